@@ -1,0 +1,81 @@
+// Positions: one integer names a place in any of several files, so that a node or a token carries its location for free.
+
+import { fail, type Location, type Note } from "./diagnostics.js";
+
+export const NOWHERE = -1;
+
+interface SourceText {
+  readonly file: string;
+  readonly text: string;
+  lineStarts?: number[];
+}
+
+export class Sources {
+  private readonly bases: number[] = [];
+  private readonly entries: (SourceText | Location | undefined)[] = [];
+  private end = 0;
+
+  /** Returns the position of the text's first character; the others follow it. */
+  addText(file: string, text: string): number {
+    return this.add({ file, text }, text.length + 1);
+  }
+
+  /** A new position for something that has no text, such as an instruction from the builder. */
+  addLocation(location: Location | undefined): number {
+    return this.add(location, 1);
+  }
+
+  /** Takes in all of `other`, and returns what to add to its positions. */
+  addAll(other: Sources): number {
+    const shift = this.end;
+    other.entries.forEach((entry, index) => {
+      this.bases.push(other.bases[index] + shift);
+      this.entries.push(entry);
+    });
+    this.end += other.end;
+    return shift;
+  }
+
+  locate(position: number): Location | undefined {
+    if (position < 0 || position >= this.end) return undefined;
+    const index = lastAtMost(this.bases, position);
+    const entry = this.entries[index];
+    return entry && "text" in entry ? locateInText(entry, position - this.bases[index]) : entry;
+  }
+
+  fail(message: string, position: number, notes?: readonly Note[]): never {
+    fail(message, this.locate(position), notes);
+  }
+
+  private add(entry: SourceText | Location | undefined, size: number): number {
+    const base = this.end;
+    this.bases.push(base);
+    this.entries.push(entry);
+    this.end += size;
+    return base;
+  }
+}
+
+function locateInText(source: SourceText, offset: number): Location {
+  const { file, text } = source;
+  source.lineStarts ??= [text.startsWith("\uFEFF") ? 1 : 0, ...Array.from(text.matchAll(/\r\n?|\n/g), endOfMatch)];
+  const line = lastAtMost(source.lineStarts, offset);
+  const start = source.lineStarts[line];
+  const lineText = text.slice(start, source.lineStarts[line + 1]).trimEnd();
+  return { file, line: line + 1, column: Math.max(offset - start, 0) + 1, lineText };
+}
+
+function endOfMatch(match: RegExpExecArray): number {
+  return match.index + match[0].length;
+}
+
+function lastAtMost(sorted: readonly number[], value: number): number {
+  let low = 0;
+  let high = sorted.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (sorted[middle] <= value) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

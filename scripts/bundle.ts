@@ -1,0 +1,27 @@
+// Bundles the package, split by entry and command, so that each loads little more than it uses.
+
+import { existsSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const outdir = process.argv[2] ?? "dist";
+const entries = {
+  cli: "cli/main.ts",
+  index: "src/index.ts",
+  ir: "ir/index.ts",
+  nvptx: "targets/nvptx/index.ts",
+  run: "run/index.ts",
+};
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  chunkNames: "chunks/[name]-[hash]",
+  logLevel: "warning",
+});
