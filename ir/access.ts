@@ -1,0 +1,54 @@
+// A node's `access`: the alignment, ordering, scope and address space of a memory operation, packed in one integer.
+
+export enum Ordering {
+  None,
+  Unordered,
+  Monotonic,
+  Acquire,
+  Release,
+  AcqRel,
+  SeqCst,
+}
+
+export const ORDERING_NAMES = ["", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+
+/** Which threads an ordering concerns, widest first. */
+export enum Scope {
+  System,
+  Device,
+  Cluster,
+  Block,
+  Thread,
+}
+
+export const MAX_ADDRESS_SPACE = 255;
+
+export function makeAccess(align: number, ordering = Ordering.None, scope = Scope.System, space = 0): number {
+  return Math.log2(align) | (ordering << 6) | (scope << 9) | (space << 12);
+}
+
+/** In bytes. */
+export function alignmentOf(access: number): number {
+  return 2 ** (access & 63);
+}
+
+export function orderingOf(access: number): Ordering {
+  return (access >> 6) & 7;
+}
+
+export function scopeOf(access: number): Scope {
+  return (access >> 9) & 7;
+}
+
+/** Set only in legal IR, whose addresses are plain integers. Before that, the pointer's type tells. */
+export function spaceOf(access: number): number {
+  return access >> 12;
+}
+
+export function withAlignment(access: number, align: number): number {
+  return (access & ~63) | Math.log2(align);
+}
+
+export function withSpace(access: number, space: number): number {
+  return (access & 4095) | (space << 12);
+}

@@ -1,0 +1,125 @@
+// Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
+
+import { type Aux, CONSTANT, Node } from "./module.js";
+import { Op } from "./ops.js";
+import { i1, Kind, type Type } from "./types.js";
+
+/** Also true of constant expressions, which are ordinary ops over constants, in no block. */
+export function isConstant(node: Node): boolean {
+  return node.id === CONSTANT;
+}
+
+export function constantNode(op: Op, type: Type, args: Node[] = [], aux: Aux = undefined): Node {
+  const node = new Node(CONSTANT, op, type, args);
+  node.aux = aux;
+  return node;
+}
+
+/** The scalar with these bits, wrapped to its type; for a vector type, that in every lane. A number must be a safe integer. */
+export function constant(type: Type, bits: number | bigint): Node {
+  if (type.kind === Kind.Vector) {
+    return constantNode(Op.Aggregate, type, new Array<Node>(type.length).fill(constant(type.element, bits)));
+  }
+  const node = new Node(CONSTANT, Op.Const, type, NO_ARGS);
+  const width = type.bits || 64;
+  if (typeof bits === "number" && (width <= 32 || (bits | 0) === bits)) {
+    node.imm = width < 32 ? (bits << (32 - width)) >> (32 - width) : bits | 0;
+    return node;
+  }
+  const value = BigInt.asIntN(width, BigInt(bits));
+  if (value >= -0x8000_0000n && value <= 0x7fff_ffffn) node.imm = Number(value) | 0;
+  else node.aux = value;
+  return node;
+}
+
+const NO_ARGS: Node[] = [];
+
+export const TRUE = constant(i1, 1);
+export const FALSE = constant(i1, 0);
+
+export function undef(type: Type): Node {
+  return constantNode(Op.Undef, type);
+}
+
+export function zero(type: Type): Node {
+  return type.isAggregate || type.kind === Kind.Vector ? constantNode(Op.Zero, type) : constant(type, 0);
+}
+
+/** A scalar constant whose signed value is in `imm`. */
+export function isSmall(node: Node): boolean {
+  return node.op === Op.Const && node.aux === undefined;
+}
+
+/** All ones is -1, so an i1 `true` is too. */
+export function isValue(node: Node, value: number): boolean {
+  return node.op === Op.Const && node.imm === value && node.aux === undefined;
+}
+
+export function signedValue(node: Node): bigint {
+  return typeof node.aux === "bigint" ? node.aux : BigInt(node.imm);
+}
+
+export function unsignedValue(node: Node): bigint {
+  return BigInt.asUintN(node.type.bits || 64, signedValue(node));
+}
+
+/** Scalar constants aren't interned, so `===` alone would miss equal ones. */
+export function sameValue(a: Node, b: Node): boolean {
+  return a === b || (a.op === Op.Const && b.op === Op.Const && a.type === b.type && a.imm === b.imm && a.aux === b.aux);
+}
+
+/** A lane, element or field of a Zero, Undef, Data or Aggregate. */
+export function memberOf(node: Node, index: number): Node {
+  const type = node.type.member(index);
+  if (node.op === Op.Aggregate) return node.args[index];
+  if (node.op !== Op.Data) return node.op === Op.Zero ? zero(type) : undef(type);
+  const bytes = node.aux as Uint8Array;
+  const size = type.bits / 8;
+  let bits = 0n;
+  for (let i = size - 1; i >= 0; i--) bits = (bits << 8n) | BigInt(bytes[index * size + i]);
+  return constant(type, bits);
+}
+
+const scratch = new DataView(new ArrayBuffer(8));
+
+/** The nearest float of that type, or a vector of it. */
+export function floatConstant(type: Type, value: number): Node {
+  const { bits } = type.scalar;
+  if (bits === 16) return constant(type, halfBits(value));
+  if (bits === 32) {
+    scratch.setFloat32(0, value);
+    return constant(type, scratch.getInt32(0));
+  }
+  scratch.setFloat64(0, value);
+  return constant(type, scratch.getBigInt64(0));
+}
+
+/** Loses a NaN's payload, and nothing else. */
+export function floatValue(node: Node): number {
+  const { bits } = node.type;
+  if (bits === 16) return halfValue(node.imm);
+  if (bits === 32) {
+    scratch.setInt32(0, node.imm);
+    return scratch.getFloat32(0);
+  }
+  scratch.setBigInt64(0, signedValue(node));
+  return scratch.getFloat64(0);
+}
+
+function halfValue(bits: number): number {
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  const sign = bits & 0x8000 ? -1 : 1;
+  if (exponent === 31) return fraction ? Number.NaN : sign * Infinity;
+  return sign * (exponent ? fraction + 1024 : fraction * 2) * 2 ** (exponent - 25);
+}
+
+function halfBits(value: number): number {
+  if (Number.isNaN(value)) return 0x7e00;
+  scratch.setFloat64(0, value);
+  const top = scratch.getUint16(0);
+  const exponent = Math.max(((top >> 4) & 2047) - 1023, -14);
+  // Adding 2^52 rounds to an integer, with ties to even; a carry moves into the exponent as it should.
+  const significand = Math.abs(value) * 2 ** (10 - Math.min(exponent, 16)) + 2 ** 52 - 2 ** 52;
+  return (top & 0x8000) | Math.min((exponent + 14) * 1024 + significand, 0x7c00);
+}

@@ -1,0 +1,141 @@
+// How passes make instructions, and the sweep that most passes are. Nothing here checks types: the verifier does.
+
+import { makeAccess } from "./access.js";
+import { constant } from "./constants.js";
+import { addEdge, orderBlocks } from "./flow.js";
+import type { Block, Func, Node } from "./module.js";
+import { Op } from "./ops.js";
+import { NOWHERE } from "./sources.js";
+import { i1, i8, i64, type Type, voidType } from "./types.js";
+import { resolveArgs } from "./uses.js";
+import type { FloatCondition, IntCondition } from "./variants.js";
+
+/** Appends to `block`. A subclass that overrides `make` sees every value, and may fold or legalize it. */
+export class Emitter {
+  /** The position that new nodes inherit. */
+  at = NOWHERE;
+
+  constructor(
+    readonly fn: Func,
+    public block: Block = fn.blocks[0],
+  ) {}
+
+  place(node: Node): Node {
+    node.block = this.block;
+    this.block.nodes.push(node);
+    return node;
+  }
+
+  /** A new node, exactly as asked, whose other fields the caller may set. */
+  append(op: Op, type: Type, args: Node[]): Node {
+    return this.place(this.fn.newNode(op, type, args, this.at));
+  }
+
+  /** A value that has no `aux` or `access`. The result may be an older node, so don't change it. */
+  make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {
+    const node = this.append(op, type, args);
+    node.imm = imm;
+    node.flags = flags;
+    return node;
+  }
+
+  unary(op: Op, a: Node, flags = 0): Node {
+    return this.make(op, a.type, [a], 0, flags);
+  }
+
+  /** A plain number is a constant's bits, here and in `icmp`. */
+  binary(op: Op, a: Node, b: Node | number | bigint, flags = 0): Node {
+    return this.make(op, a.type, [a, typeof b === "object" ? b : constant(a.type, b)], 0, flags);
+  }
+
+  icmp(condition: IntCondition, a: Node, b: Node | number | bigint): Node {
+    return this.make(Op.ICmp, a.type.withScalar(i1), [a, typeof b === "object" ? b : constant(a.type, b)], condition);
+  }
+
+  fcmp(condition: FloatCondition, a: Node, b: Node): Node {
+    return this.make(Op.FCmp, a.type.withScalar(i1), [a, b], condition);
+  }
+
+  select(condition: Node, a: Node, b: Node): Node {
+    return this.make(Op.Select, a.type, [condition, a, b]);
+  }
+
+  cast(op: Op, a: Node, type: Type): Node {
+    return a.type === type ? a : this.make(op, type, [a]);
+  }
+
+  /** An integer at another width, extended by `extend` if that is wider. */
+  resize(a: Node, type: Type, extend: Op = Op.ZExt): Node {
+    return this.cast(type.bits < a.type.bits ? Op.Trunc : extend, a, type);
+  }
+
+  extractValue(aggregate: Node, index: number): Node {
+    const node = this.append(Op.ExtractValue, aggregate.type.member(index), [aggregate]);
+    node.aux = [index];
+    return node;
+  }
+
+  /** A pointer some bytes on: a GEP over i8, which is the form that simplification gives every GEP. */
+  offset(pointer: Node, bytes: Node | number, flags = 0): Node {
+    if (bytes === 0) return pointer;
+    const node = this.append(Op.GEP, pointer.type, [pointer, typeof bytes === "number" ? constant(i64, bytes) : bytes]);
+    node.aux = i8;
+    node.flags = flags;
+    return node;
+  }
+
+  load(type: Type, address: Node, align: number): Node {
+    const node = this.append(Op.Load, type, [address]);
+    node.access = makeAccess(align);
+    return node;
+  }
+
+  store(value: Node, address: Node, align: number): Node {
+    const node = this.append(Op.Store, voidType, [value, address]);
+    node.access = makeAccess(align);
+    return node;
+  }
+
+  jump(to: Block): void {
+    this.append(Op.Br, voidType, []);
+    addEdge(this.block, to);
+  }
+
+  branch(condition: Node, whenTrue: Block, whenFalse: Block): void {
+    this.append(Op.CondBr, voidType, [condition]);
+    addEdge(this.block, whenTrue);
+    addEdge(this.block, whenFalse);
+  }
+}
+
+/**
+ * Rebuilds a function, whose blocks must be in order. `visit` sees each node with its arguments resolved (a phi's may not
+ * be visited yet), and returns the node to keep it, another to replace it, or undefined to drop it. It may emit code, with
+ * new blocks too, and the rest of the block goes on wherever the emitter then stands. Terminators must be kept.
+ */
+export function rewrite(emit: Emitter, visit: (node: Node) => Node | undefined): void {
+  const { fn } = emit;
+  const count = fn.blocks.length;
+  for (let b = 0; b < count; b++) {
+    const block = fn.blocks[b];
+    const { nodes, succs } = block;
+    block.nodes = [];
+    block.succs = [];
+    emit.block = block;
+    for (const node of nodes) {
+      resolveArgs(node);
+      emit.at = node.at;
+      const result = visit(node);
+      if (result === node) emit.place(node);
+      else node.replacement = result;
+    }
+    const last = emit.block;
+    last.succs = succs;
+    if (last === block) continue;
+    for (const { preds } of succs) preds[preds.indexOf(block)] = last;
+  }
+  for (const { nodes } of fn.blocks) {
+    for (let i = 0; nodes[i].op === Op.Phi; i++) resolveArgs(nodes[i]);
+  }
+  if (fn.blocks.length > count) orderBlocks(fn);
+}

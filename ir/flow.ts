@@ -1,0 +1,114 @@
+// The control-flow graph: edges, the order of blocks, and dominators. Nothing here recurses.
+
+import type { Block, Func } from "./module.js";
+import { Op } from "./ops.js";
+
+/** The caller gives each phi of `to` its new argument. */
+export function addEdge(from: Block, to: Block): void {
+  from.succs.push(to);
+  to.preds.push(from);
+}
+
+/** Drops the incoming edges that `keep` refuses, with their phi arguments. The other ends are the caller's. */
+export function filterPreds(block: Block, keep: (pred: Block, index: number) => boolean): void {
+  const kept = block.preds.map(keep);
+  if (!kept.includes(false)) return;
+  block.preds = block.preds.filter((_, index) => kept[index]);
+  for (const node of block.nodes) {
+    if (node.op !== Op.Phi) break;
+    node.args = node.args.filter((_, index) => kept[index]);
+  }
+}
+
+/** The reachable blocks, each before all that it dominates, and as near to their present order as that allows. */
+export function reversePostorder(fn: Func): Block[] {
+  const order: Block[] = [];
+  const visited = new Int32Array(fn.blocks.length).fill(-1);
+  const stack = [fn.blocks[0]];
+  visited[0] = 0;
+  while (stack.length > 0) {
+    const block = stack[stack.length - 1];
+    const { succs } = block;
+    const turn = visited[block.id]++;
+    if (turn === succs.length) {
+      order.push(block);
+      stack.pop();
+      continue;
+    }
+    // What is visited first comes out last.
+    const next = succs[succs.length === 2 && succs[0].id > succs[1].id ? turn : succs.length - 1 - turn];
+    if (visited[next.id] < 0) {
+      visited[next.id] = 0;
+      stack.push(next);
+    }
+  }
+  return order.reverse();
+}
+
+/** Puts the blocks in reverse postorder and drops the unreachable ones. Passes need that order, and leave it so. */
+export function orderBlocks(fn: Func): void {
+  const order = reversePostorder(fn);
+  const dropped = order.length < fn.blocks.length;
+  for (const block of fn.blocks) block.id = -1;
+  for (let i = 0; i < order.length; i++) order[i].id = i;
+  if (dropped) for (const block of order) filterPreds(block, (pred) => pred.id >= 0);
+  fn.blocks = order;
+}
+
+/** The dominator tree, by block id. It takes blocks in any order; unreachable ones are dominated by everything. */
+export class Dominators {
+  /** The entry's is itself, and an unreachable block's -1. */
+  readonly parent: Int32Array;
+  private readonly enter: Int32Array;
+  private readonly size: Int32Array;
+
+  constructor(fn: Func) {
+    const count = fn.blocks.length;
+    const order = reversePostorder(fn);
+    this.parent = immediateDominators(order, count);
+    this.size = new Int32Array(count).fill(1);
+    this.enter = new Int32Array(count);
+    for (let i = order.length - 1; i > 0; i--) this.size[this.parent[order[i].id]] += this.size[order[i].id];
+    const nextChild = new Int32Array(count).fill(1);
+    for (let i = 1; i < order.length; i++) {
+      const { id } = order[i];
+      const parent = this.parent[id];
+      this.enter[id] = this.enter[parent] + nextChild[parent];
+      nextChild[parent] += this.size[id];
+    }
+  }
+
+  dominates(a: Block, b: Block): boolean {
+    if (this.parent[b.id] < 0) return true;
+    const distance = this.enter[b.id] - this.enter[a.id];
+    return this.parent[a.id] >= 0 && distance >= 0 && distance < this.size[a.id];
+  }
+}
+
+/** Cooper, Harvey and Kennedy's iteration. */
+function immediateDominators(order: readonly Block[], count: number): Int32Array {
+  const parent = new Int32Array(count).fill(-1);
+  const rank = new Int32Array(count);
+  for (let i = 0; i < order.length; i++) rank[order[i].id] = i;
+  parent[0] = 0;
+  for (let changed = true; changed; ) {
+    changed = false;
+    for (let i = 1; i < order.length; i++) {
+      const { id, preds } = order[i];
+      let common = -1;
+      // Latest first: when a long chain of blocks all branch here, each then costs one step.
+      for (let p = preds.length - 1; p >= 0; p--) {
+        let other = preds[p].id;
+        if (parent[other] < 0) continue;
+        if (common < 0) common = other;
+        while (common !== other) {
+          if (rank[common] > rank[other]) common = parent[common];
+          else other = parent[other];
+        }
+      }
+      changed ||= parent[id] !== common;
+      parent[id] = common;
+    }
+  }
+  return parent;
+}

@@ -1,0 +1,178 @@
+// The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
+
+import { DataLayout } from "./layout.js";
+import { Op } from "./ops.js";
+import { NOWHERE, Sources } from "./sources.js";
+import { pointerType, ptr, type Type } from "./types.js";
+
+export interface ParamAttributes {
+  /** The pointer stands for a private copy of this type. */
+  readonly byval?: Type;
+  readonly align?: number;
+  readonly extend?: "signext" | "zeroext";
+  readonly noalias?: boolean;
+  readonly readonly?: boolean;
+}
+
+export const NO_ATTRIBUTES: ParamAttributes = {};
+
+export interface CallInfo {
+  /** One for each argument after the callee. */
+  readonly params: readonly ParamAttributes[];
+  readonly result: ParamAttributes;
+}
+
+export interface InlineAsm {
+  readonly template: string;
+  readonly constraints: string;
+  readonly sideEffects: boolean;
+}
+
+/** Each op's comment says which of these it has. */
+export type Aux =
+  | undefined
+  | bigint
+  | string
+  | Uint8Array
+  | readonly number[]
+  | Type
+  | GlobalValue
+  | ParamAttributes
+  | CallInfo
+  | InlineAsm;
+
+/** The id of every constant. Constants are never changed, and functions and modules may share them. */
+export const CONSTANT = -1;
+
+export class Node {
+  flags = 0;
+  /** Always a 32-bit integer, so that the engine never boxes it. */
+  imm = 0;
+  access = 0;
+  aux: Aux = undefined;
+  /** Undefined for constants and parameters. */
+  block: Block | undefined = undefined;
+  /** Exact only after `removeDeadCode`; passes needn't keep it. Meaningless for constants. */
+  uses = 0;
+  /** Its name or number in the text, without the `%`; empty if it had none. */
+  name: string | number = "";
+  /** Set by a pass that replaces this node. There are no use lists: users find it when their turn comes. */
+  replacement: Node | undefined = undefined;
+
+  constructor(
+    /** Below its function's `nodeCount`, so that analyses can be typed arrays. */
+    public id: number,
+    public op: Op,
+    public type: Type,
+    public args: Node[],
+    /** A position in the module's `sources`. It is unique to an instruction as written; what that becomes inherits it. */
+    public at = NOWHERE,
+  ) {}
+}
+
+export class Block {
+  /** Phis first, and one terminator last. */
+  nodes: Node[] = [];
+  /** One entry for each edge, so a block may be here twice; phis then have the same value for both. */
+  preds: Block[] = [];
+  succs: Block[] = [];
+
+  constructor(
+    /** Its index in the function's `blocks`. */
+    public id: number,
+    public name: string | number = "",
+  ) {}
+
+  get terminator(): Node {
+    return this.nodes[this.nodes.length - 1];
+  }
+}
+
+/** `private` reads as internal, `linkonce` and `available_externally` as discardable, `common` as weak. */
+export type Linkage = "external" | "weak" | "discardable" | "internal";
+
+export type GlobalValue = Variable | Func;
+
+function addressOf(global: GlobalValue, type: Type): Node {
+  const node = new Node(CONSTANT, Op.Global, type, []);
+  node.aux = global;
+  return node;
+}
+
+export class Variable {
+  /** The one node that stands for it. */
+  readonly address: Node;
+  linkage: Linkage = "external";
+  /** A constant; undefined if the variable is only declared. */
+  initializer: Node | undefined = undefined;
+  /** In bytes; 0 leaves it to the layout. */
+  align = 0;
+  isConstant = false;
+  /** The host may write it before a launch, so its initializer says nothing of its value. */
+  externallyInitialized = false;
+  /** Listed in `llvm.used` or `llvm.compiler.used`. */
+  kept = false;
+  at = NOWHERE;
+
+  constructor(
+    public name: string,
+    public type: Type,
+    readonly space: number,
+  ) {
+    this.address = addressOf(this, pointerType(space));
+  }
+}
+
+export class Func {
+  readonly address: Node = addressOf(this, ptr);
+  linkage: Linkage = "external";
+  params: Node[] = [];
+  resultAttributes = NO_ATTRIBUTES;
+  /** None if it is only declared. The first is the entry, which has no predecessor. */
+  blocks: Block[] = [];
+  nodeCount = 0;
+  isKernel = false;
+  isVariadic = false;
+  kept = false;
+  /**
+   * The attributes that change code, by LLVM's names, with "" for those without a value. Launch bounds are here as
+   * `nvvm.maxntid`, `nvvm.reqntid`, `nvvm.minctasm` and `nvvm.maxnreg`, however the text gave them.
+   */
+  attributes: ReadonlyMap<string, string> = new Map();
+  at = NOWHERE;
+
+  constructor(
+    public name: string,
+    public result: Type,
+  ) {}
+
+  /** A node that is in no block yet. */
+  newNode(op: Op, type: Type, args: Node[], at: number): Node {
+    return new Node(this.nodeCount++, op, type, args, at);
+  }
+
+  addParam(type: Type, attributes = NO_ATTRIBUTES): Node {
+    const param = this.newNode(Op.Param, type, [], this.at);
+    param.imm = this.params.length;
+    param.aux = attributes;
+    this.params.push(param);
+    return param;
+  }
+
+  addBlock(name: string | number = ""): Block {
+    const block = new Block(this.blocks.length, name);
+    this.blocks.push(block);
+    return block;
+  }
+}
+
+export class Module {
+  variables: Variable[] = [];
+  /** Intrinsics that are ops or in `intrinsics` aren't here; a call to any other `llvm.*` is Op.Unsupported. */
+  functions: Func[] = [];
+  layout = new DataLayout();
+  triple = "";
+  /** The integer entries of `!llvm.module.flags` that change code: `nvvm-reflect-ftz` and its kin. */
+  flags: ReadonlyMap<string, number> = new Map();
+  sources = new Sources();
+}

@@ -1,0 +1,137 @@
+// Types. They are interned by structure, so `===` compares them and a struct's name is only a spelling in the text.
+
+export enum Kind {
+  Void,
+  Int,
+  Float,
+  Pointer,
+  Vector,
+  Array,
+  Struct,
+  /** A type that can be read but not compiled, such as bfloat or an opaque struct. */
+  Foreign,
+}
+
+export const MAX_INTEGER_BITS = 1024;
+export const MAX_VECTOR_LENGTH = 1024;
+
+/** Both vendors number these alike. */
+export enum Space {
+  Generic = 0,
+  Global = 1,
+  Shared = 3,
+  Constant = 4,
+  Private = 5,
+}
+
+export class Type {
+  /** The type itself, but for vectors and arrays. */
+  readonly element: Type;
+
+  constructor(
+    readonly id: number,
+    readonly kind: Kind,
+    /** The width of an integer, a float or a vector of them. A pointer's comes from the layout, and is 0 here. */
+    readonly bits: number,
+    element: Type | undefined = undefined,
+    /** Lanes, elements or fields. */
+    readonly length = 0,
+    readonly fields: readonly Type[] = [],
+    readonly packed = false,
+    readonly space: number = Space.Generic,
+    /** The spelling of a type without parts. */
+    readonly keyword = "",
+  ) {
+    this.element = element ?? this;
+  }
+
+  /** A vector's lane type; any other type itself. */
+  get scalar(): Type {
+    return this.kind === Kind.Vector ? this.element : this;
+  }
+
+  get isAggregate(): boolean {
+    return this.kind === Kind.Array || this.kind === Kind.Struct;
+  }
+
+  /** The type of a lane, an element or a field. */
+  member(index: number): Type {
+    return this.kind === Kind.Struct ? this.fields[index] : this.element;
+  }
+
+  /** The same shape with another lane type. */
+  withScalar(scalar: Type): Type {
+    return this.kind === Kind.Vector ? vectorType(scalar, this.length) : scalar;
+  }
+
+  /** As LLVM spells it, cut short where it is too long for a message. */
+  toString(room = 200): string {
+    if (room <= 0) return "…";
+    if (this.kind === Kind.Vector) return `<${this.length} x ${this.element}>`;
+    if (this.kind === Kind.Array) return `[${this.length} x ${this.element.toString(room - 6)}]`;
+    if (this.kind !== Kind.Struct) return this.keyword;
+    let text = "";
+    for (const field of this.fields) {
+      if (text.length < room) text += `${text ? "," : ""} ${field.toString(room - 4 - text.length)}`;
+    }
+    const braced = text ? `{${text} }` : "{}";
+    return this.packed ? `<${braced}>` : braced;
+  }
+}
+
+const interned = new Map<string, Type>();
+
+function intern(key: string, make: (id: number) => Type): Type {
+  let type = interned.get(key);
+  if (!type) {
+    type = make(interned.size);
+    interned.set(key, type);
+  }
+  return type;
+}
+
+function simple(kind: Kind, keyword: string, bits: number, space = 0): Type {
+  return intern(keyword, (id) => new Type(id, kind, bits, undefined, 0, [], false, space, keyword));
+}
+
+const integers: (Type | undefined)[] = new Array(129);
+const pointers: (Type | undefined)[] = new Array(8);
+
+export function intType(bits: number): Type {
+  integers[bits] ??= simple(Kind.Int, `i${bits}`, bits);
+  return integers[bits];
+}
+
+export function pointerType(space: number = Space.Generic): Type {
+  pointers[space] ??= simple(Kind.Pointer, space === 0 ? "ptr" : `ptr addrspace(${space})`, 0, space);
+  return pointers[space];
+}
+
+export function foreignType(keyword: string, bits = 0): Type {
+  return simple(Kind.Foreign, keyword, bits);
+}
+
+export function vectorType(element: Type, length: number): Type {
+  return intern(`<${length} ${element.id}`, (id) => new Type(id, Kind.Vector, element.bits * length, element, length));
+}
+
+export function arrayType(element: Type, length: number): Type {
+  return intern(`[${length} ${element.id}`, (id) => new Type(id, Kind.Array, 0, element, length));
+}
+
+export function structType(fields: readonly Type[], packed = false): Type {
+  let key = packed ? "<{" : "{";
+  for (const field of fields) key += `${field.id} `;
+  return intern(key, (id) => new Type(id, Kind.Struct, 0, undefined, fields.length, [...fields], packed));
+}
+
+export const voidType = simple(Kind.Void, "void", 0);
+export const i1 = intType(1);
+export const i8 = intType(8);
+export const i16 = intType(16);
+export const i32 = intType(32);
+export const i64 = intType(64);
+export const f16 = simple(Kind.Float, "half", 16);
+export const f32 = simple(Kind.Float, "float", 32);
+export const f64 = simple(Kind.Float, "double", 64);
+export const ptr = pointerType();

@@ -1,0 +1,28 @@
+// What a target declares about itself, which is all that legalization knows of it.
+
+import type { Emitter } from "../../ir/emitter.js";
+import type { Node } from "../../ir/module.js";
+import type { Op } from "../../ir/ops.js";
+import type { Type } from "../../ir/types.js";
+
+export interface Legality {
+  /** The types that live in one register. i1 and at least one wider integer must be here. */
+  readonly registerTypes: readonly Type[];
+  /** The integer that holds a pointer. A target has no address space that isn't here. */
+  readonly pointerRegisters: ReadonlyMap<number, Type>;
+  /**
+   * The types at which rules cover each op: its result's, or its operand's for a comparison, a store or a lane's
+   * extraction. Loads, stores, AddParts and SubParts may list tuples. Phis are legal at every register type.
+   */
+  readonly operations: Partial<Record<Op, readonly Type[]>>;
+  /** The pairs, from and to, at which rules cover each conversion. */
+  readonly conversions: Partial<Record<Op, readonly (readonly [Type, Type])[]>>;
+  /** Whether an AtomicRMW or a CmpXchg is one instruction. The others become loops round a CmpXchg. */
+  readonly hasAtomic: (node: Node, type: Type, space: number) => boolean;
+  /** Whether an atomic access carries its own ordering. If not, it becomes a monotonic one between fences. */
+  readonly ordersAtomics: boolean;
+  /** Whether casting between this space and the generic one keeps null null with no test. */
+  readonly castKeepsNull: (space: number) => boolean;
+  /** The target's own expansion of a node of register types, tried before the shared ones. What it emits is legalized too. */
+  readonly lower?: (node: Node, emit: Emitter) => Node | undefined;
+}
