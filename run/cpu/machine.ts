@@ -1,0 +1,56 @@
+// The base of every device that runs on the CPU: its memory, heap, output and limits. A device adds only `load`.
+
+import { fail } from "../../ir/diagnostics.js";
+import type { Program } from "../backend.js";
+import type { CpuDeviceOptions, Device } from "../device.js";
+import { openDevice } from "../open-device.js";
+import { Fault, Memory } from "./memory.js";
+
+const DEFAULT_STEP_LIMIT = 200_000_000;
+const BUFFER_ALIGNMENT = 256;
+
+export interface Machine {
+  readonly memory: Memory;
+  readonly stepLimit: number;
+  /** What kernels have from `malloc`: the size at each address, and the total. */
+  readonly heap: { readonly sizes: Map<number, number>; used: number };
+  print(text: string): void;
+}
+
+export function openCpuDevice<Code>(
+  cpu: string,
+  options: CpuDeviceOptions,
+  load: (machine: Machine, code: Code, file: string | undefined) => Program,
+): Device<Code> {
+  const { stepLimit = DEFAULT_STEP_LIMIT } = options;
+  if (!(stepLimit >= 1)) fail(`the step limit must be at least 1, not ${stepLimit}`);
+  let unfinishedLine = "";
+  const printLines = (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = unfinishedLine + lines[0];
+    unfinishedLine = lines.pop() ?? "";
+    for (const line of lines) console.log("%s", line);
+  };
+  const memory = new Memory();
+  const machine = { memory, stepLimit, heap: { sizes: new Map(), used: 0 }, print: options.print ?? printLines };
+  return openDevice({
+    cpu,
+    load: (code, file) => reportingFaults(() => load(machine, code, file)),
+    allocate: (size) => reportingFaults(() => memory.allocate(size, BUFFER_ALIGNMENT, "a buffer")),
+    free: (address) => memory.free(address),
+    write: (address, bytes) => memory.bytesAt(address, bytes.length).set(bytes),
+    read: (address, into) => into.set(memory.bytesAt(address, into.length)),
+    wait() {
+      if (unfinishedLine) printLines("\n");
+    },
+  });
+}
+
+function reportingFaults<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Fault) fail(error.message);
+    throw error;
+  }
+}

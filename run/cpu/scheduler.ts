@@ -1,0 +1,96 @@
+// Runs a grid, in the same order every time. Each ready thread of a block gets one time slice a round, and a block
+// that runs for long shares the time with later ones, so spin locks and waits for another block end.
+
+import { fail, type Note } from "../../ir/diagnostics.js";
+import type { Shape } from "../backend.js";
+import type { Machine } from "./machine.js";
+import { type BlockRegions, Fault } from "./memory.js";
+import { Block, type Thread, unflatten } from "./threads.js";
+
+const SLICE_STEPS = 2000;
+/** A block runs alone for this many steps, which keeps memory small and the caches warm. */
+const STEPS_ALONE = 2 ** 21;
+const MAX_RESIDENT_THREADS = 2 ** 15;
+
+export interface Grid {
+  readonly shape: Shape;
+  /** Called for each block, which needs a new shared region. */
+  createRegions(): BlockRegions;
+  createThread(block: Block, index: number): Thread;
+}
+
+/** A Fault, a deadlock and the step limit all end in a DagselError that names a thread and its line. */
+export function runGrid(machine: Machine, grid: Grid): void {
+  const { shape } = grid;
+  const blockCount = shape.grid[0] * shape.grid[1] * shape.grid[2];
+  const blockSize = shape.block[0] * shape.block[1] * shape.block[2];
+  let started = 0;
+  const start = () => {
+    const block = new Block(machine, shape, unflatten(started++, shape.grid), grid.createRegions());
+    for (let index = 0; index < blockSize; index++) block.threads.push(grid.createThread(block, index));
+    block.ready = [...block.threads];
+    return block;
+  };
+  // The oldest block keeps a third of the time, so that an endless loop reaches the step limit soon.
+  const others: Block[] = [];
+  const giveRound = (block: Block | undefined) => block && runRound(block) && others.push(block);
+  try {
+    while (others.length > 0 || started < blockCount) {
+      const oldest = others.shift() ?? start();
+      const sharesFrom = oldest.steps + STEPS_ALONE;
+      while (runRound(oldest)) {
+        if (oldest.steps < sharesFrom) continue;
+        giveRound(others.shift());
+        if (started < blockCount && others.length * blockSize < MAX_RESIDENT_THREADS) giveRound(start());
+      }
+    }
+  } catch (error) {
+    if (error instanceof Fault) fail(error.message);
+    throw error;
+  }
+}
+
+/** Returns whether the block has more to do. */
+function runRound(block: Block): boolean {
+  const threads = block.ready;
+  block.ready = [];
+  for (const thread of threads) runSlice(thread);
+  for (const warp of block.warps) warp.endRound();
+  if (block.liveWarps > 0 && block.ready.length === 0) reportDeadlock(block);
+  return block.liveWarps > 0;
+}
+
+function runSlice(thread: Thread): void {
+  const { block } = thread;
+  const { stepLimit } = block.machine;
+  const queued = block.ready.length;
+  thread.fuel = Math.min(SLICE_STEPS, stepLimit + 1 - block.steps);
+  block.steps += thread.fuel;
+  try {
+    thread.run();
+  } catch (error) {
+    if (error instanceof Fault) fail(`${describeThread(thread)}: ${error.message}`, thread.location());
+    throw error;
+  }
+  if (block.steps > stepLimit)
+    fail(`${describeThread(thread)}: still running at the block's step limit of ${stepLimit}`, thread.location());
+  // The last to come to a barrier or meeting has been woken, and so queued, already.
+  if (!thread.exited && !thread.waitsFor && !block.ready.includes(thread, queued)) block.ready.push(thread);
+}
+
+function describeThread({ id, block }: Thread): string {
+  return `thread (${id.join(",")}) of block (${block.id.join(",")})`;
+}
+
+function reportDeadlock(block: Block): never {
+  const places = new Map<string, Note>();
+  for (const thread of block.threads) {
+    if (thread.exited) continue;
+    const location = thread.location();
+    const place = `${thread.waitsFor} ${location?.line}`;
+    if (!places.has(place))
+      places.set(place, { message: `${describeThread(thread)} waits for ${thread.waitsFor}`, location });
+  }
+  const [first, ...rest] = places.values();
+  fail(`deadlock: ${first.message}, which can't complete`, first.location, rest.slice(0, 4));
+}
