@@ -1,0 +1,28 @@
+// Evaluates a .td file from disk, for every command that takes one.
+
+import { existsSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { evaluateTableGen } from "../src/tablegen/evaluate.js";
+import { displayName, readText } from "./files.js";
+
+export interface IncludeFlags {
+  readonly I?: string[];
+  readonly D?: string[];
+}
+
+/** This code runs from cli/, dist/ or dist/chunks/. */
+const BUNDLED_PATTERNS = fileURLToPath(new URL("../patterns", import.meta.url.replace(/chunks\/[^/]*$/, "")));
+
+export function loadRecords(file: string, flags: IncludeFlags) {
+  const main = displayName(file);
+  return evaluateTableGen(main, {
+    read: (path) => (path === main ? readText(file) : isFile(path) ? readText(path) : undefined),
+    includeFolders: [...(flags.I ?? []), ".", BUNDLED_PATTERNS],
+    defines: flags.D,
+    onDump: (message, { file, line, column }) => console.error(`${file}:${line}:${column}: note: ${message}`),
+  });
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
