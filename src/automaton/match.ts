@@ -1,0 +1,81 @@
+// Runs the automaton. It gives the rule that trying them one by one, best first, would give.
+
+import { constant, sameValue } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { i64 } from "../../ir/types.js";
+import { typeNamed } from "../rules/operators.js";
+import { type Automaton, Step, SWITCH_HEADER } from "./steps.js";
+
+/** The tests that depend on the target and on the function. */
+export interface Judge {
+  hasFeature(feature: number): boolean;
+  passes(test: number, node: Node): boolean;
+  fitsComplex(complex: number, node: Node): boolean;
+  /** Whether a node that reads or changes memory may be done at the root's place instead of its own. */
+  canMove(node: Node, root: Node): boolean;
+}
+
+export class Matcher {
+  private readonly slots: Node[];
+  private readonly integers: Node[];
+  /** SwitchType's key for each type id. */
+  private readonly typeKeys: Int32Array;
+
+  constructor(private readonly automaton: Automaton) {
+    this.slots = new Array<Node>(automaton.children.length / 2).fill(constant(i64, 0));
+    this.integers = automaton.integers.map((value) => constant(i64, BigInt(value)));
+    const ids = automaton.types.map((name) => typeNamed(name).id);
+    this.typeKeys = new Int32Array(Math.max(0, ...ids) + 1).fill(-1);
+    for (const [key, id] of ids.entries()) this.typeKeys[id] = key;
+  }
+
+  /** The index of the best rule for a node, or NO_RULE. */
+  match(root: Node, judge: Judge): number {
+    const { code, children } = this.automaton;
+    const { slots, typeKeys } = this;
+    slots[0] = root;
+    for (let at = this.automaton.start; ; ) {
+      const step: Step = code[at];
+      const slot = code[at + 1];
+      if (step === Step.Accept) return slot;
+      const node = slots[slot];
+      if (step > Step.SwitchType) {
+        at = code[this.check(step, node, code[at + 3], judge) ? at + 4 : at + 2];
+        continue;
+      }
+      let key: number;
+      if (step === Step.SwitchType) key = node.type.id < typeKeys.length ? typeKeys[node.type.id] : -1;
+      else if (step === Step.SwitchDetail) key = node.imm;
+      else {
+        key = node.op;
+        const { args } = node;
+        const first = children[2 * slot];
+        for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) slots[first + i] = args[i];
+      }
+      key -= code[at + 3];
+      at = code[key >= 0 && key < code[at + 4] ? at + SWITCH_HEADER + key : at + 2];
+    }
+  }
+
+  private check(step: Step, node: Node, argument: number, judge: Judge): boolean {
+    switch (step) {
+      case Step.Feature:
+        return judge.hasFeature(argument);
+      case Step.NodeTest:
+        return judge.passes(argument, node);
+      case Step.Complex:
+        return judge.fitsComplex(argument, node);
+      case Step.Integer: {
+        const { imm, aux } = this.integers[argument];
+        return node.op === Op.Const && node.imm === imm && node.aux === aux;
+      }
+      case Step.Same:
+        return sameValue(node, this.slots[argument]);
+      case Step.OneUse:
+        return node.uses === 1;
+      default:
+        return judge.canMove(node, this.slots[0]);
+    }
+  }
+}

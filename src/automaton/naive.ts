@@ -1,0 +1,69 @@
+// The naive matcher tries one rule against one node. It is the automaton's oracle, and it says why a rule lost.
+
+import { sameValue, signedValue } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { operatorName, typeName } from "../rules/operators.js";
+import type { HookCalls, Pattern, Rule } from "../rules/rule.js";
+import { holdsEffect, isOrdered, operatorIn } from "./build.js";
+import type { Judge } from "./match.js";
+
+/** Whether a rule is one for this kind of node at all: the same operation, on the same types. */
+export function isRival({ pattern }: Rule, node: Node): boolean {
+  if (pattern.kind !== "node" || !hasOperator(pattern, node) || pattern.type !== typeName(node.type)) return false;
+  return pattern.args.every((arg, index) => index < node.args.length && arg.type === typeName(node.args[index].type));
+}
+
+function hasOperator(pattern: Pattern & { kind: "node" }, node: Node): boolean {
+  const { op, detail } = operatorIn(pattern);
+  return node.op === op && (detail === undefined || node.imm === detail);
+}
+
+/** The first test that the rule fails, in words; undefined if it matches. */
+export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCalls): string | undefined {
+  const named = new Map<string, [Node, string]>();
+
+  function shapeFailure(pattern: Pattern, node: Node): string | undefined {
+    if (pattern.kind === "integer" && !(node.op === Op.Const && String(signedValue(node)) === pattern.value)) {
+      return `is not ${pattern.value}`;
+    }
+    if (pattern.kind === "node" && !hasOperator(pattern, node)) {
+      if (pattern.operator === "const") return "is not an immediate";
+      const found = { [Op.Const]: "an immediate", [Op.Global]: "a symbol" }[node.op as number];
+      return `is ${found ?? operatorName(node.op, node.imm)}, not ${pattern.operator}`;
+    }
+    if (pattern.type !== typeName(node.type)) return `is ${typeName(node.type)}, not ${pattern.type}`;
+    if (pattern.kind === "complex" && !judge.fitsComplex(pattern.complex, node)) {
+      return `needs ${calls.complexPatterns[pattern.complex].description}`;
+    }
+    return undefined;
+  }
+
+  function conditionFailure(pattern: Pattern, node: Node, subject: string): string | undefined {
+    const test = pattern.tests.find((index) => !judge.passes(index, node));
+    if (test !== undefined) return `needs ${calls.nodeTests[test].description}`;
+    for (const name of pattern.names) {
+      const [earlier, place] = named.get(name) ?? [node, subject];
+      if (!sameValue(earlier, node)) return `is not the same value as ${place}`;
+      named.set(name, [earlier, place]);
+    }
+    if (node === root || pattern.kind !== "node") return undefined;
+    if (holdsEffect(pattern) && node.uses !== 1) return "has other uses";
+    if (isOrdered(operatorIn(pattern)) && !judge.canMove(node, root)) return "must stay in its own place";
+    return undefined;
+  }
+
+  function visit(pattern: Pattern, node: Node, subject: string): string | undefined {
+    const say = (failure: string | undefined) => failure && `${subject} ${failure}`.trimStart();
+    let failure = say(shapeFailure(pattern, node));
+    // A hook may count on the shape below its node, so operands are tried before it.
+    for (const [index, arg] of pattern.kind === "node" ? pattern.args.entries() : []) {
+      failure ??= visit(arg, node.args[index], subject ? `${subject}.${index}` : `operand ${index}`);
+    }
+    return failure ?? say(conditionFailure(pattern, node, subject));
+  }
+
+  const failure = visit(rule.pattern, root, "");
+  const feature = rule.features.find((index) => !judge.hasFeature(index));
+  return failure ?? (feature === undefined ? undefined : `needs ${calls.features[feature].description}`);
+}

@@ -1,0 +1,80 @@
+// A target's table: its rules with their automaton. The packed form is plain JSON, and a rule or an instruction is
+// unpacked only when it is first needed, so that a start-up pays for the few that one kernel uses.
+
+import type { HookCalls, Instruction, RegisterClass, Rule, RuleSet } from "../rules/rule.js";
+import { Matcher } from "./match.js";
+import type { Automaton } from "./steps.js";
+
+export interface PackedTable {
+  readonly calls: HookCalls;
+  readonly registerClasses: readonly RegisterClass[];
+  readonly instructionNames: readonly string[];
+  readonly instructions: readonly string[];
+  readonly rules: readonly string[];
+  readonly automaton: Omit<Automaton, "code" | "children"> & Record<"code" | "children", readonly number[]>;
+}
+
+export function packTable(
+  { rules, instructions, registerClasses, ...calls }: RuleSet,
+  automaton: Automaton,
+): PackedTable {
+  return {
+    calls,
+    registerClasses,
+    instructionNames: instructions.map(({ name }) => name),
+    instructions: instructions.map((instruction) => JSON.stringify(instruction)),
+    rules: rules.map((rule) => JSON.stringify(rule)),
+    automaton: { ...automaton, code: [...automaton.code], children: [...automaton.children] },
+  };
+}
+
+export class Table {
+  readonly calls: HookCalls;
+  readonly registerClasses: readonly RegisterClass[];
+  readonly automaton: Automaton;
+  readonly matcher: Matcher;
+  private readonly unpackedRules: (Rule | undefined)[];
+  private readonly unpackedInstructions: (Instruction | undefined)[];
+  private readonly named = new Map<string, Instruction>();
+
+  constructor(private readonly packed: PackedTable) {
+    const { automaton } = packed;
+    this.calls = packed.calls;
+    this.registerClasses = packed.registerClasses;
+    this.automaton = {
+      ...automaton,
+      code: new Int32Array(automaton.code),
+      children: new Int32Array(automaton.children),
+    };
+    this.matcher = new Matcher(this.automaton);
+    this.unpackedRules = new Array(packed.rules.length);
+    this.unpackedInstructions = new Array(packed.instructions.length);
+  }
+
+  /** All of them, best first. */
+  rules(): Rule[] {
+    return this.packed.rules.map((_, index) => this.rule(index));
+  }
+
+  rule(index: number): Rule {
+    this.unpackedRules[index] ??= JSON.parse(this.packed.rules[index]) as Rule;
+    return this.unpackedRules[index];
+  }
+
+  instruction(index: number): Instruction {
+    this.unpackedInstructions[index] ??= JSON.parse(this.packed.instructions[index]) as Instruction;
+    return this.unpackedInstructions[index];
+  }
+
+  /** For the few instructions that a target picks by hand. */
+  instructionNamed(name: string): Instruction {
+    let instruction = this.named.get(name);
+    if (!instruction) {
+      const index = this.packed.instructionNames.indexOf(name);
+      if (index < 0) throw new Error(`the target's patterns define no instruction ${name}`);
+      instruction = this.instruction(index);
+      this.named.set(name, instruction);
+    }
+    return instruction;
+  }
+}

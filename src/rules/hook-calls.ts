@@ -1,0 +1,48 @@
+// Numbers the hooks that records name, and refuses a name that the target has no hook for. No text is ever evaluated.
+
+import type { Def } from "../tablegen/records.js";
+import { failAt, stringField } from "./fields.js";
+import type { HookCall, HookCalls } from "./rule.js";
+
+export type HookKind = keyof HookCalls;
+
+/** The hooks on offer, by kind and name. */
+export type HookNames = Readonly<Record<HookKind, object>>;
+
+const FIELDS: Record<HookKind, string> = {
+  features: "CondString",
+  nodeTests: "PredicateCode",
+  transforms: "XFormFunction",
+  complexPatterns: "SelectFunc",
+};
+
+export class HookRegistry {
+  readonly calls: Record<HookKind, HookCall[]> = { features: [], nodeTests: [], transforms: [], complexPatterns: [] };
+  private readonly indices = new Map<string, number>();
+
+  constructor(private readonly available: HookNames) {}
+
+  /** Records that make the same call share an index, so that the automaton shares their test. */
+  indexOf(kind: HookKind, def: Def, user: Def): number {
+    const text = stringField(def, FIELDS[kind]).trim();
+    const key = `${kind} ${text}`;
+    let index = this.indices.get(key);
+    if (index === undefined) {
+      index = this.calls[kind].push(this.read(kind, text, def, user)) - 1;
+      this.indices.set(key, index);
+    }
+    return index;
+  }
+
+  private read(kind: HookKind, text: string, def: Def, user: Def): HookCall {
+    const [, not, hook, argument] = /^(!?)(\w+)(?:\((-?\d+)\))?$/.exec(text) ?? [];
+    const record = def.anonymous ? text : def.name;
+    if (!hook) failAt(user, `${record} must name a hook, as in "name" or "name(3)", but has "${text}"`);
+    if (not && kind !== "features" && kind !== "nodeTests") failAt(user, `${record} negates a hook that is no test`);
+    if (!Object.hasOwn(this.available[kind], hook)) {
+      failAt(user, `${record} names the hook "${hook}", which is not among the target's ${kind}`);
+    }
+    const description = stringField(def, "Description") || record;
+    return { hook, argument: Number(argument ?? 0), negated: not === "!", record, description };
+  }
+}

@@ -1,0 +1,87 @@
+// Reads a target's register classes and instructions from its records.
+
+import type { Dag, Def, Records } from "../tablegen/records.js";
+import { dagField, defField, defsField, failAt, intField, stringField, stringsField } from "./fields.js";
+import { TYPE_NAME } from "./operators.js";
+import type { Instruction, OperandInfo, RegisterClass } from "./rule.js";
+
+export interface OperandDef {
+  readonly name: string;
+  /** A RegisterClass or an Operand. */
+  readonly def: Def;
+}
+
+export function valueTypeName(def: Def): string {
+  if (!TYPE_NAME.test(def.name)) failAt(def, "a value type must be named like i32, f16 or v2f32");
+  return def.name;
+}
+
+/** The types that a ValueType, a RegisterClass or an Operand allows; undefined for any. */
+export function typesOf(def: Def): string[] | undefined {
+  if (def.isA("RegisterClass")) return defsField(def, "RegTypes").map(valueTypeName);
+  if (def.isA("Operand")) return typesOf(defField(def, "Type"));
+  return def.name === "untyped" ? undefined : [valueTypeName(def)];
+}
+
+function readOperands(instruction: Def, list: Dag): OperandDef[] {
+  return list.args.map(({ value, name }, index) => {
+    if (value.kind !== "def" || !value.def.isA("DAGOperand")) {
+      failAt(instruction, `operand ${name ? `$${name}` : index} must be a RegisterClass or an Operand`);
+    }
+    if (!name) failAt(instruction, `operand ${index} needs a name`);
+    return { name, def: value.def };
+  });
+}
+
+export function resultsOf(instruction: Def): OperandDef[] {
+  return readOperands(instruction, dagField(instruction, "OutOperandList"));
+}
+
+export function inputsOf(instruction: Def): OperandDef[] {
+  return readOperands(instruction, dagField(instruction, "InOperandList"));
+}
+
+export function widthOf(operand: Def): number {
+  return operand.isA("Operand") ? Math.max(dagField(operand, "MIOperandInfo").args.length, 1) : 1;
+}
+
+export function readRegisterClasses(records: Records): RegisterClass[] {
+  return records.derivedFrom("RegisterClass").map((def) => ({
+    name: def.name,
+    types: typesOf(def) ?? [],
+    bits: intField(def, "Size"),
+    prefix: stringField(def, "Prefix"),
+  }));
+}
+
+export function readInstruction(def: Def, classes: readonly RegisterClass[]): Instruction {
+  const results = resultsOf(def);
+  const loose = results.find((result) => !result.def.isA("RegisterClass"));
+  if (loose) failAt(def, `the result $${loose.name} must be in a register class`);
+  const operands = [...results, ...inputsOf(def)].map(
+    ({ name, def: operand }): OperandInfo => ({
+      name,
+      registerClass: classes.findIndex((registerClass) => registerClass.name === operand.name),
+      width: widthOf(operand),
+      printMethod: stringField(operand, "PrintMethod"),
+      spellings: stringsField(operand, "Spellings"),
+    }),
+  );
+  const twice = operands.find(({ name }, index) => operands.findIndex((other) => other.name === name) < index);
+  if (twice) failAt(def, `two operands are named $${twice.name}`);
+  const syntax = readSyntax(def, operands);
+  return { name: def.name, operands, resultCount: results.length, syntax, targetFlags: intField(def, "TSFlags") };
+}
+
+/** `$name` and `${name}` are operands, and `$$` is a dollar sign. */
+function readSyntax(def: Def, operands: readonly OperandInfo[]): (string | number)[] {
+  const pieces = stringField(def, "AsmString").split(/\$(\$|\w+|\{\w+\})/);
+  return pieces
+    .map((piece, index) => {
+      if (index % 2 === 0 || piece === "$") return piece;
+      const name = piece.replace(/[{}]/g, "");
+      const operand = operands.findIndex((candidate) => candidate.name === name);
+      return operand >= 0 ? operand : failAt(def, `the assembly text prints $${name}, which is not an operand`);
+    })
+    .filter((piece) => piece !== "");
+}

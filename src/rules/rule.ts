@@ -1,0 +1,103 @@
+// What the rule compiler makes of a target's records. It is all plain data, so that it can be built ahead of time.
+
+/** A TypeScript hook that a record names, as `name`, `name(3)` or `!name`. */
+export interface HookCall {
+  readonly hook: string;
+  readonly argument: number;
+  readonly negated: boolean;
+  /** The record that names it. */
+  readonly record: string;
+  /** What it asks for, in words that can follow "needs". */
+  readonly description: string;
+}
+
+interface Typed {
+  /** `i32`, `v2f16`, `{f32,f32}` for several results, or `void`. */
+  readonly type: string;
+  /** A name that stands in two places asks for the same value in both. */
+  readonly names: readonly string[];
+  /** Indices into the rule set's `nodeTests`. */
+  readonly tests: readonly number[];
+}
+
+/** A source pattern, with its fragments expanded and every type known. */
+export type Pattern = Typed &
+  (
+    | { readonly kind: "node"; readonly operator: string; readonly args: readonly Pattern[] }
+    | { readonly kind: "any" }
+    | { readonly kind: "integer"; readonly value: string }
+    | { readonly kind: "complex"; readonly complex: number }
+  );
+
+/** What a rule emits. A path is the operand indices that lead from the matched root to a node. */
+export type Output =
+  | { readonly kind: "instruction"; readonly instruction: number; readonly args: readonly Output[] }
+  | { readonly kind: "register"; readonly path: readonly number[] }
+  | { readonly kind: "immediate"; readonly path: readonly number[]; readonly transforms: readonly number[] }
+  | { readonly kind: "complex"; readonly path: readonly number[]; readonly complex: number }
+  | { readonly kind: "integer"; readonly type: string; readonly value: string };
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface Rule extends Place {
+  /** The def's name; for an anonymous `Pat`, that of the last instruction that it emits, or COPY. */
+  readonly name: string;
+  /** The `defm`s that made it, innermost first. */
+  readonly madeBy: readonly Place[];
+  readonly pattern: Pattern;
+  readonly output: Output;
+  /** Indices into the rule set's `features`. */
+  readonly features: readonly number[];
+  readonly complexity: number;
+  /** How many instructions it emits. */
+  readonly cost: number;
+  readonly commuted: boolean;
+}
+
+export interface OperandInfo {
+  readonly name: string;
+  /** An index into `registerClasses`, or -1. */
+  readonly registerClass: number;
+  /** How many machine operands it takes. */
+  readonly width: number;
+  /** The target's printer for it, or "". */
+  readonly printMethod: string;
+  /** If there are any, the operand is a modifier: an index into these. */
+  readonly spellings: readonly string[];
+}
+
+export interface Instruction {
+  readonly name: string;
+  /** The results, then the inputs. */
+  readonly operands: readonly OperandInfo[];
+  readonly resultCount: number;
+  /** The assembly text, with an index into `operands` wherever one is printed. */
+  readonly syntax: readonly (string | number)[];
+  /** `TSFlags`, which means what the target says. */
+  readonly targetFlags: number;
+}
+
+export interface RegisterClass {
+  readonly name: string;
+  readonly types: readonly string[];
+  readonly bits: number;
+  /** What the names of its virtual registers start with. */
+  readonly prefix: string;
+}
+
+export interface HookCalls {
+  readonly features: readonly HookCall[];
+  readonly nodeTests: readonly HookCall[];
+  readonly transforms: readonly HookCall[];
+  readonly complexPatterns: readonly HookCall[];
+}
+
+export interface RuleSet extends HookCalls {
+  readonly registerClasses: readonly RegisterClass[];
+  readonly instructions: readonly Instruction[];
+  /** Best first: by complexity, then cost, then source order. */
+  readonly rules: readonly Rule[];
+}

@@ -1,0 +1,71 @@
+// The TypeScript that records name where LLVM's would embed C++, and the hooks that the shared vocabulary uses.
+
+import { spaceOf } from "../../ir/access.js";
+import { constant, floatValue, isSmall, signedValue } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { Flag } from "../../ir/ops.js";
+import { i32, intType } from "../../ir/types.js";
+import type { Operand } from "../machine/machine.js";
+
+/** What a ComplexPattern's hook may ask of the selector. */
+export interface OperandSource {
+  /** The node that the rule matched. */
+  readonly root: Node;
+  /** The register that holds a value, which will now be computed. */
+  register(node: Node): number;
+  /** Notes, for the trace, a node that the operands take in. */
+  cover(node: Node): void;
+}
+
+export interface ComplexHook {
+  /** Without it, every value fits. */
+  readonly fits?: (node: Node) => boolean;
+  readonly addOperands: (node: Node, into: Operand[], source: OperandSource) => void;
+}
+
+/** `S` is what the target knows of the function being compiled. `argument` is the number in `hook(3)`. */
+export interface Hooks<S> {
+  readonly features: Readonly<Record<string, (subtarget: S, argument: number) => boolean>>;
+  readonly nodeTests: Readonly<Record<string, (node: Node, argument: number) => boolean>>;
+  /** Each gives a constant. */
+  readonly transforms: Readonly<Record<string, (node: Node, argument: number, subtarget: S) => Node>>;
+  readonly complexPatterns: Readonly<Record<string, ComplexHook>>;
+}
+
+const flagged = (flag: Flag) => (node: Node) => (node.flags & flag) !== 0;
+
+function fits(node: Node, bits: number, signed: boolean): boolean {
+  if (isSmall(node) && bits >= 32) return signed || node.imm >= 0;
+  const value = signedValue(node);
+  return (signed ? BigInt.asIntN(bits, value) : BigInt.asUintN(bits, value)) === value;
+}
+
+export const standardHooks: Hooks<unknown> = {
+  features: {},
+  nodeTests: {
+    hasOneUse: (node) => node.uses === 1,
+    inSpace: (node, space) => spaceOf(node.access) === space,
+    isInvariant: flagged(Flag.Invariant),
+    isNonNegative: flagged(Flag.NNeg),
+    hasNoNaNs: flagged(Flag.NoNaNs),
+    mayContract: flagged(Flag.Contract),
+    mayApproximate: flagged(Flag.Approximate),
+    mayBeLoose: flagged(Flag.Loose),
+    fitsSigned: (node, bits) => fits(node, bits, true),
+    fitsUnsigned: (node, bits) => fits(node, bits, false),
+    isBelow: (node, limit) => isSmall(node) && node.imm >= 0 && node.imm < limit,
+    isFloat: (node, value) => Object.is(floatValue(node), value),
+    isLowMask: (node) => {
+      const value = signedValue(node);
+      return value > 0n && (value & (value + 1n)) === 0n;
+    },
+  },
+  transforms: {
+    truncate: (node, bits) => constant(intType(bits), isSmall(node) ? node.imm : signedValue(node)),
+    negate: (node) => constant(node.type, -signedValue(node)),
+    negateFloat: (node) => constant(node.type, signedValue(node) ^ (1n << BigInt(node.type.bits - 1))),
+    powerOfTwo: (node, bits) => constant(intType(bits), 2 ** node.imm),
+    bitLength: (node) => constant(i32, signedValue(node).toString(2).length),
+  },
+  complexPatterns: {},
+};

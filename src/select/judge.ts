@@ -1,0 +1,68 @@
+// Answers the matchers' questions for one function, from the target's hooks.
+
+import { hasEffects } from "../../ir/effects.js";
+import type { Func, Node } from "../../ir/module.js";
+import type { Judge } from "../automaton/match.js";
+import type { HookCall, HookCalls } from "../rules/rule.js";
+import type { ComplexHook, Hooks } from "./hooks.js";
+
+/** A table's hook calls with their functions looked up. */
+export class BoundHooks<S> {
+  readonly features: ((subtarget: S) => boolean)[];
+  readonly nodeTests: ((node: Node) => boolean)[];
+  readonly transforms: ((node: Node, subtarget: S) => Node)[];
+  readonly complexPatterns: ComplexHook[];
+
+  constructor(calls: HookCalls, hooks: Hooks<S>) {
+    const bindTest = <T>(test: (subject: T, argument: number) => boolean, { argument, negated }: HookCall) => {
+      return (subject: T) => test(subject, argument) !== negated;
+    };
+    this.features = calls.features.map((call) => bindTest(hooks.features[call.hook], call));
+    this.nodeTests = calls.nodeTests.map((call) => bindTest(hooks.nodeTests[call.hook], call));
+    this.transforms = calls.transforms.map(({ hook, argument }) => {
+      const transform = hooks.transforms[hook];
+      return (node, subtarget) => transform(node, argument, subtarget);
+    });
+    this.complexPatterns = calls.complexPatterns.map(({ hook }) => hooks.complexPatterns[hook]);
+  }
+}
+
+export class FunctionJudge<S> implements Judge {
+  /** The nodes that some instruction reads from a register. */
+  readonly demanded: Uint8Array;
+  private readonly features: boolean[];
+  /** Two nodes of a block have the same number if no effect lies between them. */
+  private readonly stretches: Int32Array;
+
+  constructor(
+    fn: Func,
+    private readonly hooks: BoundHooks<S>,
+    subtarget: S,
+  ) {
+    this.features = hooks.features.map((holds) => holds(subtarget));
+    this.demanded = new Uint8Array(fn.nodeCount);
+    this.stretches = new Int32Array(fn.nodeCount);
+    let stretch = 0;
+    // Each block's terminator is an effect, so no stretch runs into the next block.
+    for (const { nodes } of fn.blocks) {
+      for (const node of nodes) this.stretches[node.id] = hasEffects(node) ? stretch++ : stretch;
+    }
+  }
+
+  hasFeature(feature: number): boolean {
+    return this.features[feature];
+  }
+
+  passes(test: number, node: Node): boolean {
+    return this.hooks.nodeTests[test](node);
+  }
+
+  fitsComplex(complex: number, node: Node): boolean {
+    return this.hooks.complexPatterns[complex].fits?.(node) ?? true;
+  }
+
+  canMove(node: Node, root: Node): boolean {
+    if (this.demanded[node.id] === 1 || node.block !== root.block) return false;
+    return this.stretches[node.id] + (hasEffects(node) ? 1 : 0) === this.stretches[root.id];
+  }
+}

@@ -1,0 +1,252 @@
+// Selection. It needs legal IR with exact use counts, and walks it backwards: a node is selected only if it has an effect
+// or some instruction already chosen reads it from a register. It leaves machine IR without phis.
+
+import { constant, isConstant } from "../../ir/constants.js";
+import { hasEffects } from "../../ir/effects.js";
+import type { Func, Node } from "../../ir/module.js";
+import { isTerminator, Op } from "../../ir/ops.js";
+import type { Sources } from "../../ir/sources.js";
+import { Kind, type Type, voidType } from "../../ir/types.js";
+import { NO_RULE } from "../automaton/steps.js";
+import type { Table } from "../automaton/table.js";
+import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
+import { eliminatePhis } from "../machine/phis.js";
+import { operatorName, typeName, typeNamed } from "../rules/operators.js";
+import type { Instruction, Output, Pattern } from "../rules/rule.js";
+import type { OperandSource } from "./hooks.js";
+import { type BoundHooks, FunctionJudge } from "./judge.js";
+import type { Isa, Selection, SelectionWatcher } from "./selection.js";
+
+/** Stands in a traced compile for a rule that needs no instruction. */
+export const NO_INSTRUCTION: Instruction = { name: "COPY", operands: [], resultCount: 0, syntax: [], targetFlags: 0 };
+
+export function selectFunction<S>(
+  fn: Func,
+  isa: Isa<S>,
+  subtarget: S,
+  sources: Sources,
+  watcher: SelectionWatcher | undefined,
+): MachineFunction {
+  return new Selector(fn, isa, subtarget, sources, watcher).run();
+}
+
+class Selector<S> implements Selection, OperandSource {
+  root: Node;
+  private readonly machine: MachineFunction;
+  private readonly table: Table;
+  private readonly hooks: BoundHooks<S>;
+  private readonly judge: FunctionJudge<S>;
+  /** The register that holds a node's value, where that isn't its own; otherwise -1. */
+  private readonly aliases: Int32Array;
+  /** Nodes with effects that a user's rule has taken in. */
+  private readonly absorbed = new Set<Node>();
+  private readonly tuples = new Map<Node, number>();
+  private out: MachineInstr[] = [];
+  private origin: Origin | undefined = undefined;
+
+  constructor(
+    fn: Func,
+    private readonly isa: Isa<S>,
+    private readonly subtarget: S,
+    private readonly sources: Sources,
+    private readonly watcher: SelectionWatcher | undefined,
+  ) {
+    this.table = isa.table;
+    this.hooks = isa.hooks;
+    this.machine = new MachineFunction(fn, isa.table.registerClasses);
+    this.judge = new FunctionJudge(fn, isa.hooks, subtarget);
+    this.aliases = new Int32Array(fn.nodeCount).fill(-1);
+    this.root = fn.blocks[0].terminator;
+  }
+
+  run(): MachineFunction {
+    const { blocks } = this.machine;
+    // A phi may read what a later block computes, so phis make their demands first.
+    for (const block of blocks) this.collectPhis(block);
+    for (let id = blocks.length - 1; id >= 0; id--) this.selectBlock(blocks[id]);
+    for (const { phis, body, exits } of blocks) {
+      for (const { args } of phis) this.followAliases(args);
+      for (const { operands } of body) this.followAliases(operands);
+      for (const { operands } of exits) this.followAliases(operands);
+    }
+    eliminatePhis(this.machine, (into, to, from, phi) => {
+      this.out = into;
+      this.root = phi;
+      if (typeof from !== "number") this.applyBestRule(from, to);
+      else this.emit(this.isa.copy(this.table.registerClasses[this.machine.classOf[to]]), [to, from], "phi");
+    });
+    return this.machine;
+  }
+
+  register(node: Node): number {
+    if (!isConstant(node)) {
+      this.judge.demanded[node.id] = 1;
+      return node.id;
+    }
+    // A constant is made again at each use, which costs less than keeping it in a register.
+    const register = this.machine.newRegister(-1);
+    const { root, origin } = this;
+    this.applyBestRule(node, register);
+    this.root = root;
+    this.origin = origin;
+    return register;
+  }
+
+  results(node: Node): number[] {
+    if (node.type.kind === Kind.Struct) return node.type.fields.map((_, index) => this.tupleStart(node) + index);
+    if (node.type === voidType) return [];
+    this.machine.classOf[node.id] = this.classFor(node.type);
+    return [node.id];
+  }
+
+  block(id: number): MachineBlock | undefined {
+    return this.machine.blocks[id];
+  }
+
+  emit(name: string, operands: Operand[], purpose: string): void {
+    const origin = this.watcher && { cause: purpose, covers: [this.root], lost: [] };
+    this.out.push(new MachineInstr(this.table.instructionNamed(name), operands, origin));
+  }
+
+  cover(node: Node): void {
+    this.origin?.covers.push(node);
+  }
+
+  fail(message: string): never {
+    this.sources.fail(message, this.root.at);
+  }
+
+  private collectPhis(block: MachineBlock): void {
+    for (const node of block.source.nodes) {
+      if (node.op !== Op.Phi) break;
+      const args = node.args.map((arg) => (isConstant(arg) ? arg : this.register(arg)));
+      block.phis.push({ node, result: this.results(node)[0], args });
+    }
+  }
+
+  private selectBlock(block: MachineBlock): void {
+    const { nodes } = block.source;
+    const { demanded } = this.judge;
+    for (let i = nodes.length - 1; i >= 0 && nodes[i].op !== Op.Phi; i--) {
+      const node = nodes[i];
+      if (demanded[node.id] === 0 && (!hasEffects(node) || this.absorbed.has(node))) continue;
+      this.out = isTerminator(node.op) ? block.exits : block.body;
+      const start = this.out.length;
+      this.selectNode(node);
+      reverseFrom(this.out, start);
+    }
+    block.body.reverse();
+    block.exits.reverse();
+  }
+
+  private selectNode(node: Node): void {
+    this.root = node;
+    const byHand = this.isa.byHand[node.op];
+    if (byHand) byHand(node, this);
+    else if (node.op !== Op.ExtractValue) this.applyBestRule(node, node.id);
+    else {
+      this.judge.demanded[node.args[0].id] = 1;
+      this.aliases[node.id] = this.tupleStart(node.args[0]) + (node.aux as number[])[0];
+    }
+  }
+
+  private applyBestRule(node: Node, result: number): void {
+    const index = this.table.matcher.match(node, this.judge);
+    if (index === NO_RULE) {
+      const operands = node.args.map(({ type }) => typeName(type)).join(", ");
+      this.fail(
+        `the target's patterns have no rule for ${operatorName(node.op, node.imm)} (${operands}) → ${typeName(node.type)}`,
+      );
+    }
+    const { pattern, output } = this.table.rule(index);
+    this.origin = this.watcher && { cause: index, covers: [], lost: this.watcher.chose(index, node, this.judge) };
+    // A constant has no place in the source, so its instruction is put down to the user that needs it.
+    if (isConstant(node)) this.cover(this.root);
+    this.takeIn(pattern, node);
+    this.root = node;
+    if (output.kind === "instruction") {
+      this.emitInstruction(output, node.type.kind === Kind.Struct ? this.tupleStart(node) : result);
+      return;
+    }
+    const operands: Operand[] = [];
+    this.addOperands(output, operands);
+    this.aliases[result] = operands[0] as number;
+    if (this.origin) this.out.push(new MachineInstr(NO_INSTRUCTION, [], this.origin));
+  }
+
+  private takeIn(pattern: Pattern, node: Node): void {
+    if (pattern.kind !== "node" || isConstant(node)) return;
+    this.cover(node);
+    if (node !== this.root && hasEffects(node)) this.absorbed.add(node);
+    for (let i = 0; i < pattern.args.length; i++) this.takeIn(pattern.args[i], node.args[i]);
+  }
+
+  /** Its results go to the registers from `firstResult` on, which take the classes that the instruction gives them. */
+  private emitInstruction(output: Output & { kind: "instruction" }, firstResult: number): void {
+    const info = this.table.instruction(output.instruction);
+    const operands: Operand[] = [];
+    for (let i = 0; i < info.resultCount; i++) {
+      this.machine.classOf[firstResult + i] = info.operands[i].registerClass;
+      operands.push(firstResult + i);
+    }
+    for (const arg of output.args) this.addOperands(arg, operands);
+    this.out.push(new MachineInstr(info, operands, this.origin));
+  }
+
+  private addOperands(output: Output, into: Operand[]): void {
+    if (output.kind === "instruction") {
+      const result = this.machine.newRegister(-1);
+      this.emitInstruction(output, result);
+      into.push(result);
+      return;
+    }
+    if (output.kind === "integer") {
+      into.push(constant(typeNamed(output.type), BigInt(output.value)));
+      return;
+    }
+    let node = this.root;
+    for (const index of output.path) node = node.args[index];
+    if (output.kind === "register") into.push(this.register(node));
+    else if (output.kind === "complex") this.hooks.complexPatterns[output.complex].addOperands(node, into, this);
+    else {
+      for (const transform of output.transforms) node = this.hooks.transforms[transform](node, this.subtarget);
+      into.push(node);
+    }
+  }
+
+  /** The first of the neighbouring registers that hold a node's several results. */
+  private tupleStart(node: Node): number {
+    let start = this.tuples.get(node);
+    if (start === undefined) {
+      start = this.machine.classOf.length;
+      for (const field of node.type.fields) this.machine.newRegister(this.classFor(field));
+      this.tuples.set(node, start);
+    }
+    return start;
+  }
+
+  /** The class for a value that no rule defines: the first that holds its type. */
+  private classFor(type: Type): number {
+    return this.isa.classes.get(type) ?? this.fail(`no register class holds ${type}`);
+  }
+
+  private followAliases(operands: Operand[]): void {
+    const { aliases } = this;
+    for (let i = 0; i < operands.length; i++) {
+      const first = operands[i];
+      if (typeof first !== "number" || first >= aliases.length || aliases[first] < 0) continue;
+      let register = first;
+      while (register < aliases.length && aliases[register] >= 0) register = aliases[register];
+      aliases[first] = register;
+      operands[i] = register;
+    }
+  }
+}
+
+function reverseFrom<T>(list: T[], start: number): void {
+  for (let low = start, high = list.length - 1; low < high; low++, high--) {
+    const item = list[low];
+    list[low] = list[high];
+    list[high] = item;
+  }
+}

@@ -1,0 +1,51 @@
+// What a target gives the selector, and what the selector offers to the code that picks instructions by hand.
+
+import type { Node } from "../../ir/module.js";
+import type { Op } from "../../ir/ops.js";
+import type { Type } from "../../ir/types.js";
+import type { Judge } from "../automaton/match.js";
+import type { Table } from "../automaton/table.js";
+import type { MachineBlock, Operand, Origin } from "../machine/machine.js";
+import { typeNamed } from "../rules/operators.js";
+import type { RegisterClass } from "../rules/rule.js";
+import type { Hooks } from "./hooks.js";
+import { BoundHooks } from "./judge.js";
+
+export interface Selection {
+  /** The register that holds a value, which will now be computed. */
+  register(node: Node): number;
+  /** The registers that a node's own results go to. */
+  results(node: Node): number[];
+  block(id: number): MachineBlock | undefined;
+  /** `purpose` stands in the trace where a rule would. */
+  emit(instruction: string, operands: Operand[], purpose: string): void;
+  /** Refuses the node that is being selected. */
+  fail(message: string): never;
+}
+
+/** For calls and control flow alone: whatever computes a value is chosen by a rule. */
+export type ByHand = Partial<Record<Op, (node: Node, selection: Selection) => void>>;
+
+export interface SelectionWatcher {
+  /** Hears of each choice, and may say which rules lost. */
+  chose(rule: number, node: Node, judge: Judge): Origin["lost"];
+}
+
+export class Isa<S> {
+  readonly hooks: BoundHooks<S>;
+  /** The first register class that holds each type. */
+  readonly classes = new Map<Type, number>();
+
+  constructor(
+    readonly table: Table,
+    hooks: Hooks<S>,
+    readonly byHand: ByHand,
+    /** Names the instruction that copies a register of a class. */
+    readonly copy: (registerClass: RegisterClass) => string,
+  ) {
+    this.hooks = new BoundHooks(table.calls, hooks);
+    table.registerClasses.forEach(({ types }, index) => {
+      for (const type of types.map(typeNamed)) if (!this.classes.has(type)) this.classes.set(type, index);
+    });
+  }
+}
