@@ -12,6 +12,8 @@ export class Scope {
   readonly layout: FrameLayout | undefined;
   /** The class or def that it is in. */
   readonly shape: Shape | undefined;
+  /** Whether it holds the variable of a `foreach` statement. */
+  isLoop = false;
 
   /** `fieldsOf` makes it the scope of that record's fields, which hide the scope's own variables. */
   constructor(
@@ -32,11 +34,16 @@ export class Scope {
   findLocal(name: string, position: number): Expr | undefined {
     for (let scope: Scope = this; scope.outer; scope = scope.outer) {
       const type = scope.fieldsOf?.fieldType(name);
-      if (type) return fieldReference(name, type, position);
+      if (type) return scope.loopVariable(name, position) ?? fieldReference(name, type, position);
       const found = scope.findOwn(name, position);
       if (found) return found;
     }
     return undefined;
+  }
+
+  /** As in LLVM, the variable of a `foreach` statement hides even a field of a def within it. */
+  private loopVariable(name: string, position: number): Expr | undefined {
+    return (this.isLoop ? this.findOwn(name, position) : undefined) ?? this.outer?.loopVariable(name, position);
   }
 
   findOwn(name: string, position: number): Expr | undefined {

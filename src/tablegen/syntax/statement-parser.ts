@@ -301,6 +301,7 @@ export class StatementParser {
     tokens.expect("in");
     const layout = values.scope.newLayout();
     const scope = new Scope(this.context, values.scope, layout);
+    scope.isLoop = true;
     scope.bindSlot(name, list.type.element, position);
     this.emit(this.runner.foreach(layout, list, this.keptStatements(new Scope(this.context, scope))));
   }
