@@ -1,0 +1,116 @@
+// Gives variables an address space, and turns the constant expressions in functions into instructions.
+// Constants may be shared with other modules, so they are rebuilt and never changed.
+
+import { constant, constantNode, undef } from "../constants.js";
+import { Emitter } from "../emitter.js";
+import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../module.js";
+import { Op } from "../ops.js";
+import { i32, Kind, Space } from "../types.js";
+
+/** The old address of each variable that has moved, and the expression that now stands for it. */
+export type Moved = ReadonlyMap<Node, Node>;
+
+/** Moves the variables of the generic space to the global one. Initialisers follow; functions do when they are expanded. */
+export function placeVariables(module: Module): Moved {
+  const moved = new Map<Node, Node>();
+  module.variables = module.variables.map((old) => {
+    if (old.space !== Space.Generic) return old;
+    const variable = new Variable(old.name, old.type, Space.Global);
+    Object.assign(variable, old, { address: variable.address, space: Space.Global });
+    moved.set(old.address, constantNode(Op.AddrSpaceCast, old.address.type, [variable.address]));
+    return variable;
+  });
+  if (moved.size === 0) return moved;
+  const rebuilt = new Map(moved);
+  const follow = (value: Node): Node => {
+    if (value.op === Op.Const) return value;
+    let result = rebuilt.get(value);
+    if (!result) {
+      const args = value.args.map(follow);
+      result = args.every((arg, i) => arg === value.args[i]) ? value : constantNode(value.op, value.type, args);
+      if (result !== value) copyDetails(value, result);
+      rebuilt.set(value, result);
+    }
+    return result;
+  };
+  for (const variable of module.variables) variable.initializer &&= follow(variable.initializer);
+  return moved;
+}
+
+function copyDetails(from: Node, to: Node): Node {
+  to.flags = from.flags;
+  to.imm = from.imm;
+  to.aux = from.aux;
+  return to;
+}
+
+function needsExpansion(value: Node, moved: Moved): boolean {
+  if (value.id !== CONSTANT || value.op < Op.Global) return false;
+  if (value.op === Op.Global) return moved.has(value);
+  return value.op !== Op.Aggregate || value.args.some((member) => needsExpansion(member, moved));
+}
+
+function expand(emit: Emitter, value: Node, moved: Moved): Node {
+  if (!needsExpansion(value, moved)) return value;
+  const { op, type, args } = moved.get(value) ?? value;
+  const parts = args.map((arg) => expand(emit, arg, moved));
+  if (op !== Op.Aggregate) {
+    const node = emit.append(op, type, parts);
+    return value.op === Op.Global ? node : copyDetails(value, node);
+  }
+  const fixed = parts.map((part) => (part.id === CONSTANT ? part : undef(part.type)));
+  let whole = constantNode(Op.Aggregate, type, fixed);
+  for (const [index, part] of parts.entries()) {
+    if (part.id === CONSTANT) continue;
+    if (type.kind === Kind.Vector) whole = emit.append(Op.InsertElement, type, [whole, part, constant(i32, index)]);
+    else {
+      whole = emit.append(Op.InsertValue, type, [whole, part]);
+      whole.aux = [index];
+    }
+  }
+  return whole;
+}
+
+/** A phi's argument is computed at the end of its predecessor, once however many edges come from there. */
+function expandPhi(emit: Emitter, phi: Node, preds: readonly Block[], moved: Moved): void {
+  const made = new Map<Block, Node>();
+  emit.at = phi.at;
+  phi.args = phi.args.map((arg, index) => {
+    if (!needsExpansion(arg, moved)) return arg;
+    const pred = preds[index];
+    let value = made.get(pred);
+    if (!value) {
+      const [terminator] = pred.nodes.splice(-1);
+      emit.block = pred;
+      value = expand(emit, arg, moved);
+      emit.place(terminator);
+      made.set(pred, value);
+    }
+    return value;
+  });
+}
+
+function holdsExpression({ args }: Node, moved: Moved): boolean {
+  for (const arg of args) if (arg.id === CONSTANT && arg.op >= Op.Global && needsExpansion(arg, moved)) return true;
+  return false;
+}
+
+export function expandConstantExpressions(fn: Func, moved: Moved): void {
+  const emit = new Emitter(fn);
+  for (const block of fn.blocks) {
+    const { nodes } = block;
+    let first = 0;
+    while (first < nodes.length && !holdsExpression(nodes[first], moved)) first++;
+    if (first === nodes.length) continue;
+    block.nodes = nodes.slice(0, first);
+    emit.block = block;
+    for (let n = first; n < nodes.length; n++) {
+      const node = nodes[n];
+      const { args } = node;
+      emit.at = node.at;
+      if (node.op !== Op.Phi) for (let i = 0; i < args.length; i++) args[i] = expand(emit, args[i], moved);
+      emit.place(node);
+    }
+    for (let n = first; nodes[n].op === Op.Phi; n++) expandPhi(emit, nodes[n], block.preds, moved);
+  }
+}

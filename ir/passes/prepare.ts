@@ -1,0 +1,28 @@
+// What every module goes through, optimised or not. Afterwards blocks are in order, `__nvvm_reflect` is resolved, all
+// that is left is needed, no function holds a constant expression, and no variable or alloca is in the generic space.
+// Other instructions stay as they were written.
+
+import { orderBlocks } from "../flow.js";
+import type { Module } from "../module.js";
+import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
+import { placeAllocas } from "./place-allocas.js";
+import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
+import { dropUnusedGlobals } from "./unused-globals.js";
+
+export interface PrepareOptions {
+  readonly reflect: Reflection;
+}
+
+export function prepareModule(module: Module, { reflect }: PrepareOptions): void {
+  const query = module.functions.find((fn) => fn.name === REFLECT);
+  // What only a dead arm mentions isn't needed, so each function loses those before its references count.
+  dropUnusedGlobals(module, (fn) => {
+    orderBlocks(fn);
+    if (query) resolveReflection(module, fn, query, reflect);
+  });
+  const moved = placeVariables(module);
+  for (const fn of module.functions) {
+    expandConstantExpressions(fn, moved);
+    placeAllocas(fn);
+  }
+}

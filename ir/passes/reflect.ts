@@ -1,0 +1,53 @@
+// Answers calls of `__nvvm_reflect`, and folds what depends on the answers, so that arms for other GPUs are gone.
+
+import { constant, sameValue } from "../constants.js";
+import { foldConstant } from "../fold.js";
+import { type Func, type Module, type Node, Variable } from "../module.js";
+import { Op } from "../ops.js";
+import { Kind } from "../types.js";
+import { resolveArgs } from "../uses.js";
+import { foldBranches, onlySuccessor } from "./branches.js";
+import { constantPlace } from "./constant-memory.js";
+
+export const REFLECT = "__nvvm_reflect";
+
+/** The value of a key, such as `__CUDA_ARCH`, inside a function. */
+export type Reflection = (fn: Func, key: string) => number;
+
+function keyOf(module: Module, call: Node): string {
+  const { base, offset } = constantPlace(module.layout, call.args[1] ?? call);
+  const text = base.aux instanceof Variable ? base.aux.initializer : undefined;
+  if (call.type.kind !== Kind.Int || (text?.op !== Op.Data && text?.op !== Op.Zero)) {
+    return module.sources.fail(`${REFLECT} takes a constant string and gives an integer`, call.at);
+  }
+  if (text.op === Op.Zero) return "";
+  return new TextDecoder().decode((text.aux as Uint8Array).subarray(offset)).split("\0", 1)[0];
+}
+
+export function resolveReflection(module: Module, fn: Func, query: Func, reflect: Reflection): void {
+  /** The answers, and what was folded from them. Other constants are left for simplification. */
+  const answers = new Set<Node>();
+  const answerFor = (node: Node): Node | undefined => {
+    const { op, args } = node;
+    if (op === Op.Call && args[0] === query.address) return constant(node.type, reflect(fn, keyOf(module, node)));
+    if (answers.size === 0) return undefined;
+    // A phi may be left with plain constants once an answer has removed its other edges.
+    if (op === Op.Phi) {
+      const settled = args[0].op === Op.Const && args.every((arg) => sameValue(arg, args[0]));
+      return settled ? constant(node.type, (args[0].aux as bigint | undefined) ?? args[0].imm) : undefined;
+    }
+    return args.some((arg) => answers.has(arg)) ? foldConstant(op, node.type, args, node.imm) : undefined;
+  };
+  do {
+    for (const block of fn.blocks) {
+      block.nodes = block.nodes.filter((node) => {
+        resolveArgs(node);
+        node.replacement = answerFor(node);
+        if (node.replacement) answers.add(node.replacement);
+        return !node.replacement;
+      });
+    }
+    if (answers.size === 0) return;
+    for (const { nodes } of fn.blocks) for (let i = 0; nodes[i].op === Op.Phi; i++) resolveArgs(nodes[i]);
+  } while (foldBranches(fn, (block) => (answers.has(block.terminator.args[0]) ? onlySuccessor(block) : undefined)));
+}
