@@ -1,0 +1,61 @@
+// Calls: to the module's functions, by name or by address, and to those that the driver and the compiler supply.
+
+import type { DataLayout } from "../../ir/layout.js";
+import { Kind, type Type } from "../../ir/types.js";
+import { LIBRARY } from "../cpu/library.js";
+import { Fault, Space } from "../cpu/memory.js";
+import { castAddress, memorySpace } from "./addresses.js";
+import type { Decoding, IrThread } from "./thread.js";
+import type { Value } from "./values.js";
+
+const REFLECT = /^(__nvvm_reflect(_ocl)?|llvm\.nvvm\.reflect)$/;
+
+function reflect({ memory, launch }: IrThread, address: number): number {
+  let key = "";
+  for (let at = address; ; at++) {
+    const [byte] = memory.bytes(Space.Generic, at, 1, false);
+    if (byte === 0) return launch.reflections.get(key) ?? 0;
+    key += String.fromCharCode(byte);
+  }
+}
+
+function callSupplied(
+  layout: DataLayout,
+  thread: IrThread,
+  name: string,
+  types: readonly Type[],
+  args: readonly Value[],
+) {
+  const numbers = types.map((type, index) => {
+    const from = type.kind === Kind.Pointer ? memorySpace(layout, type.space) : Space.Generic;
+    return Number(castAddress(thread.memory, from, Space.Generic, args[index] as bigint));
+  });
+  if (REFLECT.test(name)) return reflect(thread, numbers[0]);
+  const supplied = LIBRARY.get(name);
+  if (!supplied) throw new Fault(`'${name}' is called, but nothing defines it`);
+  if (supplied.parameterCount !== args.length)
+    throw new Fault(`'${name}' takes ${supplied.parameterCount} arguments, not ${args.length}`);
+  return supplied.call(thread, numbers);
+}
+
+export const decodeCall: Decoding = ({ setting: { layout }, slot }, { id, type, args }) => {
+  const [target, ...slots] = args.map(slot);
+  const types = args.slice(1).map((arg) => arg.type);
+  return (r, thread) => {
+    const callee = thread.launch.routines.get(r[target] as bigint);
+    if (!callee) throw new Fault(`a call to 0x${r[target].toString(16)}, which is not a function`);
+    const { name, result, parameters } = callee;
+    const values = slots.map((each) => r[each]);
+    if (callee.code.length === 0) {
+      if (types.some((each) => each.element !== each || each.isAggregate))
+        throw new Fault(`'${name}' is called, but nothing defines it`);
+      r[id] = BigInt.asUintN(layout.bitsOf(type), BigInt(callSupplied(layout, thread, name, types, values)));
+      return;
+    }
+    if (parameters.some((each, index) => each !== types[index]) || (type !== result && type.kind !== Kind.Void))
+      throw new Fault(
+        `'${name}' is a ${result} (${parameters.join(", ")}), but is called as a ${type} (${types.join(", ")})`,
+      );
+    thread.call(callee, values, id);
+  };
+};

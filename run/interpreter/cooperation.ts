@@ -1,0 +1,170 @@
+// The ops and intrinsics that ask where a thread is, or make it meet others. A wave has 32 lanes for both vendors.
+
+import type { Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { VARIANT_NAMES, VoteMode } from "../../ir/variants.js";
+import { intrinsics } from "../../ir/vendor.js";
+import { Fault, Space } from "../cpu/memory.js";
+import { lanesWhere, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
+import { WARP_SIZE } from "../cpu/threads.js";
+import { laneOp, siteOf } from "./computations.js";
+import { countOnes, truth } from "./integers.js";
+import type { Decoder, Decoding, IrThread } from "./thread.js";
+import { garbage } from "./values.js";
+
+/** It may call `give` at once, or when the others have come. */
+type Action = (thread: IrThread, operands: bigint[], give: (result: bigint | number) => void) => void;
+
+const acting =
+  (make: (node: Node, decoder: Decoder) => Action): Decoding =>
+  (decoder, node) => {
+    const { id, type } = node;
+    const action = make(node, decoder);
+    const slots = node.args.map(decoder.slot);
+    const width = decoder.setting.layout.bitsOf(type);
+    return (r, thread) => {
+      const operands = slots.map((slot) => r[slot] as bigint);
+      action(thread, operands, (result) => {
+        r[id] = BigInt.asUintN(width, BigInt(result));
+      });
+    };
+  };
+
+const doing = (action: Action) => acting(() => action);
+
+const asking = (read: (thread: IrThread, axis: number, operands: bigint[]) => bigint | number) =>
+  acting(
+    ({ imm }) =>
+      (thread, operands, give) =>
+        give(read(thread, imm, operands)),
+  );
+
+const shuffle = acting(({ imm }, { setting }) => {
+  const mode = VARIANT_NAMES[Op.WarpShuffle]?.[imm] as ShuffleMode;
+  return (thread, [mask, value, lane, clamp], give) =>
+    thread.meetWarp(`shuffle.${mode}`, Number(mask), value, (values) => {
+      const source = shuffleSource(mode, thread.lane, Number(lane), Number(clamp));
+      const result = source < 0 ? value : values[source];
+      if (result === undefined) setting.onPoison?.("a shuffle from a lane that takes no part", thread);
+      give(result ?? garbage(32));
+    });
+});
+
+const VOTES: Record<VoteMode, (ballot: number, members: number) => bigint | number> = {
+  [VoteMode.All]: (ballot, members) => truth(ballot === members),
+  [VoteMode.Any]: (ballot) => truth(ballot !== 0),
+  [VoteMode.Uni]: (ballot, members) => truth(ballot === 0 || ballot === members),
+  [VoteMode.Ballot]: (ballot) => ballot,
+};
+
+const vote = acting(
+  ({ imm }) =>
+    (thread, [mask, value], give) =>
+      thread.meetWarp(`vote.${VARIANT_NAMES[Op.Vote]?.[imm]}`, Number(mask), value, (values, members) =>
+        give(VOTES[imm as VoteMode](lanesWhere(values, members, Boolean), members)),
+      ),
+);
+
+const reduction = (name: string, op: Op) =>
+  acting((node, { setting }) => {
+    const join = laneOp(op, siteOf(setting, node, node.type, node.type));
+    return (thread, [value, mask], give) =>
+      thread.meetWarp(`redux.${name}`, Number(mask), value, (values) => give(values.reduce((a, b) => join(a, b, 0n))));
+  });
+
+const counting = (result: (votes: number, threads: number) => bigint | number) =>
+  doing((thread, [id, value], give) =>
+    thread.waitAtBarrier(Number(id), undefined, value !== 0n, (votes, threads) => give(result(votes, threads))),
+  );
+
+const match = doing((thread, [mask, value], give) =>
+  thread.meetWarp("match", Number(mask), value, (values, members) =>
+    give(lanesWhere(values, members, (other) => other === value)),
+  ),
+);
+
+const below = ({ lane }: IrThread) => (1n << BigInt(lane)) - 1n;
+const upTo = (thread: IrThread) => below(thread) * 2n + 1n;
+const isIn = (space: Space) => asking(({ memory }, _, [address]) => truth(memory.spaceOf(Number(address)) === space));
+const clock = asking(({ block, fuel }) => block.steps - fuel);
+
+const REGISTERS: Record<string, Decoding> = {
+  warpsize: asking(() => WARP_SIZE),
+  warpid: asking(({ index }) => Math.floor(index / WARP_SIZE)),
+  nwarpid: asking(() => 64),
+  smid: asking(() => 0),
+  nsmid: asking(() => 1),
+  dynamic_smem_size: asking(({ block }) => block.shape.sharedBytes),
+  "lanemask.eq": asking(({ lane }) => 2 ** lane),
+  "lanemask.lt": asking(below),
+  "lanemask.le": asking(upTo),
+  "lanemask.ge": asking((thread) => ~below(thread)),
+  "lanemask.gt": asking((thread) => ~upTo(thread)),
+  clock,
+  clock64: clock,
+  globaltimer: clock,
+};
+
+const REDUCTIONS = {
+  add: Op.Add,
+  min: Op.SMin,
+  max: Op.SMax,
+  umin: Op.UMin,
+  umax: Op.UMax,
+  and: Op.And,
+  or: Op.Or,
+  xor: Op.Xor,
+};
+
+/** By the name without `llvm.`, and without `.aligned`, which is only a promise. */
+const INTRINSICS: Partial<Record<string, Decoding>> = {
+  ...Object.fromEntries(Object.entries(REGISTERS).map(([name, read]) => [`nvvm.read.ptx.sreg.${name}`, read])),
+  ...Object.fromEntries(
+    Object.entries(REDUCTIONS).map(([name, op]) => [`nvvm.redux.sync.${name}`, reduction(name, op)]),
+  ),
+  "nvvm.isspacep.global": isIn(Space.Global),
+  "nvvm.isspacep.shared": isIn(Space.Shared),
+  "nvvm.isspacep.const": isIn(Space.Constant),
+  "nvvm.isspacep.local": isIn(Space.Local),
+  "nvvm.barrier.cta.sync.all": doing((thread, [id]) => thread.waitAtBarrier(Number(id))),
+  "nvvm.barrier.cta.sync.count": doing((thread, [id, count]) => thread.waitAtBarrier(Number(id), Number(count))),
+  "nvvm.barrier.cta.arrive.count": doing((thread, [id, count]) => thread.arriveAtBarrier(Number(id), Number(count))),
+  "nvvm.barrier.cta.red.popc.all": counting((votes) => votes),
+  "nvvm.barrier.cta.red.and.all": counting((votes, threads) => truth(votes === threads)),
+  "nvvm.barrier.cta.red.or.all": counting((votes) => truth(votes > 0)),
+  "nvvm.bar.warp.sync": doing((thread, [mask]) => thread.meetWarp("bar.warp.sync", Number(mask), 0)),
+  "nvvm.activemask": acting(
+    (_, { site }) =>
+      (thread, _, give) =>
+        thread.meetConverged(site, 0, (_, members) => give(members)),
+  ),
+  "nvvm.match.any.sync.i32": match,
+  "nvvm.match.any.sync.i64": match,
+  "nvvm.nanosleep": doing((thread) => thread.poll()),
+  "nvvm.exit": doing((thread) => thread.exit()),
+  "amdgcn.implicitarg.ptr": asking(({ launch }) => launch.hiddenArguments),
+  "amdgcn.mbcnt.lo": asking((thread, _, [mask, start]) => countOnes(mask & below(thread)) + start),
+  "amdgcn.mbcnt.hi": asking((_thread, _, [, start]) => start),
+  "amdgcn.ds.bpermute": acting(
+    (_, { site }) =>
+      (thread, [address, value], give) =>
+        thread.meetConverged(site, value, (values) => give(values[Number(address >> 2n) % WARP_SIZE] ?? 0n)),
+  ),
+};
+
+export const COOPERATION: Partial<Record<Op, Decoding>> = {
+  [Op.ThreadId]: asking(({ id }, axis) => id[axis]),
+  [Op.BlockId]: asking(({ block }, axis) => block.id[axis]),
+  [Op.BlockDim]: asking(({ block }, axis) => block.shape.block[axis]),
+  [Op.GridDim]: asking(({ block }, axis) => block.shape.grid[axis]),
+  [Op.LaneId]: asking(({ lane }) => lane),
+  [Op.Barrier]: () => (_, thread) => thread.waitAtBarrier(0),
+  [Op.WarpShuffle]: shuffle,
+  [Op.Vote]: vote,
+  [Op.Intrinsic]: (decoder, node) => {
+    const { name } = intrinsics[node.imm];
+    const decoding = INTRINSICS[name.slice("llvm.".length).replace(".aligned", "")];
+    if (!decoding) throw new Fault(`the interpreter can't run ${name}`);
+    return decoding(decoder, node);
+  },
+};

@@ -1,0 +1,171 @@
+// Turns a function into steps, one for each node but the phis, which become copies on the edges.
+// What can't be run becomes a step that says so, and is refused only if a thread gets there.
+
+import { isConstant } from "../../ir/constants.js";
+import type { Block, Func, Node } from "../../ir/module.js";
+import { Flag, OP_NAMES, Op } from "../../ir/ops.js";
+import { Fault } from "../cpu/memory.js";
+import { ACCESSES, copyParameter } from "./accesses.js";
+import { decodeCall } from "./calls.js";
+import { type Computation, computationOf, laneOp, lanewise, type Setting, siteOf } from "./computations.js";
+import { COOPERATION } from "./cooperation.js";
+import { checkType, type Image } from "./image.js";
+import type { Decoder, Decoding, Routine, Step } from "./thread.js";
+
+const faulting =
+  (message: string): Step =>
+  () => {
+    throw new Fault(message);
+  };
+
+const DECODINGS: Partial<Record<Op, Decoding>> = {
+  ...ACCESSES,
+  ...COOPERATION,
+  [Op.Call]: decodeCall,
+  [Op.Trap]: () => faulting("trap"),
+  [Op.Unreachable]: () => faulting("reached 'unreachable'"),
+  [Op.Asm]: () => faulting("the interpreter can't run inline asm; compile the kernel and run it in the simulator"),
+  [Op.Ret]: ({ slot }, { args }) => {
+    const [result] = args.map(slot);
+    return (r, thread) => thread.return(result === undefined ? 0n : r[result]);
+  },
+};
+
+function computing(id: number, compute: Computation, slots: readonly number[]): Step {
+  const [a, b, c] = slots;
+  if (slots.length === 1)
+    return (r) => {
+      r[id] = compute(r[a]);
+    };
+  if (slots.length === 2)
+    return (r) => {
+      r[id] = compute(r[a], r[b]);
+    };
+  if (slots.length === 3)
+    return (r) => {
+      r[id] = compute(r[a], r[b], r[c]);
+    };
+  return (r) => {
+    r[id] = compute(...slots.map((slot) => r[slot]));
+  };
+}
+
+function flushesDenormals({ attributes }: Func): boolean {
+  const mode = attributes.get("denormal-fp-math-f32") ?? attributes.get("denormal-fp-math") ?? "";
+  return /^(preserve-sign|positive-zero)/.test(mode) || attributes.get("nvptx-f32ftz") === "true";
+}
+
+export interface DecodeOptions {
+  readonly onPoison: Setting["onPoison"];
+  readonly fuse: boolean;
+}
+
+export class FunctionDecoder implements Decoder {
+  readonly setting: Setting;
+  private readonly constants = new Map<Node, number>();
+  /** The first step of each block. */
+  private readonly starts: number[] = [];
+
+  /** `site` is where the functions before this one left off. */
+  constructor(
+    private readonly image: Image,
+    private readonly options: DecodeOptions,
+    private readonly fn: Func,
+    private readonly routine: Routine,
+    public site: number,
+  ) {
+    this.setting = { ...image.setting, flushes: flushesDenormals(fn), onPoison: options.onPoison };
+  }
+
+  decode(): void {
+    const { fn, routine } = this;
+    if (fn.blocks.length === 0) return;
+    for (let id = 0; id < fn.nodeCount; id++) routine.template.push(0n);
+    routine.parameterSlots = fn.params.map(({ id }) => id);
+    for (const param of fn.params) this.add(fn.at, () => copyParameter(this.image.layout, param, fn.isKernel));
+    for (const block of fn.blocks) {
+      // A jump lands after a step that stands for the block, so that a thread stopped there is seen to be in it.
+      if (block.id > 0) this.add(block.nodes[0].at, () => () => {});
+      this.starts[block.id] = routine.code.length;
+      for (const node of block.nodes) if (node.op !== Op.Phi) this.add(node.at, () => this.stepOf(block, node));
+    }
+  }
+
+  readonly slot = (node: Node): number => {
+    if (!isConstant(node)) return node.id;
+    const slot = this.constants.get(node) ?? this.routine.template.push(this.image.valueOf(node)) - 1;
+    this.constants.set(node, slot);
+    return slot;
+  };
+
+  private add(position: number, make: () => Step | undefined): void {
+    const step = refusedLater(make);
+    if (!step) return;
+    this.routine.code.push(step);
+    this.routine.positions.push(position);
+    this.site++;
+  }
+
+  private stepOf(block: Block, node: Node): Step {
+    const { op, id, args } = node;
+    if (op === Op.Unsupported) throw new Fault(String(node.aux));
+    for (const { type } of [node, ...args]) checkType(type);
+    if (op === Op.Br || op === Op.CondBr || op === Op.Switch) return this.branch(block, node);
+    const fused = this.options.fuse ? this.contracted(node) : undefined;
+    if (fused) return fused;
+    const compute = computationOf(this.setting, node);
+    if (compute) return computing(id, compute, args.map(this.slot));
+    return DECODINGS[op]?.(this, node) ?? faulting(`the interpreter can't run ${OP_NAMES[op]}`);
+  }
+
+  private branch(block: Block, { op, args }: Node): Step {
+    const edges = block.succs.map((to) => refusedLater(() => this.edge(block, to)));
+    if (op === Op.Br) return edges[0];
+    const value = this.slot(args[0]);
+    if (op === Op.CondBr) return (r, thread) => edges[r[value] ? 0 : 1](r, thread);
+    const cases = new Map(args.slice(1).map((arg, index) => [this.image.valueOf(arg), edges[index + 1]]));
+    return (r, thread) => (cases.get(r[value]) ?? edges[0])(r, thread);
+  }
+
+  private edge(from: Block, to: Block): Step {
+    const { starts } = this;
+    const { id } = to;
+    const phis = to.nodes.slice(
+      0,
+      to.nodes.findIndex(({ op }) => op !== Op.Phi),
+    );
+    const index = phis.length > 0 ? to.preds.indexOf(from) : 0;
+    const sources = phis.map(({ args }) => this.slot(args[index]));
+    const targets = phis.map((phi) => phi.id);
+    return (r, thread) => {
+      const values = sources.map((source) => r[source]);
+      for (let i = 0; i < targets.length; i++) r[targets[i]] = values[i];
+      thread.pc = starts[id];
+    };
+  }
+
+  /** A sum or difference with a product, or a product's negation, as one fma. */
+  private contracted(node: Node): Step | undefined {
+    const { op, id, type, args, flags } = node;
+    if ((op !== Op.FAdd && op !== Op.FSub) || !(flags & Flag.Contract)) return undefined;
+    const products = args.map((arg) => (arg.op === Op.FNeg ? arg.args[0] : arg));
+    const side = products.findIndex((product) => product.op === Op.FMul && product.flags & Flag.Contract);
+    if (side < 0) return undefined;
+    const site = siteOf(this.setting, node, type, type);
+    const fma = laneOp(Op.Fma, site);
+    const signIf = (negates: boolean) => (negates ? 1n << BigInt(site.to - 1) : 0n);
+    const ofProduct = signIf(op === Op.FSub && side === 1) ^ signIf(args[side].op === Op.FNeg);
+    const ofAddend = signIf(op === Op.FSub && side === 0);
+    const compute = lanewise(type, (a, b, c) => fma(a ^ ofProduct, b, c ^ ofAddend));
+    return computing(id, compute, [...products[side].args, args[1 - side]].map(this.slot));
+  }
+}
+
+function refusedLater<T>(make: () => T): T | Step {
+  try {
+    return make();
+  } catch (error) {
+    if (error instanceof Fault) return faulting(error.message);
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+// What NVIDIA's intrinsics mean, where that depends on their arguments alone. An approximation gives the exact value.
+
+import { Op } from "../../ir/ops.js";
+import { add, divide, multiply, squareRoot } from "../float/arithmetic.js";
+import { type Format, Rounding, round } from "../float/formats.js";
+import { binary, FLOAT_OPS, floatAt, floating, fused, saturating, unary } from "./floats.js";
+import type { LaneOp, Site } from "./site.js";
+
+const { asIntN, asUintN } = BigInt;
+
+type Meaning = (site: Site, rounding: Rounding) => LaneOp;
+
+const ROUNDINGS = new Map([
+  ["rz", Rounding.Zero],
+  ["rm", Rounding.Down],
+  ["rp", Rounding.Up],
+]);
+
+const rounded =
+  (compute: (format: Format, rounding: Rounding, a: number, b: number) => number): Meaning =>
+  (site, rounding) => {
+    const [from, to] = [floatAt(site, site.from), floatAt(site, site.to)];
+    return (a, b = 0n) => to.bits(compute(to.format, rounding, from.value(a), from.value(b)));
+  };
+
+const like = (op: Op) => FLOAT_OPS[op] as Meaning;
+const readingOf = (letter: string) => (letter.startsWith("u") ? asUintN : asIntN);
+const byteOf = (bits: bigint, index: bigint) => (bits >> (index * 8n)) & 255n;
+const BYTES = [0n, 1n, 2n, 3n];
+
+function permute(low: bigint, high: bigint, selectors: bigint): bigint {
+  return BYTES.reduce((result, index) => {
+    const selector = selectors >> (index * 4n);
+    const byte = byteOf((high << 32n) | low, selector & 7n);
+    return result | ((selector & 8n ? (byte >> 7n) * 255n : byte) << (index * 8n));
+  }, 0n);
+}
+
+function dotProduct(left: typeof asIntN, right: typeof asIntN): LaneOp {
+  return (a, b, c) =>
+    asUintN(
+      32,
+      BYTES.reduce((sum, i) => sum + left(8, byteOf(a, i)) * right(8, byteOf(b, i)), c),
+    );
+}
+
+function absoluteDifference(read: typeof asIntN): LaneOp {
+  return (a, b, c) => {
+    const difference = read(32, a) - read(32, b);
+    return asUintN(32, c + (difference < 0n ? -difference : difference));
+  };
+}
+
+/** By the name without `llvm.nvvm.`, its rounding, its `ftz` and the type of a float at its end. */
+const MEANINGS = new Map<string, Meaning>([
+  ["add", rounded(add)],
+  ["mul", rounded(multiply)],
+  ["div", rounded(divide)],
+  ["sqrt", rounded(squareRoot)],
+  ["rcp", rounded((format, rounding, a) => divide(format, rounding, 1, a))],
+  ["fma", fused],
+  ["d2f", rounded(round)],
+  ["f2h", rounded(round)],
+  ["saturate", unary((a) => (a > 0 ? Math.min(a, 1) : 0))],
+  ["floor", like(Op.Floor)],
+  ["ceil", like(Op.Ceil)],
+  ["trunc", like(Op.FTrunc)],
+  ["round", like(Op.Rint)],
+  ["fabs", unary(Math.abs)],
+  ["fmin", like(Op.MinNum)],
+  ["fmax", like(Op.MaxNum)],
+  ["lg2.approx", like(Op.Log2)],
+  ["ex2.approx", like(Op.Exp2)],
+  ["sin.approx", like(Op.Sin)],
+  ["cos.approx", like(Op.Cos)],
+  ["sqrt.approx", like(Op.Sqrt)],
+  ["rsqrt.approx", like(Op.RsqrtApprox)],
+  ["rcp.approx", unary((a) => 1 / a)],
+  // It multiplies by a reciprocal, which is zero for a large divisor.
+  ["div.approx", binary((a, b) => (Math.abs(b) > 2 ** 126 ? a * (b < 0 ? -0 : 0) : a / b))],
+  ["div.full", like(Op.FDiv)],
+  ["lohi.i2d", () => (low, high) => (high << 32n) | low],
+  ["d2i.lo", () => (a) => asUintN(32, a)],
+  ["d2i.hi", () => (a) => a >> 32n],
+  ["prmt", () => permute],
+]);
+
+for (const name of ["i", "ui", "ll", "ull"]) {
+  const read = readingOf(name);
+  const toInteger: Meaning = (site, rounding) => {
+    // What the hardware gives for a NaN.
+    const ofNaN = site.from === 64 || site.to === 64 ? 1n << BigInt(site.to - 1) : 0n;
+    return saturating(read, rounding, ofNaN)(site);
+  };
+  for (const float of ["f", "d"]) {
+    MEANINGS.set(`${name}2${float}`, (site, rounding) => floating(read, rounding)(site));
+    MEANINGS.set(`${float}2${name}`, toInteger);
+  }
+}
+for (const name of ["i", "ui"]) {
+  const read = readingOf(name);
+  MEANINGS.set(`mul24.${name}`, () => (a, b) => asUintN(32, read(24, a) * read(24, b)));
+  MEANINGS.set(`sad.${name}`, () => absoluteDifference(read));
+}
+for (const left of ["s", "u"])
+  for (const right of ["s", "u"])
+    MEANINGS.set(`idp4a.${left}.${right}`, () => dotProduct(readingOf(left), readingOf(right)));
+
+/** A denormal double counts as zero; the hardware reads and writes only the high word. */
+function coarse(op: LaneOp): LaneOp {
+  const flushed = (bits: bigint) => ((bits >> 52n) & 0x7ffn ? (bits >> 32n) << 32n : (bits >> 63n) << 63n);
+  return (a, b, c) => flushed(op(flushed(a), b, c));
+}
+
+export function nvvmLaneOp(name: string, site: Site): LaneOp | undefined {
+  const parts = name.split(".").slice(2);
+  const meaning = MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|d|(v2)?f\d*)$/.test(part)).join("."));
+  if (!meaning) return undefined;
+  const flushes = parts.includes("ftz");
+  const op = meaning({ ...site, flushes }, ROUNDINGS.get(parts[1]) ?? Rounding.Nearest);
+  return flushes && site.from === 64 && parts.includes("approx") ? coarse(op) : op;
+}

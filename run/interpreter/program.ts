@@ -1,0 +1,147 @@
+// Loads a module for the interpreter: its memory, its decoded functions, and its kernels' signatures and launches.
+
+import { fail } from "../../ir/diagnostics.js";
+import type { DataLayout } from "../../ir/layout.js";
+import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
+import { arrayType, i8, Kind, Space, type Type } from "../../ir/types.js";
+import type { Kernel, Program, Shape } from "../backend.js";
+import type { Machine } from "../cpu/machine.js";
+import { Space as MemorySpace, Region } from "../cpu/memory.js";
+import { runGrid } from "../cpu/scheduler.js";
+import type { Thread } from "../cpu/threads.js";
+import type { KernelParameter } from "../device.js";
+import { FunctionDecoder } from "./decode.js";
+import { Image } from "./image.js";
+import { IrThread, type Launch, Routine } from "./thread.js";
+import { codecOf } from "./values.js";
+
+/** What only tests ask for. */
+export interface Probes {
+  /**
+   * Is told whenever an instruction gives poison, used or not; `undef` and a mask's poison lanes don't count.
+   * The thread has its `id`, its `block.id` and its `location()`.
+   */
+  readonly onPoison?: (thread: Thread, cause: string) => void;
+  /** Fuses each multiply and add that may be contracted. `llvm.fmuladd` is fused in any case. */
+  readonly fuse?: boolean;
+}
+
+const HIDDEN_ARGUMENT_BYTES = 256;
+
+export function loadProgram(
+  machine: Machine,
+  module: Module,
+  cpu: string,
+  { onPoison, fuse = false }: Probes,
+): Program {
+  const { layout, flags, sources } = module;
+  if (layout.pointerBits(Space.Generic) !== 64 || layout.pointerBits(Space.Global) !== 64)
+    fail("the interpreter needs a data layout with 64-bit generic and global pointers");
+  const image = new Image(machine.memory, module);
+  const running: Launch["running"] = {};
+  const report = (cause: string, thread = running.thread as Thread) => onPoison?.(thread, cause);
+  const routines = new Map<bigint, Routine>();
+  const reflections = new Map([
+    ["__CUDA_ARCH", Number(/^sm_(\d+)/.exec(cpu)?.[1] ?? 0) * 10],
+    ["__CUDA_FTZ", flags.get("nvvm-reflect-ftz") ?? 0],
+    ["__CUDA_PREC_SQRT", flags.get("nvvm-reflect-prec-sqrt") ?? 1],
+    ["__CUDA_PREC_DIV", flags.get("nvvm-reflect-prec-div") ?? 1],
+  ]);
+  const kernels: Kernel[] = [];
+  let site = 0;
+  for (const fn of module.functions) {
+    const routine = new Routine(
+      fn.name,
+      fn.result,
+      fn.params.map(({ type }) => type),
+    );
+    routines.set(image.addressOf(fn), routine);
+    const decoder = new FunctionDecoder(image, { onPoison: onPoison && report, fuse }, fn, routine, site);
+    decoder.decode();
+    site = decoder.site;
+    if (fn.isKernel && fn.blocks.length > 0)
+      kernels.push(createKernel(machine, image, fn, routine, { sources, routines, reflections, running }));
+  }
+  return { kernels, global: (name) => image.extents.get(name), unload: () => image.free() };
+}
+
+function passedType(layout: DataLayout, { type, aux }: Node): Type {
+  const { byval } = aux as ParamAttributes;
+  return byval ? arrayType(i8, layout.sizeOf(byval)) : type;
+}
+
+function parameterKind(type: Type, hasPointers: boolean): KernelParameter["kind"] {
+  if (type.kind === Kind.Pointer) return "pointer";
+  if (type.kind === Kind.Float) return "float";
+  if (type.kind !== Kind.Int) return "bytes";
+  // Legal IR has no pointers.
+  return type.bits === 64 && !hasPointers ? "integer or pointer" : "integer";
+}
+
+function boundsOf({ attributes }: Func): Pick<Kernel, "maxThreads" | "requiredBlock"> {
+  const [most, required, range] = ["nvvm.maxntid", "nvvm.reqntid", "amdgpu-flat-work-group-size"].map((name) =>
+    attributes.get(name)?.split(",").map(Number),
+  );
+  return {
+    maxThreads: most?.reduce((a, b) => a * b) ?? range?.[1],
+    requiredBlock: required && [required[0], required[1] ?? 1, required[2] ?? 1],
+  };
+}
+
+function createKernel(
+  machine: Machine,
+  image: Image,
+  fn: Func,
+  routine: Routine,
+  linked: Omit<Launch, "hiddenArguments">,
+): Kernel {
+  const { layout } = image;
+  const { memory } = machine;
+  const types = fn.params.map((param) => passedType(layout, param));
+  const hasPointers = types.some(({ kind }) => kind === Kind.Pointer);
+  const parameters = new Region(MemorySpace.Parameter);
+  return {
+    name: fn.name,
+    parameters: types.map((type, index) => {
+      const { name } = fn.params[index];
+      return {
+        name: typeof name === "string" ? name : "",
+        kind: parameterKind(type, hasPointers),
+        size: layout.sizeOf(type),
+      };
+    }),
+    ...boundsOf(fn),
+    launch(shape, args) {
+      const values = args.map(({ buffer, byteOffset }, index) =>
+        codecOf(layout, types[index]).read(new DataView(buffer), byteOffset),
+      );
+      const hidden = memory.allocate(HIDDEN_ARGUMENT_BYTES, 16, "the hidden arguments");
+      const launch = { ...linked, hiddenArguments: BigInt(hidden) };
+      try {
+        writeHiddenArguments(memory.bytesAt(hidden, HIDDEN_ARGUMENT_BYTES), shape);
+        runGrid(machine, {
+          shape,
+          createRegions: () => ({
+            shared: image.layOutShared(shape.sharedBytes).region,
+            constant: image.constants,
+            parameters,
+          }),
+          createThread: (block, index) => new IrThread(block, index, launch, routine, values),
+        });
+      } finally {
+        memory.free(hidden);
+      }
+    },
+  };
+}
+
+/** As code objects from version 5 on lay them out. Remainders and global offsets stay 0. */
+function writeHiddenArguments({ buffer, byteOffset }: Uint8Array, { grid, block, sharedBytes }: Shape): void {
+  const view = new DataView(buffer, byteOffset);
+  for (let axis = 0; axis < 3; axis++) {
+    view.setUint32(4 * axis, grid[axis], true);
+    view.setUint16(12 + 2 * axis, block[axis], true);
+  }
+  view.setUint16(64, grid[2] * block[2] > 1 ? 3 : grid[1] * block[1] > 1 ? 2 : 1, true);
+  view.setUint32(120, sharedBytes, true);
+}

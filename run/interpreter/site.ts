@@ -1,0 +1,20 @@
+// What the meaning of an op on one lane may depend on.
+
+import type { Op } from "../../ir/ops.js";
+
+export type LaneOp = (a: bigint, b: bigint, c: bigint) => bigint;
+
+export interface Site {
+  /** The width of a lane of the first operand, and of the result. */
+  readonly from: number;
+  readonly to: number;
+  readonly imm: number;
+  /** The promises to check. Breaking one is reported and changes no result, so they are 0 if nobody listens. */
+  readonly flags: number;
+  /** Whether f32 denormals count as zeros, in operands and results. */
+  readonly flushes: boolean;
+  /** Reports poison, and gives a value for it. */
+  poison(cause: string): bigint;
+}
+
+export type LaneOps = Partial<Record<Op, (site: Site) => LaneOp>>;
