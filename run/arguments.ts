@@ -57,7 +57,7 @@ export function bytesOf(array: TypedArray): Uint8Array {
 }
 
 export function takesBuffer({ kind, size }: KernelParameter): boolean {
-  return (kind === "pointer" || kind === "integer or pointer") && size === 8;
+  return kind !== "integer" && kind !== "float" && size === 8;
 }
 
 /** The parameter's bytes for any argument but a buffer. `refuse` is told what the argument is instead. */
@@ -65,13 +65,12 @@ export function packValue(parameter: KernelParameter, value: unknown, refuse: (g
   const { kind, size } = parameter;
   if (isTypedArray(value)) {
     if (kind === "pointer") refuse("a typed array; copy it to the device with device.buffer() first");
-    if (kind !== "bytes") refuse("a typed array");
-    if (value.byteLength !== size) refuse(`${value.byteLength} bytes`);
+    if (value.byteLength !== size) refuse(`a typed array of ${value.byteLength} bytes`);
     return bytesOf(value).slice();
   }
   if (typeof value !== "number" && typeof value !== "bigint")
     refuse(value === null || value === undefined ? String(value) : `a value of type ${typeof value}`);
-  if (kind === "bytes") refuse(`the number ${value}; pass the bytes as a typed array`);
+  if (kind === "bytes" && typeof value === "number") refuse(`the number ${value}; pass a typed array or a bigint`);
   if (kind === "float") return packFloat(Number(value), size);
   if (kind === "pointer" && typeof value === "number") refuse(`the number ${value}`);
   if (typeof value === "number" && !Number.isSafeInteger(value))

@@ -62,7 +62,7 @@ export interface LaunchShape {
   readonly sharedBytes?: number;
 }
 
-/** A buffer or a bigint address for a pointer, a number or bigint for a scalar, a typed array for bytes by value. */
+/** A buffer or a bigint address for a pointer, a number or bigint for a scalar, a typed array for the exact bytes of a value. */
 export type KernelArgument = DeviceBuffer | number | bigint | TypedArray;
 
 export interface KernelSignature {

@@ -1,0 +1,15 @@
+// `dagsel/run`: the devices that run kernels.
+
+export { type CudaOptions, cudaDevice } from "./cuda/gpu.js";
+export type {
+  CpuDeviceOptions,
+  Device,
+  DeviceBuffer,
+  DeviceModule,
+  KernelArgument,
+  KernelParameter,
+  KernelSignature,
+  LaunchShape,
+  TypedArray,
+} from "./device.js";
+export { type PtxSimulatorOptions, ptxSimulator } from "./ptx/simulator.js";

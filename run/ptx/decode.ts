@@ -1,0 +1,77 @@
+// Turns a function's body into one closure an instruction. Every name and modifier is resolved here, at load time.
+
+import { Decoder, type Family } from "./decoder.js";
+import { Frame } from "./frame.js";
+import { BITS } from "./instructions/bits.js";
+import { COLLECTIVE } from "./instructions/collective.js";
+import { COMPARE } from "./instructions/compare.js";
+import { CONTROL, returnStep } from "./instructions/control.js";
+import { CONVERT } from "./instructions/convert.js";
+import { FLOAT } from "./instructions/float.js";
+import { INTEGER } from "./instructions/integer.js";
+import { MEMORY } from "./instructions/memory.js";
+import type { Scope } from "./scope.js";
+import type { Instruction, Statement, Variable } from "./syntax.js";
+import type { Routine, Step } from "./thread.js";
+import { PRED } from "./types.js";
+
+const MAX_PARAMETER_BYTES = 2 ** 20;
+
+const opcodesOf = (...families: Family[]) => new Map(families.flatMap((family) => Object.entries(family)));
+
+// `add` and its like are in both tables, and the type decides.
+const FLOAT_OPCODES = opcodesOf(FLOAT);
+const OPCODES = opcodesOf(FLOAT, INTEGER, BITS, COMPARE, CONVERT, MEMORY, CONTROL, COLLECTIVE);
+
+/** `place` is told of each global and constant variable that the body declares, and must add it to `addresses`. */
+export function decodeRoutine(
+  routine: Routine,
+  moduleScope: Scope,
+  addresses: ReadonlyMap<Variable, number>,
+  place: (variable: Variable, scope: Scope) => void,
+): void {
+  const { parameters, results, body = [], isKernel, position } = routine.head;
+  const frame = new Frame(routine, addresses);
+  const instructions: [Instruction, Scope][] = [];
+  const declare = (statements: readonly Statement[], scope: Scope) => {
+    for (const statement of statements) {
+      if (statement.kind === "instruction") instructions.push([statement, scope]);
+      else if (statement.kind === "block") declare(statement.body, scope.nested());
+      else if (statement.kind === "label")
+        scope.define(statement.name, { kind: "label", label: statement, pc: instructions.length }, statement.position);
+      else {
+        if (statement.space === "param" && statement.size > MAX_PARAMETER_BYTES)
+          scope.sources.fail("a .param variable can't be larger than 1 MiB", statement.position);
+        scope.defineVariable(statement);
+        if (statement.space === "global" || statement.space === "const") place(statement, scope);
+      }
+    }
+  };
+  declare([...results, ...parameters, { kind: "block", body }], moduleScope.nested());
+  const passed = (variable: Variable) => ({ slot: frame.slotOf(variable), size: variable.size });
+  routine.parameters = isKernel ? [] : parameters.map(passed);
+  routine.results = results.map(passed);
+  for (const [instruction, scope] of instructions) {
+    routine.code.push(decodeInstruction(new Decoder(instruction, scope, frame)));
+    routine.positions.push(instruction.position);
+  }
+  routine.code.push(returnStep);
+  routine.positions.push(position);
+  frame.finish();
+}
+
+function decodeInstruction(decoder: Decoder): Step {
+  const { opcode, instruction } = decoder;
+  const ofFloats = decoder.peekType()?.kind === "float" ? FLOAT_OPCODES.get(opcode) : undefined;
+  const decode =
+    ofFloats ?? OPCODES.get(opcode) ?? decoder.fail(`unknown or unsupported instruction '${instruction.mnemonic}'`);
+  const step = decoder.finish(decode(decoder));
+  const { guard } = instruction;
+  if (!guard) return step;
+  if (guard.kind !== "name") decoder.fail("expected a predicate", guard);
+  const predicate = decoder.source(PRED, { ...guard, negated: false });
+  const wanted = guard.negated ? 0 : 1;
+  return (r, thread) => {
+    if (r[predicate] === wanted) step(r, thread);
+  };
+}

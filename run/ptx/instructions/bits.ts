@@ -1,0 +1,237 @@
+// Logic, shifts, and the instructions that count, extract and rearrange bits. A shift count past the width is clamped.
+
+import type { Decoder, Family } from "../decoder.js";
+import type { Step } from "../thread.js";
+import { B32 } from "../types.js";
+import { extend, readBig, writeBig } from "../values.js";
+import { type Binary, binary, INTEGERS } from "./integer.js";
+
+const LOGICAL = "pred b16 b32 b64";
+
+export const and: Binary = (_, d, a, b) => (r) => {
+  r[d] = r[a] & r[b];
+  r[d + 1] = r[a + 1] & r[b + 1];
+};
+
+export const or: Binary = (_, d, a, b) => (r) => {
+  r[d] = r[a] | r[b];
+  r[d + 1] = r[a + 1] | r[b + 1];
+};
+
+export const xor: Binary = (_, d, a, b) => (r) => {
+  r[d] = r[a] ^ r[b];
+  r[d + 1] = r[a + 1] ^ r[b + 1];
+};
+
+/** The low word of `high:low` shifted right by 0 to 32. */
+function funnel(low: number, high: number, count: number): number {
+  if (count === 0) return low;
+  return count === 32 ? high : (low >>> count) | (high << (32 - count));
+}
+
+function shiftLeft(decoder: Decoder): Step {
+  const type = decoder.type("b16 b32 b64");
+  const [d, a, b] = [decoder.destination(type), decoder.source(type), decoder.source(B32)];
+  return (r) => {
+    const count = r[b] >>> 0;
+    if (count < 32) {
+      r[d + 1] = funnel(r[a], r[a + 1], 32 - count);
+      r[d] = r[a] << count;
+    } else {
+      r[d + 1] = count < 64 ? r[a] << count : 0;
+      r[d] = 0;
+    }
+  };
+}
+
+function shiftRight(decoder: Decoder): Step {
+  const type = decoder.type(`b16 b32 b64 ${INTEGERS}`);
+  const [d, a, b] = [decoder.destination(type), decoder.source(type), decoder.source(B32)];
+  const { bits } = type;
+  const signed = type.kind === "signed";
+  return (r) => {
+    const count = Math.min(r[b] >>> 0, 64);
+    const low = bits === 64 ? r[a] : extend(r[a], bits, signed) | 0;
+    const fill = signed ? (bits === 64 ? r[a + 1] : low) >> 31 : 0;
+    const high = bits === 64 ? r[a + 1] : fill;
+    r[d] = count < 32 ? funnel(low, high, count) : funnel(high, fill, count - 32);
+    r[d + 1] = count < 32 ? funnel(high, fill, count) : fill;
+  };
+}
+
+function countOnes(word: number): number {
+  let count = 0;
+  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
+
+function reverse(word: number): number {
+  let reversed = 0;
+  for (let bit = 0; bit < 32; bit++) reversed = (reversed << 1) | ((word >>> bit) & 1);
+  return reversed;
+}
+
+/** The index of the highest one, or -1. */
+function topBit(low: number, high: number): number {
+  return high !== 0 ? 63 - Math.clz32(high) : 31 - Math.clz32(low);
+}
+
+/** A 32-bit result from a 32- or 64-bit operand, which is extended to two words. */
+function counting(decoder: Decoder, types: string, count: (low: number, high: number, bits: number) => number): Step {
+  const type = decoder.type(types);
+  const [d, a] = [decoder.destination(B32), decoder.source(type)];
+  const { bits } = type;
+  const signed = type.kind === "signed";
+  return (r) => {
+    // Only bfind is signed, and it looks for the highest bit that differs from the sign.
+    const sign = signed ? r[bits === 64 ? a + 1 : a] >> 31 : 0;
+    r[d] = count(r[a] ^ sign, bits === 64 ? r[a + 1] ^ sign : 0, bits);
+  };
+}
+
+/** The ISA takes a field's position and length modulo 256. In 64 bits, hardware takes them whole. */
+function fieldSize(word: number, bits: number): number {
+  return bits === 64 ? Math.min(word >>> 0, 255) : word & 255;
+}
+
+function extractField(decoder: Decoder): Step {
+  const type = decoder.type("u32 u64 s32 s64");
+  const [d, a, b, c] = [decoder.destination(type), decoder.source(type), ...decoder.sources(B32, 2)];
+  const { bits } = type;
+  const signed = type.kind === "signed";
+  return (r) => {
+    const start = fieldSize(r[b], bits);
+    const length = Math.min(fieldSize(r[c], bits), bits);
+    if (bits === 64) {
+      writeBig(r, d, (signed ? BigInt.asIntN : BigInt.asUintN)(length, readBig(r, a, 64, signed) >> BigInt(start)));
+    } else {
+      const shifted = funnel(r[a], signed ? r[a] >> 31 : 0, Math.min(start, 32));
+      r[d] = length === 0 ? 0 : extend(shifted, length, signed);
+    }
+  };
+}
+
+/** The bits below `count`, which may be any integer. */
+function lowMask(count: number): number {
+  return count >= 32 ? -1 : count <= 0 ? 0 : ~(-1 << count);
+}
+
+function insertField(decoder: Decoder): Step {
+  const type = decoder.type("b32 b64");
+  const [f, a, b, c, d] = [decoder.destination(type), ...decoder.sources(type, 2), ...decoder.sources(B32, 2)];
+  const { bits } = type;
+  return (r) => {
+    const start = fieldSize(r[c], bits);
+    const end = start + fieldSize(r[d], bits);
+    const lowField = lowMask(end) & ~lowMask(start);
+    const highField = lowMask(end - 32) & ~lowMask(start - 32);
+    const high = start < 32 ? funnel(r[a], r[a + 1], 32 - start) : r[a] << start;
+    r[f + 1] = (r[b + 1] & ~highField) | (high & highField);
+    r[f] = (r[b] & ~lowField) | ((r[a] << start) & lowField);
+  };
+}
+
+/** An instruction on 32-bit words. */
+function onWords(decoder: Decoder, count: number, operation: (a: number, b: number, c: number) => number): Step {
+  const d = decoder.destination(B32);
+  const [a, b = a, c = a] = decoder.sources(B32, count);
+  return (r) => {
+    r[d] = operation(r[a], r[b], r[c]);
+  };
+}
+
+/** The selector that each of a mode's four settings stands for. */
+const PERMUTE_MODES = {
+  f4e: [0x3210, 0x4321, 0x5432, 0x6543],
+  b4e: [0x5670, 0x6701, 0x7012, 0x0123],
+  rc8: [0x0000, 0x1111, 0x2222, 0x3333],
+  ecl: [0x3210, 0x3211, 0x3222, 0x3333],
+  ecr: [0x0000, 0x1110, 0x2210, 0x3210],
+  rc16: [0x1010, 0x3232, 0x1010, 0x3232],
+};
+
+function permute(a: number, b: number, selector: number): number {
+  let result = 0;
+  for (let index = 0; index < 4; index++) {
+    const choice = selector >> (index * 4);
+    const byte = extend((choice & 4 ? b : a) >> ((choice & 3) * 8), 8, true);
+    result |= ((choice & 8 ? byte >> 7 : byte) & 255) << (index * 8);
+  }
+  return result;
+}
+
+function lookUp(table: number, a: number, b: number, c: number): number {
+  let result = 0;
+  for (let row = 0; row < 8; row++)
+    if ((table >> row) & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+  return result;
+}
+
+const COUNT_MODES = { clamp: (count: number) => Math.min(count >>> 0, 32), wrap: (count: number) => count & 31 };
+
+export const BITS: Family = {
+  and: (decoder) => binary(decoder, decoder.type(LOGICAL), and),
+  or: (decoder) => binary(decoder, decoder.type(LOGICAL), or),
+  xor: (decoder) => binary(decoder, decoder.type(LOGICAL), xor),
+  not(decoder) {
+    const type = decoder.type(LOGICAL);
+    const ones = decoder.frame.constant(type.kind === "predicate" ? 1n : -1n);
+    return xor(type, decoder.destination(type), decoder.source(type), ones);
+  },
+  cnot(decoder) {
+    const type = decoder.type("b16 b32 b64");
+    const [d, a] = [decoder.destination(type), decoder.source(type)];
+    return (r) => writeBig(r, d, BigInt(readBig(r, a, type.bits, false) === 0n));
+  },
+  lop3(decoder) {
+    const d = decoder.destination(decoder.type("b32"));
+    const [a, b, c, table] = decoder.sources(B32, 4);
+    return (r) => {
+      r[d] = lookUp(r[table], r[a], r[b], r[c]);
+    };
+  },
+  shl: shiftLeft,
+  shr: shiftRight,
+  shf(decoder) {
+    decoder.type("b32");
+    const left = decoder.required("l", "r") === "l";
+    const limit = decoder.pickRequired(COUNT_MODES);
+    return onWords(decoder, 3, (low, high, count) => funnel(low, high, left ? 32 - limit(count) : limit(count)));
+  },
+  popc: (decoder) => counting(decoder, "b32 b64", (low, high) => countOnes(low) + countOnes(high)),
+  clz: (decoder) => counting(decoder, "b32 b64", (low, high, bits) => bits - 1 - topBit(low, high)),
+  bfind(decoder) {
+    const asShift = decoder.has("shiftamt");
+    return counting(decoder, "u32 u64 s32 s64", (low, high, bits) => {
+      const index = topBit(low, high);
+      return asShift && index >= 0 ? bits - 1 - index : index;
+    });
+  },
+  brev(decoder) {
+    const type = decoder.type("b32 b64");
+    if (type.bits === 32) return onWords(decoder, 1, reverse);
+    const [d, a] = [decoder.destination(type), decoder.source(type)];
+    return (r) => {
+      const high = reverse(r[a]);
+      r[d] = reverse(r[a + 1]);
+      r[d + 1] = high;
+    };
+  },
+  bfe: extractField,
+  bfi: insertField,
+  bmsk(decoder) {
+    decoder.type("b32");
+    const limit = decoder.pickRequired(COUNT_MODES);
+    return onWords(decoder, 2, (start, length) => lowMask(limit(start) + limit(length)) & ~lowMask(limit(start)));
+  },
+  szext(decoder) {
+    const signed = decoder.type("u32 s32").kind === "signed";
+    const limit = decoder.pickRequired(COUNT_MODES);
+    return onWords(decoder, 2, (value, length) => (limit(length) === 0 ? 0 : extend(value, limit(length), signed)));
+  },
+  prmt(decoder) {
+    decoder.type("b32");
+    const selectors = decoder.pick(PERMUTE_MODES);
+    return onWords(decoder, 3, selectors ? (a, b, c) => permute(a, b, selectors[c & 3]) : permute);
+  },
+};

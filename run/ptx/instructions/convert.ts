@@ -1,0 +1,160 @@
+// `mov` and `cvt`. An integer result is extended to the whole of its register, by its own type's sign.
+
+import { F32, F64, flush, fromInteger, Rounding, round, roundToIntegral } from "../../float/formats.js";
+import { type Decoder, type Family, Fit } from "../decoder.js";
+import { type Step, sequence } from "../thread.js";
+import { type FloatType, HALF, isFloat, type Type, typeNamed } from "../types.js";
+import { extend, readBig, readFloat, readInteger, writeBig, writeFloat, writeInteger } from "../values.js";
+import { FLOATS, ROUNDINGS, rectify, saturate } from "./float.js";
+import { INTEGERS } from "./integer.js";
+
+const TO_INTEGRAL = { rni: Rounding.Nearest, rzi: Rounding.Zero, rmi: Rounding.Down, rpi: Rounding.Up };
+
+export function move(d: number, a: number): Step {
+  return (r) => {
+    r[d] = r[a];
+    r[d + 1] = r[a + 1];
+  };
+}
+
+function pack(d: number, parts: readonly number[], bits: number): Step {
+  return (r) => {
+    let low = 0;
+    let high = 0;
+    for (let index = 0; index < parts.length; index++) {
+      // A shift count wraps at 32, which suits the high word.
+      const part = extend(r[parts[index]], bits, false) << (index * bits);
+      if (index * bits < 32) low |= part;
+      else high |= part;
+    }
+    r[d] = low;
+    r[d + 1] = high;
+  };
+}
+
+function unpack(parts: readonly number[], a: number, bits: number): Step {
+  return (r) => {
+    for (let index = 0; index < parts.length; index++) r[parts[index]] = r[a + ((index * bits) >> 5)] >> (index * bits);
+  };
+}
+
+function decodeMove(decoder: Decoder): Step {
+  const type = decoder.type(`pred b16 b32 b64 ${INTEGERS} f32 f64`);
+  const lanes = decoder.pick({ v2: 2, v4: 4 });
+  if (lanes) {
+    const targets = decoder.vector(lanes).map((lane) => decoder.destination(type, lane));
+    const values = decoder.vector(lanes).map((lane) => decoder.source(type, lane));
+    const held = values.map((_, lane) => decoder.frame.temporary(`lane ${lane}`));
+    const moves = (to: number[], from: number[]) => to.map((slot, lane) => move(slot, from[lane]));
+    return [...moves(held, values), ...moves(targets, held)].reduce(sequence);
+  }
+  const unpacked = decoder.lanesOf(decoder.peek());
+  const count = (unpacked ?? decoder.lanesOf(decoder.peek(1)))?.length;
+  if (count === undefined) return move(decoder.destination(type), decoder.source(type));
+  const part = count > 1 && type.kind === "bits" ? typeNamed(`b${type.bits / count}`) : undefined;
+  if (!part) decoder.fail(`.${type.name} can't be made of ${count} parts`);
+  if (unpacked) {
+    const parts = decoder.vector(count).map((lane) => decoder.destination(part, lane));
+    return unpack(parts, decoder.source(type), part.bits);
+  }
+  const d = decoder.destination(type);
+  const parts = decoder.vector(count).map((lane) => decoder.source(part, lane));
+  return pack(d, parts, part.bits);
+}
+
+function rangeOf({ bits, kind }: Type): [bigint, bigint] {
+  const size = 1n << BigInt(bits);
+  return kind === "signed" ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
+}
+
+function integerToInteger(decoder: Decoder, to: Type, from: Type, d: number, a: number): Step {
+  const fromSigned = from.kind === "signed";
+  const toSigned = to.kind === "signed";
+  if (decoder.has("sat")) {
+    const [least, most] = rangeOf(to);
+    return (r) => {
+      const value = readBig(r, a, from.bits, fromSigned);
+      if (value < least) writeBig(r, d, least);
+      else if (value > most) writeBig(r, d, most);
+      else writeBig(r, d, value);
+    };
+  }
+  if (to.bits === 64 && from.bits === 64) return move(d, a);
+  const fromBits = Math.min(from.bits, 32);
+  const toBits = to.bits;
+  return (r) => {
+    const word = extend(r[a], fromBits, fromSigned);
+    const value = toBits === 64 ? word : extend(word, toBits, toSigned);
+    r[d] = value;
+    r[d + 1] = value < 0 ? -1 : 0;
+  };
+}
+
+function floatToInteger(decoder: Decoder, to: Type, { format }: FloatType, d: number, a: number): Step {
+  const rounding = decoder.pickRequired(TO_INTEGRAL);
+  const flushes = format === F32 && decoder.has("ftz");
+  decoder.has("sat");
+  const [least, most] = rangeOf(to);
+  const [low, high] = [Number(least), Number(most)];
+  const topBit = (to.kind === "signed" ? -1 : 1) * 2 ** (to.bits - 1);
+  const ofNaN = format === F64 || to.bits === 64 ? topBit : 0;
+  return (r) => {
+    const input = readFloat(r, a, format);
+    const value = roundToIntegral(rounding, flushes ? flush(F32, input) : input);
+    if (value >= high) writeBig(r, d, most);
+    else writeInteger(r, d, Number.isNaN(value) ? ofNaN : Math.max(value, low));
+  };
+}
+
+function integerToFloat(decoder: Decoder, { format }: FloatType, { bits, kind }: Type, d: number, a: number): Step {
+  const rounding = decoder.pickRequired(ROUNDINGS);
+  const saturates = decoder.has("sat");
+  if (format === F32) decoder.has("ftz");
+  const signed = kind === "signed";
+  return (r) => {
+    const near = readInteger(r, a, bits, signed);
+    const value = Number.isSafeInteger(near)
+      ? round(format, rounding, near)
+      : fromInteger(format, rounding, readBig(r, a, bits, signed));
+    writeFloat(r, d, format, saturates ? saturate(value) : value);
+  };
+}
+
+/** From f64, a NaN keeps its sign and the top of its payload. */
+function narrowNaN(low: number, high: number, { format }: FloatType): number {
+  if (format === F32) return (high & 0x80000000) | 0x7fc00000 | ((high & 0xfffff) << 3) | (low >>> 29);
+  return ((high >>> 16) & 0x8000) | 0x7e00 | ((high >> 10) & 0x3ff);
+}
+
+/** Takes the modifiers. `.ftz` concerns only the side that is f32. */
+function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType): (d: number, a: number) => Step {
+  const rounding = to.bits < from.bits ? decoder.pickRequired(ROUNDINGS) : Rounding.Nearest;
+  const integral = to.bits === from.bits ? decoder.pick(TO_INTEGRAL) : undefined;
+  const flushes = (to.format === F32 || from.format === F32) && decoder.has("ftz");
+  const clamp = decoder.pick({ sat: saturate, relu: rectify });
+  return (d, a) => (r) => {
+    let value = readFloat(r, a, from.format);
+    if (flushes && from.format === F32) value = flush(F32, value);
+    value = integral === undefined ? round(to.format, rounding, value) : roundToIntegral(integral, value);
+    if (flushes && to.format === F32) value = flush(F32, value);
+    if (clamp) value = clamp(value);
+    if (Number.isNaN(value) && from.format === F64 && to.format !== F64) r[d] = narrowNaN(r[a], r[a + 1], to);
+    else writeFloat(r, d, to.format, value);
+  };
+}
+
+function decodeConvert(decoder: Decoder): Step {
+  const to = decoder.type(`u8 s8 ${INTEGERS} ${FLOATS}`);
+  const from = decoder.type(to.name === "f16x2" ? "f32" : `u8 s8 ${INTEGERS} f16 f32 f64`);
+  const d = decoder.destination(to, decoder.next(), Fit.OrWider);
+  const a = decoder.source(from, decoder.next(), Fit.OrWider);
+  if (!isFloat(to))
+    return isFloat(from) ? floatToInteger(decoder, to, from, d, a) : integerToInteger(decoder, to, from, d, a);
+  if (!isFloat(from)) return integerToFloat(decoder, to, from, d, a);
+  if (to.lanes === 1) return floatToFloat(decoder, to, from)(d, a);
+  const toHalf = floatToFloat(decoder, HALF, from);
+  const [low, high] = [decoder.frame.temporary("lane 0"), decoder.frame.temporary("lane 1")];
+  return [toHalf(high, a), toHalf(low, decoder.source(from)), pack(d, [low, high], 16)].reduce(sequence);
+}
+
+export const CONVERT: Family = { mov: decodeMove, cvt: decodeConvert };

@@ -1,0 +1,88 @@
+// Reading and writing slots as integers, floats and addresses.
+
+import { WINDOW_SIZE } from "../cpu/memory.js";
+import { F32, F64, type Format, halfFromBits, halfToBits } from "../float/formats.js";
+import type { FloatLiteral } from "./syntax.js";
+import type { Type } from "./types.js";
+
+const words = new Int32Array(2);
+const single = new Float32Array(words.buffer);
+const double = new Float64Array(words.buffer);
+const signed64 = new BigInt64Array(words.buffer);
+const unsigned64 = new BigUint64Array(words.buffer);
+
+/** The value of the low `bits` bits of a word, for up to 32. */
+export function extend(word: number, bits: number, signed: boolean): number {
+  const shift = 32 - bits;
+  return signed ? (word << shift) >> shift : (word << shift) >>> shift;
+}
+
+/** Exact for up to 53 bits, and the nearest double beyond. */
+export function readInteger(r: Int32Array, slot: number, bits: number, signed: boolean): number {
+  if (bits < 64) return extend(r[slot], bits, signed);
+  return (signed ? r[slot + 1] : r[slot + 1] >>> 0) * WINDOW_SIZE + (r[slot] >>> 0);
+}
+
+/** Writes all 64 bits of any integral double. */
+export function writeInteger(r: Int32Array, slot: number, value: number): void {
+  r[slot] = value;
+  r[slot + 1] = Math.floor(value / WINDOW_SIZE);
+}
+
+export function readBig(r: Int32Array, slot: number, bits: number, signed: boolean): bigint {
+  if (bits < 64) return BigInt(extend(r[slot], bits, signed));
+  words[0] = r[slot];
+  words[1] = r[slot + 1];
+  return signed ? signed64[0] : unsigned64[0];
+}
+
+export function writeBig(r: Int32Array | number[], slot: number, value: bigint): void {
+  signed64[0] = value;
+  r[slot] = words[0];
+  r[slot + 1] = words[1];
+}
+
+export function readSingle(r: Int32Array, slot: number): number {
+  words[0] = r[slot];
+  return single[0];
+}
+
+/** Rounds to nearest. Hardware has one NaN for all f32 results, and one for all f16 results. */
+export function singleBits(value: number): number {
+  single[0] = value;
+  return Number.isNaN(value) ? 0x7fffffff : words[0];
+}
+
+export function halfBits(value: number): number {
+  return Number.isNaN(value) ? 0x7fff : halfToBits(value);
+}
+
+export function readFloat(r: Int32Array, slot: number, format: Format): number {
+  if (format === F32) return readSingle(r, slot);
+  if (format !== F64) return halfFromBits(r[slot]);
+  words[0] = r[slot];
+  words[1] = r[slot + 1];
+  return double[0];
+}
+
+/** Rounds to nearest. */
+export function writeFloat(r: Int32Array, slot: number, format: Format, value: number): void {
+  if (format === F32) r[slot] = singleBits(value);
+  else if (format !== F64) r[slot] = halfBits(value);
+  else {
+    double[0] = value;
+    r[slot] = words[0];
+    r[slot + 1] = words[1];
+  }
+}
+
+/** A float literal as an operand of the type, if it can be one. */
+export function literalBits({ bits, width }: FloatLiteral, type: Type): bigint | undefined {
+  if (type.name !== "f32" && type.name !== "f64" && type.kind !== "bits") return undefined;
+  if (type.bits === width) return bits;
+  if (type.bits < 32) return undefined;
+  unsigned64[0] = bits;
+  if (width === 64) return BigInt(singleBits(double[0]));
+  double[0] = single[0];
+  return unsigned64[0];
+}
