@@ -1,7 +1,8 @@
 // `dagsel run`: one launch of a kernel, on the device that --on names.
 
 import { DagselError, fail } from "../ir/diagnostics.js";
-import type { CpuDeviceOptions, Device, DeviceModule } from "../run/device.js";
+import type { CpuDeviceOptions, Device } from "../run/device.js";
+import type { InterpreterOptions } from "../run/interpreter/index.js";
 import { type LaunchFile, parseLaunchFile } from "../run/launch/launch-file.js";
 import { describeMismatches, formatJson, formatTable } from "../run/launch/report.js";
 import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
@@ -9,6 +10,7 @@ import { displayName, readText, writeOutput } from "./files.js";
 
 interface RunFlags {
   readonly on: "ir" | "sim" | "gpu";
+  readonly cpu?: string;
   readonly json?: boolean;
   readonly stepLimit?: number;
 }
@@ -38,14 +40,20 @@ async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): P
     },
   };
   try {
-    if (flags.on === "ir") fail("the interpreter runs only IR; use --on sim for PTX");
+    if (flags.on === "ir") return await interpret(file, launch, { ...options, cpu: flags.cpu });
     return await runPtx((await import("../run/ptx/simulator.js")).ptxSimulator(options), file, launch);
   } finally {
     if (lineIsOpen) printed.write("\n");
   }
 }
 
+async function interpret(file: string, launch: LaunchFile, options: InterpreterOptions): Promise<LaunchResult> {
+  if (file.endsWith(".ptx")) fail("the interpreter runs only IR; use --on sim for PTX");
+  const device = (await import("../run/interpreter/index.js")).interpreter(options);
+  return runLaunch(device, device.load(readText(file), { file: displayName(file) }), launch);
+}
+
 async function runPtx(device: Device, file: string, launch: LaunchFile): Promise<LaunchResult> {
-  const module: DeviceModule = device.load(readText(file), { file: displayName(file) });
+  const module = device.load(readText(file), { file: displayName(file) });
   return runLaunch(device, module, launch);
 }

@@ -12,4 +12,5 @@ export type {
   LaunchShape,
   TypedArray,
 } from "./device.js";
+export { type InterpreterOptions, interpreter } from "./interpreter/index.js";
 export { type PtxSimulatorOptions, ptxSimulator } from "./ptx/simulator.js";
