@@ -59,8 +59,9 @@ export function orderBlocks(fn: Func): void {
 export class Dominators {
   /** The entry's is itself, and an unreachable block's -1. */
   readonly parent: Int32Array;
-  private readonly enter: Int32Array;
-  private readonly size: Int32Array;
+  /** A block and those that it dominates are `size` neighbours in the tree's preorder, from `enter` on. */
+  readonly enter: Int32Array;
+  readonly size: Int32Array;
 
   constructor(fn: Func) {
     const count = fn.blocks.length;

@@ -1,0 +1,205 @@
+// Finds the generic pointers that can point into only one space, and lets accesses use a pointer of that space.
+// Every other user keeps the generic pointer that it had, so no cast back is made and null stays null.
+// It leaves replacements for the next sweep.
+
+import { Ordering, orderingOf } from "../access.js";
+import { constant, isValue, undef } from "../constants.js";
+import { type Block, CONSTANT, type Func, type Node, type ParamAttributes } from "../module.js";
+import { Op, opSet } from "../ops.js";
+import { pointerType, ptr, Space } from "../types.js";
+import { IntCondition } from "../variants.js";
+
+// What is known of a pointer: a Space, or one of these two, and perhaps the bit that says a null has joined it.
+const UNSEEN = 0;
+const MIXED = 2;
+const NULLABLE = 8;
+
+const KNOWN_SPACES = [Space.Global, Space.Shared, Space.Constant, Space.Private];
+/** They point where their pointer arguments do. */
+const DERIVING = opSet(Op.GEP, Op.Phi, Op.Select, Op.BitCast);
+/** Loops that need more passes than this to settle are given up on. */
+const MAX_PASSES = 12;
+
+export function inferAddressSpaces(fn: Func): void {
+  const pointers: Node[] = [];
+  const users: Node[] = [];
+  for (const { nodes } of fn.blocks) {
+    for (const node of nodes) {
+      if (node.type === ptr) pointers.push(node);
+      if (node.type === ptr && DERIVING[node.op] === 1) continue;
+      for (const arg of node.args) {
+        if (arg.type !== ptr || arg.id === CONSTANT) continue;
+        users.push(node);
+        break;
+      }
+    }
+  }
+  if (users.length > 0) new Inference(fn, pointers).apply(users);
+}
+
+class Inference {
+  private readonly known: Uint8Array;
+  /** The pointer in its own space. */
+  private readonly twins: (Node | undefined)[];
+
+  constructor(
+    private readonly fn: Func,
+    private readonly pointers: readonly Node[],
+  ) {
+    const known = new Uint8Array(fn.nodeCount);
+    this.known = known;
+    this.twins = new Array(fn.nodeCount);
+    for (const { id, aux } of fn.params)
+      known[id] = fn.isKernel && !(aux as ParamAttributes).byval ? Space.Global : MIXED;
+    const phis = pointers.filter((node) => node.op === Op.Phi);
+    for (let passes = 1; ; passes++) {
+      if (passes === MAX_PASSES) for (const phi of phis) known[phi.id] = MIXED;
+      if (this.pass() && phis.length > 0) continue;
+      // What is made only of nulls has no space, and nor has what it flows into.
+      const unseen = pointers.filter(({ id }) => (known[id] & ~NULLABLE) === UNSEEN);
+      if (unseen.length === 0) return;
+      for (const { id } of unseen) known[id] = MIXED;
+    }
+  }
+
+  private pass(): boolean {
+    const { known } = this;
+    let changed = false;
+    for (const { id, op, args } of this.pointers) {
+      let state = known[id];
+      if (op === Op.AddrSpaceCast) state = KNOWN_SPACES.includes(args[0].type.space) ? args[0].type.space : MIXED;
+      else if (DERIVING[op] === 0) state = MIXED;
+      else for (const arg of args) if (arg.type === ptr) state = join(state, this.stateOf(arg));
+      changed ||= state !== known[id];
+      known[id] = state;
+    }
+    return changed;
+  }
+
+  private stateOf(pointer: Node): number {
+    if (pointer.id !== CONSTANT) return this.known[pointer.id];
+    return pointer.op === Op.Undef || isValue(pointer, 0) ? NULLABLE : MIXED;
+  }
+
+  /** Generic if it isn't known. */
+  private spaceOf(value: Node): Space {
+    const space = value.type === ptr && value.id !== CONSTANT ? this.known[value.id] & ~NULLABLE : MIXED;
+    return space === MIXED ? Space.Generic : space;
+  }
+
+  /** Whether the user can take that argument in its own space. */
+  private accepts(user: Node, index: number, space: Space): boolean {
+    const { args } = user;
+    switch (user.op) {
+      case Op.Load:
+        return space !== Space.Constant || orderingOf(user.access) === Ordering.None;
+      case Op.Store:
+        return index === 1 && space !== Space.Constant;
+      case Op.AtomicRMW:
+      case Op.CmpXchg:
+      case Op.MemSet:
+        return index === 0 && space !== Space.Constant;
+      case Op.MemCpy:
+      case Op.MemMove:
+        return index === 1 || space !== Space.Constant;
+      case Op.AddrSpaceCast:
+        return user.type.space === space;
+      case Op.ICmp:
+        return this.stateOf(args[0]) === space && this.stateOf(args[1]) === space;
+      default:
+        return false;
+    }
+  }
+
+  apply(users: readonly Node[]): void {
+    const moves: number[] = [];
+    const wanted: Node[] = [];
+    users.forEach((user, u) => {
+      for (let i = 0; i < user.args.length; i++) {
+        const space = this.spaceOf(user.args[i]);
+        if (space === Space.Generic) continue;
+        if (this.accepts(user, i, space)) moves.push(u, i, space);
+        else wanted.push(user.args[i]);
+      }
+    });
+    if (moves.length === 0) return;
+    this.makeTwins(this.stillGeneric(wanted));
+    for (let m = 0; m < moves.length; m += 3) {
+      const user = users[moves[m]];
+      const twin = this.twinOf(user.args[moves[m + 1]], moves[m + 2]);
+      user.args[moves[m + 1]] = twin;
+      if (user.op === Op.AddrSpaceCast) user.replacement = twin;
+      // Small spaces start at 0, and a pointer that has stepped below its array must still compare as less.
+      if (user.op === Op.ICmp && user.imm >= IntCondition.Ult && moves[m + 2] !== Space.Global) {
+        user.imm += IntCondition.Slt - IntCondition.Ult;
+      }
+    }
+  }
+
+  /** The pointers that are needed in the generic space too: those `wanted`, and all that those are made from. */
+  private stillGeneric(wanted: readonly Node[]): Set<Node> {
+    const generic = new Set(wanted);
+    for (const node of this.pointers) {
+      if (this.known[node.id] === MIXED && DERIVING[node.op] === 1) generic.add(node);
+    }
+    for (const { op, args } of generic) {
+      if (DERIVING[op] === 1) for (const arg of args) if (this.spaceOf(arg) !== Space.Generic) generic.add(arg);
+    }
+    return generic;
+  }
+
+  private makeTwins(generic: ReadonlySet<Node>): void {
+    const { fn, twins } = this;
+    const made: Node[] = [];
+    const grown = new Set<Block>();
+    for (const node of this.pointers) {
+      const space = this.spaceOf(node);
+      if (space === Space.Generic) continue;
+      if (node.op === Op.AddrSpaceCast) {
+        twins[node.id] = node.args[0];
+        continue;
+      }
+      let twin = node;
+      if (generic.size > 0 && generic.has(node)) {
+        twin = fn.newNode(node.op, ptr, [...node.args], node.at);
+        twin.aux = node.aux;
+        twin.flags = node.flags;
+        twin.block = node.block;
+        grown.add(node.block as Block);
+      }
+      twin.type = pointerType(space);
+      twins[node.id] = twin;
+      made.push(twin);
+    }
+    for (const block of grown) {
+      block.nodes = block.nodes.flatMap((node) =>
+        DERIVING[node.op] === 1 && generic.has(node) ? [node, twins[node.id] ?? []].flat() : node,
+      );
+    }
+    const [entry] = fn.blocks;
+    const casts: Node[] = [];
+    for (const param of fn.params) {
+      if (this.spaceOf(param) === Space.Generic) continue;
+      const cast = fn.newNode(Op.AddrSpaceCast, pointerType(Space.Global), [param], param.at);
+      cast.block = entry;
+      twins[param.id] = cast;
+      casts.push(cast);
+    }
+    if (casts.length > 0) entry.nodes = casts.concat(entry.nodes);
+    for (const { args, type } of made) {
+      for (let i = 0; i < args.length; i++) if (args[i].type === ptr) args[i] = this.twinOf(args[i], type.space);
+    }
+  }
+
+  private twinOf(pointer: Node, space: Space): Node {
+    if (pointer.id !== CONSTANT) return this.twins[pointer.id] as Node;
+    return pointer.op === Op.Undef ? undef(pointerType(space)) : constant(pointerType(space), 0);
+  }
+}
+
+function join(a: number, b: number): number {
+  const first = a & ~NULLABLE;
+  const second = b & ~NULLABLE;
+  if (first === MIXED || second === MIXED) return MIXED;
+  return first === second || first === UNSEEN || second === UNSEEN ? a | b : MIXED;
+}

@@ -1,0 +1,150 @@
+// Lowers GEPs to steps over bytes: one for each variable term, then one for every constant that could be drawn out of
+// the indices. Neighbouring accesses thus share a base, and differ by what an address's immediate field can hold.
+
+import { constantOffset, scaled } from "../address.js";
+import { constant, isSmall } from "../constants.js";
+import type { Emitter } from "../emitter.js";
+import type { DataLayout } from "../layout.js";
+import type { Node } from "../module.js";
+import { Flag, Op } from "../ops.js";
+import { i8, type Type } from "../types.js";
+import { baseOf, displacementOf } from "./aliases.js";
+import { activeBits } from "./known-bits.js";
+
+/** How a narrow value reaches the offset's width. Arithmetic may be taken apart only if it commutes with that. */
+enum Widening {
+  /** It is wide enough, and wraps as the address does. */
+  None,
+  Signed,
+  Unsigned,
+  /** It isn't negative, so either extension will do. */
+  Either,
+}
+
+const MAX_DEPTH = 6;
+/** Larger constants stay where they are: no immediate field would hold them. */
+const MAX_DRAWN = 2 ** 23;
+
+interface Term {
+  readonly value: Node;
+  readonly widening: Widening;
+  readonly scale: number;
+}
+
+/** The widening of its operands, if widening them and then computing gives the same as `widening` the node. */
+function wideningOfOperands(node: Node, widening: Widening): Widening | undefined {
+  const { op, flags } = node;
+  if (op === Op.Or) return flags & Flag.Disjoint ? widening : undefined;
+  if (widening === Widening.None) return widening;
+  if (widening !== Widening.Signed && flags & Flag.Nuw) return widening;
+  if (widening !== Widening.Unsigned && flags & Flag.Nsw) return Widening.Signed;
+  const [a, b] = node.args;
+  const right = op === Op.Shl ? b.imm : activeBits(b);
+  const needed = op === Op.Add ? Math.max(activeBits(a), right) + 1 : activeBits(a) + right;
+  return needed < node.type.bits ? widening : undefined;
+}
+
+export class AddressLowering {
+  private readonly terms: Term[] = [];
+  private type = i8;
+  private drawn = 0;
+
+  constructor(
+    private readonly emit: Emitter,
+    private readonly layout: DataLayout,
+    private readonly registers: ReadonlyMap<number, Type> | undefined,
+  ) {}
+
+  private readonly addIndex = (index: Node, stride: number): void => {
+    const widening = index.type.bits < this.type.bits ? Widening.Signed : Widening.None;
+    if (stride > 0) this.drawn += this.split(index, widening, stride, MAX_DEPTH);
+  };
+
+  /** The same address as a scalar GEP's, from `emit.offset`. */
+  lower(gep: Node): Node {
+    const { emit, terms } = this;
+    const pointer = gep.args[0];
+    const indexType = this.layout.indexType(gep.type);
+    const register = this.registers?.get(gep.type.space);
+    this.type = register && register.bits < indexType.bits ? register : indexType;
+    this.drawn = displacementOf(pointer);
+    terms.length = 0;
+    const fixed = constantOffset(this.layout, gep, this.addIndex);
+    const bytes = typeof fixed === "number" ? fixed + this.drawn : fixed + BigInt(this.drawn);
+    // A step on the way may leave the object, even though the whole doesn't.
+    const flags = this.drawn === 0 && terms.length + (bytes === 0 ? 0 : 1) === 1 ? gep.flags : 0;
+    let address = baseOf(pointer);
+    for (let i = 0; i < terms.length; i++) {
+      let { scale } = terms[i];
+      let sum = this.widen(terms[i]);
+      // A widened term is one multiply-add onto the address. The others are summed first, as their source had them.
+      while (i + 1 < terms.length && this.isWide(terms[i]) && this.isWide(terms[i + 1])) {
+        const next = terms[i + 1];
+        const common = Math.min(Math.abs(scale), Math.abs(next.scale));
+        if (scale % common !== 0 || next.scale % common !== 0) break;
+        const left = scaled(emit, sum, scale / common);
+        sum = emit.binary(Op.Add, left, scaled(emit, this.widen(next), next.scale / common));
+        scale = common;
+        i++;
+      }
+      address = emit.offset(address, scaled(emit, sum, scale), flags);
+    }
+    return bytes === 0 ? address : emit.offset(address, constant(this.type, bytes), flags);
+  }
+
+  private isWide({ value }: Term): boolean {
+    return value.type.bits >= this.type.bits;
+  }
+
+  private widen({ value, widening }: Term): Node {
+    return this.emit.resize(value, this.type, widening === Widening.Unsigned ? Op.ZExt : Op.SExt);
+  }
+
+  /** Adds the terms of `node * scale`, and returns its constant part. */
+  private split(node: Node, widening: Widening, scale: number, depth: number): number {
+    const drawn = depth > 0 ? this.splitOperation(node, widening, scale, depth - 1) : undefined;
+    if (drawn === undefined) this.terms.push({ value: node, widening, scale });
+    return drawn ?? 0;
+  }
+
+  /** Undefined, with no term added, if the node had better stay whole. */
+  private splitOperation(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
+    const { op, args } = node;
+    if (op === Op.SExt || op === Op.ZExt) {
+      const source = args[0];
+      if (source.type.bits >= this.type.bits) return this.split(source, Widening.None, scale, depth);
+      if (op === Op.SExt) {
+        return widening === Widening.Unsigned ? undefined : this.split(source, Widening.Signed, scale, depth);
+      }
+      return this.split(source, node.flags & Flag.NNeg ? Widening.Either : Widening.Unsigned, scale, depth);
+    }
+    if (op !== Op.Add && op !== Op.Or && op !== Op.Shl && op !== Op.Mul) return undefined;
+    const right = args[1];
+    const isSum = op === Op.Add || op === Op.Or;
+    if (!isSmall(right) && !isSum) return undefined;
+    const inner = wideningOfOperands(node, widening);
+    if (inner === undefined) return undefined;
+    if (!isSmall(right)) return this.splitSum(node, inner, scale, depth);
+    if (right.imm < 0 && (op === Op.Shl || inner === Widening.Unsigned || inner === Widening.Either)) return undefined;
+    const product = scale * (op === Op.Shl ? 2 ** right.imm : right.imm);
+    if (product === 0 || Math.abs(product) >= MAX_DRAWN) return undefined;
+    return isSum ? product + this.split(args[0], inner, scale, depth) : this.split(args[0], inner, product, depth);
+  }
+
+  /** A sum of variables comes apart only to give up a constant, and then only on the side that has it. */
+  private splitSum(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
+    const { terms } = this;
+    const start = terms.length;
+    let total = 0;
+    for (const value of node.args) {
+      const mark = terms.length;
+      const drawn = this.split(value, widening, scale, Math.min(depth, MAX_DEPTH / 2));
+      total += drawn;
+      if (drawn !== 0) continue;
+      terms.length = mark;
+      terms.push({ value, widening, scale });
+    }
+    if (total === 0) terms.length = start;
+    return total === 0 ? undefined : total;
+  }
+}

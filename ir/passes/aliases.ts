@@ -1,0 +1,63 @@
+// Whether two accesses may touch the same bytes. Addresses are as `combine` leaves them: any constant offset comes last.
+
+import { isSmall } from "../constants.js";
+import { hasEffects } from "../effects.js";
+import { type Node, type ParamAttributes, Variable } from "../module.js";
+import { Op } from "../ops.js";
+import { i8, Space } from "../types.js";
+
+const MAX_STEPS = 12;
+
+function endsInConstant(pointer: Node): boolean {
+  return pointer.op === Op.GEP && pointer.aux === i8 && pointer.args.length === 2 && isSmall(pointer.args[1]);
+}
+
+export function baseOf(pointer: Node): Node {
+  return endsInConstant(pointer) ? pointer.args[0] : pointer;
+}
+
+/** In bytes from `baseOf`. */
+export function displacementOf(pointer: Node): number {
+  return endsInConstant(pointer) ? pointer.args[1].imm : 0;
+}
+
+function objectOf(pointer: Node): Node {
+  let object = pointer;
+  for (let steps = 0; steps < MAX_STEPS && (object.op === Op.GEP || object.op === Op.AddrSpaceCast); steps++) {
+    object = object.args[0];
+  }
+  return object;
+}
+
+/** Memory that no other variable, alloca or parameter reaches. Declared shared arrays all start at one address. */
+function isDistinct({ op, aux }: Node): boolean {
+  if (op === Op.Param) return (aux as ParamAttributes).noalias === true;
+  return op === Op.Alloca || (aux instanceof Variable && aux.initializer !== undefined);
+}
+
+function areApart(a: Node, b: Node): boolean {
+  if (a === b || !isDistinct(a)) return false;
+  // A parameter may well point into a variable.
+  return isDistinct(b) || (b.op === Op.Param && a.op !== Op.Global);
+}
+
+export function mayOverlap(a: Node, aBytes: number, b: Node, bBytes: number): boolean {
+  const aSpace = a.type.space;
+  const bSpace = b.type.space;
+  if (aSpace !== bSpace && aSpace !== Space.Generic && bSpace !== Space.Generic) {
+    // Some targets' constant memory is a view of global memory.
+    if (Math.min(aSpace, bSpace) !== Space.Global || Math.max(aSpace, bSpace) !== Space.Constant) return false;
+  }
+  if (baseOf(a) === baseOf(b)) {
+    const distance = displacementOf(b) - displacementOf(a);
+    return distance < aBytes && -distance < bBytes;
+  }
+  const aObject = objectOf(a);
+  const bObject = objectOf(b);
+  return !areApart(aObject, bObject) && !areApart(bObject, aObject);
+}
+
+/** Whether no access may be moved past it, since it may write anything or show what other threads wrote. */
+export function ordersMemory(node: Node): boolean {
+  return node.op < Op.Br && hasEffects(node);
+}

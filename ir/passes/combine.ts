@@ -1,0 +1,249 @@
+// One sweep that folds constants, applies the peepholes, lowers GEPs, numbers values and reuses what memory is known to
+// hold. Whatever a peephole emits goes through the same steps. Nothing moves, and nothing with effects is touched.
+// A block behind a constant branch is skipped, so `tidyFlow` must follow before anything else reads the function.
+
+import { constant, sameValue, undef } from "../constants.js";
+import { hasEffects, isPlainAccess } from "../effects.js";
+import { Emitter } from "../emitter.js";
+import { Dominators } from "../flow.js";
+import { foldConstant } from "../fold.js";
+import type { DataLayout } from "../layout.js";
+import { type Block, CONSTANT, type Func, Node } from "../module.js";
+import { COMMUTATIVE, Op } from "../ops.js";
+import { i8, i64, Kind, type Type } from "../types.js";
+import { resolve, resolveArgs } from "../uses.js";
+import { AddressLowering } from "./addresses.js";
+import { onlySuccessor } from "./branches.js";
+import { loadConstant } from "./constant-memory.js";
+import { KnownMemory } from "./known-memory.js";
+import { simplifyCast } from "./peepholes/casts.js";
+import { simplifyComparison, simplifySelect } from "./peepholes/choices.js";
+import { remainderFromQuotient, simplifyDivision } from "./peepholes/division.js";
+import { simplifyFloat } from "./peepholes/floats.js";
+import { simplifyInteger } from "./peepholes/integers.js";
+import { extractedField, extractedLane } from "./peepholes/members.js";
+import { isNot, putConstantRight } from "./peepholes/operands.js";
+import { ValueTable } from "./value-table.js";
+
+/** Says whether another sweep would find more. `registers` is as in SimplifyOptions. */
+export function combine(fn: Func, layout: DataLayout, registers: ReadonlyMap<number, Type> | undefined): boolean {
+  return new Combiner(fn, layout, registers).sweep();
+}
+
+class Combiner extends Emitter {
+  private readonly dominators: Dominators | undefined;
+  private readonly values: ValueTable;
+  private readonly memory: KnownMemory;
+  private readonly addresses: AddressLowering;
+  /** By block: null if it can't be reached, its one successor if it won't take the others, or else undefined. */
+  private readonly exits: (Block | null | undefined)[];
+  /** Remainders whose quotient was first asked for after them. */
+  private readonly lateQuotients = new Map<Node, Node>();
+
+  constructor(
+    fn: Func,
+    private readonly layout: DataLayout,
+    registers: ReadonlyMap<number, Type> | undefined,
+  ) {
+    super(fn);
+    this.dominators = fn.blocks.length > 1 ? new Dominators(fn) : undefined;
+    this.values = new ValueTable(fn.nodeCount, this.dominators);
+    this.memory = new KnownMemory(fn, layout, this.values);
+    this.addresses = new AddressLowering(this, layout, registers);
+    this.exits = new Array(fn.blocks.length);
+  }
+
+  sweep(): boolean {
+    for (const block of this.fn.blocks) {
+      if (block.id > 0 && !this.isReached(block)) {
+        this.exits[block.id] = null;
+        continue;
+      }
+      const { nodes } = block;
+      block.nodes = [];
+      this.block = block;
+      this.memory.enter(block);
+      for (const node of nodes) {
+        resolveArgs(node);
+        if (node.replacement !== undefined) continue;
+        this.at = node.at;
+        const firstNew = this.fn.nodeCount;
+        const result = this.visit(node);
+        if (result === node) block.nodes.push(node);
+        else if (result !== undefined) {
+          node.replacement = result;
+          if (result.id >= firstNew) result.name = node.name;
+        }
+      }
+      this.memory.leave(block);
+      this.exits[block.id] = onlySuccessor(block);
+    }
+    const hoisted = this.lateQuotients.size > 0;
+    if (hoisted) this.hoistQuotients();
+    return this.settleLoopPhis() || hoisted;
+  }
+
+  override make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {
+    const node = this.fn.newNode(op, type, args, this.at);
+    node.imm = imm;
+    node.flags = flags;
+    return this.simplify(node) ?? this.placeOnce(node);
+  }
+
+  override offset(pointer: Node, bytes: Node | number, flags = 0): Node {
+    const step = typeof bytes === "number" ? constant(i64, bytes) : bytes;
+    const node = this.fn.newNode(Op.GEP, pointer.type, [pointer, step], this.at);
+    node.aux = i8;
+    node.flags = flags;
+    return this.placeOnce(node);
+  }
+
+  private placeOnce(node: Node): Node {
+    const result = this.number(node);
+    return result === node ? this.place(node) : result;
+  }
+
+  /** The earlier node that computes the same, or else this one. */
+  private number(node: Node): Node {
+    const earlier = this.values.find(node, this.block);
+    if (earlier === undefined) {
+      this.values.keep(node);
+      return node;
+    }
+    earlier.flags &= node.flags;
+    return earlier;
+  }
+
+  /** Whether an edge may be taken. A block that hasn't had its turn may take any. */
+  private isLive(pred: Block, block: Block): boolean {
+    const exit = this.exits[pred.id];
+    return exit === undefined || exit === block;
+  }
+
+  private isReached(block: Block): boolean {
+    for (const pred of block.preds) {
+      if (pred.id < block.id ? this.isLive(pred, block) : !this.dominators?.dominates(block, pred)) return true;
+    }
+    return false;
+  }
+
+  /** The node to keep it, another to replace it, or undefined to drop it. */
+  private visit(node: Node): Node | undefined {
+    const { op, args } = node;
+    if (op <= Op.Select) return this.simplify(node) ?? this.number(node);
+    switch (op) {
+      case Op.Phi:
+        return this.soleValue(node, this.block) ?? node;
+      case Op.GEP:
+        return node.type.kind === Kind.Pointer ? this.addresses.lower(node) : this.number(node);
+      case Op.Load:
+        if (!isPlainAccess(node)) break;
+        return loadConstant(this.layout, node.type, args[0]) ?? this.memory.load(node, this.block);
+      case Op.Store:
+        if (!isPlainAccess(node)) break;
+        if (args[0].op === Op.Undef) return undefined;
+        this.memory.store(node);
+        return node;
+      case Op.ExtractElement:
+        return extractedLane(node) ?? this.number(node);
+      case Op.ExtractValue:
+        return extractedField(node) ?? this.number(node);
+      case Op.Alloca:
+        return node;
+      case Op.CondBr:
+        if (isNot(args[0])) {
+          args[0] = args[0].args[0];
+          this.block.succs.reverse();
+        }
+        return node;
+      default:
+        if (op >= Op.Br) return node;
+        if (!hasEffects(node)) return this.number(node);
+    }
+    this.memory.forget();
+    return node;
+  }
+
+  private simplify(node: Node): Node | undefined {
+    const { op, args, type } = node;
+    if (op > Op.Select) return undefined;
+    if (args[0].id === CONSTANT) {
+      const folded = args[0].op === Op.Undef ? ofUndefined(node) : foldConstant(op, type, args, node.imm);
+      if (folded) return folded;
+      if (COMMUTATIVE[op] === 1) putConstantRight(node);
+    }
+    if (op >= Op.UDiv && op <= Op.SRem) return simplifyDivision(this, node) ?? this.pairDivision(node);
+    if (op <= Op.UMax) return simplifyInteger(this, node);
+    if (op < Op.FAdd) return undefined;
+    if (op < Op.Trunc) return simplifyFloat(this, node);
+    if (op < Op.ICmp) return simplifyCast(this, this.layout, node);
+    return op === Op.Select ? simplifySelect(this, node) : simplifyComparison(this, node);
+  }
+
+  /** A remainder beside its quotient is a multiply and a subtraction. */
+  private pairDivision(node: Node): Node | undefined {
+    const isRemainder = node.op >= Op.URem;
+    const partnerOp = node.op + (isRemainder ? Op.UDiv - Op.URem : Op.URem - Op.UDiv);
+    const partner = this.values.find(new Node(CONSTANT, partnerOp, node.type, node.args), this.block);
+    if (partner && isRemainder) return remainderFromQuotient(this, node);
+    if (partner) this.lateQuotients.set(partner, node);
+    return undefined;
+  }
+
+  /** Division never faults, so a quotient may as well come before its remainder, where the next sweep pairs them. */
+  private hoistQuotients(): void {
+    for (const block of new Set([...this.lateQuotients.keys()].map((remainder) => remainder.block as Block))) {
+      const emit = new Emitter(this.fn, block);
+      const { nodes } = block;
+      block.nodes = [];
+      for (const node of nodes) {
+        const quotient = this.lateQuotients.get(node);
+        if (quotient) {
+          emit.at = quotient.at;
+          emit.make(quotient.op, node.type, [...node.args]).name = quotient.name;
+        }
+        emit.place(node);
+      }
+    }
+  }
+
+  /** The one value that a phi has over every edge that may be taken, itself and undefined values aside. */
+  private soleValue(phi: Node, block: Block): Node | undefined {
+    let value: Node | undefined;
+    let hasUndefined = false;
+    for (let i = 0; i < phi.args.length; i++) {
+      const arg = resolve(phi.args[i]);
+      if (arg === phi || !this.isLive(block.preds[i], block)) continue;
+      if (arg.op === Op.Undef) hasUndefined = true;
+      else if (value === undefined) value = arg;
+      else if (!sameValue(value, arg)) return undefined;
+    }
+    if (value === undefined) return undef(phi.type);
+    const home = value.block;
+    if (home === undefined) return value;
+    return home.id < block.id && (!hasUndefined || this.dominators?.dominates(home, block)) ? value : undefined;
+  }
+
+  /** A loop's phis were met before what comes round to them. Says whether any has turned out to be needless. */
+  private settleLoopPhis(): boolean {
+    let settled = false;
+    for (let b = this.fn.blocks.length - 1; b > 0; b--) {
+      const block = this.fn.blocks[b];
+      const { nodes, preds } = block;
+      if (nodes[0].op !== Op.Phi || this.exits[b] === null || preds.every((pred) => pred.id < b)) continue;
+      for (let i = 0; nodes[i].op === Op.Phi; i++) {
+        nodes[i].replacement = this.soleValue(nodes[i], block);
+        settled ||= nodes[i].replacement !== undefined;
+      }
+    }
+    return settled;
+  }
+}
+
+/** Undefined bits stay undefined only where every result is possible. Extending or freezing them picks zero. */
+function ofUndefined({ op, type }: Node): Node | undefined {
+  if (op === Op.Trunc || op === Op.BitCast) return undef(type);
+  return (op === Op.ZExt || op === Op.SExt || op === Op.Freeze) && type.scalar.kind <= Kind.Pointer
+    ? constant(type, 0)
+    : undefined;
+}

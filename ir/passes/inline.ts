@@ -1,0 +1,195 @@
+// Copies callees into their callers. Callees are simplified first, so they are judged by what they really cost, and the
+// module grows only within a budget. A callee that the linker may replace, or that rounds differently, stays a call.
+
+import { alignmentOf, makeAccess } from "../access.js";
+import { constant, undef } from "../constants.js";
+import { Emitter, rewrite } from "../emitter.js";
+import type { DataLayout } from "../layout.js";
+import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
+import { Op } from "../ops.js";
+import { i64, pointerType, Space, type Type, voidType } from "../types.js";
+
+/** A callee of this many instructions costs little more than passing its arguments through memory does. */
+const SMALL = 40;
+/** The instructions that inlining may add to a module: this many, and a few times its own. */
+const BUDGET = 100_000;
+const BUDGET_FACTOR = 3;
+
+/** A callee without one of these takes its caller's. */
+const FLOAT_MODES = ["denormal-fp-math", "denormal-fp-math-f32"];
+
+function calleeOf(node: Node): Func | undefined {
+  const target = node.op === Op.Call ? node.args[0].aux : undefined;
+  return target instanceof Func && target.blocks.length > 0 ? target : undefined;
+}
+
+function floatMode({ attributes }: Func, key: string): string | undefined {
+  const mode = attributes.get(key) ?? attributes.get(FLOAT_MODES[0]);
+  return mode?.includes(",") === false ? `${mode},${mode}` : mode;
+}
+
+function sharesFloatModes(caller: Func, callee: Func): boolean {
+  return FLOAT_MODES.every((key) => {
+    const mode = floatMode(callee, key);
+    return mode === undefined || mode === "dynamic,dynamic" || mode === (floatMode(caller, key) ?? "ieee,ieee");
+  });
+}
+
+function fitsCall(call: Node, callee: Func): boolean {
+  const { params } = callee;
+  if (callee.isVariadic || call.type !== callee.result || call.args.length !== params.length + 1) return false;
+  return params.every(({ type }, i) => call.args[i + 1].type === type);
+}
+
+export class Inliner {
+  /** The defined functions, each after those that it calls, cycles aside. */
+  readonly order: Func[] = [];
+  private readonly callees = new Map<Func, Func[]>();
+  private readonly callCounts = new Map<Func, number>();
+  /** The functions that have had their turn, and whose bodies may be copied. */
+  private readonly ready = new Set<Func>();
+  private readonly layout: DataLayout;
+  private budget = BUDGET;
+
+  constructor(module: Module) {
+    this.layout = module.layout;
+    const defined = module.functions.filter((fn) => fn.blocks.length > 0);
+    for (const fn of defined) {
+      this.budget += BUDGET_FACTOR * fn.nodeCount;
+      this.callees.set(fn, defined.length > 1 ? directCallees(fn) : []);
+    }
+    for (const callee of [...this.callees.values()].flat()) {
+      this.callCounts.set(callee, (this.callCounts.get(callee) ?? 0) + 1);
+    }
+    const turns = new Map<Func, number>();
+    for (const root of defined) {
+      const stack = turns.has(root) ? [] : [root];
+      for (let fn = stack.at(-1); fn; fn = stack.at(-1)) {
+        const turn = turns.get(fn) ?? 0;
+        const next = this.callees.get(fn)?.[turn];
+        turns.set(fn, turn + 1);
+        if (!next) this.order.push(stack.pop() ?? fn);
+        else if (!turns.has(next)) stack.push(next);
+      }
+    }
+  }
+
+  /** Offers a simplified function to its callers. */
+  finish(fn: Func): void {
+    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak" || fn.attributes.has("noinline")) return;
+    // Copying it would only unroll its recursion, or keep its variable frame alive until the caller returns.
+    const stays = (node: Node) =>
+      calleeOf(node) === fn || (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
+    if (!fn.blocks.some(({ nodes }) => nodes.some(stays))) this.ready.add(fn);
+  }
+
+  private isWorthwhile(callee: Func): boolean {
+    if (callee.nodeCount > this.budget) return false;
+    if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= SMALL) return true;
+    return this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept;
+  }
+
+  /** Says whether it inlined anything. */
+  inlineInto(fn: Func): boolean {
+    if (!this.callees.get(fn)?.some((callee) => this.ready.has(callee))) return false;
+    const before = this.budget;
+    const copier = new BodyCopier(fn, this.layout);
+    rewrite(copier, (node) => {
+      const callee = calleeOf(node);
+      if (!callee || !this.ready.has(callee) || !this.isWorthwhile(callee)) return node;
+      if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
+      this.budget -= callee.nodeCount;
+      return copier.inline(node, callee);
+    });
+    const [entry] = fn.blocks;
+    entry.nodes = copier.allocas.concat(entry.nodes);
+    return this.budget < before;
+  }
+}
+
+function directCallees(fn: Func): Func[] {
+  const callees: Func[] = [];
+  for (const { nodes } of fn.blocks) {
+    for (const node of nodes) {
+      const callee = calleeOf(node);
+      if (callee) callees.push(callee);
+    }
+  }
+  return callees;
+}
+
+class BodyCopier extends Emitter {
+  /** For the caller's entry block. */
+  readonly allocas: Node[] = [];
+
+  constructor(
+    fn: Func,
+    private readonly layout: DataLayout,
+  ) {
+    super(fn);
+  }
+
+  private addAlloca(node: Node): Node {
+    node.block = this.fn.blocks[0];
+    this.allocas.push(node);
+    return node;
+  }
+
+  /** What the callee sees as a parameter: the argument, or for `byval` a private copy of what it points to. */
+  private pass(argument: Node, declared: ParamAttributes, given: ParamAttributes | undefined): Node {
+    const type: Type | undefined = declared.byval ?? given?.byval;
+    if (!type) return argument;
+    const copy = this.addAlloca(this.fn.newNode(Op.Alloca, pointerType(Space.Private), [], this.at));
+    copy.aux = type;
+    copy.access = makeAccess(Math.max(declared.align ?? 1, this.layout.alignOf(type)));
+    const move = this.append(Op.MemCpy, voidType, [copy, argument, constant(i64, this.layout.sizeOf(type))]);
+    move.access = copy.access;
+    move.imm = Math.min(given?.align ?? declared.align ?? 1, alignmentOf(copy.access));
+    return this.cast(Op.AddrSpaceCast, copy, argument.type);
+  }
+
+  /** Emits the callee's body, goes on in a block after it, and gives the result. */
+  inline(call: Node, callee: Func): Node | undefined {
+    const { fn } = this;
+    const values = new Array<Node>(callee.nodeCount);
+    const given = (call.aux as CallInfo).params;
+    for (const { id, imm, aux } of callee.params)
+      values[id] = this.pass(call.args[imm + 1], aux as ParamAttributes, given[imm]);
+    const mapped = (value: Node) => (value.id === CONSTANT ? value : values[value.id]);
+    const blocks = callee.blocks.map(({ name }) => fn.addBlock(typeof name === "string" ? name : ""));
+    const blockOf = ({ id }: Block) => blocks[id];
+    const after = fn.addBlock();
+    const results: Node[] = [];
+    const copies: Node[] = [];
+    this.jump(blocks[0]);
+    for (const block of callee.blocks) {
+      this.block = blockOf(block);
+      if (block.id > 0) this.block.preds = block.preds.map(blockOf);
+      this.block.succs = block.succs.map(blockOf);
+      for (const node of block.nodes) {
+        this.at = node.at;
+        if (node.op === Op.Ret) {
+          results.push(...node.args);
+          this.jump(after);
+          continue;
+        }
+        const copy = fn.newNode(node.op, node.type, node.args, node.at);
+        copy.flags = node.flags;
+        copy.imm = node.imm;
+        copy.access = node.access;
+        copy.aux = node.aux;
+        copy.name = node.name;
+        values[node.id] = node.op === Op.Alloca ? this.addAlloca(copy) : this.place(copy);
+        copies.push(copy);
+      }
+    }
+    for (const copy of copies) copy.args = copy.args.map(mapped);
+    this.block = after;
+    this.at = call.at;
+    if (call.type === voidType) return undefined;
+    if (results.length === 0) return undef(call.type);
+    const result = this.append(Op.Phi, call.type, results.map(mapped));
+    result.name = call.name;
+    return result;
+  }
+}

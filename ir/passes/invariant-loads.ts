@@ -1,0 +1,65 @@
+// Marks the global loads whose memory nothing writes while the kernel runs: that of constant variables, and of a kernel's
+// `noalias` parameters that it only ever reads through. Ids must be dense.
+
+import { isPlainAccess } from "../effects.js";
+import { CONSTANT, type Func, type Node, type ParamAttributes, Variable } from "../module.js";
+import { Flag, Op, opSet } from "../ops.js";
+import { Kind, Space } from "../types.js";
+
+// A pointer's origins are a set of bits: these two, then one for each `noalias` parameter while bits last.
+const ANYWHERE = 1;
+const CONSTANT_VARIABLE = 2;
+const LAST_BIT = 1 << 29;
+
+const DERIVING = opSet(Op.GEP, Op.Phi, Op.Select, Op.BitCast, Op.AddrSpaceCast);
+const MAX_PASSES = 12;
+
+function onlyReads(user: Node, index: number): boolean {
+  if (user.op === Op.MemCpy || user.op === Op.MemMove) return index === 1;
+  return user.op === Op.ICmp || (user.op === Op.Load && isPlainAccess(user));
+}
+
+export function markInvariantLoads(fn: Func, hasConstantVariables: boolean): void {
+  const params = fn.isKernel ? fn.params.filter(({ aux }) => (aux as ParamAttributes).noalias) : [];
+  if (params.length === 0 && !hasConstantVariables) return;
+  const origins = new Int32Array(fn.nodeCount).fill(ANYWHERE);
+  let promised = CONSTANT_VARIABLE;
+  for (let i = 0, bit = 4; i < params.length && bit <= LAST_BIT; i++, bit *= 2) {
+    origins[params[i].id] = bit;
+    if ((params[i].aux as ParamAttributes).readonly) promised |= bit;
+  }
+  const originOf = ({ id, aux, type }: Node): number => {
+    if (type.kind !== Kind.Pointer) return 0;
+    if (id !== CONSTANT) return origins[id];
+    return aux instanceof Variable && aux.isConstant ? CONSTANT_VARIABLE : ANYWHERE;
+  };
+  const derived: Node[] = [];
+  const users: Node[] = [];
+  let hasPhis = false;
+  for (const { nodes } of fn.blocks) {
+    for (const node of nodes) {
+      if (node.type.kind === Kind.Pointer && DERIVING[node.op] === 1) {
+        origins[node.id] = 0;
+        derived.push(node);
+        hasPhis ||= node.op === Op.Phi;
+      } else if (node.op >= Op.PtrToInt) users.push(node);
+    }
+  }
+  for (let passes = 0, changed = true; changed && (hasPhis || passes === 0); passes++) {
+    if (passes === MAX_PASSES) return;
+    changed = false;
+    for (const { id, args } of derived) {
+      const before = origins[id];
+      for (const arg of args) origins[id] |= originOf(arg);
+      changed ||= origins[id] !== before;
+    }
+  }
+  let written = ANYWHERE;
+  for (const user of users) {
+    for (let i = 0; i < user.args.length; i++) if (!onlyReads(user, i)) written |= originOf(user.args[i]) & ~promised;
+  }
+  for (const user of users) {
+    if (user.op !== Op.Load || user.args[0].type.space !== Space.Global || !isPlainAccess(user)) continue;
+    if ((originOf(user.args[0]) & written) === 0) user.flags |= Flag.Invariant;
+  }
+}

@@ -1,0 +1,101 @@
+// Bits that are certainly zero, found by a short look at how a value is computed. Each answer is a lower bound.
+
+import { isSmall } from "../constants.js";
+import type { Node } from "../module.js";
+import { Flag, Op } from "../ops.js";
+import { Kind } from "../types.js";
+
+const DEPTH = 4;
+
+/** The bits that each GPU register can need: a block has at most 1,024 threads, and a grid under 2^31 blocks a side. */
+const REGISTER_BITS: Partial<Record<Op, number>> = {
+  [Op.ThreadId]: 10,
+  [Op.BlockDim]: 11,
+  [Op.BlockId]: 31,
+  [Op.GridDim]: 31,
+  [Op.LaneId]: 5,
+};
+
+function shiftAmount({ args, type }: Node): number {
+  return isSmall(args[1]) && args[1].imm >= 0 && args[1].imm < type.bits ? args[1].imm : -1;
+}
+
+/** How many low bits may be set. Fewer than its type has means that it isn't negative. */
+export function activeBits(node: Node, depth = DEPTH): number {
+  const { op, args, type } = node;
+  const { bits } = type;
+  if (type.kind !== Kind.Int) return bits;
+  if (op === Op.Const) {
+    if (typeof node.aux === "bigint") return node.aux < 0n ? bits : node.aux.toString(2).length;
+    return node.imm < 0 ? bits : 32 - Math.clz32(node.imm);
+  }
+  if (depth === 0 || args.length === 0) return REGISTER_BITS[op] ?? bits;
+  const next = depth - 1;
+  switch (op) {
+    case Op.ZExt:
+      return Math.min(activeBits(args[0], next), args[0].type.bits - (node.flags & Flag.NNeg ? 1 : 0));
+    case Op.SExt: {
+      const active = activeBits(args[0], next);
+      return active < args[0].type.bits ? active : bits;
+    }
+    case Op.Trunc:
+    case Op.UDiv:
+      return Math.min(activeBits(args[0], next), bits);
+    case Op.And:
+    case Op.UMin:
+    case Op.URem:
+      return Math.min(activeBits(args[0], next), activeBits(args[1], next));
+    case Op.Or:
+    case Op.Xor:
+    case Op.UMax:
+      return Math.max(activeBits(args[0], next), activeBits(args[1], next));
+    case Op.Select:
+      return Math.max(activeBits(args[1], next), activeBits(args[2], next));
+    case Op.LShr:
+      return Math.max(activeBits(args[0], next) - Math.max(shiftAmount(node), 0), 0);
+    case Op.Shl:
+      return shiftAmount(node) < 0 ? bits : Math.min(activeBits(args[0], next) + shiftAmount(node), bits);
+    case Op.Add:
+    case Op.Mul: {
+      const a = activeBits(args[0], next);
+      const b = a === bits ? bits : activeBits(args[1], next);
+      const most = node.flags & Flag.Nsw && b < bits ? bits - 1 : bits;
+      return Math.min(op === Op.Add ? Math.max(a, b) + 1 : a + b, most);
+    }
+    default:
+      return bits;
+  }
+}
+
+export function isNonNegative(node: Node): boolean {
+  return activeBits(node) < node.type.bits;
+}
+
+/** How many low bits are zero, up to 32. */
+export function trailingZeros(node: Node, depth = DEPTH): number {
+  const { op, args } = node;
+  if (isSmall(node)) return node.imm === 0 ? 32 : 31 - Math.clz32(node.imm & -node.imm);
+  if (depth === 0 || node.type.kind !== Kind.Int) return 0;
+  const next = depth - 1;
+  switch (op) {
+    case Op.ZExt:
+    case Op.SExt:
+    case Op.Trunc:
+      return trailingZeros(args[0], next);
+    case Op.Shl:
+      return Math.min(trailingZeros(args[0], next) + Math.max(shiftAmount(node), 0), 32);
+    case Op.Mul:
+      return Math.min(trailingZeros(args[0], next) + trailingZeros(args[1], next), 32);
+    case Op.And:
+      return Math.max(trailingZeros(args[0], next), trailingZeros(args[1], next));
+    case Op.Add:
+    case Op.Sub:
+    case Op.Or:
+    case Op.Xor: {
+      const right = trailingZeros(args[1], next);
+      return right === 0 ? 0 : Math.min(trailingZeros(args[0], next), right);
+    }
+    default:
+      return 0;
+  }
+}

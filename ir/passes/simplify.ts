@@ -1,0 +1,49 @@
+// The target-free optimiser. It takes a prepared module, and leaves verified IR with blocks in order and no dead code.
+
+import type { Func, Module } from "../module.js";
+import { Space, type Type } from "../types.js";
+import { removeDeadCode } from "../uses.js";
+import { inferAddressSpaces } from "./address-spaces.js";
+import { combine } from "./combine.js";
+import { Inliner } from "./inline.js";
+import { markInvariantLoads } from "./invariant-loads.js";
+import { mergeAccesses } from "./merge-accesses.js";
+import { promoteAllocas } from "./promote-allocas.js";
+import { tidyFlow } from "./tidy-flow.js";
+import { dropUnusedGlobals } from "./unused-globals.js";
+
+export interface SimplifyOptions {
+  /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
+  readonly pointerRegisters?: ReadonlyMap<number, Type>;
+}
+
+/** Optimised code needs one round. Each further one follows a pointer that was itself in an alloca, or the like. */
+const MAX_ROUNDS = 6;
+
+export function simplifyModule(module: Module, options: SimplifyOptions = {}): void {
+  const inliner = new Inliner(module);
+  let inlined = false;
+  for (const fn of inliner.order) {
+    if (inliner.inlineInto(fn)) inlined = true;
+    simplifyFunction(module, fn, options);
+    inliner.finish(fn);
+  }
+  if (inlined) dropUnusedGlobals(module);
+  const hasConstants = module.variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
+  for (const fn of module.functions) {
+    if (fn.blocks.length === 0) continue;
+    markInvariantLoads(fn, hasConstants);
+    if (mergeAccesses(fn, module.layout)) removeDeadCode(fn);
+  }
+}
+
+function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: SimplifyOptions): void {
+  promoteAllocas(fn, layout);
+  for (let round = 1; ; round++) {
+    inferAddressSpaces(fn);
+    const unfinished = combine(fn, layout, pointerRegisters);
+    tidyFlow(fn);
+    removeDeadCode(fn);
+    if (round === MAX_ROUNDS || !(promoteAllocas(fn, layout) || unfinished)) return;
+  }
+}

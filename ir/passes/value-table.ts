@@ -1,0 +1,74 @@
+// A hash table of the values computed so far. It may forget one, but a probe is always short.
+
+import { sameValue } from "../constants.js";
+import type { Dominators } from "../flow.js";
+import { type Block, CONSTANT, type GlobalValue, type Node } from "../module.js";
+import { COMMUTATIVE, Op } from "../ops.js";
+
+const MAX_PROBES = 6;
+
+function hashOperand(arg: Node): number {
+  if (arg.id !== CONSTANT) return arg.id;
+  if (arg.op === Op.Global) return (arg.aux as GlobalValue).at;
+  return typeof arg.aux === "bigint" ? Number(arg.aux % 0x3fff_fffbn) : ~arg.imm;
+}
+
+function sameOperand(a: Node, b: Node): boolean {
+  if (a === b) return true;
+  if (a.id !== CONSTANT || a.op !== b.op || a.type !== b.type) return false;
+  if (a.op === Op.Aggregate) return a.args.every((member, i) => sameOperand(member, b.args[i]));
+  return a.op === Op.Zero || a.op === Op.Undef || sameValue(a, b);
+}
+
+function sameIndices(a: unknown, b: unknown): boolean {
+  return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((index, i) => index === b[i]);
+}
+
+function sameComputation(a: Node, b: Node): boolean {
+  if (a.op !== b.op || a.type !== b.type || a.imm !== b.imm || a.args.length !== b.args.length) return false;
+  if (a.aux !== b.aux && !sameIndices(a.aux, b.aux)) return false;
+  const swapped = COMMUTATIVE[a.op] === 1 && a.args[0] === b.args[1] && a.args[1] === b.args[0];
+  for (let i = swapped ? 2 : 0; i < a.args.length; i++) if (!sameOperand(a.args[i], b.args[i])) return false;
+  return true;
+}
+
+export class ValueTable {
+  private readonly slots: (Node | undefined)[];
+  private readonly shift: number;
+  /** Where the last node that was looked for belongs. */
+  private slot = 0;
+
+  constructor(
+    expected: number,
+    private readonly dominators: Dominators | undefined,
+  ) {
+    this.shift = Math.clz32(2 * expected + 16);
+    this.slots = new Array((1 << (32 - this.shift)) + MAX_PROBES);
+  }
+
+  /** A node that computes the same, and is known throughout the rest of `block`. */
+  find(node: Node, block: Block): Node | undefined {
+    const { args } = node;
+    let hash = Math.imul(node.op + (node.imm << 8) + (node.type.id << 16), 0x2c1b_3c6d);
+    // The first two are summed, so that their order doesn't count.
+    for (let i = 0; i < args.length && i < 3; i++) {
+      const mixed = Math.imul(hashOperand(args[i]) + (i >> 1), 0x7feb_352d);
+      hash = (hash + (mixed ^ (mixed >>> 15))) | 0;
+    }
+    if (node.op === Op.ExtractValue) hash += (node.aux as readonly number[])[0];
+    const first = Math.imul(hash, 0x9e37_79b1) >>> this.shift;
+    for (this.slot = first; this.slot < first + MAX_PROBES; this.slot++) {
+      const other = this.slots[this.slot];
+      if (other === undefined) return undefined;
+      if (!sameComputation(other, node)) continue;
+      return other.block === block || this.dominators?.dominates(other.block as Block, block) ? other : undefined;
+    }
+    this.slot = first;
+    return undefined;
+  }
+
+  /** Keeps the node that `find` was last given, in place of any equal one. */
+  keep(node: Node): void {
+    this.slots[this.slot] = node;
+  }
+}
