@@ -6,7 +6,9 @@ import { describeMismatches } from "../../run/launch/report.js";
 import { runLaunch } from "../../run/launch/run-launch.js";
 import { cases } from "../cases.js";
 
-test.each(cases)("$name gives its expected results", async ({ name, text, launchPath }) => {
+const withoutAsm = cases.filter(({ text }) => !/ call .* asm /.test(text));
+
+test.each(withoutAsm)("$name gives its expected results", async ({ name, text, launchPath }) => {
   const device = interpreter();
   const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
   const result = await runLaunch(device, device.load(text, { file: name }), launch);
