@@ -1,0 +1,106 @@
+// The spellings of integers and floats, both ways. Every bit survives, NaN payloads and signs of zero included.
+
+import { constant, floatConstant, floatValue, signedValue, unsignedValue } from "../constants.js";
+import type { Node } from "../module.js";
+import { f32, f64, Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
+import { type Lexer, Token } from "./lexer.js";
+
+/** The letter after `0x` that says a float is written as its own bits. */
+const BITS_LETTERS: Readonly<Record<string, string>> = {
+  half: "H",
+  bfloat: "R",
+  x86_fp80: "K",
+  fp128: "L",
+  ppc_fp128: "M",
+};
+
+const DECIMAL = /^[-+]?\d+\.\d*(?:[eE][-+]?\d+)?$/;
+const scratch = new DataView(new ArrayBuffer(8));
+
+/** The integer at the current token, if it is one that `Token.Integer` doesn't cover. */
+export function longInteger(lex: Lexer, type: Type): Node | undefined {
+  const text = lex.spelling;
+  if (text.length > MAX_INTEGER_BITS) return undefined;
+  if (/^-?\d+$/.test(text)) return constant(type, BigInt(text));
+  if (!/^[us]0x[\da-fA-F]+$/.test(text)) return undefined;
+  const value = BigInt(text.slice(1));
+  // A signed one is as wide as its highest set bit, which is then its sign.
+  return constant(type, text[0] === "s" ? BigInt.asIntN(value.toString(2).length, value) : value);
+}
+
+/** The float at the current token, if it is one. A decimal is rounded to the type; a hexadecimal must fit exactly. */
+export function floatLiteral(lex: Lexer, type: Type): Node | undefined {
+  const text = lex.spelling;
+  if (lex.is(Token.Integer)) lex.fail(`a constant of type '${type}' needs a decimal point: write '${text}.0'`);
+  if (DECIMAL.test(text)) return rounded(lex, type, Number(text));
+  const [, letter, digits] = /^(f0x|0x[HRKLM]?)([\da-fA-F]{1,32})$/.exec(text) ?? [];
+  if (letter === "0x" && digits.length <= 16) return narrowed(lex, type, digits.padStart(16, "0"));
+  if (letter !== undefined) {
+    if ((letter !== "f0x" && letter[2] !== BITS_LETTERS[type.keyword]) || digits.length * 4 > type.bits) {
+      lex.fail(`'${text}' is not a constant of type '${type}'`);
+    }
+    return constant(type, BigInt(`0x${letter === "f0x" ? digits : swapHalves(digits, type)}`));
+  }
+  if (!/^[-+](?:inf|qnan)$/.test(text)) return undefined;
+  const top = (text[0] === "-" ? 0xfff0 : 0x7ff0) | (text[1] === "q" ? 8 : 0);
+  return narrowed(lex, type, top.toString(16).padEnd(16, "0"));
+}
+
+/** The 128-bit formats are written with their low word first. */
+function swapHalves(digits: string, type: Type): string {
+  return type.bits === 128 ? digits.padStart(32, "0").slice(16) + digits.padStart(32, "0").slice(0, 16) : digits;
+}
+
+function rounded(lex: Lexer, type: Type, value: number): Node {
+  if (type.kind === Kind.Float) return floatConstant(type, value);
+  if (type.bits !== 16)
+    lex.fail(`write a constant of type '${type}' as its bits, after '0x${BITS_LETTERS[type.keyword]}'`);
+  const bits = floatConstant(f32, value).imm;
+  return constant(type, (bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
+}
+
+/** From the sixteen digits of a double. */
+function narrowed(lex: Lexer, type: Type, digits: string): Node {
+  if (type === f64) return constant(type, BigInt(`0x${digits}`));
+  const high = Number.parseInt(digits.slice(0, 8), 16);
+  const low = Number.parseInt(digits.slice(8), 16);
+  scratch.setUint32(0, high);
+  scratch.setUint32(4, low);
+  const value = scratch.getFloat64(0);
+  let node = rounded(lex, type, value);
+  let isExact: boolean;
+  if (Number.isNaN(value)) {
+    const fraction = type === f32 ? 23 : type.kind === Kind.Float ? 10 : 7;
+    const payload = ((high & 0xfffff) * 2 ** 32 + low) / 2 ** (52 - fraction);
+    const sign = 2 ** (type.bits - 1);
+    isExact = Number.isInteger(payload);
+    node = constant(type, (high >>> 31) * sign + sign - 2 ** fraction + Math.floor(payload));
+  } else isExact = floatValue(type.kind === Kind.Float ? node : constant(f32, node.imm << 16)) === value;
+  if (!isExact) lex.fail(`'${lex.spelling}' is read as the bits of a double, and '${type}' can't hold that value`);
+  return node;
+}
+
+function hex(bits: bigint, digits: number): string {
+  return bits.toString(16).toUpperCase().padStart(digits, "0");
+}
+
+/** An Op.Const. */
+export function scalarText(node: Node): string {
+  const { type } = node;
+  if (type.kind === Kind.Int) return type.bits === 1 ? `${node.imm !== 0}` : `${node.aux ?? node.imm}`;
+  if (type.kind === Kind.Pointer) {
+    return signedValue(node) === 0n ? "null" : `inttoptr (i64 ${signedValue(node)} to ${type})`;
+  }
+  const letter = BITS_LETTERS[type.keyword];
+  if (letter) return `0x${letter}${swapHalves(hex(unsignedValue(node), type.bits / 4), type)}`;
+  const value = floatValue(node);
+  const decimal = Object.is(value, -0) ? "-0" : `${value}`;
+  if (Number.isFinite(value) && decimal.length <= 12) return decimal.replace(/^-?\d+(?![.\d])/, "$&.0");
+  if (type === f64) return `0x${hex(unsignedValue(node), 16)}`;
+  if (Number.isNaN(value)) {
+    const bits = unsignedValue(node);
+    return `0x${hex(((bits >> 31n) << 63n) | (0x7ffn << 52n) | ((bits & 0x7f_ffffn) << 29n), 16)}`;
+  }
+  scratch.setFloat64(0, value);
+  return `0x${hex(scratch.getBigUint64(0), 16)}`;
+}

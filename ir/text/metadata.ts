@@ -1,0 +1,119 @@
+// Reads the little metadata that changes code: kernel annotations, module flags and the marks on instructions.
+
+import { floatValue, isSmall } from "../constants.js";
+import { Func, Node } from "../module.js";
+import { Flag, Op } from "../ops.js";
+import { Kind } from "../types.js";
+import { type Lexer, Token } from "./lexer.js";
+import { type Outline, skipMetadata } from "./outline.js";
+import type { ConstantReader } from "./read-constants.js";
+
+/** A string, a constant, or the position of another node. */
+type Item = string | Node | number | undefined;
+
+const KEPT_FLAGS = /^(?:nvvm-reflect|amdhsa_code_object_version$|amdgpu_code_object_version$)/;
+const BOUND = /^(maxntid|reqntid|cluster_dim_?)([xyz])$|^(?:minctasm|maxnreg|maxclusterrank)$/;
+const LOOSE_ULPS = 2.5;
+
+export class MetadataReader {
+  private readonly looseByPosition = new Map<number, boolean>();
+
+  constructor(
+    private readonly lex: Lexer,
+    private readonly constants: ConstantReader,
+    private readonly outline: Outline,
+  ) {}
+
+  /** Reads one `!name !node`, and returns the flag that it stands for, or 0. */
+  attachment(): number {
+    const { lex } = this;
+    const { start, end } = lex;
+    if (!lex.eat(Token.MetadataName)) lex.expected("metadata, such as '!dbg !7'");
+    if (end - start === 7 && lex.text.startsWith("!fpmath", start)) return this.isLoose(this.node()) ? Flag.Loose : 0;
+    skipMetadata(lex);
+    return end - start === 15 && lex.text.startsWith("!invariant.load", start) ? Flag.Invariant : 0;
+  }
+
+  moduleFlags(): Map<string, number> {
+    const flags = new Map<string, number>();
+    for (const [, key, value] of this.named("llvm.module.flags")) {
+      if (typeof key === "string" && KEPT_FLAGS.test(key) && value instanceof Node) flags.set(key, value.imm);
+    }
+    return flags;
+  }
+
+  /** Marks kernels and their launch bounds. */
+  applyAnnotations(): void {
+    for (const [subject, ...pairs] of this.named("nvvm.annotations")) {
+      if (!(subject instanceof Node && subject.aux instanceof Func)) continue;
+      for (let i = 0; i + 1 < pairs.length; i += 2) {
+        const [key, value] = [pairs[i], pairs[i + 1]];
+        if (typeof key === "string" && value instanceof Node && isSmall(value)) annotate(subject.aux, key, value.imm);
+      }
+    }
+  }
+
+  private isLoose(position: number | undefined): boolean {
+    if (position === undefined) return false;
+    let isLoose = this.looseByPosition.get(position);
+    if (isLoose === undefined) {
+      const [ulps] = this.tuple(position);
+      isLoose =
+        ulps instanceof Node && ulps.op === Op.Const && ulps.type.kind === Kind.Float && floatValue(ulps) >= LOOSE_ULPS;
+      this.looseByPosition.set(position, isLoose);
+    }
+    return isLoose;
+  }
+
+  private named(name: string): Item[][] {
+    const position = this.outline.namedMetadata.get(name);
+    if (position === undefined) return [];
+    return this.tuple(position, true).map((item) => (typeof item === "number" ? this.tuple(item) : []));
+  }
+
+  /** Steps over a node or a reference to one, and returns where the node is, if it is anywhere. */
+  private node(mustExist = false): number | undefined {
+    const { lex } = this;
+    const position = lex.is(Token.MetadataId) ? this.outline.metadata.get(lex.value) : lex.start;
+    if (position === undefined && mustExist) lex.fail(`the metadata '${lex.spelling}' is not defined`);
+    skipMetadata(lex);
+    return position;
+  }
+
+  private tuple(position: number, mustExist = false): Item[] {
+    const { lex } = this;
+    return lex.detour(position, () => {
+      const items: Item[] = [];
+      lex.eatWord("distinct");
+      if (!lex.eat(Token.Bang) || !lex.eat(Token.OpenBrace) || lex.is(Token.CloseBrace)) return items;
+      do items.push(this.item(mustExist));
+      while (lex.eat(Token.Comma));
+      lex.expect(Token.CloseBrace);
+      return items;
+    });
+  }
+
+  private item(mustExist: boolean): Item {
+    const { lex } = this;
+    if (lex.eatWord("null")) return undefined;
+    if (lex.is(Token.Bang) && lex.peek() !== Token.OpenBrace) {
+      lex.next();
+      return lex.string();
+    }
+    const isNode = lex.is(Token.Bang) || lex.is(Token.MetadataId) || lex.is(Token.MetadataName);
+    return isNode ? this.node(mustExist) : this.constants.typed();
+  }
+}
+
+function annotate(fn: Func, key: string, value: number): void {
+  if (key === "kernel") fn.isKernel ||= value !== 0;
+  const match = BOUND.exec(key);
+  if (!match) return;
+  const [whole, family, axis] = match;
+  const name = `nvvm.${family?.replace(/_$/, "") ?? whole}`;
+  const sizes = (family && fn.attributes.get(name)?.split(",")) || [];
+  const index = axis ? "xyz".indexOf(axis) : 0;
+  while (sizes.length < index) sizes.push("1");
+  sizes[index] = `${value}`;
+  fn.attributes = new Map(fn.attributes).set(name, sizes.join(","));
+}

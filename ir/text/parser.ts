@@ -1,0 +1,196 @@
+// Text to a verified module: outline the file, read every global's header, then the initializers and the bodies.
+// Whatever is wrong with the text ends in one located DagselError.
+
+import { Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
+import { Op } from "../ops.js";
+import { verifyModule } from "../verify.js";
+import { AttributeReader, readAlignment } from "./attributes.js";
+import { Lexer, Token } from "./lexer.js";
+import { MetadataReader } from "./metadata.js";
+import type { Name } from "./names.js";
+import { expectEntity, readOutline } from "./outline.js";
+import { BodyReader } from "./read-body.js";
+import type { Readers } from "./read-calls.js";
+import { ConstantReader } from "./read-constants.js";
+import { readLayout, startText } from "./read-layout.js";
+import { TypeReader } from "./read-types.js";
+
+export interface ParseOptions {
+  /** The name that diagnostics give the text. */
+  readonly file?: string;
+}
+
+/** Reads LLVM IR and verifies it. Throws a DagselError that says where the text is wrong. */
+export function parseModule(text: string, options: ParseOptions = {}): Module {
+  const module = new Module();
+  module.sources.addText(options.file ?? "<input>", text);
+  const lex = new Lexer(text, module.sources);
+  startText(lex);
+  const outline = readOutline(lex);
+  module.triple = outline.triple;
+  if (outline.layout >= 0) module.layout = lex.detour(outline.layout, () => readLayout(lex));
+
+  const types = new TypeReader(lex, outline.types, module.layout);
+  const constants = new ConstantReader(lex, types);
+  const attributes = new AttributeReader(lex, types, outline.attributeGroups);
+  const metadata = new MetadataReader(lex, constants, outline);
+  const readers: Readers = { module, lex, types, constants, attributes, metadata, recipes: new Map() };
+  types.readDefinitions();
+  const rests = outline.globals.map((position) => {
+    lex.seek(position);
+    return lex.is(Token.Global) ? readVariable(readers) : readFunction(readers);
+  });
+  for (const readRest of rests) readRest?.();
+  metadata.applyAnnotations();
+  module.flags = metadata.moduleFlags();
+  verifyModule(module);
+  return module;
+}
+
+/** Reads what has to wait until every global is known. */
+type Rest = (() => void) | undefined;
+
+function readLinkage(lex: Lexer): Linkage {
+  const { linkage } = lex.word;
+  if (linkage) lex.next();
+  return linkage ?? "external";
+}
+
+/** Takes the name that is the current token. */
+function readNewName({ lex, constants }: Readers): Name {
+  const { name } = lex;
+  if (!lex.is(Token.Global)) lex.expected("a global name, such as '@main'");
+  if (name.global || constants.aliases.has(name)) lex.fail(`'${lex.spelling}' is defined twice`);
+  lex.next();
+  return name;
+}
+
+function symbolOf(lex: Lexer, { key }: Name): string {
+  if (typeof key === "string") return key;
+  // The outline has met every global's name by now.
+  let symbol = `__unnamed_${key}`;
+  while (lex.names.has(symbol)) symbol += "_";
+  return symbol;
+}
+
+function readVariable(readers: Readers): Rest {
+  const { lex, types, constants, module } = readers;
+  const { start } = lex;
+  const name = readNewName(readers);
+  lex.expect(Token.Equals);
+  const isDeclared = lex.word.text === "external" || lex.word.text === "extern_weak";
+  const linkage = readLinkage(lex);
+  while (lex.word.isAttribute) lex.next();
+  if (lex.word.text === "thread_local" || lex.word.text === "ifunc") lex.fail(`'${lex.spelling}' is not supported`);
+  const space = types.space(0);
+  const externallyInitialized = lex.eatWord("externally_initialized");
+  if (lex.eatWord("alias")) {
+    constants.aliases.set(name, lex.start);
+    return () => name.global ?? constants.alias(name);
+  }
+  const isConstant = lex.eatWord("constant");
+  if (!isConstant && !lex.eatWord("global")) lex.expected("'global' or 'constant'");
+  const variable = new Variable(symbolOf(lex, name), types.read(), space);
+  Object.assign(variable, { linkage, isConstant, externallyInitialized, at: start });
+  name.global = variable.address;
+  const isDirective = variable.name.startsWith("llvm.");
+  if (!isDirective) module.variables.push(variable);
+  const position = lex.start;
+  return () => {
+    lex.seek(position);
+    if (!isDeclared) variable.initializer = constants.read(variable.type);
+    while (lex.eat(Token.Comma)) {
+      if (lex.eatWord("align")) variable.align = readAlignment(lex);
+      else if (!skipPlacement(readers) && !lex.eat(Token.Word)) lex.expected("a property, such as 'align 4'");
+    }
+    while (readers.attributes.ofFunction(undefined));
+    expectEntity(lex);
+    if (isDirective) obey(lex, variable);
+  };
+}
+
+/** What says where an object file would put a global, and its metadata. */
+function skipPlacement({ lex, metadata }: Readers): boolean {
+  if (lex.eatWord("section") || lex.eatWord("partition") || lex.eatWord("code_model") || lex.eatWord("gc"))
+    lex.string();
+  else if (lex.eatWord("comdat")) {
+    if (lex.is(Token.OpenParen)) lex.skip();
+  } else if (lex.is(Token.MetadataName) && lex.peek() !== Token.Equals) metadata.attachment();
+  else return false;
+  return true;
+}
+
+/** A variable named `llvm.*` speaks to the compiler. */
+function obey(lex: Lexer, { name, initializer, type, at }: Variable): void {
+  if (name === "llvm.used" || name === "llvm.compiler.used") {
+    for (const entry of initializer?.args ?? []) {
+      let address: Node = entry;
+      while (address.args.length > 0) address = address.args[0];
+      if (address.op === Op.Global) (address.aux as GlobalValue).kept = true;
+    }
+  } else if ((name === "llvm.global_ctors" || name === "llvm.global_dtors") && type.length > 0) {
+    lex.fail(`'@${name}' is not supported: initialize globals with constants, or from a kernel`, at);
+  }
+}
+
+function readFunction(readers: Readers): Rest {
+  const { lex, types, attributes, module } = readers;
+  const { start } = lex;
+  const isDefined = lex.word.text === "define";
+  lex.next();
+  while (lex.is(Token.MetadataName)) readers.metadata.attachment();
+  const linkage = readLinkage(lex);
+  const resultAttributes = attributes.result();
+  const result = types.resultOrFunction();
+  if (types.signature) lex.fail("a function's name comes between its result and its parameters", start);
+  const nameStart = lex.start;
+  const name = readNewName(readers);
+  const fn = new Func(symbolOf(lex, name), result);
+  Object.assign(fn, { linkage, resultAttributes, isKernel: attributes.isKernel, at: start });
+  const paramNames = readParameters(readers, fn);
+  const isIntrinsic = fn.name.startsWith("llvm.");
+  fn.attributes = readFunctionSuffix(readers, !isIntrinsic) ?? fn.attributes;
+  if (isIntrinsic && isDefined) lex.fail("a name that starts with 'llvm.' is an intrinsic, and has no body", nameStart);
+  if (!isIntrinsic) {
+    name.global = fn.address;
+    module.functions.push(fn);
+  }
+  if (!isDefined) {
+    expectEntity(lex);
+    return undefined;
+  }
+  const position = lex.start;
+  return () => {
+    lex.seek(position);
+    if (lex.eatWord("personality")) readers.constants.typed();
+    while (skipPlacement(readers));
+    new BodyReader(readers, fn).read(paramNames);
+  };
+}
+
+function readParameters({ lex, types, attributes }: Readers, fn: Func): (Name | undefined)[] {
+  const names: (Name | undefined)[] = [];
+  lex.expect(Token.OpenParen);
+  for (let more = !lex.is(Token.CloseParen); more; more = lex.eat(Token.Comma)) {
+    fn.isVariadic = lex.eat(Token.Dots);
+    if (fn.isVariadic) break;
+    const { start } = lex;
+    types.pointee = undefined;
+    fn.addParam(types.read(), attributes.parameter()).at = start;
+    names.push(lex.is(Token.Local) ? lex.name : undefined);
+    lex.eat(Token.Local);
+  }
+  lex.expect(Token.CloseParen);
+  return names;
+}
+
+function readFunctionSuffix(readers: Readers, keep: boolean): Map<string, string> | undefined {
+  const { lex, types, attributes } = readers;
+  const kept = keep ? new Map<string, string>() : undefined;
+  do {
+    const { start } = lex;
+    if (types.space(0) !== 0) lex.fail("a function must be in address space 0", start);
+  } while (attributes.ofFunction(kept) || skipPlacement(readers));
+  if (lex.word.text === "prefix" || lex.word.text === "prologue") lex.fail(`'${lex.spelling}' data is not supported`);
+  return kept;
+}

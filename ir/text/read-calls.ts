@@ -1,0 +1,167 @@
+// Reads calls. A call to an intrinsic becomes the ops that it means, or Op.Unsupported; none stays a call.
+
+import { undef } from "../constants.js";
+import type { Emitter } from "../emitter.js";
+import { type CallInfo, Func, type Module, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../module.js";
+import { Op } from "../ops.js";
+import { i32, Kind, ptr, type Type, voidType } from "../types.js";
+import type { AttributeReader } from "./attributes.js";
+import { findRecipe, IGNORED, type Recipe } from "./intrinsics.js";
+import { type Lexer, Token } from "./lexer.js";
+import { isPending, type Locals } from "./locals.js";
+import type { MetadataReader } from "./metadata.js";
+import type { Name } from "./names.js";
+import type { ConstantReader } from "./read-constants.js";
+import type { Signature, TypeReader } from "./read-types.js";
+import { spelled } from "./strings.js";
+import { UNSUPPORTED_PREFIX } from "./twins.js";
+
+/** What the functions of one text share. */
+export interface Readers {
+  readonly module: Module;
+  readonly lex: Lexer;
+  readonly types: TypeReader;
+  readonly constants: ConstantReader;
+  readonly attributes: AttributeReader;
+  readonly metadata: MetadataReader;
+  /** Null for an intrinsic that we don't know. */
+  readonly recipes: Map<Name, Recipe | null>;
+}
+
+const REFLECT = "__nvvm_reflect";
+
+export function unsupported(emit: Emitter, type: Type, message: string): Node {
+  const node = emit.append(Op.Unsupported, type, []);
+  node.aux = message;
+  return node;
+}
+
+/** Starts after the flags, and returns the call's value, if it has one. */
+export function readCall(readers: Readers, locals: Locals, flags: number): Node | undefined {
+  const { lex, types } = readers;
+  const result = readers.attributes.result();
+  types.space(0);
+  const type = types.resultOrFunction();
+  const { signature } = types;
+  const floatFlags = type.scalar.kind === Kind.Float ? flags : 0;
+  if (lex.eatWord("asm")) return readAsm(readers, locals, type);
+  if (lex.is(Token.Global) && lex.name.global === undefined) {
+    const { key } = lex.name;
+    if (key === REFLECT || key === "llvm.nvvm.reflect") lex.name.global = declareReflect(readers);
+    else if (typeof key === "string" && key.startsWith("llvm."))
+      return readIntrinsic(readers, locals, type, floatFlags);
+  }
+  const callee = locals.second(ptr);
+  const args = [callee];
+  const params = readArguments(readers, locals, args, signature);
+  const fn = callee.aux instanceof Func ? callee.aux : undefined;
+  if (signature?.isVariadic || fn?.isVariadic) {
+    const what = fn ? `the variadic function '@${spelled(fn.name)}'` : "a variadic function";
+    const advice = fn?.name === "printf" ? "call 'vprintf' with" : "pass";
+    return unsupported(locals, type, `calling ${what} is not supported: ${advice} the arguments in a buffer`);
+  }
+  const node = locals.make(Op.Call, type, args, 0, floatFlags);
+  const info: CallInfo = {
+    params: fn ? params.map((own, i) => inherit(own, fn.params[i]?.aux as ParamAttributes | undefined)) : params,
+    result: inherit(result, fn?.resultAttributes),
+  };
+  node.aux = info;
+  return node;
+}
+
+/** How a value is passed may be written at the callee alone. */
+function inherit(own: ParamAttributes, callee = NO_ATTRIBUTES): ParamAttributes {
+  if (callee.byval && !own.byval) return { ...own, byval: callee.byval, align: own.align ?? callee.align };
+  return callee.extend && !own.extend ? { ...own, extend: callee.extend } : own;
+}
+
+function declareReflect({ lex, module }: Readers): Node {
+  const name = lex.names.string(REFLECT);
+  if (name.global === undefined) {
+    const fn = new Func(REFLECT, i32);
+    fn.at = lex.start;
+    fn.addParam(ptr);
+    module.functions.push(fn);
+    name.global = fn.address;
+  }
+  return name.global;
+}
+
+/** Appends to `args`, and returns each one's attributes. */
+function readArguments(readers: Readers, locals: Locals, args: Node[], signature?: Signature): ParamAttributes[] {
+  const { lex, types, attributes } = readers;
+  const params: ParamAttributes[] = [];
+  attributes.isKernel = false;
+  lex.expect(Token.OpenParen);
+  for (let more = !lex.is(Token.CloseParen); more; more = lex.eat(Token.Comma)) {
+    const { start } = lex;
+    const type = types.read();
+    const expected = signature?.params[params.length] ?? type;
+    if (type !== expected) lex.fail(`this argument has type '${type}', but the call's type says '${expected}'`, start);
+    params.push(attributes.parameter());
+    args.push(locals.second(type));
+  }
+  if (signature && !signature.isVariadic && signature.params.length !== params.length && lex.is(Token.CloseParen)) {
+    lex.fail(`the call's type has ${signature.params.length} parameters, but there are ${params.length} arguments`);
+  }
+  lex.expect(Token.CloseParen);
+  skipSuffix(readers);
+  return params;
+}
+
+/** Function attributes and operand bundles. */
+function skipSuffix({ lex, attributes }: Readers): void {
+  while (attributes.ofFunction(undefined));
+  if (lex.is(Token.OpenBracket)) lex.skip();
+}
+
+function readAsm(readers: Readers, locals: Locals, type: Type): Node {
+  const { lex } = readers;
+  const sideEffects = lex.eatWord("sideeffect");
+  for (const word of ["alignstack", "inteldialect", "unwind"]) lex.eatWord(word);
+  const template = lex.string();
+  lex.expect(Token.Comma);
+  const constraints = lex.string();
+  const args: Node[] = [];
+  readArguments(readers, locals, args);
+  const node = locals.append(Op.Asm, type, args);
+  node.aux = { template, constraints, sideEffects };
+  return node;
+}
+
+function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: number): Node | undefined {
+  const { lex, recipes } = readers;
+  const { name, start } = lex;
+  const key = name.key as string;
+  let recipe = recipes.get(name);
+  if (recipe === undefined) {
+    recipe = findRecipe(key) ?? null;
+    recipes.set(name, recipe);
+  }
+  lex.next();
+  if (recipe === null || recipe === IGNORED) {
+    // These may take metadata, which is no value of ours.
+    if (!lex.is(Token.OpenParen)) lex.expected("'('");
+    lex.skip();
+    skipSuffix(readers);
+    if (recipe === null) return unsupported(locals, type, refusal(key));
+    return type === voidType ? undefined : undef(type);
+  }
+  const args: Node[] = [];
+  const params = readArguments(readers, locals, args);
+  const [least, most = least] = recipe.arity;
+  if (args.length < least || args.length > most) {
+    lex.fail(`'@${key}' takes ${least} argument${least === 1 ? "" : "s"}, but this call has ${args.length}`, start);
+  }
+  const fail = (message: string) => lex.fail(`'@${key}' ${message}`, start);
+  const node = recipe.expand(locals, { type, args, params, flags, layout: readers.module.layout, fail });
+  if (node === undefined) return unsupported(locals, type, refusal(key));
+  if (node.type !== type) fail(`returns '${node.type}', but this call expects '${type}'`);
+  // A name can't stand for a value that is still to come.
+  return isPending(node) ? locals.unary(Op.Freeze, node) : node;
+}
+
+function refusal(name: string): string {
+  if (!name.startsWith(UNSUPPORTED_PREFIX)) return `the intrinsic '@${spelled(name)}' is not supported`;
+  return name.slice(name.indexOf(" ") + 1);
+}

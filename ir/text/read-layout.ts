@@ -1,0 +1,41 @@
+// Checks what a text says about its encoding and its data layout, before anything relies on either.
+
+import { MAX_ADDRESS_SPACE } from "../access.js";
+import { DataLayout } from "../layout.js";
+import type { Lexer } from "./lexer.js";
+
+/** Moves to the first token. */
+export function startText(lex: Lexer): void {
+  const head = lex.text.slice(0, 8);
+  // The bytes after "BC", and those of the wrapper's magic number, aren't UTF-8.
+  if (/^(?:BC[\xC0\uFFFD]|[\xDE\uFFFD][\xC0\uFFFD]\p{Cc}{2})/u.test(head)) {
+    lex.fail("this is LLVM bitcode; turn it into text with 'llvm-dis', or give clang '-S -emit-llvm'", 0);
+  }
+  if (/^[\xFE\xFF\uFFFD]{2}|^\0?[^\0]\0[^\0]\0/.test(head)) lex.fail("this file is UTF-16; save it as UTF-8", 0);
+  lex.seek(head.startsWith("\uFEFF") ? 1 : 0);
+}
+
+const UNSIZED_SPEC = /^(?:e|m:\w|[SPG]\d+|F[in]\d+|n\d+(?::\d+)*|ni(?::\d+)+|[as]\d*(?::\d+){1,2})$/;
+const SIZED_SPEC = /^(?:[ifv][1-9]\d*|p[ue]*\d*:([1-9]\d*)):(\d+)(?::\d+){0,2}$/;
+
+/** The string at the current token. */
+export function readLayout(lex: Lexer): DataLayout {
+  let at = lex.start + 1;
+  const text = lex.string();
+  if (text === "") return new DataLayout();
+  for (const spec of text.split("-")) {
+    if (spec === "E") lex.fail("this layout is big-endian, and GPUs are not; compile for a GPU target", at);
+    if (!isValid(spec)) lex.fail(`'${spec}' is not a valid part of a data layout; correct it, or delete the line`, at);
+    at += spec.length + 1;
+  }
+  return new DataLayout(text);
+}
+
+function isValid(spec: string): boolean {
+  if (/^A\d+$/.test(spec)) return Number(spec.slice(1)) <= MAX_ADDRESS_SPACE;
+  const match = SIZED_SPEC.exec(spec);
+  if (!match) return UNSIZED_SPEC.test(spec);
+  const pointerBits = Number(match[1] ?? 64);
+  const align = Number(match[2]);
+  return pointerBits % 8 === 0 && pointerBits <= 256 && align >= 8 && align < 2 ** 16 && (align & (align - 1)) === 0;
+}

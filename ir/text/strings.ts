@@ -1,0 +1,46 @@
+// Quoted strings and names, both ways. They are bytes, in which `\XX` is an escape and any other text is UTF-8.
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+const BACKSLASH = 92;
+const QUOTE = 34;
+
+/** The value of a hexadecimal digit, or -1. */
+export function hexDigit(code: number): number {
+  if (code >= 48 && code <= 57) return code - 48;
+  const lower = code | 32;
+  return lower >= 97 && lower <= 102 ? lower - 87 : -1;
+}
+
+export function unescapeBytes(raw: string): Uint8Array {
+  const bytes = encoder.encode(raw.replaceAll("\r\n", "\n"));
+  let length = 0;
+  for (let i = 0; i < bytes.length; i++) {
+    let byte = bytes[i];
+    if (byte === BACKSLASH && bytes[i + 1] === BACKSLASH) i++;
+    else if (byte === BACKSLASH && hexDigit(bytes[i + 1]) >= 0 && hexDigit(bytes[i + 2]) >= 0) {
+      byte = hexDigit(bytes[++i]) * 16 + hexDigit(bytes[++i]);
+    }
+    bytes[length++] = byte;
+  }
+  return bytes.slice(0, length);
+}
+
+export function unescapeText(raw: string): string {
+  return raw.includes("\\") || raw.includes("\r") ? decoder.decode(unescapeBytes(raw)) : raw;
+}
+
+export function quoted(content: string | Uint8Array): string {
+  let text = '"';
+  for (const byte of typeof content === "string" ? encoder.encode(content) : content) {
+    const isPlain = byte >= 32 && byte < 127 && byte !== QUOTE && byte !== BACKSLASH;
+    text += isPlain ? String.fromCharCode(byte) : `\\${byte.toString(16).toUpperCase().padStart(2, "0")}`;
+  }
+  return `${text}"`;
+}
+
+/** A name as it is written after its `%` or `@`. */
+export function spelled(name: string | number): string {
+  return typeof name === "number" || /^[-a-zA-Z$._][-\w$.]*$/.test(name) ? `${name}` : quoted(name);
+}

@@ -1,0 +1,319 @@
+// Each op's rule for its operands and its result. It looks at one node alone, so it serves constant expressions too.
+
+import { Ordering, orderingOf } from "./access.js";
+import { isSmall, memberOf } from "./constants.js";
+import { Func, type Node } from "./module.js";
+import { OP_COUNT, OP_NAMES, Op } from "./ops.js";
+import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "./types.js";
+import { AtomicOp, VARIANT_NAMES, VoteMode } from "./variants.js";
+import { intrinsics } from "./vendor.js";
+
+/** What is wrong, as the words that follow the op's name. */
+type Fault = string | undefined;
+type Rule = (node: Node) => Fault;
+
+const ANY = -1;
+const arities = new Int8Array(OP_COUNT).fill(ANY);
+const rules = new Array<Rule>(OP_COUNT).fill(() => "can't be an instruction");
+
+function rule(ops: Op[], arity: number, check: Rule): void {
+  for (const op of ops) {
+    arities[op] = arity;
+    rules[op] = check;
+  }
+}
+
+/** A sentence that says what is wrong with the node, if anything is. */
+export function faultOf(node: Node): string | undefined {
+  const { op, args } = node;
+  const arity = arities[op];
+  const fault =
+    arity === ANY || arity === args.length ? rules[op](node) : `takes ${arity} operands, not ${args.length}`;
+  return fault === undefined ? undefined : `${subjectOf(node)} ${fault}`;
+}
+
+function subjectOf({ op, imm, args }: Node): string {
+  if (op === Op.Intrinsic) return `'@${intrinsics[imm].name}'`;
+  if (op === Op.Call && args[0]?.aux instanceof Func) return `'@${args[0].aux.name}'`;
+  return `'${op === Op.CondBr ? "br" : OP_NAMES[op]}'`;
+}
+
+const isInt = (type: Type) => type.scalar.kind === Kind.Int;
+const isPointer = (type: Type) => type.scalar.kind === Kind.Pointer;
+const lanesOf = (type: Type) => (type.kind === Kind.Vector ? type.length : 0);
+
+/** The foreign types that have a width are floats. */
+function isFloat({ scalar }: Type): boolean {
+  return scalar.kind === Kind.Float || (scalar.kind === Kind.Foreign && scalar.bits > 0);
+}
+
+const needs = (what: string, type: Type) => `needs ${what}, not '${type}'`;
+const gives = ({ type }: Node, expected: Type) =>
+  type === expected ? undefined : `gives '${expected}', not '${type}'`;
+const pointer = ({ type }: Node) => (type.kind === Kind.Pointer ? undefined : needs("a pointer as its address", type));
+const integer = ({ type }: Node, what: string) =>
+  type.kind === Kind.Int ? undefined : needs(`an integer ${what}`, type);
+const vector = ({ type }: Node) => (type.kind === Kind.Vector ? undefined : needs("a vector", type));
+const integers = (type: Type) => (isInt(type) ? undefined : needs("integers", type));
+const floats = (type: Type) => (isFloat(type) ? undefined : needs("floats", type));
+
+function allOfType(args: readonly Node[], type: Type, from = 0): Fault {
+  for (let i = from; i < args.length; i++) {
+    if (args[i].type !== type) return needs(`operands of type '${type}'`, args[i].type);
+  }
+  return undefined;
+}
+
+function signature(node: Node, result: Type, params: readonly Type[], first = 0): Fault {
+  const count = node.args.length - first;
+  if (count !== params.length) {
+    return `takes ${params.length} argument${params.length === 1 ? "" : "s"}, but this call has ${count}`;
+  }
+  for (let i = 0; i < count; i++) {
+    const { type } = node.args[first + i];
+    if (type !== params[i]) return needs(`'${params[i]}' as its argument ${i + 1}`, type);
+  }
+  return node.type === result ? undefined : `returns '${result}', but this call expects '${node.type}'`;
+}
+
+function range(first: Op, last: Op): Op[] {
+  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+}
+
+// Arithmetic.
+
+const onIntegers: Rule = ({ type, args }) => integers(type) ?? allOfType(args, type);
+const onFloats: Rule = ({ type, args }) => floats(type) ?? allOfType(args, type);
+
+rule([...range(Op.Add, Op.MulHiU), ...range(Op.SAddSat, Op.UShlSat)], 2, onIntegers);
+rule(range(Op.Abs, Op.BitReverse), 1, onIntegers);
+rule([Op.FShl, Op.FShr], 3, onIntegers);
+rule([Op.BSwap], 1, (node) => {
+  return (
+    onIntegers(node) ?? (node.type.scalar.bits % 16 === 0 ? undefined : needs("an even number of bytes", node.type))
+  );
+});
+rule(range(Op.SAddO, Op.UMulO), 2, (node) => {
+  const { type } = node.args[0];
+  return integers(type) ?? allOfType(node.args, type) ?? gives(node, structType([type, type.withScalar(i1)]));
+});
+rule([Op.SCmp, Op.UCmp], 2, ({ type, args }) => {
+  const fits = isInt(type) && type.scalar.bits > 1 && lanesOf(type) === lanesOf(args[0].type);
+  return integers(args[0].type) ?? allOfType(args, args[0].type) ?? (fits ? undefined : `can't give '${type}'`);
+});
+rule([...range(Op.FAdd, Op.FRem), ...range(Op.MinNum, Op.CopySign), Op.Pow], 2, onFloats);
+rule([Op.FNeg, Op.FAbs, Op.Sqrt, ...range(Op.Floor, Op.Canonicalize), ...range(Op.Exp, Op.Tanh)], 1, onFloats);
+rule([Op.Fma, Op.FMulAdd], 3, onFloats);
+rule([Op.IsFPClass], 1, (node) => {
+  const { type } = node.args[0];
+  return floats(type) ?? gives(node, type.withScalar(i1)) ?? (node.imm >>> 10 ? "needs a mask of ten bits" : undefined);
+});
+rule(range(Op.Exp2Approx, Op.RsqrtApprox), 1, (node) => signature(node, f32, [f32]));
+
+// Conversions.
+
+function cast(ops: Op[], what: string, holds: (from: Type, to: Type) => boolean): void {
+  rule(ops, 1, ({ type: to, args: [{ type: from }] }) => {
+    if (lanesOf(from) !== lanesOf(to)) return `can't turn '${from}' into '${to}': it keeps the number of lanes`;
+    return holds(from, to) ? undefined : `can't turn '${from}' into '${to}': it makes ${what}`;
+  });
+}
+
+cast([Op.Trunc], "an integer narrower", (from, to) => isInt(from) && isInt(to) && to.bits < from.bits);
+cast([Op.ZExt, Op.SExt], "an integer wider", (from, to) => isInt(from) && isInt(to) && to.bits > from.bits);
+cast([Op.FPTrunc], "a float narrower", (from, to) => isFloat(from) && isFloat(to) && to.bits < from.bits);
+cast([Op.FPExt], "a float wider", (from, to) => isFloat(from) && isFloat(to) && to.bits > from.bits);
+cast(range(Op.FPToSI, Op.FPToUISat), "an integer of a float", (from, to) => isFloat(from) && isInt(to));
+cast([Op.SIToFP, Op.UIToFP], "a float of an integer", (from, to) => isInt(from) && isFloat(to));
+cast([Op.PtrToInt], "an integer of a pointer", (from, to) => isPointer(from) && isInt(to));
+cast([Op.IntToPtr], "a pointer of an integer", (from, to) => isInt(from) && isPointer(to));
+cast([Op.AddrSpaceCast], "a pointer into another space", (from, to) => isPointer(from) && isPointer(to) && from !== to);
+rule([Op.BitCast], 1, ({ type: to, args: [{ type: from }] }) => {
+  const samePointers = isPointer(from) && from.scalar === to.scalar && (from.length || 1) === (to.length || 1);
+  if (samePointers || (from.bits === to.bits && to.bits > 0)) return undefined;
+  const advice = isPointer(from) && isPointer(to) ? "use 'addrspacecast'" : "use 'ptrtoint' or 'inttoptr'";
+  const why = isPointer(from) || isPointer(to) ? advice : "it needs scalars or vectors of one size";
+  return `can't turn '${from}' into '${to}': ${why}`;
+});
+rule([Op.Freeze], 1, ({ type, args }) => allOfType(args, type));
+
+// Choices.
+
+function comparison(node: Node): Fault {
+  const { type } = node.args[0];
+  return allOfType(node.args, type) ?? gives(node, type.withScalar(i1));
+}
+
+rule([Op.ICmp], 2, (node) => {
+  const { type } = node.args[0];
+  return isInt(type) || isPointer(type) ? comparison(node) : needs("integers or pointers", type);
+});
+rule([Op.FCmp], 2, (node) => floats(node.args[0].type) ?? comparison(node));
+rule([Op.Select], 3, ({ type, args }) => {
+  const condition = args[0].type;
+  return condition === i1 || condition === type.withScalar(i1)
+    ? allOfType(args, type, 1)
+    : needs(`a condition of type '${type.withScalar(i1)}'`, condition);
+});
+rule([Op.Phi], ANY, ({ type, args }) => allOfType(args, type));
+
+// Vectors and aggregates.
+
+rule([Op.ExtractElement], 2, (node) => {
+  const [from, index] = node.args;
+  return vector(from) ?? integer(index, "index") ?? gives(node, from.type.element);
+});
+rule([Op.InsertElement], 3, (node) => {
+  const [into, lane, index] = node.args;
+  const { element } = into.type;
+  const misfit = lane.type === element ? undefined : needs(`a lane of type '${element}'`, lane.type);
+  return vector(into) ?? misfit ?? integer(index, "index") ?? gives(node, into.type);
+});
+rule([Op.ShuffleVector], 2, (node) => {
+  const { type } = node.args[0];
+  const mask = node.aux as readonly number[];
+  const fault = vector(node.args[0]) ?? allOfType(node.args, type);
+  if (fault) return fault;
+  if (mask.some((lane) => lane < -1 || lane >= type.length * 2))
+    return `has only ${type.length * 2} lanes to pick from`;
+  return node.type.scalar === type.element && lanesOf(node.type) === mask.length
+    ? undefined
+    : `can't give '${node.type}'`;
+});
+rule([Op.Reduce], ANY, (node) => {
+  const { args, imm, type } = node;
+  const arity = imm === Op.FAdd || imm === Op.FMul ? 2 : 1;
+  if (args.length !== arity) return `takes ${arity} operands, not ${args.length}`;
+  const lanes = args[arity - 1];
+  const fault = vector(lanes) ?? (imm >= Op.FAdd ? floats : integers)(lanes.type) ?? gives(node, lanes.type.element);
+  return fault ?? (arity === 1 || args[0].type === type ? undefined : needs(`a start of type '${type}'`, args[0].type));
+});
+
+function memberAccess(node: Node): Fault {
+  const [aggregate, member] = node.args;
+  let { type } = aggregate;
+  for (const index of node.aux as readonly number[]) {
+    if (!type.isAggregate || !(index >= 0 && index < type.length)) return `finds no member ${index} in '${type}'`;
+    type = type.member(index);
+  }
+  if (member === undefined) return gives(node, type);
+  return member.type === type ? gives(node, aggregate.type) : needs(`a member of type '${type}'`, member.type);
+}
+
+rule([Op.ExtractValue], 1, memberAccess);
+rule([Op.InsertValue], 2, memberAccess);
+
+// Memory.
+
+rule([Op.Alloca], ANY, (node) => {
+  if (!(node.aux instanceof Type) || node.args.length > 1) return "takes a type and at most a count";
+  return pointer(node) ?? (node.args.length === 0 ? undefined : integer(node.args[0], "count"));
+});
+
+rule([Op.GEP], ANY, (node) => {
+  const { args } = node;
+  if (args.length === 0) return "needs a pointer";
+  const base = args[0].type;
+  if (!isPointer(base)) return needs("a pointer", base);
+  let lanes = lanesOf(base);
+  let type = node.aux as Type;
+  for (let i = 1; i < args.length; i++) {
+    let index = args[i];
+    if (!isInt(index.type)) return needs("integer indices", index.type);
+    if (index.type.kind === Kind.Vector) {
+      if (lanes !== 0 && lanes !== index.type.length) return "needs vectors of one length";
+      lanes = index.type.length;
+      if (index.op === Op.Zero || (index.op === Op.Aggregate && index.args.every((lane) => isSame(lane, args[i])))) {
+        index = memberOf(index, 0);
+      }
+    }
+    if (i === 1) continue;
+    if (type.kind === Kind.Struct) {
+      if (!isSmall(index)) return `needs a constant to pick a field of '${type}'`;
+      if (index.imm < 0 || index.imm >= type.length) return `finds no field ${index.imm} in '${type}'`;
+    } else if (type.element === type) return `has too many indices: '${type}' has no members`;
+    type = type.member(index.imm);
+  }
+  return node.type.scalar === base.scalar && lanesOf(node.type) === lanes ? undefined : `can't give '${node.type}'`;
+});
+
+function isSame(lane: Node, { args: [first] }: Node): boolean {
+  return isSmall(lane) && lane.imm === first.imm;
+}
+
+/** `refused` are the orderings that make no sense for the op. */
+function atomicity(node: Node, type: Type, ...refused: Ordering[]): Fault {
+  if (refused.includes(orderingOf(node.access))) return "can't have this ordering";
+  const isWhole = isPointer(type) || (type.bits >= 8 && (type.bits & (type.bits - 1)) === 0);
+  return isWhole ? undefined : needs("a value of 1, 2, 4, 8 or more bytes to be atomic", type);
+}
+
+const isAtomic = (node: Node) => orderingOf(node.access) !== Ordering.None;
+
+rule([Op.Load], 1, (node) => {
+  if (node.type === voidType) return "can't give 'void'";
+  return (
+    pointer(node.args[0]) ??
+    (isAtomic(node) ? atomicity(node, node.type, Ordering.Release, Ordering.AcqRel) : undefined)
+  );
+});
+rule([Op.Store], 2, (node) => {
+  const { type } = node.args[0];
+  const fault = pointer(node.args[1]) ?? gives(node, voidType);
+  return fault ?? (isAtomic(node) ? atomicity(node, type, Ordering.Acquire, Ordering.AcqRel) : undefined);
+});
+rule([Op.AtomicRMW], 2, (node) => {
+  const { imm, args } = node;
+  const { type } = args[1];
+  const isFloatOp = imm >= AtomicOp.FAdd && imm <= AtomicOp.FMinimum;
+  if (imm !== AtomicOp.Xchg && !(isFloatOp ? isFloat(type) : type.kind === Kind.Int)) {
+    return needs(`${isFloatOp ? "a float" : "an integer"} for '${VARIANT_NAMES[Op.AtomicRMW]?.[imm]}'`, type);
+  }
+  return pointer(args[0]) ?? gives(node, type) ?? atomicity(node, type, Ordering.None, Ordering.Unordered);
+});
+rule([Op.CmpXchg], 3, (node) => {
+  const { args, imm } = node;
+  const { type } = args[1];
+  if (type.kind !== Kind.Int && type.kind !== Kind.Pointer) return needs("integers or pointers", type);
+  if (![Ordering.Monotonic, Ordering.Acquire, Ordering.SeqCst].includes(imm))
+    return "can't have this ordering on failure";
+  const fault = pointer(args[0]) ?? allOfType(args, type, 1) ?? gives(node, structType([type, i1]));
+  return fault ?? atomicity(node, type, Ordering.None, Ordering.Unordered);
+});
+rule([Op.Fence], 0, ({ access }) =>
+  orderingOf(access) >= Ordering.Acquire ? undefined : "must be acquire, release, acq_rel or seq_cst",
+);
+rule([Op.MemCpy, Op.MemMove], 3, ({ args }) => pointer(args[0]) ?? pointer(args[1]) ?? integer(args[2], "length"));
+rule([Op.MemSet], 3, ({ args }) => {
+  const misfit = args[1].type === i8 ? undefined : needs("an 'i8' to fill with", args[1].type);
+  return pointer(args[0]) ?? misfit ?? integer(args[2], "length");
+});
+
+// The GPU's own, calls and terminators.
+
+rule(range(Op.ThreadId, Op.LaneId), 0, (node) => gives(node, i32));
+rule([Op.Barrier, Op.Trap, Op.Br, Op.Unreachable], 0, (node) => gives(node, voidType));
+rule([Op.WarpShuffle], ANY, (node) => signature(node, i32, [i32, i32, i32, i32]));
+rule([Op.Vote], ANY, (node) => signature(node, node.imm === VoteMode.Ballot ? i32 : i1, [i32, i1]));
+rule([Op.Intrinsic], ANY, (node) => signature(node, intrinsics[node.imm].result, intrinsics[node.imm].params));
+rule([Op.Asm, Op.Unsupported, Op.Ret], ANY, () => undefined);
+rule([Op.Call], ANY, (node) => {
+  if (node.args.length === 0) return "needs a callee";
+  const callee = node.args[0].aux;
+  if (!(callee instanceof Func)) return pointer(node.args[0]);
+  const params = callee.params.map(({ type }) => type);
+  return signature(node, callee.result, params, 1);
+});
+rule([Op.CondBr], 1, ({ args: [{ type }] }) => (type === i1 ? undefined : needs("a condition of type 'i1'", type)));
+rule([Op.Switch], ANY, ({ args }) => {
+  if (args.length === 0) return "needs a value";
+  const seen = new Set<unknown>();
+  const fault = integer(args[0], "to choose by") ?? allOfType(args, args[0].type);
+  for (let i = 1; fault === undefined && i < args.length; i++) {
+    if (args[i].op !== Op.Const) return "needs plain integers as its cases";
+    const value = args[i].aux ?? args[i].imm;
+    if (seen.has(value)) return `has the case ${value} twice`;
+    seen.add(value);
+  }
+  return fault;
+});
