@@ -6,7 +6,7 @@ import { type Lexer, Token } from "./lexer.js";
 import type { TypeReader } from "./read-types.js";
 import { NO_WORD } from "./words.js";
 
-const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "noreturn", "strictfp"]);
+export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "noreturn", "strictfp"]);
 const KEPT_STRINGS = /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|amdgpu-(?!no-))|-fp-math$/;
 const KERNEL_CONVENTIONS = new Set(["ptx_kernel", "amdgpu_kernel", "spir_kernel"]);
 const KERNEL_CONVENTION_NUMBERS = [71, 76, 91];

@@ -1,0 +1,7 @@
+// The public entry `dagsel/ir`.
+
+export { DagselError, type Diagnostic, type Location } from "./diagnostics.js";
+export type { Module } from "./module.js";
+export { type ParseOptions, parseModule } from "./text/parser.js";
+export { printModule } from "./text/printer.js";
+export { verifyModule } from "./verify.js";

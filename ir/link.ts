@@ -1,0 +1,178 @@
+// Links a library into a module, as a static linker would: only what is used comes along, and it comes as internal.
+
+import { Copier, declareLike } from "./clone.js";
+import type { DataLayout } from "./layout.js";
+import { CONSTANT, Func, type GlobalValue, type Module, type Node, type ParamAttributes } from "./module.js";
+import { Op } from "./ops.js";
+import { Kind, type Type } from "./types.js";
+
+/**
+ * Defines what `into` uses and only declares, and all that those definitions use in turn. Both modules must be verified.
+ * The library is left unchanged, and its code takes on the layout and the flags of `into`.
+ */
+export function linkModule(into: Module, library: Module): void {
+  new Linker(into, library).link();
+}
+
+const globalsOf = (module: Module): GlobalValue[] => [...module.variables, ...module.functions];
+
+function isDefined(global: GlobalValue): boolean {
+  return global instanceof Func ? global.blocks.length > 0 : global.initializer !== undefined;
+}
+
+/** The library mustn't have a say in which GPU the module is for. */
+const TARGET_ATTRIBUTES = ["target-cpu", "target-features"];
+
+class Linker {
+  private readonly byName: Map<string, GlobalValue>;
+  private readonly counterparts = new Map<GlobalValue, GlobalValue>();
+  /** Each of the library's globals that is copied, with its copy. It grows while it is worked through. */
+  private readonly imports: [from: GlobalValue, to: GlobalValue][] = [];
+  private readonly copier: Copier;
+  private readonly agreed = new Set<Type>();
+  private renamed = 0;
+
+  constructor(
+    private readonly into: Module,
+    private readonly library: Module,
+  ) {
+    this.byName = new Map(globalsOf(into).map((global) => [global.name, global]));
+    this.copier = new Copier((global) => this.counterpart(global), into.sources.addAll(library.sources));
+  }
+
+  link(): void {
+    const used = mentionedNames(this.into);
+    for (const global of globalsOf(this.library)) {
+      if (!used.has(global.name) || global.linkage === "internal" || !isDefined(global)) continue;
+      this.counterpart(global);
+    }
+    for (const [from, to] of this.imports) this.copy(from, to);
+  }
+
+  private counterpart(theirs: GlobalValue): GlobalValue {
+    let ours = this.counterparts.get(theirs);
+    if (ours === undefined) {
+      ours = this.bind(theirs);
+      this.counterparts.set(theirs, ours);
+    }
+    return ours;
+  }
+
+  private bind(theirs: GlobalValue): GlobalValue {
+    const namesake = this.byName.get(theirs.name);
+    if (namesake && namesake.linkage !== "internal" && theirs.linkage !== "internal") {
+      this.checkFit(namesake, theirs);
+      if (!isDefined(namesake) && isDefined(theirs)) this.imports.push([theirs, namesake]);
+      return namesake;
+    }
+    const ours = declareLike(theirs, this.into);
+    ours.linkage = isDefined(theirs) ? "internal" : theirs.linkage;
+    // A declaration is nothing but its name, so there the internal one gives way.
+    if (namesake) this.rename(isDefined(theirs) ? ours : namesake);
+    this.byName.set(ours.name, ours);
+    this.imports.push([theirs, ours]);
+    return ours;
+  }
+
+  private rename(global: GlobalValue): void {
+    const { name } = global;
+    while (this.byName.has(global.name)) global.name = `${name}.${++this.renamed}`;
+    this.byName.set(global.name, global);
+  }
+
+  private copy(from: GlobalValue, to: GlobalValue): void {
+    const { kept } = to;
+    const declared = to instanceof Func && to.params.length === (from as Func).params.length ? { ...to } : undefined;
+    this.copier.fill(from, to);
+    to.kept = kept;
+    if (!isDefined(from)) return;
+    to.linkage = "internal";
+    if (this.library.layout.text !== this.into.layout.text) this.checkLayout(to);
+    if (!(to instanceof Func)) {
+      to.align ||= Math.max(this.library.layout.alignOf(to.type), this.into.layout.alignOf(to.type));
+      return;
+    }
+    to.attributes = new Map([...to.attributes].filter(([key]) => !TARGET_ATTRIBUTES.includes(key)));
+    if (declared) reconcileExtensions(to, declared);
+  }
+
+  private checkFit(ours: GlobalValue, theirs: GlobalValue): void {
+    const bothFunctions = ours instanceof Func && theirs instanceof Func;
+    if (bothFunctions ? sameSignature(ours, theirs) : describe(ours) === describe(theirs)) return;
+    const location = this.library.sources.locate(theirs.at);
+    const message = `'@${ours.name}' is ${describe(ours)} here, but ${describe(theirs)} in the library`;
+    this.into.sources.fail(message, ours.at, [{ message: "the library has it here", ...(location && { location }) }]);
+  }
+
+  /** The library may have offsets and sizes worked out as numbers, so what it keeps in memory must lie alike in both. */
+  private checkLayout(global: GlobalValue): void {
+    if (!(global instanceof Func)) {
+      this.checkType(global.type, global.at);
+      return;
+    }
+    for (const param of global.params) this.checkType(byvalOf(param), param.at);
+    for (const { nodes } of global.blocks) for (const node of nodes) this.checkType(typeInMemory(node), node.at);
+  }
+
+  private checkType(type: Type | undefined, at: number): void {
+    if (type === undefined || this.agreed.has(type)) return;
+    for (const part of type.kind === Kind.Array ? [type.element] : type.fields) this.checkType(part, at);
+    if (placement(type, this.library.layout) !== placement(type, this.into.layout)) {
+      const advice = "give both the same 'target datalayout'";
+      this.into.sources.fail(`the library and the module lay out '${type}' differently; ${advice}`, at);
+    }
+    this.agreed.add(type);
+  }
+}
+
+/** Of the declarations that a function's body or an initializer mentions. */
+function mentionedNames(module: Module): Set<string> {
+  const values = new Set<Node>();
+  for (const { initializer } of module.variables) if (initializer) values.add(initializer);
+  const note = (value: Node) => value.id === CONSTANT && value.op >= Op.Global && values.add(value);
+  for (const { blocks } of module.functions) {
+    for (const { nodes } of blocks) for (const { args } of nodes) args.forEach(note);
+  }
+  const names = new Set<string>();
+  for (const { op, aux, args } of values) {
+    if (op !== Op.Global) args.forEach(note);
+    else if (!isDefined(aux as GlobalValue)) names.add((aux as GlobalValue).name);
+  }
+  return names;
+}
+
+const byvalOf = (param: Node) => (param.aux as ParamAttributes).byval;
+
+function sameSignature(a: Func, b: Func): boolean {
+  if (a.result !== b.result || a.isVariadic !== b.isVariadic || a.params.length !== b.params.length) return false;
+  return a.params.every((param, i) => param.type === b.params[i].type && byvalOf(param) === byvalOf(b.params[i]));
+}
+
+/** A variable's type is left out, since a declaration needn't know it. */
+function describe(global: GlobalValue): string {
+  if (!(global instanceof Func)) return `a variable in address space ${global.space}`;
+  const params = global.params.map((param) => `${param.type}${byvalOf(param) ? ` byval(${byvalOf(param)})` : ""}`);
+  return `a function of type '${global.result} (${[...params, ...(global.isVariadic ? ["..."] : [])].join(", ")})'`;
+}
+
+/** The module's calls follow the declaration, so the body may count only on the extensions that both promise. */
+function reconcileExtensions(fn: Func, declared: Pick<Func, "params" | "resultAttributes">): void {
+  for (const param of fn.params) {
+    const own = param.aux as ParamAttributes;
+    if (own.extend !== (declared.params[param.imm].aux as ParamAttributes).extend) {
+      param.aux = { ...own, extend: undefined };
+    }
+  }
+  const { extend } = declared.resultAttributes;
+  if (extend) fn.resultAttributes = { ...fn.resultAttributes, extend };
+}
+
+function typeInMemory({ op, type, args, aux }: Node): Type | undefined {
+  if (op === Op.GEP || op === Op.Alloca) return aux as Type;
+  if (op === Op.AtomicRMW || op === Op.CmpXchg) return args[1].type;
+  return op === Op.Load ? type : op === Op.Store ? args[0].type : undefined;
+}
+
+function placement(type: Type, layout: DataLayout): string {
+  return `${layout.sizeOf(type)} ${type.fields.map((_, index) => layout.offsetOf(type, index))}`;
+}

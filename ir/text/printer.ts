@@ -1,0 +1,165 @@
+// A module to text. LLVM accepts that text, and parsing and printing it again gives the same text.
+
+import {
+  Func,
+  type GlobalValue,
+  type Linkage,
+  type Module,
+  type Node,
+  type ParamAttributes,
+  type Variable,
+} from "../module.js";
+import { Kind, Space, type Type } from "../types.js";
+import { KEPT_WORDS } from "./attributes.js";
+import { attributesText, FunctionPrinter, type Surroundings, UniqueNames } from "./print-body.js";
+import { braced, constantText } from "./print-constants.js";
+import { quoted, spelled, unescapeText } from "./strings.js";
+import { UNSUPPORTED_PREFIX } from "./twins.js";
+
+export { FunctionPrinter };
+
+/** The module as LLVM IR. */
+export function printModule(module: Module): string {
+  return new ModulePrinter(module).print();
+}
+
+const LINKAGE_WORDS: Readonly<Record<Linkage, string>> = {
+  external: "",
+  weak: "weak ",
+  discardable: "linkonce_odr ",
+  internal: "internal ",
+};
+
+/** A struct that is longer to write gets a name, or else nested ones could take exponential room. */
+const LONGEST_STRUCT = 100;
+/** LLVM's rule for a module flag that two modules both have. */
+const OVERRIDE = 4;
+
+const addressText = ({ name }: GlobalValue) => `@${spelled(name)}`;
+const declaredLinkage = ({ linkage }: GlobalValue, otherwise: string) =>
+  linkage === "weak" ? "extern_weak " : otherwise;
+
+class ModulePrinter implements Surroundings {
+  readonly isAmd: boolean;
+  readonly allocaSpace: number;
+  private readonly types = new Map<Type, string>();
+  private readonly typeNames = new UniqueNames();
+  private readonly typeLines: string[] = [];
+  /** By name and result: what an intrinsic is called, and its declaration. */
+  private readonly intrinsics = new Map<string, { name: string; line: string }>();
+
+  constructor(private readonly module: Module) {
+    this.isAmd = module.triple.startsWith("amdgcn");
+    this.allocaSpace = module.layout.allocaSpace;
+  }
+
+  print(): string {
+    const { layout, triple, variables, functions } = this.module;
+    const target = [
+      `target datalayout = ${quoted(layout.text)}`,
+      ...(triple ? [`target triple = ${quoted(triple)}`] : []),
+    ];
+    const globals = [...variables.map((variable) => this.variable(variable)), ...this.keptList()];
+    const bodies = functions.map((fn) => this.function(fn));
+    const declarations = [...this.intrinsics.values()].map(({ line }) => line);
+    const sections = [target, this.typeLines, globals, ...bodies, declarations, this.flags()];
+    return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
+  }
+
+  readonly typeText = (type: Type): string => {
+    let text = this.types.get(type);
+    if (text === undefined) {
+      text = this.spell(type);
+      this.types.set(type, text);
+    }
+    return text;
+  };
+
+  declare(wanted: string, result: Type, args: readonly Node[]): string {
+    const key = `${wanted} ${result.id}`;
+    let entry = this.intrinsics.get(key);
+    if (entry === undefined) {
+      const name = wanted.replace(UNSUPPORTED_PREFIX, `$&${this.intrinsics.size}`);
+      const params = args.map(({ type }) => this.typeText(type)).join(", ");
+      entry = { name, line: `declare ${this.typeText(result)} @${spelled(name)}(${params})` };
+      this.intrinsics.set(key, entry);
+    }
+    return entry.name;
+  }
+
+  private spell(type: Type): string {
+    const { kind, keyword } = type;
+    if (kind === Kind.Array) return `[${type.length} x ${this.typeText(type.element)}]`;
+    if (kind === Kind.Struct) {
+      const text = braced(type.fields.map(this.typeText), type.packed);
+      return text.length > LONGEST_STRUCT ? this.defineType("struct", text) : text;
+    }
+    if (!keyword.startsWith("%")) return `${type}`;
+    return this.defineType(unescapeText(keyword.replace(/^%"?|"$/g, "")), "opaque");
+  }
+
+  private defineType(wanted: string, body: string): string {
+    const name = `%${spelled(this.typeNames.claim(wanted))}`;
+    this.typeLines.push(`${name} = type ${body}`);
+    return name;
+  }
+
+  private variable(variable: Variable): string {
+    const { initializer, space, align } = variable;
+    const words = [
+      `${addressText(variable)} = `,
+      initializer ? LINKAGE_WORDS[variable.linkage] : declaredLinkage(variable, "external "),
+      space !== Space.Generic && `addrspace(${space}) `,
+      variable.externallyInitialized && "externally_initialized ",
+      variable.isConstant ? "constant " : "global ",
+      this.typeText(variable.type),
+      initializer && ` ${constantText(initializer, this.typeText)}`,
+      align && `, align ${align}`,
+    ];
+    return words.filter(Boolean).join("");
+  }
+
+  private keptList(): string[] {
+    const kept = [...this.module.variables, ...this.module.functions].filter((global) => global.kept);
+    const entries = kept.map((global) =>
+      global instanceof Func || global.space === Space.Generic
+        ? `ptr ${addressText(global)}`
+        : `ptr addrspacecast (${global.address.type} ${addressText(global)} to ptr)`,
+    );
+    const list = `[${kept.length} x ptr] [${entries.join(", ")}]`;
+    return kept.length > 0 ? [`@llvm.compiler.used = appending global ${list}, section "llvm.metadata"`] : [];
+  }
+
+  private function(fn: Func): string[] {
+    const { typeText } = this;
+    const body = fn.blocks.length > 0 ? new FunctionPrinter(fn, this) : undefined;
+    const isAmdKernel = fn.isKernel && this.isAmd;
+    const params = fn.params.map((param) => {
+      const attributes = attributesText(param.aux as ParamAttributes, typeText, isAmdKernel ? "byref" : "byval");
+      return `${typeText(param.type)}${attributes}${body ? ` ${body.value(param)}` : ""}`;
+    });
+    if (fn.isVariadic) params.push("...");
+    const start = body ? `define ${LINKAGE_WORDS[fn.linkage]}` : `declare ${declaredLinkage(fn, "")}`;
+    const convention = isAmdKernel ? " amdgpu_kernel" : fn.isKernel ? " ptx_kernel" : "";
+    let head = `${start.trimEnd()}${convention}${attributesText(fn.resultAttributes, typeText)} ${typeText(fn.result)}`;
+    head += ` ${addressText(fn)}(${params.join(", ")})`;
+    for (const [key, value] of fn.attributes) {
+      head += KEPT_WORDS.has(key) ? ` ${key}` : ` ${quoted(key)}${value && `=${quoted(value)}`}`;
+    }
+    if (!body) return [head];
+    const lines = [`${head} {`];
+    for (const block of fn.blocks) {
+      lines.push(`${block.id > 0 ? "\n" : ""}${body.nameOf(block)}:`);
+      for (const node of block.nodes) lines.push(`  ${body.instruction(node)}`);
+    }
+    lines.push("}");
+    return lines;
+  }
+
+  private flags(): string[] {
+    const flags = [...this.module.flags];
+    if (flags.length === 0) return [];
+    const nodes = flags.map(([key, value], i) => `!${i} = !{i32 ${OVERRIDE}, !${quoted(key)}, i32 ${value}}`);
+    return [`!llvm.module.flags = !{${flags.map((_, i) => `!${i}`).join(", ")}}`, ...nodes];
+  }
+}
