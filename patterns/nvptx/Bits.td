@@ -1,0 +1,84 @@
+// Logic, shifts and bit fields.
+
+defm AND : IntOp<"and.b", and, Commuting>;
+defm OR : IntOp<"or.b", or, Commuting>;
+defm XOR : IntOp<"xor.b", xor, Commuting>;
+defm NOT : IntOp<"not.b", not, Unary>;
+defm AND_i1 : Uniform<"and.pred", and, I1, Commuting>;
+defm OR_i1 : Uniform<"or.pred", or, I1, Commuting>;
+defm XOR_i1 : Uniform<"xor.pred", xor, I1, Commuting>;
+defm NOT_i1 : Uniform<"not.pred", not, I1, Unary>;
+
+// Changes of width, which Conversions.td selects too. An i8 result is its register's low half.
+foreach d = Ints in foreach a = StoredInts in if !ne(d, a) then {
+  def CVT_u#d.Bits#_u#a.Bits : PTX<(outs d.RC:$d), (ins a.RC:$a), "cvt.u" # d.Bits # ".u" # a.Bits # " $d, $a;">;
+  if !gt(d.Bits, a.Bits) then
+    def CVT_s#d.Bits#_s#a.Bits : PTX<(outs d.RC:$d), (ins a.RC:$a), "cvt.s" # d.Bits # ".s" # a.Bits # " $d, $a;">;
+}
+
+// A shift's amount has 32 bits in PTX, whatever is shifted.
+multiclass Shift<string text, SDNode operator> {
+  defm _i32 : Uniform<text # "32", operator, I32, EitherOrBoth>;
+  foreach type = [I16, I64] in foreach value = ["r", "i"] in {
+    defvar name = NAME # "_" # type.Name # "_" # value;
+    defvar first = !if(!eq(value, "r"), type.RC, type.Imm);
+    defvar a = !if(!eq(value, "r"), (type.VT node:$a), (type.VT imm:$a));
+    defvar line = text # type.Bits # " $d, $a, $b;";
+    defvar amount = PatLeaf<(type.VT imm), "", Truncate<32>>;
+    def _#type.Name#_#value#i
+      : PTX<(outs type.RC:$d), (ins first:$a, i32imm:$b), line, [(set type.VT:$d, (operator a, amount:$b))]>;
+    def _#type.Name#_#value#r
+      : PTX<(outs type.RC:$d), (ins first:$a, Int32Regs:$b), line,
+            !if(!eq(type, I64), [(set i64:$d, (operator a, (zext i32:$b)))], []<dag>)>;
+    def _#type.Name#_#value#r_cvt
+      : Pat<(operator a, type.VT:$b),
+            (!cast<Instruction>(name # "r") $a, (!cast<Instruction>("CVT_u32_u" # type.Bits) $b))>;
+  }
+}
+
+defm SHL : Shift<"shl.b", shl>;
+defm SHR_U : Shift<"shr.u", srl>;
+defm SHR_S : Shift<"shr.s", sra>;
+
+// A rotate is a funnel shift of one value with itself. Legalization builds those of 64 bits from these.
+defvar FunnelForms = ["rrr", "rri", "rir", "rii", "irr", "iri", "iir"];
+defm SHF_L : Uniform<"shf.l.wrap.b32 $d, $b, $a, $c", fshl, I32, FunnelForms>;
+defm SHF_R : Uniform<"shf.r.wrap.b32 $d, $b, $a, $c", fshr, I32, FunnelForms>;
+
+defm BREV : IntOp<"brev.b", bitreverse, Unary, [I32, I64]>;
+
+// A count has 32 bits.
+multiclass Count<string text, SDNode operator> {
+  defm _i32 : Uniform<text # "32", operator, I32, Unary>;
+  defm _i64 : Forms<text # "64", PatFrag<(ops node:$a), (trunc (operator node:$a))>, I32, [I64], Unary>;
+  def _i64_wide : Pat<(operator i64:$a), (CVT_u64_u32 (!cast<Instruction>(NAME # "_i64_r") $a))>;
+}
+
+defm CLZ : Count<"clz.b", ctlz>;
+defm POPC : Count<"popc.b", ctpop>;
+def CTZ_i32 : Pat<(cttz i32:$a), (CLZ_i32_r (BREV_i32_r $a))>;
+def CTZ_i64 : Pat<(i32 (trunc (cttz i64:$a))), (CLZ_i64_r (BREV_i64_r $a))>;
+def CTZ_i64_wide : Pat<(cttz i64:$a), (CVT_u64_u32 (CLZ_i64_r (BREV_i64_r $a)))>;
+
+defm PRMT : Intrinsic<"prmt.b32", "prmt", I32, [I32, I32, I32], FunnelForms>;
+def BSWAP_i32 : Pat<(bswap i32:$a), (PRMT_rii $a, 0, 0x0123)>;
+
+// (x << up) >> down, with down at least up, is a signed field of x. The transforms read both amounts.
+def signed_field : Where<sra, 2, "isSignedField", "a left shift no larger than itself">;
+def field_start : SDNodeXForm<sra, "fieldStart">;
+def field_length : SDNodeXForm<sra, "fieldLength">;
+
+foreach type = [I32, I64] in {
+  defvar operands = (ins type.RC:$a, i32imm:$b, i32imm:$c);
+  defvar amount = Below<type.VT, type.Bits, Truncate<32>>;
+  defvar mask = PatLeaf<(low_mask), "", bit_length>;
+  def BFE_u#type.Bits : PTX<(outs type.RC:$d), operands, "bfe.u" # type.Bits # " $d, $a, $b, $c;",
+                            [(set type.VT:$d, (and (OneUse<srl> node:$a, amount:$b), mask:$c))]>;
+  def BFE_s#type.Bits : PTX<(outs type.RC:$d), operands, "bfe.s" # type.Bits # " $d, $a, $b, $c;">;
+  def BFE_s#type.Bits#_shifts
+    : Pat<(signed_field:$field (OneUse<shl> type.VT:$a, amount), amount),
+          (!cast<Instruction>("BFE_s" # type.Bits) $a, (field_start $field), (field_length $field))>;
+}
+
+// ptxas 13.0 negates 16 bits in 32 and forgets to wrap the result, so that -32768 becomes +32768.
+def NEG_i16 : Pat<(ineg i16:$a), (CVT_u16_u32 (NEG_i32_r (CVT_u32_u16 $a)))>;

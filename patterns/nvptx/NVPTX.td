@@ -1,0 +1,16 @@
+// The NVPTX target. targets/nvptx has the hooks that these files name.
+
+include "Target.td"
+
+include "nvptx/Registers.td"
+include "nvptx/Shapes.td"
+include "nvptx/Moves.td"
+include "nvptx/Integers.td"
+include "nvptx/Bits.td"
+include "nvptx/Floats.td"
+include "nvptx/Choices.td"
+include "nvptx/Conversions.td"
+include "nvptx/Memory.td"
+include "nvptx/Atomics.td"
+include "nvptx/Threads.td"
+include "nvptx/Control.td"
