@@ -1,0 +1,103 @@
+// Calls: of functions, of printf, of a vendor's intrinsics, and of inline assembly.
+
+import { Func, NO_ATTRIBUTES, type Node } from "../module.js";
+import { Op } from "../ops.js";
+import { type Type as IrType, i32, voidType } from "../types.js";
+import { findIntrinsic } from "../vendor.js";
+import { type Body, isPlain } from "./body.js";
+import { printfArguments } from "./printf.js";
+import type { Type } from "./types.js";
+import { Handle, type Operand, type Value } from "./values.js";
+
+export interface Callee<Result extends string = string> {
+  readonly result: Type<Result>;
+  readonly address: Value<"ptr">;
+}
+
+export interface Calls {
+  call<Result extends string>(callee: Callee<Result>, args: readonly Operand[]): Value<Result>;
+  callIndirect<Result extends string>(
+    result: Type<Result>,
+    pointer: Value<"ptr">,
+    args: readonly Value[],
+  ): Value<Result>;
+  /** As in C. A string may stand for a `%s`. */
+  printf(format: string, ...args: (Operand | string)[]): void;
+  /** One of a vendor's own, by its full name. */
+  intrinsic(name: string, args: readonly Operand[]): Value;
+  /** Inline assembly, with LLVM's template and constraints. Unless it is `pure`, it has side effects. */
+  asm<Result extends string>(
+    result: Type<Result>,
+    template: string,
+    constraints: string,
+    args: readonly Value[],
+    options?: { readonly pure?: boolean },
+  ): Value<Result>;
+  /** Stops the kernel with a fault. Control goes no further. */
+  trap(): void;
+}
+
+export function calls(body: Body): Calls {
+  const values = (given: readonly unknown[]) => Array.from(body.list(given, "arguments"), (each) => body.value(each));
+
+  /** The check of the node tells of a wrong count or type. */
+  function fitted(given: readonly unknown[], params: readonly IrType[]): Node[] {
+    return Array.from(body.list(given, "arguments"), (each, index) =>
+      index >= params.length && isPlain(each) ? body.valueOr(i32, 0) : body.valueOr(params[index], each),
+    );
+  }
+
+  function call(result: IrType, callee: Node, args: Node[]): Node {
+    if (callee.aux instanceof Func && callee.aux.isKernel) body.fail(`can't call the kernel '${callee.aux.name}'`);
+    const aux = { params: args.map(() => NO_ATTRIBUTES), result: NO_ATTRIBUTES };
+    return body.emit(Op.Call, result, [callee, ...args], { aux });
+  }
+
+  return {
+    call(callee, args) {
+      const fn = callee?.address instanceof Handle ? callee.address.node.aux : undefined;
+      if (!(fn instanceof Func)) return body.needs("a function of the module", callee);
+      const params = fn.params.map(({ type }) => type);
+      return body.result(call(fn.result, body.value(callee.address), fitted(args, params)));
+    },
+
+    callIndirect: (result, pointer, args) =>
+      body.result(call(body.resultType(result), body.value(pointer), values(args))),
+
+    printf(format, ...args) {
+      const passed = printfArguments(body, format, args);
+      call(i32, body.globals.printf.address, passed);
+    },
+
+    intrinsic(name, args) {
+      const found =
+        findIntrinsic(name) ?? body.fail(`doesn't know '${name}'; what all GPUs have is a method of its own`);
+      return body.make(Op.Intrinsic, found.result, fitted(args, found.params), { imm: found.id });
+    },
+
+    asm(result, template, constraints, args, options) {
+      const type = body.resultType(result);
+      const aux = {
+        template: body.text(template, "its template"),
+        constraints: body.text(constraints, "its constraints"),
+        sideEffects: !body.options(options, "pure").pure,
+      };
+      const inputs = values(args);
+      const parts = constraints.split(",").filter((part) => part !== "" && !part.startsWith("~"));
+      const outputs = parts.filter((part) => part.startsWith("=")).length;
+      const results = type === voidType ? 0 : type.isAggregate ? type.length : 1;
+      if (outputs !== results || parts.length - outputs !== inputs.length) {
+        const counts = (out: number, into: number) => `${out} out and ${into} in`;
+        body.fail(
+          `has constraints for ${counts(outputs, parts.length - outputs)}, not ${counts(results, inputs.length)}`,
+        );
+      }
+      return body.make(Op.Asm, type, inputs, { aux });
+    },
+
+    trap() {
+      body.emit(Op.Trap, voidType, []);
+      body.terminate(Op.Unreachable, []);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// The module being built: the names that are taken, and the globals that the builder adds on its own.
+
+import { constantNode } from "../constants.js";
+import { Func, type GlobalValue, Module, type Node, Variable } from "../module.js";
+import { Op } from "../ops.js";
+import { arrayType, i8, i32, ptr, Space, type Type } from "../types.js";
+import type { Call } from "./call.js";
+
+const PRINTF = "vprintf";
+
+export class Globals {
+  readonly module = new Module();
+  /** The innermost of the bodies that are being defined. */
+  building: object | undefined = undefined;
+  private readonly names = new Set<string>();
+  /** These get their names last, so that they never take one that the user wants. */
+  private readonly unnamed: Variable[] = [];
+  private readonly strings = new Map<string, Node>();
+  private knownPrintf: Func | undefined = undefined;
+
+  /** Adds one of the user's. */
+  add(call: Call, global: GlobalValue): void {
+    const { name } = global;
+    if (name === "") call.fail("needs a name that isn't empty");
+    if (name.startsWith("llvm.") || name === PRINTF) call.fail(`can't use the name '${name}', which is reserved`);
+    if (this.names.has(name)) call.fail(`can't use the name '${name}' again`);
+    this.names.add(name);
+    if (global instanceof Func) this.module.functions.push(global);
+    else this.module.variables.push(global);
+  }
+
+  addUnnamed(stem: string, type: Type, space: Space): Variable {
+    const variable = new Variable(stem, type, space);
+    variable.linkage = "internal";
+    this.unnamed.push(variable);
+    this.module.variables.push(variable);
+    return variable;
+  }
+
+  /** The address of the text, in UTF-8 and ended by a NUL. */
+  string(text: string): Node {
+    const known = this.strings.get(text);
+    if (known) return known;
+    const bytes = new TextEncoder().encode(`${text}\0`);
+    const variable = this.addUnnamed("string", arrayType(i8, bytes.length), Space.Global);
+    variable.initializer = constantNode(Op.Data, variable.type, [], bytes);
+    variable.isConstant = true;
+    const address = genericAddress(variable);
+    this.strings.set(text, address);
+    return address;
+  }
+
+  get printf(): Func {
+    if (!this.knownPrintf) {
+      this.knownPrintf = new Func(PRINTF, i32);
+      this.knownPrintf.addParam(ptr);
+      this.knownPrintf.addParam(ptr);
+      this.module.functions.push(this.knownPrintf);
+    }
+    return this.knownPrintf;
+  }
+
+  finish(): Module {
+    let count = 0;
+    for (const variable of this.unnamed.splice(0)) {
+      const stem = variable.name;
+      do variable.name = `${stem}_${count++}`;
+      while (this.names.has(variable.name));
+    }
+    return this.module;
+  }
+}
+
+/** Users get one kind of pointer; the compiler finds the space again. */
+export function genericAddress(variable: Variable): Node {
+  return constantNode(Op.AddrSpaceCast, ptr, [variable.address]);
+}
