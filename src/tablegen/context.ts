@@ -4,7 +4,7 @@ import type { Location, Note } from "../../ir/diagnostics.js";
 import { Sources } from "../../ir/sources.js";
 import { fromBytes } from "./bytes.js";
 import { LIMITS } from "./limits.js";
-import { Dag, type List, type Rec, sizeOf } from "./values.js";
+import { Dag, type Datum, isList, isOpen, type List, type Rec, sizeOf } from "./values.js";
 
 /** A def, class instance or defm that is being evaluated, and the one that it is a part of. */
 export interface Activity {
@@ -108,6 +108,12 @@ export class Context<Made extends Rec = Rec> {
   allowString(length: number, position: number): void {
     if (length > LIMITS.size) this.fail(`a string is longer than ${LIMITS.size} bytes`, position);
     this.allocate(4 + (length >> 3), position);
+  }
+
+  /** Looking through a list is work too. */
+  isOpen(value: Datum, position: number): boolean {
+    if (isList(value)) this.spend(sizeOf(value), position);
+    return isOpen(value);
   }
 
   /** Sharing lets a small input describe a huge value, which nothing could then print or walk. */

@@ -1,7 +1,7 @@
 // Converting a value to a type. A conversion that changes nothing returns the same value.
 
 import { bitAt, fits, type Int, wrap } from "./integers.js";
-import { type Type, typeText } from "./types.js";
+import { isConvertible, type Type, typeText } from "./types.js";
 import {
   asString,
   type BitDatum,
@@ -30,7 +30,7 @@ export function convert(value: Datum, type: Type): Datum | undefined {
     case "dag":
       return value instanceof Dag ? value : undefined;
     case "record":
-      return value instanceof Rec && type.kinds.every((kind) => value.shape.isA(kind)) ? value : undefined;
+      return value instanceof Rec && isConvertible(value.shape.type, type) ? value : undefined;
     case "list": {
       if (!isList(value)) return undefined;
       let changed: Datum[] | undefined;

@@ -28,6 +28,8 @@ export interface FrameLayout {
 /** By slot; a gap takes the default. */
 export type Arguments = readonly (Expr | undefined)[];
 
+export const NO_ARGUMENTS: Arguments = [];
+
 export class Frame {
   readonly slots: (Datum | undefined)[];
   /** Where the arguments were written. */
@@ -37,7 +39,7 @@ export class Frame {
     readonly layout: FrameLayout,
     readonly outer: Frame | undefined,
     readonly record: Rec | undefined,
-    readonly args: Arguments = [],
+    readonly args: Arguments = NO_ARGUMENTS,
   ) {
     this.slots = new Array(layout.slotCount);
   }
@@ -144,7 +146,7 @@ export function variable(
     const given = slot < frame.args.length ? frame.args[slot] : undefined;
     const value = given ? evaluate(context, given, frame.caller) : evaluate(context, definition as Expr, frame);
     // Outside a record, what is unresolved now may name a record that a later statement makes.
-    if (frame.record || !isOpen(value)) frame.slots[slot] = value;
+    if (frame.record || !context.isOpen(value, position)) frame.slots[slot] = value;
     return value;
   });
   expr.needs = layout.level;
@@ -164,9 +166,14 @@ export function coerce(context: Context, expr: Expr, type: Type, target: string,
   if (!isConvertible(expr.type, type)) context.fail(misfit(`a value of type ${typeText(expr.type)}`), position);
   if (!holdsNumbers(type)) return expr;
   const { run } = expr;
+  const ofInts = type.kind === "list" && type.element === INT;
   return compose(context, type, position, [expr], (frame) => {
     const value = run(frame);
     if (typeof value === "number" && type === INT) return value;
+    if (ofInts && isList(value) && value.every(isInt)) {
+      context.spend(value.length, position);
+      return value;
+    }
     const converted = convertWithinLimits(context, value, type, position);
     if (converted !== undefined) return converted;
     const text = `!cast<${typeText(type)}>(${showBriefly(value)})`;

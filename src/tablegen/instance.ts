@@ -3,25 +3,11 @@
 
 import type { Activity, Context } from "./context.js";
 import { forgetBitReferences, toBits } from "./conversions.js";
-import { type Arguments, type Expr, evaluate, Frame } from "./expression.js";
+import { type Expr, evaluate, Frame } from "./expression.js";
 import { LIMITS } from "./limits.js";
 import type { Field, Shape } from "./shape.js";
 import { typeText } from "./types.js";
-import {
-  type BitDatum,
-  Bits,
-  Code,
-  Dag,
-  type Datum,
-  isList,
-  isOpen,
-  type List,
-  Rec,
-  show,
-  sizeOf,
-  Unresolved,
-  unresolvedParts,
-} from "./values.js";
+import { type BitDatum, Bits, Code, type Datum, Rec, show, sizeOf, Unresolved, unresolvedParts } from "./values.js";
 
 export type Store = Context<Instance>;
 
@@ -32,6 +18,7 @@ const CALL_DEPTH = 3;
 
 export class Instance extends Rec {
   readonly id: number;
+  open = false;
   /** The def or class instance, and through it the defms that made it. */
   readonly origin: Activity;
   private readonly values: (Datum | undefined)[];
@@ -52,7 +39,11 @@ export class Instance extends Rec {
     this.origin = shape.isClass
       ? { what: "instance", name: shape.name, position, outer }
       : { what: "def", name, position, outer };
-    this.values = shape.fields.map((field) => (field.patches.length ? undefined : field.value.constant));
+    const { fields } = shape;
+    this.values = new Array(fields.length);
+    for (let index = 0; index < fields.length; index++) {
+      if (!fields[index].patches.length) this.values[index] = fields[index].value.constant;
+    }
     this.frames = undefined;
   }
 
@@ -98,8 +89,7 @@ export class Instance extends Rec {
     this.context.enter(CALL_DEPTH, field.value.position);
     let value = field.patches.length ? new Bits(this.patchedBits(field)) : this.run(field.value, field.frame);
     this.context.leave(CALL_DEPTH);
-    if (isList(value)) this.context.spend(sizeOf(value), field.value.position);
-    if (isOpen(value)) value = this.admit(field, value);
+    if (this.context.isOpen(value, field.value.position)) value = this.admit(field, value);
     this.values[index] = value;
     return value;
   }
@@ -131,6 +121,7 @@ export class Instance extends Rec {
   /** Decides whether a field may keep a value with unresolved parts. */
   private admit(field: Field, open: Datum): Datum {
     const isBits = field.type.kind === "bits";
+    this.open = true;
     this.context.allocate(sizeOf(open), field.value.position);
     const value = isBits ? open : forgetBitReferences(open);
     const lenient = field.lenient || this.shape.isClass;
@@ -150,6 +141,7 @@ export class Instance extends Rec {
     if (index === undefined) return undefined;
     const value = this.values[index];
     if (value !== BUSY) return value === undefined ? this.force(index) : value;
+    this.open = true;
     const { position } = this.shape.fields[index].value;
     return new Unresolved(name, { message: `the field '${name}' depends on itself`, position }, "variable");
   }
@@ -208,58 +200,4 @@ export class Instance extends Rec {
 
 function unsetField(name: string, position: number): Unresolved {
   return new Unresolved(name, { message: `the field '${name}' is unset`, position }, "field");
-}
-
-/** The records that `Class<…>` makes within expressions: one for each class and set of arguments. */
-export class ClassInstances {
-  private readonly made = new Map<Shape, Map<string, Instance>>();
-
-  constructor(private readonly context: Store) {}
-
-  get(shape: Shape, args: Arguments, frame: Frame, position: number): Datum {
-    const { context } = this;
-    const values = new Array<Datum | undefined>(args.length);
-    let key = "";
-    for (let slot = 0; slot < args.length; slot++) {
-      const arg = args[slot];
-      if (!arg) {
-        key += ";";
-        continue;
-      }
-      const value = forgetBitReferences(arg.run(frame));
-      if (isOpen(value)) {
-        const [{ cause }] = unresolvedParts(value);
-        return new Unresolved(`${shape.name}<...>`, cause);
-      }
-      values[slot] = value;
-      key += keyOf(value);
-      context.allowString(key.length, position);
-    }
-    context.spend(8 + key.length, position);
-    let made = this.made.get(shape);
-    if (!made) {
-      made = new Map();
-      this.made.set(shape, made);
-    }
-    const known = made.get(key);
-    if (known) return known;
-    const record = new Instance(context, shape, context.anonymousName(), true, position);
-    made.set(key, record);
-    const own = new Frame(shape.layout, undefined, record);
-    for (let slot = 0; slot < values.length; slot++) own.slots[slot] = values[slot];
-    record.build(own, []);
-    return record;
-  }
-}
-
-/** The same for equal values, and for no others. */
-function keyOf(value: Datum): string {
-  if (value instanceof Rec) return `@${value.id},`;
-  if (typeof value === "string") return `"${value.length}:${value}`;
-  if (value instanceof Code) return `c${keyOf(value.text)}`;
-  if (value instanceof Dag) {
-    const names: List = value.names.map((name) => name ?? null);
-    return `(${keyOf([value.operator, value.name ?? null, value.args, names])}`;
-  }
-  return isList(value) ? `[${value.map(keyOf).join("")}]` : `${show(value)},`;
 }

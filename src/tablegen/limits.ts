@@ -16,7 +16,7 @@ export const LIMITS = {
   size: 1 << 24,
   regexStates: 10_000,
   /** About one for each operator that is evaluated and each element that is visited. */
-  steps: 500_000_000,
+  steps: 400_000_000,
   /** Eight-byte words in all the records and values that are ever made. */
-  storage: 200_000_000,
+  storage: 160_000_000,
 } as const;

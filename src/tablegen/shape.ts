@@ -2,7 +2,15 @@
 // the frame to evaluate it in. It is worked out once, however many records are made from it.
 
 import type { Context } from "./context.js";
-import { type Arguments, coerce, constant, type Expr, type Frame, type FrameLayout } from "./expression.js";
+import {
+  type Arguments,
+  coerce,
+  constant,
+  type Expr,
+  type Frame,
+  type FrameLayout,
+  NO_ARGUMENTS,
+} from "./expression.js";
 import { LIMITS } from "./limits.js";
 import { ANY, bitsOf, type RecordKind, type Type, typeText } from "./types.js";
 
@@ -84,7 +92,7 @@ export class Shape implements RecordKind {
     readonly position: number,
     readonly layout: FrameLayout,
   ) {
-    this.frames = [{ layout, args: [], caller: 0 }];
+    this.frames = [{ layout, args: NO_ARGUMENTS, caller: 0 }];
   }
 
   indexOf(name: string): number | undefined {
@@ -102,7 +110,7 @@ export class Shape implements RecordKind {
       this.ancestorSet ??= new Set(this.ancestors());
       return this.ancestorSet.has(other);
     }
-    for (const parent of this.parents) if (parent.isA(other)) return true;
+    for (let index = 0; index < this.parents.length; index++) if (this.parents[index].isA(other)) return true;
     return false;
   }
 

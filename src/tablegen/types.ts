@@ -56,7 +56,9 @@ export function isConvertible(from: Type, to: Type): boolean {
     case "list":
       return from.kind === "list" && isConvertible(from.element, to.element);
     case "record":
-      return from.kind === "record" && to.kinds.every((wanted) => includes(from.kinds, wanted));
+      if (from.kind !== "record") return false;
+      for (let index = 0; index < to.kinds.length; index++) if (!includes(from.kinds, to.kinds[index])) return false;
+      return true;
     default:
       return false;
   }
@@ -88,7 +90,7 @@ function sharedKinds(a: readonly RecordKind[], b: readonly RecordKind[]): Record
 }
 
 function includes(kinds: readonly RecordKind[], wanted: RecordKind): boolean {
-  for (const kind of kinds) if (kind.isA(wanted)) return true;
+  for (let index = 0; index < kinds.length; index++) if (kinds[index].isA(wanted)) return true;
   return false;
 }
 

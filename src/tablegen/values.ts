@@ -1,6 +1,7 @@
 // Values during evaluation. They are immutable, so records share them freely; they carry no static type.
 
 import type { Int } from "./integers.js";
+import { LIMITS } from "./limits.js";
 import type { RecordKind, Type } from "./types.js";
 
 /** `null` is `?`, and a `bit` is an Int. */
@@ -43,6 +44,8 @@ export class Dag {
 export abstract class Rec {
   abstract readonly id: number;
   abstract readonly name: string;
+  /** False if no field that has been read so far has an unresolved part. */
+  abstract readonly open: boolean;
   abstract readonly shape: RecordKind & { readonly type: Type };
   /** Evaluates the field if nothing has asked for it yet. */
   abstract get(field: string): Datum | undefined;
@@ -99,7 +102,11 @@ export function asString(value: Datum): string | undefined {
 /** Whether any part is unresolved. */
 export function isOpen(value: Datum): boolean {
   if (typeof value !== "object" || value === null) return false;
-  if (isList(value)) return value.some(isOpen);
+  if (value instanceof Rec) return false;
+  if (isList(value)) {
+    for (let index = 0; index < value.length; index++) if (isOpen(value[index])) return true;
+    return false;
+  }
   return value instanceof Bits || value instanceof Dag ? value.open : value instanceof Unresolved;
 }
 
@@ -113,13 +120,13 @@ function partsOf(value: Datum): List {
   return value instanceof Bits ? value.bits : isList(value) ? value : [];
 }
 
-/** Roughly the length of its text, in which a shared part counts each time that it appears. */
+/** Roughly the length of its text, in which a shared part counts each time that it appears. Counting stops past the limit. */
 export function sizeOf(value: Datum): number {
   if (typeof value === "string") return 1 + value.length;
   if (typeof value !== "object" || value === null) return 1;
   if (isList(value)) {
     let size = 1;
-    for (const item of value) size += sizeOf(item);
+    for (let index = 0; index < value.length && size <= LIMITS.size; index++) size += sizeOf(value[index]);
     return size;
   }
   if (value instanceof Rec) return 1;

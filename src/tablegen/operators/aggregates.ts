@@ -17,7 +17,6 @@ import {
   type List,
   Rec,
   showBriefly,
-  sizeOf,
   Unresolved,
 } from "../values.js";
 import { commonType } from "./call.js";
@@ -96,9 +95,8 @@ export function fieldAccess(context: Context, subject: Expr, name: string, posit
   return compose(context, type, position, [subject], (frame) => {
     const record = subject.run(frame);
     const value = record instanceof Rec ? record.get(name) : undefined;
-    if (value !== undefined && isList(value)) context.spend(sizeOf(value) >> 2, position);
     // A reference to another record's unset field would mean something else in this one.
-    if (value !== undefined && !isOpen(value)) return value;
+    if (value !== undefined && !((record as Rec).open && context.isOpen(value, position))) return value;
     context.allocate(50, position);
     const shown = showBriefly(record);
     return stuck(`${shown}.${name}`, [record, value ?? null], `${shown} has no field '${name}'`, position);

@@ -72,12 +72,24 @@ const aRecord: Operand<Rec> = {
 const ordered = either(anInt, aString);
 export const comparable = either(ordered, aRecord);
 
-function comparison<T extends Datum>(operand: Operand<T>, holds: (a: T, b: T) => boolean): Operator {
+function comparison<T extends Datum>(operand: Operand<T>, holds: (a: T | number, b: T | number) => boolean): Operator {
   const family = (value: T) => (isInt(value) ? "int" : typeof value);
-  return strict<[T, T]>([operand, operand], comparisonType, ([a, b], call) => {
-    if (typeof a === "string") call.context.spend(a.length >> 3, call.position);
-    return family(a) === family(b) ? Number(holds(a, b)) : undefined;
-  });
+  const build = (call: Call) => {
+    const [left, right] = call.args;
+    check(call, left, operand);
+    check(call, right, operand);
+    return compose(call.context, comparisonType(call), call.position, call.args, (frame) => {
+      const first = left.run(frame);
+      const second = right.run(frame);
+      if (typeof first === "number" && typeof second === "number") return holds(first, second) ? 1 : 0;
+      const a = operand.take(first);
+      const b = operand.take(second);
+      if (a === undefined || b === undefined || family(a) !== family(b)) return unfinished(call, [first, second]);
+      if (typeof a === "string") call.context.spend(a.length >> 3, call.position);
+      return holds(a, b) ? 1 : 0;
+    });
+  };
+  return { least: 2, most: 2, build };
 }
 
 function comparisonType(call: Call): Type {

@@ -44,10 +44,16 @@ function nonEmpty(list: List, call: Call): List {
 const aSequence = either(aString, either(aList, aDag));
 const lengthOf = (value: string | List | Dag) => (value instanceof Dag ? value.args : value).length;
 
+function stepsBetween(start: bigint, end: bigint, step: bigint): number {
+  return Number((end - start + step - (step > 0 ? 1n : -1n)) / step);
+}
+
 function range(start: Int, end: Int, step: Int, call: Call): List {
   if (step === 0) failAt(call, "the step is 0");
-  const [span, stride] = [BigInt(end) - BigInt(start), BigInt(step)];
-  const count = Math.max(0, Number((span + stride - (stride > 0 ? 1n : -1n)) / stride));
+  const count = Math.max(
+    0,
+    start === 0 && step === 1 ? Number(end) : stepsBetween(BigInt(start), BigInt(end), BigInt(step)),
+  );
   call.context.allowElements(count, call.position);
   if (typeof start === "bigint" || typeof end === "bigint") call.context.allocate(16 * count, call.position);
   const items: Int[] = [];

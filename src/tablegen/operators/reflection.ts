@@ -54,6 +54,7 @@ function isa(call: Call): Expr {
   if (known.kind !== "any" && (known.kind !== "record" || type.kind !== "record")) return constant(0, INT, position);
   return compose(context, INT, position, args, (frame) => {
     const value = run(frame);
+    if (value instanceof Rec) return isConvertible(value.shape.type, type) ? 1 : 0;
     return value === null || value instanceof Unresolved
       ? unfinished(call, [value])
       : Number(convert(value, type) !== undefined);

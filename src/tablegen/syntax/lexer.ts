@@ -52,7 +52,6 @@ const WORDS = new Map<string, TokenKind>(KEYWORDS.map((word) => [word, word]));
 const SIGNS = Array.from({ length: 128 }, (_, code) => PUNCTUATION.find((sign) => sign.charCodeAt(0) === code));
 const ESCAPES = new Map(Object.entries({ "\\": "\\", "'": "'", '"': '"', t: "\t", n: "\n" }));
 
-const WORD = /\w*/y;
 const NUMBER = /0x[0-9a-fA-F]+|0b[01]+|\d+(?=[xb][0-9a-fA-F])(?!b[2-9a-fA-F])|\d+(?!\w)|[-+]\d+/y;
 const DIRECTIVE = /#(define|ifdef|ifndef|else|endif)(?=\s|$|\/[/*])/y;
 const REST_OF_LINE = /[^\r\n]*/y;
@@ -160,8 +159,11 @@ export class Lexer {
   }
 
   private word(start: number): string {
-    this.at = start;
-    this.match(WORD);
+    const { source } = this;
+    let end = start;
+    while (end < source.length && (isLetter(source.charCodeAt(end)) || isDigit(source.charCodeAt(end)))) end++;
+    this.at = end;
+    this.text = source.slice(start, end);
     return this.text;
   }
 

@@ -1,8 +1,9 @@
 // Parses types and values into checked expressions.
 
+import { ClassInstances } from "../class-instances.js";
 import { asInt } from "../conversions.js";
 import { type Arguments, coerce, compose, constant, type Expr, late, NOT_YET } from "../expression.js";
-import { ClassInstances, type Store } from "../instance.js";
+import type { Store } from "../instance.js";
 import { wrap } from "../integers.js";
 import { LIMITS } from "../limits.js";
 import {
