@@ -1,0 +1,131 @@
+// A Legality as tables that are quick to ask, and the choices of type that follow from it.
+
+import type { Node } from "../../ir/module.js";
+import { OP_COUNT, Op } from "../../ir/ops.js";
+import { i1, intType, Kind, type Type } from "../../ir/types.js";
+import type { Legality } from "./legality.js";
+
+/** What decides whether a node of some op is legal. */
+enum Test {
+  Result,
+  Operand,
+  Pair,
+  /** Its result, with a condition that is one i1. */
+  Choice,
+  /** Its operand, with a constant lane. */
+  Lane,
+  /** More than its types: these always go to their own lowering, which may find nothing to do. */
+  Other,
+}
+
+const TESTS = new Uint8Array(OP_COUNT).fill(Test.Other, Op.Phi).fill(Test.Pair, Op.Trunc, Op.BitCast + 1);
+for (const op of [Op.ICmp, Op.FCmp, Op.IsFPClass]) TESTS[op] = Test.Operand;
+for (const op of [Op.AddrSpaceCast, Op.Freeze, Op.SCmp, Op.UCmp, Op.FMulAdd]) TESTS[op] = Test.Other;
+TESTS[Op.Select] = Test.Choice;
+TESTS[Op.ExtractElement] = Test.Lane;
+
+const known = new WeakMap<Legality, Coverage>();
+
+export function coverageOf(legality: Legality): Coverage {
+  let coverage = known.get(legality);
+  if (!coverage) {
+    coverage = new Coverage(legality);
+    known.set(legality, coverage);
+  }
+  return coverage;
+}
+
+export class Coverage {
+  /** The integer registers past i1, narrowest first. */
+  readonly integers: readonly Type[];
+  /** The widest of them, which wider integers are made of. */
+  readonly word: Type;
+  /** By a type's id, its row in the tables; 0 for the types that no register holds. */
+  private readonly rows: Uint8Array;
+  private readonly rowCount: number;
+  private readonly operations: Uint8Array;
+  private readonly pairs: Uint8Array;
+
+  constructor(readonly legality: Legality) {
+    const { registerTypes, operations, conversions } = legality;
+    this.integers = registerTypes.filter((t) => t.kind === Kind.Int && t !== i1).sort((a, b) => a.bits - b.bits);
+    this.word = this.integers[this.integers.length - 1];
+    this.rowCount = registerTypes.length + 1;
+    this.rows = new Uint8Array(Math.max(...registerTypes.map(({ id }) => id)) + 1);
+    for (const [index, { id }] of registerTypes.entries()) this.rows[id] = index + 1;
+    this.operations = new Uint8Array(OP_COUNT * this.rowCount);
+    this.pairs = new Uint8Array(OP_COUNT * this.rowCount ** 2);
+    for (let op: Op = 0; op < OP_COUNT; op++) {
+      for (const type of operations[op] ?? []) if (this.isRegister(type)) this.operations[this.cell(op, type)] = 1;
+      for (const [from, to] of conversions[op] ?? []) {
+        if (this.isRegister(from) && this.isRegister(to)) this.pairs[this.pairCell(op, from, to)] = 1;
+      }
+    }
+  }
+
+  isRegister(type: Type): boolean {
+    return this.row(type) !== 0;
+  }
+
+  has(op: Op, type: Type): boolean {
+    return this.operations[this.cell(op, type)] === 1;
+  }
+
+  converts(op: Op, from: Type, to: Type): boolean {
+    return this.pairs[this.pairCell(op, from, to)] === 1;
+  }
+
+  /** The listed tuple of that many values of one type. */
+  tuple(op: Op, field: Type, length: number): Type | undefined {
+    return this.legality.operations[op]?.find((type) => type.fields.length === length && type.fields[0] === field);
+  }
+
+  /** Whether a rule covers a computation as it stands. */
+  covers({ op, type, args }: Node): boolean {
+    switch (TESTS[op]) {
+      case Test.Result:
+        return this.has(op, type);
+      case Test.Operand:
+        return this.has(op, args[0].type);
+      case Test.Pair:
+        return this.converts(op, args[0].type, type);
+      case Test.Choice:
+        return this.has(op, type) && args[0].type === i1;
+      case Test.Lane: {
+        const [vector, lane] = args;
+        const isFixed = lane.op === Op.Const && lane.type.bits === 32 && lane.imm >>> 0 < vector.type.length;
+        return isFixed && this.has(op, vector.type);
+      }
+      default:
+        return false;
+    }
+  }
+
+  /** The narrowest integer of at least `bits` at which the target has `op`. */
+  narrowestWith(op: Op, bits: number): Type | undefined {
+    return this.integers.find((type) => type.bits >= bits && this.has(op, type));
+  }
+
+  /** The integer that carries one of that width: a register that can compute, or else whole words. */
+  container(bits: number): Type {
+    return this.narrowestWith(Op.Shl, bits) ?? intType(Math.ceil(bits / this.word.bits) * this.word.bits);
+  }
+
+  /** The register that a vector is cut into, which is its lane where no packed one divides it. */
+  pieceOf({ element, length }: Type): Type {
+    const divides = (type: Type) => type.kind === Kind.Vector && type.element === element && length % type.length === 0;
+    return this.legality.registerTypes.find(divides) ?? element;
+  }
+
+  private row({ id }: Type): number {
+    return id < this.rows.length ? this.rows[id] : 0;
+  }
+
+  private cell(op: Op, type: Type): number {
+    return op * this.rowCount + this.row(type);
+  }
+
+  private pairCell(op: Op, from: Type, to: Type): number {
+    return this.cell(op, from) * this.rowCount + this.row(to);
+  }
+}

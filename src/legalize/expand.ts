@@ -1,0 +1,122 @@
+// Sends each node that no rule covers to its expansion: by its op, or else by the kind of its type.
+
+import { Ordering, orderingOf } from "../../ir/access.js";
+import { undef } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { OP_NAMES, Op } from "../../ir/ops.js";
+import { Kind, structType, type Type, voidType } from "../../ir/types.js";
+import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
+import { atomic } from "./atomics.js";
+import { floatToFloat, floatToInteger, floatToIntegerSaturating, integerToFloat } from "./conversions.js";
+import { lowerFloat, multiplyAdd } from "./floats.js";
+import { lowerInteger } from "./integers.js";
+import type { Expansion, Lowering } from "./lowering.js";
+import { load, store } from "./memory.js";
+import { fromLeaves, leavesOf, refuseType } from "./parts.js";
+import * as pointers from "./pointers.js";
+import { fieldsOf } from "./split.js";
+import { transferBytes } from "./transfers.js";
+import { bitCast, extractElement, insertElement, lanewise, reduce, shuffleVector } from "./vectors.js";
+import { resize } from "./widths.js";
+
+const isAtomic = (node: Node) => orderingOf(node.access) !== Ordering.None;
+
+/** These take vectors and aggregates whole. */
+const WHOLE: Partial<Record<Op, Expansion>> = {
+  [Op.Load]: (emit, node) => (isAtomic(node) ? atomic(emit, node) : load(emit, node)),
+  [Op.Store]: (emit, node) => (isAtomic(node) ? atomic(emit, node) : store(emit, node)),
+  [Op.AtomicRMW]: atomic,
+  [Op.CmpXchg]: atomic,
+  [Op.MemCpy]: transferBytes,
+  [Op.MemMove]: transferBytes,
+  [Op.MemSet]: transferBytes,
+  [Op.Alloca]: pointers.alloca,
+  [Op.ExtractElement]: extractElement,
+  [Op.InsertElement]: insertElement,
+  [Op.ShuffleVector]: shuffleVector,
+  [Op.Reduce]: reduce,
+  [Op.BitCast]: bitCast,
+  [Op.ExtractValue]: extractValue,
+  [Op.InsertValue]: insertValue,
+  [Op.Freeze]: (emit, { args }) => freeze(emit, args[0]),
+  [Op.FMulAdd]: multiplyAdd,
+  [Op.Unsupported]: (emit, { aux }) => emit.refuse(String(aux)),
+};
+
+/** These are done a lane at a time. */
+const SCALAR: Partial<Record<Op, Expansion>> = {
+  [Op.GEP]: pointers.elementAddress,
+  [Op.PtrToInt]: pointers.pointerToInteger,
+  [Op.IntToPtr]: pointers.integerToPointer,
+  [Op.AddrSpaceCast]: pointers.castSpace,
+  [Op.Trunc]: resize,
+  [Op.ZExt]: resize,
+  [Op.SExt]: resize,
+  [Op.AnyExt]: resize,
+  [Op.FPExt]: floatToFloat,
+  [Op.FPTrunc]: floatToFloat,
+  [Op.SIToFP]: integerToFloat,
+  [Op.UIToFP]: integerToFloat,
+  [Op.FPToSI]: floatToInteger,
+  [Op.FPToUI]: floatToInteger,
+  [Op.FPToSISat]: floatToIntegerSaturating,
+  [Op.FPToUISat]: floatToIntegerSaturating,
+};
+
+/** Every target has these at the types that the IR gives them. */
+export function isOpaque(op: Op): boolean {
+  return op === Op.Fence || (op >= Op.ThreadId && op !== Op.Unsupported && op !== Op.Switch);
+}
+
+export function expand(emit: Lowering, node: Node): Node | undefined {
+  const { op, type, args } = node;
+  const { target } = emit;
+  if (isOpaque(op)) return inRegisters(emit, node);
+  if (target.legality.lower && target.isRegister(type) && args.every((arg) => target.isRegister(arg.type))) {
+    const own = target.legality.lower(node, emit);
+    if (own) return own;
+  }
+  const whole = WHOLE[op];
+  if (whole) return whole(emit, node);
+  if (op === Op.Select && args[0].type.kind !== Kind.Vector && type.kind !== Kind.Int) {
+    return type.kind === Kind.Pointer ? pointers.selectPointer(emit, node) : selectParts(emit, node);
+  }
+  if (type.kind === Kind.Vector || args[0].type.kind === Kind.Vector) return lanewise(emit, node);
+  checkSupported(emit, type);
+  checkSupported(emit, args[0].type);
+  const scalar = SCALAR[op];
+  if (scalar) return scalar(emit, node);
+  if (args[0].type.kind === Kind.Pointer) return pointers.comparePointers(emit, node);
+  return args[0].type.kind === Kind.Float ? lowerFloat(emit, node) : lowerInteger(emit, node);
+}
+
+function checkSupported(emit: Lowering, type: Type): void {
+  if (type.kind === Kind.Foreign || (type.kind === Kind.Float && !emit.target.isRegister(type))) refuseType(emit, type);
+}
+
+/** Keeps a node whose meaning is the target's business, with each operand and result in one register. */
+function inRegisters(emit: Lowering, node: Node): Node {
+  const { op, type, args } = node;
+  const { target } = emit;
+  for (let i = 0; i < args.length; i++) {
+    if (target.isRegister(args[i].type)) continue;
+    const leaves = leavesOf(emit, args[i]);
+    if (leaves.length !== 1) refuseOperand(emit, op, args[i].type);
+    args[i] = leaves[0];
+  }
+  if (type === voidType || target.isRegister(type)) return emit.keep(node);
+  const leafType = (each: Type): Type => {
+    const leaves = leavesOf(emit, undef(each));
+    return leaves.length === 1 ? leaves[0].type : refuseOperand(emit, op, each);
+  };
+  const isTuple = type.kind === Kind.Struct;
+  const result = emit.keep(emit.redraft(node, isTuple ? structType(type.fields.map(leafType)) : leafType(type), args));
+  const registers = isTuple ? fieldsOf(emit, result) : [result];
+  return fromLeaves(emit, type, () => registers.shift() as Node);
+}
+
+function refuseOperand(emit: Lowering, op: Op, type: Type): never {
+  emit.refuse(
+    `'${OP_NAMES[op]}' takes and gives only what fits one register, and ${type} doesn't; pass its parts one by one`,
+  );
+}

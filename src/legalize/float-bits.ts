@@ -1,0 +1,44 @@
+// A float's fields, for the expansions that work on its bits.
+
+import { constant } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { i32, intType, type Type } from "../../ir/types.js";
+import { IntCondition } from "../../ir/variants.js";
+import type { Lowering } from "./lowering.js";
+
+export interface Format {
+  /** The stored bits of the significand. */
+  readonly fraction: number;
+  readonly bias: number;
+  readonly sign: bigint;
+  readonly infinity: bigint;
+}
+
+export function formatOf({ bits }: Type): Format {
+  const fraction = bits === 16 ? 10 : bits === 32 ? 23 : 52;
+  const sign = 1n << BigInt(bits - 1);
+  return { fraction, bias: 2 ** (bits - fraction - 2) - 1, sign, infinity: sign - (1n << BigInt(fraction)) };
+}
+
+export function magnitudeBits(emit: Lowering, value: Node): Node {
+  return emit.binary(Op.And, emit.bitsOf(value), formatOf(value.type).sign - 1n);
+}
+
+/** A finite value's magnitude is `significand * 2^(exponent - bias - fraction)`, a denormal's too. The exponent is an i32. */
+export function unpack(emit: Lowering, value: Node): { significand: Node; exponent: Node } {
+  const { fraction } = formatOf(value.type);
+  const bits = magnitudeBits(emit, value);
+  const field = emit.resize(emit.binary(Op.LShr, bits, fraction), i32);
+  const one = 1n << BigInt(fraction);
+  const normal = emit.binary(Op.Or, emit.binary(Op.And, bits, one - 1n), one);
+  return {
+    significand: emit.select(emit.icmp(IntCondition.Eq, field, constant(i32, 0)), bits, normal),
+    exponent: emit.binary(Op.UMax, field, 1),
+  };
+}
+
+/** The power of two with that biased exponent. */
+export function powerOfTwo(emit: Lowering, type: Type, exponent: Node): Node {
+  return emit.fromBits(emit.binary(Op.Shl, emit.resize(exponent, intType(type.bits)), formatOf(type).fraction), type);
+}

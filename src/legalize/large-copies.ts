@@ -1,0 +1,60 @@
+// A large aggregate that is loaded is kept as a private copy, since memory may change before the value is used. This
+// spares that copy where it plainly can't: a store of the value becomes a MemMove, and a member is loaded on its own.
+
+import { alignmentOf } from "../../ir/access.js";
+import { constant } from "../../ir/constants.js";
+import { hasEffects, isPlainAccess } from "../../ir/effects.js";
+import { Emitter, rewrite } from "../../ir/emitter.js";
+import { alignAt, type DataLayout } from "../../ir/layout.js";
+import type { Func, Node } from "../../ir/module.js";
+import { Flag, Op } from "../../ir/ops.js";
+import { i64, type Type, voidType } from "../../ir/types.js";
+import { removeDeadCode } from "../../ir/uses.js";
+
+/** An aggregate of more bytes than this is moved from memory to memory, and not through registers. */
+const LARGE_BYTES = 256;
+
+export function isLarge(layout: DataLayout, type: Type): boolean {
+  return type.isAggregate && layout.sizeOf(type) > LARGE_BYTES;
+}
+
+export function mergeLargeCopies(fn: Func, layout: DataLayout): void {
+  const isLargeLoad = (node: Node) => node.op === Op.Load && isLarge(layout, node.type) && isPlainAccess(node);
+  if (!fn.blocks.some(({ nodes }) => nodes.some(isLargeLoad))) return;
+  const emit = new Emitter(fn);
+  // The large loads since the last effect, which a terminator is too.
+  const fresh = new Set<Node>();
+  rewrite(emit, (node) => {
+    const [value] = node.args;
+    let result: Node | undefined = node;
+    if (node.op === Op.Store && fresh.has(value)) result = move(emit, layout, node);
+    else if (node.op === Op.ExtractValue && fresh.has(value)) result = loadMember(emit, layout, node);
+    if (hasEffects(node)) fresh.clear();
+    else if (result && isLargeLoad(result)) fresh.add(result);
+    return result;
+  });
+  removeDeadCode(fn);
+}
+
+function move(emit: Emitter, layout: DataLayout, { args: [load, to], access, flags }: Node): undefined {
+  const node = emit.append(Op.MemMove, voidType, [to, load.args[0], constant(i64, layout.sizeOf(load.type))]);
+  node.access = access;
+  node.flags = flags;
+  node.imm = Math.min(alignmentOf(load.access), 1 << 30);
+}
+
+function loadMember(emit: Emitter, layout: DataLayout, { args: [load], aux }: Node): Node {
+  let { type } = load;
+  let offset = 0;
+  for (const index of aux as readonly number[]) {
+    offset += layout.offsetOf(type, index);
+    type = type.member(index);
+  }
+  const member = emit.load(
+    type,
+    emit.offset(load.args[0], offset, Flag.InBounds),
+    alignAt(alignmentOf(load.access), offset),
+  );
+  member.flags = load.flags;
+  return member;
+}

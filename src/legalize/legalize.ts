@@ -1,0 +1,75 @@
+// Legalization. It needs a prepared function whose parameters, results and call arguments the target has lowered, and
+// leaves legal IR (docs/legalization.md), with its blocks in order and exact use counts.
+
+import { orderBlocks } from "../../ir/flow.js";
+import type { Block, Func, Module, Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { removeDeadCode, resolve, resolveArgs } from "../../ir/uses.js";
+import { addIncoming, newPhi, phiArgument } from "./control.js";
+import { coverageOf } from "./coverage.js";
+import { expand, isOpaque } from "./expand.js";
+import { mergeLargeCopies } from "./large-copies.js";
+import type { Legality } from "./legality.js";
+import { COMPOSITE, Lowering } from "./lowering.js";
+import { lowerSwitches } from "./switches.js";
+
+export function legalize(fn: Func, module: Module, legality: Legality): void {
+  lowerSwitches(fn);
+  mergeLargeCopies(fn, module.layout);
+  const emit = new Lowering(fn, module, coverageOf(legality), expand);
+  const blocks = [...fn.blocks];
+  const phis: Node[] = [];
+  // An expansion may add blocks, so each block's code ends in one that needn't be itself.
+  const ends = blocks.map((block) => legalizeBlock(emit, block, phis));
+  const grew = fn.blocks.length > blocks.length;
+  if (grew) for (const block of blocks) block.preds = block.preds.map(({ id }) => ends[id]);
+  for (const phi of phis) finishPhi(emit, phi);
+  if (grew) orderBlocks(fn);
+  removeDeadCode(fn);
+}
+
+function legalizeBlock(emit: Lowering, block: Block, phis: Node[]): Block {
+  const { nodes, succs } = block;
+  const { target } = emit;
+  const { lower } = target.legality;
+  block.nodes = [];
+  block.succs = [];
+  emit.block = block;
+  for (const node of nodes) {
+    emit.at = node.at;
+    let value: Node;
+    if (node.op === Op.Phi) {
+      phis.push(node);
+      value = target.isRegister(node.type) ? emit.place(node) : newPhi(emit, node.type);
+    } else {
+      resolveArgs(node);
+      value = (lower && isOpaque(node.op) && lower(node, emit)) || emit.lower(node);
+    }
+    if (value === node) continue;
+    node.replacement = value;
+    passOnName(node, value.id === COMPOSITE && value.args.length === 1 ? value.args[0] : value);
+  }
+  emit.block.succs = succs;
+  return emit.block;
+}
+
+/** So that a trace still shows the user's name for the value. */
+function passOnName(from: Node, to: Node): void {
+  if (to.id >= 0 && to.at === from.at && to.name === "") to.name = from.name;
+}
+
+function finishPhi(emit: Lowering, phi: Node): void {
+  const { args, replacement } = phi;
+  if (!replacement) {
+    for (let i = 0; i < args.length; i++) args[i] = phiArgument(resolve(args[i]));
+    return;
+  }
+  emit.at = phi.at;
+  for (const [index, pred] of (phi.block as Block).preds.entries()) {
+    // A value that is still in memory is loaded on its way here.
+    const terminator = pred.nodes.pop() as Node;
+    emit.block = pred;
+    addIncoming(emit, replacement, resolve(args[index]));
+    emit.place(terminator);
+  }
+}

@@ -1,0 +1,139 @@
+// Pointers. Each is a composite of the integer that holds it, so its users still know its address space.
+
+import { withSpace } from "../../ir/access.js";
+import { constantOffset, scaled } from "../../ir/address.js";
+import { constant, constantNode, isSmall, isValue, unsignedValue } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { Flag, Op } from "../../ir/ops.js";
+import { arrayType, intType, pointerType, Space, type Type } from "../../ir/types.js";
+import { CastDirection, IntCondition } from "../../ir/variants.js";
+import { COMPOSITE, composite, type Lowering } from "./lowering.js";
+import { isTargetSpace, partOf, pointerRegister } from "./parts.js";
+
+/** The `imm` of a pointer that points into an object. */
+const NOT_NULL = 1;
+
+function pointer(type: Type, address: Node, notNull: boolean): Node {
+  const value = composite(type, [address]);
+  if (notNull) value.imm = NOT_NULL;
+  return value;
+}
+
+function isNotNull(value: Node): boolean {
+  return value.op === Op.Global || (value.id === COMPOSITE && value.imm === NOT_NULL);
+}
+
+/** The integer for an access through the pointer, which can't be null, so a cast needn't have tested for that. */
+export function addressOf(emit: Lowering, value: Node): Node {
+  const address = partOf(emit, value, 0);
+  if (address.op !== Op.Select) return address;
+  const [, whenTrue, whenFalse] = address.args;
+  return isValue(whenTrue, 0) && whenFalse.op === Op.AddrSpaceCast ? whenFalse : address;
+}
+
+/** The bits of an address that both the layout and the register keep. */
+function significantType(emit: Lowering, type: Type): Type {
+  const register = pointerRegister(emit, type.space);
+  const bits = emit.layout.bitsOf(type);
+  return bits < register.bits ? intType(bits) : register;
+}
+
+export function pointerToInteger(emit: Lowering, { type, args }: Node): Node {
+  return emit.resize(partOf(emit, args[0], 0), type);
+}
+
+export function integerToPointer(emit: Lowering, { type, args }: Node): Node {
+  const [value] = args;
+  const significant = significantType(emit, type);
+  const kept = value.type.bits > significant.bits ? emit.resize(value, significant) : value;
+  return pointer(type, emit.resize(kept, pointerRegister(emit, type.space)), false);
+}
+
+export function comparePointers(emit: Lowering, { args, imm }: Node): Node {
+  const [a, b] = args.map((arg) => emit.resize(partOf(emit, arg, 0), significantType(emit, arg.type)));
+  return emit.icmp(imm, a, b);
+}
+
+export function selectPointer(emit: Lowering, { type, args: [condition, a, b] }: Node): Node {
+  return pointer(type, emit.select(condition, partOf(emit, a, 0), partOf(emit, b, 0)), isNotNull(a) && isNotNull(b));
+}
+
+export function elementAddress(emit: Lowering, node: Node): Node {
+  const { type, args, flags } = node;
+  const significant = significantType(emit, type);
+  let address = partOf(emit, args[0], 0);
+  const register = address.type;
+  // Address arithmetic doesn't overflow the layout's width in bounds, but may well overflow a narrower register.
+  const exact = flags & Flag.InBounds && significant.bits === emit.layout.bitsOf(type) ? Flag.Nsw : 0;
+  let pending: Node | undefined;
+  if (address.op === Op.Add && isSmall(address.args[1])) [address, pending] = address.args;
+  const bytes = constantOffset(emit.layout, node, (index, stride) => {
+    if (stride === 0) return;
+    const term = scaled(emit, narrowed(emit, index, significant, 3), stride, exact);
+    address = emit.binary(Op.Add, address, emit.resize(term, register, Op.SExt));
+  });
+  let offset = emit.resize(constant(significant, bytes), register, Op.SExt);
+  if (pending) offset = emit.binary(Op.Add, offset, pending);
+  address = plus(emit, address, offset);
+  if (significant !== register && !exact && address.op !== Op.Global)
+    address = emit.resize(emit.resize(address, significant), register);
+  return pointer(type, address, isNotNull(args[0]));
+}
+
+function plus(emit: Lowering, address: Node, offset: Node): Node {
+  const sum = address.imm + offset.imm;
+  if (address.op !== Op.Global || !isSmall(offset) || (sum | 0) !== sum) return emit.binary(Op.Add, address, offset);
+  const moved = constantNode(Op.Global, address.type, [], address.aux);
+  moved.imm = sum;
+  return moved;
+}
+
+/** An index at the address's width. Where that is less, a few steps of its arithmetic are done at that width too. */
+function narrowed(emit: Lowering, index: Node, type: Type, depth: number): Node {
+  const { op, args } = index;
+  const scales = op === Op.Shl && isSmall(args[1]) && args[1].imm >>> 0 < type.bits;
+  if (index.type.bits <= type.bits || depth === 0 || !(scales || op === Op.Add || op === Op.Sub || op === Op.Mul)) {
+    return emit.resize(index, type, Op.SExt);
+  }
+  return emit.binary(op, narrowed(emit, args[0], type, depth - 1), narrowed(emit, args[1], type, depth - 1));
+}
+
+export function castSpace(emit: Lowering, { type, args: [value] }: Node): Node {
+  const from = value.type.space;
+  if (from === type.space) return value;
+  if (from !== Space.Generic && type.space !== Space.Generic) {
+    return emit.cast(Op.AddrSpaceCast, emit.cast(Op.AddrSpaceCast, value, pointerType()), type);
+  }
+  const space = from === Space.Generic ? type.space : from;
+  const register = pointerRegister(emit, type.space);
+  const address = partOf(emit, value, 0);
+  if (isTargetSpace(space))
+    emit.refuse(`address space ${space} has no generic addresses; copy the value to an alloca first`);
+  if (isValue(address, 0) || address.op === Op.Undef) return constant(type, 0);
+  const cast = emit.keep(emit.draft(Op.AddrSpaceCast, register, [address]));
+  cast.access = withSpace(0, space);
+  cast.imm = from === Space.Generic ? CastDirection.FromGeneric : CastDirection.ToGeneric;
+  const notNull = isNotNull(value);
+  if (notNull || emit.target.legality.castKeepsNull(space)) return pointer(type, cast, notNull);
+  return pointer(type, emit.select(emit.icmp(IntCondition.Eq, address, 0), constant(register, 0), cast), false);
+}
+
+/** A private object for the whole run of the function. */
+export function frameObject(emit: Lowering, type: Type, access: number): Node {
+  const alloca = emit.draft(Op.Alloca, pointerRegister(emit, Space.Private), [], type);
+  alloca.access = access;
+  return pointer(pointerType(Space.Private), emit.placeInEntry(alloca), true);
+}
+
+export function alloca(emit: Lowering, { type, args: [count], aux, access, block }: Node): Node {
+  if (type.space !== Space.Private) {
+    emit.refuse(`an alloca can't be in address space ${type.space}; leave the space out, or use a variable there`);
+  }
+  if (count && count.op !== Op.Const) {
+    emit.refuse("an alloca of variable size isn't supported; allocate the most that it can need, or pass in a buffer");
+  }
+  if (block?.id !== 0) {
+    emit.refuse("an alloca that needs new memory each time it runs isn't supported; move it to the entry block");
+  }
+  return frameObject(emit, count ? arrayType(aux as Type, Number(unsignedValue(count))) : (aux as Type), access);
+}

@@ -1,0 +1,154 @@
+// Integer ops done a word at a time: on the words of a wide integer, or the halves of a register that lacks the op.
+
+import { constant, isValue } from "../../ir/constants.js";
+import type { Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { i32 } from "../../ir/types.js";
+import { IntCondition, isSignedCondition } from "../../ir/variants.js";
+import type { Expansion, Lowering } from "./lowering.js";
+import { fromWords, wordsOf } from "./widths.js";
+
+const zeros = (like: Node, count: number) => new Array<Node>(count).fill(constant(like.type, 0));
+
+/** An expansion from the operands' words to the result's. */
+function onWords(compute: (emit: Lowering, op: Op, a: Node[], b: Node[]) => Node[]): Expansion {
+  return (emit, { op, type, args }) => {
+    const [a, b] = args.map((arg) => wordsOf(emit, arg));
+    return fromWords(emit, type, compute(emit, op, a, b));
+  };
+}
+
+function addWords(emit: Lowering, op: Op, a: Node[], b: Node[]): Node[] {
+  const last = a.length - 1;
+  // No carry comes out of low words that add nothing.
+  let first = 0;
+  while (first < last && (isValue(b[first], 0) || (op === Op.Add && isValue(a[first], 0)))) first++;
+  const words = a.slice(0, first).map((word, index) => emit.binary(op, word, b[index]));
+  const chain = op === Op.Add ? Op.AddParts : Op.SubParts;
+  const tuple = emit.target.tuple(chain, a[0].type, a.length - first);
+  if (tuple)
+    return [...words, ...fieldsOf(emit, emit.keep(emit.draft(chain, tuple, [...a.slice(first), ...b.slice(first)])))];
+  const wraps = (from: Node, operand: Node, to: Node) =>
+    op === Op.Add ? emit.icmp(IntCondition.Ult, to, operand) : emit.icmp(IntCondition.Ult, from, operand);
+  let carry = constant(a[0].type, 0);
+  for (let index = first; index <= last; index++) {
+    const partial = emit.binary(op, a[index], b[index]);
+    const word = emit.binary(op, partial, carry);
+    words.push(word);
+    if (index === last) break;
+    const carries = emit.binary(Op.Or, wraps(a[index], b[index], partial), wraps(partial, carry, word));
+    carry = emit.cast(Op.ZExt, carries, word.type);
+  }
+  return words;
+}
+
+/** The values of a legal node that has several. */
+export function fieldsOf(emit: Lowering, tuple: Node): Node[] {
+  return tuple.type.fields.map((type, index) => emit.place(emit.draft(Op.ExtractValue, type, [tuple], [index])));
+}
+
+/** Long multiplication, to as many words as the operands have. */
+function multiplyWords(emit: Lowering, a: Node[], b: Node[]): Node[] {
+  let sum = zeros(a[0], a.length);
+  for (const [row, word] of a.entries()) {
+    const products = (op: Op, shift: number) => [
+      ...zeros(word, shift),
+      ...b.slice(0, a.length - shift).map((other) => emit.binary(op, word, other)),
+    ];
+    sum = addWords(emit, Op.Add, sum, products(Op.Mul, row));
+    sum = addWords(emit, Op.Add, sum, products(Op.MulHiU, row + 1));
+  }
+  return sum;
+}
+
+/** Moves whole words, by one choice for each bit of their number, and then moves the rest of the bits between neighbours. */
+const shift: Expansion = (emit, { op, type, args: [value, by] }) => {
+  let words = wordsOf(emit, value);
+  const word = words[0].type;
+  const fill = op === Op.AShr ? emit.binary(op, words[words.length - 1], word.bits - 1) : constant(word, 0);
+  const amount = emit.resize(by, i32);
+  const toward = op === Op.Shl ? -1 : 1;
+  for (let step = 1; step < words.length; step *= 2) {
+    const moves = emit.icmp(IntCondition.Ne, emit.binary(Op.And, amount, step * word.bits), 0);
+    words = words.map((stays, index, all) => emit.select(moves, all[index + toward * step] ?? fill, stays));
+  }
+  const bits = emit.resize(emit.binary(Op.And, amount, word.bits - 1), word);
+  const shifted = words.map((own, index) => {
+    const next = words[index + toward] ?? fill;
+    if (next === fill) return emit.binary(op, own, bits);
+    return op === Op.Shl ? emit.make(Op.FShl, word, [own, next, bits]) : emit.make(Op.FShr, word, [next, own, bits]);
+  });
+  return fromWords(emit, type, shifted);
+};
+
+const compare: Expansion = (emit, { args, imm }) => {
+  const [a, b] = args.map((arg) => wordsOf(emit, arg));
+  const top = a.length - 1;
+  if (imm === IntCondition.Eq || imm === IntCondition.Ne) {
+    const differences = a.map((word, index) => emit.binary(Op.Xor, word, b[index]));
+    return emit.icmp(
+      imm,
+      differences.reduce((all, word) => emit.binary(Op.Or, all, word)),
+      0,
+    );
+  }
+  const unsigned = isSignedCondition(imm) ? imm + IntCondition.Ult - IntCondition.Slt : imm;
+  const isBelow = (unsigned & ~1) === IntCondition.Ult;
+  // No low word is below zero or above all ones, so against those the top word decides.
+  if (b.slice(0, top).every((word) => isValue(word, isBelow ? 0 : -1))) return emit.icmp(imm, a[top], b[top]);
+  let holds = emit.icmp(unsigned & ~1, a[0], b[0]);
+  for (let index = 1; index <= top; index++) {
+    const tied = emit.binary(Op.And, emit.icmp(IntCondition.Eq, a[index], b[index]), holds);
+    holds = emit.binary(Op.Or, emit.icmp((index === top ? imm : unsigned) & ~1, a[index], b[index]), tied);
+  }
+  return imm & 1 ? emit.not(holds) : holds;
+};
+
+const countZeros: Expansion = (emit, { op, type, args }) => {
+  const words = wordsOf(emit, args[0]);
+  // The word that is counted first comes last, so that its choice wins.
+  const counts = (op === Op.Ctlz ? words : words.toReversed()).map((word, index) => ({
+    word,
+    count: emit.binary(Op.Add, emit.resize(emit.unary(op, word), i32), (words.length - 1 - index) * word.type.bits),
+  }));
+  const total = counts
+    .slice(1)
+    .reduce((rest, { word, count }) => emit.select(emit.icmp(IntCondition.Eq, word, 0), rest, count), counts[0].count);
+  return emit.resize(total, type);
+};
+
+const bitwise = onWords((emit, op, a, b) => a.map((word, index) => emit.binary(op, word, b[index])));
+const reverse = onWords((emit, op, a) => a.map((word) => emit.unary(op, word)).reverse());
+
+export const SPLITS: Partial<Record<Op, Expansion>> = {
+  [Op.Add]: onWords(addWords),
+  [Op.Sub]: onWords(addWords),
+  [Op.Mul]: onWords((emit, _, a, b) => multiplyWords(emit, a, b)),
+  [Op.MulHiU]: onWords((emit, _, a, b) => {
+    const padding = zeros(a[0], a.length);
+    return multiplyWords(emit, [...a, ...padding], [...b, ...padding]).slice(a.length);
+  }),
+  [Op.And]: bitwise,
+  [Op.Or]: bitwise,
+  [Op.Xor]: bitwise,
+  [Op.Shl]: shift,
+  [Op.LShr]: shift,
+  [Op.AShr]: shift,
+  [Op.ICmp]: compare,
+  [Op.Ctlz]: countZeros,
+  [Op.Cttz]: countZeros,
+  [Op.BSwap]: reverse,
+  [Op.BitReverse]: reverse,
+  [Op.Ctpop]: (emit, { op, type, args }) => {
+    const counts = wordsOf(emit, args[0]).map((word) => emit.resize(emit.unary(op, word), i32));
+    return emit.resize(
+      counts.reduce((sum, count) => emit.binary(Op.Add, sum, count)),
+      type,
+    );
+  },
+  [Op.Select]: (emit, { type, args: [condition, whenTrue, whenFalse] }) => {
+    const b = wordsOf(emit, whenFalse);
+    const words = wordsOf(emit, whenTrue).map((word, index) => emit.select(condition, word, b[index]));
+    return fromWords(emit, type, words);
+  },
+};
