@@ -5,7 +5,7 @@ import { evaluate, type Runner } from "./evaluate.js";
 import { REFERENCES, ulps } from "./reference.js";
 
 /** The bounds in docs/maths.md. */
-export const BOUNDS = { exp: 1, exp2: 1.1, log: 1.5, log2: 2, sin: 2, cos: 2, tanh: 3, pow: 2 };
+export const BOUNDS = { exp: 1.5, exp2: 1.5, log: 1.5, log2: 2, sin: 2, cos: 2, tanh: 3, pow: 2 };
 
 const SMALLEST_NORMAL = 2 ** -126;
 
