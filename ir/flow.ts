@@ -66,7 +66,7 @@ export class Dominators {
   constructor(fn: Func) {
     const count = fn.blocks.length;
     const order = reversePostorder(fn);
-    this.parent = immediateDominators(order, count);
+    this.parent = immediateDominators(fn);
     this.size = new Int32Array(count).fill(1);
     this.enter = new Int32Array(count);
     for (let i = order.length - 1; i > 0; i--) this.size[this.parent[order[i].id]] += this.size[order[i].id];
@@ -86,30 +86,55 @@ export class Dominators {
   }
 }
 
-/** Cooper, Harvey and Kennedy's iteration. */
-function immediateDominators(order: readonly Block[], count: number): Int32Array {
-  const parent = new Int32Array(count).fill(-1);
-  const rank = new Int32Array(count);
-  for (let i = 0; i < order.length; i++) rank[order[i].id] = i;
-  parent[0] = 0;
-  for (let changed = true; changed; ) {
-    changed = false;
-    for (let i = 1; i < order.length; i++) {
-      const { id, preds } = order[i];
-      let common = -1;
-      // Latest first: when a long chain of blocks all branch here, each then costs one step.
-      for (let p = preds.length - 1; p >= 0; p--) {
-        let other = preds[p].id;
-        if (parent[other] < 0) continue;
-        if (common < 0) common = other;
-        while (common !== other) {
-          if (rank[common] > rank[other]) common = parent[common];
-          else other = parent[other];
-        }
-      }
-      changed ||= parent[id] !== common;
-      parent[id] = common;
+/** Lengauer and Tarjan's method: iterating to a fixed point would be quadratic on deep loops and on many early exits. */
+function immediateDominators({ blocks }: Func): Int32Array {
+  // All but `numbers` are indexed by, and hold, numbers in depth-first preorder.
+  const numbers = new Int32Array(blocks.length).fill(-1);
+  const order: Block[] = [];
+  const ancestor: number[] = [];
+  const stack = [0, 0];
+  while (stack.length > 0) {
+    const from = stack.pop() as number;
+    const block = blocks[stack.pop() as number];
+    if (numbers[block.id] >= 0) continue;
+    numbers[block.id] = order.push(block) - 1;
+    ancestor.push(from);
+    for (const { id } of block.succs) if (numbers[id] < 0) stack.push(id, numbers[block.id]);
+  }
+  const semi = order.map((_, number) => number);
+  const least = semi.slice();
+  const dominator = semi.slice();
+  /** Lists of the blocks that each one semidominates. 0 ends a list. */
+  const firstWaiting = semi.slice().fill(0);
+  const nextWaiting = firstWaiting.slice();
+
+  /** The block with the least semidominator on the tree's path to `start`, among those numbered after `limit`. */
+  const leastAbove = (start: number, limit: number): number => {
+    for (let step = start; ancestor[step] > limit; step = ancestor[step]) stack.push(step);
+    for (let step = stack.pop(); step !== undefined; step = stack.pop()) {
+      const above = ancestor[step];
+      if (semi[least[above]] < semi[least[step]]) least[step] = least[above];
+      ancestor[step] = ancestor[above];
     }
+    return least[start];
+  };
+
+  for (let number = order.length - 1; number >= 0; number--) {
+    for (let waiting = firstWaiting[number]; waiting !== 0; waiting = nextWaiting[waiting]) {
+      const best = leastAbove(waiting, number);
+      dominator[waiting] = semi[best] < number ? best : number;
+    }
+    if (number === 0) break;
+    for (const { id } of order[number].preds) {
+      if (numbers[id] >= 0) semi[number] = Math.min(semi[number], semi[leastAbove(numbers[id], number)]);
+    }
+    nextWaiting[number] = firstWaiting[semi[number]];
+    firstWaiting[semi[number]] = number;
+  }
+  const parent = numbers;
+  for (let number = 0; number < order.length; number++) {
+    if (dominator[number] !== semi[number]) dominator[number] = dominator[dominator[number]];
+    parent[order[number].id] = order[dominator[number]].id;
   }
   return parent;
 }

@@ -2,7 +2,7 @@
 
 import { Ordering, orderingOf } from "./access.js";
 import { isSmall, memberOf } from "./constants.js";
-import { Func, type Node } from "./module.js";
+import { type CallInfo, Func, type InlineAsm, NO_ATTRIBUTES, type Node, type ParamAttributes } from "./module.js";
 import { OP_COUNT, OP_NAMES, Op } from "./ops.js";
 import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "./types.js";
 import { AtomicOp, VARIANT_NAMES, VoteMode } from "./variants.js";
@@ -47,6 +47,31 @@ function isFloat({ scalar }: Type): boolean {
   return scalar.kind === Kind.Float || (scalar.kind === Kind.Foreign && scalar.bits > 0);
 }
 
+const sized = new WeakMap<Type, boolean>();
+
+/** An opaque struct, a label and their kin have no size, nor has anything that holds one. */
+export function isSized(type: Type): boolean {
+  if (!type.isAggregate) return type.bits > 0 || isPointer(type) || type.keyword.startsWith("target");
+  let answer = sized.get(type);
+  if (answer === undefined) {
+    answer = type.kind === Kind.Array ? isSized(type.element) : type.fields.every(isSized);
+    sized.set(type, answer);
+  }
+  return answer;
+}
+
+/** A sentence, if the attributes of a parameter or a result don't suit its type. */
+export function attributeFault(attributes: ParamAttributes, type: Type): string | undefined {
+  if (attributes === NO_ATTRIBUTES) return undefined;
+  const { byval, align, extend, noalias, readonly } = attributes;
+  if (extend && !isInt(type)) return `'${extend}' ${needs("an integer", type)}`;
+  if (byval && !isSized(byval)) return `'byval' ${needs("a type with a size", byval)}`;
+  const word = byval ? "byval" : noalias ? "noalias" : readonly ? "readonly" : align ? "align" : "";
+  return word && (byval ? type : type.scalar).kind !== Kind.Pointer
+    ? `'${word}' ${needs("a pointer", type)}`
+    : undefined;
+}
+
 const needs = (what: string, type: Type) => `needs ${what}, not '${type}'`;
 const gives = ({ type }: Node, expected: Type) =>
   type === expected ? undefined : `gives '${expected}', not '${type}'`;
@@ -54,6 +79,7 @@ const pointer = ({ type }: Node) => (type.kind === Kind.Pointer ? undefined : ne
 const integer = ({ type }: Node, what: string) =>
   type.kind === Kind.Int ? undefined : needs(`an integer ${what}`, type);
 const vector = ({ type }: Node) => (type.kind === Kind.Vector ? undefined : needs("a vector", type));
+const storable = (type: Type) => (isSized(type) ? undefined : needs("a type with a size", type));
 const integers = (type: Type) => (isInt(type) ? undefined : needs("integers", type));
 const floats = (type: Type) => (isFloat(type) ? undefined : needs("floats", type));
 
@@ -207,7 +233,7 @@ rule([Op.InsertValue], 2, memberAccess);
 
 rule([Op.Alloca], ANY, (node) => {
   if (!(node.aux instanceof Type) || node.args.length > 1) return "takes a type and at most a count";
-  return pointer(node) ?? (node.args.length === 0 ? undefined : integer(node.args[0], "count"));
+  return storable(node.aux) ?? pointer(node) ?? (node.args.length === 0 ? undefined : integer(node.args[0], "count"));
 });
 
 rule([Op.GEP], ANY, (node) => {
@@ -217,6 +243,7 @@ rule([Op.GEP], ANY, (node) => {
   if (!isPointer(base)) return needs("a pointer", base);
   let lanes = lanesOf(base);
   let type = node.aux as Type;
+  if (args.length > 1 && !isSized(type)) return storable(type);
   for (let i = 1; i < args.length; i++) {
     let index = args[i];
     if (!isInt(index.type)) return needs("integer indices", index.type);
@@ -229,7 +256,7 @@ rule([Op.GEP], ANY, (node) => {
     }
     if (i === 1) continue;
     if (type.kind === Kind.Struct) {
-      if (!isSmall(index)) return `needs a constant to pick a field of '${type}'`;
+      if (!isSmall(index) || index.type !== i32) return `needs an i32 constant to pick a field of '${type}'`;
       if (index.imm < 0 || index.imm >= type.length) return `finds no field ${index.imm} in '${type}'`;
     } else if (type.element === type) return `has too many indices: '${type}' has no members`;
     type = type.member(index.imm);
@@ -251,15 +278,15 @@ function atomicity(node: Node, type: Type, ...refused: Ordering[]): Fault {
 const isAtomic = (node: Node) => orderingOf(node.access) !== Ordering.None;
 
 rule([Op.Load], 1, (node) => {
-  if (node.type === voidType) return "can't give 'void'";
   return (
+    storable(node.type) ??
     pointer(node.args[0]) ??
     (isAtomic(node) ? atomicity(node, node.type, Ordering.Release, Ordering.AcqRel) : undefined)
   );
 });
 rule([Op.Store], 2, (node) => {
   const { type } = node.args[0];
-  const fault = pointer(node.args[1]) ?? gives(node, voidType);
+  const fault = storable(type) ?? pointer(node.args[1]) ?? gives(node, voidType);
   return fault ?? (isAtomic(node) ? atomicity(node, type, Ordering.Acquire, Ordering.AcqRel) : undefined);
 });
 rule([Op.AtomicRMW], 2, (node) => {
@@ -296,13 +323,31 @@ rule([Op.Barrier, Op.Trap, Op.Br, Op.Unreachable], 0, (node) => gives(node, void
 rule([Op.WarpShuffle], ANY, (node) => signature(node, i32, [i32, i32, i32, i32]));
 rule([Op.Vote], ANY, (node) => signature(node, node.imm === VoteMode.Ballot ? i32 : i1, [i32, i1]));
 rule([Op.Intrinsic], ANY, (node) => signature(node, intrinsics[node.imm].result, intrinsics[node.imm].params));
-rule([Op.Asm, Op.Unsupported, Op.Ret], ANY, () => undefined);
+rule([Op.Unsupported, Op.Ret], ANY, () => undefined);
+rule([Op.Asm], ANY, ({ aux, args, type }) => {
+  const { constraints } = aux as InlineAsm;
+  const operands = constraints ? constraints.split(",").filter((each) => !each.startsWith("~")) : [];
+  const odd = operands.find((each) => !/^(?:=&?\*?|\*|%)?[\w{^]/.test(each));
+  if (odd !== undefined) return `can't have the constraint '${odd}'`;
+  // An indirect output is an address, and so an argument.
+  const outputs = operands.filter((each) => /^=(?!&?\*)/.test(each)).length;
+  const inputs = operands.length - outputs;
+  if (inputs !== args.length) return `has constraints for ${inputs} inputs, but ${args.length} arguments`;
+  const fits =
+    type.kind === Kind.Struct ? outputs > 1 && outputs === type.length : outputs === (type === voidType ? 0 : 1);
+  return fits ? undefined : `has constraints for ${outputs} outputs, but gives '${type}'`;
+});
 rule([Op.Call], ANY, (node) => {
   if (node.args.length === 0) return "needs a callee";
   const callee = node.args[0].aux;
-  if (!(callee instanceof Func)) return pointer(node.args[0]);
+  const info = node.aux as CallInfo;
+  let misfit = attributeFault(info.result, node.type);
+  for (let i = 1; i < node.args.length; i++)
+    misfit ??= attributeFault(info.params[i - 1] ?? NO_ATTRIBUTES, node.args[i].type);
+  misfit &&= `has a wrong attribute here: ${misfit}`;
+  if (!(callee instanceof Func)) return pointer(node.args[0]) ?? misfit;
   const params = callee.params.map(({ type }) => type);
-  return signature(node, callee.result, params, 1);
+  return signature(node, callee.result, params, 1) ?? misfit;
 });
 rule([Op.CondBr], 1, ({ args: [{ type }] }) => (type === i1 ? undefined : needs("a condition of type 'i1'", type)));
 rule([Op.Switch], ANY, ({ args }) => {

@@ -5,8 +5,8 @@ import { Dominators } from "./flow.js";
 import { type Block, CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "./module.js";
 import { isTerminator, Op } from "./ops.js";
 import type { Sources } from "./sources.js";
-import { Kind, voidType } from "./types.js";
-import { faultOf } from "./verify-types.js";
+import { voidType } from "./types.js";
+import { attributeFault, faultOf, isSized } from "./verify-types.js";
 
 /** Throws a DagselError at the first fault. */
 export function verifyModule(module: Module): void {
@@ -20,6 +20,7 @@ export function verifyModule(module: Module): void {
     if (initializer && (initializer.id !== CONSTANT || initializer.type !== type)) {
       sources.fail(`'@${name}' needs a constant of type '${type}' as its initializer`, at);
     }
+    if (initializer && !isSized(type)) sources.fail(`'@${name}' needs a type with a size, not '${type}'`, at);
   }
   for (const fn of module.functions) verifyFunction(fn, module);
 }
@@ -29,8 +30,11 @@ export function verifyFunction(fn: Func, { sources }: Module): void {
     sources.fail(`the kernel '@${fn.name}' must return 'void'; store its result through a pointer`, fn.at);
   }
   for (const { type, aux, at } of fn.params) {
-    if ((aux as ParamAttributes).byval && type.kind !== Kind.Pointer) sources.fail("'byval' needs a pointer", at);
+    const fault = attributeFault(aux as ParamAttributes, type);
+    if (fault) sources.fail(fault, at);
   }
+  const fault = attributeFault(fn.resultAttributes, fn.result);
+  if (fault) sources.fail(fault, fn.at);
   if (fn.blocks.length > 0) new BodyVerifier(fn, sources).verify();
 }
 

@@ -8,6 +8,7 @@ import { NO_WORD } from "./words.js";
 
 export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "noreturn", "strictfp"]);
 const KEPT_STRINGS = /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|amdgpu-(?!no-))|-fp-math$/;
+const DENORMAL_MODES = /^(?:(?:ieee|preserve-sign|positive-zero|dynamic)?(?:,|$)){1,2}$/;
 const KERNEL_CONVENTIONS = new Set(["ptx_kernel", "amdgpu_kernel", "spir_kernel"]);
 const KERNEL_CONVENTION_NUMBERS = [71, 76, 91];
 const SPACE = 32;
@@ -50,8 +51,12 @@ export class AttributeReader {
       if (into) for (const [key, value] of this.group(lex.value)) into.set(key, value);
       lex.next();
     } else if (lex.is(Token.String)) {
+      const { start } = lex;
       const key = lex.string();
       const value = lex.eat(Token.Equals) ? lex.string() : "";
+      if (key.startsWith("denormal-fp-math") && !DENORMAL_MODES.test(value)) {
+        lex.fail(`"${key}" needs one or two of ieee, preserve-sign, positive-zero and dynamic`, start);
+      }
       if (into && KEPT_STRINGS.test(key)) into.set(key, value);
     } else if (lex.word.isAttribute) {
       const { text } = lex.word;

@@ -2,14 +2,23 @@
 // A recipe needn't check types that the verifier will check in the ops that it makes.
 
 import { makeAccess, Ordering, Scope } from "../access.js";
-import { constant, floatConstant, isSmall, isValue } from "../constants.js";
+import { constant, floatConstant, isSmall, isValue, undef } from "../constants.js";
 import type { Emitter } from "../emitter.js";
 import type { DataLayout } from "../layout.js";
 import type { Node, ParamAttributes } from "../module.js";
 import { Flag, OP_NAMES, Op } from "../ops.js";
 import { f16, f32, i1, i32, i64, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
-import { AtomicOp, IntCondition, VARIANT_NAMES } from "../variants.js";
+import { AtomicOp, IntCondition, VARIANT_NAMES, VoteMode } from "../variants.js";
 import { findIntrinsic, type Intrinsic } from "../vendor.js";
+import {
+  integerPower,
+  pair,
+  scaleByPowerOfTwo,
+  shuffle,
+  shuffleAndTest,
+  splitExponent,
+  splitFraction,
+} from "./expansions.js";
 import { BARRIER, MULHI_SUFFIXES, TWINS } from "./twins.js";
 
 interface Call {
@@ -35,7 +44,7 @@ export interface Recipe {
 export const IGNORED: Recipe = { arity: [0], expand: () => undefined };
 
 const IGNORED_NAMES =
-  /^llvm\.(?:lifetime|dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|amdgcn\.(?:sched|iglp))(?:\.|$)/;
+  /^llvm\.(?:lifetime|dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|stackrestore|amdgcn\.(?:sched|iglp))(?:\.|$)/;
 const TYPE_SUFFIX = /\.(?:v\d+)?(?:[if]|bf|ppcf|p)\d+\w*$/;
 
 const recipes = new Map<string, Recipe>();
@@ -105,6 +114,16 @@ define("convert.to.fp16", 1, (emit, { type, args }) => emit.make(Op.BitCast, typ
 define("expect expect.with.probability ssa.copy annotation ptr.annotation launder.invariant.group strip.invariant.group", [
   1, 5,
 ], (_, { args }) => args[0]);
+// With `stackrestore` ignored, a variable-size alloca lasts until its function returns.
+define("stacksave", 0, (_, { type }) => (type.kind === Kind.Pointer ? constant(type, 0) : undefined));
+define("readcyclecounter", 0, (emit) => vendor(emit, findIntrinsic("llvm.nvvm.read.ptx.sreg.clock64"), []));
+define("powi", 2, (emit, { args, flags }) => integerPower(emit, args[0], args[1], flags));
+define("ldexp", 2, (emit, { args }) => scaleByPowerOfTwo(emit, args[0], args[1]));
+define("frexp", 1, (emit, { type, args }) => splitExponent(emit, args[0], type));
+define("modf", 1, (emit, { args }) => splitFraction(emit, args[0]));
+define("sincos", 1, (emit, { args, flags }) =>
+  pair(emit, emit.unary(Op.Sin, args[0], flags), emit.unary(Op.Cos, args[0], flags)),
+);
 define("is.constant", 1, () => constant(i1, 0));
 define("objectsize", [2, 4], (_, call) =>
   call.type.kind === Kind.Int ? constant(call.type, immediate(call, 1) ? 0 : -1) : undefined);
@@ -170,12 +189,34 @@ for (const space of ["global", "shared", "constant", "local"]) {
   );
 }
 
-for (const [imm, mode] of VARIANT_NAMES[Op.WarpShuffle]?.entries() ?? []) {
-  define(`nvvm.shfl.sync.${mode}.f32`, 4, (emit, { args: [mask, value, lane, clamp] }) => {
-    const bits = emit.make(Op.WarpShuffle, i32, [mask, emit.make(Op.BitCast, i32, [value]), lane, clamp], imm);
-    return emit.make(Op.BitCast, f32, [bits]);
-  });
+/** The forms from before Volta have no mask: the threads that are active take part. */
+function withMask(emit: Emitter, args: Node[], count: number): Node[] {
+  const active = args.length < count && vendor(emit, findIntrinsic("llvm.nvvm.activemask"), []);
+  return active ? [active, ...args] : args;
 }
+
+for (const [mode, name] of VARIANT_NAMES[Op.WarpShuffle]?.entries() ?? []) {
+  for (const [family, arity] of Object.entries({ "nvvm.shfl.sync": 4, "nvvm.shfl": 3 })) {
+    const [first, second] = [`${family}.${name}.i32`, `${family}.${name}.f32`];
+    define(`${first} ${second}`, arity, (emit, { args }) => shuffle(emit, mode, withMask(emit, args, 4)));
+    define(`${first}p ${second}p`, arity, (emit, { args }) => shuffleAndTest(emit, mode, withMask(emit, args, 4)));
+  }
+}
+for (const [mode, name] of VARIANT_NAMES[Op.Vote]?.entries() ?? []) {
+  define(`nvvm.vote.${name}`, 1, (emit, { type, args }) => emit.make(Op.Vote, type, withMask(emit, args, 2), mode));
+}
+
+/** In NVIDIA's own dialect the mode is the second argument, numbered as ours are. */
+function modeOf(call: Call): number {
+  const mode = immediate(call, 1);
+  return mode >= 0 && mode < 4 ? mode : call.fail("needs a mode from 0 to 3 as its argument 2");
+}
+define("nvvm.shfl.sync.i32", 5, (emit, call) => shuffleAndTest(emit, modeOf(call), call.args.toSpliced(1, 1)));
+define("nvvm.vote.sync", 3, (emit, call) => {
+  const isBallot = modeOf(call) === VoteMode.Ballot;
+  const vote = emit.make(Op.Vote, isBallot ? i32 : i1, call.args.toSpliced(1, 1), modeOf(call));
+  return isBallot ? pair(emit, vote, undef(i1)) : pair(emit, undef(i32), vote);
+});
 
 plain("nvvm.barrier0 cuda.syncthreads amdgcn.s.barrier", Op.Barrier, 0);
 define(`${BARRIER} nvvm.bar.sync nvvm.barrier.n`, 1, (emit, { args }) =>
@@ -244,8 +285,8 @@ for (const [suffix, scope] of Object.entries({ cta: Scope.Block, sys: Scope.Syst
   for (const [name, op] of Object.entries(SCOPED_ATOMICS)) atomic(`${name}.gen.i.${suffix}`, op, scope);
   atomic(`add.gen.f.${suffix}`, AtomicOp.FAdd, scope);
   define(`nvvm.atomic.cas.gen.i.${suffix}`, 3, (emit, call) => {
-    const pair = emit.make(Op.CmpXchg, structType([call.args[1].type, i1]), call.args, Ordering.Monotonic);
-    return emit.extractValue(relaxed(pair, call, scope), 0);
+    const both = emit.make(Op.CmpXchg, structType([call.args[1].type, i1]), call.args, Ordering.Monotonic);
+    return emit.extractValue(relaxed(both, call, scope), 0);
   });
 }
 

@@ -86,6 +86,11 @@ function narrow(text: string): Uint8Array {
   return codes;
 }
 
+export interface Refusal {
+  readonly message: string;
+  readonly at: number;
+}
+
 export class Lexer {
   token = Token.End;
   start = 0;
@@ -97,6 +102,7 @@ export class Lexer {
   readonly names = new NameTable();
   readonly codes: Uint8Array;
   private depth = 0;
+  private refusal: Refusal | undefined = undefined;
 
   /** The text must be the first in `sources`, so that an offset is a position. */
   constructor(
@@ -237,6 +243,24 @@ export class Lexer {
     this.sources.fail(message, at);
   }
 
+  /** Fails on something that is good LLVM IR, but that we can't even read. */
+  refuse(message: string, at = this.start): never {
+    this.refusal = { message, at };
+    this.fail(message, at);
+  }
+
+  /** Runs a top-level reader, and returns what it refused, if anything. Other faults pass through. */
+  tolerate(read: () => void): Refusal | undefined {
+    this.refusal = undefined;
+    try {
+      read();
+    } catch (error) {
+      if (this.refusal === undefined) throw error;
+      this.depth = 0;
+    }
+    return this.refusal;
+  }
+
   expected(what: string): never {
     if (this.token === Token.End) this.fail(`expected ${what}, but the file ends`, this.text.trimEnd().length);
     const [line] = this.spelling.split(/[\r\n]/, 1);
@@ -301,7 +325,9 @@ export class Lexer {
     } else if (code === Char.Quote) {
       at = this.stringEnd(start);
       if (at === start + 2) this.fail("a quoted name can't be empty");
-      this.name = this.names.string(unescapeText(this.text.slice(start + 1, at - 1)));
+      const key = unescapeText(this.text.slice(start + 1, at - 1));
+      if (key.includes("\0")) this.fail("a name can't hold a zero byte");
+      this.name = this.names.string(key);
     } else {
       let hash = 0;
       for (at = start; COLUMNS[codes[at]] !== 0; at++) hash = hashStep(hash, codes[at]);

@@ -3,7 +3,7 @@
 import { constant, floatConstant, floatValue, signedValue, unsignedValue } from "../constants.js";
 import type { Node } from "../module.js";
 import { f32, f64, Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
-import { type Lexer, Token } from "./lexer.js";
+import type { Lexer } from "./lexer.js";
 
 /** The letter after `0x` that says a float is written as its own bits. */
 const BITS_LETTERS: Readonly<Record<string, string>> = {
@@ -31,8 +31,10 @@ export function longInteger(lex: Lexer, type: Type): Node | undefined {
 /** The float at the current token, if it is one. A decimal is rounded to the type; a hexadecimal must fit exactly. */
 export function floatLiteral(lex: Lexer, type: Type): Node | undefined {
   const text = lex.spelling;
-  if (lex.is(Token.Integer)) lex.fail(`a constant of type '${type}' needs a decimal point: write '${text}.0'`);
   if (DECIMAL.test(text)) return rounded(lex, type, Number(text));
+  if (/^[-+]?\d+(?:[eE][-+]?\d+)?$/.test(text)) {
+    lex.fail(`a constant of type '${type}' needs a decimal point: write '${text.replace(/\d+/, "$&.0")}'`);
+  }
   const [, letter, digits] = /^(f0x|0x[HRKLM]?)([\da-fA-F]{1,32})$/.exec(text) ?? [];
   if (letter === "0x" && digits.length <= 16) return narrowed(lex, type, digits.padStart(16, "0"));
   if (letter !== undefined) {

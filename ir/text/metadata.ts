@@ -68,7 +68,7 @@ export class MetadataReader {
   private named(name: string): Item[][] {
     const position = this.outline.namedMetadata.get(name);
     if (position === undefined) return [];
-    return this.tuple(position, true).map((item) => (typeof item === "number" ? this.tuple(item) : []));
+    return [...new Set(this.tuple(position, true))].map((item) => (typeof item === "number" ? this.tuple(item) : []));
   }
 
   /** Steps over a node or a reference to one, and returns where the node is, if it is anywhere. */

@@ -7,6 +7,8 @@ import type { Name } from "./names.js";
 export class Outline {
   layout = -1;
   triple = "";
+  /** A function's bracket is never closed. Looking for each later one's end could then take quadratic time. */
+  isDamaged = false;
   readonly types = new Map<Name, number>();
   readonly globals: number[] = [];
   readonly attributeGroups = new Map<number, number>();
@@ -90,7 +92,8 @@ function readDirective(lex: Lexer, outline: Outline): void {
   const { start } = lex;
   if (lex.eatWord("define")) {
     outline.globals.push(start);
-    skipDefinition(lex);
+    outline.isDamaged ||= !skipDefinition(lex);
+    if (outline.isDamaged) skipToLikelyEntity(lex);
   } else if (lex.eatWord("declare")) {
     outline.globals.push(start);
     skipEntity(lex);
@@ -118,21 +121,23 @@ function readDirective(lex: Lexer, outline: Outline): void {
   else lex.expected(ENTITY);
 }
 
-/** Where the text is damaged this only has to move on: reading the function will then say what is wrong, and where. */
-function skipDefinition(lex: Lexer): void {
+/** Returns false if a bracket is never closed. */
+function skipDefinition(lex: Lexer): boolean {
   while (!lex.is(Token.Global) && !startsEntity(lex)) lex.next();
   while (!lex.is(Token.OpenBrace)) {
-    if (startsEntity(lex)) return;
-    if (lex.is(Token.OpenParen) && lex.groupEnd() < 0) break;
+    if (startsEntity(lex)) return true;
+    if (lex.is(Token.OpenParen) && lex.groupEnd() < 0) return false;
     if (lex.eat(Token.Bang) || lex.is(Token.OpenParen)) lex.skip();
     else lex.next();
   }
   const end = lex.groupEnd();
-  if (end >= 0) {
-    lex.seek(end);
-    return;
-  }
-  const nextEntity = /^(?:define |declare |attributes |[@!][^\s=]+ =)/gm;
+  if (end >= 0) lex.seek(end);
+  return end >= 0;
+}
+
+/** Where the text is damaged this only has to move on: reading the function will then say what is wrong, and where. */
+function skipToLikelyEntity(lex: Lexer): void {
+  const nextEntity = /^(?:define |declare |attributes |[@!][^\s=]+ =|%[^\s=]+ = type )/gm;
   nextEntity.lastIndex = lex.end;
   lex.seek(nextEntity.exec(lex.text)?.index ?? lex.text.length);
 }

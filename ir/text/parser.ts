@@ -40,6 +40,7 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
     lex.seek(position);
     return lex.is(Token.Global) ? readVariable(readers) : readFunction(readers);
   });
+  for (const name of constants.aliases.keys()) name.global ??= constants.alias(name);
   for (const readRest of rests) readRest?.();
   metadata.applyAnnotations();
   module.flags = metadata.moduleFlags();
@@ -86,15 +87,17 @@ function readVariable(readers: Readers): Rest {
   const externallyInitialized = lex.eatWord("externally_initialized");
   if (lex.eatWord("alias")) {
     constants.aliases.set(name, lex.start);
-    return () => name.global ?? constants.alias(name);
+    return undefined;
   }
   const isConstant = lex.eatWord("constant");
   if (!isConstant && !lex.eatWord("global")) lex.expected("'global' or 'constant'");
   const variable = new Variable(symbolOf(lex, name), types.read(), space);
   Object.assign(variable, { linkage, isConstant, externallyInitialized, at: start });
-  name.global = variable.address;
   const isDirective = variable.name.startsWith("llvm.");
-  if (!isDirective) module.variables.push(variable);
+  if (!isDirective) {
+    name.global = variable.address;
+    module.variables.push(variable);
+  }
   const position = lex.start;
   return () => {
     lex.seek(position);

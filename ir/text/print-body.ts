@@ -24,13 +24,12 @@ export interface Surroundings {
   readonly typeText: TypeText;
   /** AMD's triples have their own words for scopes. */
   readonly isAmd: boolean;
-  readonly allocaSpace: number;
   /** Hears of each intrinsic that is called, and returns the name to call it by. */
   declare(name: string, result: Type, args: readonly Node[]): string;
 }
 
 /** For instructions that are read by people, outside any module's text. */
-const ALONE: Surroundings = { typeText: String, isAmd: false, allocaSpace: Space.Generic, declare: (name) => name };
+const ALONE: Surroundings = { typeText: String, isAmd: false, declare: (name) => name };
 
 const SCOPE_NAMES = ["", "device", "cluster", "block", "singlethread"];
 const AMD_SCOPE_NAMES = ["", "agent", "cluster", "workgroup", "singlethread"];
@@ -141,7 +140,7 @@ export class FunctionPrinter {
         return `fence${this.atomicity(node)}`;
       case Op.Alloca: {
         const count = args.map((arg) => `, ${typed(arg)}`).join("");
-        const space = type.space || this.around.allocaSpace ? `, addrspace(${type.space})` : "";
+        const space = type.space !== Space.Generic ? `, addrspace(${type.space})` : "";
         return `alloca ${typeText(node.aux as Type)}${count}, align ${alignmentOf(node.access)}${space}`;
       }
       case Op.Phi: {

@@ -41,7 +41,6 @@ const declaredLinkage = ({ linkage }: GlobalValue, otherwise: string) =>
 
 class ModulePrinter implements Surroundings {
   readonly isAmd: boolean;
-  readonly allocaSpace: number;
   private readonly types = new Map<Type, string>();
   private readonly typeNames = new UniqueNames();
   private readonly typeLines: string[] = [];
@@ -50,7 +49,6 @@ class ModulePrinter implements Surroundings {
 
   constructor(private readonly module: Module) {
     this.isAmd = module.triple.startsWith("amdgcn");
-    this.allocaSpace = module.layout.allocaSpace;
   }
 
   print(): string {

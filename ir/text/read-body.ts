@@ -4,7 +4,7 @@ import { makeAccess, Ordering, Scope } from "../access.js";
 import { unsignedValue } from "../constants.js";
 import type { Block, Func, Node } from "../module.js";
 import { Flag, isTerminator, Op } from "../ops.js";
-import { i1, Kind, pointerType, structType, type Type, voidType } from "../types.js";
+import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
 import { readAlignment } from "./attributes.js";
 import { type Lexer, Token } from "./lexer.js";
 import { Locals } from "./locals.js";
@@ -12,7 +12,7 @@ import type { Name } from "./names.js";
 import { type Readers, readCall, unsupported } from "./read-calls.js";
 import { eatOperandComma, readCondition, readFlags, readOperation } from "./read-operations.js";
 import type { TypeReader } from "./read-types.js";
-import { spelled } from "./strings.js";
+import { quoted, spelled } from "./strings.js";
 import { Form, type Word } from "./words.js";
 
 /** Both vendors' names. A scope that we lack takes the next wider one. */
@@ -41,8 +41,19 @@ export class BodyReader {
     this.locals = new Locals(fn, readers.lex, readers.types, readers.constants);
   }
 
-  /** Starts at the opening brace. */
+  /** Starts at the opening brace. A body that can't be read becomes its refusal, which counts only if it is needed. */
   read(paramNames: readonly (Name | undefined)[]): void {
+    const { locals } = this;
+    const refusal = this.lex.tolerate(() => this.blocks(paramNames));
+    if (refusal === undefined) return;
+    locals.fn.blocks = [];
+    locals.block = locals.fn.addBlock();
+    locals.at = refusal.at;
+    unsupported(locals, voidType, refusal.message);
+    locals.append(Op.Unreachable, voidType, []);
+  }
+
+  private blocks(paramNames: readonly (Name | undefined)[]): void {
     const { lex, locals } = this;
     for (const param of locals.fn.params) locals.define(paramNames[param.imm], param, param.at);
     lex.expect(Token.OpenBrace);
@@ -128,6 +139,7 @@ export class BodyReader {
     switch (op) {
       case Op.Load: {
         const type = types.read();
+        if (!lex.is(Token.Comma)) lex.expected("',' and a typed address, as in 'load i32, ptr %p'");
         return this.access(locals.append(op, type, [this.operand()]), type, isAtomic);
       }
       case Op.Store: {
@@ -202,7 +214,7 @@ export class BodyReader {
         lex.expect(Token.Comma);
         return unsupported(locals, this.types.read(), "'va_arg' is not supported: pass the arguments in a buffer");
       default:
-        return lex.fail(`'${keyword}' is not supported`, locals.at);
+        return lex.refuse(`'${keyword}' is not supported`, locals.at);
     }
   }
 
@@ -223,7 +235,7 @@ export class BodyReader {
     const { start } = lex;
     const name = lex.string();
     lex.expect(Token.CloseParen);
-    return SCOPES.get(name.replace(/-?one-as$/, "")) ?? lex.fail(`unknown syncscope "${name}"`, start);
+    return SCOPES.get(name.replace(/-?one-as$/, "")) ?? lex.fail(`unknown syncscope ${quoted(name)}`, start);
   }
 
   private ordering(): Ordering {
@@ -255,7 +267,7 @@ export class BodyReader {
     const { layout } = this.readers.module;
     let type = types.read();
     let align = layout.alignOf(type);
-    let space = layout.allocaSpace;
+    let space: number = Space.Generic;
     let count: Node | undefined;
     while (eatOperandComma(lex)) {
       if (lex.eatWord("align")) align = readAlignment(lex);

@@ -161,7 +161,15 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
   return isPending(node) ? locals.unary(Op.Freeze, node) : node;
 }
 
+const REASONS: readonly (readonly [RegExp, string])[] = [
+  [/^llvm\.(?:nvvm\.(?:tex|tld4|txq|suld|sust|suq)|amdgcn\.image)/, "textures and surfaces aren't; use a buffer"],
+  [/^llvm\.(?:nvvm|amdgcn)\.(?:w?g?mma|mfma|ldmatrix|stmatrix|tcgen05)/, "matrix instructions aren't"],
+  [/^llvm\.(?:a?tan|atan2|asin|acos|sinh|cosh|exp10|log10)\./, "call a maths library, such as libdevice, and link it"],
+  [/^llvm\.va_/, "pass the arguments in a buffer"],
+];
+
 function refusal(name: string): string {
-  if (!name.startsWith(UNSUPPORTED_PREFIX)) return `the intrinsic '@${spelled(name)}' is not supported`;
-  return name.slice(name.indexOf(" ") + 1);
+  if (name.startsWith(UNSUPPORTED_PREFIX)) return name.slice(name.indexOf(" ") + 1);
+  const reason = REASONS.find(([pattern]) => pattern.test(name))?.[1] ?? "";
+  return `the intrinsic '@${spelled(name)}' is not supported${reason && `: ${reason}`}`;
 }

@@ -5,7 +5,7 @@ import type { Node } from "../module.js";
 import { Op } from "../ops.js";
 import { i1, i8, i32, i64, Kind, type Type } from "../types.js";
 import { faultOf } from "../verify-types.js";
-import { type Lexer, Token } from "./lexer.js";
+import { type Lexer, MAX_NESTING, Token } from "./lexer.js";
 import { floatLiteral, longInteger } from "./literals.js";
 import type { Name } from "./names.js";
 import { expectEntity } from "./outline.js";
@@ -18,7 +18,7 @@ const COMMON = 256;
 const commonI32 = Array.from({ length: COMMON }, (_, value) => constant(i32, value));
 const commonI64 = Array.from({ length: COMMON }, (_, value) => constant(i64, value));
 
-const REFUSED = new Set(["blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"]);
+const REFUSED = new Set(["dso_local_equivalent", "no_cfi", "ptrauth"]);
 
 export class ConstantReader implements Operands {
   /** Where each alias that hasn't been read yet has its type; -1 while it is being read. */
@@ -76,11 +76,23 @@ export class ConstantReader implements Operands {
       lex.expect(Token.Comma);
       const { start } = lex;
       const aliasee = lex.word.form === Form.None ? this.typed() : this.expression();
-      if (aliasee.type.kind !== Kind.Pointer) lex.fail("an alias must stand for an address", start);
+      this.checkAliasee(aliasee, start);
       expectEntity(lex);
       return aliasee;
     });
     return name.global;
+  }
+
+  /** Aliases of aliases could otherwise make a constant deeper or larger than any text. */
+  private checkAliasee(aliasee: Node, at: number): void {
+    let depth = 0;
+    for (let node = aliasee; node.op !== Op.Global; node = node.args[0]) {
+      const isStep = node.args.length > 0 && node.args.every((arg, i) => i === 0 || arg.op === Op.Const);
+      if (!isStep || aliasee.type.kind !== Kind.Pointer) {
+        this.lex.fail("an alias must stand for a global's address, or for one at a fixed offset from it", at);
+      }
+      if (++depth > MAX_NESTING) this.lex.tooDeep(at);
+    }
   }
 
   expression(): Node {
@@ -125,7 +137,13 @@ export class ConstantReader implements Operands {
       if (type.packed) lex.expect(Token.Greater);
       return struct;
     }
-    if (REFUSED.has(lex.spelling)) lex.fail(`'${lex.spelling}' constants are not supported`);
+    if (type.kind === Kind.Pointer && lex.spelling === "blockaddress" && lex.peek() === Token.OpenParen) {
+      // Only `indirectbr`, which is refused, can tell it from any other address that isn't null.
+      lex.next();
+      lex.skip();
+      return constant(type, 1);
+    }
+    if (REFUSED.has(lex.spelling)) lex.refuse(`'${lex.spelling}' constants are not supported`);
     return lex.expected(`a ${lex.is(Token.Local) ? "constant" : "value"} of type '${type}'`);
   }
 

@@ -91,6 +91,7 @@ export function readOperation(lex: Lexer, types: TypeReader, from: Operands, { f
 
 function readGEP(lex: Lexer, types: TypeReader, from: Operands): Node {
   const source = types.read();
+  if (!lex.is(Token.Comma)) lex.expected("',' and a typed address, as in 'getelementptr i32, ptr %p, i64 1'");
   const base = afterComma(lex, from);
   let args = [base];
   let { type } = base;

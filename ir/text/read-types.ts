@@ -164,7 +164,7 @@ export class TypeReader {
 
   private sequence(isVector: boolean, start: number): Type {
     const { lex } = this;
-    if (lex.word.text === "vscale") lex.fail("scalable vectors are not supported; give the vector a fixed length");
+    if (lex.word.text === "vscale") lex.refuse("scalable vectors are not supported; give the vector a fixed length");
     const length = lex.count("a length");
     lex.expectWord("x");
     const element = this.read();
