@@ -1,0 +1,82 @@
+// Checks legal IR straight against a Legality, sharing nothing with the legalizer.
+
+import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/access.js";
+import { Dominators } from "../../ir/flow.js";
+import { CONSTANT, type Func } from "../../ir/module.js";
+import { isTerminator, OP_NAMES, Op } from "../../ir/ops.js";
+import { i1, Kind, voidType } from "../../ir/types.js";
+import type { Legality } from "../../src/legalize/legality.js";
+
+const GIVE_TUPLES = [Op.Load, Op.Call, Op.Asm, Op.AddParts, Op.SubParts, Op.Aggregate];
+const ADDRESS = { [Op.Load]: 0, [Op.Store]: 1, [Op.AtomicRMW]: 0, [Op.CmpXchg]: 0 };
+
+function isCovered(node, legality: Legality): boolean {
+  const { op, type, args, access } = node;
+  const has = (at) => legality.operations[op]?.includes(at) ?? false;
+  if (op in ADDRESS) {
+    const moved = op === Op.Store ? args[0].type : type;
+    const bits = moved.kind === Kind.Struct ? moved.length * moved.fields[0].bits : moved.bits;
+    if (args[ADDRESS[op]].type !== legality.pointerRegisters.get(spaceOf(access))) return false;
+    if (alignmentOf(access) * 8 < bits) return false;
+    if (!legality.ordersAtomics && orderingOf(access) > Ordering.Monotonic) return false;
+    return op === Op.Load || op === Op.Store ? has(moved) : legality.hasAtomic(node, type, spaceOf(access));
+  }
+  if (op >= Op.Trunc && op <= Op.BitCast) {
+    return legality.conversions[op]?.some(([from, to]) => from === args[0].type && to === type) ?? false;
+  }
+  if (op === Op.ICmp || op === Op.FCmp) return has(args[0].type) && args[0].type === args[1].type;
+  if (op === Op.ExtractElement) return has(args[0].type) && args[1].op === Op.Const;
+  if (op === Op.ExtractValue) return args[0].type.fields[node.aux[0]] === type;
+  if (op === Op.Select) return has(type) && args[0].type === i1 && args[1].type === type && args[2].type === type;
+  if (op === Op.Aggregate)
+    return args.every((arg, i) => arg.type === type.member(i)) && (type.isAggregate || has(type));
+  if (op === Op.AddParts || op === Op.SubParts) return has(type) && args.length === 2 * type.length;
+  if (op === Op.Phi) return args.length === node.block.preds.length && args.every((arg) => arg.type === type);
+  if (op === Op.Alloca) return args.length === 0 && node.block.id === 0;
+  if (op === Op.AddrSpaceCast || op === Op.Fence) return true;
+  if (op >= Op.ThreadId) return op !== Op.Switch && op !== Op.Unsupported;
+  return has(type) && args.every((arg) => arg.type === type);
+}
+
+export function checkLegal(fn: Func, legality: Legality): void {
+  const dominators = new Dominators(fn);
+  const isRegister = (type) => legality.registerTypes.includes(type);
+  const uses = new Map();
+  const seen = new Set(fn.params);
+  const placed = new Set(fn.blocks.flatMap((block) => block.nodes));
+  for (const [position, block] of fn.blocks.entries()) {
+    const edges = (list, other) => list.filter((each) => each === other).length;
+    if (block.id !== position) throw new Error("a block is misnumbered");
+    if (block.succs.some((to) => to.preds.length < 50 && edges(to.preds, block) !== edges(block.succs, to))) {
+      throw new Error("preds and succs differ");
+    }
+    for (const [index, node] of block.nodes.entries()) {
+      const { op, type, args } = node;
+      const fail = (cause) => {
+        throw new Error(`${OP_NAMES[op]} (${args.map((arg) => arg.type).join(", ")}) to ${type}: ${cause}`);
+      };
+      if (node.block !== block || isTerminator(op) !== (node === block.terminator)) fail("misplaced");
+      if (op === Op.Phi && index > 0 && block.nodes[index - 1].op !== Op.Phi) fail("a late phi");
+      const isTuple = GIVE_TUPLES.includes(op) && type.kind === Kind.Struct && type.fields.every(isRegister);
+      if (type !== voidType && !isRegister(type) && !isTuple) fail("no register holds it");
+      if (!isCovered(node, legality)) fail("not in the Legality");
+      for (const [which, arg] of args.entries()) {
+        const takesTuple =
+          op === Op.ExtractValue ? arg.op !== Op.Aggregate : op === Op.Store && arg.op === Op.Aggregate;
+        if (!isRegister(arg.type) && !takesTuple) fail("no register holds an operand");
+        if (arg.id === CONSTANT) {
+          if (arg.op !== Op.Const && arg.op !== Op.Global && !(arg.op === Op.Undef && op === Op.Phi))
+            fail("a bad constant");
+          continue;
+        }
+        uses.set(arg, (uses.get(arg) ?? 0) + 1);
+        if (arg.op === Op.Param) continue;
+        const user = op === Op.Phi ? block.preds[which] : block;
+        if (!placed.has(arg) || !dominators.dominates(arg.block, user)) fail("an operand doesn't dominate it");
+        if (op !== Op.Phi && !seen.has(arg)) fail("an operand comes later");
+      }
+      seen.add(node);
+    }
+  }
+  for (const node of placed) if (node.uses !== (uses.get(node) ?? 0)) throw new Error("a use count is wrong");
+}
