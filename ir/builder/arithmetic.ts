@@ -157,11 +157,9 @@ const SHAPES: [Shape, Op[]][] = [
   [selection, [Op.Select]],
 ];
 
-export function arithmetic(body: Body): Arithmetic {
-  const methods = SHAPES.flatMap(([shape, ops]) => ops.map((op) => [methodName(op), shape(body, op)]));
-  return Object.fromEntries(methods);
-}
+const camelCase = (name: string) => name.replace(/\.(.)/g, (_, letter: string) => letter.toUpperCase());
+const METHODS = SHAPES.flatMap(([shape, ops]) => ops.map((op) => ({ name: camelCase(OP_NAMES[op]), shape, op })));
 
-function methodName(op: Op): string {
-  return OP_NAMES[op].replace(/\.(.)/g, (_, letter: string) => letter.toUpperCase());
+export function arithmetic(body: Body): Arithmetic {
+  return Object.fromEntries(METHODS.map(({ name, shape, op }) => [name, shape(body, op)])) as unknown as Arithmetic;
 }

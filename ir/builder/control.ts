@@ -139,7 +139,11 @@ export function control(body: Body): Control {
     const nodes = given.every(isPlain) ? given.map((each) => body.operand(i32, each)) : body.alike(given);
     const { type } = nodes[0];
     if (type.kind !== Kind.Int) body.fail(`counts in integers, not in '${type}'`);
-    for (const each of given) body.operand(type, each);
+    for (const each of given) {
+      const node = body.operand(type, each);
+      if (isPlain(each) && Number(each) > 0 && signedValue(node) < 0n)
+        body.fail(`can't count to ${each} in a signed '${type}'`);
+    }
     return isValue(nodes[2], 0) ? body.fail("would never end with a step of 0") : nodes;
   }
 

@@ -71,6 +71,7 @@ const CALLS: [string, (b, params, m) => unknown][] = [
   ["'for' counts in integers, not in 'float'", (b, { x }) => b.for({ to: x }, nothing)],
   ["'for' needs a value of type 'i32'", (b, { n, wide }) => b.for({ from: n, to: wide }, nothing)],
   ["'for' needs a value, not undefined", (b) => b.for({}, nothing)],
+  ["'for' can't count to 2147483648 in a signed 'i32'", (b) => b.for({ to: 2 ** 31 }, nothing)],
   ["'for' would never end with a step of 0", (b) => b.for({ to: 1, step: 0 }, nothing)],
   ["'break' is not inside a loop", (b) => b.break()],
   ["'continue' is not inside that loop", (b) => b.for({ to: 1 }, (i) => b.continue(i))],

@@ -260,6 +260,18 @@ export const PROGRAMS = {
     return [[sum.get(), 22]];
   }),
 
+  oddNames: integers([1], (b, [one], m) => {
+    const names = ["0", "0", "entry", "data", 'a "b"\n;', "π", "%r1"];
+    const twice = m.function("2 × n", Object.fromEntries([["__proto__", i32]]), i32);
+    twice.define((b, params) => b.return(b.shl(Object.values(params)[0], 1)));
+    return names.map((name, i) => {
+      const block = b.block(name);
+      b.jump(block);
+      b.begin(block);
+      return [b.call(twice, [b.add(one, i).named(name)]), 2 * i + 2];
+    });
+  }),
+
   coordinates: {
     params: { out: ptr },
     define(b, { out }) {
