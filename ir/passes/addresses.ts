@@ -71,9 +71,10 @@ export class AddressLowering {
     terms.length = 0;
     const fixed = constantOffset(this.layout, gep, this.addIndex);
     const bytes = typeof fixed === "number" ? fixed + this.drawn : fixed + BigInt(this.drawn);
-    // A step on the way may leave the object, even though the whole doesn't.
-    const flags = this.drawn === 0 && terms.length + (bytes === 0 ? 0 : 1) === 1 ? gep.flags : 0;
     let address = baseOf(pointer);
+    // A step on the way may leave the object, even though the whole doesn't.
+    const isOneStep = address === pointer && this.drawn === 0 && terms.length + (bytes === 0 ? 0 : 1) === 1;
+    const flags = isOneStep ? gep.flags : 0;
     for (let i = 0; i < terms.length; i++) {
       let { scale } = terms[i];
       let sum = this.widen(terms[i]);

@@ -8,6 +8,14 @@ import { i8, Space } from "../types.js";
 
 const MAX_STEPS = 12;
 
+/** The memory that a space reaches; any other space may reach all. Some targets' constant memory is a view of global. */
+const MEMORIES: Readonly<Record<number, Space | undefined>> = {
+  [Space.Global]: Space.Global,
+  [Space.Constant]: Space.Global,
+  [Space.Shared]: Space.Shared,
+  [Space.Private]: Space.Private,
+};
+
 function endsInConstant(pointer: Node): boolean {
   return pointer.op === Op.GEP && pointer.aux === i8 && pointer.args.length === 2 && isSmall(pointer.args[1]);
 }
@@ -42,12 +50,9 @@ function areApart(a: Node, b: Node): boolean {
 }
 
 export function mayOverlap(a: Node, aBytes: number, b: Node, bBytes: number): boolean {
-  const aSpace = a.type.space;
-  const bSpace = b.type.space;
-  if (aSpace !== bSpace && aSpace !== Space.Generic && bSpace !== Space.Generic) {
-    // Some targets' constant memory is a view of global memory.
-    if (Math.min(aSpace, bSpace) !== Space.Global || Math.max(aSpace, bSpace) !== Space.Constant) return false;
-  }
+  const aMemory = MEMORIES[a.type.space];
+  const bMemory = MEMORIES[b.type.space];
+  if (aMemory !== undefined && bMemory !== undefined && aMemory !== bMemory) return false;
   if (baseOf(a) === baseOf(b)) {
     const distance = displacementOf(b) - displacementOf(a);
     return distance < aBytes && -distance < bBytes;

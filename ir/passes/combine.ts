@@ -186,7 +186,7 @@ class Combiner extends Emitter {
     const partnerOp = node.op + (isRemainder ? Op.UDiv - Op.URem : Op.URem - Op.UDiv);
     const partner = this.values.find(new Node(CONSTANT, partnerOp, node.type, node.args), this.block);
     if (partner && isRemainder) return remainderFromQuotient(this, node);
-    if (partner) this.lateQuotients.set(partner, node);
+    if (partner && !this.lateQuotients.has(partner)) this.lateQuotients.set(partner, node);
     return undefined;
   }
 
@@ -200,7 +200,8 @@ class Combiner extends Emitter {
         const quotient = this.lateQuotients.get(node);
         if (quotient) {
           emit.at = quotient.at;
-          emit.make(quotient.op, node.type, [...node.args]).name = quotient.name;
+          quotient.replacement = emit.make(quotient.op, node.type, [...node.args]);
+          quotient.replacement.name = quotient.name;
         }
         emit.place(node);
       }

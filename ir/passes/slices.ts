@@ -26,17 +26,35 @@ interface Span {
   readonly other: Place | undefined;
 }
 
+const pageOf = (offset: number) => Math.floor(offset / MAX_ACCESS_BYTES);
+
 export class Frame {
   escapes = false;
   readonly pieces: Piece[] = [];
   readonly spans: Span[] = [];
   /** Where slices start and end. */
   readonly cuts = new Set<number>();
+  /** The copies to and from other allocas, under each page that they touch, so that a cut needn't look at them all. */
+  private readonly copies = new Map<number, Span[]>();
 
   constructor(
     readonly alloca: Node,
     readonly size: number,
   ) {}
+
+  addSpan(span: Span): void {
+    this.spans.push(span);
+    if (!span.other) return;
+    for (let page = pageOf(span.offset); page <= pageOf(span.offset + span.length); page++) {
+      const others = this.copies.get(page);
+      if (others) others.push(span);
+      else this.copies.set(page, [span]);
+    }
+  }
+
+  copiesNear(offset: number): readonly Span[] {
+    return this.copies.get(pageOf(offset)) ?? [];
+  }
 }
 
 export interface Place {
@@ -105,7 +123,7 @@ export function sliceAllocas(fn: Func, layout: DataLayout): Slicing | undefined 
     }
     if (op !== Op.MemCpy && op !== Op.MemMove && op !== Op.MemSet) return false;
     if (!isPlainAccess(user) || !isSmall(args[2]) || !fits(place, args[2].imm)) return false;
-    frame.spans.push({ offset, length: args[2].imm, other: placeOf(args[1 - index]) });
+    frame.addSpan({ offset, length: args[2].imm, other: placeOf(args[1 - index]) });
     return true;
   };
   const visit = (node: Node): void => {
@@ -131,7 +149,7 @@ function cutAt(frame: Frame, offset: number): void {
   for (let cut = work.pop(); cut; cut = work.pop()) {
     if (cut.frame.escapes || cut.frame.cuts.has(cut.offset)) continue;
     cut.frame.cuts.add(cut.offset);
-    for (const { offset: start, length, other } of cut.frame.spans) {
+    for (const { offset: start, length, other } of cut.frame.copiesNear(cut.offset)) {
       const within = cut.offset - start;
       if (other && within > 0 && within < length) work.push({ frame: other.frame, offset: other.offset + within });
     }

@@ -38,12 +38,26 @@ export class LocalVariable {
   }
 }
 
-function dominanceFrontiers(fn: Func, { parent }: Dominators): Block[][] {
+/**
+ * Enough of each block's dominance frontier to give the same closure. What leaves a loop is noted at its header and not at
+ * each of its blocks, which would take the square of a nest's depth.
+ */
+function dominanceFrontiers(fn: Func, dominators: Dominators): Block[][] {
+  const { parent, enter } = dominators;
   const frontiers = fn.blocks.map((): Block[] => []);
-  for (const block of fn.blocks) {
+  const headers = new Int32Array(fn.blocks.length);
+  for (const block of fn.blocks.toReversed()) {
+    const top = parent[block.id];
     for (const pred of block.preds) {
-      for (let b = pred.id; b !== parent[block.id] && frontiers[b].at(-1) !== block; b = parent[b]) {
+      const closesLoop = dominators.dominates(block, pred);
+      for (let b = pred.id; b !== top && frontiers[b].at(-1) !== block; ) {
+        if (enter[headers[b]] > enter[top]) {
+          b = headers[b];
+          continue;
+        }
         frontiers[b].push(block);
+        if (closesLoop && b !== block.id) headers[b] = block.id;
+        b = parent[b];
       }
     }
   }

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { after, count, listing, moduleOf } from "./listing.js";
+import { prepared, simplified } from "./simplified.js";
+
+test("a constant branch goes, with all that depends on it", () => {
+  const body = `switch i32 2, label %a [ i32 2, label %b ] | a: | br label %z | b: | br label %z
+    z: | %r = phi i32 [ 1, %a ], [ %x, %b ] | ret i32 %r`;
+  expect(after("i32 @f(i32 %x)", body)).toBe("ret i32 %x");
+});
+
+test("a value is not reused where it may not have been computed", () => {
+  const body = `br i1 %c, label %a, label %z | a: | %m = mul i32 %x, %x | store i32 %m, ptr %p | br label %z
+    z: | %r = mul i32 %x, %x | ret i32 %r`;
+  expect(count(after("i32 @f(i32 %x, i1 %c, ptr %p)", body), "mul")).toBe(2);
+});
+
+test("what threads do together is neither shared nor dropped", () => {
+  const vote = "call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %c)";
+  const body = `%a = ${vote} | br i1 %c, label %t, label %z | t: | %b = ${vote} | br label %z | z: | ret i32 %a`;
+  const got = after("i32 @f(i1 %c)", body, "declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)");
+  expect(got).toMatch(/^nvvm.vote.*br i1.*t: \| nvvm.vote/);
+});
+
+test("a dead cycle goes, and an endless loop stays", () => {
+  const body = "br label %l | l: | %i = phi i32 [ 0, %entry ], [ %n, %l ] | %n = add i32 %i, 1 | br label %l";
+  expect(after("void @f()", body)).toBe("br label %l | l: | br label %l");
+});
+
+describe("inlining", () => {
+  const call = (head: string, body = "%y = mul i32 %x, 3 | ret i32 %y") =>
+    after("i32 @f()", "%r = call i32 @g(i32 5) | ret i32 %r", moduleOf(head, body));
+  test("takes a small function", () => expect(call("i32 @g(i32 %x)")).toBe("ret i32 15"));
+  test.each([
+    ["i32 @g(i32 %x) noinline"],
+    ["weak i32 @g(i32 %x)"],
+    ['i32 @g(i32 %x) "denormal-fp-math-f32"="preserve-sign"'],
+  ])("leaves %s", (head) => expect(call(head)).toContain("call i32 @g"));
+  test("leaves recursion", () => {
+    expect(count(call("i32 @g(i32 %x) alwaysinline", "%y = call i32 @g(i32 %x) | ret i32 %y"), "call")).toBe(1);
+  });
+  test("gives the callee its own copy of a byval argument", () => {
+    const callee = moduleOf("internal void @g(ptr byval(i32) %p)", "store i32 9, ptr %p | ret void");
+    const body =
+      "%a = alloca i32 | store i32 1, ptr %a | call void @g(ptr byval(i32) %a) | %r = load i32, ptr %a | ret i32 %r";
+    const module = simplified(moduleOf("i32 @f()", body, callee));
+    expect(listing(module)).toEqual(["ret i32 1"]);
+    expect(module.functions.map(({ name }) => name)).toEqual(["f"]);
+  });
+  test("stops at its budget when each function calls the next twice", () => {
+    const twice = (n: number) => `call void @g${n}(ptr %p) | call void @g${n}(ptr %p) | ret void`;
+    const chain = Array.from({ length: 40 }, (_, n) =>
+      moduleOf(`internal void @g${n}(ptr %p) alwaysinline`, twice(n + 1)),
+    );
+    const text = moduleOf("void @f(ptr %p)", twice(0), `${chain.join("")}declare void @g40(ptr)`);
+    expect(simplified(text).functions.reduce((sum, { nodeCount }) => sum + nodeCount, 0)).toBeLessThan(110_000);
+  });
+});
+
+describe("preparation", () => {
+  test("answers __nvvm_reflect, and forgets what only the other arm needs", () => {
+    const body = `%a = call i32 @__nvvm_reflect(ptr @key) | %c = icmp sge i32 %a, 800 | br i1 %c, label %new, label %old
+      new: | ret i32 1 | old: | %r = call i32 @missing() | ret i32 %r`;
+    const rest =
+      '@key = private constant [12 x i8] c"__CUDA_ARCH\\00"\ndeclare i32 @__nvvm_reflect(ptr)\ndeclare i32 @missing()';
+    const module = prepared(moduleOf("i32 @f()", body, rest));
+    expect(listing(module)).toEqual(["br label %new", "new:", "ret i32 1"]);
+    expect([...module.functions, ...module.variables].map(({ name }) => name)).toEqual(["f"]);
+  });
+  test("puts generic variables in global memory", () => {
+    const module = prepared(moduleOf("i32 @f()", "%r = load i32, ptr @v | ret i32 %r", "@v = global i32 0"));
+    expect(listing(module)).toEqual(["addrspacecast ptr1 @v to ptr", "load i32, ptr %1", "ret i32 %2"]);
+  });
+  test("moves an alloca out of a loop unless its address may outlive the round", () => {
+    const first = (use: string) =>
+      listing(prepared(moduleOf("void @f(ptr %p)", `br label %l | l: | %a = alloca ptr | ${use} | br label %l`)))[0];
+    expect(first("store ptr %p, ptr %a")).toContain("alloca");
+    expect(first("store ptr %a, ptr %p")).toBe("br label %l");
+  });
+});
+
+test("long and deep functions need no deep stack", () => {
+  const DEPTH = 5000;
+  const lines = (line: (n: number) => string) => Array.from({ length: DEPTH }, (_, n) => line(n)).join("|");
+  const body = `%a = alloca i32 | store i32 0, ptr %a
+    ${lines((n) => `br label %h${n} | h${n}:`)}
+    %v = load i32, ptr %a | %r = add i32 %v, 1 | store i32 %r, ptr %a
+    ${lines((n) => `br i1 %c, label %h${DEPTH - 1 - n}, label %z${n} | z${n}:`)} | ret i32 %r`;
+  expect(count(after("i32 @f(i1 %c)", body), "phi")).toBe(DEPTH);
+});

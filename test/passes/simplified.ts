@@ -1,0 +1,38 @@
+// Runs the optimiser alone, with the verifier after it.
+
+import type { Module } from "../../ir/module.js";
+import { prepareModule } from "../../ir/passes/prepare.js";
+import { type SimplifyOptions, simplifyModule } from "../../ir/passes/simplify.js";
+import { parseModule } from "../../ir/text/parser.js";
+import { verifyModule } from "../../ir/verify.js";
+import { probedInterpreter } from "../../run/interpreter/index.js";
+import type { Trial } from "../fuzz/check.js";
+import { SHAPE } from "../fuzz/reference.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+
+export function prepared(text: string): Module {
+  const module = parseModule(text);
+  prepareModule(module, { reflect: (_, key) => (key === "__CUDA_ARCH" ? 900 : 0) });
+  verifyModule(module);
+  return module;
+}
+
+export function simplified(text: string, options?: SimplifyOptions): Module {
+  const module = prepared(text);
+  simplifyModule(module, options);
+  verifyModule(module);
+  return module;
+}
+
+/** Every flag of a random program is true, so one that is false afterwards was wrongly kept or added. */
+export const SIMPLIFIED: Trial = {
+  name: "the optimiser alone",
+  run({ text, args }) {
+    const device = probedInterpreter({
+      onPoison(thread, cause) {
+        if (cause.startsWith("a broken")) throw new Error(`${cause}, from line ${thread.location()?.line}`);
+      },
+    });
+    return runKernel(device, simplified(text), args, SHAPE);
+  },
+};
