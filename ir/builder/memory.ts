@@ -37,7 +37,7 @@ type AtomicOperation =
 
 export interface Memory {
   /** An array that each thread has to itself until the function returns. */
-  local(element: Type, length: Index, options?: Aligned): Pointer;
+  local(element: Type, length: number, options?: Aligned): Pointer;
   /** An array that the threads of a block share. A dynamic one gets its size from the launch. */
   shared(element: Type, length: number | "dynamic", options?: Aligned): Pointer;
   /** The address `index` elements on. Further indices pick members of that element. */
@@ -120,7 +120,6 @@ export function memory(body: Body): Memory {
     local(element, length, options) {
       const type = body.type(element);
       const access = makeAccess(alignmentIn(options, layout.alignOf(type)));
-      if (!isPlain(length)) return body.make(Op.Alloca, ptr, [body.value(length)], { access, aux: type });
       const aux = arrayType(type, body.count(length, "a length", 0, MAX_ARRAY_LENGTH));
       return new Handle(body.emitInEntry(Op.Alloca, ptr, { access, aux }), body);
     },

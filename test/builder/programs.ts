@@ -161,7 +161,7 @@ export const PROGRAMS = {
     const link = m.global("link", ptr, { initial: primes, align: 16 });
     const counter = m.global("counter", i32);
     const local = b.local(i32, 4, { align: 16 });
-    const sized = b.local(i32, five);
+    const sized = b.local(i32, 5);
     const at = (array, index) => b.load(i32, b.gep(i32, array, index));
     b.memcpy(local, primes, 16, { align: 4 });
     b.memmove(b.gep(i32, local, 1), local, 8);

@@ -33,7 +33,7 @@ describe.each(NAMES)("%s", (name) => {
   });
 
   test("in f32 uses no f64", () => {
-    expect(compile(kernelFor(name, "float"), target).assembly).not.toContain("f64");
+    expect(compile(kernelFor(name, "float"), target).assembly).not.toContain(".f64");
   });
 });
 
