@@ -23,8 +23,6 @@ export function alignAt(align: number, offset: number): number {
 }
 
 export class DataLayout {
-  /** Where an `alloca` lives if its text doesn't say. */
-  readonly allocaSpace: number;
   private readonly specs = new Map<string, number[]>();
   private readonly shapes = new Map<Type, Shape>();
 
@@ -33,7 +31,6 @@ export class DataLayout {
       const [head, ...numbers] = spec.split(":");
       this.specs.set(head === "p" ? "p0" : head, numbers.map(Number));
     }
-    this.allocaSpace = Number(/(?:^|-)A(\d+)/.exec(text)?.[1] ?? 0);
   }
 
   pointerBits(space: number): number {
@@ -118,3 +115,6 @@ export class DataLayout {
     return { size: alignUp(size, align), align, offsets };
   }
 }
+
+/** A layout never changes, so modules may share one, and the sizes that it has worked out. */
+export const DEFAULT_LAYOUT = new DataLayout();

@@ -1,6 +1,6 @@
 // The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
 
-import { DataLayout } from "./layout.js";
+import { DEFAULT_LAYOUT } from "./layout.js";
 import { Op } from "./ops.js";
 import { NOWHERE, Sources } from "./sources.js";
 import { pointerType, ptr, type Type } from "./types.js";
@@ -170,7 +170,7 @@ export class Module {
   variables: Variable[] = [];
   /** Intrinsics that are ops or in `intrinsics` aren't here; a call to any other `llvm.*` is Op.Unsupported. */
   functions: Func[] = [];
-  layout = new DataLayout();
+  layout = DEFAULT_LAYOUT;
   triple = "";
   /** The integer entries of `!llvm.module.flags` that change code: `nvvm-reflect-ftz` and its kin. */
   flags: ReadonlyMap<string, number> = new Map();

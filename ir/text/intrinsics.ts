@@ -78,7 +78,8 @@ function vendor(emit: Emitter, intrinsic: Intrinsic | undefined, args: Node[]): 
 }
 
 function define(names: string, arity: number | number[], expand: Expansion): void {
-  for (const name of names.split(" ")) recipes.set(name, { arity: [arity].flat(), expand });
+  const recipe = { arity: typeof arity === "number" ? [arity] : arity, expand };
+  for (const name of names.split(" ")) recipes.set(name, recipe);
 }
 
 /** One op, over the first `kept` arguments. */

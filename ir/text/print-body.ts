@@ -144,7 +144,10 @@ export class FunctionPrinter {
         return `alloca ${typeText(node.aux as Type)}${count}, align ${alignmentOf(node.access)}${space}`;
       }
       case Op.Phi: {
-        const pairs = args.map((arg, i) => ` [ ${this.value(arg)}, ${this.label(block?.preds[i])} ]`);
+        // In the order of the blocks, which is the one that reading gives.
+        const preds = block?.preds ?? [];
+        const order = args.map((_, i) => i).sort((a, b) => preds[a]?.id - preds[b]?.id);
+        const pairs = order.map((i) => ` [ ${this.value(args[i])}, ${this.label(preds[i])} ]`);
         return `${operationHead(node)} ${typeText(type)}${pairs.join(",")}`;
       }
       case Op.Call: {

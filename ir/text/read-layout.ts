@@ -1,7 +1,7 @@
 // Checks what a text says about its encoding and its data layout, before anything relies on either.
 
 import { MAX_ADDRESS_SPACE } from "../access.js";
-import { DataLayout } from "../layout.js";
+import { DataLayout, DEFAULT_LAYOUT } from "../layout.js";
 import type { Lexer } from "./lexer.js";
 
 /** Moves to the first token. */
@@ -18,17 +18,23 @@ export function startText(lex: Lexer): void {
 const UNSIZED_SPEC = /^(?:e|m:\w|[SPG]\d+|F[in]\d+|n\d+(?::\d+)*|ni(?::\d+)+|[as]\d*(?::\d+){1,2})$/;
 const SIZED_SPEC = /^(?:[ifv][1-9]\d*|p[ue]*\d*:([1-9]\d*)):(\d+)(?::\d+){0,2}$/;
 
+/** A program's modules nearly always have one layout. */
+let latest = DEFAULT_LAYOUT;
+
 /** The string at the current token. */
 export function readLayout(lex: Lexer): DataLayout {
   let at = lex.start + 1;
   const text = lex.string();
-  if (text === "") return new DataLayout();
+  if (text === "") return DEFAULT_LAYOUT;
+  if (text === latest.text) return latest;
   for (const spec of text.split("-")) {
     if (spec === "E") lex.fail("this layout is big-endian, and GPUs are not; compile for a GPU target", at);
     if (!isValid(spec)) lex.fail(`'${spec}' is not a valid part of a data layout; correct it, or delete the line`, at);
     at += spec.length + 1;
   }
-  return new DataLayout(text);
+  // The text is rebuilt, since a slice would keep the whole file in memory.
+  latest = new DataLayout([...text].join(""));
+  return latest;
 }
 
 function isValid(spec: string): boolean {

@@ -36,7 +36,7 @@ export class Word {
   /** An attribute, a calling convention, or another word that may be skipped with its arguments. */
   isAttribute = false;
 
-  constructor(readonly text: string) {}
+  constructor(public text: string) {}
 }
 
 /** Flags that are read and then dropped. They lie above those of Flag. */
@@ -99,8 +99,7 @@ const FOREIGN_BITS = { bfloat: 16, fp128: 128, x86_fp80: 80, ppc_fp128: 128, lab
 const byText: Record<string, Word> = Object.create(null);
 
 function word(text: string): Word {
-  // A string that has been a key compares with a literal by identity, which is quicker than by letters.
-  byText[text] ??= new Word(Object.keys({ [text]: 0 })[0]);
+  byText[text] ??= new Word(text);
   return byText[text];
 }
 
@@ -144,10 +143,13 @@ for (const [i, letter] of [..."abcdefghijklmnopqrstuvwxyz0123456789_"].entries()
 export const TRIE = new Uint16Array((Object.keys(byText).join("").length + 2) * TRIE_WIDTH);
 export const WORD_OF_STATE: Word[] = [NO_WORD, NO_WORD];
 
-for (const entry of Object.values(byText)) {
+for (const text in byText) {
+  const entry = byText[text];
+  // A key compares with a literal by identity, which is quicker than by letters.
+  entry.text = text;
   let state = 1;
-  for (let i = 0; i < entry.text.length; i++) {
-    const cell = state * TRIE_WIDTH + COLUMNS[entry.text.charCodeAt(i)];
+  for (let i = 0; i < text.length; i++) {
+    const cell = state * TRIE_WIDTH + COLUMNS[text.charCodeAt(i)];
     if (TRIE[cell] === 0) TRIE[cell] = WORD_OF_STATE.push(NO_WORD) - 1;
     state = TRIE[cell];
   }

@@ -85,6 +85,15 @@ describe("LLVM accepts what is printed, and it reads back as itself", () => {
     expectRoundTrip(printed);
   });
 
+  test("phis whose edges were made in any order", () => {
+    const module = parseModule(everyForm);
+    for (const { preds, nodes } of module.functions.flatMap(({ blocks }) => blocks)) {
+      preds.reverse();
+      for (const { op, args } of nodes) if (op === Op.Phi) args.reverse();
+    }
+    expect(printModule(module)).toBe(reprint(everyForm));
+  });
+
   test("nested structs take no more room than their definitions", () => {
     const text = `%t0 = type {}\n${repeat(100, (i) => `%t${i + 1} = type { %t${i}, %t${i} }`)}\n@g = global %t100 undef`;
     const printed = reprint(text);
