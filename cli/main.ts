@@ -3,10 +3,55 @@
 
 import { Command, CommanderError, Option } from "commander";
 import { DagselError } from "../ir/diagnostics.js";
+import { OPTION_CHOICES } from "../src/options.js";
+import { WrongCall } from "./wrong-call.js";
 
 const program = new Command("dagsel").exitOverride();
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+const choice = (flags: string, description: string, choices: readonly string[]) =>
+  new Option(flags, description).choices(choices);
+
+/** A command that compiles IR. */
+function compiling(name: string): Command {
+  return program
+    .command(name)
+    .option("--cpu <cpu>", "what to compile for, such as sm_90; by default the file decides")
+    .addOption(choice("-O <level>", "-O0 skips simplification", ["0", "1", "2", "3"]))
+    .option("--link <lib.ll>", "bring in what the file uses from there; may be repeated", collect)
+    .option("--ftz", "flush f32 denormals to zero")
+    .addOption(choice("--fp-contract <when>", "fuse multiplies and adds", OPTION_CHOICES.fpContract))
+    .addOption(choice("--div <precision>", "of f32 division", OPTION_CHOICES.div))
+    .addOption(choice("--sqrt <precision>", "of f32 square roots", OPTION_CHOICES.sqrt))
+    .addOption(new Option("--march <arch>").hideHelp())
+    .addOption(new Option("--mtriple <triple>").hideHelp());
+}
+
+compiling("compile")
+  .description("compile IR to assembly")
+  .argument("<file.ll>", "- for standard input")
+  .option("-o <file>", "write there, and not to standard output")
+  .addOption(choice("--emit <form>", "assembly, a code object or machine IR", ["asm", "obj", "mir"]).default("asm"))
+  .action(async (file, flags) => (await import("./compile.js")).compile(file, flags));
+
+compiling("trace")
+  .description("show which rule chose each instruction")
+  .argument("<file.ll>", "- for standard input")
+  .option("-o <file>", "write there, and not to standard output")
+  .addOption(choice("--format <format>", "html is one page that needs nothing else", ["text", "json", "html"]))
+  .option("--why", "also the better rules that lost, and the first test that each failed")
+  .action(async (file, flags) => (await import("./trace.js")).trace(file, flags));
+
+program
+  .command("rules")
+  .description("print a target's rules, best first, and the size of their automaton")
+  .argument("[file.td]", "by default, the bundled target's")
+  .option("-I <folder>", "look for includes there", collect)
+  .option("-D <name>", "define a preprocessor name", collect)
+  .option("--cpu <cpu>", "picks the target")
+  .option("--json", "print an object with a rules array")
+  .action(async (file, flags) => (await import("./rules.js")).rules(file, flags));
 
 program
   .command("records")
@@ -17,25 +62,28 @@ program
   .option("--json", "the format of llvm-tblgen --dump-json")
   .action(async (file, flags) => (await import("./records.js")).records(file, flags));
 
-program
-  .command("run")
+compiling("run")
   .description("run a kernel, and compare its buffers with what the launch file expects")
   .argument("<file>", "a .ll or .ptx file")
   .argument("<launch.json>", "the kernel's name, grid, block and arguments")
-  .addOption(
-    new Option("--on <device>", "the IR interpreter, the simulator or a GPU")
-      .choices(["ir", "sim", "gpu"])
-      .default("sim"),
-  )
-  .option("--cpu <cpu>", "what to compile IR for")
+  .addOption(choice("--on <device>", "the IR interpreter, the simulator or a GPU", ["ir", "sim", "gpu"]).default("sim"))
   .option("--step-limit <steps>", "how many instructions a block may run on the CPU", Number)
   .option("--json", "print every buffer as JSON")
   .action(async (file, launch, flags) => (await import("./run.js")).run(file, launch, flags));
 
-program.parseAsync().catch((error: unknown) => {
+// llc writes these with one dash.
+const args = process.argv.map((arg) => arg.replace(/^--?mcpu\b/, "--cpu").replace(/^-(march|mtriple)\b/, "--$1"));
+
+// A reader that has had enough, as `head` has, is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
+program.parseAsync(args).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof DagselError) {
     console.error(error.message);
-    process.exitCode = 1;
+    process.exitCode = error instanceof WrongCall ? 2 : 1;
   } else throw error;
 });

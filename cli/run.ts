@@ -2,15 +2,14 @@
 
 import { DagselError, fail } from "../ir/diagnostics.js";
 import type { CpuDeviceOptions, Device } from "../run/device.js";
-import type { InterpreterOptions } from "../run/interpreter/index.js";
 import { type LaunchFile, parseLaunchFile } from "../run/launch/launch-file.js";
 import { describeMismatches, formatJson, formatTable } from "../run/launch/report.js";
 import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
+import type { CompileFlags } from "./compiling.js";
 import { displayName, readText, writeOutput } from "./files.js";
 
-interface RunFlags {
+interface RunFlags extends CompileFlags {
   readonly on: "ir" | "sim" | "gpu";
-  readonly cpu?: string;
   readonly json?: boolean;
   readonly stepLimit?: number;
 }
@@ -26,7 +25,7 @@ export async function run(file: string, launchPath: string, flags: RunFlags): Pr
 async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
   if (flags.on === "gpu") {
     const device = await (await import("../run/cuda/gpu.js")).cudaDevice();
-    const work = () => runPtx(device, file, launch);
+    const work = () => runPtx(device, file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
     return flags.json ? (await import("../run/cuda/native-output.js")).withNativeOutputOnStderr(work) : work();
   }
   // With --json, standard output holds nothing else.
@@ -40,20 +39,23 @@ async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): P
     },
   };
   try {
-    if (flags.on === "ir") return await interpret(file, launch, { ...options, cpu: flags.cpu });
-    return await runPtx((await import("../run/ptx/simulator.js")).ptxSimulator(options), file, launch);
+    if (flags.on === "ir") return await interpret(file, launch, flags, options);
+    return await runPtx((await import("../run/ptx/simulator.js")).ptxSimulator(options), file, launch, flags);
   } finally {
     if (lineIsOpen) printed.write("\n");
   }
 }
 
-async function interpret(file: string, launch: LaunchFile, options: InterpreterOptions): Promise<LaunchResult> {
+async function interpret(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
   if (file.endsWith(".ptx")) fail("the interpreter runs only IR; use --on sim for PTX");
-  const device = (await import("../run/interpreter/index.js")).interpreter(options);
-  return runLaunch(device, device.load(readText(file), { file: displayName(file) }), launch);
+  const module = (await import("./modules.js")).readModule(file, flags.link);
+  const device = (await import("../run/interpreter/index.js")).interpreter({ ...options, cpu: flags.cpu });
+  return runLaunch(device, device.load(module), launch);
 }
 
-async function runPtx(device: Device, file: string, launch: LaunchFile): Promise<LaunchResult> {
-  const module = device.load(readText(file), { file: displayName(file) });
-  return runLaunch(device, module, launch);
+async function runPtx(device: Device, file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
+  if (file.endsWith(".ptx")) return runLaunch(device, device.load(readText(file), { file }), launch);
+  const { assembly, kernels } = (await import("./compiling.js")).compileFile(file, flags);
+  const symbol = kernels.find(({ name }) => name === launch.kernel)?.symbol;
+  return runLaunch(device, device.load(assembly, { file: `<PTX of ${displayName(file)}>` }), launch, symbol);
 }

@@ -54,6 +54,6 @@ function formatNote(label: string, { message, location }: Note): string {
 }
 
 /** Control characters from the input must not reach a terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\t\n]/gu, "\uFFFD");
 }

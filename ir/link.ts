@@ -14,6 +14,15 @@ export function linkModule(into: Module, library: Module): void {
   new Linker(into, library).link();
 }
 
+/** The libraries may use each other, in any order. */
+export function linkModules(into: Module, libraries: readonly Module[]): void {
+  const defined = () => globalsOf(into).filter(isDefined).length;
+  for (let before = -1; libraries.length > 0 && before !== defined(); ) {
+    before = defined();
+    for (const library of libraries) linkModule(into, library);
+  }
+}
+
 const globalsOf = (module: Module): GlobalValue[] => [...module.variables, ...module.functions];
 
 function isDefined(global: GlobalValue): boolean {

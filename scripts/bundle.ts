@@ -1,6 +1,6 @@
 // Bundles the package, split by entry and command, so that each loads little more than it uses.
 
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const outdir = process.argv[2] ?? "dist";
@@ -14,7 +14,7 @@ const entries = {
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+  entryPoints: entries,
   outdir,
   bundle: true,
   splitting: true,

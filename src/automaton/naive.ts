@@ -19,8 +19,15 @@ function hasOperator(pattern: Pattern & { kind: "node" }, node: Node): boolean {
   return node.op === op && (detail === undefined || node.imm === detail);
 }
 
-/** The first test that the rule fails, in words; undefined if it matches. */
-export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCalls): string | undefined {
+export interface Failure {
+  readonly reason: string;
+  /** How many of the pattern's nodes had the right shape before it. */
+  readonly progress: number;
+}
+
+/** The first test that the rule fails; undefined if it matches. */
+export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCalls): Failure | undefined {
+  let progress = 0;
   const named = new Map<string, [Node, string]>();
 
   function shapeFailure(pattern: Pattern, node: Node): string | undefined {
@@ -56,6 +63,7 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
   function visit(pattern: Pattern, node: Node, subject: string): string | undefined {
     const say = (failure: string | undefined) => failure && `${subject} ${failure}`.trimStart();
     let failure = say(shapeFailure(pattern, node));
+    if (!failure) progress++;
     // A hook may count on the shape below its node, so operands are tried before it.
     for (const [index, arg] of pattern.kind === "node" ? pattern.args.entries() : []) {
       failure ??= visit(arg, node.args[index], subject ? `${subject}.${index}` : `operand ${index}`);
@@ -65,5 +73,8 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
 
   const failure = visit(rule.pattern, root, "");
   const feature = rule.features.find((index) => !judge.hasFeature(index));
-  return failure ?? (feature === undefined ? undefined : `needs ${calls.features[feature].description}`);
+  if (failure) return { reason: failure, progress };
+  return feature === undefined
+    ? undefined
+    : { reason: `needs ${calls.features[feature].description}`, progress: Infinity };
 }

@@ -1,16 +1,18 @@
-// A target's table: its rules with their automaton. The packed form is plain JSON, and a rule or an instruction is
-// unpacked only when it is first needed, so that a start-up pays for the few that one kernel uses.
+// A target's table: its rules with their automaton. The packed form is plain JSON.
 
 import type { HookCalls, Instruction, RegisterClass, Rule, RuleSet } from "../rules/rule.js";
 import { Matcher } from "./match.js";
+import { type PackedPool, PoolWriter, unpack } from "./pool.js";
 import type { Automaton } from "./steps.js";
 
 export interface PackedTable {
   readonly calls: HookCalls;
   readonly registerClasses: readonly RegisterClass[];
   readonly instructionNames: readonly string[];
-  readonly instructions: readonly string[];
-  readonly rules: readonly string[];
+  readonly pool: PackedPool;
+  /** These two are references into the pool. */
+  readonly instructions: readonly number[];
+  readonly rules: readonly number[];
   readonly automaton: Omit<Automaton, "code" | "children"> & Record<"code" | "children", readonly number[]>;
 }
 
@@ -18,12 +20,14 @@ export function packTable(
   { rules, instructions, registerClasses, ...calls }: RuleSet,
   automaton: Automaton,
 ): PackedTable {
+  const pool = new PoolWriter();
   return {
     calls,
+    pool: pool.packed,
     registerClasses,
     instructionNames: instructions.map(({ name }) => name),
-    instructions: instructions.map((instruction) => JSON.stringify(instruction)),
-    rules: rules.map((rule) => JSON.stringify(rule)),
+    instructions: instructions.map((instruction) => pool.add(instruction)),
+    rules: rules.map((rule) => pool.add(rule)),
     automaton: { ...automaton, code: [...automaton.code], children: [...automaton.children] },
   };
 }
@@ -57,12 +61,12 @@ export class Table {
   }
 
   rule(index: number): Rule {
-    this.unpackedRules[index] ??= JSON.parse(this.packed.rules[index]) as Rule;
+    this.unpackedRules[index] ??= unpack(this.packed.pool, this.packed.rules[index]) as Rule;
     return this.unpackedRules[index];
   }
 
   instruction(index: number): Instruction {
-    this.unpackedInstructions[index] ??= JSON.parse(this.packed.instructions[index]) as Instruction;
+    this.unpackedInstructions[index] ??= unpack(this.packed.pool, this.packed.instructions[index]) as Instruction;
     return this.unpackedInstructions[index];
   }
 

@@ -1,6 +1,7 @@
 // Rules as text, in the notation of the `.td` files.
 
-import type { HookCalls, Pattern } from "./rule.js";
+import { match } from "ts-pattern";
+import type { HookCalls, Instruction, Output, Pattern, Place, Rule } from "./rule.js";
 
 export function describePattern(pattern: Pattern, calls: HookCalls): string {
   const tests = pattern.tests.map((test) => `<${calls.nodeTests[test].record}>`).join("");
@@ -11,4 +12,33 @@ export function describePattern(pattern: Pattern, calls: HookCalls): string {
   const head = `${pattern.operator}${pattern.type === "void" ? "" : `.${pattern.type}`}${tests}${names}`;
   if (pattern.args.length === 0) return head;
   return `(${head} ${pattern.args.map((arg) => describePattern(arg, calls)).join(", ")})`;
+}
+
+/** The line to edit comes first: the outermost `defm`, then each one inside it, and last the `def`. */
+export function placesOf({ file, line, madeBy }: Rule): Place[] {
+  return [{ file, line }, ...madeBy].reverse();
+}
+
+/** What `dagsel rules` tells of a rule. */
+export function describeRule(rule: Rule, calls: HookCalls, instruction: (index: number) => Instruction) {
+  const operand = (path: readonly number[]) => {
+    const { names } = path.reduce((at, index) => (at.kind === "node" ? at.args[index] : at), rule.pattern);
+    return `$${names.find((name) => !name.includes(".")) ?? path.join(".")}`;
+  };
+  const spell = (output: Output): string =>
+    match(output)
+      .with({ kind: "instruction" }, ({ instruction: index, args }) => {
+        return `(${[instruction(index).name, args.map(spell).join(", ")].join(" ").trimEnd()})`;
+      })
+      .with({ kind: "integer" }, ({ value }) => value)
+      .with({ kind: "immediate" }, ({ path, transforms }) =>
+        transforms.reduce((text, index) => `(${calls.transforms[index].record} ${text})`, operand(path)),
+      )
+      .with({ kind: "register" }, { kind: "complex" }, ({ path }) => operand(path))
+      .exhaustive();
+  const { name, complexity, cost, commuted } = rule;
+  const [place, ...via] = placesOf(rule);
+  const requires = rule.features.map((index) => calls.features[index].description);
+  const pattern = describePattern(rule.pattern, calls);
+  return { name, ...place, via, pattern, output: spell(rule.output), requires, complexity, cost, commuted };
 }

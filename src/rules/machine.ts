@@ -70,7 +70,9 @@ export function readInstruction(def: Def, classes: readonly RegisterClass[]): In
   const twice = operands.find(({ name }, index) => operands.findIndex((other) => other.name === name) < index);
   if (twice) failAt(def, `two operands are named $${twice.name}`);
   const syntax = readSyntax(def, operands);
-  return { name: def.name, operands, resultCount: results.length, syntax, targetFlags: intField(def, "TSFlags") };
+  const variant = stringField(def, "Variant");
+  const targetFlags = intField(def, "TSFlags");
+  return { name: def.name, operands, resultCount: results.length, syntax, variant, targetFlags };
 }
 
 /** `$name` and `${name}` are operands, and `$$` is a dollar sign. */

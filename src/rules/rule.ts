@@ -76,6 +76,8 @@ export interface Instruction {
   readonly resultCount: number;
   /** The assembly text, with an index into `operands` wherever one is printed. */
   readonly syntax: readonly (string | number)[];
+  /** What its record calls this form, such as `ri`; empty if it doesn't say. */
+  readonly variant: string;
   /** `TSFlags`, which means what the target says. */
   readonly targetFlags: number;
 }

@@ -1,6 +1,6 @@
 // The TypeScript that records name where LLVM's would embed C++, and the hooks that the shared vocabulary uses.
 
-import { spaceOf } from "../../ir/access.js";
+import { Ordering, orderingOf, spaceOf } from "../../ir/access.js";
 import { constant, floatValue, isSmall, signedValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Flag } from "../../ir/ops.js";
@@ -9,8 +9,6 @@ import type { Operand } from "../machine/machine.js";
 
 /** What a ComplexPattern's hook may ask of the selector. */
 export interface OperandSource {
-  /** The node that the rule matched. */
-  readonly root: Node;
   /** The register that holds a value, which will now be computed. */
   register(node: Node): number;
   /** Notes, for the trace, a node that the operands take in. */
@@ -19,8 +17,8 @@ export interface OperandSource {
 
 export interface ComplexHook {
   /** Without it, every value fits. */
-  readonly fits?: (node: Node) => boolean;
-  readonly addOperands: (node: Node, into: Operand[], source: OperandSource) => void;
+  readonly fits?: (node: Node, argument: number) => boolean;
+  readonly addOperands: (node: Node, into: Operand[], source: OperandSource, argument: number) => void;
 }
 
 /** `S` is what the target knows of the function being compiled. `argument` is the number in `hook(3)`. */
@@ -59,6 +57,7 @@ export const standardHooks: Hooks<unknown> = {
       const value = signedValue(node);
       return value > 0n && (value & (value + 1n)) === 0n;
     },
+    isSequential: (node) => orderingOf(node.access) === Ordering.SeqCst,
   },
   transforms: {
     truncate: (node, bits) => constant(intType(bits), isSmall(node) ? node.imm : signedValue(node)),

@@ -3,15 +3,19 @@
 import { hasEffects } from "../../ir/effects.js";
 import type { Func, Node } from "../../ir/module.js";
 import type { Judge } from "../automaton/match.js";
+import type { Operand } from "../machine/machine.js";
 import type { HookCall, HookCalls } from "../rules/rule.js";
-import type { ComplexHook, Hooks } from "./hooks.js";
+import type { Hooks, OperandSource } from "./hooks.js";
 
 /** A table's hook calls with their functions looked up. */
 export class BoundHooks<S> {
   readonly features: ((subtarget: S) => boolean)[];
   readonly nodeTests: ((node: Node) => boolean)[];
   readonly transforms: ((node: Node, subtarget: S) => Node)[];
-  readonly complexPatterns: ComplexHook[];
+  readonly complexPatterns: {
+    readonly fits: (node: Node) => boolean;
+    readonly addOperands: (node: Node, into: Operand[], source: OperandSource) => void;
+  }[];
 
   constructor(calls: HookCalls, hooks: Hooks<S>) {
     const bindTest = <T>(test: (subject: T, argument: number) => boolean, { argument, negated }: HookCall) => {
@@ -23,7 +27,13 @@ export class BoundHooks<S> {
       const transform = hooks.transforms[hook];
       return (node, subtarget) => transform(node, argument, subtarget);
     });
-    this.complexPatterns = calls.complexPatterns.map(({ hook }) => hooks.complexPatterns[hook]);
+    this.complexPatterns = calls.complexPatterns.map(({ hook, argument }) => {
+      const { fits, addOperands } = hooks.complexPatterns[hook];
+      return {
+        fits: (node) => fits?.(node, argument) ?? true,
+        addOperands: (node, into, source) => addOperands(node, into, source, argument),
+      };
+    });
   }
 }
 
@@ -58,7 +68,7 @@ export class FunctionJudge<S> implements Judge {
   }
 
   fitsComplex(complex: number, node: Node): boolean {
-    return this.hooks.complexPatterns[complex].fits?.(node) ?? true;
+    return this.hooks.complexPatterns[complex].fits(node);
   }
 
   canMove(node: Node, root: Node): boolean {

@@ -11,14 +11,22 @@ import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
 import { eliminatePhis } from "../machine/phis.js";
-import { operatorName, typeName, typeNamed } from "../rules/operators.js";
+import { typeNamed } from "../rules/operators.js";
 import type { Instruction, Output, Pattern } from "../rules/rule.js";
+import { describeGap } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
 
 /** Stands in a traced compile for a rule that needs no instruction. */
-export const NO_INSTRUCTION: Instruction = { name: "COPY", operands: [], resultCount: 0, syntax: [], targetFlags: 0 };
+export const NO_INSTRUCTION: Instruction = {
+  name: "COPY",
+  operands: [],
+  resultCount: 0,
+  syntax: [],
+  variant: "",
+  targetFlags: 0,
+};
 
 export function selectFunction<S>(
   fn: Func,
@@ -31,7 +39,8 @@ export function selectFunction<S>(
 }
 
 class Selector<S> implements Selection, OperandSource {
-  root: Node;
+  /** The node that is being selected. */
+  private root: Node;
   private readonly machine: MachineFunction;
   private readonly table: Table;
   private readonly hooks: BoundHooks<S>;
@@ -103,9 +112,10 @@ class Selector<S> implements Selection, OperandSource {
     return this.machine.blocks[id];
   }
 
-  emit(name: string, operands: Operand[], purpose: string): void {
+  emit(instruction: string | Instruction, operands: Operand[], purpose: string): void {
+    const info = typeof instruction === "string" ? this.table.instructionNamed(instruction) : instruction;
     const origin = this.watcher && { cause: purpose, covers: [this.root], lost: [] };
-    this.out.push(new MachineInstr(this.table.instructionNamed(name), operands, origin));
+    this.out.push(new MachineInstr(info, operands, origin));
   }
 
   cover(node: Node): void {
@@ -152,16 +162,11 @@ class Selector<S> implements Selection, OperandSource {
 
   private applyBestRule(node: Node, result: number): void {
     const index = this.table.matcher.match(node, this.judge);
-    if (index === NO_RULE) {
-      const operands = node.args.map(({ type }) => typeName(type)).join(", ");
-      this.fail(
-        `the target's patterns have no rule for ${operatorName(node.op, node.imm)} (${operands}) → ${typeName(node.type)}`,
-      );
-    }
+    if (index === NO_RULE) this.fail(describeGap(this.table, node, this.judge));
     const { pattern, output } = this.table.rule(index);
     this.origin = this.watcher && { cause: index, covers: [], lost: this.watcher.chose(index, node, this.judge) };
     // A constant has no place in the source, so its instruction is put down to the user that needs it.
-    if (isConstant(node)) this.cover(this.root);
+    if (isConstant(node)) this.origin?.covers.push(node, this.root);
     this.takeIn(pattern, node);
     this.root = node;
     if (output.kind === "instruction") {

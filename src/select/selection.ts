@@ -7,7 +7,7 @@ import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
 import type { MachineBlock, Operand, Origin } from "../machine/machine.js";
 import { typeNamed } from "../rules/operators.js";
-import type { RegisterClass } from "../rules/rule.js";
+import type { Instruction, RegisterClass } from "../rules/rule.js";
 import type { Hooks } from "./hooks.js";
 import { BoundHooks } from "./judge.js";
 
@@ -18,7 +18,7 @@ export interface Selection {
   results(node: Node): number[];
   block(id: number): MachineBlock | undefined;
   /** `purpose` stands in the trace where a rule would. */
-  emit(instruction: string, operands: Operand[], purpose: string): void;
+  emit(instruction: string | Instruction, operands: Operand[], purpose: string): void;
   /** Refuses the node that is being selected. */
   fail(message: string): never;
 }

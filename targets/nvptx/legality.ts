@@ -64,12 +64,14 @@ function operations(sm: number): Legality["operations"] {
     ...each([Op.Aggregate, Op.ExtractElement], [v2f16]),
     ...each([Op.Load, Op.Store], memory),
     [Op.Select]: scalars,
+    [Op.Tanh]: sm >= 75 ? [f32] : [],
   };
 }
 
 const INTEGER_ATOMICS = [
   AtomicOp.Xchg,
   AtomicOp.Add,
+  AtomicOp.Sub,
   AtomicOp.And,
   AtomicOp.Or,
   AtomicOp.Xor,

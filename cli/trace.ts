@@ -1,0 +1,16 @@
+// `dagsel trace`.
+
+import { formatTrace, trace as record } from "../src/index.js";
+import { type CompileFlags, readJob } from "./compiling.js";
+import { writeOutput } from "./files.js";
+
+interface TraceFlags extends CompileFlags {
+  readonly o?: string;
+  readonly format?: "text" | "json" | "html";
+  readonly why?: boolean;
+}
+
+export function trace(file: string, flags: TraceFlags): void {
+  const { module, target, options } = readJob(file, flags);
+  writeOutput(flags.o, formatTrace(record(module, target, { ...options, why: flags.why }), flags.format));
+}

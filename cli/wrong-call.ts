@@ -1,0 +1,9 @@
+// A fault in the command line that only the command can see. It exits with 2, as the flag parser's own do.
+
+import { DagselError } from "../ir/diagnostics.js";
+
+export class WrongCall extends DagselError {
+  constructor(message: string) {
+    super([{ severity: "error", message }]);
+  }
+}

@@ -1,0 +1,44 @@
+// Packs plain data so that equal parts are stored once, and unpacks a part only when it is asked for. Rules repeat each
+// other so much that this makes a table several times smaller, and a start-up pays for the few that one kernel uses.
+
+type Atom = string | number | boolean;
+
+/** A reference is a place in `words`, or the complement of an index into `atoms`. */
+export interface PackedPool {
+  readonly atoms: readonly Atom[];
+  /** The keys of each kind of object. */
+  readonly shapes: readonly (readonly string[])[];
+  /** An object is its shape, and an array the complement of its length; then comes a reference for each member. */
+  readonly words: readonly number[];
+}
+
+export class PoolWriter {
+  readonly packed = { atoms: [] as Atom[], shapes: [] as string[][], words: [] as number[] };
+  private readonly atoms = new Map<Atom, number>();
+  private readonly shapes = new Map<string, number>();
+  private readonly parts = new Map<string, number>();
+
+  add(value: Atom | object): number {
+    const { atoms, shapes, words } = this.packed;
+    if (typeof value !== "object") return once(this.atoms, value, () => ~(atoms.push(value) - 1));
+    const keys = Array.isArray(value) ? undefined : Object.keys(value);
+    const members = Object.values(value).map((member) => this.add(member));
+    const head = keys ? once(this.shapes, keys.join(), () => shapes.push(keys) - 1) : ~members.length;
+    return once(this.parts, `${head} ${members}`, () => words.push(head, ...members) - members.length - 1);
+  }
+}
+
+function once<K>(made: Map<K, number>, key: K, make: () => number): number {
+  const value = made.get(key) ?? make();
+  made.set(key, value);
+  return value;
+}
+
+export function unpack(pool: PackedPool, reference: number): unknown {
+  const { atoms, shapes, words } = pool;
+  if (reference < 0) return atoms[~reference];
+  const head = words[reference];
+  const member = (index: number) => unpack(pool, words[reference + 1 + index]);
+  if (head < 0) return Array.from({ length: ~head }, (_, index) => member(index));
+  return Object.fromEntries(shapes[head].map((key, index) => [key, member(index)]));
+}

@@ -1,0 +1,72 @@
+// The once-per-module pipeline, from IR to assembly.
+
+import { cloneModule } from "../ir/clone.js";
+import { linkModules } from "../ir/link.js";
+import { linkMaths } from "../ir/maths/link.js";
+import type { Module } from "../ir/module.js";
+import { applyFloatOptions, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
+import { prepareModule } from "../ir/passes/prepare.js";
+import { simplifyModule } from "../ir/passes/simplify.js";
+import { parseModule } from "../ir/text/parser.js";
+import { legalize } from "./legalize/legalize.js";
+import type { MachineFunction } from "./machine/machine.js";
+import { checkOptions } from "./options.js";
+import type { SelectionWatcher } from "./select/selection.js";
+import type { Backend, CompileResult, Listener, Target } from "./target.js";
+
+export interface CompileOptions extends FloatOptions {
+  /** The name that diagnostics give the text. */
+  readonly file?: string;
+  /** False skips simplification, as `-O0` does. */
+  readonly optimize?: boolean;
+  /** Modules from which to bring in what the input uses and doesn't define. */
+  readonly link?: readonly (string | Module)[];
+}
+
+/** What a trace or a dump adds to a compile. */
+export interface Observer {
+  readonly watcher?: SelectionWatcher;
+  /** Sees the module as it was written, less what nothing uses. */
+  prepared?(module: Module, backend: Backend): void;
+  /** Sees a function's machine IR, and may then hear its instructions printed. */
+  selected(machine: MachineFunction): Listener | undefined;
+}
+
+/** Compiles IR to assembly. It throws a DagselError for a fault in the input, and leaves a module argument unchanged. */
+export function compile(input: string | Module, target: Target, options: CompileOptions = {}): CompileResult {
+  checkOptions(input, target, options);
+  return runPipeline(loadModule(input, options), target, options);
+}
+
+/** It uses the module up. */
+export function runPipeline(
+  module: Module,
+  target: Target,
+  options: CompileOptions,
+  observer?: Observer,
+): CompileResult {
+  const backend = target.open(module);
+  prepareModule(module, { reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key) });
+  observer?.prepared?.(module, backend);
+  applyFloatOptions(module, options);
+  linkMaths(module, (node) => backend.hasMaths(node));
+  if (options.optimize ?? true) simplifyModule(module, backend.legality);
+  for (const fn of module.functions) {
+    if (fn.blocks.length === 0) continue;
+    backend.lowerCalls(fn);
+    legalize(fn, module, backend.legality);
+    const machine = backend.select(fn, observer?.watcher);
+    backend.emit(machine, observer?.selected(machine));
+  }
+  return backend.finish();
+}
+
+/** A module that the caller may change, with its libraries linked in. */
+export function loadModule(input: string | Module, { file, link = [] }: CompileOptions): Module {
+  const module = typeof input === "string" ? parseModule(input, { file }) : cloneModule(input);
+  linkModules(
+    module,
+    link.map((library) => (typeof library === "string" ? parseModule(library, { file: "<library>" }) : library)),
+  );
+  return module;
+}

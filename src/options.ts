@@ -1,0 +1,29 @@
+// Refuses a wrong call from untyped JavaScript, where a misspelled option would silently change the arithmetic.
+
+import { fail } from "../ir/diagnostics.js";
+import { Module } from "../ir/module.js";
+
+export const OPTION_CHOICES = {
+  fpContract: ["off", "on", "fast"],
+  div: ["approx", "full", "ieee"],
+  sqrt: ["approx", "ieee"],
+  ftz: [true, false],
+  optimize: [true, false],
+} as const;
+
+const isInput = (value: unknown) => typeof value === "string" || value instanceof Module;
+
+export function checkOptions(input: unknown, target: { readonly open?: unknown } | undefined, options: object): void {
+  if (!isInput(input)) fail("the input must be IR as a string, or a module");
+  if (typeof target?.open !== "function") fail('the target must be a value such as nvptx({ cpu: "sm_90" })');
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || name === "file") continue;
+    if (name === "link") {
+      if (!Array.isArray(value) || !value.every(isInput)) fail("the option link must be an array of modules or texts");
+      continue;
+    }
+    if (!Object.hasOwn(OPTION_CHOICES, name)) fail(`there is no option named ${name}`);
+    const choices: readonly unknown[] = OPTION_CHOICES[name as keyof typeof OPTION_CHOICES];
+    if (!choices.includes(value)) fail(`the option ${name} must be one of ${choices.join(", ")}`);
+  }
+}

@@ -1,0 +1,62 @@
+// What the pipeline asks of a target.
+
+import type { Diagnostic } from "../ir/diagnostics.js";
+import type { Func, Module, Node } from "../ir/module.js";
+import type { Table } from "./automaton/table.js";
+import type { Legality } from "./legalize/legality.js";
+import type { MachineBlock, MachineFunction, MachineInstr } from "./machine/machine.js";
+import type { SelectionWatcher } from "./select/selection.js";
+
+/** A machine to compile for, as `nvptx()` gives one. */
+export interface Target {
+  readonly name: string;
+  /** @internal */
+  readonly table: Table;
+  /** @internal */
+  open(module: Module): Backend;
+}
+
+export interface Kernel {
+  /** Its name in the IR. */
+  readonly name: string;
+  /** What to launch: the name, unless the assembly cannot spell that. */
+  readonly symbol: string;
+  readonly params: readonly KernelParam[];
+  /** The static shared memory that it and its callees use. */
+  readonly sharedBytes: number;
+}
+
+export interface KernelParam {
+  /** Its name in the IR, or its position if it has none. */
+  readonly name: string;
+  /** As the IR spells it; for a `byval` pointer, the type that it points to. */
+  readonly type: string;
+  /** These three are in bytes. */
+  readonly size: number;
+  readonly align: number;
+  readonly offset: number;
+}
+
+export interface CompileResult {
+  readonly assembly: string;
+  readonly kernels: readonly Kernel[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** Hears each instruction as it is printed. */
+export type Listener = (block: MachineBlock, instruction: MachineInstr, text: string) => void;
+
+/** One module's compile. The last four steps run in this order, the first three once for each function. */
+export interface Backend {
+  readonly cpu: string;
+  readonly legality: Legality;
+  /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
+  reflect(key: string): number;
+  /** Whether an exp, a log or their kin is one instruction, and so needs no library. */
+  hasMaths(node: Node): boolean;
+  /** Replaces parameters, results and arguments by what the calling convention makes of them. */
+  lowerCalls(fn: Func): void;
+  select(fn: Func, watcher: SelectionWatcher | undefined): MachineFunction;
+  emit(machine: MachineFunction, listener: Listener | undefined): void;
+  finish(): CompileResult;
+}

@@ -1,0 +1,52 @@
+// A table's rules as a trace tells of them, and why the better ones lost.
+
+import type { Node } from "../../ir/module.js";
+import type { Op } from "../../ir/ops.js";
+import { operatorIn } from "../automaton/build.js";
+import type { Judge } from "../automaton/match.js";
+import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
+import type { Table } from "../automaton/table.js";
+import type { Origin } from "../machine/machine.js";
+import { describePattern, placesOf } from "../rules/describe.js";
+import type { TraceRule } from "./format.js";
+
+export class RuleBook {
+  private readonly described = new Map<number, TraceRule>();
+  private readonly byOp: number[][] = [];
+
+  constructor(private readonly table: Table) {}
+
+  describe(index: number): TraceRule {
+    let described = this.described.get(index);
+    if (!described) {
+      const rule = this.table.rule(index);
+      const [place, ...via] = placesOf(rule);
+      described = { name: rule.name, ...place, pattern: describePattern(rule.pattern, this.table.calls), via };
+      this.described.set(index, described);
+    }
+    return described;
+  }
+
+  /** The rules for this kind of node that rank above the one chosen. Of a rule's forms, the one that got furthest counts. */
+  losers(chosen: number, node: Node, judge: Judge): Origin["lost"] {
+    const { table } = this;
+    const furthest = new Map<string, Failure & { index: number }>();
+    for (const index of this.rulesFor(node.op)) {
+      if (index >= chosen) break;
+      const rule = table.rule(index);
+      const failure = isRival(rule, node) && firstFailure(rule, node, judge, table.calls);
+      if (failure && failure.progress > (furthest.get(rule.name)?.progress ?? -1)) {
+        furthest.set(rule.name, { ...failure, index });
+      }
+    }
+    furthest.delete(table.rule(chosen).name);
+    return Array.from(furthest.values(), ({ index, reason }) => [index, reason]);
+  }
+
+  private rulesFor(op: Op): readonly number[] {
+    this.byOp[op] ??= this.table
+      .rules()
+      .flatMap(({ pattern }, index) => (pattern.kind === "node" && operatorIn(pattern).op === op ? index : []));
+    return this.byOp[op];
+  }
+}

@@ -1,0 +1,60 @@
+// What users' selection tests call. Nothing that these give depends on where a line stands in a file.
+
+import { Module } from "../../ir/module.js";
+import type { CompileOptions } from "../compile.js";
+import type { Target } from "../target.js";
+import { traceAsText } from "./text.js";
+import { type TraceOptions, trace } from "./trace.js";
+
+export interface SelectedRule {
+  readonly rule: string;
+  /** That of the last instruction that the rule made. */
+  readonly variant: string;
+}
+
+/** One entry for each choice that a rule made, in the order of the code. */
+export function selectedRules(input: string | Module, target: Target, options?: CompileOptions): SelectedRule[] {
+  const choices = new Map<number, SelectedRule>();
+  for (const { blocks } of trace(input, target, options).functions) {
+    for (const { choice, rule, variant } of blocks.flatMap(({ instructions }) => instructions)) {
+      choices.delete(choice);
+      if (rule) choices.set(choice, { rule: rule.name, variant });
+    }
+  }
+  return [...choices.values()];
+}
+
+/** The trace as text, without files and lines. */
+export function traceSnapshot(input: string | Module, target: Target, options?: TraceOptions): string {
+  return traceAsText(trace(input, target, options), false);
+}
+
+export interface CoverageCase {
+  readonly input: string | Module;
+  /** Each replaces the one that the whole call was given. */
+  readonly target?: Target;
+  readonly options?: CompileOptions;
+}
+
+export interface RuleCoverage {
+  /** How often each rule was chosen, for those that were. */
+  readonly selected: Readonly<Record<string, number>>;
+  /** The names of the target's other rules, sorted. */
+  readonly missed: readonly string[];
+}
+
+export function ruleCoverage(
+  inputs: Iterable<string | Module | CoverageCase>,
+  target: Target,
+  options?: CompileOptions,
+): RuleCoverage {
+  const counts = new Map<string, number>();
+  for (const item of inputs) {
+    const one: CoverageCase = typeof item === "string" || item instanceof Module ? { input: item } : item;
+    for (const { rule } of selectedRules(one.input, one.target ?? target, one.options ?? options)) {
+      counts.set(rule, (counts.get(rule) ?? 0) + 1);
+    }
+  }
+  const names = new Set(target.table.rules().map(({ name }) => name));
+  return { selected: Object.fromEntries(counts), missed: [...names].filter((name) => !counts.has(name)).sort() };
+}

@@ -1,0 +1,53 @@
+// A trace as text: each instruction, then the IR that it covers, then the rules that lost.
+
+import { printable } from "../../ir/diagnostics.js";
+import type { Trace, TraceInstruction } from "./format.js";
+
+const ASSEMBLY_WIDTH = 44;
+const NAMES_SHOWN = 3;
+
+/** Without `places`, nothing in the text depends on where a line stands in any file. */
+export function traceAsText({ functions, ir }: Trace, places: boolean): string {
+  const lines: string[] = [];
+  for (const { name, blocks } of functions) {
+    lines.push(`@${name}`);
+    for (const block of blocks) {
+      lines.push(`${block.name}:`);
+      const lastOfChoice = new Map(block.instructions.map((instruction) => [instruction.choice, instruction]));
+      for (const instruction of block.instructions) {
+        lines.push(...assemblyLines(instruction, places));
+        if (lastOfChoice.get(instruction.choice) !== instruction) continue;
+        for (const { text, location } of instruction.covers.map((index) => ir[index])) {
+          lines.push(`      covers ${text}${places && location ? `  ; ${location.file}:${location.line}` : ""}`);
+        }
+        for (const [reason, names] of lossesOf(instruction)) lines.push(`      ${reason}, so not ${listed(names)}`);
+      }
+    }
+    lines.push("");
+  }
+  return printable(lines.join("\n"));
+}
+
+function assemblyLines({ assembly, rule, purpose, variant, registerClasses }: TraceInstruction, places: boolean) {
+  const [first, ...rest] = (assembly.trim() || "(no instruction)").split(/\s*\n\s*/);
+  const facts = [
+    rule?.name ?? `(${purpose})`,
+    variant,
+    registerClasses.join(","),
+    places && rule ? `${rule.file}:${rule.line}` : "",
+  ];
+  return [`  ${first.padEnd(ASSEMBLY_WIDTH)} ${facts.filter(Boolean).join("  ")}`, ...rest.map((line) => `  ${line}`)];
+}
+
+/** The names of the rules that lost, by reason. */
+export function lossesOf({ lost = [] }: TraceInstruction): [reason: string, names: string[]][] {
+  const groups = new Map<string, string[]>();
+  for (const { rule, reason } of lost) groups.set(reason, [...(groups.get(reason) ?? []), rule.name]);
+  return [...groups];
+}
+
+/** The plainest rules come last, and say most. */
+export function listed(names: readonly string[]): string {
+  const others = names.length - NAMES_SHOWN;
+  return others > 1 ? `${names.slice(others).reverse().join(", ")} or ${others} more` : names.toReversed().join(", ");
+}

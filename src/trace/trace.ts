@@ -1,0 +1,115 @@
+// Records a compile's choices. An untraced compile pays nothing for this.
+
+import { CONSTANT, type Module, type Node } from "../../ir/module.js";
+import { NOWHERE } from "../../ir/sources.js";
+import { FunctionPrinter } from "../../ir/text/printer.js";
+import { type CompileOptions, loadModule, type Observer, runPipeline } from "../compile.js";
+import type { MachineFunction, Origin } from "../machine/machine.js";
+import { checkOptions } from "../options.js";
+import { operatorName, typeName } from "../rules/operators.js";
+import type { SelectionWatcher } from "../select/selection.js";
+import type { Backend, Listener, Target } from "../target.js";
+import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode } from "./format.js";
+import { RuleBook } from "./rules.js";
+import { variantOf } from "./variant.js";
+
+export interface TraceOptions extends CompileOptions {
+  /** Also find the better rules that lost, and the first test that each failed. */
+  readonly why?: boolean;
+}
+
+/** Compiles the input, and tells which rule chose each instruction. */
+export function trace(input: string | Module, target: Target, { why, ...options }: TraceOptions = {}): Trace {
+  checkOptions(input, target, options);
+  const recorder = new Recorder(new RuleBook(target.table), why ?? false);
+  runPipeline(loadModule(input, options), target, options, recorder);
+  const { cpu, ir, functions } = recorder;
+  return { version: 1, target: target.name, cpu, ir, functions };
+}
+
+type Choice = Omit<TraceInstruction, "assembly" | "instruction" | "variant" | "registerClasses">;
+
+class Recorder implements Observer {
+  cpu = "";
+  readonly ir: TraceLine[] = [];
+  readonly functions: TraceFunction[] = [];
+  /** Whatever an instruction becomes keeps its position, so that leads back to its line. */
+  private readonly lineAt = new Map<number, number>();
+  private readonly choices = new Map<Origin, Choice>();
+  readonly watcher: SelectionWatcher = {
+    chose: (rule, node, judge) => (this.why ? this.rules.losers(rule, node, judge) : []),
+  };
+
+  constructor(
+    private readonly rules: RuleBook,
+    private readonly why: boolean,
+  ) {}
+
+  prepared({ functions, sources }: Module, { cpu }: Backend): void {
+    this.cpu = cpu;
+    const add = (kind: TraceLine["kind"], text: string, at = NOWHERE) => {
+      const place = sources.locate(at);
+      if (at !== NOWHERE && !this.lineAt.has(at)) this.lineAt.set(at, this.ir.length);
+      this.ir.push({ kind, text, ...(place && { location: { file: place.file, line: place.line } }) });
+    };
+    for (const fn of functions.filter(({ blocks }) => blocks.length > 0)) {
+      const printer = new FunctionPrinter(fn);
+      add("function", `@${fn.name}`, fn.at);
+      for (const param of fn.params) add("parameter", printer.instruction(param), param.at);
+      for (const block of fn.blocks) {
+        add("block", `${printer.nameOf(block)}:`);
+        for (const node of block.nodes) add("instruction", printer.instruction(node), node.at);
+      }
+    }
+  }
+
+  selected({ source, blocks, classOf, registerClasses }: MachineFunction): Listener {
+    const printer = new FunctionPrinter(source);
+    const traced = blocks.map((block) => ({
+      name: printer.nameOf(block.source),
+      instructions: [] as TraceInstruction[],
+    }));
+    this.functions.push({ name: source.name, blocks: traced });
+    return (block, instruction, assembly) => {
+      const registers = instruction.operands.filter((operand) => typeof operand === "number");
+      traced[block.source.id].instructions.push({
+        assembly,
+        instruction: instruction.info.name,
+        variant: variantOf(instruction),
+        registerClasses: registers.map((register) => registerClasses[classOf[register]].name),
+        ...this.choiceOf(instruction.origin as Origin, printer),
+      });
+    };
+  }
+
+  private choiceOf(origin: Origin, printer: FunctionPrinter): Choice {
+    let choice = this.choices.get(origin);
+    if (choice) return choice;
+    const { cause, lost } = origin;
+    const covered = [...new Set(origin.covers)];
+    const lines = new Set(covered.flatMap(({ at }) => this.lineAt.get(at) ?? []));
+    const byRule = typeof cause === "number";
+    choice = {
+      choice: this.choices.size,
+      ...(byRule ? { rule: this.rules.describe(cause) } : { purpose: cause }),
+      covers: [...lines].sort((a, b) => a - b),
+      nodes: byRule ? graphOf(covered, printer) : [],
+      ...(byRule && this.why && { lost: lost.map(([rule, reason]) => ({ rule: this.rules.describe(rule), reason })) }),
+    };
+    this.choices.set(origin, choice);
+    return choice;
+  }
+}
+
+/** A constant's rule covers the constant alone; the user that follows it says only where it is needed. */
+function graphOf(covered: readonly Node[], printer: FunctionPrinter): TraceNode[] {
+  const [root] = covered;
+  const text = (node: Node) => printer.value(node);
+  if (root.id === CONSTANT)
+    return [{ operation: operatorName(root.op, 0), type: typeName(root.type), operands: [text(root)] }];
+  return covered.map(({ op, imm, type, args }) => ({
+    operation: operatorName(op, imm),
+    type: typeName(type),
+    operands: args.map((arg) => (covered.includes(arg) ? covered.indexOf(arg) : text(arg))),
+  }));
+}

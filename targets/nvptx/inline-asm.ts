@@ -1,0 +1,121 @@
+// Inline PTX: its constraints, the widths that they ask of the operands, and its template as an instruction.
+
+import { undef } from "../../ir/constants.js";
+import type { Emitter } from "../../ir/emitter.js";
+import type { Func, InlineAsm, Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
+import type { Operand } from "../../src/machine/machine.js";
+import type { Instruction } from "../../src/rules/rule.js";
+import type { Selection } from "../../src/select/selection.js";
+import type { Unit } from "./unit.js";
+
+/** The width of the register that each letter asks for. */
+const WIDTHS: Readonly<Record<string, number | undefined>> = { b: 1, c: 16, h: 16, r: 32, f: 32, l: 64, N: 64, d: 64 };
+const IMMEDIATE = /^[ni]$/;
+/** What the text uses is unknown. Unless the function's features say, this serves the `.sync` instructions. */
+const ASSUMED_VERSION = 63;
+
+interface Constraints {
+  readonly outputs: readonly string[];
+  /** A number ties an input to that output. */
+  readonly inputs: readonly string[];
+}
+
+function readConstraints({ constraints }: InlineAsm): Constraints {
+  const all = constraints.split(",").filter((item) => item !== "" && !item.startsWith("~"));
+  return {
+    outputs: all.filter((item) => item.startsWith("=")).map((item) => item.replace(/^=&?/, "")),
+    inputs: all.filter((item) => !item.startsWith("=")),
+  };
+}
+
+/** Gives each operand and result the integer type of its constraint. Returns the value that replaces the node. */
+export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | undefined {
+  const { layout } = unit.module;
+  const { outputs, inputs } = readConstraints(node.aux as InlineAsm);
+  const types = node.type === voidType ? [] : node.type.kind === Kind.Struct ? node.type.fields : [node.type];
+  if (outputs.length !== types.length || inputs.length !== node.args.length) {
+    unit.fail("the constraints of this inline assembly don't match its results and operands", node.at);
+  }
+  unit.needVersion(statedVersion(emit.fn) ?? ASSUMED_VERSION);
+
+  const holder = (letter: string, type: Type): Type => {
+    const width = WIDTHS[letter] ?? unit.fail(`the inline assembly constraint '${letter}' is not supported`, node.at);
+    const resizes = type.kind === Kind.Int || type.kind === Kind.Pointer;
+    if (type.isAggregate || (resizes ? type.bits > width : layout.bitsOf(type) !== width)) {
+      unit.fail(`the constraint '${letter}' asks for ${width} bits, which cannot hold ${type}`, node.at);
+    }
+    return type.kind === Kind.Float ? type : intType(width);
+  };
+  const held = types.map((type, index) => holder(outputs[index], type));
+  const args = node.args.map((arg, index) => {
+    const letter = inputs[index];
+    if (IMMEDIATE.test(letter)) return arg;
+    const tied = /^\d+$/.test(letter) ? Number(letter) : -1;
+    const type = holder(outputs[tied] ?? letter, arg.type);
+    return emit.cast(Op.BitCast, convert(emit, arg, type), held[tied] ?? type);
+  });
+  const asm = emit.append(Op.Asm, node.type.kind === Kind.Struct ? structType(held) : (held[0] ?? voidType), args);
+  asm.aux = node.aux;
+  if (node.type.kind !== Kind.Struct) return types.length > 0 ? convert(emit, asm, node.type) : undefined;
+  return types.reduce((whole, type, index) => {
+    const member = convert(emit, emit.extractValue(asm, index), type);
+    const insert = emit.append(Op.InsertValue, node.type, [whole, member]);
+    insert.aux = [index];
+    return insert;
+  }, undef(node.type));
+}
+
+function convert(emit: Emitter, value: Node, type: Type): Node {
+  if (value.type.kind === Kind.Pointer) return emit.cast(Op.PtrToInt, value, type);
+  if (type.kind === Kind.Pointer) return emit.cast(Op.IntToPtr, value, type);
+  return value.type.kind === Kind.Int && type.kind === Kind.Int
+    ? emit.resize(value, type)
+    : emit.cast(Op.BitCast, value, type);
+}
+
+function statedVersion({ attributes }: Func): number | undefined {
+  const version = /\+ptx(\d\d)\b/.exec(attributes.get("target-features") ?? "");
+  return version ? Number(version[1]) : undefined;
+}
+
+/** `copy` names the instruction that copies a value of a type. */
+export function selectInlineAsm(node: Node, selection: Selection, copy: (type: Type) => string): void {
+  const { inputs } = readConstraints(node.aux as InlineAsm);
+  const operands: Operand[] = selection.results(node);
+  const resultCount = operands.length;
+  node.args.forEach((arg, index) => {
+    const letter = inputs[index];
+    if (IMMEDIATE.test(letter)) {
+      if (arg.op !== Op.Const && arg.op !== Op.Global) selection.fail(`the constraint '${letter}' needs a constant`);
+      operands.push(arg);
+    } else if (Object.hasOwn(WIDTHS, letter)) operands.push(selection.register(arg));
+    else {
+      const tied = operands[Number(letter)];
+      selection.emit(copy(arg.type), [tied, selection.register(arg)], "tied operand");
+      operands.push(tied);
+    }
+  });
+  const plain = { name: "", registerClass: -1, width: 1, printMethod: "", spellings: [] };
+  const info: Instruction = {
+    name: "INLINE_ASM",
+    operands: operands.map(() => plain),
+    resultCount,
+    syntax: readTemplate(node, operands.length, selection),
+    variant: "",
+    targetFlags: 0,
+  };
+  selection.emit(info, operands, "inline assembly");
+}
+
+function readTemplate(node: Node, count: number, selection: Selection): (string | number)[] {
+  const pieces = (node.aux as InlineAsm).template.split(/\$(\$|\d+|\{[^}]*\}|)/);
+  return pieces.map((piece, index) => {
+    if (index % 2 === 0 || piece === "$") return piece;
+    // Labels belong to their function, so a node's id is unique enough.
+    if (piece === "{:uid}") return String(node.id);
+    const operand = Number(/^\{?(\d+)(?:\}|$)/.exec(piece)?.[1]);
+    return operand < count ? operand : selection.fail(`'$${piece}' is not an operand of this inline assembly`);
+  });
+}

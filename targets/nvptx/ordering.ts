@@ -1,0 +1,51 @@
+// The memory model: what an access's ordering and scope become in PTX.
+
+import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../ir/access.js";
+import type { Node } from "../../ir/module.js";
+import { Flag, Op } from "../../ir/ops.js";
+import { Space } from "../../ir/types.js";
+
+// The numbers index the spellings of `Semantics` in patterns/nvptx/Memory.td: these two, then each order in each scope.
+const PLAIN = 0;
+const VOLATILE = 1;
+const SCOPES = 4;
+
+enum Order {
+  Unstated,
+  Relaxed,
+  Acquire,
+  Release,
+  AcqRel,
+}
+
+/** A cluster is a scope from sm_90 on. One thread has no scope of its own, and takes its block's. */
+export function scopeIndex(node: Node, sm: number): number {
+  const scope = scopeOf(node.access);
+  return scope === Scope.Cluster && sm < 90 ? Scope.Device : Math.min(scope, Scope.Block);
+}
+
+/** The fence that a sequentially consistent access also needs comes from `needsLeadingFence`. */
+export function semanticsIndex(node: Node, sm: number): number {
+  const space = spaceOf(node.access);
+  // No other thread can write these, and PTX has no qualifiers for them.
+  if (space !== Space.Generic && space !== Space.Global && space !== Space.Shared) return PLAIN;
+  const isUpdate = node.op === Op.AtomicRMW || node.op === Op.CmpXchg;
+  if (orderingOf(node.access) === Ordering.None) return node.flags & Flag.Volatile ? VOLATILE : PLAIN;
+  if (sm < 70 && !isUpdate) return VOLATILE;
+  return 2 + SCOPES * (sm < 70 ? Order.Unstated : orderOf(node)) + scopeIndex(node, sm);
+}
+
+function orderOf({ op, access, imm }: Node): Order {
+  const ordering = orderingOf(access);
+  const onFailure = op === Op.CmpXchg ? imm : Ordering.None;
+  const acquires = (it: Ordering) => it === Ordering.Acquire || it >= Ordering.AcqRel;
+  const releases = ordering >= Ordering.Release && op !== Op.Load;
+  if (op !== Op.Store && (acquires(ordering) || acquires(onFailure))) return releases ? Order.AcqRel : Order.Acquire;
+  return releases ? Order.Release : Order.Relaxed;
+}
+
+/** No PTX access is sequentially consistent by itself. */
+export function needsLeadingFence({ op, access, imm }: Node): boolean {
+  if (op === Op.CmpXchg && imm === Ordering.SeqCst) return true;
+  return op >= Op.Load && op <= Op.CmpXchg && orderingOf(access) === Ordering.SeqCst;
+}

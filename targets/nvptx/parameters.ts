@@ -1,0 +1,96 @@
+// Turns a function's parameters into loads from parameter space, at the start of its entry block.
+
+import { makeAccess } from "../../ir/access.js";
+import { constant } from "../../ir/constants.js";
+import { isPlainAccess } from "../../ir/effects.js";
+import { Emitter } from "../../ir/emitter.js";
+import { CONSTANT, type Func, type Node, type ParamAttributes } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { i64, Kind, pointerType, Space, type Type, voidType } from "../../ir/types.js";
+import { resolveArgs } from "../../ir/uses.js";
+import { PARAM_SPACE } from "./legality.js";
+import type { Slot } from "./slots.js";
+import type { Unit } from "./unit.js";
+
+/** The driver's limit, and the later one, which needs sm_70 and PTX 8.1. */
+const KERNEL_PARAM_BYTES = 4096;
+const LARGE_KERNEL_PARAM_BYTES = 32764;
+
+export function lowerParameters(unit: Unit, fn: Func): void {
+  const { params } = unit.signature(fn);
+  const last = params.at(-1)?.described;
+  if (fn.isKernel && last) checkKernelParamBytes(unit, fn, last.offset + last.size);
+  const inPlace = readOnlyByValues(fn);
+  const emit = new Emitter(fn);
+  const { nodes } = emit.block;
+  emit.block.nodes = [];
+  fn.params.forEach((param, index) => {
+    const slot = params[index];
+    const { address } = unit.paramVariable(slot.symbol, slot);
+    const { byval, align = 1 } = param.aux as ParamAttributes;
+    emit.at = param.at;
+    if (!byval) param.replacement = loadSlot(emit, slot, address, param.type);
+    else if (inPlace.has(param)) param.replacement = address;
+    else {
+      const copy = emit.append(Op.Alloca, pointerType(Space.Private), []);
+      copy.aux = byval;
+      copy.access = makeAccess(Math.max(align, slot.align));
+      copyBytes(emit, copy, address, unit.module.layout.sizeOf(byval), slot.align, slot.align);
+      const generic = param.type === copy.type ? copy : emit.cast(Op.AddrSpaceCast, copy, pointerType());
+      param.replacement = emit.cast(Op.AddrSpaceCast, generic, param.type);
+    }
+  });
+  fn.params = [];
+  emit.block.nodes = emit.block.nodes.concat(nodes);
+  for (const block of fn.blocks) for (const node of block.nodes) resolveArgs(node);
+}
+
+export function loadSlot(emit: Emitter, slot: Slot, address: Node, type: Type): Node {
+  return emit.cast(Op.Trunc, emit.load(slot.type, address, slot.align), type);
+}
+
+export function storeSlot(emit: Emitter, slot: Slot, address: Node, value: Node, { extend }: ParamAttributes): void {
+  emit.store(emit.cast(extend === "signext" ? Op.SExt : Op.ZExt, value, slot.type), address, slot.align);
+}
+
+/** As bytes, since a copy must keep what a union has in another member's padding. */
+export function copyBytes(emit: Emitter, to: Node, from: Node, size: number, toAlign: number, fromAlign: number): void {
+  const copy = emit.append(Op.MemCpy, voidType, [to, from, constant(i64, size)]);
+  copy.access = makeAccess(toAlign);
+  copy.imm = fromAlign;
+}
+
+function checkKernelParamBytes(unit: Unit, fn: Func, size: number): void {
+  const limit = unit.cpu.sm >= 70 ? LARGE_KERNEL_PARAM_BYTES : KERNEL_PARAM_BYTES;
+  if (size > limit) {
+    unit.fail(`the parameters of @${fn.name} take ${size} bytes, past the limit of ${limit}; pass a pointer`, fn.at);
+  }
+  if (size > KERNEL_PARAM_BYTES) unit.needVersion(81);
+}
+
+/**
+ * The `byval` parameters that are only loaded from, which need no copy. It moves their GEPs to parameter space.
+ * Only a kernel may have the address of a parameter in a register, so elsewhere the offsets must be constant.
+ */
+function readOnlyByValues(fn: Func): Set<Node> {
+  const readOnly = new Set(fn.params.filter((param) => (param.aux as ParamAttributes).byval));
+  if (readOnly.size === 0) return readOnly;
+  const roots = new Map([...readOnly].map((param) => [param, param]));
+  const nodes = fn.blocks.flatMap((block) => block.nodes);
+  const steps = ({ op, type, args }: Node) =>
+    op === Op.GEP && type.kind === Kind.Pointer && (fn.isKernel || args.slice(1).every(isNearConstant));
+  for (const node of nodes) {
+    const root = steps(node) && roots.get(node.args[0]);
+    if (root) roots.set(node, root);
+  }
+  for (const node of nodes) {
+    if (roots.has(node) || (node.op === Op.Load && isPlainAccess(node))) continue;
+    for (const arg of node.args) if (arg.id !== CONSTANT) readOnly.delete(roots.get(arg) as Node);
+  }
+  for (const [node, root] of roots) if (readOnly.has(root)) node.type = pointerType(PARAM_SPACE);
+  return readOnly;
+}
+
+function isNearConstant({ op, aux, imm }: Node): boolean {
+  return op === Op.Const && aux === undefined && imm >= 0 && imm < 2 ** 16;
+}

@@ -1,0 +1,53 @@
+// Puts the module's text together, and describes its kernels.
+
+import { alignUp } from "../../ir/layout.js";
+import { Func, type GlobalValue, Variable } from "../../ir/module.js";
+import { Space } from "../../ir/types.js";
+import type { CompileResult, Kernel } from "../../src/target.js";
+import { alignmentOfVariable, printVariables } from "./print-variables.js";
+import type { Unit } from "./unit.js";
+
+/** More than this has to be dynamic. */
+const MAX_STATIC_SHARED_BYTES = 48 * 1024;
+
+export function printModule(unit: Unit, functions: ReadonlyMap<Func, string>): CompileResult {
+  const variables = printVariables(unit);
+  const kernels = [...functions.keys()].filter((fn) => fn.isKernel).map((fn) => describeKernel(unit, fn));
+  const header = `.version ${(unit.version / 10).toFixed(1)}\n.target ${unit.cpu.name}\n.address_size 64\n`;
+  const parts = [header, ...prototypes(unit, functions), variables, ...functions.values()];
+  return { assembly: parts.filter((part) => part !== "").join("\n"), kernels, warnings: unit.warnings };
+}
+
+/** For each function that is named before its definition, or has none. */
+function prototypes(unit: Unit, functions: ReadonlyMap<Func, string>): string[] {
+  const defined = new Set<GlobalValue>();
+  const early = new Set<Func>();
+  for (const user of [...unit.module.variables, ...functions.keys()]) {
+    defined.add(user);
+    for (const target of unit.references.get(user) ?? []) {
+      if (target instanceof Func && !defined.has(target)) early.add(target);
+    }
+  }
+  return [...early].map((fn) => `${unit.signature(fn).heading};\n`);
+}
+
+function describeKernel(unit: Unit, kernel: Func): Kernel {
+  const params = unit.signature(kernel).params.map(({ described }) => described);
+  return { name: kernel.name, symbol: unit.names.of(kernel), params, sharedBytes: sharedBytesOf(unit, kernel) };
+}
+
+/** A function whose address is taken may be called, so every reference counts. */
+function sharedBytesOf({ module, references }: Unit, kernel: Func): number {
+  const reached = new Set<GlobalValue>([kernel]);
+  let bytes = 0;
+  for (const global of reached) {
+    for (const target of references.get(global) ?? []) reached.add(target);
+    if (!(global instanceof Variable) || global.space !== Space.Shared || !global.initializer) continue;
+    bytes = alignUp(bytes, alignmentOfVariable(module, global)) + module.layout.sizeOf(global.type);
+    if (bytes > MAX_STATIC_SHARED_BYTES) {
+      const cause = `@${global.name} takes the shared memory of @${kernel.name} to ${bytes} bytes, past 48 KiB`;
+      module.sources.fail(`${cause}; declare it external, and give its size at launch`, global.at);
+    }
+  }
+  return bytes;
+}

@@ -1,0 +1,74 @@
+// A function's heading in PTX, and a kernel's parameters as a launch must lay them out.
+
+import { alignUp } from "../../ir/layout.js";
+import type { Func, Linkage, Module, ParamAttributes } from "../../ir/module.js";
+import { voidType } from "../../ir/types.js";
+import type { KernelParam } from "../../src/target.js";
+import type { Names } from "./names.js";
+import { declare, type Slot, slotFor } from "./slots.js";
+
+interface Parameter extends Slot {
+  readonly symbol: string;
+  readonly extend: ParamAttributes["extend"];
+  readonly described: KernelParam;
+}
+
+export interface Signature {
+  readonly params: readonly Parameter[];
+  readonly result: Slot | undefined;
+  /** From the linkage to the closing bracket. */
+  readonly heading: string;
+}
+
+export const RESULT = "$result";
+
+export const LINKAGE_WORDS: Readonly<Record<Linkage, string>> = {
+  external: ".visible ",
+  weak: ".weak ",
+  discardable: ".weak ",
+  internal: "",
+};
+
+export function signatureOf({ layout }: Module, fn: Func, names: Names): Signature {
+  const symbol = names.of(fn);
+  let end = 0;
+  const params = fn.params.map((param, index) => {
+    const attributes = param.aux as ParamAttributes;
+    const slot = slotFor(layout, param.type, attributes, fn.isKernel);
+    const { size, align } = slot;
+    const offset = alignUp(end, align);
+    end = offset + size;
+    const type = String(attributes.byval ?? param.type);
+    const described = { name: String(param.name === "" ? index : param.name), type, size, align, offset };
+    return { ...slot, symbol: names.claim(`${symbol}_param_${index}`), extend: attributes.extend, described };
+  });
+  const result = fn.result === voidType ? undefined : slotFor(layout, fn.result, {}, false);
+  const linkage = fn.blocks.length === 0 ? ".extern " : LINKAGE_WORDS[fn.linkage];
+  const kind = fn.isKernel ? ".entry" : result ? `.func (${declare(result, RESULT)})` : ".func";
+  const list = params.map((param) => `\n\t${declare(param, param.symbol)}`).join(",");
+  return { params, result, heading: `${linkage}${kind} ${symbol}(${list}${list && "\n"})` };
+}
+
+/** In the order of preference, since PTX takes only one of the first two. */
+const BOUNDS = [
+  ["nvvm.reqntid", ".reqntid"],
+  ["nvvm.maxntid", ".maxntid"],
+  ["nvvm.minctasm", ".minnctapersm"],
+  ["nvvm.maxnreg", ".maxnreg"],
+];
+
+/** A kernel's launch bounds, each on a line of its own. */
+export function launchBounds({ sources }: Module, { attributes, isKernel, at }: Func): string {
+  let text = "";
+  for (const [attribute, directive] of isKernel ? BOUNDS : []) {
+    const value = attributes.get(attribute);
+    if (value === undefined || (directive === ".maxntid" && text !== "")) continue;
+    const numbers = value.split(",").map((part) => part.trim());
+    const most = directive.endsWith("ntid") ? 3 : 1;
+    if (numbers.length > most || !numbers.every((part) => /^[1-9]\d{0,8}$/.test(part))) {
+      sources.fail(`"${attribute}" must be ${most > 1 ? "up to three positive numbers" : "a positive number"}`, at);
+    }
+    text += `${directive} ${numbers.join(", ")}\n`;
+  }
+  return text;
+}

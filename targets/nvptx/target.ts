@@ -1,0 +1,74 @@
+// The NVPTX target over a table of rules.
+
+import { produce } from "immer";
+import type { Func, Module } from "../../ir/module.js";
+import { Flag, Op } from "../../ir/ops.js";
+import { flushesDenormals } from "../../ir/passes/float-options.js";
+import { NOWHERE } from "../../ir/sources.js";
+import { f32, Space, type Type } from "../../ir/types.js";
+import type { Table } from "../../src/automaton/table.js";
+import type { Legality } from "../../src/legalize/legality.js";
+import type { RegisterClass } from "../../src/rules/rule.js";
+import { selectFunction } from "../../src/select/select.js";
+import { Isa } from "../../src/select/selection.js";
+import type { Backend, Target } from "../../src/target.js";
+import { byHand } from "./control.js";
+import { type Cpu, cpuNamed, cpuOf } from "./cpus.js";
+import { hooks, type Subtarget } from "./hooks.js";
+import { nvptxLegality } from "./legality.js";
+import { lowerFunction } from "./lower.js";
+import { printFunction } from "./print-function.js";
+import { printModule } from "./print-module.js";
+import { Unit } from "./unit.js";
+
+export interface NvptxOptions {
+  /** Such as `sm_90`. Without it the module's `target-cpu` decides, and with neither it is `sm_75`. */
+  readonly cpu?: string;
+}
+
+export function nvptxOver(table: Table): (options?: NvptxOptions) => Target {
+  const copyClass = ({ name }: RegisterClass) => `COPY_${name}`;
+  const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
+  const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), copyClass);
+  return ({ cpu } = {}) => {
+    const chosen = cpu === undefined ? undefined : cpuNamed(cpu);
+    return { name: "nvptx", table, open: (module) => openBackend(isa, module, chosen ?? cpuOf(module)) };
+  };
+}
+
+const legalities = new Map<number, Legality>();
+
+function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu): Backend {
+  const { sm } = cpu;
+  if (module.layout.pointerBits(Space.Generic) !== 64 || module.layout.pointerBits(Space.Global) !== 64) {
+    module.sources.fail(
+      "the data layout has 32-bit pointers, which no GPU from sm_60 on uses; target nvptx64",
+      NOWHERE,
+    );
+  }
+  const legality = legalities.get(sm) ?? nvptxLegality(sm);
+  legalities.set(sm, legality);
+  const plain: Subtarget = { sm, flushes: { 16: false, 32: false } };
+  const texts = new Map<Func, string>();
+  let made: Unit | undefined;
+  // Passes add and drop globals, so names wait until the first function is lowered.
+  const unit = () => (made ??= new Unit(module, cpu));
+  return {
+    cpu: cpu.name,
+    legality,
+    reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
+    hasMaths: ({ op, type, flags }) => op === Op.Tanh && type === f32 && (flags & Flag.Approximate) !== 0 && sm >= 75,
+    lowerCalls: (fn) => lowerFunction(unit(), fn),
+    select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(plain, fn), module.sources, watcher),
+    emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), machine, listener)),
+    finish: () => printModule(unit(), texts),
+  };
+}
+
+function subtargetOf(plain: Subtarget, fn: Func): Subtarget {
+  const widths = [16, 32].filter((bits) => flushesDenormals(fn, bits));
+  if (widths.length === 0) return plain;
+  return produce(plain, ({ flushes }) => {
+    for (const bits of widths) flushes[bits] = true;
+  });
+}

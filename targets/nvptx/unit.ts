@@ -1,0 +1,62 @@
+// What the parts of the back end share while they compile one module.
+
+import type { Diagnostic } from "../../ir/diagnostics.js";
+import { type Func, type GlobalValue, type Module, Variable } from "../../ir/module.js";
+import type { Cpu } from "./cpus.js";
+import { PARAM_SPACE } from "./legality.js";
+import { Names } from "./names.js";
+import { type Signature, signatureOf } from "./signature.js";
+import type { Slot } from "./slots.js";
+
+export class Unit {
+  readonly names: Names;
+  readonly warnings: Diagnostic[] = [];
+  /** The globals that each function's code, or each variable's initialiser, names. */
+  readonly references = new Map<GlobalValue, Set<GlobalValue>>();
+  /** The lowest PTX version that serves so far. */
+  version: number;
+  private readonly signatures = new Map<Func, Signature>();
+  private readonly warned = new Set<GlobalValue>();
+
+  constructor(
+    readonly module: Module,
+    readonly cpu: Cpu,
+  ) {
+    this.names = new Names(module);
+    this.version = cpu.firstVersion;
+  }
+
+  /** It is kept, since lowering takes a function's parameters away. */
+  signature(fn: Func): Signature {
+    let signature = this.signatures.get(fn);
+    if (!signature) {
+      signature = signatureOf(this.module, fn, this.names);
+      this.signatures.set(fn, signature);
+    }
+    return signature;
+  }
+
+  /** The variable in parameter space that a slot is. */
+  paramVariable(symbol: string, { type, align }: Slot): Variable {
+    const variable = new Variable(symbol, type, PARAM_SPACE);
+    variable.align = align;
+    this.names.keep(variable);
+    return variable;
+  }
+
+  needVersion(version: number): void {
+    if (version > this.version) this.version = version;
+  }
+
+  /** Only the first warning about a global is kept. */
+  warn(about: GlobalValue, message: string, at: number): void {
+    if (this.warned.has(about)) return;
+    this.warned.add(about);
+    const location = this.module.sources.locate(at);
+    this.warnings.push({ severity: "warning", message, ...(location && { location }) });
+  }
+
+  fail(message: string, at: number): never {
+    return this.module.sources.fail(message, at);
+  }
+}
