@@ -49,6 +49,7 @@ export function freeze(emit: Lowering, value: Node): Node {
   if (op === Op.Undef) return zero(type);
   const hasParts = op === Op.Aggregate && (id === COMPOSITE || (id === CONSTANT && !emit.target.isRegister(type)));
   if (!hasParts) return value;
+  checkSpread(emit, type);
   return composite(
     type,
     partsOf(emit, value).map((part) => freeze(emit, part)),

@@ -40,7 +40,7 @@ export function repeat(emit: Lowering, initial: Node[], body: (values: Node[]) =
     addIncoming(emit, phi, next[index]);
   }
   const exit = emit.fn.addBlock();
-  emit.branch(phiArgument(again), head, exit);
+  emit.branch(again, head, exit);
   emit.block = exit;
   return next;
 }

@@ -3,6 +3,7 @@
 import type { Node } from "../../ir/module.js";
 import { OP_COUNT, Op } from "../../ir/ops.js";
 import { i1, intType, Kind, type Type } from "../../ir/types.js";
+import { FloatCondition } from "../../ir/variants.js";
 import type { Legality } from "./legality.js";
 
 /** What decides whether a node of some op is legal. */
@@ -23,6 +24,11 @@ for (const op of [Op.ICmp, Op.FCmp, Op.IsFPClass]) TESTS[op] = Test.Operand;
 for (const op of [Op.AddrSpaceCast, Op.Freeze, Op.SCmp, Op.UCmp, Op.FMulAdd]) TESTS[op] = Test.Other;
 TESTS[Op.Select] = Test.Choice;
 TESTS[Op.ExtractElement] = Test.Lane;
+
+/** `fcmp true` and `fcmp false` are constants, and need no rule. */
+export function ignoresOperands(op: Op, condition: number): boolean {
+  return op === Op.FCmp && (condition === FloatCondition.False || condition === FloatCondition.True);
+}
 
 const known = new WeakMap<Legality, Coverage>();
 
@@ -81,12 +87,12 @@ export class Coverage {
   }
 
   /** Whether a rule covers a computation as it stands. */
-  covers({ op, type, args }: Node): boolean {
+  covers({ op, type, args, imm }: Node): boolean {
     switch (TESTS[op]) {
       case Test.Result:
         return this.has(op, type);
       case Test.Operand:
-        return this.has(op, args[0].type);
+        return this.has(op, args[0].type) && !ignoresOperands(op, imm);
       case Test.Pair:
         return this.converts(op, args[0].type, type);
       case Test.Choice:

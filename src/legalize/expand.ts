@@ -1,13 +1,14 @@
 // Sends each node that no rule covers to its expansion: by its op, or else by the kind of its type.
 
 import { Ordering, orderingOf } from "../../ir/access.js";
-import { undef } from "../../ir/constants.js";
+import { constant, undef } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { OP_NAMES, Op } from "../../ir/ops.js";
 import { Kind, structType, type Type, voidType } from "../../ir/types.js";
 import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
 import { atomic } from "./atomics.js";
 import { floatToFloat, floatToInteger, floatToIntegerSaturating, integerToFloat } from "./conversions.js";
+import { ignoresOperands } from "./coverage.js";
 import { lowerFloat, multiplyAdd } from "./floats.js";
 import { lowerInteger } from "./integers.js";
 import type { Expansion, Lowering } from "./lowering.js";
@@ -84,6 +85,7 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   if (type.kind === Kind.Vector || args[0].type.kind === Kind.Vector) return lanewise(emit, node);
   checkSupported(emit, type);
   checkSupported(emit, args[0].type);
+  if (ignoresOperands(op, node.imm)) return constant(type, node.imm);
   const scalar = SCALAR[op];
   if (scalar) return scalar(emit, node);
   if (args[0].type.kind === Kind.Pointer) return pointers.comparePointers(emit, node);

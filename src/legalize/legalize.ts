@@ -35,7 +35,9 @@ function legalizeBlock(emit: Lowering, block: Block, phis: Node[]): Block {
   block.nodes = [];
   block.succs = [];
   emit.block = block;
-  for (const node of nodes) {
+  // Letting go of each node frees the composites that only it used.
+  nodes.reverse();
+  for (let node = nodes.pop(); node !== undefined; node = nodes.pop()) {
     emit.at = node.at;
     let value: Node;
     if (node.op === Op.Phi) {

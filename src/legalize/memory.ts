@@ -14,15 +14,20 @@ import {
   inMemory,
   isInMemory,
   isTargetSpace,
+  MAX_SPREAD_BYTES,
   partOffset,
   partsOf,
   partTypes,
+  refuseSize,
   refuseType,
 } from "./parts.js";
 import { addressOf, frameObject } from "./pointers.js";
 import { fieldsOf } from "./split.js";
 import { fromLanes, fromPieces, lanesOf, piecesOf } from "./vectors.js";
 import { regroup } from "./widths.js";
+
+/** About how many plain stores a transfer is worth, in the time that it takes to compile. */
+const TRANSFER_COST = 64;
 
 const TUPLE_LENGTHS = [16, 8, 4, 3, 2];
 
@@ -77,13 +82,18 @@ export function store(emit: Lowering, node: Node): undefined {
   const align = alignmentOf(node.access);
   const cells: Cell[] = [];
   const values: Node[] = [];
+  // Parts may be shared, so a short text can describe any number of them.
+  let room = 4 * MAX_SPREAD_BYTES;
   const cut = (part: Node, offset: number): void => {
+    if (--room < 0) refuseSize(emit, value.type);
     const { op, type } = part;
     const here = alignAt(align, offset);
     if (isInMemory(part)) {
       const to = emit.offset(pointer, offset);
+      room -= TRANSFER_COST;
       transfer(emit, Op.MemCpy, type, to, here, part.args[0], alignmentOf(part.access), node.flags);
     } else if (isLarge(emit.layout, type) && (op === Op.Zero || op === Op.Undef)) {
+      room -= TRANSFER_COST;
       if (op === Op.Zero)
         transfer(emit, Op.MemSet, type, emit.offset(pointer, offset), here, constant(i8, 0), 0, node.flags);
     } else if (type.isAggregate) {

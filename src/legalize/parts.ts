@@ -16,7 +16,10 @@ const FAN_OUT = 16;
 export const MAX_SPREAD_BYTES = 1 << 18;
 
 export function checkSpread(emit: Lowering, type: Type): void {
-  if (!type.isAggregate || emit.layout.sizeOf(type) <= MAX_SPREAD_BYTES) return;
+  if (type.isAggregate && emit.layout.sizeOf(type) > MAX_SPREAD_BYTES) refuseSize(emit, type);
+}
+
+export function refuseSize(emit: Lowering, type: Type): never {
   emit.refuse(
     `a ${type} is too large for registers (over ${MAX_SPREAD_BYTES} bytes); keep it in memory and use its address`,
   );
@@ -109,7 +112,10 @@ function newPart(emit: Lowering, value: Node, type: Type, index: number): Node {
     case Op.Zero:
       return zero(type);
     case Op.Const:
-      return constant(type, signedValue(value) >> BigInt(index * type.bits));
+      return constant(
+        type,
+        BigInt.asUintN(emit.layout.bitsOf(value.type), signedValue(value)) >> BigInt(index * type.bits),
+      );
     case Op.Global:
       return constantNode(Op.Global, type, [], value.aux);
     case Op.Load: {

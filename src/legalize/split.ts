@@ -74,8 +74,8 @@ const shift: Expansion = (emit, { op, type, args: [value, by] }) => {
   }
   const bits = emit.resize(emit.binary(Op.And, amount, word.bits - 1), word);
   const shifted = words.map((own, index) => {
-    const next = words[index + toward] ?? fill;
-    if (next === fill) return emit.binary(op, own, bits);
+    const next: Node | undefined = words[index + toward];
+    if (!next) return emit.binary(op, own, bits);
     return op === Op.Shl ? emit.make(Op.FShl, word, [own, next, bits]) : emit.make(Op.FShr, word, [next, own, bits]);
   });
   return fromWords(emit, type, shifted);

@@ -14,7 +14,7 @@ import { runKernel } from "../interpreter/run-kernel.js";
 import { checkLegal } from "./check-legal.js";
 import { LEGALITIES } from "./legalities.js";
 
-/** Stands in for a target's ABI: a pointer parameter arrives as an integer. */
+/** Stands in for a target's ABI: pointer parameters and results are integers. */
 function lowerParameters(fn): void {
   const [entry] = fn.blocks;
   const { nodes } = entry;
@@ -25,6 +25,7 @@ function lowerParameters(fn): void {
     else old.replacement = emit.cast(Op.IntToPtr, fn.addParam(intType(64)), old.type);
   }
   entry.nodes = entry.nodes.concat(nodes);
+  if (fn.result.kind === Kind.Pointer) fn.result = intType(64);
 }
 
 export function legalized(text: string, legality: Legality = LEGALITIES.sm_90) {

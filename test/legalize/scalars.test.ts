@@ -120,3 +120,7 @@ test("the widest integer", async () => {
     await same("i1024", [float], call("fptoui.sat", "i1024", [float]), options);
   }
 });
+
+test("a constant whose top word is its own sign shifts right", async () => {
+  await same("i128", ["i7"], "%n = zext i7 %a to i128\n%r = ashr i128 18374686479671623680, %n");
+});
