@@ -1,0 +1,36 @@
+// The ways to compile and run a random program, each of which must leave the same bytes as the program as written.
+
+import { ptxSimulator } from "../../run/ptx/simulator.js";
+import { compile } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+import { inScratchFolder, runPeer } from "../peers.js";
+import type { Trial } from "./check.js";
+import { SHAPE } from "./reference.js";
+
+export const CPUS = ["sm_60", "sm_75", "sm_90"];
+
+/** Far more than any program needs, and soon reached by one that was miscompiled. */
+const STEP_LIMIT = 50_000_000;
+/** The oldest GPU that every ptxas knows. It takes PTX for older ones too. */
+const OLDEST_ASSEMBLED = 75;
+
+function assemble(assembly: string, cpu: string): void {
+  const arch = Number.parseInt(cpu.slice(3), 10) < OLDEST_ASSEMBLED ? `sm_${OLDEST_ASSEMBLED}` : cpu;
+  inScratchFolder((folder) => runPeer("ptxas", [`-arch=${arch}`, "-O0", "-o", `${folder}/out`, "-"], assembly));
+}
+
+/** Without simplification and with it, each time for the one of the cpus that the seed picks. */
+export function compiled(seed: number, cpus: readonly string[] = CPUS, ptxas = false): Trial[] {
+  return [false, true].map((optimize, index) => {
+    const cpu = cpus[(seed + index) % cpus.length];
+    return {
+      name: `--cpu ${cpu}${optimize ? "" : " -O0"}`,
+      run({ text, args }) {
+        const { assembly } = compile(text, nvptx({ cpu }), { optimize });
+        if (ptxas) assemble(assembly, cpu);
+        return runKernel(ptxSimulator({ cpu, stepLimit: STEP_LIMIT }), assembly, args, SHAPE);
+      },
+    };
+  });
+}
