@@ -1,4 +1,4 @@
-// Runs the example language as its users do, with the package's names leading to the sources.
+// Runs the example language as its users do, against the built package.
 
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -12,7 +12,7 @@ function toy(source: string, width: number) {
   return inScratchFolder((folder) => {
     const [program, picture] = [`${folder}/program.toy`, `${folder}/out.png`];
     writeFileSync(program, source);
-    const tsx = ["node_modules/tsx/dist/cli.mjs", "--tsconfig", "examples/tsconfig.json"];
+    const tsx = ["--import", "tsx"];
     const { status, stdout, stderr } = node(...tsx, "examples/toy/main.ts", program, picture, "--width", `${width}`);
     return {
       status,

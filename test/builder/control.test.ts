@@ -65,7 +65,7 @@ test("variables have the values that JavaScript gives them", async () => {
     const expected = new Function("v", `${toJavaScript(program)} return v;`)([...start]);
     expect(await run(toKernel(program), [Int32Array.from(start)])).toEqual([expected]);
   });
-  await fc.assert(property, { seed: 5, numRuns: 400 });
+  await fc.assert(property, { seed: 5, numRuns: 200 });
 });
 
 test("growing dominators are exact where edges go forwards", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { types } from "../../ir/index.js";
 import { ptxSimulator } from "../../run/index.js";
-import { compile } from "../../src/index.js";
+import { compile, formatTrace, trace } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { build } from "./build.js";
@@ -34,4 +34,12 @@ test("the compiler's refusal has the source's location", () => {
   const location = { file: "toy.k", line: 9, column: 3 };
   const module = build({}, (b) => b.at(location, () => b.intrinsic("llvm.amdgcn.ds.bpermute", [0, 0])));
   expect(() => compile(module, target)).toThrow(/^toy.k:9:3: error: /);
+});
+
+test("a trace has the source's locations and names", () => {
+  const module = build({ p: ptr }, (b, { p }) => {
+    const count = b.at({ file: "toy.k", line: 12, column: 3 }, () => b.ctpop(b.load(i32, p)).named("ones"));
+    b.store(count, p);
+  });
+  expect(formatTrace(trace(module, target))).toMatch(/popc.*\n.*%ones = .*toy.k:12/);
 });

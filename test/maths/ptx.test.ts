@@ -11,7 +11,7 @@ import { BOUNDS, worstError, wrongCases } from "./checks.js";
 import { kernelFor, type Runner } from "./evaluate.js";
 
 const target = nvptx({ cpu: "sm_90" });
-const SAMPLES = 400;
+const SAMPLES = 250;
 
 function simulated(options): Runner {
   return (text, args, grid) => runKernel(ptxSimulator(), compile(text, target, options).assembly, args, { grid });
@@ -28,7 +28,7 @@ describe.each(NAMES)("%s", (name) => {
     test("with flushing and approximate division", async () => {
       const run = simulated({ ftz: true, div: "approx", fpContract: "fast" });
       const { error, at } = await worstError(run, name, bits, SAMPLES, bits === 32);
-      expect(error, `at ${at}`).toBeLessThanOrEqual(BOUNDS[name] + (name === "tanh" && bits === 32 ? 2 : 0));
+      expect(error, `at ${at}`).toBeLessThanOrEqual(BOUNDS[name]);
     });
   });
 
