@@ -1,6 +1,5 @@
 // Phis of any type, and the loops and branches that expansions need.
 
-import { constant } from "../../ir/constants.js";
 import { CONSTANT, type Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
@@ -69,8 +68,9 @@ export function count(emit: Lowering, start: Node, end: Node, step: number, body
   const [first, last] = step > 0 ? [start, end] : [end, start];
   const loop = () => {
     repeat(emit, [first], ([index]) => {
-      const next = emit.binary(Op.Add, index, constant(index.type, step));
-      body(step > 0 ? index : next);
+      if (step > 0) body(index);
+      const next = emit.binary(Op.Add, index, step);
+      if (step < 0) body(next);
       return { next: [next], again: emit.icmp(IntCondition.Ne, next, last) };
     });
     return [];

@@ -9,7 +9,7 @@ import { repeat } from "./control.js";
 import { formatOf, magnitudeBits, powerOfTwo, unpack } from "./float-bits.js";
 import type { Expansion, Lowering } from "./lowering.js";
 
-const { Oeq, Ogt, Oge, Olt, Uno } = FloatCondition;
+const { Oeq, Ogt, Oge, Olt, Ord, Ueq, Une, Uno } = FloatCondition;
 
 /** These must keep a NaN's bits, or tell a denormal from a normal value, so a wider float won't do. */
 const ON_BITS = opSet(Op.FNeg, Op.FAbs, Op.CopySign, Op.IsFPClass);
@@ -96,8 +96,20 @@ const remainder: Expansion = (emit, { type, args: [x, y] }) => {
 const POSITIVE_CLASSES = [64, 128, 256, 512, 1, 2];
 const NEGATIVE_CLASSES = [32, 16, 8, 4, 1, 2];
 
+/** The masks that are one comparison of the magnitude with infinity: NaN, infinite and finite, and their opposites. */
+const COMPARED_CLASSES: Partial<Record<number, FloatCondition>> = {
+  3: Uno,
+  516: Oeq,
+  504: Olt,
+  1020: Ord,
+  507: Une,
+  519: Ueq,
+};
+
 /** Each class is a range of the bits, so each run of wanted classes is one comparison. */
 const isInClass: Expansion = (emit, { args: [x], imm }) => {
+  const condition = COMPARED_CLASSES[imm];
+  if (condition) return emit.fcmp(condition, emit.unary(Op.FAbs, x), floatConstant(x.type, Infinity));
   const { fraction, sign, infinity } = formatOf(x.type);
   const starts = [0n, 1n, 1n << BigInt(fraction), infinity, infinity + 1n, infinity + (1n << BigInt(fraction - 1))];
   const [positive, negative] = [POSITIVE_CLASSES, NEGATIVE_CLASSES].map((classes) =>

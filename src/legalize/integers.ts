@@ -4,13 +4,13 @@
 import { constant, unsignedValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op, opSet } from "../../ir/ops.js";
-import { i1 } from "../../ir/types.js";
+import { i1, i32 } from "../../ir/types.js";
 import { IntCondition } from "../../ir/variants.js";
 import { divideSigned, divideUnsigned } from "./division.js";
 import { composite, type Expansion, type Lowering } from "./lowering.js";
 import { LOGIC, PROMOTIONS } from "./promote.js";
 import { SPLITS } from "./split.js";
-import { isOdd } from "./widths.js";
+import { isOdd, lowBits } from "./widths.js";
 
 const { Ne, Slt, Sgt, Ult, Ugt } = IntCondition;
 
@@ -79,12 +79,16 @@ const funnelShift: Expansion = (emit, { op, type, args: [high, low, by] }) => {
     return join(emit.binary(Op.Shl, high, left), emit.binary(Op.LShr, low, bits - left));
   }
   const isPowerOfTwo = (bits & (bits - 1)) === 0;
-  const amount = isPowerOfTwo ? emit.binary(Op.And, by, bits - 1) : emit.binary(Op.URem, by, bits);
-  const rest = emit.binary(Op.Sub, constant(type, bits - 1), amount);
+  const number = emit.resize(isPowerOfTwo ? by : emit.binary(Op.URem, by, bits), i32);
+  const amount = isPowerOfTwo ? lowBits(emit, number, Math.log2(bits)) : number;
+  const shift = (how: Op, value: Node, count: Node) => emit.binary(how, value, emit.resize(count, type));
+  const [toward, back] = op === Op.FShl ? [Op.Shl, Op.LShr] : [Op.LShr, Op.Shl];
+  const [kept, other] = op === Op.FShl ? [high, low] : [low, high];
+  const moved = shift(toward, kept, amount);
+  if (isPowerOfTwo && high === low)
+    return join(moved, shift(back, other, lowBits(emit, emit.negate(number), Math.log2(bits))));
   // The other value moves in two steps, since an amount of 0 would shift it by the whole width.
-  const inTwo = (shift: Op, value: Node) => emit.binary(shift, emit.binary(shift, value, 1), rest);
-  if (op === Op.FShl) return join(emit.binary(Op.Shl, high, amount), inTwo(Op.LShr, low));
-  return join(inTwo(Op.Shl, high), emit.binary(Op.LShr, low, amount));
+  return join(moved, shift(back, emit.binary(back, other, 1), emit.binary(Op.Sub, constant(i32, bits - 1), amount)));
 };
 
 /** Gives the wrapped result, and whether it differs from the true one. */
@@ -162,6 +166,18 @@ const reversing =
   (emit, { args }) =>
     pairwise(emit, args[0], unit, (low, high, size) => emit.binary(Op.Or, emit.binary(Op.Shl, low, size), high));
 
+/** In a register with a bit to spare the true result fits, and needs only clamping. */
+const clamping =
+  (op: Op, otherwise: Expansion): Expansion =>
+  (emit, node) => {
+    const { type, args } = node;
+    const wide = emit.target.narrowestWith(Op.SMin, type.bits + 1);
+    if (!wide || wide.bits > 32) return otherwise(emit, node);
+    const [a, b] = args.map((arg) => emit.cast(Op.SExt, arg, wide));
+    const end = 2 ** (type.bits - 1);
+    return emit.resize(emit.binary(Op.SMax, emit.binary(Op.SMin, emit.binary(op, a, b), end - 1), -end), type);
+  };
+
 const EXPANSIONS: Partial<Record<Op, Expansion>> = {
   [Op.UDiv]: divideUnsigned,
   [Op.URem]: divideUnsigned,
@@ -183,8 +199,8 @@ const EXPANSIONS: Partial<Record<Op, Expansion>> = {
   [Op.USubO]: withOverflow(unsignedSub),
   [Op.SMulO]: withOverflow(signedMul),
   [Op.UMulO]: withOverflow(unsignedMul),
-  [Op.SAddSat]: saturating(signedAdd),
-  [Op.SSubSat]: saturating(signedSub),
+  [Op.SAddSat]: clamping(Op.Add, saturating(signedAdd)),
+  [Op.SSubSat]: clamping(Op.Sub, saturating(signedSub)),
   [Op.SShlSat]: saturating(leftShift(Op.AShr)),
   [Op.UShlSat]: saturating(leftShift(Op.LShr), -1),
   [Op.UAddSat]: (emit, { args: [a, b] }) => emit.binary(Op.Add, emit.binary(Op.UMin, a, emit.not(b)), b),

@@ -6,7 +6,7 @@ import type { Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
 
 export interface Legality {
-  /** The types that live in one register. i1 and at least one wider integer must be here. */
+  /** The types that live in one register. docs/legalization.md lists the least that a target must have. */
   readonly registerTypes: readonly Type[];
   /** The integer that holds a pointer. A target has no address space that isn't here. */
   readonly pointerRegisters: ReadonlyMap<number, Type>;
@@ -23,6 +23,9 @@ export interface Legality {
   readonly ordersAtomics: boolean;
   /** Whether casting between this space and the generic one keeps null null with no test. */
   readonly castKeepsNull: (space: number) => boolean;
-  /** The target's own expansion of a node of register types, tried before the shared ones. What it emits is legalized too. */
+  /**
+   * The target's own expansions, tried before the shared ones: of a node of register types that no rule covers, and of the
+   * source's fences and ops from ThreadId on. What it emits with `make`, `load`, `store` and their kin is legalized too.
+   */
   readonly lower?: (node: Node, emit: Emitter) => Node | undefined;
 }

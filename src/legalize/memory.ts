@@ -58,6 +58,10 @@ export function load(emit: Lowering, node: Node): Node {
   const { type, args, access, flags } = node;
   if (isWhole(emit, Op.Load, type, access)) return keepAccess(emit, node, 0);
   const [pointer] = args;
+  if (type.kind === Kind.Pointer) {
+    const bits = emit.redraft(node, intType(emit.layout.bitsOf(type)), [pointer]);
+    return emit.fromBits(load(emit, bits), type);
+  }
   const align = alignmentOf(access);
   if (isLarge(emit.layout, type) && !isTargetSpace(pointer.type.space)) {
     const copy = frameObject(emit, type, makeAccess(Math.min(align, 16)));

@@ -100,8 +100,10 @@ export function partsOf(emit: Lowering, value: Node): Node[] {
 }
 
 export function partOf(emit: Lowering, value: Node, index: number): Node {
-  if (value.id === COMPOSITE && value.op === Op.Aggregate) return value.args[index];
-  return newPart(emit, value, partTypes(emit, value.type)[index], index);
+  const { id, op, type } = value;
+  if (id === COMPOSITE && op === Op.Aggregate) return value.args[index];
+  const part = type.kind === Kind.Pointer ? pointerRegister(emit, type.space) : partTypes(emit, type)[index];
+  return newPart(emit, value, part, index);
 }
 
 /** A part of a constant, or of a value in memory. */

@@ -55,10 +55,18 @@ function withZero(op: Op, a: Node, zero: Node, condition: IntCondition): Node | 
 }
 
 const isExtension = (op: Op) => op === Op.ZExt || op === Op.SExt || op === Op.AnyExt;
+const isResize = (op: Op) => op === Op.Trunc || isExtension(op);
+
+/** Merging goes on down a chain of resizes, and the user's may be of any length. */
+function isLongChain(value: Node): boolean {
+  let length = 0;
+  for (let link = value; isResize(link.op); link = link.args[0]) if (++length > 4) return true;
+  return false;
+}
 
 /** Two changes of width as one. */
 function resizedAgain(emit: Emitter, op: Op, type: Type, value: Node): Node | undefined {
-  if (op !== Op.Trunc && !isExtension(op)) return undefined;
+  if (!isResize(op) || isLongChain(value)) return undefined;
   if (value.op === Op.Undef) return constant(type, 0);
   const [inner] = value.args;
   if (isExtension(value.op)) {

@@ -47,8 +47,14 @@ export function fieldsOf(emit: Lowering, tuple: Node): Node[] {
   return tuple.type.fields.map((type, index) => emit.place(emit.draft(Op.ExtractValue, type, [tuple], [index])));
 }
 
+/** Two words, of which the second only repeats the first one's sign. */
+function isSignExtended([low, high, more]: Node[]): boolean {
+  return !more && high.op === Op.AShr && high.args[0] === low && isValue(high.args[1], low.type.bits - 1);
+}
+
 /** Long multiplication, to as many words as the operands have. */
 function multiplyWords(emit: Lowering, a: Node[], b: Node[]): Node[] {
+  if (isSignExtended(a) && isSignExtended(b)) return [Op.Mul, Op.MulHiS].map((op) => emit.binary(op, a[0], b[0]));
   let sum = zeros(a[0], a.length);
   for (const [row, word] of a.entries()) {
     const products = (op: Op, shift: number) => [

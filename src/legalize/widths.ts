@@ -40,6 +40,10 @@ export function resize(emit: Lowering, node: Node): Node {
   return emit.lacks(node);
 }
 
+export function lowBits(emit: Lowering, value: Node, bits: number): Node {
+  return isExtended(value, bits, Op.ZExt) ? value : emit.binary(Op.And, value, (1n << BigInt(bits)) - 1n);
+}
+
 /** Sets what is above the low `bits` as the extension would. */
 function extendInPlace(emit: Lowering, value: Node, bits: number, extension: Op): Node {
   const { type } = value;
@@ -49,8 +53,8 @@ function extendInPlace(emit: Lowering, value: Node, bits: number, extension: Op)
     const words = partsOf(emit, value);
     return composite(type, words.with(-1, extendInPlace(emit, words[words.length - 1], bits % word.bits, extension)));
   }
+  if (extension === Op.ZExt) return lowBits(emit, value, bits);
   if (isExtended(value, bits, extension)) return value;
-  if (extension === Op.ZExt) return emit.binary(Op.And, value, (1n << BigInt(bits)) - 1n);
   return emit.binary(Op.AShr, emit.binary(Op.Shl, value, type.bits - bits), type.bits - bits);
 }
 

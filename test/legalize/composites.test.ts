@@ -134,5 +134,8 @@ describe("aggregates", () => {
     const fill = `define void @f(ptr %p) {
       %v = insertvalue ${huge} zeroinitializer, i32 7, 123456789\n store ${huge} %v, ptr %p\n ret void }`;
     expect(nodesOf(fill).length).toBeLessThan(2000);
+    const choice = `define void @f(ptr %p, i1 %c) {
+      %v = select i1 %c, ${huge} zeroinitializer, ${huge} undef\n store ${huge} %v, ptr %p\n ret void }`;
+    expect(() => nodesOf(choice)).toThrow(/too large for registers/);
   });
 });

@@ -61,6 +61,15 @@ test("i8 arithmetic is extended once and narrowed once", () => {
   expect(ops).toEqual(["Load", "AnyExt", "Add", "Mul", "Xor", "Trunc", "Store", "Ret"]);
 });
 
+test("a long chain of resizes needs no deep stack", () => {
+  const links = Array.from(
+    { length: 10_000 },
+    (_, i) => `%t${i} = trunc i32 %z${i} to i8\n%z${i + 1} = zext i8 %t${i} to i32`,
+  );
+  const body = `%z0 = load i32, ptr %p\n${links.join("\n")}\n%s = add i8 %t9999, 1\nstore i8 %s, ptr %p`;
+  expect(nodesOf(inFunction(body)).filter(({ op }) => op === Op.Add)).toHaveLength(1);
+});
+
 test("an address has its constant last", () => {
   const body = `%q = getelementptr i8, ptr %p, i64 8
     %e = getelementptr {i32, i32}, ptr %q, i32 %n, i32 1

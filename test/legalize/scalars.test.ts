@@ -1,5 +1,6 @@
-import { describe, test } from "vitest";
-import { expectSame } from "./harness.js";
+import { describe, expect, test } from "vitest";
+import { Op } from "../../ir/ops.js";
+import { expectSame, nodesOf } from "./harness.js";
 
 /** `DAGSEL_THOROUGH=1` tries more widths and values. */
 const thorough = Boolean(process.env.DAGSEL_THOROUGH);
@@ -35,6 +36,7 @@ describe.for(WIDTHS)("i%i", { timeout: 300_000 }, (bits) => {
     for (const op of words("fshl fshr")) {
       await same(t, [t, t, t], call(op, t, [t, t, t]));
       await same(t, [t, t], call(op, t, [t, t], `, ${t} -1`));
+      await same(t, [t, t], `%r = call ${t} @llvm.${op}(${t} %a, ${t} %a, ${t} %b)`);
     }
   });
 
@@ -96,7 +98,7 @@ describe.for(FLOATS)("%s", { timeout: 300_000 }, (t) => {
   });
 
   test("classes, comparisons and choices", async () => {
-    for (const mask of [0, 1, 2, 3, 96, 144, 264, 516, 504, 60, 960, 0x155, 0x2aa, 0x207, 1023]) {
+    for (const mask of [0, 1, 2, 3, 96, 144, 264, 516, 504, 60, 960, 0x155, 0x2aa, 0x207, 507, 1020, 1023]) {
       await same("i1", [t], call("is.fpclass", "i1", [t], `, i32 ${mask}`));
     }
     for (const condition of words("olt une ord")) {
@@ -123,4 +125,11 @@ test("the widest integer", async () => {
 
 test("a constant whose top word is its own sign shifts right", async () => {
   await same("i128", ["i7"], "%n = zext i7 %a to i128\n%r = ashr i128 18374686479671623680, %n");
+});
+
+test("a product of sign-extended words takes two multiplications", async () => {
+  const body = "%x = sext i64 %a to i128\n%y = sext i64 %b to i128\n%r = mul i128 %x, %y";
+  await same("i128", ["i64", "i64"], body);
+  const nodes = nodesOf(`define void @f(ptr %p, i64 %a, i64 %b) {\n${body}\nstore i128 %r, ptr %p\nret void\n}`);
+  expect(nodes.map(({ op }) => Op[op])).toEqual(["Mul", "MulHiS", "Aggregate", "Store", "Ret"]);
 });
