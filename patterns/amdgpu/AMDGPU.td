@@ -1,0 +1,30 @@
+// The AMDGPU machine. docs/amdgpu.md tells how these records fit together.
+
+include "../Target.td"
+
+include "Families.td"
+include "Registers.td"
+include "Operands.td"
+include "Names.td"
+include "Pseudo.td"
+
+include "ScalarFormats.td"
+include "Scalar.td"
+include "ScalarMemory.td"
+
+include "VectorFormats.td"
+include "VectorForms.td"
+include "VOP1.td"
+include "VOP2.td"
+include "VOPC.td"
+include "VOP3.td"
+include "VOP3P.td"
+include "VOPD.td"
+include "Matrix.td"
+
+include "MemoryFormats.td"
+include "DS.td"
+include "Buffer.td"
+include "Flat.td"
+
+include "Graphics.td"

@@ -1,0 +1,154 @@
+// The graphics formats, on gfx600 and gfx803, with a few instructions each.
+
+class Graphics<string unit, Encoding si, Encoding vi> : Format<unit, [si, vi] # !listsplat(NoEncoding, 5)>;
+
+class Both<int opcode> {
+  list<int> Opcodes = [opcode, opcode] # !listsplat(__, 5);
+}
+
+// Typed buffers: the instruction gives the data's format.
+
+class MTBUF<bit vi> : BufferFields<"MTBUF", 0b111010> {
+  bits<7> format;
+  let Inst{18...15} = !if(vi, op{3...0}, {op{2...0}, addr64});
+  let Inst{25...19} = format;
+  let Inst{54} = slc;
+}
+
+defvar DataFormats = ["INVALID", "8", "16", "8_8", "32", "16_16", "10_11_11", "11_11_10", "10_10_10_2", "2_10_10_10",
+  "8_8_8_8", "32_32", "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"];
+defvar NumberFormats = ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "", "FLOAT"];
+foreach d = !range(DataFormats) in
+  foreach n = [0, 1, 2, 3, 4, 5, 7] in {
+    defvar value = !add(d, !shl(n, 4));
+    defvar data = !strconcat("BUF_DATA_FORMAT_", DataFormats[d]);
+    defvar number = !strconcat("BUF_NUM_FORMAT_", NumberFormats[n]);
+    if !eq(n, 0) then def : Name<"format", "format:[" # data # "]", value>;
+    if !eq(d, 1) then def : Name<"format", "format:[" # number # "]", value>;
+    def : Name<"format", "format:[" # data # "," # number # "]", value>;
+  }
+foreach value = 0...127 in def : Name<"format", "format:" # value, value>;
+def DataFormat : Choice<"format", 1>;
+
+defvar MTBUFFormat = Graphics<"VMEM", MTBUF<false>, MTBUF<true>>;
+foreach i = 0...3 in {
+  defvar channels = !substr("xyzw", 0, !add(i, 1));
+  defvar data = Data<!mul(!add(i, 1), 32)>.Class;
+  let mayLoad = true in
+    defm TBUFFER_LOAD_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_load_format_" # channels, (outs data:$vdata), (ins),
+      CachePolicy, Both<i>.Opcodes, [], MTBUFFormat, (ins DataFormat:$format)>;
+  let mayStore = true in
+    defm TBUFFER_STORE_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_store_format_" # channels, (outs), (ins data:$vdata),
+      CachePolicy, Both<!add(i, 4)>.Opcodes, [], MTBUFFormat, (ins DataFormat:$format)>;
+}
+
+// Images. The data have one register for each bit of dmask (_V1 to _V4). The length of the address (_A1 to _A4) is not
+// encoded: the image's descriptor decides it.
+
+def MIMG : Encoding<"MIMG"> {
+  bits<7> op;
+  bits<8> vdata;
+  bits<8> vaddr;
+  bits<7> srsrc;
+  bits<7> ssamp;
+  bits<4> dmask;
+  bit unorm;
+  bit glc;
+  bit slc;
+  bit r128;
+  bit da;
+  bits<64> Inst = {0b000000, ssamp{6...2}, srsrc{6...2}, vdata, vaddr, 0b111100, slc, op, 0b00, r128, da, glc, unorm, dmask,
+    0b00000000};
+}
+
+def ChannelMask : Modifier<"channels", "dmask">;
+foreach name = ["unorm", "r128", "da"] in def !toupper(name) : Flag<name>;
+
+multiclass Image<string mnemonic, int opcode, bit stores = false, bit samples = false> {
+  foreach channels = 1...4 in
+    foreach coordinates = 1...4 in {
+      defvar data = RunOf<"VReg", !mul(channels, 32)>.Class;
+      let Operation = NAME, Uses = [EXEC], mayLoad = !not(stores), mayStore = stores in
+      def _V#channels#_A#coordinates : Pseudo<mnemonic, Both<opcode>.Opcodes, Graphics<"VMEM", MIMG, MIMG>,
+        !if(stores, (outs), (outs data:$vdata)),
+        !con(!if(stores, (ins data:$vdata), (ins)), (ins RunOf<"VReg", !mul(coordinates, 32)>.Class:$vaddr, SReg_256:$srsrc),
+             !if(samples, (ins SReg_128:$ssamp), (ins)),
+             (ins ChannelMask:$dmask, UNORM:$unorm, GLC:$glc, SLC:$slc, R128:$r128, DA:$da)),
+        "$vdata, $vaddr, $srsrc" # !if(samples, ", $ssamp", "")>;
+    }
+}
+
+defm IMAGE_LOAD : Image<"image_load", 0>;
+defm IMAGE_LOAD_MIP : Image<"image_load_mip", 1>;
+defm IMAGE_STORE : Image<"image_store", 8, stores = true>;
+defm IMAGE_SAMPLE : Image<"image_sample", 32, samples = true>;
+defm IMAGE_SAMPLE_L : Image<"image_sample_l", 36, samples = true>;
+
+// Interpolation of a pixel's attributes.
+
+class VINTRP<bits<6> prefix> : Encoding<"VINTRP"> {
+  bits<2> op;
+  bits<8> vdst;
+  bits<8> src0;
+  bits<8> attribute;
+  bits<32> Inst = {prefix, vdst, op, attribute, src0};
+}
+
+foreach i = 0...32 in
+  foreach channel = 0...3 in def : Name<"attribute", "attr" # i # "." # !substr("xyzw", channel, 1), !add(!mul(i, 4), channel)>;
+defm : Enumeration<"parameter", "", ["p10", "p20", "p0"]>;
+def Attribute : Immediate<"named", "attribute">;
+def Parameter : Immediate<"named", "parameter">;
+
+class Interpolate<string mnemonic, int opcode, dag inputs>
+    : Pseudo<mnemonic, Both<opcode>.Opcodes, Graphics<"VALU", VINTRP<0b110010>, VINTRP<0b110101>>, (outs VReg_32:$vdst),
+             !con(inputs, (ins Attribute:$attribute)), "$vdst, $src0, $attribute"> {
+  let Suffix = "_e32";
+  let ResultType = f32;
+  let Uses = [EXEC, M0];
+}
+
+def V_INTERP_P1_F32 : Interpolate<"v_interp_p1_f32", 0, (ins VOnly_f32:$src0)>;
+def V_INTERP_P2_F32 : Interpolate<"v_interp_p2_f32", 1, (ins VReg_32:$old, VOnly_f32:$src0)> {
+  let Constraints = "$old = $vdst";
+}
+def V_INTERP_MOV_F32 : Interpolate<"v_interp_mov_f32", 2, (ins Parameter:$src0)>;
+
+// Exports. The opcode is the mask of the channels that are not `off`. With compr, a register holds two channels.
+
+class EXP<bits<6> prefix> : Encoding<"EXP"> {
+  bits<4> op;
+  bits<6> target;
+  bits<8> src0;
+  bits<8> src1;
+  bits<8> src2;
+  bits<8> src3;
+  bit compr;
+  bit done;
+  bit vm;
+  bits<64> Inst = {src3, src2, src1, src0, prefix, 0b0000000000000, vm, done, compr, target, op};
+}
+
+foreach i = 0...7 in def : Name<"target", "mrt" # i, i>;
+def : Name<"target", "mrtz", 8>;
+def : Name<"target", "null", 9>;
+foreach i = 0...3 in def : Name<"target", "pos" # i, !add(12, i)>;
+foreach i = 0...31 in def : Name<"target", "param" # i, !add(32, i)>;
+def ExportTarget : Immediate<"named", "target">;
+def Done : Flag<"done">;
+def ValidMask : Flag<"vm">;
+def Compressed : SetFlag<"compr">;
+
+class Export<int mask, bit compressed>
+    : Pseudo<"exp", Both<mask>.Opcodes, Graphics<"EXPORT", EXP<0b111110>, EXP<0b110001>>, (outs), (ins), ""> {
+  defvar sources = !foreach(i, !range(4), !if(!and(mask, !shl(1, i)), "src" # !if(compressed, !div(i, 2), i), ""));
+  defvar names = !filter(name, ["src0", "src1", "src2", "src3"], !not(!empty(!filter(source, sources, !eq(source, name)))));
+  let InOperandList = !con((ins ExportTarget:$target), !dag(ins, !listsplat(VReg_32, !size(names)), names), (ins Done:$done),
+    !if(compressed, (ins Compressed:$compr), (ins)), (ins ValidMask:$vm));
+  let OperandText = "$target " # !interleave(!foreach(source, sources, !if(!empty(source), "off", "$" # source)), ", ");
+  let Operation = "EXP";
+  let Uses = [EXEC];
+}
+
+foreach mask = 0...15 in def EXP_#mask : Export<mask, false>;
+foreach mask = [0b0011, 0b1100, 0b1111] in def EXP_COMPR_#!cast<int>(mask) : Export<mask, true>;

@@ -1,0 +1,118 @@
+// How the values of immediates and modifiers are spelled.
+
+// Of several names for one value, the first is printed.
+class Name<string group, string text, int value, list<Family> families = AllFamilies> {
+  string Group = group;
+  string Text = text;
+  int Value = value;
+  list<Family> Families = families;
+}
+
+// Names for 0, 1, 2 and so on.
+multiclass Enumeration<string group, string prefix, list<string> texts> {
+  foreach value = !range(texts) in def : Name<group, prefix # texts[value], value>;
+}
+
+// One part of a packed immediate, written name(value). The group with its own name, if any, spells its values.
+class Counter<string group, string name, list<int> positions, list<Family> families> {
+  string Group = group;
+  string Text = name;
+  // Least significant first.
+  list<int> Positions = positions;
+  list<Family> Families = families;
+}
+
+def : Counter<"waitcnt", "vmcnt", !range(4), [SI, VI]>;
+def : Counter<"waitcnt", "vmcnt", !range(4) # [14, 15], AnyGFX9 # [GFX10]>;
+def : Counter<"waitcnt", "vmcnt", !range(10, 16), [GFX11]>;
+def : Counter<"waitcnt", "expcnt", !range(4, 7), UpToGFX10>;
+def : Counter<"waitcnt", "expcnt", !range(3), [GFX11]>;
+def : Counter<"waitcnt", "lgkmcnt", !range(8, 12), UpToGFX9>;
+def : Counter<"waitcnt", "lgkmcnt", !range(8, 14), [GFX10]>;
+def : Counter<"waitcnt", "lgkmcnt", !range(4, 10), [GFX11]>;
+
+def : Counter<"depctr", "depctr_hold_cnt", [7], RDNA>;
+def : Counter<"depctr", "depctr_sa_sdst", [0], RDNA>;
+def : Counter<"depctr", "depctr_va_vdst", !range(12, 16), RDNA>;
+def : Counter<"depctr", "depctr_va_sdst", !range(9, 12), RDNA>;
+def : Counter<"depctr", "depctr_va_ssrc", [8], RDNA>;
+def : Counter<"depctr", "depctr_va_vcc", [1], RDNA>;
+def : Counter<"depctr", "depctr_vm_vsrc", !range(2, 5), RDNA>;
+
+def : Counter<"delay", "instid0", !range(4), [GFX11]>;
+def : Counter<"delay", "instskip", !range(4, 7), [GFX11]>;
+def : Counter<"delay", "instid1", !range(7, 11), [GFX11]>;
+foreach group = ["instid0", "instid1"] in
+  defm : Enumeration<group, "", ["NO_DEP", "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1",
+    "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3"]>;
+defm : Enumeration<"instskip", "", ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"]>;
+
+def : Name<"hwreg", "HW_REG_MODE", 1>;
+def : Name<"hwreg", "HW_REG_STATUS", 2>;
+def : Name<"hwreg", "HW_REG_TRAPSTS", 3>;
+def : Name<"hwreg", "HW_REG_HW_ID", 4, UpToGFX9>;
+def : Name<"hwreg", "HW_REG_GPR_ALLOC", 5>;
+def : Name<"hwreg", "HW_REG_LDS_ALLOC", 6>;
+def : Name<"hwreg", "HW_REG_IB_STS", 7>;
+def : Name<"hwreg", "HW_REG_SH_MEM_BASES", 15, FromGFX9>;
+def : Name<"hwreg", "HW_REG_TBA_LO", 16, AnyGFX9 # [GFX10]>;
+def : Name<"hwreg", "HW_REG_TBA_HI", 17, AnyGFX9 # [GFX10]>;
+def : Name<"hwreg", "HW_REG_TMA_LO", 18, AnyGFX9 # [GFX10]>;
+def : Name<"hwreg", "HW_REG_TMA_HI", 19, AnyGFX9 # [GFX10]>;
+def : Name<"hwreg", "HW_REG_XCC_ID", 20, [GFX940]>;
+def : Name<"hwreg", "HW_REG_FLAT_SCR_LO", 20, RDNA>;
+def : Name<"hwreg", "HW_REG_FLAT_SCR_HI", 21, RDNA>;
+def : Name<"hwreg", "HW_REG_HW_ID1", 23, RDNA>;
+def : Name<"hwreg", "HW_REG_HW_ID2", 24, RDNA>;
+def : Name<"hwreg", "HW_REG_SHADER_CYCLES", 29, RDNA>;
+
+def : Name<"message", "MSG_INTERRUPT", 1>;
+def : Name<"message", "MSG_DEALLOC_VGPRS", 3, [GFX11]>;
+def : Name<"message", "MSG_SAVEWAVE", 4, VIToGFX9 # [GFX10]>;
+def : Name<"message", "MSG_STALL_WAVE_GEN", 5, FromGFX9>;
+def : Name<"message", "MSG_HALT_WAVES", 6, FromGFX9>;
+def : Name<"message", "MSG_GET_DOORBELL", 10, AnyGFX9 # [GFX10]>;
+def : Name<"message", "MSG_GET_DDID", 11, [GFX10]>;
+defvar Requests = ["GET_DOORBELL", "GET_DDID", "GET_TMA", "GET_REALTIME", "SAVE_WAVE", "GET_TBA", "GET_TBA_TO_PC"];
+foreach i = !range(Requests) in def : Name<"message", !strconcat("MSG_RTN_", Requests[i]), !add(128, i), [GFX11]>;
+
+defvar Indexable = ["SRC0", "SRC1", "SRC2", "DST"];
+foreach mask = 0...15 in {
+  defvar chosen = !filter(i, !range(4), !ne(!and(mask, !shl(1, i)), 0));
+  def : Name<"gpr_idx", "gpr_idx(" # !interleave(!foreach(i, chosen, Indexable[i]), ",") # ")", mask>;
+}
+
+defm : Enumeration<"omod", "", ["mul:1", "mul:2", "mul:4", "div:2"]>;
+def : Name<"omod", "div:1", 0>;
+
+foreach group = ["dst_sel", "src0_sel", "src1_sel"] in
+  defm : Enumeration<group, group # ":", ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]>;
+defm : Enumeration<"dst_unused", "dst_unused:UNUSED_", ["PAD", "SEXT", "PRESERVE"]>;
+
+def : Name<"dpp8_fi", "fi:0", 1>;
+def : Name<"dpp8_fi", "fi:1", 2>;
+
+// Both spellings set the bit.
+def : Name<"bound_ctrl", "bound_ctrl:1", 1>;
+def : Name<"bound_ctrl", "bound_ctrl:0", 1>;
+
+foreach value = 0...255 in
+  def : Name<"dpp_ctrl", "quad_perm:[" # !interleave(!foreach(at, [0, 2, 4, 6], !and(!srl(value, at), 3)), ",") # "]", value>;
+foreach lanes = 1...15 in {
+  def : Name<"dpp_ctrl", "row_shl:" # lanes, !add(0x100, lanes)>;
+  def : Name<"dpp_ctrl", "row_shr:" # lanes, !add(0x110, lanes)>;
+  def : Name<"dpp_ctrl", "row_ror:" # lanes, !add(0x120, lanes)>;
+}
+def : Name<"dpp_ctrl", "wave_shl:1", 0x130, VIToGFX9>;
+def : Name<"dpp_ctrl", "wave_rol:1", 0x134, VIToGFX9>;
+def : Name<"dpp_ctrl", "wave_shr:1", 0x138, VIToGFX9>;
+def : Name<"dpp_ctrl", "wave_ror:1", 0x13c, VIToGFX9>;
+def : Name<"dpp_ctrl", "row_mirror", 0x140>;
+def : Name<"dpp_ctrl", "row_half_mirror", 0x141>;
+def : Name<"dpp_ctrl", "row_bcast:15", 0x142, VIToGFX9>;
+def : Name<"dpp_ctrl", "row_bcast:31", 0x143, VIToGFX9>;
+foreach lane = 0...15 in {
+  foreach group = ["dpp_ctrl", "wide_dpp_ctrl"] in def : Name<group, "row_newbcast:" # lane, !add(0x150, lane), CDNA>;
+  def : Name<"dpp_ctrl", "row_share:" # lane, !add(0x150, lane), RDNA>;
+  def : Name<"dpp_ctrl", "row_xmask:" # lane, !add(0x160, lane), RDNA>;
+}

@@ -1,0 +1,211 @@
+// What an instruction must satisfy before it can be encoded: each operand by itself, then the limits on all together.
+
+import { inlineCode, LITERAL, literalWord } from "./constants.js";
+import type { Constant, Instruction, NumberInfo, Operand, Register, ValueInfo } from "./instruction.js";
+import { ABS, NEG } from "./instruction.js";
+import type { Isa } from "./isa.js";
+import { alignmentOf, completeCode, registerCode, registerName, SCALAR } from "./registers.js";
+
+export interface Fault {
+  readonly message: string;
+  /** The half of a pair, or else the instruction itself, and its operand that is to blame. */
+  readonly instruction: Instruction;
+  readonly operand: string;
+}
+
+export function faultOf(isa: Isa, instruction: Instruction): Fault | undefined {
+  const halves = instruction.second ? [instruction, instruction.second] : [instruction];
+  for (const half of halves) {
+    for (const info of half.opcode.form.operands) {
+      const message = info.kind === "value" ? valueFault(isa, half, info) : numberFault(isa, half, info);
+      if (message) return { message, instruction: half, operand: info.name };
+    }
+  }
+  return literalFault(isa, halves) ?? busFault(isa, halves) ?? pairFault(instruction);
+}
+
+/** An operand's value, which for one of a tied pair may be stated by the other. */
+export function operandOf({ operands }: Instruction, { name, tiedTo }: ValueInfo): Operand | undefined {
+  return operands[name] ?? (tiedTo === undefined ? undefined : operands[tiedTo]);
+}
+
+export function isRegister(operand: Operand | undefined): operand is Register {
+  return typeof operand === "object" && operand.kind === "register";
+}
+
+/** The inline constant's code, or LITERAL. */
+export function constantCode(isa: Isa, value: Constant, { takesInline, type }: ValueInfo): number {
+  return (takesInline && !value.literal ? inlineCode(isa.family, value, type) : undefined) ?? LITERAL;
+}
+
+const FILE_NAMES: Readonly<Record<string, string>> = { s: "scalar", v: "vector", a: "accumulation" };
+
+/** What an operand may be, in words. */
+export function expectation(info: ValueInfo): string {
+  const holdsScalars = completeCode(info, SCALAR & info.mask) === SCALAR;
+  const files = [...info.files].filter((file) => file !== "s" || holdsScalars).map((file) => FILE_NAMES[file]);
+  const run = `${info.dwords * 32}-bit ${files.join(" or ")} register`;
+  if (files.length === 0) return "a constant";
+  if (!info.takesInline || !holdsScalars) return `a ${run}`;
+  return `a ${run}, or ${info.takesLiteral ? "a constant" : "an inline constant"}`;
+}
+
+export function valueFault(isa: Isa, instruction: Instruction, info: ValueInfo): string | undefined {
+  const value = operandOf(instruction, info);
+  if (typeof value !== "object") return `expected ${expectation(info)}`;
+  const modifiers = Number(instruction.operands[`${info.name}_modifiers`] ?? 0) & ~(info.sourceModifiers?.mask ?? 0);
+  if (modifiers) return `this operand takes no ${modifiers & ABS ? "|x|" : modifiers & NEG ? "negation" : "sext()"}`;
+  if (value.kind === "register") return registerFault(isa, instruction, info, value);
+
+  const code = value.kind === "constant" ? constantCode(isa, value, info) : LITERAL;
+  const holdsConstants = info.files === "" || (info.takesInline && fits(info, code | SCALAR));
+  if (!holdsConstants) return `expected ${expectation(info)}`;
+  if (code !== LITERAL) return undefined;
+  if (!info.takesLiteral) return `this operand takes no literal on ${isa.family.processor}, only an inline constant`;
+  if (value.kind === "reference" || literalWord(value, info.type) !== undefined) return undefined;
+  return info.type === "f64" ? "a literal holds only the high 32 bits of an f64" : "a literal holds only 32 bits";
+}
+
+function fits(info: ValueInfo, code: number): boolean {
+  return completeCode(info, code & info.mask) === code;
+}
+
+function registerFault(isa: Isa, instruction: Instruction, info: ValueInfo, run: Register): string | undefined {
+  const name = registerName(isa, run);
+  if (!name) return `${isa.family.processor} has no such register`;
+  if (!info.files.includes(run.file) || run.dwords !== info.dwords) {
+    return `expected ${expectation(info)}${info.type === "i1" ? `, for a lane mask in wave${isa.waveSize}` : ""}`;
+  }
+  const alignment = alignmentOf(isa, run);
+  if (run.index % alignment !== 0) return `${name} must start at a multiple of ${alignment}`;
+  const partner = info.tiedTo && instruction.operands[info.tiedTo];
+  if (partner && !(isRegister(partner) && partner.file === run.file && partner.index === run.index)) {
+    return `${info.name} must be the same register as ${info.tiedTo}`;
+  }
+  if (!info.isWritten) return undefined;
+
+  // A pair's second result stores no lowest bit, and pairFault sees to it.
+  const code = registerCode(isa, run) & (run.file === "s" ? ~0 : ~1);
+  const isReadOnly = run.file === "s" && run.index >= 128;
+  if (run.file === "s" && (info.excluded.includes(run.index) || (isReadOnly && (info.isResult || !fits(info, code))))) {
+    return `${name} cannot be this operand`;
+  }
+  if (!fits(info, code)) return `expected ${expectation(info)}`;
+  if (run.high !== undefined && (!info.half || run.file !== "v")) return "this operand is not half a register";
+  if (run.file === "v" && info.half === "top bit" && run.index >= 128) return "this form reaches only v0 to v127";
+  if (run.high === false && typeof info.half === "object") {
+    if ((Number(instruction.operands.op_sel ?? 0) >> info.half.opSelBit) & 1) return "op_sel picks the other half";
+  }
+  if (info.sharesFile) {
+    const first = instruction.opcode.form.values.find((other) => other.sharesFile);
+    const leader = first && operandOf(instruction, first);
+    if (isRegister(leader) && leader.file !== run.file)
+      return `expected a register in the ${FILE_NAMES[leader.file]} file`;
+  }
+  return undefined;
+}
+
+export function rangeOf({ mask, signed }: NumberInfo): [least: number, most: number] {
+  return signed ? [-(mask + 1) / 2, (mask - 1) / 2] : [0, mask];
+}
+
+export function numberFault(isa: Isa, instruction: Instruction, info: NumberInfo): string | undefined {
+  const what = info.keyword || "this operand";
+  const value = instruction.operands[info.name] ?? (info.required && info.syntax !== "flag" ? undefined : info.default);
+  if (value === undefined) return `${info.name} is missing`;
+  if (typeof value !== "number") {
+    return info.syntax === "branch" && value.kind === "reference" ? undefined : `${what} must be a number`;
+  }
+  const [least, most] = rangeOf(info);
+  if (!Number.isInteger(value) || value < least || value > most) return `${what} must be from ${least} to ${most}`;
+  if (info.required && info.syntax === "flag" && value !== 1) return `${what} is missing`;
+  if (info.syntax === "named" && !isa.names(info.group).texts.has(value) && (info.required || value !== info.default)) {
+    return `${what} cannot be ${value} on ${isa.family.processor}`;
+  }
+  if (info.syntax === "channels") {
+    const channels = Math.max(1, [1, 2, 4, 8].filter((bit) => value & bit).length);
+    const { dwords } = instruction.opcode.form.values[0];
+    if (channels !== dwords) return `${what} picks ${channels} of the channels, and the data has ${dwords} registers`;
+  }
+  return undefined;
+}
+
+/** The same for two literals just when one word serves both; undefined for what is not a literal. */
+function literalKey(isa: Isa, value: Operand | undefined, info: ValueInfo): string | undefined {
+  if (typeof value !== "object" || value.kind === "register") return undefined;
+  if (value.kind === "reference") return `${value.symbol}@${value.relocation}+${value.addend}`;
+  return constantCode(isa, value, info) === LITERAL ? `=${literalWord(value, info.type)}` : undefined;
+}
+
+function literalFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
+  let first: string | undefined;
+  for (const instruction of halves) {
+    for (const info of instruction.opcode.form.values) {
+      const key = literalKey(isa, instruction.operands[info.name], info);
+      first ??= key;
+      if (key && key !== first)
+        return { message: "an instruction has room for one literal", instruction, operand: info.name };
+    }
+  }
+  return undefined;
+}
+
+/** A vector instruction reads scalar registers and literals over the constant bus. Reading one twice counts once. */
+function busFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
+  const { unit, constantBusLimit } = halves[0].opcode.form;
+  if (unit !== "VALU") return undefined;
+  const keyOf = ({ index, dwords }: Register) => `s${index}:${dwords}`;
+  const implicit = halves.flatMap(({ opcode }) => opcode.form.uses.filter((name) => name !== "exec"));
+  const reads = new Set(implicit.map((name) => keyOf(isa.implicit(name))));
+  const nothing = isa.family.hasWave32 ? isa.register("null").index : -1;
+  for (const instruction of halves) {
+    const { values, offTheBus } = instruction.opcode.form;
+    for (const info of values) {
+      const value = instruction.operands[info.name];
+      if (info.isResult) continue;
+      const isScalar = isRegister(value) && value.file === "s" && value.index !== nothing;
+      if (isScalar && offTheBus.includes(value.index) && info === values.findLast((other) => other.isWritten)) continue;
+      const key = isScalar ? keyOf(value) : literalKey(isa, value, info);
+      if (key && reads.add(key).size > constantBusLimit) {
+        const most = constantBusLimit === 1 ? "one scalar register or literal" : "two scalar registers or literals";
+        const also = implicit.length > 0 ? `, and it reads ${implicit[0]}` : "";
+        const message = `the constant bus is full: on ${isa.family.processor} this instruction may read ${most}${also}`;
+        return { message, instruction, operand: info.name };
+      }
+    }
+  }
+  return undefined;
+}
+
+/** How many banks of VGPRs each operand of a pair has. The two halves must use different ones. */
+const PAIR_BANKS = { vdst: 2, src0: 4, src1: 4, src2: 2 };
+
+function pairFault(first: Instruction): Fault | undefined {
+  const { second } = first;
+  const isPair = first.opcode.form.variant === "X" && second?.opcode.form.variant === "Y";
+  if (!isPair) {
+    if (!second && !first.opcode.form.encoding.format.startsWith("VOPD")) return undefined;
+    return { message: "a dual-issue pair is two v_dual instructions joined by ::", instruction: first, operand: "" };
+  }
+  // v_dual_fmamk reads its addend through the third source's port.
+  const throughPort = (half: Instruction, port: string) => {
+    const { values } = half.opcode.form;
+    const addsSrc1 = values.at(-2)?.name === "imm";
+    const name = !addsSrc1 ? port : port === "src2" ? "src1" : port === "src1" ? "" : port;
+    const info = values.find((candidate) => candidate.name === name);
+    const value = info && operandOf(half, info);
+    return isRegister(value) && value.file === "v" ? { index: value.index, name } : undefined;
+  };
+  for (const [port, banks] of Object.entries(PAIR_BANKS)) {
+    const [x, y] = [throughPort(first, port), throughPort(second, port)];
+    if (x && y && x.index % banks === y.index % banks) {
+      const rule = banks === 2 ? "one must be even and the other odd" : "their numbers must differ modulo 4";
+      return {
+        message: `v${x.index} and v${y.index} are in the same bank: ${rule}`,
+        instruction: second,
+        operand: y.name,
+      };
+    }
+  }
+  return undefined;
+}

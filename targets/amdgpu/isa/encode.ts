@@ -1,0 +1,64 @@
+// From an instruction to its words.
+
+import { fail } from "../../../ir/diagnostics.js";
+import { constantCode, faultOf, operandOf } from "./check.js";
+import { LITERAL, literalWord } from "./constants.js";
+import type { Instruction, Reference } from "./instruction.js";
+import type { Isa } from "./isa.js";
+import { registerCode, SCALAR } from "./registers.js";
+import type { Segment } from "./table.js";
+
+export interface Encoded {
+  /** Unsigned. */
+  readonly words: number[];
+  /** What is still to be filled in: the low half of the first word for a branch, or else the last word. */
+  readonly fixup?: { readonly target: Reference; readonly isBranch: boolean };
+}
+
+/** Refuses an instruction that the processor does not have or allow. */
+export function encode(isa: Isa, instruction: Instruction): Encoded {
+  const fault = faultOf(isa, instruction);
+  if (fault) fail(`${fault.instruction.opcode.mnemonic}${fault.operand && `, ${fault.operand}`}: ${fault.message}`);
+  return encodeChecked(isa, instruction);
+}
+
+/** For an instruction in which `faultOf` finds nothing. */
+export function encodeChecked(isa: Isa, instruction: Instruction): Encoded {
+  const words = instruction.opcode.form.encoding.words.slice();
+  let literal: number | undefined;
+  let fixup: Encoded["fixup"];
+  const put = (segments: readonly Segment[], value: number) => {
+    for (const [from, at, width] of segments) {
+      words[at >> 5] = (words[at >> 5] | (((value >> from) & ((1 << width) - 1)) << (at & 31))) >>> 0;
+    }
+  };
+
+  for (let half: Instruction | undefined = instruction; half; half = half.second) {
+    const { opcode, operands } = half;
+    put(opcode.form.encoding.fields.op, opcode.number);
+    for (const info of opcode.form.numbers) {
+      const value = operands[info.name] ?? info.default;
+      if (typeof value === "number") put(info.segments, value);
+      else if (value.kind === "reference") fixup = { target: value, isBranch: true };
+    }
+    for (const info of opcode.form.values) {
+      const value = operandOf(half, info);
+      if (typeof value !== "object" || !info.isWritten) continue;
+      if (info.sourceModifiers) put(info.sourceModifiers.segments, Number(operands[info.sourceModifiers.name] ?? 0));
+      if (value.kind === "register") {
+        put(info.segments, registerCode(isa, value) | (value.high && info.half === "top bit" ? 128 : 0));
+        if (value.high && typeof info.half === "object") put([[0, info.half.instructionBit, 1]], 1);
+      } else if (value.kind === "reference") {
+        put(info.segments, LITERAL | SCALAR);
+        literal = 0;
+        fixup = { target: value, isBranch: false };
+      } else {
+        const code = constantCode(isa, value, info);
+        put(info.segments, code | SCALAR);
+        if (code === LITERAL) literal = literalWord(value, info.type);
+      }
+    }
+  }
+  if (literal !== undefined) words.push(literal);
+  return { words, fixup };
+}

@@ -1,0 +1,90 @@
+// Fits a pseudo's signature to one family and wave size: each operand's width, and where its bits go.
+
+import type { Field, Form, NumberInfo, OperandInfo, ValueInfo } from "./instruction.js";
+import type { Encoding, IsaTable, Segment, Signature, ValueClass } from "./table.js";
+
+/** The bit of a register's code that says it is an accumulation register. */
+const AGPR_BIT = 9;
+
+const OP_SEL_BITS: Readonly<Record<string, number>> = { src0: 0, src1: 1, src2: 2, vdst: 3 };
+
+export function formOf(table: IsaTable, signature: Signature, familyIndex: number, waveSize: number): Form {
+  const family = table.families[familyIndex];
+  const encoding = table.encodings[signature.encodings[familyIndex]];
+  const classes = new Map(signature.operands.map(([name, index]) => [name, table.operandClasses[index]]));
+  const pieces = [...signature.text.matchAll(/([, ]*)(\$?)(\w+)/g)];
+  const written = new Set(pieces.filter((piece) => piece[2]).map((piece) => piece[3]));
+  const ties = Object.entries(signature.ties).flatMap(([a, b]) => [[a, b] as const, [b, a] as const]);
+  const partners = new Map(ties);
+
+  const valueOf = (name: string, value: ValueClass, index: number): ValueInfo => {
+    const isWritten = written.has(name);
+    const own = isWritten ? (encoding.fields[name] ?? []) : [];
+    const files = family.hasAgprs ? value.files : value.files.replace("a", "");
+    const sharesFile = isWritten && files === "va" && !(fieldOf(name, own).mask >> AGPR_BIT);
+    const shared = sharesFile ? encoding.fields.acc.map(([, at]): Segment => [AGPR_BIT, at, 1]) : [];
+    const isFirstResult = signature.resultCount > 0 && (index === 0 || partners.get(name) === signature.operands[0][0]);
+    const type = value.type === "untyped" && isFirstResult ? signature.resultType : value.type;
+    const modifiers = classes.get(`${name}_modifiers`);
+    const modifierField = fieldOf(`${name}_modifiers`, encoding.fields[`${name}_modifiers`] ?? []);
+    const namesHalf = family.hasHalves && isWritten && files.includes("v") && (type === "i16" || type === "f16");
+    return {
+      kind: "value",
+      ...fieldOf(name, [...own, ...shared]),
+      isResult: index < signature.resultCount,
+      files,
+      dwords: Math.ceil((value.bits || waveSize) / 32),
+      type,
+      takesInline: value.takesInline,
+      takesLiteral: value.takesLiteral && encoding.takesLiteral,
+      excluded: value.excluded,
+      tiedTo: partners.get(name),
+      isWritten,
+      sourceModifiers:
+        modifiers?.kind === "source modifiers"
+          ? { ...modifierField, mask: modifierField.mask & modifiers.allowed }
+          : undefined,
+      half: namesHalf ? halfOf(name, encoding) : undefined,
+      sharesFile,
+    };
+  };
+
+  const operands = [...classes].flatMap(([name, operand], index): OperandInfo[] => {
+    if (operand.kind === "source modifiers") return [];
+    if (operand.kind === "value") return [valueOf(name, operand, index)];
+    const { keywords, ...rest } = operand;
+    const keyword = keywords?.[familyIndex] ?? "";
+    const segments = encoding.fields[name];
+    // A modifier with no keyword anywhere is a fixed value.
+    if (!segments || (!keyword && keywords?.some(Boolean))) return [];
+    return [{ ...rest, ...fieldOf(name, segments), keyword, signed: encoding.signedFields.includes(name) }];
+  });
+  const numbers = operands.filter((operand): operand is NumberInfo => operand.kind === "number");
+  const traits = table.traits[signature.traits];
+  return {
+    ...traits,
+    uses: [...new Set([...traits.uses, ...encoding.uses])],
+    constantBusLimit: traits.constantBusLimit || family.constantBusLimit,
+    encoding,
+    operands,
+    values: operands.filter((operand) => operand.kind === "value"),
+    numbers,
+    syntax: pieces.map(([, before, dollar, word]) => ({
+      before,
+      item:
+        (dollar && operands.find(({ name }) => name === word)) || (word === "vcc" && waveSize === 32 ? "vcc_lo" : word),
+    })),
+    modifiers: numbers.filter(({ keyword }) => keyword),
+  };
+}
+
+function fieldOf(name: string, segments: readonly Segment[]): Field {
+  return { name, segments, mask: segments.reduce((mask, [from, , width]) => mask | (((1 << width) - 1) << from), 0) };
+}
+
+function halfOf(name: string, { halfSelect, fields }: Encoding): ValueInfo["half"] {
+  if (halfSelect === "top bit") return halfSelect;
+  if (halfSelect !== "op_sel") return undefined;
+  const opSelBit = OP_SEL_BITS[name];
+  return { opSelBit, instructionBit: fields.op_sel[0][1] + opSelBit };
+}

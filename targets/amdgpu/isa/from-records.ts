@@ -1,0 +1,240 @@
+// Makes the instruction table from the records of patterns/amdgpu. It runs when the package is built, and refuses an
+// instruction whose operands its encoding cannot hold.
+
+import { defField, defsField, failAt, intField, stringField, stringsField } from "../../../src/rules/fields.js";
+import { inputsOf, resultsOf } from "../../../src/rules/machine.js";
+import type { Def, Records } from "../../../src/tablegen/records.js";
+import type {
+  Encoding,
+  Family,
+  IsaTable,
+  NamedRegister,
+  NumberSyntax,
+  OperandClass,
+  Operation,
+  Segment,
+  Signature,
+  Traits,
+} from "./table.js";
+
+/** Holds each distinct value once. */
+class Pool<T> {
+  readonly items: T[] = [];
+  private readonly indices = new Map<string, number>();
+  private readonly byDef = new Map<Def, number>();
+
+  add(item: T): number {
+    const key = JSON.stringify(item);
+    const index = this.indices.get(key) ?? this.items.push(item) - 1;
+    this.indices.set(key, index);
+    return index;
+  }
+
+  read(def: Def, reader: (def: Def) => T): number {
+    const index = this.byDef.get(def) ?? this.add(reader(def));
+    this.byDef.set(def, index);
+    return index;
+  }
+}
+
+export function isaTableOf(records: Records): IsaTable {
+  const families = records.derivedFrom("Family");
+  const operandClasses = new Pool<OperandClass>();
+  const encodings = new Pool<Encoding>();
+  const traits = new Pool<Traits>();
+  const signatures = new Pool<Signature>();
+  const opcodes = new Pool<number[]>();
+  const operations = new Map<string, [Operation[0], Operation[1], Operation[2][number][]]>();
+
+  for (const def of records.derivedFrom("Pseudo")) {
+    const where = defsField(def, "Encodings").map((e) => (e.field("Inst") ? encodings.read(e, readEncoding) : -1));
+    const numbers = intsField(def, "Opcodes").map((opcode, family) => (where[family] < 0 ? -1 : opcode));
+    if (numbers.length !== families.length) failAt(def, `it needs an opcode for each of ${families.length} families`);
+    if (numbers.every((opcode) => opcode < 0)) continue;
+
+    const results = resultsOf(def);
+    const ties = [...stringField(def, "Constraints").matchAll(/\$(\w+) = \$(\w+)/g)];
+    const signature: Signature = {
+      operands: [...results, ...inputsOf(def)].map(({ name, def }) => [name, operandClasses.read(def, readClass)]),
+      resultCount: results.length,
+      resultType: defField(def, "ResultType").name,
+      ties: Object.fromEntries(ties.map(([, input, result]) => [input, result])),
+      suffix: stringField(def, "Suffix"),
+      text: stringField(def, "OperandText"),
+      encodings: where,
+      traits: traits.add(readTraits(def)),
+    };
+    numbers.forEach((opcode, family) => {
+      if (opcode >= 0) checkFit(def, opcode, signature, encodings.items[where[family]], operandClasses.items);
+    });
+
+    const name = stringField(def, "Operation");
+    if (!def.name.startsWith(name)) failAt(def, `its name must start with that of its operation, ${name}`);
+    const operation = operations.get(name) ?? [name, readMnemonics(def, families), []];
+    operations.set(name, operation);
+    operation[2].push([def.name.slice(name.length), signatures.add(signature), opcodes.add(numbers)]);
+  }
+
+  const maskOf = (def: Def) => defsField(def, "Families").reduce((mask, f) => mask | (1 << families.indexOf(f)), 0);
+  return {
+    families: families.map(readFamily),
+    registers: records.derivedFrom("Register").map((def) => readRegister(def, maskOf(def))),
+    operandClasses: operandClasses.items,
+    encodings: encodings.items,
+    traits: traits.items,
+    signatures: signatures.items,
+    opcodes: opcodes.items,
+    operations: [...operations.values()],
+    names: byGroup(records, "Name", (def) => [stringField(def, "Text"), intField(def, "Value"), maskOf(def)]),
+    counters: byGroup(records, "Counter", (def) => [
+      stringField(def, "Text"),
+      intsField(def, "Positions"),
+      maskOf(def),
+    ]),
+  };
+}
+
+function intsField(def: Def, name: string): number[] {
+  const list = def.field(name);
+  if (list?.kind !== "list") return [];
+  return list.items.map((item) => (item.kind === "int" ? Number(item.value) : failAt(def, `${name} needs integers`)));
+}
+
+const flag = (def: Def, name: string) => intField(def, name) !== 0;
+const registerNames = (def: Def, name: string) => defsField(def, name).map((r) => stringField(r, "AsmName"));
+const registerNumbers = (def: Def, name: string) => defsField(def, name).map((r) => intField(r, "Number"));
+
+function byGroup<T>(records: Records, className: string, read: (def: Def) => T): Record<string, T[]> {
+  const groups: Record<string, T[]> = {};
+  for (const def of records.derivedFrom(className)) {
+    const group = stringField(def, "Group");
+    groups[group] ??= [];
+    groups[group].push(read(def));
+  }
+  return groups;
+}
+
+function readFamily(def: Def): Family {
+  return {
+    processor: stringField(def, "Processor"),
+    generation: intField(def, "Generation"),
+    elfMachine: intField(def, "ElfMachine"),
+    sgprs: intField(def, "SGPRs"),
+    firstTrapRegister: intField(def, "FirstTrapRegister"),
+    constantBusLimit: intField(def, "ConstantBusLimit"),
+    hasWave32: flag(def, "HasWave32"),
+    hasInverseTwoPi: flag(def, "HasInverseTwoPi"),
+    hasHalves: flag(def, "HasHalves"),
+    hasAgprs: flag(def, "HasAGPRs"),
+    hasArchitectedScratch: flag(def, "HasArchitectedScratch"),
+    targetFeatures: stringsField(def, "TargetFeatures"),
+  };
+}
+
+function readRegister(def: Def, families: number): NamedRegister {
+  return {
+    names: [stringField(def, "AsmName"), ...stringsField(def, "AltNames")],
+    number: intField(def, "Number"),
+    dwords: intField(def, "Dwords"),
+    codes: intsField(def, "Codes").map((code, family) => ((families >> family) & 1 ? code : -1)),
+  };
+}
+
+function readMnemonics(def: Def, families: readonly Def[]): Operation[1] {
+  const renames = defsField(def, "Renames").map(
+    (since) => [families.indexOf(defField(since, "From")), stringField(since, "Mnemonic")] as const,
+  );
+  return [[0, stringField(def, "Mnemonic")], ...renames];
+}
+
+function readClass(def: Def): OperandClass {
+  if (def.isA("SourceModifiers")) return { kind: "source modifiers", allowed: intField(def, "Allowed") };
+  if (def.isA("Immediate")) {
+    return {
+      kind: "number",
+      syntax: stringField(def, "PrintMethod") as NumberSyntax,
+      group: stringField(def, "Names"),
+      ...(def.isA("Modifier") && { keywords: stringsField(def, "Keywords") }),
+      default: intField(def, "Default"),
+      required: !def.isA("Modifier") || flag(def, "Required"),
+      printsDefault: flag(def, "PrintsDefault"),
+      positions: intsField(def, "Positions"),
+      elementBits: intField(def, "ElementBits"),
+    };
+  }
+  if (!def.isA("RegisterFiles")) failAt(def, "AMDGPU's operands are those of Registers.td and Operands.td");
+  const type = def.isA("Source") ? defField(def, "Type") : undefined;
+  const isMask = flag(def, "IsLaneMask");
+  return {
+    kind: "value",
+    files: stringField(def, "Files"),
+    bits: isMask ? 0 : intField(type ?? def, "Size"),
+    type: isMask ? "i1" : (type?.name ?? "untyped"),
+    takesInline: flag(def, "TakesInline"),
+    takesLiteral: flag(def, "TakesLiteral"),
+    excluded: registerNumbers(def, "Excluded"),
+  };
+}
+
+function readEncoding(def: Def): Encoding {
+  const inst = def.field("Inst");
+  if (inst?.kind !== "bits" || inst.bits.length % 32 !== 0) failAt(def, "Inst must be whole words of bits");
+  const words = new Array<number>(inst.bits.length / 32).fill(0);
+  const fields: Record<string, [number, number, number][]> = {};
+  inst.bits.forEach((bit, at) => {
+    if (bit === 1) words[at >> 5] += 2 ** (at & 31);
+    if (typeof bit !== "object") return;
+    fields[bit.field] ??= [];
+    const last = fields[bit.field].at(-1);
+    if (last && at % 32 !== 0 && last[1] + last[2] === at && last[0] + last[2] === bit.index) last[2]++;
+    else fields[bit.field].push([bit.index, at, 1]);
+  });
+  return {
+    format: stringField(def, "FormatName"),
+    words,
+    fields,
+    signedFields: stringsField(def, "SignedFields"),
+    takesLiteral: flag(def, "TakesLiteral"),
+    uses: registerNames(def, "Uses"),
+    halfSelect: stringField(def, "HalfSelect"),
+  };
+}
+
+function readTraits(def: Def): Traits {
+  return {
+    unit: stringField(def, "Unit"),
+    variant: stringField(def, "Variant"),
+    uses: registerNames(def, "Uses"),
+    defs: registerNames(def, "Defs"),
+    mayLoad: flag(def, "mayLoad"),
+    mayStore: flag(def, "mayStore"),
+    isBranch: flag(def, "isBranch"),
+    onlyWave32: flag(def, "OnlyWave32"),
+    constantBusLimit: intField(def, "ConstantBusLimit"),
+    offTheBus: registerNumbers(def, "OffTheBus"),
+  };
+}
+
+function checkFit(
+  def: Def,
+  opcode: number,
+  signature: Signature,
+  encoding: Encoding,
+  classes: readonly OperandClass[],
+) {
+  const width = (encoding.fields.op ?? []).reduce((sum, segment: Segment) => sum + segment[2], 0);
+  if (opcode >= 2 ** width) failAt(def, `the opcode ${opcode} does not fit ${encoding.format}`);
+  const written = new Set(signature.text.match(/(?<=\$)\w+/g));
+  const tied = Object.entries(signature.ties).flat();
+  for (const [name, index] of signature.operands) {
+    const operand = classes[index];
+    if (operand.kind === "source modifiers" || (operand.kind === "number" && operand.keywords)) continue;
+    const isLiteral = operand.kind === "value" && operand.files === "";
+    if (!written.delete(name)) {
+      if (!tied.includes(name)) failAt(def, `$${name} is neither in its text nor tied`);
+    } else if (isLiteral ? !encoding.takesLiteral : !encoding.fields[name]) {
+      failAt(def, `${encoding.format} has no field for $${name}`);
+    }
+  }
+  for (const name of written) failAt(def, `its text has $${name}, which is not an operand`);
+}

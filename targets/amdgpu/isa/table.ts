@@ -1,0 +1,149 @@
+// The instruction set as plain data: what from-records.ts makes of patterns/amdgpu, and isa.ts reads.
+// An array "by family" is parallel to `families`. Indices stand for whatever many instructions share.
+
+export interface Family {
+  readonly processor: string;
+  readonly generation: number;
+  readonly elfMachine: number;
+  readonly sgprs: number;
+  readonly firstTrapRegister: number;
+  readonly constantBusLimit: number;
+  readonly hasWave32: boolean;
+  readonly hasInverseTwoPi: boolean;
+  readonly hasHalves: boolean;
+  readonly hasAgprs: boolean;
+  readonly hasArchitectedScratch: boolean;
+  readonly targetFeatures: readonly string[];
+}
+
+export interface NamedRegister {
+  /** The first is printed. */
+  readonly names: readonly string[];
+  readonly number: number;
+  /** 0 if it can be read at any width. */
+  readonly dwords: number;
+  /** By family; -1 where there is none. */
+  readonly codes: readonly number[];
+}
+
+/** A register, or perhaps a constant. */
+export interface ValueClass {
+  readonly kind: "value";
+  /** Letters of "sva". */
+  readonly files: string;
+  /** 0 for a lane mask. */
+  readonly bits: number;
+  /** A value type's name, or "untyped". */
+  readonly type: string;
+  readonly takesInline: boolean;
+  readonly takesLiteral: boolean;
+  /** Numbers in the scalar file. */
+  readonly excluded: readonly number[];
+}
+
+export type NumberSyntax =
+  | "decimal"
+  | "hex"
+  | "branch"
+  | "counters"
+  | "delays"
+  | "hwreg"
+  | "sendmsg"
+  | "named"
+  | "flag"
+  | "list"
+  | "swizzle"
+  | "channels";
+
+/** An immediate, or with keywords a modifier. */
+export interface NumberClass {
+  readonly kind: "number";
+  readonly syntax: NumberSyntax;
+  /** A group of `names` or of `counters`. */
+  readonly group: string;
+  /** By family. */
+  readonly keywords?: readonly string[];
+  readonly default: number;
+  readonly required: boolean;
+  readonly printsDefault: boolean;
+  readonly positions: readonly number[];
+  readonly elementBits: number;
+}
+
+export interface SourceModifiersClass {
+  readonly kind: "source modifiers";
+  readonly allowed: number;
+}
+
+export type OperandClass = ValueClass | NumberClass | SourceModifiersClass;
+
+/** A run of a field's bits that lies within one word of the instruction. */
+export type Segment = readonly [fieldBit: number, instructionBit: number, width: number];
+
+export interface Encoding {
+  readonly format: string;
+  /** The fixed bits; their count is the size without a literal. */
+  readonly words: readonly number[];
+  readonly fields: Readonly<Record<string, readonly Segment[]>>;
+  readonly signedFields: readonly string[];
+  readonly takesLiteral: boolean;
+  readonly uses: readonly string[];
+  readonly halfSelect: string;
+}
+
+export interface Traits {
+  /** SALU, SMEM, VALU, LDS, VMEM, FLAT or EXPORT. */
+  readonly unit: string;
+  /** Which of its operation's forms it is: "e32", "dpp", "OFFEN", "SADDR", … */
+  readonly variant: string;
+  /** The registers that it reads and writes without naming them; vcc and exec are as wide as a lane mask. */
+  readonly uses: readonly string[];
+  readonly defs: readonly string[];
+  readonly mayLoad: boolean;
+  readonly mayStore: boolean;
+  readonly isBranch: boolean;
+  readonly onlyWave32: boolean;
+  /** 0 for the family's. */
+  readonly constantBusLimit: number;
+  /** Numbers in the scalar file. */
+  readonly offTheBus: readonly number[];
+}
+
+/** All of a pseudo but its names and opcodes. */
+export interface Signature {
+  /** The results come first. */
+  readonly operands: readonly (readonly [name: string, operandClass: number])[];
+  readonly resultCount: number;
+  readonly resultType: string;
+  readonly ties: Readonly<Record<string, string>>;
+  readonly suffix: string;
+  readonly text: string;
+  /** By family; -1 where there is none. */
+  readonly encodings: readonly number[];
+  readonly traits: number;
+}
+
+export type Operation = readonly [
+  name: string,
+  /** Each holds from its family on. */
+  mnemonics: readonly (readonly [family: number, mnemonic: string])[],
+  pseudos: readonly (readonly [nameEnding: string, signature: number, opcodes: number])[],
+];
+
+/** `families` has a bit for each. */
+export type Name = readonly [text: string, value: number, families: number];
+export type Counter = readonly [name: string, positions: readonly number[], families: number];
+
+export interface IsaTable {
+  readonly families: readonly Family[];
+  readonly registers: readonly NamedRegister[];
+  readonly operandClasses: readonly OperandClass[];
+  readonly encodings: readonly Encoding[];
+  readonly traits: readonly Traits[];
+  readonly signatures: readonly Signature[];
+  /** Each by family; -1 where there is none. */
+  readonly opcodes: readonly (readonly number[])[];
+  readonly operations: readonly Operation[];
+  readonly names: Readonly<Record<string, readonly Name[]>>;
+  readonly counters: Readonly<Record<string, readonly Counter[]>>;
+}
