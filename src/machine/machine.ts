@@ -37,14 +37,28 @@ export class MachineBlock {
   body: MachineInstr[] = [];
   /** The branches that end it; none if it falls through. */
   exits: MachineInstr[] = [];
+  /** The ways that the program counter takes. They are filled in only for a target that allocates registers. */
+  preds: MachineBlock[] = [];
+  succs: MachineBlock[] = [];
 
-  constructor(readonly source: Block) {}
+  constructor(
+    readonly source: Block,
+    /** Its index in the function's `blocks`. */
+    public id = source.id,
+  ) {}
 }
 
 export class MachineFunction {
-  readonly blocks: MachineBlock[];
+  blocks: MachineBlock[];
   /** Each virtual register's index into `registerClasses`. The first registers have the ids of the nodes that they hold. */
   readonly classOf: number[];
+  /**
+   * Each register's first unit in its bank. Allocation fills this in, and leaves alone any register that has a place
+   * already: that is how to name one that it doesn't hand out, such as a stack pointer.
+   */
+  readonly placeOf: (number | undefined)[] = [];
+  /** The registers that hold something on entry, and where it arrives. */
+  readonly inputs: { readonly register: number; readonly place: number }[] = [];
 
   constructor(
     readonly source: Func,
@@ -56,5 +70,11 @@ export class MachineFunction {
 
   newRegister(registerClass: number): number {
     return this.classOf.push(registerClass) - 1;
+  }
+
+  placedRegister(registerClass: number, place: number): number {
+    const register = this.newRegister(registerClass);
+    this.placeOf[register] = place;
+    return register;
   }
 }

@@ -1,0 +1,33 @@
+// The instructions that stand between selection and register allocation, and that no machine has.
+
+import type { Instruction } from "../rules/rule.js";
+
+/** An instruction that no record describes. Its operands' classes are those of the registers that it is given. */
+export function madeByHand(name: string, results: readonly string[], inputs: readonly string[]): Instruction {
+  const operands = [...results, ...inputs].map((operand) => ({
+    name: operand,
+    registerClass: -1,
+    width: 1,
+    printMethod: "",
+    spellings: [],
+  }));
+  return { name, operands, resultCount: results.length, syntax: [name], variant: "", targetFlags: 0 };
+}
+
+/** Between registers of one width. */
+export const COPY = madeByHand("COPY", ["to"], ["from"]);
+
+/** A tuple of any number of parts, lowest first, each as wide as its class. An undefined constant is one unit wide. */
+export const BUILD = madeByHand("BUILD", ["tuple"], ["parts"]);
+
+/** The part of a tuple that starts at a constant number of units. */
+export const EXTRACT = madeByHand("EXTRACT", ["part"], ["tuple", "offset"]);
+
+/** A register that may hold anything. */
+export const UNDEFINED = madeByHand("UNDEFINED", ["result"], []);
+
+/** A copy, made inside a loop that lanes leave at different times, that keeps each lane's last value for use after it. */
+export const KEEP = madeByHand("KEEP", ["to"], ["from"]);
+
+/** The one exit of a block with two successors: to the first if the condition holds. */
+export const BRANCH = madeByHand("BRANCH", [], ["condition"]);
