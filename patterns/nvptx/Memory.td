@@ -59,9 +59,9 @@ class Values<Ty type, int count, string prefix> {
   list<ValueType> Types = !listsplat(type.VT, count);
 }
 
-// No access is wider than 16 bytes.
+// No access is wider than 16 bytes, and neighbouring halves travel in pairs.
 class Counts<Ty type> {
-  list<int> Are = !if(!le(type.Bits, 32), [1, 2, 4], [1, 2]);
+  list<int> Are = !cond(!eq(type, F16): [1], !le(type.Bits, 32): [1, 2, 4], true: [1, 2]);
 }
 
 multiclass Loads<Space space, string suffix = space.Suffix, code hook = ""> {

@@ -15,10 +15,11 @@ const floats = [f16, f32, f64];
 const tuple = (type: Type, length: number) => structType(new Array<Type>(length).fill(type));
 /** An i8 lives in a 16-bit register, whose other bits are unknown. It can be moved and converted, and no more. */
 const scalars = [i8, ...integers, ...floats, v2f16];
+const members = scalars.filter((type) => type !== f16);
 const memory = [
   ...scalars,
-  ...scalars.map((type) => tuple(type, 2)),
-  ...scalars.filter((type) => type.bits <= 32).map((type) => tuple(type, 4)),
+  ...members.map((type) => tuple(type, 2)),
+  ...members.filter((type) => type.bits <= 32).map((type) => tuple(type, 4)),
 ];
 
 function each<T>(ops: readonly Op[], value: T): Partial<Record<Op, T>> {
