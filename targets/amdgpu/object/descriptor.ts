@@ -1,0 +1,177 @@
+// The 64-byte kernel descriptor, to and from its settings. A setting is named as its .amdhsa_ directive is, less that prefix.
+
+import { fail, type Location } from "../../../ir/diagnostics.js";
+import type { Isa } from "../isa/isa.js";
+import { VGPRS } from "../isa/registers.js";
+import type { Family } from "../isa/table.js";
+
+export const DESCRIPTOR_BYTES = 64;
+/** The byte at which it holds the distance from itself to the kernel's first instruction. */
+export const ENTRY_FIELD = 16;
+export const ENTRY_ALIGNMENT = 256;
+
+export type Settings = Readonly<Record<string, number>>;
+
+const RSRC3 = 44;
+const RSRC1 = 48;
+const RSRC2 = 52;
+const PROPERTIES = 56;
+
+type Has = (family: Family) => boolean;
+const always: Has = () => true;
+const rdna: Has = (family) => family.hasWave32;
+const cdna: Has = (family) => family.hasAgprs;
+const manualScratch: Has = (family) => !family.hasArchitectedScratch;
+
+type Field = readonly [name: string, word: number, bit: number, width: number, byDefault?: number, has?: Has];
+
+const EXCEPTIONS = [
+  "fp_ieee_invalid_op",
+  "fp_denorm_src",
+  "fp_ieee_div_zero",
+  "fp_ieee_overflow",
+  "fp_ieee_underflow",
+  "fp_ieee_inexact",
+  "int_div_zero",
+];
+
+/** The settings that are stored as they are. */
+const FIELDS: readonly Field[] = [
+  ["group_segment_fixed_size", 0, 0, 32],
+  ["private_segment_fixed_size", 4, 0, 32],
+  ["kernarg_size", 8, 0, 32],
+  ["user_sgpr_count", RSRC2, 1, 5],
+  ["user_sgpr_private_segment_buffer", PROPERTIES, 0, 1, 0, manualScratch],
+  ["user_sgpr_dispatch_ptr", PROPERTIES, 1, 1],
+  ["user_sgpr_queue_ptr", PROPERTIES, 2, 1],
+  ["user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, 1],
+  ["user_sgpr_dispatch_id", PROPERTIES, 4, 1],
+  ["user_sgpr_flat_scratch_init", PROPERTIES, 5, 1, 0, manualScratch],
+  ["user_sgpr_private_segment_size", PROPERTIES, 6, 1],
+  ["user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7, 0, cdna],
+  ["user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9, 0, cdna],
+  ["wavefront_size32", PROPERTIES, 10, 1, 0, rdna],
+  ["uses_dynamic_stack", PROPERTIES, 11, 1],
+  ["system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1, 0, manualScratch],
+  ["enable_private_segment", RSRC2, 0, 1, 0, (family) => family.hasArchitectedScratch],
+  ["system_sgpr_workgroup_id_x", RSRC2, 7, 1, 1],
+  ["system_sgpr_workgroup_id_y", RSRC2, 8, 1],
+  ["system_sgpr_workgroup_id_z", RSRC2, 9, 1],
+  ["system_sgpr_workgroup_info", RSRC2, 10, 1],
+  ["system_vgpr_workitem_id", RSRC2, 11, 2],
+  ["float_round_mode_32", RSRC1, 12, 2],
+  ["float_round_mode_16_64", RSRC1, 14, 2],
+  ["float_denorm_mode_32", RSRC1, 16, 2],
+  ["float_denorm_mode_16_64", RSRC1, 18, 2, 3],
+  ["dx10_clamp", RSRC1, 21, 1, 1],
+  ["ieee_mode", RSRC1, 23, 1, 1],
+  ["fp16_overflow", RSRC1, 26, 1, 0, (family) => family.generation >= 9],
+  ["tg_split", RSRC3, 16, 1, 0, cdna],
+  ["workgroup_processor_mode", RSRC1, 29, 1, 1, rdna],
+  ["memory_ordered", RSRC1, 30, 1, 1, rdna],
+  ["forward_progress", RSRC1, 31, 1, 1, rdna],
+  ["shared_vgpr_count", RSRC3, 0, 4, 0, rdna],
+  ["inst_pref_size", RSRC3, 4, 6, 0, (family) => family.generation >= 11],
+  ...EXCEPTIONS.map((name, index): Field => [`exception_${name}`, RSRC2, 24 + index, 1]),
+];
+
+/** The settings from which the register counts are worked out. */
+const COUNTS: Readonly<Record<string, Has>> = {
+  next_free_vgpr: always,
+  next_free_sgpr: always,
+  accum_offset: cdna,
+  reserve_vcc: always,
+  reserve_flat_scratch: (family) => manualScratch(family) && family.generation > 6,
+  reserve_xnack_mask: (family) => family.generation > 6,
+};
+
+/** How many SGPRs each input takes, in the order in which they are packed from s0. */
+export const USER_SGPRS: Settings = {
+  user_sgpr_private_segment_buffer: 4,
+  user_sgpr_dispatch_ptr: 2,
+  user_sgpr_queue_ptr: 2,
+  user_sgpr_kernarg_segment_ptr: 2,
+  user_sgpr_dispatch_id: 2,
+  user_sgpr_flat_scratch_init: 2,
+  user_sgpr_private_segment_size: 1,
+  user_sgpr_kernarg_preload_length: 1,
+};
+const MAX_USER_SGPRS = 16;
+
+const fieldsOf = (family: Family) => FIELDS.filter(([, , , , , has = always]) => has(family));
+
+export function settingNames(family: Family): string[] {
+  return [...fieldsOf(family).map(([name]) => name), ...Object.keys(COUNTS).filter((name) => COUNTS[name](family))];
+}
+
+/** The SGPRs that a wave is given for VCC, the XNACK mask and the scratch address, above those that it numbers. */
+export function hiddenSgprs(family: Family, vcc: boolean, flatScratch: boolean, xnack: boolean): number {
+  if (family.generation === 6 && flatScratch) return 4;
+  if (family.generation === 8 || family.generation === 9) {
+    if (flatScratch || family.hasArchitectedScratch) return 6;
+    if (xnack) return 4;
+  }
+  return vcc ? 2 : 0;
+}
+
+const vgprGranule = (family: Family, wave32: boolean) => (family.hasAgprs || wave32 ? 8 : 4);
+const blocks = (count: number, granule: number) => Math.ceil(Math.max(count, 1) / granule) - 1;
+
+/** The entry's distance is left as 0. `locate` says where a setting was made, for an error about it. */
+export function encodeDescriptor(
+  { family, waveSize }: Isa,
+  settings: Settings,
+  locate: (setting: string) => Location | undefined = () => undefined,
+): Uint8Array {
+  const known = settingNames(family);
+  const refuse = (name: string, why: string): never => fail(`.amdhsa_${name} ${why}`, locate(name));
+  for (const name of Object.keys(settings)) if (!known.includes(name)) refuse(name, `is not a setting of ${family.processor}`);
+  const read = (name: string, most: number, byDefault?: number, least = 0) => {
+    const value = settings[name] ?? byDefault ?? refuse(name, "is missing");
+    return value >= least && value <= most ? value : refuse(name, `must be from ${least} to ${most}`);
+  };
+  const view = new DataView(new ArrayBuffer(DESCRIPTOR_BYTES));
+  const put = (word: number, bit: number, value: number) =>
+    view.setUint32(word, view.getUint32(word, true) | (value << bit), true);
+
+  const inputs = Object.entries(USER_SGPRS).reduce((sum, [name, size]) => sum + size * (settings[name] ?? 0), 0);
+  const defaults: Settings = { user_sgpr_count: inputs, wavefront_size32: Number(waveSize === 32) };
+  for (const [name, word, bit, width, byDefault = 0] of fieldsOf(family)) {
+    put(word, bit, read(name, 2 ** width - 1, defaults[name] ?? byDefault));
+  }
+  read("user_sgpr_count", MAX_USER_SGPRS, inputs, inputs);
+  if (read("wavefront_size32", 1, defaults.wavefront_size32) !== defaults.wavefront_size32) {
+    refuse("wavefront_size32", `disagrees with the code, which is assembled for wave${waveSize} (see --wave)`);
+  }
+
+  const vgprs = read("next_free_vgpr", family.hasAgprs ? 2 * VGPRS : VGPRS);
+  put(RSRC1, 0, blocks(vgprs, vgprGranule(family, waveSize === 32)));
+  if (family.hasAgprs) {
+    const offset = read("accum_offset", Math.min(VGPRS, 4 * (blocks(vgprs, 4) + 1)), undefined, 4);
+    if (offset % 4 !== 0) refuse("accum_offset", "must be a multiple of 4");
+    put(RSRC3, 0, blocks(offset, 4));
+  }
+  const reserves = (name: string, byDefault: boolean) => read(`reserve_${name}`, 1, Number(byDefault)) === 1;
+  const xnack = reserves("xnack_mask", family.targetFeatures.includes("xnack"));
+  const hidden = hiddenSgprs(family, reserves("vcc", true), reserves("flat_scratch", true), xnack);
+  const sgprs = read("next_free_sgpr", family.sgprs) + hidden;
+  if (!rdna(family)) put(RSRC1, 6, blocks(sgprs, 8));
+  return new Uint8Array(view.buffer);
+}
+
+/** The register counts are the largest that encode the same, so they say what a wave may use. */
+export function decodeDescriptor(family: Family, bytes: Uint8Array): Settings {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, DESCRIPTOR_BYTES);
+  const take = (word: number, bit: number, width: number) => (view.getUint32(word, true) >>> bit) % 2 ** width;
+  const settings = Object.fromEntries(fieldsOf(family).map(([name, word, bit, width]) => [name, take(word, bit, width)]));
+  settings.next_free_vgpr = (take(RSRC1, 0, 6) + 1) * vgprGranule(family, settings.wavefront_size32 === 1);
+  if (family.hasAgprs) settings.accum_offset = (take(RSRC3, 0, 6) + 1) * 4;
+
+  const given = rdna(family) ? family.sgprs : (take(RSRC1, 6, 4) + 1) * 8;
+  // A kernel that does not set the scratch address up has no need of registers for it.
+  const flatScratch = !COUNTS.reserve_flat_scratch(family) || settings.user_sgpr_flat_scratch_init === 1;
+  const hidden = rdna(family) ? 0 : hiddenSgprs(family, true, flatScratch, family.targetFeatures.includes("xnack"));
+  settings.next_free_sgpr = Math.min(family.sgprs, given - hidden);
+  if (!flatScratch && settings.next_free_sgpr + hidden > given - 8) settings.reserve_flat_scratch = 0;
+  return settings;
+}
