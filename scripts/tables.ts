@@ -1,10 +1,12 @@
 // Compiles patterns/ into the git-ignored modules that the bundled targets load. It never imports those itself.
+// With arguments, it makes only the modules whose paths contain one of them: `npm run tables isa`.
 
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { DagselError } from "../ir/diagnostics.js";
 import { tableFromRecords } from "../src/automaton/from-records.js";
 import { evaluateTableGen } from "../src/tablegen/evaluate.js";
 import type { Records } from "../src/tablegen/records.js";
+import { isaTableOf } from "../targets/amdgpu/isa/from-records.js";
 import { hooks } from "../targets/nvptx/hooks.js";
 
 interface Generated {
@@ -22,12 +24,21 @@ const MODULES: readonly Generated[] = [
     type: ["PackedTable", "../../src/automaton/table.js"],
     make: (records) => tableFromRecords(records, hooks),
   },
+  {
+    from: "patterns/amdgpu/AMDGPU.td",
+    to: "targets/amdgpu/isa/isa.generated.ts",
+    type: ["IsaTable", "./table.js"],
+    make: isaTableOf,
+  },
 ];
+
+const filters = process.argv.slice(2);
+const wanted = MODULES.filter(({ to }) => filters.length === 0 || filters.some((filter) => to.includes(filter)));
 
 const read = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
 
 try {
-  for (const { from, to, type, make } of MODULES) {
+  for (const { from, to, type, make } of wanted) {
     const json = JSON.stringify(make(evaluateTableGen(from, { read, includeFolders: ["patterns"] })));
     // JSON.parse reads data faster than a JavaScript parser does.
     const literal = `'${json.replace(/[\\']/g, "\\$&")}'`;

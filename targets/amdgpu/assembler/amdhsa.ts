@@ -12,7 +12,8 @@ const target: Directive = ({ program, isa }, statement) => {
   const token = statement.peek();
   const [, processor, features] = /^amdgcn-amd-amdhsa-\w*-(\w+)(.*)$/.exec(statement.name()) ?? [];
   if (!processor) statement.refuse(`expected "amdgcn-amd-amdhsa--${isa.family.processor}"`, token);
-  if (processor !== isa.family.processor) statement.refuse(`this is for ${processor}, not ${isa.family.processor}`, token);
+  if (processor !== isa.family.processor)
+    statement.refuse(`this is for ${processor}, not ${isa.family.processor}`, token);
   for (const feature of features.split(/(?=:)/).filter(Boolean)) {
     const [, name, sign] = /^:(\w+)([-+])$/.exec(feature) ?? [];
     if (!isa.family.targetFeatures.includes(name)) statement.refuse(`${processor} has no feature ${feature}`, token);
@@ -56,9 +57,14 @@ const kernel: Directive = (assembly, statement) => {
   if (!section || section.kind === "bss") throw new Refusal("a kernel descriptor belongs in .rodata", token);
   const offset = program.kernel(section, statement.name(), new Uint8Array(DESCRIPTOR_BYTES), source.locate(token));
   assembly.defer(token, () => {
-    const settings = Object.fromEntries([...given].map(([name, { value, token }]) => [name, Number(symbols.number(value, token))]));
+    const settings = Object.fromEntries(
+      [...given].map(([name, { value, token }]) => [name, Number(symbols.number(value, token))]),
+    );
     if (program.features.get("xnack") === false) settings.reserve_xnack_mask ??= 0;
-    section.overwrite(offset, encodeDescriptor(isa, settings, (name) => source.locate(given.get(name)?.token ?? token)));
+    section.overwrite(
+      offset,
+      encodeDescriptor(isa, settings, (name) => source.locate(given.get(name)?.token ?? token)),
+    );
   });
 };
 
@@ -73,7 +79,10 @@ const metadata: Directive = (assembly, statement) => {
   const document = parseDocument(source.lines.slice(first, end).join("\n"), { customTags: [STRING_TAG] });
   for (const { message, linePos } of document.errors) {
     const { line = 1, col = 1 } = linePos?.[0] ?? {};
-    fail(`the metadata is not YAML: ${message.replace(/ at line \d+.*/s, "")}`, source.locate({ line: first + line - 1, column: col - 1 }));
+    fail(
+      `the metadata is not YAML: ${message.replace(/ at line \d+.*/s, "")}`,
+      source.locate({ line: first + line - 1, column: col - 1 }),
+    );
   }
   try {
     program.metadata = document.toJS({ maxAliasCount: 0 });

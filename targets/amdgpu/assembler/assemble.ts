@@ -29,7 +29,12 @@ const MAX_FAULTS = 20;
 /** Each is one more than the highest register of its file so far. */
 const NEXT_FREE = { v: ".amdgcn.next_free_vgpr", s: ".amdgcn.next_free_sgpr" };
 
-export function assemble(isa: Isa, text: string, file: string, onInstruction?: (assembled: Assembled) => void): Program {
+export function assemble(
+  isa: Isa,
+  text: string,
+  file: string,
+  onInstruction?: (assembled: Assembled) => void,
+): Program {
   const source = new Source(text, file);
   const assembly = new Assembly(isa, source);
   const { program, symbols } = assembly;
@@ -41,8 +46,10 @@ export function assemble(isa: Isa, text: string, file: string, onInstruction?: (
     try {
       run();
     } catch (thrown) {
-      if (thrown instanceof Refusal) faults.push({ severity: "error", message: thrown.message, location: source.locate(thrown.token) });
-      else if (thrown instanceof DagselError) faults.push({ location: source.locate(place()), ...thrown.diagnostics[0] });
+      if (thrown instanceof Refusal)
+        faults.push({ severity: "error", message: thrown.message, location: source.locate(thrown.token) });
+      else if (thrown instanceof DagselError)
+        faults.push({ location: source.locate(place()), ...thrown.diagnostics[0] });
       else throw thrown;
       if (faults.length >= MAX_FAULTS) throw new DagselError(faults);
     }
@@ -96,7 +103,8 @@ function readStatement(assembly: Assembly, statement: Statement, onInstruction?:
     symbols.assign(token, name, expressions.expression());
   } else if (token.text.startsWith(".")) {
     const isDebugging = token.text.startsWith(".cfi_") || (!assembly.section && token.text.endsWith("leb128"));
-    const directive = GENERAL_DIRECTIVES.get(token.text) ?? AMDHSA_DIRECTIVES.get(token.text) ?? (isDebugging && ignore);
+    const directive =
+      GENERAL_DIRECTIVES.get(token.text) ?? AMDHSA_DIRECTIVES.get(token.text) ?? (isDebugging && ignore);
     if (!directive) statement.refuse(`unknown directive ${token.text}`);
     statement.take();
     directive(assembly, statement, expressions);
@@ -122,7 +130,8 @@ function readInstruction(assembly: Assembly, statement: Statement): Assembled {
 
   for (let half: Instruction | undefined = instruction; half; half = half.second) {
     for (const operand of Object.values(half.operands)) {
-      if (!isRegister(operand) || operand.file === "a" || (operand.file === "s" && operand.index >= isa.family.sgprs)) continue;
+      if (!isRegister(operand) || operand.file === "a" || (operand.file === "s" && operand.index >= isa.family.sgprs))
+        continue;
       const [name, next] = [NEXT_FREE[operand.file], operand.index + operand.dwords];
       if (next > Number(symbols.assignments.get(name))) symbols.assignments.set(name, BigInt(next));
     }

@@ -38,7 +38,8 @@ export class Assembly {
     const store = (number: bigint) => {
       const bytes = size === "branch" ? 2 : size;
       const bits = BigInt(8 * bytes);
-      if (number < -(1n << (bits - 1n)) || number >> bits > 0n) throw new Refusal(`${number} does not fit ${bits} bits`, token);
+      if (number < -(1n << (bits - 1n)) || number >> bits > 0n)
+        throw new Refusal(`${number} does not fit ${bits} bits`, token);
       section.overwrite(offset, littleEndian(number, bytes));
     };
     if (typeof expression === "bigint") {
@@ -61,7 +62,11 @@ export class Assembly {
   private referenceTo(value: Value, section: Section, offset: number, kind: Fixup["kind"], token: Token): Reference {
     const { symbol, minus, relocation } = value;
     const from = minus === undefined ? undefined : this.program.symbols.get(minus);
-    if (!symbol || (minus && (from?.section !== section || relocation)) || (kind === "branch" && (minus || relocation))) {
+    if (
+      !symbol ||
+      (minus && (from?.section !== section || relocation)) ||
+      (kind === "branch" && (minus || relocation))
+    ) {
       throw new Refusal("expected a symbol plus a number, or its distance from a label in this section", token);
     }
     const addend = Number(value.number);

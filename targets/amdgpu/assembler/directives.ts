@@ -1,6 +1,12 @@
 // The general directives: sections, symbols, alignment and data.
 
-import { littleEndian, MAX_STORED_BYTES, MAX_ZEROED_BYTES, type ProgramSymbol, type SectionKind } from "../object/program.js";
+import {
+  littleEndian,
+  MAX_STORED_BYTES,
+  MAX_ZEROED_BYTES,
+  type ProgramSymbol,
+  type SectionKind,
+} from "../object/program.js";
 import type { Assembly } from "./assembly.js";
 import type { ExpressionReader } from "./expressions.js";
 import type { Statement } from "./tokens.js";
@@ -26,7 +32,13 @@ const section: Directive = (assembly, statement) => {
   statement.position = statement.tokens.length - 1;
   const flags = rest[1]?.startsWith('"') ? rest[1] : undefined;
   const byName = KINDS_BY_PREFIX.find((kind) => `${name}.`.startsWith(`.${kind}.`));
-  const byFlags = rest.includes("nobits") ? "bss" : flags?.includes("x") ? "text" : flags?.includes("w") ? "data" : "rodata";
+  const byFlags = rest.includes("nobits")
+    ? "bss"
+    : flags?.includes("x")
+      ? "text"
+      : flags?.includes("w")
+        ? "data"
+        : "rodata";
   enter(assembly, name, flags?.includes("a") ? byFlags : byName);
 };
 
@@ -73,7 +85,8 @@ const floats =
       const sign = statement.accept("-") ? -1 : 1;
       const token = statement.take();
       const value = sign * Number(token.text.replace(/^inf$/, "Infinity"));
-      if (token.kind === "end" || (Number.isNaN(value) && token.text !== "nan")) statement.refuse("expected a number", token);
+      if (token.kind === "end" || (Number.isNaN(value) && token.text !== "nan"))
+        statement.refuse("expected a number", token);
       const view = new DataView(new ArrayBuffer(size));
       view[size === 4 ? "setFloat32" : "setFloat64"](0, value, true);
       section?.append(new Uint8Array(view.buffer));

@@ -30,7 +30,7 @@ export interface Scope {
   nameOfPlace(token: Token): string;
 }
 
-type Apply = (args: bigint[], family: Family) => bigint;
+type Apply = (args: readonly bigint[], family: Family) => bigint;
 
 export const MAX_DEPTH = 200;
 
@@ -75,7 +75,10 @@ const FUNCTIONS = new Map<string, readonly [arity: number, apply: Apply]>([
   ["or", [0, (args) => args.reduce((a, b) => a | b)]],
   ["alignto", [2, ([value, to]) => alignTo(value, to)]],
   ["totalnumvgprs", [2, ([a, v], family) => (family.hasAgprs && a !== 0n ? alignTo(v, 4n) + a : larger(a, v))]],
-  ["extrasgprs", [3, ([vcc, flat, xnack], family) => BigInt(hiddenSgprs(family, vcc !== 0n, flat !== 0n, xnack !== 0n))]],
+  [
+    "extrasgprs",
+    [3, ([vcc, flat, xnack], family) => BigInt(hiddenSgprs(family, vcc !== 0n, flat !== 0n, xnack !== 0n))],
+  ],
 ]);
 
 export class ExpressionReader {
@@ -139,26 +142,31 @@ export class ExpressionReader {
       statement.expect(")");
       return this.operation(token, called[1], args);
     }
-    if (token.kind === "nearby label" || token.text === ".") return { symbol: scope.nameOfPlace(statement.take()), token };
+    if (token.kind === "nearby label" || token.text === ".")
+      return { symbol: scope.nameOfPlace(statement.take()), token };
     if (token.kind !== "name" && token.kind !== "string") statement.refuse("expected an integer or a symbol");
     const symbol = statement.name();
     const words: string[] = [];
     while (statement.accept("@")) words.push(statement.take().text.toLowerCase());
     if (words.length === 0) return scope.simplify({ symbol, token });
     const relocation = RELOCATIONS.find((kind) => kind === words.join("@"));
-    return relocation ? { symbol, relocation, token } : statement.refuse(`unknown relocation @${words.join("@")}`, token);
+    return relocation
+      ? { symbol, relocation, token }
+      : statement.refuse(`unknown relocation @${words.join("@")}`, token);
   }
 
   private literal(token: Token): bigint {
     const { text } = token;
     const spelled = /^0[0-7]+$/.test(text) ? `0o${text}` : /^[\da-f]+h$/i.test(text) ? `0x${text.slice(0, -1)}` : text;
-    if (!/^(0x[\da-f]+|0b[01]+|0o[0-7]+|0|[1-9]\d*)$/i.test(spelled)) this.statement.refuse("this is not a number", token);
+    if (!/^(0x[\da-f]+|0b[01]+|0o[0-7]+|0|[1-9]\d*)$/i.test(spelled))
+      this.statement.refuse("this is not a number", token);
     if (text.length > 80 || BigInt(spelled) >> 64n) this.statement.refuse("this number has more than 64 bits", token);
     return BigInt.asIntN(64, BigInt(spelled));
   }
 
   private operation(token: Token, apply: Apply, args: Expression[]): Expression {
-    const depth = args.reduce((most, arg) => Math.max(most, typeof arg === "object" && "depth" in arg ? arg.depth : 0), 0) + 1;
+    const depth =
+      args.reduce((most, arg) => Math.max(most, typeof arg === "object" && "depth" in arg ? arg.depth : 0), 0) + 1;
     if (depth > MAX_DEPTH) this.statement.refuse(`expressions nest at most ${MAX_DEPTH} deep`, token);
     return this.scope.simplify({ token, apply, args, depth });
   }

@@ -45,7 +45,9 @@ export function matchInstruction(isa: Isa, statement: Statement, scope: Scope): 
   });
   const sameFamily = takers.find((other) => other.family === isa.family);
   const processors = [...new Set(takers.map((other) => other.family.processor))];
-  const hint = sameFamily ? `this needs wave${sameFamily.waveSize}` : `this needs ${new Intl.ListFormat("en", { type: "disjunction" }).format(processors)}`;
+  const hint = sameFamily
+    ? `this needs wave${sameFamily.waveSize}`
+    : `this needs ${new Intl.ListFormat("en", { type: "disjunction" }).format(processors)}`;
   throw takers.length > 0 ? new Refusal(`${result.message}; ${hint}`, result.token) : result;
 }
 
@@ -54,12 +56,15 @@ export function attempt(isa: Isa, statement: Statement, scope: Scope): Match | R
   const reading = { isa, statement, expressions: new ExpressionReader(statement, scope) };
   const first = matchHalf(reading, "Y");
   if (first instanceof Refusal) return first;
-  if (!statement.accept("::")) return first.isHalf ? refusalOf(faultOf(isa, first.instruction), [first]) ?? first : first;
+  if (!statement.accept("::"))
+    return first.isHalf ? (refusalOf(faultOf(isa, first.instruction), [first]) ?? first) : first;
   const second = matchHalf(reading, "X");
   if (second instanceof Refusal) return second;
   if (!statement.atEnd) return new Refusal("expected the end of the line", statement.peek());
   const instruction = { ...first.instruction, second: second.instruction };
-  return refusalOf(faultOf(isa, instruction), [first, second]) ?? { instruction, pending: first.pending ?? second.pending };
+  return (
+    refusalOf(faultOf(isa, instruction), [first, second]) ?? { instruction, pending: first.pending ?? second.pending }
+  );
 }
 
 interface Row extends Match {
@@ -81,8 +86,12 @@ function matchHalf(reading: Reading, otherPlace: "X" | "Y"): Row | Refusal {
   const mnemonic = statement.take();
   const start = statement.position;
   const all = tableOf(isa).get(mnemonic.text.toLowerCase());
-  const rows = all?.filter((opcode) => !mnemonic.text.startsWith("v_dual_") || opcode.form.variant !== otherPlace) ?? [];
-  let best = new Refusal(all ? "this can only be the second of a pair" : `${isa.family.processor} has no instruction ${mnemonic.text}`, mnemonic);
+  const rows =
+    all?.filter((opcode) => !mnemonic.text.startsWith("v_dual_") || opcode.form.variant !== otherPlace) ?? [];
+  let best = new Refusal(
+    all ? "this can only be the second of a pair" : `${isa.family.processor} has no instruction ${mnemonic.text}`,
+    mnemonic,
+  );
   let furthest = -1;
   for (const opcode of rows) {
     statement.position = start;
@@ -112,14 +121,22 @@ function readRow(reading: Reading, opcode: Opcode, mnemonic: Token): Row {
     if (typeof value === "number" || value.kind !== "pending") return value;
     pending = { expression: value.expression, token: statement.tokens[from] };
     // The name tells one literal from another.
-    return reference(statement.tokens.slice(from, statement.position).map(({ text }) => text).join(""));
+    return reference(
+      statement.tokens
+        .slice(from, statement.position)
+        .map(({ text }) => text)
+        .join(""),
+    );
   };
   const atEnd = () => statement.atEnd || statement.peek().text === "::";
 
   for (const [index, { item }] of opcode.form.syntax.entries()) {
     if (index > 0) statement.accept(",");
     const [from, token] = [statement.position, statement.peek()];
-    if (atEnd()) statement.refuse(`too few operands: expected ${typeof item === "string" ? item : item.kind === "value" ? expectation(item) : "a number"}`);
+    if (atEnd())
+      statement.refuse(
+        `too few operands: expected ${typeof item === "string" ? item : item.kind === "value" ? expectation(item) : "a number"}`,
+      );
     if (typeof item === "string") {
       if (!statement.accept(item)) statement.refuse(`expected ${item}`);
     } else if (item.kind === "number") {
@@ -128,7 +145,8 @@ function readRow(reading: Reading, opcode: Opcode, mnemonic: Token): Row {
     } else {
       const [value, modifiers] = readValue(reading, item);
       const earlier = operands[item.name];
-      if (earlier && JSON.stringify(earlier) !== JSON.stringify(value)) statement.refuse("expected the same register again", token);
+      if (earlier && JSON.stringify(earlier) !== JSON.stringify(value))
+        statement.refuse("expected the same register again", token);
       operands[item.name] = settle(value, from);
       if (modifiers) operands[`${item.name}_modifiers`] = modifiers;
       tokens.set(item.name, token);
@@ -141,7 +159,12 @@ function readRow(reading: Reading, opcode: Opcode, mnemonic: Token): Row {
     statement.accept(",");
     const token = statement.peek();
     const info = opcode.form.modifiers.find((modifier) => startsWith(isa, modifier, token.text));
-    if (!info) statement.refuse(token.kind === "name" && !/^[vsa]\d*$/.test(token.text) ? `${token.text} does not go with this instruction` : "too many operands");
+    if (!info)
+      return statement.refuse(
+        token.kind === "name" && !/^[vsa]\d*$/.test(token.text)
+          ? `${token.text} does not go with this instruction`
+          : "too many operands",
+      );
     if (info.name in operands) statement.refuse(`${info.name} is given twice`);
     operands[info.name] = readModifier(reading, info);
     tokens.set(info.name, token);

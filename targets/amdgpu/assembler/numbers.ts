@@ -61,7 +61,8 @@ function readNamed({ isa, statement, expressions }: Reading, info: NumberInfo): 
   const token = statement.peek();
   const { values } = isa.names(info.group);
   if (token.kind === "integer" && !info.keyword) return expressions.integer(...rangeOf(info));
-  const part = () => (/^[A-Z][A-Z\d_]+$/.test(statement.peek().text) ? statement.take().text : String(expressions.known()));
+  const part = () =>
+    /^[A-Z][A-Z\d_]+$/.test(statement.peek().text) ? statement.take().text : String(expressions.known());
   const parts = (closer: string) => {
     const list = statement.peek().text === closer ? [] : statement.list(part);
     statement.expect(closer);
@@ -74,7 +75,10 @@ function readNamed({ isa, statement, expressions }: Reading, info: NumberInfo): 
   if (value !== undefined) return value;
   const kin = [...values.keys()].filter((name) => name.startsWith(`${token.text}:`));
   const known = kin.length > 0 ? kin : [...values.keys()];
-  statement.refuse(`expected ${known.length > 8 ? `one of ${known[0]} to ${known.at(-1)}` : known.join(" or ")}`, token);
+  return statement.refuse(
+    `expected ${known.length > 8 ? `one of ${known[0]} to ${known.at(-1)}` : known.join(" or ")}`,
+    token,
+  );
 }
 
 /** A name from a group, or a number. */
@@ -95,7 +99,7 @@ function readCounters(reading: Reading, { group }: NumberInfo): number {
     const token = statement.take();
     const saturates = token.text.endsWith("_sat");
     const counter = counters.find(({ name }) => token.text === (saturates ? `${name}_sat` : name));
-    if (!counter) statement.refuse(`expected ${counters.map(({ name }) => name).join(" or ")}`, token);
+    if (!counter) return statement.refuse(`expected ${counters.map(({ name }) => name).join(" or ")}`, token);
     if (counter.name in counts) statement.refuse(`${counter.name} is given twice`, token);
     const most = (1 << counter.positions.length) - 1;
     statement.expect("(");
@@ -148,15 +152,18 @@ function readSwizzle({ statement, expressions }: Reading): number {
     },
     BITMASK_PERM: () => {
       statement.expect(",");
-      if (!/^"[01pi]{5}"$/.test(statement.peek().text)) statement.refuse('expected five of 0, 1, p and i, as in "01pip"');
+      if (!/^"[01pi]{5}"$/.test(statement.peek().text))
+        statement.refuse('expected five of 0, 1, p and i, as in "01pip"');
       const letters = [...statement.take().text.slice(1, -1)];
-      const maskOf = (chosen: string) => letters.reduce((bits, letter) => 2 * bits + Number(chosen.includes(letter)), 0);
+      const maskOf = (chosen: string) =>
+        letters.reduce((bits, letter) => 2 * bits + Number(chosen.includes(letter)), 0);
       return masks(maskOf("pi"), maskOf("1"), maskOf("i"));
     },
     FFT: () => 0xe000 | next(0, 31),
     ROTATE: () => 0xc000 | (next(0, 1) << 10) | (next(0, 31) << 5),
   };
-  if (!Object.hasOwn(patterns, statement.peek().text)) statement.refuse(`expected ${Object.keys(patterns).join(" or ")}`);
+  if (!Object.hasOwn(patterns, statement.peek().text))
+    statement.refuse(`expected ${Object.keys(patterns).join(" or ")}`);
   const offset = patterns[statement.take().text]();
   statement.expect(")");
   return offset;

@@ -65,7 +65,9 @@ export class Symbols implements Scope {
     }
     const { args, token } = expression;
     if (args.every((arg) => typeof arg === "bigint")) return this.apply(expression, args);
-    const [a, b] = args.map((arg) => (typeof arg === "object" && "symbol" in arg && !arg.relocation ? arg.symbol : undefined));
+    const [a, b] = args.map((arg) =>
+      typeof arg === "object" && "symbol" in arg && !arg.relocation ? arg.symbol : undefined,
+    );
     return (token.text === "-" && a && b ? this.distance(a, b) : undefined) ?? expression;
   }
 
@@ -74,7 +76,7 @@ export class Symbols implements Scope {
     return a?.section && a.section === b?.section ? BigInt((a.value ?? 0) - (b.value ?? 0)) : undefined;
   }
 
-  private apply({ apply, token }: Operation, args: bigint[]): bigint {
+  private apply({ apply, token }: Operation, args: readonly bigint[]): bigint {
     if (["/", "%", "alignto"].includes(token.text) && args[1] === 0n) throw new Refusal("division by zero", token);
     return BigInt.asIntN(64, apply(args, this.family));
   }
@@ -82,7 +84,8 @@ export class Symbols implements Scope {
   /** Only once the whole text has been read. */
   evaluate(expression: Expression): Value {
     if (typeof expression === "bigint") return { number: expression };
-    if (this.depth > 5 * MAX_DEPTH) throw new Refusal("this definition is circular, or too long a chain", expression.token);
+    if (this.depth > 5 * MAX_DEPTH)
+      throw new Refusal("this definition is circular, or too long a chain", expression.token);
     this.depth++;
     try {
       return "symbol" in expression ? this.valueOfSymbol(expression) : this.valueOfOperation(expression);
@@ -110,12 +113,18 @@ export class Symbols implements Scope {
     if (!relocation) return value;
     if (value.symbol) return { ...value, relocation };
     if (relocation === "abs32@hi") return { number: value.number >> 32n };
-    return relocation === "abs32@lo" ? { number: BigInt.asUintN(32, value.number) } : { number: 0n, symbol, relocation };
+    return relocation === "abs32@lo"
+      ? { number: BigInt.asUintN(32, value.number) }
+      : { number: 0n, symbol, relocation };
   }
 
   private valueOfOperation(operation: Operation): Value {
     const values = operation.args.map((arg) => this.evaluate(arg));
-    const number = () => this.apply(operation, values.map((value) => value.number));
+    const number = () =>
+      this.apply(
+        operation,
+        values.map((value) => value.number),
+      );
     const symbolic = values.find((value) => value.symbol ?? value.minus);
     if (!symbolic) return { number: number() };
 

@@ -134,7 +134,9 @@ export class Statement {
       if (/^[0-7]|^x./i.test(code)) return /^x/i.test(code) ? parseInt(code.slice(1).slice(-2), 16) : parseInt(code, 8);
       return ESCAPES.get(code) ?? this.refuse(`unknown escape \\${code}`, token);
     };
-    return Uint8Array.from(pieces.flatMap((piece, index) => (index % 2 ? escaped(piece) : [...new TextEncoder().encode(piece)])));
+    return Uint8Array.from(
+      pieces.flatMap((piece, index) => (index % 2 ? escaped(piece) : [...new TextEncoder().encode(piece)])),
+    );
   }
 }
 

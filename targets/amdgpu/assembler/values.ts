@@ -4,8 +4,17 @@ import { floatConstant } from "../../../ir/constants.js";
 import { f16 } from "../../../ir/types.js";
 import { expectation } from "../isa/check.js";
 import { floatWidth, inlineCode } from "../isa/constants.js";
-import { ABS, type Constant, constant, NEG, type Register, register, SEXT, type ValueInfo } from "../isa/instruction.js";
-import { allRegisterNames, type Isa } from "../isa/isa.js";
+import {
+  ABS,
+  type Constant,
+  constant,
+  NEG,
+  type Register,
+  register,
+  SEXT,
+  type ValueInfo,
+} from "../isa/instruction.js";
+import { type Isa, REGISTER_NAMES } from "../isa/isa.js";
 import { LAST_TRAP_REGISTER, VGPRS } from "../isa/registers.js";
 import type { Expression, ExpressionReader } from "./expressions.js";
 import type { Statement, Token } from "./tokens.js";
@@ -23,7 +32,10 @@ export interface Pending {
   readonly expression: Expression;
 }
 
-export function readValue(reading: Reading, info: ValueInfo): [value: Register | Constant | Pending, modifiers: number] {
+export function readValue(
+  reading: Reading,
+  info: ValueInfo,
+): [value: Register | Constant | Pending, modifiers: number] {
   const { statement } = reading;
   const closers: string[] = [];
   let modifiers = 0;
@@ -49,7 +61,10 @@ export function readValue(reading: Reading, info: ValueInfo): [value: Register |
     if (float === undefined) {
       if (token.kind === "end" || token.text === ",") statement.refuse(`expected ${expectation(info)}`);
       const expression = closers[0] === "|" ? reading.expressions.term() : reading.expressions.expression();
-      value = typeof expression === "bigint" ? ofInteger(reading, expression, info, token, isLiteral) : { kind: "pending", expression };
+      value =
+        typeof expression === "bigint"
+          ? ofInteger(reading, expression, info, token, isLiteral)
+          : { kind: "pending", expression };
     } else if (info.sourceModifiers || modifiers & SEXT || !info.type.startsWith("f")) {
       value = ofFloat(reading, float, info, token);
     } else {
@@ -69,7 +84,7 @@ function startsRegister(statement: Statement, ahead: number): boolean {
   const { text } = statement.peek(ahead);
   const numbered = NUMBERED.exec(text);
   if (numbered) return numbered[2] !== "" || statement.peek(ahead + 1).text === "[";
-  return text === "[" || allRegisterNames.has(text);
+  return text === "[" || REGISTER_NAMES.has(text);
 }
 
 /** `dwords` is the width of a register that has none of its own. */
@@ -92,7 +107,9 @@ function readRun({ isa, statement, expressions }: Reading, dwords: number): Regi
   const numbered = NUMBERED.exec(token.text);
   if (!numbered) {
     const exists = isa.namedRegisters.some(({ names }) => names.includes(token.text));
-    return exists ? isa.register(token.text, dwords) : statement.refuse(`${processor} has no register ${token.text}`, token);
+    return exists
+      ? isa.register(token.text, dwords)
+      : statement.refuse(`${processor} has no register ${token.text}`, token);
   }
   const [, prefix, digits, half] = numbered;
   let [first, last] = [Number(digits), Number(digits)];
@@ -141,7 +158,13 @@ function ofFloat({ isa, statement }: Reading, float: number, { type }: ValueInfo
 }
 
 /** An integer is the operand's bits; but for an f64, one that is not inline is the high word. */
-function ofInteger({ isa, statement }: Reading, value: bigint, { type }: ValueInfo, token: Token, isLiteral: boolean): Constant {
+function ofInteger(
+  { isa, statement }: Reading,
+  value: bigint,
+  { type }: ValueInfo,
+  token: Token,
+  isLiteral: boolean,
+): Constant {
   const whole = constant(Number(BigInt.asUintN(32, value)), Number(BigInt.asUintN(32, value >> 32n)));
   const isWide = floatWidth(type) === 64;
   if (isWide && !isLiteral && inlineCode(isa.family, whole, type) !== undefined) return whole;

@@ -17,7 +17,7 @@ export function formOf(table: IsaTable, signature: Signature, familyIndex: numbe
   const ties = Object.entries(signature.ties).flatMap(([a, b]) => [[a, b] as const, [b, a] as const]);
   const partners = new Map(ties);
 
-  const valueOf = (name: string, value: ValueClass, index: number): ValueInfo => {
+  const valueInfo = (name: string, value: ValueClass, index: number): ValueInfo => {
     const isWritten = written.has(name);
     const own = isWritten ? (encoding.fields[name] ?? []) : [];
     const files = family.hasAgprs ? value.files : value.files.replace("a", "");
@@ -51,7 +51,7 @@ export function formOf(table: IsaTable, signature: Signature, familyIndex: numbe
 
   const operands = [...classes].flatMap(([name, operand], index): OperandInfo[] => {
     if (operand.kind === "source modifiers") return [];
-    if (operand.kind === "value") return [valueOf(name, operand, index)];
+    if (operand.kind === "value") return [valueInfo(name, operand, index)];
     const { keywords, ...rest } = operand;
     const keyword = keywords?.[familyIndex] ?? "";
     const segments = encoding.fields[name];

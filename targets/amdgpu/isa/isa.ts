@@ -8,7 +8,10 @@ import type { Family, NamedRegister, Operation } from "./table.js";
 
 export type WaveSize = 32 | 64;
 
-export const PROCESSORS = table.families.map((family) => family.processor);
+export const FAMILIES = table.families;
+export const PROCESSORS = FAMILIES.map((family) => family.processor);
+/** Those that some family has. */
+export const REGISTER_NAMES: ReadonlySet<string> = new Set(table.registers.flatMap(({ names }) => names));
 
 const isas = new Map<string, Isa>();
 

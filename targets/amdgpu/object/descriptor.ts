@@ -125,7 +125,8 @@ export function encodeDescriptor(
 ): Uint8Array {
   const known = settingNames(family);
   const refuse = (name: string, why: string): never => fail(`.amdhsa_${name} ${why}`, locate(name));
-  for (const name of Object.keys(settings)) if (!known.includes(name)) refuse(name, `is not a setting of ${family.processor}`);
+  for (const name of Object.keys(settings))
+    if (!known.includes(name)) refuse(name, `is not a setting of ${family.processor}`);
   const read = (name: string, most: number, byDefault?: number, least = 0) => {
     const value = settings[name] ?? byDefault ?? refuse(name, "is missing");
     return value >= least && value <= most ? value : refuse(name, `must be from ${least} to ${most}`);
@@ -163,7 +164,9 @@ export function encodeDescriptor(
 export function decodeDescriptor(family: Family, bytes: Uint8Array): Settings {
   const view = new DataView(bytes.buffer, bytes.byteOffset, DESCRIPTOR_BYTES);
   const take = (word: number, bit: number, width: number) => (view.getUint32(word, true) >>> bit) % 2 ** width;
-  const settings = Object.fromEntries(fieldsOf(family).map(([name, word, bit, width]) => [name, take(word, bit, width)]));
+  const settings = Object.fromEntries(
+    fieldsOf(family).map(([name, word, bit, width]) => [name, take(word, bit, width)]),
+  );
   settings.next_free_vgpr = (take(RSRC1, 0, 6) + 1) * vgprGranule(family, settings.wavefront_size32 === 1);
   if (family.hasAgprs) settings.accum_offset = (take(RSRC3, 0, 6) + 1) * 4;
 

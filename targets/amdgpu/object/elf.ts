@@ -19,7 +19,9 @@ export class Layout<Name extends string> {
     let at = offset;
     for (const [name, size] of this.fields) {
       if (size === 8) record[name] = Number(view.getBigInt64(at, true));
-      else record[name] = size === 4 ? view.getUint32(at, true) : size === 2 ? view.getUint16(at, true) : view.getUint8(at);
+      else
+        record[name] =
+          size === 4 ? view.getUint32(at, true) : size === 2 ? view.getUint16(at, true) : view.getUint8(at);
       at += size;
     }
     return record;

@@ -31,13 +31,20 @@ export class Linker {
     this.table.alignment = 8;
     for (const kernel of program.kernels) {
       const entry = this.symbols.get(kernel.name);
-      if (entry?.section?.kind !== "text") fail(`the kernel ${kernel.name} is not a label in the code`, kernel.location);
+      if (entry?.section?.kind !== "text")
+        fail(`the kernel ${kernel.name} is not a label in the code`, kernel.location);
       if (entry.section.alignment < ENTRY_ALIGNMENT || (entry.value ?? 0) % ENTRY_ALIGNMENT !== 0) {
-        fail(`the kernel ${kernel.name} must start at a multiple of 256 bytes: put .p2align 8 before it`, kernel.location);
+        fail(
+          `the kernel ${kernel.name} must start at a multiple of 256 bytes: put .p2align 8 before it`,
+          kernel.location,
+        );
       }
       // The runtime finds a kernel by its descriptor, which is as visible as its code.
       if (entry.visibility === "default") entry.visibility = "protected";
-      Object.assign(this.symbols.get(`${kernel.name}.kd`) ?? {}, { binding: entry.binding, visibility: entry.visibility });
+      Object.assign(this.symbols.get(`${kernel.name}.kd`) ?? {}, {
+        binding: entry.binding,
+        visibility: entry.visibility,
+      });
     }
     for (const section of this.sections) for (const fixup of section.fixups) this.plan(section, fixup);
     if (this.table.size > 0) {
@@ -65,7 +72,8 @@ export class Linker {
       this.table.fixups.push({ offset: slot, kind: "quad", target: reference(name), location });
     }
     if (relocation === "abs64" && (symbol.section || symbol.value === undefined)) {
-      if (section.kind !== "data") fail(`the address of ${name} is set at loading, so it must be in a writable section`, location);
+      if (section.kind !== "data")
+        fail(`the address of ${name} is set at loading, so it must be in a writable section`, location);
       this.loadTime.push({ section, offset, symbol, addend: target.addend });
     }
   }

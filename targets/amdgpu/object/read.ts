@@ -2,7 +2,7 @@
 
 import { decode as decodeMessagePack } from "@msgpack/msgpack";
 import { fail } from "../../../ir/diagnostics.js";
-import { allFamilies } from "../isa/isa.js";
+import { FAMILIES } from "../isa/isa.js";
 import type { Family } from "../isa/table.js";
 import { DESCRIPTOR_BYTES, decodeDescriptor, ENTRY_FIELD, type Settings } from "./descriptor.js";
 import * as elf from "./elf.js";
@@ -135,29 +135,41 @@ class Reader {
     if (header.wordSize !== 2 || header.byteOrder !== 1 || header.machine !== elf.AMDGPU_MACHINE) {
       this.refuse("an ELF file, but not for AMDGPU");
     }
-    const family = allFamilies.find(({ elfMachine }) => elfMachine === (header.flags & 0xff));
-    if (!family) this.refuse(`the code object is for an unknown processor, number 0x${(header.flags & 0xff).toString(16)}`);
+    const family = FAMILIES.find(({ elfMachine }) => elfMachine === (header.flags & 0xff));
+    if (!family)
+      this.refuse(`the code object is for an unknown processor, number 0x${(header.flags & 0xff).toString(16)}`);
     this.isLinked = header.type === elf.FileType.shared;
     if (!this.isLinked && header.type !== elf.FileType.relocatable) this.corrupt(`its type is ${header.type}`);
     if (header.sectionCount === 0 || header.sectionSize !== elf.SECTION.size) this.corrupt("it has no section table");
-    this.headers = this.records(elf.SECTION, header.sectionsAt, header.sectionCount * elf.SECTION.size, "the section table");
+    this.headers = this.records(
+      elf.SECTION,
+      header.sectionsAt,
+      header.sectionCount * elf.SECTION.size,
+      "the section table",
+    );
     this.readSections(header.namesSection);
 
     const ofType = (type: number) => this.headers.filter((section) => section.type === type);
     const [table] = [...ofType(SectionType.symbols), ...ofType(SectionType.dynamicSymbols)];
-    const symbols = (table ? this.symbolsOf(table) : []).filter((symbol): symbol is ObjectSymbol => Boolean(symbol?.name));
+    const symbols = (table ? this.symbolsOf(table) : []).filter((symbol): symbol is ObjectSymbol =>
+      Boolean(symbol?.name),
+    );
     const relocations = ofType(SectionType.relocations).flatMap((section) => this.relocationsOf(section));
     const setting = (name: string) => (header.flags >> elf.FEATURE_SHIFTS[name]) & 3;
     return {
       family,
-      features: new Map(family.targetFeatures.filter((name) => setting(name) > 1).map((name) => [name, setting(name) === 3])),
+      features: new Map(
+        family.targetFeatures.filter((name) => setting(name) > 1).map((name) => [name, setting(name) === 3]),
+      ),
       version: (header.abiVersion & 0xff) + elf.ABI_VERSION_BIAS,
       isLinked: this.isLinked,
       sections: [...this.sections.values()],
       symbols,
       relocations,
       kernels: this.kernelsOf(family, symbols, relocations),
-      metadata: ofType(SectionType.note).map((section) => this.metadataOf(section)).find((found) => found !== undefined),
+      metadata: ofType(SectionType.note)
+        .map((section) => this.metadataOf(section))
+        .find((found) => found !== undefined),
     };
   }
 
@@ -176,7 +188,13 @@ class Reader {
         this.corrupt(`${name} overlaps another section or lies outside memory`);
       }
       end = address + size;
-      const kind = isZeros ? "bss" : flags & SectionFlag.execute ? "text" : flags & SectionFlag.write ? "data" : "rodata";
+      const kind = isZeros
+        ? "bss"
+        : flags & SectionFlag.execute
+          ? "text"
+          : flags & SectionFlag.write
+            ? "data"
+            : "rodata";
       this.sections.set(index, { name, kind, address, alignment, size, bytes });
     }
   }
@@ -216,8 +234,10 @@ class Reader {
       const address = origin + entry.offset;
       const type = types.find((name) => elf.RELOCATION_TYPES[name] === entry.type);
       if (!type) this.corrupt(`a relocation has the unknown type ${entry.type}`);
-      if (!sectionAt(sections, address, type.endsWith("64") ? 8 : 4)) this.corrupt("a relocation lies outside the sections");
-      const symbol = entry.symbol === 0 ? undefined : (symbols[entry.symbol] ?? this.corrupt("a relocation has no symbol"));
+      if (!sectionAt(sections, address, type.endsWith("64") ? 8 : 4))
+        this.corrupt("a relocation lies outside the sections");
+      const symbol =
+        entry.symbol === 0 ? undefined : (symbols[entry.symbol] ?? this.corrupt("a relocation has no symbol"));
       return { address, type, symbol, addend: entry.addend };
     });
   }
@@ -232,8 +252,11 @@ class Reader {
       const entry = pending
         ? (pending.symbol?.address ?? -1) + pending.addend - ENTRY_FIELD
         : address + Number(viewOf(bytes).getBigInt64(ENTRY_FIELD, true));
-      if (sectionAt([...this.sections.values()], entry)?.kind !== "text") this.corrupt(`${name} points outside the code`);
-      return [{ name: name.slice(0, -".kd".length), descriptor: address, entry, settings: decodeDescriptor(family, bytes) }];
+      if (sectionAt([...this.sections.values()], entry)?.kind !== "text")
+        this.corrupt(`${name} points outside the code`);
+      return [
+        { name: name.slice(0, -".kd".length), descriptor: address, entry, settings: decodeDescriptor(family, bytes) },
+      ];
     });
   }
 
@@ -244,7 +267,8 @@ class Reader {
       const start = at + elf.NOTE.size + alignUp(nameSize, 4);
       if (start + size > bytes.length) this.corrupt("a note runs past its section");
       const owner = new TextDecoder().decode(bytes.subarray(at + elf.NOTE.size, at + elf.NOTE.size + nameSize - 1));
-      if (type === elf.METADATA_NOTE && owner === elf.NOTE_OWNER) return this.unpack(bytes.subarray(start, start + size));
+      if (type === elf.METADATA_NOTE && owner === elf.NOTE_OWNER)
+        return this.unpack(bytes.subarray(start, start + size));
       at = start + alignUp(size, 4);
     }
     return undefined;

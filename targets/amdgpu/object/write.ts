@@ -27,7 +27,17 @@ interface Part {
 
 /** For contents whose size does not hang on the layout. */
 function partOf(name: string, type: number, flags: number, contents: () => Uint8Array, rest: Partial<Part> = {}): Part {
-  return { name, type, flags, alignment: 8, size: rest.size ?? contents().length, contents, offset: 0, address: 0, ...rest };
+  return {
+    name,
+    type,
+    flags,
+    alignment: 8,
+    size: rest.size ?? contents().length,
+    contents,
+    offset: 0,
+    address: 0,
+    ...rest,
+  };
 }
 
 function stringTable(name: string, flags: number, strings: readonly string[]) {
@@ -58,10 +68,15 @@ export function writeCodeObject(program: Program): Uint8Array {
     const aligned = Math.max(alignment, kind === "text" ? 4 : 1);
     own.set(section, partOf(name, type, elf.SECTION_FLAGS[kind], contents, { size, alignment: aligned }));
   }
-  const ofKind = (kind: Section["kind"]) => [...own].filter(([section]) => section.kind === kind).map(([, part]) => part);
+  const ofKind = (kind: Section["kind"]) =>
+    [...own].filter(([section]) => section.kind === kind).map(([, part]) => part);
 
   const symbolTable = (name: string, type: number, flags: number, symbols: readonly ProgramSymbol[]) => {
-    const names = stringTable(flags ? ".dynstr" : ".strtab", flags, symbols.map((symbol) => symbol.name));
+    const names = stringTable(
+      flags ? ".dynstr" : ".strtab",
+      flags,
+      symbols.map((symbol) => symbol.name),
+    );
     const entryOf = ({ section, value, size, type, binding, visibility }: ProgramSymbol, index: number) => ({
       name: names.offsets[index],
       info: (elf.BINDINGS.indexOf(binding) << 4) | elf.SYMBOL_TYPES.indexOf(type),
@@ -75,9 +90,17 @@ export function writeCodeObject(program: Program): Uint8Array {
     return [partOf(name, type, flags, contents, { link: names.part, info, entrySize: elf.SYMBOL.size }), names.part];
   };
   const { locals, exported } = sortSymbols(linker);
-  const [dynamicSymbols, dynamicStrings] = symbolTable(".dynsym", SectionType.dynamicSymbols, SectionFlag.load, exported);
+  const [dynamicSymbols, dynamicStrings] = symbolTable(
+    ".dynsym",
+    SectionType.dynamicSymbols,
+    SectionFlag.load,
+    exported,
+  );
   const linked = { link: dynamicSymbols };
-  const hash = partOf(".hash", SectionType.hash, SectionFlag.load, () => hashTable(exported), { ...linked, entrySize: 4 });
+  const hash = partOf(".hash", SectionType.hash, SectionFlag.load, () => hashTable(exported), {
+    ...linked,
+    entrySize: 4,
+  });
 
   const exportIndices = new Map(exported.map((symbol, index) => [symbol, index + 1]));
   const relocationEntries = () =>
@@ -87,10 +110,16 @@ export function writeCodeObject(program: Program): Uint8Array {
         ? { type: elf.RELOCATION_TYPES.relative64, addend: addressOf(symbol.section) + (symbol.value ?? 0) + addend }
         : { type: elf.RELOCATION_TYPES.abs64, symbol: exportIndices.get(symbol), addend }),
     }));
-  const relocations = partOf(".rela.dyn", SectionType.relocations, SectionFlag.load, () => elf.RELOCATION.write(relocationEntries()), {
-    ...linked,
-    entrySize: elf.RELOCATION.size,
-  });
+  const relocations = partOf(
+    ".rela.dyn",
+    SectionType.relocations,
+    SectionFlag.load,
+    () => elf.RELOCATION.write(relocationEntries()),
+    {
+      ...linked,
+      entrySize: elf.RELOCATION.size,
+    },
+  );
   const dynamicEntries = () => dynamicTable(dynamicSymbols, dynamicStrings, hash, relocations);
   const dynamic = partOf(".dynamic", SectionType.dynamic, elf.SECTION_FLAGS.data, dynamicEntries, {
     link: dynamicStrings,
@@ -100,14 +129,22 @@ export function writeCodeObject(program: Program): Uint8Array {
   const notes = metadata ? [partOf(".note", SectionType.note, SectionFlag.load, () => metadata, { alignment: 4 })] : [];
 
   const loaded = [
-    [...notes, dynamicSymbols, hash, dynamicStrings, ...(relocations.size > 0 ? [relocations] : []), ...ofKind("rodata")],
+    [
+      ...notes,
+      dynamicSymbols,
+      hash,
+      dynamicStrings,
+      ...(relocations.size > 0 ? [relocations] : []),
+      ...ofKind("rodata"),
+    ],
     ofKind("text"),
     [dynamic, ...ofKind("data"), ...ofKind("bss")],
   ].filter((segment) => segment.length > 0);
   const named = [...loaded.flat(), ...symbolTable(".symtab", SectionType.symbols, 0, [...locals, ...exported])];
   const names = stringTable(".shstrtab", 0, [...named.map((part) => part.name), ".shstrtab"]);
   const parts = [...named, names.part];
-  if (parts.length >= elf.FIRST_RESERVED_SECTION) fail(`a code object holds at most ${elf.FIRST_RESERVED_SECTION} sections`);
+  if (parts.length >= elf.FIRST_RESERVED_SECTION)
+    fail(`a code object holds at most ${elf.FIRST_RESERVED_SECTION} sections`);
   for (const [index, part] of parts.entries()) indices.set(part, index + 1);
 
   const segmentCount = loaded.length + notes.length + 2;
@@ -153,7 +190,8 @@ function layOut(parts: readonly Part[], loaded: readonly Part[][], start: number
 }
 
 function headerOf({ isa, version, features }: Program, places: Record<string, number>): Uint8Array {
-  const settingOf = (name: string) => (features.has(name) ? 2 + Number(features.get(name)) : 1) << elf.FEATURE_SHIFTS[name];
+  const settingOf = (name: string) =>
+    (features.has(name) ? 2 + Number(features.get(name)) : 1) << elf.FEATURE_SHIFTS[name];
   return elf.HEADER.write([
     {
       magic: elf.MAGIC,
