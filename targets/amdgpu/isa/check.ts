@@ -1,7 +1,7 @@
 // What an instruction must satisfy before it can be encoded: each operand by itself, then the limits on all together.
 
 import { inlineCode, LITERAL, literalWord } from "./constants.js";
-import type { Constant, Instruction, NumberInfo, Operand, Register, ValueInfo } from "./instruction.js";
+import type { Constant, Instruction, NumberInfo, Operand, Reference, Register, ValueInfo } from "./instruction.js";
 import { ABS, NEG } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { alignmentOf, completeCode, registerCode, registerName, SCALAR } from "./registers.js";
@@ -36,6 +36,11 @@ export function isRegister(operand: Operand | undefined): operand is Register {
 /** The inline constant's code, or LITERAL. */
 export function constantCode(isa: Isa, value: Constant, { takesInline, type }: ValueInfo): number {
   return (takesInline && !value.literal ? inlineCode(isa.family, value, type) : undefined) ?? LITERAL;
+}
+
+export function isLiteral(isa: Isa, value: Operand | undefined, info: ValueInfo): value is Constant | Reference {
+  if (typeof value !== "object" || value.kind === "register") return false;
+  return value.kind === "reference" || constantCode(isa, value, info) === LITERAL;
 }
 
 const FILE_NAMES: Readonly<Record<string, string>> = { s: "scalar", v: "vector", a: "accumulation" };

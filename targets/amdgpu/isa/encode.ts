@@ -1,7 +1,7 @@
 // From an instruction to its words.
 
 import { fail } from "../../../ir/diagnostics.js";
-import { constantCode, faultOf, operandOf } from "./check.js";
+import { constantCode, faultOf, isLiteral, operandOf } from "./check.js";
 import { LITERAL, literalWord } from "./constants.js";
 import type { Instruction, Reference } from "./instruction.js";
 import type { Isa } from "./isa.js";
@@ -61,4 +61,15 @@ export function encodeChecked(isa: Isa, instruction: Instruction): Encoded {
   }
   if (literal !== undefined) words.push(literal);
   return { words, fixup };
+}
+
+/** In bytes, without encoding it. */
+export function sizeOf(isa: Isa, instruction: Instruction): number {
+  const fixed = 4 * instruction.opcode.form.encoding.words.length;
+  for (let half: Instruction | undefined = instruction; half; half = half.second) {
+    for (const info of half.opcode.form.values) {
+      if (info.takesLiteral && isLiteral(isa, half.operands[info.name], info)) return fixed + 4;
+    }
+  }
+  return fixed;
 }
