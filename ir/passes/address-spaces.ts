@@ -1,5 +1,5 @@
 // Finds the generic pointers that can point into only one space, and lets accesses use a pointer of that space.
-// Every other user keeps the generic pointer that it had, so no cast back is made and null stays null.
+// Every other user keeps the generic pointer that it had, so null stays null; only a global phi is cast back.
 // It leaves replacements for the next sweep.
 
 import { Ordering, orderingOf } from "../access.js";
@@ -142,10 +142,16 @@ class Inference {
     for (const node of this.pointers) {
       if (this.known[node.id] === MIXED && DERIVING[node.op] === 1) generic.add(node);
     }
-    for (const { op, args } of generic) {
-      if (DERIVING[op] === 1) for (const arg of args) if (this.spaceOf(arg) !== Space.Generic) generic.add(arg);
+    for (const node of generic) {
+      if (DERIVING[node.op] === 0 || this.castsBack(node)) continue;
+      for (const arg of node.args) if (this.spaceOf(arg) !== Space.Generic) generic.add(arg);
     }
     return generic;
+  }
+
+  /** That cast is free and exact, while a second phi would carry the pointer twice round a loop. */
+  private castsBack(node: Node): boolean {
+    return node.op === Op.Phi && this.spaceOf(node) === Space.Global;
   }
 
   private makeTwins(generic: ReadonlySet<Node>): void {
@@ -172,9 +178,17 @@ class Inference {
       made.push(twin);
     }
     for (const block of grown) {
-      block.nodes = block.nodes.flatMap((node) =>
-        DERIVING[node.op] === 1 && generic.has(node) ? [node, twins[node.id] ?? []].flat() : node,
-      );
+      const phis: Node[] = [];
+      const rest: Node[] = [];
+      for (const node of block.nodes) {
+        const twin = DERIVING[node.op] === 1 && generic.has(node) ? twins[node.id] : undefined;
+        if (twin && this.castsBack(node)) {
+          node.op = Op.AddrSpaceCast;
+          node.args = [twin];
+        }
+        for (const each of twin ? [node, twin] : [node]) (each.op === Op.Phi ? phis : rest).push(each);
+      }
+      block.nodes = phis.concat(rest);
     }
     const [entry] = fn.blocks;
     const casts: Node[] = [];

@@ -31,6 +31,8 @@ interface Term {
   readonly scale: number;
 }
 
+const blockOf = ({ value }: Term) => value.block?.id ?? 0;
+
 /** The widening of its operands, if widening them and then computing gives the same as `widening` the node. */
 function wideningOfOperands(node: Node, widening: Widening): Widening | undefined {
   const { op, flags } = node;
@@ -146,6 +148,10 @@ export class AddressLowering {
       terms.push({ value, widening, scale });
     }
     if (total === 0) terms.length = start;
+    // What is known sooner is added first, so that a loop needn't add it again each time round.
+    else if (terms.length === start + 2 && blockOf(terms[start]) > blockOf(terms[start + 1])) {
+      terms.push(...terms.splice(start, 1));
+    }
     return total === 0 ? undefined : total;
   }
 }

@@ -15,6 +15,7 @@ import { resolve, resolveArgs } from "../uses.js";
 import { AddressLowering } from "./addresses.js";
 import { onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
+import { joinCounters } from "./counters.js";
 import { KnownMemory } from "./known-memory.js";
 import { simplifyCast } from "./peepholes/casts.js";
 import { simplifyComparison, simplifySelect } from "./peepholes/choices.js";
@@ -236,6 +237,7 @@ class Combiner extends Emitter {
         nodes[i].replacement = this.soleValue(nodes[i], block);
         settled ||= nodes[i].replacement !== undefined;
       }
+      if (preds.length === 2 && joinCounters(nodes)) settled = true;
     }
     return settled;
   }

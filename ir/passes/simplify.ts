@@ -5,6 +5,7 @@ import { Space, type Type } from "../types.js";
 import { removeDeadCode } from "../uses.js";
 import { inferAddressSpaces } from "./address-spaces.js";
 import { combine } from "./combine.js";
+import { flattenChoices } from "./flatten-choices.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
 import { mergeAccesses } from "./merge-accesses.js";
@@ -44,6 +45,6 @@ function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: Si
     const unfinished = combine(fn, layout, pointerRegisters);
     tidyFlow(fn);
     removeDeadCode(fn);
-    if (round === MAX_ROUNDS || !(promoteAllocas(fn, layout) || unfinished)) return;
+    if (round === MAX_ROUNDS || !(promoteAllocas(fn, layout) || flattenChoices(fn) || unfinished)) return;
   }
 }

@@ -162,13 +162,21 @@ function ordering({ random }: Site, orderings = "monotonic monotonic acquire rel
 
 const COMMUTING = "add sub and or xor max min umax umin";
 
+/** No GPU has an atomic for a generic pointer to private memory, so that is reached only in its own space. */
+function atomicWindow(site: Site): Typed {
+  if (!site.random.oneIn(5)) return windowIn(site, [Space.Global, Space.Shared]);
+  const [type, start] = windowIn(site, [Space.Private]);
+  const own = pointerType(Space.Private);
+  return [own, type === own ? start : site.writer.emit(`addrspacecast ptr ${start} to ${own}`)];
+}
+
 /** On the thread's own memory, where any op has one result. */
 export function atomic(site: Site): void {
   const { scene, writer, random } = site;
   const isFloating = random.oneIn(4);
   const type = isFloating ? random.pick(FLOATS) : intType(8 << random.below(4));
   const size = type.bits / 8;
-  const pointer = placeIn(site, windowIn(site, [Space.Global, Space.Shared]), size, size).pointer.join(" ");
+  const pointer = placeIn(site, atomicWindow(site), size, size).pointer.join(" ");
   const modify = (ops: string, value: string) =>
     writer.emit(`atomicrmw ${random.word(ops)} ${pointer}, ${type} ${value} ${ordering(site)}, align ${size}`);
   const forms = [

@@ -18,6 +18,7 @@ const KINDS = {
   atomic: [0, 1],
   tally: [0, 1],
   leave: [0, 2],
+  conditional: [0, 3],
   branch: [2, 3],
   switch: [3, 1],
   loop: [1, 2],

@@ -11,6 +11,7 @@ import { CELL, Scene, type Site, SLOT } from "./scene.js";
 import {
   assign,
   branch,
+  conditional,
   copy,
   leave,
   loop,
@@ -74,7 +75,7 @@ const showSubject: WriteStatement = (site, statement) => {
 
 const STATEMENTS: Record<StatementKind, WriteStatement> = {
   ...{ assign, show: showSubject, swap, repoint, member, copy, store, transfer, dump, atomic, tally },
-  ...{ leave, branch, switch: multiway, loop, tangle, call },
+  ...{ leave, conditional, branch, switch: multiway, loop, tangle, call },
 };
 
 const mayLeave = ({ kind, bodies }: Statement): boolean =>

@@ -142,6 +142,23 @@ export const branch: WriteStatement = (outer, { bodies }, writeBody) => {
   writer.enter(after);
 };
 
+/** A branch whose arms only compute, as `?:` and `&&` give. */
+export function conditional(outer: Site): void {
+  const site = { ...outer, uniform: false };
+  const { scene, writer, random } = site;
+  const type = random.pick([...scene.plan.types, ptr]);
+  const [target, other] = [someVariable(site, type), someVariable(site, type)];
+  const after = writer.block();
+  const arms = [writer.block(), random.oneIn(2) ? after : writer.block()];
+  writer.branch(site.value(i1), arms[0], arms[1]);
+  for (const arm of arms.filter((each) => each !== after)) {
+    writer.enter(arm);
+    writer.write(target, type === ptr || random.oneIn(3) ? writer.read(other) : site.value(type));
+    writer.jump(after);
+  }
+  writer.enter(after);
+}
+
 export const multiway: WriteStatement = (outer, { bodies }, writeBody) => {
   const site = { ...outer, uniform: false };
   const { writer, random } = site;
@@ -173,18 +190,26 @@ export const multiway: WriteStatement = (outer, { bodies }, writeBody) => {
 function counting(site: Site, seed: number) {
   const { writer, random } = site;
   const type = site.uniform ? i32 : intType(random.pick([8, 32, 32, 64]));
-  const counter: Variable = {
-    name: `counter ${seed}`,
-    type,
-    home: random.oneIn(6) ? "memory" : "register",
-    initial: () => "0",
-  };
+  const [counter, twin] = [0, 1].map(
+    (index): Variable => ({
+      name: `counter ${seed} ${index}`,
+      type,
+      home: random.oneIn(6) ? "memory" : "register",
+      initial: () => "0",
+    }),
+  );
+  // A second counter often, but not always, keeps step with the first.
+  const steps = new Map([[counter, 1]]);
+  if (random.oneIn(3)) steps.set(twin, random.pick([1, 1, 1, 2]));
   const bound = site.uniform ? steering(site) : below(site, type, 4);
-  writer.write(counter, "0");
+  for (const each of steps.keys()) writer.write(each, each === twin && random.oneIn(4) ? "1" : "0");
   return {
-    counters: [...site.counters, counter],
+    counters: [...site.counters, ...steps.keys()],
     more: () => writer.emit(`icmp ${random.word("slt ult")} ${type} ${writer.read(counter)}, ${bound}`),
-    step: () => writer.write(counter, writer.emit(`add ${random.flags("nuw nsw")}${type} ${writer.read(counter)}, 1`)),
+    step() {
+      for (const [each, step] of steps)
+        writer.write(each, writer.emit(`add ${random.flags("nuw nsw")}${type} ${writer.read(each)}, ${step}`));
+    },
   };
 }
 

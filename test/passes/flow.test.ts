@@ -26,6 +26,39 @@ test("a dead cycle goes, and an endless loop stays", () => {
   expect(after("void @f()", body)).toBe("br label %l | l: | br label %l");
 });
 
+describe("a branch that chooses a value", () => {
+  const choose = (arm: string) =>
+    after(
+      "i32 @f(i32 %x, i1 %c, ptr %p)",
+      `br i1 %c, label %t, label %z | t: | %y = ${arm} | br label %z
+      z: | %r = phi i32 [ %y, %t ], [ 7, %entry ] | ret i32 %r`,
+    );
+  test("becomes a select, without the promises of its arm", () => {
+    expect(choose("add nsw i32 %x, 1")).toBe("add i32 %x, 1 | select i1 %c, i32 %1, i32 7 | ret i32 %2");
+  });
+  test.each(["load i32, ptr %p", "udiv i32 9, %x", "atomicrmw add ptr %p, i32 1 monotonic"])("stays for %s", (arm) =>
+    expect(choose(arm)).toMatch(/^br i1 %c/),
+  );
+  test("goes for each && of a chain", () => {
+    const body = `br i1 %a, label %s, label %z | s: | br i1 %b, label %t, label %z | t: | br label %z
+      z: | %r = phi i1 [ false, %entry ], [ false, %s ], [ %c, %t ] | ret i1 %r`;
+    expect(after("i1 @f(i1 %a, i1 %b, i1 %c)", body)).toBe(
+      "select i1 %b, i1 %c, i1 false | select i1 %a, i1 %1, i1 false | ret i1 %2",
+    );
+  });
+});
+
+test("counters that run together become one, which may wrap if either might", () => {
+  const loop = (start: number, step: number) =>
+    after(
+      "i32 @f(i1 %c)",
+      `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %n, %l ] | %j = phi i32 [ ${start}, %entry ], [ %m, %l ]
+      %n = add nsw i32 %i, 2 | %m = add i32 %j, ${step} | br i1 %c, label %l, label %z | z: | %r = mul i32 %n, %m | ret i32 %r`,
+    );
+  expect(loop(0, 2)).toContain("l: | phi i32 [ 0, %entry ], [ %2, %l ] | add i32 %1, 2 | br");
+  expect([loop(1, 2), loop(0, 3)].map((got) => count(got, "phi"))).toEqual([2, 2]);
+});
+
 describe("inlining", () => {
   const call = (head: string, body = "%y = mul i32 %x, 3 | ret i32 %y") =>
     after("i32 @f()", "%r = call i32 @g(i32 5) | ret i32 %r", moduleOf(head, body));

@@ -110,6 +110,12 @@ describe("address spaces", () => {
     expect(got).toContain("phi ptr3");
     expect(got).not.toContain("addrspacecast");
   });
+  test("a global pointer that is wanted as a generic one too goes round its loop once", () => {
+    const got = kernel(`br label %l | l: | %q = phi ptr [ %p, %entry ], [ %n, %l ] | store ptr %q, ptr %q
+      %n = getelementptr i64, ptr %q, i32 1 | br i1 %c, label %l, label %z | z:`);
+    expect(count(got, "phi")).toBe(1);
+    expect(got).toContain("addrspacecast ptr1 %2 to ptr | store ptr %3, ptr1 %2");
+  });
   test("a test for null sees the generic pointer, since shared memory has an address 0", () => {
     const got = kernel(
       `%q = select i1 %c, ptr null, ptr ${SHARED} | %z = icmp eq ptr %q, null | store i1 %z, ptr %p | store i32 1, ptr %q`,

@@ -30,6 +30,16 @@ test.each([
   ],
   ["i64", "%a = zext i8 %b to i32 | %r = sext i32 %a to i64", "zext i8 %b to i64"],
   ["i32", "%a = sext i32 %x to i64 | %d = add i64 %a, 1 | %r = trunc i64 %d to i32", "add i32 %x, 1"],
+  [
+    "i32",
+    "%a = zext i32 %x to i64 | %m = mul i64 %a, 7 | %h = lshr i64 %m, 32 | %r = trunc i64 %h to i32",
+    "nvvm.mulhi.ui(i32 %x, i32 7)",
+  ],
+  [
+    "i32",
+    "%m = mul i64 %w, 7 | %h = lshr i64 %m, 32 | %r = trunc i64 %h to i32",
+    "mul i64 %w, 7 | lshr i64 %1, 32 | trunc i64 %2 to i32",
+  ],
   ["i1", "%a = icmp slt i32 5, %x | %r = xor i1 %a, true", "icmp sle i32 %x, 5"],
   ["i1", "%a = zext i1 %c to i32 | %r = icmp ne i32 %a, 0", "ret i1 %c"],
   ["i1", "%a = zext i32 %x to i64 | %r = icmp slt i64 %a, 7", "icmp ult i32 %x, 7"],

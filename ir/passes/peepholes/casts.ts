@@ -1,10 +1,12 @@
 // Peepholes for conversions: pairs that cancel or join, and wide arithmetic of which only the low word is used.
 
+import { isValue } from "../../constants.js";
 import type { Emitter } from "../../emitter.js";
 import type { DataLayout } from "../../layout.js";
 import type { Node } from "../../module.js";
 import { Flag, Op, opSet } from "../../ops.js";
-import { Kind, type Type } from "../../types.js";
+import { i32, i64, Kind, type Type } from "../../types.js";
+import { activeBits } from "../known-bits.js";
 import { isExtension } from "./operands.js";
 
 /** Their low bits depend only on low bits. Mul is left whole, since one instruction gives both of its words. */
@@ -34,9 +36,18 @@ export function simplifyCast(emit: Emitter, layout: DataLayout, { op, type, args
 }
 
 function narrowed(emit: Emitter, wide: Node, type: Type): Node | undefined {
+  if (wide.op === Op.LShr || wide.op === Op.AShr) return highProduct(emit, wide, type);
   if (WRAPPING[wide.op] === 0 || type.bits !== 32) return undefined;
   const isFree = (arg: Node) => arg.op === Op.Const || (isExtension(arg) && arg.args[0].type.bits <= type.bits);
   const [a, b] = wide.args;
   if (!isFree(a) || !isFree(b)) return undefined;
   return emit.binary(wide.op, emit.cast(Op.Trunc, a, type), emit.cast(Op.Trunc, b, type));
+}
+
+/** The upper word of a product of two words. */
+function highProduct(emit: Emitter, { args: [product, amount] }: Node, type: Type): Node | undefined {
+  if (type !== i32 || product.op !== Op.Mul || product.type !== i64 || !isValue(amount, 32)) return undefined;
+  const [a, b] = product.args;
+  if (activeBits(a) > 32 || activeBits(b) > 32) return undefined;
+  return emit.binary(Op.MulHiU, emit.cast(Op.Trunc, a, type), emit.cast(Op.Trunc, b, type));
 }
