@@ -6,20 +6,17 @@ import type { Isa } from "../isa/isa.js";
 export interface CodeBlock {
   /** What a branch's `simm16` refers to. */
   readonly label: string;
-  /** A pass may add, drop and replace instructions. Those that it keeps stay the same objects, which a trace follows. */
-  instructions: Instruction[];
-  /** Where the wave may go next: the targets of its branches, and the block below unless it ends in s_branch or s_endpgm. */
-  successors: CodeBlock[];
+  /**
+   * A branch may stand anywhere, and the last instruction falls into the block below. A pass may add, drop and replace
+   * instructions. Those that it keeps stay the same objects, which a trace follows.
+   */
+  readonly instructions: Instruction[];
 }
 
 export interface Code {
   readonly isa: Isa;
   /** In the order of their addresses; the first is the entry. */
   blocks: CodeBlock[];
-  /** The waits that a fence asks for. A counter that can have nothing pending needn't be waited for. */
-  readonly soft: ReadonlySet<Instruction>;
   /** The scalar loads from memory that nothing writes. Any other must finish before a vector store or atomic starts. */
   readonly constant: ReadonlySet<Instruction>;
-  /** The SGPRs from this one up are unused. A pass that takes some, as for a far branch, raises it. */
-  nextFreeSgpr: number;
 }
