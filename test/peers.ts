@@ -11,10 +11,13 @@ const found = new Map<string, boolean>();
 export function needs(context: TestContext, ...programs: string[]) {
   for (const program of programs) {
     if (!found.has(program)) found.set(program, !spawnSync(program, ["--version"]).error);
-    if (found.get(program)) continue;
-    if (process.env.DAGSEL_REQUIRE_PEERS) throw new Error(`${program} is not installed, and CI needs it`);
-    context.skip(`${program} is not installed`);
+    if (!found.get(program)) lacks(context, program);
   }
+}
+
+export function lacks(context: TestContext, peer: string) {
+  if (process.env.DAGSEL_REQUIRE_PEERS) throw new Error(`${peer} is not installed, and CI needs it`);
+  context.skip(`${peer} is not installed`);
 }
 
 /** Standard output of a program that must succeed. */

@@ -79,6 +79,3 @@ foreach type = [I32, I64] in {
     : Pat<(signed_field:$field (OneUse<shl> type.VT:$a, amount), amount),
           (!cast<Instruction>("BFE_s" # type.Bits) $a, (field_start $field), (field_length $field))>;
 }
-
-// ptxas 13.0 negates 16 bits in 32 and forgets to wrap the result, so that -32768 becomes +32768.
-def NEG_i16 : Pat<(ineg i16:$a), (CVT_u16_u32 (NEG_i32_r (CVT_u32_u16 $a)))>;

@@ -24,10 +24,3 @@ foreach names = [["oeq", "eq"], ["one", "ne"], ["olt", "lt"], ["ole", "le"], ["o
 
 def choose : PatFrag<(ops node:$a, node:$b, node:$c), (select node:$c, node:$a, node:$b)>;
 foreach type = Stored in defm SELP_#type.Name : Forms<"selp." # type.Move, choose, type, [type, type, I1], EitherOrBoth>;
-
-// ptxas 13.0 turns max(min(x, 1.0), 0.0) into a saturation, which gives 0 for a NaN where 1 is right.
-defvar min_of_any = Where<fminnum, 2, "!hasNoNaNs", "a value that may be NaN">;
-def FMIN_f32_one : Pat<(min_of_any f32:$a, fp_one:$b), (SELP_f32_ri $a, $b, (SETP_olt_f32_ri $a, $b))>;
-def NVVM_MIN_f32_ftz_one
-  : Pat<(NVVM<"fmin.ftz.f", F32, [F32, F32], [SDNPCommutative]> f32:$a, fp_one:$b),
-        (SELP_f32_ri (NVVM_MUL_rn_f32_ftz_ri $a, $b), $b, (SETP_olt_f32_ri $a, $b))>;

@@ -21,7 +21,8 @@ defm MIN_S : IntOp<"min.s", smin, Commuting>;
 defm MIN_U : IntOp<"min.u", umin, Commuting>;
 defm MAX_S : IntOp<"max.s", smax, Commuting>;
 defm MAX_U : IntOp<"max.u", umax, Commuting>;
-defm ABS : IntOp<"abs.s", abs, Unary>;
+// Detours.td has these two for 16 bits.
+defm ABS : IntOp<"abs.s", abs, Unary, [I32, I64]>;
 defm NEG : IntOp<"neg.s", ineg, Unary, [I32, I64]>;
 
 // Multiplies whose result is twice as wide as their operands.

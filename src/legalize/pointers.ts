@@ -111,29 +111,12 @@ export function castSpace(emit: Lowering, { type, args: [value] }: Node): Node {
     emit.refuse(`address space ${space} has no generic addresses; copy the value to an alloca first`);
   if (isValue(address, 0) || address.op === Op.Undef) return constant(type, 0);
   const notNull = isNotNull(value);
-  const convert = (source: Node, choices: number): Node => {
-    if (isValue(source, 0)) return constant(register, 0);
-    if (choices > 0 && choosesNull(source, choices)) {
-      const [condition, a, b] = source.args;
-      return emit.select(condition, convert(a, choices - 1), convert(b, choices - 1));
-    }
-    const cast = emit.keep(emit.draft(Op.AddrSpaceCast, register, [source]));
-    cast.access = withSpace(0, space);
-    cast.imm = from === Space.Generic ? CastDirection.FromGeneric : CastDirection.ToGeneric;
-    return cast;
-  };
-  if (notNull || emit.target.legality.castKeepsNull(space)) return pointer(type, convert(address, 0), notNull);
-  // A small space may have an object at 0, so no test can tell its null. Only one that is in sight stays null.
-  if (from !== Space.Generic) return pointer(type, convert(address, MAX_CHOICES), false);
-  const isNull = emit.icmp(IntCondition.Eq, address, 0);
-  return pointer(type, emit.select(isNull, constant(register, 0), convert(address, 0)), false);
-}
-
-/** How many selects deep a cast looks for a null. */
-const MAX_CHOICES = 4;
-
-function choosesNull({ op, args }: Node, depth: number): boolean {
-  return op === Op.Select && depth > 0 && args.slice(1).some((arm) => isValue(arm, 0) || choosesNull(arm, depth - 1));
+  const cast = emit.keep(emit.draft(Op.AddrSpaceCast, register, [address]));
+  cast.access = withSpace(0, space);
+  cast.imm = from === Space.Generic ? CastDirection.FromGeneric : CastDirection.ToGeneric;
+  if (notNull || emit.target.legality.castKeepsNull(space)) return pointer(type, cast, notNull);
+  // This relies on the target to keep objects off address 0.
+  return pointer(type, emit.select(emit.icmp(IntCondition.Eq, address, 0), constant(register, 0), cast), false);
 }
 
 /** A private object for the whole run of the function. */

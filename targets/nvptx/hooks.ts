@@ -1,5 +1,6 @@
 // The TypeScript that patterns/nvptx names.
 
+import { spaceOf } from "../../ir/access.js";
 import { constant, isSmall } from "../../ir/constants.js";
 import { type Node, Variable } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
@@ -44,6 +45,12 @@ const address: ComplexHook = {
 const up = (node: Node) => node.args[0].args[1].imm;
 const down = (node: Node) => node.args[1].imm;
 
+/** Whether it comes straight from memory that ptxas doesn't turn into registers. */
+function isLoaded({ op, args, access }: Node): boolean {
+  if (op === Op.Trunc || op === Op.ZExt || op === Op.SExt || op === Op.ExtractValue) return isLoaded(args[0]);
+  return op === Op.Load && spaceOf(access) !== Space.Private && spaceOf(access) !== Space.Constant;
+}
+
 export const hooks: Hooks<Subtarget> = {
   features: {
     hasSM: ({ sm }, version) => sm >= version,
@@ -51,6 +58,7 @@ export const hooks: Hooks<Subtarget> = {
   },
   nodeTests: {
     ...standardHooks.nodeTests,
+    subtractsFromLoad: ({ args: [minuend] }) => isLoaded(minuend),
     isSignedField: (node) => up(node) <= down(node),
   },
   transforms: {

@@ -25,7 +25,6 @@ const WRITTEN: Partial<Record<Op, number>> = {
 
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
-  if (fn.isKernel && fn.result !== voidType) unit.fail(`the kernel @${fn.name} must return void`, fn.at);
   lowerParameters(unit, fn);
   let changes = fn.result !== voidType;
   for (const { nodes } of fn.blocks) {

@@ -39,6 +39,8 @@ export function lowerParameters(unit: Unit, fn: Func): void {
       const generic = param.type === copy.type ? copy : emit.cast(Op.AddrSpaceCast, copy, pointerType());
       param.replacement = emit.cast(Op.AddrSpaceCast, generic, param.type);
     }
+    // A trace then calls the value what the source does.
+    if (!byval) param.replacement.name = param.name;
   });
   fn.params = [];
   emit.block.nodes = emit.block.nodes.concat(nodes);

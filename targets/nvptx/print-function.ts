@@ -3,7 +3,7 @@
 import { alignmentOf } from "../../ir/access.js";
 import { unsignedValue } from "../../ir/constants.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { Flag, Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
 import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } from "../../src/machine/machine.js";
 import { type OperandPrinter, printInstruction } from "../../src/machine/print.js";
@@ -23,6 +23,10 @@ export function printFunction(unit: Unit, machine: MachineFunction, listener: Li
 
 function labelOf({ source: { id, name } }: MachineBlock): string {
   return typeof name === "string" && name !== "" ? `$L${id}_${spellable(name)}` : `$L${id}`;
+}
+
+function loopPragma({ source: { id, preds } }: MachineBlock): string {
+  return preds.some((pred) => pred.id >= id && pred.terminator.flags & Flag.NoUnroll) ? '\t.pragma "nounroll";\n' : "";
 }
 
 class FunctionPrinter implements OperandPrinter {
@@ -49,7 +53,7 @@ class FunctionPrinter implements OperandPrinter {
     let text = `${this.unit.signature(source).heading}\n${launchBounds(this.unit.module, source)}{\n`;
     text += this.declarations();
     for (let id = 0; id < blocks.length; id++) {
-      text += this.isTarget[id] ? `${labelOf(blocks[id])}:\n${bodies[id]}` : bodies[id];
+      text += this.isTarget[id] ? `${labelOf(blocks[id])}:\n${loopPragma(blocks[id])}${bodies[id]}` : bodies[id];
     }
     return `${text}}\n`;
   }
@@ -101,7 +105,7 @@ class FunctionPrinter implements OperandPrinter {
       this.unit.fail(`PTX cannot add an offset to the address of the function @${global.name}`, this.machine.source.at);
     }
     if (!(global instanceof Variable && global.space === PARAM_SPACE)) this.references.add(global);
-    return withOffset(this.unit.names.of(global), node.imm + offset);
+    return withOffset(this.unit.names.of(global), this.unit.paddingOf(global) + node.imm + offset);
   }
 
   private declarations(): string {

@@ -4,7 +4,7 @@ import { alignUp } from "../../ir/layout.js";
 import { Func, type GlobalValue, Variable } from "../../ir/module.js";
 import { Space } from "../../ir/types.js";
 import type { CompileResult, Kernel } from "../../src/target.js";
-import { alignmentOfVariable, printVariables } from "./print-variables.js";
+import { printVariables } from "./print-variables.js";
 import type { Unit } from "./unit.js";
 
 /** More than this has to be dynamic. */
@@ -37,16 +37,16 @@ function describeKernel(unit: Unit, kernel: Func): Kernel {
 }
 
 /** A function whose address is taken may be called, so every reference counts. */
-function sharedBytesOf({ module, references }: Unit, kernel: Func): number {
+function sharedBytesOf(unit: Unit, kernel: Func): number {
   const reached = new Set<GlobalValue>([kernel]);
   let bytes = 0;
   for (const global of reached) {
-    for (const target of references.get(global) ?? []) reached.add(target);
+    for (const target of unit.references.get(global) ?? []) reached.add(target);
     if (!(global instanceof Variable) || global.space !== Space.Shared || !global.initializer) continue;
-    bytes = alignUp(bytes, alignmentOfVariable(module, global)) + module.layout.sizeOf(global.type);
+    bytes = alignUp(bytes, unit.alignmentOf(global)) + unit.storageOf(global);
     if (bytes > MAX_STATIC_SHARED_BYTES) {
       const cause = `@${global.name} takes the shared memory of @${kernel.name} to ${bytes} bytes, past 48 KiB`;
-      module.sources.fail(`${cause}; declare it external, and give its size at launch`, global.at);
+      unit.fail(`${cause}; declare it external, and give its size at launch`, global.at);
     }
   }
   return bytes;

@@ -1,7 +1,7 @@
 // Prints the module's variables, each after those whose addresses it holds.
 
 import { type Image, imageOf, type Relocation } from "../../ir/initializer.js";
-import { type Module, Variable } from "../../ir/module.js";
+import { Variable } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { f32, f64, Kind, Space, type Type } from "../../ir/types.js";
 import { hex, withOffset } from "./literals.js";
@@ -34,10 +34,6 @@ export function printVariables(unit: Unit): string {
     .join("");
 }
 
-export function alignmentOfVariable({ layout }: Module, { align, type }: Variable): number {
-  return align || layout.alignOf(type);
-}
-
 function printVariable(unit: Unit, variable: Variable): string {
   const { module } = unit;
   const { name, space, initializer, at } = variable;
@@ -47,8 +43,8 @@ function printVariable(unit: Unit, variable: Variable): string {
       at,
     );
   }
-  const size = module.layout.sizeOf(variable.type);
-  const align = alignmentOfVariable(module, variable);
+  const size = unit.storageOf(variable);
+  const align = unit.alignmentOf(variable);
   const heading = `${SPACE_NAMES[space]} .align ${align}`;
   const symbol = unit.names.of(variable);
   if (!initializer) return `.extern ${heading} .b8 ${symbol}[${space === Space.Shared ? "" : size || ""}];\n`;

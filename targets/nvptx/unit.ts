@@ -5,6 +5,7 @@ import { type Func, type GlobalValue, type Module, Variable } from "../../ir/mod
 import type { Cpu } from "./cpus.js";
 import { PARAM_SPACE } from "./legality.js";
 import { Names } from "./names.js";
+import { keepObjectsOffNull } from "./null.js";
 import { type Signature, signatureOf } from "./signature.js";
 import type { Slot } from "./slots.js";
 
@@ -15,6 +16,7 @@ export class Unit {
   readonly references = new Map<GlobalValue, Set<GlobalValue>>();
   /** The lowest PTX version that serves so far. */
   version: number;
+  private readonly padded: ReadonlySet<GlobalValue>;
   private readonly signatures = new Map<Func, Signature>();
   private readonly warned = new Set<GlobalValue>();
 
@@ -22,6 +24,7 @@ export class Unit {
     readonly module: Module,
     readonly cpu: Cpu,
   ) {
+    this.padded = keepObjectsOffNull(module);
     this.names = new Names(module);
     this.version = cpu.firstVersion;
   }
@@ -42,6 +45,19 @@ export class Unit {
     variable.align = align;
     this.names.keep(variable);
     return variable;
+  }
+
+  alignmentOf({ align, type }: Variable): number {
+    return align || this.module.layout.alignOf(type);
+  }
+
+  /** How far past its symbol a global starts. */
+  paddingOf(global: GlobalValue): number {
+    return this.padded.has(global) ? this.alignmentOf(global as Variable) : 0;
+  }
+
+  storageOf(variable: Variable): number {
+    return this.paddingOf(variable) + this.module.layout.sizeOf(variable.type);
   }
 
   needVersion(version: number): void {

@@ -1,0 +1,197 @@
+// What surrounds the instructions: versions, kernels' signatures, calls, variables, orderings and inline assembly.
+
+import { devNull } from "node:os";
+import { describe, expect, test } from "vitest";
+import { ptxSimulator } from "../../run/ptx/simulator.js";
+import { compile } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+import { needs, runPeer } from "../peers.js";
+
+const compiled = (text: string, cpu?: string, options = {}) =>
+  compile(text.replaceAll(" | ", "\n"), nvptx({ cpu }), options);
+const ptx = (...args: Parameters<typeof compiled>) => compiled(...args).assembly;
+const kernel = (body: string, rest = "") =>
+  `define ptx_kernel void @k(ptr %out, i32 %one) { | ${body} | ret void | }\n${rest}`;
+const assemble = (text: string, cpu: string) => runPeer("ptxas", [`-arch=${cpu}`, "-c", "-o", devNull, "-"], text);
+
+describe("the header", () => {
+  test.each([
+    ["sm_60", "", "5.0"],
+    ["sm_60", "%v = call i32 @llvm.nvvm.shfl.sync.up.i32(i32 -1, i32 %one, i32 1, i32 0)", "6.0"],
+    ["sm_75", "", "6.3"],
+    ["sm_75", "%v = call afn float @llvm.tanh.f32(float %f) | store float %v, ptr %out", "7.0"],
+    ["sm_90", "", "7.8"],
+    ["sm_120", "", "8.7"],
+  ])("has the lowest version that serves on %s: %s", (cpu, body, version) => {
+    const text = ptx(kernel(`%f = sitofp i32 %one to float | ${body}`), cpu);
+    expect(text.split("\n").slice(0, 2)).toEqual([`.version ${version}`, `.target ${cpu}`]);
+  });
+
+  test("takes the cpu from the option, then from the file", () => {
+    const text = 'define void @f() "target-cpu"="sm_86" { ret void }';
+    const targets = [ptx(text, "sm_70"), ptx(text), ptx("")].map((it) => /\.target (\w+)/.exec(it)[1]);
+    expect(targets).toEqual(["sm_70", "sm_86", "sm_75"]);
+  });
+});
+
+test("kernels are described as a launch needs them", () => {
+  const { kernels } = compiled(`
+    @tile = internal addrspace(3) global [5 x double] undef
+    define ptx_kernel void @"a.b"(i8 %flag, ptr byval({ i32, double }) %pair, <2 x float>, ptr %out) {
+      store volatile i8 %flag, ptr addrspace(3) @tile | ret void
+    }
+    define void @device() { ret void }`);
+  expect(kernels).toEqual([
+    {
+      name: "a.b",
+      symbol: "a_b",
+      sharedBytes: 40,
+      params: [
+        { name: "flag", type: "i8", size: 1, align: 1, offset: 0 },
+        { name: "pair", type: "{ i32, double }", size: 16, align: 8, offset: 8 },
+        { name: "0", type: "<2 x float>", size: 8, align: 8, offset: 24 },
+        { name: "out", type: "ptr", size: 8, align: 8, offset: 32 },
+      ],
+    },
+  ]);
+});
+
+const CAST = (space: number) => `define i32 @isNull(ptr addrspace(${space}) %p) noinline {
+  %g = addrspacecast ptr addrspace(${space}) %p to ptr | %z = icmp eq ptr %g, null | %r = zext i1 %z to i32 | ret i32 %r
+}`;
+const nullAndNot = (space: number) => `%a = call i32 @isNull(ptr addrspace(${space}) null)
+  %b = call i32 @isNull(ptr addrspace(${space}) @v) | %c = mul i32 %a, 10 | %r = add i32 %c, %b`;
+
+// `%one` is 1, and the result is the i32 `%r`.
+const PROGRAMS: [name: string, body: string, rest: string, result: number][] = [
+  [
+    "an aggregate and a vector go to a function and come back",
+    `%v = insertelement <3 x i16> <i16 1, i16 2, i16 3>, i16 40, i32 %one
+     %s = call { i8, <3 x i16> } @f(<3 x i16> %v, [2 x i8] [i8 5, i8 -6])
+     %a = extractvalue { i8, <3 x i16> } %s, 0 | %w = extractvalue { i8, <3 x i16> } %s, 1
+     %b = extractelement <3 x i16> %w, i32 1 | %x = sext i8 %a to i32 | %y = zext i16 %b to i32 | %r = add i32 %x, %y`,
+    `define { i8, <3 x i16> } @f(<3 x i16> %v, [2 x i8] %a) noinline {
+      %b = extractvalue [2 x i8] %a, 1 | %s = insertvalue { i8, <3 x i16> } poison, i8 %b, 0
+      %t = insertvalue { i8, <3 x i16> } %s, <3 x i16> %v, 1 | ret { i8, <3 x i16> } %t
+    }`,
+    34,
+  ],
+  [
+    "a callee changes only its copy of a byval argument",
+    `%p = alloca [2 x i32] | store i32 %one, ptr %p | %a = call i32 @f(ptr byval([2 x i32]) %p)
+     %b = load i32, ptr %p | %r = add i32 %a, %b`,
+    `define i32 @f(ptr byval([2 x i32]) %p) noinline {
+      %a = load i32, ptr %p | %b = add i32 %a, 10 | store volatile i32 %b, ptr %p | %c = load volatile i32, ptr %p | ret i32 %c
+    }`,
+    12,
+  ],
+  [
+    "a call goes through a table of functions",
+    "%p = getelementptr ptr, ptr addrspace(1) @table, i32 %one | %f = load ptr, ptr addrspace(1) %p | %r = call i32 %f(i8 signext -3)",
+    `@table = addrspace(1) global [2 x ptr] [ptr null, ptr @widen]
+    define i32 @widen(i8 signext %a) { %r = sext i8 %a to i32 | ret i32 %r }`,
+    -3,
+  ],
+  [
+    "an initialiser holds an address inside a later variable",
+    "%p = load ptr, ptr @first | %r = load i32, ptr %p",
+    "@first = global ptr getelementptr (i32, ptr @second, i64 2) | @second = global [3 x i32] [i32 4, i32 5, i32 6]",
+    6,
+  ],
+  [
+    "inline assembly has tied, immediate and several results",
+    `%s = call { i32, i32 } asm "add.s32 $0, $0, $3; mov.u32 $1, 100;", "=r,=r,0,n"(i32 %one, i32 7)
+     %a = extractvalue { i32, i32 } %s, 0 | %b = extractvalue { i32, i32 } %s, 1 | %c = add i32 %a, %b | %r = add i32 %c, %one`,
+    "",
+    109,
+  ],
+  ["a cast tells null from static shared memory", nullAndNot(3), `@v = addrspace(3) global i32 undef\n${CAST(3)}`, 10],
+  ["and from dynamic", nullAndNot(3), `@v = external addrspace(3) global [0 x i32]\n${CAST(3)}`, 10],
+  ["and from constant memory", nullAndNot(4), `@v = addrspace(4) global i32 1\n${CAST(4)}`, 10],
+];
+
+describe.each(PROGRAMS)("%s", (_, body, rest, result) => {
+  const text = kernel(`${body} | store i32 %r, ptr %out`, rest);
+
+  test.each([true, false])("in the simulator, simplified: %s", async (optimize) => {
+    const assembly = ptx(text, "sm_75", { optimize });
+    const [out] = await runKernel(ptxSimulator(), assembly, [Int32Array.of(-9), 1], { sharedBytes: 16 });
+    expect(out[0]).toBe(result);
+  });
+
+  test("in ptxas", (context) => {
+    needs(context, "ptxas");
+    assemble(ptx(text, "sm_75"), "sm_75");
+  });
+});
+
+test("shared memory is padded only where a null must be told from it", () => {
+  const sharedBytes = (rest: string) =>
+    compiled(kernel("store volatile i32 1, ptr addrspace(3) @v", `@v = addrspace(3) global i32 undef\n${rest}`))
+      .kernels[0].sharedBytes;
+  expect([sharedBytes(""), sharedBytes(CAST(3))]).toEqual([4, 8]);
+});
+
+test("a large zero initialiser costs no text", () => {
+  expect(ptx("@big = global [100000000 x i32] zeroinitializer")).toContain(".u32 big[100000000];");
+});
+
+test.for([
+  ["sm_90", "%v = load atomic i32, ptr %out acquire, align 4", ["ld.acquire.sys.global.u32"]],
+  ["sm_90", 'store atomic i32 1, ptr %out syncscope("block") release, align 4', ["st.release.cta.global.u32"]],
+  ["sm_90", "%v = atomicrmw add ptr %out, i32 1 seq_cst", ["fence.sc.sys", "atom.acq_rel.sys.global.add.u32"]],
+  ["sm_90", 'fence syncscope("cluster") acquire', ["fence.acq_rel.cluster"]],
+  ["sm_80", 'fence syncscope("cluster") acquire', ["fence.acq_rel.gpu"]],
+  ["sm_60", "%v = load atomic i32, ptr %out acquire, align 4", ["ld.volatile.global.u32", "membar.sys"]],
+  [
+    "sm_60",
+    'store atomic i32 1, ptr %out syncscope("device") release, align 4',
+    ["membar.gl", "st.volatile.global.u32"],
+  ],
+] as const)("an ordering on %s: %s", ([cpu, body, wanted], context) => {
+  const text = ptx(kernel(body), cpu);
+  expect(text.match(/^\t(?:ld|st|atom|fence|membar)\.(?!param)[\w.]+/gm).map((it) => it.trim())).toEqual(wanted);
+  needs(context, "ptxas");
+  assemble(text, "sm_90");
+});
+
+test("launch bounds become directives", () => {
+  const text = ptx(`define void @k() { ret void }
+    !nvvm.annotations = !{!0} | !0 = !{ptr @k, !"kernel", i32 1, !"maxntidx", i32 128, !"minctasm", i32 2}`);
+  expect(text).toMatch(/\.entry k\(\)\n\.maxntid 128.*\n\.minnctapersm 2\n/);
+});
+
+test("a call to what nothing defines is a located warning, once", () => {
+  const { warnings } = compiled(kernel("call void @f() | call void @f()", "declare void @f()"));
+  expect(warnings).toMatchObject([{ message: expect.stringContaining("nothing defines @f"), location: { line: 2 } }]);
+});
+
+test.each([
+  ["@t = addrspace(3) global [49153 x i8] undef", "store volatile i8 0, ptr addrspace(3) @t", /48 KiB; declare it ext/],
+  ["@t = addrspace(4) global [65537 x i8] zeroinitializer", "", /past 64 KiB; put it in global memory/],
+  ["@t = addrspace(3) global i32 5", "store volatile i8 0, ptr addrspace(3) @t", /cannot be initialised/],
+  ["@t = global ptr @t", "", /leads back to its own address/],
+  ["@t = addrspace(4) global i32 5", "store i32 1, ptr addrspace(4) @t", /constant memory cannot be written/],
+  ["", "%p = alloca i8, i32 %one | store ptr %p, ptr %out", /variable size.*allocate the most/],
+  ["", "%p = alloca [600000 x i8] | store ptr %p, ptr %out", /past 512 KiB/],
+  ["", "call void @k(ptr %out, i32 0)", /@k is a kernel/],
+  ["declare i32 @printf(ptr, ...)", "call i32 (ptr, ...) @printf(ptr %out)", /call 'vprintf'/],
+  ["", 'call void asm sideeffect "$1", "r"(i32 %one)', /'\$1' is not an operand/],
+  ["", 'call void asm sideeffect "", "q"(i32 %one)', /constraint 'q'/],
+  ["", "%v = load bfloat, ptr %out | %w = fadd bfloat %v, %v | store bfloat %w, ptr %out", /bfloat/],
+  ["define ptx_kernel i32 @bad() { ret i32 0 }", "", /must return 'void'/],
+])("is refused, with a place: %s %s", (rest, body, message) => {
+  const diagnostic = { message: expect.stringMatching(message), location: expect.objectContaining({ file: "k.ll" }) };
+  expect(() => compiled(kernel(body, rest), "sm_90", { file: "k.ll" })).toThrow(
+    expect.objectContaining({ diagnostics: [expect.objectContaining(diagnostic)] }),
+  );
+});
+
+test.each([
+  [{ ftz: "yes" }, /ftz must be one of/],
+  [{ fpcontract: "off" }, /no option named fpcontract/],
+  [{ link: "lib.ll" }, /array/],
+])("a wrong option is refused: %j", (options, message) => {
+  expect(() => compile("", nvptx(), options)).toThrow(message);
+});

@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parseModule, printModule } from "../../ir/index.js";
+import { compile, formatTrace, ruleCoverage, selectedRules, trace, traceSnapshot } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+
+const target = nvptx({ cpu: "sm_90" });
+const saxpy = readFileSync("ir/examples/saxpy.ll", "utf8");
+const instructionsOf = ({ functions }) => functions.flatMap(({ blocks }) => blocks.flatMap((it) => it.instructions));
+const find = (traced, start: string) => instructionsOf(traced).find(({ assembly }) => assembly.startsWith(start));
+
+test("it has the instructions of the assembly, in order", () => {
+  const printed = compile(saxpy, target).assembly.match(/(?<=^\t)[^.].*;$/gm);
+  expect(instructionsOf(trace(saxpy, target)).map(({ assembly }) => assembly)).toEqual(printed);
+});
+
+test("an instruction names its rule, the line to edit, and the IR that it covers", () => {
+  const traced = trace(saxpy, target, { file: "saxpy.ll" });
+  const { rule, variant, registerClasses, covers } = find(traced, "fma");
+  expect([rule.name, variant, new Set(registerClasses)]).toEqual(["FMA_f32_rrr", "rrr", new Set(["Float32Regs"])]);
+  expect(readFileSync(rule.file, "utf8").split("\n")[rule.line - 1]).toMatch(/^defm FMA :/);
+  const lines = covers.map((index) => saxpy.split("\n")[traced.ir[index].location.line - 1].trim());
+  expect(lines).toEqual(["%product = fmul contract float %a, %xi", "%sum = fadd contract float %product, %yi"]);
+});
+
+test("why gives the first test that each better rule failed", () => {
+  const reasons = (start: string, options = {}) =>
+    Object.fromEntries(
+      find(trace(saxpy, target, { why: true, ...options }), start).lost.map(({ rule, reason }) => [rule.name, reason]),
+    );
+  expect(reasons("fma")).toMatchObject({ FMA_f32_ftz_rrr: "needs ftz", FMA_f32_rri: "operand 1 is not an immediate" });
+  expect(reasons("add.rn", { fpContract: "off" }).FMA_f32_rrr).toMatch(/needs the contract flag/);
+  expect(find(trace(saxpy, target), "fma").lost).toBeUndefined();
+});
+
+test("a stored JSON trace prints as the live one does", () => {
+  const traced = trace(saxpy, target, { why: true });
+  expect(formatTrace(JSON.parse(formatTrace(traced, "json")))).toBe(formatTrace(traced));
+  expect(() => formatTrace({ ...traced, version: 2 })).toThrow(/version 1/);
+});
+
+test("a snapshot has no file or line", () => {
+  expect(traceSnapshot(`\n\n${saxpy}`, target)).toBe(traceSnapshot(saxpy, target));
+  expect(traceSnapshot(saxpy, target, { why: true })).not.toMatch(/\.td/);
+});
+
+test("compiling and tracing leave a module as it was", () => {
+  const module = parseModule(saxpy);
+  const before = printModule(module);
+  expect(selectedRules(module, target)).toEqual(selectedRules(saxpy, target));
+  expect(compile(module, target).assembly).toBe(compile(saxpy, target).assembly);
+  expect(printModule(module)).toBe(before);
+});
+
+test("coverage counts the rules over several inputs", () => {
+  const { selected, missed } = ruleCoverage([saxpy, { input: saxpy, options: { ftz: true } }], target);
+  expect(selected).toMatchObject({ FMA_f32_rrr: 1, FMA_f32_ftz_rrr: 1, READ_tid_x: 2 });
+  expect(missed).toContain("FMA_f64_rrr");
+  expect(missed).not.toContain("READ_tid_x");
+});
