@@ -71,6 +71,26 @@ compiling("run")
   .option("--json", "print every buffer as JSON")
   .action(async (file, launch, flags) => (await import("./run.js")).run(file, launch, flags));
 
+const wave = () => choice("--wave <lanes>", "the wave size, where there are two; 32 by default", ["32", "64"]);
+
+program
+  .command("asm")
+  .description("assemble AMDGPU text to a loadable code object")
+  .argument("<file.s>", "- for standard input")
+  .requiredOption("--cpu <cpu>", "the processor, such as gfx1100")
+  .addOption(wave())
+  .option("-o <file>", "write the code object there, and not to standard output")
+  .option("--show-encoding", "print each instruction with its bytes")
+  .action(async (file, flags) => (await import("./asm.js")).asm(file, flags));
+
+program
+  .command("disasm")
+  .description("print AMDGPU machine code as text that assembles to the same bytes")
+  .argument("<file>", "a code object or raw bytes; - for standard input")
+  .option("--cpu <cpu>", "the processor; a code object names its own")
+  .addOption(wave())
+  .action(async (file, flags) => (await import("./disasm.js")).disasm(file, flags));
+
 // llc writes these with one dash.
 const args = process.argv.map((arg) => arg.replace(/^--?mcpu\b/, "--cpu").replace(/^-(march|mtriple)\b/, "--$1"));
 

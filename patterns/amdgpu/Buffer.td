@@ -187,5 +187,5 @@ def BUFFER_WBINVL1_VOL : VectorCache<"buffer_wbinvl1_vol", (ins), [__, 63, 63, 6
 def BUFFER_INVL2 : VectorCache<"buffer_invl2", (ins), [__, __, __, 41, __, __, __]>;
 def BUFFER_GL0_INV : VectorCache<"buffer_gl0_inv", (ins), [__, __, __, __, __, 113, 43]>;
 def BUFFER_GL1_INV : VectorCache<"buffer_gl1_inv", (ins), [__, __, __, __, __, 114, 44]>;
-def BUFFER_WBL2 : VectorCache<"buffer_wbl2", Scope, [__, __, __, 40, 40, __, __]>;
+let Special = "write-back" in def BUFFER_WBL2 : VectorCache<"buffer_wbl2", Scope, [__, __, __, 40, 40, __, __]>;
 def BUFFER_INV : VectorCache<"buffer_inv", Scope, [__, __, __, __, 41, __, __]>;

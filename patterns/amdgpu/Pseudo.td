@@ -76,6 +76,8 @@ class Pseudo<string mnemonic, list<int> opcodes, Format format, dag results, dag
   bit mayStore = false;
   bit isBranch = false;
   bit OnlyWave32 = false;
+  // What sets it apart for wait counts and hazards, if anything: targets/amdgpu/late/steps.ts lists the values.
+  string Special = "";
   // If not 0, it replaces the family's limit.
   int ConstantBusLimit = 0;
   // Registers that, as its last source, do not count against the limit.

@@ -101,11 +101,12 @@ let Uses = [EXEC], Defs = [EXEC, SCC] in {
 class SOP1Indexed<string mnemonic, ValueType type, list<int> opcodes> : SOP1<mnemonic, type, type, opcodes> {
   let InOperandList = (ins ScalarRun<type>.Class:$src0);
   let Uses = [M0];
+  let Special = "indexed";
 }
 
 def S_MOVRELS_B32 : SOP1Indexed<"s_movrels_b32", i32, [46, 42, 42, 42, 42, 46, 64]>;
 def S_MOVRELS_B64 : SOP1Indexed<"s_movrels_b64", i64, [47, 43, 43, 43, 43, 47, 65]>;
-let Uses = [M0] in {
+let Uses = [M0], Special = "indexed" in {
   def S_MOVRELD_B32 : SOP1<"s_movreld_b32", i32, i32, [48, 44, 44, 44, 44, 48, 66]>;
   def S_MOVRELD_B64 : SOP1<"s_movreld_b64", i64, i64, [49, 45, 45, 45, 45, 49, 67]>;
 }
@@ -118,7 +119,7 @@ let isBranch = true in {
 
 foreach size = [32, 64] in
   def S_SENDMSG_RTN_B#size : Pseudo<"s_sendmsg_rtn_b" # size, [__, __, __, __, __, __, !if(!eq(size, 32), 76, 77)],
-    SOP1Format, (outs RunOf<"SReg", size>.Class:$sdst), (ins Message:$src0), "$sdst, $src0">;
+    SOP1Format, (outs RunOf<"SReg", size>.Class:$sdst), (ins Message:$src0), "$sdst, $src0"> { let Special = "message"; }
 
 class SOP2<string mnemonic, ValueType result, ValueType a, ValueType b, list<int> opcodes, list<Since> renames = []>
     : Pseudo<mnemonic, opcodes, SOP2Format, (outs ScalarRun<result>.Class:$sdst),
@@ -304,7 +305,7 @@ def S_CLAUSE : SOPP<"s_clause", Hex, [__, __, __, __, __, 33, 5]>;
 def S_INST_PREFETCH : SOPP<"s_inst_prefetch", Hex, [__, __, __, __, __, 32, 4],
   [Gfx11<"s_set_inst_prefetch_distance">]>;
 
-let Uses = [M0] in {
+let Uses = [M0], Special = "message" in {
   def S_SENDMSG : SOPP<"s_sendmsg", Message, [16, 16, 16, 16, 16, 16, 54]>;
   def S_SENDMSGHALT : SOPP<"s_sendmsghalt", Message, [17, 17, 17, 17, 17, 17, 55]>;
   def S_TTRACEDATA : BareSOPP<"s_ttracedata", [22, 22, 22, 22, 22, 22, 58]>;
@@ -314,7 +315,7 @@ let Uses = [M0] in {
 def S_SET_GPR_IDX_OFF : BareSOPP<"s_set_gpr_idx_off", [__, 28, 28, 28, 28, __, __]>;
 let Uses = [M0], Defs = [M0] in {
   def S_SET_GPR_IDX_ON : Pseudo<"s_set_gpr_idx_on", [__, 17, 17, 17, 17, __, __], SOPCFormat, (outs),
-    (ins SSrc_i32:$src0, IndexedOperands:$src1), "$src0, $src1">;
+    (ins SSrc_i32:$src0, IndexedOperands:$src1), "$src0, $src1"> { let Special = "indexed"; }
   def S_SET_GPR_IDX_IDX : Pseudo<"s_set_gpr_idx_idx", [__, 50, 50, 50, 50, __, __], SOP1Format, (outs),
     (ins SSrc_i32:$src0), "$src0">;
   def S_SET_GPR_IDX_MODE : SOPP<"s_set_gpr_idx_mode", IndexedOperands, [__, 29, 29, 29, 29, __, __]>;

@@ -19,22 +19,26 @@ defm V_TRUNC_F32 : VOP1<"v_trunc_f32", F32_1, [33, 28, 28, 28, 28, 33, 33]>;
 defm V_CEIL_F32 : VOP1<"v_ceil_f32", F32_1, [34, 29, 29, 29, 29, 34, 34]>;
 defm V_RNDNE_F32 : VOP1<"v_rndne_f32", F32_1, [35, 30, 30, 30, 30, 35, 35]>;
 defm V_FLOOR_F32 : VOP1<"v_floor_f32", F32_1, [36, 31, 31, 31, 31, 36, 36]>;
-defm V_EXP_F32 : VOP1<"v_exp_f32", F32_1, [37, 32, 32, 32, 32, 37, 37]>;
-defm V_LOG_F32 : VOP1<"v_log_f32", F32_1, [39, 33, 33, 33, 33, 39, 39]>;
-defm V_RCP_F32 : VOP1<"v_rcp_f32", F32_1, [42, 34, 34, 34, 34, 42, 42]>;
-defm V_RCP_IFLAG_F32 : VOP1<"v_rcp_iflag_f32", F32_1, [43, 35, 35, 35, 35, 43, 43]>;
-defm V_RSQ_F32 : VOP1<"v_rsq_f32", F32_1, [46, 36, 36, 36, 36, 46, 46]>;
-defm V_SQRT_F32 : VOP1<"v_sqrt_f32", F32_1, [51, 39, 39, 39, 39, 51, 51]>;
-defm V_SIN_F32 : VOP1<"v_sin_f32", F32_1, [53, 41, 41, 41, 41, 53, 53]>;
-defm V_COS_F32 : VOP1<"v_cos_f32", F32_1, [54, 42, 42, 42, 42, 54, 54]>;
+let Special = "transcendental" in {
+  defm V_EXP_F32 : VOP1<"v_exp_f32", F32_1, [37, 32, 32, 32, 32, 37, 37]>;
+  defm V_LOG_F32 : VOP1<"v_log_f32", F32_1, [39, 33, 33, 33, 33, 39, 39]>;
+  defm V_RCP_F32 : VOP1<"v_rcp_f32", F32_1, [42, 34, 34, 34, 34, 42, 42]>;
+  defm V_RCP_IFLAG_F32 : VOP1<"v_rcp_iflag_f32", F32_1, [43, 35, 35, 35, 35, 43, 43]>;
+  defm V_RSQ_F32 : VOP1<"v_rsq_f32", F32_1, [46, 36, 36, 36, 36, 46, 46]>;
+  defm V_SQRT_F32 : VOP1<"v_sqrt_f32", F32_1, [51, 39, 39, 39, 39, 51, 51]>;
+  defm V_SIN_F32 : VOP1<"v_sin_f32", F32_1, [53, 41, 41, 41, 41, 53, 53]>;
+  defm V_COS_F32 : VOP1<"v_cos_f32", F32_1, [54, 42, 42, 42, 42, 54, 54]>;
+}
 defm V_FREXP_MANT_F32 : VOP1<"v_frexp_mant_f32", F32_1, [64, 52, 52, 52, 52, 64, 64]>;
-defm V_EXP_LEGACY_F32 : VOP1<"v_exp_legacy_f32", F32_1, [__, 75, 75, 75, 75, __, __]>;
-defm V_LOG_LEGACY_F32 : VOP1<"v_log_legacy_f32", F32_1, [__, 76, 76, 76, 76, __, __]>;
-defm V_LOG_CLAMP_F32 : VOP1<"v_log_clamp_f32", F32_1, [38, __, __, __, __, __, __]>;
-defm V_RCP_CLAMP_F32 : VOP1<"v_rcp_clamp_f32", F32_1, [40, __, __, __, __, __, __]>;
-defm V_RCP_LEGACY_F32 : VOP1<"v_rcp_legacy_f32", F32_1, [41, __, __, __, __, __, __]>;
-defm V_RSQ_CLAMP_F32 : VOP1<"v_rsq_clamp_f32", F32_1, [44, __, __, __, __, __, __]>;
-defm V_RSQ_LEGACY_F32 : VOP1<"v_rsq_legacy_f32", F32_1, [45, __, __, __, __, __, __]>;
+let Special = "transcendental" in {
+  defm V_EXP_LEGACY_F32 : VOP1<"v_exp_legacy_f32", F32_1, [__, 75, 75, 75, 75, __, __]>;
+  defm V_LOG_LEGACY_F32 : VOP1<"v_log_legacy_f32", F32_1, [__, 76, 76, 76, 76, __, __]>;
+  defm V_LOG_CLAMP_F32 : VOP1<"v_log_clamp_f32", F32_1, [38, __, __, __, __, __, __]>;
+  defm V_RCP_CLAMP_F32 : VOP1<"v_rcp_clamp_f32", F32_1, [40, __, __, __, __, __, __]>;
+  defm V_RCP_LEGACY_F32 : VOP1<"v_rcp_legacy_f32", F32_1, [41, __, __, __, __, __, __]>;
+  defm V_RSQ_CLAMP_F32 : VOP1<"v_rsq_clamp_f32", F32_1, [44, __, __, __, __, __, __]>;
+  defm V_RSQ_LEGACY_F32 : VOP1<"v_rsq_legacy_f32", F32_1, [45, __, __, __, __, __, __]>;
+}
 defm V_FREXP_EXP_I32_F32 : VOP1<"v_frexp_exp_i32_f32", Shape<i32, [f32]>, [63, 51, 51, 51, 51, 63, 63]>;
 
 defm V_FRACT_F64 : VOP1<"v_fract_f64", F64_1, [62, 50, 50, 50, 50, 62, 62]>;
@@ -42,12 +46,16 @@ defm V_TRUNC_F64 : VOP1<"v_trunc_f64", F64_1, [__, 23, 23, 23, 23, 23, 23]>;
 defm V_CEIL_F64 : VOP1<"v_ceil_f64", F64_1, [__, 24, 24, 24, 24, 24, 24]>;
 defm V_RNDNE_F64 : VOP1<"v_rndne_f64", F64_1, [__, 25, 25, 25, 25, 25, 25]>;
 defm V_FLOOR_F64 : VOP1<"v_floor_f64", F64_1, [__, 26, 26, 26, 26, 26, 26]>;
-defm V_RCP_F64 : VOP1<"v_rcp_f64", F64_1, [47, 37, 37, 37, 37, 47, 47]>;
-defm V_RSQ_F64 : VOP1<"v_rsq_f64", F64_1, [49, 38, 38, 38, 38, 49, 49]>;
-defm V_SQRT_F64 : VOP1<"v_sqrt_f64", F64_1, [52, 40, 40, 40, 40, 52, 52]>;
+let Special = "transcendental" in {
+  defm V_RCP_F64 : VOP1<"v_rcp_f64", F64_1, [47, 37, 37, 37, 37, 47, 47]>;
+  defm V_RSQ_F64 : VOP1<"v_rsq_f64", F64_1, [49, 38, 38, 38, 38, 49, 49]>;
+  defm V_SQRT_F64 : VOP1<"v_sqrt_f64", F64_1, [52, 40, 40, 40, 40, 52, 52]>;
+}
 defm V_FREXP_MANT_F64 : VOP1<"v_frexp_mant_f64", F64_1, [61, 49, 49, 49, 49, 61, 61]>;
-defm V_RCP_CLAMP_F64 : VOP1<"v_rcp_clamp_f64", F64_1, [48, __, __, __, __, __, __]>;
-defm V_RSQ_CLAMP_F64 : VOP1<"v_rsq_clamp_f64", F64_1, [50, __, __, __, __, __, __]>;
+let Special = "transcendental" in {
+  defm V_RCP_CLAMP_F64 : VOP1<"v_rcp_clamp_f64", F64_1, [48, __, __, __, __, __, __]>;
+  defm V_RSQ_CLAMP_F64 : VOP1<"v_rsq_clamp_f64", F64_1, [50, __, __, __, __, __, __]>;
+}
 defm V_FREXP_EXP_I32_F64 : VOP1<"v_frexp_exp_i32_f64", Shape<i32, [f64]>, [60, 48, 48, 48, 48, 60, 60]>;
 
 defm V_FRACT_F16 : VOP1<"v_fract_f16", F16_1, [__, 72, 72, 72, 72, 95, 95]>;
@@ -55,13 +63,15 @@ defm V_TRUNC_F16 : VOP1<"v_trunc_f16", F16_1, [__, 70, 70, 70, 70, 93, 93]>;
 defm V_CEIL_F16 : VOP1<"v_ceil_f16", F16_1, [__, 69, 69, 69, 69, 92, 92]>;
 defm V_RNDNE_F16 : VOP1<"v_rndne_f16", F16_1, [__, 71, 71, 71, 71, 94, 94]>;
 defm V_FLOOR_F16 : VOP1<"v_floor_f16", F16_1, [__, 68, 68, 68, 68, 91, 91]>;
-defm V_EXP_F16 : VOP1<"v_exp_f16", F16_1, [__, 65, 65, 65, 65, 88, 88]>;
-defm V_LOG_F16 : VOP1<"v_log_f16", F16_1, [__, 64, 64, 64, 64, 87, 87]>;
-defm V_RCP_F16 : VOP1<"v_rcp_f16", F16_1, [__, 61, 61, 61, 61, 84, 84]>;
-defm V_RSQ_F16 : VOP1<"v_rsq_f16", F16_1, [__, 63, 63, 63, 63, 86, 86]>;
-defm V_SQRT_F16 : VOP1<"v_sqrt_f16", F16_1, [__, 62, 62, 62, 62, 85, 85]>;
-defm V_SIN_F16 : VOP1<"v_sin_f16", F16_1, [__, 73, 73, 73, 73, 96, 96]>;
-defm V_COS_F16 : VOP1<"v_cos_f16", F16_1, [__, 74, 74, 74, 74, 97, 97]>;
+let Special = "transcendental" in {
+  defm V_EXP_F16 : VOP1<"v_exp_f16", F16_1, [__, 65, 65, 65, 65, 88, 88]>;
+  defm V_LOG_F16 : VOP1<"v_log_f16", F16_1, [__, 64, 64, 64, 64, 87, 87]>;
+  defm V_RCP_F16 : VOP1<"v_rcp_f16", F16_1, [__, 61, 61, 61, 61, 84, 84]>;
+  defm V_RSQ_F16 : VOP1<"v_rsq_f16", F16_1, [__, 63, 63, 63, 63, 86, 86]>;
+  defm V_SQRT_F16 : VOP1<"v_sqrt_f16", F16_1, [__, 62, 62, 62, 62, 85, 85]>;
+  defm V_SIN_F16 : VOP1<"v_sin_f16", F16_1, [__, 73, 73, 73, 73, 96, 96]>;
+  defm V_COS_F16 : VOP1<"v_cos_f16", F16_1, [__, 74, 74, 74, 74, 97, 97]>;
+}
 defm V_FREXP_MANT_F16 : VOP1<"v_frexp_mant_f16", F16_1, [__, 66, 66, 66, 66, 89, 89]>;
 defm V_FREXP_EXP_I16_F16 : VOP1<"v_frexp_exp_i16_f16", Shape<i16, [f16]>, [__, 67, 67, 67, 67, 90, 90]>;
 
@@ -107,13 +117,17 @@ class PlainVOP1<string mnemonic, dag results, dag inputs, string operands, list<
 class Move<string mnemonic, RegisterClass to, DAGOperand from, list<int> opcodes>
     : PlainVOP1<mnemonic, (outs to:$vdst), (ins from:$src0), "$vdst, $src0", opcodes>;
 
-def V_NOP : PlainVOP1<"v_nop", (outs), (ins), "", [0, 0, 0, 0, 0, 0, 0]>;
-def V_READFIRSTLANE_B32 : Move<"v_readfirstlane_b32", SReg_32, VOnly_i32, [2, 2, 2, 2, 2, 2, 2]>;
-def V_PERMLANE64_B32 : Move<"v_permlane64_b32", VReg_32, VOnly_i32, [__, __, __, __, __, __, 103]>;
+def V_NOP : PlainVOP1<"v_nop", (outs), (ins), "", [0, 0, 0, 0, 0, 0, 0]> { let Special = "idle"; }
+let Special = "lane read" in {
+  def V_READFIRSTLANE_B32 : Move<"v_readfirstlane_b32", SReg_32, VOnly_i32, [2, 2, 2, 2, 2, 2, 2]>;
+}
+let Special = "lane permutation" in {
+  def V_PERMLANE64_B32 : Move<"v_permlane64_b32", VReg_32, VOnly_i32, [__, __, __, __, __, __, 103]>;
+}
 def V_ACCVGPR_MOV_B32 : Move<"v_accvgpr_mov_b32", AReg_32, AReg_32, [__, __, __, 82, 82, __, __]>;
 
 // M0 is added to the number of the source, of the result, or of both.
-let Uses = [EXEC, M0] in {
+let Uses = [EXEC, M0], Special = "indexed" in {
   def V_MOVRELS_B32 : Move<"v_movrels_b32", VReg_32, VOnly_i32, [67, 55, __, __, __, 67, 67]>;
   def V_MOVRELD_B32 : Move<"v_movreld_b32", VReg_32, VSrc_i32, [66, 54, __, __, __, 66, 66]>;
   def V_MOVRELSD_B32 : Move<"v_movrelsd_b32", VReg_32, VOnly_i32, [68, 56, __, __, __, 68, 68]>;

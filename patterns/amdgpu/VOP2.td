@@ -150,11 +150,12 @@ def LaneAccessSI : VectorFields<"VOP2"> {
 def LaneAccess : Eras<"VALU", LaneAccessSI, Long<"vector", 8>, Long<"vector", 10>, Long<"vector", 11>>;
 
 def V_READLANE_B32 : Pseudo<"v_readlane_b32", [1, 649, 649, 649, 649, 864, 864], LaneAccess, (outs SReg_32:$vdst),
-  (ins VOnly_i32:$src0, SInline_i32:$src1), "$vdst, $src0, $src1">;
+  (ins VOnly_i32:$src0, SInline_i32:$src1), "$vdst, $src0, $src1"> { let Special = "lane read"; }
 def V_WRITELANE_B32 : Pseudo<"v_writelane_b32", [2, 650, 650, 650, 650, 865, 865], LaneAccess, (outs VReg_32:$vdst),
   (ins SSrc_i32:$src0, SInline_i32:$src1, VReg_32:$old), "$vdst, $src0, $src1"> {
   let Constraints = "$old = $vdst";
   let OffTheBus = [M0];
+  let Special = "lane write";
 }
 
 // A word of zeros, which traps.

@@ -31,8 +31,10 @@ foreach type = [f32, f64] in {
 
 defm V_DIV_SCALE_F32 : VOP3<"v_div_scale_f32", Scaling_f32, [365, 480, 480, 480, 480, 365, 764], hasDpp = false>;
 defm V_DIV_SCALE_F64 : VOP3<"v_div_scale_f64", Scaling_f64, [366, 481, 481, 481, 481, 366, 765]>;
-defm V_DIV_FMAS_F32 : VOP3<"v_div_fmas_f32", Rescaling_f32, [367, 482, 482, 482, 482, 367, 567], hasDpp = false>;
-defm V_DIV_FMAS_F64 : VOP3<"v_div_fmas_f64", Rescaling_f64, [368, 483, 483, 483, 483, 368, 568]>;
+let Special = "rescaling" in {
+  defm V_DIV_FMAS_F32 : VOP3<"v_div_fmas_f32", Rescaling_f32, [367, 482, 482, 482, 482, 367, 567], hasDpp = false>;
+  defm V_DIV_FMAS_F64 : VOP3<"v_div_fmas_f64", Rescaling_f64, [368, 483, 483, 483, 483, 368, 568]>;
+}
 
 defm V_MUL_LO_U32 : VOP3<"v_mul_lo_u32", I32_2, [361, 645, 645, 645, 645, 361, 812], hasDpp = false>;
 defm V_MUL_HI_U32 : VOP3<"v_mul_hi_u32", I32_2, [362, 646, 646, 646, 646, 362, 813], hasDpp = false>;
@@ -79,9 +81,11 @@ def WideShift : Shape<i64, [i32, i64]> { let ConstantBusLimit = 1; }
 
 defm V_MAD_U64_U32 : VOP3<"v_mad_u64_u32", WideMultiply, [__, 488, 488, 488, 488, 374, 766]>;
 defm V_MAD_I64_I32 : VOP3<"v_mad_i64_i32", WideMultiply, [__, 489, 489, 489, 489, 375, 767]>;
-defm V_LSHLREV_B64 : VOP3<"v_lshlrev_b64", WideShift, [__, 655, 655, 655, 655, 767, 828]>;
-defm V_LSHRREV_B64 : VOP3<"v_lshrrev_b64", WideShift, [__, 656, 656, 656, 656, 768, 829]>;
-defm V_ASHRREV_I64 : VOP3<"v_ashrrev_i64", WideShift, [__, 657, 657, 657, 657, 769, 830]>;
+let Special = "wide shift" in {
+  defm V_LSHLREV_B64 : VOP3<"v_lshlrev_b64", WideShift, [__, 655, 655, 655, 655, 767, 828]>;
+  defm V_LSHRREV_B64 : VOP3<"v_lshrrev_b64", WideShift, [__, 656, 656, 656, 656, 768, 829]>;
+  defm V_ASHRREV_I64 : VOP3<"v_ashrrev_i64", WideShift, [__, 657, 657, 657, 657, 769, 830]>;
+}
 defm V_LSHL_B64 : VOP3<"v_lshl_b64", Shape<i64, [i64, i32]>, [353, __, __, __, __, __, __]>;
 defm V_LSHR_B64 : VOP3<"v_lshr_b64", Shape<i64, [i64, i32]>, [354, __, __, __, __, __, __]>;
 defm V_ASHR_I64 : VOP3<"v_ashr_i64", Shape<i64, [i64, i32]>, [355, __, __, __, __, __, __]>;
@@ -154,5 +158,7 @@ class PermuteLanes<string mnemonic, list<int> opcodes>
   let Uses = [EXEC];
 }
 
-def V_PERMLANE16_B32 : PermuteLanes<"v_permlane16_b32", [__, __, __, __, __, 887, 603]>;
-def V_PERMLANEX16_B32 : PermuteLanes<"v_permlanex16_b32", [__, __, __, __, __, 888, 604]>;
+let Special = "lane permutation" in {
+  def V_PERMLANE16_B32 : PermuteLanes<"v_permlane16_b32", [__, __, __, __, __, 887, 603]>;
+  def V_PERMLANEX16_B32 : PermuteLanes<"v_permlanex16_b32", [__, __, __, __, __, 888, 604]>;
+}

@@ -80,10 +80,10 @@ multiclass Mix<string mnemonic, list<int> opcodes>
 
 defm V_MAD_MIX_F32 : Mix<"v_mad_mix_f32", [__, __, 32, __, __, __, __]>;
 defm V_MAD_MIXLO_F16 : Mix<"v_mad_mixlo_f16", [__, __, 33, __, __, __, __]>;
-defm V_MAD_MIXHI_F16 : Mix<"v_mad_mixhi_f16", [__, __, 34, __, __, __, __]>;
+let Special = "high half" in defm V_MAD_MIXHI_F16 : Mix<"v_mad_mixhi_f16", [__, __, 34, __, __, __, __]>;
 defm V_FMA_MIX_F32 : Mix<"v_fma_mix_f32", [__, __, __, 32, 32, 32, 32]>;
 defm V_FMA_MIXLO_F16 : Mix<"v_fma_mixlo_f16", [__, __, __, 33, 33, 33, 33]>;
-defm V_FMA_MIXHI_F16 : Mix<"v_fma_mixhi_f16", [__, __, __, 34, 34, 34, 34]>;
+let Special = "high half" in defm V_FMA_MIXHI_F16 : Mix<"v_fma_mixhi_f16", [__, __, __, 34, 34, 34, 34]>;
 
 class AccumulatorMove<string mnemonic, RegisterClass to, DAGOperand from, list<int> opcodes>
     : Pseudo<mnemonic, opcodes, LongForms_packed.Native, (outs to:$vdst), (ins from:$src0, AllHigh:$op_sel_hi), "$vdst, $src0"> {

@@ -1,11 +1,10 @@
 // AMDGPU's own directives: the target, kernel descriptors and metadata.
 
-import { parseDocument } from "yaml";
-import { fail } from "../../../ir/diagnostics.js";
 import { DESCRIPTOR_BYTES, encodeDescriptor, settingNames } from "../object/descriptor.js";
 import type { Assembly } from "./assembly.js";
 import type { Directive } from "./directives.js";
 import { type Expression, ExpressionReader } from "./expressions.js";
+import { parseMetadata } from "./metadata.js";
 import { Refusal, type Statement, type Token } from "./tokens.js";
 
 const target: Directive = ({ program, isa }, statement) => {
@@ -28,7 +27,7 @@ const version: Directive = ({ program }, _, expressions) => {
 /** The index of the next line that starts with a directive. */
 function lineOf({ source }: Assembly, directive: string, opener: Statement): number {
   for (let line = source.next; line < source.lines.length; line++) {
-    if (source.lines[line].trimStart().startsWith(directive)) return line;
+    if (source.lines[line].trim().split(/[\s;/]/, 1)[0] === directive) return line;
   }
   source.next = source.lines.length;
   opener.refuse(`${directive} is missing`, opener.tokens[0]);
@@ -68,30 +67,16 @@ const kernel: Directive = (assembly, statement) => {
   });
 };
 
-/** LLVM marks the strings that would read as something else. */
-const STRING_TAG = { tag: "!str", resolve: (text: string) => text };
-
 const metadata: Directive = (assembly, statement) => {
   const { source, program } = assembly;
   const [first, end] = [source.next, lineOf(assembly, ".end_amdgpu_metadata", statement)];
   source.next = end + 1;
   if (program.metadata !== undefined) statement.refuse("the metadata is given twice", statement.tokens[0]);
-  const document = parseDocument(source.lines.slice(first, end).join("\n"), { customTags: [STRING_TAG] });
-  for (const { message, linePos } of document.errors) {
-    const { line = 1, col = 1 } = linePos?.[0] ?? {};
-    fail(
-      `the metadata is not YAML: ${message.replace(/ at line \d+.*/s, "")}`,
-      source.locate({ line: first + line - 1, column: col - 1 }),
-    );
-  }
-  try {
-    program.metadata = document.toJS({ maxAliasCount: 0 });
-  } catch (error) {
-    statement.refuse(`the metadata cannot be read: ${(error as Error).message}`, statement.tokens[0]);
-  }
-  if (typeof program.metadata !== "object" || program.metadata === null) {
-    statement.refuse("the metadata must be a map", statement.tokens[0]);
-  }
+  const text = source.lines.slice(first, end).join("\n");
+  program.metadata = parseMetadata(text, (offset) => {
+    const before = text.slice(0, offset).split("\n");
+    return source.locate({ line: first + before.length - 1, column: before[before.length - 1].length });
+  });
 };
 
 export const AMDHSA_DIRECTIVES = new Map<string, Directive>([

@@ -17,8 +17,8 @@ import { Refusal, Source, type Statement, type Token } from "./tokens.js";
 /** An instruction of the text, and where its bytes are. */
 export interface Assembled {
   readonly instruction: Instruction;
-  /** As it was written, without labels and comments. */
-  readonly text: string;
+  /** As it was written, if an operand hangs on a symbol. */
+  readonly text?: string;
   readonly section: Section;
   readonly offset: number;
   readonly size: number;
@@ -137,6 +137,7 @@ function readInstruction(assembly: Assembly, statement: Statement): Assembled {
     }
   }
   const last = statement.peek();
-  const text = source.lines[first.line].slice(first.column, last.line === first.line ? last.column : undefined);
+  const text =
+    pending && source.lines[first.line].slice(first.column, last.line === first.line ? last.column : undefined);
   return { instruction, text, section, offset, size: 4 * encoded.words.length };
 }

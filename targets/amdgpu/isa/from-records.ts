@@ -210,6 +210,7 @@ function readTraits(def: Def): Traits {
     mayStore: flag(def, "mayStore"),
     isBranch: flag(def, "isBranch"),
     onlyWave32: flag(def, "OnlyWave32"),
+    special: stringField(def, "Special"),
     constantBusLimit: intField(def, "ConstantBusLimit"),
     offTheBus: registerNumbers(def, "OffTheBus"),
   };

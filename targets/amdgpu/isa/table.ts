@@ -103,6 +103,8 @@ export interface Traits {
   readonly mayStore: boolean;
   readonly isBranch: boolean;
   readonly onlyWave32: boolean;
+  /** What sets it apart for wait counts and hazards, or empty. */
+  readonly special: string;
   /** 0 for the family's. */
   readonly constantBusLimit: number;
   /** Numbers in the scalar file. */

@@ -166,4 +166,6 @@ export const RELOCATION_TYPES: Readonly<Record<RelocationType, number>> = {
   rel16: 14,
 };
 
+export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
 export const alignUp = (value: number, alignment: number) => Math.ceil(value / alignment) * alignment;

@@ -13,6 +13,8 @@ export type SectionKind = "rodata" | "text" | "data" | "bss";
 export const MAX_STORED_BYTES = 2 ** 28;
 export const MAX_ZEROED_BYTES = 2 ** 40;
 
+export const MAX_METADATA_DEPTH = 32;
+
 export interface Fixup {
   /** Of the literal or datum, or of the branch. */
   readonly offset: number;

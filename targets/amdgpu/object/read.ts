@@ -6,8 +6,14 @@ import { FAMILIES } from "../isa/isa.js";
 import type { Family } from "../isa/table.js";
 import { DESCRIPTOR_BYTES, decodeDescriptor, ENTRY_FIELD, type Settings } from "./descriptor.js";
 import * as elf from "./elf.js";
-import { alignUp, SectionFlag, SectionType } from "./elf.js";
-import { MAX_STORED_BYTES, MAX_ZEROED_BYTES, type ProgramSymbol, type SectionKind } from "./program.js";
+import { alignUp, SectionFlag, SectionType, viewOf } from "./elf.js";
+import {
+  MAX_METADATA_DEPTH,
+  MAX_STORED_BYTES,
+  MAX_ZEROED_BYTES,
+  type ProgramSymbol,
+  type SectionKind,
+} from "./program.js";
 
 export interface ObjectSection {
   readonly name: string;
@@ -38,13 +44,16 @@ export interface ObjectKernel {
   readonly descriptor: number;
   readonly entry: number;
   readonly settings: Settings;
+  /** The descriptor's. */
+  readonly bytes: Uint8Array;
 }
 
 /** Addresses count from wherever it is loaded. The sections of a file that is not linked are placed one after another. */
 export interface CodeObject {
   readonly family: Family;
   readonly features: ReadonlyMap<string, boolean>;
-  readonly version: number;
+  /** None if it is not for the HSA runtime. */
+  readonly version?: number;
   readonly isLinked: boolean;
   /** Those with code or data. */
   readonly sections: readonly ObjectSection[];
@@ -54,16 +63,28 @@ export interface CodeObject {
   readonly metadata: unknown;
 }
 
-const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 export function isElf(file: Uint8Array): boolean {
   return file.length >= 4 && viewOf(file).getUint32(0, true) === elf.MAGIC;
 }
 
+/** Also one that is cut within its first word, or has only that word damaged. */
+export function looksLikeCodeObject(file: Uint8Array): boolean {
+  if (file.length < 4) return file.every((byte, at) => byte === ((elf.MAGIC >> (8 * at)) & 0xff));
+  if (isElf(file) || file.length < elf.HEADER.size) return isElf(file);
+  const { wordSize, byteOrder, identVersion, machine } = elf.HEADER.read(viewOf(file), 0);
+  return wordSize === 2 && byteOrder === 1 && identVersion === 1 && machine === elf.AMDGPU_MACHINE;
+}
+
+/** The section that holds some bytes. The sections are in the order of their addresses. */
 export function sectionAt(sections: readonly ObjectSection[], address: number, size = 0): ObjectSection | undefined {
-  const holds = (section: ObjectSection, bytes: number) =>
-    address >= section.address && address + bytes <= section.address + section.size;
-  return sections.find((section) => holds(section, size || 1)) ?? sections.find((section) => holds(section, size));
+  let [low, high] = [0, sections.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sections[middle].address <= address) low = middle + 1;
+    else high = middle;
+  }
+  const section = sections[low - 1];
+  return section && address + size <= section.address + section.size ? section : undefined;
 }
 
 export function readCodeObject(file: Uint8Array, fileName: string): CodeObject {
@@ -88,7 +109,15 @@ export function loadImage({ sections, relocations, isLinked }: CodeObject, base:
 
 type SectionHeader = ReturnType<typeof elf.SECTION.read>;
 
+const MAX_SEGMENTS = 256;
+/** Names may overlap in their table, but a sound file is never much smaller than all of them. */
+const MAX_NAMES_PER_BYTE = 64;
+
+const nestsWithin = (value: unknown, depth: number): boolean =>
+  depth >= 0 && (typeof value !== "object" || Object.values(value ?? {}).every((part) => nestsWithin(part, depth - 1)));
+
 class Reader {
+  private nameBytes = 0;
   private headers: SectionHeader[] = [];
   private readonly sections = new Map<number, ObjectSection>();
   private readonly symbolTables = new Map<SectionHeader, (ObjectSymbol | undefined)[]>();
@@ -126,18 +155,25 @@ class Reader {
     const bytes = this.slice(header.offset, header.size, "a string table");
     const end = bytes.indexOf(0, offset);
     if (end < 0) this.corrupt("a name lies outside its string table");
+    this.nameBytes += end - offset;
+    if (this.nameBytes > MAX_NAMES_PER_BYTE * this.file.length) this.corrupt("its names run into one another");
     return new TextDecoder().decode(bytes.subarray(offset, end));
   }
 
   codeObject(): CodeObject {
-    if (!isElf(this.file)) this.refuse("not an ELF file");
+    if (!looksLikeCodeObject(this.file)) this.refuse("not an ELF file");
     const [header] = this.records(elf.HEADER, 0, elf.HEADER.size, "the header");
+    if (!isElf(this.file)) this.corrupt("it does not start as an ELF file does");
     if (header.wordSize !== 2 || header.byteOrder !== 1 || header.machine !== elf.AMDGPU_MACHINE) {
       this.refuse("an ELF file, but not for AMDGPU");
     }
     const family = FAMILIES.find(({ elfMachine }) => elfMachine === (header.flags & 0xff));
     if (!family)
       this.refuse(`the code object is for an unknown processor, number 0x${(header.flags & 0xff).toString(16)}`);
+    const version = header.abi === elf.HSA_ABI ? header.abiVersion + elf.ABI_VERSION_BIAS : undefined;
+    if (version !== undefined && (version < 4 || version > 6)) {
+      this.refuse(`the code object has version ${version}, and only 4 to 6 are known`);
+    }
     this.isLinked = header.type === elf.FileType.shared;
     if (!this.isLinked && header.type !== elf.FileType.relocatable) this.corrupt(`its type is ${header.type}`);
     if (header.sectionCount === 0 || header.sectionSize !== elf.SECTION.size) this.corrupt("it has no section table");
@@ -148,6 +184,7 @@ class Reader {
       "the section table",
     );
     this.readSections(header.namesSection);
+    if (this.isLinked) this.checkSegments(header.segmentsAt, header.segmentCount);
 
     const ofType = (type: number) => this.headers.filter((section) => section.type === type);
     const [table] = [...ofType(SectionType.symbols), ...ofType(SectionType.dynamicSymbols)];
@@ -161,7 +198,7 @@ class Reader {
       features: new Map(
         family.targetFeatures.filter((name) => setting(name) > 1).map((name) => [name, setting(name) === 3]),
       ),
-      version: (header.abiVersion & 0xff) + elf.ABI_VERSION_BIAS,
+      version,
       isLinked: this.isLinked,
       sections: [...this.sections.values()],
       symbols,
@@ -178,7 +215,7 @@ class Reader {
     for (const [index, { type, flags, offset, size, ...header }] of this.headers.entries()) {
       const isZeros = type === SectionType.zeros;
       if (!(flags & SectionFlag.load) || !(isZeros || type === SectionType.bytes)) continue;
-      const name = this.string(names, header.name);
+      const name = this.string(names, header.name) || this.corrupt(`section ${index} has no name`);
       const bytes = isZeros ? new Uint8Array() : this.slice(offset, size, name);
       const alignment = header.alignment || 1;
       if (!Number.isInteger(Math.log2(alignment))) this.corrupt(`${name} has an alignment of ${alignment}`);
@@ -196,6 +233,21 @@ class Reader {
             ? "data"
             : "rodata";
       this.sections.set(index, { name, kind, address, alignment, size, bytes });
+    }
+  }
+
+  /** A loader goes by the segments, so they must say what the sections say. */
+  private checkSegments(offset: number, count: number): void {
+    if (count > MAX_SEGMENTS) this.corrupt(`it has ${count} segments`);
+    const segments = this.records(elf.SEGMENT, offset, count * elf.SEGMENT.size, "the segment table");
+    for (const { offset, storedSize } of segments) this.slice(offset, storedSize, "a segment");
+    for (const [index, { name, address, size, kind }] of this.sections) {
+      const loads = (segment: (typeof segments)[number]) =>
+        segment.type === elf.SegmentType.load &&
+        address >= segment.address &&
+        address + size <= segment.address + (kind === "bss" ? segment.size : segment.storedSize) &&
+        (kind === "bss" || this.headers[index].offset - segment.offset === address - segment.address);
+      if (size > 0 && !segments.some(loads)) this.corrupt(`no segment loads ${name}`);
     }
   }
 
@@ -243,6 +295,7 @@ class Reader {
   }
 
   private kernelsOf(family: Family, symbols: readonly ObjectSymbol[], relocations: readonly ObjectRelocation[]) {
+    const sections = [...this.sections.values()];
     const relocated = new Map(relocations.map((relocation) => [relocation.address, relocation]));
     return symbols.flatMap(({ name, section, address = 0, type }): ObjectKernel[] => {
       if (!name.endsWith(".kd") || type !== "object" || !section) return [];
@@ -252,10 +305,15 @@ class Reader {
       const entry = pending
         ? (pending.symbol?.address ?? -1) + pending.addend - ENTRY_FIELD
         : address + Number(viewOf(bytes).getBigInt64(ENTRY_FIELD, true));
-      if (sectionAt([...this.sections.values()], entry)?.kind !== "text")
-        this.corrupt(`${name} points outside the code`);
+      if (sectionAt(sections, entry, 4)?.kind !== "text") this.corrupt(`${name} points outside the code`);
       return [
-        { name: name.slice(0, -".kd".length), descriptor: address, entry, settings: decodeDescriptor(family, bytes) },
+        {
+          name: name.slice(0, -".kd".length),
+          descriptor: address,
+          entry,
+          settings: decodeDescriptor(family, bytes),
+          bytes,
+        },
       ];
     });
   }
@@ -275,10 +333,12 @@ class Reader {
   }
 
   private unpack(bytes: Uint8Array): unknown {
+    let metadata: unknown;
     try {
-      return decodeMessagePack(bytes, { maxArrayLength: bytes.length, maxMapLength: bytes.length });
+      metadata = decodeMessagePack(bytes, { maxArrayLength: bytes.length, maxMapLength: bytes.length });
     } catch (error) {
       this.corrupt(`its metadata is not MessagePack (${(error as Error).message})`);
     }
+    return nestsWithin(metadata, MAX_METADATA_DEPTH) ? metadata : this.corrupt("its metadata nests too deeply");
   }
 }
