@@ -60,5 +60,5 @@ test.for(["sm_75", "sm_90", "sm_120"])("a 16-bit negation is wrapped before a si
   const sass = sassOf(compile(kernels.join("\n").replaceAll("|", "\n"), nvptx({ cpu })).assembly, cpu);
   // What is stored must come from an extension of the low half by its sign.
   for (const name in negations)
-    expect(sass[name], name).toMatch(/PRMT (R\d+), R\d+, 0x9910, RZ(?:(?!IADD|IABS|IMAD)[^])*STG.*, \1 ;/);
+    expect(sass[name], name).toMatch(/PRMT (R\d+), R\d+, 0x9910, RZ(?:(?!IADD|IABS|IMAD)[\s\S])*STG.*, \1 ;/);
 });

@@ -1,0 +1,81 @@
+// The built command line, as a user calls it.
+
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { inScratchFolder } from "./peers.js";
+
+const SAXPY = "ir/examples/saxpy.ll";
+const LAUNCH = "ir/examples/saxpy.launch.json";
+
+function dagsel(args: string, input: string | Uint8Array = "") {
+  const options = { input, encoding: "utf8", maxBuffer: 1 << 30 } as const;
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["dist/cli.js", ...args.split(" ")], options);
+  return { status, stdout, stderr };
+}
+
+test.each([
+  [`compile ${SAXPY}`, /\.target sm_75/],
+  [`compile ${SAXPY} -mcpu=sm_86 -march=nvptx64 -mtriple=nvptx64-nvidia-cuda -O2`, /\.target sm_86/],
+  [`compile ${SAXPY} --ftz --fp-contract off`, /mul\.rn\.ftz\.f32/],
+  [`compile ${SAXPY} --emit mir`, /FMA_f32_rrr/],
+  [`trace ${SAXPY} --why`, /FMA_f32_rrr .*Floats\.td:\d+[\s\S]*needs ftz/],
+  [`trace ${SAXPY} --format json`, /^\{\n {2}"version": 1,/],
+  [`run ${SAXPY} ${LAUNCH}`, /12\.5/],
+  [`run ${SAXPY} ${LAUNCH} --on ir --json`, /\[12\.5, ?25, ?37\.5, ?50\]/],
+  ["rules", /^FMA_f32_rri .*Floats\.td:\d+/m],
+  ["records patterns/Target.td --json", /"!instanceof"/],
+])("dagsel %s", (args, printed) => {
+  expect(dagsel(args)).toEqual({ status: 0, stdout: expect.stringMatching(printed), stderr: "" });
+});
+
+test.each([
+  "frobnicate",
+  "compile",
+  `compile ${SAXPY} --cpu sm_1`,
+  `compile ${SAXPY} --div exact`,
+  `compile ${SAXPY} --emit obj`,
+  `compile ${SAXPY} -march=x86-64`,
+])("a wrong call exits with 2: %s", (args) => {
+  expect(dagsel(args)).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(/^error: /) });
+});
+
+test("a fault is located, and leaves the output file as it was", () => {
+  inScratchFolder((folder) => {
+    const out = join(folder, "out.ptx");
+    writeFileSync(out, "earlier");
+    expect(dagsel(`compile - -o ${out}`, "define i32 @f() {\n  ret i32 %x\n}")).toEqual({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringMatching(/^<stdin>:2:11: error: .*%x.*\n {2}ret i32 %x\n {10}\^\n$/),
+    });
+    expect(readFileSync(out, "utf8")).toBe("earlier");
+    expect(dagsel(`compile ${SAXPY} -o ${out}`).stdout).toBe("");
+    expect(readFileSync(out, "utf8")).toContain(".entry saxpy");
+  });
+});
+
+test.each([
+  ["compile absent.ll", "", /cannot read absent\.ll: no such file/],
+  ["compile -", Buffer.from("BC\xc0\xde5\x14\0\0", "latin1"), /bitcode.*llvm-dis/],
+  ["compile -", Buffer.from("\ufeffdefine void @f() { ret void }", "utf16le"), /UTF-16/],
+])("dagsel %s names the cause", (args, input, message) => {
+  expect(dagsel(args, input)).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(message) });
+});
+
+test("--link brings in what is used, and without it there is a warning", () => {
+  const caller =
+    "declare i32 @variants(i32, i32)\ndefine i32 @f() {\n%r = call i32 @variants(i32 9, i32 2)\nret i32 %r\n}";
+  expect(dagsel("compile -", caller)).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^<stdin>:3:1: warning/),
+  });
+  const linked = dagsel(`compile - --link ir/examples/variants.ll --link ${SAXPY}`, caller);
+  expect(linked).toEqual({ status: 0, stdout: expect.not.stringMatching(/extern|saxpy/), stderr: "" });
+});
+
+test("a wrong result exits with 1", () => {
+  const result = dagsel(`run ${SAXPY} -`, readFileSync(LAUNCH, "utf8").replace("37.5", "38"));
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/37\.5.*38/) });
+});
