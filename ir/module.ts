@@ -151,6 +151,17 @@ export class Func {
     return new Node(this.nodeCount++, op, type, args, at);
   }
 
+  /** In no block yet, and with the original's own array of arguments, which the caller replaces. */
+  copyNode({ op, type, args, at, flags, imm, access, aux, name }: Node): Node {
+    const copy = this.newNode(op, type, args, at);
+    copy.flags = flags;
+    copy.imm = imm;
+    copy.access = access;
+    copy.aux = aux;
+    copy.name = name;
+    return copy;
+  }
+
   addParam(type: Type, attributes = NO_ATTRIBUTES): Node {
     const param = this.newNode(Op.Param, type, [], this.at);
     param.imm = this.params.length;

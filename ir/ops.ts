@@ -326,6 +326,8 @@ export enum Flag {
   Reassociate = 1 << 14,
   /** `!fpmath` allows an error of 2.5 ulp or more. */
   Loose = 1 << 15,
+  /** On the branch that closes a loop: it is to stay rolled. */
+  NoUnroll = 1 << 16,
 }
 
 export const FAST_MATH =

@@ -73,6 +73,8 @@ export class AddressLowering {
     terms.length = 0;
     const fixed = constantOffset(this.layout, gep, this.addIndex);
     const bytes = typeof fixed === "number" ? fixed + this.drawn : fixed + BigInt(this.drawn);
+    // What is known sooner is added first, so that a loop needn't add it again each time round.
+    if (terms.length > 1) terms.sort((a, b) => blockOf(a) - blockOf(b));
     let address = baseOf(pointer);
     // A step on the way may leave the object, even though the whole doesn't.
     const isOneStep = address === pointer && this.drawn === 0 && terms.length + (bytes === 0 ? 0 : 1) === 1;
@@ -148,10 +150,6 @@ export class AddressLowering {
       terms.push({ value, widening, scale });
     }
     if (total === 0) terms.length = start;
-    // What is known sooner is added first, so that a loop needn't add it again each time round.
-    else if (terms.length === start + 2 && blockOf(terms[start]) > blockOf(terms[start + 1])) {
-      terms.push(...terms.splice(start, 1));
-    }
     return total === 0 ? undefined : total;
   }
 }

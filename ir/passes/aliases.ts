@@ -29,7 +29,7 @@ export function displacementOf(pointer: Node): number {
   return endsInConstant(pointer) ? pointer.args[1].imm : 0;
 }
 
-function objectOf(pointer: Node): Node {
+export function objectOf(pointer: Node): Node {
   let object = pointer;
   for (let steps = 0; steps < MAX_STEPS && (object.op === Op.GEP || object.op === Op.AddrSpaceCast); steps++) {
     object = object.args[0];

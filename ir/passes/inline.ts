@@ -8,9 +8,12 @@ import type { DataLayout } from "../layout.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
 import { Op } from "../ops.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
+import { objectOf } from "./aliases.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
+/** Inlining this many is worth it where a call would keep a local variable in memory. */
+const SMALL_FOR_LOCALS = 300;
 /** The instructions that inlining may add to a module: this many, and a few times its own. */
 const BUDGET = 100_000;
 const BUDGET_FACTOR = 3;
@@ -22,6 +25,8 @@ function calleeOf(node: Node): Func | undefined {
   const target = node.op === Op.Call ? node.args[0].aux : undefined;
   return target instanceof Func && target.blocks.length > 0 ? target : undefined;
 }
+
+const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
 
 function floatMode({ attributes }: Func, key: string): string | undefined {
   const mode = attributes.get(key) ?? attributes.get(FLOAT_MODES[0]);
@@ -76,16 +81,19 @@ export class Inliner {
 
   /** Offers a simplified function to its callers. */
   finish(fn: Func): void {
-    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak" || fn.attributes.has("noinline")) return;
+    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return;
+    // clang -O0 puts both words on every function, whatever its source says.
+    if (fn.attributes.has("noinline") && !fn.attributes.has("optnone")) return;
     // Copying it would only unroll its recursion, or keep its variable frame alive until the caller returns.
     const stays = (node: Node) =>
       calleeOf(node) === fn || (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
     if (!fn.blocks.some(({ nodes }) => nodes.some(stays))) this.ready.add(fn);
   }
 
-  private isWorthwhile(callee: Func): boolean {
+  private isWorthwhile(call: Node, callee: Func): boolean {
     if (callee.nodeCount > this.budget) return false;
-    if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= SMALL) return true;
+    const limit = call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
+    if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= limit) return true;
     return this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept;
   }
 
@@ -96,7 +104,7 @@ export class Inliner {
     const copier = new BodyCopier(fn, this.layout);
     rewrite(copier, (node) => {
       const callee = calleeOf(node);
-      if (!callee || !this.ready.has(callee) || !this.isWorthwhile(callee)) return node;
+      if (!callee || !this.ready.has(callee) || !this.isWorthwhile(node, callee)) return node;
       if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
       this.budget -= callee.nodeCount;
       return copier.inline(node, callee);
@@ -173,12 +181,7 @@ class BodyCopier extends Emitter {
           this.jump(after);
           continue;
         }
-        const copy = fn.newNode(node.op, node.type, node.args, node.at);
-        copy.flags = node.flags;
-        copy.imm = node.imm;
-        copy.access = node.access;
-        copy.aux = node.aux;
-        copy.name = node.name;
+        const copy = fn.copyNode(node);
         values[node.id] = node.op === Op.Alloca ? this.addAlloca(copy) : this.place(copy);
         copies.push(copy);
       }

@@ -8,6 +8,7 @@ import { combine } from "./combine.js";
 import { flattenChoices } from "./flatten-choices.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
+import { LoopShaper, orientLoops } from "./loops.js";
 import { mergeAccesses } from "./merge-accesses.js";
 import { promoteAllocas } from "./promote-allocas.js";
 import { tidyFlow } from "./tidy-flow.js";
@@ -18,8 +19,8 @@ export interface SimplifyOptions {
   readonly pointerRegisters?: ReadonlyMap<number, Type>;
 }
 
-/** Optimised code needs one round. Each further one follows a pointer that was itself in an alloca, or the like. */
-const MAX_ROUNDS = 6;
+/** Optimised code needs one round. Each further one follows a pointer that was in an alloca, or a level of loops. */
+const MAX_ROUNDS = 12;
 
 export function simplifyModule(module: Module, options: SimplifyOptions = {}): void {
   const inliner = new Inliner(module);
@@ -33,6 +34,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions = {}): v
   const hasConstants = module.variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
   for (const fn of module.functions) {
     if (fn.blocks.length === 0) continue;
+    orientLoops(fn);
     markInvariantLoads(fn, hasConstants);
     if (mergeAccesses(fn, module.layout)) removeDeadCode(fn);
   }
@@ -40,11 +42,13 @@ export function simplifyModule(module: Module, options: SimplifyOptions = {}): v
 
 function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: SimplifyOptions): void {
   promoteAllocas(fn, layout);
+  const loops = new LoopShaper(fn, layout);
   for (let round = 1; ; round++) {
     inferAddressSpaces(fn);
     const unfinished = combine(fn, layout, pointerRegisters);
     tidyFlow(fn);
     removeDeadCode(fn);
-    if (round === MAX_ROUNDS || !(promoteAllocas(fn, layout) || flattenChoices(fn) || unfinished)) return;
+    if (round === MAX_ROUNDS) return;
+    if (!(promoteAllocas(fn, layout) || flattenChoices(fn) || loops.reshape() || unfinished)) return;
   }
 }

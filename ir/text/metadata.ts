@@ -17,6 +17,7 @@ const LOOSE_ULPS = 2.5;
 
 export class MetadataReader {
   private readonly looseByPosition = new Map<number, boolean>();
+  private readonly rolledByPosition = new Map<number, boolean>();
 
   constructor(
     private readonly lex: Lexer,
@@ -30,6 +31,8 @@ export class MetadataReader {
     const { start, end } = lex;
     if (!lex.eat(Token.MetadataName)) lex.expected("metadata, such as '!dbg !7'");
     if (end - start === 7 && lex.text.startsWith("!fpmath", start)) return this.isLoose(this.node()) ? Flag.Loose : 0;
+    if (end - start === 10 && lex.text.startsWith("!llvm.loop", start))
+      return this.staysRolled(this.node()) ? Flag.NoUnroll : 0;
     skipMetadata(lex);
     return end - start === 15 && lex.text.startsWith("!invariant.load", start) ? Flag.Invariant : 0;
   }
@@ -63,6 +66,20 @@ export class MetadataReader {
       this.looseByPosition.set(position, isLoose);
     }
     return isLoose;
+  }
+
+  /** Whether one of a loop's hints forbids unrolling. Loops share their hints, so each is read once. */
+  private staysRolled(loop: number | undefined): boolean {
+    if (loop === undefined) return false;
+    const { rolledByPosition } = this;
+    let stays = rolledByPosition.get(loop);
+    stays ??= this.tuple(loop).some((hint) => {
+      if (typeof hint !== "number" || hint === loop) return false;
+      if (!rolledByPosition.has(hint)) rolledByPosition.set(hint, forbidsUnrolling(this.tuple(hint)));
+      return rolledByPosition.get(hint);
+    });
+    rolledByPosition.set(loop, stays);
+    return stays;
   }
 
   private named(name: string): Item[][] {
@@ -103,6 +120,11 @@ export class MetadataReader {
     const isNode = lex.is(Token.Bang) || lex.is(Token.MetadataId) || lex.is(Token.MetadataName);
     return isNode ? this.node(mustExist) : this.constants.typed();
   }
+}
+
+function forbidsUnrolling([key, count]: Item[]): boolean {
+  if (key === "llvm.loop.unroll.count") return count instanceof Node && count.imm === 1;
+  return key === "llvm.loop.unroll.disable";
 }
 
 function annotate(fn: Func, key: string, value: number): void {

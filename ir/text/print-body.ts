@@ -113,6 +113,7 @@ export class FunctionPrinter {
     let text = this.operation(node);
     if (op === Op.Load && flags & Flag.Invariant) text += ", !invariant.load !{}";
     if (flags & Flag.Loose && type.scalar.kind === Kind.Float) text += ", !fpmath !{float 2.5}";
+    if (flags & Flag.NoUnroll) text += ', !llvm.loop !{!{!"llvm.loop.unroll.disable"}}';
     return type === voidType ? text : `${this.value(node)} = ${text}`;
   }
 

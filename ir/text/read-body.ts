@@ -98,7 +98,8 @@ export class BodyReader {
     while (lex.eat(Token.Comma)) {
       const flag = this.readers.metadata.attachment();
       if (flag === 0 || node?.at !== start) continue;
-      if (flag === Flag.Invariant ? node.op === Op.Load : node.type.scalar.kind === Kind.Float) node.flags |= flag;
+      const fits = flag === Flag.Invariant ? node.op === Op.Load : node.type.scalar.kind === Kind.Float;
+      if (flag === Flag.NoUnroll ? isTerminator(node.op) : fits) node.flags |= flag;
     }
     if (node !== undefined && node.type !== voidType) locals.define(name, node, start);
     else if (name !== undefined) lex.fail(`this instruction has no result to name '%${spelled(name.key)}'`, start);

@@ -201,7 +201,8 @@ function counting(site: Site, seed: number) {
   // A second counter often, but not always, keeps step with the first.
   const steps = new Map([[counter, 1]]);
   if (random.oneIn(3)) steps.set(twin, random.pick([1, 1, 1, 2]));
-  const bound = site.uniform ? steering(site) : below(site, type, 4);
+  const varying = () => (site.uniform ? steering(site) : below(site, type, 4));
+  const bound = random.oneIn(3) ? random.below(5) : varying();
   for (const each of steps.keys()) writer.write(each, each === twin && random.oneIn(4) ? "1" : "0");
   return {
     counters: [...site.counters, ...steps.keys()],

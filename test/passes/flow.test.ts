@@ -68,6 +68,19 @@ describe("inlining", () => {
     ["weak i32 @g(i32 %x)"],
     ['i32 @g(i32 %x) "denormal-fp-math-f32"="preserve-sign"'],
   ])("leaves %s", (head) => expect(call(head)).toContain("call i32 @g"));
+  test("takes what clang -O0 marks", () => expect(call("i32 @g(i32 %x) noinline optnone")).toBe("ret i32 15"));
+  test("takes a longer function if that frees a local variable", () => {
+    const steps = Array.from({ length: 60 }, (_, n) => `%v${n + 1} = call i32 @llvm.ctpop.i32(i32 %v${n})`).join("|");
+    const callee = moduleOf("i32 @g(ptr %p)", `%v0 = load i32, ptr %p | ${steps} | ret i32 %v60`);
+    const passing = (pointer: string) =>
+      after(
+        "i32 @f(ptr %q)",
+        `%a = alloca i32 | store i32 7, ptr %a | %r = call i32 @g(ptr ${pointer}) | ret i32 %r`,
+        callee,
+      );
+    expect(passing("%a")).toBe("ret i32 1");
+    expect(passing("%q")).toContain("call i32 @g");
+  });
   test("leaves recursion", () => {
     expect(count(call("i32 @g(i32 %x) alwaysinline", "%y = call i32 @g(i32 %x) | ret i32 %y"), "call")).toBe(1);
   });

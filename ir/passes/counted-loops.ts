@@ -1,0 +1,82 @@
+// Finds the loops that count between constants, and the local arrays that only such counters index. These are guesses
+// about what would pay; nothing's meaning rests on them.
+
+import { isPure } from "../effects.js";
+import { foldConstant } from "../fold.js";
+import type { DataLayout } from "../layout.js";
+import { type Block, CONSTANT, type Func, type Node } from "../module.js";
+import { Flag, Op, opSet } from "../ops.js";
+import { Kind, type Type } from "../types.js";
+
+/** A larger array would take more registers than a thread should have. */
+const MAX_ARRAY_BYTES = 384;
+const ACCESSES = opSet(Op.Load, Op.Store, Op.MemCpy, Op.MemMove, Op.MemSet);
+
+/** `phi` goes from `start` to `step`, and `test`, of one of them, picks one of `succs` on every turn. */
+export interface Count {
+  readonly phi: Node;
+  readonly start: Node;
+  readonly step: Node;
+  readonly test: Node;
+  readonly succs: readonly Block[];
+}
+
+export function countOf(header: Block): Count | undefined {
+  const edge = header.preds.length === 2 ? header.preds.findIndex(({ id }) => id >= header.id) : -1;
+  if (edge < 0) return undefined;
+  const latch = header.preds[edge];
+  const { succs, terminator } = latch.terminator.op === Op.Br ? header : latch;
+  if (terminator.op !== Op.CondBr || latch.terminator.flags & Flag.NoUnroll) return undefined;
+  const [test] = terminator.args;
+  if (test.op !== Op.ICmp || test.args[1].op !== Op.Const) return undefined;
+  const [tested] = test.args;
+  const phi = tested.op === Op.Phi ? tested : tested.args[0];
+  if (phi?.op !== Op.Phi || phi.block !== header || phi.type.kind !== Kind.Int) return undefined;
+  const [step, start] = [phi.args[edge], phi.args[1 - edge]];
+  const steps = step.op >= Op.Add && step.op <= Op.AShr && step.args[0] === phi && step.args[1].op === Op.Const;
+  if (!steps || start.op !== Op.Const || (tested !== phi && tested !== step)) return undefined;
+  return { phi, start, step, test, succs };
+}
+
+/** How often the header runs, at most. */
+export function turnsOf({ start, step, test, succs }: Count, body: readonly Block[], most: number): number | undefined {
+  let value = start;
+  for (let turns = 1; turns <= most; turns++) {
+    const next = foldConstant(step.op, step.type, [value, step.args[1]], 0);
+    if (next?.op !== Op.Const) return undefined;
+    const holds = foldConstant(Op.ICmp, test.type, [test.args[0] === step ? next : value, test.args[1]], test.imm);
+    if (!body.includes(succs[holds?.imm === 0 ? 1 : 0])) return turns;
+    value = next;
+  }
+  return undefined;
+}
+
+const later = (a: Node | undefined, b: Node | undefined) => (a && (!b || a.id > b.id) ? a : b);
+
+/** The counters that keep an array in memory, and alone do so. */
+export function arrayCounters(fn: Func, layout: DataLayout): Set<Node> {
+  /** For each value that unrolling would make constant, the innermost counter that it follows from. */
+  const counters = new Array<Node | undefined>(fn.nodeCount);
+  const arrays = new Array<Node | undefined>(fn.nodeCount);
+  const counterOf = ({ id }: Node) => (id === CONSTANT ? undefined : counters[id]);
+  const isKnown = (value: Node) => value.op === Op.Const || counterOf(value) !== undefined;
+  const stuck = new Set<Node>();
+  const indexings: [array: Node, index: Node][] = [];
+  for (const block of fn.blocks) {
+    const phi = countOf(block)?.phi;
+    if (phi) counters[phi.id] = phi;
+    for (const node of block.nodes) {
+      const { id, op, args } = node;
+      if (op === Op.Alloca && layout.sizeOf(node.aux as Type) <= MAX_ARRAY_BYTES) arrays[id] = node;
+      else if (isPure(node) && args.length > 0 && args.every(isKnown)) counters[id] = args.map(counterOf).reduce(later);
+      for (const arg of args) {
+        const array = arg.id === CONSTANT ? undefined : arrays[arg.id];
+        if (!array || ACCESSES[op] === 1) continue;
+        if (op !== Op.AddrSpaceCast && !(op === Op.GEP && args.slice(1).every(isKnown))) stuck.add(array);
+        else arrays[id] = array;
+        if (op === Op.GEP) indexings.push([array, args[1]]);
+      }
+    }
+  }
+  return new Set(indexings.flatMap(([array, index]) => (stuck.has(array) ? [] : (counterOf(index) ?? []))));
+}

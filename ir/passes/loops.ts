@@ -1,0 +1,133 @@
+// Reshapes the loops that a naive front end writes: a test at the top moves to the bottom, and a short count is unrolled.
+// Both only peel; the next sweep folds the counters, and finds that an unrolled loop is never reached.
+
+import { isValue } from "../constants.js";
+import { hasEffects } from "../effects.js";
+import type { DataLayout } from "../layout.js";
+import type { Block, Func, Node } from "../module.js";
+import { EFFECTFUL, Flag, Op, opSet } from "../ops.js";
+import { negatedCondition } from "../variants.js";
+import { arrayCounters, countOf, turnsOf } from "./counted-loops.js";
+import { type Peeling, peel } from "./peel.js";
+
+const MAX_BLOCKS = 128;
+/** The edges into a header, or into a block that a loop leaves for. */
+const MAX_PREDS = 64;
+/** The instructions of a test that is copied in front of its loop, and of a loop that gains by one branch less. */
+const MAX_TEST = 12;
+const MAX_ROTATED = 80;
+const MAX_TURNS = 65;
+/** The instructions of all turns together. Far more are worth it where that may keep a local array in registers. */
+const MAX_UNROLLED = 320;
+const MAX_UNROLLED_FOR_ARRAY = 2400;
+/** The instructions that unrolling may add to a function: this many, and as many as its own. */
+const BUDGET = 10_000;
+
+const NOT_UNROLLED = opSet(Op.Alloca, Op.Call, Op.Asm, Op.Unsupported);
+
+const sizeOf = (blocks: readonly Block[]) => blocks.reduce((sum, { nodes }) => sum + nodes.length, 0);
+/** Beside an atomic, a barrier or a call, what a loop itself costs doesn't count. */
+const isSlow = ({ op }: Node) => op > Op.Store && op < Op.Br && EFFECTFUL[op] === 1;
+
+export class LoopShaper {
+  private budget: number;
+  private freeing: Set<Node> | undefined;
+
+  constructor(
+    private readonly fn: Func,
+    private readonly layout: DataLayout,
+  ) {
+    this.budget = BUDGET + fn.nodeCount;
+  }
+
+  /** Says whether it changed any. A loop round one that changes waits for the next call. */
+  reshape(): boolean {
+    const { blocks } = this.fn;
+    const peelings: Peeling[] = [];
+    this.freeing = undefined;
+    let taken: Uint8Array | undefined;
+    for (let b = blocks.length - 1; b > 0; b--) {
+      const header = blocks[b];
+      if (header.preds.length < 2 || header.preds.length > MAX_PREDS) continue;
+      let latches: Block[] | undefined;
+      for (const pred of header.preds) if (pred.id >= b) latches = [...(latches ?? []), pred];
+      const peeling = latches && (this.unrolling(header, latches, taken) ?? rotation(header, latches));
+      if (!peeling) continue;
+      taken ??= new Uint8Array(blocks.length);
+      for (const { id } of peeling.blocks) taken[id] = 1;
+      peelings.push(peeling);
+    }
+    if (peelings.length > 0) peel(this.fn, peelings);
+    return peelings.length > 0;
+  }
+
+  private unrolling(header: Block, latches: Block[], taken: Uint8Array | undefined): Peeling | undefined {
+    const count = countOf(header);
+    const blocks = count && bodyOf(header, latches);
+    if (!blocks || blocks.some(({ id }) => taken?.[id])) return undefined;
+    const size = sizeOf(blocks);
+    if (2 * size > MAX_UNROLLED_FOR_ARRAY) return undefined;
+    if (blocks.some(({ nodes }) => nodes.some(({ op }) => NOT_UNROLLED[op] === 1))) return undefined;
+    const room = Math.min(this.freesArray(count.phi) ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget);
+    const times = turnsOf(count, blocks, Math.min(room / size, MAX_TURNS));
+    if (times === undefined) return undefined;
+    this.budget -= times * size;
+    return { blocks, latches, times };
+  }
+
+  private freesArray(counter: Node): boolean {
+    const { fn } = this;
+    this.freeing ??= fn.blocks[0].nodes.some(({ op }) => op === Op.Alloca) ? arrayCounters(fn, this.layout) : new Set();
+    return this.freeing.has(counter);
+  }
+}
+
+/**
+ * ptxas unrolls a loop only if it goes round while a comparison holds, and clang writes "until equal". That is worth its
+ * code for a loop of one block that waits for loads, unless the front end has unrolled it already, or its count is known
+ * and was found too long. Uses must be exact.
+ */
+export function orientLoops({ blocks }: Func): void {
+  for (const block of blocks) {
+    const { succs, terminator, nodes } = block;
+    if (succs[1] !== block || terminator.op !== Op.CondBr) continue;
+    const [test] = terminator.args;
+    if (test.op !== Op.ICmp || test.uses > 1 || !test.args.some(stepsByOne)) continue;
+    if (!nodes.some(({ op }) => op === Op.Load) || nodes.some(isSlow) || countOf(block)) continue;
+    test.imm = negatedCondition(Op.ICmp, test.imm);
+    succs.reverse();
+  }
+}
+
+function stepsByOne(counter: Node): boolean {
+  const steps = ({ op, args }: Node) => op === Op.Add && (isValue(args[1], 1) || isValue(args[1], -1));
+  return counter.op === Op.Phi ? counter.args.some(steps) : steps(counter);
+}
+
+/** The loop's blocks in order, unless it is too large or has a second entry. */
+function bodyOf(header: Block, latches: readonly Block[]): Block[] | undefined {
+  const body = new Set([header, ...latches]);
+  for (const block of body) {
+    if (block.id < header.id || block.preds.length > MAX_PREDS || body.size > MAX_BLOCKS) return undefined;
+    if (block.succs.length > MAX_PREDS || block.succs.some(({ preds }) => preds.length > MAX_PREDS)) return undefined;
+    if (block !== header) for (const pred of block.preds) body.add(pred);
+  }
+  return [...body].sort((a, b) => a.id - b.id);
+}
+
+/**
+ * A turn then takes one branch and not two, and ptxas may unroll the loop. One whose count is known, and was found too
+ * long, ptxas would unroll whole.
+ */
+function rotation(header: Block, latches: Block[]): Peeling | undefined {
+  const { nodes, succs, terminator } = header;
+  if (terminator.op !== Op.CondBr || latches.some((latch) => latch.terminator.op !== Op.Br)) return undefined;
+  const test = nodes.filter((node) => node.op !== Op.Phi && node !== terminator);
+  if (test.length > MAX_TEST || test.some((node) => hasEffects(node) || node.op === Op.Alloca)) return undefined;
+  const body = bodyOf(header, latches);
+  if (!body || succs.every((succ) => body.includes(succ))) return undefined;
+  if (countOf(header) || sizeOf(body) > MAX_ROTATED || body.some((block) => block.nodes.some(isSlow))) return undefined;
+  // The header is about to close the loop, so it says what the latches said.
+  for (const latch of latches) terminator.flags |= latch.terminator.flags & Flag.NoUnroll;
+  return { blocks: [header], latches, times: 1 };
+}

@@ -1,0 +1,106 @@
+// Copies a part of the flow graph for the threads that enter it. That is right for any part with one entry, however
+// often it is done, so the passes that choose what to copy can cost time but never change a result.
+
+import { filterPreds, orderBlocks } from "../flow.js";
+import { type Block, CONSTANT, type Func, type Node } from "../module.js";
+import { Op } from "../ops.js";
+import { removeDeadCode } from "../uses.js";
+import { finishVariables, LocalVariable } from "./variables.js";
+
+export interface Peeling {
+  /** The entry first. No block is in two peelings. */
+  readonly blocks: readonly Block[];
+  /** The predecessors that go on leading to the original. */
+  readonly latches: readonly Block[];
+  readonly times: number;
+}
+
+/** It needs a function without replacements, and leaves one in order and without dead code. */
+export function peel(fn: Func, peelings: readonly Peeling[]): void {
+  const peeler = new Peeler(fn);
+  for (const peeling of peelings) for (let i = 0; i < peeling.times; i++) peeler.copy(peeling);
+  peeler.joinCopies();
+  removeDeadCode(fn);
+}
+
+class Peeler {
+  /** By the original's id, the latest last. */
+  private readonly copies: (Node[] | undefined)[];
+  /** Of originals and copies alike. */
+  private readonly owners = new Map<Block | undefined, Peeling>();
+
+  constructor(private readonly fn: Func) {
+    this.copies = new Array(fn.nodeCount);
+  }
+
+  copy(peeling: Peeling): void {
+    const { blocks, latches } = peeling;
+    const [header] = blocks;
+    const twins = new Map<Block | undefined, Block>(blocks.map((block) => [block, this.copyNodes(block)]));
+    const twinOf = (block: Block) => twins.get(block) as Block;
+    const mapped = (value: Node) => (twins.has(value.block) ? (this.copies[value.id]?.at(-1) as Node) : value);
+    const enters = header.preds.map((pred) => !latches.includes(pred));
+    for (const block of blocks) {
+      const twin = twinOf(block);
+      this.owners.set(block, peeling).set(twin, peeling);
+      twin.preds = block === header ? block.preds.filter((_, edge) => enters[edge]) : block.preds.map(twinOf);
+      twin.succs = block.succs.map((succ) => (succ === header ? succ : (twins.get(succ) ?? succ)));
+      for (const node of twin.nodes) {
+        const isEntering = block === header && node.op === Op.Phi;
+        node.args = isEntering ? node.args.filter((_, edge) => enters[edge]) : node.args.map(mapped);
+      }
+    }
+    for (const { succs } of twinOf(header).preds) succs[succs.indexOf(header)] = twinOf(header);
+    filterPreds(header, (_, edge) => !enters[edge]);
+    for (const block of blocks) {
+      for (const succ of block.succs) {
+        if (succ !== header && twins.has(succ)) continue;
+        const edge = succ.preds.indexOf(block);
+        succ.preds.push(twinOf(block));
+        for (const { op, args } of succ.nodes) {
+          if (op !== Op.Phi) break;
+          args.push(mapped(args[edge]));
+        }
+      }
+    }
+  }
+
+  /** The copies share their originals' arguments for now. */
+  private copyNodes({ name, nodes }: Block): Block {
+    const twin = this.fn.addBlock(typeof name === "string" ? name : "");
+    for (const node of nodes) {
+      const copy = this.fn.copyNode(node);
+      copy.block = twin;
+      twin.nodes.push(copy);
+      const others = this.copies[node.id];
+      if (others) others.push(copy);
+      else this.copies[node.id] = [copy];
+    }
+    return twin;
+  }
+
+  /** A use outside the copied blocks takes whichever copy ran last. */
+  joinCopies(): void {
+    const { fn, copies, owners } = this;
+    const variables = new Map<Node, LocalVariable>();
+    for (const block of fn.blocks) {
+      for (const { op, args } of block.nodes) {
+        for (let i = 0; i < args.length; i++) {
+          const value = args[i];
+          const others = value.id === CONSTANT ? undefined : copies[value.id];
+          const place = op === Op.Phi ? block.preds[i] : block;
+          if (!others || owners.get(place) === owners.get(value.block)) continue;
+          let variable = variables.get(value);
+          if (!variable) {
+            variable = new LocalVariable(fn, value.type, value.at);
+            for (const each of [value, ...others]) variable.write(each.block as Block, each);
+            variables.set(value, variable);
+          }
+          args[i] = variable.read(place);
+        }
+      }
+    }
+    orderBlocks(fn);
+    finishVariables(fn, [...variables.values()]);
+  }
+}

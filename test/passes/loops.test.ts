@@ -1,0 +1,69 @@
+import { describe, expect, test } from "vitest";
+import { compile } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+import { after, count, moduleOf } from "./listing.js";
+
+/** `for (i = 0; i < bound; i++) body`, as a naive front end writes it. The body makes `%t` of the sum `%s`. */
+const summing = (bound: string, body: string, hint = "") => `br label %h
+  h: | %i = phi i32 [ 0, %entry ], [ %j, %b ] | %s = phi i32 [ 0, %entry ], [ %t, %b ]
+  %c = icmp slt i32 %i, ${bound} | br i1 %c, label %b, label %z
+  b: | ${body} | %j = add nsw i32 %i, 1 | br label %h${hint} | z: | ret i32 %s`;
+const HEAD = "i32 @f(ptr %p, i32 %n)";
+const LOAD = "%q = getelementptr i32, ptr %p, i32 %i | %v = load i32, ptr %q | %t = add i32 %s, %v";
+const ROLLED = ", !llvm.loop !0";
+const hints = (hint: string) => `!0 = distinct !{!0, !1, !2}\n!1 = !{!"llvm.loop.mustprogress"}\n!2 = !{${hint}}`;
+
+test("a test at the top moves to the bottom, and a copy guards the loop", () => {
+  expect(after(HEAD, summing("%n", "%t = xor i32 %s, %i"))).toBe(
+    "icmp sgt i32 %n, 0 | br i1 %1, label %b, label %z | b: | phi i32 [ 0, %entry ], [ %4, %b ] | " +
+      "phi i32 [ 0, %entry ], [ %5, %b ] | xor i32 %2, %3 | add nsw i32 %3, 1 | icmp slt i32 %5, %n | " +
+      "br i1 %6, label %b, label %z | z: | phi i32 [ 0, %entry ], [ %4, %b ] | ret i32 %7",
+  );
+});
+
+describe("unrolling", () => {
+  test.each([0, 1, 10])("counts to %i", (bound) => {
+    expect(after(HEAD, summing(`${bound}`, "%t = add i32 %s, %i"))).toBe(`ret i32 ${(bound * (bound - 1)) / 2 || 0}`);
+  });
+  test("follows a counter that shifts, and keeps an early exit", () => {
+    const body = `br label %l | l: | %i = phi i32 [ 4, %entry ], [ %j, %m ] | %e = icmp eq i32 %n, %i | br i1 %e, label %z, label %m
+      m: | store volatile i32 %i, ptr %p | %j = lshr i32 %i, 1 | %c = icmp eq i32 %j, 0 | br i1 %c, label %z, label %l
+      z: | ret i32 %i`;
+    const got = after(HEAD, body);
+    expect(got.match(/(?<=store volatile i32 )\w+/g)).toEqual(["4", "2", "1"]);
+    expect(count(got, "icmp eq i32 %n")).toBe(3);
+  });
+  test("leaves a long count", () => expect(count(after(HEAD, summing("60", LOAD)), "load")).toBe(1));
+
+  const withArray = (index: string) =>
+    after(
+      HEAD,
+      `%a = alloca [60 x i32] | %x = getelementptr i32, ptr %a, i32 ${index} | store i32 %n, ptr %x
+      ${summing("60", LOAD.replace("%p", "%a"))}`,
+    );
+  test("takes a long count that alone keeps an array in memory", () => expect(withArray("7")).not.toContain("alloca"));
+  test("leaves one whose array stays there anyway", () => expect(count(withArray("%n"), "load")).toBe(1));
+});
+
+describe("a loop's hints", () => {
+  const ptx = (bound: string, hint: string) =>
+    compile(moduleOf(HEAD, summing(bound, LOAD, ROLLED), hints(hint)), nvptx({ cpu: "sm_90" })).assembly;
+  test.each(['!"llvm.loop.unroll.disable"', '!"llvm.loop.unroll.count", i32 1'])("%s binds ptxas too", (hint) => {
+    for (const bound of ["4", "%n"]) {
+      expect(count(ptx(bound, hint), "ld.u32")).toBe(1);
+      expect(ptx(bound, hint).match(/:\n\t\.pragma "nounroll";/g)).toHaveLength(1);
+    }
+  });
+  test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(4));
+});
+
+test("a loop over loads goes round while its test holds, unless it has been unrolled", () => {
+  const until = (step: number) =>
+    after(
+      HEAD,
+      `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %l ] | %s = phi i32 [ 0, %entry ], [ %t, %l ] | ${LOAD}
+      %j = add i32 %i, ${step} | %c = icmp eq i32 %j, %n | br i1 %c, label %z, label %l | z: | ret i32 %t`,
+    );
+  expect(until(1)).toMatch(/icmp ne i32 %\d+, %n \| br i1 %\d+, label %l, label %z/);
+  expect(until(4)).toMatch(/icmp eq i32 %\d+, %n \| br i1 %\d+, label %z, label %l/);
+});
