@@ -1,0 +1,69 @@
+// The child process of `warm`. The stages' shares come from a sampling profile, so that the compiler needs no timers.
+
+import { readFileSync } from "node:fs";
+import type { Profiler } from "node:inspector";
+import { Session } from "node:inspector/promises";
+
+export interface WarmResult {
+  readonly milliseconds: number;
+  readonly peakMegabytes: number;
+  readonly shares: Record<string, number>;
+}
+
+const WARM_UPS = 3;
+const RUNS = 5;
+/** By the function that the pipeline calls. */
+const STAGES: Record<string, string> = {
+  parseModule: "parse",
+  prepareModule: "prepare",
+  simplifyModule: "simplify",
+  lowerCalls: "legalize",
+  legalize: "legalize",
+  select: "select",
+  emit: "emit",
+  finish: "emit",
+  "(garbage collector)": "collect",
+};
+
+const [path, cpu, profile] = process.argv.slice(1);
+const vendor = cpu.startsWith("gfx") ? "amdgpu" : "nvptx";
+const load = (entry: string) => import(`dagsel${entry}`);
+const { compile }: typeof import("../src/index.js") = await load("");
+const target = (await load(`/${vendor}`))[vendor]({ cpu });
+const text = readFileSync(path, "utf8");
+
+function timeRuns(count: number): number[] {
+  return Array.from({ length: count }, () => {
+    const start = performance.now();
+    // Reading the text's bytes makes the engine join its pieces.
+    Buffer.byteLength(compile(text, target).assembly);
+    return performance.now() - start;
+  });
+}
+
+function sharesOf({ nodes, samples = [] }: Profiler.Profile): Record<string, number> {
+  const stageOf = new Map<number, string | undefined>();
+  // A node comes before its children.
+  for (const { id, callFrame, children = [] } of nodes) {
+    const stage = stageOf.get(id) ?? STAGES[callFrame.functionName];
+    for (const each of [id, ...children]) stageOf.set(each, stage);
+  }
+  const shares = Object.fromEntries([...Object.values(STAGES), "other"].map((stage) => [stage, 0]));
+  for (const id of samples) shares[stageOf.get(id) ?? "other"] += 1 / samples.length;
+  return shares;
+}
+
+async function profiled(): Promise<Record<string, number>> {
+  const session = new Session();
+  session.connect();
+  await session.post("Profiler.enable");
+  await session.post("Profiler.start");
+  timeRuns(4 * RUNS);
+  return sharesOf((await session.post("Profiler.stop")).profile);
+}
+
+timeRuns(WARM_UPS);
+const milliseconds = timeRuns(RUNS).sort((a, b) => a - b)[RUNS >> 1];
+const peakMegabytes = process.resourceUsage().maxRSS / 1024;
+const result: WarmResult = { milliseconds, peakMegabytes, shares: profile ? await profiled() : {} };
+console.log(JSON.stringify(result));
