@@ -33,6 +33,10 @@ class ComplexPattern<ValueType type, int operands, string hook, int complexity =
   string SelectFunc = hook;
   int Complexity = complexity;
   string Description = "";
+  // The inputs that its operands go to, where they aren't one Operand. A * stands for the next input's name.
+  list<string> OperandNames = [];
+  // The names of further operands, which no instruction has and the target's own passes read.
+  list<string> Notes = [];
 }
 
 defvar OperandNames = ["a", "b", "c", "e"];
@@ -46,6 +50,8 @@ class Where<SDPatternOperator operator, int count, code hook, string description
 
 // Folding a value that has other users would compute it twice.
 class OneUse<SDPatternOperator operator, int count = 2> : Where<operator, count, "hasOneUse", "a single use">;
+// Its rule may emit an instruction that has no result.
+class Unused<SDPatternOperator operator, int count> : Where<operator, count, "isUnused", "a result that nothing reads">;
 class Contractible<SDPatternOperator operator>
   : Where<operator, 2, "mayContract", "the contract flag or --fp-contract fast">;
 

@@ -38,6 +38,15 @@ class Operand<ValueType type> : DAGOperand {
   string PrintMethod = "";
   // With these it is a modifier: its value picks the text that is printed.
   list<string> Spellings = [];
+  // With these it also takes a register that holds one of them.
+  list<ValueType> RegTypes = [];
+  // A Pat gives it only by name.
+  bit Optional = false;
+}
+
+// In a Pat's result, (With<"clamp"> 1) is for the input of that name.
+class With<string name> {
+  string OperandName = name;
 }
 
 foreach type = [i1, i8, i16, i32, i64, f16, f32, f64, v2f16] in def type#imm : Operand<type>;
@@ -66,8 +75,13 @@ class Instruction {
   string Variant = "";
   // The target's own number for it.
   int TSFlags = 0;
+  // The target never picks it by hand and prints it by itself, so the table needs it only as rules emit it. A rule may
+  // then leave its later results unread.
+  bit OnlyByRule = false;
 }
 
+// It emits each result in turn, and the last gives the value. An earlier one may be (set $a, $b, instruction), which
+// names that instruction's results, or an IR operation with no result, for which the best rule is applied in turn.
 class Pattern<dag source, list<dag> results> {
   dag PatternToMatch = source;
   list<dag> ResultInstrs = results;

@@ -6,6 +6,7 @@
 
 // A typed input: a register of some files, or perhaps a constant.
 class Source<ValueType type, string files, bit inline, bit literal> : Operand<type>, RegisterFiles<files> {
+  let RegTypes = RunOf<"SReg", type.Size>.Class.RegTypes;
   bit TakesInline = inline;
   // If the encoding takes one too.
   bit TakesLiteral = literal;
@@ -43,6 +44,7 @@ def IndexedOperands : Immediate<"named", "gpr_idx">;
 
 // What is written round the source $NAME, for an operand called $NAME_modifiers: bit 0 is -x, 1 is |x|, 2 is sext(x).
 class SourceModifiers<int allowed> : Operand<i32> {
+  let Optional = true;
   int Allowed = allowed;
 }
 
@@ -53,6 +55,7 @@ def IntModifiers : SourceModifiers<0b100>;
 class Modifier<string syntax, string keyword, int default = 0, string names = ""> : Immediate<syntax, names> {
   // By family; empty where it does not exist.
   list<string> Keywords = !listsplat(keyword, 7);
+  let Optional = true;
   int Default = default;
   bit Required = false;
   bit PrintsDefault = false;

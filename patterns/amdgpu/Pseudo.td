@@ -53,6 +53,7 @@ class Pseudo<string mnemonic, list<int> opcodes, Format format, dag results, dag
              list<Since> renames = []> : Instruction {
   let OutOperandList = results;
   let InOperandList = inputs;
+  let OnlyByRule = true;
   string Mnemonic = mnemonic;
   // What tells this form from the operation's others, such as _e64.
   string Suffix = "";

@@ -6,30 +6,29 @@ import type { Dag, Def, Records } from "../tablegen/records.js";
 import { dagField, dagsField, defsField, failAt, intField, operatorOf, stringField } from "./fields.js";
 import { type HookNames, HookRegistry } from "./hook-calls.js";
 import { Inference } from "./inference.js";
-import { readInstruction, readRegisterClasses, resultsOf, typesOf } from "./machine.js";
+import { InstructionList } from "./instructions.js";
+import { readRegisterClasses, resultsOf, typesOf } from "./machine.js";
 import { typeNamed } from "./operators.js";
 import { OutputReader } from "./output.js";
-import type { Instruction, Output, Pattern, Place, Rule, RuleSet } from "./rule.js";
+import type { Output, Pattern, Place, Rule, RuleSet } from "./rule.js";
 import { commutedForms, MAX_FORMS, type Tree, TreeReader, walk } from "./tree.js";
 
 export function compileRules(records: Records, hooks: HookNames): RuleSet {
   const registerClasses = readRegisterClasses(records);
-  const defs = records.derivedFrom("Instruction");
-  const instructions = defs.map((def) => readInstruction(def, registerClasses));
+  const instructions = new InstructionList(records.derivedFrom("Instruction"), registerClasses);
   const universe = [...new Set(registerClasses.flatMap(({ types }) => types))].map(typeNamed);
   const registry = new HookRegistry(hooks);
-  const compiler = new RuleCompiler(universe, registry, new Map(defs.map((def, index) => [def, index])), instructions);
+  const compiler = new RuleCompiler(universe, registry, instructions);
   const rules = [...records.defs.values()].flatMap((def) => compiler.rulesOf(def));
   rules.sort((a, b) => b.complexity - a.complexity || a.cost - b.cost);
-  return { registerClasses, instructions, ...registry.calls, rules };
+  return { registerClasses, instructions: instructions.items, ...registry.calls, rules };
 }
 
 class RuleCompiler {
   constructor(
     private readonly universe: readonly Type[],
     private readonly hooks: HookRegistry,
-    private readonly indices: ReadonlyMap<Def, number>,
-    private readonly instructions: readonly Instruction[],
+    private readonly instructions: InstructionList,
   ) {}
 
   rulesOf(def: Def): Rule[] {
@@ -51,10 +50,11 @@ class RuleCompiler {
     if (source.shape.kind !== "node") failAt(def, "a pattern must have an operation at its root");
     const inference = new Inference(def, this.universe);
     inference.add(source);
-    const reader = new OutputReader(def, source, inference, this.hooks, this.indices);
-    const output = def.isA("Instruction") ? reader.readOwn() : reader.readRoot(resultOf(def));
+    const reader = new OutputReader(def, source, inference, this.hooks, this.instructions);
+    const output = def.isA("Instruction") ? reader.readOwn() : reader.readResults(dagsField(def, "ResultInstrs"));
     inference.solve();
-    const emitted = output.kind === "instruction" ? this.instructions[output.instruction].name : "COPY";
+    const last = output.kind === "sequence" ? output.last : output;
+    const emitted = last.kind === "instruction" ? this.instructions.items[last.instruction].name : "COPY";
     return {
       name: def.anonymous ? emitted : def.name,
       ...placeOf(def.location),
@@ -114,11 +114,6 @@ function ownSources(def: Def, dag: Dag): Tree[] {
     .map((tree) => (bound ? { ...tree, bounds: [...tree.bounds, bound] } : tree));
 }
 
-function resultOf(def: Def): Dag {
-  const results = dagsField(def, "ResultInstrs");
-  return results.length === 1 ? results[0] : failAt(def, "a Pattern needs exactly one result dag");
-}
-
 function integerIn(def: Def, value: bigint, type: string): string {
   const { bits } = typeNamed(type);
   const signed = BigInt.asIntN(bits, value);
@@ -138,6 +133,8 @@ function complexityOf({ shape, args, tests }: Tree): number {
 }
 
 function costOf(output: Output): number {
+  if (output.kind === "sequence") return output.steps.reduce((sum, step) => sum + costOf(step), costOf(output.last));
+  if (output.kind === "set") return costOf(output.instruction);
   return output.kind === "instruction" ? output.args.reduce((sum, arg) => sum + costOf(arg), 1) : 0;
 }
 

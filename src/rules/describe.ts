@@ -35,6 +35,13 @@ export function describeRule(rule: Rule, calls: HookCalls, instruction: (index: 
         transforms.reduce((text, index) => `(${calls.transforms[index].record} ${text})`, operand(path)),
       )
       .with({ kind: "register" }, { kind: "complex" }, ({ path }) => operand(path))
+      .with({ kind: "named" }, ({ name }) => name)
+      .with({ kind: "temporary" }, ({ index }) => `%${index}`)
+      .with({ kind: "sequence" }, ({ steps, last }) => [...steps, last].map(spell).join("; "))
+      .with({ kind: "set" }, ({ targets, instruction: made }) => {
+        return targets.length > 0 ? `${targets.map(spell).join(", ")} = ${spell(made)}` : spell(made);
+      })
+      .with({ kind: "node" }, ({ operator, paths }) => `(${operator} ${paths.map(operand).join(", ")})`)
       .exhaustive();
   const { name, complexity, cost, commuted } = rule;
   const [place, ...via] = placesOf(rule);

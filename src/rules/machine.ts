@@ -18,9 +18,18 @@ export function valueTypeName(def: Def): string {
 
 /** The types that a ValueType, a RegisterClass or an Operand allows; undefined for any. */
 export function typesOf(def: Def): string[] | undefined {
-  if (def.isA("RegisterClass")) return defsField(def, "RegTypes").map(valueTypeName);
+  if (takesRegister(def)) return defsField(def, "RegTypes").map(valueTypeName);
   if (def.isA("Operand")) return typesOf(defField(def, "Type"));
   return def.name === "untyped" ? undefined : [valueTypeName(def)];
+}
+
+export function takesRegister(operand: Def): boolean {
+  return operand.isA("RegisterClass") || defsField(operand, "RegTypes").length > 0;
+}
+
+/** The type of a number that is given to an Operand. */
+export function valueTypeOf(operand: Def): string | undefined {
+  return typesOf(defField(operand, "Type"))?.[0];
 }
 
 function readOperands(instruction: Def, list: Dag): OperandDef[] {
@@ -54,22 +63,36 @@ export function readRegisterClasses(records: Records): RegisterClass[] {
   }));
 }
 
-export function readInstruction(def: Def, classes: readonly RegisterClass[]): Instruction {
+/** With `given`, it has just those inputs, and its text is the target's business. */
+export function readInstruction(def: Def, classes: readonly RegisterClass[], given?: readonly string[]): Instruction {
   const results = resultsOf(def);
   const loose = results.find((result) => !result.def.isA("RegisterClass"));
   if (loose) failAt(def, `the result $${loose.name} must be in a register class`);
-  const operands = [...results, ...inputsOf(def)].map(
-    ({ name, def: operand }): OperandInfo => ({
+  const ties = [...stringField(def, "Constraints").matchAll(/\$(\w+) = \$(\w+)/g)];
+  const describe = ({ name, def: operand }: OperandDef): OperandInfo => {
+    const tie = ties.find(([, input]) => input === name);
+    return {
       name,
       registerClass: classes.findIndex((registerClass) => registerClass.name === operand.name),
       width: widthOf(operand),
       printMethod: stringField(operand, "PrintMethod"),
       spellings: stringsField(operand, "Spellings"),
-    }),
-  );
+      ...(tie && { tiedTo: results.findIndex((result) => result.name === tie[2]) }),
+    };
+  };
+  const inputs = inputsOf(def).map(describe);
+  const inputNamed = (name: string): OperandInfo =>
+    inputs.find((input) => input.name === name) ?? {
+      name,
+      registerClass: -1,
+      width: 1,
+      printMethod: "",
+      spellings: [],
+    };
+  const operands = [...results.map(describe), ...(given?.map(inputNamed) ?? inputs)];
   const twice = operands.find(({ name }, index) => operands.findIndex((other) => other.name === name) < index);
   if (twice) failAt(def, `two operands are named $${twice.name}`);
-  const syntax = readSyntax(def, operands);
+  const syntax = given ? [def.name] : readSyntax(def, operands);
   const variant = stringField(def, "Variant");
   const targetFlags = intField(def, "TSFlags");
   return { name: def.name, operands, resultCount: results.length, syntax, variant, targetFlags };

@@ -35,7 +35,14 @@ export type Output =
   | { readonly kind: "register"; readonly path: readonly number[] }
   | { readonly kind: "immediate"; readonly path: readonly number[]; readonly transforms: readonly number[] }
   | { readonly kind: "complex"; readonly path: readonly number[]; readonly complex: number }
-  | { readonly kind: "integer"; readonly type: string; readonly value: string };
+  | { readonly kind: "integer"; readonly type: string; readonly value: string }
+  /** A register that the machine names, and one that an earlier step of the same rule set. */
+  | { readonly kind: "named"; readonly name: string }
+  | { readonly kind: "temporary"; readonly index: number }
+  | { readonly kind: "sequence"; readonly steps: readonly Output[]; readonly last: Output }
+  /** These two are only steps: an instruction with where its first results go, and an operation for other rules. */
+  | { readonly kind: "set"; readonly targets: readonly Output[]; readonly instruction: Output }
+  | { readonly kind: "node"; readonly operator: string; readonly paths: readonly (readonly number[])[] };
 
 export interface Place {
   readonly file: string;
@@ -67,6 +74,8 @@ export interface OperandInfo {
   readonly printMethod: string;
   /** If there are any, the operand is a modifier: an index into these. */
   readonly spellings: readonly string[];
+  /** The index of the result that must be in the same register. */
+  readonly tiedTo?: number;
 }
 
 export interface Instruction {
@@ -80,6 +89,8 @@ export interface Instruction {
   readonly variant: string;
   /** `TSFlags`, which means what the target says. */
   readonly targetFlags: number;
+  /** Its results may share no register with its inputs. */
+  readonly earlyClobber?: boolean;
 }
 
 export interface RegisterClass {

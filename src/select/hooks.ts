@@ -11,14 +11,18 @@ import type { Operand } from "../machine/machine.js";
 export interface OperandSource {
   /** The register that holds a value, which will now be computed. */
   register(node: Node): number;
+  /** That, or a constant itself for a target that allocates registers. */
+  operand(node: Node): Operand;
+  /** The node that is being selected. */
+  readonly root: Node;
   /** Notes, for the trace, a node that the operands take in. */
   cover(node: Node): void;
 }
 
-export interface ComplexHook {
+export interface ComplexHook<S = unknown> {
   /** Without it, every value fits. */
   readonly fits?: (node: Node, argument: number) => boolean;
-  readonly addOperands: (node: Node, into: Operand[], source: OperandSource, argument: number) => void;
+  readonly addOperands: (node: Node, into: Operand[], source: OperandSource, argument: number, subtarget: S) => void;
 }
 
 /** `S` is what the target knows of the function being compiled. `argument` is the number in `hook(3)`. */
@@ -27,7 +31,7 @@ export interface Hooks<S> {
   readonly nodeTests: Readonly<Record<string, (node: Node, argument: number) => boolean>>;
   /** Each gives a constant. */
   readonly transforms: Readonly<Record<string, (node: Node, argument: number, subtarget: S) => Node>>;
-  readonly complexPatterns: Readonly<Record<string, ComplexHook>>;
+  readonly complexPatterns: Readonly<Record<string, ComplexHook<S>>>;
 }
 
 const flagged = (flag: Flag) => (node: Node) => (node.flags & flag) !== 0;
@@ -42,6 +46,7 @@ export const standardHooks: Hooks<unknown> = {
   features: {},
   nodeTests: {
     hasOneUse: (node) => node.uses === 1,
+    isUnused: (node) => node.uses === 0,
     inSpace: (node, space) => spaceOf(node.access) === space,
     isInvariant: flagged(Flag.Invariant),
     isNonNegative: flagged(Flag.NNeg),

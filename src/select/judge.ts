@@ -14,7 +14,7 @@ export class BoundHooks<S> {
   readonly transforms: ((node: Node, subtarget: S) => Node)[];
   readonly complexPatterns: {
     readonly fits: (node: Node) => boolean;
-    readonly addOperands: (node: Node, into: Operand[], source: OperandSource) => void;
+    readonly addOperands: (node: Node, into: Operand[], source: OperandSource, subtarget: S) => void;
   }[];
 
   constructor(calls: HookCalls, hooks: Hooks<S>) {
@@ -31,7 +31,7 @@ export class BoundHooks<S> {
       const { fits, addOperands } = hooks.complexPatterns[hook];
       return {
         fits: (node) => fits?.(node, argument) ?? true,
-        addOperands: (node, into, source) => addOperands(node, into, source, argument),
+        addOperands: (node, into, source, subtarget) => addOperands(node, into, source, argument, subtarget),
       };
     });
   }

@@ -1,9 +1,10 @@
 // Selection. It needs legal IR with exact use counts, and walks it backwards: a node is selected only if it has an effect
-// or some instruction already chosen reads it from a register. It leaves machine IR without phis.
+// or some instruction already chosen reads it from a register. It leaves machine IR, with phis only for a target that
+// allocates registers.
 
 import { constant, isConstant } from "../../ir/constants.js";
 import { hasEffects } from "../../ir/effects.js";
-import type { Func, Node } from "../../ir/module.js";
+import { type Func, Node } from "../../ir/module.js";
 import { isTerminator, Op } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
@@ -11,7 +12,8 @@ import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
 import { eliminatePhis } from "../machine/phis.js";
-import { typeNamed } from "../rules/operators.js";
+import { COPY } from "../machine/pseudos.js";
+import { findOperator, typeNamed } from "../rules/operators.js";
 import type { Instruction, Output, Pattern } from "../rules/rule.js";
 import { describeGap } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
@@ -40,8 +42,8 @@ export function selectFunction<S>(
 
 class Selector<S> implements Selection, OperandSource {
   /** The node that is being selected. */
-  private root: Node;
-  private readonly machine: MachineFunction;
+  root: Node;
+  readonly machine: MachineFunction;
   private readonly table: Table;
   private readonly hooks: BoundHooks<S>;
   private readonly judge: FunctionJudge<S>;
@@ -50,6 +52,9 @@ class Selector<S> implements Selection, OperandSource {
   /** Nodes with effects that a user's rule has taken in. */
   private readonly absorbed = new Set<Node>();
   private readonly tuples = new Map<Node, number>();
+  private readonly keepsConstants: boolean;
+  /** What the steps of the rule that is being applied have set. */
+  private temporaries: number[] = [];
   private out: MachineInstr[] = [];
   private origin: Origin | undefined = undefined;
 
@@ -66,6 +71,7 @@ class Selector<S> implements Selection, OperandSource {
     this.judge = new FunctionJudge(fn, isa.hooks, subtarget);
     this.aliases = new Int32Array(fn.nodeCount).fill(-1);
     this.root = fn.blocks[0].terminator;
+    this.keepsConstants = "classFor" in isa.registers;
   }
 
   run(): MachineFunction {
@@ -78,11 +84,13 @@ class Selector<S> implements Selection, OperandSource {
       for (const { operands } of body) this.followAliases(operands);
       for (const { operands } of exits) this.followAliases(operands);
     }
+    const { registers } = this.isa;
+    if (!("copy" in registers)) return this.machine;
     eliminatePhis(this.machine, (into, to, from, phi) => {
       this.out = into;
       this.root = phi;
       if (typeof from !== "number") this.applyBestRule(from, to);
-      else this.emit(this.isa.copy(this.table.registerClasses[this.machine.classOf[to]]), [to, from], "phi");
+      else this.emit(registers.copy(this.table.registerClasses[this.machine.classOf[to]]), [to, from], "phi");
     });
     return this.machine;
   }
@@ -101,10 +109,24 @@ class Selector<S> implements Selection, OperandSource {
     return register;
   }
 
+  operand(node: Node): Operand {
+    return this.keepsConstants && node.op === Op.Const ? node : this.register(node);
+  }
+
+  applyRule(node: Node): void {
+    const { root, origin, temporaries } = this;
+    this.temporaries = [];
+    this.applyBestRule(node, -1);
+    this.root = root;
+    this.origin = origin;
+    this.temporaries = temporaries;
+  }
+
   results(node: Node): number[] {
     if (node.type.kind === Kind.Struct) return node.type.fields.map((_, index) => this.tupleStart(node) + index);
     if (node.type === voidType) return [];
-    this.machine.classOf[node.id] = this.classFor(node.type);
+    const { registers } = this.isa;
+    this.machine.classOf[node.id] = "classFor" in registers ? registers.classFor(node) : this.classFor(node.type);
     return [node.id];
   }
 
@@ -152,7 +174,7 @@ class Selector<S> implements Selection, OperandSource {
   private selectNode(node: Node): void {
     this.root = node;
     const byHand = this.isa.byHand[node.op];
-    if (byHand) byHand(node, this);
+    if (byHand) byHand(node, this, this.subtarget);
     else if (node.op !== Op.ExtractValue) this.applyBestRule(node, node.id);
     else {
       this.judge.demanded[node.args[0].id] = 1;
@@ -163,20 +185,47 @@ class Selector<S> implements Selection, OperandSource {
   private applyBestRule(node: Node, result: number): void {
     const index = this.table.matcher.match(node, this.judge);
     if (index === NO_RULE) this.fail(describeGap(this.table, node, this.judge));
-    const { pattern, output } = this.table.rule(index);
+    const rule = this.table.rule(index);
+    let { output } = rule;
     this.origin = this.watcher && { cause: index, covers: [], lost: this.watcher.chose(index, node, this.judge) };
     // A constant has no place in the source, so its instruction is put down to the user that needs it.
     if (isConstant(node)) this.origin?.covers.push(node, this.root);
-    this.takeIn(pattern, node);
+    this.takeIn(rule.pattern, node);
     this.root = node;
+    if (output.kind === "sequence") {
+      for (const step of output.steps) this.takeStep(step);
+      output = output.last;
+    }
     if (output.kind === "instruction") {
-      this.emitInstruction(output, node.type.kind === Kind.Struct ? this.tupleStart(node) : result);
+      if (node.type.kind === Kind.Struct) this.emitInstruction(output, this.results(node));
+      else this.emitInstruction(output, node.type === voidType ? [] : [result]);
       return;
     }
     const operands: Operand[] = [];
     this.addOperands(output, operands);
-    this.aliases[result] = operands[0] as number;
+    if (typeof operands[0] !== "number") {
+      this.out.push(new MachineInstr(COPY, [this.results(node)[0], operands[0]], this.origin));
+      return;
+    }
+    this.aliases[result] = operands[0];
     if (this.origin) this.out.push(new MachineInstr(NO_INSTRUCTION, [], this.origin));
+  }
+
+  private takeStep(step: Output): void {
+    if (step.kind === "node") {
+      const { id, at, block } = this.root;
+      const args = step.paths.map((path) => this.nodeAt(path));
+      const node = new Node(id, findOperator(step.operator)?.op as Op, voidType, args, at);
+      node.block = block;
+      this.applyRule(node);
+    } else if (step.kind === "set" && step.instruction.kind === "instruction") {
+      const results: Operand[] = [];
+      for (const target of step.targets) {
+        if (target.kind === "temporary") this.temporaries[target.index] = this.machine.newRegister(-1);
+        this.addOperands(target, results);
+      }
+      this.emitInstruction(step.instruction, results);
+    }
   }
 
   private takeIn(pattern: Pattern, node: Node): void {
@@ -186,37 +235,57 @@ class Selector<S> implements Selection, OperandSource {
     for (let i = 0; i < pattern.args.length; i++) this.takeIn(pattern.args[i], node.args[i]);
   }
 
-  /** Its results go to the registers from `firstResult` on, which take the classes that the instruction gives them. */
-  private emitInstruction(output: Output & { kind: "instruction" }, firstResult: number): void {
+  /** `operands` has where its first results go. Registers take the classes that the instruction gives them. */
+  private emitInstruction(output: Output & { kind: "instruction" }, operands: Operand[]): void {
     const info = this.table.instruction(output.instruction);
-    const operands: Operand[] = [];
+    if (info.resultCount === 0) operands.pop();
     for (let i = 0; i < info.resultCount; i++) {
-      this.machine.classOf[firstResult + i] = info.operands[i].registerClass;
-      operands.push(firstResult + i);
+      if (i === operands.length) operands.push(this.machine.newRegister(-1));
+      const result = operands[i];
+      if (typeof result === "number") this.machine.classOf[result] = info.operands[i].registerClass;
     }
     for (const arg of output.args) this.addOperands(arg, operands);
     this.out.push(new MachineInstr(info, operands, this.origin));
   }
 
   private addOperands(output: Output, into: Operand[]): void {
-    if (output.kind === "instruction") {
-      const result = this.machine.newRegister(-1);
-      this.emitInstruction(output, result);
-      into.push(result);
-      return;
+    switch (output.kind) {
+      case "register":
+        into.push(this.operand(this.nodeAt(output.path)));
+        return;
+      case "complex":
+        this.hooks.complexPatterns[output.complex].addOperands(this.nodeAt(output.path), into, this, this.subtarget);
+        return;
+      case "immediate": {
+        let node = this.nodeAt(output.path);
+        for (const transform of output.transforms) node = this.hooks.transforms[transform](node, this.subtarget);
+        into.push(node);
+        return;
+      }
+      case "instruction": {
+        const result = this.machine.newRegister(-1);
+        this.emitInstruction(output, [result]);
+        into.push(result);
+        return;
+      }
+      case "integer": {
+        const { numbers } = this.isa;
+        if (!numbers.has(output)) numbers.set(output, constant(typeNamed(output.type), BigInt(output.value)));
+        into.push(numbers.get(output) as Node);
+        return;
+      }
+      case "temporary":
+        into.push(this.temporaries[output.index]);
+        return;
+      case "named":
+        into.push(output.name);
     }
-    if (output.kind === "integer") {
-      into.push(constant(typeNamed(output.type), BigInt(output.value)));
-      return;
-    }
+  }
+
+  private nodeAt(path: readonly number[]): Node {
     let node = this.root;
-    for (const index of output.path) node = node.args[index];
-    if (output.kind === "register") into.push(this.register(node));
-    else if (output.kind === "complex") this.hooks.complexPatterns[output.complex].addOperands(node, into, this);
-    else {
-      for (const transform of output.transforms) node = this.hooks.transforms[transform](node, this.subtarget);
-      into.push(node);
-    }
+    for (const index of path) node = node.args[index];
+    return node;
   }
 
   /** The first of the neighbouring registers that hold a node's several results. */

@@ -5,15 +5,20 @@ import type { Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
-import type { MachineBlock, Operand, Origin } from "../machine/machine.js";
+import type { MachineBlock, MachineFunction, Operand, Origin } from "../machine/machine.js";
 import { typeNamed } from "../rules/operators.js";
-import type { Instruction, RegisterClass } from "../rules/rule.js";
+import type { Instruction, Output, RegisterClass } from "../rules/rule.js";
 import type { Hooks } from "./hooks.js";
 import { BoundHooks } from "./judge.js";
 
 export interface Selection {
   /** The register that holds a value, which will now be computed. */
   register(node: Node): number;
+  /** That, or a constant itself for a target that allocates registers. */
+  operand(node: Node): Operand;
+  readonly machine: MachineFunction;
+  /** Emits what the best rule for a node without a result does. */
+  applyRule(node: Node): void;
   /** The registers that a node's own results go to. */
   results(node: Node): number[];
   block(id: number): MachineBlock | undefined;
@@ -24,7 +29,13 @@ export interface Selection {
 }
 
 /** For calls and control flow alone: whatever computes a value is chosen by a rule. */
-export type ByHand = Partial<Record<Op, (node: Node, selection: Selection) => void>>;
+export type ByHand<S = unknown> = Partial<Record<Op, (node: Node, selection: Selection, subtarget: S) => void>>;
+
+export type Registers =
+  /** They stay virtual, so phis become copies: this names the instruction that copies a register of a class. */
+  | { readonly copy: (registerClass: RegisterClass) => string }
+  /** The target allocates them. Phis stay, constants stay operands, and this gives a phi or the like its class. */
+  | { readonly classFor: (node: Node) => number };
 
 export interface SelectionWatcher {
   /** Hears of each choice, and may say which rules lost. */
@@ -35,13 +46,14 @@ export class Isa<S> {
   readonly hooks: BoundHooks<S>;
   /** The first register class that holds each type. */
   readonly classes = new Map<Type, number>();
+  /** The numbers that rules emit, each made once. */
+  readonly numbers = new Map<Output, Node>();
 
   constructor(
     readonly table: Table,
     hooks: Hooks<S>,
-    readonly byHand: ByHand,
-    /** Names the instruction that copies a register of a class. */
-    readonly copy: (registerClass: RegisterClass) => string,
+    readonly byHand: ByHand<S>,
+    readonly registers: Registers,
   ) {
     this.hooks = new BoundHooks(table.calls, hooks);
     table.registerClasses.forEach(({ types }, index) => {

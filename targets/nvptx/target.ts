@@ -29,7 +29,7 @@ export interface NvptxOptions {
 export function nvptxOver(table: Table): (options?: NvptxOptions) => Target {
   const copyClass = ({ name }: RegisterClass) => `COPY_${name}`;
   const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
-  const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), copyClass);
+  const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), { copy: copyClass });
   return ({ cpu } = {}) => {
     const chosen = cpu === undefined ? undefined : cpuNamed(cpu);
     return { name: "nvptx", table, open: (module) => openBackend(isa, module, chosen ?? cpuOf(module)) };
