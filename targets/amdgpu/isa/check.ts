@@ -58,7 +58,7 @@ export function expectation(info: ValueInfo): string {
 export function valueFault(isa: Isa, instruction: Instruction, info: ValueInfo): string | undefined {
   const value = operandOf(instruction, info);
   if (typeof value !== "object") return `expected ${expectation(info)}`;
-  const modifiers = Number(instruction.operands[`${info.name}_modifiers`] ?? 0) & ~(info.sourceModifiers?.mask ?? 0);
+  const modifiers = Number(instruction.operands[info.modifiersName] ?? 0) & ~(info.sourceModifiers?.mask ?? 0);
   if (modifiers) return `this operand takes no ${modifiers & ABS ? "|x|" : modifiers & NEG ? "negation" : "sext()"}`;
   if (value.kind === "register") return registerFault(isa, instruction, info, value);
 
@@ -135,48 +135,55 @@ export function numberFault(isa: Isa, instruction: Instruction, info: NumberInfo
   return undefined;
 }
 
-/** The same for two literals just when one word serves both; undefined for what is not a literal. */
-function literalKey(isa: Isa, value: Operand | undefined, info: ValueInfo): string | undefined {
-  if (typeof value !== "object" || value.kind === "register") return undefined;
-  if (value.kind === "reference") return `${value.symbol}@${value.relocation}+${value.addend}`;
-  return constantCode(isa, value, info) === LITERAL ? `=${literalWord(value, info.type)}` : undefined;
+/** The same for two literals just when one word serves both. */
+function literalKey(value: Constant | Reference, { type }: ValueInfo): string | number | undefined {
+  return value.kind === "reference" ? `${value.symbol}@${value.relocation}+${value.addend}` : literalWord(value, type);
 }
 
 function literalFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
-  let first: string | undefined;
+  let first: string | number | undefined;
   for (const instruction of halves) {
     for (const info of instruction.opcode.form.values) {
-      const key = literalKey(isa, instruction.operands[info.name], info);
-      first ??= key;
-      if (key && key !== first)
+      const value = info.takesLiteral ? instruction.operands[info.name] : undefined;
+      if (!isLiteral(isa, value, info)) continue;
+      first ??= literalKey(value, info);
+      if (literalKey(value, info) !== first) {
         return { message: "an instruction has room for one literal", instruction, operand: info.name };
+      }
     }
   }
   return undefined;
 }
 
+const busKey = ({ index, dwords }: Register) => index + 256 * dwords;
+
 /** A vector instruction reads scalar registers and literals over the constant bus. Reading one twice counts once. */
 function busFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
   const { unit, constantBusLimit } = halves[0].opcode.form;
   if (unit !== "VALU") return undefined;
-  const keyOf = ({ index, dwords }: Register) => `s${index}:${dwords}`;
-  const implicit = halves.flatMap(({ opcode }) => opcode.form.uses.filter((name) => name !== "exec"));
-  const reads = new Set(implicit.map((name) => keyOf(isa.implicit(name))));
-  const nothing = isa.family.hasWave32 ? isa.register("null").index : -1;
+  const reads: number[] = [];
+  let implicit: string | undefined;
+  for (const { opcode } of halves) {
+    for (const name of opcode.form.uses) {
+      if (name === "exec" || name === implicit) continue;
+      implicit = name;
+      reads.push(busKey(isa.implicit(name)));
+    }
+  }
   for (const instruction of halves) {
     const { values, offTheBus } = instruction.opcode.form;
     for (const info of values) {
-      const value = instruction.operands[info.name];
-      if (info.isResult) continue;
-      const isScalar = isRegister(value) && value.file === "s" && value.index !== nothing;
-      if (isScalar && offTheBus.includes(value.index) && info === values.findLast((other) => other.isWritten)) continue;
-      const key = isScalar ? keyOf(value) : literalKey(isa, value, info);
-      if (key && reads.add(key).size > constantBusLimit) {
-        const most = constantBusLimit === 1 ? "one scalar register or literal" : "two scalar registers or literals";
-        const also = implicit.length > 0 ? `, and it reads ${implicit[0]}` : "";
-        const message = `the constant bus is full: on ${isa.family.processor} this instruction may read ${most}${also}`;
-        return { message, instruction, operand: info.name };
-      }
+      const value = info.isResult ? undefined : instruction.operands[info.name];
+      if (isRegister(value)) {
+        if (value.file !== "s" || (isa.family.hasWave32 && value.index === isa.implicit("null").index)) continue;
+        if (offTheBus.includes(value.index) && info === values.findLast((other) => other.isWritten)) continue;
+      } else if (!isLiteral(isa, value, info)) continue;
+      const key = isRegister(value) ? busKey(value) : -1;
+      if (reads.includes(key) || reads.push(key) <= constantBusLimit) continue;
+      const most = constantBusLimit === 1 ? "one scalar register or literal" : "two scalar registers or literals";
+      const also = implicit ? `, and it reads ${implicit}` : "";
+      const message = `the constant bus is full: on ${isa.family.processor} this instruction may read ${most}${also}`;
+      return { message, instruction, operand: info.name };
     }
   }
   return undefined;
@@ -187,9 +194,9 @@ const PAIR_BANKS = { vdst: 2, src0: 4, src1: 4, src2: 2 };
 
 function pairFault(first: Instruction): Fault | undefined {
   const { second } = first;
+  if (!second && first.opcode.form.variant !== "X" && first.opcode.form.variant !== "Y") return undefined;
   const isPair = first.opcode.form.variant === "X" && second?.opcode.form.variant === "Y";
   if (!isPair) {
-    if (!second && !first.opcode.form.encoding.format.startsWith("VOPD")) return undefined;
     return { message: "a dual-issue pair is two v_dual instructions joined by ::", instruction: first, operand: "" };
   }
   // v_dual_fmamk reads its addend through the third source's port.

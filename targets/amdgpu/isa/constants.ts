@@ -60,5 +60,5 @@ export function literalWord({ low, high }: Constant, type: string): number | und
 }
 
 export function literalConstant(word: number, type: string): Constant {
-  return { ...(type === "f64" ? constant(0, word) : constant(word)), literal: true };
+  return { kind: "constant", low: type === "f64" ? 0 : word, high: type === "f64" ? word : 0, literal: true };
 }

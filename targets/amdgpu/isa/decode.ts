@@ -49,12 +49,13 @@ const LONGEST = 3;
 /** The instruction that starts at a byte offset, if one does. A branch's target is its unsigned 16-bit field. */
 export function decode(isa: Isa, code: DataView, offset: number): Decoded | undefined {
   const count = Math.min(LONGEST, (code.byteLength - offset) >> 2);
-  const words = Array.from({ length: count }, (_, index) => code.getUint32(offset + 4 * index, true));
-  const candidates = groupsOf(isa).flatMap(({ encoding, fixed, opcodes }) =>
-    encoding.words.length <= count && ((words[0] ^ encoding.words[0]) & fixed) === 0
-      ? (opcodes.get(take(words, encoding.fields.op)) ?? [])
-      : [],
-  );
+  const words: number[] = [];
+  for (let index = 0; index < count; index++) words.push(code.getUint32(offset + 4 * index, true));
+  const candidates: Opcode[] = [];
+  for (const { encoding, fixed, opcodes } of groupsOf(isa)) {
+    if (encoding.words.length > count || ((words[0] ^ encoding.words[0]) & fixed) !== 0) continue;
+    candidates.push(...(opcodes.get(take(words, encoding.fields.op)) ?? []));
+  }
   const partner = candidates.find(({ form }) => form.variant === "Y");
   for (const opcode of candidates) {
     const first = readOperands(isa, opcode, words);
@@ -75,12 +76,12 @@ function take(words: readonly number[], segments: readonly Segment[]): number {
 function readOperands(isa: Isa, opcode: Opcode, words: readonly number[]): Instruction {
   const { numbers, values, encoding } = opcode.form;
   const operands: Record<string, Operand> = {};
-  for (const { name, segments, signed, mask, syntax, positions, elementBits, keyword, ...info } of numbers) {
+  for (const { name, segments, signed, mask, syntax, positions, elementBits, default: byDefault } of numbers) {
     const held = take(words, segments);
     if (syntax === "list") {
       // The bits that no element sets stay as they are by default.
       const open = positions.reduce((bits, at) => bits | (((1 << elementBits) - 1) << at), 0);
-      operands[name] = (held & open) | (info.default & ~open);
+      operands[name] = (held & open) | (byDefault & ~open);
     } else operands[name] = signed && held > mask >> 1 ? held - mask - 1 : held;
   }
   for (const info of values) {

@@ -22,39 +22,42 @@ export function encode(isa: Isa, instruction: Instruction): Encoded {
   return encodeChecked(isa, instruction);
 }
 
+function put(words: number[], segments: readonly Segment[], value: number): void {
+  for (const segment of segments) {
+    const at = segment[1];
+    words[at >> 5] = (words[at >> 5] | (((value >> segment[0]) & ((1 << segment[2]) - 1)) << (at & 31))) >>> 0;
+  }
+}
+
 /** For an instruction in which `faultOf` finds nothing. */
 export function encodeChecked(isa: Isa, instruction: Instruction): Encoded {
   const words = instruction.opcode.form.encoding.words.slice();
   let literal: number | undefined;
   let fixup: Encoded["fixup"];
-  const put = (segments: readonly Segment[], value: number) => {
-    for (const [from, at, width] of segments) {
-      words[at >> 5] = (words[at >> 5] | (((value >> from) & ((1 << width) - 1)) << (at & 31))) >>> 0;
-    }
-  };
 
   for (let half: Instruction | undefined = instruction; half; half = half.second) {
     const { opcode, operands } = half;
-    put(opcode.form.encoding.fields.op, opcode.number);
+    put(words, opcode.form.encoding.fields.op, opcode.number);
     for (const info of opcode.form.numbers) {
       const value = operands[info.name] ?? info.default;
-      if (typeof value === "number") put(info.segments, value);
+      if (typeof value === "number") put(words, info.segments, value);
       else if (value.kind === "reference") fixup = { target: value, isBranch: true };
     }
     for (const info of opcode.form.values) {
       const value = operandOf(half, info);
       if (typeof value !== "object" || !info.isWritten) continue;
-      if (info.sourceModifiers) put(info.sourceModifiers.segments, Number(operands[info.sourceModifiers.name] ?? 0));
+      if (info.sourceModifiers)
+        put(words, info.sourceModifiers.segments, Number(operands[info.sourceModifiers.name] ?? 0));
       if (value.kind === "register") {
-        put(info.segments, registerCode(isa, value) | (value.high && info.half === "top bit" ? 128 : 0));
-        if (value.high && typeof info.half === "object") put([[0, info.half.instructionBit, 1]], 1);
+        put(words, info.segments, registerCode(isa, value) | (value.high && info.half === "top bit" ? 128 : 0));
+        if (value.high && typeof info.half === "object") put(words, [[0, info.half.instructionBit, 1]], 1);
       } else if (value.kind === "reference") {
-        put(info.segments, LITERAL | SCALAR);
+        put(words, info.segments, LITERAL | SCALAR);
         literal = 0;
         fixup = { target: value, isBranch: false };
       } else {
         const code = constantCode(isa, value, info);
-        put(info.segments, code | SCALAR);
+        put(words, info.segments, code | SCALAR);
         if (code === LITERAL) literal = literalWord(value, info.type);
       }
     }

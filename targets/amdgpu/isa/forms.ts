@@ -1,17 +1,22 @@
 // Fits a pseudo's signature to one family and wave size: each operand's width, and where its bits go.
 
 import type { Field, Form, NumberInfo, OperandInfo, ValueInfo } from "./instruction.js";
-import type { Encoding, IsaTable, Segment, Signature, ValueClass } from "./table.js";
+import table from "./isa.generated.js";
+import { type Encoding, Rows, type Segment, type Signature, type ValueClass } from "./table.js";
+
+const operandClasses = new Rows(table.operandClasses);
+const encodings = new Rows(table.encodings);
+export const allTraits = new Rows(table.traits);
 
 /** The bit of a register's code that says it is an accumulation register. */
 const AGPR_BIT = 9;
 
 const OP_SEL_BITS: Readonly<Record<string, number>> = { src0: 0, src1: 1, src2: 2, vdst: 3 };
 
-export function formOf(table: IsaTable, signature: Signature, familyIndex: number, waveSize: number): Form {
+export function formOf(signature: Signature, familyIndex: number, waveSize: number): Form {
   const family = table.families[familyIndex];
-  const encoding = table.encodings[signature.encodings[familyIndex]];
-  const classes = new Map(signature.operands.map(([name, index]) => [name, table.operandClasses[index]]));
+  const encoding = encodings.at(signature.encodings[familyIndex]);
+  const classes = new Map(signature.operands.map(([name, index]) => [name, operandClasses.at(index)]));
   const pieces = [...signature.text.matchAll(/([, ]*)(\$?)(\w+)/g)];
   const written = new Set(pieces.filter((piece) => piece[2]).map((piece) => piece[3]));
   const ties = Object.entries(signature.ties).flatMap(([a, b]) => [[a, b] as const, [b, a] as const]);
@@ -40,6 +45,7 @@ export function formOf(table: IsaTable, signature: Signature, familyIndex: numbe
       excluded: value.excluded,
       tiedTo: partners.get(name),
       isWritten,
+      modifiersName: modifierField.name,
       sourceModifiers:
         modifiers?.kind === "source modifiers"
           ? { ...modifierField, mask: modifierField.mask & modifiers.allowed }
@@ -60,7 +66,7 @@ export function formOf(table: IsaTable, signature: Signature, familyIndex: numbe
     return [{ ...rest, ...fieldOf(name, segments), keyword, signed: encoding.signedFields.includes(name) }];
   });
   const numbers = operands.filter((operand): operand is NumberInfo => operand.kind === "number");
-  const traits = table.traits[signature.traits];
+  const traits = allTraits.at(signature.traits);
   return {
     ...traits,
     uses: [...new Set([...traits.uses, ...encoding.uses])],

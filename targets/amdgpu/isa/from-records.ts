@@ -8,6 +8,7 @@ import type {
   Encoding,
   Family,
   IsaTable,
+  Name,
   NamedRegister,
   NumberSyntax,
   OperandClass,
@@ -16,6 +17,7 @@ import type {
   Signature,
   Traits,
 } from "./table.js";
+import { pack } from "./table.js";
 
 /** Holds each distinct value once. */
 class Pool<T> {
@@ -43,8 +45,7 @@ export function isaTableOf(records: Records): IsaTable {
   const encodings = new Pool<Encoding>();
   const traits = new Pool<Traits>();
   const signatures = new Pool<Signature>();
-  const opcodes = new Pool<number[]>();
-  const operations = new Map<string, [Operation[0], Operation[1], Operation[2][number][]]>();
+  const operations = new Map<string, [Operation[0], Operation[1][number][]]>();
 
   for (const def of records.derivedFrom("Pseudo")) {
     const where = defsField(def, "Encodings").map((e) => (e.field("Inst") ? encodings.read(e, readEncoding) : -1));
@@ -69,23 +70,23 @@ export function isaTableOf(records: Records): IsaTable {
     });
 
     const name = stringField(def, "Operation");
-    if (!def.name.startsWith(name)) failAt(def, `its name must start with that of its operation, ${name}`);
-    const operation = operations.get(name) ?? [name, readMnemonics(def, families), []];
+    if (!`${def.name}_`.startsWith(`${name}_`)) failAt(def, `its name must start with that of its operation, ${name}`);
+    const operation = operations.get(name) ?? [readMnemonics(def, families), []];
     operations.set(name, operation);
-    operation[2].push([def.name.slice(name.length), signatures.add(signature), opcodes.add(numbers)]);
+    operation[1].push([def.name.slice(name.length), signatures.add(signature), numbers]);
   }
 
   const maskOf = (def: Def) => defsField(def, "Families").reduce((mask, f) => mask | (1 << families.indexOf(f)), 0);
+  const readName = (def: Def): Name => [stringField(def, "Text"), intField(def, "Value"), maskOf(def)];
   return {
     families: families.map(readFamily),
     registers: records.derivedFrom("Register").map((def) => readRegister(def, maskOf(def))),
-    operandClasses: operandClasses.items,
-    encodings: encodings.items,
-    traits: traits.items,
-    signatures: signatures.items,
-    opcodes: opcodes.items,
-    operations: [...operations.values()],
-    names: byGroup(records, "Name", (def) => [stringField(def, "Text"), intField(def, "Value"), maskOf(def)]),
+    operandClasses: operandClasses.items.map(pack),
+    encodings: encodings.items.map(pack),
+    traits: traits.items.map(pack),
+    signatures: signatures.items.map(pack),
+    operations: packEach<Operation>(operations),
+    names: packEach(Object.entries(byGroup(records, "Name", readName))),
     counters: byGroup(records, "Counter", (def) => [
       stringField(def, "Text"),
       intsField(def, "Positions"),
@@ -93,6 +94,9 @@ export function isaTableOf(records: Records): IsaTable {
     ]),
   };
 }
+
+const packEach = <T>(rows: Iterable<[string, T]>) =>
+  Object.fromEntries([...rows].map(([key, row]) => [key, pack(row)]));
 
 function intsField(def: Def, name: string): number[] {
   const list = def.field(name);
@@ -140,7 +144,7 @@ function readRegister(def: Def, families: number): NamedRegister {
   };
 }
 
-function readMnemonics(def: Def, families: readonly Def[]): Operation[1] {
+function readMnemonics(def: Def, families: readonly Def[]): Operation[0] {
   const renames = defsField(def, "Renames").map(
     (since) => [families.indexOf(defField(since, "From")), stringField(since, "Mnemonic")] as const,
   );

@@ -128,6 +128,8 @@ export interface ValueInfo extends Field {
   readonly tiedTo?: string;
   /** False for the one of a tied pair that is not in the text or the encoding. */
   readonly isWritten: boolean;
+  /** The operand that holds its NEG, ABS and SEXT. */
+  readonly modifiersName: string;
   /** Its `mask` has the modifiers that are allowed. */
   readonly sourceModifiers?: Field;
   /** If it names a half: the instruction's bit that picks the high one, or "top bit" of the register's number. */

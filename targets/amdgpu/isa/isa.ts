@@ -1,10 +1,10 @@
 // The instruction set of one processor and wave size: its opcodes, registers and names, looked up in the prebuilt table.
 
 import { fail } from "../../../ir/diagnostics.js";
-import { formOf } from "./forms.js";
+import { allTraits, formOf } from "./forms.js";
 import { type Form, type Opcode, type Register, register } from "./instruction.js";
 import table from "./isa.generated.js";
-import type { Family, NamedRegister, Operation } from "./table.js";
+import { type Family, type NamedRegister, Rows, unpack } from "./table.js";
 
 export type WaveSize = 32 | 64;
 
@@ -34,8 +34,12 @@ export function allIsas(): Isa[] {
   );
 }
 
+const signatures = new Rows(table.signatures);
+
 /** Its form is worked out when it is first wanted, so that a program pays only for the instructions that it has. */
 class RealOpcode implements Opcode {
+  private known: Form | undefined = undefined;
+
   constructor(
     readonly name: string,
     readonly operation: string,
@@ -48,7 +52,29 @@ class RealOpcode implements Opcode {
   ) {}
 
   get form(): Form {
-    return this.makeForm();
+    this.known ??= this.makeForm();
+    return this.known;
+  }
+}
+
+export interface Counter {
+  readonly name: string;
+  readonly positions: readonly number[];
+}
+
+/** A map that makes each value when it is first asked for. */
+class Memo<Key, Value> {
+  private readonly known = new Map<Key, Value>();
+
+  constructor(private readonly make: (key: Key) => Value) {}
+
+  get(key: Key): Value {
+    let value = this.known.get(key);
+    if (value === undefined) {
+      value = this.make(key);
+      this.known.set(key, value);
+    }
+    return value;
   }
 }
 
@@ -59,11 +85,24 @@ export interface Names {
 
 export class Isa {
   readonly family: Family;
-  /** In the order of the records, which puts an operation's shortest form first. */
-  readonly opcodes: readonly RealOpcode[];
   readonly namedRegisters: readonly NamedRegister[];
-  private readonly byName = new Map<string, RealOpcode>();
-  private readonly nameGroups = new Map<string, Names>();
+  private readonly forms = new Memo((at: number) => formOf(signatures.at(at), this.familyIndex, this.waveSize));
+  private readonly byOperation = new Memo((operation: string) => this.readOperation(operation));
+  private readonly byName = new Memo((pseudo: string) => this.lookUp(pseudo));
+  private readonly registers = new Memo((name: string) =>
+    this.namedRegisters.find(({ names }) => names.includes(name)),
+  );
+  private readonly implicits = new Memo((name: string) =>
+    this.register(this.waveSize === 32 && (name === "vcc" || name === "exec") ? `${name}_lo` : name),
+  );
+  private readonly nameGroups = new Memo((group: string): Names => {
+    const present = (table.names[group] ? unpack(table.names[group]) : []).filter(([, , mask]) => this.isIn(mask));
+    const values = new Map(present.map(([text, value]) => [text, value]));
+    return { values, texts: new Map(present.toReversed().map(([text, value]) => [value, text])) };
+  });
+  private readonly counterGroups = new Memo((group: string) =>
+    table.counters[group].filter(([, , mask]) => this.isIn(mask)).map(([name, positions]) => ({ name, positions })),
+  );
 
   constructor(
     readonly familyIndex: number,
@@ -71,36 +110,51 @@ export class Isa {
   ) {
     this.family = table.families[familyIndex];
     this.namedRegisters = table.registers.filter(({ codes }) => codes[familyIndex] >= 0);
-    const forms = table.signatures.map((signature) => {
-      let form: Form | undefined;
-      return () => (form ??= formOf(table, signature, familyIndex, waveSize));
-    });
-    this.opcodes = table.operations.flatMap((operation) => this.opcodesOf(operation, forms));
-    for (const opcode of this.opcodes) this.byName.set(opcode.name, opcode);
   }
 
-  private opcodesOf([operation, mnemonics, pseudos]: Operation, forms: readonly (() => Form)[]): RealOpcode[] {
+  /** In the order of the records, which puts an operation's shortest form first. This unpacks the whole table. */
+  get opcodes(): readonly RealOpcode[] {
+    return Object.keys(table.operations).flatMap((operation) => this.byOperation.get(operation));
+  }
+
+  private isIn(families: number): boolean {
+    return ((families >> this.familyIndex) & 1) === 1;
+  }
+
+  private readOperation(operation: string): RealOpcode[] {
+    if (!Object.hasOwn(table.operations, operation)) return [];
+    const [mnemonics, pseudos] = unpack(table.operations[operation]);
     const present = pseudos.filter(
       ([, signature, opcodes]) =>
-        table.opcodes[opcodes][this.familyIndex] >= 0 &&
-        (this.waveSize === 32 || !table.traits[table.signatures[signature].traits].onlyWave32),
+        opcodes[this.familyIndex] >= 0 &&
+        (this.waveSize === 32 || !allTraits.at(signatures.at(signature).traits).onlyWave32),
     );
     const current = mnemonics.findLastIndex(([family]) => family <= this.familyIndex);
     const [since, mnemonic] = mnemonics[current];
     const keepsOldName = table.families[since].generation >= 11 && current > 0;
     const spellings = keepsOldName ? [mnemonic, mnemonics[current - 1][1]] : [mnemonic];
-    const sizes = present.filter(([, signature]) => /^_e\d\d$/.test(table.signatures[signature].suffix)).length;
+    const isSize = (suffix: string) => suffix === "_e32" || suffix === "_e64";
+    const sizes = present.filter(([, signature]) => isSize(signatures.at(signature).suffix)).length;
     return present.map(([ending, signature, opcodes]) => {
-      const { suffix } = table.signatures[signature];
-      const printed = sizes > 1 || !/^_e\d\d$/.test(suffix) ? mnemonic + suffix : mnemonic;
-      const number = table.opcodes[opcodes][this.familyIndex];
-      return new RealOpcode(operation + ending, operation, printed, number, spellings, suffix, forms[signature]);
+      const { suffix } = signatures.at(signature);
+      const printed = sizes > 1 || !isSize(suffix) ? mnemonic + suffix : mnemonic;
+      const form = () => this.forms.get(signature);
+      return new RealOpcode(operation + ending, operation, printed, opcodes[this.familyIndex], spellings, suffix, form);
     });
+  }
+
+  /** A pseudo's name starts with its operation's. */
+  private lookUp(pseudo: string): RealOpcode | null {
+    for (let end = pseudo.length; end > 0; end = pseudo.lastIndexOf("_", end - 1)) {
+      const found = this.byOperation.get(pseudo.slice(0, end)).find(({ name }) => name === pseudo);
+      if (found) return found;
+    }
+    return null;
   }
 
   /** The real instruction for a pseudo, if this family has one. */
   find(pseudo: string): Opcode | undefined {
-    return this.byName.get(pseudo);
+    return this.byName.get(pseudo) ?? undefined;
   }
 
   opcode(pseudo: string): Opcode {
@@ -109,32 +163,22 @@ export class Isa {
 
   /** A register such as "m0" or "exec_lo". One that can be read at any width has `dwords`. */
   register(name: string, dwords = 1): Register {
-    const named = this.namedRegisters.find(({ names }) => names.includes(name));
-    if (!named) fail(`${this.family.processor} has no register ${name}`);
+    const named = this.registers.get(name) ?? fail(`${this.family.processor} has no register ${name}`);
     return register("s", named.number, named.dwords || dwords);
   }
 
   /** An implicit use or def: as `register`, but vcc and exec are as wide as a lane mask. */
   implicit(name: string): Register {
-    return this.register(this.waveSize === 32 && (name === "vcc" || name === "exec") ? `${name}_lo` : name);
+    return this.implicits.get(name);
   }
 
   /** A group of Names.td. */
   names(group: string): Names {
-    let names = this.nameGroups.get(group);
-    if (!names) {
-      const present = (table.names[group] ?? []).filter(([, , families]) => (families >> this.familyIndex) & 1);
-      const values = new Map(present.map(([text, value]) => [text, value]));
-      names = { values, texts: new Map(present.toReversed().map(([text, value]) => [value, text])) };
-      this.nameGroups.set(group, names);
-    }
-    return names;
+    return this.nameGroups.get(group);
   }
 
   /** The parts of a packed immediate: "waitcnt", "depctr" or "delay". */
-  counters(group: string): { name: string; positions: readonly number[] }[] {
-    return table.counters[group]
-      .filter(([, , families]) => (families >> this.familyIndex) & 1)
-      .map(([name, positions]) => ({ name, positions }));
+  counters(group: string): readonly Counter[] {
+    return this.counterGroups.get(group);
   }
 }

@@ -58,7 +58,7 @@ function valueText(isa: Isa, instruction: Instruction, info: ValueInfo): string 
     if (info.half && value.file === "v") text += isHigh(instruction, info) ? ".h" : ".l";
   } else text = value.kind === "constant" ? constantText(isa, value, info) : referenceText(value);
 
-  const modifiers = Number(instruction.operands[`${info.name}_modifiers`] ?? 0);
+  const modifiers = info.sourceModifiers ? Number(instruction.operands[info.modifiersName] ?? 0) : 0;
   if (modifiers & SEXT) return `sext(${text})`;
   if (modifiers & ABS) text = `|${text}|`;
   if (!(modifiers & NEG)) return text;
@@ -70,9 +70,9 @@ function constantText(isa: Isa, value: Constant, info: ValueInfo): string {
   const code = constantCode(isa, value, info);
   if (code !== LITERAL) return inlineText(code, info.type);
   const word = literalWord(value, info.type) ?? 0;
-  const readings = [constant(word), literalConstant(word, info.type)];
-  const readsAsInline = readings.some((reading) => inlineCode(isa.family, reading, info.type) !== undefined);
-  return info.takesInline && readsAsInline ? `lit(${hex(word)})` : hex(word);
+  const isInline = (reading: Constant) => inlineCode(isa.family, reading, info.type) !== undefined;
+  const readsAsInline = info.takesInline && (isInline(constant(word)) || isInline(literalConstant(word, info.type)));
+  return readsAsInline ? `lit(${hex(word)})` : hex(word);
 }
 
 function isHigh(instruction: Instruction, info: ValueInfo): boolean {
@@ -92,6 +92,9 @@ function opSelOf(instruction: Instruction): number {
   return all === spelled ? 0 : all;
 }
 
+/** Code is full of waits, and has few different ones. */
+const countersTexts = new Map<NumberInfo, Map<number, string>>();
+
 function immediateText(isa: Isa, instruction: Instruction, info: NumberInfo): string {
   const operand = instruction.operands[info.name];
   if (typeof operand === "object" && operand.kind === "reference") return referenceText(operand);
@@ -104,8 +107,12 @@ function immediateText(isa: Isa, instruction: Instruction, info: NumberInfo): st
     case "named":
       return texts.get(value) ?? String(value);
     case "counters":
-    case "delays":
-      return countersText(isa, info, value) ?? hex(value);
+    case "delays": {
+      const known = countersTexts.get(info) ?? new Map<number, string>();
+      if (known.size === 0) countersTexts.set(info, known);
+      if (!known.has(value)) known.set(value, countersText(isa, info, value) ?? hex(value));
+      return known.get(value) ?? "";
+    }
     case "sendmsg":
       return texts.has(value) ? `sendmsg(${texts.get(value)})` : String(value);
     case "hwreg": {

@@ -14,17 +14,18 @@ function namedAs(isa: Isa, { index, dwords }: Register) {
   return isa.namedRegisters.find((named) => named.number === index && (named.dwords || dwords) === dwords);
 }
 
+const spell = (prefix: string, first: number, dwords: number) =>
+  dwords === 1 ? prefix + first : `${prefix}[${first}:${first + dwords - 1}]`;
+
 /** Undefined if the family has no such register. */
 export function registerName(isa: Isa, run: Register): string | undefined {
   const { file, index, dwords } = run;
   const { sgprs, firstTrapRegister, hasAgprs } = isa.family;
-  const spell = (prefix: string, first: number) =>
-    dwords === 1 ? prefix + first : `${prefix}[${first}:${first + dwords - 1}]`;
   if (index < 0 || (file === "a" && !hasAgprs)) return undefined;
-  if (index + dwords <= (file === "s" ? sgprs : VGPRS)) return spell(file, index);
+  if (index + dwords <= (file === "s" ? sgprs : VGPRS)) return spell(file, index, dwords);
   if (file !== "s") return undefined;
   const isTrap = index >= firstTrapRegister && index + dwords - 1 <= LAST_TRAP_REGISTER;
-  return isTrap ? spell("ttmp", index - firstTrapRegister) : namedAs(isa, run)?.names[0];
+  return isTrap ? spell("ttmp", index - firstTrapRegister, dwords) : namedAs(isa, run)?.names[0];
 }
 
 /** What a run's first number must be a multiple of. */
@@ -41,7 +42,8 @@ export function registerCode(isa: Isa, run: Register): number {
 
 /** The whole code, given the bits of it that an operand's field holds. The operand's class implies the others. */
 export function completeCode({ mask, files }: ValueInfo, held: number): number {
-  const isVector = mask & VECTOR ? held & VECTOR : mask & SCALAR ? !(held & SCALAR) : /[va]/.test(files);
+  const isVector =
+    mask & VECTOR ? held & VECTOR : mask & SCALAR ? !(held & SCALAR) : files.includes("v") || files === "a";
   if (!isVector) return (held & 0xff) | SCALAR;
   const isAccumulator = mask & ACCUMULATOR ? held & ACCUMULATOR : files === "a";
   return (held & 0xff) | VECTOR | (isAccumulator ? ACCUMULATOR : 0);

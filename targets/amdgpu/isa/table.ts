@@ -126,26 +126,46 @@ export interface Signature {
 }
 
 export type Operation = readonly [
-  name: string,
   /** Each holds from its family on. */
   mnemonics: readonly (readonly [family: number, mnemonic: string])[],
-  pseudos: readonly (readonly [nameEnding: string, signature: number, opcodes: number])[],
+  /** The opcodes are by family; -1 where there is none. */
+  pseudos: readonly (readonly [nameEnding: string, signature: number, opcodes: readonly number[]])[],
 ];
 
 /** `families` has a bit for each. */
 export type Name = readonly [text: string, value: number, families: number];
 export type Counter = readonly [name: string, positions: readonly number[], families: number];
 
+/**
+ * A row as JSON text, which is parsed when it is first wanted: a compile needs few, and parsing all would slow its start.
+ * Backticks stand for quotation marks, which the table's own JSON would have to escape.
+ */
+export type Packed<T> = string & { readonly row?: T };
+
+export const pack = <T>(row: T): Packed<T> => JSON.stringify(row).replaceAll("`", "\\u0060").replaceAll('"', "`");
+export const unpack = <T>(row: Packed<T>): T => JSON.parse(row.replaceAll("`", '"'));
+
 export interface IsaTable {
   readonly families: readonly Family[];
   readonly registers: readonly NamedRegister[];
-  readonly operandClasses: readonly OperandClass[];
-  readonly encodings: readonly Encoding[];
-  readonly traits: readonly Traits[];
-  readonly signatures: readonly Signature[];
-  /** Each by family; -1 where there is none. */
-  readonly opcodes: readonly (readonly number[])[];
-  readonly operations: readonly Operation[];
-  readonly names: Readonly<Record<string, readonly Name[]>>;
+  readonly operandClasses: readonly Packed<OperandClass>[];
+  readonly encodings: readonly Packed<Encoding>[];
+  readonly traits: readonly Packed<Traits>[];
+  readonly signatures: readonly Packed<Signature>[];
+  readonly operations: Readonly<Record<string, Packed<Operation>>>;
+  readonly names: Readonly<Record<string, Packed<Name[]>>>;
   readonly counters: Readonly<Record<string, readonly Counter[]>>;
+}
+
+/** The rows of a table, each unpacked once. */
+export class Rows<T> {
+  private readonly known = new Map<number, T>();
+
+  constructor(private readonly packed: readonly Packed<T>[]) {}
+
+  at(index: number): T {
+    const row = this.known.get(index) ?? unpack(this.packed[index]);
+    this.known.set(index, row);
+    return row;
+  }
 }
