@@ -1,0 +1,84 @@
+// Wait counts. An access takes effect at once, but its result counts as in flight until a wait has covered it, and
+// touching it before then is a Fault.
+
+import { Fault } from "../../cpu/memory.js";
+import { type Site, SLOTS, slotName } from "../site.js";
+
+export class Counter {
+  /** Accesses are numbered from 1, and those up to `done` have finished. */
+  issued = 0;
+  done = 0;
+  /** The last access that may finish out of order. Until it has, only a wait for 0 says anything. */
+  private unordered = 0;
+  /** By slot: the last access that writes it. */
+  private readonly numbers = new Float64Array(SLOTS);
+  private readonly writers = new Map<number, Site>();
+
+  /** An access by `orderedUnit` may overwrite an earlier one's result, since they finish in order. */
+  constructor(
+    private readonly name: string,
+    private readonly orderedUnit: string,
+  ) {}
+
+  issue(site: Site, inOrder: boolean): void {
+    this.issued++;
+    if (!inOrder) this.unordered = this.issued;
+    for (const slot of site.writes) {
+      this.numbers[slot] = this.issued;
+      this.writers.set(slot, site);
+    }
+  }
+
+  wait(count: number): void {
+    if (count === 0 || this.unordered <= this.done) this.done = Math.max(this.done, this.issued - count);
+  }
+
+  check(site: Site): void {
+    const { numbers, done } = this;
+    if (done === this.issued) return;
+    for (const slot of site.reads) if (numbers[slot] > done) this.refuse("reads", slot);
+    for (const slot of site.writes) {
+      if (numbers[slot] <= done) continue;
+      if (site.unit !== this.orderedUnit || this.writers.get(slot)?.unit !== site.unit) this.refuse("overwrites", slot);
+    }
+  }
+
+  private refuse(verb: string, slot: number): never {
+    const count = this.unordered > this.done ? 0 : this.issued - this.numbers[slot];
+    const load = this.writers.get(slot)?.describe();
+    throw new Fault(`${verb} ${slotName(slot)} while ${load} may be in flight; it needs a wait for ${this.name}(${count})`);
+  }
+}
+
+export class Counters {
+  readonly vm = new Counter("vmcnt", "VMEM");
+  readonly lgkm = new Counter("lgkmcnt", "LDS");
+  /** What counts vector stores. */
+  readonly vs: Counter;
+
+  constructor(private readonly generation: number) {
+    this.vs = generation >= 10 ? new Counter("vscnt", "") : this.vm;
+  }
+
+  issue(site: Site): void {
+    const { unit } = site;
+    const inOrder = unit === "FLAT" ? this.generation >= 10 : unit !== "SMEM" && unit !== "SALU";
+    if (unit !== "VMEM") this.lgkm.issue(site, inOrder);
+    if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, inOrder);
+  }
+
+  check(site: Site): void {
+    this.vm.check(site);
+    this.lgkm.check(site);
+  }
+}
+
+/** What s_waitcnt's immediate asks for. A field of all ones asks for nothing. */
+export function waitCounts(generation: number, packed: number): { vm: number; lgkm: number } {
+  const field = (at: number, width: number) => (packed >> at) & ((1 << width) - 1);
+  const count = (value: number, width: number) => (value === (1 << width) - 1 ? Infinity : value);
+  if (generation >= 11) return { vm: count(field(10, 6), 6), lgkm: count(field(4, 6), 6) };
+  const lgkmWidth = generation >= 10 ? 6 : 4;
+  const vm = generation >= 9 ? count(field(0, 4) | (field(14, 2) << 4), 6) : count(field(0, 4), 4);
+  return { vm, lgkm: count(field(8, lgkmWidth), lgkmWidth) };
+}

@@ -1,0 +1,71 @@
+// Stores that a later load would not be sure to see on hardware, though here every store takes effect at once.
+// An address below 2^32 is in LDS, and any other is global. Stores are remembered by the word.
+
+import { Fault } from "../../cpu/memory.js";
+import type { Counters } from "./counters.js";
+
+const FIRST_GLOBAL_WORD = 2 ** 30;
+
+export class BlockStores {
+  /** The global words that were written before the last barrier. */
+  readonly written = new Set<number>();
+  /** The words whose stores were still in flight at the last barrier, and the wave of each. */
+  readonly inFlight = new Map<number, number>();
+}
+
+export class WaveStores {
+  /** Since the last barrier: each word's last store, as its counter numbers it. */
+  private readonly recent = new Map<number, number>();
+
+  constructor(
+    private readonly block: BlockStores,
+    private readonly wave: number,
+    private readonly counters: Counters,
+  ) {}
+
+  /** An atomic that returns a value is not counted as a store, and needs no wait of that kind. */
+  record(address: number, size: number, isCounted: boolean): void {
+    const first = Math.floor(address / 4);
+    const number = isCounted ? this.counterOf(first).issued : 0;
+    for (let word = first; word * 4 < address + size; word++) this.recent.set(word, number);
+  }
+
+  /** Call it for every wave of the block, after clearing the block's `inFlight`. */
+  passBarrier(): void {
+    const { block, counters } = this;
+    // Up to gfx942 a block's waves share one cache, which keeps their global accesses in order.
+    const ordersGlobal = counters.vs === counters.vm;
+    for (const [word, number] of this.recent) {
+      const isGlobal = word >= FIRST_GLOBAL_WORD;
+      if (isGlobal) block.written.add(word);
+      if (number > this.counterOf(word).done && !(isGlobal && ordersGlobal)) block.inFlight.set(word, this.wave);
+    }
+    this.recent.clear();
+  }
+
+  checkVectorLoad(address: number): void {
+    const { inFlight } = this.block;
+    if (inFlight.size === 0) return;
+    const word = Math.floor(address / 4);
+    const writer = inFlight.get(word) ?? this.wave;
+    if (writer === this.wave) return;
+    const counter = word >= FIRST_GLOBAL_WORD ? "vscnt" : "lgkmcnt";
+    throw new Fault(`reads what wave ${writer} stored before a barrier with no wait for ${counter} in between`);
+  }
+
+  checkScalarLoad(address: number, size: number): void {
+    for (let word = address / 4; word * 4 < address + size; word++) {
+      if (this.recent.has(word) || this.block.written.has(word))
+        throw new Fault("reads what a vector store has written, which the scalar cache does not see");
+    }
+  }
+
+  invalidateScalarCache(): void {
+    this.block.written.clear();
+    for (const word of this.recent.keys()) if (word >= FIRST_GLOBAL_WORD) this.recent.delete(word);
+  }
+
+  private counterOf(word: number) {
+    return word >= FIRST_GLOBAL_WORD ? this.counters.vs : this.counters.lgkm;
+  }
+}

@@ -1,0 +1,203 @@
+// One launch, as the runtime and the command processor make it: the arguments, the packet, and each wave's first state.
+
+import { fail } from "../../ir/diagnostics.js";
+import type { Shape, Triple } from "../backend.js";
+import { type Memory, Region, Space } from "../cpu/memory.js";
+import { unflatten } from "../cpu/threads.js";
+import { Counters } from "./checks/counters.js";
+import type { Image } from "./image.js";
+import type { KernelMetadata } from "./metadata.js";
+import { flatScratchInit, scratchDescriptor, waveOffset } from "./scratch.js";
+import { FIRST_VGPR } from "./site.js";
+import { Block, PRIVATE_APERTURE, SHARED_APERTURE, Wave, type WaveLayout } from "./wave.js";
+
+const MAX_LDS_BYTES = 64 * 1024;
+const MAX_SCRATCH_BYTES = 256 * 1024;
+/** What a lane gets on top when the kernel can't say how deep its calls go. */
+const DYNAMIC_STACK_BYTES = 16 * 1024;
+const MAX_USER_SGPRS = 16;
+const GARBAGE = 0xcd;
+const AXES = ["x", "y", "z"];
+
+const PACKET_BYTES = 64;
+const QUEUE_BYTES = 256;
+const QUEUE_APERTURES = 0x40;
+/** Firmware that preloads arguments starts a kernel this far in, past the code that would load them. */
+const PRELOAD_PROLOGUE_BYTES = 256;
+
+const wordsOf = (address: number) => [address >>> 0, Math.floor(address / 2 ** 32)];
+
+export function layoutOf({ code: { settings }, waveSize }: KernelMetadata): WaveLayout {
+  const vgprs = Math.min(settings.accum_offset ?? settings.next_free_vgpr, settings.next_free_vgpr, 256);
+  const hasScratch = settings.enable_private_segment ?? settings.system_sgpr_private_segment_wavefront_offset;
+  const scratchBytes = settings.private_segment_fixed_size + settings.uses_dynamic_stack * DYNAMIC_STACK_BYTES;
+  return {
+    size: waveSize,
+    vgprs,
+    agprs: settings.accum_offset ? Math.min(settings.next_free_vgpr - vgprs, 256) : 0,
+    scratchBytes: hasScratch ? 4 * Math.ceil(scratchBytes / 4) : 0,
+  };
+}
+
+export class Dispatch {
+  /** The arguments, the packet and the queue. Whoever makes a Dispatch frees it. */
+  readonly inputs = new Region(Space.Constant, true);
+  private readonly layout: WaveLayout;
+  private readonly ldsBytes: number;
+  private readonly userSgprs: readonly number[];
+
+  constructor(
+    private readonly memory: Memory,
+    private readonly image: Image,
+    private readonly kernel: KernelMetadata,
+    private readonly shape: Shape,
+    args: readonly Uint8Array[],
+  ) {
+    this.layout = layoutOf(kernel);
+    this.ldsBytes = kernel.code.settings.group_segment_fixed_size + shape.sharedBytes;
+    this.checkLimits();
+    const { inputs } = this;
+    const kernarg = inputs.allocate(kernel.kernargBytes, 64, "the kernel's arguments");
+    const packet = inputs.allocate(PACKET_BYTES, 64, "the dispatch packet");
+    const queue = inputs.allocate(QUEUE_BYTES, 64, "the queue");
+    memory.map(inputs);
+    this.writeArguments(kernarg, args, inputs.base + queue);
+    this.writePacket(packet, inputs.base + kernarg);
+    this.put(queue + QUEUE_APERTURES, 4, SHARED_APERTURE);
+    this.put(queue + QUEUE_APERTURES + 4, 4, PRIVATE_APERTURE);
+    this.userSgprs = this.userSgprsOf(kernarg, packet, queue);
+  }
+
+  private refuse(cause: string): never {
+    fail(`kernel '${this.kernel.signature.name}' ${cause}`);
+  }
+
+  private checkLimits(): void {
+    const { ldsBytes, layout, shape, kernel } = this;
+    const { settings, entry, descriptor } = kernel.code;
+    const { processor } = this.image.object.family;
+    if (entry % 256 || descriptor % 64) this.refuse("needs its code aligned to 256 bytes, and its descriptor to 64");
+    if (ldsBytes > MAX_LDS_BYTES) this.refuse(`needs ${ldsBytes} bytes of LDS; the limit is 64 KiB`);
+    if (layout.scratchBytes > MAX_SCRATCH_BYTES) this.refuse("needs more than 256 KiB of scratch for each lane");
+    if (shape.grid.some((blocks, axis) => blocks * shape.block[axis] >= 2 ** 32))
+      this.refuse("is launched with 2^32 or more threads along one axis");
+    // A block's waves are spread over the four SIMDs of one compute unit, and share their VGPRs.
+    const file = { gfx803: 256, gfx900: 256, gfx90a: 512, gfx942: 512 }[processor] ?? Infinity;
+    const threads = shape.block[0] * shape.block[1] * shape.block[2];
+    if (Math.ceil(threads / 256) * settings.next_free_vgpr > file)
+      this.refuse(`has ${settings.next_free_vgpr} VGPRs, too many for a block of ${threads} threads on ${processor}`);
+    const groupIds = AXES.filter((axis) => settings[`system_sgpr_workgroup_id_${axis}`]).length;
+    const initialized = settings.user_sgpr_count + groupIds + settings.system_sgpr_workgroup_info;
+    if (processor === "gfx1100" && layout.size === 32 && initialized < 16)
+      this.refuse(`has ${initialized} user and system SGPRs, and gfx1100 needs 16 in wave32`);
+  }
+
+  private put(offset: number, size: number, value: number): void {
+    for (let byte = 0; byte < size; byte++) this.inputs.bytes[offset + byte] = byte < 7 ? value / 256 ** byte : 0;
+  }
+
+  private writeArguments(kernarg: number, args: readonly Uint8Array[], queue: number): void {
+    const { kernel, inputs } = this;
+    const { grid, block, sharedBytes } = this.shape;
+    inputs.bytes.fill(GARBAGE, kernarg, kernarg + kernel.kernargBytes);
+    for (const [index, { offset }] of kernel.explicit.entries()) inputs.bytes.set(args[index], kernarg + offset);
+    // The others, such as remainders, global offsets and the runtime's services, are zero.
+    const hidden = new Map([
+      ...AXES.map((axis, index) => [`hidden_block_count_${axis}`, grid[index]] as const),
+      ...AXES.map((axis, index) => [`hidden_group_size_${axis}`, block[index]] as const),
+      ["hidden_grid_dims", this.dimensions()],
+      ["hidden_dynamic_lds_size", sharedBytes],
+      ["hidden_shared_base", SHARED_APERTURE],
+      ["hidden_private_base", PRIVATE_APERTURE],
+      ["hidden_queue_ptr", queue],
+    ]);
+    for (const { kind, offset, size } of kernel.hidden) this.put(kernarg + offset, size, hidden.get(kind) ?? 0);
+  }
+
+  private dimensions(): number {
+    const { grid, block } = this.shape;
+    return Math.max(1, 1 + grid.findLastIndex((blocks, axis) => blocks * block[axis] > 1));
+  }
+
+  /** hsa_kernel_dispatch_packet_t. */
+  private writePacket(packet: number, kernarg: number): void {
+    const { grid, block } = this.shape;
+    this.put(packet, 2, 2);
+    this.put(packet + 2, 2, this.dimensions());
+    for (const [axis, threads] of block.entries()) {
+      this.put(packet + 4 + 2 * axis, 2, threads);
+      this.put(packet + 12 + 4 * axis, 4, threads * grid[axis]);
+    }
+    this.put(packet + 24, 4, this.layout.scratchBytes);
+    this.put(packet + 28, 4, this.ldsBytes);
+    this.put(packet + 32, 8, this.image.region.base + this.kernel.code.descriptor);
+    this.put(packet + 40, 8, kernarg);
+  }
+
+  private userSgprsOf(kernarg: number, packet: number, queue: number): number[] {
+    const { layout, inputs } = this;
+    const { settings } = this.kernel.code;
+    const inOrder = {
+      private_segment_buffer: scratchDescriptor(layout.size),
+      dispatch_ptr: wordsOf(inputs.base + packet),
+      queue_ptr: wordsOf(inputs.base + queue),
+      kernarg_segment_ptr: wordsOf(inputs.base + kernarg),
+      dispatch_id: [0, 0],
+      flat_scratch_init: flatScratchInit(this.image.object.family.generation, layout.scratchBytes),
+      private_segment_size: [layout.scratchBytes],
+    };
+    const words = Object.entries(inOrder).flatMap(([name, value]) => (settings[`user_sgpr_${name}`] ? value : []));
+    for (let word = 0; word < (settings.user_sgpr_kernarg_preload_length ?? 0); word++) {
+      const offset = kernarg + 4 * (settings.user_sgpr_kernarg_preload_offset + word);
+      words.push(offset + 4 <= inputs.bytes.length ? inputs.view.getInt32(offset, true) : 0);
+    }
+    const count = settings.user_sgpr_count;
+    if (words.length > count || count > MAX_USER_SGPRS)
+      this.refuse(`enables ${words.length} user SGPRs and counts ${count}; the count must cover them, up to 16`);
+    return words;
+  }
+
+  startBlock(index: number): Block {
+    const { layout, shape } = this;
+    const lds = new Region(Space.Shared);
+    lds.allocate(this.ldsBytes, 1, "the block's LDS");
+    const block = new Block(this.memory, this.image, unflatten(index, shape.grid), lds);
+    const threads = shape.block[0] * shape.block[1] * shape.block[2];
+    for (let first = 0; first < threads; first += layout.size) {
+      const counters = new Counters(this.image.object.family.generation);
+      const wave = new Wave(block, block.waves.length, Math.min(layout.size, threads - first), layout, counters);
+      this.setScalars(wave, Math.ceil(threads / layout.size));
+      for (let lane = 0; lane < wave.threads; lane++) this.setThreadId(wave, lane, unflatten(first + lane, shape.block));
+      block.waves.push(wave);
+    }
+    return block;
+  }
+
+  private setScalars(wave: Wave, waves: number): void {
+    const { settings, entry } = this.kernel.code;
+    const system = wave.block.id.filter((_, axis) => settings[`system_sgpr_workgroup_id_${AXES[axis]}`]);
+    if (settings.system_sgpr_workgroup_info) system.push((Number(wave.index === 0) << 31) | waves);
+    if (settings.system_sgpr_private_segment_wavefront_offset) system.push(waveOffset(wave));
+    wave.scalars.set(this.userSgprs);
+    wave.scalars.set(system, settings.user_sgpr_count);
+    wave.pc = entry + (settings.user_sgpr_kernarg_preload_length ? PRELOAD_PROLOGUE_BYTES : 0);
+    wave.mode =
+      settings.float_round_mode_32 |
+      (settings.float_round_mode_16_64 << 2) |
+      (settings.float_denorm_mode_32 << 4) |
+      (settings.float_denorm_mode_16_64 << 6) |
+      (settings.dx10_clamp << 8) |
+      (settings.ieee_mode << 9);
+  }
+
+  private setThreadId({ rows }: Wave, lane: number, id: Triple): void {
+    const { hasAgprs, generation } = this.image.object.family;
+    const isPacked = hasAgprs || generation >= 11;
+    const axes = Math.min(this.kernel.code.settings.system_vgpr_workitem_id + 1, 3);
+    rows[FIRST_VGPR][lane] = id[0];
+    for (let axis = 1; axis < axes; axis++) {
+      if (isPacked) rows[FIRST_VGPR][lane] |= id[axis] << (10 * axis);
+      else rows[FIRST_VGPR + axis][lane] = id[axis];
+    }
+  }
+}

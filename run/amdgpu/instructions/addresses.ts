@@ -1,0 +1,143 @@
+// Where a lane's memory access goes, for each way of addressing. Every access is checked against its allocation.
+
+import { Fault, type Region, WINDOW_SIZE } from "../../cpu/memory.js";
+import { ADDS_LANE, bufferScratchOffset, flatScratchOffset, scratchView } from "../scratch.js";
+import { hex, M0, type Site, type Value } from "../site.js";
+import { PRIVATE_APERTURE, SHARED_APERTURE, type Wave } from "../wave.js";
+
+export interface Access {
+  readonly size: number;
+  /** What the address must be a multiple of, wherever it points. */
+  readonly align: number;
+  readonly reads: boolean;
+  readonly writes: boolean;
+  /** Whether registers get a result. */
+  readonly returns: boolean;
+}
+
+export interface Place {
+  readonly view: DataView;
+  readonly offset: number;
+}
+
+/** Undefined for what a buffer's range check drops. */
+export type Locate = (wave: Wave, lane: number) => Place | undefined;
+
+export function regionAt({ block }: Wave, address: number, { size, writes }: Access): Region {
+  const window = Math.floor(address / WINDOW_SIZE);
+  const region = block.memory.inWindow(window);
+  if (region) return region;
+  // A small negative offset borrows from the high word.
+  const below = address - (window + 1) * WINDOW_SIZE;
+  if (below > -WINDOW_SIZE / 2) block.memory.inWindow(window + 1)?.check(below, size, 1, writes);
+  const where = address === 0 ? "through a null pointer" : `at ${hex(address)}, which is in no live allocation`;
+  throw new Fault(`invalid ${size}-byte ${writes ? "write" : "read"} of global memory ${where}`);
+}
+
+function inRegion(wave: Wave, region: Region, offset: number, access: Access): Place {
+  const { size, align, reads, writes } = access;
+  const view = region.check(offset, size, align, writes);
+  if (reads && !writes) wave.stores.checkVectorLoad(region.base + offset);
+  if (writes) wave.stores.record(region.base + offset, size, !access.returns);
+  return { view, offset };
+}
+
+function inGlobal(wave: Wave, address: number, access: Access): Place {
+  const region = regionAt(wave, address, access);
+  const { image } = wave.block;
+  if (region === image.region) image.checkAccess(address - region.base, access.size, access.writes);
+  return inRegion(wave, region, address - region.base, access);
+}
+
+function inScratch(wave: Wave, lane: number, offset: number, { size, reads, writes }: Access, align: number): Place {
+  if (reads && writes) throw new Fault("an atomic operation on scratch memory, which the hardware does not do");
+  if (offset % align !== 0) throw new Fault(`misaligned ${size}-byte access at offset ${offset} of scratch`);
+  return { view: scratchView(wave, offset, size, writes), offset: lane * wave.layout.scratchBytes + offset };
+}
+
+/** A lane's word of a register operand, or 0 if the form has none. */
+function laneWord(site: Site, name: string, word = 0): (wave: Wave, lane: number) => number {
+  const value = site.value(name);
+  if (!value) return () => 0;
+  if (value.kind === "constant" || value.file === "s") return (wave) => wave.word(value, word) >>> 0;
+  return word < value.dwords ? (wave, lane) => wave.row(value, word)[lane] >>> 0 : () => 0;
+}
+
+export function ldsAddressing(site: Site, access: Access, offset: number): Locate {
+  const address = laneWord(site, "addr");
+  if (site.number("gds")) site.refuse("accesses to GDS");
+  if (site.generation > 8)
+    return (wave, lane) => inRegion(wave, wave.block.lds, (address(wave, lane) + offset) | 0, access);
+  site.reads.push(M0);
+  const aligned = { ...access, align: 2 ** Math.ceil(Math.log2(access.size)) };
+  return (wave, lane) => {
+    const at = (address(wave, lane) + offset) | 0;
+    const bound = wave.scalars[M0] >>> 0;
+    if (at + access.size > bound) throw new Fault(`LDS address ${at} is past the bound of ${bound} in m0`);
+    return inRegion(wave, wave.block.lds, at, aligned);
+  };
+}
+
+function globalAddress(site: Site): (wave: Wave, lane: number) => number {
+  const [low, high] = [laneWord(site, "vaddr"), laneWord(site, "vaddr", 1)];
+  const [base, offset] = [site.value("saddr"), site.number("offset")];
+  return (wave, lane) => (base ? wave.address(base) : high(wave, lane) * WINDOW_SIZE) + low(wave, lane) + offset;
+}
+
+export function globalAddressing(site: Site, access: Access): Locate {
+  const address = globalAddress(site);
+  return (wave, lane) => inGlobal(wave, address(wave, lane), access);
+}
+
+/** The register alone picks the aperture, whatever the offset adds. */
+export function flatAddressing(site: Site, access: Access): Locate {
+  const [address, high] = [globalAddress(site), laneWord(site, "vaddr", 1)];
+  const align = site.generation === 8 ? Math.min(access.size, 4) : 1;
+  return (wave, lane) => {
+    const [at, window] = [address(wave, lane), high(wave, lane)];
+    const offset = at - window * WINDOW_SIZE;
+    if (window === SHARED_APERTURE) return inRegion(wave, wave.block.lds, offset, access);
+    if (window !== PRIVATE_APERTURE) return inGlobal(wave, at, access);
+    return inScratch(wave, lane, flatScratchOffset(wave, site) + offset, access, align);
+  };
+}
+
+export function scratchAddressing(site: Site, access: Access): Locate {
+  const [vector, scalar, offset] = [laneWord(site, "vaddr"), laneWord(site, "saddr"), site.number("offset")];
+  const losesCarry = site.generation >= 11 && site.value("vaddr") && site.value("saddr");
+  return (wave, lane) => {
+    const [own, shared] = [vector(wave, lane), scalar(wave, lane) + offset];
+    if (losesCarry && (own & 3) + (shared & 3) > 3)
+      throw new Fault("adding the VGPR to the SGPR and offset carries out of bit 1, which gfx1100 gets wrong");
+    return inScratch(wave, lane, flatScratchOffset(wave, site) + own + shared, access, 1);
+  };
+}
+
+export function descriptorOf(wave: Wave, register: Value) {
+  const words = [0, 1, 2, 3].map((word) => wave.word(register, word));
+  const base = (words[1] & 0xffff) * WINDOW_SIZE + (words[0] >>> 0);
+  return { words, base, stride: (words[1] >> 16) & 0x3fff, records: words[2] >>> 0 };
+}
+
+/** A buffer is scratch, or plain bytes or records. */
+export function bufferAddressing(site: Site, access: Access): Locate {
+  const hasIndex = site.number("idxen");
+  const index = hasIndex ? laneWord(site, "vaddr") : () => 0;
+  const vector = site.number("offen") ? laneWord(site, "vaddr", hasIndex) : () => 0;
+  const [scalar, immediate] = [laneWord(site, "soffset"), site.number("offset")];
+  const { size } = access;
+  return (wave, lane) => {
+    const { words, base, stride, records } = descriptorOf(wave, site.register("srsrc"));
+    const offset = vector(wave, lane) + immediate;
+    if (words[3] & ADDS_LANE) {
+      if (hasIndex || (site.generation === 8 && size > 4)) site.refuse("this access to interleaved scratch");
+      const start = bufferScratchOffset(wave, words, base + scalar(wave, lane));
+      // Only gfx803 checks the range before the sum wraps.
+      return inScratch(wave, lane, start + (site.generation === 8 ? offset : offset | 0), access, Math.min(size, 4));
+    }
+    if (words[1] < 0) site.refuse("accesses to swizzled buffers");
+    const record = index(wave, lane);
+    if (stride === 0 ? offset + size > records : record >= records) return undefined;
+    return inGlobal(wave, base + scalar(wave, lane) + record * stride + offset, access);
+  };
+}

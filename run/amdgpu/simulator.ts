@@ -1,0 +1,95 @@
+// The wave simulator as a device. It shares the decoder with the compiler, but takes the meanings of instructions, wait
+// counts and hazards from the ISA, so that a wrong pattern or table can't agree with itself.
+
+import { fail } from "../../ir/diagnostics.js";
+import { readCodeObject } from "../../targets/amdgpu/object/read.js";
+import type { Kernel } from "../backend.js";
+import { type Machine, openCpuDevice } from "../cpu/machine.js";
+import { Fault } from "../cpu/memory.js";
+import { runBlocks } from "../cpu/scheduler.js";
+import type { AmdgpuSimulatorOptions, Device } from "../device.js";
+import { Dispatch } from "./dispatch.js";
+import { Image } from "./image.js";
+import { type KernelMetadata, readKernels } from "./metadata.js";
+import { Steps } from "./steps.js";
+import type { Block, Wave } from "./wave.js";
+
+const PROCESSORS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
+const SLICE_INSTRUCTIONS = 2000;
+/** An instruction counts as a step for each of its wave's threads, but it takes some time however few they are. */
+const LEAST_STEPS = 16;
+
+export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Uint8Array> {
+  const { cpu = "gfx1100" } = options;
+  if (!PROCESSORS.includes(cpu)) fail(`the wave simulator has no model of ${cpu}; it has ${PROCESSORS.join(", ")}`);
+  return openCpuDevice(cpu, options, (machine, bytes: Uint8Array, file = "<code object>") => {
+    if (!(bytes instanceof Uint8Array)) fail("the wave simulator loads a code object's bytes, in a Uint8Array");
+    const object = readCodeObject(bytes, file);
+    const { processor } = object.family;
+    if (!PROCESSORS.includes(processor)) fail(`${file}: the wave simulator has no model of ${processor}`);
+    if (options.cpu && processor !== cpu) fail(`${file}: the code object is for ${processor}, not ${cpu}`);
+    if (!object.isLinked) fail(`${file}: this object file must be linked first, as by ld.lld -shared`);
+    const kernels = readKernels(object, file);
+    const image = new Image(machine.memory, object);
+    return {
+      kernels: kernels.map((kernel) => createKernel(machine, image, kernel)),
+      global: (name) => image.variable(name),
+      unload: () => machine.memory.free(image.region.base),
+    };
+  });
+}
+
+function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: KernelMetadata): Kernel {
+  const steps = new Steps(image, kernel);
+  return {
+    ...kernel.signature,
+    launch(shape, args) {
+      const dispatch = new Dispatch(memory, image, kernel, shape, args);
+      try {
+        runBlocks(
+          shape,
+          (index) => dispatch.startBlock(index),
+          (block) => runRound(block, steps, stepLimit),
+        );
+      } finally {
+        memory.free(dispatch.inputs.base);
+      }
+    },
+  };
+}
+
+/** Returns whether the block has more to do. A barrier doesn't wait for waves that have ended. */
+function runRound(block: Block, steps: Steps, stepLimit: number): boolean {
+  const { waves } = block;
+  for (const wave of waves) runSlice(wave, steps, stepLimit);
+  if (waves.some(({ state }) => state === "running")) return true;
+  const waiting = waves.filter(({ state }) => state === "at barrier");
+  block.stores.inFlight.clear();
+  for (const wave of waiting) {
+    wave.stores.passBarrier();
+    wave.state = "running";
+  }
+  return waiting.length > 0;
+}
+
+function runSlice(wave: Wave, steps: Steps, stepLimit: number): void {
+  const { block, counters, hazards } = wave;
+  const cost = Math.max(wave.threads, LEAST_STEPS);
+  let address = wave.pc;
+  try {
+    for (let left = SLICE_INSTRUCTIONS; left > 0 && wave.state === "running"; left--) {
+      address = wave.pc;
+      block.steps += cost;
+      if (block.steps > stepLimit) throw new Fault(`still running at the block's step limit of ${stepLimit}`);
+      const { site, run, exposure } = steps.next(wave);
+      counters.check(site);
+      hazards.pass(exposure);
+      wave.pc = site.next;
+      run(wave);
+    }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    const who = `${wave.lane < 0 ? "" : `lane ${wave.lane} of `}wave ${wave.index} of block (${block.id.join(",")})`;
+    fail(`${who} at ${steps.describe(address)}: ${error.message}`);
+  }
+}

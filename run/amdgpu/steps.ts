@@ -1,0 +1,106 @@
+// A kernel's code as steps that are ready to run. An instruction is decoded and checked when a wave first comes to it.
+
+import { decode } from "../../targets/amdgpu/isa/decode.js";
+import type { Instruction, Operand } from "../../targets/amdgpu/isa/instruction.js";
+import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { Fault } from "../cpu/memory.js";
+import { Exposure, type Hazard, hazardsOf } from "./checks/hazards.js";
+import { RegisterBudget } from "./checks/registers.js";
+import { layoutOf } from "./dispatch.js";
+import type { Image } from "./image.js";
+import { controlInstruction } from "./instructions/control.js";
+import { laneInstruction } from "./instructions/lanes.js";
+import { memoryInstruction } from "./instructions/memory.js";
+import { scalarInstruction } from "./instructions/scalar.js";
+import { vectorInstruction } from "./instructions/vector-forms.js";
+import type { KernelMetadata } from "./metadata.js";
+import { hex, M0, Site } from "./site.js";
+import type { Run, Wave } from "./wave.js";
+
+/** Each gives the meaning of the instructions that it knows. */
+const MEANINGS = [controlInstruction, scalarInstruction, laneInstruction, vectorInstruction, memoryInstruction];
+
+const RSRC1 = 48;
+/** The operands that M0 may be added to, in the order of s_set_gpr_idx_on's bits. */
+const INDEXABLE = ["src0", "src1", "src2", "vdst", "sdst"];
+const RELATIVE_MOVES: Readonly<Record<string, number>> = { MOVRELS: 0b00001, MOVRELD: 0b11000, MOVRELSD: 0b11001 };
+
+export interface Step {
+  readonly site: Site;
+  readonly run: Run;
+  readonly exposure: Exposure;
+  /** A bit for each operand that M0 is added to. */
+  readonly relative: number;
+}
+
+export class Steps {
+  private readonly isa: Isa;
+  private readonly budget: RegisterBudget;
+  private readonly hazards: readonly Hazard[];
+  private readonly replays: boolean;
+  /** By address; with indexed registers, by the address and the indexing. */
+  private readonly steps = new Map<number | string, Step>();
+
+  constructor(
+    private readonly image: Image,
+    kernel: KernelMetadata,
+  ) {
+    const { family, features } = image.object;
+    const { vgprs, agprs } = layoutOf(kernel);
+    const sgprBlocks = (image.region.view.getUint32(kernel.code.descriptor + RSRC1, true) >> 6) & 15;
+    this.isa = isaOf(family.processor, kernel.waveSize);
+    this.budget = new RegisterBudget(vgprs, agprs, 8 * (sgprBlocks + 1));
+    this.hazards = hazardsOf(family.processor);
+    this.replays = family.generation === 9 && features.get("xnack") !== false;
+  }
+
+  /** What the wave runs next. */
+  next(wave: Wave): Step {
+    const step = this.steps.get(wave.pc) ?? this.prepare(wave.pc, this.siteAt(wave.pc));
+    const m0 = wave.scalars[M0];
+    if (step.relative) return this.indexed(step, step.relative, m0 >>> 0);
+    return wave.indexesVgprs && step.site.unit === "VALU" ? this.indexed(step, (m0 >> 12) & 15, m0 & 255) : step;
+  }
+
+  /** For a message: the address, and the instruction if there is one. */
+  describe(address: number): string {
+    const decoded = this.image.isCode(address) && decode(this.isa, this.image.region.view, address);
+    return this.image.describe(address) + (decoded ? `, '${this.siteAt(address).text}'` : "");
+  }
+
+  private siteAt(address: number): Site {
+    const { isa, image } = this;
+    if (!image.isCode(address)) throw new Fault("there is no code here");
+    const decoded = decode(isa, image.region.view, address);
+    if (decoded) return new Site(isa, decoded.instruction, address, address + decoded.bytes);
+    const word = hex(image.region.view.getUint32(address, true));
+    throw new Fault(`${word} starts no instruction of ${isa.family.processor} in wave${isa.waveSize}`);
+  }
+
+  private prepare(key: number | string, site: Site): Step {
+    const run = MEANINGS.reduce<Run | undefined>((found, meaning) => found ?? meaning(site), undefined) ?? site.refuse();
+    this.budget.check(site);
+    const relative = RELATIVE_MOVES[site.name.split("_")[1]] ?? 0;
+    const step = { site, run, exposure: new Exposure(site, this.hazards, this.replays), relative };
+    this.steps.set(key, step);
+    return step;
+  }
+
+  private indexed({ site }: Step, chosen: number, index: number): Step {
+    const key = `${site.address} ${chosen} ${index}`;
+    return this.steps.get(key) ?? this.prepare(key, new Site(site.isa, shift(site, chosen, index), site.address, site.next));
+  }
+}
+
+function shift({ instruction, unit, isa }: Site, chosen: number, by: number): Instruction {
+  const operands: Record<string, Operand | undefined> = { ...instruction.operands };
+  const [file, count] = unit === "VALU" ? ["v", 256] : ["s", isa.family.sgprs];
+  for (const [bit, name] of INDEXABLE.entries()) {
+    const operand = operands[name];
+    if (!((chosen >> bit) & 1) || typeof operand !== "object" || operand.kind !== "register" || operand.file !== file)
+      continue;
+    if (operand.index + by + operand.dwords > count) throw new Fault(`the index ${by} in m0 leads past the last register`);
+    operands[name] = { ...operand, index: operand.index + by };
+  }
+  return { ...instruction, operands };
+}
