@@ -19,4 +19,6 @@ export interface Code {
   blocks: CodeBlock[];
   /** The scalar loads from memory that nothing writes. Any other must finish before a vector store or atomic starts. */
   readonly constant: ReadonlySet<Instruction>;
+  /** The flat instructions whose addresses are known to be global, as on gfx803, which has no others for that. */
+  readonly global?: ReadonlySet<Instruction>;
 }

@@ -2,7 +2,7 @@
 
 import type { Instruction } from "../isa/instruction.js";
 import type { Code, CodeBlock } from "./code.js";
-import { type Step, stepOf } from "./steps.js";
+import { type Step, stepOf, Trait } from "./steps.js";
 
 export class Stretch {
   /** A branch can only be the last. */
@@ -37,7 +37,7 @@ export function boundAfter(instructions: readonly Instruction[], at: number): nu
 }
 
 /** Leaves out each s_branch, which `next` stands for. */
-export function stretchesOf({ isa, blocks }: Code): Stretch[] {
+export function stretchesOf({ isa, blocks, global }: Code): Stretch[] {
   const byLabel = new Map<string | undefined, Stretch>();
   for (const { label } of blocks) byLabel.set(label, new Stretch(label));
   const find = (label: string | undefined) => {
@@ -67,7 +67,8 @@ export function stretchesOf({ isa, blocks }: Code): Stretch[] {
         continue;
       }
       const step = stepOf(isa, instruction);
-      open.steps.push(step);
+      const isGlobal = step.traits & Trait.Flat && global?.has(instruction);
+      open.steps.push(isGlobal ? { ...step, traits: step.traits ^ Trait.Flat ^ Trait.Vmem } : step);
       if (opcode === end) {
         open = fallsThrough = undefined;
       } else if (opcode === getPc) {
