@@ -64,7 +64,7 @@ program
 
 compiling("run")
   .description("run a kernel, and compare its buffers with what the launch file expects")
-  .argument("<file>", "a .ll or .ptx file")
+  .argument("<file>", "a .ll, .ptx or .hsaco file")
   .argument("<launch.json>", "the kernel's name, grid, block and arguments")
   .addOption(choice("--on <device>", "the IR interpreter, the simulator or a GPU", ["ir", "sim", "gpu"]).default("sim"))
   .option("--step-limit <steps>", "how many instructions a block may run on the CPU", Number)

@@ -1,18 +1,21 @@
 // `dagsel run`: one launch of a kernel, on the device that --on names.
 
 import { DagselError, fail } from "../ir/diagnostics.js";
-import type { CpuDeviceOptions, Device } from "../run/device.js";
+import type { CpuDeviceOptions } from "../run/device.js";
 import { type LaunchFile, parseLaunchFile } from "../run/launch/launch-file.js";
 import { describeMismatches, formatJson, formatTable } from "../run/launch/report.js";
 import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
 import type { CompileFlags } from "./compiling.js";
-import { displayName, readText, writeOutput } from "./files.js";
+import { displayName, readBytes, readText, writeOutput } from "./files.js";
 
 interface RunFlags extends CompileFlags {
   readonly on: "ir" | "sim" | "gpu";
   readonly json?: boolean;
   readonly stepLimit?: number;
 }
+
+const isPtx = (file: string) => file.endsWith(".ptx");
+const isCodeObject = (file: string) => /\.(hsaco|co|o)$/.test(file);
 
 export async function run(file: string, launchPath: string, flags: RunFlags): Promise<void> {
   const launch = parseLaunchFile(readText(launchPath), displayName(launchPath));
@@ -24,8 +27,13 @@ export async function run(file: string, launchPath: string, flags: RunFlags): Pr
 
 async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
   if (flags.on === "gpu") {
+    if (isCodeObject(file) || flags.cpu?.startsWith("gfx"))
+      fail("--on gpu is for NVIDIA GPUs; use --on sim for AMDGPU");
     const device = await (await import("../run/cuda/gpu.js")).cudaDevice();
-    const work = () => runPtx(device, file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
+    const work = async () => {
+      const { code, name, symbol } = await machineCode(file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
+      return runLaunch(device, device.load(code as string, { file: name }), launch, symbol);
+    };
     return flags.json ? (await import("../run/cuda/native-output.js")).withNativeOutputOnStderr(work) : work();
   }
   // With --json, standard output holds nothing else.
@@ -39,23 +47,41 @@ async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): P
     },
   };
   try {
-    if (flags.on === "ir") return await interpret(file, launch, flags, options);
-    return await runPtx((await import("../run/ptx/simulator.js")).ptxSimulator(options), file, launch, flags);
+    return await (flags.on === "ir" ? interpret : simulate)(file, launch, flags, options);
   } finally {
     if (lineIsOpen) printed.write("\n");
   }
 }
 
 async function interpret(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
-  if (file.endsWith(".ptx")) fail("the interpreter runs only IR; use --on sim for PTX");
+  if (isPtx(file) || isCodeObject(file)) fail("the interpreter runs only IR; use --on sim for PTX and code objects");
   const module = (await import("./modules.js")).readModule(file, flags.link);
   const device = (await import("../run/interpreter/index.js")).interpreter({ ...options, cpu: flags.cpu });
   return runLaunch(device, device.load(module), launch);
 }
 
-async function runPtx(device: Device, file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
-  if (file.endsWith(".ptx")) return runLaunch(device, device.load(readText(file), { file }), launch);
-  const { assembly, kernels } = (await import("./compiling.js")).compileFile(file, flags);
-  const symbol = kernels.find(({ name }) => name === launch.kernel)?.symbol;
-  return runLaunch(device, device.load(assembly, { file: `<PTX of ${displayName(file)}>` }), launch, symbol);
+async function simulate(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
+  const { code, name, symbol } = await machineCode(file, launch, flags);
+  if (typeof code === "string") {
+    const device = (await import("../run/ptx/simulator.js")).ptxSimulator(options);
+    return runLaunch(device, device.load(code, { file: name }), launch, symbol);
+  }
+  const device = (await import("../run/amdgpu/simulator.js")).amdgpuSimulator({ ...options, cpu: flags.cpu });
+  return runLaunch(device, device.load(code, { file: name }), launch, symbol);
+}
+
+/** PTX text or a code object's bytes, what to call it in errors, and the kernel's name in it if that may differ. */
+async function machineCode(
+  file: string,
+  launch: LaunchFile,
+  flags: RunFlags,
+): Promise<{ code: string | Uint8Array; name: string; symbol?: string }> {
+  if (isPtx(file)) return { code: readText(file), name: file };
+  if (isCodeObject(file)) return { code: readBytes(file), name: file };
+  const result = (await import("./compiling.js")).compileFile(file, flags);
+  return {
+    code: result.object?.() ?? result.assembly,
+    name: `<${result.object ? "code object" : "PTX"} of ${displayName(file)}>`,
+    symbol: result.kernels.find(({ name }) => name === launch.kernel)?.symbol,
+  };
 }

@@ -20,7 +20,7 @@ export interface TypedArrayClass<T extends TypedArray> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** `Code` is what the device loads: IR for the interpreter, PTX text for the simulator and the GPU. */
+/** `Code` is what the device loads: IR, PTX text, or the bytes of an AMDGPU code object. */
 export interface Device<Code = string> {
   /** What to compile for, such as `sm_90`. */
   readonly cpu: string;

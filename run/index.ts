@@ -1,5 +1,6 @@
 // `dagsel/run`: the devices that run kernels.
 
+export { type AmdgpuSimulatorOptions, amdgpuSimulator } from "./amdgpu/simulator.js";
 export { type CudaOptions, cudaDevice } from "./cuda/gpu.js";
 export type {
   CpuDeviceOptions,

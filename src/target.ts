@@ -41,6 +41,8 @@ export interface CompileResult {
   readonly assembly: string;
   readonly kernels: readonly Kernel[];
   readonly warnings: readonly Diagnostic[];
+  /** A loadable code object, from a target that has an assembler. */
+  object?(): Uint8Array;
 }
 
 /** Hears each instruction as it is printed. */

@@ -3,6 +3,7 @@
 import { fail } from "../../ir/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
 import { type Memory, Region, Space } from "../cpu/memory.js";
+import { volumeOf } from "../cpu/scheduler.js";
 import { unflatten } from "../cpu/threads.js";
 import { Counters } from "./checks/counters.js";
 import type { Image } from "./image.js";
@@ -83,7 +84,7 @@ export class Dispatch {
       this.refuse("is launched with 2^32 or more threads along one axis");
     // A block's waves are spread over the four SIMDs of one compute unit, and share their VGPRs.
     const file = { gfx803: 256, gfx900: 256, gfx90a: 512, gfx942: 512 }[processor] ?? Infinity;
-    const threads = shape.block[0] * shape.block[1] * shape.block[2];
+    const threads = volumeOf(shape.block);
     if (Math.ceil(threads / 256) * settings.next_free_vgpr > file)
       this.refuse(`has ${settings.next_free_vgpr} VGPRs, too many for a block of ${threads} threads on ${processor}`);
     const groupIds = AXES.filter((axis) => settings[`system_sgpr_workgroup_id_${axis}`]).length;
@@ -157,17 +158,18 @@ export class Dispatch {
     return words;
   }
 
-  startBlock(index: number): Block {
+  startBlock(id: Triple): Block {
     const { layout, shape } = this;
     const lds = new Region(Space.Shared);
     lds.allocate(this.ldsBytes, 1, "the block's LDS");
-    const block = new Block(this.memory, this.image, unflatten(index, shape.grid), lds);
-    const threads = shape.block[0] * shape.block[1] * shape.block[2];
+    const block = new Block(this.memory, this.image, id, lds);
+    const threads = volumeOf(shape.block);
     for (let first = 0; first < threads; first += layout.size) {
       const counters = new Counters(this.image.object.family.generation);
       const wave = new Wave(block, block.waves.length, Math.min(layout.size, threads - first), layout, counters);
       this.setScalars(wave, Math.ceil(threads / layout.size));
-      for (let lane = 0; lane < wave.threads; lane++) this.setThreadId(wave, lane, unflatten(first + lane, shape.block));
+      for (let lane = 0; lane < wave.threads; lane++)
+        this.setThreadId(wave, lane, unflatten(first + lane, shape.block));
       block.waves.push(wave);
     }
     return block;

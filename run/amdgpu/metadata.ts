@@ -38,7 +38,8 @@ export function readKernels(object: CodeObject, file: string): KernelMetadata[] 
   const required = <T>(map: unknown, key: string, fits: (value: unknown) => value is T): T =>
     optional(map, key, fits) ?? refuse(`the metadata lacks ${key}`);
 
-  if (object.metadata === undefined) refuse("the code object has no metadata note, which says how to launch its kernels");
+  if (object.metadata === undefined)
+    refuse("the code object has no metadata note, which says how to launch its kernels");
   const descriptors = new Map(object.kernels.map((kernel) => [`${kernel.name}.kd`, kernel]));
   return required(object.metadata, "amdhsa.kernels", isList).map((kernel) => {
     const name = required(kernel, ".name", isText);

@@ -7,7 +7,7 @@ import type { Kernel } from "../backend.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { Fault } from "../cpu/memory.js";
 import { runBlocks } from "../cpu/scheduler.js";
-import type { AmdgpuSimulatorOptions, Device } from "../device.js";
+import type { CpuDeviceOptions, Device } from "../device.js";
 import { Dispatch } from "./dispatch.js";
 import { Image } from "./image.js";
 import { type KernelMetadata, readKernels } from "./metadata.js";
@@ -18,6 +18,11 @@ const PROCESSORS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"
 const SLICE_INSTRUCTIONS = 2000;
 /** An instruction counts as a step for each of its wave's threads, but it takes some time however few they are. */
 const LEAST_STEPS = 16;
+
+export interface AmdgpuSimulatorOptions extends Pick<CpuDeviceOptions, "stepLimit"> {
+  /** The one processor whose code it loads. Without it, the device asks for `gfx1100` and runs code for any. */
+  readonly cpu?: string;
+}
 
 export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Uint8Array> {
   const { cpu = "gfx1100" } = options;
@@ -48,7 +53,7 @@ function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: Kern
       try {
         runBlocks(
           shape,
-          (index) => dispatch.startBlock(index),
+          (id) => dispatch.startBlock(id),
           (block) => runRound(block, steps, stepLimit),
         );
       } finally {

@@ -78,7 +78,8 @@ export class Steps {
   }
 
   private prepare(key: number | string, site: Site): Step {
-    const run = MEANINGS.reduce<Run | undefined>((found, meaning) => found ?? meaning(site), undefined) ?? site.refuse();
+    const run =
+      MEANINGS.reduce<Run | undefined>((found, meaning) => found ?? meaning(site), undefined) ?? site.refuse();
     this.budget.check(site);
     const relative = RELATIVE_MOVES[site.name.split("_")[1]] ?? 0;
     const step = { site, run, exposure: new Exposure(site, this.hazards, this.replays), relative };
@@ -88,7 +89,9 @@ export class Steps {
 
   private indexed({ site }: Step, chosen: number, index: number): Step {
     const key = `${site.address} ${chosen} ${index}`;
-    return this.steps.get(key) ?? this.prepare(key, new Site(site.isa, shift(site, chosen, index), site.address, site.next));
+    return (
+      this.steps.get(key) ?? this.prepare(key, new Site(site.isa, shift(site, chosen, index), site.address, site.next))
+    );
   }
 }
 
@@ -99,7 +102,8 @@ function shift({ instruction, unit, isa }: Site, chosen: number, by: number): In
     const operand = operands[name];
     if (!((chosen >> bit) & 1) || typeof operand !== "object" || operand.kind !== "register" || operand.file !== file)
       continue;
-    if (operand.index + by + operand.dwords > count) throw new Fault(`the index ${by} in m0 leads past the last register`);
+    if (operand.index + by + operand.dwords > count)
+      throw new Fault(`the index ${by} in m0 leads past the last register`);
     operands[name] = { ...operand, index: operand.index + by };
   }
   return { ...instruction, operands };

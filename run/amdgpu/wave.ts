@@ -7,7 +7,7 @@ import type { Counters } from "./checks/counters.js";
 import { Hazards } from "./checks/hazards.js";
 import { BlockStores, WaveStores } from "./checks/stores.js";
 import type { Image } from "./image.js";
-import { EXEC, FIRST_AGPR, FIRST_VGPR, M0, NULL, SCC, slotOf, VCC, type Value } from "./site.js";
+import { EXEC, FIRST_AGPR, FIRST_VGPR, M0, NULL, SCC, slotOf, type Value, VCC } from "./site.js";
 
 /** The high words of flat addresses in LDS and in scratch. Memory maps nothing there. */
 export const SHARED_APERTURE = 2;

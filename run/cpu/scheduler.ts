@@ -2,7 +2,7 @@
 // that runs for long shares the time with later ones, so spin locks and waits for another block end.
 
 import { fail, type Note } from "../../ir/diagnostics.js";
-import type { Shape } from "../backend.js";
+import type { Shape, Triple } from "../backend.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault } from "./memory.js";
 import { Block, type Thread, unflatten } from "./threads.js";
@@ -22,18 +22,29 @@ export interface Grid {
 /** A Fault, a deadlock and the step limit all end in a DagselError that names a thread and its line. */
 export function runGrid(machine: Machine, grid: Grid): void {
   const { shape } = grid;
-  const blockCount = shape.grid[0] * shape.grid[1] * shape.grid[2];
-  const blockSize = shape.block[0] * shape.block[1] * shape.block[2];
-  let started = 0;
-  const start = () => {
-    const block = new Block(machine, shape, unflatten(started++, shape.grid), grid.createRegions());
-    for (let index = 0; index < blockSize; index++) block.threads.push(grid.createThread(block, index));
+  const start = (id: Triple) => {
+    const block = new Block(machine, shape, id, grid.createRegions());
+    for (let index = 0; index < volumeOf(shape.block); index++) block.threads.push(grid.createThread(block, index));
     block.ready = [...block.threads];
     return block;
   };
+  runBlocks(shape, start, runRound);
+}
+
+export const volumeOf = ([x, y, z]: Triple) => x * y * z;
+
+/** Shares the time among a grid's blocks. `runRound` returns whether its block has more to do. */
+export function runBlocks<B extends { readonly steps: number }>(
+  shape: Shape,
+  startBlock: (id: Triple) => B,
+  runRound: (block: B) => boolean,
+): void {
+  const [blockCount, blockSize] = [shape.grid, shape.block].map(volumeOf);
+  let started = 0;
+  const start = () => startBlock(unflatten(started++, shape.grid));
   // The oldest block keeps a third of the time, so that an endless loop reaches the step limit soon.
-  const others: Block[] = [];
-  const giveRound = (block: Block | undefined) => block && runRound(block) && others.push(block);
+  const others: B[] = [];
+  const giveRound = (block: B | undefined) => block && runRound(block) && others.push(block);
   try {
     while (others.length > 0 || started < blockCount) {
       const oldest = others.shift() ?? start();

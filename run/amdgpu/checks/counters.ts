@@ -46,7 +46,9 @@ export class Counter {
   private refuse(verb: string, slot: number): never {
     const count = this.unordered > this.done ? 0 : this.issued - this.numbers[slot];
     const load = this.writers.get(slot)?.describe();
-    throw new Fault(`${verb} ${slotName(slot)} while ${load} may be in flight; it needs a wait for ${this.name}(${count})`);
+    throw new Fault(
+      `${verb} ${slotName(slot)} while ${load} may be in flight; it needs a wait for ${this.name}(${count})`,
+    );
   }
 }
 

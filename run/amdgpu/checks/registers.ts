@@ -22,8 +22,11 @@ export class RegisterBudget {
     }
     const { processor } = site.isa.family;
     if (processor === "gfx1100" && /^V_MAD_[IU]64_/.test(site.name)) {
-      const slot = site.reads.find((read) => isVector(read) && site.writes.includes(read));
-      if (slot !== undefined) throw new Fault(`has ${slotName(slot)} as a source and a result, which gfx1100 gets wrong`);
+      // Code that wants only the low word leaves the addend's high word undefined, and may have the result there.
+      const sources = ["src0", "src1", "src2"].map((name) => slotsOf(site.value(name))[0]);
+      const slot = sources.find((source) => isVector(source) && site.writes.includes(source));
+      if (slot !== undefined)
+        throw new Fault(`has ${slotName(slot)} as a source and a result, which gfx1100 gets wrong`);
     }
     if (processor === "gfx90a" && /^V_(LSHL|LSHR|ASHR)REV_[BI]64/.test(site.name)) {
       const [count] = slotsOf(site.value("src0"));

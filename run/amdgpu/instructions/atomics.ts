@@ -1,7 +1,8 @@
-// What atomic operations leave in memory, as unsigned bits.
+// What atomic operations leave in memory, before it is cut to its width. Their operands are unsigned.
 
 import { F16, F32, flush, halfFromBits, halfToBits, Rounding, round } from "../../float/formats.js";
 import type { Site } from "../site.js";
+import { greater, lesser } from "./bits.js";
 import { maximum, minimum } from "./float.js";
 
 /** `other` is the second datum, if there is one. */
@@ -27,7 +28,7 @@ function addHalves(a: bigint, b: bigint): bigint {
 }
 
 /** By the names of the global instructions. */
-function updates(bits: number, flushes: boolean): Readonly<Record<string, Update>> {
+function updates(bits: number, flushes: boolean): Partial<Record<string, Update>> {
   const signed = (value: bigint) => BigInt.asIntN(bits, value);
   const float = (value: bigint) => floatOf(value, bits);
   const small = (value: number) => (flushes ? flush(F32, Math.fround(value)) : value);
@@ -36,10 +37,10 @@ function updates(bits: number, flushes: boolean): Readonly<Record<string, Update
     ADD: (old, data) => old + data,
     SUB: (old, data) => old - data,
     RSUB: (old, data) => data - old,
-    SMIN: (old, data) => (signed(data) < signed(old) ? data : old),
-    SMAX: (old, data) => (signed(data) > signed(old) ? data : old),
-    UMIN: (old, data) => (data < old ? data : old),
-    UMAX: (old, data) => (data > old ? data : old),
+    SMIN: (old, data) => lesser(signed(old), signed(data)),
+    SMAX: (old, data) => greater(signed(old), signed(data)),
+    UMIN: lesser,
+    UMAX: greater,
     AND: (old, data) => old & data,
     OR: (old, data) => old | data,
     XOR: (old, data) => old ^ data,

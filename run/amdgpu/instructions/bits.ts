@@ -24,3 +24,6 @@ export function field(word: number, at: number, width: number, signed = false): 
 }
 
 export const limit = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
+
+export const lesser = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+export const greater = (a: bigint, b: bigint): bigint => (a > b ? a : b);

@@ -2,7 +2,7 @@
 
 import { Fault } from "../../cpu/memory.js";
 import { waitCounts } from "../checks/counters.js";
-import { EXEC, M0, SCC, type Site, VCC, type Value } from "../site.js";
+import { EXEC, M0, SCC, type Site, type Value, VCC } from "../site.js";
 import { FLAT_SCRATCH_HWREG, type Run, type Wave } from "../wave.js";
 import { field } from "./bits.js";
 
@@ -160,7 +160,8 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
   S_GETREG_B32: getRegister,
   S_MEMTIME: (site) => clock(site, "sdata"),
   S_MEMREALTIME: (site) => clock(site, "sdata"),
-  S_SENDMSG_RTN_B64: (site) => (site.number("src0") === GET_REALTIME ? clock(site, "sdst") : site.refuse("this message")),
+  S_SENDMSG_RTN_B64: (site) =>
+    site.number("src0") === GET_REALTIME ? clock(site, "sdst") : site.refuse("this message"),
   S_SENDMSG: (site) =>
     site.generation >= 11 && site.number("simm16") === DEALLOCATE_VGPRS ? () => {} : site.refuse("this message"),
 

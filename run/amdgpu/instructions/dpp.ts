@@ -46,7 +46,8 @@ export function exchangeOf(site: Site): Exchange | undefined {
     isDpp8 ? (lane & ~7) | ((site.number("dpp8") >> (3 * (lane & 7))) & 7) : sourceLane(site.number("dpp_ctrl"), lane),
   );
   const fetchesInactive = site.number("fi") === 1 || site.number("dpp8_fi") === DPP8_FETCHES_INACTIVE;
-  const hasSource = (wave: Wave, lane: number) => sources[lane] >= 0 && (fetchesInactive || wave.isActive(sources[lane]));
+  const hasSource = (wave: Wave, lane: number) =>
+    sources[lane] >= 0 && (fetchesInactive || wave.isActive(sources[lane]));
   const [rows, banks, readsZero] = ["row_mask", "bank_mask", "bound_ctrl"].map((name) => site.number(name));
   const isEnabled = (wave: Wave, lane: number) =>
     (rows >> (lane >> 4)) & (banks >> ((lane >> 2) & 3)) & 1 && (readsZero || hasSource(wave, lane));

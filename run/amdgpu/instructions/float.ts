@@ -1,8 +1,20 @@
 // Vector operations on floats, and conversions.
 
 import { add, fma, multiply } from "../../float/arithmetic.js";
-import { F16, F32, F64, type Format, flush, halfFromBits, halfToBits, Rounding } from "../../float/formats.js";
-import { round, roundExact, roundToIntegral, toExact } from "../../float/formats.js";
+import {
+  F16,
+  F32,
+  F64,
+  type Format,
+  flush,
+  halfFromBits,
+  halfToBits,
+  Rounding,
+  round,
+  roundExact,
+  roundToIntegral,
+  toExact,
+} from "../../float/formats.js";
 import { field, limit } from "./bits.js";
 import { biasedExponent, divisionSteps, exponentOf } from "./division.js";
 import { pack } from "./integer.js";
@@ -56,11 +68,15 @@ function sine(turns: number, quarters: number, generation: number): number {
   return quadrant & 2 ? 0 - value : value;
 }
 
-export const unfusedMultiplyAdd = (format: Format): Compute<number> => (a, b, c, { rounding }) =>
-  add(format, rounding, flush(format, multiply(format, rounding, a, b)), c);
+export const unfusedMultiplyAdd =
+  (format: Format): Compute<number> =>
+  (a, b, c, { rounding }) =>
+    add(format, rounding, flush(format, multiply(format, rounding, a, b)), c);
 
-export const fusedMultiplyAdd = (format: Format): Compute<number> => (a, b, c, { rounding }) =>
-  fma(format, rounding, a, b, c);
+export const fusedMultiplyAdd =
+  (format: Format): Compute<number> =>
+  (a, b, c, { rounding }) =>
+    fma(format, rounding, a, b, c);
 
 function arithmetic(type: Type, format: Format): Operations {
   const fused = uniform(type, 3, fusedMultiplyAdd(format));
@@ -141,8 +157,10 @@ function segmentOfTwoOverPi(angle: number, segment: number): number {
 }
 
 /** In the legacy operations, zero times anything is zero. */
-const zeroWins = (compute: Compute<number>): Compute<number> => (a, b, c, lane) =>
-  a === 0 || b === 0 ? compute(0, 0, c, lane) : compute(a, b, c, lane);
+const zeroWins =
+  (compute: Compute<number>): Compute<number> =>
+  (a, b, c, lane) =>
+    a === 0 || b === 0 ? compute(0, 0, c, lane) : compute(a, b, c, lane);
 
 export const FLOAT_OPERATIONS: Operations = {
   ...suffixed("F16", arithmetic(f16, F16)),

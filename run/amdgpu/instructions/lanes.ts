@@ -78,7 +78,8 @@ const LANES: Readonly<Record<string, (site: Site) => Run>> = {
   V_SWAP_B16: (site) => swap(site, 16),
   V_PERMLANE16_B32: (site) => permuteRows(site, 0),
   V_PERMLANEX16_B32: (site) => permuteRows(site, 16),
-  V_PERMLANE64_B32: (site) => (site.isa.waveSize === 32 ? () => {} : gather(site, "src0", (_, lane) => lane ^ 32, "read")),
+  V_PERMLANE64_B32: (site) =>
+    site.isa.waveSize === 32 ? () => {} : gather(site, "src0", (_, lane) => lane ^ 32, "read"),
   DS_SWIZZLE_B32: swizzle,
   DS_BPERMUTE_B32: (site) => gather(site, "data0", addressedLane(site), "zero"),
   DS_PERMUTE_B32(site) {

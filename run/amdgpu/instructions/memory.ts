@@ -7,8 +7,8 @@ import type { Run, Wave } from "../wave.js";
 import type { Access, Locate, Place } from "./addresses.js";
 import * as addresses from "./addresses.js";
 import { atomicOf } from "./atomics.js";
-import { bigintOf } from "./values.js";
 import { u32, u64 } from "./operation.js";
+import { bigintOf } from "./values.js";
 
 const ADDRESSING: Readonly<Record<string, (site: Site, access: Access) => Locate>> = {
   DS: (site, access) => addresses.ldsAddressing(site, access, site.number("offset")),
@@ -59,18 +59,22 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
   const shift = isHigh ? 16 : 0;
 
   if (!reads) {
-    const slots = (pair ? [site.register("data0"), site.register("data1")] : [firstOf(site, "vdata", "data0")]).map(slotOf);
+    const slots = (pair ? [site.register("data0"), site.register("data1")] : [firstOf(site, "vdata", "data0")]).map(
+      slotOf,
+    );
     return (wave, lane) => {
       for (let part = 0; part < slots.length; part++) {
         const place = locators[part](wave, lane);
-        for (let at = 0; place && at < size; at += 4) write(place, at, size, wave.rows[slots[part] + at / 4][lane] >> shift);
+        for (let at = 0; place && at < size; at += 4)
+          write(place, at, size, wave.rows[slots[part] + at / 4][lane] >> shift);
       }
     };
   }
   const signed = /^(I|SBYTE|SSHORT)/.test(type);
   const first = slotOf(firstOf(site, "vdst", "vdata"));
   // With SRAM ECC, a load of one half clears the other, and code that may run with it can't count on either.
-  const mayClear = (wave: Wave) => site.isa.family.hasAgprs && wave.block.image.object.features.get("sramecc") !== false;
+  const mayClear = (wave: Wave) =>
+    site.isa.family.hasAgprs && wave.block.image.object.features.get("sramecc") !== false;
   return (wave, lane) => {
     let slot = first;
     for (const place of locators.map((locate) => locate(wave, lane))) {
@@ -105,7 +109,8 @@ function atomic(site: Site, addressing: Addressing): PerLane | undefined {
   const data = firstOf(site, "vdata", "data0");
   const second = site.value("data1") ? slotOf(site.register("data1")) : slotOf(data) + data.dwords - words;
   const type = bits === 64 ? u64 : u32;
-  const datum = ({ rows }: Wave, slot: number, lane: number) => bigintOf(type, rows[slot][lane], rows[slot + words - 1][lane]);
+  const datum = ({ rows }: Wave, slot: number, lane: number) =>
+    bigintOf(type, rows[slot][lane], rows[slot + words - 1][lane]);
   return (wave, lane) => {
     const place = locate(wave, lane);
     const old = [0, words - 1].map((word) => (place ? read(place, 4 * word, 4, false) : 0));

@@ -2,7 +2,7 @@
 
 import { EXEC, SCC, type Site, type Value } from "../site.js";
 import type { Run, Wave } from "../wave.js";
-import { countOnes, reverse } from "./bits.js";
+import { countOnes, greater, lesser, reverse } from "./bits.js";
 
 interface Inputs {
   readonly bits: number;
@@ -58,7 +58,8 @@ const KEEPING_SCC: Readonly<Record<string, Compute>> = {
   MULK: (a, b) => a * b,
   MUL_HI: (a, b) => (a * b) >> 32n,
   SEXT_I32: (a, _, { bits }) => BigInt.asIntN(bits, a),
-  BREV: (a, _, { bits }) => ((BigInt(reverse(lowWord(a))) << 32n) | BigInt(reverse(highWord(a)) >>> 0)) >> BigInt(64 - bits),
+  BREV: (a, _, { bits }) =>
+    ((BigInt(reverse(lowWord(a))) << 32n) | BigInt(reverse(highWord(a)) >>> 0)) >> BigInt(64 - bits),
   FF0_I32: (a, _, { bits }) => lowestOne(inverse(a, bits)),
   FF1_I32: lowestOne,
   FLBIT: leadingSignBits,
@@ -119,8 +120,8 @@ function meaningOf(stem: string, signed: boolean, bits: number, resultBits: numb
   const isNotZero: Flag = (result) => BigInt.asUintN(resultBits, result) !== 0n;
   const comparison = COMPARISONS[stem.replace(/^CMPK?_/, "")];
   if (comparison) return [() => 0n, (_, a, b) => comparison(a, b, bits)];
-  if (stem === "MIN") return [(a, b) => (a < b ? a : b), (_, a, b) => a < b];
-  if (stem === "MAX") return [(a, b) => (a > b ? a : b), (_, a, b) => a > b];
+  if (stem === "MIN") return [lesser, (_, a, b) => a < b];
+  if (stem === "MAX") return [greater, (_, a, b) => a > b];
   if (stem === "BFE") {
     const extend = signed ? BigInt.asIntN : BigInt.asUintN;
     return [(a, b) => extend(Number((b >> 16n) & 127n), a >> position(b, bits)), isNotZero];

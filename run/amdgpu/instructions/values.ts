@@ -50,7 +50,8 @@ const topWord = (type: Type, { low, high }: Bits, lane: number) =>
   type === f64 ? high[lane] : low[lane] << (32 - type.bits);
 
 /** For a NaN. */
-export const isQuiet = (type: Type, bits: Bits, lane: number) => topWord(type, bits, lane) << (1 + exponentBits(type)) < 0;
+export const isQuiet = (type: Type, bits: Bits, lane: number) =>
+  topWord(type, bits, lane) << (1 + exponentBits(type)) < 0;
 
 /** A source's NaN made quiet, with its sign and what fits of its payload; without one, the hardware's own NaN. */
 export function putNaN(type: Type, into: Bits, lane: number, source?: { type: Type; bits: Bits }): void {

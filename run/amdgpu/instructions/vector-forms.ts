@@ -123,7 +123,8 @@ class Operands {
   private packedPart(element: number): Part {
     const scalar = this.operation(this.name.replace("V_PK_", "V_"));
     const isMove = this.name === "V_PK_MOV_B32";
-    const place = (type: Type, picked: number) => (type.bits === 16 ? { ...half(picked), word: 0 } : { ...WORD, word: picked });
+    const place = (type: Type, picked: number) =>
+      type.bits === 16 ? { ...half(picked), word: 0 } : { ...WORD, word: picked };
     const sources = scalar.sources.map((type, at) => {
       // A move takes its low element from the first source and its high one from the second, both by op_sel.
       const index = isMove ? element : at;
@@ -148,7 +149,12 @@ class Operands {
     const result = name.endsWith("F32") ? f32 : f16;
     const span = result === f32 ? WORD : half(name.includes("MIXHI"));
     const types = sources.map(({ type }) => type);
-    return this.part(operation(result, types, compute), sources, { register: this.vdst, word: 0, ...span, rest: "kept" });
+    return this.part(operation(result, types, compute), sources, {
+      register: this.vdst,
+      word: 0,
+      ...span,
+      rest: "kept",
+    });
   }
 
   private dotProduct(): Operation {

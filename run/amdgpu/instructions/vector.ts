@@ -129,7 +129,13 @@ function computeWide(lanes: readonly number[], part: Part, compute: Compute<bigi
   }
 }
 
-function computeNumbers(wave: Wave, lanes: readonly number[], part: Part, compute: Compute<number>, output: Output): void {
+function computeNumbers(
+  wave: Wave,
+  lanes: readonly number[],
+  part: Part,
+  compute: Compute<number>,
+  output: Output,
+): void {
   const { sources, maskIn, operation } = part;
   for (let index = 0; index < sources.length; index++) {
     const { type } = sources[index];
