@@ -19,8 +19,8 @@ defvar AtomicModes = [
 ];
 defvar FlatModes = AtomicModes # [
   FlatMode<Segment<"SCRATCH", 1, true, false>, "", (ins VReg_32:$vaddr), [VI]>,
-  FlatMode<Segment<"SCRATCH", 1, false, true>, "SADDR", (ins SReg_32:$saddr), [VI]>,
-  FlatMode<Segment<"SCRATCH", 1, true, true>, "SVS", (ins SReg_32:$saddr, VReg_32:$vaddr), [VI, GFX9, GFX90A, GFX10]>,
+  FlatMode<Segment<"SCRATCH", 1, false, true>, "SADDR", (ins SScratch_32:$saddr), [VI]>,
+  FlatMode<Segment<"SCRATCH", 1, true, true>, "SVS", (ins SScratch_32:$saddr, VReg_32:$vaddr), [VI, GFX9, GFX90A, GFX10]>,
   FlatMode<Segment<"SCRATCH", 1, false, false>, "ST", (ins), [VI, GFX9, GFX90A]>,
 ];
 
@@ -54,9 +54,10 @@ multiclass FlatStore<string name, int size, list<int> opcodes, string gfx11> {
 // cmpswap's data are the new value, then the expected one.
 multiclass FlatAtomic<string name, int result, int size, list<int> opcodes, string gfx11 = "", list<Family> noFlat = []> {
   defvar data = (ins Data<size>.Class:$vdata);
+  defvar policy = AtomicPolicy<name, DLC>;
   let mayLoad = true, mayStore = true in {
-    defm "" : FlatAccess<AtomicModes, name, (outs), data, AtomicPolicy, opcodes, gfx11, noFlat>;
-    defm _RTN : FlatAccess<AtomicModes, name, (outs Data<result>.Class:$vdst), data, ReturningPolicy, opcodes, gfx11, noFlat>;
+    defm "" : FlatAccess<AtomicModes, name, (outs), data, policy.Plain, opcodes, gfx11, noFlat>;
+    defm _RTN : FlatAccess<AtomicModes, name, (outs Data<result>.Class:$vdst), data, policy.Returning, opcodes, gfx11, noFlat>;
   }
 }
 

@@ -3,6 +3,9 @@
 foreach count = [2, 3, 4, 8, 16, 32] in def v#count#i32 : ValueType<!mul(count, 32)>;
 foreach count = [2, 4, 16, 32] in def v#count#f32 : ValueType<!mul(count, 32)>;
 
+// As v2f16, but an inline float fills both halves.
+def both_f16 : ValueType<32>;
+
 // A scalar register with a name. `number` is its place in the scalar file, the same in every family.
 class Register<string name, int number, int dwords = 1, list<Family> families = AllFamilies> {
   string AsmName = name;
@@ -48,6 +51,8 @@ class RegisterFiles<string files> {
   // Letters of "sva": scalar, vector, accumulation.
   string Files = files;
   list<Register> Excluded = [];
+  // If not 0, the generation from which it can only be null.
+  int OnlyNullFrom = 0;
 }
 
 class RegisterRun<string files, int size, list<ValueType> types>
@@ -70,9 +75,17 @@ def AReg_32 : RegisterRun<"a", 32, [i32, f32]>;
 defm VAReg : RegisterRuns<"va">;
 // What a scalar load may write.
 let Excluded = [M0, EXEC, EXEC_LO, EXEC_HI] in defm SLoaded : RegisterRuns<"s">;
+// What a lane may be read into.
+def SLane_32 : RegisterRun<"s", 32, SReg_32.RegTypes> { let Excluded = [M0]; }
+// What a wait adds to its count.
+def SCount_32 : RegisterRun<"s", 32, [i32]> { let OnlyNullFrom = 11; }
+// A scalar offset into scratch. The code of exec_hi means that there is none.
+let Excluded = [EXEC_HI] in def SScratch_32 : RegisterRun<"s", 32, [i32]>;
 
 // One bit a lane: a pair in wave64 and one register in wave32.
 def LaneMask : RegisterRun<"s", 64, [i1]> { bit IsLaneMask = true; }
+// For a form whose text, with VCC, would mean another.
+def OtherLaneMask : RegisterRun<"s", 64, [i1]> { bit IsLaneMask = true; let Excluded = [VCC]; }
 
 // The class of one of the families above, such as "VReg", that holds so many bits.
 class RunOf<string prefix, int size> {

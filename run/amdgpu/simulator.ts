@@ -10,6 +10,7 @@ import { runBlocks } from "../cpu/scheduler.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
 import { Dispatch } from "./dispatch.js";
 import { Image } from "./image.js";
+import { countingUnit } from "./instructions/addresses.js";
 import { type KernelMetadata, readKernels } from "./metadata.js";
 import { Steps } from "./steps.js";
 import type { Block, Wave } from "./wave.js";
@@ -87,7 +88,7 @@ function runSlice(wave: Wave, steps: Steps, stepLimit: number): void {
       block.steps += cost;
       if (block.steps > stepLimit) throw new Fault(`still running at the block's step limit of ${stepLimit}`);
       const { site, run, exposure } = steps.next(wave);
-      counters.check(site);
+      counters.check(site, countingUnit(wave, site));
       hazards.pass(exposure);
       wave.pc = site.next;
       run(wave);

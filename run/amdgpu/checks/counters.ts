@@ -12,7 +12,8 @@ export class Counter {
   private unordered = 0;
   /** By slot: the last access that writes it. */
   private readonly numbers = new Float64Array(SLOTS);
-  private readonly writers = new Map<number, Site>();
+  private readonly writers = new Array<Site>(SLOTS);
+  private readonly isOrdered = new Uint8Array(SLOTS);
 
   /** An access by `orderedUnit` may overwrite an earlier one's result, since they finish in order. */
   constructor(
@@ -20,12 +21,13 @@ export class Counter {
     private readonly orderedUnit: string,
   ) {}
 
-  issue(site: Site, inOrder: boolean): void {
+  issue(site: Site, unit: string, inOrder: boolean): void {
     this.issued++;
     if (!inOrder) this.unordered = this.issued;
     for (const slot of site.writes) {
       this.numbers[slot] = this.issued;
-      this.writers.set(slot, site);
+      this.writers[slot] = site;
+      this.isOrdered[slot] = Number(unit === this.orderedUnit);
     }
   }
 
@@ -33,19 +35,19 @@ export class Counter {
     if (count === 0 || this.unordered <= this.done) this.done = Math.max(this.done, this.issued - count);
   }
 
-  check(site: Site): void {
+  check(site: Site, unit: string): void {
     const { numbers, done } = this;
     if (done === this.issued) return;
     for (const slot of site.reads) if (numbers[slot] > done) this.refuse("reads", slot);
     for (const slot of site.writes) {
       if (numbers[slot] <= done) continue;
-      if (site.unit !== this.orderedUnit || this.writers.get(slot)?.unit !== site.unit) this.refuse("overwrites", slot);
+      if (unit !== this.orderedUnit || !this.isOrdered[slot]) this.refuse("overwrites", slot);
     }
   }
 
   private refuse(verb: string, slot: number): never {
     const count = this.unordered > this.done ? 0 : this.issued - this.numbers[slot];
-    const load = this.writers.get(slot)?.describe();
+    const load = this.writers[slot].describe();
     throw new Fault(
       `${verb} ${slotName(slot)} while ${load} may be in flight; it needs a wait for ${this.name}(${count})`,
     );
@@ -62,16 +64,15 @@ export class Counters {
     this.vs = generation >= 10 ? new Counter("vscnt", "") : this.vm;
   }
 
-  issue(site: Site): void {
-    const { unit } = site;
+  issue(site: Site, unit = site.unit): void {
     const inOrder = unit === "FLAT" ? this.generation >= 10 : unit !== "SMEM" && unit !== "SALU";
-    if (unit !== "VMEM") this.lgkm.issue(site, inOrder);
-    if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, inOrder);
+    if (unit !== "VMEM") this.lgkm.issue(site, unit, inOrder);
+    if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, unit, inOrder);
   }
 
-  check(site: Site): void {
-    this.vm.check(site);
-    this.lgkm.check(site);
+  check(site: Site, unit: string): void {
+    this.vm.check(site, unit);
+    this.lgkm.check(site, unit);
   }
 }
 

@@ -102,6 +102,14 @@ export function flatAddressing(site: Site, access: Access): Locate {
   };
 }
 
+/** gfx803 has no global instructions, so there a flat one that stays out of LDS and scratch counts as they do. */
+export function countingUnit(wave: Wave, site: Site): string {
+  if (site.generation > 8 || site.unit !== "FLAT") return site.unit;
+  const windows = wave.row(site.register("vaddr"), 1);
+  const isGlobal = (lane: number) => windows[lane] !== SHARED_APERTURE && windows[lane] !== PRIVATE_APERTURE;
+  return wave.activeLanes().every(isGlobal) ? "VMEM" : "FLAT";
+}
+
 export function scratchAddressing(site: Site, access: Access): Locate {
   const [vector, scalar, offset] = [laneWord(site, "vaddr"), laneWord(site, "saddr"), site.number("offset")];
   const losesCarry = site.generation >= 11 && site.value("vaddr") && site.value("saddr");

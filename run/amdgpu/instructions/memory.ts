@@ -32,7 +32,7 @@ export function memoryInstruction(site: Site): Run | undefined {
   const perLane = addressing && (transfer(site, addressing) ?? atomic(site, addressing));
   if (!perLane) return undefined;
   return (wave) => {
-    wave.counters.issue(site);
+    wave.counters.issue(site, addresses.countingUnit(wave, site));
     for (const lane of wave.activeLanes()) {
       wave.lane = lane;
       perLane(wave, lane);
