@@ -9,6 +9,7 @@ export interface Argument {
   readonly name: string;
   /** Its .value_kind, such as by_value or hidden_block_count_x. */
   readonly kind: string;
+  readonly type: string;
   readonly offset: number;
   readonly size: number;
 }
@@ -50,6 +51,7 @@ export function readKernels(object: CodeObject, file: string): KernelMetadata[] 
     const all = (optional(kernel, ".args", isList) ?? []).map((argument) => ({
       name: optional(argument, ".name", isText) ?? "",
       kind: required(argument, ".value_kind", isText),
+      type: optional(argument, ".type_name", isText) ?? "",
       offset: required(argument, ".offset", isCount),
       size: required(argument, ".size", isCount),
     }));
@@ -70,7 +72,9 @@ export function readKernels(object: CodeObject, file: string): KernelMetadata[] 
   });
 }
 
-/** The metadata doesn't say whether a value is an integer or a float. */
-function parameterOf({ name, kind, size }: Argument): KernelParameter {
-  return { name, size, kind: kind === "global_buffer" ? "pointer" : "bytes" };
+/** Only the optional type name, in IR's or OpenCL's spelling, says whether a value is an integer or a float. */
+function parameterOf({ name, kind, size, type }: Argument): KernelParameter {
+  if (kind === "global_buffer") return { name, size, kind: "pointer" };
+  if (/^(half|float|double)$/.test(type)) return { name, size, kind: "float" };
+  return { name, size, kind: /^(i\d+|u?(char|short|int|long))$/.test(type) ? "integer" : "bytes" };
 }

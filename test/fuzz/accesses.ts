@@ -4,8 +4,9 @@ import { i1, i8, i32, i64, intType, pointerType, ptr, Space, type Type, voidType
 import { below, type Producer, resized, smallFloat } from "./arithmetic.js";
 import { FLOATS, splat } from "./data.js";
 import { VARIABLES_PER_TYPE } from "./plan.js";
-import { BLOCK, CELL, CELL_ALIGNMENT, exactValue, generic, type Site, type Typed, wholeBytes } from "./scene.js";
+import { CELL, CELL_ALIGNMENT, exactValue, generic, type Site, type Typed, wholeBytes } from "./scene.js";
 
+const WARP = 32;
 const WRITABLE = [Space.Global, Space.Shared, Space.Private, Space.Generic];
 const READABLE = [...WRITABLE, Space.Constant];
 
@@ -223,7 +224,9 @@ const exchange: Producer = (site, type) => {
   if (!site.uniform || type.bits % 8) return undefined;
   const [pointer, own] = windowIn(site, [Space.Shared, Space.Shared, Space.Global]);
   const thread = writer.read(scene.threadId);
-  const distance = writer.emit(`sub i32 ${writer.emit(`xor i32 ${thread}, ${random.below(BLOCK)}`)}, ${thread}`);
+  const distance = writer.emit(
+    `sub i32 ${writer.emit(`xor i32 ${thread}, ${random.below(scene.shape.block)}`)}, ${thread}`,
+  );
   const theirs = writer.emit(`getelementptr [${CELL} x i8], ${pointer} ${own}, i32 ${distance}`);
   const place = placeIn(site, [pointer, theirs], type.bits / 8);
   const barrier = () => scene.intrinsic(writer, "nvvm.barrier.cta.sync.aligned.all", [], voidType, [[i32, "0"]]);
@@ -242,8 +245,8 @@ const warpOperation: Producer = (site, type) => {
     return scene.intrinsic(writer, name, [], type, [everyone, [i1, site.value(i1)]]);
   }
   const mode = random.word("idx up down bfly");
-  const clamp = ((BLOCK - random.pick([32, 32, 16, 4])) << 8) | (mode === "up" ? 0 : 31);
-  const args = [site.value(i32), below(site, i32, BLOCK), `${clamp}`].map((value): Typed => [i32, value]);
+  const clamp = ((WARP - random.pick([32, 32, 16, 4])) << 8) | (mode === "up" ? 0 : 31);
+  const args = [site.value(i32), below(site, i32, WARP), `${clamp}`].map((value): Typed => [i32, value]);
   return scene.intrinsic(writer, `nvvm.shfl.sync.${mode}`, [i32], i32, [everyone, ...args]);
 };
 

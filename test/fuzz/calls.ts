@@ -25,7 +25,8 @@ export const call: WriteStatement = (site, { seed, bodies: [body] }, writeBody) 
   const name = `@f${seed.toString(36)}`;
   const linkage = random.pick(["", "internal ", "internal "]);
   const attributes = random.pick(["", "", "noinline ", "noinline ", "alwaysinline "]);
-  const [recurses, isIndirect, isRepeated] = [6, 6, 3].map((odds) => random.oneIn(odds));
+  const [recurses, isIndirect] = [6, 6].map((odds) => random.oneIn(odds) && !scene.plan.inlinesAll);
+  const isRepeated = random.oneIn(3);
   const resultCount = 1 + random.below(3);
   const parameters: Parameter[] = [];
   const writer: Writer = new Writer((variable) => {

@@ -4,19 +4,22 @@ import fc from "fast-check";
 import { DagselError } from "../../ir/diagnostics.js";
 import type { TypedArray } from "../../run/device.js";
 import type { Plan } from "./plan.js";
-import { plans } from "./plans.js";
+import { Plans } from "./plans.js";
 import { type Reference, referenceOf } from "./reference.js";
-import { CELL, SLOT } from "./scene.js";
+import { CELL } from "./scene.js";
 
 /** One way to transform and run a program. It gives the buffers afterwards. */
 export interface Trial {
   readonly name: string;
+  /** Whether every call must be one that can be inlined. */
+  readonly inlinesAll?: boolean;
   run(reference: Reference): Promise<TypedArray[]>;
 }
 
 const BUFFERS = ["%in", "%out", "%memory"];
 
-function difference({ buffers }: Reference, got: readonly Uint8Array[]): string | undefined {
+function difference({ buffers, shape }: Reference, got: readonly Uint8Array[]): string | undefined {
+  const slot = CELL * shape.grid * shape.block;
   for (const [index, want] of buffers.entries()) {
     if (Buffer.compare(want, got[index]) === 0) continue;
     const at = want.findIndex((byte, offset) => byte !== got[index][offset]);
@@ -24,14 +27,14 @@ function difference({ buffers }: Reference, got: readonly Uint8Array[]): string 
     const [ours, theirs] = [got[index], want].map((bytes) =>
       Buffer.from(bytes.subarray(start, start + 16)).toString("hex"),
     );
-    const place = `thread ${Math.floor((at % SLOT) / CELL)}, ${BUFFERS[index]} + ${at - (at % SLOT)} + ${start % CELL}`;
+    const place = `thread ${Math.floor((at % slot) / CELL)}, ${BUFFERS[index]} + ${at - (at % slot)} + ${start % CELL}`;
     return `the results differ\n${place}, lowest byte first:\n  got      ${ours}\n  expected ${theirs}`;
   }
   return undefined;
 }
 
 interface Failure {
-  readonly text: string;
+  readonly reference: Reference;
   readonly trial: Trial;
   readonly cause: string;
 }
@@ -45,7 +48,7 @@ async function failureOf(plan: Plan, trials: readonly Trial[]): Promise<Failure 
     } catch (error) {
       cause = error instanceof DagselError ? error.message : String((error as Error).stack);
     }
-    if (cause) return { text: reference.text, trial, cause };
+    if (cause) return { reference, trial, cause };
   }
   return undefined;
 }
@@ -53,6 +56,7 @@ async function failureOf(plan: Plan, trials: readonly Trial[]): Promise<Failure 
 /** Tries the program of one seed. If that fails, gives the shrunk program and the cause, as a file of IR. */
 export async function fuzz(seed: number, trials: readonly Trial[]): Promise<string | undefined> {
   let last: Failure | undefined;
+  const plans = new Plans(trials.some(({ inlinesAll }) => inlinesAll));
   const property = fc.asyncProperty(plans, async (plan) => {
     const failure = await failureOf(plan, last ? [last.trial] : trials);
     last = failure ?? last;
@@ -61,5 +65,7 @@ export async function fuzz(seed: number, trials: readonly Trial[]): Promise<stri
   const { failed, errorInstance } = await fc.check(property, { seed, numRuns: 1 });
   if (!failed) return undefined;
   if (!last) throw new Error(`the program of seed ${seed} doesn't run as written`, { cause: errorInstance });
-  return `${`Seed ${seed}, with ${last.trial.name}: ${last.cause}`.replace(/^/gm, "; ")}\n\n${last.text}`;
+  const { text, shape } = last.reference;
+  const heading = `Seed ${seed}, in ${shape.grid} x ${shape.block} threads, with ${last.trial.name}: ${last.cause}`;
+  return `${heading.replace(/^/gm, "; ")}\n\n${text}`;
 }

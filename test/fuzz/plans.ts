@@ -27,9 +27,13 @@ function* simplerPlans(plan: Plan, expressions: ReturnType<typeof programOf>["ex
   for (const { seed } of expressions) yield { ...plan, cuts: [...plan.cuts, seed] };
 }
 
-class Plans extends fc.Arbitrary<Plan> {
+export class Plans extends fc.Arbitrary<Plan> {
+  constructor(private readonly inlinesAll: boolean) {
+    super();
+  }
+
   generate(random: fc.Random): fc.Value<Plan> {
-    return new fc.Value(randomPlan(random.nextInt()), 0);
+    return new fc.Value({ ...randomPlan(random.nextInt()), inlinesAll: this.inlinesAll }, 0);
   }
 
   canShrinkWithoutContext(_: unknown): _ is Plan {
@@ -44,5 +48,3 @@ class Plans extends fc.Arbitrary<Plan> {
     return fc.Stream.of(...ordered).filter(({ value }) => programOf(value).text.length < text.length);
   }
 }
-
-export const plans = new Plans();

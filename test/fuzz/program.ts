@@ -7,7 +7,7 @@ import { call } from "./calls.js";
 import { isInteger, literal } from "./data.js";
 import { type Expression, type Plan, type Statement, type StatementKind, VARIABLES_PER_TYPE } from "./plan.js";
 import { Random } from "./random.js";
-import { CELL, Scene, type Site, SLOT } from "./scene.js";
+import { CELL, Scene, type Site } from "./scene.js";
 import {
   assign,
   branch,
@@ -92,6 +92,7 @@ function writeBody(outer: Site, body: readonly Statement[]): void {
 
 export interface Program {
   readonly text: string;
+  readonly shape: Scene["shape"];
   readonly expressions: Scene["expressions"];
   /** The kernel's arguments: `%in`, `%out`, `%memory` and `%n`. */
   args(): [Uint8Array, Uint8Array, Uint8Array, number];
@@ -112,20 +113,20 @@ export function programOf(plan: Plan): Program {
   const kernel = `define ptx_kernel void @fuzz(${parameters}) {\n${body}}\n`;
   const text = [kernel, ...scene.functions, ...scene.globals.values(), ""].join("\n");
   const args = (): ReturnType<Program["args"]> => {
-    const input = new BigUint64Array((scene.inputs.length * SLOT) / 8);
+    const input = new BigUint64Array((scene.inputs.length * scene.slot) / 8);
     for (let cell = 0; cell * CELL < input.byteLength; cell++) {
-      let bits = scene.inputs[Math.floor((cell * CELL) / SLOT)]();
+      let bits = scene.inputs[Math.floor((cell * CELL) / scene.slot)]();
       for (let word = (cell * CELL) / 8; bits > 0n; bits >>= 64n) input[word++] = bits;
     }
-    const memory = Uint8Array.from({ length: SLOT }, () =>
+    const memory = Uint8Array.from({ length: scene.slot }, () =>
       random.pick([0, 0xff, 0x80, 0x3f, random.seed(), random.seed()]),
     );
     return [
       new Uint8Array(input.buffer),
-      new Uint8Array(scene.outputCount * SLOT).fill(0x5a),
+      new Uint8Array(scene.outputCount * scene.slot).fill(0x5a),
       memory,
       1 + random.below(99),
     ];
   };
-  return { text, expressions: scene.expressions, args };
+  return { text, shape: scene.shape, expressions: scene.expressions, args };
 }

@@ -5,13 +5,11 @@ import { runKernel } from "../interpreter/run-kernel.js";
 import { SPECULATED } from "./arithmetic.js";
 import type { Plan } from "./plan.js";
 import { type Program, programOf } from "./program.js";
-import { BLOCK, GRID } from "./scene.js";
-
-export const SHAPE = { grid: GRID, block: BLOCK };
 
 export interface Reference {
   /** Well defined for these arguments. */
   readonly text: string;
+  readonly shape: Program["shape"];
   readonly args: ReturnType<Program["args"]>;
   readonly buffers: readonly Uint8Array[];
 }
@@ -29,6 +27,6 @@ export async function referenceOf(plan: Plan): Promise<Reference> {
       else if (!lines[index].endsWith(SPECULATED)) throw new Error(`the generator wrote ${cause}: ${lines[index]}`);
     },
   });
-  const buffers = (await runKernel(device, program.text, args, SHAPE)) as Uint8Array[];
-  return { text: lines.join("\n"), args, buffers };
+  const buffers = (await runKernel(device, program.text, args, program.shape)) as Uint8Array[];
+  return { text: lines.join("\n"), shape: program.shape, args, buffers };
 }

@@ -9,11 +9,16 @@ import { type Expression, type Plan, type Statement, VARIABLES_PER_TYPE } from "
 import { Random } from "./random.js";
 import type { Block, Variable, Writer } from "./writer.js";
 
-export const BLOCK = 32;
-export const GRID = 2;
+/** Half of a wave of 64, a whole one, and two. */
+const SHAPES = [
+  { grid: 2, block: 32 },
+  { grid: 2, block: 32 },
+  { grid: 1, block: 64 },
+  { grid: 1, block: 64 },
+  { grid: 1, block: 128 },
+];
 /** The bytes of a cell and of a window. */
 export const CELL = 64;
-export const SLOT = CELL * BLOCK * GRID;
 export const CELL_ALIGNMENT = 16;
 
 /** Where code is being written. */
@@ -44,12 +49,20 @@ export class Scene {
   readonly expressions: (Expression & { readonly statement: Statement })[] = [];
   /** The type of the kernel's pointer parameters. */
   readonly bufferType: Type;
+  readonly shape: (typeof SHAPES)[number];
+  /** The bytes of a slot: a cell for every thread. */
+  readonly slot: number;
+  /** How many variables in four are in memory, and how many start with the same value in every thread. */
   private readonly memoryShare: number;
+  private readonly uniformShare: number;
 
   constructor(readonly plan: Plan) {
     const random = Random.named(plan.seed, "style");
     this.bufferType = random.oneIn(4) ? pointerType(Space.Global) : ptr;
     this.memoryShare = random.pick([0, 0, 1, 4]);
+    this.uniformShare = random.pick([0, 0, 2, 3, 4]);
+    this.shape = random.pick(SHAPES);
+    this.slot = CELL * this.shape.block * this.shape.grid;
   }
 
   /** `overloads` complete the name. */
@@ -86,7 +99,7 @@ export class Scene {
   readonly blockId = fixed("block", i32, (writer) => this.intrinsic(writer, "nvvm.read.ptx.sreg.ctaid.x", [], i32, []));
   readonly argument = fixed("argument", i32, () => "%n");
   private readonly globalId = fixed("id", i32, (writer) => {
-    const first = writer.emit(`mul i32 ${writer.read(this.blockId)}, ${BLOCK}`);
+    const first = writer.emit(`mul i32 ${writer.read(this.blockId)}, ${this.shape.block}`);
     return writer.emit(`add i32 ${first}, ${writer.read(this.threadId)}`);
   });
 
@@ -106,7 +119,7 @@ export class Scene {
   /** A new slot of `%out`, from a pointer into the first. */
   output(writer: Writer, from = this.cell("out")): string {
     return writer.emit(
-      `getelementptr inbounds i8, ${from.type} ${writer.read(from)}, i64 ${this.outputCount++ * SLOT}`,
+      `getelementptr inbounds i8, ${from.type} ${writer.read(from)}, i64 ${this.outputCount++ * this.slot}`,
     );
   }
 
@@ -120,7 +133,7 @@ export class Scene {
       if (space === Space.Shared) {
         this.globals.set(
           "@shared",
-          `@shared = internal addrspace(3) global [${CELL * BLOCK} x i8] undef, align ${CELL_ALIGNMENT}`,
+          `@shared = internal addrspace(3) global [${CELL * this.shape.block} x i8] undef, align ${CELL_ALIGNMENT}`,
         );
         address = writer.emit(`getelementptr [${CELL} x i8], ${type} @shared, i32 ${writer.read(this.threadId)}`);
       } else address = writer.emit(`alloca [${CELL} x i8], align ${CELL_ALIGNMENT}`);
@@ -144,8 +157,10 @@ export class Scene {
 
   private input(writer: Writer, random: Random, type: Type): string {
     const { bufferType } = this;
-    const cell = writer.read(this.cell("in"));
-    const address = writer.emit(`getelementptr inbounds i8, ${bufferType} ${cell}, i64 ${this.inputs.length * SLOT}`);
+    const cell = writer.read(random.below(4) < this.uniformShare ? this.buffer("in") : this.cell("in"));
+    const address = writer.emit(
+      `getelementptr inbounds i8, ${bufferType} ${cell}, i64 ${this.inputs.length * this.slot}`,
+    );
     this.inputs.push(() => {
       let bits = 0n;
       for (let lane = 0; lane < lanesOf(type); lane++)

@@ -6,7 +6,6 @@ import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { inScratchFolder, runPeer } from "../peers.js";
 import type { Trial } from "./check.js";
-import { SHAPE } from "./reference.js";
 
 export const CPUS = ["sm_60", "sm_75", "sm_90"];
 
@@ -26,10 +25,10 @@ export function compiled(seed: number, cpus: readonly string[] = CPUS, ptxas = f
     const cpu = cpus[(seed + index) % cpus.length];
     return {
       name: `--cpu ${cpu}${optimize ? "" : " -O0"}`,
-      run({ text, args }) {
+      run({ text, args, shape }) {
         const { assembly } = compile(text, nvptx({ cpu }), { optimize });
         if (ptxas) assemble(assembly, cpu);
-        return runKernel(ptxSimulator({ cpu, stepLimit: STEP_LIMIT }), assembly, args, SHAPE);
+        return runKernel(ptxSimulator({ cpu, stepLimit: STEP_LIMIT }), assembly, args, shape);
       },
     };
   });

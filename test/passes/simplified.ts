@@ -7,7 +7,6 @@ import { parseModule } from "../../ir/text/parser.js";
 import { verifyModule } from "../../ir/verify.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
 import type { Trial } from "../fuzz/check.js";
-import { SHAPE } from "../fuzz/reference.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 
 export function prepared(text: string): Module {
@@ -27,12 +26,12 @@ export function simplified(text: string, options?: SimplifyOptions): Module {
 /** Every flag of a random program is true, so one that is false afterwards was wrongly kept or added. */
 export const SIMPLIFIED: Trial = {
   name: "the optimiser alone",
-  run({ text, args }) {
+  run({ text, args, shape }) {
     const device = probedInterpreter({
       onPoison(thread, cause) {
         if (cause.startsWith("a broken")) throw new Error(`${cause}, from line ${thread.location()?.line}`);
       },
     });
-    return runKernel(device, simplified(text), args, SHAPE);
+    return runKernel(device, simplified(text), args, shape);
   },
 };

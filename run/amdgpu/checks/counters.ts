@@ -13,21 +13,19 @@ export class Counter {
   /** By slot: the last access that writes it. */
   private readonly numbers = new Float64Array(SLOTS);
   private readonly writers = new Array<Site>(SLOTS);
-  private readonly isOrdered = new Uint8Array(SLOTS);
 
-  /** An access by `orderedUnit` may overwrite an earlier one's result, since they finish in order. */
+  /** `follows` says whether a unit's access finishes after an earlier one, and so may overwrite its result. */
   constructor(
     private readonly name: string,
-    private readonly orderedUnit: string,
+    private readonly follows: (unit: string, earlier: Site) => boolean,
   ) {}
 
-  issue(site: Site, unit: string, inOrder: boolean): void {
+  issue(site: Site, inOrder: boolean): void {
     this.issued++;
     if (!inOrder) this.unordered = this.issued;
     for (const slot of site.writes) {
       this.numbers[slot] = this.issued;
       this.writers[slot] = site;
-      this.isOrdered[slot] = Number(unit === this.orderedUnit);
     }
   }
 
@@ -40,8 +38,7 @@ export class Counter {
     if (done === this.issued) return;
     for (const slot of site.reads) if (numbers[slot] > done) this.refuse("reads", slot);
     for (const slot of site.writes) {
-      if (numbers[slot] <= done) continue;
-      if (unit !== this.orderedUnit || !this.isOrdered[slot]) this.refuse("overwrites", slot);
+      if (numbers[slot] > done && !this.follows(unit, this.writers[slot])) this.refuse("overwrites", slot);
     }
   }
 
@@ -55,19 +52,19 @@ export class Counter {
 }
 
 export class Counters {
-  readonly vm = new Counter("vmcnt", "VMEM");
-  readonly lgkm = new Counter("lgkmcnt", "LDS");
+  readonly vm = new Counter("vmcnt", (unit) => unit === "VMEM");
+  readonly lgkm = new Counter("lgkmcnt", (unit, earlier) => unit === "LDS" && earlier.unit === "LDS");
   /** What counts vector stores. */
   readonly vs: Counter;
 
   constructor(private readonly generation: number) {
-    this.vs = generation >= 10 ? new Counter("vscnt", "") : this.vm;
+    this.vs = generation >= 10 ? new Counter("vscnt", () => false) : this.vm;
   }
 
   issue(site: Site, unit = site.unit): void {
     const inOrder = unit === "FLAT" ? this.generation >= 10 : unit !== "SMEM" && unit !== "SALU";
-    if (unit !== "VMEM") this.lgkm.issue(site, unit, inOrder);
-    if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, unit, inOrder);
+    if (unit !== "VMEM") this.lgkm.issue(site, inOrder);
+    if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, inOrder);
   }
 
   check(site: Site, unit: string): void {

@@ -141,7 +141,8 @@ export function bufferAddressing(site: Site, access: Access): Locate {
       if (hasIndex || (site.generation === 8 && size > 4)) site.refuse("this access to interleaved scratch");
       const start = bufferScratchOffset(wave, words, base + scalar(wave, lane));
       // Only gfx803 checks the range before the sum wraps.
-      return inScratch(wave, lane, start + (site.generation === 8 ? offset : offset | 0), access, Math.min(size, 4));
+      if (site.generation === 8) return inScratch(wave, lane, start + offset, access, size);
+      return inScratch(wave, lane, start + (offset | 0), access, 1);
     }
     if (words[1] < 0) site.refuse("accesses to swizzled buffers");
     const record = index(wave, lane);
