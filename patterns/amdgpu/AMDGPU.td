@@ -1,4 +1,4 @@
-// The AMDGPU machine. docs/amdgpu.md tells how these records fit together.
+// The AMDGPU machine. docs/assembler.md tells how these records fit together.
 
 include "../Target.td"
 

@@ -1,8 +1,12 @@
 // Memory through a buffer's descriptor, and the vector caches. Sizes are in bits.
 
 defvar CachePolicy = (ins GLC:$glc, SLC:$slc, DLC:$dlc, SystemScope:$scc);
-defvar AtomicPolicy = (ins SLC:$slc, DLC:$dlc, SystemScope:$scc);
-defvar ReturningPolicy = !con((ins ReturnsOld:$glc), AtomicPolicy);
+
+class AtomicPolicy<string mnemonic, Flag dlc> {
+  defvar scope = !if(!ge(!find(mnemonic, "_f"), 0), FloatAtomicScope, SystemScope);
+  dag Plain = (ins SLC:$slc, dlc:$dlc, scope:$scc);
+  dag Returning = !con((ins ReturnsOld:$glc), Plain);
+}
 
 foreach name = ["offen", "idxen", "addr64"] in def !toupper(name) : SetFlag<name>;
 
@@ -50,10 +54,11 @@ multiclass BufferStore<string mnemonic, int size, list<int> opcodes, list<Since>
 // With _RTN, the old value replaces the data; for cmpswap, its first half.
 multiclass BufferAtomic<string mnemonic, int size, list<int> opcodes, list<Since> renames = []> {
   defvar data = Data<size>.Class;
+  defvar policy = AtomicPolicy<mnemonic, BufferAtomicDLC>;
   let mayLoad = true, mayStore = true in {
-    defm "" : BufferAccess<mnemonic, (outs), (ins data:$vdata), AtomicPolicy, opcodes, renames>;
+    defm "" : BufferAccess<mnemonic, (outs), (ins data:$vdata), policy.Plain, opcodes, renames>;
     let Constraints = "$vdata = $vdst" in
-      defm _RTN : BufferAccess<mnemonic, (outs data:$vdst), (ins data:$vdata), ReturningPolicy, opcodes, renames>;
+      defm _RTN : BufferAccess<mnemonic, (outs data:$vdst), (ins data:$vdata), policy.Returning, opcodes, renames>;
   }
 }
 

@@ -17,11 +17,12 @@ defvar AtomicModes = [
   FlatMode<Segment<"GLOBAL", 2, true, false>, "", (ins VReg_64:$vaddr), [VI]>,
   FlatMode<Segment<"GLOBAL", 2, true, true>, "SADDR", (ins SReg_64:$saddr, VReg_32:$vaddr), [VI]>,
 ];
+// On gfx1100 `off` is a null saddr, so the decoder must meet the modes that have none first.
 defvar FlatModes = AtomicModes # [
+  FlatMode<Segment<"SCRATCH", 1, false, false>, "ST", (ins), [VI, GFX9, GFX90A]>,
   FlatMode<Segment<"SCRATCH", 1, true, false>, "", (ins VReg_32:$vaddr), [VI]>,
   FlatMode<Segment<"SCRATCH", 1, false, true>, "SADDR", (ins SScratch_32:$saddr), [VI]>,
   FlatMode<Segment<"SCRATCH", 1, true, true>, "SVS", (ins SScratch_32:$saddr, VReg_32:$vaddr), [VI, GFX9, GFX90A, GFX10]>,
-  FlatMode<Segment<"SCRATCH", 1, false, false>, "ST", (ins), [VI, GFX9, GFX90A]>,
 ];
 
 multiclass FlatAccess<list<FlatMode> modes, string name, dag results, dag data, dag rest, list<int> opcodes, string gfx11,

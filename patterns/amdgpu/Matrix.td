@@ -1,24 +1,27 @@
 // Matrix multiply-adds across a wave: D = A * B + C.
 
-// C and D are in the same file.
-def MAI : VectorFields<"VOP3P"> {
+// C and D are in the same file. On gfx942, an f64 instruction has the signs of its sources in blgp's place.
+class MAI<bit negates> : VectorFields<"VOP3P"> {
   bit acc;
   bits<3> cbsz;
   bits<4> abid;
   bits<3> blgp;
-  bits<64> Inst = {blgp, src1{9}, src0{9}, src2{8...0}, src1{8...0}, src0{8...0}, 0b110100111, op{6...0}, acc, abid, cbsz,
-    vdst{7...0}};
+  bits<3> neg;
+  bits<64> Inst = {!if(negates, neg, blgp), src1{9}, src0{9}, src2{8...0}, src1{8...0}, src0{8...0}, 0b110100111, op{6...0},
+    acc, abid, cbsz, vdst{7...0}};
 }
 
 foreach name = ["cbsz", "abid", "blgp"] in def !toupper(name) : Modifier<"decimal", name>;
+def SourceSigns : BitList<"neg", [0, 1, 2]>;
+class MAIFormat<bit isF64> : Format<"VALU", !foreach(family, AllFamilies, MAI<!and(isF64, !eq(family, GFX940))>)>;
 foreach type = [f64, v4f32, v8i32, v16f32, v32f32] in
   def Addend_#type.Size : Source<type, "va", true, false>;
 
 // The sizes are those of C and D, and of A and B. gfx942 spells the blocks of most in their names.
 class MFMA<string mnemonic, int sum, int factor, list<int> opcodes, list<Since> renames = []>
-    : Pseudo<mnemonic, opcodes, Everywhere<"VALU", MAI>, (outs RunOf<"VAReg", sum>.Class:$vdst),
+    : Pseudo<mnemonic, opcodes, MAIFormat<!ge(!find(mnemonic, "f64"), 0)>, (outs RunOf<"VAReg", sum>.Class:$vdst),
              (ins RunOf<"VAReg", factor>.Class:$src0, RunOf<"VAReg", factor>.Class:$src1, !cast<Source>("Addend_" # sum):$src2,
-                  CBSZ:$cbsz, ABID:$abid, BLGP:$blgp), "$vdst, $src0, $src1, $src2", renames> {
+                  CBSZ:$cbsz, ABID:$abid, BLGP:$blgp, SourceSigns:$neg), "$vdst, $src0, $src1, $src2", renames> {
   let Uses = [EXEC];
 }
 

@@ -87,6 +87,7 @@ def : Name<"omod", "div:1", 0>;
 
 foreach group = ["dst_sel", "src0_sel", "src1_sel"] in
   defm : Enumeration<group, group # ":", ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]>;
+def : Name<"whole_dst_sel", "dst_sel:DWORD", 6>;
 defm : Enumeration<"dst_unused", "dst_unused:UNUSED_", ["PAD", "SEXT", "PRESERVE"]>;
 
 def : Name<"dpp8_fi", "fi:0", 1>;

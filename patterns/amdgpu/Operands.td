@@ -12,7 +12,7 @@ class Source<ValueType type, string files, bit inline, bit literal> : Operand<ty
   bit TakesLiteral = literal;
 }
 
-foreach type = [i16, f16, i32, f32, v2i16, v2f16, i64, f64, v2f32] in {
+foreach type = [i16, f16, i32, f32, v2i16, v2f16, both_f16, i64, f64, v2f32] in {
   def VSrc_#type : Source<type, "sv", true, true>;
   def VOnly_#type : Source<type, "v", false, false>;
 }
@@ -53,7 +53,7 @@ def IntModifiers : SourceModifiers<0b100>;
 
 // What follows the operands, in any order. One whose field is not in a family's encoding does not exist there.
 class Modifier<string syntax, string keyword, int default = 0, string names = ""> : Immediate<syntax, names> {
-  // By family; empty where it does not exist.
+  // By family; empty where it cannot be written, and keeps its default.
   list<string> Keywords = !listsplat(keyword, 7);
   let Optional = true;
   int Default = default;
@@ -65,6 +65,13 @@ class Modifier<string syntax, string keyword, int default = 0, string names = ""
 }
 
 class Flag<string keyword> : Modifier<"flag", keyword>;
+
+class Fixed<int value> : Modifier<"decimal", "", value>;
+
+// A keyword for every family but one.
+class KeywordsBut<Family lacking, string keyword> {
+  list<string> Keywords = !foreach(family, AllFamilies, !if(!eq(family, lacking), "", keyword));
+}
 
 // A flag that is always set, since it tells this instruction from another.
 class SetFlag<string keyword> : Modifier<"flag", keyword, 1> {
@@ -96,6 +103,7 @@ def MixOpSelHi : BitList<"op_sel_hi", [0, 1, 2]>;
 
 let PrintsDefault = true in {
   def DstSel : Choice<"dst_sel", 6>;
+  def WholeDstSel : Choice<"whole_dst_sel", 6>;
   def DstUnused : Choice<"dst_unused", 2>;
   def Src0Sel : Choice<"src0_sel", 6>;
   def Src1Sel : Choice<"src1_sel", 6>;
@@ -127,3 +135,5 @@ def ScalarGLC : Flag<"glc">;
 def SLC : Flag<"slc"> { let Keywords = ["slc", "slc", "slc", "slc", "nt", "slc", "slc"]; }
 def DLC : Flag<"dlc">;
 def SystemScope : Flag<"scc"> { let Keywords = ["", "", "", "scc", "sc1", "", ""]; }
+def FloatAtomicScope : Flag<"scc"> { let Keywords = ["", "", "", "", "sc1", "", ""]; }
+def BufferAtomicDLC : Flag<"dlc"> { let Keywords = KeywordsBut<GFX10, "dlc">.Keywords; }

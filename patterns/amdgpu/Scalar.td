@@ -226,8 +226,8 @@ class SOPKUpdate<string mnemonic, list<int> opcodes> : SOPKWrite<mnemonic, Hex, 
   let Constraints = "$src0 = $sdst";
 }
 
-class SOPKRead<string mnemonic, list<int> opcodes>
-    : Pseudo<mnemonic, opcodes, SOPKReadFormat, (outs), (ins SReg_32:$src0, Hex:$simm16), "$src0, $simm16">;
+class SOPKRead<string mnemonic, list<int> opcodes, RegisterRun source = SReg_32>
+    : Pseudo<mnemonic, opcodes, SOPKReadFormat, (outs), (ins source:$src0, Hex:$simm16), "$src0, $simm16">;
 
 def S_MOVK_I32 : SOPKWrite<"s_movk_i32", Hex, [0, 0, 0, 0, 0, 0, 0]>;
 def S_CMOVK_I32 : SOPKUpdate<"s_cmovk_i32", [2, 1, 1, 1, 1, 2, 2]> { let Uses = [SCC]; }
@@ -249,10 +249,10 @@ let Defs = [SCC] in {
   def S_CMPK_LE_U32 : SOPKRead<"s_cmpk_le_u32", [14, 13, 13, 13, 13, 14, 14]>;
 }
 
-def S_WAITCNT_VSCNT : SOPKRead<"s_waitcnt_vscnt", [__, __, __, __, __, 23, 24]>;
-def S_WAITCNT_VMCNT : SOPKRead<"s_waitcnt_vmcnt", [__, __, __, __, __, 24, 25]>;
-def S_WAITCNT_EXPCNT : SOPKRead<"s_waitcnt_expcnt", [__, __, __, __, __, 25, 26]>;
-def S_WAITCNT_LGKMCNT : SOPKRead<"s_waitcnt_lgkmcnt", [__, __, __, __, __, 26, 27]>;
+def S_WAITCNT_VSCNT : SOPKRead<"s_waitcnt_vscnt", [__, __, __, __, __, 23, 24], SCount_32>;
+def S_WAITCNT_VMCNT : SOPKRead<"s_waitcnt_vmcnt", [__, __, __, __, __, 24, 25], SCount_32>;
+def S_WAITCNT_EXPCNT : SOPKRead<"s_waitcnt_expcnt", [__, __, __, __, __, 25, 26], SCount_32>;
+def S_WAITCNT_LGKMCNT : SOPKRead<"s_waitcnt_lgkmcnt", [__, __, __, __, __, 26, 27], SCount_32>;
 
 def S_GETREG_B32 : SOPKWrite<"s_getreg_b32", HardwareRegister, [18, 17, 17, 17, 17, 18, 17]>;
 def S_SETREG_B32 : Pseudo<"s_setreg_b32", [19, 18, 18, 18, 18, 19, 18], SOPKReadFormat, (outs),

@@ -82,8 +82,9 @@ defm V_CVT_F32_UBYTE1 : VOP1<"v_cvt_f32_ubyte1", Shape<f32, [i32]>, [18, 18, 18,
 defm V_CVT_F32_UBYTE2 : VOP1<"v_cvt_f32_ubyte2", Shape<f32, [i32]>, [19, 19, 19, 19, 19, 19, 19]>;
 defm V_CVT_F32_UBYTE3 : VOP1<"v_cvt_f32_ubyte3", Shape<f32, [i32]>, [20, 20, 20, 20, 20, 20, 20]>;
 defm V_CVT_OFF_F32_I4 : VOP1<"v_cvt_off_f32_i4", Shape<f32, [i32]>, [14, 14, 14, 14, 14, 14, 14]>;
-defm V_CVT_F32_FP8 : VOP1<"v_cvt_f32_fp8", Shape<f32, [i32]>, [__, __, __, __, 84, __, __]>;
-defm V_CVT_F32_BF8 : VOP1<"v_cvt_f32_bf8", Shape<f32, [i32]>, [__, __, __, __, 85, __, __]>;
+def FromByte : Shape<f32, [i32]> { let ResultSelect = Fixed<6>; let ResultRest = Fixed<0>; let TakesSext = false; }
+defm V_CVT_F32_FP8 : VOP1<"v_cvt_f32_fp8", FromByte, [__, __, __, __, 84, __, __]>;
+defm V_CVT_F32_BF8 : VOP1<"v_cvt_f32_bf8", FromByte, [__, __, __, __, 85, __, __]>;
 defm V_CVT_I32_F32 : VOP1<"v_cvt_i32_f32", Shape<i32, [f32]>, [8, 8, 8, 8, 8, 8, 8]>;
 defm V_CVT_U32_F32 : VOP1<"v_cvt_u32_f32", Shape<i32, [f32]>, [7, 7, 7, 7, 7, 7, 7]>;
 defm V_CVT_RPI_I32_F32 : VOP1<"v_cvt_rpi_i32_f32", Shape<i32, [f32]>, [12, 12, 12, 12, 12, 12, 12],
@@ -119,7 +120,7 @@ class Move<string mnemonic, RegisterClass to, DAGOperand from, list<int> opcodes
 
 def V_NOP : PlainVOP1<"v_nop", (outs), (ins), "", [0, 0, 0, 0, 0, 0, 0]> { let Special = "idle"; }
 let Special = "lane read" in {
-  def V_READFIRSTLANE_B32 : Move<"v_readfirstlane_b32", SReg_32, VOnly_i32, [2, 2, 2, 2, 2, 2, 2]>;
+  def V_READFIRSTLANE_B32 : Move<"v_readfirstlane_b32", SLane_32, VOnly_i32, [2, 2, 2, 2, 2, 2, 2]>;
 }
 let Special = "lane permutation" in {
   def V_PERMLANE64_B32 : Move<"v_permlane64_b32", VReg_32, VOnly_i32, [__, __, __, __, __, __, 103]>;

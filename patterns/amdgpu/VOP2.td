@@ -96,16 +96,19 @@ defm V_CVT_PK_U16_U32 : VOP2<"v_cvt_pk_u16_u32", Shape<v2i16, [i32, i32]>, [48, 
 defm V_CVT_PKACCUM_U8_F32 : VOP2<"v_cvt_pkaccum_u8_f32", Shape<i32, [f32, i32]>, [44, 496, 496, 496, 496, __, __]>;
 
 // Multiply and add to the result.
-defm V_MAC_F32 : VOP2<"v_mac_f32", Accumulating<f32, [f32, f32]>, [31, 22, 22, 22, __, __, __], noSdwa = FromGFX9>;
-defm V_MAC_F16 : VOP2<"v_mac_f16", Accumulating<f16, [f16, f16]>, [__, 35, 35, 35, 35, __, __], noSdwa = FromGFX9>;
+class Mac<ValueType type> : Accumulating<type, [type, type]> { let ResultSelect = WholeDstSel; }
+defm V_MAC_F32 : VOP2<"v_mac_f32", Mac<f32>, [31, 22, 22, 22, __, __, __], noSdwa = FromGFX9>;
+defm V_MAC_F16 : VOP2<"v_mac_f16", Mac<f16>, [__, 35, 35, 35, 35, __, __], noSdwa = FromGFX9>;
 defm V_MAC_LEGACY_F32 : VOP2<"v_mac_legacy_f32", Accumulating<f32, [f32, f32]>, [6, __, __, __, __, __, __]>;
 defm V_FMAC_F32 : VOP2<"v_fmac_f32", Accumulating<f32, [f32, f32]>, [__, __, __, 59, 59, 43, 43], noSdwa = FromGFX9>;
 defm V_FMAC_F16 : VOP2<"v_fmac_f16", Accumulating<f16, [f16, f16]>, [__, __, __, __, __, 54, 54], noSdwa = FromGFX9>;
 defm V_FMAC_F64 : VOP2<"v_fmac_f64", Accumulating<f64, [f64, f64]>, [__, __, __, 4, 4, __, __]>;
 defm V_FMAC_LEGACY_F32 : VOP2<"v_fmac_legacy_f32", Accumulating<f32, [f32, f32]>, [__, __, __, __, __, 6, 6],
   [Gfx11<"v_fmac_dx9_zero_f32">], noSdwa = RDNA, noDpp = RDNA>;
-defm V_PK_FMAC_F16 : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [v2f16, v2f16]>, [__, __, __, 60, 60, 60, 60],
+defm V_PK_FMAC_F16 : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [v2f16, v2f16]>, [__, __, __, 60, 60, 60, __],
   noLong = RDNA, noSdwa = RDNA>;
+defm V_PK_FMAC_F16_both : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [both_f16, v2f16]>, [__, __, __, __, __, __, 60],
+  noLong = RDNA, noDpp = RDNA>;
 defm V_DOT2C_F32_F16 : VOP2<"v_dot2c_f32_f16", Accumulating<f32, [v2f16, v2f16]>, [__, __, __, 55, 55, 2, 2],
   [Gfx11<"v_dot2acc_f32_f16">], noLong = RDNA, noSdwa = FromGFX9>;
 defm V_DOT2C_I32_I16 : VOP2<"v_dot2c_i32_i16", Accumulating<i32, [v2i16, v2i16]>, [__, __, __, 56, 56, __, __],
@@ -149,7 +152,7 @@ def LaneAccessSI : VectorFields<"VOP2"> {
 }
 def LaneAccess : Eras<"VALU", LaneAccessSI, Long<"vector", 8>, Long<"vector", 10>, Long<"vector", 11>>;
 
-def V_READLANE_B32 : Pseudo<"v_readlane_b32", [1, 649, 649, 649, 649, 864, 864], LaneAccess, (outs SReg_32:$vdst),
+def V_READLANE_B32 : Pseudo<"v_readlane_b32", [1, 649, 649, 649, 649, 864, 864], LaneAccess, (outs SLane_32:$vdst),
   (ins VOnly_i32:$src0, SInline_i32:$src1), "$vdst, $src0, $src1"> { let Special = "lane read"; }
 def V_WRITELANE_B32 : Pseudo<"v_writelane_b32", [2, 650, 650, 650, 650, 865, 865], LaneAccess, (outs VReg_32:$vdst),
   (ins SSrc_i32:$src0, SInline_i32:$src1, VReg_32:$old), "$vdst, $src0, $src1"> {

@@ -19,10 +19,15 @@ class PackedModifiers<int count> {
   dag Negations = (ins !cast<Modifier>("NegLo" # count):$neg_lo, !cast<Modifier>("NegHi" # count):$neg_hi);
 }
 
+def DotOpSel : BitList<"op_sel", [0, 1, 2]> { let Keywords = KeywordsBut<GFX940, "op_sel">.Keywords; }
+def DotOpSelHi : BitList<"op_sel_hi", [0, 1, 2], 0b111> { let Keywords = KeywordsBut<GFX940, "op_sel_hi">.Keywords; }
+
 multiclass VOP3P<string mnemonic, Shape shape, list<int> opcodes, bit hasDpp = false> {
   defvar modifiers = PackedModifiers<!size(shape.Sources)>;
+  defvar isDot = !ne(shape.Result, shape.Sources[0]);
+  defvar selects = !if(isDot, (ins DotOpSel:$op_sel, DotOpSelHi:$op_sel_hi), modifiers.Selects);
   defm "" : PackedForms<mnemonic, shape, LongForms_packed, "none",
-    !con(modifiers.Selects, !if(shape.Floats[0], modifiers.Negations, (ins)), (ins Clamp:$clamp)), opcodes, hasDpp>;
+    !con(selects, !if(shape.Floats[0], modifiers.Negations, (ins)), (ins Clamp:$clamp)), opcodes, hasDpp>;
 }
 
 foreach type = [v2i16, v2f16, v2f32] in
@@ -60,7 +65,7 @@ defm V_DOT2_I32_I16 : VOP3P<"v_dot2_i32_i16", Shape<i32, [v2i16, v2i16, i32]>, [
 defm V_DOT2_U32_U16 : VOP3P<"v_dot2_u32_u16", Shape<i32, [v2i16, v2i16, i32]>, [__, __, __, 39, 39, 21, __]>;
 
 // Dot products of bytes and nibbles have no halves to choose. For _iu, neg_lo says which sources are signed.
-def AllHigh : Modifier<"list", "", 0b111>;
+def AllHigh : Fixed<0b111>;
 
 multiclass Dot<string mnemonic, dag signs, list<int> opcodes>
     : PackedForms<mnemonic, I32_3, LongForms_packed, "none", !con((ins AllHigh:$op_sel_hi), signs, (ins Clamp:$clamp)),

@@ -27,6 +27,10 @@ class Shape<ValueType result, list<ValueType> sources> {
   bit WritesMask = !eq(result, i1);
   list<Register> Uses = [];
   int ConstantBusLimit = 0;
+  // In SDWA, which part of the register gets the result, and what becomes of the others.
+  Modifier ResultSelect = DstSel;
+  Modifier ResultRest = DstUnused;
+  bit TakesSext = true;
 }
 
 class Saturating<ValueType result, list<ValueType> sources> : Shape<result, sources> {
@@ -44,15 +48,16 @@ class VectorOperands<Shape shape, bit long, list<string> kinds, string modifiers
   defvar isCompare = !eq(shape.Result, i1);
   defvar register = RunOf<"VReg", shape.Result.Size>.Class;
   defvar writesMask = !or(shape.CarryOut, shape.WritesMask);
+  defvar mask = !if(!eq(modifiers, "all"), OtherLaneMask, LaneMask);
   defvar hasOld = !and(keepsOld, !not(isCompare), !not(shape.Accumulates));
 
-  dag Results = !con(!if(isCompare, (outs), (outs register:$vdst)), !if(!and(long, writesMask), (outs LaneMask:$sdst), (outs)));
+  dag Results = !con(!if(isCompare, (outs), (outs register:$vdst)), !if(!and(long, writesMask), (outs mask:$sdst), (outs)));
   dag Inputs = !con(
     !if(hasOld, (ins register:$old), (ins)),
     !foldl((ins), indices, inputs, i, !con(inputs,
       !cond(!eq(modifiers, "none"): (ins),
             shape.Floats[i]: !dag(ins, [FloatModifiers], ["src" # i # "_modifiers"]),
-            !eq(modifiers, "all"): !dag(ins, [IntModifiers], ["src" # i # "_modifiers"]),
+            !and(!eq(modifiers, "all"), shape.TakesSext): !dag(ins, [IntModifiers], ["src" # i # "_modifiers"]),
             true: (ins)),
       !dag(ins, [!cast<Source>(kinds[i] # "_" # !cast<string>(shape.Sources[i]))], ["src" # i]))),
     !if(!and(long, shape.MaskIn), (ins LaneMask:$src2), (ins)),
@@ -96,7 +101,7 @@ class OutputModifiers<Shape shape> {
 class LongFormsOf<Shape shape> {
   defvar isCompare = !eq(shape.Result, i1);
   defvar count = !size(shape.Sources);
-  defvar opSel = !if(shape.Accumulates, AccumulatingOpSel, !cast<BitList>("OpSel" # count));
+  defvar opSel = !if(shape.Accumulates, AccumulatingOpSel, !cast<BitList>(!if(isCompare, "PackedOpSel", "OpSel") # count));
   defvar modifiers = !con(!if(shape.HasOpSel, (ins opSel:$op_sel), (ins)), OutputModifiers<shape>.Inputs);
   defvar lanes = VectorOperands<shape, true, LaneSources, "float", true>;
   LongForms Formats = !cond(shape.CarryOut: LongForms_carry, shape.WritesMask: LongForms_mask, isCompare: LongForms_exec,
@@ -109,7 +114,8 @@ class LongFormsOf<Shape shape> {
 class ShortFormsOf<Shape shape, ShortForms formats> {
   defvar selects = !con((ins Src0Sel:$src0_sel), !if(!gt(!size(shape.Sources), 1), (ins Src1Sel:$src1_sel), (ins)));
   defvar resultSelects = !if(!eq(shape.Result, i1), (ins), !con(
-    (ins Clamp:$clamp), !if(shape.HasOmod, (ins OutputScale:$omod), (ins)), (ins DstSel:$dst_sel, DstUnused:$dst_unused)));
+    (ins Clamp:$clamp), !if(shape.HasOmod, (ins OutputScale:$omod), (ins)),
+    (ins shape.ResultSelect:$dst_sel, shape.ResultRest:$dst_unused)));
   Form E32 = Form<"e32", "_e32", formats.E32, VectorOperands<shape, false, ["VSrc", "VOnly"], "none">, (ins)>;
   Form Sdwa = Form<"sdwa", "_sdwa", formats.Sdwa, VectorOperands<shape, false, AnySources, "all">, !con(resultSelects, selects)>;
   Form AnyMaskSdwa = Form<"sdwa_sdst", "_sdwa", AnyMaskSDWA, VectorOperands<shape, true, AnySources, "all">, selects>;
@@ -165,7 +171,7 @@ multiclass AllForms<ShortForms formats, string mnemonic, Shape shape, list<int> 
     if shape.WritesMask then def _sdwa_sdst : VectorPseudo<NAME, mnemonic, sdwa, forms.AnyMaskSdwa, renames>;
     def _dpp : VectorPseudo<NAME, mnemonic, dpp, forms.Dpp, renames>;
     def _dpp8 : VectorPseudo<NAME, mnemonic, dpp, forms.Dpp8, renames>;
-    defm "" : LongLaneForms<mnemonic, shape, long, renames>;
+    defm "" : LongLaneForms<mnemonic, shape, Except<noDpp, long>.Opcodes, renames>;
   } else if !ne(shape.Result, i1) then
     def _dpp : VectorPseudo<NAME, mnemonic, Except<[VI, GFX9] # RDNA # noDpp, short>.Opcodes, forms.Dpp, renames>;
 }

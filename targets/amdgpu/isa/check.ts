@@ -81,6 +81,7 @@ function registerFault(isa: Isa, instruction: Instruction, info: ValueInfo, run:
   if (!info.files.includes(run.file) || run.dwords !== info.dwords) {
     return `expected ${expectation(info)}${info.type === "i1" ? `, for a lane mask in wave${isa.waveSize}` : ""}`;
   }
+  if (info.isOnlyNull && name !== "null") return "expected null";
   const alignment = alignmentOf(isa, run);
   if (run.index % alignment !== 0) return `${name} must start at a multiple of ${alignment}`;
   const partner = info.tiedTo && instruction.operands[info.tiedTo];
@@ -157,7 +158,7 @@ function literalFault(isa: Isa, halves: readonly Instruction[]): Fault | undefin
 
 const busKey = ({ index, dwords }: Register) => index + 256 * dwords;
 
-/** A vector instruction reads scalar registers and literals over the constant bus. Reading one twice counts once. */
+/** A vector instruction reads scalar registers and literals over the constant bus. Reading one twice at one width counts once. */
 function busFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
   const { unit, constantBusLimit } = halves[0].opcode.form;
   if (unit !== "VALU") return undefined;
@@ -178,7 +179,7 @@ function busFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
         if (value.file !== "s" || (isa.family.hasWave32 && value.index === isa.implicit("null").index)) continue;
         if (offTheBus.includes(value.index) && info === values.findLast((other) => other.isWritten)) continue;
       } else if (!isLiteral(isa, value, info)) continue;
-      const key = isRegister(value) ? busKey(value) : -1;
+      const key = isRegister(value) ? busKey(value) : -info.dwords;
       if (reads.includes(key) || reads.push(key) <= constantBusLimit) continue;
       const most = constantBusLimit === 1 ? "one scalar register or literal" : "two scalar registers or literals";
       const also = implicit ? `, and it reads ${implicit}` : "";

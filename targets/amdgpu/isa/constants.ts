@@ -22,9 +22,12 @@ const INVERSE_TWO_PI_LOW = 0x6dc9c882;
 
 /** The format in which an operand of some type reads a float. A 16-bit integer gets the low half of an f32. */
 export function floatWidth(type: string): 16 | 32 | 64 {
-  if (type === "f16" || type === "v2f16") return 16;
+  if (type === "f16" || type === "v2f16" || type === "both_f16") return 16;
   return type === "f64" || type === "i64" ? 64 : 32;
 }
+
+const BOTH_HALVES = FLOAT_BITS[16].map((bits) => bits * 0x10001);
+const floatsOf = (type: string) => (type === "both_f16" ? BOTH_HALVES : FLOAT_BITS[floatWidth(type)]);
 
 /** The operand code of a constant that needs no word of its own. */
 export function inlineCode(family: Family, { low, high }: Constant, type: string): number | undefined {
@@ -33,7 +36,7 @@ export function inlineCode(family: Family, { low, high }: Constant, type: string
   if (integer >= -16 && integer <= 64 && (width < 64 || (high | 0) === integer >> 31)) {
     return integer < 0 ? MINUS_ONE - 1 - integer : ZERO + integer;
   }
-  const index = FLOAT_BITS[width].indexOf(width === 64 ? high : type === "f16" ? low & 0xffff : low);
+  const index = floatsOf(type).indexOf(width === 64 ? high : type === "f16" ? low & 0xffff : low);
   const code = FIRST_FLOAT + index;
   if (index < 0 || (code === INVERSE_TWO_PI && !family.hasInverseTwoPi)) return undefined;
   return width < 64 || low === (code === INVERSE_TWO_PI ? INVERSE_TWO_PI_LOW : 0) ? code : undefined;
@@ -43,18 +46,20 @@ export function inlineCode(family: Family, { low, high }: Constant, type: string
 export function inlineConstant(code: number, type: string): Constant | undefined {
   if (code >= ZERO && code < MINUS_ONE + 16) return constant(code < MINUS_ONE ? code - ZERO : MINUS_ONE - 1 - code);
   const width = floatWidth(type);
-  const bits = FLOAT_BITS[width][code - FIRST_FLOAT];
+  const bits = floatsOf(type)[code - FIRST_FLOAT];
   if (bits === undefined) return undefined;
   return width < 64 ? constant(bits) : constant(code === INVERSE_TWO_PI ? INVERSE_TWO_PI_LOW : 0, bits);
 }
 
 export function inlineText(code: number, type: string): string {
   if (code < FIRST_FLOAT) return String(code < MINUS_ONE ? code - ZERO : MINUS_ONE - 1 - code);
+  if (type === "both_f16") return `0x${BOTH_HALVES[code - FIRST_FLOAT].toString(16)}`;
   return code === INVERSE_TWO_PI && floatWidth(type) === 64 ? "0.15915494309189532" : FLOAT_TEXTS[code - FIRST_FLOAT];
 }
 
 /** The word that holds a constant, if one can. */
-export function literalWord({ low, high }: Constant, type: string): number | undefined {
+export function literalWord({ low, high, literal }: Constant, type: string): number | undefined {
+  if (type === "f16" && !literal) return low & 0xffff;
   if (type === "f64") return low === 0 ? high : undefined;
   return type !== "i64" || high === 0 || (high | 0) === low >> 31 ? low : undefined;
 }

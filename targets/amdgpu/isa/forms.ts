@@ -43,6 +43,7 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
       takesInline: value.takesInline,
       takesLiteral: value.takesLiteral && encoding.takesLiteral,
       excluded: value.excluded,
+      isOnlyNull: value.onlyNullFrom > 0 && family.generation >= value.onlyNullFrom,
       tiedTo: partners.get(name),
       isWritten,
       modifiersName: modifierField.name,
@@ -61,8 +62,8 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
     const { keywords, ...rest } = operand;
     const keyword = keywords?.[familyIndex] ?? "";
     const segments = encoding.fields[name];
-    // A modifier with no keyword anywhere is a fixed value.
-    if (!segments || (!keyword && keywords?.some(Boolean))) return [];
+    // A modifier with no keyword keeps its default, which matters only if it sets bits.
+    if (!segments || (keywords && !keyword && rest.default === 0)) return [];
     return [{ ...rest, ...fieldOf(name, segments), keyword, signed: encoding.signedFields.includes(name) }];
   });
   const numbers = operands.filter((operand): operand is NumberInfo => operand.kind === "number");

@@ -177,6 +177,7 @@ function readClass(def: Def): OperandClass {
     takesInline: flag(def, "TakesInline"),
     takesLiteral: flag(def, "TakesLiteral"),
     excluded: registerNumbers(def, "Excluded"),
+    onlyNullFrom: intField(def, "OnlyNullFrom"),
   };
 }
 

@@ -124,6 +124,7 @@ export interface ValueInfo extends Field {
   readonly takesInline: boolean;
   readonly takesLiteral: boolean;
   readonly excluded: readonly number[];
+  readonly isOnlyNull: boolean;
   /** The operand that must be the same register. */
   readonly tiedTo?: string;
   /** False for the one of a tied pair that is not in the text or the encoding. */

@@ -39,6 +39,8 @@ export interface ValueClass {
   readonly takesLiteral: boolean;
   /** Numbers in the scalar file. */
   readonly excluded: readonly number[];
+  /** If not 0, the generation from which it can only be null. */
+  readonly onlyNullFrom: number;
 }
 
 export type NumberSyntax =
