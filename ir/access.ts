@@ -23,13 +23,16 @@ export enum Scope {
 
 export const MAX_ADDRESS_SPACE = 255;
 
+const log2 = (align: number) => (align < 2 ** 30 ? 31 - Math.clz32(align) : Math.log2(align));
+
 export function makeAccess(align: number, ordering = Ordering.None, scope = Scope.System, space = 0): number {
-  return Math.log2(align) | (ordering << 6) | (scope << 9) | (space << 12);
+  return log2(align) | (ordering << 6) | (scope << 9) | (space << 12);
 }
 
 /** In bytes. */
 export function alignmentOf(access: number): number {
-  return 2 ** (access & 63);
+  const power = access & 63;
+  return power < 30 ? 1 << power : 2 ** power;
 }
 
 export function orderingOf(access: number): Ordering {
@@ -46,7 +49,7 @@ export function spaceOf(access: number): number {
 }
 
 export function withAlignment(access: number, align: number): number {
-  return (access & ~63) | Math.log2(align);
+  return (access & ~63) | log2(align);
 }
 
 export function withSpace(access: number, space: number): number {

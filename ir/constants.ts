@@ -2,7 +2,7 @@
 
 import { type Aux, CONSTANT, Node } from "./module.js";
 import { Op } from "./ops.js";
-import { i1, Kind, type Type } from "./types.js";
+import { i1, i32, i64, Kind, type Type } from "./types.js";
 
 /** Also true of constant expressions, which are ordinary ops over constants, in no block. */
 export function isConstant(node: Node): boolean {
@@ -20,19 +20,30 @@ export function constant(type: Type, bits: number | bigint): Node {
   if (type.kind === Kind.Vector) {
     return constantNode(Op.Aggregate, type, new Array<Node>(type.length).fill(constant(type.element, bits)));
   }
-  const node = new Node(CONSTANT, Op.Const, type, NO_ARGS);
   const width = type.bits || 64;
   if (typeof bits === "number" && (width <= 32 || (bits | 0) === bits)) {
-    node.imm = width < 32 ? (bits << (32 - width)) >> (32 - width) : bits | 0;
-    return node;
+    return small(type, width < 32 ? (bits << (32 - width)) >> (32 - width) : bits | 0);
   }
   const value = BigInt.asIntN(width, BigInt(bits));
-  if (value >= -0x8000_0000n && value <= 0x7fff_ffffn) node.imm = Number(value) | 0;
-  else node.aux = value;
-  return node;
+  if (value >= -0x8000_0000n && value <= 0x7fff_ffffn) return small(type, Number(value) | 0);
+  return constantNode(Op.Const, type, NO_ARGS, value);
 }
 
 const NO_ARGS: Node[] = [];
+
+/** The i32s and i64s below this are made once, since most constants are among them. */
+const COMMON = 512;
+const common = new Array<Node | undefined>(2 * COMMON);
+
+function small(type: Type, value: number): Node {
+  const slot = value < 0 || value >= COMMON ? -1 : type === i32 ? value : type === i64 ? COMMON + value : -1;
+  const known = slot < 0 ? undefined : common[slot];
+  if (known) return known;
+  const node = new Node(CONSTANT, Op.Const, type, NO_ARGS);
+  node.imm = value;
+  if (slot >= 0) common[slot] = node;
+  return node;
+}
 
 export const TRUE = constant(i1, 1);
 export const FALSE = constant(i1, 0);
@@ -63,7 +74,7 @@ export function unsignedValue(node: Node): bigint {
   return BigInt.asUintN(node.type.bits || 64, signedValue(node));
 }
 
-/** Scalar constants aren't interned, so `===` alone would miss equal ones. */
+/** Few constants are made only once, so `===` alone would miss equal ones. */
 export function sameValue(a: Node, b: Node): boolean {
   return a === b || (a.op === Op.Const && b.op === Op.Const && a.type === b.type && a.imm === b.imm && a.aux === b.aux);
 }

@@ -79,15 +79,16 @@ export class Inliner {
     }
   }
 
-  /** Offers a simplified function to its callers. */
-  finish(fn: Func): void {
-    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return;
+  /** Offers a simplified function to its callers, and says whether they may take it. */
+  offer(fn: Func): boolean {
+    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return false;
     // clang -O0 puts both words on every function, whatever its source says.
-    if (fn.attributes.has("noinline") && !fn.attributes.has("optnone")) return;
+    if (fn.attributes.has("noinline") && !fn.attributes.has("optnone")) return false;
     // Copying it would only unroll its recursion, or keep its variable frame alive until the caller returns.
     const stays = (node: Node) =>
       calleeOf(node) === fn || (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
     if (!fn.blocks.some(({ nodes }) => nodes.some(stays))) this.ready.add(fn);
+    return this.ready.has(fn);
   }
 
   private isWorthwhile(call: Node, callee: Func): boolean {

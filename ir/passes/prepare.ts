@@ -15,14 +15,12 @@ export interface PrepareOptions {
 
 export function prepareModule(module: Module, { reflect }: PrepareOptions): void {
   const query = module.functions.find((fn) => fn.name === REFLECT);
+  const moved = placeVariables(module);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
   dropUnusedGlobals(module, (fn) => {
     orderBlocks(fn);
     if (query) resolveReflection(module, fn, query, reflect);
-  });
-  const moved = placeVariables(module);
-  for (const fn of module.functions) {
     expandConstantExpressions(fn, moved);
     placeAllocas(fn);
-  }
+  });
 }

@@ -24,20 +24,23 @@ const MAX_ROUNDS = 12;
 
 export function simplifyModule(module: Module, options: SimplifyOptions = {}): void {
   const inliner = new Inliner(module);
+  const hasConstants = module.variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
+  const finish = (fn: Func) => {
+    orientLoops(fn);
+    markInvariantLoads(fn, hasConstants);
+    if (mergeAccesses(fn, module.layout)) removeDeadCode(fn);
+  };
+  // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
+  const offered = new Set<Func>();
   let inlined = false;
   for (const fn of inliner.order) {
     if (inliner.inlineInto(fn)) inlined = true;
     simplifyFunction(module, fn, options);
-    inliner.finish(fn);
+    if (inliner.offer(fn)) offered.add(fn);
+    else finish(fn);
   }
   if (inlined) dropUnusedGlobals(module);
-  const hasConstants = module.variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
-  for (const fn of module.functions) {
-    if (fn.blocks.length === 0) continue;
-    orientLoops(fn);
-    markInvariantLoads(fn, hasConstants);
-    if (mergeAccesses(fn, module.layout)) removeDeadCode(fn);
-  }
+  for (const fn of module.functions) if (offered.has(fn)) finish(fn);
 }
 
 function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: SimplifyOptions): void {

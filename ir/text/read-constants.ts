@@ -3,7 +3,7 @@
 import { constant, constantNode, FALSE, memberOf, TRUE, undef, zero } from "../constants.js";
 import type { Node } from "../module.js";
 import { Op } from "../ops.js";
-import { i1, i8, i32, i64, Kind, type Type } from "../types.js";
+import { i1, i8, Kind, type Type } from "../types.js";
 import { faultOf } from "../verify-types.js";
 import { type Lexer, MAX_NESTING, Token } from "./lexer.js";
 import { floatLiteral, longInteger } from "./literals.js";
@@ -13,10 +13,6 @@ import { type Operands, readCondition, readFlags, readOperation } from "./read-o
 import type { TypeReader } from "./read-types.js";
 import { unescapeBytes } from "./strings.js";
 import { Form } from "./words.js";
-
-const COMMON = 256;
-const commonI32 = Array.from({ length: COMMON }, (_, value) => constant(i32, value));
-const commonI64 = Array.from({ length: COMMON }, (_, value) => constant(i64, value));
 
 const REFUSED = new Set(["dso_local_equivalent", "no_cfi", "ptrauth"]);
 
@@ -46,8 +42,7 @@ export class ConstantReader implements Operands {
     if (lex.is(Token.Integer) && type.kind === Kind.Int) {
       const { value } = lex;
       lex.next();
-      if (value < 0 || value >= COMMON) return constant(type, value);
-      return type === i32 ? commonI32[value | 0] : type === i64 ? commonI64[value | 0] : constant(type, value);
+      return constant(type, value);
     }
     const { start } = lex;
     lex.enter();

@@ -28,17 +28,27 @@ export class PoolWriter {
   }
 }
 
-function once<K>(made: Map<K, number>, key: K, make: () => number): number {
+function once<K, V>(made: Map<K, V>, key: K, make: () => V): V {
   const value = made.get(key) ?? make();
   made.set(key, value);
   return value;
 }
 
-export function unpack(pool: PackedPool, reference: number): unknown {
-  const { atoms, shapes, words } = pool;
-  if (reference < 0) return atoms[~reference];
-  const head = words[reference];
-  const member = (index: number) => unpack(pool, words[reference + 1 + index]);
-  if (head < 0) return Array.from({ length: ~head }, (_, index) => member(index));
-  return Object.fromEntries(shapes[head].map((key, index) => [key, member(index)]));
+/** Equal parts come out as one object, so the rules that a compile uses stay few enough for the processor's cache. */
+export class PoolReader {
+  private readonly parts = new Map<number, unknown>();
+
+  constructor(private readonly pool: PackedPool) {}
+
+  read(reference: number): unknown {
+    return reference < 0 ? this.pool.atoms[~reference] : once(this.parts, reference, () => this.build(reference));
+  }
+
+  private build(reference: number): unknown {
+    const { shapes, words } = this.pool;
+    const head = words[reference];
+    const member = (index: number) => this.read(words[reference + 1 + index]);
+    if (head < 0) return Array.from({ length: ~head }, (_, index) => member(index));
+    return Object.fromEntries(shapes[head].map((key, index) => [key, member(index)]));
+  }
 }

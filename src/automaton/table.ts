@@ -2,7 +2,7 @@
 
 import type { HookCalls, Instruction, RegisterClass, Rule, RuleSet } from "../rules/rule.js";
 import { Matcher } from "./match.js";
-import { type PackedPool, PoolWriter, unpack } from "./pool.js";
+import { type PackedPool, PoolReader, PoolWriter } from "./pool.js";
 import type { Automaton } from "./steps.js";
 
 export interface PackedTable {
@@ -37,6 +37,7 @@ export class Table {
   readonly registerClasses: readonly RegisterClass[];
   readonly automaton: Automaton;
   readonly matcher: Matcher;
+  private readonly pool: PoolReader;
   private readonly unpackedRules: (Rule | undefined)[];
   private readonly unpackedInstructions: (Instruction | undefined)[];
   private readonly named = new Map<string, Instruction>();
@@ -51,6 +52,7 @@ export class Table {
       children: new Int32Array(automaton.children),
     };
     this.matcher = new Matcher(this.automaton);
+    this.pool = new PoolReader(packed.pool);
     this.unpackedRules = new Array(packed.rules.length);
     this.unpackedInstructions = new Array(packed.instructions.length);
   }
@@ -61,12 +63,12 @@ export class Table {
   }
 
   rule(index: number): Rule {
-    this.unpackedRules[index] ??= unpack(this.packed.pool, this.packed.rules[index]) as Rule;
+    this.unpackedRules[index] ??= this.pool.read(this.packed.rules[index]) as Rule;
     return this.unpackedRules[index];
   }
 
   instruction(index: number): Instruction {
-    this.unpackedInstructions[index] ??= unpack(this.packed.pool, this.packed.instructions[index]) as Instruction;
+    this.unpackedInstructions[index] ??= this.pool.read(this.packed.instructions[index]) as Instruction;
     return this.unpackedInstructions[index];
   }
 

@@ -3,7 +3,7 @@
 // A long array is a tree of shorter ones, so that changing one element doesn't copy them all.
 
 import { alignmentOf, makeAccess } from "../../ir/access.js";
-import { constant, constantNode, memberOf, signedValue, undef, zero } from "../../ir/constants.js";
+import { constant, constantNode, isSmall, memberOf, signedValue, undef, zero } from "../../ir/constants.js";
 import { alignAt } from "../../ir/layout.js";
 import { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
@@ -114,6 +114,7 @@ function newPart(emit: Lowering, value: Node, type: Type, index: number): Node {
     case Op.Zero:
       return zero(type);
     case Op.Const:
+      if (index === 0 && isSmall(value) && value.imm >= 0) return constant(type, value.imm);
       return constant(
         type,
         BigInt.asUintN(emit.layout.bitsOf(value.type), signedValue(value)) >> BigInt(index * type.bits),

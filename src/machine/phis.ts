@@ -2,7 +2,7 @@
 
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import type { MachineBlock, MachineFunction, MachineInstr } from "./machine.js";
+import type { MachineBlock, MachineFunction, MachineInstr, Operand } from "./machine.js";
 
 /** Appends to `into` whatever puts a register's value or a constant in a register, for the sake of a phi. */
 export type Copier = (into: MachineInstr[], to: number, from: number | Node, phi: Node) => void;
@@ -16,8 +16,10 @@ interface Copy {
 export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
   const pending: (Copy[] | undefined)[] = new Array(fn.blocks.length);
   let escaping: Uint8Array | undefined;
+  let hasPhis = false;
   for (const block of fn.blocks) {
     if (block.phis.length === 0) continue;
+    hasPhis = true;
     const { id, preds } = block.source;
     // A copy before a branch runs on both of its ways. Only round a loop can the old value be wanted on the other.
     const risky = preds.some((pred) => pred.id >= id && pred.succs.length > 1);
@@ -26,20 +28,23 @@ export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
     for (const { node: phi, result, args } of block.phis) {
       const to = risky && escaping?.[result] ? fn.newRegister(fn.classOf[result]) : result;
       if (to !== result) copy(head, result, to, phi);
-      args.forEach((from, index) => {
-        if (from === to || (typeof from !== "number" && from.op === Op.Undef)) return;
-        const copies = pending[preds[index].id] ?? [];
-        pending[preds[index].id] = copies;
-        if (copies.at(-1)?.to !== to) copies.push({ to, from, phi });
-      });
+      for (let i = 0; i < args.length; i++) {
+        const from = args[i];
+        if (from === to || (typeof from !== "number" && from.op === Op.Undef)) continue;
+        const copies = pending[preds[i].id];
+        if (copies === undefined) pending[preds[i].id] = [{ to, from, phi }];
+        else if (copies[copies.length - 1].to !== to) copies.push({ to, from, phi });
+      }
     }
     if (head.length > 0) block.body = head.concat(block.body);
   }
-  fn.blocks.forEach((block, id) => {
-    const copies = pending[id];
-    if (copies) sequence(fn, block, copies, copy);
+  if (!hasPhis) return;
+  const sequencer = new Sequencer(fn, copy);
+  for (const block of fn.blocks) {
+    const copies = pending[block.id];
+    if (copies) sequencer.append(block, copies);
     block.phis = [];
-  });
+  }
 }
 
 /** Marks the phis that are read anywhere but in their own block's body and the copies that end it. */
@@ -47,37 +52,61 @@ function findEscapingPhis(fn: MachineFunction): Uint8Array {
   const home = new Int32Array(fn.classOf.length).fill(-1);
   const escaping = new Uint8Array(fn.classOf.length);
   for (const { source, phis } of fn.blocks) for (const { result } of phis) home[result] = source.id;
-  const read = (operand: unknown, where: number) => {
+  const read = (operand: Operand, where: number) => {
     if (typeof operand === "number" && home[operand] !== where) escaping[operand] = 1;
   };
   for (const { source, phis, body, exits } of fn.blocks) {
     for (const { args } of phis) for (let i = 0; i < args.length; i++) read(args[i], source.preds[i].id);
-    for (const { operands } of body) for (const operand of operands) read(operand, source.id);
-    for (const { operands } of exits) for (const operand of operands) read(operand, -1);
+    for (const { operands } of body) for (let i = 0; i < operands.length; i++) read(operands[i], source.id);
+    for (const { operands } of exits) for (let i = 0; i < operands.length; i++) read(operands[i], -1);
   }
   return escaping;
 }
 
-/** The copies happen at once, so each waits until nothing reads its target, and a cycle is broken by a spare register. */
-function sequence(fn: MachineFunction, { body }: MachineBlock, copies: Copy[], copy: Copier): void {
-  const writers = new Map(copies.map((entry) => [entry.to, entry]));
-  const readers = new Map<number | Node, number>();
-  for (const { from } of copies) readers.set(from, (readers.get(from) ?? 0) + 1);
-  const drain = (first: Copy) => {
-    for (let entry: Copy | undefined = first; entry && !readers.get(entry.to) && writers.delete(entry.to); ) {
-      const { to, from, phi }: Copy = entry;
-      copy(body, to, from, phi);
-      readers.set(from, (readers.get(from) ?? 1) - 1);
-      entry = typeof from === "number" ? writers.get(from) : undefined;
+/** A block's copies happen at once, so each waits until nothing reads its target, and a spare register breaks a cycle. */
+class Sequencer {
+  /** By register, and all zero between blocks: one more than the index of the waiting copy that writes it. */
+  private readonly writers: Int32Array;
+  /** Likewise, how many waiting copies read it. */
+  private readonly readers: Int32Array;
+
+  constructor(
+    private readonly fn: MachineFunction,
+    private readonly copy: Copier,
+  ) {
+    this.writers = new Int32Array(fn.classOf.length);
+    this.readers = new Int32Array(fn.classOf.length);
+  }
+
+  append({ body }: MachineBlock, copies: Copy[]): void {
+    const { fn, writers, readers } = this;
+    for (let i = 0; i < copies.length; i++) {
+      const { to, from } = copies[i];
+      writers[to] = i + 1;
+      if (typeof from === "number") readers[from]++;
     }
-  };
-  for (const entry of copies) drain(entry);
-  for (const entry of writers.values()) {
-    // Only cycles are left, in which each register has just one reader.
-    const saved = entry.from as number;
-    entry.from = fn.newRegister(fn.classOf[saved]);
-    copy(body, entry.from, saved, entry.phi);
-    readers.set(saved, 0);
-    drain(writers.get(saved) ?? entry);
+    for (const { to } of copies) this.drain(body, copies, to);
+    for (const entry of copies) {
+      if (writers[entry.to] === 0) continue;
+      // Only cycles are left, in which each register has just one reader.
+      const saved = entry.from as number;
+      entry.from = fn.newRegister(fn.classOf[saved]);
+      this.copy(body, entry.from, saved, entry.phi);
+      readers[saved] = 0;
+      this.drain(body, copies, saved);
+    }
+  }
+
+  private drain(body: MachineInstr[], copies: Copy[], first: number): void {
+    const { writers, readers } = this;
+    for (let to = first; writers[to] !== 0 && readers[to] === 0; ) {
+      const { from, phi } = copies[writers[to] - 1];
+      writers[to] = 0;
+      this.copy(body, to, from, phi);
+      // A spare register is newer than these tables, and nothing waits for it.
+      if (typeof from !== "number" || from >= readers.length) return;
+      readers[from]--;
+      to = from;
+    }
   }
 }

@@ -2,25 +2,28 @@
 
 import type { Node } from "../../ir/module.js";
 import type { MachineInstr, Operand } from "./machine.js";
+import type { TextWriter } from "./text.js";
 
 export interface OperandPrinter {
-  operand(operand: Operand): string;
+  readonly out: TextWriter;
+  operand(operand: Operand): void;
   /** Prints the operands from `first` on that a record's PrintMethod stands for. */
-  method(name: string, operands: readonly Operand[], first: number): string;
+  method(name: string, operands: readonly Operand[], first: number): void;
 }
 
-export function printInstruction({ info, operands }: MachineInstr, printer: OperandPrinter): string {
-  let text = "";
-  for (const piece of info.syntax) {
+export function printInstruction({ info, operands }: MachineInstr, printer: OperandPrinter): void {
+  const { syntax } = info;
+  for (let p = 0; p < syntax.length; p++) {
+    const piece = syntax[p];
     if (typeof piece === "string") {
-      text += piece;
+      printer.out.add(piece);
       continue;
     }
     let first = 0;
     for (let i = 0; i < piece; i++) first += info.operands[i].width;
     const { printMethod, spellings } = info.operands[piece];
-    if (spellings.length > 0) text += spellings[(operands[first] as Node).imm];
-    else text += printMethod === "" ? printer.operand(operands[first]) : printer.method(printMethod, operands, first);
+    if (spellings.length > 0) printer.out.add(spellings[(operands[first] as Node).imm]);
+    else if (printMethod.length === 0) printer.operand(operands[first]);
+    else printer.method(printMethod, operands, first);
   }
-  return text;
 }

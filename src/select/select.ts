@@ -14,7 +14,7 @@ import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Or
 import { eliminatePhis } from "../machine/phis.js";
 import { COPY } from "../machine/pseudos.js";
 import { findOperator, typeNamed } from "../rules/operators.js";
-import type { Instruction, Output, Pattern } from "../rules/rule.js";
+import type { Instruction, Output, Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
@@ -55,6 +55,10 @@ class Selector<S> implements Selection, OperandSource {
   private readonly keepsConstants: boolean;
   /** What the steps of the rule that is being applied have set. */
   private temporaries: number[] = [];
+  /** The operands of the instructions that are being made, the innermost last. */
+  private readonly stack: Operand[] = [];
+  /** The instruction that copies each register class. */
+  private readonly copies: (Instruction | undefined)[] = [];
   private out: MachineInstr[] = [];
   private origin: Origin | undefined = undefined;
 
@@ -90,7 +94,7 @@ class Selector<S> implements Selection, OperandSource {
       this.out = into;
       this.root = phi;
       if (typeof from !== "number") this.applyBestRule(from, to);
-      else this.emit(registers.copy(this.table.registerClasses[this.machine.classOf[to]]), [to, from], "phi");
+      else this.emit(this.copyFor(this.machine.classOf[to], registers.copy), [to, from], "phi");
     });
     return this.machine;
   }
@@ -148,6 +152,11 @@ class Selector<S> implements Selection, OperandSource {
     this.sources.fail(message, this.root.at);
   }
 
+  private copyFor(registerClass: number, name: (registerClass: RegisterClass) => string): Instruction {
+    this.copies[registerClass] ??= this.table.instructionNamed(name(this.table.registerClasses[registerClass]));
+    return this.copies[registerClass];
+  }
+
   private collectPhis(block: MachineBlock): void {
     for (const node of block.source.nodes) {
       if (node.op !== Op.Phi) break;
@@ -196,13 +205,16 @@ class Selector<S> implements Selection, OperandSource {
       for (const step of output.steps) this.takeStep(step);
       output = output.last;
     }
+    const { stack } = this;
+    const start = stack.length;
     if (output.kind === "instruction") {
-      if (node.type.kind === Kind.Struct) this.emitInstruction(output, this.results(node));
-      else this.emitInstruction(output, node.type === voidType ? [] : [result]);
+      if (node.type.kind === Kind.Struct) stack.push(...this.results(node));
+      else if (node.type !== voidType) stack.push(result);
+      this.emitInstruction(output, start);
       return;
     }
-    const operands: Operand[] = [];
-    this.addOperands(output, operands);
+    this.addOperands(output);
+    const operands = this.takeOperands(start);
     if (typeof operands[0] !== "number") {
       this.out.push(new MachineInstr(COPY, [this.results(node)[0], operands[0]], this.origin));
       return;
@@ -219,12 +231,12 @@ class Selector<S> implements Selection, OperandSource {
       node.block = block;
       this.applyRule(node);
     } else if (step.kind === "set" && step.instruction.kind === "instruction") {
-      const results: Operand[] = [];
+      const start = this.stack.length;
       for (const target of step.targets) {
         if (target.kind === "temporary") this.temporaries[target.index] = this.machine.newRegister(-1);
-        this.addOperands(target, results);
+        this.addOperands(target);
       }
-      this.emitInstruction(step.instruction, results);
+      this.emitInstruction(step.instruction, start);
     }
   }
 
@@ -235,20 +247,30 @@ class Selector<S> implements Selection, OperandSource {
     for (let i = 0; i < pattern.args.length; i++) this.takeIn(pattern.args[i], node.args[i]);
   }
 
-  /** `operands` has where its first results go. Registers take the classes that the instruction gives them. */
-  private emitInstruction(output: Output & { kind: "instruction" }, operands: Operand[]): void {
-    const info = this.table.instruction(output.instruction);
-    if (info.resultCount === 0) operands.pop();
+  /** From `start` on, the stack has where its first results go. Registers take the classes that the instruction gives them. */
+  private emitInstruction({ instruction, args }: Output & { kind: "instruction" }, start: number): void {
+    const { stack } = this;
+    const info = this.table.instruction(instruction);
+    if (info.resultCount === 0 && stack.length > start) stack.pop();
     for (let i = 0; i < info.resultCount; i++) {
-      if (i === operands.length) operands.push(this.machine.newRegister(-1));
-      const result = operands[i];
+      if (start + i === stack.length) stack.push(this.machine.newRegister(-1));
+      const result = stack[start + i];
       if (typeof result === "number") this.machine.classOf[result] = info.operands[i].registerClass;
     }
-    for (const arg of output.args) this.addOperands(arg, operands);
-    this.out.push(new MachineInstr(info, operands, this.origin));
+    for (let i = 0; i < args.length; i++) this.addOperands(args[i]);
+    this.out.push(new MachineInstr(info, this.takeOperands(start), this.origin));
   }
 
-  private addOperands(output: Output, into: Operand[]): void {
+  /** In an array of just their size: one that has been pushed to keeps room for sixteen more. */
+  private takeOperands(start: number): Operand[] {
+    const { stack } = this;
+    const operands = new Array<Operand>(stack.length - start);
+    for (let i = operands.length - 1; i >= 0; i--) operands[i] = stack.pop() as Operand;
+    return operands;
+  }
+
+  private addOperands(output: Output): void {
+    const into = this.stack;
     switch (output.kind) {
       case "register":
         into.push(this.operand(this.nodeAt(output.path)));
@@ -264,7 +286,7 @@ class Selector<S> implements Selection, OperandSource {
       }
       case "instruction": {
         const result = this.machine.newRegister(-1);
-        this.emitInstruction(output, [result]);
+        this.emitInstruction(output, into.push(result) - 1);
         into.push(result);
         return;
       }
@@ -284,7 +306,7 @@ class Selector<S> implements Selection, OperandSource {
 
   private nodeAt(path: readonly number[]): Node {
     let node = this.root;
-    for (const index of path) node = node.args[index];
+    for (let i = 0; i < path.length; i++) node = node.args[path[i]];
     return node;
   }
 

@@ -4,9 +4,10 @@ import { alignmentOf } from "../../ir/access.js";
 import { unsignedValue } from "../../ir/constants.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
+import { Kind, type Type } from "../../ir/types.js";
 import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } from "../../src/machine/machine.js";
 import { type OperandPrinter, printInstruction } from "../../src/machine/print.js";
+import type { TextWriter } from "../../src/machine/text.js";
 import type { Listener } from "../../src/target.js";
 import { PARAM_SPACE } from "./legality.js";
 import { literal, withOffset } from "./literals.js";
@@ -21,78 +22,105 @@ export function printFunction(unit: Unit, machine: MachineFunction, listener: Li
   return new FunctionPrinter(unit, machine, listener).print();
 }
 
-function labelOf({ source: { id, name } }: MachineBlock): string {
-  return typeof name === "string" && name !== "" ? `$L${id}_${spellable(name)}` : `$L${id}`;
-}
-
-function loopPragma({ source: { id, preds } }: MachineBlock): string {
-  return preds.some((pred) => pred.id >= id && pred.terminator.flags & Flag.NoUnroll) ? '\t.pragma "nounroll";\n' : "";
+function isNeverUnrolled({ source: { id, preds } }: MachineBlock): boolean {
+  for (const pred of preds) if (pred.id >= id && pred.terminator.flags & Flag.NoUnroll) return true;
+  return false;
 }
 
 class FunctionPrinter implements OperandPrinter {
-  private readonly registers: (string | undefined)[];
-  private readonly counts: number[];
+  readonly out: TextWriter;
+  /** One more than each register's number in its class, once it has one. */
+  private readonly numbers: Int32Array;
+  private readonly counts: Int32Array;
   private readonly frames = new Map<Node, string>();
   private readonly references = new Set<GlobalValue>();
-  private readonly isTarget: Uint8Array;
 
   constructor(
     private readonly unit: Unit,
     private readonly machine: MachineFunction,
     private readonly listener: Listener | undefined,
   ) {
-    this.registers = new Array(machine.classOf.length);
-    this.counts = machine.registerClasses.map(() => 0);
-    this.isTarget = new Uint8Array(machine.blocks.length);
+    this.out = unit.out;
+    this.numbers = new Int32Array(machine.classOf.length);
+    this.counts = new Int32Array(machine.registerClasses.length);
     unit.references.set(machine.source, this.references);
   }
 
   print(): string {
+    const { out } = this;
     const { source, blocks } = this.machine;
-    const bodies = blocks.map((block) => this.lines(block, block.body) + this.lines(block, block.exits));
-    let text = `${this.unit.signature(source).heading}\n${launchBounds(this.unit.module, source)}{\n`;
-    text += this.declarations();
-    for (let id = 0; id < blocks.length; id++) {
-      text += this.isTarget[id] ? `${labelOf(blocks[id])}:\n${loopPragma(blocks[id])}${bodies[id]}` : bodies[id];
+    const isTarget = new Uint8Array(blocks.length);
+    for (const { exits } of blocks) {
+      for (const { operands } of exits) for (const to of operands) if (to instanceof MachineBlock) isTarget[to.id] = 1;
     }
-    return `${text}}\n`;
+    out.length = 0;
+    for (const block of blocks) {
+      if (isTarget[block.id] === 1) {
+        this.label(block);
+        out.add(isNeverUnrolled(block) ? ':\n.pragma "nounroll";' : ":");
+        out.endLine();
+      }
+      this.lines(block, block.body);
+      this.lines(block, block.exits);
+    }
+    const heading = `${this.unit.signature(source).heading}\n${launchBounds(this.unit.module, source)}`;
+    return `${heading}{\n${this.declarations()}${out.since(0)}}\n`;
   }
 
-  operand(operand: Operand): string {
-    if (typeof operand === "number") return this.registers[operand] ?? this.nameRegister(operand);
-    if (typeof operand === "string") return operand;
-    if (operand instanceof MachineBlock) {
-      this.isTarget[operand.source.id] = 1;
-      return labelOf(operand);
-    }
-    return operand.op === Op.Const ? literal(operand) : this.symbol(operand, 0);
+  operand(operand: Operand): void {
+    const { out } = this;
+    if (typeof operand === "number") this.register(operand);
+    else if (typeof operand === "string") out.add(operand);
+    else if (operand instanceof MachineBlock) this.label(operand);
+    else if (operand.op !== Op.Const) out.add(this.symbol(operand, 0));
+    else if (operand.type.kind === Kind.Int && operand.aux === undefined) out.addNumber(operand.imm);
+    else out.add(literal(operand));
   }
 
-  method(name: string, operands: readonly Operand[], first: number): string {
+  method(name: string, operands: readonly Operand[], first: number): void {
     const operand = operands[first];
-    if (name === "unsigned") return `${unsignedValue(operand as Node)}`;
-    if (name !== "address") this.unit.fail(`NVPTX has no PrintMethod named ${name}`, this.machine.source.at);
-    const { imm } = operands[first + 1] as Node;
-    return typeof operand === "number" ? withOffset(this.operand(operand), imm) : this.symbol(operand as Node, imm);
+    if (name === "address") this.address(operand as number | Node, (operands[first + 1] as Node).imm);
+    else if (name === "unsigned") this.out.add(`${unsignedValue(operand as Node)}`);
+    else this.unit.fail(`NVPTX has no PrintMethod named ${name}`, this.machine.source.at);
   }
 
-  private lines(block: MachineBlock, instructions: readonly MachineInstr[]): string {
-    let text = "";
-    for (const instruction of instructions) {
-      const line = printInstruction(instruction, this);
+  private lines(block: MachineBlock, instructions: readonly MachineInstr[]): void {
+    const { out } = this;
+    for (let i = 0; i < instructions.length; i++) {
+      const instruction = instructions[i];
       const { targetFlags, syntax } = instruction.info;
       if (targetFlags > 0) this.unit.needVersion(targetFlags);
-      this.listener?.(block, instruction, line);
-      if (syntax.length > 0) text += `\t${line.includes("\n") ? line.replace(/\n\t?/g, "\n\t") : line}\n`;
+      if (syntax.length > 0) out.indent();
+      const start = out.length;
+      printInstruction(instruction, this);
+      this.listener?.(block, instruction, out.since(start));
+      if (syntax.length > 0) out.endLine();
     }
-    return text;
   }
 
-  private nameRegister(register: number): string {
-    const registerClass = this.machine.classOf[register];
-    const name = `${this.machine.registerClasses[registerClass].prefix}${this.counts[registerClass]++}`;
-    this.registers[register] = name;
-    return name;
+  private register(register: number): void {
+    const { numbers, machine } = this;
+    const registerClass = machine.classOf[register];
+    if (numbers[register] === 0) numbers[register] = ++this.counts[registerClass];
+    this.out.add(machine.registerClasses[registerClass].prefix);
+    this.out.addNumber(numbers[register] - 1);
+  }
+
+  private label({ source: { id, name } }: MachineBlock): void {
+    this.out.add("$L");
+    this.out.addNumber(id);
+    if (typeof name === "string" && name !== "") this.out.add(`_${spellable(name)}`);
+  }
+
+  private address(base: number | Node, offset: number): void {
+    if (typeof base !== "number") {
+      this.out.add(this.symbol(base, offset));
+      return;
+    }
+    this.register(base);
+    if (offset === 0) return;
+    this.out.add("+");
+    this.out.addNumber(offset);
   }
 
   private symbol(node: Node, offset: number): string {

@@ -35,12 +35,14 @@ export function signatureOf({ layout }: Module, fn: Func, names: Names): Signatu
   const params = fn.params.map((param, index) => {
     const attributes = param.aux as ParamAttributes;
     const slot = slotFor(layout, param.type, attributes, fn.isKernel);
-    const { size, align } = slot;
+    const { size, align, before, after } = slot;
     const offset = alignUp(end, align);
     end = offset + size;
     const type = String(attributes.byval ?? param.type);
     const described = { name: String(param.name === "" ? index : param.name), type, size, align, offset };
-    return { ...slot, symbol: names.claim(`${symbol}_param_${index}`), extend: attributes.extend, described };
+    const name = names.claim(`${symbol}_param_${index}`);
+    // A spread with more fields after it costs microseconds.
+    return { type: slot.type, size, align, before, after, symbol: name, extend: attributes.extend, described };
   });
   const result = fn.result === voidType ? undefined : slotFor(layout, fn.result, {}, false);
   const linkage = fn.blocks.length === 0 ? ".extern " : LINKAGE_WORDS[fn.linkage];

@@ -2,6 +2,7 @@
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Func, type GlobalValue, type Module, Variable } from "../../ir/module.js";
+import { TextWriter } from "../../src/machine/text.js";
 import type { Cpu } from "./cpus.js";
 import { PARAM_SPACE } from "./legality.js";
 import { Names } from "./names.js";
@@ -11,6 +12,8 @@ import type { Slot } from "./slots.js";
 
 export class Unit {
   readonly names: Names;
+  /** Each function's body is written here in turn. */
+  readonly out = new TextWriter();
   readonly warnings: Diagnostic[] = [];
   /** The globals that each function's code, or each variable's initialiser, names. */
   readonly references = new Map<GlobalValue, Set<GlobalValue>>();
