@@ -16,6 +16,7 @@ class SDTCisFP<int operand> : SDTypeConstraint<operand>;
 class SDTCisVec<int operand> : SDTypeConstraint<operand>;
 class SDTCisSameAs<int operand, int other> : SDTypeRelation<operand, other>;
 class SDTCisSameSizeAs<int operand, int other> : SDTypeRelation<operand, other>;
+class SDTCisSameNumEltsAs<int operand, int other> : SDTypeRelation<operand, other>;
 class SDTCisOpSmallerThanOp<int operand, int other> : SDTypeRelation<operand, other>;
 class SDTCisEltOfVec<int operand, int other> : SDTypeRelation<operand, other>;
 
@@ -56,7 +57,8 @@ class IntNode<string opcode, int operands, list<SDNodeProperty> properties = []>
   : SDNode<opcode, Alike<1, operands, !add(operands, 1), [SDTCisInt<0>]>, properties>;
 class FloatNode<string opcode, int operands, list<SDNodeProperty> properties = []>
   : SDNode<opcode, Alike<1, operands, !add(operands, 1), [SDTCisFP<0>]>, properties>;
-class CastNode<string opcode, list<SDTypeConstraint> constraints> : SDNode<opcode, SDTypeProfile<1, 1, constraints>>;
+class CastNode<string opcode, list<SDTypeConstraint> constraints>
+  : SDNode<opcode, SDTypeProfile<1, 1, constraints # [SDTCisSameNumEltsAs<0, 1>]>>;
 
 // Leaves.
 def imm : IntNode<"const", 0>;
@@ -97,7 +99,7 @@ foreach sign = ["si", "ui"] in {
   def fp_to_#sign#nt_sat : CastNode<"fpto" # sign # ".sat", [SDTCisInt<0>, SDTCisFP<1>]>;
   def sign#nt_to_fp : CastNode<sign # "tofp", [SDTCisFP<0>, SDTCisInt<1>]>;
 }
-def bitconvert : CastNode<"bitcast", [SDTCisSameSizeAs<0, 1>]>;
+def bitconvert : SDNode<"bitcast", SDTypeProfile<1, 1, [SDTCisSameSizeAs<0, 1>]>>;
 foreach name = ["to_generic", "from_generic"] in
   def name : CastNode<"addrspacecast " # name, [SDTCisPtrTy<0>, SDTCisPtrTy<1>]>;
 

@@ -35,6 +35,7 @@ export function describeRule(rule: Rule, calls: HookCalls, instruction: (index: 
         transforms.reduce((text, index) => `(${calls.transforms[index].record} ${text})`, operand(path)),
       )
       .with({ kind: "register" }, { kind: "complex" }, ({ path }) => operand(path))
+      .with({ kind: "text" }, ({ text }) => text)
       .with({ kind: "named" }, ({ name }) => name)
       .with({ kind: "temporary" }, ({ index }) => `%${index}`)
       .with({ kind: "sequence" }, ({ steps, last }) => [...steps, last].map(spell).join("; "))

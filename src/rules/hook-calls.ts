@@ -9,7 +9,7 @@ export type HookKind = keyof HookCalls;
 /** The hooks on offer, by kind and name. */
 export type HookNames = Readonly<Record<HookKind, object>>;
 
-const FIELDS: Record<HookKind, string> = {
+export const HOOK_FIELDS: Record<HookKind, string> = {
   features: "CondString",
   nodeTests: "PredicateCode",
   transforms: "XFormFunction",
@@ -20,11 +20,11 @@ export class HookRegistry {
   readonly calls: Record<HookKind, HookCall[]> = { features: [], nodeTests: [], transforms: [], complexPatterns: [] };
   private readonly indices = new Map<string, number>();
 
-  constructor(private readonly available: HookNames) {}
+  constructor(private readonly available: HookNames | undefined) {}
 
   /** Records that make the same call share an index, so that the automaton shares their test. */
   indexOf(kind: HookKind, def: Def, user: Def): number {
-    const text = stringField(def, FIELDS[kind]).trim();
+    const text = stringField(def, HOOK_FIELDS[kind]).trim();
     const key = `${kind} ${text}`;
     let index = this.indices.get(key);
     if (index === undefined) {
@@ -39,7 +39,7 @@ export class HookRegistry {
     const record = def.anonymous ? text : def.name;
     if (!hook) failAt(user, `${record} must name a hook, as in "name" or "name(3)", but has "${text}"`);
     if (not && kind !== "features" && kind !== "nodeTests") failAt(user, `${record} negates a hook that is no test`);
-    if (!Object.hasOwn(this.available[kind], hook)) {
+    if (this.available && !Object.hasOwn(this.available[kind], hook)) {
       failAt(user, `${record} names the hook "${hook}", which is not among the target's ${kind}`);
     }
     const description = stringField(def, "Description") || record;

@@ -1,39 +1,68 @@
-// Type inference. Each result starts as every type that a register holds, and constraints narrow it until one is left.
+// Type inference. Each result starts as every type, and constraints narrow it until one is left.
 
-import { Kind, type Type } from "../../ir/types.js";
 import type { Def } from "../tablegen/records.js";
-import { defField, defsField, failAt, intField } from "./fields.js";
-import { typesOf } from "./machine.js";
-import { typeName, typeNamed } from "./operators.js";
-import { profileOf, type Tree } from "./tree.js";
+import { defField, failAt, intField } from "./fields.js";
+import type { Operation, Tree } from "./tree.js";
+
+export interface ValueType {
+  readonly name: string;
+  /** That of its lanes, for a vector. */
+  readonly kind: "integer" | "float" | "other";
+  readonly bits: number;
+  /** 0 for a scalar, and negative for a vector of scalable length. */
+  readonly lanes: number;
+  /** The name of its lanes' type, or its own. */
+  readonly lane: string;
+}
+
+export interface TypeSystem {
+  /** Those that a pattern may state. */
+  readonly all: readonly ValueType[];
+  /** Those that registers hold, among which a type is looked for if the pattern doesn't state it. */
+  readonly legal: readonly ValueType[];
+  /** A wildcard stands for several. */
+  named(name: string): readonly ValueType[];
+  /** What to call an address whose width the pattern leaves open. Without it, that is an error. */
+  readonly pointer?: string;
+}
 
 export interface TypeVariable {
   /** What it is the type of, for messages. */
   readonly subject: string;
-  candidates: readonly Type[];
+  candidates: readonly ValueType[];
+  isStated: boolean;
+  isPointer: boolean;
 }
 
-type Relation = (a: Type, b: Type) => boolean;
+type Relation = (a: ValueType, b: ValueType) => boolean;
 
 const same: Relation = (a, b) => a === b;
+const laneBits = ({ bits, lanes }: ValueType) => bits / (Math.abs(lanes) || 1);
+const isScalarInteger = ({ kind, lanes }: ValueType) => kind === "integer" && lanes === 0;
 
-const PROPERTIES: Record<string, [string, (type: Type) => boolean]> = {
-  SDTCisInt: ["an integer", (type) => type.scalar.kind === Kind.Int],
-  SDTCisPtrTy: ["an address", (type) => type.kind === Kind.Int],
-  SDTCisFP: ["a float", (type) => type.scalar.kind === Kind.Float],
-  SDTCisVec: ["a vector", (type) => type.kind === Kind.Vector],
+const PROPERTIES: Record<string, [string, (type: ValueType) => boolean]> = {
+  SDTCisInt: ["an integer", ({ kind }) => kind === "integer"],
+  SDTCisPtrTy: ["an address", isScalarInteger],
+  SDTCisFP: ["a float", ({ kind }) => kind === "float"],
+  SDTCisVec: ["a vector", ({ lanes }) => lanes !== 0],
 };
 
-/** Between the operands at OperandNum and OtherOperandNum. */
+/** Between the operand at OperandNum and another. */
 const RELATIONS: Record<string, [string, Relation]> = {
   SDTCisSameAs: ["the same as", same],
-  SDTCisOpSmallerThanOp: ["narrower than", (a, b) => a.length === b.length && a.bits < b.bits],
+  SDTCisOpSmallerThanOp: ["narrower than", (a, b) => !a.lanes === !b.lanes && laneBits(a) < laneBits(b)],
   SDTCisSameSizeAs: ["as wide as", (a, b) => a.bits === b.bits],
-  SDTCisEltOfVec: ["a lane of", (a, b) => b.kind === Kind.Vector && a === b.element],
+  SDTCisSameNumEltsAs: ["of as many lanes as", (a, b) => a.lanes === b.lanes],
+  SDTCisEltOfVec: ["a lane of", (a, b) => b.lanes !== 0 && a.name === b.lane],
+  SDTCisSubVecOfVec: ["a part of", (a, b) => a.lane === b.lane && a.lanes !== 0 && b.lanes !== 0 && a !== b],
 };
 
-function spell(types: readonly Type[]): string {
-  return types.map(typeName).join(" or ");
+/** LLVM has three names for the other operand. */
+const OTHER_OPERAND = ["OtherOperandNum", "BigOperandNum", "OtherOpNum"];
+
+function spell(types: readonly ValueType[]): string {
+  const names = types.map(({ name }) => name);
+  return (names.length > 12 ? [...names.slice(0, 12), "…"] : names).join(" or ");
 }
 
 function subjectOf({ shape, names }: Tree): string {
@@ -50,21 +79,21 @@ export class Inference {
 
   constructor(
     private readonly owner: Def,
-    private readonly universe: readonly Type[],
+    readonly types: TypeSystem,
   ) {}
 
   /** Takes in a tree's constraints, and gives the variables of its results. */
   add(tree: Tree): TypeVariable[] {
     const { shape } = tree;
-    const count = shape.kind === "node" ? intField(profileOf(shape.def), "NumResults") : 1;
-    const subject = subjectOf(tree);
-    const results = Array.from({ length: count }, (): TypeVariable => ({ subject, candidates: this.universe }));
+    const count = shape.kind === "node" ? shape.operation.results : 1;
+    const fresh = { subject: subjectOf(tree), candidates: this.types.all, isStated: false, isPointer: false };
+    const results = Array.from({ length: count }, (): TypeVariable => ({ ...fresh }));
     this.results.set(tree, results);
     const operands = tree.args.map(
       (arg) => this.add(arg)[0] ?? failAt(this.owner, `${subjectOf(arg)} is an operand, but has no value`),
     );
-    if (shape.kind === "node") this.applyProfile(shape.def, [...results, ...operands]);
-    if (shape.kind === "integer") this.narrow(results[0], "an integer", (type) => type.kind === Kind.Int);
+    if (shape.kind === "node") this.constrain(shape.def, shape.operation, [...results, ...operands]);
+    if (shape.kind === "integer") this.narrow(results[0], "an integer", isScalarInteger);
     for (const result of results) for (const bound of tree.bounds) this.bound(result, bound);
     for (const name of count > 0 ? tree.names : []) {
       const earlier = this.named.get(name);
@@ -79,8 +108,11 @@ export class Inference {
   }
 
   bound(variable: TypeVariable, names: readonly string[] | undefined, reason = ""): void {
-    const types = names?.map(typeNamed);
-    if (types) this.narrow(variable, spell(types) + reason, (type) => types.includes(type));
+    if (!names) return;
+    const types = names.flatMap((name) => this.types.named(name));
+    this.narrow(variable, spell(types) + reason, (type) => types.includes(type));
+    variable.isStated = true;
+    variable.isPointer ||= names[0] === this.types.pointer;
   }
 
   equate(a: TypeVariable, b: TypeVariable): void {
@@ -88,6 +120,15 @@ export class Inference {
   }
 
   solve(): void {
+    const { all, legal } = this.types;
+    const equalities = this.relations.filter(([, , , holds]) => holds === same);
+    for (const flag of ["isStated", "isPointer"] as const) {
+      const unsettled = () => equalities.find(([a, b]) => a[flag] !== b[flag]);
+      for (let pair = unsettled(); pair; pair = unsettled()) pair[0][flag] = pair[1][flag] = true;
+    }
+    for (const variable of all === legal ? [] : [...this.results.values()].flat()) {
+      if (!variable.isStated) this.narrow(variable, "a type that a register holds", (type) => legal.includes(type));
+    }
     for (let changed = true; changed; ) {
       changed = false;
       for (const [a, b, words, holds] of this.relations) {
@@ -103,34 +144,46 @@ export class Inference {
 
   /** Call it after `solve`. */
   typeOf(tree: Tree): string {
-    const names = this.resultsOf(tree).map(({ subject, candidates }) => {
-      if (candidates.length === 1) return typeName(candidates[0]);
+    const { pointer } = this.types;
+    const names = this.resultsOf(tree).map(({ subject, candidates, isPointer }) => {
+      if (candidates.length === 1) return candidates[0].name;
+      if (isPointer && pointer) return pointer;
       return failAt(this.owner, `cannot infer the type of ${subject}: it may be ${spell(candidates)}`);
     });
     return names.length > 1 ? `{${names.join(",")}}` : (names[0] ?? "void");
   }
 
-  private applyProfile(node: Def, variables: readonly TypeVariable[]): void {
-    for (const constraint of defsField(profileOf(node), "Constraints")) {
-      const at = (field: string) =>
+  private constrain(node: Def, { constraints, signature }: Operation, variables: readonly TypeVariable[]): void {
+    const reason = ` for ${node.name}`;
+    for (const [index, types] of signature.entries()) this.bound(variables[index], types, reason);
+    for (const constraint of constraints) {
+      const at = (field = "OperandNum") =>
         variables[intField(constraint, field)] ?? failAt(node, "its profile constrains an operand that it lacks");
       const entry = <T>(table: Record<string, T>) => Object.entries(table).find(([name]) => constraint.isA(name))?.[1];
       const property = entry(PROPERTIES);
       const relation = entry(RELATIONS);
-      if (property) this.narrow(at("OperandNum"), `${property[0]} for ${node.name}`, property[1]);
-      else if (relation) this.relations.push([at("OperandNum"), at("OtherOperandNum"), ...relation]);
-      else this.bound(at("OperandNum"), typesOf(defField(constraint, "VT")), ` for ${node.name}`);
+      const type = constraint.field("VT") && defField(constraint, "VT").name;
+      if (constraint.isA("SDTCisPtrTy")) at().isPointer = true;
+      if (property) this.narrow(at(), property[0] + reason, property[1]);
+      else if (relation)
+        this.relations.push([at(), at(OTHER_OPERAND.find((name) => constraint.field(name))), ...relation]);
+      else if (type && constraint.isA("SDTCisVT")) this.bound(at(), [type], reason);
+      else if (type) {
+        const lanes = this.types.named(type).map(({ name }) => name);
+        this.narrow(at(), `a vector of ${type}${reason}`, (each) => each.lanes !== 0 && lanes.includes(each.lane));
+      }
     }
   }
 
-  private narrow(variable: TypeVariable, wanted: string, allows: (type: Type) => boolean): void {
+  private narrow(variable: TypeVariable, wanted: string, allows: (type: ValueType) => boolean): void {
     const left = variable.candidates.filter(allows);
     if (left.length === 0) this.conflict(variable, wanted);
     variable.candidates = left;
   }
 
   private conflict({ subject, candidates }: TypeVariable, wanted: string): never {
-    if (candidates === this.universe) failAt(this.owner, `${subject} must be ${wanted}, which no register class holds`);
+    if (candidates === this.types.all)
+      failAt(this.owner, `${subject} must be ${wanted}, which no register class holds`);
     failAt(this.owner, `type conflict: ${subject} is ${spell(candidates)}, but must be ${wanted}`);
   }
 }

@@ -39,6 +39,8 @@ export type Output =
   /** A register that the machine names, and one that an earlier step of the same rule set. */
   | { readonly kind: "named"; readonly name: string }
   | { readonly kind: "temporary"; readonly index: number }
+  /** What one of LLVM's files would emit, which is only ever shown. */
+  | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "sequence"; readonly steps: readonly Output[]; readonly last: Output }
   /** These two are only steps: an instruction with where its first results go, and an operation for other rules. */
   | { readonly kind: "set"; readonly targets: readonly Output[]; readonly instruction: Output }
@@ -54,6 +56,8 @@ export interface Rule extends Place {
   readonly name: string;
   /** The `defm`s that made it, innermost first. */
   readonly madeBy: readonly Place[];
+  /** Numbers its def, which its other forms share. */
+  readonly record: number;
   readonly pattern: Pattern;
   readonly output: Output;
   /** Indices into the rule set's `features`. */
@@ -61,6 +65,8 @@ export interface Rule extends Place {
   readonly complexity: number;
   /** How many instructions it emits. */
   readonly cost: number;
+  /** Their CodeSize, by which LLVM's files part rules of one cost. */
+  readonly size?: number;
   readonly commuted: boolean;
 }
 

@@ -3,11 +3,25 @@
 import { match } from "ts-pattern";
 import type { Dag, Def, Value } from "../tablegen/records.js";
 import { dagField, dagsField, defField, defsField, failAt, intField, operatorOf, stringField } from "./fields.js";
-import { typesOf } from "./machine.js";
-import { findOperator } from "./operators.js";
+
+export interface Operation {
+  /** What a rule calls it. */
+  readonly name: string;
+  readonly results: number;
+  /** Negative if it takes any number. */
+  readonly operands: number;
+  /** SDTypeConstraints. */
+  readonly constraints: readonly Def[];
+  /** The types of its results and then its operands, where it has these for want of constraints. */
+  readonly signature: readonly (readonly string[])[];
+  readonly commutes: boolean;
+  /** What it adds to a pattern's complexity. */
+  readonly weight: number;
+}
 
 export type Shape =
-  | { readonly kind: "node" | "complex"; readonly def: Def }
+  | { readonly kind: "node"; readonly def: Def; readonly operation: Operation }
+  | { readonly kind: "complex"; readonly def: Def; readonly weight: number }
   | { readonly kind: "any" }
   | { readonly kind: "integer"; readonly value: bigint };
 
@@ -23,6 +37,15 @@ export interface Tree {
   readonly transform?: Def;
 }
 
+/** What the records in a pattern mean. Each method gives undefined for a record that isn't of its kind. */
+export interface Vocabulary {
+  operationOf(def: Def): Operation | undefined;
+  leafOf(def: Def, isNamed: boolean): Tree | undefined;
+  /** The types that a ValueType allows; undefined for any. */
+  typesOf(def: Def): readonly string[] | undefined;
+  hasTest(fragment: Def): boolean;
+}
+
 export const MAX_FORMS = 4096;
 const MAX_PATTERN_NODES = 100_000;
 
@@ -33,7 +56,7 @@ interface Scope {
   readonly used: Set<string>;
 }
 
-function leaf(shape: Shape, bound?: readonly string[]): Tree {
+export function leaf(shape: Shape, bound?: readonly string[]): Tree {
   return { shape, args: [], names: [], bounds: bound ? [bound] : [], tests: [] };
 }
 
@@ -45,12 +68,22 @@ export function combinations<T>(lists: readonly (readonly T[])[], owner: Def): T
   return lists.reduce<T[][]>((heads, list) => heads.flatMap((head) => list.map((item) => [...head, item])), [[]]);
 }
 
-export function profileOf(node: Def): Def {
-  return defField(node, "TypeProfile");
-}
-
 export function hasProperty(node: Def, property: string): boolean {
   return defsField(node, "Properties").some(({ name }) => name === property);
+}
+
+/** What an SDNode's record says of it. */
+export function readOperation(node: Def, name: string): Operation {
+  const profile = defField(node, "TypeProfile");
+  return {
+    name,
+    results: intField(profile, "NumResults"),
+    operands: intField(profile, "NumOperands"),
+    constraints: defsField(profile, "Constraints"),
+    signature: [],
+    commutes: hasProperty(node, "SDNPCommutative"),
+    weight: 3,
+  };
 }
 
 export function transformOf(fragment: Def): Def | undefined {
@@ -62,7 +95,10 @@ export class TreeReader {
   private expansions = 0;
   private nodes = 0;
 
-  constructor(private readonly owner: Def) {}
+  constructor(
+    private readonly owner: Def,
+    private readonly vocabulary: Vocabulary,
+  ) {}
 
   read(value: Value, name?: string): Tree[] {
     return this.readNamed(value, name, { prefix: "", actuals: new Map(), used: new Set() });
@@ -72,8 +108,12 @@ export class TreeReader {
     if (++this.nodes > MAX_PATTERN_NODES) failAt(this.owner, `the pattern expands to over ${MAX_PATTERN_NODES} nodes`);
     const trees = match(value)
       .with({ kind: "dag" }, (dag) => this.readDag(dag, scope))
-      .with({ kind: "def" }, ({ def }) => this.readLeaf(def))
+      .with({ kind: "def" }, ({ def }) => this.readLeaf(def, name !== undefined))
       .with({ kind: "int" }, (int) => [leaf({ kind: "integer", value: int.value })])
+      .with({ kind: "bits" }, ({ bits }) => {
+        const number = bits.reduceRight((sum, bit) => 2n * sum + (bit === 1 ? 1n : 0n), 0n);
+        return [leaf({ kind: "integer", value: number })];
+      })
       .with({ kind: "unset" }, () => [leaf({ kind: "any" })])
       .otherwise(({ kind }) => failAt(this.owner, `a value of kind ${kind} cannot stand in a pattern`));
     return name === undefined ? trees : trees.map((tree) => this.bind(tree, name, scope));
@@ -88,11 +128,9 @@ export class TreeReader {
     return { ...actual, names: [...actual.names, scope.prefix + name], bounds: [...actual.bounds, ...tree.bounds] };
   }
 
-  private readLeaf(def: Def): Tree[] {
-    if (def.name === "node") return [leaf({ kind: "any" })];
-    if (def.isA("ValueType") || def.isA("DAGOperand")) return [leaf({ kind: "any" }, typesOf(def))];
-    if (def.isA("ComplexPattern")) return [leaf({ kind: "complex", def }, typesOf(defField(def, "Ty")))];
-    return this.apply(def, []);
+  private readLeaf(def: Def, isNamed: boolean): Tree[] {
+    const tree = def.name === "node" ? leaf({ kind: "any" }) : this.vocabulary.leafOf(def, isNamed);
+    return tree ? [tree] : this.apply(def, []);
   }
 
   private readDag(dag: Dag, scope: Scope): Tree[] {
@@ -108,21 +146,22 @@ export class TreeReader {
     if (operator.isA("PatFrags")) return this.expand(operator, args);
     if (operator.isA("ValueType")) {
       this.checkCount(operator, args, 1);
-      const bound = typesOf(operator);
+      const bound = this.vocabulary.typesOf(operator);
       return [bound ? { ...args[0], bounds: [...args[0].bounds, bound] } : args[0]];
     }
-    if (!operator.isA("SDNode")) failAt(this.owner, `${operator.name} cannot stand in a source pattern`);
-    const opcode = stringField(operator, "Opcode");
-    if (!findOperator(opcode)) failAt(operator, `the IR has no operation "${opcode}"`);
-    this.checkCount(operator, args, intField(profileOf(operator), "NumOperands"));
-    return [{ ...leaf({ kind: "node", def: operator }), args }];
+    // Its arguments only name the operands that it gives.
+    if (operator.isA("ComplexPattern")) return this.readLeaf(operator, true);
+    const operation =
+      this.vocabulary.operationOf(operator) ?? failAt(this.owner, `${operator.name} cannot stand in a source pattern`);
+    if (operation.operands >= 0) this.checkCount(operator, args, operation.operands);
+    return [{ ...leaf({ kind: "node", def: operator, operation }), args }];
   }
 
   private expand(fragment: Def, args: readonly Tree[]): Tree[] {
     const params = dagField(fragment, "Operands").args.map(({ name }) => name ?? "");
     this.checkCount(fragment, args, params.length);
+    const tests = this.vocabulary.hasTest(fragment) ? [fragment] : [];
     const actuals = new Map(params.map((name, index) => [name, args[index]]));
-    const tests = stringField(fragment, "PredicateCode") ? [fragment] : [];
     return dagsField(fragment, "Fragments").flatMap((body) => {
       // The dot keeps a fragment's own names apart from its user's.
       const scope = { prefix: `${this.expansions++}.`, actuals, used: new Set<string>() };
@@ -147,11 +186,17 @@ export function walk(tree: Tree, path: readonly number[] = []): [Tree, readonly 
   return [[tree, path], ...tree.args.flatMap((arg, index) => walk(arg, [...path, index]))];
 }
 
-/** The tree itself first, then each other order of its commutative nodes' operands. */
-export function commutedForms(tree: Tree, owner: Def): Tree[] {
-  const choices = tree.args.map((arg) => commutedForms(arg, owner));
-  const forms = combinations(choices, owner);
-  const commutes = tree.shape.kind === "node" && forms[0].length > 1 && hasProperty(tree.shape.def, "SDNPCommutative");
+/** The tree itself first, then each other order of its commutative nodes' operands. `formsOf` gives an operand's. */
+export function commutedForms(
+  tree: Tree,
+  owner: Def,
+  formsOf: (arg: Tree, owner: Def) => Tree[] = commutedForms,
+): Tree[] {
+  const forms = combinations(
+    tree.args.map((arg) => formsOf(arg, owner)),
+    owner,
+  );
+  const commutes = tree.shape.kind === "node" && tree.args.length > 1 && tree.shape.operation.commutes;
   const swapped = commutes ? forms.map(([a, b, ...rest]) => [b, a, ...rest]) : [];
   return [...forms, ...swapped].map((args) => ({ ...tree, args }));
 }
