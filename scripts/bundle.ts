@@ -22,6 +22,10 @@ await build({
   platform: "node",
   target: "node20",
   packages: "external",
+  // Less text starts sooner. Names stay, for stack traces and profiles.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   chunkNames: "chunks/[name]-[hash]",
   logLevel: "warning",
 });
