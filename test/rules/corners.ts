@@ -83,7 +83,7 @@ export function numberOf(type: string, bits: bigint): number {
   return floatValue(constant(typeNamed(type), bits));
 }
 
-/** Every combination if there are few, and otherwise `limit` of them, the same ones each time. */
+/** Every combination if there are few, and otherwise `limit` of them, the same ones each time and the first one tame. */
 export function combinations<T>(lists: T[][], limit: number, seed: number): T[][] {
   const count = lists.reduce((product, list) => product * list.length, 1);
   let state = seed + 1;
@@ -94,7 +94,7 @@ export function combinations<T>(lists: T[][], limit: number, seed: number): T[][
   return Array.from({ length: Math.min(count, limit) }, (_, index) => {
     let rest = index;
     return lists.map((list) => {
-      const choice = count <= limit ? rest % list.length : random(list.length);
+      const choice = count <= limit ? rest % list.length : index === 0 ? 1 % list.length : random(list.length);
       rest = Math.floor(rest / list.length);
       return list[choice];
     });

@@ -136,16 +136,14 @@ class Generator {
     const row = this.step(`add i32 ${this.step(`mul i32 ${block}, ${size}`)}, ${thread}`);
     this.line(`%inputs = getelementptr [${inputs.length * SLOT_BYTES} x i8], ptr addrspace(1) %in, i32 ${row}`);
     this.line(`%outputs = getelementptr [${this.outputs.length * SLOT_BYTES} x i8], ptr addrspace(1) %out, i32 ${row}`);
-    const loaded = inputs.map(({ value }, index) =>
-      this.step(
-        `load ${irType(value.type)}, ptr addrspace(1) ${this.offset(1, "%inputs", index * SLOT_BYTES)}, align 16`,
-      ),
-    );
+    inputs.forEach(({ value }, index) => {
+      const place = this.offset(1, "%inputs", index * SLOT_BYTES);
+      this.line(`${value.text}.loaded = load ${irType(value.type)}, ptr addrspace(1) ${place}, align 16`);
+    });
     this.line("br label %body");
     this.line("body:");
-    inputs.forEach(({ value }, index) => {
-      this.line(`${value.text} = phi ${irType(value.type)} [${loaded[index]}, %entry]`);
-    });
+    for (const { value } of inputs)
+      this.line(`${value.text} = phi ${irType(value.type)} [${value.text}.loaded, %entry]`);
   }
 
   /** Each constant of the pattern, with the values that its hooks let it have. */
@@ -233,12 +231,15 @@ class Generator {
   value(pattern: Pattern, allowed?: bigint[]): Value {
     const { type } = pattern;
     if (pattern.kind === "integer") return { type, text: spell(type, BigInt(pattern.value)) };
-    if (pattern.kind !== "node") return this.input(pattern.names[0] ?? pattern, type, allowed);
-    if (pattern.operator === "const") return { type, text: spell(type, this.chosen.get(pattern)) };
-    return this.apply(
-      pattern,
-      pattern.args.map((arg, index) => this.value(arg, allowedValues(pattern.operator, index))),
-    );
+    const isTwin = ({ names }: Pattern) => names.some((name) => pattern.names.includes(name));
+    const hole = this.chosen.has(pattern) ? pattern : [...this.chosen.keys()].find(isTwin);
+    if (hole) return { type, text: spell(type, this.chosen.get(hole)) };
+    if (pattern.kind !== "node") return this.input(pattern.names.at(-1) ?? pattern, type, allowed);
+    const args = pattern.args.map((arg, index) => this.value(arg, allowedValues(pattern.operator, index)));
+    // NVPTX's plain subtraction of 16 bits is chosen only where it can see a load.
+    if (pattern.operator === "sub" && pattern.tests.length === 0 && pattern.args[0].kind === "any")
+      args[0] = { type, text: `${args[0].text}.loaded` };
+    return this.apply(pattern, args);
   }
 
   apply(pattern: Pattern & { kind: "node" }, args: Value[]): Value {
