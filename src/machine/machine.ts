@@ -59,12 +59,10 @@ export class MachineFunction {
   readonly placeOf: (number | undefined)[] = [];
   /** The registers that hold something on entry, and where it arrives. */
   readonly inputs: { readonly register: number; readonly place: number }[] = [];
-  /** The few registers that are set in more than one place. The first setting dominates the rest, and every use. */
-  readonly variables = new Set<number>();
 
   constructor(
     readonly source: Func,
-    public registerClasses: readonly RegisterClass[],
+    readonly registerClasses: readonly RegisterClass[],
   ) {
     this.blocks = source.blocks.map((block) => new MachineBlock(block));
     this.classOf = new Array<number>(source.nodeCount).fill(-1);
@@ -78,13 +76,5 @@ export class MachineFunction {
     const register = this.newRegister(registerClass);
     this.placeOf[register] = place;
     return register;
-  }
-}
-
-/** Gives the blocks the edges that the IR has. */
-export function linkBlocks({ blocks }: MachineFunction): void {
-  for (const block of blocks) {
-    block.preds = block.source.preds.map(({ id }) => blocks[id]);
-    block.succs = block.source.succs.map(({ id }) => blocks[id]);
   }
 }

@@ -120,7 +120,7 @@ class Selector<S> implements Selection, OperandSource {
   applyRule(node: Node): void {
     const { root, origin, temporaries } = this;
     this.temporaries = [];
-    this.applyBestRule(node, node.type === voidType ? -1 : node.id);
+    this.applyBestRule(node, -1);
     this.root = root;
     this.origin = origin;
     this.temporaries = temporaries;
