@@ -46,7 +46,7 @@ function compare(names: string[], ours: (name: string) => Cost, theirs: (name: s
 }
 
 export function codeSize(): object[] {
-  return ["sm_90", "gfx900", "gfx1100"].flatMap((cpu) => {
+  return ["sm_90"].flatMap((cpu) => {
     const by = (command: (path: string, cpu: string) => string[], ending: string) => (name: string) =>
       costOf(command(save("kernel.ll", kernelText(name, ending)), cpu), cpu);
     const native = endingFor(cpu);

@@ -77,7 +77,7 @@ class Pseudo<string mnemonic, list<int> opcodes, Format format, dag results, dag
   bit mayStore = false;
   bit isBranch = false;
   bit OnlyWave32 = false;
-  // What sets it apart for wait counts and hazards, if anything: targets/amdgpu/late/steps.ts lists the values.
+  // What sets it apart for wait counts and hazards, if anything, such as "lane read" or "transcendental".
   string Special = "";
   // If not 0, it replaces the family's limit.
   int ConstantBusLimit = 0;

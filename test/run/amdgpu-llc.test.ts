@@ -42,7 +42,7 @@ test.for(kernels.map((kernel, index) => ({ ...kernel, cpu: CPUS[index % CPUS.len
 // In these kernels each such instruction is needed on a path that the launch takes.
 test.for([
   ...CPUS.map((cpu) => ["saxpy", cpu, "s_waitcnt", "may be in flight"]),
-  ["conversions", "gfx900", "s_nop", "XNACK may replay"],
+  ["conversions", "gfx900", "s_nop", "wait state"],
   ["quadratic_f64", "gfx942", "s_nop", "wait state"],
   ["quadratic_f64", "gfx1100", "s_waitcnt_depctr", "too soon after"],
 ])("%s on %s trips a check without any one %s", async ([kernel, cpu, mnemonic, error], context) => {
