@@ -6,7 +6,7 @@ import { Emitter, rewrite } from "../emitter.js";
 import { alignAt, type DataLayout } from "../layout.js";
 import { CONSTANT, type Func, type Node } from "../module.js";
 import { Op } from "../ops.js";
-import { i32, intType, Kind, type Type } from "../types.js";
+import { i32, intType, Kind, Space, type Type } from "../types.js";
 import { removeDeadCode } from "../uses.js";
 import { type Frame, laneBytes, type Place, sliceAllocas } from "./slices.js";
 import { finishVariables, LocalVariable } from "./variables.js";
@@ -59,14 +59,33 @@ function slicesOf(layout: DataLayout, { cuts, pieces, spans }: Frame): Map<numbe
     const offset = sorted[i - 1];
     slices.set(offset, { offset, bytes: sorted[i] - offset, type: undefined, variable: undefined });
   }
-  // A type that doesn't fill its bytes, as i1 doesn't, would lose what any other access put in the rest.
-  const isAlone = spans.length === 0 && pieces.every(({ type }) => type === pieces[0].type);
   for (const { offset, type } of pieces) {
     const slice = slices.get(offset);
-    if (!slice || slice.bytes !== layout.storeSize(type)) continue;
-    if (isAlone || layout.bitsOf(type) === slice.bytes * 8) slice.type ??= type;
+    if (slice?.bytes === layout.storeSize(type)) slice.type ??= type;
   }
+  const keepBits = (offset: number, bytes: number, type?: Type) => {
+    for (const slice of covering(slices, offset, bytes)) {
+      if (slice.type && slice.type !== type && !holdsAnyBits(layout, slice.type)) slice.type = undefined;
+    }
+  };
+  for (const { offset, type } of pieces) keepBits(offset, layout.storeSize(type), type);
+  for (const { offset, length } of spans) keepBits(offset, length);
   return slices;
+}
+
+/** An i1 doesn't fill its byte, and a target may keep a pointer to a small space in fewer bits than it is stored in. */
+function holdsAnyBits(layout: DataLayout, type: Type): boolean {
+  if (type.kind === Kind.Pointer) return type.space === Space.Generic || type.space === Space.Global;
+  return layout.bitsOf(type) === layout.storeSize(type) * 8;
+}
+
+function covering(slices: ReadonlyMap<number, Slice> | undefined, offset: number, bytes: number): Slice[] {
+  const found: Slice[] = [];
+  for (let slice = slices?.get(offset); slice && slice.offset < offset + bytes; ) {
+    found.push(slice);
+    slice = slices?.get(slice.offset + slice.bytes);
+  }
+  return found;
 }
 
 class Promotion extends Emitter {
@@ -83,13 +102,7 @@ class Promotion extends Emitter {
   }
 
   private covering(frame: Frame, offset: number, bytes: number): Slice[] {
-    const slices = this.slices.get(frame);
-    const found: Slice[] = [];
-    for (let slice = slices?.get(offset); slice && slice.offset < offset + bytes; ) {
-      found.push(slice);
-      slice = slices?.get(slice.offset + slice.bytes);
-    }
-    return found;
+    return covering(this.slices.get(frame), offset, bytes);
   }
 
   private variableOf(slice: Slice): LocalVariable {

@@ -1,10 +1,10 @@
 // Shared and constant memory start at address 0, which is also the IR's null. Where a module tells the two apart, this
 // keeps its objects off that address. Other modules, nearly all, lose no byte to it.
 
-import { constant, isConstant, undef } from "../../ir/constants.js";
+import { constant, isConstant, isValue, undef } from "../../ir/constants.js";
 import { Emitter } from "../../ir/emitter.js";
 import { type Func, type Module, type Node, Variable } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
+import { Flag, Op, opSet } from "../../ir/ops.js";
 import { i8, Kind, Space } from "../../ir/types.js";
 
 /** Gives the shared variables that must start one alignment into their storage: ptxas lays them out in its own order. */
@@ -22,11 +22,17 @@ export function keepObjectsOffNull(module: Module): Set<Variable> {
   return new Set(shared.filter(({ initializer }) => initializer));
 }
 
+/** A null that goes into one of these may be compared anywhere. */
+const HAND_ON = opSet(Op.Phi, Op.Select, Op.Store, Op.Call, Op.Ret, Op.InsertValue, Op.InsertElement);
+
+const isNull = (node: Node) => node.type.kind === Kind.Pointer && isValue(node, 0);
+
 function spacesTestedForNull({ functions }: Module): Set<number> {
   const spaces = new Set<number>();
   for (const { blocks } of functions) {
     for (const { nodes } of blocks) {
       for (const { op, args } of nodes) {
+        if (HAND_ON[op]) for (const arg of args) if (isNull(arg)) spaces.add(arg.type.space);
         if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
         const { kind, space } = args[0].type.scalar;
         if (kind !== Kind.Pointer) continue;
