@@ -1,17 +1,28 @@
 #!/usr/bin/env node
 // The command line: each command's flags, and the exit status. A command's code loads only when it is called.
 
-import { Command, CommanderError, Option } from "commander";
+import { resolve } from "node:path";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { DagselError } from "../ir/diagnostics.js";
 import { OPTION_CHOICES } from "../src/options.js";
 import { WrongCall } from "./wrong-call.js";
 
 const program = new Command("dagsel").exitOverride();
 
+program.hook("preAction", (_, command) => {
+  const [[input], { o }] = [command.args, command.opts()];
+  if (o && o !== "-" && resolve(o) === resolve(input)) throw new WrongCall(`-o would overwrite the input, ${input}`);
+});
+
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 const choice = (flags: string, description: string, choices: readonly string[]) =>
   new Option(flags, description).choices(choices);
+
+function positive(text: string): number {
+  if (!(Number(text) >= 1)) throw new InvalidArgumentError("It must be a number, at least 1.");
+  return Number(text);
+}
 
 /** A command that compiles IR. */
 function compiling(name: string): Command {
@@ -67,7 +78,7 @@ compiling("run")
   .argument("<file>", "a .ll, .ptx or .hsaco file")
   .argument("<launch.json>", "the kernel's name, grid, block and arguments")
   .addOption(choice("--on <device>", "the IR interpreter, the simulator or a GPU", ["ir", "sim", "gpu"]).default("sim"))
-  .option("--step-limit <steps>", "how many instructions a block may run on the CPU", Number)
+  .option("--step-limit <steps>", "how many instructions a block may run on the CPU", positive)
   .option("--json", "print every buffer as JSON")
   .action(async (file, launch, flags) => (await import("./run.js")).run(file, launch, flags));
 

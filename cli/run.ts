@@ -5,6 +5,7 @@ import type { CpuDeviceOptions } from "../run/device.js";
 import { type LaunchFile, parseLaunchFile } from "../run/launch/launch-file.js";
 import { describeMismatches, formatJson, formatTable } from "../run/launch/report.js";
 import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
+import type { Kernel } from "../src/target.js";
 import type { CompileFlags } from "./compiling.js";
 import { displayName, readBytes, readText, writeOutput } from "./files.js";
 
@@ -14,8 +15,8 @@ interface RunFlags extends CompileFlags {
   readonly stepLimit?: number;
 }
 
-const isPtx = (file: string) => file.endsWith(".ptx");
-const isCodeObject = (file: string) => /\.(hsaco|co|o)$/.test(file);
+const isPtx = (file: string) => /\.ptx$/i.test(file);
+const isCodeObject = (file: string) => /\.(hsaco|co|s?o)$/i.test(file);
 
 export async function run(file: string, launchPath: string, flags: RunFlags): Promise<void> {
   const launch = parseLaunchFile(readText(launchPath), displayName(launchPath));
@@ -31,8 +32,8 @@ async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): P
       fail("--on gpu is for NVIDIA GPUs; use --on sim for AMDGPU");
     const device = await (await import("../run/cuda/gpu.js")).cudaDevice();
     const work = async () => {
-      const { code, name, symbol } = await machineCode(file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
-      return runLaunch(device, device.load(code as string, { file: name }), launch, symbol);
+      const { code, name, kernel } = await machineCode(file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
+      return runLaunch(device, device.load(code as string, { file: name }), launch, kernel);
     };
     return flags.json ? (await import("../run/cuda/native-output.js")).withNativeOutputOnStderr(work) : work();
   }
@@ -61,27 +62,27 @@ async function interpret(file: string, launch: LaunchFile, flags: RunFlags, opti
 }
 
 async function simulate(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
-  const { code, name, symbol } = await machineCode(file, launch, flags);
+  const { code, name, kernel } = await machineCode(file, launch, flags);
   if (typeof code === "string") {
     const device = (await import("../run/ptx/simulator.js")).ptxSimulator(options);
-    return runLaunch(device, device.load(code, { file: name }), launch, symbol);
+    return runLaunch(device, device.load(code, { file: name }), launch, kernel);
   }
   const device = (await import("../run/amdgpu/simulator.js")).amdgpuSimulator({ ...options, cpu: flags.cpu });
-  return runLaunch(device, device.load(code, { file: name }), launch, symbol);
+  return runLaunch(device, device.load(code, { file: name }), launch, kernel);
 }
 
-/** PTX text or a code object's bytes, what to call it in errors, and the kernel's name in it if that may differ. */
+/** PTX text or a code object's bytes, what to call it in errors, and the kernel as the IR had it. */
 async function machineCode(
   file: string,
   launch: LaunchFile,
   flags: RunFlags,
-): Promise<{ code: string | Uint8Array; name: string; symbol?: string }> {
+): Promise<{ code: string | Uint8Array; name: string; kernel?: Kernel }> {
   if (isPtx(file)) return { code: readText(file), name: file };
   if (isCodeObject(file)) return { code: readBytes(file), name: file };
   const result = (await import("./compiling.js")).compileFile(file, flags);
   return {
     code: result.object?.() ?? result.assembly,
     name: `<${result.object ? "code object" : "PTX"} of ${displayName(file)}>`,
-    symbol: result.kernels.find(({ name }) => name === launch.kernel)?.symbol,
+    kernel: result.kernels.find(({ name }) => name === launch.kernel),
   };
 }

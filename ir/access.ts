@@ -55,3 +55,7 @@ export function withAlignment(access: number, align: number): number {
 export function withSpace(access: number, space: number): number {
   return (access & 4095) | (space << 12);
 }
+
+export function acquires(ordering: Ordering): boolean {
+  return ordering === Ordering.Acquire || ordering >= Ordering.AcqRel;
+}

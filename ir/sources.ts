@@ -10,6 +10,13 @@ interface SourceText {
   lineStarts?: number[];
 }
 
+/** Read as UTF-8, such a file has a zero after each letter, which every reader would stumble on without saying why. */
+export function refuseUtf16(file: string, text: string): void {
+  if (/^(?:[\xFE\xFF\uFFFD]{2})?\0?[^\0]\0[^\0]\0/.test(text)) {
+    fail("this file is UTF-16; save it as UTF-8", { file, line: 1, column: 1 });
+  }
+}
+
 export class Sources {
   private readonly bases: number[] = [];
   private readonly entries: (SourceText | Location | undefined)[] = [];
@@ -17,6 +24,7 @@ export class Sources {
 
   /** Returns the position of the text's first character; the others follow it. */
   addText(file: string, text: string): number {
+    refuseUtf16(file, text);
     return this.add({ file, text }, text.length + 1);
   }
 

@@ -1,6 +1,7 @@
 // Checks a launch against its kernel and packs the arguments. Nothing is truncated or reinterpreted in silence.
 
 import { fail } from "../ir/diagnostics.js";
+import { checkOptionNames } from "../ir/option-names.js";
 import type { Kernel, Shape, Triple } from "./backend.js";
 import type { KernelParameter, KernelSignature, LaunchShape, TypedArray } from "./device.js";
 import { halfToBits } from "./float/formats.js";
@@ -11,7 +12,8 @@ const MAX_THREADS = 1024;
 const MAX_SHARED_BYTES = 227 * 1024;
 
 export function checkShape(kernel: Kernel, shape: LaunchShape): Shape {
-  const grid = checkDimensions("grid", shape?.grid, MAX_GRID);
+  checkOptionNames("a launch", shape, ["grid", "block", "sharedBytes"]);
+  const grid = checkDimensions("grid", shape.grid, MAX_GRID);
   const block = checkDimensions("block", shape.block, MAX_BLOCK);
   const { name, maxThreads = MAX_THREADS, requiredBlock } = kernel;
   const threads = block[0] * block[1] * block[2];

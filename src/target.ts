@@ -41,7 +41,7 @@ export interface CompileResult {
   readonly assembly: string;
   readonly kernels: readonly Kernel[];
   readonly warnings: readonly Diagnostic[];
-  /** A loadable code object, from a target that has an assembler. */
+  /** @internal A loadable code object, from a target that has an assembler. */
   object?(): Uint8Array;
 }
 

@@ -50,6 +50,7 @@ test("a fault is located, and leaves the output file as it was", () => {
       stdout: "",
       stderr: expect.stringMatching(/^<stdin>:2:11: error: .*%x.*\n {2}ret i32 %x\n {10}\^\n$/),
     });
+    expect(dagsel(`compile ${out} -o ${out}`)).toMatchObject({ status: 2, stderr: expect.stringMatching(/overwrite/) });
     expect(readFileSync(out, "utf8")).toBe("earlier");
     expect(dagsel(`compile ${SAXPY} -o ${out}`).stdout).toBe("");
     expect(readFileSync(out, "utf8")).toContain(".entry saxpy");
@@ -60,6 +61,9 @@ test.each([
   ["compile absent.ll", "", /cannot read absent\.ll: no such file/],
   ["compile -", Buffer.from("BC\xc0\xde5\x14\0\0", "latin1"), /bitcode.*llvm-dis/],
   ["compile -", Buffer.from("\ufeffdefine void @f() { ret void }", "utf16le"), /UTF-16/],
+  [`run ${SAXPY} -`, Buffer.from("\ufeff{}  ", "utf16le"), /UTF-16/],
+  ["asm - --cpu gfx900", Buffer.from("\ufeffs_nop 0", "utf16le"), /UTF-16/],
+  [`run ${SAXPY} -`, '{"kernel": "saxpy", "grid": 1, "block": 1, "args": []}', /argument 0 \(n\)/],
 ])("dagsel %s names the cause", (args, input, message) => {
   expect(dagsel(args, input)).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(message) });
 });

@@ -89,6 +89,8 @@ class Library {
     const known = this.functions.get(name);
     if (known) return known;
     const fn = this.claim(new Func("", type), name);
+    // So that a caller of any denormal mode may inline it.
+    fn.attributes = new Map([["denormal-fp-math", "dynamic"]]);
     const params = Array.from({ length: arity }, () => fn.addParam(type));
     const f = new Formula(fn);
     f.append(Op.Ret, voidType, [BODIES[op](f, params, this)]);

@@ -7,6 +7,7 @@ import { Emitter, rewrite } from "../emitter.js";
 import type { DataLayout } from "../layout.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
 import { Op } from "../ops.js";
+import { NOWHERE } from "../sources.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
 import { objectOf } from "./aliases.js";
 
@@ -18,7 +19,6 @@ const SMALL_FOR_LOCALS = 300;
 const BUDGET = 100_000;
 const BUDGET_FACTOR = 3;
 
-/** A callee without one of these takes its caller's. */
 const FLOAT_MODES = ["denormal-fp-math", "denormal-fp-math-f32"];
 
 function calleeOf(node: Node): Func | undefined {
@@ -28,15 +28,16 @@ function calleeOf(node: Node): Func | undefined {
 
 const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
 
-function floatMode({ attributes }: Func, key: string): string | undefined {
-  const mode = attributes.get(key) ?? attributes.get(FLOAT_MODES[0]);
-  return mode?.includes(",") === false ? `${mode},${mode}` : mode;
+function floatMode({ attributes }: Func, key: string): string {
+  if (key.endsWith("f32") && attributes.get("nvptx-f32ftz") === "true") return "preserve-sign,preserve-sign";
+  const mode = attributes.get(key) ?? attributes.get(FLOAT_MODES[0]) ?? "ieee";
+  return mode.includes(",") ? mode : `${mode},${mode}`;
 }
 
 function sharesFloatModes(caller: Func, callee: Func): boolean {
   return FLOAT_MODES.every((key) => {
     const mode = floatMode(callee, key);
-    return mode === undefined || mode === "dynamic,dynamic" || mode === (floatMode(caller, key) ?? "ieee,ieee");
+    return mode === "dynamic,dynamic" || mode === floatMode(caller, key);
   });
 }
 
@@ -176,13 +177,14 @@ class BodyCopier extends Emitter {
       if (block.id > 0) this.block.preds = block.preds.map(blockOf);
       this.block.succs = block.succs.map(blockOf);
       for (const node of block.nodes) {
-        this.at = node.at;
+        this.at = node.at === NOWHERE ? call.at : node.at;
         if (node.op === Op.Ret) {
           results.push(...node.args);
           this.jump(after);
           continue;
         }
         const copy = fn.copyNode(node);
+        copy.at = this.at;
         values[node.id] = node.op === Op.Alloca ? this.addAlloca(copy) : this.place(copy);
         copies.push(copy);
       }

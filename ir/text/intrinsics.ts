@@ -45,7 +45,8 @@ export const IGNORED: Recipe = { arity: [0], expand: () => undefined };
 
 const IGNORED_NAMES =
   /^llvm\.(?:lifetime|dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|stackrestore|amdgcn\.(?:sched|iglp))(?:\.|$)/;
-const TYPE_SUFFIX = /\.(?:v\d+)?(?:[if]|bf|ppcf|p)\d+\w*$/;
+/** Only a typed pointer has more after its number, so that a mode such as `.f4e` is no type. */
+const TYPE_SUFFIX = /\.(?:v\d+)?(?:(?:[if]|bf|ppcf)\d+|p\d+\w*)$/;
 
 const recipes = new Map<string, Recipe>();
 

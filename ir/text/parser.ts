@@ -1,8 +1,10 @@
 // Text to a verified module: outline the file, read every global's header, then the initializers and the bodies.
 // Whatever is wrong with the text ends in one located DagselError.
 
+import type { DataLayout } from "../layout.js";
 import { Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
 import { Op } from "../ops.js";
+import { Kind, type Type } from "../types.js";
 import { verifyModule } from "../verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
 import { Lexer, Token } from "./lexer.js";
@@ -107,9 +109,18 @@ function readVariable(readers: Readers): Rest {
       else if (!skipPlacement(readers) && !lex.eat(Token.Word)) lex.expected("a property, such as 'align 4'");
     }
     while (readers.attributes.ofFunction(undefined));
+    if (variable.initializer) variable.align ||= preferredAlignment(module.layout, variable.type);
     expectEntity(lex);
     if (isDirective) obey(lex, variable);
   };
+}
+
+/** What LLVM's optimiser counts on for a defined variable that states none, or 0 if that is the type's own. */
+function preferredAlignment(layout: DataLayout, type: Type): number {
+  let inner = type;
+  while (inner.kind === Kind.Array) inner = inner.element;
+  const preferred = layout.sizeOf(type) > 16 ? 16 : inner.kind === Kind.Struct ? 8 : 0;
+  return preferred > layout.alignOf(type) ? preferred : 0;
 }
 
 /** What says where an object file would put a global, and its metadata. */

@@ -11,7 +11,6 @@ export function startText(lex: Lexer): void {
   if (/^(?:BC[\xC0\uFFFD]|[\xDE\uFFFD][\xC0\uFFFD]\p{Cc}{2})/u.test(head)) {
     lex.fail("this is LLVM bitcode; turn it into text with 'llvm-dis', or give clang '-S -emit-llvm'", 0);
   }
-  if (/^[\xFE\xFF\uFFFD]{2}|^\0?[^\0]\0[^\0]\0/.test(head)) lex.fail("this file is UTF-16; save it as UTF-8", 0);
   lex.seek(head.startsWith("\uFEFF") ? 1 : 0);
 }
 

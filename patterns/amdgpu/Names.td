@@ -93,9 +93,10 @@ defm : Enumeration<"dst_unused", "dst_unused:UNUSED_", ["PAD", "SEXT", "PRESERVE
 def : Name<"dpp8_fi", "fi:0", 1>;
 def : Name<"dpp8_fi", "fi:1", 2>;
 
-// Both spellings set the bit.
+// Before gfx1100 both spellings set the bit.
 def : Name<"bound_ctrl", "bound_ctrl:1", 1>;
-def : Name<"bound_ctrl", "bound_ctrl:0", 1>;
+def : Name<"bound_ctrl", "bound_ctrl:0", 1, UpToGFX10>;
+def : Name<"bound_ctrl", "bound_ctrl:0", 0, [GFX11]>;
 
 foreach value = 0...255 in
   def : Name<"dpp_ctrl", "quad_perm:[" # !interleave(!foreach(at, [0, 2, 4, 6], !and(!srl(value, at), 3)), ",") # "]", value>;

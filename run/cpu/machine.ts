@@ -1,6 +1,7 @@
 // The base of every device that runs on the CPU: its memory, heap, output and limits. A device adds only `load`.
 
 import { fail } from "../../ir/diagnostics.js";
+import { checkOptionNames } from "../../ir/option-names.js";
 import type { Program } from "../backend.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
 import { openDevice } from "../open-device.js";
@@ -22,6 +23,7 @@ export function openCpuDevice<Code>(
   options: CpuDeviceOptions,
   load: (machine: Machine, code: Code, file: string | undefined) => Program,
 ): Device<Code> {
+  checkOptionNames("the device", options, ["cpu", "print", "stepLimit"]);
   const { stepLimit = DEFAULT_STEP_LIMIT } = options;
   if (!(stepLimit >= 1)) fail(`the step limit must be at least 1, not ${stepLimit}`);
   let unfinishedLine = "";

@@ -32,7 +32,7 @@ export function parseLaunchFile(text: string, file: string): LaunchFile {
   const top = reader.fields(reader.tree(text), ["kernel", "grid", "block", "args"], ["sharedBytes"]);
   if (top.kernel.type !== "string") reader.fail("expected the kernel's name", top.kernel);
   const dimensions = (node: Node) => {
-    const sizes = node.type === "number" ? [node] : reader.items(node);
+    const sizes = node.type === "array" ? reader.items(node) : [node];
     if (sizes.length < 1 || sizes.length > 3) reader.fail("expected one to three sizes", node);
     return sizes.map((size) => reader.count(size, 1));
   };

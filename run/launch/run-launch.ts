@@ -20,18 +20,20 @@ export interface LaunchResult {
   readonly kernelMilliseconds?: number;
 }
 
-/** `symbol` is the kernel's name in the module, where that differs from the launch file's. */
+/** `compiled` has the kernel's symbol in the module and the names that the IR gave its parameters. */
 export async function runLaunch(
   device: Omit<Device, "load">,
   module: DeviceModule,
   launch: LaunchFile,
-  symbol = launch.kernel,
+  compiled?: { readonly symbol: string; readonly params: readonly { readonly name: string }[] },
 ): Promise<LaunchResult> {
+  const symbol = compiled?.symbol ?? launch.kernel;
   const names = module.kernels.map(({ name }) => name);
   const kernel =
     module.kernels[names.indexOf(symbol)] ??
     launch.sources.fail(describeMissingKernel(launch.kernel, names), launch.positions.kernel);
-  checkArguments(kernel, launch);
+  const parameters = kernel.parameters.map((it, index) => ({ ...it, name: compiled?.params[index].name ?? it.name }));
+  checkArguments({ name: launch.kernel, parameters }, launch);
   const buffers = launch.args.map(({ isBuffer, data }) => (isBuffer ? device.buffer(data) : undefined));
   try {
     // A pointer takes a scalar only as null.

@@ -1,6 +1,6 @@
 // Atomic accesses. What the target lacks becomes a loop round a CmpXchg, on the word that holds the value if it is narrow.
 
-import { alignmentOf, makeAccess, Ordering, orderingOf, Scope, scopeOf } from "../../ir/access.js";
+import { acquires, alignmentOf, makeAccess, Ordering, orderingOf, Scope, scopeOf } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
@@ -49,8 +49,6 @@ function updated(emit: Lowering, operation: AtomicOp, old: Node, value: Node): N
   const update = UPDATES[operation];
   return typeof update === "function" ? update(emit, old, value) : emit.binary(update, old, value);
 }
-
-const acquires = (ordering: Ordering) => ordering === Ordering.Acquire || ordering >= Ordering.AcqRel;
 
 /** One ordering that serves for success and failure alike. */
 function merged(success: Ordering, failure: Ordering): Ordering {

@@ -22,10 +22,10 @@ export class HookRegistry {
 
   constructor(private readonly available: HookNames | undefined) {}
 
-  /** Records that make the same call share an index, so that the automaton shares their test. */
+  /** Records that make the same call, in the same words, share an index, so that the automaton shares their test. */
   indexOf(kind: HookKind, def: Def, user: Def): number {
     const text = stringField(def, HOOK_FIELDS[kind]).trim();
-    const key = `${kind} ${text}`;
+    const key = `${kind} ${text} ${stringField(def, "Description")}`;
     let index = this.indices.get(key);
     if (index === undefined) {
       index = this.calls[kind].push(this.read(kind, text, def, user)) - 1;

@@ -48,6 +48,7 @@ export interface Vocabulary {
 
 export const MAX_FORMS = 4096;
 const MAX_PATTERN_NODES = 100_000;
+const MAX_FRAGMENT_DEPTH = 100;
 
 /** What a fragment's parameters stand for, while its body is read. */
 interface Scope {
@@ -94,6 +95,8 @@ export function transformOf(fragment: Def): Def | undefined {
 export class TreeReader {
   private expansions = 0;
   private nodes = 0;
+  /** The fragments that are being expanded. */
+  private readonly open = new Set<Def>();
 
   constructor(
     private readonly owner: Def,
@@ -162,7 +165,10 @@ export class TreeReader {
     this.checkCount(fragment, args, params.length);
     const tests = this.vocabulary.hasTest(fragment) ? [fragment] : [];
     const actuals = new Map(params.map((name, index) => [name, args[index]]));
-    return dagsField(fragment, "Fragments").flatMap((body) => {
+    if (this.open.has(fragment)) failAt(fragment, `the fragment ${fragment.name} contains itself`);
+    if (this.open.size === MAX_FRAGMENT_DEPTH) failAt(this.owner, `fragments nest over ${MAX_FRAGMENT_DEPTH} deep`);
+    this.open.add(fragment);
+    const forms = dagsField(fragment, "Fragments").flatMap((body) => {
       // The dot keeps a fragment's own names apart from its user's.
       const scope = { prefix: `${this.expansions++}.`, actuals, used: new Set<string>() };
       const trees = this.readNamed(body, undefined, scope);
@@ -174,6 +180,8 @@ export class TreeReader {
         transform: transformOf(fragment) ?? tree.transform,
       }));
     });
+    this.open.delete(fragment);
+    return forms;
   }
 
   private checkCount(operator: Def, args: readonly Tree[], count: number): void {

@@ -1,5 +1,6 @@
 // What users' selection tests call. Nothing that these give depends on where a line stands in a file.
 
+import { fail } from "../../ir/diagnostics.js";
 import { Module } from "../../ir/module.js";
 import type { CompileOptions } from "../compile.js";
 import type { Target } from "../target.js";
@@ -48,6 +49,7 @@ export function ruleCoverage(
   target: Target,
   options?: CompileOptions,
 ): RuleCoverage {
+  if (typeof inputs === "string") fail("ruleCoverage takes a list of inputs, not one text");
   const counts = new Map<string, number>();
   for (const item of inputs) {
     const one: CoverageCase = typeof item === "string" || item instanceof Module ? { input: item } : item;

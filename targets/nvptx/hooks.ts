@@ -3,7 +3,7 @@
 import { spaceOf } from "../../ir/access.js";
 import { constant, isSmall } from "../../ir/constants.js";
 import { type Node, Variable } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
+import { Flag, Op, opSet } from "../../ir/ops.js";
 import { i32, Space } from "../../ir/types.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../src/select/hooks.js";
 import { scopeIndex, semanticsIndex } from "./ordering.js";
@@ -45,9 +45,14 @@ const address: ComplexHook = {
 const up = (node: Node) => node.args[0].args[1].imm;
 const down = (node: Node) => node.args[1].imm;
 
+const RESIZING = opSet(Op.Trunc, Op.ZExt, Op.SExt, Op.ExtractValue);
+const MAX_RESIZINGS = 8;
+
 /** Whether it comes straight from memory that ptxas doesn't turn into registers. */
-function isLoaded({ op, args, access }: Node): boolean {
-  if (op === Op.Trunc || op === Op.ZExt || op === Op.SExt || op === Op.ExtractValue) return isLoaded(args[0]);
+function isLoaded(value: Node): boolean {
+  let source = value;
+  for (let step = 0; step < MAX_RESIZINGS && RESIZING[source.op]; step++) source = source.args[0];
+  const { op, access } = source;
   return op === Op.Load && spaceOf(access) !== Space.Private && spaceOf(access) !== Space.Constant;
 }
 

@@ -1,27 +1,17 @@
-// What happens to a function before legalization. Afterwards it has no parameters, `ret` has no value, a call has only
-// its callee, and what NVPTX cannot do has been refused.
+// What happens to a function before legalization. Afterwards it has no parameters, `ret` has no value, and a call has only
+// its callee.
 
 import { makeAccess, Ordering, scopeOf } from "../../ir/access.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
 import type { Func, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { Space, voidType } from "../../ir/types.js";
+import { voidType } from "../../ir/types.js";
 import { lowerCall } from "./calls.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
 import { lowerParameters, storeSlot } from "./parameters.js";
 import { RESULT } from "./signature.js";
 import type { Unit } from "./unit.js";
-
-/** Which argument is the address that each op writes. */
-const WRITTEN: Partial<Record<Op, number>> = {
-  [Op.Store]: 1,
-  [Op.AtomicRMW]: 0,
-  [Op.CmpXchg]: 0,
-  [Op.MemCpy]: 0,
-  [Op.MemMove]: 0,
-  [Op.MemSet]: 0,
-};
 
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
@@ -30,23 +20,12 @@ export function lowerFunction(unit: Unit, fn: Func): void {
   for (const { nodes } of fn.blocks) {
     for (const node of nodes) {
       if (node.op < Op.Alloca) continue;
-      refuseImpossible(unit, node);
       changes ||= node.op === Op.Call || node.op === Op.Asm || needsLeadingFence(node);
     }
   }
   if (!changes) return;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => lowerNode(unit, emit, node));
-}
-
-function refuseImpossible(unit: Unit, node: Node): void {
-  const written = WRITTEN[node.op];
-  if (written !== undefined && node.args[written].type.space === Space.Constant) {
-    unit.fail("constant memory cannot be written", node.at);
-  }
-  if (node.op === Op.Alloca && node.args.length === 0 && node.block?.id !== 0) {
-    unit.fail("this alloca needs new memory each time round its loop; move it to the entry block", node.at);
-  }
 }
 
 function lowerNode(unit: Unit, emit: Emitter, node: Node): Node | undefined {

@@ -1,6 +1,6 @@
 // The memory model: what an access's ordering and scope become in PTX.
 
-import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../ir/access.js";
+import { acquires, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../ir/access.js";
 import type { Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { Space } from "../../ir/types.js";
@@ -38,7 +38,6 @@ export function semanticsIndex(node: Node, sm: number): number {
 function orderOf({ op, access, imm }: Node): Order {
   const ordering = orderingOf(access);
   const onFailure = op === Op.CmpXchg ? imm : Ordering.None;
-  const acquires = (it: Ordering) => it === Ordering.Acquire || it >= Ordering.AcqRel;
   const releases = ordering >= Ordering.Release && op !== Op.Load;
   if (op !== Op.Store && (acquires(ordering) || acquires(onFailure))) return releases ? Order.AcqRel : Order.Acquire;
   return releases ? Order.Release : Order.Relaxed;

@@ -63,7 +63,7 @@ class FunctionPrinter implements OperandPrinter {
       this.lines(block, block.body);
       this.lines(block, block.exits);
     }
-    const heading = `${this.unit.signature(source).heading}\n${launchBounds(this.unit.module, source)}`;
+    const heading = `${this.unit.signature(source).heading}\n${launchBounds(this.unit.module, source, this.unit.cpu.sm)}`;
     return `${heading}{\n${this.declarations()}${out.since(0)}}\n`;
   }
 

@@ -51,22 +51,24 @@ export function signatureOf({ layout }: Module, fn: Func, names: Names): Signatu
   return { params, result, heading: `${linkage}${kind} ${symbol}(${list}${list && "\n"})` };
 }
 
-/** In the order of preference, since PTX takes only one of the first two. */
+/** PTX takes an exact size or a limit, never both. */
 const BOUNDS = [
-  ["nvvm.reqntid", ".reqntid"],
-  ["nvvm.maxntid", ".maxntid"],
-  ["nvvm.minctasm", ".minnctapersm"],
-  ["nvvm.maxnreg", ".maxnreg"],
+  { attribute: "nvvm.reqntid", directive: ".reqntid", most: 3 },
+  { attribute: "nvvm.maxntid", directive: ".maxntid", most: 3, yieldsTo: "nvvm.reqntid" },
+  { attribute: "nvvm.minctasm", directive: ".minnctapersm", most: 1 },
+  { attribute: "nvvm.maxnreg", directive: ".maxnreg", most: 1 },
+  { attribute: "nvvm.cluster_dim", directive: ".explicitcluster\n.reqnctapercluster", most: 3, since: 90 },
+  { attribute: "nvvm.maxclusterrank", directive: ".maxclusterrank", most: 1, since: 90, yieldsTo: "nvvm.cluster_dim" },
 ];
 
 /** A kernel's launch bounds, each on a line of its own. */
-export function launchBounds({ sources }: Module, { attributes, isKernel, at }: Func): string {
+export function launchBounds({ sources }: Module, { attributes, isKernel, at }: Func, sm: number): string {
   let text = "";
-  for (const [attribute, directive] of isKernel ? BOUNDS : []) {
+  for (const { attribute, directive, most, since = 0, yieldsTo = "" } of isKernel ? BOUNDS : []) {
     const value = attributes.get(attribute);
-    if (value === undefined || (directive === ".maxntid" && text !== "")) continue;
+    if (value === undefined || attributes.has(yieldsTo)) continue;
+    if (sm < since) sources.fail(`"${attribute}" needs sm_${since} or later`, at);
     const numbers = value.split(",").map((part) => part.trim());
-    const most = directive.endsWith("ntid") ? 3 : 1;
     if (numbers.length > most || !numbers.every((part) => /^[1-9]\d{0,8}$/.test(part))) {
       sources.fail(`"${attribute}" must be ${most > 1 ? "up to three positive numbers" : "a positive number"}`, at);
     }

@@ -3,6 +3,7 @@
 import { produce } from "immer";
 import type { Func, Module } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
+import { checkOptionNames } from "../../ir/option-names.js";
 import { flushesDenormals } from "../../ir/passes/float-options.js";
 import { NOWHERE } from "../../ir/sources.js";
 import { f32, Space, type Type } from "../../ir/types.js";
@@ -30,7 +31,9 @@ export function nvptxOver(table: Table): (options?: NvptxOptions) => Target {
   const copyClass = ({ name }: RegisterClass) => `COPY_${name}`;
   const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
   const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), { copy: copyClass });
-  return ({ cpu } = {}) => {
+  return (options = {}) => {
+    checkOptionNames("nvptx()", options, ["cpu"]);
+    const { cpu } = options;
     const chosen = cpu === undefined ? undefined : cpuNamed(cpu);
     return { name: "nvptx", table, open: (module) => openBackend(isa, module, chosen ?? cpuOf(module)) };
   };

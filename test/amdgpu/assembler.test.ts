@@ -38,6 +38,8 @@ const SPELLINGS: Record<string, string[]> = {
     "s_waitcnt 0",
     "s_getreg_b32 s0, hwreg(1, 4, 4)",
     "s_branch -3",
+    "v_cndmask_b32 v0, v1, v2",
+    "v_cmp_eq_u32 v0, v1",
     "v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0",
     "v_add_f32 v0, v1, v2 src1_sel:WORD_1",
     "v_pk_add_f16 v0, v1, v2 op_sel:[1,0] op_sel_hi:[0,1]",
@@ -52,6 +54,8 @@ const SPELLINGS: Record<string, string[]> = {
     "global_load_dword v0, v1, s[2:3]",
     "v_add_co_ci_u32 v0, vcc_lo, v1, v2, vcc_lo",
     "v_add_co_ci_u32 v0, s4, v1, v2, s5",
+    "v_add_co_ci_u32 v0, v1, v2",
+    "v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0",
     "v_fma_f32 v0, 0x1234, s1, 0x1234",
     "v_add_f16 v0.h, v1.l, v200.h",
     "v_pk_fmac_f16 v0, 1.0, v1",
@@ -81,6 +85,7 @@ test.for(
     labels: 'top: s_nop 0\n1: s_cbranch_scc0 1f\ns_branch 1b\n1: s_branch top\n"a b": s_branch "a b"',
     "later symbols": "s_mov_b32 s0, end-start\nstart: .long count\nend:\ncount = 3",
     assignments: "n = 1\n.set n, n + 1\n.equ m, n * 100\nv_mov_b32 v[n], m\n.long m, -n, ~n, m / 3, m % 7, n < m",
+    "a use before two assignments": ".long b\nb = 1\nb = 2\n.long b",
     "register counts":
       "v_mov_b32 v9, s20\n.long .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr, max(1, 7, 3), or(1, 4)",
     comments: "# a\ns_nop 1 ; b\ns_nop /* c */ 2 // d\n/* e\nf */ s_nop 3",
@@ -111,8 +116,8 @@ const kernel = (settings: string) =>
 
 /** The caret belongs under what follows the ▸. */
 const BAD_INSTRUCTIONS = [
-  ["gfx900", "▸v_frob v0", /^gfx900 has no instruction v_frob$/],
-  ["gfx900", "▸v_fmac_f32 v0, v1, v2", /no instruction v_fmac_f32; this needs gfx90a, gfx942, gfx1030, or gfx1100/],
+  ["gfx900", "▸v_frob v0", /^no instruction v_frob is known for gfx900$/],
+  ["gfx900", "▸v_fmac_f32 v0, v1, v2", /is known for gfx900; this needs gfx90a, gfx942, gfx1030, or gfx1100/],
   ["gfx600", "v_add_f32 v0, v1, v2 ▸row_shr:1", /row_shr does not go with this instruction; this needs gfx803/],
   ["gfx900", "v_add_f32 v0, v1, v2 ▸dpp8:[0,1,2,3,4,5,6,7]", /this needs gfx1030 or gfx1100/],
   ["gfx900", "v_add_f32 v0, v1, v2 row_shr:1 ▸fi:1", /this needs gfx1030 or gfx1100/],

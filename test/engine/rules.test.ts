@@ -72,6 +72,7 @@ test.each([
   "def : Pat<(abs (trunc (zext $a))), (NEG $b)>;",
   "def X : I<(outs), (ins), [(store 1, 0)]>;",
   "def : Pat<(add $a), (NEG $a)>;",
+  "def F : PatFrag<(ops node:$a), (F node:$a)>; def : Pat<(F i32:$a), (NEG $a)>;",
   "def : Pat<(abs $a), (ADDI $a)>;",
   "def : Pat<(add $a, $b), (ADDI $a, $b)>;",
   "def : Pat<(add $a, 5000000000), (NEG $a)>;",

@@ -76,7 +76,7 @@ describe("linking", () => {
       "@n = internal global i32 1",
       "@m.2 = internal global i32 2",
       "@hidden = external global i32",
-      "@keep = global [3 x ptr] [ptr @n, ptr @m.2, ptr @hidden]",
+      "@keep = global [3 x ptr] [ptr @n, ptr @m.2, ptr @hidden], align 16",
       "@n.1 = internal global i32 3, align 4",
       "@m = external global i32",
     ]);

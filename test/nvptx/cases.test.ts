@@ -19,9 +19,9 @@ describe.each(nvptxCases)("$name", ({ name, text, launchPath }) => {
   ])("gives its expected results on %s, simplified: %s", async (cpu, optimize) => {
     const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
     const { assembly, kernels } = compile(text, nvptx({ cpu }), { file: name, optimize });
-    const { symbol } = kernels.find((kernel) => kernel.name === launch.kernel);
+    const compiled = kernels.find((kernel) => kernel.name === launch.kernel);
     const device = ptxSimulator();
-    expect(describeMismatches(await runLaunch(device, device.load(assembly), launch, symbol))).toEqual([]);
+    expect(describeMismatches(await runLaunch(device, device.load(assembly), launch, compiled))).toEqual([]);
   });
 
   test("assembles", (context) => {

@@ -172,7 +172,7 @@ test.each([
   ["@t = addrspace(4) global [65537 x i8] zeroinitializer", "", /past 64 KiB; put it in global memory/],
   ["@t = addrspace(3) global i32 5", "store volatile i8 0, ptr addrspace(3) @t", /cannot be initialised/],
   ["@t = global ptr @t", "", /leads back to its own address/],
-  ["@t = addrspace(4) global i32 5", "store i32 1, ptr addrspace(4) @t", /constant memory cannot be written/],
+  ["@t = addrspace(4) global i32 5", "store i32 1, ptr addrspace(4) @t", /constant memory .* can't be written/],
   ["", "%p = alloca i8, i32 %one | store ptr %p, ptr %out", /variable size.*allocate the most/],
   ["", "%p = alloca [600000 x i8] | store ptr %p, ptr %out", /past 512 KiB/],
   ["", "call void @k(ptr %out, i32 0)", /@k is a kernel/],
@@ -194,4 +194,44 @@ test.each([
   [{ link: "lib.ll" }, /array/],
 ])("a wrong option is refused: %j", (options, message) => {
   expect(() => compile("", nvptx(), options)).toThrow(message);
+});
+
+describe("what front ends count on", () => {
+  test("a mode that is spelled like a type is refused, not dropped", () => {
+    const body = "%v = call i32 @llvm.nvvm.prmt.f4e(i32 %one, i32 1, i32 2) | store i32 %v, ptr %out";
+    expect(() => ptx(kernel(body))).toThrow("llvm.nvvm.prmt.f4e");
+  });
+
+  test("a variable without an alignment has the one that LLVM prefers", () => {
+    const text = ptx("@a = global [17 x i8] undef | @b = global {i32, i32} undef | @c = global [4 x i32] undef");
+    expect(text.match(/(?<=\.align )\d+/g)).toEqual(["16", "8", "4"]);
+  });
+
+  test("an IEEE callee keeps its denormals under a caller that flushes", () => {
+    const text = ptx(`define float @half(float %x) { | %r = fmul float %x, 0.5 | ret float %r | }
+      define float @f(float %x) "denormal-fp-math-f32"="preserve-sign" {
+        %r = call float @half(float %x) | ret float %r | }`);
+    expect(text).not.toContain(".ftz");
+  });
+
+  test("a cluster's size reaches ptxas", (context) => {
+    const text = 'define ptx_kernel void @k() "nvvm.cluster_dim"="2,1,1" "nvvm.maxclusterrank"="4" { ret void }';
+    expect(ptx(text, "sm_90")).toContain(".reqnctapercluster 2, 1, 1");
+    expect(() => ptx(text, "sm_80")).toThrow("needs sm_90");
+    needs(context, "ptxas");
+    assemble(ptx(text, "sm_90"), "sm_90");
+  });
+
+  test("a long chain of casts needs no deep stack", () => {
+    const pair = (i: number) => `%w${i} = sext i16 %v${i} to i32 | %v${i + 1} = trunc i32 %w${i} to i16`;
+    const chain = Array.from({ length: 12_000 }, (_, i) => pair(i)).join(" | ");
+    const text = `define i16 @f(i16 %v0) { | ${chain} | %r = sub i16 %v12000, %v0 | ret i16 %r | }`;
+    expect(ptx(text, "sm_90", { optimize: false })).toContain("sub.s32");
+  });
+});
+
+test("a misspelled option is refused", () => {
+  expect(() => nvptx("sm_90")).toThrow("takes an object");
+  expect(() => nvptx({ arch: "sm_90" })).toThrow("no option named arch");
+  expect(() => ptxSimulator({ steplimit: 4 })).toThrow("no option named steplimit");
 });

@@ -191,7 +191,7 @@ test("endless recursion overflows the stack", async () => {
 });
 
 describe("llc's PTX gives the expected results", () => {
-  const miscompiled = /^(widening_multiply_constants|i1_float_conversions)\./;
+  const miscompiled = /^(widening_multiply_constants|i1_float_conversions|selected_shared_null)\./;
   test.for(nvptxCases.filter(({ name }) => !miscompiled.test(name)))("$name", async ({ text, launchPath }, context) => {
     needs(context, "llc-22");
     const portable = text.replace(/"target-(cpu|features)"="[^"]*"/g, "");

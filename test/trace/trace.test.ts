@@ -58,3 +58,17 @@ test("coverage counts the rules over several inputs", () => {
   expect(missed).toContain("FMA_f64_rrr");
   expect(missed).not.toContain("READ_tid_x");
 });
+
+const unary = (line: string) => `define float @f(float %x) {\n%r = ${line}\nret float %r\n}`;
+
+test("why names the flag of the operation at hand", () => {
+  const { lost } = find(trace(unary("fdiv float 3.0, %x"), target, { why: true }), "div");
+  const reasons = lost.map(({ reason }) => reason).join();
+  expect(reasons).toContain("--div approx");
+  expect(reasons).not.toContain("--sqrt");
+});
+
+test("the maths library's instructions cover the call that they stand for", () => {
+  const traced = trace(unary("call float @llvm.exp.f32(float %x)"), target);
+  expect(find(traced, "fma").covers.map((index) => traced.ir[index].text)).toEqual([expect.stringContaining("exp")]);
+});

@@ -89,7 +89,9 @@ function matchHalf(reading: Reading, otherPlace: "X" | "Y"): Row | Refusal {
   const rows =
     all?.filter((opcode) => !mnemonic.text.startsWith("v_dual_") || opcode.form.variant !== otherPlace) ?? [];
   let best = new Refusal(
-    all ? "this can only be the second of a pair" : `${isa.family.processor} has no instruction ${mnemonic.text}`,
+    all
+      ? "this can only be the second of a pair"
+      : `no instruction ${mnemonic.text} is known for ${isa.family.processor}`,
     mnemonic,
   );
   let furthest = -1;
@@ -133,6 +135,8 @@ function readRow(reading: Reading, opcode: Opcode, mnemonic: Token): Row {
   for (const [index, { item }] of opcode.form.syntax.entries()) {
     if (index > 0) statement.accept(",");
     const [from, token] = [statement.position, statement.peek()];
+    // LLVM lets the carry or mask that a short form implies be left out.
+    if (typeof item === "string" && item.startsWith("vcc") && !token.text.startsWith("vcc")) continue;
     if (atEnd())
       statement.refuse(
         `too few operands: expected ${typeof item === "string" ? item : item.kind === "value" ? expectation(item) : "a number"}`,

@@ -85,7 +85,8 @@ function readNamed({ isa, statement, expressions }: Reading, info: NumberInfo): 
 function readEnumerated({ isa, statement, expressions }: Reading, group: string, most: number): number {
   const { text } = statement.peek();
   const value = isa.names(group).values.get(text);
-  if (value === undefined && /^(HW_REG|MSG)_/.test(text)) statement.refuse(`${isa.family.processor} has no ${text}`);
+  if (value === undefined && /^(HW_REG|MSG)_/.test(text))
+    statement.refuse(`no ${text} is known for ${isa.family.processor}`);
   if (value === undefined) return expressions.integer(0, most);
   statement.take();
   return value;

@@ -17,10 +17,13 @@ export class Symbols implements Scope {
   /** Where `.` is. */
   section: Section | undefined;
   readonly assignments = new Map<string, Expression>();
+  /** A use that comes before any assignment means the first one. */
+  private readonly firstAssignments = new Map<string, Expression>();
+  private readonly earlyUses = new WeakSet<SymbolUse>();
   /** How often each numeric label has been defined. */
   private readonly nearby = new Map<string, number>();
   private places = 0;
-  private readonly finalValues = new Map<string, Value>();
+  private readonly finalValues = new Map<Expression, Value>();
   private depth = 0;
 
   constructor(private readonly program: Program) {}
@@ -44,6 +47,7 @@ export class Symbols implements Scope {
     if (this.program.symbols.get(name)?.section || typeof this.assignments.get(name) === "object") {
       throw new Refusal(`${name} is already defined`, token);
     }
+    if (!this.assignments.has(name)) this.firstAssignments.set(name, value);
     this.assignments.set(name, value);
   }
 
@@ -61,6 +65,7 @@ export class Symbols implements Scope {
     if (typeof expression === "bigint") return expression;
     if ("symbol" in expression) {
       const assigned = this.assignments.get(expression.symbol);
+      if (assigned === undefined) this.earlyUses.add(expression);
       return typeof assigned === "bigint" ? assigned : expression;
     }
     const { args, token } = expression;
@@ -105,11 +110,12 @@ export class Symbols implements Scope {
     return this.program.symbols.get(name)?.section ? `${name} is an address, not a number` : `${name} is not defined`;
   }
 
-  private valueOfSymbol({ symbol, relocation }: SymbolUse): Value {
-    const assigned = this.assignments.get(symbol);
+  private valueOfSymbol(use: SymbolUse): Value {
+    const { symbol, relocation } = use;
+    const assigned = (this.earlyUses.has(use) ? this.firstAssignments : this.assignments).get(symbol);
     if (assigned === undefined) return { number: 0n, symbol, relocation };
-    const value = this.finalValues.get(symbol) ?? this.evaluate(assigned);
-    this.finalValues.set(symbol, value);
+    const value = this.finalValues.get(assigned) ?? this.evaluate(assigned);
+    this.finalValues.set(assigned, value);
     if (!relocation) return value;
     if (value.symbol) return { ...value, relocation };
     if (relocation === "abs32@hi") return { number: value.number >> 32n };

@@ -1,6 +1,7 @@
 // Splits assembly text into statements, one a line, and walks the tokens of one.
 
 import type { Location } from "../../../ir/diagnostics.js";
+import { refuseUtf16 } from "../../../ir/sources.js";
 
 export interface Token {
   readonly kind: "name" | "integer" | "float" | "nearby label" | "string" | "symbol" | "end";
@@ -30,6 +31,7 @@ export class Source {
     text: string,
     private readonly file: string,
   ) {
+    refuseUtf16(file, text);
     this.lines = text.split(/\r\n?|\n/);
   }
 
