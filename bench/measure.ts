@@ -16,8 +16,11 @@ export function save(name: string, text: string): string {
   return path;
 }
 
+// Reading extra certificates would double an empty Node process's time, and so flatter every ratio to it.
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+
 export function run(...[program, ...args]: string[]): string {
-  return execFileSync(program, args, { encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
+  return execFileSync(program, args, { env, encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
 }
 
 export const round = (value: number, digits = 2) => Number(value.toFixed(digits));

@@ -6,6 +6,7 @@ import { Emitter, rewrite } from "../../ir/emitter.js";
 import type { Func, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { voidType } from "../../ir/types.js";
+import { resolveArgs } from "../../ir/uses.js";
 import { lowerCall } from "./calls.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
@@ -19,6 +20,7 @@ export function lowerFunction(unit: Unit, fn: Func): void {
   let changes = fn.result !== voidType;
   for (const { nodes } of fn.blocks) {
     for (const node of nodes) {
+      resolveArgs(node);
       if (node.op < Op.Alloca) continue;
       changes ||= node.op === Op.Call || node.op === Op.Asm || needsLeadingFence(node);
     }

@@ -7,7 +7,6 @@ import { Emitter } from "../../ir/emitter.js";
 import { CONSTANT, type Func, type Node, type ParamAttributes } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { i64, Kind, pointerType, Space, type Type, voidType } from "../../ir/types.js";
-import { resolveArgs } from "../../ir/uses.js";
 import { PARAM_SPACE } from "./legality.js";
 import type { Slot } from "./slots.js";
 import type { Unit } from "./unit.js";
@@ -16,6 +15,7 @@ import type { Unit } from "./unit.js";
 const KERNEL_PARAM_BYTES = 4096;
 const LARGE_KERNEL_PARAM_BYTES = 32764;
 
+/** It leaves replacements. */
 export function lowerParameters(unit: Unit, fn: Func): void {
   const { params } = unit.signature(fn);
   const last = params.at(-1)?.described;
@@ -44,7 +44,6 @@ export function lowerParameters(unit: Unit, fn: Func): void {
   });
   fn.params = [];
   emit.block.nodes = emit.block.nodes.concat(nodes);
-  for (const block of fn.blocks) for (const node of block.nodes) resolveArgs(node);
 }
 
 export function loadSlot(emit: Emitter, slot: Slot, address: Node, type: Type): Node {
