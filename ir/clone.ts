@@ -1,5 +1,6 @@
 // Deep copies. A copy shares with its original only what never changes: types, attributes, and constants that name no global.
 
+import { mapList } from "./lists.js";
 import { Block, CONSTANT, Func, type GlobalValue, Module, Node, Variable } from "./module.js";
 import { Op } from "./ops.js";
 
@@ -66,14 +67,14 @@ export class Copier {
     to.attributes = from.attributes;
     to.nodeCount = from.nodeCount;
     const copies = new Array<Node>(from.nodeCount);
-    to.params = from.params.map((param) => this.node(param, undefined, copies));
-    const blocks = from.blocks.map(({ id, name }) => new Block(id, name));
+    to.params = mapList(from.params, (param) => this.node(param, undefined, copies));
+    const blocks = mapList(from.blocks, ({ id, name }) => new Block(id, name));
     const blockFor = ({ id }: Block) => blocks[id];
     for (const { id, nodes, preds, succs } of from.blocks) {
       const block = blocks[id];
-      block.nodes = nodes.map((node) => this.node(node, block, copies));
-      block.preds = preds.map(blockFor);
-      block.succs = succs.map(blockFor);
+      block.nodes = mapList(nodes, (node) => this.node(node, block, copies));
+      block.preds = mapList(preds, blockFor);
+      block.succs = mapList(succs, blockFor);
     }
     for (const { nodes } of blocks) {
       for (const { args } of nodes) {

@@ -1,5 +1,6 @@
 // The control-flow graph: edges, the order of blocks, and dominators. Nothing here recurses.
 
+import { mapList } from "./lists.js";
 import type { Block, Func } from "./module.js";
 import { Op } from "./ops.js";
 
@@ -101,7 +102,7 @@ function immediateDominators({ blocks }: Func): Int32Array {
     ancestor.push(from);
     for (const { id } of block.succs) if (numbers[id] < 0) stack.push(id, numbers[block.id]);
   }
-  const semi = order.map((_, number) => number);
+  const semi = mapList(order, (_, number) => number);
   const least = semi.slice();
   const dominator = semi.slice();
   /** Lists of the blocks that each one semidominates. 0 ends a list. */

@@ -3,6 +3,7 @@
 
 import { constant, constantNode, undef } from "../constants.js";
 import { Emitter } from "../emitter.js";
+import { mapList } from "../lists.js";
 import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../module.js";
 import { Op } from "../ops.js";
 import { i32, Kind, Space } from "../types.js";
@@ -26,7 +27,7 @@ export function placeVariables(module: Module): Moved {
     if (value.op === Op.Const) return value;
     let result = rebuilt.get(value);
     if (!result) {
-      const args = value.args.map(follow);
+      const args = mapList(value.args, follow);
       result = args.every((arg, i) => arg === value.args[i]) ? value : constantNode(value.op, value.type, args);
       if (result !== value) copyDetails(value, result);
       rebuilt.set(value, result);
@@ -53,12 +54,12 @@ function needsExpansion(value: Node, moved: Moved): boolean {
 function expand(emit: Emitter, value: Node, moved: Moved): Node {
   if (!needsExpansion(value, moved)) return value;
   const { op, type, args } = moved.get(value) ?? value;
-  const parts = args.map((arg) => expand(emit, arg, moved));
+  const parts = mapList(args, (arg) => expand(emit, arg, moved));
   if (op !== Op.Aggregate) {
     const node = emit.append(op, type, parts);
     return value.op === Op.Global ? node : copyDetails(value, node);
   }
-  const fixed = parts.map((part) => (part.id === CONSTANT ? part : undef(part.type)));
+  const fixed = mapList(parts, (part) => (part.id === CONSTANT ? part : undef(part.type)));
   let whole = constantNode(Op.Aggregate, type, fixed);
   for (const [index, part] of parts.entries()) {
     if (part.id === CONSTANT) continue;
@@ -75,7 +76,7 @@ function expand(emit: Emitter, value: Node, moved: Moved): Node {
 function expandPhi(emit: Emitter, phi: Node, preds: readonly Block[], moved: Moved): void {
   const made = new Map<Block, Node>();
   emit.at = phi.at;
-  phi.args = phi.args.map((arg, index) => {
+  phi.args = mapList(phi.args, (arg, index) => {
     if (!needsExpansion(arg, moved)) return arg;
     const pred = preds[index];
     let value = made.get(pred);

@@ -5,6 +5,7 @@ import { alignmentOf, makeAccess } from "../access.js";
 import { constant, undef } from "../constants.js";
 import { Emitter, rewrite } from "../emitter.js";
 import type { DataLayout } from "../layout.js";
+import { mapList } from "../lists.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
 import { Op } from "../ops.js";
 import { NOWHERE } from "../sources.js";
@@ -174,8 +175,8 @@ class BodyCopier extends Emitter {
     this.jump(blocks[0]);
     for (const block of callee.blocks) {
       this.block = blockOf(block);
-      if (block.id > 0) this.block.preds = block.preds.map(blockOf);
-      this.block.succs = block.succs.map(blockOf);
+      if (block.id > 0) this.block.preds = mapList(block.preds, blockOf);
+      this.block.succs = mapList(block.succs, blockOf);
       for (const node of block.nodes) {
         this.at = node.at === NOWHERE ? call.at : node.at;
         if (node.op === Op.Ret) {
@@ -189,12 +190,12 @@ class BodyCopier extends Emitter {
         copies.push(copy);
       }
     }
-    for (const copy of copies) copy.args = copy.args.map(mapped);
+    for (const copy of copies) copy.args = mapList(copy.args, mapped);
     this.block = after;
     this.at = call.at;
     if (call.type === voidType) return undefined;
     if (results.length === 0) return undef(call.type);
-    const result = this.append(Op.Phi, call.type, results.map(mapped));
+    const result = this.append(Op.Phi, call.type, mapList(results, mapped));
     result.name = call.name;
     return result;
   }

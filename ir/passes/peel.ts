@@ -2,6 +2,7 @@
 // often it is done, so the passes that choose what to copy can cost time but never change a result.
 
 import { filterPreds, orderBlocks } from "../flow.js";
+import { mapList } from "../lists.js";
 import { type Block, CONSTANT, type Func, type Node } from "../module.js";
 import { Op } from "../ops.js";
 import { removeDeadCode } from "../uses.js";
@@ -43,11 +44,11 @@ class Peeler {
     for (const block of blocks) {
       const twin = twinOf(block);
       this.owners.set(block, peeling).set(twin, peeling);
-      twin.preds = block === header ? block.preds.filter((_, edge) => enters[edge]) : block.preds.map(twinOf);
-      twin.succs = block.succs.map((succ) => (succ === header ? succ : (twins.get(succ) ?? succ)));
+      twin.preds = block === header ? block.preds.filter((_, edge) => enters[edge]) : mapList(block.preds, twinOf);
+      twin.succs = mapList(block.succs, (succ) => (succ === header ? succ : (twins.get(succ) ?? succ)));
       for (const node of twin.nodes) {
         const isEntering = block === header && node.op === Op.Phi;
-        node.args = isEntering ? node.args.filter((_, edge) => enters[edge]) : node.args.map(mapped);
+        node.args = isEntering ? node.args.filter((_, edge) => enters[edge]) : mapList(node.args, mapped);
       }
     }
     for (const { succs } of twinOf(header).preds) succs[succs.indexOf(header)] = twinOf(header);

@@ -3,6 +3,7 @@
 
 import { undef } from "../constants.js";
 import { Dominators } from "../flow.js";
+import { mapList } from "../lists.js";
 import type { Block, Func, Node } from "../module.js";
 import { Op } from "../ops.js";
 import type { Type } from "../types.js";
@@ -131,7 +132,7 @@ export function finishVariables(fn: Func, variables: readonly LocalVariable[]): 
       if (joins.has(block)) read.replacement = phiAt(block);
       else read.replacement = block.id === 0 ? undef(type) : atEnd(fn.blocks[dominators.parent[block.id]]);
     }
-    for (const phi of unfilled) phi.args = (phi.block as Block).preds.map(atEnd);
+    for (const phi of unfilled) phi.args = mapList((phi.block as Block).preds, atEnd);
   }
   for (const block of fn.blocks) if (phis[block.id].length > 0) block.nodes = phis[block.id].concat(block.nodes);
 }

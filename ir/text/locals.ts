@@ -2,6 +2,7 @@
 // after `finish` every use is the definition itself, and each phi's arguments run parallel to its block's `preds`.
 
 import { Emitter } from "../emitter.js";
+import { mapList } from "../lists.js";
 import { Block, CONSTANT, type Func, Node } from "../module.js";
 import { Op } from "../ops.js";
 import type { Type } from "../types.js";
@@ -147,7 +148,8 @@ export class Locals extends Emitter implements Operands {
       if (other && !isSameOperand(other, args[i])) lex.fail(`this phi has two values for ${quote(name)}`, phi.at);
       byBlock[id] = args[i];
     }
-    phi.args = preds.map(
+    phi.args = mapList(
+      preds,
       ({ id, name }) => byBlock[id] ?? lex.fail(`this phi has no value for the predecessor ${quote(name)}`, phi.at),
     );
     for (const { id } of preds) byBlock[id] = undefined;

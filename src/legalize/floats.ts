@@ -1,6 +1,7 @@
 // Float ops that no rule covers. Every expansion gives the exact result.
 
 import { FALSE, floatConstant } from "../../ir/constants.js";
+import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { Flag, OP_NAMES, Op, opSet } from "../../ir/ops.js";
 import { f16, f32, f64, i64, Kind } from "../../ir/types.js";
@@ -19,7 +20,7 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
   if (args[0].type === f16 && !ON_BITS[op]) {
     // f32 has over twice f16's digits, so rounding again does no harm; a product and a sum together need f64.
     const wide = op === Op.Fma ? f64 : f32;
-    const operands = args.map((arg) => emit.cast(Op.FPExt, arg, wide));
+    const operands = mapList(args, (arg) => emit.cast(Op.FPExt, arg, wide));
     if (type.kind === Kind.Int) return emit.make(op, type, operands, imm, flags);
     return emit.cast(Op.FPTrunc, emit.make(op, wide, operands, imm, flags), type);
   }

@@ -2,6 +2,7 @@
 // leaves legal IR (docs/legalization.md), with its blocks in order and exact use counts.
 
 import { orderBlocks } from "../../ir/flow.js";
+import { mapList } from "../../ir/lists.js";
 import type { Block, Func, Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { removeDeadCode, resolve, resolveArgs } from "../../ir/uses.js";
@@ -22,7 +23,7 @@ export function legalize(fn: Func, module: Module, legality: Legality): void {
   // An expansion may add blocks, so each block's code ends in one that needn't be itself.
   const ends = blocks.map((block) => legalizeBlock(emit, block, phis));
   const grew = fn.blocks.length > blocks.length;
-  if (grew) for (const block of blocks) block.preds = block.preds.map(({ id }) => ends[id]);
+  if (grew) for (const block of blocks) block.preds = mapList(block.preds, ({ id }) => ends[id]);
   for (const phi of phis) finishPhi(emit, phi);
   if (grew) orderBlocks(fn);
   removeDeadCode(fn);

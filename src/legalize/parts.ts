@@ -5,6 +5,7 @@
 import { alignmentOf, makeAccess } from "../../ir/access.js";
 import { constant, constantNode, isSmall, memberOf, signedValue, undef, zero } from "../../ir/constants.js";
 import { alignAt } from "../../ir/layout.js";
+import { mapList } from "../../ir/lists.js";
 import { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { arrayType, Kind, type Type } from "../../ir/types.js";
@@ -96,7 +97,7 @@ export function isInMemory(value: Node): boolean {
 /** The caller mustn't change the array. */
 export function partsOf(emit: Lowering, value: Node): Node[] {
   if (value.id === COMPOSITE && value.op === Op.Aggregate) return value.args;
-  return partTypes(emit, value.type).map((type, index) => newPart(emit, value, type, index));
+  return mapList(partTypes(emit, value.type), (type, index) => newPart(emit, value, type, index));
 }
 
 export function partOf(emit: Lowering, value: Node, index: number): Node {

@@ -1,6 +1,7 @@
 // Integer ops done in a wider integer, and those of i1 done as logic.
 
 import { constant, FALSE, isValue } from "../../ir/constants.js";
+import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
@@ -16,7 +17,7 @@ function extending(...extensions: Op[]): Promotion {
     emit.make(
       op,
       wide,
-      args.map((arg, index) => emit.cast(extensions[index] ?? extensions[0], arg, wide)),
+      mapList(args, (arg, index) => emit.cast(extensions[index] ?? extensions[0], arg, wide)),
     );
 }
 
@@ -55,7 +56,7 @@ export const PROMOTIONS: Partial<Record<Op, Promotion>> = {
   [Op.Select]: (emit, { args: [condition, a, b] }, wide) =>
     emit.select(condition, emit.cast(Op.AnyExt, a, wide), emit.cast(Op.AnyExt, b, wide)),
   [Op.ICmp]: (emit, { args, imm }, wide) => {
-    const [a, b] = args.map((arg) => emit.cast(isSignedCondition(imm) ? Op.SExt : Op.ZExt, arg, wide));
+    const [a, b] = mapList(args, (arg) => emit.cast(isSignedCondition(imm) ? Op.SExt : Op.ZExt, arg, wide));
     return emit.icmp(imm, a, b);
   },
 };

@@ -3,6 +3,7 @@
 import { signedValue } from "../../ir/constants.js";
 import { Emitter } from "../../ir/emitter.js";
 import { orderBlocks } from "../../ir/flow.js";
+import { mapList } from "../../ir/lists.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { IntCondition } from "../../ir/variants.js";
@@ -40,7 +41,7 @@ function replaceEdges(block: Block, count: number, origins: ReadonlyMap<Block, B
   const sources = block.preds.map((pred) => position.get(origins.get(pred) ?? pred) as number);
   for (const phi of block.nodes) {
     if (phi.op !== Op.Phi) break;
-    phi.args = sources.map((index) => phi.args[index]);
+    phi.args = mapList(sources, (index) => phi.args[index]);
   }
 }
 

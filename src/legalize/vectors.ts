@@ -1,6 +1,7 @@
 // Vectors, as their lanes or as the packed registers that the target has for them.
 
 import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } from "../../ir/constants.js";
+import { mapList } from "../../ir/lists.js";
 import { CONSTANT, type Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { i32, intType, Kind, structType, type Type } from "../../ir/types.js";
@@ -69,11 +70,11 @@ export function lanewise(emit: Lowering, node: Node): Node {
       ? emit.lower(emit.redraft(node, result, operands))
       : emit.make(op, result, operands, node.imm, node.flags);
   const each = (result: Type, count: number, cut: (emit: Lowering, vector: Node) => Node[]) => {
-    const operands = args.map((arg) => (arg.type.kind === Kind.Vector ? cut(emit, arg) : undefined));
+    const operands = mapList(args, (arg) => (arg.type.kind === Kind.Vector ? cut(emit, arg) : undefined));
     return Array.from({ length: count }, (_, index) =>
       again(
         result,
-        args.map((arg, position) => operands[position]?.[index] ?? arg),
+        mapList(args, (arg, position) => operands[position]?.[index] ?? arg),
       ),
     );
   };

@@ -1,6 +1,7 @@
 // Changing an integer's width, and cutting a run of bits into other pieces.
 
 import { constant, isValue } from "../../ir/constants.js";
+import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { i1, intType, type Type } from "../../ir/types.js";
@@ -63,7 +64,7 @@ export function regroup(emit: Lowering, sources: readonly Node[], types: readonl
   let index = 0;
   // How many bits of the source at `index` have been taken.
   let taken = 0;
-  return types.map((type) => {
+  return mapList(types, (type) => {
     const whole = taken === 0 ? cutFrom(sources, index, type) : undefined;
     let result = whole ?? constant(type, 0);
     for (let filled = 0; filled < type.bits && index < sources.length; ) {

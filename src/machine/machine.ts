@@ -1,5 +1,6 @@
 // Machine IR: a target's instructions over virtual registers.
 
+import { mapList } from "../../ir/lists.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import type { Instruction, RegisterClass } from "../rules/rule.js";
 
@@ -64,7 +65,7 @@ export class MachineFunction {
     readonly source: Func,
     readonly registerClasses: readonly RegisterClass[],
   ) {
-    this.blocks = source.blocks.map((block) => new MachineBlock(block));
+    this.blocks = mapList(source.blocks, (block) => new MachineBlock(block));
     this.classOf = new Array<number>(source.nodeCount).fill(-1);
   }
 

@@ -4,6 +4,7 @@
 
 import { constant, isConstant } from "../../ir/constants.js";
 import { hasEffects } from "../../ir/effects.js";
+import { mapList } from "../../ir/lists.js";
 import { type Func, Node } from "../../ir/module.js";
 import { isTerminator, Op } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
@@ -160,7 +161,7 @@ class Selector<S> implements Selection, OperandSource {
   private collectPhis(block: MachineBlock): void {
     for (const node of block.source.nodes) {
       if (node.op !== Op.Phi) break;
-      const args = node.args.map((arg) => (isConstant(arg) ? arg : this.register(arg)));
+      const args = mapList(node.args, (arg) => (isConstant(arg) ? arg : this.register(arg)));
       block.phis.push({ node, result: this.results(node)[0], args });
     }
   }

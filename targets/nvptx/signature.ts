@@ -1,6 +1,7 @@
 // A function's heading in PTX, and a kernel's parameters as a launch must lay them out.
 
 import { alignUp } from "../../ir/layout.js";
+import { mapList } from "../../ir/lists.js";
 import type { Func, Linkage, Module, ParamAttributes } from "../../ir/module.js";
 import { voidType } from "../../ir/types.js";
 import type { KernelParam } from "../../src/target.js";
@@ -32,7 +33,7 @@ export const LINKAGE_WORDS: Readonly<Record<Linkage, string>> = {
 export function signatureOf({ layout }: Module, fn: Func, names: Names): Signature {
   const symbol = names.of(fn);
   let end = 0;
-  const params = fn.params.map((param, index) => {
+  const params = mapList(fn.params, (param, index) => {
     const attributes = param.aux as ParamAttributes;
     const slot = slotFor(layout, param.type, attributes, fn.isKernel);
     const { size, align, before, after } = slot;

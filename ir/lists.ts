@@ -1,0 +1,11 @@
+// Lists of arguments, edges and blocks, which every pass reads.
+
+/**
+ * `list.map(change)` for those. Once V8 has optimised a caller, `map` gives another kind of array, and each optimised
+ * pass that then meets one is thrown away and compiled again: a process's next few compiles take a fifth longer.
+ */
+export function mapList<T, U>(list: readonly T[], change: (item: T, index: number) => U): U[] {
+  const result: U[] = [];
+  for (let i = 0; i < list.length; i++) result.push(change(list[i], i));
+  return result;
+}
