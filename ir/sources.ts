@@ -12,7 +12,8 @@ interface SourceText {
 
 /** Read as UTF-8, such a file has a zero after each letter, which every reader would stumble on without saying why. */
 export function refuseUtf16(file: string, text: string): void {
-  if (/^(?:[\xFE\xFF\uFFFD]{2})?\0?[^\0]\0[^\0]\0/.test(text)) {
+  // Wrapped bitcode also starts with two bytes that aren't UTF-8, and then has 0x17.
+  if ((/^[\xFE\xFF\uFFFD]{2}/.test(text) && text[2] !== "\x17") || /^\0?[^\0]\0[^\0]\0/.test(text)) {
     fail("this file is UTF-16; save it as UTF-8", { file, line: 1, column: 1 });
   }
 }
