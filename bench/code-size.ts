@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { dagselCommand, endingFor, isAmd, kernelNames, kernelText, llcCommand } from "./kernels.js";
 import { geometricMean, round, run, SCRATCH, save } from "./measure.js";
+import { CPUS } from "./speed.js";
 
 interface Cost {
   readonly bytes: number;
@@ -46,7 +47,7 @@ function compare(names: string[], ours: (name: string) => Cost, theirs: (name: s
 }
 
 export function codeSize(): object[] {
-  return ["sm_90"].flatMap((cpu) => {
+  return CPUS.flatMap((cpu) => {
     const by = (command: (path: string, cpu: string) => string[], ending: string) => (name: string) =>
       costOf(command(save("kernel.ll", kernelText(name, ending)), cpu), cpu);
     const native = endingFor(cpu);

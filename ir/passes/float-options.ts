@@ -24,11 +24,16 @@ const ATTRIBUTE_FLAGS: Readonly<Record<string, number>> = {
 
 const PRECISION_FLAGS = { approx: Flag.Approximate, full: Flag.Loose, ieee: 0 };
 
+/** What a function does with the denormal results of that width, a comma, and what with such inputs. */
+export function denormalMode({ attributes }: Func, bits: number): string {
+  if (bits === 32 && attributes.get("nvptx-f32ftz") === "true") return "preserve-sign,preserve-sign";
+  const mode = (bits === 32 && attributes.get("denormal-fp-math-f32")) || attributes.get("denormal-fp-math") || "ieee";
+  return mode.includes(",") ? mode : `${mode},${mode}`;
+}
+
 /** Whether a function's results of that width have their denormals flushed. */
-export function flushesDenormals({ attributes }: Func, bits: number): boolean {
-  if (bits === 32 && attributes.get("nvptx-f32ftz") === "true") return true;
-  const mode = (bits === 32 && attributes.get("denormal-fp-math-f32")) || attributes.get("denormal-fp-math");
-  return mode?.startsWith("preserve-sign") ?? false;
+export function flushesDenormals(fn: Func, bits: number): boolean {
+  return denormalMode(fn, bits).startsWith("preserve-sign");
 }
 
 /** The answer to a `__nvvm_reflect` key that concerns floats; undefined for any other. */

@@ -11,6 +11,7 @@ import { Op } from "../ops.js";
 import { NOWHERE } from "../sources.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
 import { objectOf } from "./aliases.js";
+import { denormalMode } from "./float-options.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
@@ -20,8 +21,6 @@ const SMALL_FOR_LOCALS = 300;
 const BUDGET = 100_000;
 const BUDGET_FACTOR = 3;
 
-const FLOAT_MODES = ["denormal-fp-math", "denormal-fp-math-f32"];
-
 function calleeOf(node: Node): Func | undefined {
   const target = node.op === Op.Call ? node.args[0].aux : undefined;
   return target instanceof Func && target.blocks.length > 0 ? target : undefined;
@@ -29,16 +28,10 @@ function calleeOf(node: Node): Func | undefined {
 
 const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
 
-function floatMode({ attributes }: Func, key: string): string {
-  if (key.endsWith("f32") && attributes.get("nvptx-f32ftz") === "true") return "preserve-sign,preserve-sign";
-  const mode = attributes.get(key) ?? attributes.get(FLOAT_MODES[0]) ?? "ieee";
-  return mode.includes(",") ? mode : `${mode},${mode}`;
-}
-
 function sharesFloatModes(caller: Func, callee: Func): boolean {
-  return FLOAT_MODES.every((key) => {
-    const mode = floatMode(callee, key);
-    return mode === "dynamic,dynamic" || mode === floatMode(caller, key);
+  return [32, 64].every((bits) => {
+    const mode = denormalMode(callee, bits);
+    return mode === "dynamic,dynamic" || mode === denormalMode(caller, bits);
   });
 }
 
@@ -54,7 +47,7 @@ export class Inliner {
   private readonly callees = new Map<Func, Func[]>();
   private readonly callCounts = new Map<Func, number>();
   /** The functions that have had their turn, and whose bodies may be copied. */
-  private readonly ready = new Set<Func>();
+  readonly ready = new Set<Func>();
   private readonly layout: DataLayout;
   private budget = BUDGET;
 
@@ -81,16 +74,15 @@ export class Inliner {
     }
   }
 
-  /** Offers a simplified function to its callers, and says whether they may take it. */
-  offer(fn: Func): boolean {
-    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return false;
+  /** Offers a simplified function to its callers. */
+  offer(fn: Func): void {
+    if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return;
     // clang -O0 puts both words on every function, whatever its source says.
-    if (fn.attributes.has("noinline") && !fn.attributes.has("optnone")) return false;
+    if (fn.attributes.has("noinline") && !fn.attributes.has("optnone")) return;
     // Copying it would only unroll its recursion, or keep its variable frame alive until the caller returns.
     const stays = (node: Node) =>
       calleeOf(node) === fn || (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
     if (!fn.blocks.some(({ nodes }) => nodes.some(stays))) this.ready.add(fn);
-    return this.ready.has(fn);
   }
 
   private isWorthwhile(call: Node, callee: Func): boolean {

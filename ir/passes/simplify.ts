@@ -31,16 +31,15 @@ export function simplifyModule(module: Module, options: SimplifyOptions = {}): v
     if (mergeAccesses(fn, module.layout)) removeDeadCode(fn);
   };
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
-  const offered = new Set<Func>();
   let inlined = false;
   for (const fn of inliner.order) {
     if (inliner.inlineInto(fn)) inlined = true;
     simplifyFunction(module, fn, options);
-    if (inliner.offer(fn)) offered.add(fn);
-    else finish(fn);
+    inliner.offer(fn);
+    if (!inliner.ready.has(fn)) finish(fn);
   }
   if (inlined) dropUnusedGlobals(module);
-  for (const fn of module.functions) if (offered.has(fn)) finish(fn);
+  for (const fn of module.functions) if (inliner.ready.has(fn)) finish(fn);
 }
 
 function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: SimplifyOptions): void {

@@ -2,7 +2,7 @@
 
 import { fail } from "../../ir/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
-import { type Memory, Region, Space } from "../cpu/memory.js";
+import { GARBAGE, type Memory, Region, Space } from "../cpu/memory.js";
 import { volumeOf } from "../cpu/scheduler.js";
 import { unflatten } from "../cpu/threads.js";
 import { Counters } from "./checks/counters.js";
@@ -17,7 +17,6 @@ const MAX_SCRATCH_BYTES = 256 * 1024;
 /** What a lane gets on top when the kernel can't say how deep its calls go. */
 const DYNAMIC_STACK_BYTES = 16 * 1024;
 const MAX_USER_SGPRS = 16;
-const GARBAGE = 0xcd;
 const AXES = ["x", "y", "z"];
 
 const PACKET_BYTES = 64;

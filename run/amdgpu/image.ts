@@ -2,7 +2,7 @@
 
 import { type CodeObject, loadImage, sectionAt } from "../../targets/amdgpu/object/read.js";
 import type { Extent } from "../backend.js";
-import { Fault, type Memory, Region, Space } from "../cpu/memory.js";
+import { describeAccess, Fault, type Memory, Region, Space } from "../cpu/memory.js";
 import { hex } from "./site.js";
 
 export class Image {
@@ -22,7 +22,7 @@ export class Image {
   checkAccess(offset: number, size: number, writes: boolean): void {
     const section = sectionAt(this.object.sections, offset, size);
     if (section && (!writes || section.kind === "data" || section.kind === "bss")) return;
-    const what = `${size}-byte ${writes ? "write" : "read"} at ${this.describe(offset)}`;
+    const what = `${describeAccess(size, writes)} at ${this.describe(offset)}`;
     if (!section) throw new Fault(`out-of-bounds ${what}, which is in no section of the code object`);
     throw new Fault(`forbidden ${what}, which is in the read-only section ${section.name}`);
   }

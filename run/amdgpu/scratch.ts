@@ -1,7 +1,7 @@
 // Scratch memory. Hardware interleaves the lanes' words from a base address that the code sets up. Here each lane's
 // bytes lie together, and the base is only checked: it must be this wave's, plus whole words for every lane.
 
-import { Fault } from "../cpu/memory.js";
+import { describeAccess, Fault, GARBAGE } from "../cpu/memory.js";
 import { FLAT_SCRATCH, type Site } from "./site.js";
 import { FLAT_SCRATCH_HWREG, type Wave } from "./wave.js";
 
@@ -11,7 +11,6 @@ const BASE_HIGH = 6;
 const BASE = BASE_HIGH * 2 ** 32 + BASE_LOW;
 /** On gfx803 FLAT_SCRATCH holds an offset from a base that the hardware knows. */
 const GFX803_OFFSET = 0x10000;
-const GARBAGE = 0xcd;
 
 const SWIZZLE = 1 << 31;
 export const ADDS_LANE = 1 << 23;
@@ -57,7 +56,7 @@ export function flatScratchOffset(wave: Wave, { isa, generation }: Site): number
 export function scratchView(wave: Wave, offset: number, size: number, writes: boolean): DataView {
   const { scratchBytes } = wave.layout;
   if (offset < 0 || offset + size > scratchBytes) {
-    const access = `${size}-byte ${writes ? "write" : "read"}`;
+    const access = describeAccess(size, writes);
     throw new Fault(`out-of-bounds ${access} at offset ${offset} of the lane's ${scratchBytes} bytes of scratch`);
   }
   wave.scratch ??= new DataView(new Uint8Array(scratchBytes * wave.size).fill(GARBAGE).buffer);

@@ -30,7 +30,8 @@ const WINDOW_COUNT = 2 ** 21;
 export const CODE_BASE = 8 * WINDOW_SIZE;
 
 const RED_ZONE = 64;
-const GARBAGE = 0xcd;
+/** The byte in memory that nothing has written. */
+export const GARBAGE = 0xcd;
 const MAX_REGION_BYTES = 2 ** 31;
 const MAX_STACK_BYTES = 2 ** 20;
 const NO_BYTES = new Uint8Array(0);
@@ -129,7 +130,7 @@ export class Region {
   }
 }
 
-function describeAccess(size: number, writes: boolean): string {
+export function describeAccess(size: number, writes: boolean): string {
   return `${size}-byte ${writes ? "write" : "read"}`;
 }
 

@@ -58,7 +58,7 @@ export function fma(format: Format, rounding: Rounding, a: number, b: number, c:
   return exact.significand === 0n ? zeroSum(rounding, product, c) : roundExact(format, rounding, exact);
 }
 
-function isOrdinary(value: number): boolean {
+export function isOrdinary(value: number): boolean {
   return value !== 0 && Number.isFinite(value);
 }
 
@@ -109,13 +109,13 @@ function sumToOdd(a: number, b: number): number {
   return scratch.getFloat64(0);
 }
 
-function exactProduct(a: number, b: number): Exact {
+export function exactProduct(a: number, b: number): Exact {
   const x = toExact(a);
   const y = toExact(b);
   return { significand: x.significand * y.significand, exponent: x.exponent + y.exponent };
 }
 
-function exactSum(x: Exact, y: Exact): Exact {
+export function exactSum(x: Exact, y: Exact): Exact {
   const exponent = Math.min(x.exponent, y.exponent);
   const aligned = (term: Exact) => term.significand << BigInt(term.exponent - exponent);
   return { significand: aligned(x) + aligned(y), exponent };

@@ -19,7 +19,7 @@ export function compileRules(records: Records, hooks?: HookNames): RuleSet {
 }
 
 export function rulesIn(records: Records, dialect: Dialect): Rule[] {
-  const rules = [...records.defs.values()].flatMap((def, index) => new RuleCompiler(dialect, def, index).rules());
+  const rules = [...records.defs.values()].flatMap((def) => new RuleCompiler(dialect, def).rules());
   return rules.sort(compareRanks);
 }
 
@@ -32,7 +32,6 @@ class RuleCompiler {
   constructor(
     private readonly dialect: Dialect,
     private readonly def: Def,
-    private readonly record: number,
   ) {}
 
   rules(): Rule[] {
@@ -73,7 +72,7 @@ class RuleCompiler {
   }
 
   private rule(source: Tree, commuted: boolean, mode: Mode): Rule {
-    const { dialect, def, record } = this;
+    const { dialect, def } = this;
     const inference = new Inference(def, mode.types);
     inference.add(source);
     const { name, ...emission } = dialect.emissionOf(def, source, inference);
@@ -83,7 +82,6 @@ class RuleCompiler {
       name: def.anonymous ? name : def.name,
       ...placeOf(def.location),
       madeBy: def.madeBy.map(placeOf),
-      record,
       pattern: this.pattern(source, inference, allNames),
       features: dialect.predicatesOf(def).map((predicate) => dialect.hookIndex("features", predicate, def)),
       complexity: complexityOf(source) + intField(def, "AddedComplexity"),

@@ -56,8 +56,6 @@ export interface Rule extends Place {
   readonly name: string;
   /** The `defm`s that made it, innermost first. */
   readonly madeBy: readonly Place[];
-  /** Numbers its def, which its other forms share. */
-  readonly record: number;
   readonly pattern: Pattern;
   readonly output: Output;
   /** Indices into the rule set's `features`. */

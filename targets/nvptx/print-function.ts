@@ -1,7 +1,7 @@
 // Prints one function's body. Registers are numbered in each class as they first appear.
 
 import { alignmentOf } from "../../ir/access.js";
-import { unsignedValue } from "../../ir/constants.js";
+import { isSmall, unsignedValue } from "../../ir/constants.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { Kind, type Type } from "../../ir/types.js";
@@ -73,7 +73,7 @@ class FunctionPrinter implements OperandPrinter {
     else if (typeof operand === "string") out.add(operand);
     else if (operand instanceof MachineBlock) this.label(operand);
     else if (operand.op !== Op.Const) out.add(this.symbol(operand, 0));
-    else if (operand.type.kind === Kind.Int && operand.aux === undefined) out.addNumber(operand.imm);
+    else if (operand.type.kind === Kind.Int && isSmall(operand)) out.addNumber(operand.imm);
     else out.add(literal(operand));
   }
 

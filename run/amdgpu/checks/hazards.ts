@@ -139,7 +139,10 @@ export class Exposure {
     replays: boolean,
   ) {
     this.opens = hazards.map((hazard) => ({ hazard, slots: hazard.first(site) })).filter(({ slots }) => slots.length);
-    for (const hazard of hazards) if (hazard.second(site).length > 0) this.meets.set(hazard, hazard.second(site));
+    for (const hazard of hazards) {
+      const slots = hazard.second(site);
+      if (slots.length > 0) this.meets.set(hazard, slots);
+    }
     this.counts = {
       states: site.name === "S_NOP" ? (site.number("simm16") & (site.generation > 8 ? 15 : 7)) + 1 : 1,
       vector: Number(isValu(site)),

@@ -1,6 +1,6 @@
 // Where a lane's memory access goes, for each way of addressing. Every access is checked against its allocation.
 
-import { Fault, type Region, WINDOW_SIZE } from "../../cpu/memory.js";
+import { describeAccess, Fault, type Region, WINDOW_SIZE } from "../../cpu/memory.js";
 import { ADDS_LANE, bufferScratchOffset, flatScratchOffset, scratchView } from "../scratch.js";
 import { hex, M0, type Site, type Value } from "../site.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE, type Wave } from "../wave.js";
@@ -31,7 +31,7 @@ export function regionAt({ block }: Wave, address: number, { size, writes }: Acc
   const below = address - (window + 1) * WINDOW_SIZE;
   if (below > -WINDOW_SIZE / 2) block.memory.inWindow(window + 1)?.check(below, size, 1, writes);
   const where = address === 0 ? "through a null pointer" : `at ${hex(address)}, which is in no live allocation`;
-  throw new Fault(`invalid ${size}-byte ${writes ? "write" : "read"} of global memory ${where}`);
+  throw new Fault(`invalid ${describeAccess(size, writes)} of global memory ${where}`);
 }
 
 function inRegion(wave: Wave, region: Region, offset: number, access: Access): Place {

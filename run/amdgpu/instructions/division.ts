@@ -1,7 +1,7 @@
 // The steps of IEEE division. div_scale moves a quotient's terms away from the ends of the range and says whether that
 // changed the quotient, div_fmas undoes the change in its one rounding, and div_fixup settles the special cases.
 
-import { fma } from "../../float/arithmetic.js";
+import { exactProduct, exactSum, fma, isOrdinary } from "../../float/arithmetic.js";
 import { F32, type Format, isNegative, type Rounding, roundExact, toExact } from "../../float/formats.js";
 import { type Operations, type Type, uniform } from "./operation.js";
 
@@ -37,15 +37,11 @@ export function divisionSteps(type: Type, format: Format): Operations {
   function scaledFma(rounding: Rounding, a: number, b: number, c: number): number {
     const by = Math.abs(c) >= 2 ? shift : -shift;
     if (![a, b, c].every(Number.isFinite)) return a * b + c;
-    const [x, y, z] = [a, b, c].map(toExact);
-    const exponent = Math.min(x.exponent + y.exponent, z.exponent);
-    const product = (x.significand * y.significand) << BigInt(x.exponent + y.exponent - exponent);
-    const significand = product + (z.significand << BigInt(z.exponent - exponent));
+    const { significand, exponent } = exactSum(exactProduct(a, b), toExact(c));
     return roundExact(format, rounding, { significand, exponent: exponent + by });
   }
 
   function fixUp(quotient: number, denominator: number, numerator: number): number {
-    const isOrdinary = (value: number) => value !== 0 && Number.isFinite(value);
     if (!isOrdinary(denominator) || !isOrdinary(numerator)) return numerator / denominator;
     const sign = isNegative(numerator) === isNegative(denominator) ? 1 : -1;
     if (type.bits > 16 && ratioOf(numerator, denominator) < format.minExponent - format.precision) return sign * 0;

@@ -1,6 +1,6 @@
 // Vector operations on floats, and conversions.
 
-import { add, fma, multiply } from "../../float/arithmetic.js";
+import { add, fma, isOrdinary, multiply } from "../../float/arithmetic.js";
 import {
   F16,
   F32,
@@ -22,7 +22,6 @@ import type { Compute, Lane, Operations, Traits, Type } from "./operation.js";
 import { f16, f32, f64, i16, i32, operation, suffixed, u16, u32, uniform } from "./operation.js";
 
 const FLUSHING: Traits = { denormals: "flushed" };
-const isOrdinary = (a: number) => a !== 0 && Number.isFinite(a);
 
 /** A NaN gives the other value. -0 is less than +0. */
 const ignoringNaN = (pick: (a: number, b: number) => number) => (a: number, b: number) =>

@@ -1,6 +1,7 @@
 // Vector operations on integers and bits.
 
-import { countOnes, field, leadingZeros, limit, lowestOne, reverse } from "./bits.js";
+import { countOnes, reverse } from "../../cpu/bits.js";
+import { field, leadingZeros, limit, lowestOne } from "./bits.js";
 import type { Compute, Operations, Type } from "./operation.js";
 import { i16, i32, i64, operation, suffixed, u16, u32, u64, uniform, wideOperation } from "./operation.js";
 

@@ -1,7 +1,7 @@
 // Loads, stores and atomics: what moves between registers and the place that addresses.ts finds.
 
 import type { Register } from "../../../targets/amdgpu/isa/instruction.js";
-import { Fault } from "../../cpu/memory.js";
+import { Fault, GARBAGE } from "../../cpu/memory.js";
 import { hex, type Site, slotOf } from "../site.js";
 import type { Run, Wave } from "../wave.js";
 import type { Access, Locate, Place } from "./addresses.js";
@@ -19,7 +19,6 @@ const ADDRESSING: Readonly<Record<string, (site: Site, access: Access) => Locate
 };
 
 const TRANSFER = /^[A-Z]+_(LOAD|READ|STORE|WRITE)(2|2ST64)?_([US]?(?:BYTE|SHORT)|DWORD(?:X\d)?|[BUI]\d+)(_D16)?(_HI)?$/;
-const GARBAGE = 0xcd;
 
 function sizeOf(type: string): number {
   if (type.startsWith("DWORD")) return 4 * Number(type.slice("DWORDX".length) || 1);

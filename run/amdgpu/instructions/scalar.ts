@@ -1,8 +1,9 @@
 // Scalar arithmetic. An operation's name ends in its type, which says whether its sources are signed and how wide they are.
 
+import { countOnes, reverse } from "../../cpu/bits.js";
 import { EXEC, SCC, type Site, type Value } from "../site.js";
 import type { Run, Wave } from "../wave.js";
-import { countOnes, greater, lesser, reverse } from "./bits.js";
+import { greater, lesser } from "./bits.js";
 
 interface Inputs {
   readonly bits: number;

@@ -1,5 +1,6 @@
 // Logic, shifts, and the instructions that count, extract and rearrange bits. A shift count past the width is clamped.
 
+import { countOnes, reverse } from "../../cpu/bits.js";
 import type { Decoder, Family } from "../decoder.js";
 import type { Step } from "../thread.js";
 import { B32 } from "../types.js";
@@ -57,18 +58,6 @@ function shiftRight(decoder: Decoder): Step {
     r[d] = count < 32 ? funnel(low, high, count) : funnel(high, fill, count - 32);
     r[d + 1] = count < 32 ? funnel(high, fill, count) : fill;
   };
-}
-
-function countOnes(word: number): number {
-  let count = 0;
-  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
-  return count;
-}
-
-function reverse(word: number): number {
-  let reversed = 0;
-  for (let bit = 0; bit < 32; bit++) reversed = (reversed << 1) | ((word >>> bit) & 1);
-  return reversed;
 }
 
 /** The index of the highest one, or -1. */
