@@ -328,6 +328,8 @@ export enum Flag {
   Loose = 1 << 15,
   /** On the branch that closes a loop: it is to stay rolled. */
   NoUnroll = 1 << 16,
+  /** The value, or the way that the branch goes, may differ between the lanes of a wave. A target sets it for itself. */
+  Divergent = 1 << 17,
 }
 
 export const FAST_MATH =

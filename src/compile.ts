@@ -50,6 +50,7 @@ export function runPipeline(
   observer?.prepared?.(module, backend);
   applyFloatOptions(module, options);
   linkMaths(module, (node) => backend.hasMaths(node));
+  backend.prepare?.();
   if (options.optimize ?? true) simplifyModule(module, backend.legality);
   for (const fn of module.functions) {
     if (fn.blocks.length === 0) continue;

@@ -56,6 +56,8 @@ export interface Backend {
   reflect(key: string): number;
   /** Whether an exp, a log or their kin is one instruction, and so needs no library. */
   hasMaths(node: Node): boolean;
+  /** Changes the whole module, once the maths library is in and before it is simplified. */
+  prepare?(): void;
   /** Replaces parameters, results and arguments by what the calling convention makes of them. */
   lowerCalls(fn: Func): void;
   select(fn: Func, watcher: SelectionWatcher | undefined): MachineFunction;

@@ -49,9 +49,11 @@ export class Inliner {
   /** The functions that have had their turn, and whose bodies may be copied. */
   readonly ready = new Set<Func>();
   private readonly layout: DataLayout;
-  private budget = BUDGET;
 
-  constructor(module: Module) {
+  constructor(
+    module: Module,
+    private budget = BUDGET,
+  ) {
     this.layout = module.layout;
     const defined = module.functions.filter((fn) => fn.blocks.length > 0);
     for (const fn of defined) {

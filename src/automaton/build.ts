@@ -1,8 +1,6 @@
 // Builds the automaton. Each rule is a list of tests; rules share a test wherever that keeps their order of priority.
 
-import { EFFECTFUL, Op } from "../../ir/ops.js";
-import { intrinsics } from "../../ir/vendor.js";
-import { findOperator, type Operator } from "../rules/operators.js";
+import { IR_OPERATORS, type Operator, type Operators } from "../rules/operators.js";
 import type { Pattern, Rule } from "../rules/rule.js";
 import { type Automaton, NO_RULE, Step, SWITCH_HEADER } from "./steps.js";
 
@@ -18,9 +16,9 @@ interface Candidate {
   readonly tests: readonly Test[];
 }
 
-export function buildAutomaton(rules: readonly Rule[]): Automaton {
+export function buildAutomaton(rules: readonly Rule[], operators = IR_OPERATORS): Automaton {
   const slots = new Slots(rules.map(({ pattern }) => pattern));
-  const lister = new TestLister(slots);
+  const lister = new TestLister(slots, operators);
   const candidates = rules.map((rule, index) => ({ rule: index, tests: lister.testsOf(rule) }));
   const code = [Step.Accept, NO_RULE];
   const start = emitChoice(code, candidates, 0, 0);
@@ -29,18 +27,13 @@ export function buildAutomaton(rules: readonly Rule[]): Automaton {
 }
 
 export function operatorIn(pattern: Pattern & { kind: "node" }): Operator {
-  const operator = findOperator(pattern.operator);
-  if (!operator) throw new Error(`a rule names the unknown operation ${pattern.operator}`);
-  return operator;
+  return IR_OPERATORS.named(pattern.operator);
 }
 
 /** Whether the pattern holds a node that can't be computed twice, or at another place. */
-export function holdsEffect(pattern: Pattern): boolean {
-  return pattern.kind === "node" && (isOrdered(operatorIn(pattern)) || pattern.args.some(holdsEffect));
-}
-
-export function isOrdered({ op, detail }: Operator): boolean {
-  return op === Op.Load || EFFECTFUL[op] === 1 || (op === Op.Intrinsic && intrinsics[detail ?? 0].hasEffects);
+export function holdsEffect(pattern: Pattern, operators = IR_OPERATORS): boolean {
+  if (pattern.kind !== "node") return false;
+  return operators.isOrdered(pattern.operator) || pattern.args.some((arg) => holdsEffect(arg, operators));
 }
 
 /** One slot for each path that any pattern has, with siblings side by side. */
@@ -71,9 +64,13 @@ class TestLister {
   readonly types: string[] = [];
   readonly integers: string[] = [];
 
-  constructor(private readonly slots: Slots) {}
+  constructor(
+    private readonly slots: Slots,
+    private readonly operators: Operators,
+  ) {}
 
   testsOf({ pattern: root, features }: Rule): Test[] {
+    const { operators } = this;
     const switches: Test[] = [];
     const checks = features.map((key): Test => ({ step: Step.Feature, slot: 0, key }));
     const named = new Map<string, number>();
@@ -90,15 +87,18 @@ class TestLister {
         else check(Step.Same, earlier);
       }
       if (pattern.kind !== "node") return;
-      const operator = operatorIn(pattern);
+      const operator = operators.named(pattern.operator);
       switches.push({ step: Step.SwitchOp, slot, key: operator.op });
       if (operator.detail !== undefined) switches.push({ step: Step.SwitchDetail, slot, key: operator.detail });
       if (slot === 0) testType(pattern, slot);
-      if (slot > 0 && holdsEffect(pattern)) check(Step.OneUse);
-      if (slot > 0 && isOrdered(operator)) check(Step.Movable);
+      if (slot > 0 && holdsEffect(pattern, operators)) check(Step.OneUse);
+      if (slot > 0 && operators.isOrdered(pattern.operator)) check(Step.Movable);
       for (const [index, arg] of pattern.args.entries()) testType(arg, this.slots.child(slot, index));
       for (const [index, arg] of pattern.args.entries()) visit(arg, this.slots.child(slot, index));
     };
+    if (root.kind === "integer")
+      switches.push({ step: Step.SwitchOp, slot: 0, key: operators.named(operators.constant).op });
+    if (root.kind !== "node") testType(root, 0);
     visit(root, 0);
     return [...switches, ...checks];
   }

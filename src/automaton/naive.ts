@@ -3,9 +3,9 @@
 import { sameValue, signedValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { operatorName, typeName } from "../rules/operators.js";
+import { IR_OPERATORS, operatorName, typeName } from "../rules/operators.js";
 import type { HookCalls, Pattern, Rule } from "../rules/rule.js";
-import { holdsEffect, isOrdered, operatorIn } from "./build.js";
+import { holdsEffect, operatorIn } from "./build.js";
 import type { Judge } from "./match.js";
 
 /** Whether a rule is one for this kind of node at all: the same operation, on the same types. */
@@ -56,7 +56,7 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
     }
     if (node === root || pattern.kind !== "node") return undefined;
     if (holdsEffect(pattern) && node.uses !== 1) return "has other uses";
-    if (isOrdered(operatorIn(pattern)) && !judge.canMove(node, root)) return "must stay in its own place";
+    if (IR_OPERATORS.isOrdered(pattern.operator) && !judge.canMove(node, root)) return "must stay in its own place";
     return undefined;
   }
 

@@ -23,9 +23,24 @@ export interface Legality {
   readonly ordersAtomics: boolean;
   /** Whether casting between this space and the generic one keeps null null with no test. */
   readonly castKeepsNull: (space: number) => boolean;
+  /** The most bytes that one plain load or store may reach in a space, if that is less than its types say. */
+  readonly widestAccess?: (space: number) => number;
   /**
    * The target's own expansions, tried before the shared ones: of a node of register types that no rule covers, and of the
    * source's fences and ops from ThreadId on. What it emits with `make`, `load`, `store` and their kin is legalized too.
    */
   readonly lower?: (node: Node, emit: Emitter) => Node | undefined;
+}
+
+/** The same entry for several ops. */
+export function each<T>(ops: readonly Op[], value: T): Partial<Record<Op, T>> {
+  return Object.fromEntries(ops.map((op) => [op, value]));
+}
+
+export function pairs(
+  from: readonly Type[],
+  to: readonly Type[],
+  keep = (_from: Type, _to: Type) => true,
+): [Type, Type][] {
+  return from.flatMap((a) => to.filter((b) => keep(a, b)).map((b): [Type, Type] => [a, b]));
 }

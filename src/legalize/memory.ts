@@ -54,7 +54,14 @@ export function keepAccess(emit: Lowering, node: Node, position: number): Node {
   return emit.keep(node);
 }
 
+/** No access is wider than its alignment, so that is what to lower. */
+function limitWidth(emit: Lowering, node: Node, pointer: Node): void {
+  const widest = emit.target.legality.widestAccess?.(pointer.type.space);
+  if (widest && alignmentOf(node.access) > widest) node.access = withAlignment(node.access, widest);
+}
+
 export function load(emit: Lowering, node: Node): Node {
+  limitWidth(emit, node, node.args[0]);
   const { type, args, access, flags } = node;
   if (isWhole(emit, Op.Load, type, access)) return keepAccess(emit, node, 0);
   const [pointer] = args;
@@ -82,6 +89,7 @@ export function load(emit: Lowering, node: Node): Node {
 export function store(emit: Lowering, node: Node): undefined {
   const [value, pointer] = node.args;
   checkWritable(emit, pointer);
+  limitWidth(emit, node, pointer);
   if (isWhole(emit, Op.Store, value.type, node.access)) return void keepAccess(emit, node, 1);
   const align = alignmentOf(node.access);
   const cells: Cell[] = [];

@@ -60,10 +60,12 @@ export class MachineFunction {
   readonly placeOf: (number | undefined)[] = [];
   /** The registers that hold something on entry, and where it arrives. */
   readonly inputs: { readonly register: number; readonly place: number }[] = [];
+  /** The few registers that are set in more than one place. The first setting dominates the rest, and every use. */
+  readonly variables = new Set<number>();
 
   constructor(
     readonly source: Func,
-    readonly registerClasses: readonly RegisterClass[],
+    public registerClasses: readonly RegisterClass[],
   ) {
     this.blocks = mapList(source.blocks, (block) => new MachineBlock(block));
     this.classOf = new Array<number>(source.nodeCount).fill(-1);
@@ -77,5 +79,13 @@ export class MachineFunction {
     const register = this.newRegister(registerClass);
     this.placeOf[register] = place;
     return register;
+  }
+}
+
+/** Gives the blocks the edges that the IR has. */
+export function linkBlocks({ blocks }: MachineFunction): void {
+  for (const block of blocks) {
+    block.preds = block.source.preds.map(({ id }) => blocks[id]);
+    block.succs = block.source.succs.map(({ id }) => blocks[id]);
   }
 }

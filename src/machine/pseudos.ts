@@ -1,4 +1,4 @@
-// The instructions that stand between selection and register allocation, and that no machine has.
+// The instructions that stand between selection and a target's last passes, and that no machine has.
 
 import type { Instruction } from "../rules/rule.js";
 
@@ -13,6 +13,9 @@ export function madeByHand(name: string, results: readonly string[], inputs: rea
   }));
   return { name, operands, resultCount: results.length, syntax: [name], variant: "", targetFlags: 0 };
 }
+
+/** Stands in a traced compile for a rule that needs no instruction. */
+export const NO_INSTRUCTION: Instruction = { ...madeByHand("COPY", [], []), syntax: [] };
 
 /** Between registers of one width. */
 export const COPY = madeByHand("COPY", ["to"], ["from"]);
@@ -31,3 +34,12 @@ export const KEEP = madeByHand("KEEP", ["to"], ["from"]);
 
 /** The one exit of a block with two successors: to the first if the condition holds. */
 export const BRANCH = madeByHand("BRANCH", [], ["condition"]);
+
+// Register allocation leaves these, and COPY and EXTRACT, each one unit wide. A slot is a constant, counted in units.
+
+export const SWAP = madeByHand("SWAP", [], ["one", "other"]);
+export const SPILL = madeByHand("SPILL", [], ["from", "slot"]);
+export const RELOAD = madeByHand("RELOAD", ["to"], ["slot"]);
+
+/** The exit of a block that was put on an edge to hold its copies. */
+export const JUMP = madeByHand("JUMP", [], ["block"]);

@@ -29,6 +29,7 @@ export interface TypeSystem {
 export interface TypeVariable {
   /** What it is the type of, for messages. */
   readonly subject: string;
+  readonly denotes: string | undefined;
   candidates: readonly ValueType[];
   isStated: boolean;
   isPointer: boolean;
@@ -86,7 +87,8 @@ export class Inference {
   add(tree: Tree): TypeVariable[] {
     const { shape } = tree;
     const count = shape.kind === "node" ? shape.operation.results : 1;
-    const fresh = { subject: subjectOf(tree), candidates: this.types.all, isStated: false, isPointer: false };
+    const denotes = shape.kind === "node" ? shape.operation.denotes : undefined;
+    const fresh = { subject: subjectOf(tree), denotes, candidates: this.types.all, isStated: false, isPointer: false };
     const results = Array.from({ length: count }, (): TypeVariable => ({ ...fresh }));
     this.results.set(tree, results);
     const operands = tree.args.map(
@@ -167,11 +169,18 @@ export class Inference {
       if (property) this.narrow(at(), property[0] + reason, property[1]);
       else if (relation)
         this.relations.push([at(), at(OTHER_OPERAND.find((name) => constraint.field(name))), ...relation]);
+      else if (constraint.isA("SDTCisVTSmallerThanOp")) this.widerThan(at("OtherOperandNum"), at().denotes);
       else if (type && constraint.isA("SDTCisVT")) this.bound(at(), [type], reason);
       else if (type) {
         const lanes = this.types.named(type).map(({ name }) => name);
         this.narrow(at(), `a vector of ${type}${reason}`, (each) => each.lanes !== 0 && lanes.includes(each.lane));
       }
+    }
+  }
+
+  private widerThan(variable: TypeVariable, name: string | undefined): void {
+    for (const narrow of name ? this.types.named(name) : []) {
+      this.narrow(variable, `wider than ${name}`, (type) => laneBits(type) > laneBits(narrow));
     }
   }
 

@@ -1,6 +1,6 @@
 // How patterns name the IR's operations and types.
 
-import { OP_NAMES, Op } from "../../ir/ops.js";
+import { EFFECTFUL, OP_NAMES, Op } from "../../ir/ops.js";
 import { f16, f32, f64, intType, structType, type Type, vectorType, voidType } from "../../ir/types.js";
 import { VARIANT_NAMES } from "../../ir/variants.js";
 import { findIntrinsic, intrinsics } from "../../ir/vendor.js";
@@ -29,6 +29,25 @@ export function operatorName(op: Op, detail: number): string {
   const variants = VARIANT_NAMES[op];
   return variants ? `${OP_NAMES[op]} ${variants[detail]}` : OP_NAMES[op];
 }
+
+/** The operations that a rule set's patterns name: the IR's, or those that one of LLVM's files declares. */
+export interface Operators {
+  /** The name of the one that is an integer constant. */
+  readonly constant: string;
+  /** It takes only names that the rule compiler has accepted. */
+  named(name: string): Operator;
+  /** Whether it reads or changes memory, or has another effect. */
+  isOrdered(name: string): boolean;
+}
+
+export const IR_OPERATORS: Operators = {
+  constant: "const",
+  named: (name) => findOperator(name) as Operator,
+  isOrdered(name) {
+    const { op, detail = 0 } = this.named(name);
+    return op === Op.Load || EFFECTFUL[op] === 1 || (op === Op.Intrinsic && intrinsics[detail].hasEffects);
+  },
+};
 
 const NAMED_TYPES: Record<string, Type | undefined> = { void: voidType, f16, f32, f64 };
 export const TYPE_NAME = /^(?:v([1-9]\d*))?(i[1-9]\d*|f16|f32|f64)$/;

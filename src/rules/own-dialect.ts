@@ -36,9 +36,10 @@ export class OwnDialect implements Dialect {
   }
 
   leafOf(def: Def): Tree | undefined {
-    if (def.isA("ValueType") || def.isA("DAGOperand")) return leaf({ kind: "any" }, typesOf(def));
-    if (!def.isA("ComplexPattern")) return undefined;
-    return leaf({ kind: "complex", def, weight: intField(def, "Complexity") }, typesOf(defField(def, "Ty")));
+    if (def.isA("ComplexPattern")) {
+      return leaf({ kind: "complex", def, weight: intField(def, "Complexity") }, typesOf(defField(def, "Ty")));
+    }
+    return def.isA("ValueType") || def.isA("DAGOperand") ? leaf({ kind: "any" }, typesOf(def)) : undefined;
   }
 
   hasTest(fragment: Def): boolean {

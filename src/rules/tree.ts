@@ -17,12 +17,15 @@ export interface Operation {
   readonly commutes: boolean;
   /** What it adds to a pattern's complexity. */
   readonly weight: number;
+  /** The type that it stands for, if it is no value but a type. */
+  readonly denotes?: string;
 }
 
 export type Shape =
   | { readonly kind: "node"; readonly def: Def; readonly operation: Operation }
   | { readonly kind: "complex"; readonly def: Def; readonly weight: number }
-  | { readonly kind: "any" }
+  /** One that must be in a certain register keeps its place among the operands. */
+  | { readonly kind: "any"; readonly isFixed?: boolean }
   | { readonly kind: "integer"; readonly value: bigint };
 
 export interface Tree {
@@ -132,6 +135,8 @@ export class TreeReader {
   }
 
   private readLeaf(def: Def, isNamed: boolean): Tree[] {
+    // A record may be an Operand too, as an immediate's often is.
+    if (def.isA("PatFrags")) return this.expand(def, []);
     const tree = def.name === "node" ? leaf({ kind: "any" }) : this.vocabulary.leafOf(def, isNamed);
     return tree ? [tree] : this.apply(def, []);
   }
@@ -204,7 +209,8 @@ export function commutedForms(
     tree.args.map((arg) => formsOf(arg, owner)),
     owner,
   );
-  const commutes = tree.shape.kind === "node" && tree.args.length > 1 && tree.shape.operation.commutes;
+  const movable = tree.args.filter(({ shape }) => shape.kind !== "any" || !shape.isFixed);
+  const commutes = tree.shape.kind === "node" && movable.length > 1 && tree.shape.operation.commutes;
   const swapped = commutes ? forms.map(([a, b, ...rest]) => [b, a, ...rest]) : [];
   return [...forms, ...swapped].map((args) => ({ ...tree, args }));
 }

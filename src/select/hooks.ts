@@ -21,7 +21,7 @@ export interface OperandSource {
 
 export interface ComplexHook<S = unknown> {
   /** Without it, every value fits. */
-  readonly fits?: (node: Node, argument: number) => boolean;
+  readonly fits?: (node: Node, argument: number, subtarget: S) => boolean;
   readonly addOperands: (node: Node, into: Operand[], source: OperandSource, argument: number, subtarget: S) => void;
 }
 

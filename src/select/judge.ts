@@ -13,7 +13,7 @@ export class BoundHooks<S> {
   readonly nodeTests: ((node: Node) => boolean)[];
   readonly transforms: ((node: Node, subtarget: S) => Node)[];
   readonly complexPatterns: {
-    readonly fits: (node: Node) => boolean;
+    readonly fits: (node: Node, subtarget: S) => boolean;
     readonly addOperands: (node: Node, into: Operand[], source: OperandSource, subtarget: S) => void;
   }[];
 
@@ -30,7 +30,7 @@ export class BoundHooks<S> {
     this.complexPatterns = calls.complexPatterns.map(({ hook, argument }) => {
       const { fits, addOperands } = hooks.complexPatterns[hook];
       return {
-        fits: (node) => fits?.(node, argument) ?? true,
+        fits: (node, subtarget) => fits?.(node, argument, subtarget) ?? true,
         addOperands: (node, into, source, subtarget) => addOperands(node, into, source, argument, subtarget),
       };
     });
@@ -47,7 +47,7 @@ export class FunctionJudge<S> implements Judge {
   constructor(
     fn: Func,
     private readonly hooks: BoundHooks<S>,
-    subtarget: S,
+    private readonly subtarget: S,
   ) {
     this.features = hooks.features.map((holds) => holds(subtarget));
     this.demanded = new Uint8Array(fn.nodeCount);
@@ -68,7 +68,7 @@ export class FunctionJudge<S> implements Judge {
   }
 
   fitsComplex(complex: number, node: Node): boolean {
-    return this.hooks.complexPatterns[complex].fits(node);
+    return this.hooks.complexPatterns[complex].fits(node, this.subtarget);
   }
 
   canMove(node: Node, root: Node): boolean {

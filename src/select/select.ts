@@ -13,23 +13,13 @@ import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
 import { eliminatePhis } from "../machine/phis.js";
-import { COPY } from "../machine/pseudos.js";
+import { COPY, NO_INSTRUCTION } from "../machine/pseudos.js";
 import { findOperator, typeNamed } from "../rules/operators.js";
 import type { Instruction, Output, Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
-
-/** Stands in a traced compile for a rule that needs no instruction. */
-export const NO_INSTRUCTION: Instruction = {
-  name: "COPY",
-  operands: [],
-  resultCount: 0,
-  syntax: [],
-  variant: "",
-  targetFlags: 0,
-};
 
 export function selectFunction<S>(
   fn: Func,
@@ -121,7 +111,7 @@ class Selector<S> implements Selection, OperandSource {
   applyRule(node: Node): void {
     const { root, origin, temporaries } = this;
     this.temporaries = [];
-    this.applyBestRule(node, -1);
+    this.applyBestRule(node, node.type === voidType ? -1 : node.id);
     this.root = root;
     this.origin = origin;
     this.temporaries = temporaries;

@@ -17,7 +17,7 @@ export interface Selection {
   /** That, or a constant itself for a target that allocates registers. */
   operand(node: Node): Operand;
   readonly machine: MachineFunction;
-  /** Emits what the best rule for a node without a result does. */
+  /** Emits what the best rule for a node does. */
   applyRule(node: Node): void;
   /** The registers that a node's own results go to. */
   results(node: Node): number[];

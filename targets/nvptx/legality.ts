@@ -4,7 +4,7 @@ import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, type Type, vectorType } from "../../ir/types.js";
 import { AtomicOp } from "../../ir/variants.js";
-import type { Legality } from "../../src/legalize/legality.js";
+import { each, type Legality, pairs } from "../../src/legalize/legality.js";
 
 /** Parameters and results are memory in PTX, so they are loaded and stored like any other. */
 export const PARAM_SPACE = 101;
@@ -21,14 +21,6 @@ const memory = [
   ...members.map((type) => tuple(type, 2)),
   ...members.filter((type) => type.bits <= 32).map((type) => tuple(type, 4)),
 ];
-
-function each<T>(ops: readonly Op[], value: T): Partial<Record<Op, T>> {
-  return Object.fromEntries(ops.map((op) => [op, value]));
-}
-
-function pairs(from: readonly Type[], to: readonly Type[], keep = (_from: Type, _to: Type) => true): [Type, Type][] {
-  return from.flatMap((a) => to.filter((b) => keep(a, b)).map((b): [Type, Type] => [a, b]));
-}
 
 const allIntegers = [i1, i8, ...integers];
 const widens = (from: Type, to: Type) => from.bits < to.bits;

@@ -2,11 +2,11 @@
 
 import { makeAccess } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
-import { isPlainAccess } from "../../ir/effects.js";
 import { Emitter } from "../../ir/emitter.js";
-import { CONSTANT, type Func, type Node, type ParamAttributes } from "../../ir/module.js";
+import type { Func, Node, ParamAttributes } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { i64, Kind, pointerType, Space, type Type, voidType } from "../../ir/types.js";
+import { readOnlyByValues } from "../../ir/passes/by-values.js";
+import { i64, pointerType, Space, type Type, voidType } from "../../ir/types.js";
 import { PARAM_SPACE } from "./legality.js";
 import type { Slot } from "./slots.js";
 import type { Unit } from "./unit.js";
@@ -20,7 +20,7 @@ export function lowerParameters(unit: Unit, fn: Func): void {
   const { params } = unit.signature(fn);
   const last = params.at(-1)?.described;
   if (fn.isKernel && last) checkKernelParamBytes(unit, fn, last.offset + last.size);
-  const inPlace = readOnlyByValues(fn);
+  const inPlace = readOnlyByValues(fn, PARAM_SPACE);
   const emit = new Emitter(fn);
   const { nodes } = emit.block;
   emit.block.nodes = [];
@@ -67,31 +67,4 @@ function checkKernelParamBytes(unit: Unit, fn: Func, size: number): void {
     unit.fail(`the parameters of @${fn.name} take ${size} bytes, past the limit of ${limit}; pass a pointer`, fn.at);
   }
   if (size > KERNEL_PARAM_BYTES) unit.needVersion(81);
-}
-
-/**
- * The `byval` parameters that are only loaded from, which need no copy. It moves their GEPs to parameter space.
- * Only a kernel may have the address of a parameter in a register, so elsewhere the offsets must be constant.
- */
-function readOnlyByValues(fn: Func): Set<Node> {
-  const readOnly = new Set(fn.params.filter((param) => (param.aux as ParamAttributes).byval));
-  if (readOnly.size === 0) return readOnly;
-  const roots = new Map([...readOnly].map((param) => [param, param]));
-  const nodes = fn.blocks.flatMap((block) => block.nodes);
-  const steps = ({ op, type, args }: Node) =>
-    op === Op.GEP && type.kind === Kind.Pointer && (fn.isKernel || args.slice(1).every(isNearConstant));
-  for (const node of nodes) {
-    const root = steps(node) && roots.get(node.args[0]);
-    if (root) roots.set(node, root);
-  }
-  for (const node of nodes) {
-    if (roots.has(node) || (node.op === Op.Load && isPlainAccess(node))) continue;
-    for (const arg of node.args) if (arg.id !== CONSTANT) readOnly.delete(roots.get(arg) as Node);
-  }
-  for (const [node, root] of roots) if (readOnly.has(root)) node.type = pointerType(PARAM_SPACE);
-  return readOnly;
-}
-
-function isNearConstant({ op, aux, imm }: Node): boolean {
-  return op === Op.Const && aux === undefined && imm >= 0 && imm < 2 ** 16;
 }

@@ -1,0 +1,33 @@
+// Finds the address spaces in which code tells null from an object, so that a target must keep objects off address 0.
+
+import { isConstant, isValue } from "../constants.js";
+import type { Func, Node } from "../module.js";
+import { Op, opSet } from "../ops.js";
+import { Kind } from "../types.js";
+
+/** A null that goes into one of these may be compared anywhere. */
+const HAND_ON = opSet(Op.Phi, Op.Select, Op.Store, Op.Call, Op.Ret, Op.InsertValue, Op.InsertElement);
+
+const isNull = (node: Node) => node.type.kind === Kind.Pointer && isValue(node, 0);
+
+export function spacesTestedForNull(functions: readonly Func[]): Set<number> {
+  const spaces = new Set<number>();
+  for (const { blocks } of functions) {
+    for (const { nodes } of blocks) {
+      for (const { op, args } of nodes) {
+        if (HAND_ON[op]) for (const arg of args) if (isNull(arg)) spaces.add(arg.type.space);
+        if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
+        const { kind, space } = args[0].type.scalar;
+        if (kind !== Kind.Pointer) continue;
+        if (op === Op.ICmp ? args.some(mayBeNull) && args.some(isConstant) : mayBeNull(args[0])) spaces.add(space);
+      }
+    }
+  }
+  return spaces;
+}
+
+function mayBeNull(pointer: Node): boolean {
+  let base = pointer;
+  while (base.op === Op.GEP && base.type.kind === Kind.Pointer) base = base.args[0];
+  return base.op !== Op.Global && base.op !== Op.Alloca;
+}

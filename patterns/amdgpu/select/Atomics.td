@@ -1,0 +1,45 @@
+// Atomic updates. targets/amdgpu/late/memory-model.ts adds what their orderings need.
+
+multiclass Update<string operation, ValueType type, string name, string ds> {
+  defvar operator = AtomicNode<operation>;
+  defvar unused = Unused<operator, 2>;
+  defvar wide = !if(!eq(type, i64), "_X2", "");
+  foreach mode = SharedModes in let Predicates = mode.Predicates in {
+    def : Pat<(mode.Space (operator mode.Operands:$p, type:$a)), (Spelled<mode, "ATOMIC_" # name # wide # "_RTN">.Is $p, $a)>;
+    let AddedComplexity = 1 in
+      def : Pat<(mode.Space (unused mode.Operands:$p, type:$a)), (Spelled<mode, "ATOMIC_" # name # wide>.Is $p, $a)>;
+  }
+  def : Pat<(shared (operator SharedAddress:$p, type:$a)), (!cast<Instruction>("DS_" # !subst("_", "_RTN_", ds) # type.Size) $p, $a)>;
+  if !ne(operation, "xchg") then let AddedComplexity = 1 in
+    def : Pat<(shared (unused SharedAddress:$p, type:$a)), (!cast<Instruction>("DS_" # ds # type.Size) $p, $a)>;
+}
+
+foreach type = [i32, i64] in {
+  defm : Update<"xchg", type, "SWAP", "WRXCHG_B">;
+  defm : Update<"add", type, "ADD", "ADD_U">;
+  defm : Update<"sub", type, "SUB", "SUB_U">;
+  defm : Update<"and", type, "AND", "AND_B">;
+  defm : Update<"or", type, "OR", "OR_B">;
+  defm : Update<"xor", type, "XOR", "XOR_B">;
+  defm : Update<"min", type, "SMIN", "MIN_I">;
+  defm : Update<"max", type, "SMAX", "MAX_I">;
+  defm : Update<"umin", type, "UMIN", "MIN_U">;
+  defm : Update<"umax", type, "UMAX", "MAX_U">;
+  defm : Update<"uinc_wrap", type, "INC", "INC_U">;
+  defm : Update<"udec_wrap", type, "DEC", "DEC_U">;
+
+  defvar isWide = !eq(type, i64);
+  foreach mode = SharedModes in let Predicates = mode.Predicates in
+    def : Pat<(mode.Space (atomic_cmp_swap mode.Operands:$p, type:$old, type:$new)),
+              (Spelled<mode, !if(isWide, "ATOMIC_CMPSWAP_X2_RTN", "ATOMIC_CMPSWAP_RTN")>.Is $p, (!if(isWide, PAIR_64, PAIR) $new, $old))>;
+  defvar exchange = (shared (atomic_cmp_swap SharedAddress:$p, type:$old, type:$new));
+  def : Pat<exchange, (!cast<Instruction>("DS_CMPST_RTN_B" # type.Size) $p, $old, $new)>, Requires<[BeforeGFX11]>;
+  def : Pat<exchange, (!cast<Instruction>("DS_CMPSTORE_RTN_B" # type.Size) $p, $new, $old)>, Requires<[OnGFX11]>;
+}
+
+// Before gfx942, and on gfx1100, a float sum in global memory flushes denormals or misses the host's memory.
+defvar FloatSum = AtomicNode<"fadd">;
+def : Pat<(shared (FloatSum SharedAddress:$p, f32:$a)), (DS_ADD_RTN_F32 $p, $a)>;
+let AddedComplexity = 1 in def : Pat<(shared (Unused<FloatSum, 2> SharedAddress:$p, f32:$a)), (DS_ADD_F32 $p, $a)>;
+foreach type = [f32, f64] in foreach mode = SharedModes[2, 3] in let Predicates = [OnGFX940] in
+  def : Pat<(global (FloatSum mode.Operands:$p, type:$a)), (Spelled<mode, "ATOMIC_ADD_F" # type.Size # "_RTN">.Is $p, $a)>;

@@ -1,0 +1,99 @@
+// Floats, which only the vector unit computes with. Square roots are expanded before selection, in targets/amdgpu/expand.
+
+multiclass MultiplyAdds<ValueType type, Instruction instruction> {
+  defvar plain = Modified<type>;
+  defvar result = (instruction $a, $b, $c);
+  def : Pat<(multiply_add plain:$a, plain:$b, plain:$c), result>;
+  def : Pat<(Contractible<fsub> (contractible_product plain:$a, plain:$b), Negated<type>:$c), result>;
+  def : Pat<(Contractible<fsub> plain:$c, (contractible_product Negated<type>:$a, plain:$b)), result>;
+}
+let Predicates = [OnVI] in defm : MultiplyAdds<f16, V_FMA_LEGACY_F16_e64>;
+let Predicates = [OnGFX9] in defm : MultiplyAdds<f16, V_FMA_F16_e64>;
+defm : MultiplyAdds<f32, V_FMA_F32_e64>;
+defm : MultiplyAdds<f64, V_FMA_F64_e64>;
+
+foreach type = [f16, f32, f64] in {
+  defvar source = Modified<type>;
+  defvar suffix = "_F" # type.Size;
+  foreach pair = [["fadd", "ADD"], ["fmul", "MUL"], ["fminnum", "MIN"], ["fmaxnum", "MAX"]] in
+    def : Pat<(!cast<SDNode>(pair[0]) source:$a, source:$b), (E64<"V_" # pair[1] # suffix>.Is $a, $b)>;
+  foreach pair = [["ffloor", "FLOOR"], ["fceil", "CEIL"], ["ftrunc", "TRUNC"], ["frint", "RNDNE"]] in
+    def : Pat<(!cast<SDNode>(pair[0]) source:$a), (E64<"V_" # pair[1] # suffix>.Is $a)>;
+  def : Pat<(fcanonicalize source:$a), (E64<"V_MAX" # suffix>.Is $a, $a)>;
+  if !eq(type, f64) then def : Pat<(fsub source:$a, Negated<type>:$b), (V_ADD_F64_e64 $a, $b)>;
+  else def : Pat<(fsub source:$a, source:$b), (E64<"V_SUB" # suffix>.Is $a, $b)>;
+}
+
+// A sign that no instruction's modifier takes in is changed by logic.
+multiclass Signs<ValueType type, int sign> {
+  defvar size = !xor(sign, 0xffffffff);
+  def : ScalarPat<(fneg type:$a), (S_XOR_B32 $a, sign)>;
+  def : ScalarPat<(fabs type:$a), (S_AND_B32 $a, size)>;
+  def : Pat<(fneg type:$a), (V_XOR_B32_e64 sign, $a)>;
+  def : Pat<(fabs type:$a), (V_AND_B32_e64 size, $a)>;
+  def : Pat<(fcopysign type:$a, type:$b), (V_BFI_B32_e64 size, $a, $b)>;
+}
+defm : Signs<f16, 0x8000>;
+defm : Signs<f32, 0x80000000>;
+defm : Signs<v2f16, 0x80008000>;
+def S_NEG_F64 : ScalarPat<(fneg f64:$a), (PAIR (LO $a), (S_XOR_B32 (HI $a), 0x80000000))>;
+def S_ABS_F64 : ScalarPat<(fabs f64:$a), (PAIR (LO $a), (S_AND_B32 (HI $a), 0x7fffffff))>;
+def V_NEG_F64 : Pat<(fneg f64:$a), (PAIR (LO $a), (V_XOR_B32_e64 0x80000000, (HI $a)))>;
+def V_ABS_F64 : Pat<(fabs f64:$a), (PAIR (LO $a), (V_AND_B32_e64 0x7fffffff, (HI $a)))>;
+def V_COPYSIGN_F64 : Pat<(fcopysign f64:$a, f64:$b), (PAIR (LO $a), (V_BFI_B32_e64 0x7fffffff, (HI $a), (HI $b)))>;
+
+// The approximations. They flush denormals, and the sine and cosine take whole turns, up to gfx942 at most 256.
+defvar F32Source = Modified<f32>;
+def : Pat<(fexp2_approx F32Source:$a), (V_EXP_F32_e64 $a)>;
+def : Pat<(flog2_approx F32Source:$a), (V_LOG_F32_e64 $a)>;
+def : Pat<(fsqrt_approx F32Source:$a), (V_SQRT_F32_e64 $a)>;
+def : Pat<(frsqrt_approx F32Source:$a), (V_RSQ_F32_e64 $a)>;
+def : Pat<(frsqrt_approx Modified<f64>:$a), (V_RSQ_F64_e64 $a)>;
+foreach name = ["sin", "cos"] in {
+  defvar source = (!cast<SDNode>("f" # name # "_approx") F32Source:$a);
+  defvar instruction = E64<"V_" # !toupper(name) # "_F32">.Is;
+  defvar turns = (V_MUL_F32_e64 0x3e22f983, $a);
+  def : Pat<source, (instruction turns)>, Requires<[OnRDNA]>;
+  def : Pat<source, (instruction (V_FRACT_F32_e64 turns))>, Requires<[OnGCN]>;
+}
+
+def approximate_quotient : Where<fdiv, 2, "mayApproximate", "the afn flag or --div approx">;
+let AddedComplexity = 2 in {
+  def : Pat<(approximate_quotient (f32 fp_one), F32Source:$b), (V_RCP_F32_e64 $b)>;
+  def V_DIV_F32_approx : Pat<(approximate_quotient F32Source:$a, F32Source:$b), (V_MUL_F32_e64 $a, (V_RCP_F32_e64 $b))>;
+}
+
+// IEEE division. v_div_scale moves both operands to where no step can underflow, Newton's steps refine the reciprocal and
+// then the quotient, v_div_fmas makes the last step and undoes the scaling, and v_div_fixup gives the special cases.
+class Division<ValueType type, int one, list<dag> before = [], list<dag> after = []> {
+  defvar suffix = "_F" # type.Size;
+  defvar scale = E64<"V_DIV_SCALE" # suffix>.Is;
+  defvar fma_ = E64<"V_FMA" # suffix>.Is;
+  defvar negate = (With<"src0_modifiers"> 1);
+  defvar isDouble = !eq(type, f64);
+  defvar start = [
+    (set $d, (scale $b, $b, $a)),
+    (set $n, VCC, (scale $a, $b, $a)),
+    (set $estimate, (E64<"V_RCP" # suffix>.Is $d))];
+  defvar single = [
+    (set $r, (fma_ (fma_ negate, $d, $estimate, one), $estimate, $estimate)),
+    (set $rough, (V_MUL_F32_e64 $n, $r)),
+    (set $q, (fma_ (fma_ negate, $d, $rough, $n), $r, $rough))];
+  defvar double = [
+    (set $better, (fma_ (fma_ negate, $d, $estimate, one), $estimate, $estimate)),
+    (set $r, (fma_ (fma_ negate, $d, $better, one), $better, $better)),
+    (set $q, (V_MUL_F64_e64 $n, $r))];
+  list<dag> Steps = start # before # !if(isDouble, double, single) # [(set $error, (fma_ negate, $d, $q, $n))] # after
+    # [(E64<"V_DIV_FIXUP" # suffix>.Is (E64<"V_DIV_FMAS" # suffix>.Is $error, $r, $q), $b, $a)];
+}
+def V_DIV_F32 : Pattern<(fdiv f32:$a, f32:$b), Division<f32, 0x3f800000>.Steps>;
+def V_DIV_F64 : Pattern<(fdiv f64:$a, f64:$b), Division<f64, 0x3ff0000000000000>.Steps>;
+
+// The steps need denormals even where the kernel flushes them. This is hwreg(HW_REG_MODE, 4, 2).
+defvar DenormalMode = 0x901;
+let AddedComplexity = 1, Predicates = [Flushes, OnGCN] in
+  def V_DIV_F32_setreg : Pattern<(fdiv f32:$a, f32:$b),
+    Division<f32, 0x3f800000, [(S_SETREG_IMM32_B32 DenormalMode, 3)], [(S_SETREG_IMM32_B32 DenormalMode, 0)]>.Steps>;
+let AddedComplexity = 1, Predicates = [Flushes, OnRDNA] in
+  def V_DIV_F32_denorm_mode : Pattern<(fdiv f32:$a, f32:$b),
+    Division<f32, 0x3f800000, [(S_DENORM_MODE 15)], [(S_DENORM_MODE 12)]>.Steps>;

@@ -1,0 +1,118 @@
+// 32-bit integers. Division is expanded before selection, in targets/amdgpu/expand.
+
+multiclass Binary<SDPatternOperator operator, Instruction s, Instruction v, list<ValueType> types = [i32]> {
+  foreach type = types in {
+    def : ScalarPat<(operator type:$a, type:$b), (s $a, $b)>;
+    def : Pat<(operator type:$a, type:$b), (v $a, $b)>;
+  }
+}
+
+// The vector unit takes the amount first.
+multiclass Shift<SDPatternOperator operator, Instruction s, Instruction v, ValueType type = i32> {
+  def : ScalarPat<(operator type:$a, type:$b), (s $a, $b)>;
+  def : Pat<(operator type:$a, type:$b), (v $b, $a)>;
+}
+
+// What is above a 16-bit value may be anything, so the operations that look only downwards serve it too.
+defm : Binary<and, S_AND_B32, V_AND_B32_e64, [i16, i32, v2i16]>;
+defm : Binary<or, S_OR_B32, V_OR_B32_e64, [i16, i32, v2i16]>;
+defm : Binary<xor, S_XOR_B32, V_XOR_B32_e64, [i16, i32, v2i16]>;
+defm : Binary<smin, S_MIN_I32, V_MIN_I32_e64>;
+defm : Binary<smax, S_MAX_I32, V_MAX_I32_e64>;
+defm : Binary<umin, S_MIN_U32, V_MIN_U32_e64>;
+defm : Binary<umax, S_MAX_U32, V_MAX_U32_e64>;
+defm : Binary<mul, S_MUL_I32, V_MUL_LO_U32_e64>;
+defm : Binary<mul, S_MUL_I32, V_MUL_U32_U24_e64, [i16]>;
+foreach type = [i16, i32] in defm : Shift<shl, S_LSHL_B32, V_LSHLREV_B32_e64, type>;
+defm : Shift<srl, S_LSHR_B32, V_LSHRREV_B32_e64>;
+defm : Shift<sra, S_ASHR_I32, V_ASHRREV_I32_e64>;
+
+foreach type = [i16, i32] in {
+  def : ScalarPat<(add type:$a, type:$b), (S_ADD_I32 $a, $b)>;
+  def : ScalarPat<(sub type:$a, type:$b), (S_SUB_I32 $a, $b)>;
+}
+def : ScalarPat<(abs i32:$a), (S_ABS_I32 $a)>;
+
+// On gfx803 every sum has a carry.
+multiclass Sums<Instruction plus, Instruction minus> {
+  foreach type = [i16, i32] in {
+    def : Pat<(add type:$a, type:$b), (plus $a, $b)>;
+    def : Pat<(sub type:$a, type:$b), (minus $a, $b)>;
+  }
+  def : Pat<(abs i32:$a), (V_MAX_I32_e64 $a, (minus 0, $a))>;
+}
+let Predicates = [OnGFX9] in defm : Sums<V_ADD_U32_e64, V_SUB_U32_e64>;
+let Predicates = [OnVI] in defm : Sums<V_ADD_CO_U32_e64, V_SUB_CO_U32_e64>;
+
+foreach sign = ["U", "I"] in {
+  defvar high = !if(!eq(sign, "U"), mulhu, mulhs);
+  defvar short = !if(!eq(sign, "U"), Unsigned<24>, Signed<24>);
+  defvar product = (mul (short i32:$a), (short i32:$b));
+  defvar suffix = "_" # sign # "32_" # sign # "24";
+  def : ScalarPat<(high i32:$a, i32:$b), (!cast<Instruction>("S_MUL_HI_" # sign # "32") $a, $b)>, Requires<[OnGFX9]>;
+  def : Pat<(high i32:$a, i32:$b), (E64<"V_MUL_HI_" # sign # "32">.Is $a, $b)>;
+  // These run four times as fast as a whole multiply.
+  def : Pat<product, (E64<"V_MUL" # suffix>.Is $a, $b)>;
+  def : Pat<(add (fusible product), i32:$c), (E64<"V_MAD" # suffix>.Is $a, $b, $c)>;
+}
+
+class Saturates<string name, Instruction instruction>
+  : Pat<(IntNode<name # ".sat", 2> i32:$a, i32:$b), (instruction $a, $b, (With<"clamp"> 1))>, Requires<[OnGFX9]>;
+def : Saturates<"uadd", V_ADD_U32_e64>;
+def : Saturates<"usub", V_SUB_U32_e64>;
+def : Saturates<"sadd", V_ADD_I32_e64>;
+def : Saturates<"ssub", V_SUB_I32_e64>;
+
+// Two operations in one instruction.
+class Fused<SDPatternOperator inner, SDPatternOperator outer, Instruction instruction>
+  : Pat<(outer (fusible (inner i32:$a, i32:$b)), i32:$c), (instruction $a, $b, $c)>;
+
+def : Fused<smin, smin, V_MIN3_I32_e64>;
+def : Fused<smax, smax, V_MAX3_I32_e64>;
+def : Fused<umin, umin, V_MIN3_U32_e64>;
+def : Fused<umax, umax, V_MAX3_U32_e64>;
+let Predicates = [OnGFX9] in {
+  def : Fused<shl, add, V_LSHL_ADD_U32_e64>;
+  def : Fused<add, add, V_ADD3_U32_e64>;
+  def : Fused<xor, add, V_XAD_U32_e64>;
+  def : Fused<add, shl, V_ADD_LSHL_U32_e64>;
+  def : Fused<shl, or, V_LSHL_OR_B32_e64>;
+  def : Fused<and, or, V_AND_OR_B32_e64>;
+  def : Fused<or, or, V_OR3_B32_e64>;
+}
+def : Fused<xor, xor, V_XOR3_B32_e64>, Requires<[OnRDNA]>;
+
+// The bits of $a where $m has ones, and elsewhere those of $b.
+def bit_choice : PatFrags<(ops node:$m, node:$a, node:$b), [
+  (or (and node:$m, node:$a), (and (not node:$m), node:$b)),
+  (xor (and (xor node:$a, node:$b), node:$m), node:$b)]>;
+def : Pat<(bit_choice i32:$m, i32:$a, i32:$b), (V_BFI_B32_e64 $m, $a, $b)>;
+def : Pat<(and (fusible (not i32:$m)), i32:$b), (V_BFI_B32_e64 $m, 0, $b)>;
+def : ScalarPat<(and i32:$a, (not i32:$b)), (S_ANDN2_B32 $a, $b)>;
+
+// Bit fields.
+def signed_field : Such<"isSignedField", "a shift right that is no shorter than the shift left">;
+def field_start : SDNodeXForm<sra, "fieldStart">;
+def field_length : SDNodeXForm<sra, "fieldLength">;
+def : Pat<(and (fusible (srl i32:$a, i32:$start)), low_mask:$mask), (V_BFE_U32_e64 $a, $start, (bit_length $mask))>;
+def : Pat<(signed_field (sra:$field (shl i32:$a, imm), imm)), (V_BFE_I32_e64 $a, (field_start $field), (field_length $field))>;
+
+// Counts. Both units give -1 where they find no bit.
+def : ScalarPat<(ctlz i32:$a), (S_MIN_U32 (S_FLBIT_I32_B32 $a), 32)>;
+def : ScalarPat<(cttz i32:$a), (S_MIN_U32 (S_FF1_I32_B32 $a), 32)>;
+def : ScalarPat<(ctpop i32:$a), (S_BCNT1_I32_B32 $a)>;
+def : ScalarPat<(bitreverse i32:$a), (S_BREV_B32 $a)>;
+def : Pat<(ctlz i32:$a), (V_MIN_U32_e64 32, (V_FFBH_U32_e64 $a))>;
+def : Pat<(cttz i32:$a), (V_MIN_U32_e64 32, (V_FFBL_B32_e64 $a))>;
+def : Pat<(ctpop i32:$a), (V_BCNT_U32_B32_e64 $a, 0)>;
+def : Pat<(add (fusible (ctpop i32:$a)), i32:$b), (V_BCNT_U32_B32_e64 $a, $b)>;
+def : Pat<(bitreverse i32:$a), (V_BFREV_B32_e64 $a)>;
+def : Pat<(bswap i32:$a), (V_PERM_B32_e64 0, $a, 0x00010203)>;
+
+// The machine has only the funnel shift to the right. One to the left by 0 is not one to the right by 32.
+let Description = "to be from 1 to 31" in def inner_amount : ImmLeaf<i32, "isInnerAmount">;
+def other_way : SDNodeXForm<imm, "otherWay">;
+def : Pat<(fshr i32:$a, i32:$b, i32:$n), (V_ALIGNBIT_B32_e64 $a, $b, $n)>;
+def : Pat<(fshl i32:$a, i32:$b, inner_amount:$n), (V_ALIGNBIT_B32_e64 $a, $b, (other_way $n))>;
+def : Pat<(fshl i32:$a, i32:$b, i32:$n),
+          (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $a), (V_ALIGNBIT_B32_e64 $a, $b, 1), (V_NOT_B32_e64 $n))>;

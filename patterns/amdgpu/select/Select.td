@@ -1,0 +1,15 @@
+// The rules that select AMDGPU's instructions. docs/amdgpu.md tells what happens before and after them.
+
+include "../AMDGPU.td"
+
+include "Vocabulary.td"
+include "Forms.td"
+include "Integers.td"
+include "Wide.td"
+include "Narrow.td"
+include "Choices.td"
+include "Floats.td"
+include "Conversions.td"
+include "Memory.td"
+include "Atomics.td"
+include "Lanes.td"

@@ -1,0 +1,70 @@
+// What the rules are written with. A rule gives an instruction any register or constant as a source, and picks its
+// 64-bit form. The copies that banks and the constant bus need come afterwards, and so do the short forms.
+
+class On<list<Family> families, string description = !interleave(!foreach(f, families, f.Processor), " or ")>
+  : Predicate<"isAmong(" # !foldl(0, FamilyIndices, mask, i,
+      !or(mask, !shl(!size(!filter(f, families, !eq(f, AllFamilies[i]))), i))) # ")", description>;
+
+def OnVI : On<[VI]>;
+def OnGFX9 : On<FromGFX9, "gfx900 or later">;
+def OnGCN : On<VIToGFX9, "gfx942 or earlier">;
+def OnRDNA : On<RDNA>;
+def OnGFX940 : On<[GFX940]>;
+def OnGFX11 : On<[GFX11]>;
+def BeforeGFX11 : On<UpToGFX10, "gfx1030 or earlier">;
+def Wave32 : Predicate<"isWave(32)", "waves of 32 lanes">;
+def Wave64 : Predicate<"isWave(64)", "waves of 64 lanes">;
+def Flushes : Predicate<"flushes", "f32 denormals to be flushed">;
+
+// Any value that passes a hook.
+class Such<code hook, string description> : PatFrag<(ops node:$a), (untyped node:$a), hook> {
+  let Description = description;
+}
+
+def scalar : Such<"isScalar", "operands that are uniform and in scalar registers">;
+def vector : Such<"!isScalar", "a value in vector registers">;
+// Folding any other value would compute it twice, or take it from the scalar unit.
+def fusible : Such<"isFusible", "a single use, and a value in vector registers">;
+
+class Unsigned<int width> : Such<"holdsUnsigned(" # width # ")", "a value known to fit " # width # " unsigned bits">;
+class Signed<int width> : Such<"holdsSigned(" # width # ")", "a value known to fit " # width # " signed bits">;
+
+// A rule for the scalar unit goes before every rule for the vector unit.
+class ScalarRule<dag source, list<dag> results> : Pattern<(scalar source), results> {
+  let AddedComplexity = 100;
+}
+class ScalarPat<dag source, dag result> : ScalarRule<source, [result]>;
+
+class E64<string operation> {
+  Instruction Is = !cast<Instruction>(operation # "_e64");
+}
+
+// A float source with its -x and |x| folded in, and the same negated.
+class Modified<ValueType type, bit negates = false> : ComplexPattern<type, 2, "modified(" # !cast<int>(negates) # ")", 0> {
+  let OperandNames = ["*_modifiers", "*"];
+}
+class Negated<ValueType type> : Modified<type, true>;
+
+// The halves of a register pair, and a tuple of two parts. They become copies, and mostly nothing.
+class Pseudoinstruction<dag results, dag inputs> : Instruction {
+  let OutOperandList = results;
+  let InOperandList = inputs;
+  let OnlyByRule = true;
+}
+
+def LO : Pseudoinstruction<(outs SReg_32:$part), (ins VSrc_i64:$tuple)>;
+def HI : Pseudoinstruction<(outs SReg_32:$part), (ins VSrc_i64:$tuple)>;
+def PAIR : Pseudoinstruction<(outs SReg_64:$tuple), (ins VSrc_i32:$low, VSrc_i32:$high)>;
+def PAIR_64 : Pseudoinstruction<(outs SReg_128:$tuple), (ins VSrc_i64:$low, VSrc_i64:$high)>;
+
+// Sets SCC to a uniform condition, as a branch and a scalar choice need.
+def test : SDNode<"condbr", Signature<[], [i1]>>;
+
+// The types that one register holds, less i1, and those that take two.
+defvar Words = [i8, i16, i32, f16, f32, v2i16, v2f16];
+defvar Pairs = [i64, f64];
+
+def fcanonicalize : FloatNode<"canonicalize", 1>;
+def contractible_product : OneUse<Contractible<fmul>>;
+def multiply_add : PatFrags<(ops node:$a, node:$b, node:$c), [
+  (fma node:$a, node:$b, node:$c), (Contractible<fadd> (contractible_product node:$a, node:$b), node:$c)]>;

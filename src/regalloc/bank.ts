@@ -1,0 +1,29 @@
+// All that the register allocator knows of a machine.
+
+export interface Shape {
+  /** How many neighbouring units a register takes. */
+  readonly width: number;
+  /** Its first unit is a multiple of this. */
+  readonly alignment: number;
+}
+
+/** A file of like registers, here called units. A machine with several allocates one after another. */
+export interface Bank {
+  /** The units are numbered from 0 to one less than this. */
+  readonly size: number;
+  /** The units that are never handed out. */
+  readonly reserved?: readonly number[];
+  /** By register class; undefined for the classes of other banks. */
+  readonly shapes: readonly (Shape | undefined)[];
+  /** The class of one unit. */
+  readonly unitClass: number;
+  /** Using few units is worth a few copies, as where threads share the file. */
+  readonly frugal?: boolean;
+}
+
+export interface Allocation {
+  /** One more than the highest unit that was handed out. */
+  readonly units: number;
+  /** How many spill slots it needs, each the size of a unit. */
+  readonly slots: number;
+}

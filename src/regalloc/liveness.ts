@@ -1,0 +1,145 @@
+// Where each value lives. A value is followed back from its uses, so the time goes with the lengths of the lives.
+
+import { type Listing, NONE } from "./listing.js";
+
+export class Liveness {
+  /** By block: the values that live on entry, less its phis. */
+  readonly liveIn: number[][];
+  /** By block: the most values that live at once. */
+  readonly pressure: number[];
+  /** By reference: an input that is not wanted afterwards, or a result that is never wanted. */
+  readonly isLast: Uint8Array;
+  /** By value: its whole life lies between these two steps. `end` is 0 if nothing reads it. */
+  readonly start: Int32Array;
+  readonly end: Int32Array;
+
+  constructor(private readonly listing: Listing) {
+    const { sections, valueCount, values } = listing;
+    this.liveIn = sections.map(() => []);
+    this.isLast = new Uint8Array(values.length);
+    this.start = new Int32Array(valueCount).fill(NONE);
+    this.end = new Int32Array(valueCount);
+    const marks = new Int32Array(valueCount).fill(NONE);
+    this.spread(marks);
+    marks.fill(NONE);
+    this.pressure = sections.map((_, block) => this.findLastUses(block, marks));
+    const stray = this.liveIn[0].find((value) => !listing.inputs.some((input) => input.value === value));
+    if (stray !== undefined) throw new Error("a register is read on a path that doesn't set it");
+  }
+
+  private spread(setIn: Int32Array): void {
+    const { sections, valueCount, values, inputsAt, resultsAt } = this.listing;
+    const { start, end, liveIn } = this;
+    // For each value, a list of the blocks that read it before they set it, and the complements of other blocks that set it.
+    const first = new Int32Array(valueCount);
+    const next = [0];
+    const blocks = [0];
+    const note = (value: number, block: number) => {
+      if (first[value] !== 0 && blocks[first[value]] === block) return;
+      next.push(first[value]);
+      first[value] = blocks.push(block) - 1;
+    };
+    for (let block = 0; block < sections.length; block++) {
+      const section = sections[block];
+      for (const phi of section.phis) {
+        setIn[phi] = block;
+        start[phi] = section.start;
+      }
+      for (let step = section.start; step < section.end; step++) {
+        for (let at = inputsAt[step]; at < resultsAt[step]; at++) {
+          const value = values[at];
+          if (value < 0) continue;
+          end[value] = step;
+          if (setIn[value] !== block) note(value, block);
+        }
+        for (let at = resultsAt[step]; at < inputsAt[step + 1]; at++) {
+          const value = values[at];
+          if (setIn[value] === NONE) start[value] = step;
+          else {
+            note(value, ~setIn[value]);
+            end[value] = step;
+          }
+          setIn[value] = block;
+        }
+      }
+      for (const { args } of section.outgoing) {
+        for (const value of args) {
+          if (value < 0) continue;
+          end[value] = section.end;
+          if (setIn[value] !== block) note(value, block);
+        }
+      }
+    }
+
+    const sets = new Int32Array(sections.length).fill(NONE);
+    const reached = new Int32Array(sections.length).fill(NONE);
+    const work: number[] = [];
+    for (let value = 0; value < valueCount; value++) {
+      if (first[value] === 0) continue;
+      if (setIn[value] !== NONE) sets[setIn[value]] = value;
+      for (let entry = first[value]; entry !== 0; entry = next[entry]) {
+        if (blocks[entry] < 0) sets[~blocks[entry]] = value;
+        else work.push(blocks[entry]);
+      }
+      while (work.length > 0) {
+        const block = work.pop() as number;
+        if (reached[block] === value) continue;
+        reached[block] = value;
+        liveIn[block].push(value);
+        const { incoming } = sections[block];
+        if (sections[block].start < start[value]) start[value] = sections[block].start;
+        for (let i = 0; i < incoming.length; i++) {
+          const { from } = incoming[i];
+          if (sections[from].end > end[value]) end[value] = sections[from].end;
+          if (sets[from] !== value && reached[from] !== value) work.push(from);
+        }
+      }
+    }
+  }
+
+  /** Gives the block's pressure. */
+  private findLastUses(block: number, livesIn: Int32Array): number {
+    const { sections, values, inputsAt, resultsAt, instructions } = this.listing;
+    const { isLast } = this;
+    const section = sections[block];
+    let live = 0;
+    for (const { to, args } of section.outgoing) {
+      live += markAll(this.liveIn[to], livesIn, block) + markAll(args, livesIn, block);
+    }
+    let most = live;
+    for (let step = section.end - 1; step > section.start; step--) {
+      const inputs = inputsAt[step];
+      const results = resultsAt[step];
+      const resultCount = inputsAt[step + 1] - results;
+      if (resultCount === 0 && inputs === results) continue;
+      for (let at = results; at < results + resultCount; at++) {
+        if (livesIn[values[at]] === block) live--;
+        else isLast[at] = 1;
+        livesIn[values[at]] = NONE;
+      }
+      if (live + resultCount > most) most = live + resultCount;
+      for (let at = inputs; at < results; at++) {
+        const value = values[at];
+        if (value < 0 || livesIn[value] === block) continue;
+        livesIn[value] = block;
+        isLast[at] = 1;
+        live++;
+      }
+      const during = instructions[step]?.info.earlyClobber ? live + resultCount : live;
+      if (during > most) most = during;
+    }
+    return most;
+  }
+}
+
+/** Gives how many were not marked before. */
+function markAll(values: readonly number[], marks: Int32Array, mark: number): number {
+  let count = 0;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value < 0 || marks[value] === mark) continue;
+    marks[value] = mark;
+    count++;
+  }
+  return count;
+}

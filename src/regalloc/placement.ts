@@ -1,0 +1,261 @@
+// One walk over the blocks in order, which gives every reference a unit. A block starts as one of its predecessors ended;
+// the other edges are put right afterwards. A value may move at any step, so there is always a way on.
+
+import type { MachineInstr } from "../machine/machine.js";
+import type { Bank, Shape } from "./bank.js";
+import { type Edge, type Listing, NONE } from "./listing.js";
+import type { Liveness } from "./liveness.js";
+import { Preferences } from "./preferences.js";
+import { RegisterFile } from "./register-file.js";
+
+export class Placement {
+  /** By reference; NONE for the result of a copy that nothing wants. */
+  readonly units: Int32Array;
+  /** The parallel copies that go before steps, in order, as `takeMoves` gives them. */
+  readonly shuffles: { readonly step: number; readonly moves: readonly number[] }[] = [];
+  /** By block: the units of its live values, then of its phis. NONE is memory. */
+  readonly entries: number[][] = [];
+  /** The same as each edge is taken, with the phis' arguments. */
+  readonly departures = new Map<Edge, number[]>();
+  readonly file: RegisterFile;
+  private readonly preferences: Preferences;
+
+  constructor(
+    private readonly bank: Bank,
+    private readonly listing: Listing,
+    private readonly liveness: Liveness,
+  ) {
+    this.units = new Int32Array(listing.values.length);
+    this.file = new RegisterFile(bank, listing, liveness);
+    this.preferences = new Preferences(listing, liveness, this.file);
+    const { sections, inputsAt } = listing;
+    for (let block = 0; block < sections.length; block++) {
+      const { start, end, outgoing } = sections[block];
+      this.enter(block);
+      for (let step = start + 1; step < end; step++) if (inputsAt[step] < inputsAt[step + 1]) this.serve(step);
+      for (const edge of outgoing) this.departures.set(edge, this.placesOf(liveness.liveIn[edge.to], edge.args));
+    }
+  }
+
+  private placesOf(live: readonly number[], more: readonly number[]): number[] {
+    const { place } = this.file;
+    const places: number[] = [];
+    for (let i = 0; i < live.length; i++) places.push(place[live[i]]);
+    for (let i = 0; i < more.length; i++) places.push(more[i] < 0 ? NONE : place[more[i]]);
+    return places;
+  }
+
+  private enter(block: number): void {
+    const { file, preferences, listing, liveness } = this;
+    const { start, phis, incoming } = listing.sections[block];
+    const live = liveness.liveIn[block];
+    file.now = start;
+    file.clear();
+    const model = this.modelEdge(block);
+    const places = model && (this.departures.get(model) as number[]);
+    if (places) {
+      for (let i = 0; i < live.length; i++) if (places[i] !== NONE) file.put(live[i], places[i]);
+    } else {
+      for (const { value, place } of listing.inputs) if (live.includes(value)) file.put(value, place);
+    }
+    const latch = incoming.reduce((last, { from }) => Math.max(last, from), NONE);
+    if (latch >= block) this.readyForLoop(block, latch);
+    // Those that have a preference go first, or the others might take their units.
+    for (const isChoosy of places && phis.length > 0 ? [true, false] : []) {
+      for (let i = 0; i < phis.length; i++) {
+        const phi = phis[i];
+        if (liveness.end[phi] === 0 || file.place[phi] !== NONE) continue;
+        const handy = (places as number[])[live.length + i];
+        let unit = preferences.choose(phi, handy, isChoosy ? Infinity : 1);
+        if (unit === NONE && isChoosy) continue;
+        if (unit === NONE) unit = file.findUnit(phi, true, true);
+        if (unit === NONE) file.spill(phi);
+        else this.settle(phi, unit);
+      }
+    }
+    file.takeMoves();
+    this.entries.push(this.placesOf(live, phis));
+  }
+
+  /** The edge that is to need no copies: one that has no room for them if possible, and else the latest. */
+  private modelEdge(block: number): Edge | undefined {
+    const { sections } = this.listing;
+    let best: Edge | undefined;
+    let highest = NONE;
+    for (const edge of sections[block].incoming) {
+      const score = edge.from + (sections[edge.from].outgoing.length > 1 ? block : 0);
+      if (edge.from >= block || score <= highest) continue;
+      best = edge;
+      highest = score;
+    }
+    return best;
+  }
+
+  /** Does before a loop the spills, reloads and gathering that would otherwise be done in each turn. */
+  private readyForLoop(header: number, latch: number): void {
+    const { file, bank, listing, liveness } = this;
+    const live = liveness.liveIn[header];
+    for (const value of live) {
+      const tuple = listing.tupleOf[value];
+      if (tuple?.values[0] !== value || tuple.values.some((mate) => file.place[mate] === NONE)) continue;
+      if (this.isInPlace(tuple.values, 0, tuple)) continue;
+      file.gather(tuple.values, 0, tuple);
+      file.locked.fill(NONE);
+    }
+    if (file.limit < bank.size) return;
+    let pressure = 0;
+    for (let block = header; block <= latch; block++) pressure = Math.max(pressure, liveness.pressure[block]);
+    let excess = pressure - bank.size + (bank.reserved?.length ?? 0);
+    if (excess <= 0 && file.spilled.size === 0) return;
+    const isIdle = (value: number) => file.nextUses.from(value, file.now) >= listing.sections[latch].end;
+    const idle = live.filter(isIdle);
+    excess -= idle.filter((value) => file.place[value] === NONE).length;
+    for (const value of idle) if (file.place[value] !== NONE && excess-- > 0) file.spill(value);
+    for (const value of excess > 0 ? [] : live) {
+      if (file.place[value] === NONE && !isIdle(value)) file.put(value, file.findUnit(value, true, false));
+    }
+  }
+
+  private serve(step: number): void {
+    const { file, units } = this;
+    const { values, inputsAt, resultsAt, instructions, isCopy } = this.listing;
+    const { isLast } = this.liveness;
+    const { place } = file;
+    const inputs = inputsAt[step];
+    const results = resultsAt[step];
+    const end = inputsAt[step + 1];
+    file.now = step;
+    this.fetchInputs(inputs, results);
+    this.recordMoves(step);
+
+    for (let at = inputs; at < results; at++) if (values[at] >= 0) units[at] = place[values[at]];
+    const isClobbered = !isCopy[step] && (instructions[step] as MachineInstr).info.earlyClobber === true;
+    let handy = NONE;
+    for (let at = inputs; at < results; at++) {
+      if (!isLast[at]) continue;
+      const unit = units[at];
+      file.release(values[at]);
+      file.dying[unit] = step;
+      file.locked[unit] = isClobbered ? step : NONE;
+      handy = unit;
+    }
+
+    if (isCopy[step]) this.placeCopies(inputs, results, end);
+    else this.placeResults(results, end, handy);
+    if (this.recordMoves(step)) {
+      for (let at = inputs; at < results; at++) {
+        const value = values[at];
+        if (value >= 0 && file.dying[units[at]] !== step) units[at] = place[value];
+      }
+    }
+    for (let at = results; at < end; at++) if (isLast[at]) file.release(values[at]);
+  }
+
+  private fetchInputs(start: number, end: number): void {
+    const { file } = this;
+    const { values } = this.listing;
+    let widest = 1;
+    for (let at = start; at < end; at++) {
+      if (values[at] >= 0) file.needed[values[at]] = file.now;
+      widest = Math.max(widest, this.shapeAt(at)?.width ?? 1);
+    }
+    // The widest go first, since one operand may be a part of another.
+    for (let width = widest; width > 1; width--) {
+      for (let at = start; at < end; at++) {
+        const shape = this.shapeAt(at);
+        if (shape?.width !== width) continue;
+        if (!this.isInPlace(values, at, shape)) file.gather(values, at, shape);
+        for (let i = 0; i < width; i++) file.locked[file.place[values[at + i]]] = file.now;
+      }
+    }
+    for (let at = start; at < end; at++) {
+      const value = values[at];
+      if (value < 0 || file.place[value] !== NONE) continue;
+      const unit = this.preferences.choose(value, NONE, Infinity);
+      file.reload(value, unit === NONE ? file.findUnit(value, false, false) : unit);
+    }
+  }
+
+  private placeCopies(inputs: number, results: number, end: number): void {
+    const { values } = this.listing;
+    for (let at = results, from = inputs; at < end; at++, from++) {
+      if (this.liveness.isLast[at]) this.units[at] = NONE;
+      else this.placeSingle(at, values[from] < 0 ? NONE : this.units[from]);
+    }
+  }
+
+  /** `handy` is the unit of the last input that dies, which an instruction may have a shorter form for. */
+  private placeResults(start: number, end: number, handy: number): void {
+    const { ties } = this.listing;
+    if (ties.size > 0) {
+      for (let at = start; at < end; at++) {
+        const input = ties.get(at);
+        if (input !== undefined) this.placeRun(at, this.units[input], (this.shapeAt(at) as Shape).width);
+      }
+    }
+    for (let at = start; at < end; at++) {
+      const shape = this.shapeAt(at);
+      if (shape === undefined || shape.width === 1 || ties.has(at)) continue;
+      this.placeRun(at, this.chooseWindow(at, shape), shape.width);
+    }
+    for (let at = start; at < end; at++) {
+      if (this.shapeAt(at)?.width === 1 && (ties.size === 0 || !ties.has(at))) this.placeSingle(at, handy);
+    }
+  }
+
+  private chooseWindow(at: number, shape: Shape): number {
+    const { file } = this;
+    const { values } = this.listing;
+    const { width, alignment } = shape;
+    for (let i = 0; i < width; i++) {
+      const base = this.preferences.choose(values[at + i], NONE, width) - i;
+      let fits = base >= 0 && base % alignment === 0 && base + width <= file.limit;
+      for (let unit = base; fits && unit < base + width; unit++) fits = file.isFree(unit, true);
+      if (fits) return base;
+    }
+    return file.findWindow(values, at, shape);
+  }
+
+  private placeRun(at: number, base: number, width: number): void {
+    this.file.vacate(base, width);
+    for (let i = 0; i < width; i++) {
+      this.units[at + i] = base + i;
+      this.settle(this.listing.values[at + i], base + i);
+    }
+  }
+
+  private placeSingle(at: number, handy: number): void {
+    const { file } = this;
+    const value = this.listing.values[at];
+    let unit = this.preferences.choose(value, handy, 1);
+    if (unit === NONE) unit = file.findUnit(value, true, false);
+    file.locked[unit] = file.now;
+    this.units[at] = unit;
+    this.settle(value, unit);
+  }
+
+  private settle(value: number, unit: number): void {
+    this.file.put(value, unit);
+    this.preferences.settle(value, unit);
+  }
+
+  private recordMoves(step: number): boolean {
+    const moves = this.file.takeMoves();
+    if (moves !== undefined) this.shuffles.push({ step, moves });
+    return moves !== undefined;
+  }
+
+  private isInPlace(values: readonly number[], at: number, { width, alignment }: Shape): boolean {
+    const { place } = this.file;
+    const base = place[values[at]];
+    if (base === NONE || base % alignment !== 0) return false;
+    for (let i = 1; i < width; i++) if (place[values[at + i]] !== base + i) return false;
+    return true;
+  }
+
+  /** Undefined but for an operand's first reference. */
+  private shapeAt(at: number): Shape | undefined {
+    const registerClass = this.listing.classAt[at];
+    return registerClass === NONE ? undefined : this.bank.shapes[registerClass];
+  }
+}

@@ -1,0 +1,193 @@
+// What each unit holds at one point of the walk, and the ways to make room: moving, growing, and last of all spilling.
+// A value that is spilled anywhere is stored where it is set, so to spill it is only to forget its place.
+
+import type { Bank, Shape } from "./bank.js";
+import { type Listing, NONE } from "./listing.js";
+import type { Liveness } from "./liveness.js";
+import { NextUses } from "./next-use.js";
+
+export const FREE = -1;
+const RESERVED = -2;
+
+/** What a choice of units costs, where a copy is 4. */
+const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10 };
+
+export class RegisterFile {
+  /** The step that is being served. */
+  now = 0;
+  /** By unit. */
+  readonly holder: Int32Array;
+  /** By value; NONE if it is dead or only in memory. */
+  readonly place: Int32Array;
+  readonly spilled = new Set<number>();
+  /** The units from here up are kept out of use for as long as possible. */
+  limit: number;
+  /** One more than the highest unit that has been used. */
+  used = 0;
+  /** By unit: a step at which some value would like to have it. */
+  readonly claimedAt: Int32Array;
+  /** These hold for the step whose number they have. A locked unit stays as it is; a dying one may take only a result. */
+  readonly locked: Int32Array;
+  readonly dying: Int32Array;
+  /** By value: the step reads it, so it may move but not spill. */
+  readonly needed: Int32Array;
+  /** Each value that has moved since `takeMoves`, with where it was. */
+  private readonly moved = new Map<number, number>();
+  private knownUses: NextUses | undefined = undefined;
+
+  constructor(
+    private readonly bank: Bank,
+    private readonly listing: Listing,
+    private readonly liveness: Liveness,
+  ) {
+    const { size, reserved = [] } = bank;
+    const units = new Int32Array(4 * size).fill(NONE);
+    [this.holder, this.claimedAt, this.locked, this.dying] = [0, 1, 2, 3].map((i) =>
+      units.subarray(i * size, (i + 1) * size),
+    );
+    for (const unit of reserved) this.holder[unit] = RESERVED;
+    this.place = new Int32Array(listing.valueCount).fill(NONE);
+    this.needed = new Int32Array(listing.valueCount).fill(NONE);
+    const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
+    this.limit = bank.frugal ? Math.min(size, pressure + reserved.length) : size;
+  }
+
+  get nextUses(): NextUses {
+    this.knownUses ??= new NextUses(this.listing);
+    return this.knownUses;
+  }
+
+  put(value: number, unit: number): void {
+    this.holder[unit] = value;
+    this.place[value] = unit;
+    if (unit >= this.used) this.used = unit + 1;
+    if (unit >= this.limit) this.limit = unit + 1;
+  }
+
+  release(value: number): void {
+    const unit = this.place[value];
+    if (unit !== NONE) this.holder[unit] = FREE;
+    this.place[value] = NONE;
+  }
+
+  clear(): void {
+    const { holder } = this;
+    for (let unit = 0; unit < this.used; unit++) if (holder[unit] >= 0) this.release(holder[unit]);
+  }
+
+  spill(value: number): void {
+    this.spilled.add(value);
+    this.release(value);
+  }
+
+  isFree(unit: number, forResult: boolean): boolean {
+    const { now } = this;
+    return this.holder[unit] === FREE && this.locked[unit] !== now && (forResult || this.dying[unit] !== now);
+  }
+
+  /** Another value would like the unit before this one is done with it. */
+  isClaimed(unit: number, value: number): boolean {
+    return this.claimedAt[unit] > this.now && this.claimedAt[unit] < this.liveness.end[value];
+  }
+
+  /** NONE if the value may wait in memory, and is the best one to do so. */
+  findUnit(value: number, forResult: boolean, maySpill: boolean): number {
+    let claimed = NONE;
+    for (let unit = 0; unit < this.bank.size && (unit < this.limit || claimed === NONE); unit++) {
+      if (!this.isFree(unit, forResult)) continue;
+      if (!this.isClaimed(unit, value)) return unit;
+      if (claimed === NONE) claimed = unit;
+    }
+    return claimed !== NONE ? claimed : this.spillFurthest(maySpill ? value : NONE);
+  }
+
+  /** Brings a value in from memory. */
+  reload(value: number, unit: number): void {
+    this.lift(value);
+    this.put(value, unit);
+  }
+
+  /** Makes the values at these references neighbours, wherever that costs least, and locks them there. */
+  gather(values: readonly number[], at: number, shape: Shape): void {
+    const { width } = shape;
+    const base = this.findWindow(values, at, shape);
+    for (let i = 0; i < width; i++) this.lift(values[at + i]);
+    this.vacate(base, width);
+    for (let i = 0; i < width; i++) this.put(values[at + i], base + i);
+  }
+
+  /** The first of the units where these values can be put at the least cost. */
+  findWindow(values: readonly number[], at: number, { width, alignment }: Shape): number {
+    const { holder, place, locked, now, limit } = this;
+    let best = NONE;
+    let least = Infinity;
+    for (let base = 0; base + width <= this.bank.size && least > 0; base += alignment) {
+      let cost = COST.growth * Math.max(0, base + width - limit);
+      if (cost >= least) break;
+      for (let i = 0; i < width && cost < least; i++) {
+        const unit = base + i;
+        const value = values[at + i];
+        const other = holder[unit];
+        if (other === RESERVED || locked[unit] === now) cost = Infinity;
+        else if (other === value) continue;
+        else if (other !== FREE) cost += COST.copy + (this.listing.tupleOf[other] ? COST.breakingTuple : 0);
+        if (place[value] !== NONE) cost += COST.copy;
+        if (this.isClaimed(unit, value)) cost += COST.claimed;
+      }
+      if (cost >= least) continue;
+      best = base;
+      least = cost;
+    }
+    if (best === NONE) throw new Error(`${this.bank.size} registers are too few for one instruction`);
+    return best;
+  }
+
+  /** Locks the units, and moves out what they hold. */
+  vacate(base: number, width: number): void {
+    for (let unit = base; unit < base + width; unit++) this.locked[unit] = this.now;
+    for (let unit = base; unit < base + width; unit++) {
+      const value = this.holder[unit];
+      if (value === FREE) continue;
+      this.lift(value);
+      const to = this.findUnit(value, false, this.needed[value] !== this.now);
+      if (to === NONE) this.spill(value);
+      else this.put(value, to);
+    }
+  }
+
+  /** What has moved since it was last asked, as one parallel copy: a value, where it goes, where it was, and so on. */
+  takeMoves(): number[] | undefined {
+    if (this.moved.size === 0) return undefined;
+    const moves: number[] = [];
+    for (const [value, from] of this.moved) {
+      const to = this.place[value];
+      if (to !== NONE && to !== from) moves.push(value, to, from);
+    }
+    this.moved.clear();
+    return moves;
+  }
+
+  private lift(value: number): void {
+    if (!this.moved.has(value)) this.moved.set(value, this.place[value]);
+    this.release(value);
+  }
+
+  /** Gives the unit that it frees, or NONE if `rival` is wanted later than any. */
+  private spillFurthest(rival: number): number {
+    const { holder, now, nextUses } = this;
+    let best = NONE;
+    let furthest = rival === NONE ? -1 : nextUses.distance(rival, now);
+    for (let unit = 0; unit < holder.length; unit++) {
+      const value = holder[unit];
+      if (value < 0 || this.locked[unit] === now || this.needed[value] === now) continue;
+      // One that is in memory already costs no store.
+      const distance = nextUses.distance(value, now) * (this.spilled.has(value) ? 2 : 1);
+      if (distance <= furthest) continue;
+      best = unit;
+      furthest = distance;
+    }
+    if (best !== NONE) this.spill(holder[best]);
+    else if (rival === NONE) throw new Error(`${this.bank.size} registers are too few for one instruction`);
+    return best;
+  }
+}

@@ -1,0 +1,158 @@
+// Writes a placement back into the function: operands, the copies before steps, spills, and the copies on edges.
+
+import { MachineBlock, type MachineFunction, MachineInstr } from "../machine/machine.js";
+import { JUMP, NO_INSTRUCTION } from "../machine/pseudos.js";
+import type { Bank } from "./bank.js";
+import { type Edge, type Listing, NONE } from "./listing.js";
+import type { Liveness } from "./liveness.js";
+import { Copier, type Move } from "./parallel-copy.js";
+import type { Placement } from "./placement.js";
+import type { Slots } from "./slots.js";
+
+const ANYTHING = ~0;
+
+export class Rewriter {
+  private readonly copier: Copier;
+  private nextShuffle = 0;
+
+  constructor(
+    private readonly fn: MachineFunction,
+    private readonly bank: Bank,
+    private readonly listing: Listing,
+    private readonly liveness: Liveness,
+    private readonly placement: Placement,
+    private readonly slots: Slots,
+  ) {
+    this.copier = new Copier(fn, bank, listing.foreign, slots.count);
+  }
+
+  /** Gives the number of slots. */
+  run(): number {
+    const { fn } = this;
+    const { blocks } = fn;
+    for (const block of blocks) this.rewriteBlock(block);
+    const ordered: MachineBlock[] = [];
+    const last: MachineBlock[] = [];
+    for (const block of blocks) {
+      ordered.push(block);
+      this.resolveEdges(block, ordered, last);
+    }
+    fn.blocks = ordered.concat(last);
+    for (let id = 0; id < fn.blocks.length; id++) fn.blocks[id].id = id;
+    return this.copier.slots;
+  }
+
+  private rewriteBlock(block: MachineBlock): void {
+    const { listing } = this;
+    const { start, exits, end, phis } = listing.sections[block.id];
+    const live = this.liveness.liveIn[block.id];
+    const entry = this.placement.entries[block.id];
+    if (block.phis.length > 0) block.phis = block.phis.filter(({ result }) => !listing.shapeOf(result));
+    block.body = [];
+    block.exits = [];
+    if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(block.body, live[i], entry[i]);
+    for (let i = 0; i < phis.length; i++) this.store(block.body, phis[i], entry[live.length + i]);
+    for (let step = start + 1; step < end; step++) this.rewriteStep(step < exits ? block.body : block.exits, step);
+  }
+
+  private rewriteStep(out: MachineInstr[], step: number): void {
+    const { copier } = this;
+    const { values, inputsAt, resultsAt, operandAt, classAt, instructions, isCopy } = this.listing;
+    const { units, shuffles } = this.placement;
+    const instruction = instructions[step];
+    const results = resultsAt[step];
+    const end = inputsAt[step + 1];
+    while (this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step) {
+      const triples = shuffles[this.nextShuffle++].moves;
+      const moves: Move[] = [];
+      for (let i = 0; i < triples.length; i += 3) {
+        moves.push({ to: triples[i + 1], from: this.locate(triples[i], triples[i + 2]) });
+      }
+      copier.append(out, moves);
+    }
+    if (isCopy[step]) {
+      const moves: Move[] = [];
+      for (let at = inputsAt[step], result = results; at < results; at++, result++) {
+        const from = this.locate(values[at], units[at]);
+        if (units[result] !== NONE && units[result] !== from && from !== ANYTHING)
+          moves.push({ to: units[result], from });
+      }
+      const origin = instruction?.origin;
+      if (moves.length > 0) copier.append(out, moves, origin);
+      else if (origin) out.push(new MachineInstr(NO_INSTRUCTION, [], origin));
+    } else if (instruction) {
+      for (let at = inputsAt[step]; at < end; at++) {
+        if (operandAt[at] !== NONE) instruction.operands[operandAt[at]] = copier.register(classAt[at], units[at]);
+      }
+      out.push(instruction);
+    }
+    if (this.slots.count === 0) return;
+    for (let at = results; at < end; at++) if (!this.liveness.isLast[at]) this.store(out, values[at], units[at]);
+  }
+
+  /** Keeps the slot of a spilled value that has just been set. */
+  private store(out: MachineInstr[], value: number, unit: number): void {
+    if (unit === NONE || !this.slots.slotOf.has(value)) return;
+    this.copier.append(out, [{ to: this.locate(value, NONE), from: unit }]);
+  }
+
+  private locate(value: number, unit: number): number {
+    if (value < 0) return value;
+    return unit === NONE ? this.bank.size + (this.slots.slotOf.get(value) as number) : unit;
+  }
+
+  private movesOn(edge: Edge): Move[] {
+    const live = this.liveness.liveIn[edge.to];
+    const { phis } = this.listing.sections[edge.to];
+    const before = this.placement.departures.get(edge) as number[];
+    const after = this.placement.entries[edge.to];
+    const moves: Move[] = [];
+    for (let i = 0; i < live.length; i++) {
+      if (after[i] !== NONE && after[i] !== before[i])
+        moves.push({ to: after[i], from: this.locate(live[i], before[i]) });
+    }
+    for (let i = 0; i < phis.length; i++) {
+      if (this.liveness.end[phis[i]] === 0) continue;
+      const to = this.locate(phis[i], after[live.length + i]);
+      const from = this.locate(edge.args[i], before[live.length + i]);
+      if (to !== from && from !== ANYTHING) moves.push({ to, from });
+    }
+    return moves;
+  }
+
+  /** An edge's copies go before the branch if the other ways don't mind, and otherwise into a block of their own. */
+  private resolveEdges(block: MachineBlock, ordered: MachineBlock[], last: MachineBlock[]): void {
+    const { inputsAt, sections } = this.listing;
+    const { departures, entries } = this.placement;
+    const { exits, end, outgoing } = sections[block.id];
+    const branchReadsNothing = inputsAt[exits] === inputsAt[end];
+    for (const edge of outgoing) {
+      const moves = this.movesOn(edge);
+      if (moves.length === 0) continue;
+      const minds = (other: Edge) =>
+        other !== edge && moves.some(({ to }) => to >= this.bank.size || departures.get(other)?.includes(to));
+      if (branchReadsNothing && !outgoing.some(minds)) {
+        this.copier.append(block.body, moves);
+        departures.set(edge, entries[edge.to]);
+        continue;
+      }
+      const to = this.fn.blocks[edge.to];
+      const fallsThrough = block.succs.filter((succ) => !block.exits.some(({ operands }) => operands.includes(succ)));
+      const middle = splitEdge(block, to, sections[edge.to].incoming.indexOf(edge));
+      this.copier.append(middle.body, moves);
+      (fallsThrough.length === 0 || fallsThrough.includes(to) ? ordered : last).push(middle);
+    }
+  }
+}
+
+function splitEdge(from: MachineBlock, to: MachineBlock, predIndex: number): MachineBlock {
+  const middle = new MachineBlock(from.source);
+  middle.preds = [from];
+  middle.succs = [to];
+  middle.exits = [new MachineInstr(JUMP, [to], undefined)];
+  from.succs[from.succs.indexOf(to)] = middle;
+  to.preds[predIndex] = middle;
+  const operands = from.exits.find((exit) => exit.operands.includes(to))?.operands;
+  if (operands) operands[operands.indexOf(to)] = middle;
+  return middle;
+}

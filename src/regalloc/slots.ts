@@ -1,0 +1,33 @@
+// Gives spilled values their slots. Two share one if their lives, taken as spans of steps, don't meet.
+
+import type { Listing } from "./listing.js";
+import type { Liveness } from "./liveness.js";
+
+export interface Slots {
+  readonly slotOf: ReadonlyMap<number, number>;
+  readonly count: number;
+}
+
+export function assignSlots(spilled: ReadonlySet<number>, { sections }: Listing, { start, end }: Liveness): Slots {
+  const slotOf = new Map<number, number>();
+  if (spilled.size === 0) return { slotOf, count: 0 };
+  const spans = new Map([...spilled].map((value) => [value, { value, start: start[value], end: end[value] }]));
+  // A phi's slot is written at the ends of its predecessors.
+  for (const { phis, incoming } of sections) {
+    for (const span of phis.flatMap((phi) => spans.get(phi) ?? [])) {
+      for (const { from } of incoming) {
+        span.start = Math.min(span.start, sections[from].end);
+        span.end = Math.max(span.end, sections[from].end);
+      }
+    }
+  }
+  const byEnd = [...spans.values()].sort((a, b) => a.end - b.end);
+  const free: number[] = [];
+  let count = 0;
+  let ended = 0;
+  for (const span of byEnd.toSorted((a, b) => a.start - b.start)) {
+    while (byEnd[ended].end < span.start) free.push(slotOf.get(byEnd[ended++].value) as number);
+    slotOf.set(span.value, free.pop() ?? count++);
+  }
+  return { slotOf, count };
+}

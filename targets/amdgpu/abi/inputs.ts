@@ -1,0 +1,154 @@
+// The registers that a wave starts with, and the code that readies its scratch memory.
+
+import { spaceOf } from "../../../ir/access.js";
+import { constant as number } from "../../../ir/constants.js";
+import type { Func, Node } from "../../../ir/module.js";
+import { Op } from "../../../ir/ops.js";
+import { i32, Space } from "../../../ir/types.js";
+import type { MachineFunction } from "../../../src/machine/machine.js";
+import { COPY, madeByHand } from "../../../src/machine/pseudos.js";
+import type { Selection } from "../../../src/select/selection.js";
+import { scalarClass, vectorClass } from "../classes.js";
+import { constant, type Instruction, type Operand, register } from "../isa/instruction.js";
+import type { Isa } from "../isa/isa.js";
+import type { Settings } from "../object/descriptor.js";
+import type { KernelAbi } from "./kernel.js";
+
+const BIT_FIELD = madeByHand("V_BFE_U32_e64", ["vdst"], ["src0", "src1", "src2"]);
+const ID_BITS = 10;
+const DESCRIPTOR_SGPRS = 4;
+/** gfx1100 in wave32 initialises no fewer. */
+const LEAST_SGPRS = 16;
+/** hwreg(HW_REG_FLAT_SCR_LO), with the high half next. */
+const FLAT_SCRATCH_REGISTER = 20 | (31 << 11);
+
+export class Inputs {
+  private readonly isa: Isa;
+  private readonly argumentsAt: number;
+  /** Where the pair that flat scratch is set up from arrives, if it is wanted. */
+  private readonly flatInitAt: number | undefined;
+  private readonly userSgprs: number;
+  /** The dimensions of the block's id that it reads, and the last of the thread's. */
+  private readonly groupAxes: number[];
+  private lastThreadAxis = 0;
+  private usesLds = false;
+  private readonly registers = new Map<number, number>();
+
+  constructor(
+    { blocks }: Func,
+    private readonly abi: KernelAbi,
+  ) {
+    this.isa = abi.isa;
+    const { hasArchitectedScratch, generation } = abi.isa.family;
+    const axes = new Set([0]);
+    for (const { nodes } of blocks) {
+      for (const { op, imm, access } of nodes) {
+        if (op < Op.Load) continue;
+        if (op === Op.BlockId) axes.add(imm);
+        else if (op === Op.ThreadId) this.lastThreadAxis = Math.max(this.lastThreadAxis, imm);
+        else if (op <= Op.CmpXchg) this.usesLds ||= spaceOf(access) === Space.Shared;
+      }
+    }
+    this.groupAxes = [...axes].sort();
+    this.argumentsAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
+    const end = this.argumentsAt + 2;
+    this.flatInitAt = !hasArchitectedScratch && abi.flatSpaces.has(Space.Private) ? end : undefined;
+    this.userSgprs = generation >= 11 ? LEAST_SGPRS - axes.size : this.flatInitAt ? end + 2 : end;
+  }
+
+  /** Selects a ThreadId or a BlockId. */
+  read(node: Node, selection: Selection): void {
+    const { machine } = selection;
+    const [result] = selection.results(node);
+    if (node.op === Op.BlockId) {
+      const place = this.userSgprs + this.groupAxes.indexOf(node.imm);
+      selection.emit(COPY, [result, this.input(machine, scalarClass(1), place)], "input");
+      return;
+    }
+    const isPacked = this.packsIds && this.lastThreadAxis > 0;
+    const ids = this.input(machine, vectorClass(1), isPacked ? 0 : node.imm);
+    if (!isPacked) selection.emit(COPY, [result, ids], "input");
+    else selection.emit(BIT_FIELD, [result, ids, number(i32, ID_BITS * node.imm), number(i32, ID_BITS)], "input");
+  }
+
+  addArguments(machine: MachineFunction): void {
+    const { id } = this.abi.args.base;
+    machine.classOf[id] = scalarClass(2);
+    machine.inputs.push({ register: id, place: this.argumentsAt });
+  }
+
+  /** What runs before any register is written. */
+  prologue(hasScratch: boolean): Instruction[] {
+    const { isa, flatInitAt } = this;
+    const { generation, hasArchitectedScratch } = isa.family;
+    const code: Instruction[] = [];
+    const add = (name: string, sdst: Operand, src0: Operand, src1?: Operand) =>
+      code.push({ opcode: isa.opcode(name), operands: { sdst, src0, src1 } });
+    const s = (index: number) => register("s", index);
+    const waveOffset = s(this.userSgprs + this.groupAxes.length);
+    const addOffset = (low: Operand, high: Operand, pair: number) => {
+      add("S_ADD_U32", low, s(pair), waveOffset);
+      add("S_ADDC_U32", high, s(pair + 1), constant(0));
+    };
+    // m0 bounds every access to LDS there.
+    if (generation < 9 && (this.usesLds || this.abi.flatSpaces.has(Space.Shared))) {
+      add("S_MOV_B32", isa.register("m0"), constant(-1));
+    }
+    if (!hasScratch || hasArchitectedScratch) return code;
+    addOffset(s(0), s(1), 0);
+    if (flatInitAt === undefined) return code;
+    if (generation < 9) {
+      add("S_MOV_B32", isa.register("flat_scratch_lo"), s(flatInitAt + 1));
+      add("S_ADD_U32", s(flatInitAt), s(flatInitAt), waveOffset);
+      add("S_LSHR_B32", isa.register("flat_scratch_hi"), s(flatInitAt), constant(8));
+    } else if (generation === 9) {
+      addOffset(isa.register("flat_scratch_lo"), isa.register("flat_scratch_hi"), flatInitAt);
+    } else {
+      addOffset(s(flatInitAt), s(flatInitAt + 1), flatInitAt);
+      for (const half of [0, 1]) {
+        const operands = { simm16: FLAT_SCRATCH_REGISTER + half, src0: s(flatInitAt + half) };
+        code.push({ opcode: isa.opcode("S_SETREG_B32"), operands });
+      }
+    }
+    return code;
+  }
+
+  /** The descriptor's account of the registers, given how many the code uses. */
+  settings(sgprs: number, vgprs: number, hasScratch: boolean): Settings {
+    const { hasArchitectedScratch, hasAgprs } = this.isa.family;
+    const [scratch, flat] = [Number(hasScratch), Number(this.flatInitAt !== undefined)];
+    const buffer = {
+      user_sgpr_private_segment_buffer: 1,
+      user_sgpr_flat_scratch_init: flat,
+      system_sgpr_private_segment_wavefront_offset: scratch,
+      reserve_flat_scratch: flat,
+    };
+    const allVgprs = Math.max(vgprs, this.packsIds ? 1 : this.lastThreadAxis + 1);
+    return {
+      user_sgpr_count: this.userSgprs,
+      user_sgpr_kernarg_segment_ptr: 1,
+      ...(hasArchitectedScratch ? { enable_private_segment: scratch } : buffer),
+      system_sgpr_workgroup_id_y: Number(this.groupAxes.includes(1)),
+      system_sgpr_workgroup_id_z: Number(this.groupAxes.includes(2)),
+      system_vgpr_workitem_id: this.lastThreadAxis,
+      next_free_vgpr: allVgprs,
+      next_free_sgpr: Math.max(sgprs, this.userSgprs + this.groupAxes.length + scratch),
+      ...(hasAgprs && { accum_offset: 4 * Math.ceil(allVgprs / 4) }),
+    };
+  }
+
+  private get packsIds(): boolean {
+    return this.isa.family.hasAgprs || this.isa.family.generation >= 11;
+  }
+
+  private input(machine: MachineFunction, registerClass: number, place: number): number {
+    const key = 256 * registerClass + place;
+    let input = this.registers.get(key);
+    if (input === undefined) {
+      input = machine.newRegister(registerClass);
+      machine.inputs.push({ register: input, place });
+      this.registers.set(key, input);
+    }
+    return input;
+  }
+}

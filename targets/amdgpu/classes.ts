@@ -1,0 +1,16 @@
+// The register classes of machine IR: a bank and a width. A lane mask is a scalar run as wide as the wave.
+
+import type { RegisterClass } from "../../src/rules/rule.js";
+
+const WIDEST = 16;
+
+export const scalarClass = (dwords: number): number => dwords - 1;
+export const vectorClass = (dwords: number): number => WIDEST + dwords - 1;
+export const isVectorClass = (registerClass: number): boolean => registerClass >= WIDEST;
+export const dwordsOf = (registerClass: number): number => (registerClass % WIDEST) + 1;
+
+export const CLASSES: readonly RegisterClass[] = Array.from({ length: 2 * WIDEST }, (_, index) => {
+  const prefix = isVectorClass(index) ? "v" : "s";
+  const bits = 32 * dwordsOf(index);
+  return { name: `${prefix.toUpperCase()}Reg_${bits}`, types: [], bits, prefix };
+});

@@ -1,0 +1,136 @@
+// One sweep over legal IR for what is particular to AMDGPU. Afterwards there is no alloca, integer division or square
+// root, a variable in LDS is a number, and any other variable is named only by one cast in the entry block.
+
+import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
+import { constant, constantNode, floatValue, isSmall } from "../../../ir/constants.js";
+import { Emitter, rewrite } from "../../../ir/emitter.js";
+import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
+import { Flag, Op, opSet } from "../../../ir/ops.js";
+import { i32, i64, Kind, Space } from "../../../ir/types.js";
+import { removeDeadCode } from "../../../ir/uses.js";
+import { CastDirection } from "../../../ir/variants.js";
+import { Hidden } from "../abi/arguments.js";
+import type { KernelAbi } from "../abi/kernel.js";
+import { divide } from "./division.js";
+import { narrowed } from "./narrow.js";
+import { NumberingEmitter } from "./numbering.js";
+import { squareRoot } from "./roots.js";
+
+/** What these give is never a signalling NaN. */
+const QUIETING = opSet(
+  ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.Fma, Op.MinNum, Op.MaxNum, Op.Canonicalize, Op.FPExt, Op.FPTrunc],
+  ...[Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.SIToFP, Op.UIToFP],
+  ...[Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox],
+);
+
+function isQuiet(value: Node): boolean {
+  const { op, args } = value.op === Op.FNeg || value.op === Op.FAbs ? value.args[0] : value;
+  if (op === Op.Const) return args === value.args && value.type.kind === Kind.Float && !Number.isNaN(floatValue(value));
+  return QUIETING[op] === 1;
+}
+
+export function refine(fn: Func, abi: KernelAbi): void {
+  new Refiner(fn, abi).run();
+}
+
+class Refiner {
+  private readonly emit: NumberingEmitter;
+  /** For what goes at the start of the entry block. */
+  private readonly entry: Emitter;
+  private readonly symbols = new Map<Variable, Node>();
+  /** The addresses of objects in LDS and scratch, and the sums that end in one. */
+  private readonly located = new Set<Node>();
+
+  constructor(
+    private readonly fn: Func,
+    private readonly abi: KernelAbi,
+  ) {
+    this.emit = new NumberingEmitter(fn);
+    this.entry = new Emitter(fn, new Block(0));
+  }
+
+  run(): void {
+    const { fn } = this;
+    for (const block of fn.blocks) dropFencesAtBarriers(block);
+    rewrite(this.emit, (node) => this.visit(node));
+    const [first] = fn.blocks;
+    const early = this.entry.block.nodes;
+    for (const node of early) node.block = first;
+    if (early.length > 0) first.nodes = early.concat(first.nodes);
+    removeDeadCode(fn);
+  }
+
+  private visit(node: Node): Node {
+    const { op, args } = node;
+    for (let i = 0; i < args.length; i++) {
+      if (args[i].op === Op.Global) args[i] = this.addressOf(args[i], op === Op.Phi ? this.entry : this.emit);
+    }
+    if (op === Op.Alloca) return this.locate(this.abi.scratch.place(node));
+    if (op === Op.AddrSpaceCast) return this.cast(node);
+    if (op >= Op.Phi && op !== Op.ExtractElement) return node;
+    return this.expand(node) ?? this.emit.earlier(node) ?? node;
+  }
+
+  private expand(node: Node): Node | undefined {
+    const { emit } = this;
+    const { op, type, args } = node;
+    if (op >= Op.UDiv && op <= Op.SRem) return divide(emit, node);
+    if (op === Op.Sqrt) return squareRoot(emit, node);
+    if ((op === Op.MinNum || op === Op.MaxNum) && !(node.flags & Flag.NoNaNs)) {
+      // In IEEE mode a signalling NaN would win against a number.
+      node.args = args.map((arg) => (isQuiet(arg) ? arg : emit.unary(Op.Canonicalize, arg)));
+    }
+    if (op === Op.Add && type === i32 && this.located.size > 0) return this.sum(args[0], args[1]);
+    return args[0].type === i64 ? narrowed(emit, node) : undefined;
+  }
+
+  private addressOf({ aux, imm }: Node, emit: Emitter): Node {
+    const variable = aux as Variable;
+    if (variable.space === Space.Shared) return this.locate(this.abi.lds.offsetOf(variable) + imm);
+    let symbol = this.symbols.get(variable);
+    this.entry.at = this.emit.at;
+    if (!symbol) {
+      symbol = this.entry.make(Op.AddrSpaceCast, i64, [constantNode(Op.Global, i64, [], variable)]);
+      symbol.access = withSpace(0, Space.Global);
+      this.symbols.set(variable, symbol);
+    }
+    return imm === 0 ? symbol : emit.binary(Op.Add, symbol, imm);
+  }
+
+  private locate(offset: number, base?: Node): Node {
+    const bytes = constant(i32, offset);
+    if (base && offset === 0) return base;
+    const address = base ? this.emit.binary(Op.Add, base, bytes) : bytes;
+    this.located.add(address);
+    return address;
+  }
+
+  /** An object's address is added last, where an instruction's offset can take it in. */
+  private sum(a: Node, b: Node): Node | undefined {
+    if (!this.located.has(a)) return undefined;
+    const [base, { imm }] = a.id === CONSTANT ? [undefined, a] : a.args;
+    if (isSmall(b)) return this.locate((imm + b.imm) | 0, base);
+    return this.locate(imm, base ? this.emit.binary(Op.Add, base, b) : b);
+  }
+
+  private cast(node: Node): Node {
+    const { emit, abi } = this;
+    const space = spaceOf(node.access);
+    if (space === Space.Global || space === Space.Constant) return node.args[0];
+    if (node.imm !== CastDirection.ToGeneric) return node;
+    abi.flatSpaces.add(space);
+    if (abi.isa.family.generation >= 9) return node;
+    const aperture = abi.args.loadHidden(emit, space === Space.Shared ? Hidden.SharedBase : Hidden.PrivateBase, i32);
+    const high = emit.binary(Op.Shl, emit.cast(Op.ZExt, aperture, i64), 32);
+    return emit.binary(Op.Or, emit.cast(Op.ZExt, node.args[0], i64), high);
+  }
+}
+
+/** clang puts a fence on each side of a barrier, and the IR's barrier includes both. */
+function dropFencesAtBarriers(block: Block): void {
+  const isImplied = ({ op, access }: Node, index: number, nodes: Node[]) =>
+    op === Op.Fence &&
+    scopeOf(access) === Scope.Block &&
+    (nodes[index + 1].op === Op.Barrier || nodes[index - 1]?.op === Op.Barrier);
+  if (block.nodes.some(isImplied)) block.nodes = block.nodes.filter((...place) => !isImplied(...place));
+}

@@ -1,0 +1,107 @@
+// Marks the values and branches that may differ between the lanes of a wave. A value is divergent if it comes from a
+// source of divergence or a divergent operand, if it is a phi that lanes may reach at different times, or if it reads
+// what a divergent loop has left. The last two depend on the wave's route, and that on the branches, so both grow together.
+
+import { spaceOf } from "../../../ir/access.js";
+import { hasEffects } from "../../../ir/effects.js";
+import type { Block, Func, Node } from "../../../ir/module.js";
+import { Flag, Op, opSet } from "../../../ir/ops.js";
+import { Space } from "../../../ir/types.js";
+import { intrinsics } from "../../../ir/vendor.js";
+import type { Layout } from "./layout.js";
+import { NO_LOOP } from "./loops.js";
+import { Route } from "./route.js";
+
+/** An argument that is read outside the innermost loop that computes it. */
+export interface Escape {
+  readonly user: Node;
+  readonly index: number;
+}
+
+export interface Divergence {
+  readonly route: Route;
+  /** By header, the loops that lanes may leave at different times. */
+  readonly divergentLoops: Uint8Array;
+}
+
+/** A vote counts among 32 lanes, which may be half of the wave. */
+const SOURCES = opSet(Op.ThreadId, Op.LaneId, Op.WarpShuffle, Op.Vote, Op.AtomicRMW, Op.CmpXchg);
+const LANE_INTRINSICS = /mbcnt|lanemask/;
+
+/** After this many rounds, and this many blocks visited, every branch is taken to be divergent, so that time stays linear. */
+const MAX_ROUNDS = 8;
+const MAX_VISITS = 100_000;
+
+function isSource(node: Node): boolean {
+  if (node.op === Op.Intrinsic) return hasEffects(node) || LANE_INTRINSICS.test(intrinsics[node.imm].name);
+  if (node.op !== Op.Load) return SOURCES[node.op] === 1;
+  const space = spaceOf(node.access);
+  return space === Space.Private || space === Space.Generic || hasEffects(node);
+}
+
+/** Also gives the arguments that are read outside a divergent loop that computes them. */
+export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]] {
+  const { blocks } = fn;
+  const { loopOf, outer, last } = layout;
+  const firstUse = new Int32Array(fn.nodeCount).fill(-1);
+  const nextUse: number[] = [];
+  const users: Node[] = [];
+  const escapes: (Escape[] | undefined)[] = new Array(blocks.length);
+  const sources: Node[] = [];
+  for (const { id, nodes, preds } of blocks) {
+    for (const user of nodes) {
+      if (isSource(user)) sources.push(user);
+      for (let index = 0; index < user.args.length; index++) {
+        const arg = user.args[index];
+        if (!arg.block) continue;
+        nextUse.push(firstUse[arg.id]);
+        firstUse[arg.id] = users.push(user) - 1;
+        const loop = loopOf[arg.block.id];
+        const where = user.op === Op.Phi ? preds[index].id : id;
+        if (loop === NO_LOOP || where <= last[loop]) continue;
+        escapes[where] ??= [];
+        escapes[where].push({ user, index });
+      }
+    }
+  }
+
+  let passed = 0;
+  let isStale = false;
+  const work: Node[] = [];
+  const mark = (first: Node) => {
+    for (let node: Node | undefined = first; node; node = work.pop()) {
+      if (node.flags & Flag.Divergent) continue;
+      node.flags |= Flag.Divergent;
+      if (node.op === Op.CondBr && (node.block as Block).id < passed) isStale = true;
+      for (let use = firstUse[node.id]; use >= 0; use = nextUse[use]) work.push(users[use]);
+    }
+  };
+  sources.forEach(mark);
+
+  const divergentLoops = new Uint8Array(blocks.length);
+  const leavesDivergentLoop = ({ user, index }: Escape, where: number) => {
+    let loop = loopOf[(user.args[index].block as Block).id];
+    while (loop !== NO_LOOP && !divergentLoops[loop]) loop = outer[loop];
+    return loop !== NO_LOOP && where > last[loop];
+  };
+  for (let round = 1; ; round++) {
+    if (round > MAX_ROUNDS && round * blocks.length > MAX_VISITS) {
+      for (const { terminator } of blocks) if (terminator.op === Op.CondBr) mark(terminator);
+    }
+    const route = new Route(fn, layout, divergentLoops);
+    const kept: Escape[] = [];
+    isStale = false;
+    for (const block of blocks) {
+      const { id, nodes } = block;
+      passed = id;
+      if (route.gated[id]) for (let i = 0; nodes[i].op === Op.Phi; i++) mark(nodes[i]);
+      for (const use of escapes[id] ?? []) {
+        if (!leavesDivergentLoop(use, id)) continue;
+        kept.push(use);
+        mark(use.user);
+      }
+      route.pass(block);
+    }
+    if (!isStale && route.surprises === 0) return [{ route, divergentLoops }, kept];
+  }
+}

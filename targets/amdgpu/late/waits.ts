@@ -1,0 +1,158 @@
+// Puts a wait before each instruction that reads or overwrites what a load has yet to deliver, on any path. The count
+// lets every later access stay in flight. Waits that are already there, such as a fence's, stay unless they are idle.
+
+import { idleCounts, packCounts, unpackCounts } from "../isa/counters.js";
+import type { Instruction } from "../isa/instruction.js";
+import type { Isa } from "../isa/isa.js";
+import { NEVER, Scoreboard } from "./scoreboard.js";
+import { FIRST_SPARE, newStep, Role, type Step, Trait, WRITES } from "./steps.js";
+import type { Stretch } from "./stretches.js";
+
+// The counters, as tracks. A mark's age is the number of accesses that have been counted since.
+const VM = 0;
+const LGKM = 1;
+const VS = 2;
+
+// Slots that stand for kinds of access.
+const ANY = FIRST_SPARE;
+/** It may finish out of turn: a scalar load or a message. */
+const UNORDERED = FIRST_SPARE + 1;
+const FLAT = FIRST_SPARE + 2;
+const STORE = FIRST_SPARE + 3;
+/** A scalar load from memory that the kernel may write. */
+const CHANGEABLE = FIRST_SPARE + 4;
+
+const READS = Role.ScalarRead | Role.VectorRead | Role.Implied;
+const VECTOR_MEMORY = Trait.Vmem | Trait.Flat;
+const COUNTED = VECTOR_MEMORY | Trait.Lds | Trait.Smem | Trait.Message;
+
+export function insertWaits(isa: Isa, order: readonly Stretch[], constant: ReadonlySet<Instruction>): void {
+  const waits = new Waits(isa, constant);
+  waits.board.solve(order, (stretch) => waits.rewrite(stretch));
+}
+
+/** The immediates of s_waitcnt, by vmcnt and lgkmcnt. */
+const packed = new Map<Isa, Map<number, number>>();
+
+class Waits {
+  readonly board: Scoreboard;
+  /** A field's largest value, which asks for no wait. */
+  private readonly idle: { readonly vm: number; readonly lgkm: number };
+  /** Stores have a counter of their own, and flat accesses keep their turn. */
+  private readonly hasStoreCounter: boolean;
+  private readonly immediates: Map<number, number>;
+  // What the next wait must ask for.
+  private vm = NEVER;
+  private lgkm = NEVER;
+  private vs = NEVER;
+
+  constructor(
+    private readonly isa: Isa,
+    private readonly constant: ReadonlySet<Instruction>,
+  ) {
+    const { vmcnt, lgkmcnt } = idleCounts(isa, "waitcnt");
+    this.idle = { vm: vmcnt, lgkm: lgkmcnt };
+    this.hasStoreCounter = isa.find("S_WAITCNT_VSCNT") !== undefined;
+    this.board = new Scoreboard([vmcnt - 1, lgkmcnt - 1, 0].map((horizon) => ({ horizon, expires: false })));
+    this.immediates = packed.get(isa) ?? new Map();
+    packed.set(isa, this.immediates);
+  }
+
+  rewrite({ steps }: Stretch): Step[] {
+    const result: Step[] = [];
+    for (const step of steps) {
+      if (step.traits & Trait.Wait) {
+        this.honour(step.instruction);
+        continue;
+      }
+      this.require(step);
+      this.wait(result);
+      result.push(step);
+      if (step.traits & COUNTED) this.count(step);
+    }
+    this.wait(result);
+    return result;
+  }
+
+  private honour({ opcode, operands }: Instruction): void {
+    const { board, idle } = this;
+    if (opcode.name === "S_WAITCNT_VSCNT") {
+      if (board.youngest(VS) < NEVER) this.vs = 0;
+      return;
+    }
+    const { vmcnt, lgkmcnt } = unpackCounts(this.isa, "waitcnt", Number(operands.simm16));
+    if (vmcnt < idle.vm && board.youngest(VM) < NEVER) this.vm = Math.min(this.vm, vmcnt);
+    if (lgkmcnt < idle.lgkm && board.youngest(LGKM) < NEVER) this.lgkm = Math.min(this.lgkm, lgkmcnt);
+  }
+
+  private require(step: Step): void {
+    const { board } = this;
+    const { traits } = step;
+    if (board.youngest(VM) < NEVER) {
+      // Vector loads deliver in turn, so one may overwrite another's result.
+      const keepsTurn = traits & Trait.Vmem && board.age(VM, FLAT) === NEVER;
+      this.vm = Math.min(this.vm, board.ageOfRuns(VM, step, keepsTurn ? READS : READS | WRITES));
+      if (traits & Trait.Barrier) this.vm = Math.min(this.vm, board.age(VM, STORE));
+      if (traits & Trait.Indexed) this.vm = 0;
+    }
+    if (board.youngest(LGKM) < NEVER) {
+      this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, step, READS | WRITES));
+      const mayOvertake = traits & VECTOR_MEMORY && traits & Trait.Stores && board.age(LGKM, CHANGEABLE) < NEVER;
+      if (mayOvertake || traits & Trait.Indexed) this.lgkm = 0;
+    }
+  }
+
+  private wait(result: Step[]): void {
+    const { board, isa, idle } = this;
+    if (this.vm < NEVER || this.lgkm < NEVER) {
+      const flatOutOfTurn = !this.hasStoreCounter && Math.min(board.age(VM, FLAT), board.age(LGKM, FLAT)) < NEVER;
+      const lgkmOutOfTurn = flatOutOfTurn || board.age(LGKM, UNORDERED) < NEVER;
+      const vmcnt = this.settle(VM, this.vm, idle.vm, flatOutOfTurn);
+      const lgkmcnt = this.settle(LGKM, this.lgkm, idle.lgkm, lgkmOutOfTurn);
+      const key = (vmcnt << 8) | lgkmcnt;
+      const simm16 = this.immediates.get(key) ?? packCounts(isa, "waitcnt", { vmcnt, lgkmcnt });
+      this.immediates.set(key, simm16);
+      result.push(newStep(isa, "S_WAITCNT", { simm16 }));
+      this.vm = this.lgkm = NEVER;
+    }
+    if (this.vs < NEVER) {
+      board.retire(VS, 0);
+      result.push(newStep(isa, "S_WAITCNT_VSCNT", { src0: isa.register("null"), simm16: 0 }));
+      this.vs = NEVER;
+    }
+  }
+
+  /** The field's value for a count, which the board then takes as reached. */
+  private settle(counter: number, count: number, idle: number, outOfTurn: boolean): number {
+    if (count === NEVER) return idle;
+    const field = outOfTurn ? 0 : Math.min(count, idle - 1);
+    this.board.retire(counter, field);
+    return field;
+  }
+
+  private count(step: Step): void {
+    const { board } = this;
+    const { traits } = step;
+    if (traits & (Trait.Smem | Trait.Message)) {
+      this.start(LGKM, step);
+      board.mark(LGKM, UNORDERED);
+      if (traits & Trait.Loads && !this.constant.has(step.instruction)) board.mark(LGKM, CHANGEABLE);
+      return;
+    }
+    if (traits & (Trait.Lds | Trait.Flat)) this.start(LGKM, step);
+    if (traits & Trait.Flat) board.mark(LGKM, FLAT);
+    // A write-back is waited for like an access, but no count relies on its being one.
+    if (traits & Trait.WriteBack) board.mark(VM, ANY);
+    if (!(traits & VECTOR_MEMORY && traits & (Trait.Loads | Trait.Stores))) return;
+    const counter = this.hasStoreCounter && !(traits & Trait.Returns) ? VS : VM;
+    this.start(counter, step);
+    if (traits & Trait.Flat) board.mark(counter, FLAT);
+    if (traits & Trait.Stores) board.mark(counter, STORE);
+  }
+
+  private start(counter: number, step: Step): void {
+    this.board.tick(counter, 1);
+    this.board.mark(counter, ANY);
+    this.board.markRuns(counter, step, WRITES);
+  }
+}

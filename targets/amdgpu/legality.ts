@@ -1,0 +1,75 @@
+// What a family has, as legalization needs to know it. patterns/amdgpu/select has a rule for all that is listed here,
+// but for integer division and square roots, which expand/refine.ts turns into other operations.
+
+import type { Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { f16, f32, f64, i1, i8, i16, i32, i64, Space, type Type, vectorType } from "../../ir/types.js";
+import { AtomicOp } from "../../ir/variants.js";
+import { each, type Legality, pairs } from "../../src/legalize/legality.js";
+import { lowerCollective } from "./expand/lanes.js";
+import { lowerNvvm } from "./expand/nvvm.js";
+import type { Isa } from "./isa/isa.js";
+
+const floats = [f16, f32, f64];
+const integers = [i8, i16, i32, i64];
+const widens = (from: Type, to: Type) => from.bits < to.bits;
+
+const INTEGER_ATOMICS = [
+  ...[AtomicOp.Xchg, AtomicOp.Add, AtomicOp.Sub, AtomicOp.And, AtomicOp.Or, AtomicOp.Xor],
+  ...[AtomicOp.Max, AtomicOp.Min, AtomicOp.UMax, AtomicOp.UMin, AtomicOp.UIncWrap, AtomicOp.UDecWrap],
+];
+
+export function amdgpuLegality(isa: Isa): Legality {
+  const { generation, hasArchitectedScratch, processor } = isa.family;
+  const since9 = (...types: Type[]) => (generation >= 9 ? types : []);
+  const [shorts, halves] = [since9(vectorType(i16, 2)), since9(vectorType(f16, 2))];
+  const values = [...integers, ...floats, ...shorts, ...halves];
+  const addsFloats = (type: Type, space: number) =>
+    space === Space.Shared ? type === f32 : space === Space.Global && processor === "gfx942" && type.bits >= 32;
+  return {
+    registerTypes: [i1, ...values],
+    pointerRegisters: new Map([
+      [Space.Generic, i64],
+      [Space.Global, i64],
+      [Space.Shared, i32],
+      [Space.Constant, i64],
+      [Space.Private, i32],
+    ]),
+    operations: {
+      ...each([Op.Add, Op.Sub, Op.Mul, Op.Shl, Op.LShr, Op.AShr], [i16, i32, i64, ...shorts]),
+      ...each([Op.And, Op.Xor], [i1, i16, i32, ...shorts]),
+      ...each([Op.SMin, Op.SMax, Op.UMin, Op.UMax], [i16, i32, ...shorts]),
+      ...each([Op.MulHiS, Op.MulHiU, Op.SDiv, Op.UDiv, Op.SRem, Op.URem, Op.Abs], [i32]),
+      ...each([Op.Ctlz, Op.Cttz, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.FShl, Op.FShr], [i32]),
+      ...each([Op.SAddSat, Op.UAddSat, Op.SSubSat, Op.USubSat], since9(i32)),
+      ...each([Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.FNeg, Op.FAbs, Op.CopySign], [...floats, ...halves]),
+      ...each([Op.MinNum, Op.MaxNum, Op.Canonicalize], [...floats, ...halves]),
+      ...each([Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.FCmp, Op.IsFPClass], floats),
+      ...each([Op.FDiv, Op.Sqrt, Op.RsqrtApprox], [f32, f64]),
+      ...each([Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox], [f32]),
+      ...each([Op.Aggregate, Op.ExtractElement], [...shorts, ...halves]),
+      ...each([Op.Load, Op.Store, Op.Select], values),
+      [Op.Or]: [i1, i16, i32, i64, ...shorts],
+      [Op.ICmp]: [i16, i32, i64],
+    },
+    conversions: {
+      ...each([Op.ZExt, Op.SExt, Op.AnyExt], pairs(integers, integers, widens)),
+      [Op.Trunc]: pairs(integers, integers, (from, to) => widens(to, from)),
+      [Op.FPExt]: [...pairs([f16], [f32]), ...pairs([f32], [f64])],
+      [Op.FPTrunc]: [...pairs([f32], [f16]), ...pairs([f64], [f32])],
+      ...each([Op.FPToSI, Op.FPToUI, Op.FPToSISat, Op.FPToUISat], pairs([f32, f64], [i32])),
+      ...each([Op.SIToFP, Op.UIToFP], pairs([i32], [f32, f64])),
+      [Op.BitCast]: pairs(values, values, (from, to) => from !== to && from.bits === to.bits),
+    },
+    hasAtomic({ op, imm }: Node, type: Type, space: number) {
+      if (type === i32 || type === i64) return op === Op.CmpXchg || INTEGER_ATOMICS.includes(imm);
+      return op === Op.AtomicRMW && imm === AtomicOp.FAdd && floats.includes(type) && addsFloats(type, space);
+    },
+    ordersAtomics: true,
+    castKeepsNull: (space) => space === Space.Global || space === Space.Constant,
+    // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
+    widestAccess: (space) =>
+      (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && generation < 9) ? 4 : Infinity,
+    lower: (node, emit) => (node.op === Op.Intrinsic ? lowerNvvm(emit, node) : lowerCollective(emit, node, isa)),
+  };
+}

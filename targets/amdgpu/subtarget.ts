@@ -1,0 +1,50 @@
+// The processors that can be compiled for, and what predicates know of the kernel being compiled.
+
+import { fail } from "../../ir/diagnostics.js";
+import type { Module } from "../../ir/module.js";
+import { type Isa, isaOf } from "./isa/isa.js";
+
+export interface Subtarget {
+  readonly isa: Isa;
+  /** Its f32 denormals. */
+  readonly flushes: boolean;
+}
+
+/** The VGPRs that one SIMD has for each lane, and how many a wave takes at a time. */
+const REGISTER_FILES: Readonly<Record<string, readonly [size: number, granule: number]>> = {
+  gfx803: [256, 4],
+  gfx900: [256, 4],
+  gfx90a: [512, 8],
+  gfx942: [512, 8],
+  gfx1030: [1024, 16],
+  gfx1100: [1536, 24],
+};
+
+export const CPUS = Object.keys(REGISTER_FILES);
+const DEFAULT_CPU = "gfx1100";
+const SIMDS = 4;
+
+export function cpuNamed(name: string): Isa {
+  if (name === "gfx600") fail("gfx600 has no amdhsa runtime, so code for it can only be assembled");
+  return CPUS.includes(name) ? isaOf(name) : fail(`unknown cpu '${name}'; AMDGPU has ${CPUS.join(", ")}`);
+}
+
+/** The one that the module's functions name. */
+export function cpuOf({ functions, sources }: Module): Isa {
+  let chosen: string | undefined;
+  for (const { attributes, at } of functions) {
+    const name = attributes.get("target-cpu");
+    if (!name?.startsWith("gfx")) continue;
+    if (!CPUS.includes(name)) sources.fail(`unknown target-cpu '${name}'; choose a cpu among ${CPUS.join(", ")}`, at);
+    if (chosen && chosen !== name) sources.fail(`the functions name both ${chosen} and ${name}; choose a cpu`, at);
+    chosen = name;
+  }
+  return isaOf(chosen ?? DEFAULT_CPU);
+}
+
+/** A block's waves are all resident at once, and share the registers of four SIMDs. */
+export function vgprBudget({ family, waveSize }: Isa, threads: number): number {
+  const [size, granule] = REGISTER_FILES[family.processor];
+  const waves = Math.ceil(threads / (SIMDS * waveSize));
+  return Math.min(256, Math.floor(size / waves / granule) * granule);
+}
