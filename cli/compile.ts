@@ -1,13 +1,18 @@
 // `dagsel compile`.
 
-import { type CompileFlags, compileFile } from "./compiling.js";
+import { type CompileFlags, readJob, runJob } from "./compiling.js";
 import { writeOutput } from "./files.js";
 import { WrongCall } from "./wrong-call.js";
 
 export async function compile(file: string, flags: CompileFlags & { o?: string; emit: string }): Promise<void> {
-  if (flags.emit === "obj")
+  const job = await readJob(file, flags);
+  if (flags.emit === "obj" && job.target.name === "nvptx") {
     throw new WrongCall("PTX has no object form here; give the assembly to ptxas or the driver");
+  }
+  if (flags.emit === "obj" && flags.o === undefined && process.stdout.isTTY) {
+    throw new WrongCall("a code object is not for a terminal: use -o FILE");
+  }
   const dump = flags.emit === "mir" ? new (await import("../src/machine/dump.js")).MachineDump() : undefined;
-  const { assembly } = compileFile(file, flags, dump);
-  writeOutput(flags.o, dump?.text ?? assembly);
+  const result = runJob(job, dump);
+  writeOutput(flags.o, (flags.emit === "obj" ? result.object?.() : dump?.text) ?? result.assembly);
 }

@@ -9,8 +9,11 @@ import { type TargetFlags, targetOf } from "./compiling.js";
 import { writeOutput } from "./files.js";
 import { type IncludeFlags, loadRecords } from "./includes.js";
 
-export function rules(file: string | undefined, flags: TargetFlags & IncludeFlags & { json?: boolean }): void {
-  const target = targetOf(flags);
+export async function rules(
+  file: string | undefined,
+  flags: TargetFlags & IncludeFlags & { json?: boolean },
+): Promise<void> {
+  const target = await targetOf(flags);
   const table = file === undefined ? target.table : new Table(tableFromRecords(loadRecords(file, flags), hooks));
   const described = table.rules().map((rule) => describeRule(rule, table.calls, (index) => table.instruction(index)));
   const automaton = { words: table.automaton.code.length, slots: table.automaton.children.length / 2 };

@@ -79,7 +79,8 @@ async function machineCode(
 ): Promise<{ code: string | Uint8Array; name: string; kernel?: Kernel }> {
   if (isPtx(file)) return { code: readText(file), name: file };
   if (isCodeObject(file)) return { code: readBytes(file), name: file };
-  const result = (await import("./compiling.js")).compileFile(file, flags);
+  const { readJob, runJob } = await import("./compiling.js");
+  const result = runJob(await readJob(file, flags));
   return {
     code: result.object?.() ?? result.assembly,
     name: `<${result.object ? "code object" : "PTX"} of ${displayName(file)}>`,

@@ -10,7 +10,7 @@ interface TraceFlags extends CompileFlags {
   readonly why?: boolean;
 }
 
-export function trace(file: string, flags: TraceFlags): void {
-  const { module, target, options } = readJob(file, flags);
+export async function trace(file: string, flags: TraceFlags): Promise<void> {
+  const { module, target, options } = await readJob(file, flags);
   writeOutput(flags.o, formatTrace(record(module, target, { ...options, why: flags.why }), flags.format));
 }

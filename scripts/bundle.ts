@@ -5,6 +5,7 @@ import { build } from "esbuild";
 
 const outdir = process.argv[2] ?? "dist";
 const entries = {
+  amdgpu: "targets/amdgpu/index.ts",
   cli: "cli/main.ts",
   index: "src/index.ts",
   ir: "ir/index.ts",

@@ -7,6 +7,7 @@ import { tableFromRecords } from "../src/automaton/from-records.js";
 import { evaluateTableGen } from "../src/tablegen/evaluate.js";
 import type { Records } from "../src/tablegen/records.js";
 import { isaTableOf } from "../targets/amdgpu/isa/from-records.js";
+import { selectionTablesOf } from "../targets/amdgpu/select/tables.js";
 import { hooks } from "../targets/nvptx/hooks.js";
 
 interface Generated {
@@ -29,6 +30,12 @@ const MODULES: readonly Generated[] = [
     to: "targets/amdgpu/isa/isa.generated.ts",
     type: ["IsaTable", "./table.js"],
     make: isaTableOf,
+  },
+  {
+    from: "patterns/amdgpu/select/Select.td",
+    to: "targets/amdgpu/select/tables.generated.ts",
+    type: ["SelectionTables", "./tables.js"],
+    make: selectionTablesOf,
   },
 ];
 

@@ -53,7 +53,7 @@ export function runPipeline(
   backend.prepare?.();
   if (options.optimize ?? true) simplifyModule(module, backend.legality);
   for (const fn of module.functions) {
-    if (fn.blocks.length === 0) continue;
+    if (fn.blocks.length === 0 || backend.compiles?.(fn) === false) continue;
     backend.lowerCalls(fn);
     legalize(fn, module, backend.legality);
     const machine = backend.select(fn, observer?.watcher);

@@ -41,12 +41,20 @@ export interface CompileResult {
   readonly assembly: string;
   readonly kernels: readonly Kernel[];
   readonly warnings: readonly Diagnostic[];
-  /** @internal A loadable code object, from a target that has an assembler. */
+  /** For AMDGPU: the assembly as a code object that the ROCm runtime loads. */
   object?(): Uint8Array;
 }
 
+/** What a target that changes instructions after selection says of one, in place of what machine IR would. */
+export interface Facts {
+  readonly instruction: string;
+  readonly variant: string;
+  readonly registerClasses: readonly string[];
+  readonly reasons?: readonly string[];
+}
+
 /** Hears each instruction as it is printed. */
-export type Listener = (block: MachineBlock, instruction: MachineInstr, text: string) => void;
+export type Listener = (block: MachineBlock, instruction: MachineInstr, text: string, facts?: Facts) => void;
 
 /** One module's compile. The last four steps run in this order, the first three once for each function. */
 export interface Backend {
@@ -58,6 +66,8 @@ export interface Backend {
   hasMaths(node: Node): boolean;
   /** Changes the whole module, once the maths library is in and before it is simplified. */
   prepare?(): void;
+  /** Without it, every function that is defined. */
+  compiles?(fn: Func): boolean;
   /** Replaces parameters, results and arguments by what the calling convention makes of them. */
   lowerCalls(fn: Func): void;
   select(fn: Func, watcher: SelectionWatcher | undefined): MachineFunction;

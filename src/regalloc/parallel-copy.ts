@@ -49,7 +49,10 @@ export class Copier {
     const { size } = this.bank;
     this.out = out;
     this.origin = origin;
-    if (moves.length === 1 && moves[0].to < size) return this.load(moves[0].to, moves[0].from);
+    if (moves.length === 1 && moves[0].to < size) {
+      this.load(moves[0].to, moves[0].from);
+      return;
+    }
     if (moves.some(({ to }) => to >= size)) this.fillSlots(moves);
     this.permute(moves.filter(({ to, from }) => to < size && this.isUnit(from)));
     for (const { to, from } of moves) if (to < size && !this.isUnit(from)) this.load(to, from);

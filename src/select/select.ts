@@ -105,7 +105,7 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   operand(node: Node): Operand {
-    return this.keepsConstants && node.op === Op.Const ? node : this.register(node);
+    return this.keepsConstants && isConstant(node) && node.op !== Op.Global ? node : this.register(node);
   }
 
   applyRule(node: Node): void {

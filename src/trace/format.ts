@@ -34,6 +34,8 @@ export interface TraceInstruction {
   readonly variant: string;
   /** Of its register operands, results first. */
   readonly registerClasses: readonly string[];
+  /** On AMDGPU, why it has its bank, and why it has no shorter form. */
+  readonly reasons?: readonly string[];
   /** The instructions that one choice made have the same number. */
   readonly choice: number;
   /** Either this or `purpose` is present. */

@@ -47,11 +47,12 @@ function row(kind: string, choices: readonly number[], content: string | Markup)
 }
 
 function describe(instruction: TraceInstruction): Markup {
-  const { rule, purpose, variant, registerClasses, nodes } = instruction;
+  const { rule, purpose, variant, registerClasses, reasons = [], nodes } = instruction;
   if (!rule) return markup`<span class="quiet">(${purpose ?? ""})</span>`;
   const details = [
     markup`<p>${rule.pattern}</p>`,
     markup`<p class="quiet">${rule.file}:${rule.line}\n${registerClasses.join(", ")}</p>`,
+    reasons.map((reason) => markup`<p>${reason}</p>`),
     drawGraph(nodes),
     lossesOf(instruction).map(
       ([reason, names]) => markup`<p>${reason}\n<span class="quiet">so not ${listed(names)}</span></p>`,

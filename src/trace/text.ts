@@ -28,12 +28,14 @@ export function traceAsText({ functions, ir }: Trace, places: boolean): string {
   return printable(lines.join("\n"));
 }
 
-function assemblyLines({ assembly, rule, purpose, variant, registerClasses }: TraceInstruction, places: boolean) {
+function assemblyLines(instruction: TraceInstruction, places: boolean) {
+  const { assembly, rule, purpose, variant, registerClasses, reasons } = instruction;
   const [first, ...rest] = (assembly.trim() || "(no instruction)").split(/\s*\n\s*/);
   const facts = [
     rule?.name ?? `(${purpose})`,
     variant,
     registerClasses.join(","),
+    reasons ? `[${reasons.join("; ")}]` : "",
     places && rule ? `${rule.file}:${rule.line}` : "",
   ];
   return [`  ${first.padEnd(ASSEMBLY_WIDTH)} ${facts.filter(Boolean).join("  ")}`, ...rest.map((line) => `  ${line}`)];

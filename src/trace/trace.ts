@@ -70,13 +70,14 @@ class Recorder implements Observer {
       instructions: [] as TraceInstruction[],
     }));
     this.functions.push({ name: source.name, blocks: traced });
-    return (block, instruction, assembly) => {
+    return (block, instruction, assembly, facts) => {
       const registers = instruction.operands.filter((operand) => typeof operand === "number");
       traced[block.source.id].instructions.push({
         assembly,
         instruction: instruction.info.name,
         variant: variantOf(instruction),
         registerClasses: registers.map((register) => registerClasses[classOf[register]].name),
+        ...facts,
         ...this.choiceOf(instruction.origin as Origin, printer),
       });
     };

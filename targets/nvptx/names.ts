@@ -1,52 +1,7 @@
-// The PTX name of each global. A name that PTX can spell is kept; any other is changed to one that nothing else has.
-
-import type { GlobalValue, Module } from "../../ir/module.js";
+// The names that PTX can spell.
 
 const LEGAL = /^(?:[A-Za-z]|[_$][\w$])[\w$]*$/;
 /** What ptxas reads as a keyword, and the names that we make inside functions. */
 const RESERVED = /^(?:WARP_SZ|A7|function_name|inlined_at|\$(?:L\d.*|arg\d+|frame\d+|result|returned|prototype))$/;
 
-export function spellable(name: string): string {
-  return name.replace(/[^\w$]/g, "_");
-}
-
-export class Names {
-  private readonly symbols = new Map<GlobalValue, string>();
-  private readonly taken = new Set<string>();
-  /** The last number that was added to each wanted name. */
-  private readonly counts = new Map<string, number>();
-
-  /** Make it once the module has all its globals. */
-  constructor({ variables, functions }: Module) {
-    for (const global of [...functions, ...variables]) {
-      const { name } = global;
-      if (LEGAL.test(name) && !RESERVED.test(name) && !this.taken.has(name)) this.symbols.set(global, this.claim(name));
-    }
-  }
-
-  of(global: GlobalValue): string {
-    let symbol = this.symbols.get(global);
-    if (symbol === undefined) {
-      const plain = spellable(global.name);
-      symbol = this.claim(LEGAL.test(plain) && !RESERVED.test(plain) ? plain : `_$${plain}`);
-      this.symbols.set(global, symbol);
-    }
-    return symbol;
-  }
-
-  /** For a variable that the calling convention makes, whose name is already right. */
-  keep(global: GlobalValue): void {
-    this.symbols.set(global, global.name);
-  }
-
-  claim(wanted: string): string {
-    let symbol = wanted;
-    while (this.taken.has(symbol)) {
-      const count = (this.counts.get(wanted) ?? 0) + 1;
-      this.counts.set(wanted, count);
-      symbol = `${wanted}$${count}`;
-    }
-    this.taken.add(symbol);
-    return symbol;
-  }
-}
+export const isPtxName = (name: string): boolean => LEGAL.test(name) && !RESERVED.test(name);

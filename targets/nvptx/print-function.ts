@@ -8,10 +8,10 @@ import { Kind, type Type } from "../../ir/types.js";
 import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } from "../../src/machine/machine.js";
 import { type OperandPrinter, printInstruction } from "../../src/machine/print.js";
 import type { TextWriter } from "../../src/machine/text.js";
+import { spellable } from "../../src/names.js";
 import type { Listener } from "../../src/target.js";
 import { PARAM_SPACE } from "./legality.js";
 import { literal, withOffset } from "./literals.js";
-import { spellable } from "./names.js";
 import { launchBounds } from "./signature.js";
 import type { Unit } from "./unit.js";
 

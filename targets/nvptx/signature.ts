@@ -4,8 +4,8 @@ import { alignUp } from "../../ir/layout.js";
 import { mapList } from "../../ir/lists.js";
 import type { Func, Linkage, Module, ParamAttributes } from "../../ir/module.js";
 import { voidType } from "../../ir/types.js";
+import type { Names } from "../../src/names.js";
 import type { KernelParam } from "../../src/target.js";
-import type { Names } from "./names.js";
 import { declare, type Slot, slotFor } from "./slots.js";
 
 interface Parameter extends Slot {

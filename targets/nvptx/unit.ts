@@ -3,9 +3,10 @@
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Func, type GlobalValue, type Module, Variable } from "../../ir/module.js";
 import { TextWriter } from "../../src/machine/text.js";
+import { Names } from "../../src/names.js";
 import type { Cpu } from "./cpus.js";
 import { PARAM_SPACE } from "./legality.js";
-import { Names } from "./names.js";
+import { isPtxName } from "./names.js";
 import { keepObjectsOffNull } from "./null.js";
 import { type Signature, signatureOf } from "./signature.js";
 import type { Slot } from "./slots.js";
@@ -28,7 +29,7 @@ export class Unit {
     readonly cpu: Cpu,
   ) {
     this.padded = keepObjectsOffNull(module);
-    this.names = new Names(module);
+    this.names = new Names(module, isPtxName);
     this.version = cpu.firstVersion;
   }
 

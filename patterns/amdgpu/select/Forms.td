@@ -42,3 +42,6 @@ class EarlyClobber<Instruction instruction, list<Family> families> {
 }
 def : EarlyClobber<V_MAD_U64_U32_e64, [GFX11]>;
 def : EarlyClobber<V_MAD_I64_I32_e64, [GFX11]>;
+// A load that is replayed after a page fault reads its address again.
+foreach words = [2, 4, 8, 16] in
+  def : EarlyClobber<!cast<Instruction>("S_LOAD_DWORDX" # words # "_IMM"), [GFX9, GFX90A, GFX940]>;

@@ -1,6 +1,6 @@
 // A kernel's argument segment: its parameters, then the hidden arguments of code object version 5.
 
-import { makeAccess, withSpace } from "../../../ir/access.js";
+import { makeAccess } from "../../../ir/access.js";
 import { constant } from "../../../ir/constants.js";
 import type { Emitter } from "../../../ir/emitter.js";
 import { alignAt, alignUp, type DataLayout } from "../../../ir/layout.js";
@@ -94,18 +94,9 @@ export class Arguments {
     });
   }
 
-  /** Before legalization. */
   hidden(emit: Emitter, offset: number, type?: Type): Node {
     this.usesHidden = true;
     return type ? this.load(emit, this.hiddenStart + offset, type) : this.pointer(emit, this.hiddenStart + offset);
-  }
-
-  /** In legal IR. */
-  loadHidden(emit: Emitter, offset: number, type: Type): Node {
-    this.usesHidden = true;
-    const load = emit.load(type, emit.binary(Op.Add, this.base, this.hiddenStart + offset), type.bits / 8);
-    load.access = withSpace(load.access, Space.Constant);
-    return load;
   }
 
   private pointer(emit: Emitter, offset: number): Node {

@@ -71,6 +71,11 @@ export class Inputs {
     else selection.emit(BIT_FIELD, [result, ids, number(i32, ID_BITS * node.imm), number(i32, ID_BITS)], "input");
   }
 
+  /** Forgets the registers of an earlier selection. */
+  reset(): void {
+    this.registers.clear();
+  }
+
   addArguments(machine: MachineFunction): void {
     const { id } = this.abi.args.base;
     machine.classOf[id] = scalarClass(2);

@@ -11,6 +11,7 @@ import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
 import { Hidden } from "../abi/arguments.js";
 import type { KernelAbi } from "../abi/kernel.js";
+import { ArgumentLoads } from "./argument-loads.js";
 import { divide } from "./division.js";
 import { narrowed } from "./narrow.js";
 import { NumberingEmitter } from "./numbering.js";
@@ -37,6 +38,8 @@ class Refiner {
   private readonly emit: NumberingEmitter;
   /** For what goes at the start of the entry block. */
   private readonly entry: Emitter;
+  private readonly argumentLoads: ArgumentLoads;
+  private readonly generic: Node[] = [];
   private readonly symbols = new Map<Variable, Node>();
   /** The addresses of objects in LDS and scratch, and the sums that end in one. */
   private readonly located = new Set<Node>();
@@ -47,12 +50,16 @@ class Refiner {
   ) {
     this.emit = new NumberingEmitter(fn);
     this.entry = new Emitter(fn, new Block(0));
+    this.argumentLoads = new ArgumentLoads(abi.args, this.entry);
   }
 
   run(): void {
     const { fn } = this;
     for (const block of fn.blocks) dropFencesAtBarriers(block);
     rewrite(this.emit, (node) => this.visit(node));
+    // A generic pointer leads to LDS or scratch only if this kernel made it so.
+    if (this.abi.flatSpaces.size === 0)
+      for (const node of this.generic) node.access = withSpace(node.access, Space.Global);
     const [first] = fn.blocks;
     const early = this.entry.block.nodes;
     for (const node of early) node.block = first;
@@ -67,6 +74,11 @@ class Refiner {
     }
     if (op === Op.Alloca) return this.locate(this.abi.scratch.place(node));
     if (op === Op.AddrSpaceCast) return this.cast(node);
+    if (op >= Op.Load && op <= Op.CmpXchg) {
+      const space = spaceOf(node.access);
+      if (space === Space.Generic) this.generic.push(node);
+      if (space === Space.Constant && op === Op.Load) return this.argumentLoads.replace(this.emit, node) ?? node;
+    }
     if (op >= Op.Phi && op !== Op.ExtractElement) return node;
     return this.expand(node) ?? this.emit.earlier(node) ?? node;
   }
@@ -120,7 +132,9 @@ class Refiner {
     if (node.imm !== CastDirection.ToGeneric) return node;
     abi.flatSpaces.add(space);
     if (abi.isa.family.generation >= 9) return node;
-    const aperture = abi.args.loadHidden(emit, space === Space.Shared ? Hidden.SharedBase : Hidden.PrivateBase, i32);
+    abi.args.usesHidden = true;
+    const offset = abi.args.hiddenStart + (space === Space.Shared ? Hidden.SharedBase : Hidden.PrivateBase);
+    const aperture = this.argumentLoads.load(emit, offset, i32);
     const high = emit.binary(Op.Shl, emit.cast(Op.ZExt, aperture, i64), 32);
     return emit.binary(Op.Or, emit.cast(Op.ZExt, node.args[0], i64), high);
   }

@@ -73,7 +73,10 @@ export function makeReducible(fn: Func, loops: Loops): boolean {
       const target = door?.block ?? blocks[stop];
       door?.selector.args.push(selector);
       feed(door?.carriers ?? phis[stop], (key) => carriers.get(key));
-      if (index === sorted.length - 1) return emit.jump(target);
+      if (index === sorted.length - 1) {
+        emit.jump(target);
+        return;
+      }
       const rest = fn.addBlock();
       emit.branch(emit.icmp(IntCondition.Ult, selector, loops.position[sorted[index + 1]]), target, rest);
       emit.block = rest;

@@ -1,0 +1,51 @@
+// The symbol of each global. A name that the assembly can spell is kept; any other is changed to one that nothing else has.
+
+import type { GlobalValue, Module } from "../ir/module.js";
+
+export function spellable(name: string): string {
+  return name.replace(/[^\w$]/g, "_");
+}
+
+export class Names {
+  private readonly symbols = new Map<GlobalValue, string>();
+  private readonly taken = new Set<string>();
+  /** The last number that was added to each wanted name. */
+  private readonly counts = new Map<string, number>();
+
+  /** Make it once the module has all its globals. */
+  constructor(
+    { variables, functions }: Module,
+    private readonly isLegal: (name: string) => boolean,
+  ) {
+    for (const global of [...functions, ...variables]) {
+      const { name } = global;
+      if (isLegal(name) && !this.taken.has(name)) this.symbols.set(global, this.claim(name));
+    }
+  }
+
+  of(global: GlobalValue): string {
+    let symbol = this.symbols.get(global);
+    if (symbol === undefined) {
+      const plain = spellable(global.name);
+      symbol = this.claim(this.isLegal(plain) ? plain : `_$${plain}`);
+      this.symbols.set(global, symbol);
+    }
+    return symbol;
+  }
+
+  /** For a variable that the calling convention makes, whose name is already right. */
+  keep(global: GlobalValue): void {
+    this.symbols.set(global, global.name);
+  }
+
+  claim(wanted: string): string {
+    let symbol = wanted;
+    while (this.taken.has(symbol)) {
+      const count = (this.counts.get(wanted) ?? 0) + 1;
+      this.counts.set(wanted, count);
+      symbol = `${wanted}$${count}`;
+    }
+    this.taken.add(symbol);
+    return symbol;
+  }
+}

@@ -1,0 +1,109 @@
+// One kernel's way from legal IR to text.
+
+import type { Func, GlobalValue, Module } from "../../ir/module.js";
+import { flushesDenormals } from "../../ir/passes/float-options.js";
+import type { MachineFunction } from "../../src/machine/machine.js";
+import type { SelectionWatcher } from "../../src/select/selection.js";
+import type { Listener } from "../../src/target.js";
+import { Inputs } from "./abi/inputs.js";
+import type { KernelAbi } from "./abi/kernel.js";
+import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
+import { refine } from "./expand/refine.js";
+import type { Flow } from "./flow/shape.js";
+import { finishCode } from "./late/finish.js";
+import { type Allocator, allocate, type Frame } from "./machine/allocate.js";
+import { Realizer } from "./machine/realize.js";
+import { Account } from "./output/account.js";
+import type { ModuleText } from "./output/module.js";
+import { whyNoAddress } from "./output/variables.js";
+import type { KernelSelector } from "./select/selector.js";
+import { type Subtarget, vgprBudget } from "./subtarget.js";
+
+/** The descriptor's denormal mode that keeps them in inputs and results. */
+const KEEPS_DENORMALS = 3;
+/** vcc, flat_scratch and xnack_mask are counted with the SGPRs, where a family takes them from the same file. */
+const EXTRA_SGPRS = { GCN: 6, RDNA: 2 };
+
+export class KernelCompile {
+  private readonly subtarget: Subtarget;
+  private readonly flow: Flow;
+
+  constructor(
+    private readonly module: Module,
+    private readonly fn: Func,
+    private readonly abi: KernelAbi,
+    private readonly selector: KernelSelector,
+    private readonly watcher: SelectionWatcher | undefined,
+  ) {
+    refine(fn, abi);
+    this.subtarget = { isa: abi.isa, flushes: flushesDenormals(fn, 32), inputs: new Inputs(fn, abi) };
+    this.flow = selector.prepare(fn, abi, this.subtarget);
+  }
+
+  select(): MachineFunction {
+    return this.selector.select(this.fn, this.subtarget, this.module.sources, this.watcher);
+  }
+
+  emit(selected: MachineFunction, text: ModuleText, allocator: Allocator, listener: Listener | undefined): void {
+    const { fn, abi } = this;
+    const { inputs, flushes } = this.subtarget;
+    const { isa } = abi;
+    const [machine, frame] = this.allocate(selected, allocator);
+    const hasScratch = frame.scratchBytes > 0;
+    const symbolOf = (global: GlobalValue) => {
+      const obstacle = whyNoAddress(global);
+      return obstacle ? this.module.sources.fail(obstacle, global.at) : text.names.of(global);
+    };
+    const account = listener && new Account();
+    const realizer = new Realizer(machine, this.selector.plans, frame, {
+      labels: `.L${text.kernels.length}_`,
+      symbolOf,
+    });
+    const code = realizer.run(account?.witness);
+    const prologue = inputs.prologue(hasScratch);
+    code.blocks[0].instructions.unshift(...prologue);
+    finishCode(code);
+    if (listener) account?.tell(listener, code, machine.blocks[0], prologue);
+
+    const registers = inputs.settings(realizer.sgprs, frame.valueVgprs + frame.laneVgprs, hasScratch);
+    const settings = {
+      group_segment_fixed_size: abi.lds.bytes,
+      private_segment_fixed_size: frame.scratchBytes,
+      kernarg_size: abi.args.bytes,
+      ...registers,
+      ...(isa.family.hasWave32 && { wavefront_size32: 1 }),
+      float_denorm_mode_32: flushes ? 0 : KEEPS_DENORMALS,
+      float_denorm_mode_16_64: KEEPS_DENORMALS,
+    };
+    text.addKernel(fn, abi, code.blocks, settings, {
+      ...frame,
+      sgprs: registers.next_free_sgpr + EXTRA_SGPRS[isa.family.hasWave32 ? "RDNA" : "GCN"],
+      vgprs: registers.next_free_vgpr,
+    });
+  }
+
+  /** Only afterwards is it known how many VGPRs the spilled SGPRs need. If there is no room for those, it starts again. */
+  private allocate(selected: MachineFunction, allocator: Allocator): [MachineFunction, Frame] {
+    const { fn, abi, module } = this;
+    const budget = vgprBudget(abi.isa, abi.maxThreads);
+    let machine = selected;
+    let frame = allocate(machine, abi, this.flow, this.selector.plans, budget, allocator);
+    while (frame.valueVgprs + frame.laneVgprs > budget) {
+      if (2 * frame.laneVgprs > budget) {
+        module.sources.fail(
+          `@${fn.name} has ${frame.spilledSgprs} uniform values to keep at once, which is too many`,
+          fn.at,
+        );
+      }
+      machine = this.select();
+      frame = allocate(machine, abi, this.flow, this.selector.plans, budget - frame.laneVgprs, allocator);
+    }
+    if (frame.scratchBytes > MAX_SCRATCH_BYTES) {
+      module.sources.fail(
+        `with its spills, @${fn.name} needs ${frame.scratchBytes} bytes a thread, past 128 KiB`,
+        fn.at,
+      );
+    }
+    return [machine, frame];
+  }
+}

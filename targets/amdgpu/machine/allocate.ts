@@ -1,0 +1,76 @@
+// Allocates a kernel's registers: the vector ones as its threads see them, then the scalar ones as its waves do.
+
+import type { MachineFunction } from "../../../src/machine/machine.js";
+import type { Allocation, Bank } from "../../../src/regalloc/bank.js";
+import type { KernelAbi } from "../abi/kernel.js";
+import { CLASSES, dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
+import type { Flow } from "../flow/shape.js";
+import { register } from "../isa/instruction.js";
+import type { Isa } from "../isa/isa.js";
+import { alignmentOf } from "../isa/registers.js";
+import { maskLanes } from "./masks.js";
+import type { Plans } from "./plans.js";
+import { assignVcc } from "./vcc.js";
+
+export type Allocator = (machine: MachineFunction, bank: Bank) => Allocation;
+
+export interface Frame {
+  /** The VGPRs that hold values, and those after them whose lanes hold spilled SGPRs. */
+  readonly valueVgprs: number;
+  readonly laneVgprs: number;
+  /** The SGPRs that hold values. The next one is free for a moment's use. */
+  readonly sgprs: number;
+  /** Each lane's scratch memory: where the spilled VGPRs start, and its size. */
+  readonly spillStart: number;
+  readonly scratchBytes: number;
+  readonly spilledSgprs: number;
+  readonly spilledVgprs: number;
+}
+
+const BUFFER_DESCRIPTOR = [0, 1, 2, 3];
+
+export function allocate(
+  machine: MachineFunction,
+  { isa, scratch }: KernelAbi,
+  flow: Flow,
+  plans: Plans,
+  vgprs: number,
+  allocator: Allocator,
+): Frame {
+  const vector = allocator(machine, {
+    size: vgprs,
+    shapes: shapesOf(isa, "v"),
+    unitClass: vectorClass(1),
+    frugal: true,
+  });
+  maskLanes(machine, flow, plans);
+  assignVcc(machine, plans);
+  const scratchBytes = scratch.bytes + 4 * vector.slots;
+  const reserved = !isa.family.hasArchitectedScratch && scratchBytes > 0 ? BUFFER_DESCRIPTOR : [];
+  const size = isa.family.sgprs - 1;
+  const scalar = allocator(machine, { size, reserved, shapes: shapesOf(isa, "s"), unitClass: scalarClass(1) });
+  return {
+    valueVgprs: vector.units,
+    laneVgprs: Math.ceil(scalar.slots / isa.waveSize),
+    sgprs: Math.max(scalar.units, reserved.length),
+    spillStart: scratch.bytes,
+    scratchBytes,
+    spilledSgprs: scalar.slots,
+    spilledVgprs: vector.slots,
+  };
+}
+
+const knownShapes = new Map<string, Bank["shapes"]>();
+
+function shapesOf(isa: Isa, file: "s" | "v"): Bank["shapes"] {
+  const key = file + isa.family.processor;
+  const shapes =
+    knownShapes.get(key) ??
+    CLASSES.map((_, index) => {
+      const width = dwordsOf(index);
+      if (isVectorClass(index) !== (file === "v")) return undefined;
+      return { width, alignment: alignmentOf(isa, register(file, 0, width)) };
+    });
+  knownShapes.set(key, shapes);
+  return shapes;
+}

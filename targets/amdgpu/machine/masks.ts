@@ -1,0 +1,294 @@
+// Turns the threads' control flow into the wave's (docs/divergence.md). Vector registers are allocated already, on the
+// threads' edges. Afterwards the blocks are linked as the program counter goes, and exec says which lanes follow it.
+
+import { FALSE } from "../../../ir/constants.js";
+import type { Block, Node } from "../../../ir/module.js";
+import { Op } from "../../../ir/ops.js";
+import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../../../src/machine/machine.js";
+import { BRANCH, COPY, JUMP, KEEP, UNDEFINED } from "../../../src/machine/pseudos.js";
+import { isBareExit } from "../flow/layout.js";
+import { NO_LOOP } from "../flow/loops.js";
+import { startOf } from "../flow/route.js";
+import type { Flow } from "../flow/shape.js";
+import type { Plans } from "./plans.js";
+
+const EXEC = "exec";
+
+/** One of the threads' edges. */
+interface Edge {
+  readonly to: number;
+  /** Its place among the target's predecessors. */
+  readonly index: number;
+  /** What the vector registers need on the way. */
+  readonly copies: readonly MachineInstr[];
+}
+
+export function maskLanes(machine: MachineFunction, flow: Flow, plans: Plans): void {
+  new Masker(machine, flow, plans).run();
+}
+
+class Masker {
+  /** By the IR's block: as allocation left it, and where the wave enters it. */
+  private readonly blocks: MachineBlock[] = [];
+  private readonly entries: MachineBlock[];
+  /** For each gated block, the register that gathers its lanes. */
+  private readonly masks: number[] = [];
+  /** The gated blocks that every lane of their anchor gets to. Their masks are set there, once. */
+  private readonly isWhole: Uint8Array;
+  /** By block, the gated blocks that it is the anchor of. */
+  private readonly anchored: (number[] | undefined)[] = [];
+  /** The blocks from this one on do nothing but end their threads. */
+  private readonly firstBare: number;
+  private readonly end: MachineBlock;
+  private readonly ordered: MachineBlock[] = [];
+  private readonly size: string;
+  private block: MachineBlock;
+
+  constructor(
+    private readonly machine: MachineFunction,
+    private readonly flow: Flow,
+    private readonly plans: Plans,
+  ) {
+    const sources = machine.source.blocks;
+    for (const block of machine.blocks) this.blocks[block.source.id] ??= block;
+    this.entries = sources.map((source) => new MachineBlock(source));
+    this.firstBare = Math.max(1, sources.findLastIndex((source) => !isBareExit(source)) + 1);
+    this.isWhole = findWhole(sources, flow);
+    this.end = new MachineBlock(sources[sources.length - 1]);
+    this.size = `_B${plans.isa.waveSize}`;
+    this.block = this.entries[0];
+    for (let id = 0; id < this.firstBare; id++) {
+      if (!flow.route.gated[id]) {
+        this.entries[id].phis = this.blocks[id].phis.map((phi) => ({ ...phi, args: [] }));
+        continue;
+      }
+      this.masks[id] = machine.newRegister(plans.maskClass);
+      this.anchored[flow.anchor[id]] ??= [];
+      this.anchored[flow.anchor[id]]?.push(id);
+    }
+  }
+
+  run(): void {
+    for (let id = 0; id < this.firstBare; id++) if (id === 0 || this.entries[id].preds.length > 0) this.addBlock(id);
+    if (this.end.preds.length > 0) {
+      this.enter(this.end);
+      this.finish();
+    }
+    this.machine.blocks = this.ordered;
+  }
+
+  private addBlock(id: number): void {
+    const { body, exits, succs, source } = this.blocks[id];
+    this.enter(this.entries[id]);
+    if (this.flow.route.gated[id]) {
+      this.emit("S_MOV", EXEC, this.masks[id]);
+      if (!this.isWhole[id]) this.branchIf("S_CBRANCH_EXECZ", this.after(id));
+    }
+    for (const instruction of body) {
+      if (instruction.info === KEEP) this.keep(instruction, id);
+      else this.block.body.push(instruction);
+    }
+    const edges = succs.map((succ, k): Edge => {
+      const to = source.succs[k];
+      return { to: to.id, index: to.preds.indexOf(source), copies: succ === this.blocks[to.id] ? [] : succ.body };
+    });
+    for (const gated of this.anchored[id] ?? []) for (const { result } of this.blocks[gated].phis) this.clear(result);
+    if (exits[0]?.info === BRANCH) {
+      this.diverge(id, edges, exits[0].operands[0]);
+      return;
+    }
+    for (const gated of this.anchored[id] ?? []) {
+      if (this.isWhole[gated]) this.emit("S_MOV", this.masks[gated], EXEC);
+      else this.clear(this.masks[gated]);
+    }
+    this.block.body.push(...exits);
+    if (edges.length === 2) this.choose(id, edges);
+    else if (edges.length === 1) this.follow(id, edges[0]);
+    else if (this.after(id) === this.end) this.finish();
+    else this.jump(this.after(id));
+  }
+
+  /** A uniform branch, on SCC. */
+  private choose(id: number, edges: readonly Edge[]): void {
+    const isBare = ({ to, index, copies }: Edge) =>
+      copies.length === 0 &&
+      (!this.isGated(to) || (this.isWhole[to] && this.blocks[to].phis.every(({ args }) => isFalse(args[index]))));
+    // The branch takes the edge that has nothing to do; of two such, the one that doesn't lead to the next block.
+    const taken = isBare(edges[0]) && (!isBare(edges[1]) || edges[0].to !== id + 1) ? 0 : 1;
+    const name = taken === 0 ? "S_CBRANCH_SCC1" : "S_CBRANCH_SCC0";
+    const edge = edges[taken];
+    const aside = isBare(edge) ? undefined : new MachineBlock(this.block.source);
+    this.branchIf(name, aside ?? this.destination(id, edge), aside ? undefined : edge);
+    this.follow(id, edges[1 - taken]);
+    if (!aside) return;
+    this.enter(aside);
+    this.follow(id, edge);
+  }
+
+  /** Every active lane takes the edge. */
+  private follow(id: number, edge: Edge): void {
+    this.block.body.push(...edge.copies);
+    this.deposit(edge, false, () => EXEC);
+    this.jump(this.destination(id, edge), edge);
+  }
+
+  private diverge(id: number, edges: readonly Edge[], condition: Operand): void {
+    const { masks } = this;
+    const turned = Number(edges[1].to < edges[0].to);
+    const [first, second] = [edges[turned], edges[1 - turned]];
+    const [forFirst, forSecond] = turned ? ["S_ANDN2", "S_AND"] : ["S_AND", "S_ANDN2"];
+    const goesOn = first.to <= id || (first.to < this.firstBare && !this.isGated(first.to));
+    const narrows = goesOn || first.copies.length > 0;
+    const anchored = this.anchored[id] ?? [];
+    for (const gated of anchored)
+      if (!this.isWhole[gated] && gated !== first.to && gated !== second.to) this.clear(this.masks[gated]);
+
+    const whole = anchored.find((gated) => this.isWhole[gated]);
+    const saved = whole !== undefined ? masks[whole] : second.copies.length > 0 ? this.newMask() : undefined;
+    const atOnce = saved !== undefined && narrows && !turned && second.copies.length === 0;
+    if (saved !== undefined) this.emit(atOnce ? "S_AND_SAVEEXEC" : "S_MOV", saved, atOnce ? condition : EXEC);
+    const all = saved ?? EXEC;
+    for (const [edge, name] of [[first, forFirst] as const, [second, forSecond] as const]) {
+      const isFirstSetting = this.flow.anchor[edge.to] === id;
+      this.deposit(edge, isFirstSetting, (into) => this.emit(name, into ?? this.newMask(), all, condition));
+    }
+    if (second.copies.length > 0) {
+      this.emit(forSecond, EXEC, all, condition);
+      this.block.body.push(...second.copies);
+    }
+    if (narrows && !atOnce) this.emit(forFirst, EXEC, all, condition);
+    this.block.body.push(...first.copies);
+
+    if (first.to <= id) {
+      this.branchIf("S_CBRANCH_EXECNZ", this.entries[first.to], first);
+      this.jump(this.after(id));
+    } else if (goesOn) {
+      this.branchIf("S_CBRANCH_EXECZ", this.after(first.to));
+      this.jump(this.entries[first.to], first);
+    } else this.jump(this.destination(id, first));
+  }
+
+  /** Adds an edge's lanes to those that wait for its target, and their values to the lane masks that are its phis. */
+  private deposit({ to, index }: Edge, isFirstSetting: boolean, compute: (into?: number) => Operand): void {
+    if (!this.isGated(to)) return;
+    const mask = this.masks[to];
+    let lanes: Operand | undefined;
+    if (!this.isWhole[to]) {
+      this.machine.variables.add(mask);
+      lanes = compute(isFirstSetting ? mask : undefined);
+      if (!isFirstSetting) this.emit("S_OR", mask, mask, lanes);
+    }
+    for (const { result, args } of this.blocks[to].phis) {
+      const value = args[index];
+      if (isFalse(value)) continue;
+      lanes ??= compute();
+      this.emit(
+        "S_OR",
+        result,
+        result,
+        typeof value === "number" ? this.emit("S_AND", this.newMask(), value, lanes) : lanes,
+      );
+    }
+  }
+
+  private clear(mask: number): void {
+    this.machine.variables.add(mask);
+    this.push(COPY, mask, FALSE);
+  }
+
+  /** The active lanes' bits replace those that earlier turns of the loops left. */
+  private keep({ operands: [kept, value] }: MachineInstr, id: number): void {
+    const { loopOf, outer } = this.flow;
+    let loop = loopOf[id];
+    if (loop === NO_LOOP) {
+      this.push(COPY, kept, value);
+      return;
+    }
+    while (outer[loop] !== NO_LOOP) loop = outer[loop];
+    this.machine.variables.add(kept as number);
+    this.entries[loop].preds[0].body.push(new MachineInstr(UNDEFINED, [kept], undefined));
+    const fresh = this.emit("S_AND", this.newMask(), value, EXEC);
+    this.emit("S_ANDN2", kept, kept, EXEC);
+    this.emit("S_OR", kept, kept, fresh);
+  }
+
+  private isGated(id: number): boolean {
+    return id < this.firstBare && this.flow.route.gated[id] === 1;
+  }
+
+  /** Where the wave goes when a block has no lanes left. */
+  private after(id: number): MachineBlock {
+    const { waiting } = this.flow.route;
+    let stop = waiting[startOf(id)];
+    // The end of a loop is reached like this only when all its lanes have left.
+    while (stop % 2 === 1) stop = waiting[stop];
+    return stop / 2 < this.firstBare ? this.entries[stop / 2] : this.end;
+  }
+
+  private destination(id: number, { to }: Edge): MachineBlock {
+    const passesNobody = to < this.firstBare && startOf(to) <= this.flow.route.waiting[startOf(id)];
+    return passesNobody ? this.entries[to] : this.after(id);
+  }
+
+  private enter(block: MachineBlock): void {
+    block.id = this.ordered.push(block) - 1;
+    this.block = block;
+  }
+
+  private link(to: MachineBlock, edge?: Edge): void {
+    this.block.succs.push(to);
+    to.preds.push(this.block);
+    if (!edge) return;
+    const { phis } = this.blocks[edge.to];
+    for (let i = 0; i < to.phis.length; i++) to.phis[i].args.push(phis[i].args[edge.index]);
+  }
+
+  private jump(to: MachineBlock, edge?: Edge): void {
+    this.block.exits.push(new MachineInstr(JUMP, [to], undefined));
+    this.link(to, edge);
+  }
+
+  /** What follows goes into a new block. */
+  private branchIf(name: string, to: MachineBlock, edge?: Edge): void {
+    const rest = new MachineBlock(this.block.source);
+    this.block.exits.push(new MachineInstr(this.plans.named(name, "simm16"), [to], undefined));
+    this.link(to, edge);
+    this.jump(rest);
+    this.enter(rest);
+  }
+
+  private finish(): void {
+    this.block.exits.push(new MachineInstr(this.plans.named("S_ENDPGM"), [], undefined));
+  }
+
+  private newMask(): number {
+    return this.machine.newRegister(this.plans.maskClass);
+  }
+
+  /** Gives the result. */
+  private emit(operation: string, ...operands: Operand[]): Operand {
+    this.push(this.plans.named(operation + this.size), ...operands);
+    return operands[0];
+  }
+
+  private push(info: MachineInstr["info"], ...operands: Operand[]): void {
+    this.block.body.push(new MachineInstr(info, operands, undefined));
+  }
+}
+
+function isFalse(value: number | Node): boolean {
+  return typeof value !== "number" && (value.op !== Op.Const || value.imm === 0);
+}
+
+/** A block is whole if no edge from its anchor on leads past it, and no thread ends there. */
+function findWhole(blocks: readonly Block[], { anchor }: Flow): Uint8Array {
+  const isWhole = new Uint8Array(blocks.length);
+  const reach = blocks.map(({ succs }) => (succs.length === 0 ? Infinity : Math.max(...succs.map(({ id }) => id))));
+  const passing: number[] = [];
+  for (let id = 0; id < blocks.length; id++) {
+    while (passing.length > 0 && reach[passing[passing.length - 1]] <= id) passing.pop();
+    isWhole[id] = Number((passing.at(-1) ?? -1) < anchor[id]);
+    passing.push(id);
+  }
+  return isWhole;
+}

@@ -1,0 +1,125 @@
+// Ties the instructions of machine IR to one family's opcodes, and to the short forms that they may take.
+
+import { madeByHand } from "../../../src/machine/pseudos.js";
+import type { Instruction as Info } from "../../../src/rules/rule.js";
+import { scalarClass, vectorClass } from "../classes.js";
+import type { Opcode, ValueInfo } from "../isa/instruction.js";
+import type { Isa } from "../isa/isa.js";
+import type { Forms } from "../select/tables.js";
+
+export interface Short {
+  readonly opcode: Opcode;
+  /** Its values, each with the index of the long form's operand that it takes. */
+  readonly values: readonly (readonly [value: ValueInfo, from: number])[];
+  /** The long form's operands that it has no place for, which must be in vcc. */
+  readonly inVcc: readonly number[];
+  /** The operand that must be in the result's register, or -1. */
+  readonly tied: number;
+}
+
+export interface Plan {
+  readonly opcode: Opcode;
+  /** What the machine instruction should have for its own on this family. */
+  readonly info: Info;
+  /** By operand; undefined for numbers, and for the access. */
+  readonly values: readonly (ValueInfo | undefined)[];
+  readonly resultClasses: readonly number[];
+  /** The operand that is the IR's own load, store or atomic, or -1. */
+  readonly access: number;
+  /** How many scalar registers and literals its operands may be. */
+  readonly busRoom: number;
+  readonly shorts: readonly Short[];
+  /** Its `info` with that tie stated, if a short form has one. */
+  readonly tiedInfo: Info | undefined;
+  readonly setsScc: boolean;
+  readonly readsScc: boolean;
+  readonly readsVcc: boolean;
+}
+
+export const isMask = ({ type }: ValueInfo): boolean => type === "i1";
+
+export class Plans {
+  /** The class of a lane mask. */
+  readonly maskClass: number;
+  private readonly plans = new Map<Info, Plan | null>();
+  private readonly infos = new Map<string, Info>();
+
+  constructor(
+    readonly isa: Isa,
+    private readonly forms: Forms,
+  ) {
+    this.maskClass = scalarClass(isa.waveSize / 32);
+  }
+
+  /** Null for a pseudo-instruction. */
+  of(info: Info): Plan | null {
+    let plan = this.plans.get(info);
+    if (plan === undefined) {
+      plan = this.make(info);
+      for (const key of [info, plan?.info, plan?.tiedInfo]) if (key) this.plans.set(key, plan);
+    }
+    return plan;
+  }
+
+  /** An opcode as an instruction of machine IR, with its values and then the numbers that are named. */
+  named(name: string, ...numbers: string[]): Info {
+    let info = this.infos.get(name);
+    if (!info) {
+      const { values } = this.isa.opcode(name).form;
+      const names = (results: boolean) => values.filter(({ isResult }) => isResult === results).map(({ name }) => name);
+      info = madeByHand(name, names(true), [...names(false), ...numbers]);
+      this.infos.set(name, info);
+    }
+    return info;
+  }
+
+  private make(info: Info): Plan | null {
+    const { isa, forms } = this;
+    const opcode = isa.find(info.name);
+    if (!opcode) return null;
+    const { form } = opcode;
+    const names = info.operands.map(({ name }) => name);
+    const values = names.map((name) => form.values.find((value) => value.name === name));
+    const results = values.slice(0, info.resultCount) as ValueInfo[];
+    const own: Forms["shorts"][string] = form.variant === "e64" ? [[`${opcode.operation}_e32`, ["src0", "src1"]]] : [];
+    const shorts = [...own, ...(forms.shorts[info.name] ?? [])].flatMap(([name, sources]) => {
+      const short = isa.find(name);
+      return short ? [shortOf(short, sources, names, values)] : [];
+    });
+    const tied = shorts.find((short) => short.tied >= 0)?.tied;
+    const isEarly = forms.earlyClobbers[info.name]?.includes(isa.family.processor);
+    return {
+      opcode,
+      info: isEarly ? { ...info, earlyClobber: true } : info,
+      values,
+      resultClasses: results.map(({ files, dwords }) => (files.includes("v") ? vectorClass : scalarClass)(dwords)),
+      access: names.indexOf("access"),
+      busRoom:
+        form.unit === "VALU" ? form.constantBusLimit - form.uses.filter((name) => name !== "exec").length : Infinity,
+      shorts,
+      tiedInfo:
+        tied === undefined
+          ? undefined
+          : {
+              ...info,
+              operands: info.operands.map((operand, i) => (i === tied ? { ...operand, tiedTo: 0 } : operand)),
+            },
+      setsScc: form.defs.includes("src_scc"),
+      readsScc: form.uses.includes("src_scc"),
+      readsVcc: form.uses.includes("vcc"),
+    };
+  }
+}
+
+function shortOf(opcode: Opcode, sources: readonly string[], names: readonly string[], long: Plan["values"]): Short {
+  let next = 0;
+  const values = opcode.form.values.map(
+    (value) => [value, names.indexOf(value.isResult ? value.name : sources[next++])] as const,
+  );
+  return {
+    opcode,
+    values,
+    inVcc: long.flatMap((value, index) => (value && !values.some(([, from]) => from === index) ? index : [])),
+    tied: values.find(([value]) => !value.isResult && value.tiedTo !== undefined)?.[1] ?? -1,
+  };
+}

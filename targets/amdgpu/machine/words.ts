@@ -1,0 +1,40 @@
+// The IR's constants as the words that instructions read.
+
+import { constant as number } from "../../../ir/constants.js";
+import type { Node } from "../../../ir/module.js";
+import { Op } from "../../../ir/ops.js";
+import { i32, i64 } from "../../../ir/types.js";
+import { inlineCode } from "../isa/constants.js";
+import { type Constant, constant, type ValueInfo } from "../isa/instruction.js";
+import type { Family } from "../isa/table.js";
+
+/** A narrow constant is extended by its sign, so true fills a lane mask. What is undefined is 0. */
+export function wordOf({ op, imm, aux, args }: Node, index: number): number {
+  if (op === Op.Aggregate) return (wordOf(args[0], 0) & 0xffff) | (wordOf(args[1], 0) << 16);
+  if (op !== Op.Const) return 0;
+  if (typeof aux === "bigint") return Number(BigInt.asIntN(32, aux >> BigInt(32 * index)));
+  return index === 0 ? imm : imm >> 31;
+}
+
+export function constantOf(node: Node): Constant {
+  return constant(wordOf(node, 0), wordOf(node, 1));
+}
+
+export function wordNode(node: Node, index: number): Node {
+  return node.op === Op.Undef ? node : number(i32, wordOf(node, index));
+}
+
+export function pairNode(low: Node, high: Node): Node {
+  return number(i64, (BigInt(wordOf(high, 0)) << 32n) | BigInt(wordOf(low, 0) >>> 0));
+}
+
+/** The families disagree on the high half that a packed instruction reads from an inline constant, unless that is 0. */
+export function isInline(family: Family, value: Constant, { takesInline, type }: ValueInfo): boolean {
+  return takesInline && (type.startsWith("v2") ? value.low <= 64 : inlineCode(family, value, type) !== undefined);
+}
+
+/** Instructions differ in how they extend a 64-bit integer's literal, so it must be one that they agree on. */
+export function fitsLiteral(family: Family, value: Constant, { type, dwords }: ValueInfo): boolean {
+  if (type.startsWith("v2")) return inlineCode(family, value, type) === undefined;
+  return dwords === 1 || (type === "f64" ? value.low === 0 : value.high === 0 && value.low < 2 ** 31);
+}

@@ -1,0 +1,95 @@
+// The text of a module: each kernel's code and descriptor, the variables, and the metadata.
+
+import type { Func, Module } from "../../../ir/module.js";
+import { Names } from "../../../src/names.js";
+import type { Kernel } from "../../../src/target.js";
+import type { KernelAbi } from "../abi/kernel.js";
+import type { Isa } from "../isa/isa.js";
+import { printInstruction, symbolText } from "../isa/print.js";
+import type { CodeBlock } from "../late/code.js";
+import type { Settings } from "../object/descriptor.js";
+import { kernelMetadata, moduleMetadata, type Resources } from "./metadata.js";
+import { linkageLines, printVariables } from "./variables.js";
+
+/** A label starts with a dot, and a descriptor's symbol ends with `.kd`. */
+const isSymbol = (name: string) => /^[A-Za-z_][\w$.]*$/.test(name) && !name.endsWith(".kd");
+
+/** The instruction cache reads ahead, so what follows the code must be harmless: so many words of s_code_end or s_nop. */
+const PADDING: Readonly<Record<string, readonly [alignment: number, words: number, word: string]>> = {
+  gfx90a: [6, 256, "0xbf800000"],
+  gfx942: [6, 256, "0xbf800000"],
+  gfx1030: [6, 48, "0xbf9f0000"],
+  gfx1100: [7, 96, "0xbf9f0000"],
+};
+
+export class ModuleText {
+  readonly names: Names;
+  readonly kernels: Kernel[] = [];
+  private readonly texts: string[] = [];
+  private readonly metadata: string[] = [];
+
+  /** Make it once the module has all its globals. */
+  constructor(
+    private readonly module: Module,
+    private readonly isa: Isa,
+  ) {
+    this.names = new Names(module, isSymbol);
+  }
+
+  addKernel(fn: Func, abi: KernelAbi, blocks: readonly CodeBlock[], settings: Settings, used: Resources): void {
+    const name = this.names.of(fn);
+    const symbol = symbolText(name);
+    const end = `.Lend${this.kernels.length}`;
+    const targets = new Set<string>();
+    for (const { instructions } of blocks) {
+      for (const { operands } of instructions) {
+        const target = operands.simm16 ?? operands.src1;
+        if (typeof target === "object" && target.kind === "reference") targets.add(target.symbol);
+      }
+    }
+    // The host launches a kernel by its symbol, whatever its linkage.
+    const linkage = linkageLines(
+      fn.linkage === "weak" || fn.linkage === "discardable" ? fn.linkage : "external",
+      symbol,
+    );
+    const lines = ["\t.text", ...linkage, "\t.p2align 8", `\t.type ${symbol},@function`, `${symbol}:`];
+    for (const { label, instructions } of blocks) {
+      if (targets.has(label)) lines.push(`${label}:`);
+      for (const instruction of instructions) lines.push(`\t${printInstruction(this.isa, instruction)}`);
+    }
+    lines.push(
+      `${end}:`,
+      `\t.size ${symbol}, ${end}-${symbol}`,
+      "\t.section .rodata",
+      "\t.p2align 6",
+      `\t.amdhsa_kernel ${symbol}`,
+    );
+    for (const setting in settings) lines.push(`\t\t.amdhsa_${setting} ${settings[setting]}`);
+    lines.push("\t.end_amdhsa_kernel\n");
+    this.texts.push(lines.join("\n"));
+    this.metadata.push(kernelMetadata(name, abi, used));
+    const params = abi.args.explicit.map(({ name, type, size, align, offset }) => ({
+      name,
+      type,
+      size,
+      align,
+      offset,
+    }));
+    this.kernels.push({ name: fn.name, symbol: name, params, sharedBytes: abi.lds.bytes });
+  }
+
+  finish(): string {
+    const { processor } = this.isa.family;
+    const target = `amdgcn-amd-amdhsa--${processor}`;
+    const padding = PADDING[processor];
+    return [
+      `\t.amdgcn_target "${target}"\n\t.amdhsa_code_object_version 5\n`,
+      ...this.texts,
+      ...(padding
+        ? [`\t.text\n\t.p2alignl ${padding[0]}, ${padding[2]}\n\t.fill ${padding[1]}, 4, ${padding[2]}\n`]
+        : []),
+      ...printVariables(this.module, this.names),
+      moduleMetadata(target, this.metadata),
+    ].join("\n");
+  }
+}

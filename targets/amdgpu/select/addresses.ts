@@ -1,0 +1,133 @@
+// The ComplexPatterns that take an address apart into an instruction's operands. Each ends with the access itself.
+
+import { constant, isSmall } from "../../../ir/constants.js";
+import type { Node } from "../../../ir/module.js";
+import { Flag, Op } from "../../../ir/ops.js";
+import { activeBits, isNonNegative } from "../../../ir/passes/known-bits.js";
+import { i32 } from "../../../ir/types.js";
+import type { Operand } from "../../../src/machine/machine.js";
+import type { ComplexHook, OperandSource } from "../../../src/select/hooks.js";
+import type { Subtarget } from "../subtarget.js";
+import { isScalar } from "./marks.js";
+
+/** Stands for the registers that describe a wave's scratch buffer. */
+export const SCRATCH_BUFFER = "scratch buffer";
+export const MAX_SCRATCH_OFFSET = 4095;
+/** Of each of the two offsets that an LDS instruction may have, in elements. */
+export const MAX_PAIRED_OFFSET = 255;
+
+const MAX_SHARED_OFFSET = 0xffff;
+const MAX_SCALAR_OFFSET = 0xfffff;
+const ZERO = constant(i32, 0);
+
+/** It is its first argument plus a constant. */
+function addsConstant({ op, args, flags }: Node): boolean {
+  return (op === Op.Add || (op === Op.Or && (flags & Flag.Disjoint) !== 0)) && isSmall(args[1]);
+}
+
+/** An address as a base and a constant. */
+export function splitAddress(address: Node): [base: Node | undefined, offset: number] {
+  let base = address;
+  let offset = 0;
+  for (; addsConstant(base); base = base.args[0]) offset += base.args[1].imm;
+  return isSmall(base) ? [undefined, offset + base.imm] : [base, offset];
+}
+
+/** The constant that an address adds, if that is a multiple of `step` within the limits; otherwise 0. */
+function offsetIn(address: Node, least: number, most: number, step = 1): number {
+  const offset = addsConstant(address) ? address.args[1].imm : isSmall(address) ? address.imm : 0;
+  return offset >= least && offset <= most && offset % step === 0 ? offset : 0;
+}
+
+function without(address: Node, offset: number, source?: OperandSource): Node {
+  if (offset === 0) return address;
+  if (isSmall(address)) return constant(address.type, 0);
+  source?.cover(address);
+  return address.args[0];
+}
+
+/** A load may be under the extension that its instruction does too. */
+function accessOf({ root }: OperandSource): Node {
+  return root.op === Op.SExt ? root.args[0] : root;
+}
+
+function based(
+  offsetOf: (address: Node, subtarget: Subtarget) => number,
+  ...between: Operand[]
+): ComplexHook<Subtarget> {
+  return {
+    addOperands(address, into, source, _, subtarget) {
+      const offset = offsetOf(address, subtarget);
+      into.push(source.operand(without(address, offset, source)), ...between, constant(i32, offset), accessOf(source));
+    },
+  };
+}
+
+function fixed(...before: Operand[]): ComplexHook<Subtarget> {
+  return {
+    fits: (address) => isSmall(address) && address.imm >= 0 && address.imm <= MAX_SCRATCH_OFFSET,
+    addOperands: (address, into, source) => into.push(...before, address, accessOf(source)),
+  };
+}
+
+function globalOffset(address: Node, { isa }: Subtarget): number {
+  const reach = isa.family.generation === 10 ? 2048 : 4096;
+  return offsetIn(address, -reach, reach - 1);
+}
+
+/** Some families check the base against the segment before they add the offset. */
+function scratchOffset(address: Node, { isa: { family } }: Subtarget): number {
+  const offset = offsetIn(address, 0, MAX_SCRATCH_OFFSET);
+  const checksBase = family.generation < 9 || family.hasArchitectedScratch;
+  return checksBase && !isNonNegative(without(address, offset)) ? 0 : offset;
+}
+
+/** In a sum of a scalar and an unsigned word, which argument is the scalar; otherwise -1. */
+function scalarSide({ op, args }: Node): number {
+  if (op !== Op.Add) return -1;
+  const side = isScalar(args[0]) ? 0 : 1;
+  return isScalar(args[side]) && activeBits(args[1 - side]) <= 32 ? side : -1;
+}
+
+export const addresses: Readonly<Record<string, ComplexHook<Subtarget>>> = {
+  // The base alone picks the aperture, so an offset could lead into the wrong one.
+  flat: based(() => 0),
+  global: based(globalOffset),
+  scratch: based(scratchOffset),
+  buffer: based(scratchOffset, SCRATCH_BUFFER, ZERO),
+  shared: based((address) => offsetIn(address, 0, MAX_SHARED_OFFSET)),
+  scalar: based((address) => offsetIn(address, 0, MAX_SCALAR_OFFSET, 4)),
+  fixedScratch: fixed(),
+  fixedBuffer: fixed(SCRATCH_BUFFER, ZERO),
+  scalarBased: {
+    fits(address, _, subtarget) {
+      const base = without(address, globalOffset(address, subtarget));
+      return isScalar(base) || scalarSide(base) >= 0;
+    },
+    addOperands(address, into, source, _, subtarget) {
+      const offset = globalOffset(address, subtarget);
+      const base = without(address, offset, source);
+      if (isScalar(base)) into.push(source.operand(base), ZERO);
+      else {
+        const side = scalarSide(base);
+        source.cover(base);
+        into.push(source.operand(base.args[side]), source.operand(base.args[1 - side]));
+      }
+      into.push(constant(i32, offset), accessOf(source));
+    },
+  },
+  // The access's `imm` is how many elements further on its second place is.
+  twoPlaces: {
+    addOperands(address, into, source, bytes) {
+      const { root } = source;
+      const offset = offsetIn(address, 0, (MAX_PAIRED_OFFSET - root.imm) * bytes, bytes);
+      const first = offset / bytes;
+      into.push(
+        source.operand(without(address, offset, source)),
+        constant(i32, first),
+        constant(i32, first + root.imm),
+        root,
+      );
+    },
+  },
+};

@@ -1,0 +1,69 @@
+// Marks the values that the scalar unit computes: those that are uniform, have their operands in scalar registers, and
+// have a rule that needs no vector instruction.
+
+import { alignmentOf, spaceOf } from "../../../ir/access.js";
+import { hasEffects, isPlainAccess } from "../../../ir/effects.js";
+import type { Func, Node } from "../../../ir/module.js";
+import { Flag, isTerminator, Op } from "../../../ir/ops.js";
+import { i1, Space } from "../../../ir/types.js";
+import { NO_LOOP } from "../flow/loops.js";
+import type { Flow } from "../flow/shape.js";
+import { isScalar, Mark } from "./marks.js";
+
+/** After these, a scalar phi that still has an argument in a vector register reads that from a lane. */
+const MAX_ROUNDS = 4;
+
+export function markBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) => boolean): void {
+  const firstWritten = firstWrite(fn, flow);
+  for (const param of fn.params) param.flags |= Mark.Scalar;
+  const phis: Node[] = [];
+  for (let round = 1; round <= MAX_ROUNDS; round++) {
+    let position = 0;
+    for (const { nodes } of fn.blocks) {
+      for (let i = 0; i < nodes.length; i++, position++) {
+        const node = nodes[i];
+        if (node.flags & Flag.Divergent || (round > 1 && !isScalar(node))) continue;
+        if (node.op === Op.Load && isUnwritten(node, position < firstWritten)) node.flags |= Mark.Unwritten;
+        node.flags |= Mark.Scalar;
+        if (node.op === Op.Phi && round === 1) phis.push(node);
+        else if (!hasScalarArgs(node) || (round === 1 && !isFree(node) && !hasScalarRule(node)))
+          node.flags &= ~Mark.Scalar;
+      }
+    }
+    if (phis.every((phi) => !isScalar(phi) || hasScalarArgs(phi))) return;
+  }
+}
+
+const isFree = ({ op }: Node) => op === Op.BlockId || op === Op.Freeze || op === Op.Fence || isTerminator(op);
+
+/** A uniform lane mask serves the scalar unit, wherever it was computed. */
+function hasScalarArgs({ args }: Node): boolean {
+  for (let i = 0; i < args.length; i++) if (!isScalar(args[i]) && args[i].type !== i1) return false;
+  return true;
+}
+
+function isUnwritten({ access, flags }: Node, isEarly: boolean): boolean {
+  const space = spaceOf(access);
+  if (alignmentOf(access) < 4) return false;
+  return space === Space.Constant || (space === Space.Global && (isEarly || (flags & Flag.Invariant) !== 0));
+}
+
+/** How many nodes come before any that may write global memory or show another thread's writes, and its loops. */
+function firstWrite({ blocks }: Func, { loopOf, outer }: Flow): number {
+  let position = 0;
+  let loopStart = 0;
+  for (const { id, nodes } of blocks) {
+    if (loopOf[id] === id && outer[id] === NO_LOOP) loopStart = position;
+    for (let i = 0; i < nodes.length - 1; i++) {
+      if (mayWriteGlobal(nodes[i])) return loopOf[id] === NO_LOOP ? position + i : loopStart;
+    }
+    position += nodes.length;
+  }
+  return position;
+}
+
+function mayWriteGlobal(node: Node): boolean {
+  if (node.op < Op.Load || !hasEffects(node)) return false;
+  const space = spaceOf(node.access);
+  return node.op !== Op.Store || !isPlainAccess(node) || (space !== Space.Shared && space !== Space.Private);
+}

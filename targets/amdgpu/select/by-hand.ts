@@ -1,0 +1,60 @@
+// What is selected without a rule: control flow, fences, a wave's inputs, and the parts of merged accesses.
+
+import type { Func, Node } from "../../../ir/module.js";
+import { Flag, Op } from "../../../ir/ops.js";
+import { i1, i32, type Type } from "../../../ir/types.js";
+import { BRANCH, BUILD, COPY, EXTRACT, KEEP, madeByHand } from "../../../src/machine/pseudos.js";
+import type { ByHand } from "../../../src/select/selection.js";
+import type { Subtarget } from "../subtarget.js";
+
+export const FENCE = madeByHand("FENCE", [], ["access"]);
+
+const isMerged = ({ element }: Type) => element === i32;
+/** The blocks' edges say all. */
+const nothing = () => {};
+
+export const byHand: ByHand<Subtarget> = {
+  [Op.Br]: nothing,
+  [Op.Ret]: nothing,
+  [Op.Unreachable]: nothing,
+  [Op.CondBr](node, selection) {
+    if (node.flags & Flag.Divergent) selection.emit(BRANCH, [selection.operand(node.args[0])], "branch");
+    else selection.applyRule(node);
+  },
+  [Op.ThreadId]: (node, selection, { inputs }) => inputs.read(node, selection),
+  [Op.BlockId]: (node, selection, { inputs }) => inputs.read(node, selection),
+  [Op.Fence]: (node, selection) => selection.emit(FENCE, [node], "fence"),
+  [Op.Freeze](node, selection) {
+    const operands = [selection.results(node)[0], selection.operand(node.args[0])];
+    selection.emit(node.flags & Flag.Divergent ? KEEP : COPY, operands, "each lane's own value");
+  },
+  [Op.ExtractElement](node, selection) {
+    const [words, offset] = node.args;
+    if (!isMerged(words.type)) selection.applyRule(node);
+    else
+      selection.emit(EXTRACT, [selection.results(node)[0], selection.operand(words), offset], "part of a merged load");
+  },
+  [Op.Aggregate](node, selection) {
+    const parts = () => node.args.map((part) => selection.operand(part));
+    if (!isMerged(node.type)) selection.applyRule(node);
+    else selection.emit(BUILD, [selection.results(node)[0], ...parts()], "data of a merged store");
+  },
+};
+
+/** Turns each divergent branch so that its condition holds for the lanes that go on at once, where that costs nothing. */
+export function orientBranches({ blocks }: Func): void {
+  for (const { succs, terminator } of blocks) {
+    if (terminator.op !== Op.CondBr || !(terminator.flags & Flag.Divergent) || succs[0].id < succs[1].id) continue;
+    const [condition] = terminator.args;
+    if (isNot(condition)) {
+      terminator.args[0] = condition.args[0];
+      condition.args[0].uses++;
+    } else if (condition.uses === 1 && (condition.op === Op.ICmp || condition.op === Op.FCmp)) {
+      condition.imm ^= condition.op === Op.ICmp ? 1 : 15;
+    } else continue;
+    succs.reverse();
+  }
+}
+
+const isNot = ({ op, type, args }: Node) =>
+  op === Op.Xor && type === i1 && args[0].block !== undefined && args[1].op === Op.Const && args[1].imm !== 0;

@@ -1,0 +1,75 @@
+// The TypeScript that patterns/amdgpu/select names.
+
+import { spaceOf } from "../../../ir/access.js";
+import { constant, isSmall } from "../../../ir/constants.js";
+import type { Node } from "../../../ir/module.js";
+import { Op } from "../../../ir/ops.js";
+import { activeBits } from "../../../ir/passes/known-bits.js";
+import { i32, Space } from "../../../ir/types.js";
+import { type ComplexHook, type Hooks, standardHooks } from "../../../src/select/hooks.js";
+import { ABS, NEG } from "../isa/instruction.js";
+import type { Subtarget } from "../subtarget.js";
+import { addresses } from "./addresses.js";
+import { isScalar, Mark } from "./marks.js";
+
+const isFrom = (node: Node, least: number, most: number) => isSmall(node) && node.imm >= least && node.imm <= most;
+
+function holdsSigned(node: Node, width: number): boolean {
+  const { op, args, type } = node;
+  if (isSmall(node)) return isFrom(node, -(2 ** (width - 1)), 2 ** (width - 1) - 1);
+  if (op === Op.SExt && args[0].type.bits <= width) return true;
+  if (op === Op.AShr && isFrom(args[1], type.bits - width, type.bits - 1)) return true;
+  return activeBits(node) < width;
+}
+
+/** In its bit-mask mode, ds_swizzle reads lane `(own & and | or) ^ xor` of each 32. */
+const swizzle = (and: number, or: number, xor: number) => constant(i32, and | ((or & 31) << 5) | ((xor & 31) << 10));
+
+const modified: ComplexHook<Subtarget> = {
+  addOperands(value, into, source, negates) {
+    let node = value;
+    let modifiers = negates ? NEG : 0;
+    for (; node.op === Op.FNeg || node.op === Op.FAbs; node = node.args[0]) {
+      source.cover(node);
+      if (!(modifiers & ABS)) modifiers ^= node.op === Op.FNeg ? NEG : ABS;
+    }
+    into.push(constant(i32, modifiers), source.operand(node));
+  },
+};
+
+export const hooks: Hooks<Subtarget> = {
+  features: {
+    isAmong: ({ isa }, families) => ((families >> isa.familyIndex) & 1) === 1,
+    isWave: ({ isa }, lanes) => isa.waveSize === lanes,
+    flushes: ({ flushes }) => flushes,
+  },
+  nodeTests: {
+    ...standardHooks.nodeTests,
+    isScalar,
+    isFusible: (node) => node.uses === 1 && !isScalar(node),
+    holdsUnsigned: (node, width) => activeBits(node) <= width,
+    holdsSigned,
+    isSignedField: ({ args: [left, amount] }) =>
+      left.op === Op.Shl && isFrom(amount, 1, 31) && isFrom(left.args[1], 0, amount.imm),
+    isInnerAmount: (node) => isFrom(node, 1, 31),
+    isFarAmount: (node) => isFrom(node, 32, 63),
+    isLoad: ({ op }) => op === Op.Load,
+    inGlobal: ({ access }) => spaceOf(access) === Space.Global || spaceOf(access) === Space.Constant,
+    isPaired: ({ imm }) => imm > 0,
+    isUnwritten: ({ flags }) => (flags & Mark.Unwritten) !== 0,
+  },
+  transforms: {
+    ...standardHooks.transforms,
+    fieldStart: ({ args: [left, amount] }) => constant(i32, amount.imm - left.args[1].imm),
+    fieldLength: ({ args }) => constant(i32, 32 - args[1].imm),
+    otherWay: ({ imm }) => constant(i32, 32 - imm),
+    less32: ({ imm }) => constant(i32, imm - 32),
+    detail: ({ imm }) => constant(i32, imm),
+    plus: ({ imm }, addend) => constant(i32, imm + addend),
+    // Two bits for each lane of four; 0xe4 has each read itself.
+    quadXor: ({ imm }) => constant(i32, 0xe4 ^ (imm * 0x55)),
+    swizzleXor: ({ imm }) => swizzle(31, 0, imm),
+    swizzleLane: ({ imm }) => swizzle(0, imm, 0),
+  },
+  complexPatterns: { ...addresses, modified },
+};

@@ -1,0 +1,85 @@
+// Takes a kernel's legal IR to machine IR whose operands fit their instructions.
+
+import type { Func, Node } from "../../../ir/module.js";
+import type { Sources } from "../../../ir/sources.js";
+import { i1 } from "../../../ir/types.js";
+import { NO_RULE } from "../../../src/automaton/steps.js";
+import type { Table } from "../../../src/automaton/table.js";
+import { linkBlocks, type MachineFunction } from "../../../src/machine/machine.js";
+import type { Output } from "../../../src/rules/rule.js";
+import type { Hooks } from "../../../src/select/hooks.js";
+import { FunctionJudge } from "../../../src/select/judge.js";
+import { selectFunction } from "../../../src/select/select.js";
+import { Isa as BoundRules, type SelectionWatcher } from "../../../src/select/selection.js";
+import type { KernelAbi } from "../abi/kernel.js";
+import { CLASSES, scalarClass, vectorClass } from "../classes.js";
+import { type Flow, shapeFlow } from "../flow/shape.js";
+import type { Isa } from "../isa/isa.js";
+import { removeDeadInstructions } from "../machine/dead-code.js";
+import { fitOperands } from "../machine/fit.js";
+import { Plans } from "../machine/plans.js";
+import type { Subtarget } from "../subtarget.js";
+import { markBanks } from "./banks.js";
+import { byHand, orientBranches } from "./by-hand.js";
+import { isScalar } from "./marks.js";
+import { mergeWords } from "./merge.js";
+import { groupLoads } from "./schedule.js";
+import type { Forms } from "./tables.js";
+
+export class KernelSelector {
+  readonly plans: Plans;
+  private readonly rules: BoundRules<Subtarget>;
+  /** By rule. */
+  private readonly scalarRules: (boolean | undefined)[] = [];
+
+  constructor(
+    private readonly table: Table,
+    forms: Forms,
+    hooks: Hooks<Subtarget>,
+    isa: Isa,
+  ) {
+    const classFor = (node: Node) => {
+      if (node.type === i1) return scalarClass(isa.waveSize / 32);
+      return (isScalar(node) ? scalarClass : vectorClass)(Math.ceil(node.type.bits / 32));
+    };
+    this.rules = new BoundRules(table, hooks, byHand, { classFor });
+    this.plans = new Plans(isa, forms);
+  }
+
+  /** Lays the kernel out, and leaves in it all that the rules ask about. */
+  prepare(fn: Func, abi: KernelAbi, subtarget: Subtarget): Flow {
+    const flow = shapeFlow(fn);
+    orientBranches(fn);
+    const judge = new FunctionJudge(fn, this.rules.hooks, subtarget);
+    markBanks(fn, flow, (node) => this.isScalarRule(this.table.matcher.match(node, judge)));
+    mergeWords(fn, abi);
+    groupLoads(fn);
+    return flow;
+  }
+
+  /** It leaves the IR as it is, so it can be done again. */
+  select(fn: Func, subtarget: Subtarget, sources: Sources, watcher: SelectionWatcher | undefined): MachineFunction {
+    subtarget.inputs.reset();
+    const machine = selectFunction(fn, this.rules, subtarget, sources, watcher);
+    machine.registerClasses = CLASSES;
+    subtarget.inputs.addArguments(machine);
+    linkBlocks(machine);
+    fitOperands(machine, this.plans);
+    removeDeadInstructions(machine, this.plans);
+    return machine;
+  }
+
+  private isScalarRule(rule: number): boolean {
+    if (rule === NO_RULE) return false;
+    this.scalarRules[rule] ??= this.isScalarOutput(this.table.rule(rule).output);
+    return this.scalarRules[rule];
+  }
+
+  private isScalarOutput(output: Output): boolean {
+    if (output.kind === "sequence") return [...output.steps, output.last].every((step) => this.isScalarOutput(step));
+    if (output.kind === "set") return this.isScalarOutput(output.instruction);
+    if (output.kind !== "instruction") return true;
+    const unit = this.plans.isa.find(this.table.instruction(output.instruction).name)?.form.unit ?? "SALU";
+    return (unit === "SALU" || unit === "SMEM") && output.args.every((arg) => this.isScalarOutput(arg));
+  }
+}

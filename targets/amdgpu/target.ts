@@ -1,0 +1,91 @@
+// The AMDGPU target over a table of rules.
+
+import type { Diagnostic } from "../../ir/diagnostics.js";
+import type { Module } from "../../ir/module.js";
+import { checkOptionNames } from "../../ir/option-names.js";
+import type { Table } from "../../src/automaton/table.js";
+import type { Legality } from "../../src/legalize/legality.js";
+import { allocateRegisters } from "../../src/regalloc/allocate.js";
+import type { Backend, Target } from "../../src/target.js";
+import { inlineEverything } from "./abi/calls.js";
+import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
+import { assemble } from "./assembler/assemble.js";
+import type { Isa } from "./isa/isa.js";
+import { KernelCompile } from "./kernel.js";
+import { amdgpuLegality } from "./legality.js";
+import type { Allocator } from "./machine/allocate.js";
+import { writeCodeObject } from "./object/write.js";
+import { ModuleText } from "./output/module.js";
+import { hooks } from "./select/hooks.js";
+import { KernelSelector } from "./select/selector.js";
+import type { Forms } from "./select/tables.js";
+import { cpuNamed, cpuOf } from "./subtarget.js";
+
+export interface AmdgpuOptions {
+  /** Such as `gfx900`. Without it the module's `target-cpu` decides, and with neither it is `gfx1100`. */
+  readonly cpu?: string;
+}
+
+interface Family {
+  readonly isa: Isa;
+  readonly legality: Legality;
+  readonly selector: KernelSelector;
+}
+
+export function amdgpuOver(
+  table: Table,
+  forms: Forms,
+  allocator: Allocator = allocateRegisters,
+): (options?: AmdgpuOptions) => Target {
+  const families = new Map<Isa, Family>();
+  const familyOf = (isa: Isa) => {
+    const family = families.get(isa) ?? {
+      isa,
+      legality: amdgpuLegality(isa),
+      selector: new KernelSelector(table, forms, hooks, isa),
+    };
+    families.set(isa, family);
+    return family;
+  };
+  return (options = {}) => {
+    checkOptionNames("amdgpu()", options, ["cpu"]);
+    const chosen = options.cpu === undefined ? undefined : cpuNamed(options.cpu);
+    return {
+      name: "amdgpu",
+      table,
+      open: (module) => openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator),
+    };
+  };
+}
+
+function openBackend(module: Module, { isa, legality, selector }: Family, allocator: Allocator): Backend {
+  let made: ModuleText | undefined;
+  // Passes add and drop globals, so names wait until the first kernel is printed.
+  const text = () => (made ??= new ModuleText(module, isa));
+  // Both are of the kernel at hand.
+  let abi: KernelAbi;
+  let kernel: KernelCompile;
+  return {
+    cpu: isa.family.processor,
+    legality,
+    reflect: () => 0,
+    hasMaths: () => false,
+    prepare: () => inlineEverything(module),
+    compiles: ({ isKernel }) => isKernel,
+    lowerCalls(fn) {
+      abi = lowerKernel(module, fn, isa);
+    },
+    select(fn, watcher) {
+      kernel = new KernelCompile(module, fn, abi, selector, watcher);
+      return kernel.select();
+    },
+    emit: (machine, listener) => kernel.emit(machine, text(), allocator, listener),
+    finish() {
+      const assembly = text().finish();
+      const { kernels } = text();
+      const message = "the module has no kernel, and AMDGPU code has no other functions; mark one amdgpu_kernel";
+      const warnings: Diagnostic[] = kernels.length > 0 ? [] : [{ severity: "warning", message }];
+      return { assembly, kernels, warnings, object: () => writeCodeObject(assemble(isa, assembly, "<assembly>")) };
+    },
+  };
+}
