@@ -1,5 +1,7 @@
 // The ways to compile and run a random program, each of which must leave the same bytes as the program as written.
 
+import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
+import { checkedAmdgpu, crampedAmdgpu } from "../amdgpu/checked.js";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { compile } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
@@ -23,9 +25,15 @@ function assemble(assembly: string, cpu: string): void {
 export function compiled(seed: number, cpus: readonly string[] = CPUS, ptxas = false): Trial[] {
   return [false, true].map((optimize, index) => {
     const cpu = cpus[(seed + index) % cpus.length];
+    const isCramped = cpu.startsWith("gfx") && seed % 5 === 0;
     return {
-      name: `--cpu ${cpu}${optimize ? "" : " -O0"}`,
+      name: `--cpu ${cpu}${optimize ? "" : " -O0"}${isCramped ? " and few registers" : ""}`,
+      inlinesAll: cpu.startsWith("gfx"),
       run({ text, args, shape }) {
+        if (cpu.startsWith("gfx")) {
+          const object = compile(text, (isCramped ? crampedAmdgpu : checkedAmdgpu)({ cpu }), { optimize }).object();
+          return runKernel(amdgpuSimulator({ cpu, stepLimit: STEP_LIMIT }), object, args, shape);
+        }
         const { assembly } = compile(text, nvptx({ cpu }), { optimize });
         if (ptxas) assemble(assembly, cpu);
         return runKernel(ptxSimulator({ cpu, stepLimit: STEP_LIMIT }), assembly, args, shape);

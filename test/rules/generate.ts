@@ -12,6 +12,7 @@ export const SLOT_BYTES = 32;
 const MAX_TRIALS = 8;
 const MAX_ROWS = 500;
 const MAX_MEMORY_ROWS = 24;
+const MAX_UNIFORM_ROWS = 100;
 const PARAM = 101;
 
 const CELLS = { 0: "@global", 1: "@global", 3: "@shared", 4: "@constant", 5: "%local" };
@@ -52,7 +53,7 @@ export function generate(rule: Rule, index: number, calls, hooks, attributes: st
   return new Generator(rule, `rule${index}`, calls, hooks).kernel(index, attributes);
 }
 
-class Generator {
+export class Generator {
   lines = [];
   helpers = [];
   trial = -1;
@@ -62,6 +63,8 @@ class Generator {
   outputs: Output[] = [];
   chosen = new Map<Pattern, bigint>();
   usesMemory = false;
+  /** Each row has a block to itself, and is found without the thread's id. */
+  isUniform = false;
 
   constructor(
     readonly rule: Rule,
@@ -73,9 +76,9 @@ class Generator {
   kernel(seed: number, attributes: string): Generated {
     const { rule, name } = this;
     const holes = this.constantsIn(rule.pattern, undefined);
-    const isAccess = nodesOf(rule.pattern).some(({ args }) => args.some(({ kind }) => kind === "complex"));
+    const isVaried = nodesOf(rule.pattern).some(({ args }) => args.some(({ kind }) => kind === "complex"));
     const trials = combinations(
-      [...holes.values(), isAccess || this.operator === "fence" ? [0n, 1n, 2n, 3n] : [0n]],
+      [...holes.values(), isVaried || this.operator === "fence" ? [0n, 1n, 2n, 3n] : [0n]],
       MAX_TRIALS,
       seed,
     );
@@ -92,7 +95,7 @@ class Generator {
     this.prologue(inputs, attributes);
     const lines = [...this.lines, ...body, ...["ret void", "}", ...this.helpers].map((text) => ({ text, trial: -1 }))];
     const isWarp = COLLECTIVE.test(this.operator);
-    const limit = isWarp ? 8 : this.usesMemory ? MAX_MEMORY_ROWS : MAX_ROWS;
+    const limit = isWarp ? 8 : this.usesMemory ? MAX_MEMORY_ROWS : this.isUniform ? MAX_UNIFORM_ROWS : MAX_ROWS;
     let rows = combinations(
       inputs.map(({ choices }) => choices),
       limit,
@@ -107,7 +110,7 @@ class Generator {
       );
       rows = warps.flat();
     }
-    const block = isWarp ? 32 : this.usesMemory ? 1 : rows.length;
+    const block = isWarp ? 32 : this.usesMemory || this.isUniform ? 1 : rows.length;
     const constants = trials.map((values) => [...holes.keys()].map(({ type }, i) => ({ type, bits: values[i] })));
     const inputTypes = inputs.map(({ value }) => value.type);
     return {
@@ -133,17 +136,21 @@ class Generator {
     const [block, size, thread] = ["ctaid", "ntid", "tid"].map((name) =>
       this.step(`call i32 @llvm.nvvm.read.ptx.sreg.${name}.x()`),
     );
-    const row = this.step(`add i32 ${this.step(`mul i32 ${block}, ${size}`)}, ${thread}`);
+    const row = this.isUniform ? block : this.step(`add i32 ${this.step(`mul i32 ${block}, ${size}`)}, ${thread}`);
     this.line(`%inputs = getelementptr [${inputs.length * SLOT_BYTES} x i8], ptr addrspace(1) %in, i32 ${row}`);
     this.line(`%outputs = getelementptr [${this.outputs.length * SLOT_BYTES} x i8], ptr addrspace(1) %out, i32 ${row}`);
     inputs.forEach(({ value }, index) => {
       const place = this.offset(1, "%inputs", index * SLOT_BYTES);
-      this.line(`${value.text}.loaded = load ${irType(value.type)}, ptr addrspace(1) ${place}, align 16`);
+      this.line(`${value.text}.loaded = ${this.loading(value.type, place)}`);
     });
     this.line("br label %body");
     this.line("body:");
     for (const { value } of inputs)
       this.line(`${value.text} = phi ${irType(value.type)} [${value.text}.loaded, %entry]`);
+  }
+
+  loading(type: string, place: string): string {
+    return `load ${irType(type)}, ptr addrspace(1) ${place}, align 16`;
   }
 
   /** Each constant of the pattern, with the values that its hooks let it have. */
@@ -213,7 +220,7 @@ class Generator {
 
   root(pattern: Pattern & { kind: "node" }) {
     const { operator, type, args } = pattern;
-    const access = nodesOf(pattern).find((node) => node.args.some(({ kind }) => kind === "complex"));
+    const access = nodesOf(pattern).find((node) => /^(load|store|atomicrmw|cmpxchg)/.test(node.operator));
     if (access) this.access(pattern, access);
     else if (/^(global|alloca|addrspacecast)|isspacep/.test(operator)) this.address(pattern);
     else if (operator === "fence")
@@ -289,13 +296,18 @@ class Generator {
     }
   }
 
+  /** The same address, where no address mode can see what it is. */
+  hidden(space: number, pointer: string): string {
+    return this.opaque(`ptr addrspace(${space})`, pointer);
+  }
+
   /** The trials go through the address modes and the orderings. */
   access(root: Pattern & { kind: "node" }, access: Pattern & { kind: "node" }) {
     const space = this.spaceOf(access);
     if (space === PARAM) return this.parameter(root, access);
     const [name, operation] = access.operator.split(" ");
     const start = this.cell(space);
-    const base = this.trial % 4 < 2 ? start : this.opaque(`ptr addrspace(${space})`, start);
+    const base = this.trial % 4 < 2 ? start : this.hidden(space, start);
     const pointer = `ptr addrspace(${space}) ${this.offset(space, base, 16 * (this.trial % 2))}`;
     const isInvariant = this.has(access, "isInvariant");
     const volatile = this.trial === 3 && !isInvariant ? "volatile " : "";

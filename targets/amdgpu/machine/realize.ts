@@ -196,7 +196,7 @@ export class Realizer {
     } else {
       const srsrc = this.named(SCRATCH_BUFFER);
       this.emit(`BUFFER_${operation}_OFFSET`, {
-        [stores ? "vdata" : "vdst"]: value,
+        vdata: value,
         srsrc,
         soffset: far ?? constant(0),
         offset,

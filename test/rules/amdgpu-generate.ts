@@ -1,0 +1,99 @@
+// Writes a kernel from an AMDGPU rule's pattern, with the banks, known bits and addresses that the rule asks for.
+
+import type { Pattern, Rule } from "../../src/rules/rule.js";
+import { bitsOf, irType } from "./corners.js";
+import { type Generated, Generator, nodesOf } from "./generate.js";
+import { typed, type Value } from "./spellings.js";
+
+const SPACES = { inGlobal: 1, isPaired: 3, isUnwritten: 4 };
+const SIGNS = [[], ["fneg"], ["fabs"], ["fabs", "fneg"]];
+
+export function generate(rule: Rule, index: number, calls, hooks, attributes: string): Generated {
+  const generator = new AmdgpuGenerator(rule, `rule${index}`, calls, hooks);
+  generator.isUniform = generator.operator === "condbr" || generator.has(rule.pattern, "isScalar");
+  return generator.kernel(index, attributes);
+}
+
+class AmdgpuGenerator extends Generator {
+  /** A narrow value is cut from a word, which the scalar unit can load and which leaves other bits above it. */
+  loading(type: string, place: string): string {
+    if (bitsOf(type) >= 32) return super.loading(type, place);
+    const word = this.step(`or i32 ${this.step(super.loading("i32", place))}, ${0x5a5a_5a5a << bitsOf(type)}`);
+    return `bitcast i${bitsOf(type)} ${this.step(`trunc i32 ${word} to i${bitsOf(type)}`)} to ${irType(type)}`;
+  }
+
+  spaceOf(pattern: Pattern): number {
+    const test = this.testsOf(pattern).find(({ hook }) => hook === "inSpace" || hook in SPACES);
+    return SPACES[test.hook] ?? test.argument;
+  }
+
+  root(pattern) {
+    if (pattern.operator === "condbr") this.branch(this.value(pattern.args[0]));
+    else if (this.has(pattern, "isPaired") || /^v(8|16)i32/.test(pattern.type)) this.merged(pattern);
+    else super.root(pattern);
+  }
+
+  value(pattern: Pattern, allowed?: bigint[]): Value {
+    let value = super.value(pattern, allowed);
+    const { type } = value;
+    const bits = bitsOf(type);
+    const change = (text: string) => {
+      value = { type, text: this.step(text) };
+    };
+    for (const { hook, argument } of this.testsOf(pattern)) {
+      if (hook === "holdsUnsigned") change(`and ${typed(value)}, ${2 ** argument - 1}`);
+      if (hook === "holdsSigned" && bits === 64) change(`sext i32 ${this.step(`trunc ${typed(value)} to i32`)} to i64`);
+      else if (hook === "holdsSigned") change(`ashr ${typed(value)}, ${bits - argument}`);
+      if (hook === "isLoad") change(`load ${type}, ptr addrspace(1) %inputs`);
+    }
+    // The trials go through the source modifiers.
+    for (const sign of pattern.kind === "complex" ? SIGNS[this.trial % 4] : []) {
+      change(sign === "fneg" ? `fneg ${typed(value)}` : `call ${irType(type)} @llvm.fabs.${type}(${typed(value)})`);
+    }
+    return value;
+  }
+
+  constantsIn(pattern: Pattern, allowed: bigint[] | undefined, holes = new Map<Pattern, bigint[]>()) {
+    if (!this.has(pattern, "isSignedField")) return super.constantsIn(pattern, allowed, holes);
+    const [left, right] = nodesOf(pattern).filter(({ operator }) => operator === "const");
+    return holes.set(left, [0n, 3n, 16n]).set(right, [16n, 24n, 31n]);
+  }
+
+  /** A generic pointer is a flat one only in a kernel that makes one from LDS or scratch. */
+  cell(space: number): string {
+    return space === 0 ? this.step(`addrspacecast ptr addrspace(3) ${super.cell(3)} to ptr`) : super.cell(space);
+  }
+
+  /** The thread's id is 0, which the compiler cannot know. */
+  hidden(space: number, pointer: string): string {
+    const id = this.step(`call i32 @llvm.nvvm.read.ptx.sreg.${this.isUniform ? "ctaid.y" : "tid.x"}()`);
+    const index = this.step(`sub i32 0, ${id}`);
+    return this.step(`getelementptr [16 x i8], ptr addrspace(${space}) ${pointer}, i32 ${index}`);
+  }
+
+  branch(condition: Value) {
+    const [from, taken, joined] = [this.block, `b${this.count++}`, `b${this.count++}`];
+    for (const text of [`br ${typed(condition)}, label %${taken}, label %${joined}`, `${taken}:`]) this.line(text);
+    for (const text of [`br label %${joined}`, `${joined}:`]) this.line(text);
+    this.block = joined;
+    this.output({ type: "i32", text: this.step(`phi i32 [1, %${taken}], [2, %${from}]`) });
+  }
+
+  /** Accesses of single elements that come to the rule's one. */
+  merged(pattern) {
+    const space = this.spaceOf(pattern);
+    const start = this.trial % 2 === 0 ? this.cell(space) : this.hidden(space, this.cell(space));
+    const type = pattern.type === "v4i32" ? "i64" : "i32";
+    const words = Array.from({ length: bitsOf(pattern.operator === "load" ? pattern.type : "i64") / 32 }, (_, i) => 4 * i);
+    this.line('fence syncscope("singlethread") acq_rel');
+    const places = (space === 3 ? [8 * (this.trial >> 1), 24] : words).map(
+      (bytes) => `ptr addrspace(${space}) ${this.offset(space, start, bytes)}`,
+    );
+    if (pattern.operator === "store") {
+      places.forEach((place, i) => void this.line(`store ${typed(this.input(i, type))}, ${place}`));
+      this.line('fence syncscope("singlethread") acq_rel');
+    }
+    const loaded = places.map((place) => this.step(`load ${type}, ${place}, align ${bitsOf(type) / 8}`));
+    for (const text of loaded) this.output({ type, text });
+  }
+}

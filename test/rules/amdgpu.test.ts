@@ -1,0 +1,47 @@
+// Every AMDGPU rule is selected by a kernel made from its own pattern, and computes what the interpreter does, on the
+// oldest and the newest family that it serves.
+
+import { describe, expect, test } from "vitest";
+import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { hooks } from "../../targets/amdgpu/select/hooks.js";
+import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { checkedAmdgpu } from "../amdgpu/checked.js";
+import { generate } from "./amdgpu-generate.js";
+import { compileBatch, runBatch } from "./batch.js";
+
+const NAMES_PER_BATCH = 150;
+const { table } = checkedAmdgpu();
+const { calls } = table;
+
+const featuresOf = (rule) => rule.features.map((index) => calls.features[index]);
+const flushes = (rule) => featuresOf(rule).some(({ hook }) => hook === "flushes");
+const runsOn = (rule, cpu) =>
+  featuresOf(rule).every(({ hook, argument }) => hooks.features[hook]({ isa: isaOf(cpu), flushes: true }, argument));
+
+const byCpu = new Map(CPUS.map((cpu) => [cpu, new Map<string, number[]>()]));
+table.rules().forEach((rule, index) => {
+  // gfx803 has no registers for pairs of 16-bit values.
+  const hasPairs = /v2[if]16/.test(JSON.stringify(rule.pattern));
+  const cpus = CPUS.filter((cpu) => runsOn(rule, cpu) && !(hasPairs && cpu === "gfx803"));
+  for (const cpu of new Set([cpus[0], cpus.at(-1)])) {
+    byCpu.get(cpu).set(rule.name, [...(byCpu.get(cpu).get(rule.name) ?? []), index]);
+  }
+});
+
+describe.each(CPUS)("%s", (cpu) => {
+  const byName = byCpu.get(cpu);
+  const all = [...byName.keys()].sort();
+  const batches = all.flatMap((_, first) => (first % NAMES_PER_BATCH ? [] : [all.slice(first, first + NAMES_PER_BATCH)]));
+  test.each(batches.map((names) => [names[0], names.at(-1), names]))("%s to %s", async (_, __, names) => {
+    const kernels = names
+      .flatMap((name) => byName.get(name))
+      .map((index) => {
+        const rule = table.rule(index);
+        return generate(rule, index, calls, hooks, flushes(rule) ? '"denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "");
+      });
+    const { object, selected } = compileBatch(kernels, checkedAmdgpu({ cpu }));
+    expect.soft(names.filter((name) => !selected.has(name))).toEqual([]);
+    expect(await runBatch(kernels, amdgpuSimulator({ cpu }), object(), calls, () => false)).toEqual([]);
+  });
+});
