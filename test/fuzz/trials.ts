@@ -1,10 +1,10 @@
 // The ways to compile and run a random program, each of which must leave the same bytes as the program as written.
 
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
-import { checkedAmdgpu, crampedAmdgpu } from "../amdgpu/checked.js";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { compile } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
+import { checkedAmdgpu, crampedAmdgpu } from "../amdgpu/checked.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { inScratchFolder, runPeer } from "../peers.js";
 import type { Trial } from "./check.js";

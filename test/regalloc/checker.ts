@@ -117,7 +117,9 @@ class Checker {
 
   runKept({ info, operands }, original) {
     const unitsOf = (index) => this.placesOf(operands[index], original[index]);
-    const indices = original.flatMap((operand, index) => (typeof operand === "number" && this.isOwn[operand] ? index : []));
+    const indices = original.flatMap((operand, index) =>
+      typeof operand === "number" && this.isOwn[operand] ? index : [],
+    );
     const [results, inputs] = [true, false].map((side) => indices.filter((index) => index < info.resultCount === side));
     for (const index of inputs) {
       const wanted = this.read(original[index], this.widthOf(original[index]));
@@ -164,8 +166,11 @@ class Checker {
   read(operand, width: number): unknown[] {
     const known = typeof operand === "number" && this.isOwn[operand] ? this.registers.get(operand) : undefined;
     if (known === undefined && this.isOwn[operand]) this.fail(`%${operand} is read before it is set`);
-    const name = typeof operand === "object" ? [operand.imm, operand.aux, ...operand.args.map(({ imm }) => imm)] : `%${operand}`;
-    return Array.from({ length: width }, (_, i) => (known ? known[i] : operand.op === Op.Undef ? undefined : `${name}.${i}`));
+    const name =
+      typeof operand === "object" ? [operand.imm, operand.aux, ...operand.args.map(({ imm }) => imm)] : `%${operand}`;
+    return Array.from({ length: width }, (_, i) =>
+      known ? known[i] : operand.op === Op.Undef ? undefined : `${name}.${i}`,
+    );
   }
 
   define(register: number): unknown[] {

@@ -24,12 +24,16 @@ class AmdgpuGenerator extends Generator {
 
   spaceOf(pattern: Pattern): number {
     const test = this.testsOf(pattern).find(({ hook }) => hook === "inSpace" || hook in SPACES);
-    return SPACES[test.hook] ?? test.argument;
+    return test ? (SPACES[test.hook] ?? test.argument) : 3;
   }
 
   root(pattern) {
     if (pattern.operator === "condbr") this.branch(this.value(pattern.args[0]));
-    else if (this.has(pattern, "isPaired") || /^v(8|16)i32/.test(pattern.type)) this.merged(pattern);
+    // A scalar comparison gives a mask only to a user that can't take it from SCC.
+    else if (this.isUniform && pattern.type === "i1") {
+      const other = this.step(`icmp ne i32 ${this.step("call i32 @llvm.nvvm.read.ptx.sreg.tid.x()")}, 0`);
+      this.output({ type: "i1", text: this.step(`xor ${typed(this.value(pattern))}, ${other}`) });
+    } else if (this.has(pattern, "isPaired") || /^v(8|16)i32/.test(pattern.type)) this.merged(pattern);
     else super.root(pattern);
   }
 
@@ -84,7 +88,10 @@ class AmdgpuGenerator extends Generator {
     const space = this.spaceOf(pattern);
     const start = this.trial % 2 === 0 ? this.cell(space) : this.hidden(space, this.cell(space));
     const type = pattern.type === "v4i32" ? "i64" : "i32";
-    const words = Array.from({ length: bitsOf(pattern.operator === "load" ? pattern.type : "i64") / 32 }, (_, i) => 4 * i);
+    const words = Array.from(
+      { length: bitsOf(pattern.operator === "load" ? pattern.type : "i64") / 32 },
+      (_, i) => 4 * i,
+    );
     this.line('fence syncscope("singlethread") acq_rel');
     const places = (space === 3 ? [8 * (this.trial >> 1), 24] : words).map(
       (bytes) => `ptr addrspace(${space}) ${this.offset(space, start, bytes)}`,

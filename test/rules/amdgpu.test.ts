@@ -29,16 +29,24 @@ table.rules().forEach((rule, index) => {
   }
 });
 
-describe.each(CPUS)("%s", (cpu) => {
+describe.each(CPUS.filter((cpu) => byCpu.get(cpu).size > 0))("%s", (cpu) => {
   const byName = byCpu.get(cpu);
   const all = [...byName.keys()].sort();
-  const batches = all.flatMap((_, first) => (first % NAMES_PER_BATCH ? [] : [all.slice(first, first + NAMES_PER_BATCH)]));
+  const batches = all.flatMap((_, first) =>
+    first % NAMES_PER_BATCH ? [] : [all.slice(first, first + NAMES_PER_BATCH)],
+  );
   test.each(batches.map((names) => [names[0], names.at(-1), names]))("%s to %s", async (_, __, names) => {
     const kernels = names
       .flatMap((name) => byName.get(name))
       .map((index) => {
         const rule = table.rule(index);
-        return generate(rule, index, calls, hooks, flushes(rule) ? '"denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "");
+        return generate(
+          rule,
+          index,
+          calls,
+          hooks,
+          flushes(rule) ? '"denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "",
+        );
       });
     const { object, selected } = compileBatch(kernels, checkedAmdgpu({ cpu }));
     expect.soft(names.filter((name) => !selected.has(name))).toEqual([]);

@@ -45,6 +45,9 @@ export function judgeFor({ rule }: Generated, calls, flushesHalves: boolean) {
     const [first, last] = [inputs[0], inputs.at(-1)].map((input) => input && lanesOf(input.type, input.bits)[0]);
     if (/(sin|cos)\.approx/.test(words) && Math.abs(first) > 100 * Math.PI) return true;
     if (isFastDivision && [first, last].some((value) => Math.abs(value) > 2 ** 126)) return true;
+    // AMD's reciprocal reads a denormal as zero, as docs/amdgpu.md says.
+    if (isFastDivision && /^V_/.test(rule.name) && [first, last].some((value) => Math.abs(value) < 2 ** -126))
+      return true;
     const wanted = lanesOf(isFloat(type) ? type : lane, want);
     return lanesOf(isFloat(type) ? type : lane, got).every((x, index) => {
       const y = wanted[index];

@@ -323,6 +323,7 @@ export class Generator {
     }
     const values = operands.map((operand) => typed(this.stored(operand))).join(", ");
     if (name === "store") this.line(`store ${volatile}${values}, ${pointer}, align 16`);
+    else if (this.has(access, "isUnused")) this.step(`atomicrmw ${operation} ${pointer}, ${values} ${ordering}`);
     else if (operation)
       this.output({ type: root.type, text: this.step(`atomicrmw ${operation} ${pointer}, ${values} ${ordering}`) });
     else {

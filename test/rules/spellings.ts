@@ -26,6 +26,7 @@ const OPERAND_VALUES: [RegExp, (bigint[] | undefined)[]][] = [
   [/redux/, [undefined, ALL_LANES]],
   [/barrier\.cta.*count/, [BARRIERS, [32n]]],
   [/barrier\.cta/, [BARRIERS]],
+  [/bpermute/, [[0n, 4n, 23n, 124n]]],
   [/nanosleep/, [[0n, 100n]]],
 ];
 
@@ -34,7 +35,8 @@ export function allowedValues(operator: string, operand: number): bigint[] | und
 }
 
 /** These need a whole warp, which agrees on the operands that `allowedValues` lists. */
-export const COLLECTIVE = /^(shuffle|vote|barrier|thread|block|grid|lane)|bar(rier)?\.|match|redux|activemask|lanemask/;
+export const COLLECTIVE =
+  /^(shuffle|vote|barrier|thread|block|grid|lane)|bar(rier)?\.|bpermute|mbcnt|match|redux|activemask|lanemask/;
 
 /** What these give is the machine's own affair. */
 export const UNPREDICTABLE = /sreg\.(clock|globaltimer|n?smid|n?warpid)/;
@@ -53,6 +55,8 @@ export function spellOperation(
   const call = (name: string, ...more: string[]) =>
     `call ${flags} ${result} @llvm.${name}(${[...args.map(typed), ...more].join(", ")})`;
   if (findIntrinsic(operator)) return call(operator.slice("llvm.".length));
+  if (op === Op.RsqrtApprox && type === "f64") return call("nvvm.rsqrt.approx.d");
+  if (op === Op.IsFPClass) return call(`is.fpclass.${a.type}`, "i32 345");
   if (op === Op.Barrier) return call(BARRIER, "i32 0");
   if (op === Op.Abs || op === Op.Ctlz || op === Op.Cttz) return call(`${operator}.${type}`, "i1 false");
   const twin = TWINS.find((each) => each.op === op && each.imm === (detail ?? 0));

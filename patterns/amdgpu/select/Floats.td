@@ -42,7 +42,8 @@ def V_NEG_F64 : Pat<(fneg f64:$a), (PAIR (LO $a), (V_XOR_B32_e64 0x80000000, (HI
 def V_ABS_F64 : Pat<(fabs f64:$a), (PAIR (LO $a), (V_AND_B32_e64 0x7fffffff, (HI $a)))>;
 def V_COPYSIGN_F64 : Pat<(fcopysign f64:$a, f64:$b), (PAIR (LO $a), (V_BFI_B32_e64 0x7fffffff, (HI $a), (HI $b)))>;
 
-// The approximations. They flush denormals, and the sine and cosine take whole turns, up to gfx942 at most 256.
+// The approximations. They flush denormals, which expand/denormals.ts makes up for.
+// The the sine and cosine take whole turns, up to gfx942 at most 256.
 defvar F32Source = Modified<f32>;
 def : Pat<(fexp2_approx F32Source:$a), (V_EXP_F32_e64 $a)>;
 def : Pat<(flog2_approx F32Source:$a), (V_LOG_F32_e64 $a)>;
@@ -79,8 +80,10 @@ class Division<ValueType type, int one, list<dag> before = [], list<dag> after =
     (set $r, (fma_ (fma_ negate, $d, $estimate, one), $estimate, $estimate)),
     (set $rough, (V_MUL_F32_e64 $n, $r)),
     (set $q, (fma_ (fma_ negate, $d, $rough, $n), $r, $rough))];
+  // Where the divisor's significand is all ones, an estimate that is a power of two would stay one ulp low for ever.
   defvar double = [
-    (set $better, (fma_ (fma_ negate, $d, $estimate, one), $estimate, $estimate)),
+    (set $odd, (PAIR (V_OR_B32_e64 1, (LO $estimate)), (HI $estimate))),
+    (set $better, (fma_ (fma_ negate, $d, $odd, one), $odd, $odd)),
     (set $r, (fma_ (fma_ negate, $d, $better, one), $better, $better)),
     (set $q, (V_MUL_F64_e64 $n, $r))];
   list<dag> Steps = start # before # !if(isDouble, double, single) # [(set $error, (fma_ negate, $d, $q, $n))] # after

@@ -12,7 +12,6 @@ def global : Such<"inGlobal", "global or constant memory">;
 
 // A generic address is a global one, or an offset into one of two apertures. gfx803 has those in its hidden arguments.
 def : Pat<(i64 (global (to_generic i64:$a))), (COPY $a)>;
-def : Pat<(i64 (global (from_generic i64:$a))), (COPY $a)>;
 def : Pat<(i32 (from_generic i64:$a)), (LO $a)>;
 let Predicates = [OnGFX9] in {
   def SHARED_TO_GENERIC : Pat<(i64 (shared (to_generic i32:$a))), (PAIR $a, (HI (S_MOV_B64 SHARED_BASE)))>;
@@ -79,8 +78,11 @@ class Spelled<Mode mode, string operation> {
 }
 
 foreach width = Widths in foreach type = width.Types in {
-  // A scratch buffer interleaves the lanes' words, so it is reached a word at a time.
-  foreach mode = VectorModes in if !or(!ne(mode.Prefix, "BUFFER_"), !le(type.Size, 32)) then let Predicates = mode.Predicates in {
+  // A scratch buffer interleaves the lanes' words, so it is reached a word at a time. gfx803 has no pairs of halves.
+  defvar modes = !filter(mode, VectorModes, !and(
+    !or(!ne(mode.Prefix, "BUFFER_"), !le(type.Size, 32)),
+    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, OnVI))), !and(!ne(type, v2i16), !ne(type, v2f16)))));
+  foreach mode = modes in let Predicates = mode.Predicates in {
     def : Pat<(type (mode.Space (load mode.Operands:$p))), (Spelled<mode, width.Load>.Is $p)>;
     def : Pat<(mode.Space (store type:$a, mode.Operands:$p)), (Spelled<mode, width.Store>.Is $p, $a)>;
   }

@@ -6,12 +6,14 @@ import { constant, constantNode, floatValue, isSmall } from "../../../ir/constan
 import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
 import { Flag, Op, opSet } from "../../../ir/ops.js";
+import { flushesDenormals } from "../../../ir/passes/float-options.js";
 import { i32, i64, Kind, Space } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
 import { Hidden } from "../abi/arguments.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { ArgumentLoads } from "./argument-loads.js";
+import { keepingDenormals } from "./denormals.js";
 import { divide } from "./division.js";
 import { narrowed } from "./narrow.js";
 import { NumberingEmitter } from "./numbering.js";
@@ -88,6 +90,8 @@ class Refiner {
     const { op, type, args } = node;
     if (op >= Op.UDiv && op <= Op.SRem) return divide(emit, node);
     if (op === Op.Sqrt) return squareRoot(emit, node);
+    if (op >= Op.Exp2Approx && op <= Op.RsqrtApprox && !flushesDenormals(this.fn, 32))
+      return keepingDenormals(emit, node);
     if ((op === Op.MinNum || op === Op.MaxNum) && !(node.flags & Flag.NoNaNs)) {
       // In IEEE mode a signalling NaN would win against a number.
       node.args = args.map((arg) => (isQuiet(arg) ? arg : emit.unary(Op.Canonicalize, arg)));

@@ -11,7 +11,6 @@ import { FloatCondition } from "../../../ir/variants.js";
 const OWN_ROOTS = 32 | 64 | 512;
 
 export function squareRoot(emit: Emitter, { type, args: [x], flags }: Node): Node {
-  if (type === f32 && flags & Flag.Approximate) return emit.unary(Op.SqrtApprox, x);
   const power = (exponent: number) => floatConstant(type, 2 ** exponent);
   const [least, scale] = type === f32 ? [-64, 64] : [-767, 256];
   const isTiny = emit.fcmp(FloatCondition.Olt, x, power(least));
@@ -20,7 +19,7 @@ export function squareRoot(emit: Emitter, { type, args: [x], flags }: Node): Nod
   const large = scaled(x, scale);
   if (type !== f32) return scaled(doubleRoot(emit, large), -scale / 2);
   const estimate = emit.unary(Op.SqrtApprox, large);
-  return scaled(flags & Flag.Loose ? estimate : nearest(emit, large, estimate), -scale / 2);
+  return scaled(flags & (Flag.Loose | Flag.Approximate) ? estimate : nearest(emit, large, estimate), -scale / 2);
 }
 
 /** c - a * b, rounded once. */

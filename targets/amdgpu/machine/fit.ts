@@ -10,7 +10,7 @@ import type { Instruction as Info } from "../../../src/rules/rule.js";
 import { dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
 import type { ValueInfo } from "../isa/instruction.js";
 import { isMask, type Plan, type Plans } from "./plans.js";
-import { constantOf, fitsLiteral, isInline, pairNode, wordNode, wordOf } from "./words.js";
+import { constantFor, fitsLiteral, isInline, pairNode, wordNode, wordOf } from "./words.js";
 
 type Value = number | Node;
 
@@ -143,7 +143,7 @@ class Fitter {
     const { family } = this.plans.isa;
     const { bus } = this;
     const node = operands[index] as Node;
-    const value = constantOf(node);
+    const value = constantFor(node, slot);
     if (isInline(family, value, slot)) return node;
     if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(plan, operands, index))) {
       const literal = bus.find((other) => other instanceof Node);

@@ -27,7 +27,7 @@ import { MAX_SCRATCH_OFFSET, SCRATCH_BUFFER } from "../select/addresses.js";
 import type { Frame } from "./allocate.js";
 import type { Plan, Plans } from "./plans.js";
 import { move, Obstacle, pairedMove, shrink } from "./shrink.js";
-import { constantOf, wordOf } from "./words.js";
+import { constantFor, wordOf } from "./words.js";
 
 /** Hears where each instruction comes from. Without `made`, the machine instruction came to nothing. */
 export type Witness = (block: MachineBlock, from: MachineInstr, made?: Instruction, obstacle?: Obstacle) => void;
@@ -89,7 +89,7 @@ export class Realizer {
       else if (typeof operand === "string") real[i] = this.named(operand, value?.dwords);
       else if (operand instanceof MachineBlock) real[i] = reference(this.labelOf(operand));
       else if (value === undefined) real[i] = operand.imm;
-      else real[i] = value.type === "i16" && operand.imm < -16 ? constant(operand.imm & 0xffff) : constantOf(operand);
+      else real[i] = constantFor(operand, value);
     }
     const short = shrink(this.isa, plan, real);
     if (typeof short === "object") {

@@ -16,8 +16,10 @@ export function wordOf({ op, imm, aux, args }: Node, index: number): number {
   return index === 0 ? imm : imm >> 31;
 }
 
-export function constantOf(node: Node): Constant {
-  return constant(wordOf(node, 0), wordOf(node, 1));
+/** An operand that is a 16-bit integer reads only so many bits, and its literal may have no more. */
+export function constantFor(node: Node, { type }: ValueInfo): Constant {
+  const low = wordOf(node, 0);
+  return type === "i16" && (low < -16 || low > 0xffff) ? constant(low & 0xffff) : constant(low, wordOf(node, 1));
 }
 
 export function wordNode(node: Node, index: number): Node {

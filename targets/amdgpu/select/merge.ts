@@ -139,10 +139,8 @@ class Merger {
   private allows({ space }: Group, bytes: number, alignment: number): boolean {
     const { generation, hasArchitectedScratch } = this.abi.isa.family;
     if (space === Space.Private) return hasArchitectedScratch;
-    if (space === Space.Shared || space === Space.Generic) {
-      return bytes !== 12 && alignment >= bytes && (space === Space.Shared || generation >= 9);
-    }
-    return true;
+    if (space === Space.Shared) return alignment >= bytes && bytes !== 12;
+    return space !== Space.Generic || (alignment >= bytes && generation >= 9);
   }
 
   /** LDS can be reached at two places at once. */
