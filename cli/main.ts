@@ -28,7 +28,7 @@ function positive(text: string): number {
 function compiling(name: string): Command {
   return program
     .command(name)
-    .option("--cpu <cpu>", "what to compile for, such as sm_90; by default the file decides")
+    .option("--cpu <cpu>", "what to compile for, such as sm_90 or gfx1100; by default the file decides")
     .addOption(choice("-O <level>", "-O0 skips simplification", ["0", "1", "2", "3"]))
     .option("--link <lib.ll>", "bring in what the file uses from there; may be repeated", collect)
     .option("--ftz", "flush f32 denormals to zero")

@@ -8,12 +8,20 @@ import { inScratchFolder } from "./peers.js";
 
 const node = (...args: string[]) => spawnSync(process.execPath, args, { encoding: "utf8" });
 
-function toy(source: string, width: number) {
+function toy(source: string, width: number, ...flags: string[]) {
   return inScratchFolder((folder) => {
     const [program, picture] = [`${folder}/program.toy`, `${folder}/out.png`];
     writeFileSync(program, source);
     const tsx = ["--import", "tsx"];
-    const { status, stdout, stderr } = node(...tsx, "examples/toy/main.ts", program, picture, "--width", `${width}`);
+    const { status, stdout, stderr } = node(
+      ...tsx,
+      "examples/toy/main.ts",
+      program,
+      picture,
+      "--width",
+      `${width}`,
+      ...flags,
+    );
     return {
       status,
       stdout,
@@ -46,9 +54,9 @@ test("the examples are well typed", () => {
   expect(node("node_modules/typescript/bin/tsc", "-p", "examples")).toMatchObject({ stdout: "", status: 0 });
 });
 
-test("the toy language draws the Mandelbrot set", () => {
+test.each([[[]], [["--amd"]]])("the toy language draws the Mandelbrot set with %j", (flags) => {
   const [width, height] = [48, 36];
-  const { png, stderr } = toy(readFileSync("examples/toy/mandelbrot.toy", "utf8"), width);
+  const { png, stderr } = toy(readFileSync("examples/toy/mandelbrot.toy", "utf8"), width, ...flags);
   expect(stderr).toBe("");
   const { IHDR, IDAT } = chunksOf(png);
   expect([IHDR.readUInt32BE(0), IHDR.readUInt32BE(4)]).toEqual([width, height]);

@@ -3,20 +3,26 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { compile } from "dagsel";
+import { amdgpu } from "dagsel/amdgpu";
 import { printModule } from "dagsel/ir";
 import { nvptx } from "dagsel/nvptx";
-import { cudaDevice, ptxSimulator } from "dagsel/run";
+import { amdgpuSimulator, cudaDevice, type Device, ptxSimulator } from "dagsel/run";
 import { generate } from "./generate.js";
 import { tokenize } from "./lexer.js";
 import { parse } from "./parser.js";
 import { png } from "./png.js";
 
-const USAGE = "usage: main.ts PROGRAM.toy OUT.png [--width PIXELS] [--gpu] [--show ir|ptx]";
+const USAGE = "usage: main.ts PROGRAM.toy OUT.png [--width PIXELS] [--gpu | --amd] [--show ir|ptx]";
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { width: { type: "string", default: "480" }, gpu: { type: "boolean" }, show: { type: "string" } },
+    options: {
+      width: { type: "string", default: "480" },
+      gpu: { type: "boolean" },
+      amd: { type: "boolean" },
+      show: { type: "string" },
+    },
   });
   const [file, out] = positionals;
   const width = Number(values.width);
@@ -24,13 +30,17 @@ async function main(): Promise<void> {
   if (!out || !Number.isInteger(width) || width < 1) throw new Error(USAGE);
 
   const module = generate(parse(tokenize(readFileSync(file, "utf8"), file)));
-  const device = values.gpu ? await cudaDevice() : ptxSimulator();
-  const { assembly } = compile(module, nvptx({ cpu: device.cpu }));
+  const device: Device<string | Uint8Array> = values.amd
+    ? amdgpuSimulator()
+    : values.gpu
+      ? await cudaDevice()
+      : ptxSimulator();
+  const { assembly, object } = compile(module, (values.amd ? amdgpu : nvptx)({ cpu: device.cpu }));
   if (values.show) console.log(values.show === "ir" ? printModule(module) : assembly);
 
   const pixels = device.buffer(new Int32Array(width * height));
   device
-    .load(assembly)
+    .load(object?.() ?? assembly)
     .launch("picture", { grid: Math.ceil(pixels.length / 128), block: 128 }, [pixels, width, height]);
   writeFileSync(out, png(await pixels.read(), width, height));
   device.close();

@@ -1,10 +1,15 @@
 import { expect, test } from "vitest";
+import { CPUS as AMD_CPUS } from "../../targets/amdgpu/subtarget.js";
 import { needs } from "../peers.js";
 import { fuzz, type Trial } from "./check.js";
 import { CPUS, compiled } from "./trials.js";
 
 test("compiled random programs agree with the interpreter", async () => {
   for (let seed = 0; seed < 60; seed++) expect(await fuzz(seed, compiled(seed))).toBeUndefined();
+});
+
+test("so do they on AMDGPU", async () => {
+  for (let seed = 0; seed < 60; seed++) expect(await fuzz(seed, compiled(seed, AMD_CPUS))).toBeUndefined();
 });
 
 test("ptxas takes random programs", async (context) => {

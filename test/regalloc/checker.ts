@@ -71,7 +71,8 @@ class Checker {
     this.units = [];
     this.slots = [];
     for (const { register, place } of this.fn.inputs) {
-      if (this.isOwn[register]) this.define(register).forEach((symbol, i) => void (this.units[place + i] = symbol));
+      for (const [i, symbol] of this.isOwn[register] ? this.define(register).entries() : [])
+        this.units[place + i] = symbol;
     }
     let block = this.fn.blocks[0];
     for (let idle = 0; ; ) {
@@ -142,6 +143,7 @@ class Checker {
 
   runAdded({ info, operands: [first, second, offset] }) {
     if (first === undefined || info === JUMP) return;
+    if (![COPY, EXTRACT, SWAP, SPILL, RELOAD].includes(info)) this.fail(`${info.name} is out of its place`);
     const { units, slots } = this;
     const [unit] = this.placesOf(first, first);
     const other = typeof second === "number" && second >= this.isOwn.length ? this.fn.placeOf[second] : undefined;

@@ -1,0 +1,39 @@
+// Every sample kernel, whichever vendor it was written for: the simulator gives its expected results, and llvm-mc takes it.
+
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
+import { parseLaunchFile } from "../../run/launch/launch-file.js";
+import { describeMismatches } from "../../run/launch/report.js";
+import { runLaunch } from "../../run/launch/run-launch.js";
+import { compile } from "../../src/index.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { cases } from "../cases.js";
+import { needs } from "../peers.js";
+import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
+import { llvmObject } from "./llvm.js";
+
+// One is recursive, and one has inline PTX.
+const compilable = cases.filter(({ name }) => name !== "recursion.nvptx.ll" && name !== "zig_release.ll");
+
+describe.each(compilable.map((each, index) => ({ ...each, index })))("$name", ({ name, text, launchPath, index }) => {
+  const [cpu, otherCpu] = [index, index + 3].map((at) => CPUS[at % CPUS.length]);
+  const check = async (on: string, object: Uint8Array, kernels) => {
+    const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
+    const device = amdgpuSimulator({ cpu: on });
+    const compiled = kernels.find((kernel) => kernel.name === launch.kernel);
+    expect(describeMismatches(await runLaunch(device, device.load(object), launch, compiled))).toEqual([]);
+  };
+
+  test(`gives its expected results on ${otherCpu}, unsimplified and with few registers`, async () => {
+    const { object, kernels } = compile(text, crampedAmdgpu({ cpu: otherCpu }), { file: name, optimize: false });
+    await check(otherCpu, object(), kernels);
+  });
+
+  test(`gives them on ${cpu}, as llvm-mc assembles it`, async (context) => {
+    needs(context, "llvm-mc-22");
+    const { assembly, kernels } = compile(text, checkedAmdgpu({ cpu }), { file: name });
+    await check(cpu, llvmObject(isaOf(cpu), assembly), kernels);
+  });
+});

@@ -1,0 +1,28 @@
+// The checker that validates every allocation in the tests finds a wrong one.
+
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { Table } from "../../src/automaton/table.js";
+import { compile } from "../../src/index.js";
+import { RELOAD } from "../../src/machine/pseudos.js";
+import { allocateRegisters } from "../../src/regalloc/allocate.js";
+import tables from "../../targets/amdgpu/select/tables.generated.js";
+import { amdgpuOver } from "../../targets/amdgpu/target.js";
+import { allocateAndCheck } from "./checker.js";
+
+const text = readFileSync("test/cases/kernels/nbody.nvptx.ll", "utf8");
+
+test.each([
+  ["a lost reload", (body) => body.filter(({ info }) => info !== RELOAD), /does not find/],
+  ["a lost instruction", (body) => body.filter(({ info }) => info.name !== "V_SUB_F32_e64"), /a wrong allocation/],
+])("%s", (_, spoil, cause) => {
+  const faulty = (machine, bank) => {
+    const allocation = allocateRegisters(machine, bank);
+    for (const block of machine.blocks) block.body = spoil(block.body);
+    return allocation;
+  };
+  const target = amdgpuOver(new Table(tables.rules), tables.forms, (machine, bank) =>
+    allocateAndCheck(machine, { ...bank, size: 8 }, faulty),
+  );
+  expect(() => compile(text, target())).toThrow(cause);
+});
