@@ -67,7 +67,10 @@ function shortenPaths(stretches: readonly Stretch[]): void {
       stretch.steps.pop();
       stretch.taken = undefined;
     }
-    if (stretch.steps.length === 0 && stretch.next && stretch.index > 0) standIns[stretch.index] = stretch.next;
+    if (stretch.steps.length === 0 && stretch.next && stretch.index > 0) {
+      standIns[stretch.index] = stretch.next;
+      stretch.next.label ??= stretch.label;
+    }
   }
   for (const stretch of stretches) redirect(stretch);
 }

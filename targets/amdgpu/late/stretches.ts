@@ -15,7 +15,7 @@ export class Stretch {
   index = -1;
 
   /** One without a label is entered only from the stretch above. */
-  constructor(readonly label: string | undefined) {}
+  constructor(public label: string | undefined) {}
 }
 
 /** The label that a branch goes to. */
