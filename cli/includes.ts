@@ -16,13 +16,13 @@ const BUNDLED_PATTERNS = fileURLToPath(new URL("../patterns", import.meta.url.re
 export function loadRecords(file: string, flags: IncludeFlags) {
   const main = displayName(file);
   return evaluateTableGen(main, {
-    read: (path) => (path === main ? readText(file) : isFile(path) ? readText(path) : undefined),
+    read: (path) => (path === main ? readText(file) : readIfFile(path)),
     includeFolders: [...(flags.I ?? []), ".", BUNDLED_PATTERNS],
     defines: flags.D,
     onDump: (message, { file, line, column }) => console.error(`${file}:${line}:${column}: note: ${message}`),
   });
 }
 
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
+export function readIfFile(path: string): string | undefined {
+  return existsSync(path) && statSync(path).isFile() ? readText(path) : undefined;
 }

@@ -24,11 +24,27 @@ function positive(text: string): number {
   return Number(text);
 }
 
+const reading = (name: string) =>
+  program
+    .command(name)
+    .option("-I <folder>", "look for includes there", collect)
+    .option("-D <name>", "define a preprocessor name", collect);
+
+/** A command that needs a target. */
+const targeting = (name: string) =>
+  reading(name)
+    .option("--cpu <cpu>", "what to compile for, such as sm_90 or gfx1100; by default the file decides")
+    .option("--target <module.js>", "a module whose default export is a target, or makes one from { cpu }")
+    .option("--patterns <file.td>", "add these patterns to the target; may be repeated", collect)
+    .option(
+      "--without <rule>",
+      "leave out the target's rules of this name, where * is any text; may be repeated",
+      collect,
+    );
+
 /** A command that compiles IR. */
 function compiling(name: string): Command {
-  return program
-    .command(name)
-    .option("--cpu <cpu>", "what to compile for, such as sm_90 or gfx1100; by default the file decides")
+  return targeting(name)
     .addOption(choice("-O <level>", "-O0 skips simplification", ["0", "1", "2", "3"]))
     .option("--link <lib.ll>", "bring in what the file uses from there; may be repeated", collect)
     .option("--ftz", "flush f32 denormals to zero")
@@ -54,22 +70,17 @@ compiling("trace")
   .option("--why", "also the better rules that lost, and the first test that each failed")
   .action(async (file, flags) => (await import("./trace.js")).trace(file, flags));
 
-program
-  .command("rules")
+targeting("rules")
   .description("print a target's rules, best first, and the size of their automaton")
-  .argument("[file.td]", "by default, the bundled target's")
-  .option("-I <folder>", "look for includes there", collect)
-  .option("-D <name>", "define a preprocessor name", collect)
-  .option("--cpu <cpu>", "picks the target")
+  .argument("[file.td]", "one that uses the target's hooks, or one of LLVM's; by default, the target's own")
+  .option("--check", "find dead rules, ties and gaps; exit with 1 for a dead rule or a gap")
+  .addOption(choice("--automaton <form>", "print the automaton instead; dot is for Graphviz", ["text", "dot"]))
   .option("--json", "print an object with a rules array")
   .action(async (file, flags) => (await import("./rules.js")).rules(file, flags));
 
-program
-  .command("records")
+reading("records")
   .description("print the records that a TableGen file evaluates to")
   .argument("<file.td>", "- for standard input")
-  .option("-I <folder>", "look for includes there", collect)
-  .option("-D <name>", "define a preprocessor name", collect)
   .option("--json", "the format of llvm-tblgen --dump-json")
   .action(async (file, flags) => (await import("./records.js")).records(file, flags));
 

@@ -1,27 +1,64 @@
-// `dagsel rules`: the rules of the bundled target, or those of a .td file that uses its hooks.
+// `dagsel rules`: lists or checks the rules of a target, of a .td file that uses its hooks, or of one of LLVM's files.
 
 import { printable } from "../ir/diagnostics.js";
-import { tableFromRecords } from "../src/automaton/from-records.js";
-import { Table } from "../src/automaton/table.js";
+import { buildAutomaton } from "../src/automaton/build.js";
+import { automatonGraph, automatonText, type Listed } from "../src/automaton/print.js";
+import { checkLooseRules, checkRules } from "../src/check/check.js";
+import { type Finding, formatFindings } from "../src/check/findings.js";
+import { compileRules } from "../src/rules/compile.js";
 import { describeRule } from "../src/rules/describe.js";
-import { hooks } from "../targets/nvptx/hooks.js";
-import { type TargetFlags, targetOf } from "./compiling.js";
+import { compileLlvmRules, isLlvmTarget } from "../src/rules/llvm/dialect.js";
+import { IR_OPERATORS } from "../src/rules/operators.js";
+import type { HookCalls, Instruction } from "../src/rules/rule.js";
+import type { Target } from "../src/target.js";
 import { writeOutput } from "./files.js";
-import { type IncludeFlags, loadRecords } from "./includes.js";
+import { loadRecords } from "./includes.js";
+import { type TargetFlags, targetOf } from "./targets.js";
+import { WrongCall } from "./wrong-call.js";
 
-export async function rules(
-  file: string | undefined,
-  flags: TargetFlags & IncludeFlags & { json?: boolean },
-): Promise<void> {
+interface RulesFlags extends TargetFlags {
+  readonly json?: boolean;
+  readonly check?: boolean;
+  readonly automaton?: "text" | "dot";
+}
+
+interface Subject extends Listed {
+  readonly instruction: (index: number) => Instruction;
+  /** Its hooks are C++, which nothing here can run. */
+  readonly isUnbound?: boolean;
+}
+
+const HOOK_KINDS = {
+  features: "feature",
+  nodeTests: "node test",
+  transforms: "transform",
+  complexPatterns: "complex pattern",
+};
+
+export async function rules(file: string | undefined, flags: RulesFlags): Promise<void> {
+  if (flags.automaton && (flags.check || flags.json))
+    throw new WrongCall("--automaton goes with neither --check nor --json");
   const target = await targetOf(flags);
-  const table = file === undefined ? target.table : new Table(tableFromRecords(loadRecords(file, flags), hooks));
-  const described = table.rules().map((rule) => describeRule(rule, table.calls, (index) => table.instruction(index)));
-  const automaton = { words: table.automaton.code.length, slots: table.automaton.children.length / 2 };
-  if (flags.json) {
-    writeOutput(undefined, `${JSON.stringify({ rules: described, automaton }, undefined, 2)}\n`);
+  const subject = file === undefined ? subjectOf(target) : readSubject(file, flags, target);
+  if (flags.automaton) {
+    writeOutput(undefined, (flags.automaton === "dot" ? automatonGraph : automatonText)(subject));
     return;
   }
-  const lines = described.map(({ name, pattern, output, requires, complexity, commuted, file: source, line }) => {
+  const { rules, calls, operators, instruction } = subject;
+  const described = rules.map((rule) => describeRule(rule, calls, instruction));
+  const automaton = { words: subject.automaton.code.length, slots: subject.automaton.children.length / 2 };
+  const hooks = subject.isUnbound ? unboundHooks(calls) : undefined;
+  const findings = !flags.check
+    ? undefined
+    : file === undefined
+      ? checkRules(target)
+      : checkLooseRules(rules, calls, operators);
+  if (findings?.some(({ kind }) => kind !== "tie")) process.exitCode = 1;
+  if (flags.json) {
+    writeOutput(undefined, `${JSON.stringify({ rules: described, automaton, hooks, findings }, undefined, 2)}\n`);
+    return;
+  }
+  const listing = described.map(({ name, pattern, output, requires, complexity, commuted, file: source, line }) => {
     const facts = [
       `complexity ${complexity}`,
       ...requires.map((need) => `needs ${need}`),
@@ -29,6 +66,58 @@ export async function rules(
     ];
     return `${name}  ${source}:${line}  ${facts.join(", ")}\n  ${pattern} => ${output}\n`;
   });
-  const summary = `${described.length} rules, in an automaton of ${automaton.words} words and ${automaton.slots} slots\n`;
-  writeOutput(undefined, printable(lines.join("") + summary));
+  const unbound = hooks?.map(({ kind, record, code }) => `unbound ${kind} ${record}: ${code}\n`) ?? [];
+  const summary = [
+    `${described.length} rules, in an automaton of ${automaton.words} words and ${automaton.slots} slots\n`,
+    hooks ? `${hooks.length} hooks are C++, and still to be bound\n` : "",
+    findings ? tally(findings, file === undefined) : "",
+  ];
+  writeOutput(
+    undefined,
+    (findings ? formatFindings(findings) : printable([...listing, ...unbound].join(""))) + summary.join(""),
+  );
+}
+
+function subjectOf({ table }: Target): Subject {
+  const { automaton, calls } = table;
+  return {
+    automaton,
+    rules: table.rules(),
+    calls,
+    operators: IR_OPERATORS,
+    instruction: (index) => table.instruction(index),
+  };
+}
+
+function readSubject(file: string, flags: RulesFlags, target: Target): Subject {
+  const records = loadRecords(file, flags);
+  const isUnbound = isLlvmTarget(records);
+  const { ruleSet, operators } = isUnbound
+    ? compileLlvmRules(records)
+    : { ruleSet: compileRules(records, target.kit.hooks), operators: IR_OPERATORS };
+  const { rules, instructions } = ruleSet;
+  return {
+    automaton: buildAutomaton(rules, operators),
+    rules,
+    calls: ruleSet,
+    operators,
+    instruction: (index) => instructions[index],
+    isUnbound,
+  };
+}
+
+function unboundHooks(calls: HookCalls) {
+  return (Object.keys(HOOK_KINDS) as (keyof HookCalls)[]).flatMap((kind) =>
+    calls[kind].map(({ record, hook, negated }) => ({
+      kind: HOOK_KINDS[kind],
+      record,
+      code: negated ? `!${hook}` : hook,
+    })),
+  );
+}
+
+function tally(findings: readonly Finding[], knowsLegality: boolean): string {
+  const count = (kind: Finding["kind"]) => findings.filter((finding) => finding.kind === kind).length;
+  const gaps = knowsLegality ? count("gap") : "not checked, since only a target says what is legal";
+  return `dead rules: ${count("dead")}; ties: ${count("tie")}; gaps: ${gaps}\n`;
 }

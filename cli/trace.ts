@@ -1,6 +1,7 @@
 // `dagsel trace`.
 
-import { formatTrace, trace as record } from "../src/index.js";
+import { formatTrace } from "../src/trace/render.js";
+import { trace as record } from "../src/trace/trace.js";
 import { type CompileFlags, readJob } from "./compiling.js";
 import { writeOutput } from "./files.js";
 

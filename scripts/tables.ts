@@ -13,43 +13,55 @@ import { hooks } from "../targets/nvptx/hooks.js";
 interface Generated {
   readonly from: string;
   readonly to: string;
-  /** The data's type, and the module that has it, as seen from `to`. */
-  readonly type: readonly [name: string, module: string];
-  readonly make: (records: Records) => unknown;
+  /** The data's type, the module that has it as seen from `to`, and what makes it. Without it there is no data. */
+  readonly data?: readonly [type: string, module: string, make: (records: Records) => unknown];
+  /** The module also exports the files that were read, as `sources`, for users to build on. */
+  readonly keepsSources?: boolean;
 }
 
 const MODULES: readonly Generated[] = [
   {
     from: "patterns/nvptx/NVPTX.td",
     to: "targets/nvptx/table.generated.ts",
-    type: ["PackedTable", "../../src/automaton/table.js"],
-    make: (records) => tableFromRecords(records, hooks),
+    data: ["PackedTable", "../../src/automaton/table.js", (records) => tableFromRecords(records, hooks)],
+    keepsSources: true,
   },
   {
     from: "patterns/amdgpu/AMDGPU.td",
     to: "targets/amdgpu/isa/isa.generated.ts",
-    type: ["IsaTable", "./table.js"],
-    make: isaTableOf,
+    data: ["IsaTable", "./table.js", isaTableOf],
   },
   {
     from: "patterns/amdgpu/select/Select.td",
     to: "targets/amdgpu/select/tables.generated.ts",
-    type: ["SelectionTables", "./tables.js"],
-    make: selectionTablesOf,
+    data: ["SelectionTables", "./tables.js", selectionTablesOf],
+    keepsSources: true,
   },
+  { from: "patterns/Machine.td", to: "src/custom/vocabulary.generated.ts", keepsSources: true },
 ];
 
 const filters = process.argv.slice(2);
 const wanted = MODULES.filter(({ to }) => filters.length === 0 || filters.some((filter) => to.includes(filter)));
 
-const read = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
+const jsonLiteral = (data: unknown) => `'${JSON.stringify(data).replace(/[\\']/g, "\\$&")}'`;
+
+function moduleText({ from, data, keepsSources }: Generated): string {
+  const sources = new Map<string, string>();
+  const read = (path: string) =>
+    existsSync(path) ? sources.set(path, readFileSync(path, "utf8")).get(path) : undefined;
+  const records = evaluateTableGen(from, { read, includeFolders: ["patterns"] });
+  const parts = keepsSources ? [`export const sources: string = ${jsonLiteral([...sources])};\n`] : [];
+  if (!data) return parts.join("");
+  const [type, module, make] = data;
+  // JSON.parse reads data faster than a JavaScript parser does.
+  const made = `export default JSON.parse(${jsonLiteral(make(records))}) as ${type};\n`;
+  return [`import type { ${type} } from "${module}";\n`, made, ...parts].join("\n");
+}
 
 try {
-  for (const { from, to, type, make } of wanted) {
-    const json = JSON.stringify(make(evaluateTableGen(from, { read, includeFolders: ["patterns"] })));
-    // JSON.parse reads data faster than a JavaScript parser does.
-    const literal = `'${json.replace(/[\\']/g, "\\$&")}'`;
-    const text = `import type { ${type[0]} } from "${type[1]}";\n\nexport default JSON.parse(${literal}) as ${type[0]};\n`;
+  for (const generated of wanted) {
+    const { to } = generated;
+    const text = moduleText(generated);
     // A reader never sees half a file.
     writeFileSync(`${to}.${process.pid}`, text);
     renameSync(`${to}.${process.pid}`, to);

@@ -1,7 +1,13 @@
-// `dagsel`: compiling, and traces of what was chosen.
+// `dagsel`: compiling, traces of what was chosen, and targets of one's own.
 
 export { DagselError, type Diagnostic, type Location } from "../ir/diagnostics.js";
+export { checkRules } from "./check/check.js";
+export type { Finding } from "./check/findings.js";
 export { type CompileOptions, compile } from "./compile.js";
+export { defineTarget } from "./custom/define.js";
+export type { RegisterBank, TargetDescription, TargetSyntax, TargetVariable } from "./custom/description.js";
+export { type Extension, extendTarget } from "./custom/extend.js";
+export type { PatternNode, TargetHooks } from "./custom/hooks.js";
 export type { CompileResult, Kernel, KernelParam, Target } from "./target.js";
 export type { Trace, TraceInstruction } from "./trace/format.js";
 export { formatTrace } from "./trace/render.js";

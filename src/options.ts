@@ -13,9 +13,15 @@ export const OPTION_CHOICES = {
 
 const isInput = (value: unknown) => typeof value === "string" || value instanceof Module;
 
-export function checkOptions(input: unknown, target: { readonly open?: unknown } | undefined, options: object): void {
-  if (!isInput(input)) fail("the input must be IR as a string, or a module");
+type MaybeTarget = { readonly open?: unknown } | undefined;
+
+export function checkTarget(target: MaybeTarget): void {
   if (typeof target?.open !== "function") fail('the target must be a value such as nvptx({ cpu: "sm_90" })');
+}
+
+export function checkOptions(input: unknown, target: MaybeTarget, options: object): void {
+  if (!isInput(input)) fail("the input must be IR as a string, or a module");
+  checkTarget(target);
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined || name === "file") continue;
     if (name === "link") {

@@ -3,6 +3,7 @@
 import type { Diagnostic } from "../ir/diagnostics.js";
 import type { Func, Module, Node } from "../ir/module.js";
 import type { Table } from "./automaton/table.js";
+import type { Kit } from "./kit.js";
 import type { Legality } from "./legalize/legality.js";
 import type { MachineBlock, MachineFunction, MachineInstr } from "./machine/machine.js";
 import type { SelectionWatcher } from "./select/selection.js";
@@ -12,6 +13,8 @@ export interface Target {
   readonly name: string;
   /** @internal */
   readonly table: Table;
+  /** @internal */
+  readonly kit: Kit<Target>;
   /** @internal */
   open(module: Module): Backend;
 }

@@ -1,5 +1,8 @@
 // The NVPTX target. targets/nvptx has the hooks that these files name.
 
+#ifndef DAGSEL_NVPTX_TD
+#define DAGSEL_NVPTX_TD
+
 include "Target.td"
 
 include "nvptx/Registers.td"
@@ -15,3 +18,5 @@ include "nvptx/Memory.td"
 include "nvptx/Atomics.td"
 include "nvptx/Threads.td"
 include "nvptx/Control.td"
+
+#endif

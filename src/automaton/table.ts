@@ -67,6 +67,10 @@ export class Table {
     return this.unpackedRules[index];
   }
 
+  instructions(): Instruction[] {
+    return this.packed.instructions.map((_, index) => this.instruction(index));
+  }
+
   instruction(index: number): Instruction {
     this.unpackedInstructions[index] ??= this.pool.read(this.packed.instructions[index]) as Instruction;
     return this.unpackedInstructions[index];

@@ -1,6 +1,7 @@
 // Rules as text, in the notation of the `.td` files.
 
 import { match } from "ts-pattern";
+import type { Location } from "../../ir/diagnostics.js";
 import type { HookCalls, Instruction, Output, Pattern, Place, Rule } from "./rule.js";
 
 export function describePattern(pattern: Pattern, calls: HookCalls): string {
@@ -17,6 +18,10 @@ export function describePattern(pattern: Pattern, calls: HookCalls): string {
 /** The line to edit comes first: the outermost `defm`, then each one inside it, and last the `def`. */
 export function placesOf({ file, line, madeBy }: Rule): Place[] {
   return [{ file, line }, ...madeBy].reverse();
+}
+
+export function locationOf(rule: Rule): Location {
+  return { ...placesOf(rule)[0], column: 1 };
 }
 
 /** What `dagsel rules` tells of a rule. */

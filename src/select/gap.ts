@@ -1,15 +1,42 @@
-// Says why no rule took a node: what the plainest rule for its kind needs, or that there is none.
+// Says why no rule took a node: what the plainest rule for its kind needs, and which rules came nearest.
 
+import type { Note } from "../../ir/diagnostics.js";
 import type { Node } from "../../ir/module.js";
 import type { Judge } from "../automaton/match.js";
-import { firstFailure, isRival } from "../automaton/naive.js";
+import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
 import type { Table } from "../automaton/table.js";
-import { operatorName, typeName } from "../rules/operators.js";
+import { describePattern, locationOf } from "../rules/describe.js";
+import { findOperator, operatorName, typeName } from "../rules/operators.js";
+import type { Rule } from "../rules/rule.js";
+
+const MISSES_SHOWN = 3;
+
+export function describeNode({ op, imm, type, args }: Node): string {
+  return `${operatorName(op, imm)} (${args.map((arg) => typeName(arg.type)).join(", ")}) to ${typeName(type)}`;
+}
 
 export function describeGap(table: Table, node: Node, judge: Judge): string {
-  const operands = node.args.map(({ type }) => typeName(type)).join(", ");
-  const subject = `${operatorName(node.op, node.imm)} (${operands}) to ${typeName(node.type)}`;
+  const subject = describeNode(node);
   const plainest = table.rules().findLast((rule) => isRival(rule, node));
   if (!plainest) return `this target has no instruction for ${subject}`;
   return `${subject} cannot use the rule ${plainest.name}: ${firstFailure(plainest, node, judge, table.calls)?.reason}`;
+}
+
+/** Of the rules for the node's operation, those that got furthest, each with the test that it failed. */
+export function nearestMisses(table: Table, node: Node, judge: Judge): Note[] {
+  const opOf = ({ pattern }: Rule) => findOperator(pattern.kind === "node" ? pattern.operator : "const")?.op;
+  const misses = table
+    .rules()
+    .filter((rule) => opOf(rule) === node.op && (!rule.commuted || isRival(rule, node)))
+    .map((rule) => ({ rule, ...(firstFailure(rule, node, judge, table.calls) as Failure) }))
+    .sort(
+      (a, b) =>
+        Number(isRival(b.rule, node)) - Number(isRival(a.rule, node)) ||
+        b.progress - a.progress ||
+        a.rule.complexity - b.rule.complexity,
+    );
+  return misses.slice(0, MISSES_SHOWN).map(({ rule, reason }) => ({
+    message: `${rule.name} ${describePattern(rule.pattern, table.calls)} misses: ${reason.replace(/^(is|needs) /, "it $1 ")}`,
+    location: locationOf(rule),
+  }));
 }

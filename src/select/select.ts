@@ -16,7 +16,7 @@ import { eliminatePhis } from "../machine/phis.js";
 import { COPY, NO_INSTRUCTION } from "../machine/pseudos.js";
 import { findOperator, typeNamed } from "../rules/operators.js";
 import type { Instruction, Output, Pattern, RegisterClass } from "../rules/rule.js";
-import { describeGap } from "./gap.js";
+import { describeGap, nearestMisses } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
@@ -66,7 +66,7 @@ class Selector<S> implements Selection, OperandSource {
     this.judge = new FunctionJudge(fn, isa.hooks, subtarget);
     this.aliases = new Int32Array(fn.nodeCount).fill(-1);
     this.root = fn.blocks[0].terminator;
-    this.keepsConstants = "classFor" in isa.registers;
+    this.keepsConstants = "classFor" in isa.registers && isa.registers.keepsConstants;
   }
 
   run(): MachineFunction {
@@ -184,7 +184,13 @@ class Selector<S> implements Selection, OperandSource {
 
   private applyBestRule(node: Node, result: number): void {
     const index = this.table.matcher.match(node, this.judge);
-    if (index === NO_RULE) this.fail(describeGap(this.table, node, this.judge));
+    if (index === NO_RULE) {
+      this.sources.fail(
+        describeGap(this.table, node, this.judge),
+        this.root.at,
+        nearestMisses(this.table, node, this.judge),
+      );
+    }
     const rule = this.table.rule(index);
     let { output } = rule;
     this.origin = this.watcher && { cause: index, covers: [], lost: this.watcher.chose(index, node, this.judge) };

@@ -34,8 +34,8 @@ export type ByHand<S = unknown> = Partial<Record<Op, (node: Node, selection: Sel
 export type Registers =
   /** They stay virtual, so phis become copies: this names the instruction that copies a register of a class. */
   | { readonly copy: (registerClass: RegisterClass) => string }
-  /** The target allocates them. Phis stay, constants stay operands, and this gives a phi or the like its class. */
-  | { readonly classFor: (node: Node) => number };
+  /** The target allocates them. Phis stay, and this gives a phi or the like its class. Constants may stay operands. */
+  | { readonly classFor: (node: Node) => number; readonly keepsConstants: boolean };
 
 export interface SelectionWatcher {
   /** Hears of each choice, and may say which rules lost. */

@@ -16,8 +16,9 @@ import { Realizer } from "./machine/realize.js";
 import { Account } from "./output/account.js";
 import type { ModuleText } from "./output/module.js";
 import { whyNoAddress } from "./output/variables.js";
+import type { KernelContext } from "./select/by-hand.js";
 import type { KernelSelector } from "./select/selector.js";
-import { type Subtarget, vgprBudget } from "./subtarget.js";
+import { vgprBudget } from "./subtarget.js";
 
 /** The descriptor's denormal mode that keeps them in inputs and results. */
 const KEEPS_DENORMALS = 3;
@@ -25,7 +26,7 @@ const KEEPS_DENORMALS = 3;
 const EXTRA_SGPRS = { GCN: 6, RDNA: 2 };
 
 export class KernelCompile {
-  private readonly subtarget: Subtarget;
+  private readonly subtarget: KernelContext;
   private readonly flow: Flow;
 
   constructor(

@@ -1,5 +1,5 @@
 // What a family has, as legalization needs to know it. patterns/amdgpu/select has a rule for all that is listed here,
-// but for integer division and square roots, which expand/refine.ts turns into other operations.
+// but for what is REFINED, which expand/refine.ts turns into other operations.
 
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
@@ -9,6 +9,8 @@ import { each, type Legality, pairs } from "../../src/legalize/legality.js";
 import { lowerCollective } from "./expand/lanes.js";
 import { lowerNvvm } from "./expand/nvvm.js";
 import type { Isa } from "./isa/isa.js";
+
+export const REFINED = [Op.UDiv, Op.SDiv, Op.URem, Op.SRem, Op.Sqrt];
 
 const floats = [f16, f32, f64];
 const integers = [i8, i16, i32, i64];

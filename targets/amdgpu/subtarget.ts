@@ -2,14 +2,12 @@
 
 import { fail } from "../../ir/diagnostics.js";
 import type { Module } from "../../ir/module.js";
-import type { Inputs } from "./abi/inputs.js";
 import { type Isa, isaOf } from "./isa/isa.js";
 
 export interface Subtarget {
   readonly isa: Isa;
   /** Its f32 denormals. */
   readonly flushes: boolean;
-  readonly inputs: Inputs;
 }
 
 /** The VGPRs that one SIMD has for each lane, and how many a wave takes at a time. */

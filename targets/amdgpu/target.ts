@@ -3,7 +3,8 @@
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import type { Module } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
-import type { Table } from "../../src/automaton/table.js";
+import type { Kit, Parts } from "../../src/kit.js";
+import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, Target } from "../../src/target.js";
@@ -12,14 +13,13 @@ import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { assemble } from "./assembler/assemble.js";
 import type { Isa } from "./isa/isa.js";
 import { KernelCompile } from "./kernel.js";
-import { amdgpuLegality } from "./legality.js";
+import { amdgpuLegality, REFINED } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
 import { writeCodeObject } from "./object/write.js";
 import { ModuleText } from "./output/module.js";
-import { hooks } from "./select/hooks.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
-import { cpuNamed, cpuOf } from "./subtarget.js";
+import { CPUS, cpuNamed, cpuOf, type Subtarget } from "./subtarget.js";
 
 export interface AmdgpuOptions {
   /** Such as `gfx900`. Without it the module's `target-cpu` decides, and with neither it is `gfx1100`. */
@@ -33,28 +33,42 @@ interface Family {
 }
 
 export function amdgpuOver(
-  table: Table,
+  parts: Parts<Subtarget>,
   forms: Forms,
   allocator: Allocator = allocateRegisters,
 ): (options?: AmdgpuOptions) => Target {
+  const { table, hooks, refit } = parts;
   const families = new Map<Isa, Family>();
   const familyOf = (isa: Isa) => {
-    const family = families.get(isa) ?? {
-      isa,
-      legality: amdgpuLegality(isa),
-      selector: new KernelSelector(table, forms, hooks, isa),
-    };
-    families.set(isa, family);
+    let family = families.get(isa);
+    if (!family) {
+      const own = amdgpuLegality(isa);
+      const legality =
+        refit?.({ name: isa.family.processor, subtarget: { isa, flushes: false }, legality: own }) ?? own;
+      family = { isa, legality, selector: new KernelSelector(table, forms, hooks, isa) };
+      families.set(isa, family);
+    }
     return family;
   };
+  const configurations = () =>
+    CPUS.map(cpuNamed).flatMap((isa) =>
+      [false, true].map((flushes) => ({
+        name: isa.family.processor + (flushes ? " flushing" : ""),
+        subtarget: { isa, flushes },
+        legality: familyOf(isa).legality,
+        expands: REFINED,
+      })),
+    );
   return (options = {}) => {
     checkOptionNames("amdgpu()", options, ["cpu"]);
     const chosen = options.cpu === undefined ? undefined : cpuNamed(options.cpu);
-    return {
-      name: "amdgpu",
-      table,
-      open: (module) => openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator),
+    const kit: Kit<Target, Subtarget> = {
+      ...parts,
+      configurations,
+      over: (other) => amdgpuOver(other, forms, allocator)(options),
     };
+    const open = (module: Module) => openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator);
+    return { name: "amdgpu", table, kit: kit as Kit<Target>, open };
   };
 }
 
@@ -69,7 +83,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
     cpu: isa.family.processor,
     legality,
     reflect: () => 0,
-    hasMaths: () => false,
+    hasMaths: (node) => coverageOf(legality).covers(node),
     prepare: () => inlineEverything(module),
     compiles: ({ isKernel }) => isKernel,
     lowerCalls(fn) {

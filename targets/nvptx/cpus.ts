@@ -32,6 +32,8 @@ for (const [version, names] of Object.entries(NAMES_BY_VERSION)) {
   }
 }
 
+export const generations = (): number[] => [...new Set(Array.from(CPUS.values(), ({ sm }) => sm))];
+
 /** The oldest that CUDA 13 still assembles for. */
 const DEFAULT_CPU = "sm_75";
 

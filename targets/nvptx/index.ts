@@ -1,10 +1,17 @@
 // `dagsel/nvptx`.
 
 import { Table } from "../../src/automaton/table.js";
-import table from "./table.generated.js";
-import { nvptxOver } from "./target.js";
+import { bundledFiles } from "../../src/kit.js";
+import type { Target } from "../../src/target.js";
+import { hooks } from "./hooks.js";
+import table, { sources } from "./table.generated.js";
+import { type NvptxOptions, nvptxOver } from "./target.js";
 
-export type { NvptxOptions } from "./target.js";
+export type { NvptxOptions };
 
 /** The target that gives PTX for NVIDIA's GPUs. */
-export const nvptx = nvptxOver(new Table(table));
+export const nvptx: (options?: NvptxOptions) => Target = nvptxOver({
+  table: new Table(table),
+  hooks,
+  files: bundledFiles(sources, "patterns/nvptx/NVPTX.td"),
+});

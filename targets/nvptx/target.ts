@@ -6,16 +6,17 @@ import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { flushesDenormals } from "../../ir/passes/float-options.js";
 import { NOWHERE } from "../../ir/sources.js";
-import { f32, Space, type Type } from "../../ir/types.js";
-import type { Table } from "../../src/automaton/table.js";
+import { Space, type Type } from "../../ir/types.js";
+import type { Kit, Parts } from "../../src/kit.js";
+import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 import { selectFunction } from "../../src/select/select.js";
 import { Isa } from "../../src/select/selection.js";
 import type { Backend, Target } from "../../src/target.js";
 import { byHand } from "./control.js";
-import { type Cpu, cpuNamed, cpuOf } from "./cpus.js";
-import { hooks, type Subtarget } from "./hooks.js";
+import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
+import type { Subtarget } from "./hooks.js";
 import { nvptxLegality } from "./legality.js";
 import { lowerFunction } from "./lower.js";
 import { printFunction } from "./print-function.js";
@@ -27,21 +28,44 @@ export interface NvptxOptions {
   readonly cpu?: string;
 }
 
-export function nvptxOver(table: Table): (options?: NvptxOptions) => Target {
+export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => Target {
+  const { table, hooks, refit } = parts;
   const copyClass = ({ name }: RegisterClass) => `COPY_${name}`;
   const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
   const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), { copy: copyClass });
+  const legalities = new Map<number, Legality>();
+  const legalityOf = (sm: number) => {
+    let legality = legalities.get(sm);
+    if (!legality) {
+      const own = nvptxLegality(sm);
+      legality = refit?.({ name: `sm_${sm}`, subtarget: plainSubtarget(sm), legality: own }) ?? own;
+      legalities.set(sm, legality);
+    }
+    return legality;
+  };
+  const configurations = () =>
+    generations().flatMap((sm) => [
+      { name: `sm_${sm}`, subtarget: plainSubtarget(sm), legality: legalityOf(sm), expands: IN_LIBRARY },
+      { name: `sm_${sm} flushing`, subtarget: { sm, flushes: { 16: true, 32: true } }, legality: legalityOf(sm), expands: IN_LIBRARY },
+    ]);
   return (options = {}) => {
     checkOptionNames("nvptx()", options, ["cpu"]);
-    const { cpu } = options;
-    const chosen = cpu === undefined ? undefined : cpuNamed(cpu);
-    return { name: "nvptx", table, open: (module) => openBackend(isa, module, chosen ?? cpuOf(module)) };
+    const chosen = options.cpu === undefined ? undefined : cpuNamed(options.cpu);
+    const kit: Kit<Target, Subtarget> = { ...parts, configurations, over: (other) => nvptxOver(other)(options) };
+    const open = (module: Module) => {
+      const cpu = chosen ?? cpuOf(module);
+      return openBackend(isa, module, cpu, legalityOf(cpu.sm));
+    };
+    return { name: "nvptx", table, kit: kit as Kit<Target>, open };
   };
 }
 
-const legalities = new Map<number, Legality>();
+/** Only the approximate form reaches selection. */
+const IN_LIBRARY = [Op.Tanh];
 
-function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu): Backend {
+const plainSubtarget = (sm: number): Subtarget => ({ sm, flushes: { 16: false, 32: false } });
+
+function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu, legality: Legality): Backend {
   const { sm } = cpu;
   if (module.layout.pointerBits(Space.Generic) !== 64 || module.layout.pointerBits(Space.Global) !== 64) {
     module.sources.fail(
@@ -49,9 +73,7 @@ function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu): Backend {
       NOWHERE,
     );
   }
-  const legality = legalities.get(sm) ?? nvptxLegality(sm);
-  legalities.set(sm, legality);
-  const plain: Subtarget = { sm, flushes: { 16: false, 32: false } };
+  const plain = plainSubtarget(sm);
   const texts = new Map<Func, string>();
   let made: Unit | undefined;
   // Passes add and drop globals, so names wait until the first function is lowered.
@@ -60,7 +82,7 @@ function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu): Backend {
     cpu: cpu.name,
     legality,
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
-    hasMaths: ({ op, type, flags }) => op === Op.Tanh && type === f32 && (flags & Flag.Approximate) !== 0 && sm >= 75,
+    hasMaths: (node) => coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
     lowerCalls: (fn) => lowerFunction(unit(), fn),
     select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(plain, fn), module.sources, watcher),
     emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), machine, listener)),

@@ -23,7 +23,7 @@ test("editing a copy of a pattern changes the PTX", () => {
       read(path).replace('"mad.lo.s", mul_add', '"mad.lo.s", null_frag').replace('"add.s"', '"add.u"'),
     );
     const records = evaluateTableGen(join(folder, "nvptx/NVPTX.td"), { read, includeFolders: [folder] });
-    return nvptxOver(new Table(tableFromRecords(records, hooks)));
+    return nvptxOver({ table: new Table(tableFromRecords(records, hooks)), hooks });
   });
   const text = "define i32 @f(i32 %a, i32 %b) {\n%m = mul i32 %a, %b\n%r = add i32 %m, 9\nret i32 %r\n}";
   const arithmetic = (target) => compile(text, target()).assembly.match(/\b(?:mad|mul|add)\.[\w.]+/g);

@@ -31,7 +31,9 @@ export function compiled(seed: number, cpus: readonly string[] = CPUS, ptxas = f
       inlinesAll: cpu.startsWith("gfx"),
       run({ text, args, shape }) {
         if (cpu.startsWith("gfx")) {
-          const object = compile(text, (isCramped ? crampedAmdgpu : checkedAmdgpu)({ cpu }), { optimize }).object();
+          const object = compile(text, (isCramped ? crampedAmdgpu : checkedAmdgpu)({ cpu }), {
+            optimize,
+          }).object?.() as Uint8Array;
           return runKernel(amdgpuSimulator({ cpu, stepLimit: STEP_LIMIT }), object, args, shape);
         }
         const { assembly } = compile(text, nvptx({ cpu }), { optimize });

@@ -2,11 +2,10 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Table } from "../../src/automaton/table.js";
 import { compile } from "../../src/index.js";
 import { RELOAD } from "../../src/machine/pseudos.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
-import tables from "../../targets/amdgpu/select/tables.generated.js";
+import { forms, parts } from "../../targets/amdgpu/bundled.js";
 import { amdgpuOver } from "../../targets/amdgpu/target.js";
 import { allocateAndCheck } from "./checker.js";
 
@@ -21,8 +20,6 @@ test.each([
     for (const block of machine.blocks) block.body = spoil(block.body);
     return allocation;
   };
-  const target = amdgpuOver(new Table(tables.rules), tables.forms, (machine, bank) =>
-    allocateAndCheck(machine, { ...bank, size: 8 }, faulty),
-  );
+  const target = amdgpuOver(parts, forms, (machine, bank) => allocateAndCheck(machine, { ...bank, size: 8 }, faulty));
   expect(() => compile(text, target())).toThrow(cause);
 });

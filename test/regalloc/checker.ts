@@ -1,5 +1,6 @@
 // Validates an allocation. The function runs on symbols twice in step, as it was and as it was allocated, along paths that
 // take every edge. Each instruction must find in its places the symbols that its registers had.
+// @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
 import { Op } from "../../ir/ops.js";
 import type { MachineFunction } from "../../src/machine/machine.js";

@@ -1,11 +1,14 @@
 // Floats, which only the vector unit computes with. Square roots are expanded before selection, in targets/amdgpu/expand.
 
+// Either factor can take the sign, so a commuted form would never fire.
+def product_as_written : OneUse<Contractible<FloatNode<"fmul", 2>>>;
+
 multiclass MultiplyAdds<ValueType type, Instruction instruction> {
   defvar plain = Modified<type>;
   defvar result = (instruction $a, $b, $c);
   def : Pat<(multiply_add plain:$a, plain:$b, plain:$c), result>;
   def : Pat<(Contractible<fsub> (contractible_product plain:$a, plain:$b), Negated<type>:$c), result>;
-  def : Pat<(Contractible<fsub> plain:$c, (contractible_product Negated<type>:$a, plain:$b)), result>;
+  def : Pat<(Contractible<fsub> plain:$c, (product_as_written Negated<type>:$a, plain:$b)), result>;
 }
 let Predicates = [OnVI] in defm : MultiplyAdds<f16, V_FMA_LEGACY_F16_e64>;
 let Predicates = [OnGFX9] in defm : MultiplyAdds<f16, V_FMA_F16_e64>;

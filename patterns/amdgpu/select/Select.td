@@ -1,5 +1,8 @@
 // The rules that select AMDGPU's instructions. docs/amdgpu.md tells what happens before and after them.
 
+#ifndef DAGSEL_AMDGPU_SELECT_TD
+#define DAGSEL_AMDGPU_SELECT_TD
+
 include "../AMDGPU.td"
 
 include "Vocabulary.td"
@@ -13,3 +16,5 @@ include "Conversions.td"
 include "Memory.td"
 include "Atomics.td"
 include "Lanes.td"
+
+#endif

@@ -1,6 +1,7 @@
 // Turns allocated machine IR into the family's real instructions, each in its shortest form.
 
 import { spaceOf } from "../../../ir/access.js";
+import { fail } from "../../../ir/diagnostics.js";
 import type { GlobalValue, Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { Space } from "../../../ir/types.js";
@@ -144,7 +145,7 @@ export class Realizer {
         this.locate(this.register(first as number), this.naming.symbolOf((second as Node).aux as GlobalValue));
         break;
       default:
-        throw new Error(`${this.isa.family.processor} has no ${info.name}`);
+        fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`);
     }
   }
 

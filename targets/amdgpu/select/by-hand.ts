@@ -5,15 +5,20 @@ import { Flag, Op } from "../../../ir/ops.js";
 import { i1, i32, type Type } from "../../../ir/types.js";
 import { BRANCH, BUILD, COPY, EXTRACT, KEEP, madeByHand } from "../../../src/machine/pseudos.js";
 import type { ByHand } from "../../../src/select/selection.js";
+import type { Inputs } from "../abi/inputs.js";
 import type { Subtarget } from "../subtarget.js";
 
-export const FENCE = madeByHand("FENCE", [], ["access"]);
+export interface KernelContext extends Subtarget {
+  readonly inputs: Inputs;
+}
+
+const FENCE = madeByHand("FENCE", [], ["access"]);
 
 const isMerged = ({ element }: Type) => element === i32;
 /** The blocks' edges say all. */
 const nothing = () => {};
 
-export const byHand: ByHand<Subtarget> = {
+export const byHand: ByHand<KernelContext> = {
   [Op.Br]: nothing,
   [Op.Ret]: nothing,
   [Op.Unreachable]: nothing,

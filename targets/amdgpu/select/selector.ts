@@ -20,7 +20,7 @@ import { fitOperands } from "../machine/fit.js";
 import { Plans } from "../machine/plans.js";
 import type { Subtarget } from "../subtarget.js";
 import { markBanks } from "./banks.js";
-import { byHand, orientBranches } from "./by-hand.js";
+import { byHand, type KernelContext, orientBranches } from "./by-hand.js";
 import { isScalar } from "./marks.js";
 import { mergeWords } from "./merge.js";
 import { groupLoads } from "./schedule.js";
@@ -28,7 +28,7 @@ import type { Forms } from "./tables.js";
 
 export class KernelSelector {
   readonly plans: Plans;
-  private readonly rules: BoundRules<Subtarget>;
+  private readonly rules: BoundRules<KernelContext>;
   /** By rule. */
   private readonly scalarRules: (boolean | undefined)[] = [];
 
@@ -42,12 +42,12 @@ export class KernelSelector {
       if (node.type === i1) return scalarClass(isa.waveSize / 32);
       return (isScalar(node) ? scalarClass : vectorClass)(Math.ceil(node.type.bits / 32));
     };
-    this.rules = new BoundRules(table, hooks, byHand, { classFor });
+    this.rules = new BoundRules(table, hooks, byHand, { classFor, keepsConstants: true });
     this.plans = new Plans(isa, forms);
   }
 
   /** Lays the kernel out, and leaves in it all that the rules ask about. */
-  prepare(fn: Func, abi: KernelAbi, subtarget: Subtarget): Flow {
+  prepare(fn: Func, abi: KernelAbi, subtarget: KernelContext): Flow {
     const flow = shapeFlow(fn);
     orientBranches(fn);
     const judge = new FunctionJudge(fn, this.rules.hooks, subtarget);
@@ -58,7 +58,7 @@ export class KernelSelector {
   }
 
   /** It leaves the IR as it is, so it can be done again. */
-  select(fn: Func, subtarget: Subtarget, sources: Sources, watcher: SelectionWatcher | undefined): MachineFunction {
+  select(fn: Func, subtarget: KernelContext, sources: Sources, watcher: SelectionWatcher | undefined): MachineFunction {
     subtarget.inputs.reset();
     const machine = selectFunction(fn, this.rules, subtarget, sources, watcher);
     machine.registerClasses = CLASSES;

@@ -1,0 +1,75 @@
+// From flags to a target. Only what is wanted is loaded.
+
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { DagselError, fail } from "../ir/diagnostics.js";
+import type { Target } from "../src/target.js";
+import { displayName, readText } from "./files.js";
+import type { IncludeFlags } from "./includes.js";
+import { WrongCall } from "./wrong-call.js";
+
+export interface TargetFlags extends IncludeFlags {
+  readonly cpu?: string;
+  readonly march?: string;
+  readonly mtriple?: string;
+  readonly target?: string;
+  readonly patterns?: string[];
+  readonly without?: string[];
+}
+
+export const namesTarget = ({ cpu, march, mtriple, target }: TargetFlags): boolean =>
+  (cpu ?? march ?? mtriple ?? target) !== undefined;
+
+/** `triple` is the module's, which decides if no flag does. */
+export async function targetOf(flags: TargetFlags, triple = ""): Promise<Target> {
+  const { patterns = [], without, I: includeFolders = [], D: defines } = flags;
+  let target = flags.target === undefined ? await bundled(flags, triple) : await imported(flags.target, flags.cpu);
+  if (patterns.length === 0 && !without) return target;
+  const { extendTarget } = await import("../src/custom/extend.js");
+  const { readIfFile: read } = await import("./includes.js");
+  // A * stands for any text.
+  const names = without?.map((name) =>
+    name.includes("*") ? new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`) : name,
+  );
+  for (const [index, file] of patterns.length > 0 ? patterns.entries() : [[0, undefined] as const]) {
+    const source =
+      file === undefined
+        ? {}
+        : {
+            patterns: readText(file),
+            file: displayName(file),
+            read,
+            includeFolders: [...includeFolders, "."],
+            defines,
+          };
+    target = extendTarget(target, { ...source, without: index === 0 ? names : undefined });
+  }
+  return target;
+}
+
+async function bundled({ cpu, march, mtriple }: TargetFlags, triple: string): Promise<Target> {
+  const machine = cpu === undefined ? (march ?? mtriple) : undefined;
+  if (machine !== undefined && !/^(nvptx64|amdgcn)\b/.test(machine)) {
+    throw new WrongCall(`cannot compile for '${machine}'; use nvptx64 or amdgcn`);
+  }
+  const isAmd = cpu?.startsWith("gfx") ?? (machine ?? triple).startsWith("amdgcn");
+  const make = isAmd
+    ? (await import("../targets/amdgpu/index.js")).amdgpu
+    : (await import("../targets/nvptx/index.js")).nvptx;
+  try {
+    return make({ cpu });
+  } catch (error) {
+    throw error instanceof DagselError ? new WrongCall(error.diagnostics[0].message) : error;
+  }
+}
+
+async function imported(path: string, cpu: string | undefined): Promise<Target> {
+  const { default: made } = await import(pathToFileURL(resolve(path)).href).catch((error: unknown) => {
+    if (error instanceof DagselError) throw error;
+    return fail(`cannot load ${path}: ${error instanceof Error ? error.message : error}`);
+  });
+  const target = typeof made === "function" ? await made({ cpu }) : made;
+  return typeof target?.open === "function"
+    ? target
+    : fail(`the default export of ${path} must be a target, or a function that gives one`);
+}

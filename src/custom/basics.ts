@@ -1,0 +1,34 @@
+// The operations that legalization builds all others from (docs/legalization.md), and so can't do without.
+
+import { Op } from "../../ir/ops.js";
+import { f16, f32, f64, i1, i8, i16, i32, i64, type Type } from "../../ir/types.js";
+import type { Claim } from "../check/claims.js";
+import { pairs } from "../legalize/legality.js";
+
+const INTEGERS = [i8, i16, i32, i64];
+const WIDENINGS = pairs(INTEGERS, INTEGERS, (from, to) => from.bits < to.bits);
+const FLOAT_WIDENINGS = [...pairs([f16], [f32]), ...pairs([f32], [f64])];
+const SAME_SIZE = pairs([i16, i32, i64], [f16, f32, f64], (a, b) => a.bits === b.bits);
+
+const at = (types: readonly Type[], ...ops: Op[]) => ops.flatMap((op) => types.map((type): Claim => ({ op, type })));
+const forth = (op: Op, list: [Type, Type][]) => list.map(([from, type]): Claim => ({ op, type, from }));
+const back = (op: Op, list: [Type, Type][]) => list.map(([type, from]): Claim => ({ op, type, from }));
+
+const BASICS: readonly Claim[] = [
+  ...at(INTEGERS, Op.Load, Op.Store),
+  ...at([i1, i32], Op.And, Op.Or, Op.Xor),
+  ...at([i32], Op.Add, Op.Sub, Op.Mul, Op.Shl, Op.LShr, Op.AShr, Op.ICmp, Op.Select),
+  ...at([i64], Op.Or, Op.Shl, Op.LShr),
+  ...at([f32, f64], Op.FAdd, Op.FMul, Op.FDiv, Op.Fma, Op.Sqrt, Op.FCmp),
+  ...forth(Op.ZExt, WIDENINGS),
+  ...back(Op.Trunc, WIDENINGS),
+  ...forth(Op.FPExt, FLOAT_WIDENINGS),
+  ...back(Op.FPTrunc, FLOAT_WIDENINGS),
+  ...[Op.SIToFP, Op.UIToFP].flatMap((op) => forth(op, pairs([i32], [f32, f64]))),
+  ...forth(Op.BitCast, SAME_SIZE),
+  ...back(Op.BitCast, SAME_SIZE),
+];
+
+export function basicsFor(registerTypes: readonly Type[]): Claim[] {
+  return BASICS.filter(({ type, from = type }) => registerTypes.includes(type) && registerTypes.includes(from));
+}

@@ -1,0 +1,75 @@
+// The calling convention of a user's machine, before legalization. Arguments and results travel in registers, and an
+// integer that is wider than any takes several, lowest first.
+
+import { constant } from "../../ir/constants.js";
+import { Emitter, rewrite } from "../../ir/emitter.js";
+import { type CallInfo, Func, type Module, type Node, type ParamAttributes } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { i1, intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
+
+export function lowerCalls({ sources }: Module, fn: Func, registerTypes: readonly Type[], word: Type): void {
+  const emit = new Emitter(fn);
+  const refuse = (what: string): never => sources.fail(`${what} is not supported on this target`, emit.at);
+  const partsOf = (type: Type): Type[] => {
+    if (type === voidType) return [];
+    if (type !== i1 && registerTypes.includes(type)) return [type];
+    if (type.kind === Kind.Pointer) return [word];
+    if (type.kind !== Kind.Int) refuse(`passing or returning ${type}`);
+    return new Array(Math.ceil(type.bits / word.bits)).fill(word);
+  };
+  const split = (value: Node): Node[] => {
+    const parts = partsOf(value.type);
+    if (value.type.kind === Kind.Pointer) return [emit.cast(Op.PtrToInt, value, word)];
+    if (parts[0] === value.type) return [value];
+    return parts.map((_, i) => emit.resize(i === 0 ? value : emit.binary(Op.LShr, value, i * word.bits), word));
+  };
+  const join = (parts: Node[], type: Type): Node => {
+    if (type.kind === Kind.Pointer) return emit.cast(Op.IntToPtr, parts[0], type);
+    if (parts[0].type === type) return parts[0];
+    const whole = intType(parts.length * word.bits);
+    const placed = parts.map((part, i) =>
+      i === 0
+        ? emit.resize(part, whole)
+        : emit.binary(Op.Shl, emit.resize(part, whole), constant(whole, i * word.bits)),
+    );
+    return emit.resize(
+      placed.reduce((low, high) => emit.binary(Op.Or, low, high)),
+      type,
+    );
+  };
+  const checkPlain = ({ byval }: ParamAttributes) => byval && refuse("a byval argument");
+
+  emit.at = fn.at;
+  if (fn.isVariadic) refuse("a function with variable arguments");
+  const { params } = fn;
+  const { nodes } = emit.block;
+  fn.params = [];
+  emit.block.nodes = [];
+  for (const param of params) {
+    emit.at = param.at;
+    checkPlain(param.aux as ParamAttributes);
+    const parts = partsOf(param.type).map((type) =>
+      Object.assign(fn.addParam(type), { at: param.at, name: param.name }),
+    );
+    param.replacement = join(parts, param.type);
+  }
+  emit.block.nodes = emit.block.nodes.concat(nodes);
+
+  rewrite(emit, (node) => {
+    const { op, type, args } = node;
+    if (op === Op.Asm) refuse("inline assembly");
+    if (op === Op.Ret) node.args = args.flatMap(split);
+    if (op !== Op.Call) return node;
+    const [callee, ...values] = args;
+    if (!(callee.aux instanceof Func)) refuse("an indirect call");
+    (node.aux as CallInfo).params.forEach(checkPlain);
+    const results = partsOf(type);
+    const call = emit.append(op, results.length > 1 ? structType(results) : (results[0] ?? voidType), [
+      callee,
+      ...values.flatMap(split),
+    ]);
+    call.aux = node.aux;
+    if (results.length === 0) return undefined;
+    return join(results.length > 1 ? results.map((_, i) => emit.extractValue(call, i)) : [call], type);
+  });
+}

@@ -1,0 +1,169 @@
+// A target for a user's own machine, with its registers allocated.
+
+import { constant } from "../../ir/constants.js";
+import { fail } from "../../ir/diagnostics.js";
+import type { Module, Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { i1, Space, type Type, voidType } from "../../ir/types.js";
+import { probe } from "../check/claims.js";
+import { type Configuration, Prober } from "../check/coverage.js";
+import { bundledFiles, type Kit, type Parts } from "../kit.js";
+import { coverageOf } from "../legalize/coverage.js";
+import type { Legality } from "../legalize/legality.js";
+import { linkBlocks } from "../machine/machine.js";
+import { Names } from "../names.js";
+import { allocateRegisters } from "../regalloc/allocate.js";
+import { typeNamed } from "../rules/operators.js";
+import { standardHooks } from "../select/hooks.js";
+import { selectFunction } from "../select/select.js";
+import { Isa } from "../select/selection.js";
+import type { Backend, Target } from "../target.js";
+import { byHand, type Carriers, dropCasts, finishControl, prepareFrame } from "./control.js";
+import { lowerCalls } from "./convention.js";
+import { checkDescription, type TargetDescription } from "./description.js";
+import { buildParts } from "./parts.js";
+import { FunctionText, printVariable } from "./print.js";
+import { refit } from "./refit.js";
+import { sources as vocabulary } from "./vocabulary.generated.js";
+
+const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space.Private];
+const NEEDED_TYPES = ["i1", "i8", "i16", "i32"];
+
+/** The patterns are read after Machine.td. A fault in them or in the description throws a DagselError. */
+export function defineTarget(description: TargetDescription): Target {
+  checkDescription(description);
+  const parts = buildParts<Carriers>(
+    { hooks: standardHooks, files: bundledFiles(vocabulary, "patterns/Machine.td") },
+    description,
+  );
+  return targetOver(description, { ...parts, refit: (configuration) => refit(configuration, parts) });
+}
+
+function targetOver(description: TargetDescription, parts: Parts<Carriers>): Target {
+  const { table, hooks } = parts;
+  checkAgreement(description, parts);
+  const classFor = ({ type }: Node) => isa.classes.get(type) as number;
+  const isa: Isa<Carriers> = new Isa(table, hooks, byHand, { classFor, keepsConstants: false });
+  const configuration = configurationOf(description, [...isa.classes.keys()], parts);
+  const kit: Kit<Target, Carriers> = {
+    ...parts,
+    configurations: () => [configuration],
+    over: (other) => targetOver(description, other),
+  };
+  return {
+    name: description.name,
+    table,
+    kit: kit as Kit<Target>,
+    open: (module) => openBackend(description, isa, configuration.legality, module),
+  };
+}
+
+function checkAgreement({ banks, pointer, printMethods = {} }: TargetDescription, { table }: Parts<Carriers>): void {
+  const held = table.registerClasses.flatMap(({ types }) => types);
+  for (const type of [...NEEDED_TYPES, pointer]) if (!held.includes(type)) fail(`a RegisterClass must hold ${type}`);
+  const twice = held.find((type, index) => held.indexOf(type) < index);
+  if (twice) fail(`two register classes hold ${twice}; each type can have only one`);
+  for (const { name } of table.registerClasses)
+    if (!banks?.[name]) fail(`the RegisterClass ${name} has no entry in banks`);
+  for (const { name, operands } of table.instructions()) {
+    for (const { printMethod } of operands) {
+      if (printMethod && !Object.hasOwn(printMethods, printMethod))
+        fail(`${name} prints with ${printMethod}, which is not in printMethods`);
+    }
+    table.registerClasses.forEach((registerClass, index) => {
+      const wanted = operands.reduce(
+        (sum, operand) => sum + (operand.registerClass === index || operand.width > 1 ? operand.width : 0),
+        0,
+      );
+      if (
+        wanted > banks[registerClass.name].registers.length &&
+        operands.some((operand) => operand.registerClass === index)
+      ) {
+        fail(`${name} needs ${wanted} registers of ${registerClass.name}, more than its bank has`);
+      }
+    });
+  }
+}
+
+function configurationOf(
+  { name, pointer }: TargetDescription,
+  registerTypes: Type[],
+  parts: Parts<Carriers>,
+): Configuration<Carriers> {
+  const word = typeNamed(pointer);
+  const legality: Legality = {
+    registerTypes,
+    pointerRegisters: new Map(SPACES.map((space) => [space, word])),
+    operations: {},
+    conversions: {},
+    hasAtomic: (node, type) =>
+      prober.matches(
+        Object.assign(probe(node.op, type, [word, ...node.args.slice(1).map(() => type)], node.imm), {
+          access: node.access,
+        }),
+      ),
+    ordersAtomics: false,
+    castKeepsNull: () => true,
+  };
+  const constants = registerTypes
+    .filter(({ length }) => length === 0)
+    .map((type) => constant(type, 0x5a5a_5a5a_5a5a_5a5bn));
+  const needs = [...constants, probe(Op.Global, word), probe(Op.Alloca, word), probe(Op.CondBr, voidType, [i1])];
+  const plain = { name, subtarget: () => [], legality, needs };
+  const prober: Prober<Carriers> = new Prober(parts.table, parts.hooks, plain);
+  return { ...plain, legality: parts.refit?.(plain) ?? legality };
+}
+
+function openBackend(description: TargetDescription, isa: Isa<Carriers>, legality: Legality, module: Module): Backend {
+  const { banks, pointer } = description;
+  const { registerClasses } = isa.table;
+  const carriers: Carriers = (types, at) => {
+    const taken = registerClasses.map(() => 0);
+    return types.map((type) => {
+      const index = isa.classes.get(type) as number;
+      const { name } = registerClasses[index];
+      const room = banks[name].arguments;
+      return (
+        room[taken[index]++] ??
+        module.sources.fail(`this needs more than the ${room.length} argument registers of ${name}`, at)
+      );
+    });
+  };
+  let made: Names | undefined;
+  // Passes add and drop globals, so names wait until the first function is printed.
+  const names = () => (made ??= new Names(module, (name) => /^[A-Za-z_][\w$.]*$/.test(name)));
+  const texts: string[] = [];
+  let allocaBytes = 0;
+  return {
+    cpu: description.name,
+    legality,
+    reflect: () => 0,
+    hasMaths: (node) => coverageOf(legality).covers(node),
+    lowerCalls: (fn) => lowerCalls(module, fn, legality.registerTypes, typeNamed(pointer)),
+    select(fn, watcher) {
+      dropCasts(fn);
+      allocaBytes = prepareFrame(fn, module.layout);
+      const machine = selectFunction(fn, isa, carriers, module.sources, watcher);
+      linkBlocks(machine);
+      finishControl(machine, carriers, ({ type }) => isa.classes.get(type) as number);
+      return machine;
+    },
+    emit(machine, listener) {
+      const allocations = registerClasses.map(({ name }, unitClass) => {
+        const shapes = registerClasses.map((_, index) =>
+          index === unitClass ? { width: 1, alignment: 1 } : undefined,
+        );
+        return allocateRegisters(machine, { size: banks[name].registers.length, shapes, unitClass });
+      });
+      texts.push(new FunctionText(description, names(), machine, allocaBytes, allocations).print(listener));
+    },
+    finish() {
+      const variables = module.variables.filter(({ initializer }) => initializer);
+      const assembly = [
+        ...texts,
+        ...variables.map((variable) => printVariable(description, module, names(), variable)),
+      ].join("\n");
+      return { assembly, kernels: [], warnings: [] };
+    },
+  };
+}

@@ -1,0 +1,29 @@
+// A variant of a target, with rules added or left out.
+
+import { fail } from "../../ir/diagnostics.js";
+import { checkOptionNames } from "../../ir/option-names.js";
+import type { Configuration } from "../check/coverage.js";
+import { checkTarget } from "../options.js";
+import type { Target } from "../target.js";
+import { buildParts, type PatternSource, SOURCE_OPTIONS } from "./parts.js";
+import { refit } from "./refit.js";
+
+export interface Extension extends PatternSource {
+  /** The target's rules to leave out, by name. */
+  readonly without?: readonly (string | RegExp)[];
+}
+
+/** The patterns are read after the target's own, and may use all its records. The base is unchanged. */
+export function extendTarget(base: Target, extension: Extension): Target {
+  checkTarget(base);
+  checkOptionNames("extendTarget()", extension, [...SOURCE_OPTIONS, "without"]);
+  const { without = [] } = extension;
+  if (!Array.isArray(without) || !without.every((name) => typeof name === "string" || name instanceof RegExp)) {
+    fail("the option without must be an array of names or regular expressions");
+  }
+  const { kit } = base;
+  const parts = buildParts(kit, extension, without);
+  const refitted = (configuration: Configuration) =>
+    refit({ ...configuration, legality: kit.refit?.(configuration) ?? configuration.legality }, parts, kit);
+  return kit.over({ ...parts, refit: refitted });
+}

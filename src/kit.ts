@@ -1,0 +1,45 @@
+// What a target is made from, so that its rules can be checked, and a variant of it can be built.
+
+import type { Table } from "./automaton/table.js";
+import type { Configuration } from "./check/coverage.js";
+import type { Legality } from "./legalize/legality.js";
+import type { Hooks } from "./select/hooks.js";
+
+/** TableGen text. */
+export interface PatternFiles {
+  /** The files to evaluate, in order. */
+  readonly mains: readonly string[];
+  readonly read: (path: string) => string | undefined;
+  readonly includeFolders?: readonly string[];
+  readonly defines?: readonly string[];
+}
+
+/** The parts that differ between a target and its variants. */
+export interface Parts<S> {
+  readonly table: Table;
+  readonly hooks: Hooks<S>;
+  readonly files: PatternFiles;
+  /** The names of the rules that are left out. */
+  readonly without?: readonly (string | RegExp)[];
+  /** The features that are a user's own. */
+  readonly openFeatures?: readonly string[];
+  /** Makes what the target declares legal agree with these rules. */
+  readonly refit?: (configuration: Configuration<S>) => Legality;
+}
+
+export interface Kit<Target, S = unknown> extends Parts<S> {
+  /** Each processor, in each mode that predicates tell apart. */
+  configurations(): Configuration<S>[];
+  /** The same machine and processor. */
+  over(parts: Parts<S>): Target;
+}
+
+/** Files that the build has put into a module, as JSON that is parsed only if they are wanted. */
+export function bundledFiles(json: string, ...mains: string[]): PatternFiles {
+  let texts: Map<string, string> | undefined;
+  const read = (path: string) => {
+    texts ??= new Map(JSON.parse(json));
+    return texts.get(path);
+  };
+  return { mains, read, includeFolders: ["patterns"] };
+}
