@@ -24,6 +24,10 @@ test.each([
   [`trace ${SAXPY} --format json`, /^\{\n {2}"version": 1,/],
   [`run ${SAXPY} ${LAUNCH}`, /12\.5/],
   [`run ${SAXPY} ${LAUNCH} --on ir --json`, /\[12\.5, ?25, ?37\.5, ?50\]/],
+  [`compile ${SAXPY} --cpu gfx900`, /v_fma_f32/],
+  [`compile ${SAXPY} -march=amdgcn --emit mir`, /V_FMA_F32_e64/],
+  [`compile ${SAXPY} --without FMA_f32_*`, /mul\.f32/],
+  ["rules --check", /dead rules: 0; ties: \d+; gaps: 0\n$/],
   ["rules", /^FMA_f32_rri .*Floats\.td:\d+/m],
   ["records patterns/Target.td --json", /"!instanceof"/],
 ])("dagsel %s", (args, printed) => {

@@ -3,11 +3,11 @@
 import { alignmentOf } from "../../ir/access.js";
 import { isConstant } from "../../ir/constants.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
-import { removeDeadCode } from "../../ir/uses.js";
 import { alignUp, type DataLayout } from "../../ir/layout.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
+import { removeDeadCode } from "../../ir/uses.js";
 import { type MachineBlock, type MachineFunction, MachineInstr } from "../machine/machine.js";
 import { COPY, JUMP, madeByHand } from "../machine/pseudos.js";
 import type { ByHand } from "../select/selection.js";

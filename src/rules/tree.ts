@@ -47,6 +47,8 @@ export interface Vocabulary {
   /** The types that a ValueType allows; undefined for any. */
   typesOf(def: Def): readonly string[] | undefined;
   hasTest(fragment: Def): boolean;
+  /** A type that a fragment puts on its own parameter counts for nothing. */
+  readonly ignoresParameterTypes?: boolean;
 }
 
 export const MAX_FORMS = 4096;
@@ -131,7 +133,8 @@ export class TreeReader {
     scope.used.add(name);
     if (!actual) return { ...tree, names: [...tree.names, scope.prefix + name] };
     if (tree.shape.kind !== "any") failAt(this.owner, `a fragment's parameter $${name} must be a plain leaf`);
-    return { ...actual, names: [...actual.names, scope.prefix + name], bounds: [...actual.bounds, ...tree.bounds] };
+    const bounds = this.vocabulary.ignoresParameterTypes ? [] : tree.bounds;
+    return { ...actual, names: [...actual.names, scope.prefix + name], bounds: [...actual.bounds, ...bounds] };
   }
 
   private readLeaf(def: Def, isNamed: boolean): Tree[] {
@@ -144,7 +147,9 @@ export class TreeReader {
   private readDag(dag: Dag, scope: Scope): Tree[] {
     const operator = operatorOf(dag, this.owner);
     const choices = dag.args.map(({ value, name }) => this.readNamed(value, name, scope));
-    const trees = combinations(choices, this.owner).flatMap((args) => this.apply(operator, args));
+    const isIdle =
+      this.vocabulary.ignoresParameterTypes && operator.isA("ValueType") && scope.actuals.has(dag.args[0]?.name ?? "");
+    const trees = isIdle ? choices[0] : combinations(choices, this.owner).flatMap((args) => this.apply(operator, args));
     const { name } = dag;
     return name === undefined ? trees : trees.map((tree) => this.bind(tree, name, scope));
   }

@@ -46,7 +46,12 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
   const configurations = () =>
     generations().flatMap((sm) => [
       { name: `sm_${sm}`, subtarget: plainSubtarget(sm), legality: legalityOf(sm), expands: IN_LIBRARY },
-      { name: `sm_${sm} flushing`, subtarget: { sm, flushes: { 16: true, 32: true } }, legality: legalityOf(sm), expands: IN_LIBRARY },
+      {
+        name: `sm_${sm} flushing`,
+        subtarget: { sm, flushes: { 16: true, 32: true } },
+        legality: legalityOf(sm),
+        expands: IN_LIBRARY,
+      },
     ]);
   return (options = {}) => {
     checkOptionNames("nvptx()", options, ["cpu"]);
@@ -82,7 +87,8 @@ function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu, legality: Le
     cpu: cpu.name,
     legality,
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
-    hasMaths: (node) => coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
+    hasMaths: (node) =>
+      coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
     lowerCalls: (fn) => lowerFunction(unit(), fn),
     select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(plain, fn), module.sources, watcher),
     emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), machine, listener)),

@@ -14,6 +14,7 @@ const PLACEHOLDERS = ["srcvalue", "zero_reg"];
 export class LlvmNodes implements Vocabulary, Operators {
   readonly constant = "imm";
   readonly typesOf = typesOf;
+  readonly ignoresParameterTypes = true;
   readonly registers: RegisterTypes;
   /** Several records may give one opcode, and the first of them names it. */
   private readonly namesByOpcode = new Map<string, string>();
