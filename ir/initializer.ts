@@ -135,3 +135,13 @@ class ImageWriter {
     );
   }
 }
+
+/** No GPU can initialise shared memory. This refuses an initializer with values, and gives the warning for one of zeros. */
+export function checkSharedInitializer(module: Module, variable: Variable): string | undefined {
+  const { name, space, initializer, at } = variable;
+  if (space !== Space.Shared || !initializer || initializer.op === Op.Undef) return undefined;
+  const cause = `shared memory cannot be initialised, so @${name} starts undefined`;
+  if (imageOf(module, variable).bytes.length > 0)
+    module.sources.fail(`${cause}; make it undef, and store to it in the kernel`, at);
+  return `${cause}, not zero`;
+}

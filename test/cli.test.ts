@@ -27,6 +27,7 @@ test.each([
   [`compile ${SAXPY} --cpu gfx900`, /v_fma_f32/],
   [`compile ${SAXPY} -march=amdgcn --emit mir`, /V_FMA_F32_e64/],
   [`compile ${SAXPY} --without FMA_f32_*`, /mul\.f32/],
+  ["compile test/cases/kernels/softmax.nvptx.ll --cpu gfx900 --emit mir", /"vcc" = V_DIV_SCALE/],
   ["rules --check", /dead rules: 0; ties: \d+; gaps: 0\n$/],
   ["rules", /^FMA_f32_rri .*Floats\.td:\d+/m],
   ["records patterns/Target.td --json", /"!instanceof"/],

@@ -116,6 +116,14 @@ const REDUCTIONS = {
   xor: Op.Xor,
 };
 
+const waveBallot = acting(
+  (_, { site }) =>
+    (thread, [vote], give) =>
+      thread.meetConverged(site, vote, (votes) =>
+        give(votes.reduce<bigint>((mask, each, lane) => (each ? mask | (1n << BigInt(lane)) : mask), 0n)),
+      ),
+);
+
 /** By the name without `llvm.`, and without `.aligned`, which is only a promise. */
 const INTRINSICS: Partial<Record<string, Decoding>> = {
   ...Object.fromEntries(Object.entries(REGISTERS).map(([name, read]) => [`nvvm.read.ptx.sreg.${name}`, read])),
@@ -145,6 +153,24 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "amdgcn.implicitarg.ptr": asking(({ launch }) => launch.hiddenArguments),
   "amdgcn.mbcnt.lo": asking((thread, _, [mask, start]) => countOnes(mask & below(thread)) + start),
   "amdgcn.mbcnt.hi": asking((_thread, _, [, start]) => start),
+  "amdgcn.wavefrontsize": asking(() => WARP_SIZE),
+  "amdgcn.wave.barrier": acting(
+    (_, { site }) =>
+      (thread) =>
+        thread.meetConverged(site, 0, () => {}),
+  ),
+  "amdgcn.readlane.i32": acting(
+    (_, { site }) =>
+      (thread, [value, lane], give) =>
+        thread.meetConverged(site, value, (values) => give(values[Number(lane) % WARP_SIZE] ?? 0n)),
+  ),
+  "amdgcn.readfirstlane.i32": acting(
+    (_, { site }) =>
+      (thread, [value], give) =>
+        thread.meetConverged(site, value, (values) => give(values.find((each) => each !== undefined) ?? value)),
+  ),
+  "amdgcn.ballot.i32": waveBallot,
+  "amdgcn.ballot.i64": waveBallot,
   "amdgcn.ds.bpermute": acting(
     (_, { site }) =>
       (thread, [address, value], give) =>

@@ -26,7 +26,9 @@ function dump({ source, blocks, classOf, registerClasses }: MachineFunction): st
       if (info.syntax.length === 0) continue;
       const results = operands
         .slice(0, info.resultCount)
-        .map((result) => `${spell(result)}:${registerClasses[classOf[result as number]].name}`);
+        .map(
+          (result) => spell(result) + (typeof result === "number" ? `:${registerClasses[classOf[result]].name}` : ""),
+        );
       const inputs = operands.slice(info.resultCount).map(spell).join(", ");
       lines.push(`  ${results.length > 0 ? `${results.join(", ")} = ` : ""}${info.name} ${inputs}`.trimEnd());
     }

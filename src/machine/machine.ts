@@ -2,6 +2,7 @@
 
 import { mapList } from "../../ir/lists.js";
 import type { Block, Func, Node } from "../../ir/module.js";
+import type { Sources } from "../../ir/sources.js";
 import type { Instruction, RegisterClass } from "../rules/rule.js";
 
 /** A virtual register, a constant or symbol (as its IR node), a block, or text that the target has written itself. */
@@ -66,6 +67,7 @@ export class MachineFunction {
   constructor(
     readonly source: Func,
     public registerClasses: readonly RegisterClass[],
+    readonly sources: Sources,
   ) {
     this.blocks = mapList(source.blocks, (block) => new MachineBlock(block));
     this.classOf = new Array<number>(source.nodeCount).fill(-1);

@@ -11,7 +11,7 @@ import { assignSlots } from "./slots.js";
 
 export function allocateRegisters(fn: MachineFunction, bank: Bank): Allocation {
   const listing = new Listing(fn, bank);
-  const liveness = new Liveness(listing);
+  const liveness = new Liveness(listing, (cause) => fn.sources.fail(`@${fn.source.name} ${cause}`, fn.source.at));
   const placement = new Placement(bank, listing, liveness);
   const slots = assignSlots(placement.file.spilled, listing, liveness);
   return { units: placement.file.used, slots: new Rewriter(fn, bank, listing, liveness, placement, slots).run() };

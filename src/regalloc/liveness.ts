@@ -2,6 +2,9 @@
 
 import { type Listing, NONE } from "./listing.js";
 
+/** Time and memory go with the sum, over the blocks, of the values that live into each. */
+const MAX_LIVE_INS = 10_000_000;
+
 export class Liveness {
   /** By block: the values that live on entry, less its phis. */
   readonly liveIn: number[][];
@@ -13,7 +16,10 @@ export class Liveness {
   readonly start: Int32Array;
   readonly end: Int32Array;
 
-  constructor(private readonly listing: Listing) {
+  constructor(
+    private readonly listing: Listing,
+    private readonly refuse: (cause: string) => never,
+  ) {
     const { sections, valueCount, values } = listing;
     this.liveIn = sections.map(() => []);
     this.isLast = new Uint8Array(values.length);
@@ -74,6 +80,7 @@ export class Liveness {
     const sets = new Int32Array(sections.length).fill(NONE);
     const reached = new Int32Array(sections.length).fill(NONE);
     const work: number[] = [];
+    let total = 0;
     for (let value = 0; value < valueCount; value++) {
       if (first[value] === 0) continue;
       if (setIn[value] !== NONE) sets[setIn[value]] = value;
@@ -86,6 +93,8 @@ export class Liveness {
         if (reached[block] === value) continue;
         reached[block] = value;
         liveIn[block].push(value);
+        if (++total > MAX_LIVE_INS)
+          this.refuse("keeps too many values across too many blocks: past ten million, multiplied");
         const { incoming } = sections[block];
         if (sections[block].start < start[value]) start[value] = sections[block].start;
         for (let i = 0; i < incoming.length; i++) {

@@ -62,7 +62,7 @@ class Selector<S> implements Selection, OperandSource {
   ) {
     this.table = isa.table;
     this.hooks = isa.hooks;
-    this.machine = new MachineFunction(fn, isa.table.registerClasses);
+    this.machine = new MachineFunction(fn, isa.table.registerClasses, sources);
     this.judge = new FunctionJudge(fn, isa.hooks, subtarget);
     this.aliases = new Int32Array(fn.nodeCount).fill(-1);
     this.root = fn.blocks[0].terminator;

@@ -72,6 +72,6 @@ export function amdgpuLegality(isa: Isa): Legality {
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
     widestAccess: (space) =>
       (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && generation < 9) ? 4 : Infinity,
-    lower: (node, emit) => (node.op === Op.Intrinsic ? lowerNvvm(emit, node) : lowerCollective(emit, node, isa)),
+    lower: (node, emit) => (node.op === Op.Intrinsic ? lowerNvvm(emit, node, isa) : lowerCollective(emit, node, isa)),
   };
 }

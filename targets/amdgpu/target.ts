@@ -17,6 +17,7 @@ import { amdgpuLegality, REFINED } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
 import { writeCodeObject } from "./object/write.js";
 import { ModuleText } from "./output/module.js";
+import { checkVariables } from "./output/variables.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
 import { CPUS, cpuNamed, cpuOf, type Subtarget } from "./subtarget.js";
@@ -76,6 +77,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
   let made: ModuleText | undefined;
   // Passes add and drop globals, so names wait until the first kernel is printed.
   const text = () => (made ??= new ModuleText(module, isa));
+  let warnings: Diagnostic[] = [];
   // Both are of the kernel at hand.
   let abi: KernelAbi;
   let kernel: KernelCompile;
@@ -84,7 +86,10 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
     legality,
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
-    prepare: () => inlineEverything(module),
+    prepare() {
+      inlineEverything(module);
+      warnings = checkVariables(module);
+    },
     compiles: ({ isKernel }) => isKernel,
     lowerCalls(fn) {
       abi = lowerKernel(module, fn, isa);
@@ -98,7 +103,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
       const assembly = text().finish();
       const { kernels } = text();
       const message = "the module has no kernel, and AMDGPU code has no other functions; mark one amdgpu_kernel";
-      const warnings: Diagnostic[] = kernels.length > 0 ? [] : [{ severity: "warning", message }];
+      if (kernels.length === 0) warnings.push({ severity: "warning", message });
       return { assembly, kernels, warnings, object: () => writeCodeObject(assemble(isa, assembly, "<assembly>")) };
     },
   };

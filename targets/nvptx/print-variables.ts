@@ -1,8 +1,7 @@
 // Prints the module's variables, each after those whose addresses it holds.
 
-import { type Image, imageOf, type Relocation } from "../../ir/initializer.js";
+import { checkSharedInitializer, type Image, imageOf, type Relocation } from "../../ir/initializer.js";
 import { Variable } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
 import { f32, f64, Kind, Space, type Type } from "../../ir/types.js";
 import { hex, withOffset } from "./literals.js";
 import { LINKAGE_WORDS } from "./signature.js";
@@ -49,11 +48,8 @@ function printVariable(unit: Unit, variable: Variable): string {
   const symbol = unit.names.of(variable);
   if (!initializer) return `.extern ${heading} .b8 ${symbol}[${space === Space.Shared ? "" : size || ""}];\n`;
   const image = imageOf(module, variable);
-  if (space === Space.Shared && initializer.op !== Op.Undef) {
-    const cause = `shared memory cannot be initialised, so @${name} starts undefined`;
-    if (image.bytes.length > 0) unit.fail(`${cause}; make it undef, and store to it in the kernel`, at);
-    unit.warn(variable, `${cause}, not zero`, at);
-  }
+  const warning = checkSharedInitializer(module, variable);
+  if (warning) unit.warn(variable, warning, at);
   unit.references.set(variable, new Set(image.relocations.map(({ target }) => target)));
   const { type, width } = elementOf(variable.type, image, size, align);
   const values = valuesOf(unit, variable, image, type, width);

@@ -100,6 +100,28 @@ describe.each(CPUS)("on %s", (cpu) => {
     expect(await runOnAmdgpu(cpu, text, [new Int32Array(1), 0, 0])).toEqual([Int32Array.of(9)]);
   });
 
+  test("an atomic through a generic pointer may reach an alloca", async () => {
+    const text = kernel(`%a = alloca i64, addrspace(5)
+      store i64 1, ptr addrspace(5) %a
+      %mine = addrspacecast ptr addrspace(5) %a to ptr
+      %theirs = addrspacecast ptr addrspace(1) %p to ptr
+      %isLate = icmp ugt i32 %t, 1
+      %either = select i1 %isLate, ptr %mine, ptr %theirs
+      atomicrmw add ptr %either, i64 5 monotonic
+      %v = load i32, ptr addrspace(5) %a
+      %out = getelementptr i32, ptr addrspace(1) %own, i32 2
+      store i32 %v, ptr addrspace(1) %out`);
+    expect(await runOnAmdgpu(cpu, text, [new Int32Array(6), 0, 0], { block: 4 })).toEqual([
+      Int32Array.of(10, 0, 1, 1, 6, 6),
+    ]);
+  });
+
+  test("a lane mask counts within 32 lanes", async () => {
+    const text = storing("i32", "%r = call i32 @llvm.nvvm.read.ptx.sreg.lanemask.lt()");
+    const [out] = await runOnAmdgpu(cpu, text, [new Uint32Array(64), 0, 0], { block: 64 });
+    expect([...out]).toEqual(Array.from(out, (_, t) => 2 ** (t % 32) - 1));
+  });
+
   test("a flag that a divergent loop computes is each lane's own afterwards", async () => {
     const text = storing(
       "i32",
@@ -146,8 +168,24 @@ test.each([
   ["call void @g()", "declare void @g()", "@g is declared but not defined"],
   ["store i32 1, ptr addrspace(1) @g", "@g = external addrspace(1) global i32", "@g is declared but not defined"],
   ["store volatile i32 1, ptr addrspace(3) @g", "@g = addrspace(3) global [20000 x i32] undef", "past 64 KiB"],
+  [
+    "store volatile i32 1, ptr addrspace(3) @g",
+    "@g = addrspace(3) global i32 42",
+    "shared memory cannot be initialised",
+  ],
+  ["store volatile i32 1, ptr addrspace(5) @g", "@g = addrspace(5) global i32 42", "is in addrspace"],
+  ["", 'define amdgpu_kernel void @w() "target-features"="+wavefrontsize64" {\nret void\n}', "asks for waves of 64"],
 ])("%j is refused", (body, rest, cause) => {
   expect(() => compile(kernel(body, rest), amdgpu())).toThrow(new RegExp(`<input>:\\d+:\\d+: error: .*${cause}`));
+});
+
+test("a kernel that names many variables keeps few of their addresses", () => {
+  const each = (line: (i: number) => string) => Array.from({ length: 200 }, (_, i) => line(i)).join("\n");
+  const text = kernel(
+    each((i) => `store volatile i32 1, ptr addrspace(1) @g${i}`),
+    each((i) => `@g${i} = addrspace(1) global i32 0`),
+  );
+  expect(assemblyOf("gfx900", text)).toContain(".sgpr_spill_count: 0");
 });
 
 test("gfx600 and unknown processors are refused", () => {

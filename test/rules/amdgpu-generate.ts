@@ -29,6 +29,7 @@ class AmdgpuGenerator extends Generator {
 
   root(pattern) {
     if (pattern.operator === "condbr") this.branch(this.value(pattern.args[0]));
+    else if (pattern.operator === "trap") this.line("call void @llvm.trap()");
     // A scalar comparison gives a mask only to a user that can't take it from SCC.
     else if (this.isUniform && pattern.type === "i1") {
       const other = this.step(`icmp ne i32 ${this.step("call i32 @llvm.nvvm.read.ptx.sreg.tid.x()")}, 0`);

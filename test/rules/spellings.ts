@@ -27,6 +27,7 @@ const OPERAND_VALUES: [RegExp, (bigint[] | undefined)[]][] = [
   [/barrier\.cta.*count/, [BARRIERS, [32n]]],
   [/barrier\.cta/, [BARRIERS]],
   [/bpermute/, [[0n, 4n, 23n, 124n]]],
+  [/readlane/, [undefined, [0n, 5n, 31n]]],
   [/nanosleep/, [[0n, 100n]]],
 ];
 
@@ -36,7 +37,7 @@ export function allowedValues(operator: string, operand: number): bigint[] | und
 
 /** These need a whole warp, which agrees on the operands that `allowedValues` lists. */
 export const COLLECTIVE =
-  /^(shuffle|vote|barrier|thread|block|grid|lane)|bar(rier)?\.|bpermute|mbcnt|match|redux|activemask|lanemask/;
+  /^(shuffle|vote|barrier|thread|block|grid|lane)|bar(rier)?\.|amdgcn|match|redux|activemask|lanemask/;
 
 /** What these give is the machine's own affair. */
 export const UNPREDICTABLE = /sreg\.(clock|globaltimer|n?smid|n?warpid)/;

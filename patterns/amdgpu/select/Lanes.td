@@ -6,6 +6,14 @@ class Builtin<string name, list<SDNodeProperty> properties = []>
 def : Pat<(Builtin<"mbcnt.lo"> $mask, $start), (V_MBCNT_LO_U32_B32_e64 $mask, $start)>;
 def : Pat<(Builtin<"mbcnt.hi"> $mask, $start), (V_MBCNT_HI_U32_B32_e64 $mask, $start)>;
 def : Pat<(Builtin<"ds.bpermute", [SDNPHasChain]> $address, $a), (DS_BPERMUTE_B32 $address, $a)>;
+def : Pat<(Builtin<"readlane.i32", [SDNPHasChain]> $a, $lane), (V_READLANE_B32 $a, $lane)>;
+def : Pat<(SDNode<"llvm.amdgcn.readfirstlane.i32", Signature<[i32], [i32]>, [SDNPHasChain]> $a), (V_READFIRSTLANE_B32 $a)>;
+
+class WaveBallot<ValueType type> : SDNode<"llvm.amdgcn.ballot." # type, Signature<[type], [i1]>, [SDNPHasChain]>;
+def WAVE32_BALLOT_32 : Pat<(WaveBallot<i32> $c), (S_AND_B32 $c, EXEC)>, Requires<[Wave32]>;
+def WAVE32_BALLOT_64 : Pat<(WaveBallot<i64> $c), (PAIR (S_AND_B32 $c, EXEC), 0)>, Requires<[Wave32]>;
+def WAVE64_BALLOT_32 : Pat<(WaveBallot<i32> $c), (LO (S_AND_B64 $c, EXEC))>, Requires<[Wave64]>;
+def WAVE64_BALLOT_64 : Pat<(WaveBallot<i64> $c), (S_AND_B64 $c, EXEC)>, Requires<[Wave64]>;
 
 // The shuffles whose lanes follow a fixed pattern; the others have become ds.bpermute. Only DPP needs no trip through LDS.
 def quad_xor : SDNodeXForm<imm, "quadXor">;
@@ -29,8 +37,13 @@ def BALLOT_64 : Pattern<(vote_ballot $members, $c), [
 
 def : Pat<(barrier), (S_BARRIER)>;
 
+// gfx803's trap handler wants the queue's address in s[0:1]. The wave ends there, so nothing that was in them is missed.
+def TRAP_ARGUMENT : Register<"trap argument", 0, 2>;
+def TRAP_WITH_QUEUE : Pattern<(SDNode<"trap", Signature<[], [i64]>, [SDNPHasChain]> $queue),
+                              [(set TRAP_ARGUMENT, (S_MOV_B64 $queue)), (S_TRAP 2)]>, Requires<[OnVI]>;
+
 // Where gfx1100 ignores s_trap, the wave interrupts the host with its queue's doorbell and the abort bit, and halts.
-def : Pat<(trap), (S_TRAP 2)>, Requires<[BeforeGFX11]>;
+def : Pat<(trap), (S_TRAP 2)>, Requires<[OnGFX9, BeforeGFX11]>;
 def TRAP_OR_HALT : Pattern<(trap), [
   (S_TRAP 2),
   (set M0, (S_OR_B32 (S_AND_B32 (S_SENDMSG_RTN_B32 128), 0x3ff), 0x400)),

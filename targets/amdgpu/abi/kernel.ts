@@ -1,6 +1,7 @@
 // A kernel's side of the amdhsa ABI, before legalization. Afterwards its only parameter is the address of its arguments,
 // from which it also reads the sizes of its block and grid, and what AMDGPU cannot do has been refused.
 
+import { constant } from "../../../ir/constants.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { type Func, type Module, type Node, Variable } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
@@ -10,6 +11,7 @@ import { findIntrinsic } from "../../../ir/vendor.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments, Hidden } from "./arguments.js";
 import { obstacleIn } from "./calls.js";
+import { guardFlatAtomics } from "./private-atomics.js";
 import { Lds, Scratch } from "./segments.js";
 
 export interface KernelAbi {
@@ -26,11 +28,18 @@ export interface KernelAbi {
 
 const MAX_THREADS = 1024;
 const MAX_ARGUMENT_BYTES = 2 ** 19;
+const WAVE_SIZE = findIntrinsic("llvm.amdgcn.wavefrontsize")?.id;
 const HIDDEN_POINTER = findIntrinsic("llvm.amdgcn.implicitarg.ptr")?.id;
 
 export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   const { sources } = module;
   if (fn.isVariadic) sources.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
+  const { attributes } = fn;
+  const isOwnCpu = (attributes.get("target-cpu") ?? isa.family.processor) === isa.family.processor;
+  if (isa.waveSize === 32 && isOwnCpu && attributes.get("target-features")?.includes("+wavefrontsize64")) {
+    sources.fail(`@${fn.name} asks for waves of 64, and ${isa.family.processor} is compiled for only with 32`, fn.at);
+  }
+  guardFlatAtomics(fn);
   const tested = spacesTestedForNull([fn]);
   const args = new Arguments(fn, module.layout);
   if (args.bytes > MAX_ARGUMENT_BYTES) {
@@ -47,7 +56,7 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
     const obstacle = obstacleIn(node);
     if (obstacle) sources.fail(obstacle, node.at);
     for (let i = 0; i < node.args.length; i++) noteShared(node.args[i], shared);
-    return node.op < Op.BlockDim ? node : lowerQuery(emit, node, args);
+    return node.op < Op.BlockDim ? node : lowerQuery(emit, node, args, isa);
   });
   for (const { nodes } of fn.blocks) for (const node of nodes) if (node.op === Op.Ret) node.args = [];
   const lds = new Lds(module, fn, shared, tested.has(Space.Shared));
@@ -60,8 +69,9 @@ function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
   else if (op === Op.Global && aux instanceof Variable && aux.space === Space.Shared) shared.add(aux);
 }
 
-function lowerQuery(emit: Emitter, node: Node, args: Arguments): Node {
+function lowerQuery(emit: Emitter, node: Node, args: Arguments, { waveSize }: Isa): Node {
   const { op, imm } = node;
+  if (op === Op.Intrinsic && imm === WAVE_SIZE) return constant(i32, waveSize);
   if (op === Op.GridDim) return args.hidden(emit, Hidden.BlockCount + 4 * imm, i32);
   if (op === Op.BlockDim) return emit.cast(Op.ZExt, args.hidden(emit, Hidden.GroupSize + 2 * imm, i16), i32);
   return op === Op.Intrinsic && imm === HIDDEN_POINTER ? args.hidden(emit, 0) : node;

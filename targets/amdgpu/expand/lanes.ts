@@ -25,9 +25,13 @@ function placeInWarp(emit: Emitter, place: Node, { waveSize }: Isa): Node {
   return waveSize === 32 ? place : emit.binary(Op.And, place, LAST_LANE);
 }
 
+export function laneId(emit: Emitter, isa: Isa): Node {
+  return placeInWarp(emit, placeInWave(emit, isa), isa);
+}
+
 /** Undefined for what a rule covers. */
 export function lowerCollective(emit: Emitter, node: Node, isa: Isa): Node | undefined {
-  if (node.op === Op.LaneId) return placeInWarp(emit, placeInWave(emit, isa), isa);
+  if (node.op === Op.LaneId) return laneId(emit, isa);
   if (node.op === Op.WarpShuffle) return shuffle(emit, node, isa);
   return node.op === Op.Vote && node.imm !== VoteMode.Ballot ? vote(emit, node) : undefined;
 }

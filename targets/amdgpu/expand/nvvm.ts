@@ -8,8 +8,10 @@ import { Flag, Op } from "../../../ir/ops.js";
 import { f16, f64, i32, i64, voidType } from "../../../ir/types.js";
 import { FloatCondition, IntCondition, VoteMode } from "../../../ir/variants.js";
 import { intrinsics } from "../../../ir/vendor.js";
+import type { Isa } from "../isa/isa.js";
+import { laneId } from "./lanes.js";
 
-type Expansion = (emit: Emitter, node: Node) => Node;
+type Expansion = (emit: Emitter, node: Node, isa: Isa) => Node;
 
 const EXPANSIONS = new Map<string, Expansion>();
 
@@ -89,22 +91,24 @@ define("activemask", (emit) => emit.make(Op.Vote, i32, [constant(i32, -1), TRUE]
 // Each is some bits moved up by the lane's number, or the opposite of that.
 const LANE_MASKS = { eq: [1, 0], ge: [-1, 0], gt: [-2, 0], lt: [-1, -1], le: [-2, -1] };
 for (const [name, [bits, flip]] of Object.entries(LANE_MASKS)) {
-  define(`read.ptx.sreg.lanemask.${name}`, (emit) =>
-    emit.binary(Op.Xor, emit.binary(Op.Shl, constant(i32, bits), emit.make(Op.LaneId, i32, [])), flip),
+  define(`read.ptx.sreg.lanemask.${name}`, (emit, _, isa) =>
+    emit.binary(Op.Xor, emit.binary(Op.Shl, constant(i32, bits), laneId(emit, isa)), flip),
   );
 }
 // A wave's lanes are in step, so it is enough that no access moves past this.
-define("bar.warp.sync", (emit) => {
+const inStep: Expansion = (emit) => {
   const fence = emit.append(Op.Fence, voidType, []);
   fence.access = makeAccess(1, Ordering.AcqRel, Scope.Thread);
   return fence;
-});
+};
+define("bar.warp.sync", inStep);
+EXPANSIONS.set("llvm.amdgcn.wave.barrier", inStep);
 
 export function isAvailable({ imm }: Node): boolean {
   const { name } = intrinsics[imm];
   return name.startsWith("llvm.amdgcn.") || EXPANSIONS.has(name);
 }
 
-export function lowerNvvm(emit: Emitter, node: Node): Node | undefined {
-  return EXPANSIONS.get(intrinsics[node.imm].name)?.(emit, node);
+export function lowerNvvm(emit: Emitter, node: Node, isa: Isa): Node | undefined {
+  return EXPANSIONS.get(intrinsics[node.imm].name)?.(emit, node, isa);
 }

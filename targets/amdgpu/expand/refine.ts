@@ -1,5 +1,5 @@
 // One sweep over legal IR for what is particular to AMDGPU. Afterwards there is no alloca, integer division or square
-// root, a variable in LDS is a number, and any other variable is named only by one cast in the entry block.
+// root, a variable in LDS is a number, and any other variable is named only as the operand of a cast.
 
 import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
 import { constant, constantNode, floatValue, isSmall } from "../../../ir/constants.js";
@@ -7,7 +7,7 @@ import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
 import { Flag, Op, opSet } from "../../../ir/ops.js";
 import { flushesDenormals } from "../../../ir/passes/float-options.js";
-import { i32, i64, Kind, Space } from "../../../ir/types.js";
+import { i32, i64, Kind, Space, type Type } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
 import { Hidden } from "../abi/arguments.js";
@@ -18,6 +18,9 @@ import { divide } from "./division.js";
 import { narrowed } from "./narrow.js";
 import { NumberingEmitter } from "./numbering.js";
 import { squareRoot } from "./roots.js";
+
+/** The addresses of so many variables are found once, at the start. More would wait in too many registers. */
+const KEPT_SYMBOLS = 8;
 
 /** What these give is never a signalling NaN. */
 const QUIETING = opSet(
@@ -74,6 +77,7 @@ class Refiner {
     for (let i = 0; i < args.length; i++) {
       if (args[i].op === Op.Global) args[i] = this.addressOf(args[i], op === Op.Phi ? this.entry : this.emit);
     }
+    if (op === Op.Trap && this.abi.isa.family.generation < 9) node.args = [this.hidden(Hidden.QueuePointer, i64)];
     if (op === Op.Alloca) return this.locate(this.abi.scratch.place(node));
     if (op === Op.AddrSpaceCast) return this.cast(node);
     if (op >= Op.Load && op <= Op.CmpXchg) {
@@ -106,9 +110,10 @@ class Refiner {
     let symbol = this.symbols.get(variable);
     this.entry.at = this.emit.at;
     if (!symbol) {
-      symbol = this.entry.make(Op.AddrSpaceCast, i64, [constantNode(Op.Global, i64, [], variable)]);
+      const isKept = this.symbols.size < KEPT_SYMBOLS || emit === this.entry;
+      symbol = (isKept ? this.entry : emit).append(Op.AddrSpaceCast, i64, [constantNode(Op.Global, i64, [], variable)]);
       symbol.access = withSpace(0, Space.Global);
-      this.symbols.set(variable, symbol);
+      if (isKept) this.symbols.set(variable, symbol);
     }
     return imm === 0 ? symbol : emit.binary(Op.Add, symbol, imm);
   }
@@ -129,6 +134,12 @@ class Refiner {
     return this.locate(imm, base ? this.emit.binary(Op.Add, base, b) : b);
   }
 
+  private hidden(offset: Hidden, type: Type): Node {
+    const { args } = this.abi;
+    args.usesHidden = true;
+    return this.argumentLoads.load(this.emit, args.hiddenStart + offset, type);
+  }
+
   private cast(node: Node): Node {
     const { emit, abi } = this;
     const space = spaceOf(node.access);
@@ -136,9 +147,7 @@ class Refiner {
     if (node.imm !== CastDirection.ToGeneric) return node;
     abi.flatSpaces.add(space);
     if (abi.isa.family.generation >= 9) return node;
-    abi.args.usesHidden = true;
-    const offset = abi.args.hiddenStart + (space === Space.Shared ? Hidden.SharedBase : Hidden.PrivateBase);
-    const aperture = this.argumentLoads.load(emit, offset, i32);
+    const aperture = this.hidden(space === Space.Shared ? Hidden.SharedBase : Hidden.PrivateBase, i32);
     const high = emit.binary(Op.Shl, emit.cast(Op.ZExt, aperture, i64), 32);
     return emit.binary(Op.Or, emit.cast(Op.ZExt, node.args[0], i64), high);
   }

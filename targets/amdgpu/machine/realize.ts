@@ -237,6 +237,7 @@ export class Realizer {
 
   private named(name: string, dwords?: number): Register {
     if (name === SCRATCH_BUFFER) return register("s", 0, 4);
+    if (name === "trap argument") return register("s", 0, 2);
     return name === "exec" || name === "vcc" ? this.isa.implicit(name) : this.isa.register(name, dwords);
   }
 

@@ -25,9 +25,10 @@ const HIDDEN = [
   ["dynamic_lds_size", Hidden.DynamicLdsSize, 4],
 ] as const;
 /** Only gfx803 has no registers for these. */
-const APERTURES = [
+const GFX803_HIDDEN = [
   ["private_base", Hidden.PrivateBase, 4],
   ["shared_base", Hidden.SharedBase, 4],
+  ["queue_ptr", Hidden.QueuePointer, 8],
 ] as const;
 
 const SPACE_NAMES: Readonly<Record<number, string>> = {
@@ -51,7 +52,11 @@ function argumentLine({ name, type, offset, size, space, pointeeAlign }: Argumen
 
 function hiddenLines({ usesHidden, hiddenStart }: Arguments, { family }: Isa): string {
   let lines = "";
-  for (const [kind, offset, size] of !usesHidden ? [] : family.generation < 9 ? [...HIDDEN, ...APERTURES] : HIDDEN) {
+  for (const [kind, offset, size] of !usesHidden
+    ? []
+    : family.generation < 9
+      ? [...HIDDEN, ...GFX803_HIDDEN]
+      : HIDDEN) {
     lines += `      - { .offset: ${hiddenStart + offset}, .size: ${size}, .value_kind: hidden_${kind} }\n`;
   }
   return lines;

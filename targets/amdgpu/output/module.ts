@@ -11,8 +11,9 @@ import type { Settings } from "../object/descriptor.js";
 import { kernelMetadata, moduleMetadata, type Resources } from "./metadata.js";
 import { linkageLines, printVariables } from "./variables.js";
 
-/** A label starts with a dot, and a descriptor's symbol ends with `.kd`. */
-const isSymbol = (name: string) => /^[A-Za-z_][\w$.]*$/.test(name) && !name.endsWith(".kd");
+/** A label starts with a dot, a descriptor's symbol ends with `.kd`, and two names are the linker's. */
+const isSymbol = (name: string) =>
+  /^[A-Za-z_][\w$.]*$/.test(name) && !/\.kd$|^_GLOBAL_OFFSET_TABLE_$|^_DYNAMIC$/.test(name);
 
 /** The instruction cache reads ahead, so what follows the code must be harmless: so many words of s_code_end or s_nop. */
 const PADDING: Readonly<Record<string, readonly [alignment: number, words: number, word: string]>> = {

@@ -1,12 +1,16 @@
 // A module's variables in global and constant memory, as assembly.
 
-import { imageOf, type Relocation } from "../../../ir/initializer.js";
+import type { Diagnostic } from "../../../ir/diagnostics.js";
+import { checkSharedInitializer, imageOf, type Relocation } from "../../../ir/initializer.js";
 import { Func, type GlobalValue, type Linkage, type Module, type Variable } from "../../../ir/module.js";
 import { Space } from "../../../ir/types.js";
 import type { Names } from "../../../src/names.js";
 import { hasNoAddress } from "../abi/calls.js";
 import { dataLines } from "../disassembler/data.js";
 import { symbolText } from "../isa/print.js";
+
+/** The runtime loads a code object at the start of a page. */
+const MAX_ALIGNMENT = 4096;
 
 /** Nothing can stand in for a protected symbol, so code may reach it by its distance. */
 export function linkageLines(linkage: Linkage, symbol: string): string[] {
@@ -23,6 +27,24 @@ export function whyNoAddress(global: GlobalValue): string | undefined {
   return global.initializer
     ? undefined
     : `@${global.name} is declared but not defined; bring in its library with --link`;
+}
+
+/** Refuses what a code object can't hold, and gives the warnings. */
+export function checkVariables(module: Module): Diagnostic[] {
+  const { sources } = module;
+  return module.variables.flatMap((variable) => {
+    const { name, space, align, at } = variable;
+    if (![Space.Generic, Space.Global, Space.Shared, Space.Constant].includes(space)) {
+      sources.fail(
+        `@${name} is in addrspace(${space}), but AMDGPU has variables only in global, shared and constant memory`,
+        at,
+      );
+    }
+    if (align > MAX_ALIGNMENT) sources.fail(`@${name} is aligned to ${align} bytes, past ${MAX_ALIGNMENT}`, at);
+    const message = checkSharedInitializer(module, variable);
+    const location = sources.locate(at);
+    return message ? { severity: "warning", message, ...(location && { location }) } : [];
+  });
 }
 
 export function printVariables(module: Module, names: Names): string[] {
