@@ -8,7 +8,7 @@ import { transformSync } from "esbuild";
 import type { WarmResult } from "./warm.js";
 
 export const SCRATCH = mkdtempSync(join(tmpdir(), "dagsel-"));
-export const CLI = [process.execPath, "dist/cli.js"];
+export const CLI = [process.execPath, "dist/start.cjs"];
 
 export function save(name: string, text: string): string {
   const path = join(SCRATCH, name);

@@ -5,7 +5,7 @@ import { devNull } from "node:os";
 import { allKernels, dagselCommand, llcCommand } from "./kernels.js";
 import { CLI, round, run, save, wallTimes, warm } from "./measure.js";
 
-export const CPUS = ["sm_90"];
+export const CPUS = ["sm_90", "gfx1100"];
 const NODE = [process.execPath, "-e", ""];
 const LLVM_INCLUDES = "/usr/include/llvm-22";
 

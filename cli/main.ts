@@ -4,10 +4,11 @@
 import { resolve } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { DagselError } from "../ir/diagnostics.js";
+import manifest from "../package.json" with { type: "json" };
 import { OPTION_CHOICES } from "../src/options.js";
 import { WrongCall } from "./wrong-call.js";
 
-const program = new Command("dagsel").exitOverride();
+const program = new Command("dagsel").version(manifest.version).exitOverride();
 
 program.hook("preAction", (_, command) => {
   const [[input], { o }] = [command.args, command.opts()];

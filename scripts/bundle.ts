@@ -1,7 +1,8 @@
 // Bundles the package, split by entry and command, so that each loads little more than it uses.
 
 import { rmSync } from "node:fs";
-import { build } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
+import { bundleQuick } from "./quick.js";
 
 const outdir = process.argv[2] ?? "dist";
 const entries = {
@@ -13,20 +14,26 @@ const entries = {
   run: "run/index.ts",
 };
 
-rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: entries,
-  outdir,
+const common: BuildOptions = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
-  packages: "external",
   // Less text starts sooner. Names stay, for stack traces and profiles.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  chunkNames: "chunks/[name]-[hash]",
   logLevel: "warning",
+};
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  ...common,
+  entryPoints: entries,
+  outdir,
+  splitting: true,
+  format: "esm",
+  packages: "external",
+  chunkNames: "chunks/[name]-[hash]",
 });
+await build({ ...common, entryPoints: ["cli/start.ts"], outfile: `${outdir}/start.cjs`, format: "cjs" });
+await bundleQuick(common, `${outdir}/quick`);

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { BYTECODE, loadQuick } from "../cli/quick.js";
 import { inScratchFolder } from "./peers.js";
 
 const SAXPY = "ir/examples/saxpy.ll";
@@ -11,7 +12,7 @@ const LAUNCH = "ir/examples/saxpy.launch.json";
 
 function dagsel(args: string, input: string | Uint8Array = "") {
   const options = { input, encoding: "utf8", maxBuffer: 1 << 30 } as const;
-  const { status, stdout, stderr } = spawnSync(process.execPath, ["dist/cli.js", ...args.split(" ")], options);
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["dist/start.cjs", ...args.split(" ")], options);
   return { status, stdout, stderr };
 }
 
@@ -28,6 +29,7 @@ test.each([
   [`compile ${SAXPY} -march=amdgcn --emit mir`, /V_FMA_F32_e64/],
   [`compile ${SAXPY} --without FMA_f32_*`, /mul\.f32/],
   ["compile test/cases/kernels/softmax.nvptx.ll --cpu gfx900 --emit mir", /"vcc" = V_DIV_SCALE/],
+  ["--version", /^\d+\.\d+\.\d+\n$/],
   ["rules --check", /dead rules: 0; ties: \d+; gaps: 0\n$/],
   ["rules", /^FMA_f32_rri .*Floats\.td:\d+/m],
   ["records patterns/Target.td --json", /"!instanceof"/],
@@ -44,6 +46,21 @@ test.each([
   `compile ${SAXPY} -march=x86-64`,
 ])("a wrong call exits with 2: %s", (args) => {
   expect(dagsel(args)).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(/^error: /) });
+});
+
+test.each(["--cpu sm_90", "--cpu gfx1100", "--cpu gfx803 --emit obj", "--emit mir", "--cpu gfx1"])(
+  "the quick script does as the modules do: %s",
+  (flags) => {
+    const [quick, modules] = ["dist/start.cjs", "dist/cli.js"].map((start) => {
+      const args = [start, "compile", "test/cases/kernels/softmax.nvptx.ll", ...flags.split(" ")];
+      return spawnSync(process.execPath, args).output;
+    });
+    expect(quick).toEqual(modules);
+  },
+);
+
+test("this Node takes the bytecode that the build kept", () => {
+  expect(loadQuick("dist/quick", readFileSync(join("dist/quick", BYTECODE))).script.cachedDataRejected).toBe(false);
 });
 
 test("a fault is located, and leaves the output file as it was", () => {

@@ -27,7 +27,7 @@ beforeAll(() => {
   root = mkdtempSync(join(tmpdir(), "dagsel-"));
   mkdirSync(join(root, "node_modules/.bin"), { recursive: true });
   symlinkSync(resolve("."), join(root, "node_modules/dagsel"));
-  symlinkSync(resolve("dist/cli.js"), join(root, "node_modules/.bin/dagsel"));
+  symlinkSync(resolve("dist/start.cjs"), join(root, "node_modules/.bin/dagsel"));
   for (const name of ["@types", "vitest", ".bin/vitest", ".bin/tsx"]) {
     symlinkSync(resolve("node_modules", name), join(root, "node_modules", name));
   }

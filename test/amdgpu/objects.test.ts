@@ -184,7 +184,7 @@ describe.for(PROCESSORS)("raw code for %s", (cpu) => {
 
 describe("the command line", () => {
   const dagsel = (args: string, input: string | Uint8Array = "") => {
-    const { status, stdout, stderr } = spawnSync(process.execPath, ["dist/cli.js", ...args.split(" ")], { input });
+    const { status, stdout, stderr } = spawnSync(process.execPath, ["dist/start.cjs", ...args.split(" ")], { input });
     return { status, stdout: String(stdout), stderr: String(stderr) };
   };
 

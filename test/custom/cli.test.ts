@@ -8,7 +8,7 @@ import { lacks } from "../peers.js";
 const INCLUDE = "/usr/lib/llvm-22/include";
 
 const rules = (args: string, input = "") =>
-  spawnSync(process.execPath, ["dist/cli.js", "rules", ...args.split(" ")], {
+  spawnSync(process.execPath, ["dist/start.cjs", "rules", ...args.split(" ")], {
     input,
     encoding: "utf8",
     maxBuffer: 1 << 28,

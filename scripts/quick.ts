@@ -1,0 +1,59 @@
+// Bundles the one script that holds all that a plain `dagsel compile` needs. cli/start.ts says why.
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+
+/** Leaves out the other commands, and what commander loads to run other programs. */
+const onlyCompile: Plugin = {
+  name: "only compile",
+  setup({ onResolve, onLoad }) {
+    const filter = /\/(trace|rules|records|run|asm|disasm|includes|extend)\.js$/;
+    onResolve({ filter }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined));
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes("commander") ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
+
+/** Moves each table to a file of its own, so that only those of the chosen target are read. */
+const tablesIn = (folder: string): Plugin => ({
+  name: "tables apart",
+  setup({ onLoad }) {
+    onLoad({ filter: /\.generated\.ts$/ }, async ({ path }) => {
+      const name = basename(path).replace("generated.ts", "json");
+      writeFileSync(join(folder, name), JSON.stringify((await import(pathToFileURL(path).href)).default), {
+        flag: "wx",
+      });
+      // Only a variant of a target reads the `.td` sources, and this script makes none.
+      return { contents: `export default JSON.parse(readBeside("${name}")); export const sources = "[]";` };
+    });
+  },
+});
+
+/** The script holds copies of our dependencies, whose licences must go with them. */
+function licencesOf(inputs: readonly string[]): string {
+  const packages = new Set(inputs.flatMap((path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
+  return [...packages].map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`).join("\n\n");
+}
+
+export async function bundleQuick(common: BuildOptions, folder: string): Promise<void> {
+  mkdirSync(folder);
+  const { metafile } = await build({
+    ...common,
+    entryPoints: ["cli/main.ts"],
+    outfile: join(folder, "script.js"),
+    format: "cjs",
+    banner: { js: "(function (require, readBeside) {" },
+    footer: { js: "})" },
+    define: { "process.env.NODE_ENV": '"production"' },
+    plugins: [onlyCompile, tablesIn(folder)],
+    metafile: true,
+  });
+  writeFileSync(join(folder, "licences.txt"), licencesOf(Object.keys(metafile.inputs)));
+  // It runs the command line, which takes a process to itself.
+  execFileSync(process.execPath, ["--import", "tsx", "scripts/bytecode.ts", folder], { stdio: "inherit" });
+}
