@@ -5,7 +5,8 @@
  * pass that then meets one is thrown away and compiled again: a process's next few compiles take a fifth longer.
  */
 export function mapList<T, U>(list: readonly T[], change: (item: T, index: number) => U): U[] {
-  const result: U[] = [];
-  for (let i = 0; i < list.length; i++) result.push(change(list[i], i));
+  // A copy has just the size: an array that has been pushed to keeps room for sixteen more.
+  const result = list.slice() as unknown[] as U[];
+  for (let i = 0; i < list.length; i++) result[i] = change(list[i], i);
   return result;
 }

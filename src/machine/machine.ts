@@ -58,7 +58,7 @@ export class MachineFunction {
    * Each register's first unit in its bank. Allocation fills this in, and leaves alone any register that has a place
    * already: that is how to name one that it doesn't hand out, such as a stack pointer.
    */
-  readonly placeOf: (number | undefined)[] = [];
+  readonly placeOf: (number | undefined)[];
   /** The registers that hold something on entry, and where it arrives. */
   readonly inputs: { readonly register: number; readonly place: number }[] = [];
   /** The few registers that are set in more than one place. The first setting dominates the rest, and every use. */
@@ -71,9 +71,11 @@ export class MachineFunction {
   ) {
     this.blocks = mapList(source.blocks, (block) => new MachineBlock(block));
     this.classOf = new Array<number>(source.nodeCount).fill(-1);
+    this.placeOf = new Array<undefined>(source.nodeCount).fill(undefined);
   }
 
   newRegister(registerClass: number): number {
+    this.placeOf.push(undefined);
     return this.classOf.push(registerClass) - 1;
   }
 

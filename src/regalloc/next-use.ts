@@ -21,9 +21,9 @@ export class NextUses {
       this.loopStart.fill(loops[loops.length - 1][0], start, end);
       this.loopEnd.fill(loops[loops.length - 1][1], start, end);
       for (let step = start; step < end; step++) {
-        for (let at = inputsAt[step]; at < resultsAt[step]; at++) this.uses[values[at]]?.push(step);
+        for (let at = inputsAt[step]; at < resultsAt[step]; at++) if (values[at] >= 0) this.uses[values[at]].push(step);
       }
-      for (const { args } of outgoing) for (const value of args) this.uses[value]?.push(end - 1);
+      for (const { args } of outgoing) for (const value of args) if (value >= 0) this.uses[value].push(end - 1);
     }
   }
 

@@ -1,5 +1,6 @@
 // An instruction as text, in LLVM's syntax.
 
+import { TextWriter } from "../../../src/machine/text.js";
 import { constantCode, isRegister, operandOf } from "./check.js";
 import { inlineCode, inlineText, LITERAL, literalConstant, literalWord } from "./constants.js";
 import { idleCounts, packCounts, unpackCounts } from "./counters.js";
@@ -8,22 +9,37 @@ import { ABS, constant, NEG, SEXT } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { registerName } from "./registers.js";
 
+const line = new TextWriter();
+
 /** For an instruction in which `faultOf` finds nothing. */
 export function printInstruction(isa: Isa, instruction: Instruction): string {
+  line.length = 0;
+  writeInstruction(line, isa, instruction);
+  return line.since(0);
+}
+
+export function writeInstruction(out: TextWriter, isa: Isa, instruction: Instruction): void {
   const { mnemonic, form } = instruction.opcode;
-  let text = form.syntax.length > 0 ? `${mnemonic} ` : mnemonic;
-  for (const { before, item } of form.syntax) {
-    if (typeof item === "string") text += before + item;
-    else
-      text +=
-        before + (item.kind === "value" ? valueText(isa, instruction, item) : immediateText(isa, instruction, item));
+  const { syntax, modifiers } = form;
+  out.add(mnemonic);
+  if (syntax.length > 0) out.add(" ");
+  for (let i = 0; i < syntax.length; i++) {
+    const { before, item } = syntax[i];
+    out.add(before);
+    if (typeof item === "string") out.add(item);
+    else out.add(item.kind === "value" ? valueText(isa, instruction, item) : immediateText(isa, instruction, item));
   }
-  for (const info of form.modifiers) {
+  for (let i = 0; i < modifiers.length; i++) {
+    const info = modifiers[i];
     const value =
       info.name === "op_sel" ? opSelOf(instruction) : Number(instruction.operands[info.name] ?? info.default);
-    if (value !== info.default || info.required || info.printsDefault) text += ` ${modifierText(isa, info, value)}`;
+    if (value === info.default && !info.required && !info.printsDefault) continue;
+    out.add(" ");
+    out.add(modifierText(isa, info, value));
   }
-  return instruction.second ? `${text} :: ${printInstruction(isa, instruction.second)}` : text;
+  if (!instruction.second) return;
+  out.add(" :: ");
+  writeInstruction(out, isa, instruction.second);
 }
 
 export const hex = (value: number) => `${value < 0 ? "-" : ""}0x${Math.abs(value).toString(16)}`;

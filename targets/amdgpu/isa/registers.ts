@@ -17,12 +17,22 @@ function namedAs(isa: Isa, { index, dwords }: Register) {
 const spell = (prefix: string, first: number, dwords: number) =>
   dwords === 1 ? prefix + first : `${prefix}[${first}:${first + dwords - 1}]`;
 
+/** By file, width and first register, since code names the same few over and over. */
+const spellings = { s: [] as string[][], v: [] as string[][], a: [] as string[][] };
+
+function spellOnce({ file, index, dwords }: Register): string {
+  const byWidth = file === "v" ? spellings.v : file === "s" ? spellings.s : spellings.a;
+  byWidth[dwords] ??= new Array(VGPRS);
+  byWidth[dwords][index] ??= spell(file, index, dwords);
+  return byWidth[dwords][index];
+}
+
 /** Undefined if the family has no such register. */
 export function registerName(isa: Isa, run: Register): string | undefined {
   const { file, index, dwords } = run;
   const { sgprs, firstTrapRegister, hasAgprs } = isa.family;
   if (index < 0 || (file === "a" && !hasAgprs)) return undefined;
-  if (index + dwords <= (file === "s" ? sgprs : VGPRS)) return spell(file, index, dwords);
+  if (index + dwords <= (file === "s" ? sgprs : VGPRS)) return spellOnce(run);
   if (file !== "s") return undefined;
   const isTrap = index >= firstTrapRegister && index + dwords - 1 <= LAST_TRAP_REGISTER;
   return isTrap ? spell("ttmp", index - firstTrapRegister, dwords) : namedAs(isa, run)?.names[0];

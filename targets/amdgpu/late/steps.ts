@@ -171,6 +171,9 @@ function immediateOf({ form }: Opcode): Plan["immediate"] {
   return "";
 }
 
+/** Where runs are gathered, so that each step gets an array of just their size. */
+const found: number[] = [];
+
 export function stepOf(isa: Isa, instruction: Instruction): Step {
   const { opcode, operands, second } = instruction;
   let plan = plans.get(opcode);
@@ -179,17 +182,17 @@ export function stepOf(isa: Isa, instruction: Instruction): Step {
     plans.set(opcode, plan);
   }
   let { traits } = plan;
-  const runs: number[] = [];
+  let count = 0;
   for (const { name, tiedTo, scalar, vector } of plan.operands) {
     const value = operands[name] ?? (tiedTo === undefined ? undefined : operands[tiedTo]);
     if (typeof value !== "object" || value.kind !== "register") continue;
     const roles = value.file === "s" ? scalar : vector;
-    runs.push(runOf(value, roles));
+    found[count++] = runOf(value, roles);
     if (roles !== Role.ScalarWrite) continue;
     if (value.index === M0) traits |= Trait.WritesM0;
     else if ((value.index & ~1) === VCC) traits |= value.dwords === 2 ? Trait.WritesVcc : Trait.WritesHalfOfVcc;
   }
-  for (const run of plan.implicit) runs.push(run);
+  for (const run of plan.implicit) found[count++] = run;
 
   switch (plan.immediate) {
     case "":
@@ -205,9 +208,10 @@ export function stepOf(isa: Isa, instruction: Instruction): Step {
       break;
     case "hwreg": {
       const roles = traits & Trait.Returns ? Role.HardwareRead : Role.HardwareWrite;
-      runs.push((FIRST_HARDWARE + (Number(operands.simm16) & 63)) | (1 << 10) | (roles << 16));
+      found[count++] = (FIRST_HARDWARE + (Number(operands.simm16) & 63)) | (1 << 10) | (roles << 16);
     }
   }
+  const runs = found.slice(0, count);
   if (second) runs.push(...stepOf(isa, second).runs);
   return { instruction, traits, runs };
 }

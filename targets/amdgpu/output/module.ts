@@ -1,11 +1,12 @@
 // The text of a module: each kernel's code and descriptor, the variables, and the metadata.
 
 import type { Func, Module } from "../../../ir/module.js";
+import { TextWriter } from "../../../src/machine/text.js";
 import { Names } from "../../../src/names.js";
 import type { Kernel } from "../../../src/target.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import type { Isa } from "../isa/isa.js";
-import { printInstruction, symbolText } from "../isa/print.js";
+import { symbolText, writeInstruction } from "../isa/print.js";
 import type { CodeBlock } from "../late/code.js";
 import type { Settings } from "../object/descriptor.js";
 import { kernelMetadata, moduleMetadata, type Resources } from "./metadata.js";
@@ -26,6 +27,7 @@ const PADDING: Readonly<Record<string, readonly [alignment: number, words: numbe
 export class ModuleText {
   readonly names: Names;
   readonly kernels: Kernel[] = [];
+  private readonly out = new TextWriter();
   private readonly texts: string[] = [];
   private readonly metadata: string[] = [];
 
@@ -41,25 +43,14 @@ export class ModuleText {
     const name = this.names.of(fn);
     const symbol = symbolText(name);
     const end = `.Lend${this.kernels.length}`;
-    const targets = new Set<string>();
-    for (const { instructions } of blocks) {
-      for (const { operands } of instructions) {
-        const target = operands.simm16 ?? operands.src1;
-        if (typeof target === "object" && target.kind === "reference") targets.add(target.symbol);
-      }
-    }
     // The host launches a kernel by its symbol, whatever its linkage.
     const linkage = linkageLines(
       fn.linkage === "weak" || fn.linkage === "discardable" ? fn.linkage : "external",
       symbol,
     );
     const lines = ["\t.text", ...linkage, "\t.p2align 8", `\t.type ${symbol},@function`, `${symbol}:`];
-    for (const { label, instructions } of blocks) {
-      if (targets.has(label)) lines.push(`${label}:`);
-      for (const instruction of instructions) lines.push(`\t${printInstruction(this.isa, instruction)}`);
-    }
     lines.push(
-      `${end}:`,
+      `${this.codeText(blocks)}${end}:`,
       `\t.size ${symbol}, ${end}-${symbol}`,
       "\t.section .rodata",
       "\t.p2align 6",
@@ -77,6 +68,30 @@ export class ModuleText {
       offset,
     }));
     this.kernels.push({ name: fn.name, symbol: name, params, sharedBytes: abi.lds.bytes });
+  }
+
+  private codeText(blocks: readonly CodeBlock[]): string {
+    const { out, isa } = this;
+    const targets = new Set<string>();
+    for (const { instructions } of blocks) {
+      for (const { opcode, operands } of instructions) {
+        const target = opcode.form.unit === "SALU" ? (operands.simm16 ?? operands.src1) : undefined;
+        if (typeof target === "object" && target.kind === "reference") targets.add(target.symbol);
+      }
+    }
+    out.length = 0;
+    for (const { label, instructions } of blocks) {
+      if (targets.has(label)) {
+        out.add(`${label}:`);
+        out.endLine();
+      }
+      for (const instruction of instructions) {
+        out.indent();
+        writeInstruction(out, isa, instruction);
+        out.endLine();
+      }
+    }
+    return out.since(0);
   }
 
   finish(): string {
