@@ -64,11 +64,12 @@ async function bundled({ cpu, march, mtriple }: TargetFlags, triple: string): Pr
 }
 
 async function imported(path: string, cpu: string | undefined): Promise<Target> {
-  const { default: made } = await import(pathToFileURL(resolve(path)).href).catch((error: unknown) => {
-    if (error instanceof DagselError) throw error;
-    return fail(`cannot load ${path}: ${error instanceof Error ? error.message : error}`);
-  });
-  const target = typeof made === "function" ? await made({ cpu }) : made;
+  const target = await import(pathToFileURL(resolve(path)).href)
+    .then(({ default: made }) => (typeof made === "function" ? made({ cpu }) : made))
+    .catch((error: unknown) => {
+      if (error instanceof DagselError) throw error;
+      return fail(`cannot load ${path}: ${error instanceof Error ? error.message : error}`);
+    });
   return typeof target?.open === "function"
     ? target
     : fail(`the default export of ${path} must be a target, or a function that gives one`);

@@ -71,6 +71,9 @@ class Instruction {
   list<dag> Pattern = [];
   list<Predicate> Predicates = [];
   int AddedComplexity = 0;
+  // Parted by commas: "$input = $result" puts the two in one register, and "@earlyclobber $result" keeps the results
+  // out of the inputs' registers.
+  string Constraints = "";
   // What a trace calls this form. If it is empty, the trace spells it from the operands.
   string Variant = "";
   // The target's own number for it.

@@ -10,6 +10,8 @@ export interface PatternFiles {
   /** The files to evaluate, in order. */
   readonly mains: readonly string[];
   readonly read: (path: string) => string | undefined;
+  /** Whether evaluating them reads that file. */
+  readonly uses: (path: string) => boolean;
   readonly includeFolders?: readonly string[];
   readonly defines?: readonly string[];
 }
@@ -19,8 +21,10 @@ export interface Parts<S> {
   readonly table: Table;
   readonly hooks: Hooks<S>;
   readonly files: PatternFiles;
-  /** The names of the rules that are left out. */
-  readonly without?: readonly (string | RegExp)[];
+  /** The names of the rules that are left out, each with how many of the main files it applies to. */
+  readonly without?: readonly (readonly [name: string | RegExp, mains: number])[];
+  /** What the `Register` records are called in assembly. */
+  readonly fixedRegisters?: readonly string[];
   /** The features that are a user's own. */
   readonly openFeatures?: readonly string[];
   /** Makes what the target declares legal agree with these rules. */
@@ -41,5 +45,5 @@ export function bundledFiles(json: string, ...mains: string[]): PatternFiles {
     texts ??= new Map(JSON.parse(json));
     return texts.get(path);
   };
-  return { mains, read, includeFolders: ["patterns"] };
+  return { mains, read, uses: (path) => read(path) !== undefined, includeFolders: ["patterns"] };
 }

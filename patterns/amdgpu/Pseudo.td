@@ -68,8 +68,6 @@ class Pseudo<string mnemonic, list<int> opcodes, Format format, dag results, dag
   string Operation = NAME;
   // The first result's type, where its register class leaves that open.
   ValueType ResultType = untyped;
-  // "$input = $result" ties the two to one register.
-  string Constraints = "";
   // What it reads and writes without naming it. VCC and EXEC stand for their low halves in wave32.
   list<Register> Uses = [];
   list<Register> Defs = [];

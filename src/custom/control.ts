@@ -3,8 +3,8 @@
 import { alignmentOf } from "../../ir/access.js";
 import { isConstant } from "../../ir/constants.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
-import { alignUp, type DataLayout } from "../../ir/layout.js";
-import type { Block, Func, Node } from "../../ir/module.js";
+import { alignUp } from "../../ir/layout.js";
+import type { Block, Func, Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
 import { removeDeadCode } from "../../ir/uses.js";
@@ -15,7 +15,9 @@ import type { ByHand } from "../select/selection.js";
 export const CALL = madeByHand("CALL", [], ["callee"]);
 export const RETURN = madeByHand("RETURN", [], []);
 /** What Machine.td's `taken` is called. */
-const TAKEN = "%taken";
+export const TAKEN = "%taken";
+
+export const FRAME_ALIGNMENT = 16;
 
 /** The registers that carry values of these types, in their order. */
 export type Carriers = (types: readonly Type[], at: number) => string[];
@@ -56,11 +58,17 @@ export function dropCasts(fn: Func): void {
 }
 
 /** Gives each alloca its offset as `imm`, and each phi's constant an instruction for a rule to select. Gives the bytes taken. */
-export function prepareFrame(fn: Func, layout: DataLayout): number {
+export function prepareFrame({ layout, sources }: Module, fn: Func): number {
   let bytes = 0;
   for (const { nodes, preds } of fn.blocks) {
     for (const node of nodes.filter(({ op }) => op === Op.Alloca || op === Op.Phi)) {
       if (node.op === Op.Alloca) {
+        if (node.args.length > 0 || node.block !== fn.blocks[0]) {
+          sources.fail("an alloca of variable size or in a loop is not supported on this target", node.at);
+        }
+        if (alignmentOf(node.access) > FRAME_ALIGNMENT) {
+          sources.fail(`an alloca can be aligned to at most ${FRAME_ALIGNMENT} bytes on this target`, node.at);
+        }
         node.imm = alignUp(bytes, alignmentOf(node.access));
         bytes = node.imm + layout.sizeOf(node.aux as Type);
         continue;

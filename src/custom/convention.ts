@@ -7,15 +7,21 @@ import { type CallInfo, Func, type Module, type Node, type ParamAttributes } fro
 import { Op } from "../../ir/ops.js";
 import { i1, intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
 
-export function lowerCalls({ sources }: Module, fn: Func, registerTypes: readonly Type[], word: Type): void {
+export function lowerCalls({ sources }: Module, fn: Func, classes: ReadonlyMap<Type, number>, word: Type): void {
   const emit = new Emitter(fn);
   const refuse = (what: string): never => sources.fail(`${what} is not supported on this target`, emit.at);
   const partsOf = (type: Type): Type[] => {
     if (type === voidType) return [];
-    if (type !== i1 && registerTypes.includes(type)) return [type];
+    if (type !== i1 && classes.has(type)) return [type];
     if (type.kind === Kind.Pointer) return [word];
     if (type.kind !== Kind.Int) refuse(`passing or returning ${type}`);
     return new Array(Math.ceil(type.bits / word.bits)).fill(word);
+  };
+  const extended = (value: Node, { extend }: ParamAttributes = {}): Node => {
+    if (!extend || value.type.kind !== Kind.Int) return value;
+    const parts = partsOf(value.type);
+    const filled = classes.get(parts[0]) === classes.get(word) ? intType(parts.length * word.bits) : value.type;
+    return filled.bits > value.type.bits ? emit.cast(extend === "signext" ? Op.SExt : Op.ZExt, value, filled) : value;
   };
   const split = (value: Node): Node[] => {
     const parts = partsOf(value.type);
@@ -58,15 +64,19 @@ export function lowerCalls({ sources }: Module, fn: Func, registerTypes: readonl
   rewrite(emit, (node) => {
     const { op, type, args } = node;
     if (op === Op.Asm) refuse("inline assembly");
-    if (op === Op.Ret) node.args = args.flatMap(split);
+    if (op === Op.Ret) node.args = args.flatMap((value) => split(extended(value, fn.resultAttributes)));
     if (op !== Op.Call) return node;
     const [callee, ...values] = args;
     if (!(callee.aux instanceof Func)) refuse("an indirect call");
-    (node.aux as CallInfo).params.forEach(checkPlain);
+    const given = (node.aux as CallInfo).params;
+    given.forEach(checkPlain);
+    // What is defined here counts on no extension, and may have lost its parameters by now.
+    const declared = (callee.aux as Func).blocks.length === 0 ? (callee.aux as Func).params : [];
+    const wanted = (i: number) => (given[i]?.extend ? given[i] : (declared[i]?.aux as ParamAttributes | undefined));
     const results = partsOf(type);
     const call = emit.append(op, results.length > 1 ? structType(results) : (results[0] ?? voidType), [
       callee,
-      ...values.flatMap(split),
+      ...values.flatMap((value, i) => split(extended(value, wanted(i)))),
     ]);
     call.aux = node.aux;
     if (results.length === 0) return undefined;

@@ -1,7 +1,6 @@
 // A target for a user's own machine, with its registers allocated.
 
 import { constant } from "../../ir/constants.js";
-import { fail } from "../../ir/diagnostics.js";
 import type { Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
@@ -18,16 +17,16 @@ import { standardHooks } from "../select/hooks.js";
 import { selectFunction } from "../select/select.js";
 import { Isa } from "../select/selection.js";
 import type { Backend, Target } from "../target.js";
+import { checkAgreement } from "./agreement.js";
 import { byHand, type Carriers, dropCasts, finishControl, prepareFrame } from "./control.js";
 import { lowerCalls } from "./convention.js";
-import { checkDescription, type TargetDescription } from "./description.js";
+import { checkDescription, checkedSyntax, registersOf, type TargetDescription } from "./description.js";
 import { buildParts } from "./parts.js";
 import { FunctionText, printVariable } from "./print.js";
 import { refit } from "./refit.js";
 import { sources as vocabulary } from "./vocabulary.generated.js";
 
 const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space.Private];
-const NEEDED_TYPES = ["i1", "i8", "i16", "i32"];
 
 /** The patterns are read after Machine.td. A fault in them or in the description throws a DagselError. */
 export function defineTarget(description: TargetDescription): Target {
@@ -36,15 +35,22 @@ export function defineTarget(description: TargetDescription): Target {
     { hooks: standardHooks, files: bundledFiles(vocabulary, "patterns/Machine.td") },
     description,
   );
-  return targetOver(description, { ...parts, refit: (configuration) => refit(configuration, parts) });
+  return targetOver(
+    { ...description, syntax: checkedSyntax(description) },
+    { ...parts, refit: (configuration) => refit(configuration, parts) },
+  );
 }
 
 function targetOver(description: TargetDescription, parts: Parts<Carriers>): Target {
   const { table, hooks } = parts;
-  checkAgreement(description, parts);
+  checkAgreement(description, table);
   const classFor = ({ type }: Node) => isa.classes.get(type) as number;
   const isa: Isa<Carriers> = new Isa(table, hooks, byHand, { classFor, keepsConstants: false });
   const configuration = configurationOf(description, [...isa.classes.keys()], parts);
+  const registers = [...registersOf(description), ...(parts.fixedRegisters ?? [])];
+  // Many assemblers read a register's name in either case.
+  const reserved = new Set(registers.map((name) => name.toLowerCase()));
+  const isSymbol = (name: string) => /^[A-Za-z_][\w$.]*$/.test(name) && !reserved.has(name.toLowerCase());
   const kit: Kit<Target, Carriers> = {
     ...parts,
     configurations: () => [configuration],
@@ -54,35 +60,8 @@ function targetOver(description: TargetDescription, parts: Parts<Carriers>): Tar
     name: description.name,
     table,
     kit: kit as Kit<Target>,
-    open: (module) => openBackend(description, isa, configuration.legality, module),
+    open: (module) => openBackend(description, isa, configuration.legality, isSymbol, module),
   };
-}
-
-function checkAgreement({ banks, pointer, printMethods = {} }: TargetDescription, { table }: Parts<Carriers>): void {
-  const held = table.registerClasses.flatMap(({ types }) => types);
-  for (const type of [...NEEDED_TYPES, pointer]) if (!held.includes(type)) fail(`a RegisterClass must hold ${type}`);
-  const twice = held.find((type, index) => held.indexOf(type) < index);
-  if (twice) fail(`two register classes hold ${twice}; each type can have only one`);
-  for (const { name } of table.registerClasses)
-    if (!banks?.[name]) fail(`the RegisterClass ${name} has no entry in banks`);
-  for (const { name, operands } of table.instructions()) {
-    for (const { printMethod } of operands) {
-      if (printMethod && !Object.hasOwn(printMethods, printMethod))
-        fail(`${name} prints with ${printMethod}, which is not in printMethods`);
-    }
-    table.registerClasses.forEach((registerClass, index) => {
-      const wanted = operands.reduce(
-        (sum, operand) => sum + (operand.registerClass === index || operand.width > 1 ? operand.width : 0),
-        0,
-      );
-      if (
-        wanted > banks[registerClass.name].registers.length &&
-        operands.some((operand) => operand.registerClass === index)
-      ) {
-        fail(`${name} needs ${wanted} registers of ${registerClass.name}, more than its bank has`);
-      }
-    });
-  }
 }
 
 function configurationOf(
@@ -114,7 +93,13 @@ function configurationOf(
   return { ...plain, legality: parts.refit?.(plain) ?? legality };
 }
 
-function openBackend(description: TargetDescription, isa: Isa<Carriers>, legality: Legality, module: Module): Backend {
+function openBackend(
+  description: TargetDescription,
+  isa: Isa<Carriers>,
+  legality: Legality,
+  isSymbol: (name: string) => boolean,
+  module: Module,
+): Backend {
   const { banks, pointer } = description;
   const { registerClasses } = isa.table;
   const carriers: Carriers = (types, at) => {
@@ -131,7 +116,7 @@ function openBackend(description: TargetDescription, isa: Isa<Carriers>, legalit
   };
   let made: Names | undefined;
   // Passes add and drop globals, so names wait until the first function is printed.
-  const names = () => (made ??= new Names(module, (name) => /^[A-Za-z_][\w$.]*$/.test(name)));
+  const names = () => (made ??= new Names(module, isSymbol));
   const texts: string[] = [];
   let allocaBytes = 0;
   return {
@@ -139,10 +124,10 @@ function openBackend(description: TargetDescription, isa: Isa<Carriers>, legalit
     legality,
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
-    lowerCalls: (fn) => lowerCalls(module, fn, legality.registerTypes, typeNamed(pointer)),
+    lowerCalls: (fn) => lowerCalls(module, fn, isa.classes, typeNamed(pointer)),
     select(fn, watcher) {
       dropCasts(fn);
-      allocaBytes = prepareFrame(fn, module.layout);
+      allocaBytes = prepareFrame(module, fn);
       const machine = selectFunction(fn, isa, carriers, module.sources, watcher);
       linkBlocks(machine);
       finishControl(machine, carriers, ({ type }) => isa.classes.get(type) as number);

@@ -3,6 +3,7 @@
 import { fail } from "../../ir/diagnostics.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { type PatternSource, SOURCE_OPTIONS } from "./parts.js";
+import { textFromUser } from "./user-code.js";
 
 /** The registers of one RegisterClass. */
 export interface RegisterBank {
@@ -62,18 +63,36 @@ export function checkDescription(description: TargetDescription): void {
     "syntax",
     "printMethods",
   ]);
-  const { name, pointer, banks, syntax, linkRegister } = description;
+  const { name, pointer, banks, syntax } = description;
   if (typeof name !== "string") fail("a target needs a name");
   if (pointer !== "i32" && pointer !== "i64") fail('a target\'s pointer must be "i32" or "i64"');
   for (const method of SYNTAX)
     if (typeof syntax?.[method] !== "function") fail(`a target's syntax needs a function named ${method}`);
-  const seen = new Set([linkRegister]);
-  for (const [bank, { registers, arguments: carriers }] of Object.entries(banks ?? {})) {
-    if (!Array.isArray(registers) || !Array.isArray(carriers))
-      fail(`the bank ${bank} needs two arrays, registers and arguments`);
-    for (const register of [...registers, ...carriers]) {
-      if (seen.has(register)) fail(`the register ${register} is listed twice; each can have only one use`);
-      seen.add(register);
+  for (const [name, bank] of Object.entries(banks ?? {})) {
+    checkOptionNames(`the bank ${name}`, bank, ["registers", "arguments"]);
+    if (![bank.registers, bank.arguments].every(Array.isArray)) {
+      fail(`the bank ${name} needs two arrays, registers and arguments`);
     }
   }
+  const seen = new Set<string>();
+  for (const register of registersOf(description)) {
+    if (typeof register !== "string") fail(`a register's name must be a string, which ${register} is not`);
+    if (seen.has(register)) fail(`the register ${register} is listed twice; each can have only one use`);
+    seen.add(register);
+  }
+}
+
+export function registersOf({ banks, linkRegister }: TargetDescription): string[] {
+  return Object.values(banks ?? {})
+    .flatMap((bank) => [...bank.registers, ...bank.arguments])
+    .concat(linkRegister ?? []);
+}
+
+/** The same functions, each of which must give text. */
+export function checkedSyntax({ syntax }: TargetDescription): TargetSyntax {
+  const checked = SYNTAX.map((name) => [
+    name,
+    (...args: unknown[]) => textFromUser(`syntax.${name}`, () => Reflect.apply(syntax[name], syntax, args)),
+  ]);
+  return Object.fromEntries(checked);
 }

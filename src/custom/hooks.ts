@@ -7,8 +7,9 @@ import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { i32, i64 } from "../../ir/types.js";
-import { operatorName, typeName } from "../rules/operators.js";
+import { operatorName, typeName, typeNamed } from "../rules/operators.js";
 import type { ComplexHook, Hooks } from "../select/hooks.js";
+import { callUser } from "./user-code.js";
 
 /** A value of legal IR. */
 export interface PatternNode {
@@ -87,35 +88,46 @@ function integerFrom(hook: string, value: unknown): bigint {
 /** A user's hook hides one of the base's that has its name. */
 export function withUserHooks<S>(base: Hooks<S>, user: TargetHooks = {}): Hooks<S> {
   checkOptionNames("hooks", user, Object.keys(base));
-  const adapt = <From, To>(own: Readonly<Record<string, From>> = {}, wrap: (hook: From, name: string) => To) =>
+  const adapt = <A extends unknown[], R, To>(
+    own: Readonly<Record<string, (...args: A) => R>> | undefined,
+    wrap: (hook: (...args: A) => R, name: string) => To,
+  ) =>
     Object.fromEntries(
-      Object.entries(own).map(([name, hook]) => [
-        name,
-        typeof hook === "function" ? wrap(hook, name) : fail(`the hook ${name} must be a function`),
-      ]),
+      Object.entries(own ?? {}).map(([name, hook]) => {
+        if (typeof hook !== "function") fail(`the hook ${name} must be a function`);
+        return [name, wrap((...args) => callUser(`the hook ${name}`, () => hook(...args)), name)];
+      }),
     );
   const features = adapt(user.features, (hook) => (_: S, argument: number) => Boolean(hook(argument)));
   const nodeTests = adapt(
     user.nodeTests,
     (hook) => (node: Node, argument: number) => Boolean(hook(new View(node), argument)),
   );
-  const transforms = adapt(
-    user.transforms,
-    (hook, name) => (node: Node, argument: number) =>
-      constant(node.op === Op.Const ? node.type : i32, integerFrom(name, hook(new View(node), argument))),
-  );
-  const complexPatterns = adapt(
-    user.complexPatterns,
-    (hook, name): ComplexHook<S> => ({
-      fits: (node, argument) => hook(new View(node), argument) !== undefined,
+  const transforms = adapt(user.transforms, (hook, name) => (node: Node, argument: number, _: S, type?: string) => {
+    const value = integerFrom(name, hook(new View(node), argument));
+    const types = type ? [typeNamed(type)] : [node.op === Op.Const ? node.type : i32, i64];
+    const fitting = types.find(
+      ({ bits }) => value === BigInt.asIntN(bits, value) || value === BigInt.asUintN(bits, value),
+    );
+    return fitting
+      ? constant(fitting, value)
+      : fail(`the hook ${name} gave ${value}, which does not fit ${type ?? "i64"}`);
+  });
+  const complexPatterns = adapt(user.complexPatterns, (hook, name): ComplexHook<S> => {
+    const partsOf = (node: Node, argument: number) => {
+      const parts = hook(new View(node), argument) || undefined;
+      return !parts || Array.isArray(parts) ? parts : fail(`the hook ${name} must give an array, or undefined`);
+    };
+    return {
+      fits: (node, argument) => partsOf(node, argument) !== undefined,
       addOperands(node, into, source, argument) {
-        for (const part of hook(new View(node), argument) ?? []) {
+        for (const part of partsOf(node, argument) ?? []) {
           if (part instanceof View) into.push(source.register(View.nodeOf(part)));
           else into.push(typeof part === "string" ? part : constant(i64, integerFrom(name, part)));
         }
       },
-    }),
-  );
+    };
+  });
   return {
     features: { ...base.features, ...features },
     nodeTests: { ...base.nodeTests, ...nodeTests },

@@ -6,8 +6,10 @@ import { packTable, Table } from "../automaton/table.js";
 import type { Parts, PatternFiles } from "../kit.js";
 import { compareRanks, compileRules } from "../rules/compile.js";
 import { placesOf } from "../rules/describe.js";
+import { stringField } from "../rules/fields.js";
 import type { Rule } from "../rules/rule.js";
 import { evaluateTableGen } from "../tablegen/evaluate.js";
+import type { Records } from "../tablegen/records.js";
 import { type TargetHooks, withUserHooks } from "./hooks.js";
 
 export interface PatternSource {
@@ -34,32 +36,47 @@ export function buildParts<S>(
 ): Parts<S> {
   const files = withSource(base.files, source);
   const hooks = withUserHooks(base.hooks, source.hooks);
-  const root = files.mains.map((main) => `include ${JSON.stringify(main)}\n`).join("");
-  const ruleSet = compileRules(
-    evaluateTableGen(ROOT, { ...files, read: (path) => (path === ROOT ? root : files.read(path)) }),
-    hooks,
-  );
+  const { records, layers } = evaluateInLayers(files);
+  const ruleSet = compileRules(records, hooks);
 
-  const names = (name: string | RegExp) => (rule: Rule) =>
+  const names = (name: string | RegExp, rule: Rule) =>
     typeof name === "string" ? rule.name === name : rule.name.search(name) >= 0;
-  for (const name of removed) if (!ruleSet.rules.some(names(name))) fail(`there is no rule named ${name} to leave out`);
-  const without = [...(base.without ?? []), ...removed];
-  // Of two rules of one rank, the one that was added to the target is the one that is wanted.
-  const isAdded = (rule: Rule) => Number(base.files.read(placesOf(rule)[0].file) === undefined);
+  for (const name of removed) {
+    if (!ruleSet.rules.some((rule) => names(name, rule))) fail(`there is no rule named ${name} to leave out`);
+  }
+  const without = [...(base.without ?? []), ...removed.map((name) => [name, base.files.mains.length] as const)];
+  const layerOf = (rule: Rule) => layers.get(placesOf(rule)[0].file) ?? 0;
+  // Of two rules of one rank, the one that was added later is the one that is wanted.
   const rules = ruleSet.rules
-    .filter((rule) => isAdded(rule) || !without.some((name) => names(name)(rule)))
-    .sort((a, b) => compareRanks(a, b) || isAdded(b) - isAdded(a));
+    .filter((rule) => !without.some(([name, mains]) => layerOf(rule) < mains && names(name, rule)))
+    .sort((a, b) => compareRanks(a, b) || layerOf(b) - layerOf(a));
   const table = new Table(packTable({ ...ruleSet, rules }, buildAutomaton(rules)));
   return {
     table,
     hooks,
-    files,
+    files: { ...files, uses: (path) => layers.has(path) },
     without,
+    fixedRegisters: records.derivedFrom("Register").map((def) => stringField(def, "AsmName")),
     openFeatures: [...(base.openFeatures ?? []), ...Object.keys(source.hooks?.features ?? {})],
   };
 }
 
-function withSource(base: PatternFiles, source: PatternSource): PatternFiles {
+/** `layers` has each file that was read, with the index of the main file that first led to it. */
+function evaluateInLayers(files: Omit<PatternFiles, "uses">): { records: Records; layers: Map<string, number> } {
+  const root = files.mains.map((main) => `include ${JSON.stringify(main)}\n`).join("");
+  const layers = new Map<string, number>();
+  let layer = 0;
+  const read = (path: string) => {
+    if (path === ROOT) return root;
+    const text = files.read(path);
+    layer = Math.max(layer, files.mains.indexOf(path));
+    if (text !== undefined && !layers.has(path)) layers.set(path, layer);
+    return text;
+  };
+  return { records: evaluateTableGen(ROOT, { ...files, read }), layers };
+}
+
+function withSource(base: PatternFiles, source: PatternSource): Omit<PatternFiles, "uses"> {
   const {
     patterns = "",
     file = `<patterns${base.mains.length > 1 ? ` ${base.mains.length}` : ""}>`,
@@ -68,8 +85,10 @@ function withSource(base: PatternFiles, source: PatternSource): PatternFiles {
     defines = [],
   } = source;
   if (typeof patterns !== "string") fail("the option patterns must be TableGen text, as a string");
-  if (base.read(file) !== undefined)
-    fail(`the target has a file named ${file} already; give these patterns another name`);
+  if (typeof file !== "string") fail("the option file must be a name");
+  if (read !== undefined && typeof read !== "function") fail("the option read must be a function");
+  if (![includeFolders, defines].every(Array.isArray)) fail("the options includeFolders and defines must be arrays");
+  if (base.uses(file)) fail(`the target has a file named ${file} already; give these patterns another name`);
   return {
     mains: [...base.mains, file],
     read: (path) => (path === file ? patterns : (base.read(path) ?? read?.(path))),

@@ -1,20 +1,20 @@
 // Prints a user's machine's functions and variables, with its records' text and its description's.
 
 import { signedValue } from "../../ir/constants.js";
-import { fail } from "../../ir/diagnostics.js";
 import { imageOf } from "../../ir/initializer.js";
 import { alignUp } from "../../ir/layout.js";
 import type { GlobalValue, Module, Node, Variable } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../machine/machine.js";
+import { spellingOf } from "../machine/print.js";
 import { COPY, JUMP, madeByHand, RELOAD, SPILL, SWAP } from "../machine/pseudos.js";
 import type { Names } from "../names.js";
 import type { Allocation } from "../regalloc/bank.js";
 import type { Listener } from "../target.js";
-import { CALL, RETURN } from "./control.js";
+import { CALL, FRAME_ALIGNMENT, RETURN } from "./control.js";
 import type { TargetDescription } from "./description.js";
+import { textFromUser } from "./user-code.js";
 
-const FRAME_ALIGNMENT = 16;
 const ENTER = madeByHand("ENTER", [], []);
 
 const withOffset = (symbol: string, offset: number | bigint) => `${symbol}${offset > 0 ? "+" : ""}${offset || ""}`;
@@ -109,11 +109,11 @@ export class FunctionText {
 
   private operandOf({ info, operands }: MachineInstr, index: number): string {
     const first = info.operands.slice(0, index).reduce((sum, { width }) => sum + width, 0);
-    const { width, printMethod, spellings, name } = info.operands[index];
-    if (spellings.length > 0) return spellings[(operands[first] as Node).imm];
-    if (operands.length < first + width) fail(`a hook gave too few operands for $${name} of ${info.name}`);
+    const { width, printMethod, spellings } = info.operands[index];
+    if (spellings.length > 0) return spellingOf(info, index, operands[first]);
     const parts = operands.slice(first, first + width).map((operand) => this.operand(operand));
-    return printMethod ? (this.description.printMethods?.[printMethod](...parts) as string) : parts.join(", ");
+    if (!printMethod) return parts.join(", ");
+    return textFromUser(`printMethods.${printMethod}`, () => this.description.printMethods?.[printMethod](...parts));
   }
 
   /** A float is its bits. */

@@ -40,7 +40,8 @@ export function isTargetSpace(space: number): boolean {
 }
 
 export function refuseType(emit: Lowering, type: Type): never {
-  emit.refuse(`the type ${type} isn't supported; use half, float, double or an integer`);
+  const floats = emit.target.legality.registerTypes.filter(({ kind }) => kind === Kind.Float);
+  emit.refuse(`the type ${type} isn't supported; use ${floats.length > 0 ? `${floats.join(", ")} or ` : ""}an integer`);
 }
 
 /** How many members of an aggregate each of its parts holds. */

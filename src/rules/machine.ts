@@ -1,6 +1,7 @@
 // Reads a target's register classes and instructions from its records.
 
 import type { Dag, Def, Records } from "../tablegen/records.js";
+import { readConstraints } from "./constraints.js";
 import { dagField, defField, defsField, failAt, intField, stringField, stringsField } from "./fields.js";
 import { TYPE_NAME } from "./operators.js";
 import type { Instruction, OperandInfo, RegisterClass } from "./rule.js";
@@ -68,16 +69,17 @@ export function readInstruction(def: Def, classes: readonly RegisterClass[], giv
   const results = resultsOf(def);
   const loose = results.find((result) => !result.def.isA("RegisterClass"));
   if (loose) failAt(def, `the result $${loose.name} must be in a register class`);
-  const ties = [...stringField(def, "Constraints").matchAll(/\$(\w+) = \$(\w+)/g)];
+  const namesOf = (list: OperandDef[]) => list.map(({ name }) => name);
+  const { ties, earlyClobber } = readConstraints(def, namesOf(results), namesOf(inputsOf(def)));
   const describe = ({ name, def: operand }: OperandDef): OperandInfo => {
-    const tie = ties.find(([, input]) => input === name);
+    const tiedTo = ties.get(name);
     return {
       name,
       registerClass: classes.findIndex((registerClass) => registerClass.name === operand.name),
       width: widthOf(operand),
       printMethod: stringField(operand, "PrintMethod"),
       spellings: stringsField(operand, "Spellings"),
-      ...(tie && { tiedTo: results.findIndex((result) => result.name === tie[2]) }),
+      ...(tiedTo !== undefined && { tiedTo }),
     };
   };
   const inputs = inputsOf(def).map(describe);
@@ -95,7 +97,15 @@ export function readInstruction(def: Def, classes: readonly RegisterClass[], giv
   const syntax = given ? [def.name] : readSyntax(def, operands);
   const variant = stringField(def, "Variant");
   const targetFlags = intField(def, "TSFlags");
-  return { name: def.name, operands, resultCount: results.length, syntax, variant, targetFlags };
+  return {
+    name: def.name,
+    operands,
+    resultCount: results.length,
+    syntax,
+    variant,
+    targetFlags,
+    ...(earlyClobber && { earlyClobber }),
+  };
 }
 
 /** `$name` and `${name}` are operands, and `$$` is a dollar sign. */

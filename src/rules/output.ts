@@ -191,7 +191,12 @@ export class OutputReader {
       failAt(this.owner, `$${name} gives ${width} operands, but ${into.def.name} takes ${widthOf(into.def)}`);
     }
     if (shape.kind === "complex") {
-      return { kind: "complex", path, complex: this.hooks.indexOf("complexPatterns", shape.def, this.owner) };
+      return {
+        kind: "complex",
+        path,
+        complex: this.hooks.indexOf("complexPatterns", shape.def, this.owner),
+        count: width,
+      };
     }
     if (transforms.length === 0) this.bound(tree, into.def, ` for ${into.def.name}`);
     if (transforms.length === 0 && takesRegister(into.def)) return this.register(name);
@@ -203,7 +208,8 @@ export class OutputReader {
       failAt(this.owner, `$${name} goes into ${into.def.name}, so the pattern must match it as a constant`);
     }
     const indices = transforms.map((transform) => this.hooks.indexOf("transforms", transform, this.owner));
-    return { kind: "immediate", path, transforms: indices };
+    const type = transforms.length > 0 && !takesRegister(into.def) ? valueTypeOf(into.def) : undefined;
+    return { kind: "immediate", path, transforms: indices, ...(type && { type }) };
   }
 
   private register(name: string): Output {

@@ -33,8 +33,14 @@ export type Pattern = Typed &
 export type Output =
   | { readonly kind: "instruction"; readonly instruction: number; readonly args: readonly Output[] }
   | { readonly kind: "register"; readonly path: readonly number[] }
-  | { readonly kind: "immediate"; readonly path: readonly number[]; readonly transforms: readonly number[] }
-  | { readonly kind: "complex"; readonly path: readonly number[]; readonly complex: number }
+  | {
+      readonly kind: "immediate";
+      readonly path: readonly number[];
+      readonly transforms: readonly number[];
+      /** The type of the operand that the last transform's result goes to, if that has one. */
+      readonly type?: string;
+    }
+  | { readonly kind: "complex"; readonly path: readonly number[]; readonly complex: number; readonly count?: number }
   | { readonly kind: "integer"; readonly type: string; readonly value: string }
   /** A register that the machine names, and one that an earlier step of the same rule set. */
   | { readonly kind: "named"; readonly name: string }

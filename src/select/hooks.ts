@@ -29,8 +29,8 @@ export interface ComplexHook<S = unknown> {
 export interface Hooks<S> {
   readonly features: Readonly<Record<string, (subtarget: S, argument: number) => boolean>>;
   readonly nodeTests: Readonly<Record<string, (node: Node, argument: number) => boolean>>;
-  /** Each gives a constant. */
-  readonly transforms: Readonly<Record<string, (node: Node, argument: number, subtarget: S) => Node>>;
+  /** Each gives a constant. `type` is that of the operand that it goes to, if that has one. */
+  readonly transforms: Readonly<Record<string, (node: Node, argument: number, subtarget: S, type?: string) => Node>>;
   readonly complexPatterns: Readonly<Record<string, ComplexHook<S>>>;
 }
 

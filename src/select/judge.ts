@@ -11,7 +11,7 @@ import type { Hooks, OperandSource } from "./hooks.js";
 export class BoundHooks<S> {
   readonly features: ((subtarget: S) => boolean)[];
   readonly nodeTests: ((node: Node) => boolean)[];
-  readonly transforms: ((node: Node, subtarget: S) => Node)[];
+  readonly transforms: ((node: Node, subtarget: S, type: string | undefined) => Node)[];
   readonly complexPatterns: {
     readonly fits: (node: Node, subtarget: S) => boolean;
     readonly addOperands: (node: Node, into: Operand[], source: OperandSource, subtarget: S) => void;
@@ -25,7 +25,7 @@ export class BoundHooks<S> {
     this.nodeTests = calls.nodeTests.map((call) => bindTest(hooks.nodeTests[call.hook], call));
     this.transforms = calls.transforms.map(({ hook, argument }) => {
       const transform = hooks.transforms[hook];
-      return (node, subtarget) => transform(node, argument, subtarget);
+      return (node, subtarget, type) => transform(node, argument, subtarget, type);
     });
     this.complexPatterns = calls.complexPatterns.map(({ hook, argument }) => {
       const { fits, addOperands } = hooks.complexPatterns[hook];

@@ -21,6 +21,9 @@ import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
 
+/** Of rules that are applied for other rules. */
+const MAX_DEPTH = 32;
+
 export function selectFunction<S>(
   fn: Func,
   isa: Isa<S>,
@@ -52,6 +55,7 @@ class Selector<S> implements Selection, OperandSource {
   private readonly copies: (Instruction | undefined)[] = [];
   private out: MachineInstr[] = [];
   private origin: Origin | undefined = undefined;
+  private depth = 0;
 
   constructor(
     fn: Func,
@@ -98,7 +102,7 @@ class Selector<S> implements Selection, OperandSource {
     // A constant is made again at each use, which costs less than keeping it in a register.
     const register = this.machine.newRegister(-1);
     const { root, origin } = this;
-    this.applyBestRule(node, register);
+    this.applyWithin(node, register);
     this.root = root;
     this.origin = origin;
     return register;
@@ -111,7 +115,7 @@ class Selector<S> implements Selection, OperandSource {
   applyRule(node: Node): void {
     const { root, origin, temporaries } = this;
     this.temporaries = [];
-    this.applyBestRule(node, node.type === voidType ? -1 : node.id);
+    this.applyWithin(node, node.type === voidType ? -1 : node.id);
     this.root = root;
     this.origin = origin;
     this.temporaries = temporaries;
@@ -180,6 +184,12 @@ class Selector<S> implements Selection, OperandSource {
       this.judge.demanded[node.args[0].id] = 1;
       this.aliases[node.id] = this.tupleStart(node.args[0]) + (node.aux as number[])[0];
     }
+  }
+
+  private applyWithin(node: Node, result: number): void {
+    if (++this.depth > MAX_DEPTH) this.fail("the rule for this needs itself, by a step or by a constant in a register");
+    this.applyBestRule(node, result);
+    this.depth--;
   }
 
   private applyBestRule(node: Node, result: number): void {
@@ -272,12 +282,26 @@ class Selector<S> implements Selection, OperandSource {
       case "register":
         into.push(this.operand(this.nodeAt(output.path)));
         return;
-      case "complex":
+      case "complex": {
+        const start = into.length;
         this.hooks.complexPatterns[output.complex].addOperands(this.nodeAt(output.path), into, this, this.subtarget);
+        const count = into.length - start;
+        if (count !== (output.count ?? count)) {
+          const { hook } = this.table.calls.complexPatterns[output.complex];
+          this.fail(`the hook ${hook} gave ${count} operands, where its ComplexPattern has ${output.count}`);
+        }
         return;
+      }
       case "immediate": {
         let node = this.nodeAt(output.path);
-        for (const transform of output.transforms) node = this.hooks.transforms[transform](node, this.subtarget);
+        const { transforms, type } = output;
+        for (let i = 0; i < transforms.length; i++) {
+          node = this.hooks.transforms[transforms[i]](
+            node,
+            this.subtarget,
+            i === transforms.length - 1 ? type : undefined,
+          );
+        }
         into.push(node);
         return;
       }

@@ -12,6 +12,12 @@ import type { Isa } from "./isa/isa.js";
 
 export const REFINED = [Op.UDiv, Op.SDiv, Op.URem, Op.SRem, Op.Sqrt];
 
+/** What those expansions emit that legalization could otherwise do without. They run after it, so these need rules. */
+export const REFINED_TO = [
+  ...[Op.Abs, Op.UMin, Op.MulHiU, Op.FNeg, Op.FAbs, Op.Canonicalize, Op.IsFPClass, Op.RsqrtApprox, Op.SqrtApprox],
+  ...[Op.FPToUI, Op.FSub],
+];
+
 const floats = [f16, f32, f64];
 const integers = [i8, i16, i32, i64];
 const widens = (from: Type, to: Type) => from.bits < to.bits;

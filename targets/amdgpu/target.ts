@@ -1,8 +1,9 @@
 // The AMDGPU target over a table of rules.
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
-import type { Module } from "../../ir/module.js";
+import type { Module, Node } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
+import { claimsOf, probesOf } from "../../src/check/claims.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
@@ -13,7 +14,7 @@ import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { assemble } from "./assembler/assemble.js";
 import type { Isa } from "./isa/isa.js";
 import { KernelCompile } from "./kernel.js";
-import { amdgpuLegality, REFINED } from "./legality.js";
+import { amdgpuLegality, REFINED, REFINED_TO } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
 import { writeCodeObject } from "./object/write.js";
 import { ModuleText } from "./output/module.js";
@@ -58,6 +59,7 @@ export function amdgpuOver(
         subtarget: { isa, flushes },
         legality: familyOf(isa).legality,
         expands: REFINED,
+        needs: neededByExpansions(amdgpuLegality(isa)),
       })),
     );
   return (options = {}) => {
@@ -71,6 +73,13 @@ export function amdgpuOver(
     const open = (module: Module) => openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator);
     return { name: "amdgpu", table, kit: kit as Kit<Target>, open };
   };
+}
+
+function neededByExpansions(legality: Legality): Node[] {
+  const claims = claimsOf(legality).filter(
+    ({ op, type }) => REFINED_TO.includes(op) && type.length === 0 && type.bits >= 32,
+  );
+  return claims.flatMap((claim) => probesOf(claim, legality));
 }
 
 function openBackend(module: Module, { isa, legality, selector }: Family, allocator: Allocator): Backend {

@@ -1,6 +1,7 @@
 // The NVPTX target over a table of rules.
 
 import { produce } from "immer";
+import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
@@ -56,13 +57,26 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
   return (options = {}) => {
     checkOptionNames("nvptx()", options, ["cpu"]);
     const chosen = options.cpu === undefined ? undefined : cpuNamed(options.cpu);
-    const kit: Kit<Target, Subtarget> = { ...parts, configurations, over: (other) => nvptxOver(other)(options) };
+    const kit: Kit<Target, Subtarget> = {
+      ...parts,
+      configurations,
+      over: (other) => nvptxOver(unconstrained(other))(options),
+    };
     const open = (module: Module) => {
       const cpu = chosen ?? cpuOf(module);
       return openBackend(isa, module, cpu, legalityOf(cpu.sm));
     };
     return { name: "nvptx", table, kit: kit as Kit<Target>, open };
   };
+}
+
+function unconstrained(parts: Parts<Subtarget>): Parts<Subtarget> {
+  for (const { name, operands, earlyClobber } of parts.table.instructions()) {
+    if (earlyClobber || operands.some(({ tiedTo }) => tiedTo !== undefined)) {
+      fail(`${name} has Constraints, which PTX cannot keep, since ptxas allocates its registers`);
+    }
+  }
+  return parts;
 }
 
 /** Only the approximate form reaches selection. */

@@ -68,6 +68,26 @@ describe.each(["risc", "tiny"])("%s", (cpu) => {
     },
   );
 
+  test("keeps a global apart from the register of its name", () => {
+    const machine = load(`@a0 = global i32 5\n@zero = global i32 7
+      define i32 @f() {\n%a = load i32, ptr @a0\n%b = load i32, ptr @zero\n%r = mul i32 %a, %b\nret i32 %r\n}`);
+    expect(machine.call("f")[0]).toBe(35);
+  });
+
+  test.each([
+    ["signext", "i8", -128],
+    ["zeroext", "i8", 128],
+    ["signext", "i1", -1],
+  ])("extends an argument and a result that say %s %s", (attribute, type, wanted) => {
+    const text = `define ${attribute} ${type} @narrow(i32 %a) {\n%r = trunc i32 %a to ${type}\nret ${type} %r\n}
+      declare i32 @same(${type})
+      define i32 @pass(i32 %a) {\n%n = trunc i32 %a to ${type}\n%r = call i32 @same(${type} ${attribute} %n)\nret i32 %r\n}`;
+    // The callee is outside code, which gives back all that it finds in the register.
+    const machine = new Machine(`${compile(text, target).assembly}same:\nret\n`);
+    const given = type === "i1" ? 0x1235 : 0x1280;
+    expect([machine.call("narrow", given)[0], machine.call("pass", given)[0]]).toEqual([wanted, wanted]);
+  });
+
   test("has no dead rule and no gap", () => {
     expect(checkRules(target).filter(({ kind }) => kind !== "tie")).toEqual([]);
   });
@@ -85,10 +105,16 @@ test("what is legal follows from the rules and their predicates", () => {
 test.each([
   ["define float @f(float %a) {\nret float %a\n}", "passing or returning float is not supported"],
   ["define void @f(ptr %g) {\ncall void %g()\nret void\n}", "an indirect call is not supported"],
+  ["define ptr @f() {\n%a = alloca i8, align 64\nret ptr %a\n}", "aligned to at most 16 bytes"],
+  ["define ptr @f(i32 %n) {\n%a = alloca i8, i32 %n\nret ptr %a\n}", "alloca"],
   ["define void @f(i256 %a, i32 %b) {\nret void\n}", "more than the 8 argument registers of GPR"],
   [
     "define void @f(ptr %p) {\n%a = load float, ptr %p\n%b = fadd float %a, %a\nstore float %b, ptr %p\nret void\n}",
     "float",
+  ],
+  [
+    "define i32 @f(i32 %a) {\n%f = sitofp i32 %a to float\n%r = fptoui float %f to i32\nret i32 %r\n}",
+    "use an integer",
   ],
   ["define void @f(ptr %p) {\natomicrmw add ptr %p, i32 1 monotonic\nret void\n}", "atomic|cmpxchg"],
   [
@@ -111,7 +137,14 @@ test("a faulty description names its fault", () => {
     [{ linkRegister: "x" }, "the register x is listed twice"],
     [{ syntax: { ...syntax, swap: undefined } }, "a function named swap"],
     [{ bank: {} }, "bank"],
+    [{ banks: { R: null } }, "the bank R takes an object"],
+    [{ banks: { R: { registers: [0], arguments: [] } } }, "must be a string"],
+    [{ read: "x" }, "the option read must be a function"],
+    [{ includeFolders: 3 }, "must be arrays"],
+    [{ patterns: good.patterns.replace("32>", "16>") }, "R has 16 bits, too few for i32"],
     [{ patterns: "def R : Nothing;", file: "m.td" }, "m.td:1:"],
   ];
   for (const [change, cause] of faults) expect(() => defineTarget({ ...good, ...change })).toThrow(cause);
+  const silent = defineTarget({ ...good, syntax: { ...syntax, leave: () => {} } });
+  expect(() => compile("define void @f() {\nret void\n}", silent)).toThrow("syntax.leave must give a string");
 });

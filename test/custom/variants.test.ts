@@ -120,3 +120,8 @@ describe("a check finds", () => {
     expect(about("WITHOUT", "tie")).toBeUndefined();
   });
 });
+
+test("what AMDGPU's own expansions emit counts as needed", () => {
+  const target = extendTarget(amdgpu({ cpu: "gfx1100" }), { without: [/^V_MIN_U32/, "S_MIN_U32"] });
+  expect(faults(target).map(({ message }) => message)).toContain("no rule covers umin (i32, i32) to i32");
+});

@@ -1,0 +1,83 @@
+// What a user's rules and hooks may say, on the toy machine, and the mistakes that are refused.
+
+import { compile, extendTarget, selectedRules } from "dagsel";
+import { nvptx } from "dagsel/nvptx";
+import { expect, test } from "vitest";
+import { Machine } from "../../examples/risc/machine.js";
+import risc from "../../examples/risc/target.js";
+
+const TEXT = "define i32 @f(i32 %a, i32 %b) {\n%x = mul i32 %a, %b\n%y = sub i32 %x, %a\nret i32 %y\n}";
+const multiply = (text: string, constraints: string) => `let Constraints = "${constraints}" in
+  def M : Inst<(outs GPR:$d), (ins GPR:$a, GPR:$b), "${text}", [(set i32:$d, (mul i32:$a, i32:$b))]>;`;
+const assembly = (text: string, patterns: string, hooks = {}) =>
+  compile(text, extendTarget(risc(), { patterns, hooks })).assembly;
+
+test.each([
+  ["$a = $d", "mul $d, $d, $b"],
+  ["$d = $a", "mul $d, $d, $b"],
+  ["$a=$d", "mul $d, $d, $b"],
+  ["@earlyclobber $d", "li $d, 0\\nmul $d, $a, $b"],
+])("keeps the constraint %s", (constraints, text) => {
+  expect(new Machine(assembly(TEXT, multiply(text, constraints))).call("f", 5, 7)[0]).toBe(30);
+});
+
+test.each(["$q = $d", "$a = $b", "a == d", "@earlyclobber $a", "$a = $d, $b = $d"])(
+  "refuses the constraint %s",
+  (text) => {
+    expect(() => assembly(TEXT, multiply("mul $d, $d, $b", text))).toThrow(/:2:\d+: error: .*(constraint|second time)/);
+  },
+);
+
+test("PTX has no constraints", () => {
+  const patterns = `def M : Instruction {
+    let OutOperandList = (outs Int32Regs:$d);
+    let InOperandList = (ins Int32Regs:$a);
+    let Constraints = "$a = $d";
+    let Pattern = [(set i32:$d, (ctpop i32:$a))];
+  }`;
+  expect(() => extendTarget(nvptx(), { patterns })).toThrow("M has Constraints");
+});
+
+test("a transform's result has its operand's type", () => {
+  const patterns = 'def : Pat<(i8 imm:$n), (LI32 (SDNodeXForm<imm, "change"> $n))>;';
+  const text = "define void @f(ptr %p) {\nstore i8 200, ptr %p\nret void\n}";
+  const changed = (change) => assembly(text, patterns, { transforms: { change } });
+  expect(changed(({ value }) => BigInt.asUintN(8, value))).toMatch(/li \w+, 200/);
+  expect(changed(() => 70000)).toMatch(/li \w+, 70000/);
+  expect(() => changed(() => 2 ** 40)).toThrow("the hook change gave 1099511627776, which does not fit i32");
+});
+
+test.each([
+  [(node) => [node], "gave 1 operands, where its ComplexPattern has 2"],
+  [(node) => [node, 0, 0], "gave 3 operands"],
+  [(node) => ({ node }), "must give an array"],
+  [(node) => node.operands[0].value, "the hook address threw TypeError"],
+  [() => null, "operand 0 needs address"],
+])("names the fault in the hook %s", (address, cause) => {
+  const text = "define i32 @f(ptr %p) {\n%a = load i32, ptr %p\nret i32 %a\n}";
+  expect(() => assembly(text, "", { complexPatterns: { address } })).toThrow(cause);
+});
+
+test.each([
+  ["def : Pat<(brcond i1:$c), (BNE $c, ZERO, ZERO)>;", "1:1: error: a rule for brcond must"],
+  ["def : Pat<(mul i32:$a, i32:$b), (ADDrr $a, taken)>;", "only a rule for brcond"],
+  ['def : Pat<(sub i32:$a, i32:$b), (Inst<(outs GPR:$d), (ins Word:$w), "$w"> 5)>;', "has no spelling for 5"],
+])("refuses %s", (rule, cause) => {
+  const word = ' def Word : Operand<i32> { let Spellings = ["a"]; } ';
+  expect(() => assembly(TEXT, rule.includes("Word") ? word + rule : rule)).toThrow(new RegExp(cause));
+});
+
+test("a rule that needs itself is refused", () => {
+  const patterns =
+    "def : Pattern<(store i32:$a, address:$p), [(store $a, $p), (ST32 $a, $p)]> { let AddedComplexity = 9; }";
+  expect(() => assembly("define void @f(ptr %p, i32 %a) {\nstore i32 %a, ptr %p\nret void\n}", patterns)).toThrow(
+    "needs itself",
+  );
+});
+
+test.each([[[]], [[/^MULr/]]])("a variant of a variant keeps its rules, without %s", (without) => {
+  const read = (path: string) => (path === "later.td" ? "" : undefined);
+  const variant = extendTarget(risc(), { without, read, patterns: 'defm MULr2 : Alu<"mine", mul>;' });
+  const again = extendTarget(variant, { file: "later.td", patterns: "" });
+  expect(selectedRules(TEXT, again)[0].rule).toBe("MULr2rr");
+});
