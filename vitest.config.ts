@@ -6,6 +6,8 @@ export default defineConfig({
     globalSetup: "test/setup.ts",
     // Tests share no state, and loading the compiler once a worker halves the run.
     isolate: false,
+    // Vitest would leave a core idle, which is half of a small machine.
+    maxWorkers: "100%",
     testTimeout: 120_000,
   },
 });
