@@ -10,3 +10,12 @@ export function mapList<T, U>(list: readonly T[], change: (item: T, index: numbe
   for (let i = 0; i < list.length; i++) result[i] = change(list[i], i);
   return result;
 }
+
+/** The list with one more item, to use in its place. Most of a block's lists are short, and a push would leave room for sixteen. */
+export function withItem<T>(list: T[], item: T): T[] {
+  if (list.length === 0) return [item];
+  if (list.length === 1) return [list[0], item];
+  if (list.length === 2) return [list[0], list[1], item];
+  list.push(item);
+  return list;
+}

@@ -2,6 +2,7 @@
 
 import { makeAccess, Ordering, Scope } from "../access.js";
 import { unsignedValue } from "../constants.js";
+import { withItem } from "../lists.js";
 import type { Block, Func, Node } from "../module.js";
 import { Flag, isTerminator, Op } from "../ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
@@ -331,12 +332,7 @@ export class BodyReader {
   private terminate(op: Op, args: Node[], succs: Block[]): Node {
     const { block } = this.locals;
     block.succs = succs;
-    for (const succ of succs) {
-      // An array that has been pushed to keeps room for sixteen more.
-      if (succ.preds.length === 0) succ.preds = [block];
-      else if (succ.preds.length === 1) succ.preds = [succ.preds[0], block];
-      else succ.preds.push(block);
-    }
+    for (const succ of succs) succ.preds = withItem(succ.preds, block);
     return this.locals.append(op, voidType, args);
   }
 }

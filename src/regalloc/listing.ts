@@ -2,6 +2,7 @@
 // values, so its parts live, die and spill apart, and copying, building or splitting it only gives values new names.
 // Values that an instruction reads side by side form a tuple. None is in two tuples: the second gets a copy.
 
+import { withItem } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import type { MachineBlock, MachineFunction, MachineInstr, Operand } from "../machine/machine.js";
@@ -18,10 +19,12 @@ export interface Tuple extends Shape {
 export type Foreign = { readonly operand: Operand; readonly offset: number; readonly isWhole: boolean } | undefined;
 
 export interface Edge {
+  /** Dense, so that what is known of edges can be arrays. */
+  readonly id: number;
   readonly from: number;
   readonly to: number;
   /** Parallel to the phis of `to`. */
-  readonly args: number[];
+  readonly args: readonly number[];
 }
 
 export class Section {
@@ -29,15 +32,16 @@ export class Section {
   start = 0;
   exits = 0;
   end = 0;
-  readonly phis: number[] = [];
+  phis: number[] = [];
   /** Parallel to the block's predecessors. */
-  readonly incoming: Edge[] = [];
-  readonly outgoing: Edge[] = [];
+  incoming: Edge[] = [];
+  outgoing: Edge[] = [];
 }
 
 export class Listing {
   /** By block. */
   readonly sections: Section[];
+  edgeCount = 0;
   /** By step. A copy has as many inputs as results, and moves them all at once. */
   readonly instructions: (MachineInstr | undefined)[] = [];
   readonly isCopy: boolean[] = [];
@@ -101,7 +105,7 @@ export class Listing {
     for (const { result } of phis) {
       const width = this.shapeOf(result)?.width ?? 0;
       const run = width > 0 ? this.define(result, width) : 0;
-      for (let i = 0; i < width; i++) section.phis.push(this.runs[run + i]);
+      for (let i = 0; i < width; i++) section.phis = withItem(section.phis, this.runs[run + i]);
     }
     for (let i = 0; i < body.length; i++) this.add(body[i]);
     section.exits = instructions.length;
@@ -111,14 +115,17 @@ export class Listing {
   }
 
   private addEdges({ id, phis, preds }: MachineBlock): void {
+    const section = this.sections[id];
     for (let index = 0; index < preds.length; index++) {
-      const edge: Edge = { from: preds[index].id, to: id, args: [] };
+      let units: number[] = [];
       for (const { result, args } of phis) {
         const width = this.shapeOf(result)?.width ?? 0;
-        for (let i = 0; i < width; i++) edge.args.push(this.unitOf(args[index], i, width === 1));
+        for (let i = 0; i < width; i++) units = withItem(units, this.unitOf(args[index], i, width === 1));
       }
-      this.sections[id].incoming.push(edge);
-      this.sections[edge.from].outgoing.push(edge);
+      const edge: Edge = { id: this.edgeCount++, from: preds[index].id, to: id, args: units };
+      const before = this.sections[edge.from];
+      section.incoming = withItem(section.incoming, edge);
+      before.outgoing = withItem(before.outgoing, edge);
     }
   }
 

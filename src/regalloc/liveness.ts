@@ -1,5 +1,6 @@
 // Where each value lives. A value is followed back from its uses, so the time goes with the lengths of the lives.
 
+import { withItem } from "../../ir/lists.js";
 import { type Listing, NONE } from "./listing.js";
 
 /** Time and memory go with the sum, over the blocks, of the values that live into each. */
@@ -92,7 +93,7 @@ export class Liveness {
         const block = work.pop() as number;
         if (reached[block] === value) continue;
         reached[block] = value;
-        liveIn[block].push(value);
+        liveIn[block] = withItem(liveIn[block], value);
         if (++total > MAX_LIVE_INS)
           this.refuse("keeps too many values across too many blocks: past ten million, multiplied");
         const { incoming } = sections[block];

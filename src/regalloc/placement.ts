@@ -15,8 +15,8 @@ export class Placement {
   readonly shuffles: { readonly step: number; readonly moves: readonly number[] }[] = [];
   /** By block: the units of its live values, then of its phis. NONE is memory. */
   readonly entries: number[][] = [];
-  /** The same as each edge is taken, with the phis' arguments. */
-  readonly departures = new Map<Edge, number[]>();
+  /** By edge: the same as it is taken, with the phis' arguments. */
+  readonly departures: number[][];
   readonly file: RegisterFile;
   private readonly preferences: Preferences;
 
@@ -26,6 +26,7 @@ export class Placement {
     private readonly liveness: Liveness,
   ) {
     this.units = new Int32Array(listing.values.length);
+    this.departures = new Array(listing.edgeCount);
     this.file = new RegisterFile(bank, listing, liveness);
     this.preferences = new Preferences(listing, liveness, this.file);
     const { sections, inputsAt } = listing;
@@ -33,15 +34,15 @@ export class Placement {
       const { start, end, outgoing } = sections[block];
       this.enter(block);
       for (let step = start + 1; step < end; step++) if (inputsAt[step] < inputsAt[step + 1]) this.serve(step);
-      for (const edge of outgoing) this.departures.set(edge, this.placesOf(liveness.liveIn[edge.to], edge.args));
+      for (const { id, to, args } of outgoing) this.departures[id] = this.placesOf(liveness.liveIn[to], args);
     }
   }
 
   private placesOf(live: readonly number[], more: readonly number[]): number[] {
     const { place } = this.file;
-    const places: number[] = [];
-    for (let i = 0; i < live.length; i++) places.push(place[live[i]]);
-    for (let i = 0; i < more.length; i++) places.push(more[i] < 0 ? NONE : place[more[i]]);
+    const places = new Array<number>(live.length + more.length);
+    for (let i = 0; i < live.length; i++) places[i] = place[live[i]];
+    for (let i = 0; i < more.length; i++) places[live.length + i] = more[i] < 0 ? NONE : place[more[i]];
     return places;
   }
 
@@ -52,7 +53,7 @@ export class Placement {
     file.now = start;
     file.clear();
     const model = this.modelEdge(block);
-    const places = model && (this.departures.get(model) as number[]);
+    const places = model && this.departures[model.id];
     if (places) {
       for (let i = 0; i < live.length; i++) if (places[i] !== NONE) file.put(live[i], places[i]);
     } else {

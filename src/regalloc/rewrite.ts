@@ -48,11 +48,14 @@ export class Rewriter {
     const live = this.liveness.liveIn[block.id];
     const entry = this.placement.entries[block.id];
     if (block.phis.length > 0) block.phis = block.phis.filter(({ result }) => !listing.shapeOf(result));
-    block.body = [];
-    block.exits = [];
-    if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(block.body, live[i], entry[i]);
-    for (let i = 0; i < phis.length; i++) this.store(block.body, phis[i], entry[live.length + i]);
-    for (let step = start + 1; step < end; step++) this.rewriteStep(step < exits ? block.body : block.exits, step);
+    const out: MachineInstr[] = [];
+    if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(out, live[i], entry[i]);
+    for (let i = 0; i < phis.length; i++) this.store(out, phis[i], entry[live.length + i]);
+    for (let step = start + 1; step < exits; step++) this.rewriteStep(out, step);
+    const bodySize = out.length;
+    for (let step = exits; step < end; step++) this.rewriteStep(out, step);
+    block.body = out.slice(0, bodySize);
+    block.exits = out.slice(bodySize);
   }
 
   private rewriteStep(out: MachineInstr[], step: number): void {
@@ -104,7 +107,7 @@ export class Rewriter {
   private movesOn(edge: Edge): Move[] {
     const live = this.liveness.liveIn[edge.to];
     const { phis } = this.listing.sections[edge.to];
-    const before = this.placement.departures.get(edge) as number[];
+    const before = this.placement.departures[edge.id];
     const after = this.placement.entries[edge.to];
     const moves: Move[] = [];
     for (let i = 0; i < live.length; i++) {
@@ -130,10 +133,10 @@ export class Rewriter {
       const moves = this.movesOn(edge);
       if (moves.length === 0) continue;
       const minds = (other: Edge) =>
-        other !== edge && moves.some(({ to }) => to >= this.bank.size || departures.get(other)?.includes(to));
+        other !== edge && moves.some(({ to }) => to >= this.bank.size || departures[other.id].includes(to));
       if (branchReadsNothing && !outgoing.some(minds)) {
         this.copier.append(block.body, moves);
-        departures.set(edge, entries[edge.to]);
+        departures[edge.id] = entries[edge.to];
         continue;
       }
       const to = this.fn.blocks[edge.to];

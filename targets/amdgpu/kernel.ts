@@ -63,6 +63,8 @@ export class KernelCompile {
     const code = realizer.run(account?.witness);
     const prologue = inputs.prologue(hasScratch);
     code.blocks[0].instructions.unshift(...prologue);
+    // The late passes need as much memory again as the machine IR holds.
+    if (!listener) for (const block of machine.blocks) block.body = block.exits = [];
     finishCode(code);
     if (listener) account?.tell(listener, code, machine.blocks[0], prologue);
 

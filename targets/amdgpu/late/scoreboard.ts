@@ -120,7 +120,8 @@ export class Scoreboard {
         isStale[index] = 0;
         this.clear();
         for (let edge = firstEdge[index]; edge >= 0; edge = nextEdge[edge]) this.absorb(leaving[edge >> 1]);
-        results[index] = rewrite(stretch);
+        // A copy has just the size, where most stretches are short.
+        results[index] = rewrite(stretch).slice();
         if (!next && !taken) continue;
         const marks = this.union(this.save(), leaving[index]);
         if (weightOf(marks) === weightOf(leaving[index])) continue;

@@ -2,6 +2,7 @@
 // threads' edges. Afterwards the blocks are linked as the program counter goes, and exec says which lanes follow it.
 
 import { FALSE } from "../../../ir/constants.js";
+import { withItem } from "../../../ir/lists.js";
 import type { Block, Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../../../src/machine/machine.js";
@@ -63,8 +64,8 @@ class Masker {
         continue;
       }
       this.masks[id] = machine.newRegister(plans.maskClass);
-      this.anchored[flow.anchor[id]] ??= [];
-      this.anchored[flow.anchor[id]]?.push(id);
+      const anchor = flow.anchor[id];
+      this.anchored[anchor] = withItem(this.anchored[anchor] ?? [], id);
     }
   }
 
@@ -236,29 +237,33 @@ class Masker {
   }
 
   private link(to: MachineBlock, edge?: Edge): void {
-    this.block.succs.push(to);
-    to.preds.push(this.block);
+    this.block.succs = withItem(this.block.succs, to);
+    to.preds = withItem(to.preds, this.block);
     if (!edge) return;
     const { phis } = this.blocks[edge.to];
     for (let i = 0; i < to.phis.length; i++) to.phis[i].args.push(phis[i].args[edge.index]);
   }
 
   private jump(to: MachineBlock, edge?: Edge): void {
-    this.block.exits.push(new MachineInstr(JUMP, [to], undefined));
+    this.exit(JUMP, [to]);
     this.link(to, edge);
   }
 
   /** What follows goes into a new block. */
   private branchIf(name: string, to: MachineBlock, edge?: Edge): void {
     const rest = new MachineBlock(this.block.source);
-    this.block.exits.push(new MachineInstr(this.plans.named(name, "simm16"), [to], undefined));
+    this.exit(this.plans.named(name, "simm16"), [to]);
     this.link(to, edge);
     this.jump(rest);
     this.enter(rest);
   }
 
   private finish(): void {
-    this.block.exits.push(new MachineInstr(this.plans.named("S_ENDPGM"), [], undefined));
+    this.exit(this.plans.named("S_ENDPGM"), []);
+  }
+
+  private exit(info: MachineInstr["info"], operands: Operand[]): void {
+    this.block.exits = withItem(this.block.exits, new MachineInstr(info, operands, undefined));
   }
 
   private newMask(): number {
