@@ -10,6 +10,12 @@ import { attributeFault, faultOf, isSized } from "./verify-types.js";
 
 /** Throws a DagselError at the first fault. */
 export function verifyModule(module: Module): void {
+  verifyGlobals(module);
+  for (const fn of module.functions) verifyBody(fn, module);
+}
+
+/** All but the functions' bodies. */
+export function verifyGlobals(module: Module): void {
   const { sources } = module;
   const names = new Set<string>();
   for (const { name, at } of [...module.variables, ...module.functions]) {
@@ -22,10 +28,14 @@ export function verifyModule(module: Module): void {
     }
     if (initializer && !isSized(type)) sources.fail(`'@${name}' needs a type with a size, not '${type}'`, at);
   }
-  for (const fn of module.functions) verifyFunction(fn, module);
+  for (const fn of module.functions) verifyHeading(fn, sources);
 }
 
-export function verifyFunction(fn: Func, { sources }: Module): void {
+export function verifyBody(fn: Func, { sources }: Module): void {
+  if (fn.blocks.length > 0) new BodyVerifier(fn, sources).verify();
+}
+
+function verifyHeading(fn: Func, sources: Sources): void {
   if (fn.isKernel && fn.result !== voidType) {
     sources.fail(`the kernel '@${fn.name}' must return 'void'; store its result through a pointer`, fn.at);
   }
@@ -35,7 +45,6 @@ export function verifyFunction(fn: Func, { sources }: Module): void {
   }
   const fault = attributeFault(fn.resultAttributes, fn.result);
   if (fault) sources.fail(fault, fn.at);
-  if (fn.blocks.length > 0) new BodyVerifier(fn, sources).verify();
 }
 
 /** The same value, or constants that are spelled alike. */

@@ -130,9 +130,17 @@ function skipDefinition(lex: Lexer): boolean {
     if (lex.eat(Token.Bang) || lex.is(Token.OpenParen)) lex.skip();
     else lex.next();
   }
-  const end = lex.groupEnd();
+  const end = plainBodyEnd(lex) ?? lex.groupEnd();
   if (end >= 0) lex.seek(end);
   return end >= 0;
+}
+
+/** Most bodies end at their first `}`, alone on its line, which the engine's own searches find many times sooner. */
+function plainBodyEnd({ text, end: start }: Lexer): number | undefined {
+  const close = text.indexOf("}", start);
+  if (text[close - 1] !== "\n") return undefined;
+  const body = text.slice(start, close);
+  return body.includes("{") || body.includes('"') || body.includes("/") ? undefined : close + 1;
 }
 
 /** Where the text is damaged this only has to move on: reading the function will then say what is wrong, and where. */

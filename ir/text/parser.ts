@@ -5,7 +5,7 @@ import type { DataLayout } from "../layout.js";
 import { Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
 import { Op } from "../ops.js";
 import { Kind, type Type } from "../types.js";
-import { verifyModule } from "../verify.js";
+import { verifyBody, verifyGlobals } from "../verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
 import { Lexer, Token } from "./lexer.js";
 import { MetadataReader } from "./metadata.js";
@@ -46,7 +46,7 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
   for (const readRest of rests) readRest?.();
   metadata.applyAnnotations();
   module.flags = metadata.moduleFlags();
-  verifyModule(module);
+  verifyGlobals(module);
   return module;
 }
 
@@ -179,6 +179,8 @@ function readFunction(readers: Readers): Rest {
     if (lex.eatWord("personality")) readers.constants.typed();
     while (skipPlacement(readers));
     new BodyReader(readers, fn).read(paramNames);
+    // It is in the processor's cache now, and would not be later.
+    verifyBody(fn, module);
   };
 }
 

@@ -38,7 +38,9 @@ function laneOf(emit: Lowering, vector: Node, index: number): Node {
 }
 
 export function lanesOf(emit: Lowering, vector: Node): Node[] {
-  return Array.from({ length: vector.type.length }, (_, index) => laneOf(emit, vector, index));
+  const lanes: Node[] = [];
+  for (let index = 0; index < vector.type.length; index++) lanes.push(laneOf(emit, vector, index));
+  return lanes;
 }
 
 export function fromLanes(emit: Lowering, type: Type, lanes: Node[]): Node {

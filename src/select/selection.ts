@@ -1,7 +1,7 @@
 // What a target gives the selector, and what the selector offers to the code that picks instructions by hand.
 
 import type { Node } from "../../ir/module.js";
-import type { Op } from "../../ir/ops.js";
+import { OP_COUNT, type Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
@@ -44,6 +44,8 @@ export interface SelectionWatcher {
 
 export class Isa<S> {
   readonly hooks: BoundHooks<S>;
+  /** By op, and dense, since every node asks. */
+  readonly byHand: readonly ByHand<S>[Op][];
   /** The first register class that holds each type. */
   readonly classes = new Map<Type, number>();
   /** The numbers that rules emit, each made once. */
@@ -52,9 +54,10 @@ export class Isa<S> {
   constructor(
     readonly table: Table,
     hooks: Hooks<S>,
-    readonly byHand: ByHand<S>,
+    byHand: ByHand<S>,
     readonly registers: Registers,
   ) {
+    this.byHand = Array.from({ length: OP_COUNT }, (_, op: Op) => byHand[op]);
     this.hooks = new BoundHooks(table.calls, hooks);
     table.registerClasses.forEach(({ types }, index) => {
       for (const type of types.map(typeNamed)) if (!this.classes.has(type)) this.classes.set(type, index);
