@@ -1,5 +1,6 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
+import { plainList } from "./lists.js";
 import { type Aux, CONSTANT, Node } from "./module.js";
 import { Op } from "./ops.js";
 import { i1, i32, i64, Kind, type Type } from "./types.js";
@@ -10,7 +11,7 @@ export function isConstant(node: Node): boolean {
 }
 
 export function constantNode(op: Op, type: Type, args: Node[] = [], aux: Aux = undefined): Node {
-  const node = new Node(CONSTANT, op, type, args);
+  const node = new Node(CONSTANT, op, type, args.length > 0 ? plainList(args) : args);
   node.aux = aux;
   return node;
 }

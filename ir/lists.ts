@@ -1,14 +1,21 @@
-// Lists of arguments, edges and blocks, which every pass reads.
+// Lists of arguments, edges and blocks, which every pass reads. V8 has kinds of array, and `map`, `Array.from` and
+// `new Array(n)` can give another kind than a literal does. One such list of arguments turns all the others, and each
+// optimised pass is then compiled again, which makes a process's second compile a quarter slower.
 
-/**
- * `list.map(change)` for those. Once V8 has optimised a caller, `map` gives another kind of array, and each optimised
- * pass that then meets one is thrown away and compiled again: a process's next few compiles take a fifth longer.
- */
+/** `list.map(change)`, of the plain kind. */
 export function mapList<T, U>(list: readonly T[], change: (item: T, index: number) => U): U[] {
-  // A copy has just the size: an array that has been pushed to keeps room for sixteen more.
-  const result = list.slice() as unknown[] as U[];
-  for (let i = 0; i < list.length; i++) result[i] = change(list[i], i);
+  if (list.length === 1) return [change(list[0], 0)];
+  if (list.length === 2) return [change(list[0], 0), change(list[1], 1)];
+  const result: U[] = [];
+  for (let i = 0; i < list.length; i++) result.push(change(list[i], i));
   return result;
+}
+
+const same = <T>(item: T) => item;
+
+/** A copy of the plain kind, however the list was made. */
+export function plainList<T>(list: readonly T[]): T[] {
+  return mapList(list, same);
 }
 
 /** The list with one more item, to use in its place. Most of a block's lists are short, and a push would leave room for sixteen. */

@@ -19,7 +19,7 @@ export function hashStep(hash: number, code: number): number {
 }
 
 export class NameTable {
-  private readonly numbered: (Name | undefined)[] = [];
+  private readonly numbered: (Name | undefined)[] = new Array(64).fill(undefined);
   private names: (Name | undefined)[] = new Array(64).fill(undefined);
   private hashes = new Int32Array(64);
   private count = 0;

@@ -2,6 +2,7 @@
 // It gives each its result type and leaves the checking of operands to the verifier.
 
 import { isSmall, memberOf } from "../constants.js";
+import { withItem } from "../lists.js";
 import { CONSTANT, type Node } from "../module.js";
 import { OP_NAMES, Op } from "../ops.js";
 import { i1, i32, Kind, type Type, vectorType } from "../types.js";
@@ -98,10 +99,7 @@ function readGEP(lex: Lexer, types: TypeReader, from: Operands): Node {
   while (eatOperandComma(lex)) {
     lex.eatWord("inrange");
     const index = from.typed();
-    // An array that has been pushed to keeps room for sixteen more.
-    if (args.length === 1) args = [base, index];
-    else if (args.length === 2) args = [base, args[1], index];
-    else args.push(index);
+    args = withItem(args, index);
     if (index.type.kind === Kind.Vector && type.kind === Kind.Pointer) type = vectorType(type, index.type.length);
   }
   const node = from.make(Op.GEP, type, args);

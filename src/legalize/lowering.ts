@@ -7,6 +7,7 @@ import { constant, constantNode, memberOf, unsignedValue } from "../../ir/consta
 import { Emitter } from "../../ir/emitter.js";
 import { foldConstant } from "../../ir/fold.js";
 import type { DataLayout } from "../../ir/layout.js";
+import { plainList } from "../../ir/lists.js";
 import { type Aux, CONSTANT, type Func, type Module, Node } from "../../ir/module.js";
 import { OP_NAMES, Op } from "../../ir/ops.js";
 import { i8, i64, intType, Kind, type Type, voidType } from "../../ir/types.js";
@@ -17,7 +18,7 @@ import { shortcut } from "./shortcuts.js";
 export const COMPOSITE = -2;
 
 export function composite(type: Type, parts: Node[]): Node {
-  return new Node(COMPOSITE, Op.Aggregate, type, parts);
+  return new Node(COMPOSITE, Op.Aggregate, type, plainList(parts));
 }
 
 /** Gives the node's value in legal code; undefined if it has none. */

@@ -3,18 +3,18 @@
 import { withSpace } from "../../ir/access.js";
 import { constantOffset, scaled } from "../../ir/address.js";
 import { constant, constantNode, isSmall, isValue, unsignedValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
+import { Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { arrayType, intType, pointerType, Space, type Type } from "../../ir/types.js";
 import { CastDirection, IntCondition } from "../../ir/variants.js";
-import { COMPOSITE, composite, type Lowering } from "./lowering.js";
+import { COMPOSITE, type Lowering } from "./lowering.js";
 import { isTargetSpace, partOf, pointerRegister } from "./parts.js";
 
 /** The `imm` of a pointer that points into an object. */
 const NOT_NULL = 1;
 
 function pointer(type: Type, address: Node, notNull: boolean): Node {
-  const value = composite(type, [address]);
+  const value = new Node(COMPOSITE, Op.Aggregate, type, [address]);
   if (notNull) value.imm = NOT_NULL;
   return value;
 }

@@ -155,7 +155,8 @@ class Selector<S> implements Selection, OperandSource {
   private collectPhis(block: MachineBlock): void {
     for (const node of block.source.nodes) {
       if (node.op !== Op.Phi) break;
-      const args = mapList(node.args, (arg) => (isConstant(arg) ? arg : this.register(arg)));
+      // Not `mapList`, whose arrays would then turn into the kind that operands are.
+      const args = node.args.map((arg) => (isConstant(arg) ? arg : this.register(arg)));
       block.phis.push({ node, result: this.results(node)[0], args });
     }
   }
@@ -233,7 +234,7 @@ class Selector<S> implements Selection, OperandSource {
   private takeStep(step: Output): void {
     if (step.kind === "node") {
       const { id, at, block } = this.root;
-      const args = step.paths.map((path) => this.nodeAt(path));
+      const args = mapList(step.paths, (path) => this.nodeAt(path));
       const node = new Node(id, findOperator(step.operator)?.op as Op, voidType, args, at);
       node.block = block;
       this.applyRule(node);

@@ -4,6 +4,7 @@
 import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
 import { constant, constantNode, floatValue, isSmall } from "../../../ir/constants.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
+import { mapList } from "../../../ir/lists.js";
 import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
 import { Flag, Op, opSet } from "../../../ir/ops.js";
 import { flushesDenormals } from "../../../ir/passes/float-options.js";
@@ -98,7 +99,7 @@ class Refiner {
       return keepingDenormals(emit, node);
     if ((op === Op.MinNum || op === Op.MaxNum) && !(node.flags & Flag.NoNaNs)) {
       // In IEEE mode a signalling NaN would win against a number.
-      node.args = args.map((arg) => (isQuiet(arg) ? arg : emit.unary(Op.Canonicalize, arg)));
+      node.args = mapList(args, (arg) => (isQuiet(arg) ? arg : emit.unary(Op.Canonicalize, arg)));
     }
     if (op === Op.Add && type === i32 && this.located.size > 0) return this.sum(args[0], args[1]);
     return args[0].type === i64 ? narrowed(emit, node) : undefined;

@@ -4,6 +4,7 @@
 import { alignmentOf, spaceOf } from "../../../ir/access.js";
 import { constant } from "../../../ir/constants.js";
 import { hasEffects, isPlainAccess } from "../../../ir/effects.js";
+import { mapList, plainList } from "../../../ir/lists.js";
 import type { Block, Func, Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { i32, Space, type Type, vectorType } from "../../../ir/types.js";
@@ -64,7 +65,7 @@ class Merger {
       else if (this.open.length > 0 && hasEffects(node)) this.close(() => true);
     }
     if (this.changes.size === 0) return;
-    block.nodes = nodes.flatMap((node, position) => this.changes.get(position) ?? node);
+    block.nodes = plainList(nodes.flatMap((node, position) => this.changes.get(position) ?? node));
     for (const node of block.nodes) node.block = block;
     this.changes.clear();
   }
@@ -179,7 +180,7 @@ class Merger {
             make(
               Op.Aggregate,
               type,
-              parts.map(({ node }) => node.args[0]),
+              mapList(parts, ({ node }) => node.args[0]),
               Flag.Divergent,
             ),
           ]
