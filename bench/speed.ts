@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { devNull } from "node:os";
+import { buildSync } from "esbuild";
 import { allKernels, dagselCommand, llcCommand } from "./kernels.js";
 import { CLI, round, run, save, wallTimes, warm } from "./measure.js";
 
@@ -58,7 +59,20 @@ export function loadable(): object[] {
 }
 
 export function tableGen(): object[] {
-  const args = [`${LLVM_INCLUDES}/llvm/Target/Target.td`, "-I", LLVM_INCLUDES];
-  const [ours, theirs] = wallTimes(5, [...CLI, "records", ...args], ["llvm-tblgen-22", "--null-backend", ...args]);
-  return [{ "dagsel records, ms": round(ours, 0), "llvm-tblgen, ms": round(theirs, 0), ratio: round(ours / theirs) }];
+  const file = `${LLVM_INCLUDES}/llvm/Target/Target.td`;
+  const args = [file, "-I", LLVM_INCLUDES];
+  const [bundle] = buildSync({
+    entryPoints: ["bench/evaluate.ts"],
+    bundle: true,
+    platform: "node",
+    write: false,
+  }).outputFiles;
+  const jobs = [
+    ["evaluated", [process.execPath, save("evaluate.cjs", bundle.text), file, LLVM_INCLUDES], "--null-backend"],
+    ["and printed", [...CLI, "records", ...args], "--print-records"],
+  ] as const;
+  return jobs.map(([job, command, backend]) => {
+    const [ours, theirs] = wallTimes(5, [...command], ["llvm-tblgen-22", backend, ...args]);
+    return { job, "dagsel, ms": round(ours, 0), "llvm-tblgen, ms": round(theirs, 0), ratio: round(ours / theirs) };
+  });
 }
