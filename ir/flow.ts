@@ -22,7 +22,7 @@ export function filterPreds(block: Block, keep: (pred: Block, index: number) => 
 }
 
 /** The reachable blocks, each before all that it dominates, and as near to their present order as that allows. */
-export function reversePostorder(fn: Func): Block[] {
+function reversePostorder(fn: Func): Block[] {
   const order: Block[] = [];
   const visited = new Int32Array(fn.blocks.length).fill(-1);
   const stack = [fn.blocks[0]];

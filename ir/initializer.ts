@@ -26,7 +26,7 @@ export interface Image {
   readonly relocations: readonly Relocation[];
 }
 
-export const MAX_INITIALIZED_BYTES = 2 ** 26;
+const MAX_INITIALIZED_BYTES = 2 ** 26;
 
 export function imageOf(module: Module, variable: Variable): Image {
   return new ImageWriter(module, variable).write();

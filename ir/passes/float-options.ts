@@ -26,7 +26,6 @@ const PRECISION_FLAGS = { approx: Flag.Approximate, full: Flag.Loose, ieee: 0 };
 
 /** What a function does with the denormal results of that width, a comma, and what with such inputs. */
 export function denormalMode({ attributes }: Func, bits: number): string {
-  if (bits === 32 && attributes.get("nvptx-f32ftz") === "true") return "preserve-sign,preserve-sign";
   const mode = (bits === 32 && attributes.get("denormal-fp-math-f32")) || attributes.get("denormal-fp-math") || "ieee";
   return mode.includes(",") ? mode : `${mode},${mode}`;
 }

@@ -7,7 +7,7 @@ const BACKSLASH = 92;
 const QUOTE = 34;
 
 /** The value of a hexadecimal digit, or -1. */
-export function hexDigit(code: number): number {
+function hexDigit(code: number): number {
   if (code >= 48 && code <= 57) return code - 48;
   const lower = code | 32;
   return lower >= 97 && lower <= 102 ? lower - 87 : -1;

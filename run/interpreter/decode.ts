@@ -52,7 +52,7 @@ function computing(id: number, compute: Computation, slots: readonly number[]): 
 
 function flushesDenormals({ attributes }: Func): boolean {
   const mode = attributes.get("denormal-fp-math-f32") ?? attributes.get("denormal-fp-math") ?? "";
-  return /^(preserve-sign|positive-zero)/.test(mode) || attributes.get("nvptx-f32ftz") === "true";
+  return /^(preserve-sign|positive-zero)/.test(mode);
 }
 
 export interface DecodeOptions {

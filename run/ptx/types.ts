@@ -24,8 +24,8 @@ const float = (name: string, bits: number, format: Format, lanes = 1): FloatType
 });
 
 export const HALF = float("f16", 16, F16);
-export const SINGLE = float("f32", 32, F32);
-export const DOUBLE = float("f64", 64, F64);
+const SINGLE = float("f32", 32, F32);
+const DOUBLE = float("f64", 64, F64);
 
 const ALL: Type[] = [
   { name: "pred", kind: "predicate", bits: 1 },

@@ -12,7 +12,7 @@ export interface OperandDef {
   readonly def: Def;
 }
 
-export function valueTypeName(def: Def): string {
+function valueTypeName(def: Def): string {
   if (!TYPE_NAME.test(def.name)) failAt(def, "a value type must be named like i32, f16 or v2f32");
   return def.name;
 }

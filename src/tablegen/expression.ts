@@ -49,7 +49,7 @@ export const TOP_FRAME = new Frame({ level: -1, slotCount: 0 }, undefined, undef
 
 /** The `needs` of an expression that depends on nothing, and of one that depends on a record or on the moment. */
 export const NOTHING = 1 << 20;
-export const LATE = -1;
+const LATE = -1;
 
 export class Expr {
   /** The level of the outermost frame that it reads. */

@@ -19,7 +19,7 @@ export interface Multiclass {
 }
 
 /** The slot of `NAME` in a multiclass's frame. */
-export const NAME_SLOT = 0;
+const NAME_SLOT = 0;
 
 export interface MulticlassUse {
   readonly multiclass: Multiclass;

@@ -83,7 +83,7 @@ export class Unresolved {
   }
 }
 
-export function isUnresolved(value: Datum): value is Unresolved {
+function isUnresolved(value: Datum): value is Unresolved {
   return value instanceof Unresolved;
 }
 

@@ -3,15 +3,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DagselError } from "../../ir/diagnostics.js";
-import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { assembleWithListing } from "../../targets/amdgpu/assembler/listing.js";
-import { parseInstruction } from "../../targets/amdgpu/assembler/parse.js";
 import { encode } from "../../targets/amdgpu/isa/encode.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
-import { writeCodeObject } from "../../targets/amdgpu/object/write.js";
 import { needs } from "../peers.js";
 import { hexOf, llvmEncodings, llvmObject } from "./llvm.js";
+import { objectOf, parseInstruction } from "./parse.js";
 
 const SPELLINGS: Record<string, string[]> = {
   gfx600: ["s_load_dwordx2 s[0:1], s[2:3], 0xff", "v_add_i32 v0, vcc, v1, v2", "exp mrt0 v0, v1, off, off done vm"],
@@ -71,8 +69,6 @@ test.for(Object.keys(SPELLINGS))("what people write for %s means what it does to
   const ours = lines.map((line) => [line, hexOf(encode(isa, parseInstruction(isa, line)).words)]);
   expect(ours).toEqual(llvmEncodings(isa, lines).map((bytes, at) => [lines[at], bytes]));
 });
-
-const objectOf = (cpu: string, text: string) => writeCodeObject(assemble(isaOf(cpu), text, "a.s"));
 
 function contentsOf(file: Uint8Array) {
   const { sections } = readCodeObject(file, "a");

@@ -2,7 +2,6 @@
 
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { parseInstruction } from "../../targets/amdgpu/assembler/parse.js";
 import { decode } from "../../targets/amdgpu/isa/decode.js";
 import { encode, sizeOf } from "../../targets/amdgpu/isa/encode.js";
 import type { Instruction, Opcode } from "../../targets/amdgpu/isa/instruction.js";
@@ -10,6 +9,7 @@ import { allIsas, type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
 import { needs } from "../peers.js";
 import { hexOf, llvmEncodings, targetFlags } from "./llvm.js";
+import { parseInstruction } from "./parse.js";
 import { samplesOf, whole } from "./samples.js";
 
 /** What LLVM 22 refuses, though it takes the same operands in the instruction's other forms. */

@@ -1,11 +1,11 @@
 // Kernels as text, to and from the late passes.
 
 import { expect } from "vitest";
-import { parseInstruction } from "../../targets/amdgpu/assembler/parse.js";
 import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
 import type { Code, CodeBlock } from "../../targets/amdgpu/late/code.js";
 import { finishCode } from "../../targets/amdgpu/late/finish.js";
+import { parseInstruction } from "./parse.js";
 
 export const CPUS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
 

@@ -9,15 +9,14 @@ import { DagselError } from "../../ir/diagnostics.js";
 import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { disassembleBytes, disassembleObject } from "../../targets/amdgpu/disassembler/disassemble.js";
 import { encode } from "../../targets/amdgpu/isa/encode.js";
-import { type Isa, isaOf, PROCESSORS } from "../../targets/amdgpu/isa/isa.js";
+import { isaOf, PROCESSORS } from "../../targets/amdgpu/isa/isa.js";
 import { ENTRY_FIELD } from "../../targets/amdgpu/object/descriptor.js";
 import { loadImage, readCodeObject } from "../../targets/amdgpu/object/read.js";
-import { writeCodeObject } from "../../targets/amdgpu/object/write.js";
 import { inScratchFolder, needs } from "../peers.js";
 import { llcAssembly, llvmObject } from "./llvm.js";
+import { objectOf } from "./parse.js";
 import { samplesOf, whole } from "./samples.js";
 
-const objectOf = (isa: Isa, text: string) => writeCodeObject(assemble(isa, text, "a.s"));
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString("hex");
 
 function textOf(file: Uint8Array): string {
@@ -73,12 +72,12 @@ test.for(PROCESSORS.slice(1).flatMap((cpu, at) => [0, 1].map((more) => [KERNELS[
   ([name, cpu], context) => {
     needs(context, ...PEERS);
     const [isa, text] = [isaOf(cpu), llcAssembly(cpu, `kernels/${name}`)];
-    const [ours, theirs] = [objectOf(isa, text), llvmObject(isa, text)];
+    const [ours, theirs] = [objectOf(cpu, text), llvmObject(isa, text)];
     expect(essenceOf(ours)).toEqual(essenceOf(theirs));
     expect(expectNoWarning(ours)).toContain(`.symbol:         ${name}.kd`);
-    expect(textOf(objectOf(isa, textOf(ours)))).toBe(textOf(ours));
-    expect(essenceOf(objectOf(isa, textOf(theirs)))).toEqual(essenceOf(ours));
-    expect(essenceOf(objectOf(isa, textOf(llvmObject(isa, text, false))))).toEqual(essenceOf(ours));
+    expect(textOf(objectOf(cpu, textOf(ours)))).toBe(textOf(ours));
+    expect(essenceOf(objectOf(cpu, textOf(theirs)))).toEqual(essenceOf(ours));
+    expect(essenceOf(objectOf(cpu, textOf(llvmObject(isa, text, false))))).toEqual(essenceOf(ours));
   },
 );
 
@@ -108,14 +107,14 @@ amdhsa.version: [1, 2]
 amdhsa.kernels: []
   .end_amdgpu_metadata
 `;
-const SMALL = objectOf(isaOf("gfx900"), PROGRAM);
+const SMALL = objectOf("gfx900", PROGRAM);
 
 test.for(["gfx600", "gfx1100"])("LLVM reads the data and dynamic relocations of an object for %s", (cpu, context) => {
   needs(context, ...PEERS);
-  expect(expectNoWarning(objectOf(isaOf(cpu), `${PROGRAM}.data\n.quad outside`))).toMatch(
+  expect(expectNoWarning(objectOf(cpu, `${PROGRAM}.data\n.quad outside`))).toMatch(
     /R_AMDGPU_RELATIVE64[\s\S]*R_AMDGPU_ABS64/,
   );
-  expectNoWarning(objectOf(isaOf(cpu), ""));
+  expectNoWarning(objectOf(cpu, ""));
 });
 
 test("once loaded, addresses in code and in data lead to their symbols", () => {
@@ -128,7 +127,7 @@ test("once loaded, addresses in code and in data lead to their symbols", () => {
   expect(image.getUint32(at("k") + 4 + distance, true)).toBe(11);
   const stored = [0, 8, 16].map((offset) => Number(image.getBigUint64(at("pointers") + offset, true) - base));
   expect(stored).toEqual([at("table") + 4, at("pointers"), at("zeros")]);
-  expect(hex(loadImage(readCodeObject(objectOf(isaOf("gfx900"), textOf(SMALL)), "b"), base))).toBe(
+  expect(hex(loadImage(readCodeObject(objectOf("gfx900", textOf(SMALL)), "b"), base))).toBe(
     hex(loadImage(object, base)),
   );
 });

@@ -19,6 +19,19 @@ describe("how a file was saved changes nothing", () => {
   });
 });
 
+test.for([
+  ["a comment", "; }\n"],
+  ["a block comment", "/*\n}\n*/"],
+  ["a string", 'call void asm "\n}\ndeclare void @g()", ""()'],
+  ["a type", "%s = alloca {\ni8\n}"],
+])("a brace in %s doesn't end the function", ([, body]) => {
+  const { functions } = parseModule(inFunction(body, "define void @g() {\nret void\n}"));
+  expect(functions.map(({ name, blocks }) => [name, blocks[0].terminator.op])).toEqual([
+    ["f", Op.Ret],
+    ["g", Op.Ret],
+  ]);
+});
+
 describe("kernels", () => {
   test("are marked by annotations, which give launch bounds too", () => {
     const { functions } = parseModule(`define void @k(float* %p) { ret void }

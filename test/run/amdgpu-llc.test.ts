@@ -7,9 +7,9 @@ import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { parseLaunchFile } from "../../run/launch/launch-file.js";
 import { describeMismatches } from "../../run/launch/report.js";
 import { runLaunch } from "../../run/launch/run-launch.js";
+import { objectOf } from "../amdgpu/parse.js";
 import { cases } from "../cases.js";
 import { inScratchFolder, needs, runPeer } from "../peers.js";
-import { objectOf } from "./wave.js";
 
 const CPUS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
 const kernels = cases.filter(({ name }) => name.endsWith(".amdgcn.ll"));

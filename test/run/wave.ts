@@ -2,12 +2,9 @@
 // the thread's own four words in it, which get v4 to v7 at the end.
 
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
-import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
-import { writeCodeObject } from "../../targets/amdgpu/object/write.js";
+import { objectOf } from "../amdgpu/parse.js";
 import { runKernel } from "../interpreter/run-kernel.js";
-
-export const objectOf = (cpu: string, text: string) => writeCodeObject(assemble(isaOf(cpu), text, "k.s"));
 
 export function waveKernel(cpu: string, body: string, settings = ""): Uint8Array {
   const { family, waveSize } = isaOf(cpu);

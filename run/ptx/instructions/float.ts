@@ -14,7 +14,7 @@ export const ROUNDINGS = { rn: Rounding.Nearest, rz: Rounding.Zero, rm: Rounding
 /** Its result is rounded to nearest when it is stored, if it isn't a value of the format already. */
 export type Operation = (a: number, b: number, c: number) => number;
 
-export function floatType(decoder: Decoder, allowed: string): FloatType {
+function floatType(decoder: Decoder, allowed: string): FloatType {
   return decoder.type(allowed) as FloatType;
 }
 

@@ -12,7 +12,7 @@ import { isAvailable } from "../expand/nvvm.js";
 const BUDGET = 1_000_000;
 
 /** The kernel's float mode holds throughout, and nothing outside the code object can replace or call a function. */
-export function offerForInlining({ functions }: Module): void {
+function offerForInlining({ functions }: Module): void {
   for (const fn of functions) {
     if (fn.isKernel || fn.blocks.length === 0) continue;
     fn.linkage = "internal";

@@ -10,7 +10,7 @@ import { NO_LOOP } from "./loops.js";
 export const startOf = (block: number): number => 2 * block;
 export const endOf = (latch: number): number => 2 * latch + 1;
 
-export function isDivergent({ terminator }: Block): boolean {
+function isDivergent({ terminator }: Block): boolean {
   return (terminator.flags & Flag.Divergent) !== 0;
 }
 

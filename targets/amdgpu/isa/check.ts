@@ -115,7 +115,7 @@ export function rangeOf({ mask, signed }: NumberInfo): [least: number, most: num
   return signed ? [-(mask + 1) / 2, (mask - 1) / 2] : [0, mask];
 }
 
-export function numberFault(isa: Isa, instruction: Instruction, info: NumberInfo): string | undefined {
+function numberFault(isa: Isa, instruction: Instruction, info: NumberInfo): string | undefined {
   const what = info.keyword || "this operand";
   const value = instruction.operands[info.name] ?? (info.required && info.syntax !== "flag" ? undefined : info.default);
   if (value === undefined) return `${info.name} is missing`;

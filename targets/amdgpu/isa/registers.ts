@@ -4,7 +4,7 @@ import { type Register, register, type ValueInfo } from "./instruction.js";
 import type { Isa } from "./isa.js";
 
 export const VECTOR = 1 << 8;
-export const ACCUMULATOR = 1 << 9;
+const ACCUMULATOR = 1 << 9;
 export const SCALAR = 1 << 10;
 
 export const VGPRS = 256;

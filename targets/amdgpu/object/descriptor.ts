@@ -86,7 +86,7 @@ const COUNTS: Readonly<Record<string, Has>> = {
 };
 
 /** How many SGPRs each input takes, in the order in which they are packed from s0. */
-export const USER_SGPRS: Settings = {
+const USER_SGPRS: Settings = {
   user_sgpr_private_segment_buffer: 4,
   user_sgpr_dispatch_ptr: 2,
   user_sgpr_queue_ptr: 2,

@@ -63,7 +63,7 @@ export interface CodeObject {
   readonly metadata: unknown;
 }
 
-export function isElf(file: Uint8Array): boolean {
+function isElf(file: Uint8Array): boolean {
   return file.length >= 4 && viewOf(file).getUint32(0, true) === elf.MAGIC;
 }
 
