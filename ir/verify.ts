@@ -11,7 +11,7 @@ import { attributeFault, faultOf, isSized } from "./verify-types.js";
 /** Throws a DagselError at the first fault. */
 export function verifyModule(module: Module): void {
   verifyGlobals(module);
-  for (const fn of module.functions) verifyBody(fn, module);
+  for (const fn of module.functions) verifyFunction(fn, module);
 }
 
 /** All but the functions' bodies. */
@@ -31,7 +31,8 @@ export function verifyGlobals(module: Module): void {
   for (const fn of module.functions) verifyHeading(fn, sources);
 }
 
-export function verifyBody(fn: Func, { sources }: Module): void {
+export function verifyFunction(fn: Func, { sources }: Module): void {
+  verifyHeading(fn, sources);
   if (fn.blocks.length > 0) new BodyVerifier(fn, sources).verify();
 }
 

@@ -25,6 +25,8 @@ export interface Parts<S> {
   readonly without?: readonly (readonly [name: string | RegExp, mains: number])[];
   /** What the `Register` records are called in assembly. */
   readonly fixedRegisters?: readonly string[];
+  /** Whether an operand is text alone, so that 255 from a transform must not become the -1 of the same bits. */
+  readonly printsAsGiven?: boolean;
   /** The features that are a user's own. */
   readonly openFeatures?: readonly string[];
   /** Makes what the target declares legal agree with these rules. */

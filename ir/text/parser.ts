@@ -5,7 +5,7 @@ import type { DataLayout } from "../layout.js";
 import { Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
 import { Op } from "../ops.js";
 import { Kind, type Type } from "../types.js";
-import { verifyBody, verifyGlobals } from "../verify.js";
+import { verifyFunction, verifyGlobals } from "../verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
 import { Lexer, Token } from "./lexer.js";
 import { MetadataReader } from "./metadata.js";
@@ -180,7 +180,7 @@ function readFunction(readers: Readers): Rest {
     while (skipPlacement(readers));
     new BodyReader(readers, fn).read(paramNames);
     // It is in the processor's cache now, and would not be later.
-    verifyBody(fn, module);
+    verifyFunction(fn, module);
   };
 }
 

@@ -32,7 +32,7 @@ const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space
 export function defineTarget(description: TargetDescription): Target {
   checkDescription(description);
   const parts = buildParts<Carriers>(
-    { hooks: standardHooks, files: bundledFiles(vocabulary, "patterns/Machine.td") },
+    { hooks: standardHooks, files: bundledFiles(vocabulary, "patterns/Machine.td"), printsAsGiven: true },
     description,
   );
   return targetOver(

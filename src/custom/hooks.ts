@@ -85,8 +85,8 @@ function integerFrom(hook: string, value: unknown): bigint {
   return fail(`the hook ${hook} gave ${String(value)}, where an integer is wanted`);
 }
 
-/** A user's hook hides one of the base's that has its name. */
-export function withUserHooks<S>(base: Hooks<S>, user: TargetHooks = {}): Hooks<S> {
+/** A user's hook hides one of the base's that has its name. `printsAsGiven` is as in Parts. */
+export function withUserHooks<S>(base: Hooks<S>, user: TargetHooks = {}, printsAsGiven = false): Hooks<S> {
   checkOptionNames("hooks", user, Object.keys(base));
   const adapt = <A extends unknown[], R, To>(
     own: Readonly<Record<string, (...args: A) => R>> | undefined,
@@ -109,9 +109,8 @@ export function withUserHooks<S>(base: Hooks<S>, user: TargetHooks = {}): Hooks<
     const fitting = types.find(
       ({ bits }) => value === BigInt.asIntN(bits, value) || value === BigInt.asUintN(bits, value),
     );
-    return fitting
-      ? constant(fitting, value)
-      : fail(`the hook ${name} gave ${value}, which does not fit ${type ?? "i64"}`);
+    if (!fitting) fail(`the hook ${name} gave ${value}, which does not fit ${type ?? "i64"}`);
+    return constant(printsAsGiven ? i64 : fitting, value);
   });
   const complexPatterns = adapt(user.complexPatterns, (hook, name): ComplexHook<S> => {
     const partsOf = (node: Node, argument: number) => {

@@ -35,7 +35,7 @@ export function buildParts<S>(
   removed: readonly (string | RegExp)[] = [],
 ): Parts<S> {
   const files = withSource(base.files, source);
-  const hooks = withUserHooks(base.hooks, source.hooks);
+  const hooks = withUserHooks(base.hooks, source.hooks, base.printsAsGiven);
   const { records, layers } = evaluateInLayers(files);
   const ruleSet = compileRules(records, hooks);
 
@@ -56,6 +56,7 @@ export function buildParts<S>(
     hooks,
     files: { ...files, uses: (path) => layers.has(path) },
     without,
+    printsAsGiven: base.printsAsGiven,
     fixedRegisters: records.derivedFrom("Register").map((def) => stringField(def, "AsmName")),
     openFeatures: [...(base.openFeatures ?? []), ...Object.keys(source.hooks?.features ?? {})],
   };

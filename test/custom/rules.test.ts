@@ -47,6 +47,15 @@ test("a transform's result has its operand's type", () => {
   expect(() => changed(() => 2 ** 40)).toThrow("the hook change gave 1099511627776, which does not fit i32");
 });
 
+test("an unsigned result of a transform stays unsigned in a narrow operand", () => {
+  const patterns = `def X : Inst<(outs GPR:$d), (ins GPR:$a, i8imm:$n), "and $d, $a, $n">;
+    def : Pat<(and i32:$a, imm:$n), (X $a, (SDNodeXForm<imm, "same"> $n))> { let AddedComplexity = 9; }`;
+  const text = "define i32 @f(i32 %a) {\n%x = and i32 %a, 255\nret i32 %x\n}";
+  const code = assembly(text, patterns, { transforms: { same: ({ value }) => value } });
+  expect(code).toMatch(/and \w+, \w+, 255/);
+  expect(new Machine(code).call("f", 0x1234)[0]).toBe(0x34);
+});
+
 test.each([
   [(node) => [node], "gave 1 operands, where its ComplexPattern has 2"],
   [(node) => [node, 0, 0], "gave 3 operands"],

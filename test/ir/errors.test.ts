@@ -67,6 +67,7 @@ describe("a fault in a module is named where it is", () => {
     ["define void @f() {\nret void»\n", "but the file ends"],
     ["declare void @f()\ndeclare void »@f()", "'@f' is defined twice"],
     ["»define ptx_kernel i32 @k() { ret i32 0 }", "must return 'void'"],
+    ["»define ptx_kernel i32 @k() { ret void }", "must return 'void'"],
     ["declare void @f(»i32 noalias)", "'noalias' needs a pointer"],
     ['declare void @f() »"denormal-fp-math"="flush"', "one or two of ieee"],
     ["»%x = add i32 1, 2", "an instruction must be inside a function"],
