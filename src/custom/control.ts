@@ -63,9 +63,6 @@ export function prepareFrame({ layout, sources }: Module, fn: Func): number {
   for (const { nodes, preds } of fn.blocks) {
     for (const node of nodes.filter(({ op }) => op === Op.Alloca || op === Op.Phi)) {
       if (node.op === Op.Alloca) {
-        if (node.args.length > 0 || node.block !== fn.blocks[0]) {
-          sources.fail("an alloca of variable size or in a loop is not supported on this target", node.at);
-        }
         if (alignmentOf(node.access) > FRAME_ALIGNMENT) {
           sources.fail(`an alloca can be aligned to at most ${FRAME_ALIGNMENT} bytes on this target`, node.at);
         }

@@ -14,6 +14,7 @@ import { isTargetSpace, partOf, pointerRegister } from "./parts.js";
 const NOT_NULL = 1;
 
 function pointer(type: Type, address: Node, notNull: boolean): Node {
+  // `composite` would copy the list, and most nodes that it would get are these.
   const value = new Node(COMPOSITE, Op.Aggregate, type, [address]);
   if (notNull) value.imm = NOT_NULL;
   return value;

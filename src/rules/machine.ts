@@ -69,8 +69,9 @@ export function readInstruction(def: Def, classes: readonly RegisterClass[], giv
   const results = resultsOf(def);
   const loose = results.find((result) => !result.def.isA("RegisterClass"));
   if (loose) failAt(def, `the result $${loose.name} must be in a register class`);
+  const inputDefs = inputsOf(def);
   const namesOf = (list: OperandDef[]) => list.map(({ name }) => name);
-  const { ties, earlyClobber } = readConstraints(def, namesOf(results), namesOf(inputsOf(def)));
+  const { ties, earlyClobber } = readConstraints(def, namesOf(results), namesOf(inputDefs));
   const describe = ({ name, def: operand }: OperandDef): OperandInfo => {
     const tiedTo = ties.get(name);
     return {
@@ -82,7 +83,7 @@ export function readInstruction(def: Def, classes: readonly RegisterClass[], giv
       ...(tiedTo !== undefined && { tiedTo }),
     };
   };
-  const inputs = inputsOf(def).map(describe);
+  const inputs = inputDefs.map(describe);
   const inputNamed = (name: string): OperandInfo =>
     inputs.find((input) => input.name === name) ?? {
       name,

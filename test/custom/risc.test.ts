@@ -106,7 +106,7 @@ test.each([
   ["define float @f(float %a) {\nret float %a\n}", "passing or returning float is not supported"],
   ["define void @f(ptr %g) {\ncall void %g()\nret void\n}", "an indirect call is not supported"],
   ["define ptr @f() {\n%a = alloca i8, align 64\nret ptr %a\n}", "aligned to at most 16 bytes"],
-  ["define ptr @f(i32 %n) {\n%a = alloca i8, i32 %n\nret ptr %a\n}", "alloca"],
+  ["define ptr @f(i32 %n) {\n%a = alloca i8, i32 %n\nret ptr %a\n}", "an alloca of variable size"],
   ["define void @f(i256 %a, i32 %b) {\nret void\n}", "more than the 8 argument registers of GPR"],
   [
     "define void @f(ptr %p) {\n%a = load float, ptr %p\n%b = fadd float %a, %a\nstore float %b, ptr %p\nret void\n}",
