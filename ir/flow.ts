@@ -3,6 +3,7 @@
 import { mapList } from "./lists.js";
 import type { Block, Func } from "./module.js";
 import { Op } from "./ops.js";
+import { intTable } from "./tables.js";
 
 /** The caller gives each phi of `to` its new argument. */
 export function addEdge(from: Block, to: Block): void {
@@ -24,7 +25,7 @@ export function filterPreds(block: Block, keep: (pred: Block, index: number) => 
 /** The reachable blocks, each before all that it dominates, and as near to their present order as that allows. */
 function reversePostorder(fn: Func): Block[] {
   const order: Block[] = [];
-  const visited = new Int32Array(fn.blocks.length).fill(-1);
+  const visited = intTable(fn.blocks.length, -1);
   const stack = [fn.blocks[0]];
   visited[0] = 0;
   while (stack.length > 0) {
@@ -68,10 +69,10 @@ export class Dominators {
     const count = fn.blocks.length;
     const order = reversePostorder(fn);
     this.parent = immediateDominators(fn);
-    this.size = new Int32Array(count).fill(1);
-    this.enter = new Int32Array(count);
+    this.size = intTable(count, 1);
+    this.enter = intTable(count);
     for (let i = order.length - 1; i > 0; i--) this.size[this.parent[order[i].id]] += this.size[order[i].id];
-    const nextChild = new Int32Array(count).fill(1);
+    const nextChild = intTable(count, 1);
     for (let i = 1; i < order.length; i++) {
       const { id } = order[i];
       const parent = this.parent[id];
@@ -90,7 +91,7 @@ export class Dominators {
 /** Lengauer and Tarjan's method: iterating to a fixed point would be quadratic on deep loops and on many early exits. */
 function immediateDominators({ blocks }: Func): Int32Array {
   // All but `numbers` are indexed by, and hold, numbers in depth-first preorder.
-  const numbers = new Int32Array(blocks.length).fill(-1);
+  const numbers = intTable(blocks.length, -1);
   const order: Block[] = [];
   const ancestor: number[] = [];
   const stack = [0, 0];

@@ -2,6 +2,7 @@
 
 import { hasEffects } from "./effects.js";
 import { CONSTANT, type Func, type Node } from "./module.js";
+import { intTable } from "./tables.js";
 
 /** What the node has become. */
 export function resolve(node: Node): Node {
@@ -26,37 +27,61 @@ export function resolveArgs({ args }: Node): void {
  * Afterwards `uses` is exact and ids are dense: parameters, then nodes in their order.
  */
 export function removeDeadCode(fn: Func): void {
-  const work: Node[] = [];
-  for (const param of fn.params) param.uses = 0;
-  for (const { nodes } of fn.blocks) {
-    for (const node of nodes) {
-      node.uses = 0;
-      if (node.replacement === undefined && hasEffects(node)) work.push(node);
-    }
+  const tally = tallyUses(fn);
+  const { params, blocks } = fn;
+  let count = 0;
+  for (let i = 0; i < params.length; i++) {
+    const param = params[i];
+    param.uses = Math.max(tally[param.id] - LIVE, 0);
+    param.id = count++;
   }
-  const live = new Uint8Array(fn.nodeCount);
-  for (const node of work) live[node.id] = 1;
-  for (let node = work.pop(); node !== undefined; node = work.pop()) {
-    resolveArgs(node);
-    for (const arg of node.args) {
-      if (arg.id === CONSTANT) continue;
-      arg.uses++;
-      if (live[arg.id] === 0) {
-        live[arg.id] = 1;
-        work.push(arg);
+  for (let b = 0; b < blocks.length; b++) {
+    const { nodes } = blocks[b];
+    let kept = 0;
+    for (let i = 0; i < nodes.length; i++) {
+      const node = nodes[i];
+      const uses = tally[node.id] - LIVE;
+      node.uses = Math.max(uses, 0);
+      if (uses < 0) continue;
+      node.id = count++;
+      if (kept < i) nodes[kept] = node;
+      kept++;
+    }
+    // Setting the length is a call into the engine, and few are dropped.
+    while (nodes.length > kept) nodes.pop();
+  }
+  fn.nodeCount = count;
+}
+
+// A node's tally is one of these two, or LIVE and one for each use.
+const UNSEEN = 0;
+const PASSED = -1;
+const LIVE = 1;
+
+/** It goes backwards, and so meets most users before what they use. Only a use round a loop revives a node that was passed. */
+function tallyUses({ blocks, nodeCount }: Func): Int32Array {
+  const tally = intTable(nodeCount);
+  const revived: Node[] = [];
+  for (let b = blocks.length - 1; b >= 0; b--) {
+    const { nodes } = blocks[b];
+    for (let n = nodes.length - 1; n >= 0; n--) {
+      let node: Node | undefined = nodes[n];
+      if (tally[node.id] === UNSEEN) {
+        const stays = node.replacement === undefined && hasEffects(node);
+        tally[node.id] = stays ? LIVE : PASSED;
+        if (!stays) continue;
+      }
+      for (; node !== undefined; node = revived.pop()) {
+        const { args } = node;
+        for (let i = 0; i < args.length; i++) {
+          if (args[i].replacement !== undefined) args[i] = resolve(args[i]);
+          const { id } = args[i];
+          if (id === CONSTANT) continue;
+          if (tally[id] === PASSED) revived.push(args[i]);
+          tally[id] = Math.max(tally[id], LIVE) + 1;
+        }
       }
     }
   }
-  let count = 0;
-  for (const param of fn.params) param.id = count++;
-  for (const { nodes } of fn.blocks) {
-    let kept = 0;
-    for (const node of nodes) {
-      if (live[node.id] === 0) continue;
-      node.id = count++;
-      nodes[kept++] = node;
-    }
-    if (kept < nodes.length) nodes.length = kept;
-  }
-  fn.nodeCount = count;
+  return tally;
 }

@@ -5,6 +5,7 @@ import { Dominators } from "./flow.js";
 import { type Block, CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "./module.js";
 import { isTerminator, Op } from "./ops.js";
 import type { Sources } from "./sources.js";
+import { intTable } from "./tables.js";
 import { voidType } from "./types.js";
 import { attributeFault, faultOf, isSized } from "./verify-types.js";
 
@@ -73,8 +74,8 @@ class BodyVerifier {
     private readonly fn: Func,
     private readonly sources: Sources,
   ) {
-    this.places = new Int32Array(fn.nodeCount);
-    this.marks = new Int32Array(fn.blocks.length);
+    this.places = intTable(fn.nodeCount);
+    this.marks = intTable(fn.blocks.length);
   }
 
   verify(): void {

@@ -6,6 +6,7 @@ import { Ordering, orderingOf } from "../access.js";
 import { constant, isValue, undef } from "../constants.js";
 import { type Block, CONSTANT, type Func, type Node, type ParamAttributes } from "../module.js";
 import { Op, opSet } from "../ops.js";
+import { byteTable } from "../tables.js";
 import { pointerType, ptr, Space } from "../types.js";
 import { IntCondition } from "../variants.js";
 
@@ -46,7 +47,7 @@ class Inference {
     private readonly fn: Func,
     private readonly pointers: readonly Node[],
   ) {
-    const known = new Uint8Array(fn.nodeCount);
+    const known = byteTable(fn.nodeCount);
     this.known = known;
     this.twins = new Array(fn.nodeCount);
     for (const { id, aux } of fn.params)

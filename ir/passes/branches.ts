@@ -4,6 +4,7 @@ import { sameValue } from "../constants.js";
 import { filterPreds, orderBlocks } from "../flow.js";
 import type { Block, Func } from "../module.js";
 import { Op } from "../ops.js";
+import { byteTable } from "../tables.js";
 
 /** The successor that the block always goes on to, if its terminator has but one choice. */
 export function onlySuccessor({ terminator, succs }: Block): Block | undefined {
@@ -32,7 +33,7 @@ export function foldBranches(fn: Func, choose: (block: Block) => Block | undefin
   }
   if (!bereft) return false;
   // All of a block's lost edges go at once, so that one with thousands of predecessors is read only once.
-  const arrived = new Uint8Array(fn.blocks.length);
+  const arrived = byteTable(fn.blocks.length);
   for (const block of bereft) {
     filterPreds(block, ({ id, succs }) => succs.length > 1 || (succs[0] === block && arrived[id]++ === 0));
   }

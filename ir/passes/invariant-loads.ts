@@ -4,6 +4,7 @@
 import { isPlainAccess } from "../effects.js";
 import { CONSTANT, type Func, type Node, type ParamAttributes, Variable } from "../module.js";
 import { Flag, Op, opSet } from "../ops.js";
+import { intTable } from "../tables.js";
 import { Kind, Space } from "../types.js";
 
 // A pointer's origins are a set of bits: these two, then one for each `noalias` parameter while bits last.
@@ -22,7 +23,7 @@ function onlyReads(user: Node, index: number): boolean {
 export function markInvariantLoads(fn: Func, hasConstantVariables: boolean): void {
   const params = fn.isKernel ? fn.params.filter(({ aux }) => (aux as ParamAttributes).noalias) : [];
   if (params.length === 0 && !hasConstantVariables) return;
-  const origins = new Int32Array(fn.nodeCount).fill(ANYWHERE);
+  const origins = intTable(fn.nodeCount, ANYWHERE);
   let promised = CONSTANT_VARIABLE;
   for (let i = 0, bit = 4; i < params.length && bit <= LAST_BIT; i++, bit *= 2) {
     origins[params[i].id] = bit;

@@ -6,6 +6,7 @@ import { hasEffects } from "../effects.js";
 import type { DataLayout } from "../layout.js";
 import type { Block, Func, Node } from "../module.js";
 import { EFFECTFUL, Flag, Op, opSet } from "../ops.js";
+import { byteTable } from "../tables.js";
 import { negatedCondition } from "../variants.js";
 import { arrayCounters, countOf, turnsOf } from "./counted-loops.js";
 import { type Peeling, peel } from "./peel.js";
@@ -53,7 +54,7 @@ export class LoopShaper {
       for (const pred of header.preds) if (pred.id >= b) latches = [...(latches ?? []), pred];
       const peeling = latches && (this.unrolling(header, latches, taken) ?? rotation(header, latches));
       if (!peeling) continue;
-      taken ??= new Uint8Array(blocks.length);
+      taken ??= byteTable(blocks.length);
       for (const { id } of peeling.blocks) taken[id] = 1;
       peelings.push(peeling);
     }

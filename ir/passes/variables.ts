@@ -6,6 +6,7 @@ import { Dominators } from "../flow.js";
 import { mapList } from "../lists.js";
 import type { Block, Func, Node } from "../module.js";
 import { Op } from "../ops.js";
+import { intTable } from "../tables.js";
 import type { Type } from "../types.js";
 
 export class LocalVariable {
@@ -46,7 +47,7 @@ export class LocalVariable {
 function dominanceFrontiers(fn: Func, dominators: Dominators): Block[][] {
   const { parent, enter } = dominators;
   const frontiers = fn.blocks.map((): Block[] => []);
-  const headers = new Int32Array(fn.blocks.length);
+  const headers = intTable(fn.blocks.length);
   for (const block of fn.blocks.toReversed()) {
     const top = parent[block.id];
     for (const pred of block.preds) {

@@ -44,17 +44,15 @@ export class Matcher {
         at = code[this.check(step, node, code[at + 3], judge) ? at + 4 : at + 2];
         continue;
       }
-      let key: number;
+      let key = step === Step.SwitchOp ? node.op : node.imm;
       if (step === Step.SwitchType) key = node.type.id < typeKeys.length ? typeKeys[node.type.id] : -1;
-      else if (step === Step.SwitchDetail) key = node.imm;
-      else {
-        key = node.op;
-        const { args } = node;
-        const first = children[2 * slot];
-        for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) slots[first + i] = args[i];
-      }
       key -= code[at + 3];
-      at = code[key >= 0 && key < code[at + 4] ? at + SWITCH_HEADER + key : at + 2];
+      const failure = code[at + 2];
+      at = key >= 0 && key < code[at + 4] ? code[at + SWITCH_HEADER + key] : failure;
+      if (step !== Step.SwitchOp || at === failure) continue;
+      const { args } = node;
+      const first = children[2 * slot];
+      for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) slots[first + i] = args[i];
     }
   }
 

@@ -2,7 +2,7 @@
 // A slot holds the node at one fixed path from the root, so no step ever has to undo anything.
 
 export enum Step {
-  /** The three switches go on: lowest key, number of keys, then a target for each. A switch on the op fills the child slots. */
+  /** The three switches go on: lowest key, number of keys, then a target for each. A switch that finds the op fills the child slots. */
   SwitchOp,
   SwitchDetail,
   SwitchType,

@@ -57,6 +57,10 @@ export class Table {
     this.unpackedInstructions = new Array(packed.instructions.length);
   }
 
+  get ruleCount(): number {
+    return this.packed.rules.length;
+  }
+
   /** All of them, best first. */
   rules(): Rule[] {
     return this.packed.rules.map((_, index) => this.rule(index));

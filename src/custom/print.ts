@@ -6,7 +6,7 @@ import { alignUp } from "../../ir/layout.js";
 import type { GlobalValue, Module, Node, Variable } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../machine/machine.js";
-import { spellingOf } from "../machine/print.js";
+import { firstOperandOf, spellingOf } from "../machine/print.js";
 import { COPY, JUMP, madeByHand, RELOAD, SPILL, SWAP } from "../machine/pseudos.js";
 import type { Names } from "../names.js";
 import type { Allocation } from "../regalloc/bank.js";
@@ -108,9 +108,9 @@ export class FunctionText {
   }
 
   private operandOf({ info, operands }: MachineInstr, index: number): string {
-    const first = info.operands.slice(0, index).reduce((sum, { width }) => sum + width, 0);
+    const first = firstOperandOf(info, index);
     const { width, printMethod, spellings } = info.operands[index];
-    if (spellings.length > 0) return spellingOf(info, index, operands[first]);
+    if (spellings.length > 0) return spellingOf(spellings, info, index, operands[first]);
     const parts = operands.slice(first, first + width).map((operand) => this.operand(operand));
     if (!printMethod) return parts.join(", ");
     return textFromUser(`printMethods.${printMethod}`, () => this.description.printMethods?.[printMethod](...parts));

@@ -2,6 +2,7 @@
 
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { byteTable, intTable } from "../../ir/tables.js";
 import type { MachineBlock, MachineFunction, MachineInstr, Operand } from "./machine.js";
 
 /** Appends to `into` whatever puts a register's value or a constant in a register, for the sake of a phi. */
@@ -49,8 +50,8 @@ export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
 
 /** Marks the phis that are read anywhere but in their own block's body and the copies that end it. */
 function findEscapingPhis(fn: MachineFunction): Uint8Array {
-  const home = new Int32Array(fn.classOf.length).fill(-1);
-  const escaping = new Uint8Array(fn.classOf.length);
+  const home = intTable(fn.classOf.length, -1);
+  const escaping = byteTable(fn.classOf.length);
   for (const { source, phis } of fn.blocks) for (const { result } of phis) home[result] = source.id;
   const read = (operand: Operand, where: number) => {
     if (typeof operand === "number" && home[operand] !== where) escaping[operand] = 1;
@@ -74,8 +75,8 @@ class Sequencer {
     private readonly fn: MachineFunction,
     private readonly copy: Copier,
   ) {
-    this.writers = new Int32Array(fn.classOf.length);
-    this.readers = new Int32Array(fn.classOf.length);
+    this.writers = intTable(fn.classOf.length);
+    this.readers = intTable(fn.classOf.length);
   }
 
   append({ body }: MachineBlock, copies: Copy[]): void {

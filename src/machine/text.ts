@@ -4,6 +4,7 @@ const TAB = 9;
 const NEWLINE = 10;
 const MINUS = 45;
 const ZERO = 48;
+const THREE_ZEROS = 0x30_3030;
 /** The most bytes that one UTF-16 unit becomes, and that a 32-bit number does. */
 const UNIT_BYTES = 3;
 const NUMBER_BYTES = 11;
@@ -11,9 +12,26 @@ const NUMBER_BYTES = 11;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+const indented = (text: string) => text.replace(/\n\t?/g, "\n\t");
+
+/** Text that is added often, ready to be written four bytes at a time. */
+export class Phrase {
+  readonly length: number;
+  readonly words: number[] = [];
+
+  constructor(text: string) {
+    const bytes = encoder.encode(indented(text));
+    this.length = bytes.length;
+    for (let i = 0; i < bytes.length; i += 4) {
+      this.words.push(bytes.subarray(i, i + 4).reduceRight((word, byte) => (word << 8) | byte, 0));
+    }
+  }
+}
+
 export class TextWriter {
   length = 0;
   private bytes = new Uint8Array(4096);
+  private view = new DataView(this.bytes.buffer);
 
   /** Text within a line. If it holds more lines, they are indented by a tab. */
   add(text: string): void {
@@ -26,11 +44,32 @@ export class TextWriter {
       odd |= code === NEWLINE ? 0x80 : code;
     }
     if (odd < 0x80) this.length += text.length;
-    else this.length += encoder.encodeInto(text.replace(/\n\t?/g, "\n\t"), bytes.subarray(start)).written;
+    else this.length += encoder.encodeInto(indented(text), bytes.subarray(start)).written;
+  }
+
+  addPhrase({ length, words }: Phrase): void {
+    this.room(length + 3);
+    const { view, length: start } = this;
+    for (let i = 0; i < words.length; i++) view.setInt32(start + 4 * i, words[i], true);
+    this.length = start + length;
   }
 
   /** A signed 32-bit integer. */
   addNumber(value: number): void {
+    if (value < 0 || value >= 1000) {
+      this.addLongNumber(value);
+      return;
+    }
+    this.room(4);
+    const tens = (value / 10) | 0;
+    const hundreds = (value / 100) | 0;
+    const digits = THREE_ZEROS | hundreds | ((tens - 10 * hundreds) << 8) | ((value - 10 * tens) << 16);
+    const zeros = value < 10 ? 2 : value < 100 ? 1 : 0;
+    this.view.setInt32(this.length, digits >> (8 * zeros), true);
+    this.length += 3 - zeros;
+  }
+
+  private addLongNumber(value: number): void {
     const bytes = this.room(NUMBER_BYTES);
     if (value < 0) bytes[this.length++] = MINUS;
     let rest = Math.abs(value) >>> 0;
@@ -65,6 +104,7 @@ export class TextWriter {
   private grow(wanted: number): void {
     const old = this.bytes;
     this.bytes = new Uint8Array(2 * (this.length + wanted));
+    this.view = new DataView(this.bytes.buffer);
     this.bytes.set(old.subarray(0, this.length));
   }
 }

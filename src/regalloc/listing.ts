@@ -5,6 +5,7 @@
 import { withItem } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { intTable } from "../../ir/tables.js";
 import type { MachineBlock, MachineFunction, MachineInstr, Operand } from "../machine/machine.js";
 import { BUILD, COPY, EXTRACT, UNDEFINED } from "../machine/pseudos.js";
 import type { Bank, Shape } from "./bank.js";
@@ -72,7 +73,7 @@ export class Listing {
     private readonly fn: MachineFunction,
     private readonly bank: Bank,
   ) {
-    this.runOf = new Int32Array(fn.classOf.length);
+    this.runOf = intTable(fn.classOf.length);
     this.sections = fn.blocks.map(() => new Section());
     for (const { register, place } of fn.inputs) {
       const width = this.shapeOf(register)?.width ?? 0;

@@ -1,6 +1,7 @@
 // Where each value lives. A value is followed back from its uses, so the time goes with the lengths of the lives.
 
 import { withItem } from "../../ir/lists.js";
+import { byteTable, intTable } from "../../ir/tables.js";
 import { type Listing, NONE } from "./listing.js";
 
 /** Time and memory go with the sum, over the blocks, of the values that live into each. */
@@ -23,10 +24,10 @@ export class Liveness {
   ) {
     const { sections, valueCount, values } = listing;
     this.liveIn = sections.map(() => []);
-    this.isLast = new Uint8Array(values.length);
-    this.start = new Int32Array(valueCount).fill(NONE);
-    this.end = new Int32Array(valueCount);
-    const marks = new Int32Array(valueCount).fill(NONE);
+    this.isLast = byteTable(values.length);
+    this.start = intTable(valueCount, NONE);
+    this.end = intTable(valueCount);
+    const marks = intTable(valueCount, NONE);
     this.spread(marks);
     marks.fill(NONE);
     this.pressure = sections.map((_, block) => this.findLastUses(block, marks));
@@ -38,7 +39,7 @@ export class Liveness {
     const { sections, valueCount, values, inputsAt, resultsAt } = this.listing;
     const { start, end, liveIn } = this;
     // For each value, a list of the blocks that read it before they set it, and the complements of other blocks that set it.
-    const first = new Int32Array(valueCount);
+    const first = intTable(valueCount);
     const next = [0];
     const blocks = [0];
     const note = (value: number, block: number) => {
@@ -78,8 +79,8 @@ export class Liveness {
       }
     }
 
-    const sets = new Int32Array(sections.length).fill(NONE);
-    const reached = new Int32Array(sections.length).fill(NONE);
+    const sets = intTable(sections.length, NONE);
+    const reached = intTable(sections.length, NONE);
     const work: number[] = [];
     let total = 0;
     for (let value = 0; value < valueCount; value++) {

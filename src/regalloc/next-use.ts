@@ -1,5 +1,6 @@
 // How soon a value is wanted again, which decides what is spilled. Only a function that spills pays for it.
 
+import { intTable } from "../../ir/tables.js";
 import type { Listing } from "./listing.js";
 
 export class NextUses {
@@ -11,8 +12,8 @@ export class NextUses {
 
   constructor({ valueCount, sections, values, inputsAt, resultsAt, instructions }: Listing) {
     this.uses = Array.from({ length: valueCount }, () => []);
-    this.loopStart = new Int32Array(instructions.length);
-    this.loopEnd = new Int32Array(instructions.length);
+    this.loopStart = intTable(instructions.length);
+    this.loopEnd = intTable(instructions.length);
     const loops = [[instructions.length, instructions.length]];
     for (const { start, end, incoming, outgoing } of sections) {
       while (loops[loops.length - 1][1] <= start) loops.pop();

@@ -1,6 +1,7 @@
 // One walk over the blocks in order, which gives every reference a unit. A block starts as one of its predecessors ended;
 // the other edges are put right afterwards. A value may move at any step, so there is always a way on.
 
+import { intTable } from "../../ir/tables.js";
 import type { MachineInstr } from "../machine/machine.js";
 import type { Bank, Shape } from "./bank.js";
 import { type Edge, type Listing, NONE } from "./listing.js";
@@ -25,7 +26,7 @@ export class Placement {
     private readonly listing: Listing,
     private readonly liveness: Liveness,
   ) {
-    this.units = new Int32Array(listing.values.length);
+    this.units = intTable(listing.values.length);
     this.departures = new Array(listing.edgeCount);
     this.file = new RegisterFile(bank, listing, liveness);
     this.preferences = new Preferences(listing, liveness, this.file);

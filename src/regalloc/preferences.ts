@@ -1,6 +1,7 @@
 // Coalescing, by choosing for each value the unit that will save a copy: beside the rest of its tuple, or where the phi
 // or copy that it flows into will be. Nothing here can make an allocation wrong.
 
+import { intTable } from "../../ir/tables.js";
 import { type Listing, NONE, type Tuple } from "./listing.js";
 import type { Liveness } from "./liveness.js";
 import { FREE, type RegisterFile } from "./register-file.js";
@@ -24,7 +25,7 @@ export class Preferences {
   ) {
     const { valueCount, sections, values, inputsAt, resultsAt, isCopy, ties } = listing;
     const { start, isLast } = liveness;
-    this.home = new Int32Array(valueCount).fill(NONE);
+    this.home = intTable(valueCount, NONE);
     this.heir = this.home.slice();
     this.source = this.home.slice();
     this.due = start.slice();

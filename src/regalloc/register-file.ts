@@ -1,6 +1,7 @@
 // What each unit holds at one point of the walk, and the ways to make room: moving, growing, and last of all spilling.
 // A value that is spilled anywhere is stored where it is set, so to spill it is only to forget its place.
 
+import { intTable } from "../../ir/tables.js";
 import type { Bank, Shape } from "./bank.js";
 import { type Listing, NONE } from "./listing.js";
 import type { Liveness } from "./liveness.js";
@@ -46,8 +47,8 @@ export class RegisterFile {
       units.subarray(i * size, (i + 1) * size),
     );
     for (const unit of reserved) this.holder[unit] = RESERVED;
-    this.place = new Int32Array(listing.valueCount).fill(NONE);
-    this.needed = new Int32Array(listing.valueCount).fill(NONE);
+    this.place = intTable(listing.valueCount, NONE);
+    this.needed = intTable(listing.valueCount, NONE);
     const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
     this.limit = bank.frugal ? Math.min(size, pressure + reserved.length) : size;
   }

@@ -2,6 +2,7 @@
 
 import { hasEffects } from "../../ir/effects.js";
 import type { Func, Node } from "../../ir/module.js";
+import { byteTable, intTable } from "../../ir/tables.js";
 import type { Judge } from "../automaton/match.js";
 import type { Operand } from "../machine/machine.js";
 import type { HookCall, HookCalls } from "../rules/rule.js";
@@ -50,8 +51,8 @@ export class FunctionJudge<S> implements Judge {
     private readonly subtarget: S,
   ) {
     this.features = hooks.features.map((holds) => holds(subtarget));
-    this.demanded = new Uint8Array(fn.nodeCount);
-    this.stretches = new Int32Array(fn.nodeCount);
+    this.demanded = byteTable(fn.nodeCount);
+    this.stretches = intTable(fn.nodeCount);
     let stretch = 0;
     // Each block's terminator is an effect, so no stretch runs into the next block.
     for (const { nodes } of fn.blocks) {

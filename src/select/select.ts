@@ -2,23 +2,24 @@
 // or some instruction already chosen reads it from a register. It leaves machine IR, with phis only for a target that
 // allocates registers.
 
-import { constant, isConstant } from "../../ir/constants.js";
+import { isConstant } from "../../ir/constants.js";
 import { hasEffects } from "../../ir/effects.js";
 import { mapList } from "../../ir/lists.js";
 import { type Func, Node } from "../../ir/module.js";
 import { isTerminator, Op } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
+import { intTable } from "../../ir/tables.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
 import { eliminatePhis } from "../machine/phis.js";
 import { COPY, NO_INSTRUCTION } from "../machine/pseudos.js";
-import { findOperator, typeNamed } from "../rules/operators.js";
-import type { Instruction, Output, Pattern, RegisterClass } from "../rules/rule.js";
+import type { Instruction, Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap, nearestMisses } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
+import { Act, type Action } from "./plan.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
 
 /** Of rules that are applied for other rules. */
@@ -43,6 +44,7 @@ class Selector<S> implements Selection, OperandSource {
   private readonly judge: FunctionJudge<S>;
   /** The register that holds a node's value, where that isn't its own; otherwise -1. */
   private readonly aliases: Int32Array;
+  private hasAliases = false;
   /** Nodes with effects that a user's rule has taken in. */
   private readonly absorbed = new Set<Node>();
   private readonly tuples = new Map<Node, number>();
@@ -68,7 +70,7 @@ class Selector<S> implements Selection, OperandSource {
     this.hooks = isa.hooks;
     this.machine = new MachineFunction(fn, isa.table.registerClasses, sources);
     this.judge = new FunctionJudge(fn, isa.hooks, subtarget);
-    this.aliases = new Int32Array(fn.nodeCount).fill(-1);
+    this.aliases = intTable(fn.nodeCount, -1);
     this.root = fn.blocks[0].terminator;
     this.keepsConstants = "classFor" in isa.registers && isa.registers.keepsConstants;
   }
@@ -78,11 +80,7 @@ class Selector<S> implements Selection, OperandSource {
     // A phi may read what a later block computes, so phis make their demands first.
     for (const block of blocks) this.collectPhis(block);
     for (let id = blocks.length - 1; id >= 0; id--) this.selectBlock(blocks[id]);
-    for (const { phis, body, exits } of blocks) {
-      for (const { args } of phis) this.followAliases(args);
-      for (const { operands } of body) this.followAliases(operands);
-      for (const { operands } of exits) this.followAliases(operands);
-    }
+    if (this.hasAliases) for (const block of blocks) this.replaceAliases(block);
     const { registers } = this.isa;
     if (!("copy" in registers)) return this.machine;
     eliminatePhis(this.machine, (into, to, from, phi) => {
@@ -184,6 +182,7 @@ class Selector<S> implements Selection, OperandSource {
     else {
       this.judge.demanded[node.args[0].id] = 1;
       this.aliases[node.id] = this.tupleStart(node.args[0]) + (node.aux as number[])[0];
+      this.hasAliases = true;
     }
   }
 
@@ -195,57 +194,62 @@ class Selector<S> implements Selection, OperandSource {
 
   private applyBestRule(node: Node, result: number): void {
     const index = this.table.matcher.match(node, this.judge);
-    if (index === NO_RULE) {
-      this.sources.fail(
-        describeGap(this.table, node, this.judge),
-        this.root.at,
-        nearestMisses(this.table, node, this.judge),
-      );
-    }
-    const rule = this.table.rule(index);
-    let { output } = rule;
-    this.origin = this.watcher && { cause: index, covers: [], lost: this.watcher.chose(index, node, this.judge) };
-    // A constant has no place in the source, so its instruction is put down to the user that needs it.
-    if (isConstant(node)) this.origin?.covers.push(node, this.root);
-    this.takeIn(rule.pattern, node);
+    if (index === NO_RULE) this.failToMatch(node);
+    const { pattern, absorbs, steps, last } = this.isa.plan(index);
+    this.origin = this.watcher === undefined ? undefined : this.originOf(index, node, this.watcher);
+    if (absorbs || node !== this.root || this.origin !== undefined) this.takeIn(pattern, node);
     this.root = node;
-    if (output.kind === "sequence") {
-      for (const step of output.steps) this.takeStep(step);
-      output = output.last;
+    for (let i = 0; i < steps.length; i++) this.takeStep(steps[i]);
+    if (last.act !== Act.Instruction) {
+      this.passOn(last, node, result);
+      return;
     }
     const { stack } = this;
     const start = stack.length;
-    if (output.kind === "instruction") {
-      if (node.type.kind === Kind.Struct) stack.push(...this.results(node));
-      else if (node.type !== voidType) stack.push(result);
-      this.emitInstruction(output, start);
+    if (node.type.kind === Kind.Struct) for (const register of this.results(node)) stack.push(register);
+    else if (node.type !== voidType) stack.push(result);
+    this.emitInstruction(last, start);
+  }
+
+  private failToMatch(node: Node): never {
+    const { table, judge } = this;
+    this.sources.fail(describeGap(table, node, judge), this.root.at, nearestMisses(table, node, judge));
+  }
+
+  private originOf(rule: number, node: Node, watcher: SelectionWatcher): Origin {
+    // A constant has no place in the source, so its instruction is put down to the user that needs it.
+    const covers = isConstant(node) ? [node, this.root] : [];
+    return { cause: rule, covers, lost: watcher.chose(rule, node, this.judge) };
+  }
+
+  /** For a rule whose result is one of its operands. */
+  private passOn(operand: Action, node: Node, result: number): void {
+    this.addOperands(operand);
+    const value = this.stack.pop() as Operand;
+    if (typeof value !== "number") {
+      this.out.push(new MachineInstr(COPY, [this.results(node)[0], value], this.origin));
       return;
     }
-    this.addOperands(output);
-    const operands = this.takeOperands(start);
-    if (typeof operands[0] !== "number") {
-      this.out.push(new MachineInstr(COPY, [this.results(node)[0], operands[0]], this.origin));
-      return;
-    }
-    this.aliases[result] = operands[0];
+    this.aliases[result] = value;
+    this.hasAliases = true;
     if (this.origin) this.out.push(new MachineInstr(NO_INSTRUCTION, [], this.origin));
   }
 
-  private takeStep(step: Output): void {
-    if (step.kind === "node") {
+  private takeStep(step: Action): void {
+    if (step.act === Act.Node) {
       const { id, at, block } = this.root;
-      const args = mapList(step.paths, (path) => this.nodeAt(path));
-      const node = new Node(id, findOperator(step.operator)?.op as Op, voidType, args, at);
+      const args = mapList(step.args, ({ path }) => this.nodeAt(path));
+      const node = new Node(id, step.index, voidType, args, at);
       node.block = block;
       this.applyRule(node);
-    } else if (step.kind === "set" && step.instruction.kind === "instruction") {
-      const start = this.stack.length;
-      for (const target of step.targets) {
-        if (target.kind === "temporary") this.temporaries[target.index] = this.machine.newRegister(-1);
-        this.addOperands(target);
-      }
-      this.emitInstruction(step.instruction, start);
+      return;
     }
+    const start = this.stack.length;
+    for (const target of step.targets) {
+      if (target.act === Act.Temporary) this.temporaries[target.index] = this.machine.newRegister(-1);
+      this.addOperands(target);
+    }
+    this.emitInstruction(step, start);
   }
 
   private takeIn(pattern: Pattern, node: Node): void {
@@ -256,16 +260,19 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   /** From `start` on, the stack has where its first results go. Registers take the classes that the instruction gives them. */
-  private emitInstruction({ instruction, args }: Output & { kind: "instruction" }, start: number): void {
+  private emitInstruction({ info, args }: Action, start: number): void {
     const { stack } = this;
-    const info = this.table.instruction(instruction);
     if (info.resultCount === 0 && stack.length > start) stack.pop();
     for (let i = 0; i < info.resultCount; i++) {
       if (start + i === stack.length) stack.push(this.machine.newRegister(-1));
       const result = stack[start + i];
       if (typeof result === "number") this.machine.classOf[result] = info.operands[i].registerClass;
     }
-    for (let i = 0; i < args.length; i++) this.addOperands(args[i]);
+    for (let i = 0; i < args.length; i++) {
+      // Most operands are these, and a call costs more than they do.
+      if (args[i].act === Act.Register) stack.push(this.operand(this.nodeAt(args[i].path)));
+      else this.addOperands(args[i]);
+    }
     this.out.push(new MachineInstr(info, this.takeOperands(start), this.origin));
   }
 
@@ -277,52 +284,41 @@ class Selector<S> implements Selection, OperandSource {
     return operands;
   }
 
-  private addOperands(output: Output): void {
+  private addOperands(action: Action): void {
     const into = this.stack;
-    switch (output.kind) {
-      case "register":
-        into.push(this.operand(this.nodeAt(output.path)));
+    const node = this.nodeAt(action.path);
+    switch (action.act) {
+      case Act.Register:
+        into.push(this.operand(node));
         return;
-      case "complex": {
+      case Act.Complex: {
         const start = into.length;
-        this.hooks.complexPatterns[output.complex].addOperands(this.nodeAt(output.path), into, this, this.subtarget);
+        this.hooks.complexPatterns[action.index].addOperands(node, into, this, this.subtarget);
         const count = into.length - start;
-        if (count !== (output.count ?? count)) {
-          const { hook } = this.table.calls.complexPatterns[output.complex];
-          this.fail(`the hook ${hook} gave ${count} operands, where its ComplexPattern has ${output.count}`);
+        if (count !== (action.count ?? count)) {
+          const { hook } = this.table.calls.complexPatterns[action.index];
+          this.fail(`the hook ${hook} gave ${count} operands, where its ComplexPattern has ${action.count}`);
         }
         return;
       }
-      case "immediate": {
-        let node = this.nodeAt(output.path);
-        const { transforms, type } = output;
+      case Act.Immediate: {
+        const { transforms, type } = action;
+        let value = node;
         for (let i = 0; i < transforms.length; i++) {
-          node = this.hooks.transforms[transforms[i]](
-            node,
-            this.subtarget,
-            i === transforms.length - 1 ? type : undefined,
-          );
+          const transform = this.hooks.transforms[transforms[i]];
+          value = transform(value, this.subtarget, i === transforms.length - 1 ? type : undefined);
         }
-        into.push(node);
+        into.push(value);
         return;
       }
-      case "instruction": {
+      case Act.Instruction: {
         const result = this.machine.newRegister(-1);
-        this.emitInstruction(output, into.push(result) - 1);
+        this.emitInstruction(action, into.push(result) - 1);
         into.push(result);
         return;
       }
-      case "integer": {
-        const { numbers } = this.isa;
-        if (!numbers.has(output)) numbers.set(output, constant(typeNamed(output.type), BigInt(output.value)));
-        into.push(numbers.get(output) as Node);
-        return;
-      }
-      case "temporary":
-        into.push(this.temporaries[output.index]);
-        return;
-      case "named":
-        into.push(output.name);
+      default:
+        into.push(action.act === Act.Temporary ? this.temporaries[action.index] : action.fixed);
     }
   }
 
@@ -346,6 +342,12 @@ class Selector<S> implements Selection, OperandSource {
   /** The class for a value that no rule defines: the first that holds its type. */
   private classFor(type: Type): number {
     return this.isa.classes.get(type) ?? this.fail(`no register class holds ${type}`);
+  }
+
+  private replaceAliases({ phis, body, exits }: MachineBlock): void {
+    for (let i = 0; i < phis.length; i++) this.followAliases(phis[i].args);
+    for (let i = 0; i < body.length; i++) this.followAliases(body[i].operands);
+    for (let i = 0; i < exits.length; i++) this.followAliases(exits[i].operands);
   }
 
   private followAliases(operands: Operand[]): void {

@@ -7,9 +7,10 @@ import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
 import type { MachineBlock, MachineFunction, Operand, Origin } from "../machine/machine.js";
 import { typeNamed } from "../rules/operators.js";
-import type { Instruction, Output, RegisterClass } from "../rules/rule.js";
+import type { Instruction, RegisterClass } from "../rules/rule.js";
 import type { Hooks } from "./hooks.js";
 import { BoundHooks } from "./judge.js";
+import { Plan } from "./plan.js";
 
 export interface Selection {
   /** The register that holds a value, which will now be computed. */
@@ -48,8 +49,7 @@ export class Isa<S> {
   readonly byHand: readonly ByHand<S>[Op][];
   /** The first register class that holds each type. */
   readonly classes = new Map<Type, number>();
-  /** The numbers that rules emit, each made once. */
-  readonly numbers = new Map<Output, Node>();
+  private readonly plans: (Plan | undefined)[];
 
   constructor(
     readonly table: Table,
@@ -58,9 +58,15 @@ export class Isa<S> {
     readonly registers: Registers,
   ) {
     this.byHand = Array.from({ length: OP_COUNT }, (_, op: Op) => byHand[op]);
+    this.plans = new Array(table.ruleCount);
     this.hooks = new BoundHooks(table.calls, hooks);
     table.registerClasses.forEach(({ types }, index) => {
       for (const type of types.map(typeNamed)) if (!this.classes.has(type)) this.classes.set(type, index);
     });
+  }
+
+  plan(rule: number): Plan {
+    this.plans[rule] ??= new Plan(this.table, rule);
+    return this.plans[rule];
   }
 }

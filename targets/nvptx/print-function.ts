@@ -4,10 +4,11 @@ import { alignmentOf } from "../../ir/access.js";
 import { isSmall, unsignedValue } from "../../ir/constants.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
+import { byteTable, intTable } from "../../ir/tables.js";
 import { Kind, type Type } from "../../ir/types.js";
 import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } from "../../src/machine/machine.js";
 import { type OperandPrinter, printInstruction } from "../../src/machine/print.js";
-import type { TextWriter } from "../../src/machine/text.js";
+import type { Phrase, TextWriter } from "../../src/machine/text.js";
 import { spellable } from "../../src/names.js";
 import type { Listener } from "../../src/target.js";
 import { PARAM_SPACE } from "./legality.js";
@@ -32,6 +33,7 @@ class FunctionPrinter implements OperandPrinter {
   /** One more than each register's number in its class, once it has one. */
   private readonly numbers: Int32Array;
   private readonly counts: Int32Array;
+  private readonly prefixes: readonly Phrase[];
   private readonly frames = new Map<Node, string>();
   private readonly references = new Set<GlobalValue>();
 
@@ -41,15 +43,16 @@ class FunctionPrinter implements OperandPrinter {
     private readonly listener: Listener | undefined,
   ) {
     this.out = unit.out;
-    this.numbers = new Int32Array(machine.classOf.length);
-    this.counts = new Int32Array(machine.registerClasses.length);
+    this.numbers = intTable(machine.classOf.length);
+    this.counts = intTable(machine.registerClasses.length);
+    this.prefixes = unit.prefixes;
     unit.references.set(machine.source, this.references);
   }
 
   print(): string {
     const { out } = this;
     const { source, blocks } = this.machine;
-    const isTarget = new Uint8Array(blocks.length);
+    const isTarget = byteTable(blocks.length);
     for (const { exits } of blocks) {
       for (const { operands } of exits) for (const to of operands) if (to instanceof MachineBlock) isTarget[to.id] = 1;
     }
@@ -102,7 +105,7 @@ class FunctionPrinter implements OperandPrinter {
     const { numbers, machine } = this;
     const registerClass = machine.classOf[register];
     if (numbers[register] === 0) numbers[register] = ++this.counts[registerClass];
-    this.out.add(machine.registerClasses[registerClass].prefix);
+    this.out.addPhrase(this.prefixes[registerClass]);
     this.out.addNumber(numbers[register] - 1);
   }
 

@@ -11,6 +11,7 @@ import { Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
+import { Phrase } from "../../src/machine/text.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 import { selectFunction } from "../../src/select/select.js";
 import { Isa } from "../../src/select/selection.js";
@@ -95,8 +96,9 @@ function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu, legality: Le
   const plain = plainSubtarget(sm);
   const texts = new Map<Func, string>();
   let made: Unit | undefined;
+  const prefixes = isa.table.registerClasses.map(({ prefix }) => new Phrase(prefix));
   // Passes add and drop globals, so names wait until the first function is lowered.
-  const unit = () => (made ??= new Unit(module, cpu));
+  const unit = () => (made ??= new Unit(module, cpu, prefixes));
   return {
     cpu: cpu.name,
     legality,

@@ -8,6 +8,7 @@ import { Dominators, filterPreds } from "../../../ir/flow.js";
 import type { Block, Func } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { foldBranches } from "../../../ir/passes/branches.js";
+import { intTable } from "../../../ir/tables.js";
 import { Loops, NO_LOOP } from "./loops.js";
 import { makeReducible } from "./reducible.js";
 
@@ -42,7 +43,7 @@ export function layOut(fn: Func): Layout {
 
   const { position } = loops;
   const moved = (id: number) => (id === NO_LOOP ? NO_LOOP : position[id]);
-  const [loopOf, outer, last, anchor] = [0, 1, 2, 3].map(() => new Int32Array(blocks.length));
+  const [loopOf, outer, last, anchor] = [0, 1, 2, 3].map(() => intTable(blocks.length));
   for (const block of order) {
     const { id } = block;
     const at = position[id];

@@ -1,6 +1,7 @@
 // The loop forest of any control-flow graph, by block id. A loop is named by its header.
 
 import type { Func } from "../../../ir/module.js";
+import { intTable } from "../../../ir/tables.js";
 
 export const NO_LOOP = -1;
 
@@ -15,14 +16,14 @@ export class Loops {
 
   constructor({ blocks }: Func) {
     const count = blocks.length;
-    this.outer = new Int32Array(count).fill(NO_LOOP);
-    this.loopOf = new Int32Array(count).fill(NO_LOOP);
-    this.position = new Int32Array(count);
-    this.size = new Int32Array(count).fill(1);
+    this.outer = intTable(count, NO_LOOP);
+    this.loopOf = intTable(count, NO_LOOP);
+    this.position = intTable(count);
+    this.size = intTable(count, 1);
     const { outer, loopOf, size } = this;
     // One depth-first search, after Wei, Mao, Zou and Chen. A block's depth is 0 unless it is on the path.
-    const depth = new Int32Array(count);
-    const turn = new Int32Array(count).fill(-1);
+    const depth = intTable(count);
+    const turn = intTable(count, -1);
     const preorder = [0];
     const path = [0];
     depth[0] = 1;
@@ -58,7 +59,7 @@ export class Loops {
   /** Sets the positions, as near to `order` as whole loops allow. It must have each header before its loop. */
   arrange(order: Iterable<number>): void {
     const { outer, position, size } = this;
-    const next = new Int32Array(size.length + 1);
+    const next = intTable(size.length + 1);
     for (const id of order) {
       position[id] = next[outer[id] + 1];
       next[outer[id] + 1] += size[id];

@@ -3,6 +3,7 @@
 
 import type { Block, Func } from "../../../ir/module.js";
 import { Flag } from "../../../ir/ops.js";
+import { byteTable, intTable } from "../../../ir/tables.js";
 import type { Layout } from "./layout.js";
 import { NO_LOOP } from "./loops.js";
 
@@ -34,9 +35,9 @@ export class Route {
     private readonly divergentLoops: Uint8Array,
   ) {
     const count = fn.blocks.length;
-    this.waiting = new Int32Array(startOf(count));
-    this.heaps = new Int32Array(startOf(count) + 1);
-    this.gated = new Uint8Array(count + 1);
+    this.waiting = intTable(startOf(count));
+    this.heaps = intTable(startOf(count) + 1);
+    this.gated = byteTable(count + 1);
   }
 
   /** Takes the blocks in order. Whether one is gated is known before its turn. */

@@ -6,6 +6,7 @@ import { spaceOf } from "../../../ir/access.js";
 import { hasEffects } from "../../../ir/effects.js";
 import type { Block, Func, Node } from "../../../ir/module.js";
 import { Flag, Op, opSet } from "../../../ir/ops.js";
+import { byteTable, intTable } from "../../../ir/tables.js";
 import { Space } from "../../../ir/types.js";
 import { intrinsics } from "../../../ir/vendor.js";
 import type { Layout } from "./layout.js";
@@ -43,7 +44,7 @@ function isSource(node: Node): boolean {
 export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]] {
   const { blocks } = fn;
   const { loopOf, outer, last } = layout;
-  const firstUse = new Int32Array(fn.nodeCount).fill(-1);
+  const firstUse = intTable(fn.nodeCount, -1);
   const nextUse: number[] = [];
   const users: Node[] = [];
   const escapes: (Escape[] | undefined)[] = new Array(blocks.length);
@@ -78,7 +79,7 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
   };
   sources.forEach(mark);
 
-  const divergentLoops = new Uint8Array(blocks.length);
+  const divergentLoops = byteTable(blocks.length);
   const leavesDivergentLoop = ({ user, index }: Escape, where: number) => {
     let loop = loopOf[(user.args[index].block as Block).id];
     while (loop !== NO_LOOP && !divergentLoops[loop]) loop = outer[loop];

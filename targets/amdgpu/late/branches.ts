@@ -1,5 +1,6 @@
 // Leaves the fewest branches that the order of the stretches allows, and no stretch that nothing reaches.
 
+import { byteTable } from "../../../ir/tables.js";
 import { reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { newStep, Role, rolesOf, type Step, Trait } from "./steps.js";
@@ -19,7 +20,7 @@ const NOT_WORTH_SKIPPING = 6;
 export function tidyBranches(isa: Isa, stretches: readonly Stretch[]): Stretch[] {
   number(stretches);
   shortenPaths(stretches);
-  const isReached = new Uint8Array(stretches.length);
+  const isReached = byteTable(stretches.length);
   for (const { index } of inFlowOrder(stretches)) isReached[index] = 1;
   const reached = stretches.filter(({ index }) => isReached[index]);
 

@@ -1,6 +1,7 @@
 // What is still in flight at a point in the code, on the worst path there. Wait counts and hazards both ask this: each
 // track of the board has a clock, and a register that is marked in it grows older as that clock ticks.
 
+import { byteTable, intTable } from "../../../ir/tables.js";
 import { endOf, rolesOf, SLOTS, type Step, startOf } from "./steps.js";
 import type { Stretch } from "./stretches.js";
 
@@ -32,11 +33,11 @@ export class Scoreboard {
   private readonly listed: number[] = [];
 
   constructor(private readonly tracks: readonly Track[]) {
-    this.clocks = new Int32Array(tracks.length);
-    this.floors = new Int32Array(tracks.length);
-    this.latest = new Int32Array(tracks.length);
-    this.times = new Int32Array(tracks.length * SLOTS);
-    this.isListed = new Uint8Array(tracks.length * SLOTS);
+    this.clocks = intTable(tracks.length);
+    this.floors = intTable(tracks.length);
+    this.latest = intTable(tracks.length);
+    this.times = intTable(tracks.length * SLOTS);
+    this.isListed = byteTable(tracks.length * SLOTS);
   }
 
   tick(track: number, ticks: number): void {
@@ -97,7 +98,7 @@ export class Scoreboard {
     let size = 0;
     for (const { index } of order) size = Math.max(size, index + 1);
     // Each stretch's incoming edges, as a linked list. Edge 2i is stretch i's `next`, and 2i + 1 its `taken`.
-    const firstEdge = new Int32Array(size).fill(-1);
+    const firstEdge = intTable(size, -1);
     const nextEdge = new Int32Array(2 * size);
     const link = (edge: number, to: Stretch | undefined) => {
       if (!to) return;
@@ -110,7 +111,7 @@ export class Scoreboard {
     }
     const leaving = new Array<Marks>(size).fill(NO_MARKS);
     const results = new Array<Step[]>(size);
-    const isStale = new Uint8Array(size).fill(1);
+    const isStale = byteTable(size).fill(1);
 
     for (let again = true; again; ) {
       again = false;

@@ -1,5 +1,6 @@
 // The flow graph of final code. A stretch is entered only at its top and left only at its bottom.
 
+import { byteTable } from "../../../ir/tables.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Code, CodeBlock } from "./code.js";
 import { type Step, stepOf, Trait } from "./steps.js";
@@ -99,7 +100,7 @@ export function blocksOf(stretches: readonly Stretch[]): CodeBlock[] {
 
 /** Those that the entry leads to, each before its successors but for back edges. Needs `index`. */
 export function inFlowOrder(stretches: readonly Stretch[]): Stretch[] {
-  const seen = new Uint8Array(stretches.length);
+  const seen = byteTable(stretches.length);
   const order: Stretch[] = [];
   const path = [stretches[0]];
   seen[0] = 1;

@@ -3,13 +3,14 @@
 
 import { hasEffects } from "../../../ir/effects.js";
 import type { Node } from "../../../ir/module.js";
+import { byteTable } from "../../../ir/tables.js";
 import { type MachineBlock, type MachineFunction, MachineInstr } from "../../../src/machine/machine.js";
 import { NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
 import { isVectorClass } from "../classes.js";
 import type { Plan, Plans } from "./plans.js";
 
 export function removeDeadInstructions({ blocks, classOf }: MachineFunction, plans: Plans): void {
-  const isRead = new Uint8Array(classOf.length);
+  const isRead = byteTable(classOf.length);
   for (const { phis } of blocks) {
     for (const { args } of phis) for (const arg of args) if (typeof arg === "number") isRead[arg] = 1;
   }

@@ -5,6 +5,7 @@ import { FALSE } from "../../../ir/constants.js";
 import { withItem } from "../../../ir/lists.js";
 import type { Block, Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
+import { byteTable } from "../../../ir/tables.js";
 import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../../../src/machine/machine.js";
 import { BRANCH, COPY, JUMP, KEEP, UNDEFINED } from "../../../src/machine/pseudos.js";
 import { isBareExit } from "../flow/layout.js";
@@ -287,7 +288,7 @@ function isFalse(value: number | Node): boolean {
 
 /** A block is whole if no edge from its anchor on leads past it, and no thread ends there. */
 function findWhole(blocks: readonly Block[], { anchor }: Flow): Uint8Array {
-  const isWhole = new Uint8Array(blocks.length);
+  const isWhole = byteTable(blocks.length);
   const reach = blocks.map(({ succs }) => (succs.length === 0 ? Infinity : Math.max(...succs.map(({ id }) => id))));
   const passing: number[] = [];
   for (let id = 0; id < blocks.length; id++) {

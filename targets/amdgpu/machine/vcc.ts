@@ -1,5 +1,6 @@
 // Puts as many short-lived lane masks as it can in vcc, which the 32-bit forms of compares, carries and choices need.
 
+import { byteTable, intTable } from "../../../ir/tables.js";
 import type { MachineFunction, MachineInstr } from "../../../src/machine/machine.js";
 import { isMask, type Plans } from "./plans.js";
 
@@ -11,9 +12,9 @@ export function assignVcc({ blocks, classOf, placeOf, variables }: MachineFuncti
   const vcc = isa.implicit("vcc").index;
   const nowhere = isa.family.hasWave32 ? isa.implicit("null").index : undefined;
   /** By register: the one block that reads it, where it does so last, and whether a vector instruction is among the readers. */
-  const readIn = new Int32Array(classOf.length).fill(NOWHERE);
-  const lastRead = new Int32Array(classOf.length);
-  const isWanted = new Uint8Array(classOf.length);
+  const readIn = intTable(classOf.length, NOWHERE);
+  const lastRead = intTable(classOf.length);
+  const isWanted = byteTable(classOf.length);
   const note = ({ info, operands }: MachineInstr, id: number, at: number) => {
     for (let i = info.resultCount; i < operands.length; i++) {
       const register = operands[i];

@@ -4,6 +4,7 @@
 import { hasEffects } from "../../../ir/effects.js";
 import type { Func, Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
+import { intTable } from "../../../ir/tables.js";
 import { isScalar } from "./marks.js";
 
 /** What a group may load into vector registers, and into scalar ones, in words. More would cost waves. */
@@ -15,7 +16,7 @@ const MAX_PASSED = 64;
 
 export function groupLoads(fn: Func): void {
   /** The number of the group that a node is a load of, or its negative if the node follows that group's loads. */
-  const groupOf = new Int32Array(fn.nodeCount);
+  const groupOf = intTable(fn.nodeCount);
   const taken: Node[] = [];
   const passed: Node[] = [];
   let group = 0;
