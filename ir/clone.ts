@@ -1,7 +1,7 @@
 // Deep copies. A copy shares with its original only what never changes: types, attributes, and constants that name no global.
 
 import { mapList } from "./lists.js";
-import { Block, CONSTANT, Func, type GlobalValue, Module, Node, Variable } from "./module.js";
+import { Block, CONSTANT, Func, type GlobalValue, Module, makeNode, type Node, Variable } from "./module.js";
 import { Op } from "./ops.js";
 
 /** Positions mean in the copy what they meant in the original. */
@@ -66,6 +66,7 @@ export class Copier {
     to.isVariadic = from.isVariadic;
     to.attributes = from.attributes;
     to.nodeCount = from.nodeCount;
+    to.rarities = from.rarities;
     const copies = new Array<Node>(from.nodeCount);
     to.params = mapList(from.params, (param) => this.node(param, undefined, copies));
     const blocks = mapList(from.blocks, ({ id, name }) => new Block(id, name));
@@ -96,7 +97,7 @@ export class Copier {
   }
 
   private withArgs(from: Node, args: Node[]): Node {
-    const copy = new Node(from.id, from.op, from.type, args, this.position(from.at));
+    const copy = makeNode(from.id, from.op, from.type, args, this.position(from.at));
     copy.flags = from.flags;
     copy.imm = from.imm;
     copy.access = from.access;

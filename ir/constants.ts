@@ -1,7 +1,7 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
 import { plainList } from "./lists.js";
-import { type Aux, CONSTANT, Node } from "./module.js";
+import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
 import { Op } from "./ops.js";
 import { i1, i32, i64, Kind, type Type } from "./types.js";
 
@@ -11,7 +11,7 @@ export function isConstant(node: Node): boolean {
 }
 
 export function constantNode(op: Op, type: Type, args: Node[] = [], aux: Aux = undefined): Node {
-  const node = new Node(CONSTANT, op, type, args.length > 0 ? plainList(args) : args);
+  const node = makeNode(CONSTANT, op, type, args.length > 0 ? plainList(args) : args);
   node.aux = aux;
   return node;
 }
@@ -40,7 +40,7 @@ function small(type: Type, value: number): Node {
   const slot = value < 0 || value >= COMMON ? -1 : type === i32 ? value : type === i64 ? COMMON + value : -1;
   const known = slot < 0 ? undefined : common[slot];
   if (known) return known;
-  const node = new Node(CONSTANT, Op.Const, type, NO_ARGS);
+  const node = makeNode(CONSTANT, Op.Const, type, NO_ARGS);
   node.imm = value;
   if (slot >= 0) common[slot] = node;
   return node;

@@ -24,7 +24,8 @@ export function alignAt(align: number, offset: number): number {
 
 export class DataLayout {
   private readonly specs = new Map<string, number[]>();
-  private readonly shapes = new Map<Type, Shape>();
+  /** By the type's id. */
+  private readonly shapes: (Shape | undefined)[] = new Array(256).fill(undefined);
 
   constructor(readonly text = NVPTX_LAYOUT) {
     for (const spec of `${BASE_LAYOUT}-${text}`.split("-")) {
@@ -68,12 +69,8 @@ export class DataLayout {
   }
 
   private shape(type: Type): Shape {
-    let shape = this.shapes.get(type);
-    if (!shape) {
-      shape = this.measure(type);
-      this.shapes.set(type, shape);
-    }
-    return shape;
+    this.shapes[type.id] ??= this.measure(type);
+    return this.shapes[type.id] as Shape;
   }
 
   private measure(type: Type): Shape {

@@ -11,11 +11,27 @@ export function mapList<T, U>(list: readonly T[], change: (item: T, index: numbe
   return result;
 }
 
-const same = <T>(item: T) => item;
-
 /** A copy of the plain kind, however the list was made. */
 export function plainList<T>(list: readonly T[]): T[] {
-  return mapList(list, same);
+  if (list.length === 1) return [list[0]];
+  if (list.length === 2) return [list[0], list[1]];
+  if (list.length === 3) return [list[0], list[1], list[2]];
+  if (list.length === 4) return [list[0], list[1], list[2], list[3]];
+  const result: T[] = [];
+  for (let i = 0; i < list.length; i++) result.push(list[i]);
+  return result;
+}
+
+/** Shortens a list by a few items. Setting its length is a call into the engine, and gives up its room. */
+export function shorten(list: unknown[], length: number): void {
+  while (list.length > length) list.pop();
+}
+
+/** Empties a list that is kept for gathering, into one with no spare room. */
+export function takeAll<T>(gathered: T[]): T[] {
+  const list = plainList(gathered);
+  shorten(gathered, 0);
+  return list;
 }
 
 /** The list with one more item, to use in its place. Most of a block's lists are short, and a push would leave room for sixteen. */

@@ -1,7 +1,7 @@
 // The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
 
 import { DEFAULT_LAYOUT } from "./layout.js";
-import { Op } from "./ops.js";
+import { Op, RARITIES, type Rarity } from "./ops.js";
 import { NOWHERE, Sources } from "./sources.js";
 import { pointerType, ptr, type Type } from "./types.js";
 
@@ -44,30 +44,50 @@ export type Aux =
 /** The id of every constant. Constants are never changed, and functions and modules may share them. */
 export const CONSTANT = -1;
 
-export class Node {
-  flags = 0;
-  /** Always a 32-bit integer, so that the engine never boxes it. */
-  imm = 0;
-  access = 0;
-  aux: Aux = undefined;
-  /** Undefined for constants and parameters. */
-  block: Block | undefined = undefined;
-  /** Exact only after `removeDeadCode`; passes needn't keep it. Meaningless for constants. */
-  uses = 0;
-  /** Its name or number in the text, without the `%`; empty if it had none. */
-  name: string | number = "";
+export interface Node {
+  /** Below its function's `nodeCount`, so that analyses can be typed arrays. */
+  id: number;
+  op: Op;
+  type: Type;
+  args: Node[];
   /** Set by a pass that replaces this node. There are no use lists: users find it when their turn comes. */
-  replacement: Node | undefined = undefined;
+  replacement: Node | undefined;
+  /** Always a 32-bit integer, so that the engine never boxes it. */
+  imm: number;
+  flags: number;
+  access: number;
+  aux: Aux;
+  /** Undefined for constants and parameters. */
+  block: Block | undefined;
+  /** Exact only after `removeDeadCode`; passes needn't keep it. Meaningless for constants. */
+  uses: number;
+  /** A position in the module's `sources`. It is unique to an instruction as written; what that becomes inherits it. */
+  at: number;
+  /** Its name or number in the text, without the `%`; empty if it had none. */
+  name: string | number;
+}
 
-  constructor(
-    /** Below its function's `nodeCount`, so that analyses can be typed arrays. */
-    public id: number,
-    public op: Op,
-    public type: Type,
-    public args: Node[],
-    /** A position in the module's `sources`. It is unique to an instruction as written; what that becomes inherits it. */
-    public at = NOWHERE,
-  ) {}
+/** For a constant, or another node that no function holds. The fields that every pass reads come first. */
+export function makeNode(id: number, op: Op, type: Type, args: Node[], at = NOWHERE): Node {
+  return {
+    id,
+    op,
+    type,
+    args,
+    replacement: undefined,
+    imm: 0,
+    flags: 0,
+    access: 0,
+    aux: undefined,
+    block: undefined,
+    uses: 0,
+    at,
+    name: "",
+  };
+}
+
+export function isNode(value: unknown): value is Node {
+  return typeof value === "object" && value !== null && "replacement" in value;
 }
 
 export class Block {
@@ -94,7 +114,7 @@ export type Linkage = "external" | "weak" | "discardable" | "internal";
 export type GlobalValue = Variable | Func;
 
 function addressOf(global: GlobalValue, type: Type): Node {
-  const node = new Node(CONSTANT, Op.Global, type, []);
+  const node = makeNode(CONSTANT, Op.Global, type, []);
   node.aux = global;
   return node;
 }
@@ -140,6 +160,8 @@ export class Func {
    */
   attributes: ReadonlyMap<string, string> = new Map();
   at = NOWHERE;
+  /** The Rarity of every node that it has ever had, so that a pass over such nodes can skip most functions unread. */
+  rarities = 0;
 
   constructor(
     public name: string,
@@ -148,7 +170,28 @@ export class Func {
 
   /** A node that is in no block yet. */
   newNode(op: Op, type: Type, args: Node[], at: number): Node {
-    return new Node(this.nodeCount++, op, type, args, at);
+    this.rarities |= RARITIES[op];
+    // Once V8 sees that a literal's objects live long, it makes them in its old generation, and needn't copy them there.
+    // A class can't have that, and many of `makeNode`'s die young. The two must list their fields in one order.
+    return {
+      id: this.nodeCount++,
+      op,
+      type,
+      args,
+      replacement: undefined,
+      imm: 0,
+      flags: 0,
+      access: 0,
+      aux: undefined,
+      block: undefined,
+      uses: 0,
+      at,
+      name: "",
+    };
+  }
+
+  mayHave(rarity: Rarity): boolean {
+    return (this.rarities & rarity) !== 0;
   }
 
   /** In no block yet, and with the original's own array of arguments, which the caller replaces. */

@@ -303,6 +303,19 @@ export const EFFECTFUL = opSet(
   Op.Unreachable,
 );
 
+/** Kinds of op that most functions lack. No pass changes a node's op to one of these. */
+export enum Rarity {
+  Alloca = 1,
+  /** Call and Asm. */
+  Call = 2,
+  /** From Exp to Pow. */
+  Maths = 4,
+}
+
+export const RARITIES = new Uint8Array(OP_COUNT).fill(Rarity.Maths, Op.Exp, Op.Pow + 1);
+RARITIES[Op.Alloca] = Rarity.Alloca;
+RARITIES[Op.Call] = RARITIES[Op.Asm] = Rarity.Call;
+
 export function isTerminator(op: Op): boolean {
   return op >= Op.Br;
 }

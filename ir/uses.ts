@@ -1,6 +1,7 @@
 // Replacing and counting uses. A pass sets `replacement`, and a sweep over the function carries it out.
 
 import { hasEffects } from "./effects.js";
+import { shorten } from "./lists.js";
 import { CONSTANT, type Func, type Node } from "./module.js";
 import { intTable } from "./tables.js";
 
@@ -47,8 +48,7 @@ export function removeDeadCode(fn: Func): void {
       if (kept < i) nodes[kept] = node;
       kept++;
     }
-    // Setting the length is a call into the engine, and few are dropped.
-    while (nodes.length > kept) nodes.pop();
+    shorten(nodes, kept);
   }
   fn.nodeCount = count;
 }

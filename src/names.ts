@@ -33,11 +33,6 @@ export class Names {
     return symbol;
   }
 
-  /** For a variable that the calling convention makes, whose name is already right. */
-  keep(global: GlobalValue): void {
-    this.symbols.set(global, global.name);
-  }
-
   claim(wanted: string): string {
     let symbol = wanted;
     while (this.taken.has(symbol)) {

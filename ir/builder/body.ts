@@ -3,7 +3,7 @@
 import { fail } from "../diagnostics.js";
 import { addEdge, Dominators, orderBlocks } from "../flow.js";
 import type { DataLayout } from "../layout.js";
-import { type Aux, type Block, type Func, Node } from "../module.js";
+import { type Aux, type Block, type Func, isNode, type Node } from "../module.js";
 import { Op } from "../ops.js";
 import { finishVariables, LocalVariable } from "../passes/variables.js";
 import { type Type, voidType } from "../types.js";
@@ -85,7 +85,7 @@ export class Body extends Call {
 
   /** An operand that carries its own type. The builder's own code may pass nodes. */
   value(given: unknown): Node {
-    if (given instanceof Node) return given;
+    if (isNode(given)) return given;
     if (isPlain(given)) this.fail(`can't tell the type of ${given}: make it with 'constant'`);
     if (!(given instanceof Handle)) this.needs("a value", given);
     this.checkUse(given);

@@ -4,7 +4,7 @@
 import { constant, floatConstant, sameValue, undef } from "../constants.js";
 import { Emitter, rewrite } from "../emitter.js";
 import { Func, type GlobalValue, type Module, NO_ATTRIBUTES, type Node, type Variable } from "../module.js";
-import { Flag, OP_NAMES, Op } from "../ops.js";
+import { Flag, OP_NAMES, Op, Rarity } from "../ops.js";
 import { f16, f32, i32, Kind, type Type, voidType } from "../types.js";
 import { exp, exp2, tanh } from "./exponential.js";
 import { Formula } from "./formula.js";
@@ -15,7 +15,9 @@ import { cos, quarterTurnTable, sin } from "./trigonometry.js";
 export function linkMaths(module: Module, keep: (node: Node) => boolean): void {
   const isWanted = (node: Node) =>
     node.op >= Op.Exp && node.op <= Op.Pow && node.type.scalar.kind === Kind.Float && !keep(node);
-  const users = module.functions.filter((fn) => fn.blocks.some((block) => block.nodes.some(isWanted)));
+  const users = module.functions.filter(
+    (fn) => fn.mayHave(Rarity.Maths) && fn.blocks.some((block) => block.nodes.some(isWanted)),
+  );
   if (users.length === 0) return;
   const library = new Library(module);
   for (const fn of users) {

@@ -25,17 +25,20 @@ export function inferAddressSpaces(fn: Func): void {
   const pointers: Node[] = [];
   const users: Node[] = [];
   for (const { nodes } of fn.blocks) {
-    for (const node of nodes) {
+    for (let n = 0; n < nodes.length; n++) {
+      const node = nodes[n];
+      // Arithmetic neither takes nor gives a pointer.
+      if (node.op < Op.PtrToInt) continue;
       if (node.type === ptr) pointers.push(node);
-      if (node.type === ptr && DERIVING[node.op] === 1) continue;
-      for (const arg of node.args) {
-        if (arg.type !== ptr || arg.id === CONSTANT) continue;
-        users.push(node);
-        break;
-      }
+      if ((node.type !== ptr || DERIVING[node.op] === 0) && node.op !== Op.Phi && takesPointer(node)) users.push(node);
     }
   }
   if (users.length > 0) new Inference(fn, pointers).apply(users);
+}
+
+function takesPointer({ args }: Node): boolean {
+  for (let i = 0; i < args.length; i++) if (args[i].type === ptr && args[i].id !== CONSTANT) return true;
+  return false;
 }
 
 class Inference {

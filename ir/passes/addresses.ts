@@ -5,6 +5,7 @@ import { constantOffset, scaled } from "../address.js";
 import { constant, isSmall } from "../constants.js";
 import type { Emitter } from "../emitter.js";
 import type { DataLayout } from "../layout.js";
+import { shorten } from "../lists.js";
 import type { Node } from "../module.js";
 import { Flag, Op } from "../ops.js";
 import { i8, type Type } from "../types.js";
@@ -46,6 +47,15 @@ function wideningOfOperands(node: Node, widening: Widening): Widening | undefine
   return needed < node.type.bits ? widening : undefined;
 }
 
+function asStep(gep: Node, pointer: Node, bytes: Node, flags: number): Node {
+  shorten(gep.args, 2);
+  gep.args[0] = pointer;
+  gep.args[1] = bytes;
+  gep.aux = i8;
+  gep.flags = flags;
+  return gep;
+}
+
 export class AddressLowering {
   private readonly terms: Term[] = [];
   private type = i8;
@@ -62,7 +72,7 @@ export class AddressLowering {
     if (stride > 0) this.drawn += this.split(index, widening, stride, MAX_DEPTH);
   };
 
-  /** The same address as a scalar GEP's, from `emit.offset`. */
+  /** The same address as a scalar GEP's: its base, or the GEP itself, made into the last step. */
   lower(gep: Node): Node {
     const { emit, terms } = this;
     const pointer = gep.args[0];
@@ -70,7 +80,7 @@ export class AddressLowering {
     const register = this.registers?.get(gep.type.space);
     this.type = register && register.bits < indexType.bits ? register : indexType;
     this.drawn = displacementOf(pointer);
-    terms.length = 0;
+    shorten(terms, 0);
     const fixed = constantOffset(this.layout, gep, this.addIndex);
     const bytes = typeof fixed === "number" ? fixed + this.drawn : fixed + BigInt(this.drawn);
     // What is known sooner is added first, so that a loop needn't add it again each time round.
@@ -92,9 +102,11 @@ export class AddressLowering {
         scale = common;
         i++;
       }
-      address = emit.offset(address, scaled(emit, sum, scale), flags);
+      const step = scaled(emit, sum, scale);
+      if (bytes === 0 && i === terms.length - 1) return asStep(gep, address, step, flags);
+      address = emit.offset(address, step, flags);
     }
-    return bytes === 0 ? address : emit.offset(address, constant(this.type, bytes), flags);
+    return bytes === 0 ? address : asStep(gep, address, constant(this.type, bytes), flags);
   }
 
   private isWide({ value }: Term): boolean {
@@ -146,10 +158,10 @@ export class AddressLowering {
       const drawn = this.split(value, widening, scale, Math.min(depth, MAX_DEPTH / 2));
       total += drawn;
       if (drawn !== 0) continue;
-      terms.length = mark;
+      shorten(terms, mark);
       terms.push({ value, widening, scale });
     }
-    if (total === 0) terms.length = start;
+    if (total === 0) shorten(terms, start);
     return total === 0 ? undefined : total;
   }
 }

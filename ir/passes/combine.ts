@@ -8,7 +8,7 @@ import { Emitter } from "../emitter.js";
 import { Dominators } from "../flow.js";
 import { foldConstant } from "../fold.js";
 import type { DataLayout } from "../layout.js";
-import { type Block, CONSTANT, type Func, Node } from "../module.js";
+import { type Block, CONSTANT, type Func, makeNode, type Node } from "../module.js";
 import { COMMUTATIVE, Op } from "../ops.js";
 import { i8, i64, Kind, type Type } from "../types.js";
 import { resolve, resolveArgs } from "../uses.js";
@@ -135,8 +135,10 @@ class Combiner extends Emitter {
     switch (op) {
       case Op.Phi:
         return this.soleValue(node, this.block) ?? node;
-      case Op.GEP:
-        return node.type.kind === Kind.Pointer ? this.addresses.lower(node) : this.number(node);
+      case Op.GEP: {
+        const address = node.type.kind === Kind.Pointer ? this.addresses.lower(node) : node;
+        return address === node ? this.number(node) : address;
+      }
       case Op.Load:
         if (!isPlainAccess(node)) break;
         return loadConstant(this.layout, node.type, args[0]) ?? this.memory.load(node, this.block);
@@ -185,7 +187,7 @@ class Combiner extends Emitter {
   private pairDivision(node: Node): Node | undefined {
     const isRemainder = node.op >= Op.URem;
     const partnerOp = node.op + (isRemainder ? Op.UDiv - Op.URem : Op.URem - Op.UDiv);
-    const partner = this.values.find(new Node(CONSTANT, partnerOp, node.type, node.args), this.block);
+    const partner = this.values.find(makeNode(CONSTANT, partnerOp, node.type, node.args), this.block);
     if (partner && isRemainder) return remainderFromQuotient(this, node);
     if (partner && !this.lateQuotients.has(partner)) this.lateQuotients.set(partner, node);
     return undefined;

@@ -48,11 +48,14 @@ function copyDetails(from: Node, to: Node): Node {
 function needsExpansion(value: Node, moved: Moved): boolean {
   if (value.id !== CONSTANT || value.op < Op.Global) return false;
   if (value.op === Op.Global) return moved.has(value);
-  return value.op !== Op.Aggregate || value.args.some((member) => needsExpansion(member, moved));
+  return value.op !== Op.Aggregate || holdsExpression(value, moved);
 }
 
 function expand(emit: Emitter, value: Node, moved: Moved): Node {
-  if (!needsExpansion(value, moved)) return value;
+  return needsExpansion(value, moved) ? instructionsFor(emit, value, moved) : value;
+}
+
+function instructionsFor(emit: Emitter, value: Node, moved: Moved): Node {
   const { op, type, args } = moved.get(value) ?? value;
   const parts = mapList(args, (arg) => expand(emit, arg, moved));
   if (op !== Op.Aggregate) {
@@ -92,7 +95,7 @@ function expandPhi(emit: Emitter, phi: Node, preds: readonly Block[], moved: Mov
 }
 
 function holdsExpression({ args }: Node, moved: Moved): boolean {
-  for (const arg of args) if (arg.id === CONSTANT && arg.op >= Op.Global && needsExpansion(arg, moved)) return true;
+  for (let i = 0; i < args.length; i++) if (needsExpansion(args[i], moved)) return true;
   return false;
 }
 
@@ -112,6 +115,8 @@ export function expandConstantExpressions(fn: Func, moved: Moved): void {
       if (node.op !== Op.Phi) for (let i = 0; i < args.length; i++) args[i] = expand(emit, args[i], moved);
       emit.place(node);
     }
-    for (let n = first; nodes[n].op === Op.Phi; n++) expandPhi(emit, nodes[n], block.preds, moved);
+    for (let n = first; nodes[n].op === Op.Phi; n++) {
+      if (holdsExpression(nodes[n], moved)) expandPhi(emit, nodes[n], block.preds, moved);
+    }
   }
 }

@@ -15,6 +15,9 @@ const LAST_BIT = 1 << 29;
 const DERIVING = opSet(Op.GEP, Op.Phi, Op.Select, Op.BitCast, Op.AddrSpaceCast);
 const MAX_PASSES = 12;
 
+const derives = ({ op, type }: Node) => DERIVING[op] === 1 && type.kind === Kind.Pointer;
+const isPlainGlobal = (load: Node) => load.args[0].type.space === Space.Global && isPlainAccess(load);
+
 function onlyReads(user: Node, index: number): boolean {
   if (user.op === Op.MemCpy || user.op === Op.MemMove) return index === 1;
   return user.op === Op.ICmp || (user.op === Op.Load && isPlainAccess(user));
@@ -35,15 +38,16 @@ export function markInvariantLoads(fn: Func, hasConstantVariables: boolean): voi
     return aux instanceof Variable && aux.isConstant ? CONSTANT_VARIABLE : ANYWHERE;
   };
   const derived: Node[] = [];
-  const users: Node[] = [];
+  let loads: Node[] = [];
   let hasPhis = false;
   for (const { nodes } of fn.blocks) {
-    for (const node of nodes) {
-      if (node.type.kind === Kind.Pointer && DERIVING[node.op] === 1) {
-        origins[node.id] = 0;
-        derived.push(node);
-        hasPhis ||= node.op === Op.Phi;
-      } else if (node.op >= Op.PtrToInt) users.push(node);
+    for (let n = 0; n < nodes.length; n++) {
+      const node = nodes[n];
+      if (node.op === Op.Load) loads.push(node);
+      if (!derives(node)) continue;
+      origins[node.id] = 0;
+      derived.push(node);
+      hasPhis ||= node.op === Op.Phi;
     }
   }
   for (let passes = 0, changed = true; changed && (hasPhis || passes === 0); passes++) {
@@ -55,12 +59,14 @@ export function markInvariantLoads(fn: Func, hasConstantVariables: boolean): voi
       changed ||= origins[id] !== before;
     }
   }
-  let written = ANYWHERE;
-  for (const user of users) {
-    for (let i = 0; i < user.args.length; i++) if (!onlyReads(user, i)) written |= originOf(user.args[i]) & ~promised;
+  loads = loads.filter((load) => isPlainGlobal(load) && (originOf(load.args[0]) & ANYWHERE) === 0);
+  if (loads.length === 0) return;
+  let written = 0;
+  for (const { nodes } of fn.blocks) {
+    for (const user of nodes) {
+      if (user.op < Op.PtrToInt || derives(user)) continue;
+      for (let i = 0; i < user.args.length; i++) if (!onlyReads(user, i)) written |= originOf(user.args[i]) & ~promised;
+    }
   }
-  for (const user of users) {
-    if (user.op !== Op.Load || user.args[0].type.space !== Space.Global || !isPlainAccess(user)) continue;
-    if ((originOf(user.args[0]) & written) === 0) user.flags |= Flag.Invariant;
-  }
+  for (const load of loads) if ((originOf(load.args[0]) & written) === 0) load.flags |= Flag.Invariant;
 }

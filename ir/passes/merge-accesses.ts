@@ -6,6 +6,7 @@ import { constant, undef } from "../constants.js";
 import { isPlainAccess } from "../effects.js";
 import { Emitter, rewrite } from "../emitter.js";
 import { alignAt, type DataLayout } from "../layout.js";
+import { shorten } from "../lists.js";
 import { type Block, type Func, type Node, type ParamAttributes, Variable } from "../module.js";
 import { Op } from "../ops.js";
 import { i8, i32, Kind, Space, type Type, vectorType } from "../types.js";
@@ -117,7 +118,7 @@ class Planner {
         for (const [base, accesses] of byBase) if (accesses.length > 1) this.planBase(base, accesses);
       }
     }
-    stretch.length = 0;
+    shorten(stretch, 0);
   }
 
   private planBase(base: Node, accesses: Access[]): void {

@@ -8,22 +8,25 @@ import { Kind } from "../types.js";
 /** A null that goes into one of these may be compared anywhere. */
 const HAND_ON = opSet(Op.Phi, Op.Select, Op.Store, Op.Call, Op.Ret, Op.InsertValue, Op.InsertElement);
 
-const isNull = (node: Node) => node.type.kind === Kind.Pointer && isValue(node, 0);
+const isNull = (node: Node) => isValue(node, 0) && node.type.kind === Kind.Pointer;
 
 export function spacesTestedForNull(functions: readonly Func[]): Set<number> {
   const spaces = new Set<number>();
-  for (const { blocks } of functions) {
-    for (const { nodes } of blocks) {
-      for (const { op, args } of nodes) {
-        if (HAND_ON[op]) for (const arg of args) if (isNull(arg)) spaces.add(arg.type.space);
-        if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
-        const { kind, space } = args[0].type.scalar;
-        if (kind !== Kind.Pointer) continue;
-        if (op === Op.ICmp ? args.some(mayBeNull) && args.some(isConstant) : mayBeNull(args[0])) spaces.add(space);
-      }
-    }
-  }
+  for (const { blocks } of functions) for (const { nodes } of blocks) addSpaces(nodes, spaces);
   return spaces;
+}
+
+function addSpaces(nodes: readonly Node[], spaces: Set<number>): void {
+  for (let n = 0; n < nodes.length; n++) {
+    const { op, type, args } = nodes[n];
+    if (HAND_ON[op] === 1 && (op !== Op.Phi || type.kind === Kind.Pointer)) {
+      for (let i = 0; i < args.length; i++) if (isNull(args[i])) spaces.add(args[i].type.space);
+    }
+    if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
+    const { kind, space } = args[0].type.scalar;
+    if (kind !== Kind.Pointer) continue;
+    if (op === Op.ICmp ? args.some(mayBeNull) && args.some(isConstant) : mayBeNull(args[0])) spaces.add(space);
+  }
 }
 
 function mayBeNull(pointer: Node): boolean {

@@ -14,26 +14,30 @@ function isVisible(global: GlobalValue): boolean {
 export function dropUnusedGlobals(module: Module, enter?: (fn: Func) => void): void {
   const reached = new Set<GlobalValue>([...module.functions, ...module.variables].filter(isVisible));
   const seen = new Set<Node>();
-  const mention = (value: Node): void => {
-    if (value.op === Op.Global) reached.add(value.aux as GlobalValue);
-    else if (value.args.length > 0 && !seen.has(value)) {
-      seen.add(value);
-      for (const arg of value.args) mention(arg);
-    }
-  };
   // A set's iterator also visits what is added on the way.
   for (const global of reached) {
-    if (!(global instanceof Func)) {
-      if (global.initializer) mention(global.initializer);
-      continue;
-    }
-    if (global.blocks.length > 0) enter?.(global);
-    for (const { nodes } of global.blocks) {
-      for (const { args } of nodes) {
-        for (const arg of args) if (arg.id === CONSTANT && arg.op !== Op.Const) mention(arg);
-      }
-    }
+    if (global instanceof Func) {
+      if (global.blocks.length > 0) enter?.(global);
+      for (const { nodes } of global.blocks) readNodes(nodes, reached, seen);
+    } else if (global.initializer) mention(global.initializer, reached, seen);
   }
   module.functions = module.functions.filter((fn) => reached.has(fn));
   module.variables = module.variables.filter((variable) => reached.has(variable));
+}
+
+function readNodes(nodes: readonly Node[], reached: Set<GlobalValue>, seen: Set<Node>): void {
+  for (let n = 0; n < nodes.length; n++) {
+    const { args } = nodes[n];
+    for (let i = 0; i < args.length; i++) {
+      if (args[i].id === CONSTANT && args[i].op !== Op.Const) mention(args[i], reached, seen);
+    }
+  }
+}
+
+function mention(value: Node, reached: Set<GlobalValue>, seen: Set<Node>): void {
+  if (value.op === Op.Global) reached.add(value.aux as GlobalValue);
+  else if (value.args.length > 0 && !seen.has(value)) {
+    seen.add(value);
+    for (const arg of value.args) mention(arg, reached, seen);
+  }
 }

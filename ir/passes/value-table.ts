@@ -16,20 +16,24 @@ function hashOperand(arg: Node): number {
 function sameOperand(a: Node, b: Node): boolean {
   if (a === b) return true;
   if (a.id !== CONSTANT || a.op !== b.op || a.type !== b.type) return false;
-  if (a.op === Op.Aggregate) return a.args.every((member, i) => sameOperand(member, b.args[i]));
+  if (a.op === Op.Aggregate) return sameOperands(a.args, b.args, 0);
   return a.op === Op.Zero || a.op === Op.Undef || sameValue(a, b);
 }
 
-function sameIndices(a: unknown, b: unknown): boolean {
-  return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((index, i) => index === b[i]);
+function sameOperands(a: readonly Node[], b: readonly Node[], first: number): boolean {
+  for (let i = first; i < a.length; i++) if (!sameOperand(a[i], b[i])) return false;
+  return true;
+}
+
+function sameIndices(a: readonly number[], b: unknown): boolean {
+  return Array.isArray(b) && a.length === b.length && a.every((index, i) => index === b[i]);
 }
 
 function sameComputation(a: Node, b: Node): boolean {
   if (a.op !== b.op || a.type !== b.type || a.imm !== b.imm || a.args.length !== b.args.length) return false;
-  if (a.aux !== b.aux && !sameIndices(a.aux, b.aux)) return false;
+  if (a.aux !== b.aux && !(Array.isArray(a.aux) && sameIndices(a.aux, b.aux))) return false;
   const swapped = COMMUTATIVE[a.op] === 1 && a.args[0] === b.args[1] && a.args[1] === b.args[0];
-  for (let i = swapped ? 2 : 0; i < a.args.length; i++) if (!sameOperand(a.args[i], b.args[i])) return false;
-  return true;
+  return sameOperands(a.args, b.args, swapped ? 2 : 0);
 }
 
 export class ValueTable {

@@ -35,13 +35,20 @@ interface Call {
 type Expansion = (emit: Emitter, call: Call) => Node | undefined;
 
 export interface Recipe {
-  /** The number of arguments, or its least and most. */
-  readonly arity: readonly number[];
+  /** How many arguments it takes. */
+  readonly least: number;
+  readonly most: number;
   readonly expand: Expansion;
 }
 
+/** `arity` is the number of arguments, or its least and most. */
+function recipeOf(arity: number | number[], expand: Expansion): Recipe {
+  const [least, most = least] = [arity].flat();
+  return { least, most, expand };
+}
+
 /** For hints and markers, which change nothing that a program computes. */
-export const IGNORED: Recipe = { arity: [0], expand: () => undefined };
+export const IGNORED: Recipe = recipeOf(0, () => undefined);
 
 const IGNORED_NAMES =
   /^llvm\.(?:lifetime|dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|stackrestore|amdgcn\.(?:sched|iglp))(?:\.|$)/;
@@ -71,7 +78,7 @@ const RENAMED = new Map(
 
 function vendorRecipe(name: string): Recipe | undefined {
   const intrinsic = findIntrinsic(`llvm.${name}`);
-  return intrinsic && { arity: [intrinsic.params.length], expand: (emit, { args }) => vendor(emit, intrinsic, args) };
+  return intrinsic && recipeOf(intrinsic.params.length, (emit, { args }) => vendor(emit, intrinsic, args));
 }
 
 function vendor(emit: Emitter, intrinsic: Intrinsic | undefined, args: Node[]): Node | undefined {
@@ -79,13 +86,15 @@ function vendor(emit: Emitter, intrinsic: Intrinsic | undefined, args: Node[]): 
 }
 
 function define(names: string, arity: number | number[], expand: Expansion): void {
-  const recipe = { arity: typeof arity === "number" ? [arity] : arity, expand };
+  const recipe = recipeOf(arity, expand);
   for (const name of names.split(" ")) recipes.set(name, recipe);
 }
 
 /** One op, over the first `kept` arguments. */
 function plain(names: string, op: Op, arity: number | number[], imm = 0, kept = Number.POSITIVE_INFINITY): void {
-  define(names, arity, (emit, { type, args, flags }) => emit.make(op, type, args.slice(0, kept), imm, flags));
+  define(names, arity, (emit, { type, args, flags }) =>
+    emit.make(op, type, kept < args.length ? args.slice(0, kept) : args, imm, flags),
+  );
 }
 
 function immediate(call: Call, index: number): number {

@@ -3,7 +3,7 @@
 
 import { Emitter } from "../emitter.js";
 import { mapList } from "../lists.js";
-import { Block, CONSTANT, type Func, Node } from "../module.js";
+import { Block, CONSTANT, type Func, makeNode, type Node } from "../module.js";
 import { Op } from "../ops.js";
 import type { Type } from "../types.js";
 import { resolveArgs } from "../uses.js";
@@ -29,6 +29,8 @@ export class Locals extends Emitter implements Operands {
   readonly incoming: Block[] = [];
   /** Blocks that an `invoke` unwinds to. That edge is dropped, and its phi arguments with it. */
   readonly landings: Block[] = [];
+  /** Where an instruction's operands are gathered. It is empty between instructions. */
+  readonly gathered: Node[] = [];
   private nextNumber = 0;
   private readonly earlyNames: Name[] = [];
   private readonly earlyPositions: number[] = [];
@@ -63,7 +65,7 @@ export class Locals extends Emitter implements Operands {
     let node = name.value;
     if (node === undefined) {
       if (name.block !== undefined) lex.fail(`${quote(name.key)} is a block, but a value is expected`);
-      node = name.value = new Node(PENDING, Op.Undef, type, [], lex.start);
+      node = name.value = makeNode(PENDING, Op.Undef, type, [], lex.start);
       this.usedEarly(name);
     } else if (node.type !== type) {
       const has = node.id === PENDING ? "was used before as" : "has type";

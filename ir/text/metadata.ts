@@ -1,7 +1,7 @@
 // Reads the little metadata that changes code: kernel annotations, module flags and the marks on instructions.
 
 import { floatValue, isSmall } from "../constants.js";
-import { Func, Node } from "../module.js";
+import { Func, isNode, type Node } from "../module.js";
 import { Flag, Op } from "../ops.js";
 import { Kind } from "../types.js";
 import { type Lexer, Token } from "./lexer.js";
@@ -40,7 +40,7 @@ export class MetadataReader {
   moduleFlags(): Map<string, number> {
     const flags = new Map<string, number>();
     for (const [, key, value] of this.named("llvm.module.flags")) {
-      if (typeof key === "string" && KEPT_FLAGS.test(key) && value instanceof Node) flags.set(key, value.imm);
+      if (typeof key === "string" && KEPT_FLAGS.test(key) && isNode(value)) flags.set(key, value.imm);
     }
     return flags;
   }
@@ -48,10 +48,10 @@ export class MetadataReader {
   /** Marks kernels and their launch bounds. */
   applyAnnotations(): void {
     for (const [subject, ...pairs] of this.named("nvvm.annotations")) {
-      if (!(subject instanceof Node && subject.aux instanceof Func)) continue;
+      if (!(isNode(subject) && subject.aux instanceof Func)) continue;
       for (let i = 0; i + 1 < pairs.length; i += 2) {
         const [key, value] = [pairs[i], pairs[i + 1]];
-        if (typeof key === "string" && value instanceof Node && isSmall(value)) annotate(subject.aux, key, value.imm);
+        if (typeof key === "string" && isNode(value) && isSmall(value)) annotate(subject.aux, key, value.imm);
       }
     }
   }
@@ -61,8 +61,7 @@ export class MetadataReader {
     let isLoose = this.looseByPosition.get(position);
     if (isLoose === undefined) {
       const [ulps] = this.tuple(position);
-      isLoose =
-        ulps instanceof Node && ulps.op === Op.Const && ulps.type.kind === Kind.Float && floatValue(ulps) >= LOOSE_ULPS;
+      isLoose = isNode(ulps) && ulps.op === Op.Const && ulps.type.kind === Kind.Float && floatValue(ulps) >= LOOSE_ULPS;
       this.looseByPosition.set(position, isLoose);
     }
     return isLoose;
@@ -117,13 +116,13 @@ export class MetadataReader {
       lex.next();
       return lex.string();
     }
-    const isNode = lex.is(Token.Bang) || lex.is(Token.MetadataId) || lex.is(Token.MetadataName);
-    return isNode ? this.node(mustExist) : this.constants.typed();
+    const isMetadata = lex.is(Token.Bang) || lex.is(Token.MetadataId) || lex.is(Token.MetadataName);
+    return isMetadata ? this.node(mustExist) : this.constants.typed();
   }
 }
 
 function forbidsUnrolling([key, count]: Item[]): boolean {
-  if (key === "llvm.loop.unroll.count") return count instanceof Node && count.imm === 1;
+  if (key === "llvm.loop.unroll.count") return isNode(count) && count.imm === 1;
   return key === "llvm.loop.unroll.disable";
 }
 

@@ -2,7 +2,7 @@
 
 import { makeAccess, Ordering, Scope } from "../access.js";
 import { unsignedValue } from "../constants.js";
-import { withItem } from "../lists.js";
+import { takeAll, withItem } from "../lists.js";
 import type { Block, Func, Node } from "../module.js";
 import { Flag, isTerminator, Op } from "../ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
@@ -294,15 +294,14 @@ export class BodyReader {
       lex.fail("a phi must come before the other instructions of its block", locals.at);
     }
     const type = this.types.read();
-    const args: Node[] = [];
     for (let more = lex.is(Token.OpenBracket); more; more = eatOperandComma(lex)) {
       lex.expect(Token.OpenBracket);
-      args.push(locals.value(type));
+      locals.gathered.push(locals.value(type));
       lex.expect(Token.Comma);
       locals.incoming.push(locals.target());
       lex.expect(Token.CloseBracket);
     }
-    return locals.append(Op.Phi, type, args.length === 2 ? [args[0], args[1]] : args);
+    return locals.append(Op.Phi, type, takeAll(locals.gathered));
   }
 
   private branch(): Node {

@@ -2,6 +2,7 @@
 
 import { undef } from "../constants.js";
 import type { Emitter } from "../emitter.js";
+import { takeAll, withItem } from "../lists.js";
 import { type CallInfo, Func, type Module, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../module.js";
 import { Op } from "../ops.js";
 import { i32, Kind, ptr, type Type, voidType } from "../types.js";
@@ -51,9 +52,21 @@ export function readCall(readers: Readers, locals: Locals, flags: number): Node 
     else if (typeof key === "string" && key.startsWith("llvm."))
       return readIntrinsic(readers, locals, type, floatFlags);
   }
+  return readPlainCall(readers, locals, type, signature, result, floatFlags);
+}
+
+function readPlainCall(
+  readers: Readers,
+  locals: Locals,
+  type: Type,
+  signature: Signature | undefined,
+  result: ParamAttributes,
+  floatFlags: number,
+): Node {
   const callee = locals.second(ptr);
-  const args = [callee];
-  const params = readArguments(readers, locals, args, signature);
+  locals.gathered.push(callee);
+  const params = readArguments(readers, locals, signature);
+  const args = takeAll(locals.gathered);
   const fn = callee.aux instanceof Func ? callee.aux : undefined;
   if (signature?.isVariadic || fn?.isVariadic) {
     const what = fn ? `the variadic function '@${spelled(fn.name)}'` : "a variadic function";
@@ -87,10 +100,10 @@ function declareReflect({ lex, module }: Readers): Node {
   return name.global;
 }
 
-/** Appends to `args`, and returns each one's attributes. */
-function readArguments(readers: Readers, locals: Locals, args: Node[], signature?: Signature): ParamAttributes[] {
+/** Appends to `locals.gathered`, and returns each one's attributes. */
+function readArguments(readers: Readers, locals: Locals, signature?: Signature): ParamAttributes[] {
   const { lex, types, attributes } = readers;
-  const params: ParamAttributes[] = [];
+  let params: ParamAttributes[] = [];
   attributes.isKernel = false;
   lex.expect(Token.OpenParen);
   for (let more = !lex.is(Token.CloseParen); more; more = lex.eat(Token.Comma)) {
@@ -98,8 +111,8 @@ function readArguments(readers: Readers, locals: Locals, args: Node[], signature
     const type = types.read();
     const expected = signature?.params[params.length] ?? type;
     if (type !== expected) lex.fail(`this argument has type '${type}', but the call's type says '${expected}'`, start);
-    params.push(attributes.parameter());
-    args.push(locals.second(type));
+    params = withItem(params, attributes.parameter());
+    locals.gathered.push(locals.second(type));
   }
   if (signature && !signature.isVariadic && signature.params.length !== params.length && lex.is(Token.CloseParen)) {
     lex.fail(`the call's type has ${signature.params.length} parameters, but there are ${params.length} arguments`);
@@ -122,9 +135,8 @@ function readAsm(readers: Readers, locals: Locals, type: Type): Node {
   const template = lex.string();
   lex.expect(Token.Comma);
   const constraints = lex.string();
-  const args: Node[] = [];
-  readArguments(readers, locals, args);
-  const node = locals.append(Op.Asm, type, args);
+  readArguments(readers, locals);
+  const node = locals.append(Op.Asm, type, takeAll(locals.gathered));
   node.aux = { template, constraints, sideEffects };
   return node;
 }
@@ -147,9 +159,9 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
     if (recipe === null) return unsupported(locals, type, refusal(key));
     return type === voidType ? undefined : undef(type);
   }
-  const args: Node[] = [];
-  const params = readArguments(readers, locals, args);
-  const [least, most = least] = recipe.arity;
+  const params = readArguments(readers, locals);
+  const args = takeAll(locals.gathered);
+  const { least, most } = recipe;
   if (args.length < least || args.length > most) {
     lex.fail(`'@${key}' takes ${least} argument${least === 1 ? "" : "s"}, but this call has ${args.length}`, start);
   }

@@ -15,10 +15,13 @@ import { unescapeBytes } from "./strings.js";
 import { Form } from "./words.js";
 
 const REFUSED = new Set(["dso_local_equivalent", "no_cfi", "ptrauth"]);
+const KEPT_FLOATS = 1024;
 
 export class ConstantReader implements Operands {
   /** Where each alias that hasn't been read yet has its type; -1 while it is being read. */
   readonly aliases = new Map<Name, number>();
+  /** By spelling. Code names few floats, and those often. */
+  private readonly floats = new Map<string, Node>();
 
   constructor(
     private readonly lex: Lexer,
@@ -167,7 +170,17 @@ export class ConstantReader implements Operands {
         return type === i1 ? FALSE : undefined;
     }
     if (type.kind === Kind.Int) return longInteger(lex, type);
-    return type.kind !== Kind.Vector && type.bits > 0 ? floatLiteral(lex, type) : undefined;
+    return type.kind !== Kind.Vector && type.bits > 0 ? this.float(type) : undefined;
+  }
+
+  private float(type: Type): Node | undefined {
+    const { lex, floats } = this;
+    const { spelling } = lex;
+    const known = floats.get(spelling);
+    if (known?.type === type) return known;
+    const node = floatLiteral(lex, type);
+    if (node !== undefined && floats.size < KEPT_FLOATS) floats.set(spelling, node);
+    return node;
   }
 
   private member(expected: Type): Node {

@@ -28,7 +28,7 @@ export class PoolWriter {
   }
 }
 
-function once<K, V>(made: Map<K, V>, key: K, make: () => V): V {
+export function once<K, V>(made: Map<K, V>, key: K, make: () => V): V {
   const value = made.get(key) ?? make();
   made.set(key, value);
   return value;

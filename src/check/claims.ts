@@ -2,7 +2,7 @@
 
 import { makeAccess, Ordering, Scope } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
-import { Node } from "../../ir/module.js";
+import { isNode, makeNode, type Node } from "../../ir/module.js";
 import { Op, opSet } from "../../ir/ops.js";
 import { i1, i32, Kind, Space, type Type, voidType } from "../../ir/types.js";
 import { VARIANT_NAMES } from "../../ir/variants.js";
@@ -56,11 +56,11 @@ export function claimFor(op: Op, type: Type, operands: readonly Type[]): Claim |
 
 /** A value that is used elsewhere too, and of which nothing is known. */
 export function probe(op: Op, type: Type, args: (Type | Node)[] = [], imm = 0): Node {
-  const node = new Node(
+  const node = makeNode(
     0,
     op,
     type,
-    args.map((arg) => (arg instanceof Node ? arg : probe(Op.Param, arg))),
+    args.map((arg) => (isNode(arg) ? arg : probe(Op.Param, arg))),
   );
   node.imm = imm;
   node.uses = 2;

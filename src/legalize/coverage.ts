@@ -73,6 +73,12 @@ export class Coverage {
     return this.row(type) !== 0;
   }
 
+  /** Its result and all its operands. */
+  isInRegisters({ type, args }: Node): boolean {
+    for (let i = 0; i < args.length; i++) if (!this.isRegister(args[i].type)) return false;
+    return this.isRegister(type);
+  }
+
   has(op: Op, type: Type): boolean {
     return this.operations[this.cell(op, type)] === 1;
   }

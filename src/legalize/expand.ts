@@ -73,7 +73,7 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   const { op, type, args } = node;
   const { target } = emit;
   if (isOpaque(op)) return inRegisters(emit, node);
-  if (target.legality.lower && target.isRegister(type) && args.every((arg) => target.isRegister(arg.type))) {
+  if (target.legality.lower && target.isInRegisters(node)) {
     const own = target.legality.lower(node, emit);
     if (own) return own;
   }
@@ -106,7 +106,11 @@ function inRegisters(emit: Lowering, node: Node): Node {
     if (leaves.length !== 1) refuseOperand(emit, op, args[i].type);
     args[i] = leaves[0];
   }
-  if (type === voidType || target.isRegister(type)) return emit.keep(node);
+  return type === voidType || target.isRegister(type) ? emit.keep(node) : withResultInRegisters(emit, node);
+}
+
+function withResultInRegisters(emit: Lowering, node: Node): Node {
+  const { op, type, args } = node;
   const leafType = (each: Type): Type => {
     const leaves = leavesOf(emit, undef(each));
     return leaves.length === 1 ? leaves[0].type : refuseOperand(emit, op, each);

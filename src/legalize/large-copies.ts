@@ -18,9 +18,17 @@ export function isLarge(layout: DataLayout, type: Type): boolean {
   return type.isAggregate && layout.sizeOf(type) > LARGE_BYTES;
 }
 
+function isLargeLoad(layout: DataLayout, node: Node): boolean {
+  return node.op === Op.Load && isLarge(layout, node.type) && isPlainAccess(node);
+}
+
+function hasLargeLoad({ blocks }: Func, layout: DataLayout): boolean {
+  for (const { nodes } of blocks) for (let n = 0; n < nodes.length; n++) if (isLargeLoad(layout, nodes[n])) return true;
+  return false;
+}
+
 export function mergeLargeCopies(fn: Func, layout: DataLayout): void {
-  const isLargeLoad = (node: Node) => node.op === Op.Load && isLarge(layout, node.type) && isPlainAccess(node);
-  if (!fn.blocks.some(({ nodes }) => nodes.some(isLargeLoad))) return;
+  if (!hasLargeLoad(fn, layout)) return;
   const emit = new Emitter(fn);
   // The large loads since the last effect, which a terminator is too.
   const fresh = new Set<Node>();
@@ -30,7 +38,7 @@ export function mergeLargeCopies(fn: Func, layout: DataLayout): void {
     if (node.op === Op.Store && fresh.has(value)) result = move(emit, layout, node);
     else if (node.op === Op.ExtractValue && fresh.has(value)) result = loadMember(emit, layout, node);
     if (hasEffects(node)) fresh.clear();
-    else if (result && isLargeLoad(result)) fresh.add(result);
+    else if (result && isLargeLoad(layout, result)) fresh.add(result);
     return result;
   });
   removeDeadCode(fn);

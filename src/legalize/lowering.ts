@@ -8,7 +8,7 @@ import { Emitter } from "../../ir/emitter.js";
 import { foldConstant } from "../../ir/fold.js";
 import type { DataLayout } from "../../ir/layout.js";
 import { plainList } from "../../ir/lists.js";
-import { type Aux, CONSTANT, type Func, type Module, Node } from "../../ir/module.js";
+import { type Aux, CONSTANT, type Func, type Module, makeNode, type Node } from "../../ir/module.js";
 import { OP_NAMES, Op } from "../../ir/ops.js";
 import { i8, i64, intType, Kind, type Type, voidType } from "../../ir/types.js";
 import type { Coverage } from "./coverage.js";
@@ -18,7 +18,7 @@ import { shortcut } from "./shortcuts.js";
 export const COMPOSITE = -2;
 
 export function composite(type: Type, parts: Node[]): Node {
-  return new Node(COMPOSITE, Op.Aggregate, type, plainList(parts));
+  return makeNode(COMPOSITE, Op.Aggregate, type, plainList(parts));
 }
 
 /** Gives the node's value in legal code; undefined if it has none. */

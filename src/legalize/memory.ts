@@ -62,8 +62,11 @@ function limitWidth(emit: Lowering, node: Node, pointer: Node): void {
 
 export function load(emit: Lowering, node: Node): Node {
   limitWidth(emit, node, node.args[0]);
+  return isWhole(emit, Op.Load, node.type, node.access) ? keepAccess(emit, node, 0) : loadParts(emit, node);
+}
+
+function loadParts(emit: Lowering, node: Node): Node {
   const { type, args, access, flags } = node;
-  if (isWhole(emit, Op.Load, type, access)) return keepAccess(emit, node, 0);
   const [pointer] = args;
   if (type.kind === Kind.Pointer) {
     const bits = emit.redraft(node, intType(emit.layout.bitsOf(type)), [pointer]);
@@ -75,6 +78,11 @@ export function load(emit: Lowering, node: Node): Node {
     transfer(emit, Op.MemCpy, type, copy, Math.min(align, 16), pointer, align, flags);
     return inMemory(type, copy, Math.min(align, 16));
   }
+  return loadCells(emit, node, align);
+}
+
+function loadCells(emit: Lowering, node: Node, align: number): Node {
+  const { type } = node;
   checkSpread(emit, type);
   const cells: Cell[] = [];
   const assemble = planLoad(emit, type, 0, align, cells);
@@ -87,10 +95,15 @@ export function load(emit: Lowering, node: Node): Node {
 }
 
 export function store(emit: Lowering, node: Node): undefined {
+  const { args } = node;
+  checkWritable(emit, args[1]);
+  limitWidth(emit, node, args[1]);
+  if (isWhole(emit, Op.Store, args[0].type, node.access)) keepAccess(emit, node, 1);
+  else storeCells(emit, node);
+}
+
+function storeCells(emit: Lowering, node: Node): void {
   const [value, pointer] = node.args;
-  checkWritable(emit, pointer);
-  limitWidth(emit, node, pointer);
-  if (isWhole(emit, Op.Store, value.type, node.access)) return void keepAccess(emit, node, 1);
   const align = alignmentOf(node.access);
   const cells: Cell[] = [];
   const values: Node[] = [];
@@ -184,8 +197,11 @@ interface Form {
 
 /** Undefined for a cell. */
 function formOf(emit: Lowering, op: Op, type: Type, align: number): Form | undefined {
+  return emit.target.has(op, type) && align * 8 >= type.bits ? undefined : simplerForm(emit, op, type, align);
+}
+
+function simplerForm(emit: Lowering, op: Op, type: Type, align: number): Form {
   const { target, layout } = emit;
-  if (target.has(op, type) && align * 8 >= type.bits) return undefined;
   if (type.scalar.kind === Kind.Foreign) refuseType(emit, type.scalar);
   const bits = layout.bitsOf(type);
   const as = (other: Type): Form => ({

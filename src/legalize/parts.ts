@@ -6,7 +6,7 @@ import { alignmentOf, makeAccess } from "../../ir/access.js";
 import { constant, constantNode, isSmall, memberOf, signedValue, undef, zero } from "../../ir/constants.js";
 import { alignAt } from "../../ir/layout.js";
 import { mapList } from "../../ir/lists.js";
-import { Node } from "../../ir/module.js";
+import { makeNode, type Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { arrayType, Kind, type Type } from "../../ir/types.js";
 import { COMPOSITE, composite, type Lowering } from "./lowering.js";
@@ -86,7 +86,7 @@ export function partOffset(emit: Lowering, type: Type, index: number): number {
 
 /** An aggregate that is read only as its parts are needed, from memory that stays unchanged for as long as that. */
 export function inMemory(type: Type, address: Node, align: number): Node {
-  const value = new Node(COMPOSITE, Op.Load, type, [address]);
+  const value = makeNode(COMPOSITE, Op.Load, type, [address]);
   value.access = makeAccess(align);
   return value;
 }

@@ -3,7 +3,7 @@
 import { withSpace } from "../../ir/access.js";
 import { constantOffset, scaled } from "../../ir/address.js";
 import { constant, constantNode, isSmall, isValue, unsignedValue } from "../../ir/constants.js";
-import { Node } from "../../ir/module.js";
+import { makeNode, type Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { arrayType, intType, pointerType, Space, type Type } from "../../ir/types.js";
 import { CastDirection, IntCondition } from "../../ir/variants.js";
@@ -15,7 +15,7 @@ const NOT_NULL = 1;
 
 function pointer(type: Type, address: Node, notNull: boolean): Node {
   // `composite` would copy the list, and most nodes that it would get are these.
-  const value = new Node(COMPOSITE, Op.Aggregate, type, [address]);
+  const value = makeNode(COMPOSITE, Op.Aggregate, type, [address]);
   if (notNull) value.imm = NOT_NULL;
   return value;
 }

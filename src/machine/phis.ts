@@ -53,15 +53,30 @@ function findEscapingPhis(fn: MachineFunction): Uint8Array {
   const home = intTable(fn.classOf.length, -1);
   const escaping = byteTable(fn.classOf.length);
   for (const { source, phis } of fn.blocks) for (const { result } of phis) home[result] = source.id;
-  const read = (operand: Operand, where: number) => {
-    if (typeof operand === "number" && home[operand] !== where) escaping[operand] = 1;
-  };
   for (const { source, phis, body, exits } of fn.blocks) {
-    for (const { args } of phis) for (let i = 0; i < args.length; i++) read(args[i], source.preds[i].id);
-    for (const { operands } of body) for (let i = 0; i < operands.length; i++) read(operands[i], source.id);
-    for (const { operands } of exits) for (let i = 0; i < operands.length; i++) read(operands[i], -1);
+    for (const { args } of phis) {
+      for (let i = 0; i < args.length; i++) markEscape(args[i], source.preds[i].id, home, escaping);
+    }
+    markEscapes(body, source.id, home, escaping);
+    markEscapes(exits, -1, home, escaping);
   }
   return escaping;
+}
+
+function markEscapes(
+  instructions: readonly MachineInstr[],
+  where: number,
+  home: Int32Array,
+  escaping: Uint8Array,
+): void {
+  for (let n = 0; n < instructions.length; n++) {
+    const { operands } = instructions[n];
+    for (let i = 0; i < operands.length; i++) markEscape(operands[i], where, home, escaping);
+  }
+}
+
+function markEscape(operand: Operand, where: number, home: Int32Array, escaping: Uint8Array): void {
+  if (typeof operand === "number" && home[operand] !== where) escaping[operand] = 1;
 }
 
 /** A block's copies happen at once, so each waits until nothing reads its target, and a spare register breaks a cycle. */

@@ -1,11 +1,11 @@
 // Prints machine instructions from their records' assembly text.
 
 import { fail } from "../../ir/diagnostics.js";
-import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
+import { once } from "../automaton/pool.js";
 import type { Instruction } from "../rules/rule.js";
 import type { MachineInstr, Operand } from "./machine.js";
-import { Phrase, type TextWriter } from "./text.js";
+import { phraseOf, phraseSize, type TextWriter } from "./text.js";
 
 export interface OperandPrinter {
   readonly out: TextWriter;
@@ -14,57 +14,74 @@ export interface OperandPrinter {
   method(name: string, operands: readonly Operand[], first: number): void;
 }
 
-/** An operand in the text, with what comes before it. */
-interface Field {
-  readonly before: Phrase;
-  /** Among the record's operands, and among the machine's. */
-  readonly index: number;
-  readonly first: number;
-  readonly method: string | undefined;
-  readonly spellings: readonly Phrase[] | undefined;
+/** What follows a phrase in a template. */
+enum Next {
+  End,
+  Operand,
+  Method,
+  Spelling,
 }
 
-interface Template {
-  readonly fields: readonly Field[];
-  readonly end: Phrase;
-}
+/** A Next, the operand's place among the machine's and among the record's, and where its method or its spellings are. */
+const FIELD_SIZE = 4;
 
-const templates = new WeakMap<Instruction, Template>();
+/**
+ * One target's assembly texts. Each is a template of phrases and fields in turn, made when it is first printed.
+ * They lie in one array, since a compile has pushed any scattered objects out of the cache by the time that it prints.
+ */
+export class Templates {
+  private readonly code: number[] = [];
+  private readonly starts = new Map<Instruction, number>();
+  private readonly methods: string[] = [];
+  private readonly spellings: number[][][] = [];
+  private readonly spellingPlaces = new Map<readonly string[], number>();
 
-function templateOf(info: Instruction): Template {
-  const fields: Field[] = [];
-  let text = "";
-  for (const index of info.syntax) {
-    if (typeof index === "string") {
-      text += index;
-      continue;
+  print({ info, operands }: MachineInstr, printer: OperandPrinter): void {
+    const { code } = this;
+    const { out } = printer;
+    for (let at = this.starts.get(info) ?? this.add(info); ; at += FIELD_SIZE) {
+      out.addPhrase(code, at);
+      at += phraseSize(code[at]);
+      const next: Next = code[at];
+      if (next === Next.End) return;
+      const first = code[at + 1];
+      if (next === Next.Operand) printer.operand(operands[first]);
+      else if (next === Next.Method) printer.method(this.methods[code[at + 3]], operands, first);
+      else out.addPhrase(spellingOf(this.spellings[code[at + 3]], info, code[at + 2], operands[first]), 0);
     }
-    const { printMethod, spellings } = info.operands[index];
-    fields.push({
-      before: new Phrase(text),
-      index,
-      first: firstOperandOf(info, index),
-      method: printMethod || undefined,
-      spellings: spellings.length > 0 ? mapList(spellings, (each) => new Phrase(each)) : undefined,
-    });
-    text = "";
   }
-  const template = { fields, end: new Phrase(text) };
-  templates.set(info, template);
-  return template;
-}
 
-export function printInstruction({ info, operands }: MachineInstr, printer: OperandPrinter): void {
-  const { fields, end } = templates.get(info) ?? templateOf(info);
-  const { out } = printer;
-  for (let i = 0; i < fields.length; i++) {
-    const { before, index, first, method, spellings } = fields[i];
-    out.addPhrase(before);
-    if (spellings !== undefined) out.addPhrase(spellingOf(spellings, info, index, operands[first]));
-    else if (method === undefined) printer.operand(operands[first]);
-    else printer.method(method, operands, first);
+  private add(info: Instruction): number {
+    const { code } = this;
+    const start = code.length;
+    let text = "";
+    for (const piece of info.syntax) {
+      if (typeof piece === "string") text += piece;
+      else {
+        this.append(phraseOf(text), this.field(info, piece));
+        text = "";
+      }
+    }
+    this.append(phraseOf(text), [Next.End]);
+    this.starts.set(info, start);
+    return start;
   }
-  out.addPhrase(end);
+
+  private append(...parts: number[][]): void {
+    for (const word of parts.flat()) this.code.push(word);
+  }
+
+  private field(info: Instruction, index: number): number[] {
+    const { printMethod, spellings } = info.operands[index];
+    const first = firstOperandOf(info, index);
+    if (spellings.length > 0) {
+      const place = once(this.spellingPlaces, spellings, () => this.spellings.push(spellings.map(phraseOf)) - 1);
+      return [Next.Spelling, first, index, place];
+    }
+    if (printMethod === "") return [Next.Operand, first, index, 0];
+    if (!this.methods.includes(printMethod)) this.methods.push(printMethod);
+    return [Next.Method, first, index, this.methods.indexOf(printMethod)];
+  }
 }
 
 /** Where the record's operand at that index starts among the machine's. */

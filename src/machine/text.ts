@@ -4,6 +4,7 @@ const TAB = 9;
 const NEWLINE = 10;
 const MINUS = 45;
 const ZERO = 48;
+const UPPER_A = 65;
 const THREE_ZEROS = 0x30_3030;
 /** The most bytes that one UTF-16 unit becomes, and that a 32-bit number does. */
 const UNIT_BYTES = 3;
@@ -14,18 +15,19 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 const indented = (text: string) => text.replace(/\n\t?/g, "\n\t");
 
-/** Text that is added often, ready to be written four bytes at a time. */
-export class Phrase {
-  readonly length: number;
-  readonly words: number[] = [];
-
-  constructor(text: string) {
-    const bytes = encoder.encode(indented(text));
-    this.length = bytes.length;
-    for (let i = 0; i < bytes.length; i += 4) {
-      this.words.push(bytes.subarray(i, i + 4).reduceRight((word, byte) => (word << 8) | byte, 0));
-    }
+/** Text that is added often, ready to be written quickly: its length in bytes, and then those, four to a number. */
+export function phraseOf(text: string): number[] {
+  const bytes = encoder.encode(indented(text));
+  const phrase = [bytes.length | 0];
+  for (let i = 0; i < bytes.length; i += 4) {
+    phrase.push(bytes.subarray(i, i + 4).reduceRight((word, byte) => (word << 8) | byte, 0));
   }
+  return phrase;
+}
+
+/** How many numbers a phrase of that length takes. */
+export function phraseSize(length: number): number {
+  return (length + 7) >> 2;
 }
 
 export class TextWriter {
@@ -47,11 +49,22 @@ export class TextWriter {
     else this.length += encoder.encodeInto(indented(text), bytes.subarray(start)).written;
   }
 
-  addPhrase({ length, words }: Phrase): void {
+  /** The phrase that starts at that place in `words`. */
+  addPhrase(words: readonly number[], at: number): void {
+    const length = words[at];
     this.room(length + 3);
     const { view, length: start } = this;
-    for (let i = 0; i < words.length; i++) view.setInt32(start + 4 * i, words[i], true);
+    for (let i = 0; i < length; i += 4) view.setInt32(start + i, words[at + 1 + (i >> 2)], true);
     this.length = start + length;
+  }
+
+  /** Eight digits, in upper case. */
+  addHex(value: number): void {
+    const bytes = this.room(8);
+    for (let shift = 28; shift >= 0; shift -= 4) {
+      const digit = (value >>> shift) & 15;
+      bytes[this.length++] = digit < 10 ? ZERO + digit : UPPER_A + digit - 10;
+    }
   }
 
   /** A signed 32-bit integer. */

@@ -6,7 +6,7 @@ import type { HookRegistry } from "./hook-calls.js";
 import type { Inference } from "./inference.js";
 import type { InstructionList } from "./instructions.js";
 import { inputsOf, type OperandDef, resultsOf, takesRegister, typesOf, valueTypeOf, widthOf } from "./machine.js";
-import type { Output } from "./rule.js";
+import type { InstructionOutput, Output } from "./rule.js";
 import { hasProperty, type Tree, transformOf, walk } from "./tree.js";
 
 const LEAVES = ["const", "global", "alloca"];
@@ -132,7 +132,7 @@ export class OutputReader {
   }
 
   /** An argument goes to the inputs that it names, or else to the next that is not optional. `?` leaves that one out. */
-  private instruction(def: Def, args: readonly Argument[]): Output {
+  private instruction(def: Def, args: readonly Argument[]): InstructionOutput {
     const inputs = inputsOf(def);
     const named = args.map((arg) => this.namesIn(arg));
     const plain = inputs.filter(({ name, def }) => intField(def, "Optional") === 0 && !named.flat().includes(name));

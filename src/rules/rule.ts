@@ -29,9 +29,15 @@ export type Pattern = Typed &
     | { readonly kind: "complex"; readonly complex: number }
   );
 
+export interface InstructionOutput {
+  readonly kind: "instruction";
+  readonly instruction: number;
+  readonly args: readonly Output[];
+}
+
 /** What a rule emits. A path is the operand indices that lead from the matched root to a node. */
 export type Output =
-  | { readonly kind: "instruction"; readonly instruction: number; readonly args: readonly Output[] }
+  | InstructionOutput
   | { readonly kind: "register"; readonly path: readonly number[] }
   | {
       readonly kind: "immediate";
@@ -49,7 +55,7 @@ export type Output =
   | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "sequence"; readonly steps: readonly Output[]; readonly last: Output }
   /** These two are only steps: an instruction with where its first results go, and an operation for other rules. */
-  | { readonly kind: "set"; readonly targets: readonly Output[]; readonly instruction: Output }
+  | { readonly kind: "set"; readonly targets: readonly Output[]; readonly instruction: InstructionOutput }
   | { readonly kind: "node"; readonly operator: string; readonly paths: readonly (readonly number[])[] };
 
 export interface Place {

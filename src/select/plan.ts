@@ -5,11 +5,12 @@ import { constant } from "../../ir/constants.js";
 import { mapList, plainList } from "../../ir/lists.js";
 import type { Op } from "../../ir/ops.js";
 import { holdsEffect } from "../automaton/build.js";
+import { once } from "../automaton/pool.js";
 import type { Table } from "../automaton/table.js";
 import type { Operand } from "../machine/machine.js";
 import { NO_INSTRUCTION } from "../machine/pseudos.js";
 import { findOperator, typeNamed } from "../rules/operators.js";
-import type { Instruction, Output, Pattern } from "../rules/rule.js";
+import type { Instruction, InstructionOutput, Output, Pattern, Rule } from "../rules/rule.js";
 
 export enum Act {
   /** Each of these six adds operands. */
@@ -31,6 +32,9 @@ export class Action {
   args: readonly Action[] = [];
   targets: readonly Action[] = [];
   info: Instruction = NO_INSTRUCTION;
+  /** These two repeat `info`, which most instructions then needn't read. */
+  resultCount = 0;
+  firstClass = -1;
   /** The ComplexPattern, the temporary or the op. */
   index = 0;
   /** How many operands a ComplexPattern has, if it says. */
@@ -44,56 +48,82 @@ export class Action {
   constructor(readonly act: Act) {}
 }
 
-export class Plan {
-  readonly pattern: Pattern;
+export interface Plan {
+  readonly last: Action;
+  readonly steps: readonly Action[];
   /** Whether it takes in more than its root that may have effects. */
   readonly absorbs: boolean;
-  readonly steps: readonly Action[];
-  readonly last: Action;
-
-  constructor(table: Table, index: number) {
-    const { pattern, output } = table.rule(index);
-    this.pattern = pattern;
-    this.absorbs = pattern.kind === "node" && pattern.args.some((arg) => holdsEffect(arg));
-    this.steps = actionsOf(table, output.kind === "sequence" ? output.steps : []);
-    this.last = actionOf(table, output.kind === "sequence" ? output.last : output);
-  }
+  readonly pattern: Pattern;
 }
 
-const actionsOf = (table: Table, outputs: readonly Output[]) => mapList(outputs, (output) => actionOf(table, output));
+const NO_STEPS: readonly Output[] = [];
 
 const action = (act: Act, fields: Partial<Action>) => Object.assign(new Action(act), fields);
 
-function actionOf(table: Table, output: Output): Action {
-  switch (output.kind) {
-    case "register":
-      return action(Act.Register, { path: plainList(output.path) });
-    case "immediate": {
-      const { path, transforms, type } = output;
-      return action(Act.Immediate, { path: plainList(path), transforms: plainList(transforms), type });
+/** Plans are made as they are needed. They share what their rules share, and so stay few enough for the processor's cache. */
+export class Plans {
+  private readonly plans: (Plan | undefined)[];
+  private readonly actions = new Map<Output, Action>();
+  private readonly lists = new Map<readonly Output[], Action[]>();
+
+  constructor(private readonly table: Table) {
+    this.plans = new Array(table.ruleCount);
+  }
+
+  of(rule: number): Plan {
+    this.plans[rule] ??= this.plan(this.table.rule(rule));
+    return this.plans[rule];
+  }
+
+  private plan({ pattern, output }: Rule): Plan {
+    return {
+      last: this.action(output.kind === "sequence" ? output.last : output),
+      steps: this.list(output.kind === "sequence" ? output.steps : NO_STEPS),
+      absorbs: pattern.kind === "node" && pattern.args.some((arg) => holdsEffect(arg)),
+      pattern,
+    };
+  }
+
+  private list(outputs: readonly Output[]): Action[] {
+    return once(this.lists, outputs, () => mapList(outputs, (output) => this.action(output)));
+  }
+
+  private action(output: Output): Action {
+    return once(this.actions, output, () => this.newAction(output));
+  }
+
+  private newAction(output: Output): Action {
+    switch (output.kind) {
+      case "register":
+        return action(Act.Register, { path: plainList(output.path) });
+      case "immediate": {
+        const { path, transforms, type } = output;
+        return action(Act.Immediate, { path: plainList(path), transforms: plainList(transforms), type });
+      }
+      case "complex":
+        return action(Act.Complex, { path: plainList(output.path), index: output.complex, count: output.count });
+      case "instruction":
+        return action(Act.Instruction, this.instruction(output));
+      case "integer":
+        return action(Act.Fixed, { fixed: constant(typeNamed(output.type), BigInt(output.value)) });
+      case "named":
+        return action(Act.Fixed, { fixed: output.name });
+      case "temporary":
+        return action(Act.Temporary, { index: output.index });
+      case "set":
+        return action(Act.Set, { ...this.instruction(output.instruction), targets: this.list(output.targets) });
+      case "node": {
+        const args = mapList(output.paths, (path) => this.newAction({ kind: "register", path }));
+        return action(Act.Node, { index: findOperator(output.operator)?.op as Op, args });
+      }
+      default:
+        throw new Error(`a rule's ${output.kind} output can't be selected`);
     }
-    case "complex":
-      return action(Act.Complex, { path: plainList(output.path), index: output.complex, count: output.count });
-    case "instruction":
-      return action(Act.Instruction, {
-        info: table.instruction(output.instruction),
-        args: actionsOf(table, output.args),
-      });
-    case "integer":
-      return action(Act.Fixed, { fixed: constant(typeNamed(output.type), BigInt(output.value)) });
-    case "named":
-      return action(Act.Fixed, { fixed: output.name });
-    case "temporary":
-      return action(Act.Temporary, { index: output.index });
-    case "set": {
-      const { info, args } = actionOf(table, output.instruction);
-      return action(Act.Set, { info, args, targets: actionsOf(table, output.targets) });
-    }
-    case "node": {
-      const args = mapList(output.paths, (path) => actionOf(table, { kind: "register", path }));
-      return action(Act.Node, { index: findOperator(output.operator)?.op as Op, args });
-    }
-    default:
-      throw new Error(`a rule's ${output.kind} output can't be selected`);
+  }
+
+  private instruction(output: InstructionOutput): Partial<Action> {
+    const info = this.table.instruction(output.instruction);
+    const { resultCount, operands } = info;
+    return { info, resultCount, firstClass: operands[0]?.registerClass ?? -1, args: this.list(output.args) };
   }
 }

@@ -4,8 +4,8 @@
 
 import { isConstant } from "../../ir/constants.js";
 import { hasEffects } from "../../ir/effects.js";
-import { mapList } from "../../ir/lists.js";
-import { type Func, Node } from "../../ir/module.js";
+import { mapList, withItem } from "../../ir/lists.js";
+import { type Func, makeNode, type Node } from "../../ir/module.js";
 import { isTerminator, Op } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
 import { intTable } from "../../ir/tables.js";
@@ -120,7 +120,7 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   results(node: Node): number[] {
-    if (node.type.kind === Kind.Struct) return node.type.fields.map((_, index) => this.tupleStart(node) + index);
+    if (node.type.kind === Kind.Struct) return this.tupleRegisters(node);
     if (node.type === voidType) return [];
     const { registers } = this.isa;
     this.machine.classOf[node.id] = "classFor" in registers ? registers.classFor(node) : this.classFor(node.type);
@@ -151,11 +151,13 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   private collectPhis(block: MachineBlock): void {
-    for (const node of block.source.nodes) {
-      if (node.op !== Op.Phi) break;
-      // Not `mapList`, whose arrays would then turn into the kind that operands are.
-      const args = node.args.map((arg) => (isConstant(arg) ? arg : this.register(arg)));
-      block.phis.push({ node, result: this.results(node)[0], args });
+    const { nodes } = block.source;
+    for (let n = 0; nodes[n].op === Op.Phi; n++) {
+      const node = nodes[n];
+      const args = new Array<number | Node>(node.args.length);
+      for (let i = 0; i < args.length; i++)
+        args[i] = isConstant(node.args[i]) ? node.args[i] : this.register(node.args[i]);
+      block.phis = withItem(block.phis, { node, result: this.results(node)[0], args });
     }
   }
 
@@ -195,7 +197,7 @@ class Selector<S> implements Selection, OperandSource {
   private applyBestRule(node: Node, result: number): void {
     const index = this.table.matcher.match(node, this.judge);
     if (index === NO_RULE) this.failToMatch(node);
-    const { pattern, absorbs, steps, last } = this.isa.plan(index);
+    const { pattern, absorbs, steps, last } = this.isa.plans.of(index);
     this.origin = this.watcher === undefined ? undefined : this.originOf(index, node, this.watcher);
     if (absorbs || node !== this.root || this.origin !== undefined) this.takeIn(pattern, node);
     this.root = node;
@@ -239,7 +241,7 @@ class Selector<S> implements Selection, OperandSource {
     if (step.act === Act.Node) {
       const { id, at, block } = this.root;
       const args = mapList(step.args, ({ path }) => this.nodeAt(path));
-      const node = new Node(id, step.index, voidType, args, at);
+      const node = makeNode(id, step.index, voidType, args, at);
       node.block = block;
       this.applyRule(node);
       return;
@@ -260,13 +262,14 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   /** From `start` on, the stack has where its first results go. Registers take the classes that the instruction gives them. */
-  private emitInstruction({ info, args }: Action, start: number): void {
+  private emitInstruction({ info, resultCount, firstClass, args }: Action, start: number): void {
     const { stack } = this;
-    if (info.resultCount === 0 && stack.length > start) stack.pop();
-    for (let i = 0; i < info.resultCount; i++) {
+    if (resultCount === 0 && stack.length > start) stack.pop();
+    for (let i = 0; i < resultCount; i++) {
       if (start + i === stack.length) stack.push(this.machine.newRegister(-1));
       const result = stack[start + i];
-      if (typeof result === "number") this.machine.classOf[result] = info.operands[i].registerClass;
+      if (typeof result === "number")
+        this.machine.classOf[result] = i === 0 ? firstClass : info.operands[i].registerClass;
     }
     for (let i = 0; i < args.length; i++) {
       // Most operands are these, and a call costs more than they do.
@@ -326,6 +329,10 @@ class Selector<S> implements Selection, OperandSource {
     let node = this.root;
     for (let i = 0; i < path.length; i++) node = node.args[path[i]];
     return node;
+  }
+
+  private tupleRegisters(node: Node): number[] {
+    return node.type.fields.map((_, index) => this.tupleStart(node) + index);
   }
 
   /** The first of the neighbouring registers that hold a node's several results. */

@@ -10,7 +10,7 @@ import { typeNamed } from "../rules/operators.js";
 import type { Instruction, RegisterClass } from "../rules/rule.js";
 import type { Hooks } from "./hooks.js";
 import { BoundHooks } from "./judge.js";
-import { Plan } from "./plan.js";
+import { Plans } from "./plan.js";
 
 export interface Selection {
   /** The register that holds a value, which will now be computed. */
@@ -49,7 +49,7 @@ export class Isa<S> {
   readonly byHand: readonly ByHand<S>[Op][];
   /** The first register class that holds each type. */
   readonly classes = new Map<Type, number>();
-  private readonly plans: (Plan | undefined)[];
+  readonly plans: Plans;
 
   constructor(
     readonly table: Table,
@@ -58,15 +58,10 @@ export class Isa<S> {
     readonly registers: Registers,
   ) {
     this.byHand = Array.from({ length: OP_COUNT }, (_, op: Op) => byHand[op]);
-    this.plans = new Array(table.ruleCount);
+    this.plans = new Plans(table);
     this.hooks = new BoundHooks(table.calls, hooks);
     table.registerClasses.forEach(({ types }, index) => {
       for (const type of types.map(typeNamed)) if (!this.classes.has(type)) this.classes.set(type, index);
     });
-  }
-
-  plan(rule: number): Plan {
-    this.plans[rule] ??= new Plan(this.table, rule);
-    return this.plans[rule];
   }
 }

@@ -1,12 +1,11 @@
 // What happens to a function before legalization. Afterwards it has no parameters, `ret` has no value, and a call has only
-// its callee.
+// its callee. It may leave replacements, which legalization carries out.
 
 import { makeAccess, Ordering, scopeOf } from "../../ir/access.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
-import type { Func, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import type { Block, Func, Node } from "../../ir/module.js";
+import { Op, Rarity } from "../../ir/ops.js";
 import { voidType } from "../../ir/types.js";
-import { resolveArgs } from "../../ir/uses.js";
 import { lowerCall } from "./calls.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
@@ -17,24 +16,21 @@ import type { Unit } from "./unit.js";
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
   lowerParameters(unit, fn);
-  let changes = fn.result !== voidType;
-  for (const { nodes } of fn.blocks) {
-    for (const node of nodes) {
-      resolveArgs(node);
-      if (node.op < Op.Alloca) continue;
-      changes ||= node.op === Op.Call || node.op === Op.Asm || needsLeadingFence(node);
-    }
-  }
-  if (!changes) return;
+  if (fn.result === voidType && !fn.mayHave(Rarity.Call) && !fn.blocks.some(needsFences)) return;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => lowerNode(unit, emit, node));
+}
+
+function needsFences({ nodes }: Block): boolean {
+  for (let n = 0; n < nodes.length; n++) if (needsLeadingFence(nodes[n])) return true;
+  return false;
 }
 
 function lowerNode(unit: Unit, emit: Emitter, node: Node): Node | undefined {
   if (node.op === Op.Call) return lowerCall(unit, emit, node);
   if (node.op === Op.Asm) return lowerInlineAsm(unit, emit, node);
-  const { result } = unit.signature(emit.fn);
-  if (node.op === Op.Ret && result) {
+  const result = node.op === Op.Ret && unit.signature(emit.fn).result;
+  if (result) {
     storeSlot(emit, result, unit.paramVariable(RESULT, result).address, node.args[0], emit.fn.resultAttributes);
     node.args = [];
   }

@@ -1,26 +1,43 @@
 // Prints one function's body. Registers are numbered in each class as they first appear.
 
 import { alignmentOf } from "../../ir/access.js";
-import { isSmall, unsignedValue } from "../../ir/constants.js";
+import { unsignedValue } from "../../ir/constants.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { byteTable, intTable } from "../../ir/tables.js";
-import { Kind, type Type } from "../../ir/types.js";
+import type { Type } from "../../ir/types.js";
 import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } from "../../src/machine/machine.js";
-import { type OperandPrinter, printInstruction } from "../../src/machine/print.js";
-import type { Phrase, TextWriter } from "../../src/machine/text.js";
+import { type OperandPrinter, Templates } from "../../src/machine/print.js";
+import { phraseOf, type TextWriter } from "../../src/machine/text.js";
 import { spellable } from "../../src/names.js";
+import type { RegisterClass } from "../../src/rules/rule.js";
 import type { Listener } from "../../src/target.js";
 import { PARAM_SPACE } from "./legality.js";
-import { literal, withOffset } from "./literals.js";
+import { withOffset, writeLiteral } from "./literals.js";
 import { launchBounds } from "./signature.js";
 import type { Unit } from "./unit.js";
 
 /** What the hardware gives one thread. */
 const MAX_FRAME_BYTES = 512 * 1024;
 
-export function printFunction(unit: Unit, machine: MachineFunction, listener: Listener | undefined): string {
-  return new FunctionPrinter(unit, machine, listener).print();
+/** How a table's instructions and registers are written. It serves every compile. */
+export class Spelling {
+  readonly templates = new Templates();
+  /** By register class, the phrase that its registers' names start with. */
+  readonly prefixes: readonly number[][];
+
+  constructor(registerClasses: readonly RegisterClass[]) {
+    this.prefixes = registerClasses.map(({ prefix }) => phraseOf(prefix));
+  }
+}
+
+export function printFunction(
+  unit: Unit,
+  spelling: Spelling,
+  machine: MachineFunction,
+  listener: Listener | undefined,
+): string {
+  return new FunctionPrinter(unit, spelling, machine, listener).print();
 }
 
 function isNeverUnrolled({ source: { id, preds } }: MachineBlock): boolean {
@@ -33,19 +50,18 @@ class FunctionPrinter implements OperandPrinter {
   /** One more than each register's number in its class, once it has one. */
   private readonly numbers: Int32Array;
   private readonly counts: Int32Array;
-  private readonly prefixes: readonly Phrase[];
   private readonly frames = new Map<Node, string>();
   private readonly references = new Set<GlobalValue>();
 
   constructor(
     private readonly unit: Unit,
+    private readonly spelling: Spelling,
     private readonly machine: MachineFunction,
     private readonly listener: Listener | undefined,
   ) {
     this.out = unit.out;
     this.numbers = intTable(machine.classOf.length);
     this.counts = intTable(machine.registerClasses.length);
-    this.prefixes = unit.prefixes;
     unit.references.set(machine.source, this.references);
   }
 
@@ -76,8 +92,7 @@ class FunctionPrinter implements OperandPrinter {
     else if (typeof operand === "string") out.add(operand);
     else if (operand instanceof MachineBlock) this.label(operand);
     else if (operand.op !== Op.Const) out.add(this.symbol(operand, 0));
-    else if (operand.type.kind === Kind.Int && isSmall(operand)) out.addNumber(operand.imm);
-    else out.add(literal(operand));
+    else writeLiteral(out, operand);
   }
 
   method(name: string, operands: readonly Operand[], first: number): void {
@@ -95,7 +110,7 @@ class FunctionPrinter implements OperandPrinter {
       if (targetFlags > 0) this.unit.needVersion(targetFlags);
       if (syntax.length > 0) out.indent();
       const start = out.length;
-      printInstruction(instruction, this);
+      this.spelling.templates.print(instruction, this);
       this.listener?.(block, instruction, out.since(start));
       if (syntax.length > 0) out.endLine();
     }
@@ -105,7 +120,7 @@ class FunctionPrinter implements OperandPrinter {
     const { numbers, machine } = this;
     const registerClass = machine.classOf[register];
     if (numbers[register] === 0) numbers[register] = ++this.counts[registerClass];
-    this.out.addPhrase(this.prefixes[registerClass]);
+    this.out.addPhrase(this.spelling.prefixes[registerClass], 0);
     this.out.addNumber(numbers[register] - 1);
   }
 
@@ -135,7 +150,8 @@ class FunctionPrinter implements OperandPrinter {
     if (global instanceof Func && node.imm !== 0) {
       this.unit.fail(`PTX cannot add an offset to the address of the function @${global.name}`, this.machine.source.at);
     }
-    if (!(global instanceof Variable && global.space === PARAM_SPACE)) this.references.add(global);
+    if (global instanceof Variable && global.space === PARAM_SPACE) return withOffset(global.name, node.imm + offset);
+    this.references.add(global);
     return withOffset(this.unit.names.of(global), this.unit.paddingOf(global) + node.imm + offset);
   }
 

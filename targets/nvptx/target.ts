@@ -11,7 +11,6 @@ import { Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
-import { Phrase } from "../../src/machine/text.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 import { selectFunction } from "../../src/select/select.js";
 import { Isa } from "../../src/select/selection.js";
@@ -21,7 +20,7 @@ import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
 import type { Subtarget } from "./hooks.js";
 import { nvptxLegality } from "./legality.js";
 import { lowerFunction } from "./lower.js";
-import { printFunction } from "./print-function.js";
+import { printFunction, Spelling } from "./print-function.js";
 import { printModule } from "./print-module.js";
 import { Unit } from "./unit.js";
 
@@ -35,6 +34,7 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
   const copyClass = ({ name }: RegisterClass) => `COPY_${name}`;
   const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
   const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), { copy: copyClass });
+  const spelling = new Spelling(table.registerClasses);
   const legalities = new Map<number, Legality>();
   const legalityOf = (sm: number) => {
     let legality = legalities.get(sm);
@@ -65,7 +65,7 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
     };
     const open = (module: Module) => {
       const cpu = chosen ?? cpuOf(module);
-      return openBackend(isa, module, cpu, legalityOf(cpu.sm));
+      return openBackend(isa, spelling, module, cpu, legalityOf(cpu.sm));
     };
     return { name: "nvptx", table, kit: kit as Kit<Target>, open };
   };
@@ -85,7 +85,7 @@ const IN_LIBRARY = [Op.Tanh];
 
 const plainSubtarget = (sm: number): Subtarget => ({ sm, flushes: { 16: false, 32: false } });
 
-function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu, legality: Legality): Backend {
+function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cpu: Cpu, legality: Legality): Backend {
   const { sm } = cpu;
   if (module.layout.pointerBits(Space.Generic) !== 64 || module.layout.pointerBits(Space.Global) !== 64) {
     module.sources.fail(
@@ -96,9 +96,8 @@ function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu, legality: Le
   const plain = plainSubtarget(sm);
   const texts = new Map<Func, string>();
   let made: Unit | undefined;
-  const prefixes = isa.table.registerClasses.map(({ prefix }) => new Phrase(prefix));
   // Passes add and drop globals, so names wait until the first function is lowered.
-  const unit = () => (made ??= new Unit(module, cpu, prefixes));
+  const unit = () => (made ??= new Unit(module, cpu));
   return {
     cpu: cpu.name,
     legality,
@@ -107,7 +106,7 @@ function openBackend(isa: Isa<Subtarget>, module: Module, cpu: Cpu, legality: Le
       coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
     lowerCalls: (fn) => lowerFunction(unit(), fn),
     select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(plain, fn), module.sources, watcher),
-    emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), machine, listener)),
+    emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), spelling, machine, listener)),
     finish: () => printModule(unit(), texts),
   };
 }

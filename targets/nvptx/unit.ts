@@ -2,7 +2,7 @@
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Func, type GlobalValue, type Module, Variable } from "../../ir/module.js";
-import { type Phrase, TextWriter } from "../../src/machine/text.js";
+import { TextWriter } from "../../src/machine/text.js";
 import { Names } from "../../src/names.js";
 import type { Cpu } from "./cpus.js";
 import { PARAM_SPACE } from "./legality.js";
@@ -27,8 +27,6 @@ export class Unit {
   constructor(
     readonly module: Module,
     readonly cpu: Cpu,
-    /** By register class, what its registers' names start with. */
-    readonly prefixes: readonly Phrase[],
   ) {
     this.padded = keepObjectsOffNull(module);
     this.names = new Names(module, isPtxName);
@@ -49,7 +47,6 @@ export class Unit {
   paramVariable(symbol: string, { type, align }: Slot): Variable {
     const variable = new Variable(symbol, type, PARAM_SPACE);
     variable.align = align;
-    this.names.keep(variable);
     return variable;
   }
 

@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { constant } from "../../ir/constants.js";
-import { Node } from "../../ir/module.js";
+import { makeNode, type Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { buildAutomaton } from "../../src/automaton/build.js";
 import { Matcher } from "../../src/automaton/match.js";
@@ -52,7 +52,7 @@ function graphLike(pattern, patterns, roll: (below: number) => number, named = n
   if (shape.kind === "node" ? shape.operator !== "const" : shape.kind !== "integer" && roll(4) > 0) {
     const { op, detail = 0 } = shape.kind === "node" ? findOperator(shape.operator) : { op: Op.Param };
     const args = (shape.args ?? []).map((arg) => graphLike(arg, patterns, roll, named, depth + 1));
-    node = Object.assign(new Node(0, op, type, args), { imm: detail, uses: roll(4) === 0 ? 2 : 1 });
+    node = Object.assign(makeNode(0, op, type, args), { imm: detail, uses: roll(4) === 0 ? 2 : 1 });
     // The judge below reads its answers from these bits.
     node.flags = roll(256) | roll(256);
   }

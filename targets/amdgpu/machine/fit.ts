@@ -2,7 +2,7 @@
 // that banks, literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
 import { constant } from "../../../ir/constants.js";
-import { Node } from "../../../ir/module.js";
+import { isNode, type Node } from "../../../ir/module.js";
 import { i32 } from "../../../ir/types.js";
 import { type MachineFunction, MachineInstr, type Operand, type Origin } from "../../../src/machine/machine.js";
 import { BUILD, COPY, EXTRACT, KEEP, NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
@@ -146,7 +146,7 @@ class Fitter {
     const value = constantFor(node, slot);
     if (isInline(family, value, slot)) return node;
     if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(plan, operands, index))) {
-      const literal = bus.find((other) => other instanceof Node);
+      const literal = bus.find((other) => isNode(other));
       if (literal ? literal === node : this.boards(plan, node)) return node;
     }
     if (slot.files.includes("s") && (bus.length < plan.busRoom || operands.indexOf(node) > index)) {
