@@ -67,7 +67,7 @@ export interface Node {
   name: string | number;
 }
 
-/** For a constant, or another node that no function holds. The fields that every pass reads come first. */
+/** The fields that every pass reads come first. */
 export function makeNode(id: number, op: Op, type: Type, args: Node[], at = NOWHERE): Node {
   return {
     id,
@@ -171,8 +171,15 @@ export class Func {
   /** A node that is in no block yet. */
   newNode(op: Op, type: Type, args: Node[], at: number): Node {
     this.rarities |= RARITIES[op];
-    // Once V8 sees that a literal's objects live long, it makes them in its old generation, and needn't copy them there.
-    // A class can't have that, and many of `makeNode`'s die young. The two must list their fields in one order.
+    return makeNode(this.nodeCount++, op, type, args, at);
+  }
+
+  /**
+   * The same, for a node that will live until the function is compiled. Once V8 sees that a literal's objects live long,
+   * it makes them in its old generation, and needn't copy them there. The fields must be in `makeNode`'s order.
+   */
+  newLastingNode(op: Op, type: Type, args: Node[], at: number): Node {
+    this.rarities |= RARITIES[op];
     return {
       id: this.nodeCount++,
       op,

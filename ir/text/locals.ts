@@ -46,6 +46,10 @@ export class Locals extends Emitter implements Operands {
     super(fn, new Block(PENDING));
   }
 
+  override append(op: Op, type: Type, args: Node[]): Node {
+    return this.place(this.fn.newLastingNode(op, type, args, this.at));
+  }
+
   typed(): Node {
     return this.second(this.types.read());
   }
