@@ -8,6 +8,7 @@ import { applyFloatOptions, type FloatOptions, reflectFloats } from "../ir/passe
 import { prepareModule } from "../ir/passes/prepare.js";
 import { simplifyModule } from "../ir/passes/simplify.js";
 import { parseModule } from "../ir/text/parser.js";
+import { dispose, nodesToDispose } from "./disposal.js";
 import { legalize } from "./legalize/legalize.js";
 import type { MachineFunction } from "./machine/machine.js";
 import { checkOptions } from "./options.js";
@@ -54,10 +55,13 @@ export function runPipeline(
   if (options.optimize ?? true) simplifyModule(module, backend.legality);
   for (const fn of module.functions) {
     if (fn.blocks.length === 0 || backend.compiles?.(fn) === false) continue;
+    // An observer may keep nodes, and read them later.
+    const held = observer ? undefined : nodesToDispose(fn);
     backend.lowerCalls(fn);
     legalize(fn, module, backend.legality);
     const machine = backend.select(fn, observer?.watcher);
     backend.emit(machine, observer?.selected(machine));
+    if (held) dispose(fn, held);
   }
   return backend.finish();
 }
