@@ -22,7 +22,9 @@ export class Emitter {
 
   place(node: Node): Node {
     node.block = this.block;
-    this.block.nodes.push(node);
+    const { nodes } = this.block;
+    // An empty list is of another kind than a full one, which would make each `push` here a call into the engine.
+    nodes[nodes.length] = node;
     return node;
   }
 

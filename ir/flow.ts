@@ -13,7 +13,7 @@ export function addEdge(from: Block, to: Block): void {
 
 /** Drops the incoming edges that `keep` refuses, with their phi arguments. The other ends are the caller's. */
 export function filterPreds(block: Block, keep: (pred: Block, index: number) => boolean): void {
-  const kept = block.preds.map(keep);
+  const kept = mapList(block.preds, keep);
   if (!kept.includes(false)) return;
   block.preds = block.preds.filter((_, index) => kept[index]);
   for (const node of block.nodes) {

@@ -1,6 +1,7 @@
 // Answers the matchers' questions for one function, from the target's hooks.
 
 import { hasEffects } from "../../ir/effects.js";
+import { mapList } from "../../ir/lists.js";
 import type { Func, Node } from "../../ir/module.js";
 import { byteTable, intTable } from "../../ir/tables.js";
 import type { Judge } from "../automaton/match.js";
@@ -42,22 +43,15 @@ export class FunctionJudge<S> implements Judge {
   /** The nodes that some instruction reads from a register. */
   readonly demanded: Uint8Array;
   private readonly features: boolean[];
-  /** Two nodes of a block have the same number if no effect lies between them. */
-  private readonly stretches: Int32Array;
+  private stretches: Int32Array | undefined = undefined;
 
   constructor(
-    fn: Func,
+    private readonly fn: Func,
     private readonly hooks: BoundHooks<S>,
     private readonly subtarget: S,
   ) {
-    this.features = hooks.features.map((holds) => holds(subtarget));
+    this.features = mapList(hooks.features, (holds) => holds(subtarget));
     this.demanded = byteTable(fn.nodeCount);
-    this.stretches = intTable(fn.nodeCount);
-    let stretch = 0;
-    // Each block's terminator is an effect, so no stretch runs into the next block.
-    for (const { nodes } of fn.blocks) {
-      for (const node of nodes) this.stretches[node.id] = hasEffects(node) ? stretch++ : stretch;
-    }
   }
 
   hasFeature(feature: number): boolean {
@@ -74,6 +68,16 @@ export class FunctionJudge<S> implements Judge {
 
   canMove(node: Node, root: Node): boolean {
     if (this.demanded[node.id] === 1 || node.block !== root.block) return false;
+    this.stretches ??= numberStretches(this.fn);
     return this.stretches[node.id] + (hasEffects(node) ? 1 : 0) === this.stretches[root.id];
   }
+}
+
+/** Two nodes of a block get the same number if no effect lies between them. */
+function numberStretches({ blocks, nodeCount }: Func): Int32Array {
+  const stretches = intTable(nodeCount);
+  let stretch = 0;
+  // Each block's terminator is an effect, so no stretch runs into the next block.
+  for (const { nodes } of blocks) for (const node of nodes) stretches[node.id] = hasEffects(node) ? stretch++ : stretch;
+  return stretches;
 }

@@ -332,7 +332,7 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   private tupleRegisters(node: Node): number[] {
-    return node.type.fields.map((_, index) => this.tupleStart(node) + index);
+    return mapList(node.type.fields, (_, index) => this.tupleStart(node) + index);
   }
 
   /** The first of the neighbouring registers that hold a node's several results. */

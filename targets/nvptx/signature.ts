@@ -48,7 +48,7 @@ export function signatureOf({ layout }: Module, fn: Func, names: Names): Signatu
   const result = fn.result === voidType ? undefined : slotFor(layout, fn.result, {}, false);
   const linkage = fn.blocks.length === 0 ? ".extern " : LINKAGE_WORDS[fn.linkage];
   const kind = fn.isKernel ? ".entry" : result ? `.func (${declare(result, RESULT)})` : ".func";
-  const list = params.map((param) => `\n\t${declare(param, param.symbol)}`).join(",");
+  const list = mapList(params, (param) => `\n\t${declare(param, param.symbol)}`).join(",");
   return { params, result, heading: `${linkage}${kind} ${symbol}(${list}${list && "\n"})` };
 }
 
