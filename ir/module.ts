@@ -3,7 +3,7 @@
 import { DEFAULT_LAYOUT } from "./layout.js";
 import { Op, RARITIES, type Rarity } from "./ops.js";
 import { NOWHERE, Sources } from "./sources.js";
-import { pointerType, ptr, type Type } from "./types.js";
+import { pointerType, ptr, Type } from "./types.js";
 
 export interface ParamAttributes {
   /** The pointer stands for a private copy of this type. */
@@ -87,7 +87,7 @@ export function makeNode(id: number, op: Op, type: Type, args: Node[], at = NOWH
 }
 
 export function isNode(value: unknown): value is Node {
-  return typeof value === "object" && value !== null && "replacement" in value;
+  return typeof value === "object" && value !== null && "replacement" in value && (value as Node).type instanceof Type;
 }
 
 export class Block {

@@ -36,10 +36,17 @@ export class Templates {
   private readonly spellings: number[][][] = [];
   private readonly spellingPlaces = new Map<readonly string[], number>();
 
-  print({ info, operands }: MachineInstr, printer: OperandPrinter): void {
+  print(instruction: MachineInstr, printer: OperandPrinter): void {
+    const { info } = instruction;
+    const start = this.starts.get(info);
+    const home = start === undefined && info.isOneOff ? new Templates() : this;
+    home.follow(start ?? home.add(info), instruction, printer);
+  }
+
+  private follow(start: number, { info, operands }: MachineInstr, printer: OperandPrinter): void {
     const { code } = this;
     const { out } = printer;
-    for (let at = this.starts.get(info) ?? this.add(info); ; at += FIELD_SIZE) {
+    for (let at = start; ; at += FIELD_SIZE) {
       out.addPhrase(code, at);
       at += phraseSize(code[at]);
       const next: Next = code[at];

@@ -107,6 +107,8 @@ export interface Instruction {
   readonly targetFlags: number;
   /** Its results may share no register with its inputs. */
   readonly earlyClobber?: boolean;
+  /** It was made for one place in one module, as inline assembly is, so nothing that outlives the compile may keep it. */
+  readonly isOneOff?: boolean;
 }
 
 export interface RegisterClass {

@@ -105,6 +105,7 @@ export function selectInlineAsm(node: Node, selection: Selection, copy: (type: T
     syntax: readTemplate(node, operands.length, selection),
     variant: "",
     targetFlags: 0,
+    isOneOff: true,
   };
   selection.emit(info, operands, "inline assembly");
 }

@@ -28,6 +28,12 @@ test.each([
   ["gfx900", "float", "%n = fneg float %x\n%r = fmul float %n, %y", /v_mul_f32_e64 v\d+, -?v\d+, -?v\d+/],
   ["gfx900", "float", "%r = call float @llvm.fma.f32(float %x, float %f, float 1.5)", /v_mov_b32_e32 v\d+, 0x3fc00000/],
   ["gfx1100", "float", "%r = call float @llvm.fma.f32(float %x, float %y, float 1.5)", /v_fmaak_f32 .*0x3fc00000/],
+  [
+    "gfx1100",
+    "float",
+    "%r = call float @llvm.fma.f32(float %x, float 1.5, float 1.50)",
+    /v_fmaak_f32 v\d+, 0x3fc00000, v\d+, 0x3fc00000/,
+  ],
   ["gfx1100", "float", "%r = call float @llvm.fma.f32(float %x, float 1.5, float 2.0)", /v_fma_f32 .*0x3fc00000, 2.0/],
   [
     "gfx1100",

@@ -24,6 +24,7 @@ const CALLS: [string, (b, params, m) => unknown][] = [
   ["'add' takes 2 operands, not 3", (b, { n }) => b.add(n, n, n)],
   ["'fneg' takes 1 operand, not 0", (b) => b.fneg()],
   ["'add' can't tell the type of 1: make it with 'constant'", (b) => b.add(1, 2)],
+  ["'add' needs a value, not an object", (b, { n }) => b.add(n, { replacement: "x", type: "Literal" })],
   ["'add' needs a value, not undefined", (b, { n }) => b.add(n, undefined)],
   ["'add' needs a value, not \"1\"", (b, { n }) => b.add(n, "1")],
   ["'add' needs a value, not the variable 'v'; 'get' gives its value", (b) => b.add(b.variable(i32, 0, "v"), 1)],

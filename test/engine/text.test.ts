@@ -1,7 +1,11 @@
-// The byte writer gives what joining strings would.
+// Printing as bytes: the writer gives what joining strings would, and templates stay few.
 
+import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { MachineInstr } from "../../src/machine/machine.js";
+import { Templates } from "../../src/machine/print.js";
+import { madeByHand } from "../../src/machine/pseudos.js";
 import { phraseOf, phraseSize, TextWriter } from "../../src/machine/text.js";
 
 const numbers = fc.oneof(fc.integer({ min: -2, max: 1002 }), fc.constantFrom(9, 10, 99, 100, 999, 1000), fc.integer());
@@ -24,4 +28,17 @@ test("numbers, hexadecimals, texts and phrases, past the end of the first buffer
     expect(out.since(0)).toBe(expected);
   });
   fc.assert(property, { seed: 1, numRuns: 10 });
+});
+
+test("templates outlive a compile, so they keep nothing of an instruction that was made for one place", () => {
+  const templates = new Templates();
+  const out = new TextWriter();
+  const printer = { out, operand: (operand) => out.add(operand), method: () => {} };
+  const lasting = { ...madeByHand("NOT", [], ["a"]), syntax: ["not ", 0, ";"] };
+  templates.print(new MachineInstr(lasting, ["x"], undefined), printer);
+  const before = inspect(templates, { depth: null });
+  templates.print(new MachineInstr({ ...lasting, isOneOff: true }, ["y"], undefined), printer);
+  templates.print(new MachineInstr(lasting, ["z"], undefined), printer);
+  expect(out.since(0)).toBe("not x;not y;not z;");
+  expect(inspect(templates, { depth: null })).toBe(before);
 });

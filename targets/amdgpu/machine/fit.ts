@@ -1,14 +1,14 @@
 // Makes every operand one that its instruction can take. A rule may give any register or constant; this adds the copies
 // that banks, literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
-import { constant } from "../../../ir/constants.js";
+import { constant, sameValue } from "../../../ir/constants.js";
 import { isNode, type Node } from "../../../ir/module.js";
 import { i32 } from "../../../ir/types.js";
 import { type MachineFunction, MachineInstr, type Operand, type Origin } from "../../../src/machine/machine.js";
 import { BUILD, COPY, EXTRACT, KEEP, NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
 import type { Instruction as Info } from "../../../src/rules/rule.js";
 import { dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
-import type { ValueInfo } from "../isa/instruction.js";
+import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
 import { isMask, type Plan, type Plans } from "./plans.js";
 import { constantFor, fitsLiteral, isInline, pairNode, wordNode, wordOf } from "./words.js";
 
@@ -16,6 +16,7 @@ type Value = number | Node;
 
 /** A copy serves again within so many instructions of its last use. Keeping it longer would cost registers. */
 const COPY_LIFE = 48;
+const SIGN = 1 << 31;
 
 export function fitOperands(machine: MachineFunction, plans: Plans): void {
   new Fitter(machine, plans).run();
@@ -126,8 +127,24 @@ class Fitter {
       const operand = operands[i];
       if (value === undefined || typeof operand === "string" || value.files === "") continue;
       if (typeof operand === "number") operands[i] = this.fitRegister(plan, operand, value);
-      else operands[i] = this.fitConstant(plan, operands, i, value);
+      else {
+        if (value.type === "f64") this.foldModifiers(plan, operands, i, value);
+        operands[i] = this.fitConstant(plan, operands, i, value);
+      }
     }
+  }
+
+  /** LLVM's assembler takes no `neg` or `abs` round the bits of a double's literal, so they go into the constant. */
+  private foldModifiers({ info }: Plan, operands: Operand[], index: number, slot: ValueInfo): void {
+    const { family } = this.plans.isa;
+    const node = operands[index] as Node;
+    const value = constantFor(node, slot);
+    const place = info.operands.findIndex(({ name }) => name === slot.modifiersName);
+    if (place < 0 || isInline(family, value, slot) || !fitsLiteral(family, value, slot)) return;
+    const modifiers = (operands[place] as Node).imm;
+    const high = (wordOf(node, 1) & (modifiers & ABS ? ~SIGN : -1)) ^ (modifiers & NEG ? SIGN : 0);
+    operands[index] = pairNode(wordNode(node, 0), constant(i32, high));
+    operands[place] = constant(i32, modifiers & ~(ABS | NEG));
   }
 
   /** A register that is too wide gives its low words. */
@@ -146,10 +163,10 @@ class Fitter {
     const value = constantFor(node, slot);
     if (isInline(family, value, slot)) return node;
     if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(plan, operands, index))) {
-      const literal = bus.find((other) => isNode(other));
-      if (literal ? literal === node : this.boards(plan, node)) return node;
+      const literal = bus.find(isNode);
+      if (literal ? sameValue(literal, node) : this.boards(plan, node)) return node;
     }
-    if (slot.files.includes("s") && (bus.length < plan.busRoom || operands.indexOf(node) > index)) {
+    if (slot.files.includes("s") && bus.length < plan.busRoom) {
       const register = this.copy(node, scalarClass(slot.dwords));
       if (this.boards(plan, register)) return register;
     }

@@ -1,0 +1,52 @@
+// A float constant under `neg` and `abs`: llvm-mc takes the text, and the code computes what the interpreter does.
+
+import { expect, test } from "vitest";
+import { parseModule } from "../../ir/index.js";
+import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
+import { interpreter } from "../../run/interpreter/index.js";
+import { compile } from "../../src/index.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+import { needs } from "../peers.js";
+import { checkedAmdgpu } from "./checked.js";
+import { llvmObject } from "./llvm.js";
+
+const TYPES = { half: "f16", float: "f32", double: "f64" };
+const CONSTANTS = ["3.25", "-3.25", "2.0", "-0.0", "0x7FF0000000000000", "0xFFF0000000000000"];
+
+function kernelOver(type: string): string {
+  const abs = (value: string) => `call ${type} @llvm.fabs.${TYPES[type]}(${type} ${value})`;
+  const lines = CONSTANTS.flatMap((c, i) => [
+    `%neg${i} = fneg ${type} ${c}\n%abs${i} = ${abs(c)}\n%both${i} = fneg ${type} %abs${i}`,
+    ...[c, `%neg${i}`, `%abs${i}`, `%both${i}`]
+      .flatMap((operand) => [
+        `fsub ${type} %x, ${operand}`,
+        `fmul ${type} ${operand}, %x`,
+        `call ${type} @llvm.fma.${TYPES[type]}(${type} %x, ${type} ${operand}, ${type} ${c.includes("x") ? "1.0" : c})`,
+      ])
+      .map((value, k) => {
+        const at = `getelementptr i64, ptr addrspace(1) %p, i32 ${12 * i + k}`;
+        return `%v${i}.${k} = ${value}\n%at${i}.${k} = ${at}\nstore ${type} %v${i}.${k}, ptr addrspace(1) %at${i}.${k}`;
+      }),
+  ]);
+  return `define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {
+    %x = sitofp i32 %n to ${type}
+    ${lines.join("\n")}
+    ret void
+  }`;
+}
+
+const trials = ["gfx900", "gfx1030", "gfx1100"].flatMap((cpu) => Object.keys(TYPES).map((type) => [cpu, type]));
+
+test.for(trials)("%s, %s", async ([cpu, type], context) => {
+  needs(context, "llvm-mc-22");
+  const text = kernelOver(type);
+  const args = [new BigUint64Array(12 * CONSTANTS.length), 5];
+  const expected = await runKernel(interpreter(), parseModule(text), args);
+  for (const optimize of [true, false]) {
+    const { assembly, object } = compile(text, checkedAmdgpu({ cpu }), { optimize });
+    for (const code of [object(), llvmObject(isaOf(cpu), assembly)]) {
+      expect(await runKernel(amdgpuSimulator({ cpu }), code, args)).toEqual(expected);
+    }
+  }
+});
