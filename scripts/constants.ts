@@ -1,5 +1,5 @@
 // Makes a bundled module's top-level names constants again. esbuild writes them as `var`, `function` and imports, each of
-// which V8 must load and check at every use; a `const` it builds into the optimised code. A compile is 6% faster for it.
+// which V8 must load and check at every use; a `const` it builds into the optimised code.
 
 import {
   type Identifier,
