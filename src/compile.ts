@@ -53,10 +53,10 @@ export function runPipeline(
   linkMaths(module, (node) => backend.hasMaths(node));
   backend.prepare?.();
   if (options.optimize ?? true) simplifyModule(module, backend.legality);
+  const mayKeepNodes = observer !== undefined || target.kit.hasUserHooks;
   for (const fn of module.functions) {
     if (fn.blocks.length === 0 || backend.compiles?.(fn) === false) continue;
-    // An observer may keep nodes, and read them later.
-    const held = observer ? undefined : nodesToDispose(fn);
+    const held = mayKeepNodes ? undefined : nodesToDispose(fn);
     backend.lowerCalls(fn);
     legalize(fn, module, backend.legality);
     const machine = backend.select(fn, observer?.watcher);

@@ -27,6 +27,8 @@ export interface Parts<S> {
   readonly fixedRegisters?: readonly string[];
   /** Whether an operand is text alone, so that 255 from a transform must not become the -1 of the same bits. */
   readonly printsAsGiven?: boolean;
+  /** Whether some hooks are a user's, and so may keep the nodes that they are shown. */
+  readonly hasUserHooks?: boolean;
   /** The features that are a user's own. */
   readonly openFeatures?: readonly string[];
   /** Makes what the target declares legal agree with these rules. */

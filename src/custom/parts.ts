@@ -57,6 +57,7 @@ export function buildParts<S>(
     files: { ...files, uses: (path) => layers.has(path) },
     without,
     printsAsGiven: base.printsAsGiven,
+    hasUserHooks: base.hasUserHooks || source.hooks !== undefined,
     fixedRegisters: records.derivedFrom("Register").map((def) => stringField(def, "AsmName")),
     openFeatures: [...(base.openFeatures ?? []), ...Object.keys(source.hooks?.features ?? {})],
   };

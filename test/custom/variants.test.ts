@@ -44,6 +44,16 @@ test("an added rule is chosen, with the user's hooks, and the base is unchanged"
   expect(await run(kernel("%r = mul i32 %a, 17"), target, 3)).toBe(51);
 });
 
+test("a node that a hook has kept can still be read after the compile, in a variant of a variant too", () => {
+  const kept = [];
+  const patterns = `def seen : PatFrag<(ops node:$a, node:$b), (xor node:$a, node:$b), "see">;
+    def SEEN : Pat<(seen i32:$a, i32:$b), (ADD_i32_rr $a, $b)>;`;
+  const target = extendTarget(base, { patterns, hooks: { nodeTests: { see: (node) => kept.push(node) < 0 } } });
+  for (const each of [target, extendTarget(target, { patterns: "" })]) compile(kernel("%r = xor i32 %a, %t"), each);
+  expect(kept.length).toBeGreaterThan(1);
+  for (const { operands } of kept) expect(operands.map(({ type }) => type)).toEqual(["i32", "i32"]);
+});
+
 test("an operation that loses its rules is expanded, and one that gains a rule is not", async () => {
   const count = kernel("%r = call i32 @llvm.ctpop.i32(i32 %a)");
   const poorer = extendTarget(base, { without: [/^POPC/] });
