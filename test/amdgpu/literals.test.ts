@@ -1,10 +1,11 @@
-// A float constant under `neg` and `abs`: llvm-mc takes the text, and the code computes what the interpreter does.
+// Literals under `neg` and `abs`, and repeated: llvm-mc takes the text, and the code computes what the interpreter does.
 
 import { expect, test } from "vitest";
 import { parseModule } from "../../ir/index.js";
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { interpreter } from "../../run/interpreter/index.js";
-import { compile } from "../../src/index.js";
+import { compile, extendTarget } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { needs } from "../peers.js";
@@ -50,3 +51,35 @@ test.for(trials)("%s, %s", async ([cpu, type], context) => {
     }
   }
 });
+
+const MIXED_WIDTHS = `def : Pat<(add (mul (and i32:$a, 65535), (and i32:$b, 65535)), i32:$c), (V_MAD_U32_U16_e64 $a, $b, $c)> {
+  let AddedComplexity = 100;
+}`;
+
+test.for([
+  [1000, "0x3e8, 0x3e8"],
+  [-100, "0xff9c, v0"],
+  [74565, "0x2345, v0"],
+])(
+  "%d as a 16-bit and a 32-bit operand shares a literal only if the words are equal",
+  async ([c, operands], context) => {
+    needs(context, "llvm-mc-22");
+    const cpu = "gfx1100";
+    const text = `define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {
+    %a = and i32 %n, 65535
+    %b = and i32 ${c}, 65535
+    %m = mul i32 %a, %b
+    %r = add i32 %m, ${c}
+    store i32 %r, ptr addrspace(1) %p
+    ret void
+  }`;
+    const target = extendTarget(amdgpu({ cpu }), { patterns: MIXED_WIDTHS });
+    const { assembly, object } = compile(text, target, { optimize: false });
+    expect(assembly).toMatch(new RegExp(`v_mad_u32_u16 .*, ${operands}$`, "m"));
+    const args = [new Int32Array(1), 5];
+    const expected = await runKernel(interpreter(), parseModule(text), args);
+    for (const code of [object(), llvmObject(isaOf(cpu), assembly)]) {
+      expect(await runKernel(amdgpuSimulator({ cpu }), code, args)).toEqual(expected);
+    }
+  },
+);

@@ -1,8 +1,8 @@
 // Makes every operand one that its instruction can take. A rule may give any register or constant; this adds the copies
 // that banks, literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
-import { constant, sameValue } from "../../../ir/constants.js";
-import { isNode, type Node } from "../../../ir/module.js";
+import { constant } from "../../../ir/constants.js";
+import type { Node } from "../../../ir/module.js";
 import { i32 } from "../../../ir/types.js";
 import { type MachineFunction, MachineInstr, type Operand, type Origin } from "../../../src/machine/machine.js";
 import { BUILD, COPY, EXTRACT, KEEP, NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
@@ -10,7 +10,7 @@ import type { Instruction as Info } from "../../../src/rules/rule.js";
 import { dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
 import { isMask, type Plan, type Plans } from "./plans.js";
-import { constantFor, fitsLiteral, isInline, pairNode, wordNode, wordOf } from "./words.js";
+import { constantFor, fitsLiteral, isInline, isOneLiteral, type Literal, pairNode, wordNode, wordOf } from "./words.js";
 
 type Value = number | Node;
 
@@ -32,6 +32,8 @@ class Fitter {
   private readonly copies = new Map<number | string, { readonly register: number; lastUse: number }>();
   /** The scalar registers and literals that the instruction at hand reads. */
   private readonly bus: Value[] = [];
+  /** The literal on the bus, and the operand that brought it. */
+  private literal: Literal | undefined = undefined;
   private out: MachineInstr[] = [];
   private origin: Origin | undefined = undefined;
 
@@ -111,6 +113,7 @@ class Fitter {
     const { values, info } = plan;
     const { bus } = this;
     bus.length = 0;
+    this.literal = undefined;
     // A lane mask can be nowhere but on the bus, and it is always the last source.
     for (let i = values.length - 1; i >= info.resultCount; i--) {
       const value = values[i];
@@ -163,8 +166,11 @@ class Fitter {
     const value = constantFor(node, slot);
     if (isInline(family, value, slot)) return node;
     if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(plan, operands, index))) {
-      const literal = bus.find(isNode);
-      if (literal ? sameValue(literal, node) : this.boards(plan, node)) return node;
+      const literal = { node, slot };
+      if (this.literal ? isOneLiteral(this.literal, literal) : this.boards(plan, node)) {
+        this.literal = literal;
+        return node;
+      }
     }
     if (slot.files.includes("s") && bus.length < plan.busRoom) {
       const register = this.copy(node, scalarClass(slot.dwords));

@@ -1,10 +1,10 @@
 // The IR's constants as the words that instructions read.
 
-import { constant as number } from "../../../ir/constants.js";
+import { constant as number, sameValue } from "../../../ir/constants.js";
 import type { Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { i32, i64 } from "../../../ir/types.js";
-import { inlineCode } from "../isa/constants.js";
+import { inlineCode, literalWord } from "../isa/constants.js";
 import { type Constant, constant, type ValueInfo } from "../isa/instruction.js";
 import type { Family } from "../isa/table.js";
 
@@ -39,4 +39,15 @@ export function isInline(family: Family, value: Constant, { takesInline, type }:
 export function fitsLiteral(family: Family, value: Constant, { type, dwords }: ValueInfo): boolean {
   if (type.startsWith("v2")) return inlineCode(family, value, type) === undefined;
   return dwords === 1 || (type === "f64" ? value.low === 0 : value.high === 0 && value.low < 2 ** 31);
+}
+
+export interface Literal {
+  readonly node: Node;
+  readonly slot: ValueInfo;
+}
+
+/** Whether one read of one word serves both. A 16-bit operand cuts its constant short, so equal values are not enough. */
+export function isOneLiteral(a: Literal, b: Literal): boolean {
+  const word = ({ node, slot }: Literal) => literalWord(constantFor(node, slot), slot.type);
+  return sameValue(a.node, b.node) && a.slot.dwords === b.slot.dwords && word(a) === word(b);
 }
