@@ -13,7 +13,7 @@ import { legalize } from "./legalize/legalize.js";
 import type { MachineFunction } from "./machine/machine.js";
 import { checkOptions } from "./options.js";
 import type { SelectionWatcher } from "./select/selection.js";
-import type { Backend, CompileResult, Listener, Target } from "./target.js";
+import type { Backend, CompileResult, Listener, ObjectTarget, Target } from "./target.js";
 
 export interface CompileOptions extends FloatOptions {
   /** The name that diagnostics give the text. */
@@ -34,6 +34,12 @@ export interface Observer {
 }
 
 /** Compiles IR to assembly. It throws a DagselError for a fault in the input, and leaves a module argument unchanged. */
+export function compile(
+  input: string | Module,
+  target: ObjectTarget,
+  options?: CompileOptions,
+): Required<CompileResult>;
+export function compile(input: string | Module, target: Target, options?: CompileOptions): CompileResult;
 export function compile(input: string | Module, target: Target, options: CompileOptions = {}): CompileResult {
   checkOptions(input, target, options);
   return runPipeline(loadModule(input, options), target, options);

@@ -8,7 +8,7 @@ export { defineTarget } from "./custom/define.js";
 export type { RegisterBank, TargetDescription, TargetSyntax, TargetVariable } from "./custom/description.js";
 export { type Extension, extendTarget } from "./custom/extend.js";
 export type { PatternNode, TargetHooks } from "./custom/hooks.js";
-export type { CompileResult, Kernel, KernelParam, Target } from "./target.js";
+export type { CompileResult, Kernel, KernelParam, ObjectTarget, Target } from "./target.js";
 export type { Trace, TraceInstruction } from "./trace/format.js";
 export { formatTrace } from "./trace/render.js";
 export { ruleCoverage, selectedRules, traceSnapshot } from "./trace/testing.js";

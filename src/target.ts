@@ -19,6 +19,11 @@ export interface Target {
   open(module: Module): Backend;
 }
 
+/** One whose results have `object()`, as `amdgpu()` gives one. */
+export interface ObjectTarget extends Target {
+  readonly makesObjects: true;
+}
+
 export interface Kernel {
   /** Its name in the IR. */
   readonly name: string;

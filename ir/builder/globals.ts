@@ -15,6 +15,7 @@ export class Globals {
   private readonly names = new Set<string>();
   /** These get their names last, so that they never take one that the user wants. */
   private readonly unnamed: Variable[] = [];
+  private readonly wishes = new Map<Variable, string>();
   private readonly strings = new Map<string, Node>();
   private knownPrintf: Func | undefined = undefined;
 
@@ -35,6 +36,11 @@ export class Globals {
     this.unnamed.push(variable);
     this.module.variables.push(variable);
     return variable;
+  }
+
+  /** The first name that is asked for counts. If another global has it, it gets a number. */
+  wish(variable: Variable, name: string): void {
+    if (name !== "" && !this.wishes.has(variable)) this.wishes.set(variable, name.replace(/^llvm\./, "llvm_"));
   }
 
   /** The address of the text, in UTF-8 and ended by a NUL. */
@@ -62,10 +68,13 @@ export class Globals {
 
   finish(): Module {
     let count = 0;
+    this.names.add(PRINTF);
     for (const variable of this.unnamed.splice(0)) {
-      const stem = variable.name;
-      do variable.name = `${stem}_${count++}`;
-      while (this.names.has(variable.name));
+      const wish = this.wishes.get(variable);
+      const stem = wish ?? variable.name;
+      variable.name = wish ?? `${stem}_${count++}`;
+      while (this.names.has(variable.name)) variable.name = `${stem}_${count++}`;
+      this.names.add(variable.name);
     }
     return this.module;
   }

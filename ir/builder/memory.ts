@@ -134,7 +134,7 @@ export function memory(body: Body): Memory {
       variable.at = body.position();
       if (isDynamic) variable.linkage = "external";
       else variable.initializer = undef(type);
-      return new Handle(genericAddress(variable), globals);
+      return new Handle(genericAddress(variable), globals, undefined, (name) => globals.wish(variable, name));
     },
 
     gep(element, pointer, index, ...flags) {

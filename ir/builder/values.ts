@@ -9,7 +9,7 @@ import { publicType, type Type } from "./types.js";
 
 export interface Value<Lane extends string = string> {
   readonly type: Type<Lane>;
-  /** Names it in printed IR and in traces, unless it is a constant or has a name. */
+  /** Names it in printed IR and in traces, unless it is a literal or has a name. */
   named(name: string): Value<Lane>;
 }
 
@@ -26,6 +26,8 @@ export class Handle<Lane extends string = string> implements Value<Lane> {
     readonly owner: object,
     /** Where it was made; parameters and constants have none. */
     readonly block: Block | undefined = undefined,
+    /** For the address of a variable that has no name yet. */
+    private readonly rename: ((name: string) => void) | undefined = undefined,
   ) {}
 
   get type(): Type<Lane> {
@@ -39,6 +41,7 @@ export class Handle<Lane extends string = string> implements Value<Lane> {
   named(name: string): this {
     const text = new Call("named").text(name, "the name");
     if (!isConstant(this.node)) this.node.name ||= text;
+    else this.rename?.(text);
     return this;
   }
 }

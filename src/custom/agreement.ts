@@ -13,14 +13,17 @@ const NEEDED_TYPES = ["i1", "i8", "i16", "i32"];
 export function checkAgreement(description: TargetDescription, table: Table): void {
   const held = table.registerClasses.flatMap(({ types }) => types);
   for (const type of [...NEEDED_TYPES, description.pointer]) {
-    if (!held.includes(type)) fail(`a RegisterClass must hold ${type}`);
+    if (!held.includes(type)) fail(`a RegisterClass must hold ${type}`, table.registerClasses[0]?.location);
   }
   const twice = held.find((type, index) => held.indexOf(type) < index);
-  if (twice) fail(`two register classes hold ${twice}; each type can have only one`);
-  for (const { name, types, bits } of table.registerClasses) {
-    if (!description.banks?.[name]) fail(`the RegisterClass ${name} has no entry in banks`);
+  if (twice) {
+    const second = table.registerClasses.findLast(({ types }) => types.includes(twice));
+    fail(`two register classes hold ${twice}; each type can have only one`, second?.location);
+  }
+  for (const { name, types, bits, location } of table.registerClasses) {
+    if (!description.banks?.[name]) fail(`the RegisterClass ${name} has no entry in banks`, location);
     const wide = types.find((type) => typeNamed(type).bits > bits);
-    if (wide) fail(`the RegisterClass ${name} has ${bits} bits, too few for ${wide}`);
+    if (wide) fail(`the RegisterClass ${name} has ${bits} bits, too few for ${wide}`, location);
   }
   for (const instruction of table.instructions()) checkInstruction(description, table, instruction);
   for (const rule of table.rules()) checkBranching(rule);
@@ -29,14 +32,14 @@ export function checkAgreement(description: TargetDescription, table: Table): vo
 function checkInstruction(
   { banks, printMethods }: TargetDescription,
   table: Table,
-  { name, operands }: Instruction,
+  { name, operands, location }: Instruction,
 ): void {
   for (const { printMethod, tiedTo, registerClass, name: operand } of operands) {
     if (printMethod && !Object.hasOwn(printMethods ?? {}, printMethod)) {
-      fail(`${name} prints with ${printMethod}, which is not in printMethods`);
+      fail(`${name} prints with ${printMethod}, which is not in printMethods`, location);
     }
     if (tiedTo !== undefined && operands[tiedTo].registerClass !== registerClass) {
-      fail(`${name} ties $${operand} to a result that is not in its register class`);
+      fail(`${name} ties $${operand} to a result that is not in its register class`, location);
     }
   }
   const untied = operands.filter(({ tiedTo }) => tiedTo === undefined);
@@ -47,7 +50,7 @@ function checkInstruction(
       0,
     );
     if (wanted > banks[bank].registers.length)
-      fail(`${name} needs ${wanted} registers of ${bank}, more than its bank has`);
+      fail(`${name} needs ${wanted} registers of ${bank}, more than its bank has`, location);
   });
 }
 

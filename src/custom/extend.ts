@@ -14,7 +14,7 @@ export interface Extension extends PatternSource {
 }
 
 /** The patterns are read after the target's own, and may use all its records. The base is unchanged. */
-export function extendTarget(base: Target, extension: Extension): Target {
+export function extendTarget<Base extends Target>(base: Base, extension: Extension): Base {
   checkTarget(base);
   checkOptionNames("extendTarget()", extension, [...SOURCE_OPTIONS, "without"]);
   const { without = [] } = extension;
@@ -25,5 +25,5 @@ export function extendTarget(base: Target, extension: Extension): Target {
   const parts = buildParts(kit, extension, without);
   const refitted = (configuration: Configuration) =>
     refit({ ...configuration, legality: kit.refit?.(configuration) ?? configuration.legality }, parts, kit);
-  return kit.over({ ...parts, refit: refitted });
+  return kit.over({ ...parts, refit: refitted }) as Base;
 }

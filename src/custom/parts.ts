@@ -11,6 +11,7 @@ import type { Rule } from "../rules/rule.js";
 import { evaluateTableGen } from "../tablegen/evaluate.js";
 import type { Records } from "../tablegen/records.js";
 import { type TargetHooks, withUserHooks } from "./hooks.js";
+import { withLocations } from "./locate.js";
 
 export interface PatternSource {
   /** TableGen text. */
@@ -37,7 +38,7 @@ export function buildParts<S>(
   const files = withSource(base.files, source);
   const hooks = withUserHooks(base.hooks, source.hooks, base.printsAsGiven);
   const { records, layers } = evaluateInLayers(files);
-  const ruleSet = compileRules(records, hooks);
+  const ruleSet = withLocations(compileRules(records, hooks), records, (file) => (layers.get(file) ?? 0) > 0);
 
   const names = (name: string | RegExp, rule: Rule) =>
     typeof name === "string" ? rule.name === name : rule.name.search(name) >= 0;

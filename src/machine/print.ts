@@ -11,7 +11,7 @@ export interface OperandPrinter {
   readonly out: TextWriter;
   operand(operand: Operand): void;
   /** Prints the operands from `first` on that a record's PrintMethod stands for. */
-  method(name: string, operands: readonly Operand[], first: number): void;
+  method(name: string, operands: readonly Operand[], first: number, info: Instruction): void;
 }
 
 /** What follows a phrase in a template. */
@@ -53,7 +53,7 @@ export class Templates {
       if (next === Next.End) return;
       const first = code[at + 1];
       if (next === Next.Operand) printer.operand(operands[first]);
-      else if (next === Next.Method) printer.method(this.methods[code[at + 3]], operands, first);
+      else if (next === Next.Method) printer.method(this.methods[code[at + 3]], operands, first, info);
       else out.addPhrase(spellingOf(this.spellings[code[at + 3]], info, code[at + 2], operands[first]), 0);
     }
   }
@@ -99,5 +99,7 @@ export function firstOperandOf({ operands }: Instruction, index: number): number
 /** The one of `spellings` that a number picks for the operand at that index. */
 export function spellingOf<T>(spellings: readonly T[], info: Instruction, index: number, operand: Operand): T {
   const { imm } = operand as Node;
-  return spellings[imm] ?? fail(`$${info.operands[index].name} of ${info.name} has no spelling for ${imm}`);
+  return (
+    spellings[imm] ?? fail(`$${info.operands[index].name} of ${info.name} has no spelling for ${imm}`, info.location)
+  );
 }

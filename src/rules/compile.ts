@@ -19,7 +19,10 @@ export function compileRules(records: Records, hooks?: HookNames): RuleSet {
 }
 
 export function rulesIn(records: Records, dialect: Dialect): Rule[] {
-  const rules = [...records.defs.values()].flatMap((def) => new RuleCompiler(dialect, def).rules());
+  const rules = [...records.defs.values()].flatMap((def, index) => {
+    const forms = new RuleCompiler(dialect, def).rules();
+    return def.anonymous ? forms.map((rule) => ({ ...rule, anonymous: index })) : forms;
+  });
   return rules.sort(compareRanks);
 }
 

@@ -1,7 +1,14 @@
 // What the rule compiler makes of a target's records. It is all plain data, so that it can be built ahead of time.
 
+import type { Location } from "../../ir/diagnostics.js";
+
+interface FromUser {
+  /** For errors: where a user's patterns define it, or else where they first use it. */
+  readonly location?: Location;
+}
+
 /** A TypeScript hook that a record names, as `name`, `name(3)` or `!name`. */
-export interface HookCall {
+export interface HookCall extends FromUser {
   readonly hook: string;
   readonly argument: number;
   readonly negated: boolean;
@@ -66,6 +73,8 @@ export interface Place {
 export interface Rule extends Place {
   /** The def's name; for an anonymous `Pat`, that of the last instruction that it emits, or COPY. */
   readonly name: string;
+  /** For an anonymous `Pat`, a number that only its own forms share. */
+  readonly anonymous?: number;
   /** The `defm`s that made it, innermost first. */
   readonly madeBy: readonly Place[];
   readonly pattern: Pattern;
@@ -94,7 +103,7 @@ export interface OperandInfo {
   readonly tiedTo?: number;
 }
 
-export interface Instruction {
+export interface Instruction extends FromUser {
   readonly name: string;
   /** The results, then the inputs. */
   readonly operands: readonly OperandInfo[];
@@ -111,7 +120,7 @@ export interface Instruction {
   readonly isOneOff?: boolean;
 }
 
-export interface RegisterClass {
+export interface RegisterClass extends FromUser {
   readonly name: string;
   readonly types: readonly string[];
   readonly bits: number;

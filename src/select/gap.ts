@@ -4,6 +4,7 @@ import type { Note } from "../../ir/diagnostics.js";
 import type { Node } from "../../ir/module.js";
 import type { Judge } from "../automaton/match.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
+import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { describePattern, locationOf } from "../rules/describe.js";
 import { findOperator, operatorName, typeName } from "../rules/operators.js";
@@ -39,4 +40,10 @@ export function nearestMisses(table: Table, node: Node, judge: Judge): Note[] {
     message: `${rule.name} ${describePattern(rule.pattern, table.calls)} misses: ${reason.replace(/^(is|needs) /, "it $1 ")}`,
     location: locationOf(rule),
   }));
+}
+
+/** A note for each of the rules that were being applied when selection failed. */
+export function rulesAtWork(table: Table, indices: readonly number[]): Note[] {
+  const rules = [...new Set(indices)].filter((index) => index !== NO_RULE).map((index) => table.rule(index));
+  return rules.map((rule) => ({ message: `in the rule ${rule.name}`, location: locationOf(rule) }));
 }

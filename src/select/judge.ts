@@ -1,5 +1,6 @@
 // Answers the matchers' questions for one function, from the target's hooks.
 
+import { DagselError, type Location } from "../../ir/diagnostics.js";
 import { hasEffects } from "../../ir/effects.js";
 import { mapList } from "../../ir/lists.js";
 import type { Func, Node } from "../../ir/module.js";
@@ -8,6 +9,20 @@ import type { Judge } from "../automaton/match.js";
 import type { Operand } from "../machine/machine.js";
 import type { HookCall, HookCalls } from "../rules/rule.js";
 import type { Hooks, OperandSource } from "./hooks.js";
+
+/** A fault that has no place of its own gets that of the user's record which names the hook. */
+function locating<A extends unknown[], R>(hook: (...args: A) => R, location: Location | undefined): (...args: A) => R {
+  if (!location) return hook;
+  return (...args) => {
+    try {
+      return hook(...args);
+    } catch (error) {
+      throw error instanceof DagselError
+        ? new DagselError(error.diagnostics.map((it) => ({ location, ...it })))
+        : error;
+    }
+  };
+}
 
 /** A table's hook calls with their functions looked up. */
 export class BoundHooks<S> {
@@ -20,17 +35,23 @@ export class BoundHooks<S> {
   }[];
 
   constructor(calls: HookCalls, hooks: Hooks<S>) {
-    const bindTest = <T>(test: (subject: T, argument: number) => boolean, { argument, negated }: HookCall) => {
+    const bindTest = <T>(
+      hook: (subject: T, argument: number) => boolean,
+      { argument, negated, location }: HookCall,
+    ) => {
+      const test = locating(hook, location);
       return (subject: T) => test(subject, argument) !== negated;
     };
     this.features = calls.features.map((call) => bindTest(hooks.features[call.hook], call));
     this.nodeTests = calls.nodeTests.map((call) => bindTest(hooks.nodeTests[call.hook], call));
-    this.transforms = calls.transforms.map(({ hook, argument }) => {
-      const transform = hooks.transforms[hook];
+    this.transforms = calls.transforms.map(({ hook, argument, location }) => {
+      const transform = locating(hooks.transforms[hook], location);
       return (node, subtarget, type) => transform(node, argument, subtarget, type);
     });
-    this.complexPatterns = calls.complexPatterns.map(({ hook, argument }) => {
-      const { fits, addOperands } = hooks.complexPatterns[hook];
+    this.complexPatterns = calls.complexPatterns.map(({ hook, argument, location }) => {
+      const complex = hooks.complexPatterns[hook];
+      const fits = complex.fits && locating(complex.fits, location);
+      const addOperands = locating(complex.addOperands, location);
       return {
         fits: (node, subtarget) => fits?.(node, argument, subtarget) ?? true,
         addOperands: (node, into, source, subtarget) => addOperands(node, into, source, argument, subtarget),

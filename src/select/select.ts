@@ -16,7 +16,7 @@ import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Or
 import { eliminatePhis } from "../machine/phis.js";
 import { COPY, NO_INSTRUCTION } from "../machine/pseudos.js";
 import type { Instruction, Pattern, RegisterClass } from "../rules/rule.js";
-import { describeGap, nearestMisses } from "./gap.js";
+import { describeGap, nearestMisses, rulesAtWork } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
 import { Act, type Action } from "./plan.js";
@@ -58,6 +58,8 @@ class Selector<S> implements Selection, OperandSource {
   private out: MachineInstr[] = [];
   private origin: Origin | undefined = undefined;
   private depth = 0;
+  /** The rule that is being applied at each depth. */
+  private readonly applying = new Array<number>(MAX_DEPTH + 2).fill(NO_RULE);
 
   constructor(
     fn: Func,
@@ -142,7 +144,7 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   fail(message: string): never {
-    this.sources.fail(message, this.root.at);
+    this.sources.fail(message, this.root.at, rulesAtWork(this.table, this.applying.slice(0, this.depth + 1)));
   }
 
   private copyFor(registerClass: number, name: (registerClass: RegisterClass) => string): Instruction {
@@ -178,6 +180,7 @@ class Selector<S> implements Selection, OperandSource {
 
   private selectNode(node: Node): void {
     this.root = node;
+    this.applying[0] = NO_RULE;
     const byHand = this.isa.byHand[node.op];
     if (byHand) byHand(node, this, this.subtarget);
     else if (node.op !== Op.ExtractValue) this.applyBestRule(node, node.id);
@@ -196,6 +199,7 @@ class Selector<S> implements Selection, OperandSource {
 
   private applyBestRule(node: Node, result: number): void {
     const index = this.table.matcher.match(node, this.judge);
+    this.applying[this.depth] = index;
     if (index === NO_RULE) this.failToMatch(node);
     const { pattern, absorbs, steps, last } = this.isa.plans.of(index);
     this.origin = this.watcher === undefined ? undefined : this.originOf(index, node, this.watcher);
@@ -215,7 +219,8 @@ class Selector<S> implements Selection, OperandSource {
 
   private failToMatch(node: Node): never {
     const { table, judge } = this;
-    this.sources.fail(describeGap(table, node, judge), this.root.at, nearestMisses(table, node, judge));
+    const notes = [...rulesAtWork(table, this.applying.slice(0, this.depth)), ...nearestMisses(table, node, judge)];
+    this.sources.fail(describeGap(table, node, judge), this.root.at, notes);
   }
 
   private originOf(rule: number, node: Node, watcher: SelectionWatcher): Origin {

@@ -14,14 +14,17 @@ export class RuleBook {
   private readonly described = new Map<number, TraceRule>();
   private readonly byOp: number[][] = [];
 
-  constructor(private readonly table: Table) {}
+  constructor(
+    private readonly table: Table,
+    private readonly nameOf = (index: number) => table.rule(index).name,
+  ) {}
 
   describe(index: number): TraceRule {
     let described = this.described.get(index);
     if (!described) {
       const rule = this.table.rule(index);
       const [place, ...via] = placesOf(rule);
-      described = { name: rule.name, ...place, pattern: describePattern(rule.pattern, this.table.calls), via };
+      described = { name: this.nameOf(index), ...place, pattern: describePattern(rule.pattern, this.table.calls), via };
       this.described.set(index, described);
     }
     return described;

@@ -3,9 +3,13 @@
 import { fail } from "../../ir/diagnostics.js";
 import { Module } from "../../ir/module.js";
 import type { CompileOptions } from "../compile.js";
+import { checkTarget } from "../options.js";
 import type { Target } from "../target.js";
+import { distinctNames } from "./distinct-names.js";
+import type { Trace } from "./format.js";
+import { RuleBook } from "./rules.js";
 import { traceAsText } from "./text.js";
-import { type TraceOptions, trace } from "./trace.js";
+import { type TraceOptions, trace, traceWith } from "./trace.js";
 
 export interface SelectedRule {
   readonly rule: string;
@@ -15,8 +19,12 @@ export interface SelectedRule {
 
 /** One entry for each choice that a rule made, in the order of the code. */
 export function selectedRules(input: string | Module, target: Target, options?: CompileOptions): SelectedRule[] {
+  return choicesIn(trace(input, target, options));
+}
+
+function choicesIn({ functions }: Trace): SelectedRule[] {
   const choices = new Map<number, SelectedRule>();
-  for (const { blocks } of trace(input, target, options).functions) {
+  for (const { blocks } of functions) {
     for (const { choice, rule, variant } of blocks.flatMap(({ instructions }) => instructions)) {
       choices.delete(choice);
       if (rule) choices.set(choice, { rule: rule.name, variant });
@@ -53,10 +61,13 @@ export function ruleCoverage(
   const counts = new Map<string, number>();
   for (const item of inputs) {
     const one: CoverageCase = typeof item === "string" || item instanceof Module ? { input: item } : item;
-    for (const { rule } of selectedRules(one.input, one.target ?? target, one.options ?? options)) {
+    const { target: own = target, options: ownOptions = options ?? {} } = one;
+    checkTarget(own);
+    const rules = new RuleBook(own.table, (index) => distinctNames(own.table)[index]);
+    for (const { rule } of choicesIn(traceWith(rules, one.input, own, ownOptions))) {
       counts.set(rule, (counts.get(rule) ?? 0) + 1);
     }
   }
-  const names = new Set(target.table.rules().map(({ name }) => name));
+  const names = new Set(distinctNames(target.table));
   return { selected: Object.fromEntries(counts), missed: [...names].filter((name) => !counts.has(name)).sort() };
 }

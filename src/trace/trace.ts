@@ -5,12 +5,13 @@ import { NOWHERE } from "../../ir/sources.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
 import { type CompileOptions, loadModule, type Observer, runPipeline } from "../compile.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
-import { checkOptions } from "../options.js";
+import { checkOptions, checkTarget } from "../options.js";
 import { operatorName, typeName } from "../rules/operators.js";
 import type { SelectionWatcher } from "../select/selection.js";
 import type { Backend, Listener, Target } from "../target.js";
 import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode } from "./format.js";
 import { RuleBook } from "./rules.js";
+import { ValueNames } from "./value-names.js";
 import { variantOf } from "./variant.js";
 
 export interface TraceOptions extends CompileOptions {
@@ -19,11 +20,28 @@ export interface TraceOptions extends CompileOptions {
 }
 
 /** Compiles the input, and tells which rule chose each instruction. */
-export function trace(input: string | Module, target: Target, { why, ...options }: TraceOptions = {}): Trace {
+export function trace(input: string | Module, target: Target, options: TraceOptions = {}): Trace {
+  checkTarget(target);
+  return traceWith(new RuleBook(target.table), input, target, options);
+}
+
+/** The same, with the rules told of as that book does. */
+export function traceWith(
+  rules: RuleBook,
+  input: string | Module,
+  target: Target,
+  { why, ...options }: TraceOptions,
+): Trace {
   checkOptions(input, target, options);
-  const recorder = new Recorder(new RuleBook(target.table), why ?? false);
-  runPipeline(loadModule(input, options), target, options, recorder);
+  const recorder = new Recorder(rules, why ?? false);
+  const module = loadModule(input, options);
+  const first = module.functions.find(({ blocks }) => blocks.length > 0);
+  const { warnings } = runPipeline(module, target, options, recorder);
   const { cpu, ir, functions } = recorder;
+  if (first && functions.length === 0) {
+    const cause = warnings.at(-1)?.message ?? "it is not visible outside the module, and nothing calls it";
+    module.sources.fail(`no code is selected for @${first.name}: ${cause}`, first.at);
+  }
   return { version: 1, target: target.name, cpu, ir, functions };
 }
 
@@ -36,6 +54,7 @@ class Recorder implements Observer {
   /** Whatever an instruction becomes keeps its position, so that leads back to its line. */
   private readonly lineAt = new Map<number, number>();
   private readonly choices = new Map<Origin, Choice>();
+  private readonly names = new ValueNames();
   readonly watcher: SelectionWatcher = {
     chose: (rule, node, judge) => (this.why ? this.rules.losers(rule, node, judge) : []),
   };
@@ -54,6 +73,7 @@ class Recorder implements Observer {
     };
     for (const fn of functions.filter(({ blocks }) => blocks.length > 0)) {
       const printer = new FunctionPrinter(fn);
+      this.names.add(fn, printer);
       add("function", `@${fn.name}`, fn.at);
       for (const param of fn.params) add("parameter", printer.instruction(param), param.at);
       for (const block of fn.blocks) {
@@ -70,6 +90,7 @@ class Recorder implements Observer {
       instructions: [] as TraceInstruction[],
     }));
     this.functions.push({ name: source.name, blocks: traced });
+    const text = this.names.within(source);
     return (block, instruction, assembly, facts) => {
       const registers = instruction.operands.filter((operand) => typeof operand === "number");
       traced[block.source.id].instructions.push({
@@ -78,12 +99,12 @@ class Recorder implements Observer {
         variant: variantOf(instruction),
         registerClasses: registers.map((register) => registerClasses[classOf[register]].name),
         ...facts,
-        ...this.choiceOf(instruction.origin as Origin, printer),
+        ...this.choiceOf(instruction.origin as Origin, text),
       });
     };
   }
 
-  private choiceOf(origin: Origin, printer: FunctionPrinter): Choice {
+  private choiceOf(origin: Origin, text: (node: Node) => string): Choice {
     let choice = this.choices.get(origin);
     if (choice) return choice;
     const { cause, lost } = origin;
@@ -94,7 +115,7 @@ class Recorder implements Observer {
       choice: this.choices.size,
       ...(byRule ? { rule: this.rules.describe(cause) } : { purpose: cause }),
       covers: [...lines].sort((a, b) => a - b),
-      nodes: byRule ? graphOf(covered, printer) : [],
+      nodes: byRule ? graphOf(covered, text) : [],
       ...(byRule && this.why && { lost: lost.map(([rule, reason]) => ({ rule: this.rules.describe(rule), reason })) }),
     };
     this.choices.set(origin, choice);
@@ -103,9 +124,8 @@ class Recorder implements Observer {
 }
 
 /** A constant's rule covers the constant alone; the user that follows it says only where it is needed. */
-function graphOf(covered: readonly Node[], printer: FunctionPrinter): TraceNode[] {
+function graphOf(covered: readonly Node[], text: (node: Node) => string): TraceNode[] {
   const [root] = covered;
-  const text = (node: Node) => printer.value(node);
   if (root.id === CONSTANT)
     return [{ operation: operatorName(root.op, 0), type: typeName(root.type), operands: [text(root)] }];
   return covered.map(({ op, imm, type, args }) => ({

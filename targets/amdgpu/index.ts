@@ -1,10 +1,10 @@
 // `dagsel/amdgpu`.
 
-import type { Target } from "../../src/target.js";
+import type { ObjectTarget } from "../../src/target.js";
 import { forms, parts } from "./bundled.js";
 import { type AmdgpuOptions, amdgpuOver } from "./target.js";
 
 export type { AmdgpuOptions };
 
 /** The target that gives assembly and code objects for AMD's GPUs. */
-export const amdgpu: (options?: AmdgpuOptions) => Target = amdgpuOver(parts, forms);
+export const amdgpu: (options?: AmdgpuOptions) => ObjectTarget = amdgpuOver(parts, forms);

@@ -8,7 +8,7 @@ import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
-import type { Backend, Target } from "../../src/target.js";
+import type { Backend, ObjectTarget, Target } from "../../src/target.js";
 import { inlineEverything } from "./abi/calls.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { assemble } from "./assembler/assemble.js";
@@ -38,7 +38,7 @@ export function amdgpuOver(
   parts: Parts<Subtarget>,
   forms: Forms,
   allocator: Allocator = allocateRegisters,
-): (options?: AmdgpuOptions) => Target {
+): (options?: AmdgpuOptions) => ObjectTarget {
   const { table, hooks, refit } = parts;
   const families = new Map<Isa, Family>();
   const familyOf = (isa: Isa) => {
@@ -71,7 +71,7 @@ export function amdgpuOver(
       over: (other) => amdgpuOver(other, forms, allocator)(options),
     };
     const open = (module: Module) => openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator);
-    return { name: "amdgpu", table, kit: kit as Kit<Target>, open };
+    return { name: "amdgpu", makesObjects: true, table, kit: kit as Kit<Target>, open };
   };
 }
 

@@ -2,6 +2,7 @@
 
 import { alignmentOf } from "../../ir/access.js";
 import { unsignedValue } from "../../ir/constants.js";
+import { fail } from "../../ir/diagnostics.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { byteTable, intTable } from "../../ir/tables.js";
@@ -10,7 +11,7 @@ import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } f
 import { type OperandPrinter, Templates } from "../../src/machine/print.js";
 import { phraseOf, type TextWriter } from "../../src/machine/text.js";
 import { spellable } from "../../src/names.js";
-import type { RegisterClass } from "../../src/rules/rule.js";
+import type { Instruction, RegisterClass } from "../../src/rules/rule.js";
 import type { Listener } from "../../src/target.js";
 import { PARAM_SPACE } from "./legality.js";
 import { withOffset, writeLiteral } from "./literals.js";
@@ -95,11 +96,11 @@ class FunctionPrinter implements OperandPrinter {
     else writeLiteral(out, operand);
   }
 
-  method(name: string, operands: readonly Operand[], first: number): void {
+  method(name: string, operands: readonly Operand[], first: number, { location }: Instruction): void {
     const operand = operands[first];
     if (name === "address") this.address(operand as number | Node, (operands[first + 1] as Node).imm);
     else if (name === "unsigned") this.out.add(`${unsignedValue(operand as Node)}`);
-    else this.unit.fail(`NVPTX has no PrintMethod named ${name}`, this.machine.source.at);
+    else fail(`NVPTX has no PrintMethod named ${name}`, location);
   }
 
   private lines(block: MachineBlock, instructions: readonly MachineInstr[]): void {

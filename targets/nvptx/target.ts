@@ -72,9 +72,9 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
 }
 
 function unconstrained(parts: Parts<Subtarget>): Parts<Subtarget> {
-  for (const { name, operands, earlyClobber } of parts.table.instructions()) {
+  for (const { name, operands, earlyClobber, location } of parts.table.instructions()) {
     if (earlyClobber || operands.some(({ tiedTo }) => tiedTo !== undefined)) {
-      fail(`${name} has Constraints, which PTX cannot keep, since ptxas allocates its registers`);
+      fail(`${name} has Constraints, which PTX cannot keep, since ptxas allocates its registers`, location);
     }
   }
   return parts;

@@ -1,6 +1,13 @@
 // What TypeScript must take and refuse. It is checked, and never run.
 
 import { type FunctionBuilder, ModuleBuilder, type Type, types, type Value } from "../../ir/index.js";
+import { compile, extendTarget } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+
+compile("", extendTarget(amdgpu(), {})).object();
+// @ts-expect-error
+compile("", nvptx()).object();
 
 const { i32, i64, f32, ptr } = types;
 

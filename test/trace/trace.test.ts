@@ -1,7 +1,16 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { parseModule, printModule } from "../../ir/index.js";
-import { compile, formatTrace, ruleCoverage, selectedRules, trace, traceSnapshot } from "../../src/index.js";
+import { ModuleBuilder, parseModule, printModule, types } from "../../ir/index.js";
+import {
+  compile,
+  extendTarget,
+  formatTrace,
+  ruleCoverage,
+  selectedRules,
+  trace,
+  traceSnapshot,
+} from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 
 const target = nvptx({ cpu: "sm_90" });
@@ -71,4 +80,36 @@ test("why names the flag of the operation at hand", () => {
 test("the maths library's instructions cover the call that they stand for", () => {
   const traced = trace(unary("call float @llvm.exp.f32(float %x)"), target);
   expect(find(traced, "fma").covers.map((index) => traced.ir[index].text)).toEqual([expect.stringContaining("exp")]);
+});
+
+test("a builder module's operands have the names of their lines", () => {
+  const m = new ModuleBuilder();
+  m.kernel("k", { p: types.ptr }).define((b, { p }) => {
+    const tile = b.shared(types.i32, 4).named("tile");
+    b.store(b.xor(b.threadId(), b.blockId()), tile);
+    b.store(b.threadId(), p);
+  });
+  const traced = trace(m.finish(), target);
+  const { nodes, covers } = find(traced, "xor");
+  expect(traced.ir[covers[0]].text).toContain(`xor i32 ${nodes[0].operands.join(", ")}`);
+  expect(find(traced, "st.global").nodes[0].operands).toEqual([nodes[0].operands[0], "%p.1"]);
+  expect(find(traced, "st.shared").assembly).toContain("[tile]");
+});
+
+test("coverage tells an anonymous rule from its instruction's own, which snapshots call alike", () => {
+  const variant = extendTarget(target, {
+    patterns: "def : Pat<(mul i32:$a, 9), (ADD_i32_rr (SHL_i32_ri $a, 3), $a)>;",
+  });
+  const of = (line: string) => `define i32 @f(i32 %x, i32 %y) {\n%r = ${line}\nret i32 %r\n}`;
+  const anonymous = "ADD_i32_rr for (mul.i32 i32:$a, 9)";
+  const nine = ruleCoverage([of("mul i32 %x, 9")], variant);
+  expect([nine.selected[anonymous], nine.missed.includes("ADD_i32_rr")]).toEqual([1, true]);
+  expect(ruleCoverage([of("add i32 %x, %y")], variant).missed).toContain(anonymous);
+  expect(selectedRules(of("mul i32 %x, 9"), variant)).toContainEqual({ rule: "ADD_i32_rr", variant: "rr" });
+});
+
+test("an input from which no code comes is refused", () => {
+  const text = unary("fneg float %x");
+  expect(() => selectedRules(text, amdgpu())).toThrow(/:1:1: error: no code is selected for @f: .*amdgpu_kernel/);
+  expect(() => traceSnapshot(text.replace("define", "define internal"), target)).toThrow("nothing calls it");
 });

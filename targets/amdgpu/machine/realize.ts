@@ -145,7 +145,7 @@ export class Realizer {
         this.locate(this.register(first as number), this.naming.symbolOf((second as Node).aux as GlobalValue));
         break;
       default:
-        fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`);
+        fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`, info.location);
     }
   }
 
