@@ -80,7 +80,7 @@ test("a rule that needs itself is refused", () => {
   const patterns =
     "def : Pattern<(store i32:$a, address:$p), [(store $a, $p), (ST32 $a, $p)]> { let AddedComplexity = 9; }";
   expect(() => assembly("define void @f(ptr %p, i32 %a) {\nstore i32 %a, ptr %p\nret void\n}", patterns)).toThrow(
-    /needs itself.*<patterns>:1:1: note: in the rule/s,
+    /needs itself.*<patterns 2>:1:1: note: in the rule/s,
   );
 });
 
