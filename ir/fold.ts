@@ -40,6 +40,7 @@ export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: num
     case Op.Select:
       return args[a.imm === 0 ? 2 : 1];
     case Op.Freeze:
+    case Op.ArithmeticFence:
       return a;
     default:
       return foldCast(op, type, a);

@@ -125,6 +125,8 @@ export enum Op {
   /** In legal IR one side is generic, `access` has the other's space, and `imm` is a CastDirection. */
   AddrSpaceCast,
   Freeze,
+  /** Its argument, rounded: nothing fuses or reassociates across it. */
+  ArithmeticFence,
 
   // Choices.
   /** `imm` is an IntCondition. */
@@ -228,6 +230,7 @@ const RESPELLED: Partial<Record<Op, string>> = {
   [Op.RsqrtApprox]: "rsqrt.approx",
   [Op.FPToSISat]: "fptosi.sat",
   [Op.FPToUISat]: "fptoui.sat",
+  [Op.ArithmeticFence]: "arithmetic.fence",
   [Op.GEP]: "getelementptr",
   [Op.ThreadId]: "thread.id",
   [Op.BlockId]: "block.id",

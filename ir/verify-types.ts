@@ -161,6 +161,7 @@ rule([Op.BitCast], 1, ({ type: to, args: [{ type: from }] }) => {
   const why = isPointer(from) || isPointer(to) ? advice : "it needs scalars or vectors of one size";
   return `can't turn '${from}' into '${to}': ${why}`;
 });
+rule([Op.ArithmeticFence], 1, onFloats);
 rule([Op.Freeze], 1, ({ type, args }) => allOfType(args, type));
 
 // Choices.

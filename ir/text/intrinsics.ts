@@ -114,7 +114,6 @@ plain("nearbyint roundeven", Op.Rint, 1);
 plain("minimumnum", Op.MinNum, 2);
 plain("maximumnum", Op.MaxNum, 2);
 plain("debugtrap ubsantrap", Op.Trap, [0, 1], 0, 0);
-plain("arithmetic.fence", Op.Freeze, 1);
 define("is.fpclass", 2, (emit, call) => emit.make(Op.IsFPClass, call.type, [call.args[0]], immediate(call, 1)));
 define("lround llround", 1, (emit, { type, args }) => emit.make(Op.FPToSI, type, [emit.unary(Op.Round, args[0])]));
 define("lrint llrint", 1, (emit, { type, args }) => emit.make(Op.FPToSI, type, [emit.unary(Op.Rint, args[0])]));

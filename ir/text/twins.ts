@@ -39,6 +39,7 @@ function variants(op: Op, arity: number, name: (variant: string) => string): voi
 
 sameName(1, Suffix.Result, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.FAbs, Op.Sqrt, Op.Floor, Op.Ceil, Op.Rint, Op.Round);
 sameName(1, Suffix.Result, Op.Canonicalize, Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos, Op.Tanh);
+sameName(1, Suffix.Result, Op.ArithmeticFence);
 sameName(2, Suffix.Result, Op.SMin, Op.SMax, Op.UMin, Op.UMax, Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum);
 sameName(2, Suffix.Result, Op.SAddSat, Op.UAddSat, Op.SSubSat, Op.USubSat, Op.SShlSat, Op.UShlSat, Op.CopySign, Op.Pow);
 sameName(3, Suffix.Result, Op.FShl, Op.FShr, Op.Fma, Op.FMulAdd);

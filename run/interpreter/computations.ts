@@ -147,6 +147,7 @@ const WHOLE_OPS: Partial<Record<Op, (setting: Setting, node: Node) => Computatio
     (...members) =>
       members,
   [Op.Freeze]: () => (a) => a,
+  [Op.ArithmeticFence]: () => (a) => a,
   [Op.AddParts]: inParts,
   [Op.SubParts]: inParts,
   [Op.Select]: select,

@@ -21,7 +21,8 @@ enum Test {
 
 const TESTS = new Uint8Array(OP_COUNT).fill(Test.Other, Op.Phi).fill(Test.Pair, Op.Trunc, Op.BitCast + 1);
 for (const op of [Op.ICmp, Op.FCmp, Op.IsFPClass]) TESTS[op] = Test.Operand;
-for (const op of [Op.AddrSpaceCast, Op.Freeze, Op.SCmp, Op.UCmp, Op.FMulAdd]) TESTS[op] = Test.Other;
+for (const op of [Op.AddrSpaceCast, Op.Freeze, Op.ArithmeticFence, Op.SCmp, Op.UCmp, Op.FMulAdd])
+  TESTS[op] = Test.Other;
 TESTS[Op.Select] = Test.Choice;
 TESTS[Op.ExtractElement] = Test.Lane;
 

@@ -39,7 +39,14 @@ const WHOLE: Partial<Record<Op, Expansion>> = {
   [Op.BitCast]: bitCast,
   [Op.ExtractValue]: extractValue,
   [Op.InsertValue]: insertValue,
-  [Op.Freeze]: (emit, { args }) => freeze(emit, args[0]),
+  [Op.Freeze]: (emit, { args }) => {
+    emit.frozen.push(args[0]);
+    return freeze(emit, args[0]);
+  },
+  [Op.ArithmeticFence]: (emit, { args }) => {
+    emit.fenced.push(args[0]);
+    return args[0];
+  },
   [Op.FMulAdd]: multiplyAdd,
   [Op.Unsupported]: (emit, { aux }) => emit.refuse(String(aux)),
 };

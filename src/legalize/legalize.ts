@@ -9,6 +9,7 @@ import { removeDeadCode, resolve, resolveArgs } from "../../ir/uses.js";
 import { addIncoming, newPhi, phiArgument } from "./control.js";
 import { coverageOf } from "./coverage.js";
 import { expand, isOpaque } from "./expand.js";
+import { defineFrozen, roundFenced } from "./freezes.js";
 import { mergeLargeCopies } from "./large-copies.js";
 import type { Legality } from "./legality.js";
 import { COMPOSITE, Lowering } from "./lowering.js";
@@ -25,6 +26,8 @@ export function legalize(fn: Func, module: Module, legality: Legality): void {
   const grew = fn.blocks.length > blocks.length;
   if (grew) for (const block of blocks) block.preds = mapList(block.preds, ({ id }) => ends[id]);
   for (const phi of phis) finishPhi(emit, phi);
+  defineFrozen(emit.frozen);
+  roundFenced(emit.fenced);
   if (grew) orderBlocks(fn);
   removeDeadCode(fn);
 }

@@ -26,6 +26,9 @@ export type Expansion = (emit: Lowering, node: Node) => Node | undefined;
 
 export class Lowering extends Emitter {
   readonly layout: DataLayout;
+  /** The values that have passed a `freeze`, and an arithmetic fence. */
+  readonly frozen: Node[] = [];
+  readonly fenced: Node[] = [];
 
   constructor(
     fn: Func,
