@@ -1,5 +1,6 @@
 // The intrinsics that belong to one vendor or target: their types and effects. What they compile to is in patterns/.
 
+import { Op } from "./ops.js";
 import { f16, f32, f64, i1, i16, i32, i64, pointerType, ptr, Space, type Type, vectorType, voidType } from "./types.js";
 
 export interface Intrinsic {
@@ -9,6 +10,8 @@ export interface Intrinsic {
   readonly result: Type;
   readonly params: readonly Type[];
   readonly hasEffects: boolean;
+  /** The op that means the same in a function that keeps denormals. */
+  readonly op?: Op;
 }
 
 const list: Intrinsic[] = [];
@@ -20,8 +23,8 @@ export function findIntrinsic(name: string): Intrinsic | undefined {
   return byName.get(name);
 }
 
-function define(name: string, result: Type, params: readonly Type[], hasEffects = false): void {
-  const intrinsic = { id: list.length, name, result, params, hasEffects };
+function define(name: string, result: Type, params: readonly Type[], hasEffects = false, op?: Op): void {
+  const intrinsic = { id: list.length, name, result, params, hasEffects, op };
   list.push(intrinsic);
   byName.set(name, intrinsic);
 }
@@ -57,7 +60,26 @@ for (const mode of ROUNDINGS) {
   pure(`d2f.${mode}.ftz`, f32, f64);
 }
 
-// Without `.ftz` these are ops. NVVM's `round` takes ties to even.
+const likeOp = (name: string, op: Op, t: Type, arity = 1) =>
+  define(`llvm.nvvm.${name}`, t, new Array<Type>(arity).fill(t), false, op);
+
+// NVVM's `round` takes ties to even.
+for (const [name, op] of Object.entries({ floor: Op.Floor, ceil: Op.Ceil, trunc: Op.FTrunc, round: Op.Rint })) {
+  likeOp(`${name}.f`, op, f32);
+  likeOp(`${name}.d`, op, f64);
+}
+for (const [suffix, t] of Object.entries({ f: f32, d: f64, f16, f16x2: vectorType(f16, 2) })) {
+  likeOp(`fmin.${suffix}`, Op.MinNum, t, 2);
+  likeOp(`fmax.${suffix}`, Op.MaxNum, t, 2);
+  if (t === f64) continue;
+  likeOp(`fmin.nan.${suffix}`, Op.Minimum, t, 2);
+  likeOp(`fmax.nan.${suffix}`, Op.Maximum, t, 2);
+  if (t !== f32) likeOp(`fma.rn.${suffix}`, Op.Fma, t, 3);
+}
+likeOp("ex2.approx.f32", Op.Exp2Approx, f32);
+const APPROXIMATIONS = { lg2: Op.Log2Approx, sin: Op.SinApprox, cos: Op.CosApprox, sqrt: Op.SqrtApprox };
+for (const [name, op] of Object.entries({ ...APPROXIMATIONS, rsqrt: Op.RsqrtApprox }))
+  likeOp(`${name}.approx.f`, op, f32);
 for (const name of ["floor", "ceil", "trunc", "round"]) pure(`${name}.ftz.f`, f32, f32);
 for (const name of ["lg2", "sin", "cos", "sqrt", "rsqrt", "rcp"]) pure(`${name}.approx.ftz.f`, f32, f32);
 for (const name of ["fabs.ftz.f32", "ex2.approx.ftz.f32"]) pure(name, f32, f32);

@@ -4,6 +4,7 @@ import { cloneModule } from "../ir/clone.js";
 import { linkModules } from "../ir/link.js";
 import { linkMaths } from "../ir/maths/link.js";
 import type { Module } from "../ir/module.js";
+import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
 import { applyFloatOptions, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
 import { prepareModule } from "../ir/passes/prepare.js";
 import { simplifyModule } from "../ir/passes/simplify.js";
@@ -56,6 +57,7 @@ export function runPipeline(
   prepareModule(module, { reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key) });
   observer?.prepared?.(module, backend);
   applyFloatOptions(module, options);
+  applyDenormalModes(module, backend.flushing);
   linkMaths(module, (node) => backend.hasMaths(node));
   backend.prepare?.();
   if (options.optimize ?? true) simplifyModule(module, backend.legality);

@@ -2,6 +2,7 @@
 
 import type { Diagnostic } from "../ir/diagnostics.js";
 import type { Func, Module, Node } from "../ir/module.js";
+import type { Flushing } from "../ir/passes/denormal-modes.js";
 import type { Table } from "./automaton/table.js";
 import type { Kit } from "./kit.js";
 import type { Legality } from "./legalize/legality.js";
@@ -68,6 +69,8 @@ export type Listener = (block: MachineBlock, instruction: MachineInstr, text: st
 export interface Backend {
   readonly cpu: string;
   readonly legality: Legality;
+  /** Without it, the hardware keeps denormals. */
+  readonly flushing?: Flushing;
   /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
   reflect(key: string): number;
   /** Whether an exp, a log or their kin is one instruction, and so needs no library. */

@@ -1,8 +1,9 @@
 // Turns the float options, and the attributes that stand for flags, into flags on nodes and denormal modes on functions.
 // It runs before anything is inlined, so that each instruction keeps the freedom of the function that it was written in.
 
+import { FLUSHING, setDenormalMode } from "../denormals.js";
 import { Emitter, rewrite } from "../emitter.js";
-import type { Func, Module, Node } from "../module.js";
+import type { Module, Node } from "../module.js";
 import { Flag, Op } from "../ops.js";
 import { f32 } from "../types.js";
 
@@ -24,17 +25,6 @@ const ATTRIBUTE_FLAGS: Readonly<Record<string, number>> = {
 
 const PRECISION_FLAGS = { approx: Flag.Approximate, full: Flag.Loose, ieee: 0 };
 
-/** What a function does with the denormal results of that width, a comma, and what with such inputs. */
-export function denormalMode({ attributes }: Func, bits: number): string {
-  const mode = (bits === 32 && attributes.get("denormal-fp-math-f32")) || attributes.get("denormal-fp-math") || "ieee";
-  return mode.includes(",") ? mode : `${mode},${mode}`;
-}
-
-/** Whether a function's results of that width have their denormals flushed. */
-export function flushesDenormals(fn: Func, bits: number): boolean {
-  return denormalMode(fn, bits).startsWith("preserve-sign");
-}
-
 /** The answer to a `__nvvm_reflect` key that concerns floats; undefined for any other. */
 export function reflectFloats({ flags }: Module, options: FloatOptions, key: string): number | undefined {
   const exact = (option: string | undefined, flag: string) => (option ? +(option === "ieee") : (flags.get(flag) ?? 1));
@@ -46,9 +36,11 @@ export function reflectFloats({ flags }: Module, options: FloatOptions, key: str
 export function applyFloatOptions(module: Module, options: FloatOptions): void {
   const { ftz, fpContract = "on", div, sqrt } = options;
   for (const fn of module.functions) {
-    if (ftz) fn.attributes = new Map(fn.attributes).set("denormal-fp-math-f32", "preserve-sign");
+    if (ftz) setDenormalMode(fn, 32, FLUSHING);
     let granted = fpContract === "fast" ? Flag.Contract : 0;
     for (const name in ATTRIBUTE_FLAGS) if (fn.attributes.get(name) === "true") granted |= ATTRIBUTE_FLAGS[name];
+    // Its operations are to run as they are written.
+    if (fn.attributes.has("strictfp")) granted = 0;
     if (granted === 0 && fpContract === "on" && !div && !sqrt) continue;
     const emit = new Emitter(fn);
     rewrite(emit, (node) => (node.op >= Op.FAdd && node.op <= Op.Pow ? adjust(emit, node, granted, options) : node));

@@ -3,6 +3,7 @@
 
 import { alignmentOf, makeAccess } from "../access.js";
 import { constant, undef } from "../constants.js";
+import { denormalMode, isSameMode, within } from "../denormals.js";
 import { Emitter, rewrite } from "../emitter.js";
 import type { DataLayout } from "../layout.js";
 import { mapList } from "../lists.js";
@@ -11,7 +12,6 @@ import { Op, Rarity } from "../ops.js";
 import { NOWHERE } from "../sources.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
 import { objectOf } from "./aliases.js";
-import { denormalMode } from "./float-options.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
@@ -30,8 +30,8 @@ const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
 
 function sharesFloatModes(caller: Func, callee: Func): boolean {
   return [32, 64].every((bits) => {
-    const mode = denormalMode(callee, bits);
-    return mode === "dynamic,dynamic" || mode === denormalMode(caller, bits);
+    const mode = denormalMode(caller, bits);
+    return isSameMode(within(denormalMode(callee, bits), mode), mode);
   });
 }
 

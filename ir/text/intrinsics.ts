@@ -68,6 +68,7 @@ export function findRecipe(fullName: string): Recipe | undefined {
 const RENAMED = new Map(
   Object.entries({
     "nvvm.fabs.ftz.f": "nvvm.fabs.ftz.f32",
+    "nvvm.ex2.approx.f": "nvvm.ex2.approx.f32",
     "nvvm.ex2.approx.ftz.f": "nvvm.ex2.approx.ftz.f32",
     "nvvm.ex2.approx.f16x2": "nvvm.ex2.approx.v2f16",
     "nvvm.barrier": "nvvm.barrier.cta.sync.aligned.count",
@@ -78,11 +79,16 @@ const RENAMED = new Map(
 
 function vendorRecipe(name: string): Recipe | undefined {
   const intrinsic = findIntrinsic(`llvm.${name}`);
-  return intrinsic && recipeOf(intrinsic.params.length, (emit, { args }) => vendor(emit, intrinsic, args));
+  return (
+    intrinsic &&
+    recipeOf(intrinsic.params.length, (emit, { args, flags }) =>
+      vendor(emit, intrinsic, args, intrinsic.op === undefined ? 0 : flags),
+    )
+  );
 }
 
-function vendor(emit: Emitter, intrinsic: Intrinsic | undefined, args: Node[]): Node | undefined {
-  return intrinsic && emit.make(Op.Intrinsic, intrinsic.result, args, intrinsic.id);
+function vendor(emit: Emitter, intrinsic: Intrinsic | undefined, args: Node[], flags = 0): Node | undefined {
+  return intrinsic && emit.make(Op.Intrinsic, intrinsic.result, args, intrinsic.id, flags);
 }
 
 function define(names: string, arity: number | number[], expand: Expansion): void {
@@ -105,7 +111,7 @@ function immediate(call: Call, index: number): number {
 // LLVM's own.
 
 for (const { name, op, arity, imm } of TWINS) {
-  plain(name, op, arity, imm);
+  if (!findIntrinsic(`llvm.${name}`)) plain(name, op, arity, imm);
   if (op === Op.Reduce)
     plain(`experimental.${arity === 2 ? name.replace("reduce", "reduce.v2") : name}`, op, arity, imm);
 }
@@ -167,20 +173,8 @@ for (const suffix of Object.values(MULHI_SUFFIXES)) {
   plain(`nvvm.max.u${suffix}`, Op.UMax, 2);
   plain(`nvvm.abs.${suffix}`, Op.Abs, 1);
 }
-for (const suffix of ["f", "d", "f16", "f16x2"]) {
-  for (const [name, op] of Object.entries({ fabs: Op.FAbs, floor: Op.Floor, ceil: Op.Ceil, trunc: Op.FTrunc })) {
-    plain(`nvvm.${name}.${suffix}`, op, 1);
-  }
-  plain(`nvvm.round.${suffix}`, Op.Rint, 1);
-  plain(`nvvm.fmin.${suffix}`, Op.MinNum, 2);
-  plain(`nvvm.fmax.${suffix}`, Op.MaxNum, 2);
-  plain(`nvvm.fmin.nan.${suffix}`, Op.Minimum, 2);
-  plain(`nvvm.fmax.nan.${suffix}`, Op.Maximum, 2);
-}
-plain("nvvm.fabs", Op.FAbs, 1);
+plain("nvvm.fabs nvvm.fabs.f nvvm.fabs.d nvvm.fabs.f16x2", Op.FAbs, 1);
 plain("nvvm.sqrt.f", Op.Sqrt, 1);
-plain("nvvm.fma.rn.f16 nvvm.fma.rn.f16x2", Op.Fma, 3);
-plain("nvvm.ex2.approx.f", Op.Exp2Approx, 1);
 plain("nvvm.brev32 nvvm.brev64", Op.BitReverse, 1);
 plain("nvvm.bitcast.f2i nvvm.bitcast.i2f nvvm.bitcast.ll2d nvvm.bitcast.d2ll", Op.BitCast, 1);
 define("nvvm.clz.i nvvm.clz.ll", 1, (emit, { args }) => emit.resize(emit.unary(Op.Ctlz, args[0]), i32));

@@ -59,6 +59,8 @@ foreach rounding = Roundings in {
   defvar text = "cvt." # rounding.Mode # "i";
   foreach type = Floats in
     defm ROUND_#rounding.Mode#_#type.Name : Convert<text # "{ftz}." # type.Math # "." # type.Math, rounding.Node, type, type>;
+  let Predicates = [FlushF32] in
+    defm NVVM_ROUND_#rounding.Mode#_f32 : Keeping<rounding.Intrinsic # ".f", "ROUND_" # rounding.Mode, F32>;
   defm NVVM_ROUND_#rounding.Mode#_f32_ftz : Intrinsic<text # ".ftz.f32.f32", rounding.Intrinsic # ".ftz.f", F32, [F32]>;
 }
 

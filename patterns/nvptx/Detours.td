@@ -21,6 +21,9 @@ defm FMIN_f32_one : AtMostOne<min_of_any, F32, "FMIN_f32_ri", [KeepF32]>;
 defm FMIN_f32_ftz_one : AtMostOne<min_of_any, F32, "FMIN_f32_ftz_ri", [FlushF32]>;
 defm FMIN_f16_one : AtMostOne<min_of_any, F16, "FMIN_f16_rr", [KeepF16, SM<80>]>;
 defm FMIN_f16_ftz_one : AtMostOne<min_of_any, F16, "FMIN_f16_ftz_rr", [FlushF16, SM<80>]>;
+defm NVVM_MIN_f32_one : AtMostOne<NVVM<"fmin.f", F32, [F32, F32], [SDNPCommutative]>, F32, "FMIN_f32_ri", [FlushF32]>;
+defm NVVM_MIN_f16_one
+  : AtMostOne<NVVM<"fmin.f16", F16, [F16, F16], [SDNPCommutative]>, F16, "FMIN_f16_rr", [FlushF16, SM<80>]>;
 defm NVVM_MIN_f32_ftz_one
   : AtMostOne<NVVM<"fmin.ftz.f", F32, [F32, F32], [SDNPCommutative]>, F32, "NVVM_MIN_f32_ftz_ri">;
 

@@ -89,6 +89,24 @@ let Needs = [SM<80>] in {
   defm FMAX_NAN : FloatOp<"max{ftz}.NaN", fmaximum, Commuting, [F16, F16x2, F32]>;
 }
 
+let Predicates = [FlushF32] in {
+  foreach name = ["lg2", "sin", "cos", "sqrt", "rsqrt"] in
+    defm NVVM_#!toupper(name)#_approx_f32 : Keeping<name # ".approx.f", !toupper(name) # "_APPROX", F32>;
+  defm NVVM_EX2_approx_f32 : Keeping<"ex2.approx.f32", "EX2_APPROX", F32>;
+}
+foreach type = [F16, F16x2] in let Predicates = [FlushF16] in
+  defm NVVM_FMA_rn_#type.Name : Keeping<"fma.rn." # type.Math, "FMA", type, 3>;
+foreach type = [F32, F16, F16x2] in foreach name = ["min", "max"] in {
+  defvar isSingle = !eq(type, F32);
+  defvar suffix = !if(isSingle, "f", type.Math);
+  defvar mode = !if(isSingle, FlushF32, FlushF16);
+  defvar upper = !toupper(name);
+  let Predicates = !if(isSingle, [mode], [mode, SM<80>]) in
+    defm NVVM_#upper#_#type.Name : Keeping<"f" # name # "." # suffix, "F" # upper, type, 2>;
+  let Predicates = [mode, SM<80>] in
+    defm NVVM_#upper#_NAN_#type.Name : Keeping<"f" # name # ".nan." # suffix, "F" # upper # "_NAN", type, 2>;
+}
+
 // NVVM's intrinsics state their own rounding and flushing. Each has a name for f32, for f32 with ftz, and for f64.
 multiclass Rounded<string name, list<string> forms, list<SDNodeProperty> properties = []> {
   defvar count = !size(forms[0]);

@@ -73,3 +73,10 @@ multiclass Intrinsic<string text, string name, Ty result, list<Ty> types, list<s
                      list<SDNodeProperty> properties = []> {
   defm "" : Forms<text, NVVM<name, result, types, properties>, result, types, forms>;
 }
+
+// Where a function flushes, NVVM's names without `.ftz` still keep denormals. Elsewhere they have become plain operations.
+multiclass Keeping<string name, string instruction, Ty type, int count = 1> {
+  defvar operands = !dag(NVVM<name, type, !listsplat(type, count)>, !listsplat(type.VT, count), OperandNames[!range(count)]);
+  defvar plain = !cast<Instruction>(instruction # "_" # type.Name # "_" # !substr("rrr", 0, count));
+  def "" : Pat<operands, !dag(plain, ?, OperandNames[!range(count)])>;
+}

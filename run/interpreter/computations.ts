@@ -25,21 +25,21 @@ export type Computation = (...operands: Value[]) => Value;
 export interface Setting {
   readonly layout: DataLayout;
   readonly windows: Windows;
-  readonly flushes: boolean;
+  readonly denormals: Site["denormals"];
   /** Without a thread, it concerns the one that is running. */
   readonly onPoison: ((cause: string, thread?: Thread) => void) | undefined;
 }
 
 const LANE_OPS: LaneOps = { ...INTEGER_OPS, ...FLOAT_OPS };
 
-export function siteOf({ layout, flushes, onPoison }: Setting, node: Node, from: Type, to: Type): Site {
+export function siteOf({ layout, denormals, onPoison }: Setting, node: Node, from: Type, to: Type): Site {
   const width = layout.bitsOf(to.scalar);
   return {
     from: layout.bitsOf(from.scalar),
     to: width,
     imm: node.imm,
     flags: onPoison ? node.flags : 0,
-    flushes,
+    denormals,
     poison(cause) {
       onPoison?.(cause);
       return garbage(width);

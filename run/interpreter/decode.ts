@@ -2,6 +2,7 @@
 // What can't be run becomes a step that says so, and is refused only if a thread gets there.
 
 import { isConstant } from "../../ir/constants.js";
+import { type DenormalMode, denormalMode, IEEE, isSameMode, within } from "../../ir/denormals.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import { Flag, OP_NAMES, Op } from "../../ir/ops.js";
 import { Fault } from "../cpu/memory.js";
@@ -50,14 +51,17 @@ function computing(id: number, compute: Computation, slots: readonly number[]): 
   };
 }
 
-function flushesDenormals({ attributes }: Func): boolean {
-  const mode = attributes.get("denormal-fp-math-f32") ?? attributes.get("denormal-fp-math") ?? "";
-  return /^(preserve-sign|positive-zero)/.test(mode);
+function denormalsOf(fn: Func, { environment }: DecodeOptions): Setting["denormals"] {
+  const [singles, others] = [32, 64].map((bits) => denormalMode(fn, bits));
+  if (isSameMode(singles, IEEE) && isSameMode(others, IEEE)) return undefined;
+  return (bits) => within(bits === 32 ? singles : others, environment(bits));
 }
 
 export interface DecodeOptions {
   readonly onPoison: Setting["onPoison"];
   readonly fuse: boolean;
+  /** The denormal mode of the kernel that is running. */
+  environment(bits: number): DenormalMode;
 }
 
 export class FunctionDecoder implements Decoder {
@@ -74,7 +78,7 @@ export class FunctionDecoder implements Decoder {
     private readonly routine: Routine,
     public site: number,
   ) {
-    this.setting = { ...image.setting, flushes: flushesDenormals(fn), onPoison: options.onPoison };
+    this.setting = { ...image.setting, denormals: denormalsOf(fn, options), onPoison: options.onPoison };
   }
 
   decode(): void {

@@ -1,5 +1,6 @@
 // What the float ops mean: one rounding each. A NaN that arithmetic gives is the quiet one with a clear sign.
 
+import type { DenormalMode } from "../../ir/denormals.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { fma } from "../float/arithmetic.js";
 import {
@@ -7,7 +8,6 @@ import {
   F32,
   F64,
   type Format,
-  flush,
   fromInteger,
   halfFromBits,
   halfToBits,
@@ -56,19 +56,21 @@ const FLOAT_TYPES: Readonly<Record<number, FloatType>> = {
 };
 
 /** A float of this width as the site reads and writes it: flushed, and checked against `nnan` and `ninf`. */
-export function floatAt({ flags, flushes, poison }: Site, width: number): FloatType {
+export function floatAt({ flags, denormals, poison }: Site, width: number): FloatType {
   const plain = FLOAT_TYPES[width];
-  const flushed = flushes && width === 32;
-  if (!flushed && !(flags & (Flag.NoNaNs | Flag.NoInfs))) return plain;
-  const seen = (value: number) => {
+  if (!denormals && !(flags & (Flag.NoNaNs | Flag.NoInfs))) return plain;
+  const { format } = plain;
+  const seen = (value: number, side: keyof DenormalMode) => {
     if (flags & Flag.NoNaNs && Number.isNaN(value)) poison("a broken nnan");
     if (flags & Flag.NoInfs && Math.abs(value) === Infinity) poison("a broken ninf");
-    return flushed ? flush(F32, value) : value;
+    if (!(value !== 0 && Math.abs(value) < format.minNormal)) return value;
+    const treatment = denormals?.(width)[side];
+    return treatment === "preserve-sign" ? value * 0 : treatment === "positive-zero" ? 0 : value;
   };
   return {
-    format: plain.format,
-    value: (bits) => seen(plain.value(bits)),
-    bits: (value) => plain.bits(seen(plain.value(plain.bits(value)))),
+    format,
+    value: (bits) => seen(plain.value(bits), "input"),
+    bits: (value) => plain.bits(seen(plain.value(plain.bits(value)), "output")),
   };
 }
 

@@ -40,7 +40,7 @@ export class Image {
     this.constants = this.map(MemorySpace.Constant);
     const { layout, constants } = this;
     const windows = new ThreadMemory(memory, { shared: constants, constant: constants, parameters: constants });
-    this.setting = { layout, windows, flushes: false, onPoison: undefined };
+    this.setting = { layout, windows, denormals: undefined, onPoison: undefined };
     for (const [index, fn] of module.functions.entries()) this.addresses.set(fn, BigInt(CODE_BASE + 16 * index));
     this.eachVariable(module.variables, (variable) => this.allocate(variable));
     const { offsets, dynamic } = this.layOutShared(0);

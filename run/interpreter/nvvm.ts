@@ -1,5 +1,6 @@
 // What NVIDIA's intrinsics mean, where that depends on their arguments alone. An approximation gives the exact value.
 
+import { FLUSHING, IEEE } from "../../ir/denormals.js";
 import { Op } from "../../ir/ops.js";
 import { add, divide, multiply, squareRoot } from "../float/arithmetic.js";
 import { type Format, Rounding, round } from "../float/formats.js";
@@ -69,6 +70,8 @@ const MEANINGS = new Map<string, Meaning>([
   ["fabs", unary(Math.abs)],
   ["fmin", like(Op.MinNum)],
   ["fmax", like(Op.MaxNum)],
+  ["fmin.nan", like(Op.Minimum)],
+  ["fmax.nan", like(Op.Maximum)],
   ["lg2.approx", like(Op.Log2)],
   ["ex2.approx", like(Op.Exp2)],
   ["sin.approx", like(Op.Sin)],
@@ -114,9 +117,12 @@ function coarse(op: LaneOp): LaneOp {
 
 export function nvvmLaneOp(name: string, site: Site): LaneOp | undefined {
   const parts = name.split(".").slice(2);
-  const meaning = MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|d|(v2)?f\d*)$/.test(part)).join("."));
+  const meaning = MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|d|(v2)?f\d*(x2)?)$/.test(part)).join("."));
   if (!meaning) return undefined;
   const flushes = parts.includes("ftz");
-  const op = meaning({ ...site, flushes }, ROUNDINGS.get(parts[1]) ?? Rounding.Nearest);
+  const op = meaning(
+    { ...site, denormals: flushes ? (bits) => (bits === 32 ? FLUSHING : IEEE) : undefined },
+    ROUNDINGS.get(parts[1]) ?? Rounding.Nearest,
+  );
   return flushes && site.from === 64 && parts.includes("approx") ? coarse(op) : op;
 }

@@ -1,5 +1,6 @@
 // Loads a module for the interpreter: its memory, its decoded functions, and its kernels' signatures and launches.
 
+import { denormalMode, IEEE } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { DataLayout } from "../../ir/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
@@ -40,6 +41,7 @@ export function loadProgram(
   const image = new Image(machine.memory, module);
   const running: Launch["running"] = {};
   const report = (cause: string, thread = running.thread as Thread) => onPoison?.(thread, cause);
+  const environment = (bits: number) => running.thread?.launch.denormalModes[bits === 32 ? 0 : 1] ?? IEEE;
   const routines = new Map<bigint, Routine>();
   const reflections = new Map([
     ["__CUDA_ARCH", Number(/^sm_(\d+)/.exec(cpu)?.[1] ?? 0) * 10],
@@ -56,7 +58,7 @@ export function loadProgram(
       fn.params.map(({ type }) => type),
     );
     routines.set(image.addressOf(fn), routine);
-    const decoder = new FunctionDecoder(image, { onPoison: onPoison && report, fuse }, fn, routine, site);
+    const decoder = new FunctionDecoder(image, { onPoison: onPoison && report, fuse, environment }, fn, routine, site);
     decoder.decode();
     site = decoder.site;
     if (fn.isKernel && fn.blocks.length > 0)
@@ -93,12 +95,13 @@ function createKernel(
   image: Image,
   fn: Func,
   routine: Routine,
-  linked: Omit<Launch, "hiddenArguments">,
+  linked: Omit<Launch, "hiddenArguments" | "denormalModes">,
 ): Kernel {
   const { layout } = image;
   const { memory } = machine;
   const types = fn.params.map((param) => passedType(layout, param));
   const hasPointers = types.some(({ kind }) => kind === Kind.Pointer);
+  const denormalModes = [32, 64].map((bits) => denormalMode(fn, bits));
   const parameters = new Region(MemorySpace.Parameter);
   return {
     name: fn.name,
@@ -116,7 +119,7 @@ function createKernel(
         codecOf(layout, types[index]).read(new DataView(buffer), byteOffset),
       );
       const hidden = memory.allocate(HIDDEN_ARGUMENT_BYTES, 16, "the hidden arguments");
-      const launch = { ...linked, hiddenArguments: BigInt(hidden) };
+      const launch = { ...linked, denormalModes, hiddenArguments: BigInt(hidden) };
       try {
         writeHiddenArguments(memory.bytesAt(hidden, HIDDEN_ARGUMENT_BYTES), shape);
         runGrid(machine, {

@@ -1,5 +1,6 @@
 // What the meaning of an op on one lane may depend on.
 
+import type { DenormalMode } from "../../ir/denormals.js";
 import type { Op } from "../../ir/ops.js";
 
 export type LaneOp = (a: bigint, b: bigint, c: bigint) => bigint;
@@ -11,8 +12,8 @@ export interface Site {
   readonly imm: number;
   /** The promises to check. Breaking one is reported and changes no result, so they are 0 if nobody listens. */
   readonly flags: number;
-  /** Whether f32 denormals count as zeros, in operands and results. */
-  readonly flushes: boolean;
+  /** By the float's width, and asked as the op runs. Without it, denormals are kept. */
+  readonly denormals: ((bits: number) => DenormalMode) | undefined;
   /** Reports poison, and gives a value for it. */
   poison(cause: string): bigint;
 }

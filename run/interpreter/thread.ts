@@ -1,5 +1,6 @@
 // A thread running decoded IR. Each call has one array of values: its nodes' by id, then its constants.
 
+import type { DenormalMode } from "../../ir/denormals.js";
 import type { Location } from "../../ir/diagnostics.js";
 import type { Node } from "../../ir/module.js";
 import type { Sources } from "../../ir/sources.js";
@@ -46,8 +47,10 @@ export interface Launch {
   readonly reflections: ReadonlyMap<string, number>;
   /** The address of the arguments that AMD's runtime adds. */
   readonly hiddenArguments: bigint;
+  /** The kernel's, for f32 and for the other widths. */
+  readonly denormalModes: readonly DenormalMode[];
   /** The thread that ran last, which is the one that any poison belongs to. */
-  readonly running: { thread?: Thread };
+  readonly running: { thread?: IrThread };
 }
 
 interface Caller {

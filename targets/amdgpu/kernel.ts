@@ -1,7 +1,7 @@
 // One kernel's way from legal IR to text.
 
+import { flushesDenormals } from "../../ir/denormals.js";
 import type { Func, GlobalValue, Module } from "../../ir/module.js";
-import { flushesDenormals } from "../../ir/passes/float-options.js";
 import type { MachineFunction } from "../../src/machine/machine.js";
 import type { SelectionWatcher } from "../../src/select/selection.js";
 import type { Listener } from "../../src/target.js";
@@ -37,7 +37,12 @@ export class KernelCompile {
     private readonly watcher: SelectionWatcher | undefined,
   ) {
     refine(fn, abi);
-    this.subtarget = { isa: abi.isa, flushes: flushesDenormals(fn, 32), inputs: new Inputs(fn, abi) };
+    this.subtarget = {
+      isa: abi.isa,
+      flushes: flushesDenormals(fn, 32),
+      flushesOthers: flushesDenormals(fn, 64),
+      inputs: new Inputs(fn, abi),
+    };
     this.flow = selector.prepare(fn, abi, this.subtarget);
   }
 
@@ -47,7 +52,7 @@ export class KernelCompile {
 
   emit(selected: MachineFunction, text: ModuleText, allocator: Allocator, listener: Listener | undefined): void {
     const { fn, abi } = this;
-    const { inputs, flushes } = this.subtarget;
+    const { inputs, flushes, flushesOthers } = this.subtarget;
     const { isa } = abi;
     const [machine, frame] = this.allocate(selected, allocator);
     const hasScratch = frame.scratchBytes > 0;
@@ -76,7 +81,9 @@ export class KernelCompile {
       ...registers,
       ...(isa.family.hasWave32 && { wavefront_size32: 1 }),
       float_denorm_mode_32: flushes ? 0 : KEEPS_DENORMALS,
-      float_denorm_mode_16_64: KEEPS_DENORMALS,
+      float_denorm_mode_16_64: flushesOthers ? 0 : KEEPS_DENORMALS,
+      ...(fn.attributes.get("amdgpu-dx10-clamp") === "false" && { dx10_clamp: 0 }),
+      ...(fn.attributes.get("amdgpu-ieee") === "false" && { ieee_mode: 0 }),
     };
     text.addKernel(fn, abi, code.blocks, settings, {
       ...frame,

@@ -8,6 +8,8 @@ export interface Subtarget {
   readonly isa: Isa;
   /** Its f32 denormals. */
   readonly flushes: boolean;
+  /** And those of its halves and doubles. */
+  readonly flushesOthers?: boolean;
 }
 
 /** The VGPRs that one SIMD has for each lane, and how many a wave takes at a time. */

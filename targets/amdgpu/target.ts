@@ -3,6 +3,7 @@
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import type { Module, Node } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
+import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import { claimsOf, probesOf } from "../../src/check/claims.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
@@ -54,9 +55,9 @@ export function amdgpuOver(
   };
   const configurations = () =>
     CPUS.map(cpuNamed).flatMap((isa) =>
-      [false, true].map((flushes) => ({
-        name: isa.family.processor + (flushes ? " flushing" : ""),
-        subtarget: { isa, flushes },
+      ["", " flushing", " flushing every width"].map((mode, level) => ({
+        name: isa.family.processor + mode,
+        subtarget: { isa, flushes: level > 0, flushesOthers: level > 1 },
         legality: familyOf(isa).legality,
         expands: REFINED,
         needs: neededByExpansions(amdgpuLegality(isa)),
@@ -93,6 +94,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
   return {
     cpu: isa.family.processor,
     legality,
+    flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {

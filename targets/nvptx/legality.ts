@@ -2,6 +2,7 @@
 
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { ARITHMETIC, type Flushing } from "../../ir/passes/denormal-modes.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, type Type, vectorType } from "../../ir/types.js";
 import { AtomicOp } from "../../ir/variants.js";
 import { each, type Legality, pairs } from "../../src/legalize/legality.js";
@@ -99,5 +100,16 @@ export function nvptxLegality(sm: number): Legality {
       node.op === Op.CmpXchg ? type === i32 || type === i64 : (atomics.get(type)?.includes(node.imm) ?? false),
     ordersAtomics: sm >= 70,
     castKeepsNull: (space) => space === Space.Global,
+  };
+}
+
+/** The instructions that take `.ftz`. None on doubles does, and no conversion of a half. */
+export function nvptxFlushing(sm: number): Flushing {
+  const extremes = sm >= 80 ? [Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum] : [];
+  const onHalves = [Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.FMulAdd, Op.FCmp, ...extremes];
+  return {
+    isPerKernel: false,
+    follows: (op, bits) =>
+      bits === 16 ? onHalves.includes(op) : bits === 32 && (ARITHMETIC[op] === 1 || extremes.includes(op)),
   };
 }

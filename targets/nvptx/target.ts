@@ -1,11 +1,11 @@
 // The NVPTX target over a table of rules.
 
 import { produce } from "immer";
+import { flushesDenormals } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
-import { flushesDenormals } from "../../ir/passes/float-options.js";
 import { NOWHERE } from "../../ir/sources.js";
 import { Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
@@ -18,7 +18,7 @@ import type { Backend, Target } from "../../src/target.js";
 import { byHand } from "./control.js";
 import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
 import type { Subtarget } from "./hooks.js";
-import { nvptxLegality } from "./legality.js";
+import { nvptxFlushing, nvptxLegality } from "./legality.js";
 import { lowerFunction } from "./lower.js";
 import { printFunction, Spelling } from "./print-function.js";
 import { printModule } from "./print-module.js";
@@ -101,6 +101,7 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
   return {
     cpu: cpu.name,
     legality,
+    flushing: nvptxFlushing(sm),
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
     hasMaths: (node) =>
       coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),

@@ -15,9 +15,13 @@ const { table } = checkedAmdgpu();
 const { calls } = table;
 
 const featuresOf = (rule) => rule.features.map((index) => calls.features[index]);
-const flushes = (rule) => featuresOf(rule).some(({ hook }) => hook === "flushes");
+const FLUSHING = { flushes: "denormal-fp-math-f32", flushesOthers: "denormal-fp-math" };
+const modesOf = (rule) =>
+  featuresOf(rule).flatMap(({ hook, negated }) =>
+    FLUSHING[hook] && !negated ? `"${FLUSHING[hook]}"="preserve-sign"` : [],
+  );
 const runsOn = (rule, cpu) =>
-  featuresOf(rule).every(({ hook, argument }) => hooks.features[hook]({ isa: isaOf(cpu), flushes: true }, argument));
+  featuresOf(rule).every(({ hook, argument }) => FLUSHING[hook] || hooks.features[hook]({ isa: isaOf(cpu) }, argument));
 
 const byCpu = new Map(CPUS.map((cpu) => [cpu, new Map<string, number[]>()]));
 table.rules().forEach((rule, index) => {
@@ -40,16 +44,10 @@ describe.each(CPUS.filter((cpu) => byCpu.get(cpu).size > 0))("%s", (cpu) => {
       .flatMap((name) => byName.get(name))
       .map((index) => {
         const rule = table.rule(index);
-        return generate(
-          rule,
-          index,
-          calls,
-          hooks,
-          flushes(rule) ? '"denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "",
-        );
+        return generate(rule, index, calls, hooks, modesOf(rule).join(" "));
       });
     const { object, selected } = compileBatch(kernels, checkedAmdgpu({ cpu }));
     expect.soft(names.filter((name) => !selected.has(name))).toEqual([]);
-    expect(await runBatch(kernels, amdgpuSimulator({ cpu }), object(), calls, () => false)).toEqual([]);
+    expect(await runBatch(kernels, amdgpuSimulator({ cpu }), object(), calls)).toEqual([]);
   });
 });

@@ -55,7 +55,7 @@ async function launch(device, module, { name, rows, outputs, shape }: Generated)
 }
 
 /** The faults found, in words. Results that are poison are skipped, and a rule with no other results is a fault. */
-export async function runBatch(kernels: Generated[], device, code, calls, flushesHalves): Promise<string[]> {
+export async function runBatch(kernels: Generated[], device, code, calls): Promise<string[]> {
   const lines = linesOf(kernels);
   const ir = parseModule(textOf(kernels));
   const poisoned = new Set<string>();
@@ -69,7 +69,7 @@ export async function runBatch(kernels: Generated[], device, code, calls, flushe
   const compared = new Set<string>();
   for (const kernel of kernels) {
     const { rule, rows, outputs, inputTypes, constants } = kernel;
-    const { agrees, title } = judgeFor(kernel, calls, flushesHalves(rule));
+    const { agrees, title } = judgeFor(kernel, calls);
     poisoned.clear();
     blockSize = kernel.shape.block;
     const mayFuse = nodesOf(rule.pattern).some(({ operator }) => operator === "fmul");

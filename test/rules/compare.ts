@@ -20,7 +20,7 @@ const BOUNDS: [RegExp, number, number][] = [
 ];
 
 /** `inputs` are the trial's float operands, be they constants or not. */
-export function judgeFor({ rule }: Generated, calls, flushesHalves: boolean) {
+export function judgeFor({ rule }: Generated, calls) {
   const nodes = nodesOf(rule.pattern);
   const hooks = nodes.flatMap(({ tests }) => tests.map((test) => calls.nodeTests[test].hook));
   const words = [...nodes.map(({ operator }) => operator), ...hooks].join(" ");
@@ -35,8 +35,6 @@ export function judgeFor({ rule }: Generated, calls, flushesHalves: boolean) {
     inputs: { type: string; bits: bigint }[],
   ): boolean {
     if (BigInt.asUintN(bits, got ^ want) === 0n || UNPREDICTABLE.test(words)) return true;
-    // The IR allows a half's denormals to be flushed in that mode, and the interpreter keeps them.
-    if (flushesHalves && [...inputs, { type, bits: want }].some(hasHalfDenormal)) return true;
     // PTX's atomic add flushes f32 denormals whatever the mode, as docs/nvptx.md says.
     const isFlushed = ({ type, bits }) => type === "f32" && Math.abs(numberOf(type, bits)) <= 2 ** -125;
     if (words.startsWith("atomicrmw fadd") && [got, want].every((bits) => isFlushed({ type, bits }))) return true;
@@ -65,8 +63,4 @@ function lanesOf(type: string, bits: bigint): number[] {
   return Array.from({ length: length || 1 }, (_, lane) =>
     numberOf(`f${scalar.bits}`, bits >> BigInt(lane * scalar.bits)),
   );
-}
-
-function hasHalfDenormal({ type, bits }: { type: string; bits: bigint }): boolean {
-  return type.endsWith("f16") && lanesOf(type, bits).some((value) => value !== 0 && Math.abs(value) <= 2 ** -14);
 }

@@ -48,7 +48,7 @@ describe.each(batches.map((batch) => [batch.names[0], batch.names.at(-1), batch]
       const kernels = kernelsOf(names);
       const { assembly, selected } = compileBatch(kernels, nvptx({ cpu: `sm_${sms[0]}` }));
       expect.soft(names.filter((name) => !selected.has(name))).toEqual([]);
-      expect(await runBatch(kernels, ptxSimulator(), assembly, calls, (rule) => flushes(rule, 16))).toEqual([]);
+      expect(await runBatch(kernels, ptxSimulator(), assembly, calls)).toEqual([]);
     });
 
     test.for(sms)("assemble for sm_%i", (sm, context) => {

@@ -16,6 +16,16 @@ export const typed = ({ type, text }: Value) => `${irType(type)} ${text}`;
 /** The words that make a node pass each hook. Hooks that test a constant are asked about each candidate instead. */
 export const FLAGS = { mayContract: "contract", mayApproximate: "afn", hasNoNaNs: "nnan", isNonNegative: "nneg" };
 
+/** NVVM's names for these keep denormals in any mode. */
+const FOLLOWING_MODE = {
+  [Op.Exp2Approx]: "amdgcn.exp2.f32",
+  [Op.Log2Approx]: "amdgcn.log.f32",
+  [Op.SqrtApprox]: "amdgcn.sqrt.f32",
+  [Op.RsqrtApprox]: "amdgcn.rsq.f32",
+  [Op.SinApprox]: "sin.f32",
+  [Op.CosApprox]: "cos.f32",
+};
+
 const ALL_LANES = [0xffff_ffffn];
 const BARRIERS = [0n, 1n, 15n];
 
@@ -57,6 +67,8 @@ export function spellOperation(
     `call ${flags} ${result} @llvm.${name}(${[...args.map(typed), ...more].join(", ")})`;
   if (findIntrinsic(operator)) return call(operator.slice("llvm.".length));
   if (op === Op.RsqrtApprox && type === "f64") return call("nvvm.rsqrt.approx.d");
+  if (op in FOLLOWING_MODE)
+    return call(FOLLOWING_MODE[op]).replace("call", op === Op.SinApprox || op === Op.CosApprox ? "call afn" : "call");
   if (op === Op.IsFPClass) return call(`is.fpclass.${a.type}`, "i32 345");
   if (op === Op.Barrier) return call(BARRIER, "i32 0");
   if (op === Op.Abs || op === Op.Ctlz || op === Op.Cttz) return call(`${operator}.${type}`, "i1 false");

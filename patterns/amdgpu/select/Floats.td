@@ -22,7 +22,10 @@ foreach type = [f16, f32, f64] in {
     def : Pat<(!cast<SDNode>(pair[0]) source:$a, source:$b), (E64<"V_" # pair[1] # suffix>.Is $a, $b)>;
   foreach pair = [["ffloor", "FLOOR"], ["fceil", "CEIL"], ["ftrunc", "TRUNC"], ["frint", "RNDNE"]] in
     def : Pat<(!cast<SDNode>(pair[0]) source:$a), (E64<"V_" # pair[1] # suffix>.Is $a)>;
-  def : Pat<(fcanonicalize source:$a), (E64<"V_MAX" # suffix>.Is $a, $a)>;
+  def : Pat<(fcanonicalize source:$a), (E64<"V_MAX" # suffix>.Is $a, $a)>, Requires<[OnGFX9]>;
+  // gfx803's min and max pass a denormal on, whatever the mode.
+  defvar one = !cond(!eq(type, f16): 0x3c00, !eq(type, f32): 0x3f800000, true: 0x3ff0000000000000);
+  def CANONICALIZE#suffix : Pat<(fcanonicalize source:$a), (E64<"V_MUL" # suffix>.Is one, $a)>, Requires<[OnVI]>;
   if !eq(type, f64) then def : Pat<(fsub source:$a, Negated<type>:$b), (V_ADD_F64_e64 $a, $b)>;
   else def : Pat<(fsub source:$a, source:$b), (E64<"V_SUB" # suffix>.Is $a, $b)>;
 }
@@ -46,7 +49,7 @@ def V_ABS_F64 : Pat<(fabs f64:$a), (PAIR (LO $a), (V_AND_B32_e64 0x7fffffff, (HI
 def V_COPYSIGN_F64 : Pat<(fcopysign f64:$a, f64:$b), (PAIR (LO $a), (V_BFI_B32_e64 0x7fffffff, (HI $a), (HI $b)))>;
 
 // The approximations. They flush denormals, which expand/denormals.ts makes up for.
-// The the sine and cosine take whole turns, up to gfx942 at most 256.
+// The sine and cosine take whole turns, up to gfx942 at most 256.
 defvar F32Source = Modified<f32>;
 def : Pat<(fexp2_approx F32Source:$a), (V_EXP_F32_e64 $a)>;
 def : Pat<(flog2_approx F32Source:$a), (V_LOG_F32_e64 $a)>;
@@ -95,11 +98,17 @@ class Division<ValueType type, int one, list<dag> before = [], list<dag> after =
 def V_DIV_F32 : Pattern<(fdiv f32:$a, f32:$b), Division<f32, 0x3f800000>.Steps>;
 def V_DIV_F64 : Pattern<(fdiv f64:$a, f64:$b), Division<f64, 0x3ff0000000000000>.Steps>;
 
-// The steps need denormals even where the kernel flushes them. This is hwreg(HW_REG_MODE, 4, 2).
-defvar DenormalMode = 0x901;
-let AddedComplexity = 1, Predicates = [Flushes, OnGCN] in
-  def V_DIV_F32_setreg : Pattern<(fdiv f32:$a, f32:$b),
-    Division<f32, 0x3f800000, [(S_SETREG_IMM32_B32 DenormalMode, 3)], [(S_SETREG_IMM32_B32 DenormalMode, 0)]>.Steps>;
-let AddedComplexity = 1, Predicates = [Flushes, OnRDNA] in
-  def V_DIV_F32_denorm_mode : Pattern<(fdiv f32:$a, f32:$b),
-    Division<f32, 0x3f800000, [(S_DENORM_MODE 15)], [(S_DENORM_MODE 12)]>.Steps>;
+// The steps need denormals even where the kernel flushes them. These are hwreg(HW_REG_MODE, 4, 2) and (HW_REG_MODE, 6, 2).
+class DivisionInMode<ValueType type, int one, int hwreg>
+  : Pattern<(fdiv type:$a, type:$b),
+            Division<type, one, [(S_SETREG_IMM32_B32 hwreg, 3)], [(S_SETREG_IMM32_B32 hwreg, 0)]>.Steps>;
+// s_denorm_mode sets both fields.
+class DivisionInModes<int others>
+  : Pattern<(fdiv f32:$a, f32:$b),
+            Division<f32, 0x3f800000, [(S_DENORM_MODE !or(others, 3))], [(S_DENORM_MODE others)]>.Steps>;
+let AddedComplexity = 1 in {
+  def V_DIV_F32_setreg : DivisionInMode<f32, 0x3f800000, 0x901>, Requires<[Flushes, OnGCN]>;
+  def V_DIV_F64_setreg : DivisionInMode<f64, 0x3ff0000000000000, 0x981>, Requires<[FlushesOthers]>;
+  def V_DIV_F32_denorm_mode : DivisionInModes<12>, Requires<[Flushes, KeepsOthers, OnRDNA]>;
+  def V_DIV_F32_denorm_modes : DivisionInModes<0>, Requires<[Flushes, FlushesOthers, OnRDNA]>;
+}

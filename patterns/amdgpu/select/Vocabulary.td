@@ -15,6 +15,8 @@ def BeforeGFX11 : On<UpToGFX10, "gfx1030 or earlier">;
 def Wave32 : Predicate<"isWave(32)", "waves of 32 lanes">;
 def Wave64 : Predicate<"isWave(64)", "waves of 64 lanes">;
 def Flushes : Predicate<"flushes", "f32 denormals to be flushed">;
+def FlushesOthers : Predicate<"flushesOthers", "f16 and f64 denormals to be flushed">;
+def KeepsOthers : Predicate<"!flushesOthers", "f16 and f64 denormals to be kept">;
 
 // Any value that passes a hook.
 class Such<code hook, string description> : PatFrag<(ops node:$a), (untyped node:$a), hook> {

@@ -22,6 +22,7 @@ import type { Compute, Lane, Operations, Traits, Type } from "./operation.js";
 import { f16, f32, f64, i16, i32, operation, suffixed, u16, u32, uniform } from "./operation.js";
 
 const FLUSHING: Traits = { denormals: "flushed" };
+const PICKING: Traits = { denormals: "kept before gfx900" };
 
 /** A NaN gives the other value. -0 is less than +0. */
 const ignoringNaN = (pick: (a: number, b: number) => number) => (a: number, b: number) =>
@@ -92,13 +93,13 @@ function arithmetic(type: Type, format: Format): Operations {
     MUL: uniform(type, 2, (a, b, _, { rounding }) => multiply(format, rounding, a, b)),
     ...Object.fromEntries(["FMA", "FMAC", "FMAAK", "FMAMK", "FMA_LEGACY"].map((stem) => [stem, fused])),
     ...Object.fromEntries(["MAD", "MAC", "MADAK", "MADMK", "MAD_LEGACY"].map((stem) => [stem, unfused])),
-    MIN: uniform(type, 2, (a, b, _, lane) => pickOfTwo(minimum, a, b, lane)),
-    MAX: uniform(type, 2, (a, b, _, lane) => pickOfTwo(maximum, a, b, lane)),
-    MIN3: uniform(type, 3, pickOfThree(minimum, minimum)),
-    MAX3: uniform(type, 3, pickOfThree(maximum, maximum)),
+    MIN: uniform(type, 2, (a, b, _, lane) => pickOfTwo(minimum, a, b, lane), PICKING),
+    MAX: uniform(type, 2, (a, b, _, lane) => pickOfTwo(maximum, a, b, lane), PICKING),
+    MIN3: uniform(type, 3, pickOfThree(minimum, minimum), PICKING),
+    MAX3: uniform(type, 3, pickOfThree(maximum, maximum), PICKING),
     MINMAX: uniform(type, 3, pickOfThree(minimum, maximum)),
     MAXMIN: uniform(type, 3, pickOfThree(maximum, minimum)),
-    MED3: uniform(type, 3, median),
+    MED3: uniform(type, 3, median, PICKING),
     TRUNC: integral(Rounding.Zero),
     FLOOR: integral(Rounding.Down),
     CEIL: integral(Rounding.Up),

@@ -30,7 +30,7 @@ export interface Traits {
   readonly readsMask?: boolean;
   readonly writesMask?: boolean;
   /** Whatever the mode says. */
-  readonly denormals?: "flushed" | "kept";
+  readonly denormals?: "flushed" | "kept" | "kept before gfx900";
 }
 
 export type Compute<T> = (a: T, b: T, c: T, lane: Lane) => T;

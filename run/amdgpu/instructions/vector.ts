@@ -129,6 +129,12 @@ function computeWide(lanes: readonly number[], part: Part, compute: Compute<bigi
   }
 }
 
+/** Undefined where the mode decides what becomes of denormals. */
+function alwaysKeeps({ denormals }: Operation): boolean | undefined {
+  if (denormals === "kept before gfx900") return state.generation < 9 || undefined;
+  return denormals && denormals === "kept";
+}
+
 function computeNumbers(
   wave: Wave,
   lanes: readonly number[],
@@ -142,7 +148,7 @@ function computeNumbers(
     const { bits, numbers } = inputs[index];
     const { low, high } = bits;
     for (const lane of lanes) numbers[lane] = values.numberOf(type, low[lane], high[lane]);
-    const keeps = operation.denormals ? operation.denormals === "kept" : values.keepsDenormalSources(wave.mode, type);
+    const keeps = alwaysKeeps(operation) ?? values.keepsDenormalSources(wave.mode, type);
     if (type.format && !keeps) for (const lane of lanes) numbers[lane] = flush(type.format, numbers[lane]);
   }
   const a = inputs[0].numbers;
@@ -173,7 +179,7 @@ function finishIntegers(lanes: readonly number[], { clamps, sources }: Part, { b
 
 function finishFloats(mode: number, lanes: readonly number[], part: Part, type: Type, into: Bits): void {
   const { clamps, sources, operation } = part;
-  const keeps = operation.denormals ? operation.denormals === "kept" : values.keepsDenormalResults(mode, type);
+  const keeps = alwaysKeeps(operation) ?? values.keepsDenormalResults(mode, type);
   // The hardware ignores omod in IEEE mode, and where results may be denormal.
   const factor = values.isIeee(mode) || values.keepsDenormalResults(mode, type) ? 1 : part.factor;
   for (const lane of lanes) {

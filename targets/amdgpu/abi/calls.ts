@@ -11,7 +11,7 @@ import { isAvailable } from "../expand/nvvm.js";
 /** The instructions that inlining may add to a module, besides a few times its own. */
 const BUDGET = 1_000_000;
 
-/** The kernel's float mode holds throughout, and nothing outside the code object can replace or call a function. */
+/** Each function is already right in its kernel's denormal mode, and nothing outside the code object can replace or call a function. */
 function offerForInlining({ functions }: Module): void {
   for (const fn of functions) {
     if (fn.isKernel || fn.blocks.length === 0) continue;

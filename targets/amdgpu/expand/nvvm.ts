@@ -2,13 +2,15 @@
 
 import { makeAccess, Ordering, Scope } from "../../../ir/access.js";
 import { constant, floatConstant, TRUE } from "../../../ir/constants.js";
+import { flushByHand } from "../../../ir/denormals.js";
 import type { Emitter } from "../../../ir/emitter.js";
 import type { Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
-import { f16, f64, i32, i64, voidType } from "../../../ir/types.js";
+import { f16, f32, f64, i32, i64, voidType } from "../../../ir/types.js";
 import { FloatCondition, IntCondition, VoteMode } from "../../../ir/variants.js";
 import { intrinsics } from "../../../ir/vendor.js";
 import type { Isa } from "../isa/isa.js";
+import { Mark } from "../select/marks.js";
 import { laneId } from "./lanes.js";
 
 type Expansion = (emit: Emitter, node: Node, isa: Isa) => Node;
@@ -29,19 +31,38 @@ const reciprocal =
   (emit, { type, args }) =>
     emit.binary(Op.FDiv, floatConstant(type, 1), args[0], flags);
 
+/** The same with `.ftz`, which concerns only f32. */
+const flushing =
+  (expansion: Expansion): Expansion =>
+  (emit, node, isa) => {
+    const flush = (value: Node) => (value.type === f32 ? flushByHand(emit, value) : value);
+    return flush(expansion(emit, { ...node, args: node.args.map(flush) }, isa));
+  };
+
 for (const [name, op] of Object.entries({ add: Op.FAdd, mul: Op.FMul, div: Op.FDiv, fma: Op.Fma, sqrt: Op.Sqrt })) {
   define(`${name}.rn.f ${name}.rn.d`, as(op));
 }
-define("rcp.rn.f rcp.rn.d rcp.approx.ftz.d", reciprocal(0));
+define("rcp.rn.f rcp.rn.d", reciprocal(0));
 define("rcp.approx.ftz.f", reciprocal(Flag.Approximate));
-define("div.approx.f div.approx.ftz.f", as(Op.FDiv, Flag.Approximate));
 define("div.full", as(Op.FDiv));
-define("lg2.approx.ftz.f", as(Op.Log2Approx));
-define("ex2.approx.ftz.f32", as(Op.Exp2Approx));
+// The hardware's reciprocal reads a denormal as zero, so a tiny divisor is scaled up, with the dividend.
+define("div.approx.f", (emit, { args }) => {
+  const isTiny = emit.fcmp(FloatCondition.Olt, emit.unary(Op.FAbs, args[1]), floatConstant(f32, 2 ** -126));
+  const scale = emit.select(isTiny, floatConstant(f32, 2 ** 24), floatConstant(f32, 1));
+  const [a, b] = args.map((arg) => emit.binary(Op.FMul, arg, scale));
+  return emit.binary(Op.FDiv, a, b, Flag.Approximate);
+});
+define("div.approx.ftz.f", flushing(as(Op.FDiv, Flag.Approximate)));
+define("lg2.approx.ftz.f", as(Op.Log2Approx, Mark.Flushes));
+define("ex2.approx.ftz.f32", as(Op.Exp2Approx, Mark.Flushes));
 define("sin.approx.ftz.f", as(Op.SinApprox));
 define("cos.approx.ftz.f", as(Op.CosApprox));
-define("sqrt.approx.ftz.f", as(Op.SqrtApprox));
-define("rsqrt.approx.ftz.f rsqrt.approx.ftz.d", as(Op.RsqrtApprox));
+define("sqrt.approx.ftz.f", as(Op.SqrtApprox, Mark.Flushes));
+define("rsqrt.approx.ftz.f", as(Op.RsqrtApprox, Mark.Flushes));
+define("rsqrt.approx.ftz.d", (emit, { args }) => emit.unary(Op.RsqrtApprox, flushByHand(emit, args[0])));
+define("rcp.approx.ftz.d", (emit, { args }) =>
+  flushByHand(emit, emit.binary(Op.FDiv, floatConstant(f64, 1), flushByHand(emit, args[0]))),
+);
 define("rsqrt.approx.d", (emit, { args }) => emit.binary(Op.FDiv, floatConstant(f64, 1), emit.unary(Op.Sqrt, args[0])));
 define("saturate.f saturate.d", (emit, { type, args: [x] }) => {
   const [zero, one] = [floatConstant(type, 0), floatConstant(type, 1)];
@@ -57,10 +78,24 @@ for (const [mode, round] of Object.entries({ rn: Op.Rint, rz: Op.FTrunc, rm: Op.
     ["f2i d2i f2ll d2ll", Op.FPToSISat] as const,
     ["f2ui d2ui f2ull d2ull", Op.FPToUISat] as const,
   ]) {
-    define(names.replace(/\w+/g, `$&.${mode}`), (emit, { type, args }) =>
-      emit.cast(op, emit.unary(round, args[0]), type),
-    );
+    define(names.replace(/\w+/g, `$&.${mode}`), (emit, { type, args: [x] }) => {
+      const integer = emit.cast(op, emit.unary(round, x), type);
+      if (type === i32 && x.type === f32) return integer;
+      // From a double, or to 64 bits, PTX takes a NaN to the top bit alone.
+      return emit.select(emit.fcmp(FloatCondition.Uno, x, x), constant(type, 1n << BigInt(type.bits - 1)), integer);
+    });
   }
+}
+
+for (const [name, op] of Object.entries({ floor: Op.Floor, ceil: Op.Ceil, trunc: Op.FTrunc, round: Op.Rint })) {
+  define(`${name}.ftz.f`, flushing(as(op)));
+}
+define("fmin.ftz.f", flushing(as(Op.MinNum)));
+define("fmax.ftz.f", flushing(as(Op.MaxNum)));
+define("fabs.ftz.f32", flushing(as(Op.FAbs)));
+for (const { name } of intrinsics) {
+  const plain = EXPANSIONS.get(name.replace(".ftz", ""));
+  if (plain && !EXPANSIONS.has(name)) EXPANSIONS.set(name, flushing(plain));
 }
 
 define("lohi.i2d", (emit, { args: [low, high] }) => {

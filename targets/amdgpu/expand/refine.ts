@@ -3,16 +3,17 @@
 
 import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
 import { constant, constantNode, floatValue, isSmall } from "../../../ir/constants.js";
+import { flushesDenormals } from "../../../ir/denormals.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { mapList } from "../../../ir/lists.js";
 import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
 import { Flag, Op, opSet } from "../../../ir/ops.js";
-import { flushesDenormals } from "../../../ir/passes/float-options.js";
 import { i32, i64, Kind, Space, type Type } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
 import { Hidden } from "../abi/arguments.js";
 import type { KernelAbi } from "../abi/kernel.js";
+import { Mark } from "../select/marks.js";
 import { ArgumentLoads } from "./argument-loads.js";
 import { keepingDenormals } from "./denormals.js";
 import { divide } from "./division.js";
@@ -35,6 +36,10 @@ function isQuiet(value: Node): boolean {
   if (op === Op.Const) return args === value.args && value.type.kind === Kind.Float && !Number.isNaN(floatValue(value));
   return QUIETING[op] === 1;
 }
+
+/** In a kernel that flushes. No type has a denormal as large as the least normal half. */
+const isFlushed = (value: Node) =>
+  isQuiet(value) && (value.op !== Op.Const || floatValue(value) === 0 || Math.abs(floatValue(value)) >= 2 ** -14);
 
 export function refine(fn: Func, abi: KernelAbi): void {
   new Refiner(fn, abi).run();
@@ -95,11 +100,13 @@ class Refiner {
     const { op, type, args } = node;
     if (op >= Op.UDiv && op <= Op.SRem) return divide(emit, node);
     if (op === Op.Sqrt) return squareRoot(emit, node);
-    if (op >= Op.Exp2Approx && op <= Op.RsqrtApprox && !flushesDenormals(this.fn, 32))
+    if (op >= Op.Exp2Approx && op <= Op.RsqrtApprox && !(node.flags & Mark.Flushes) && !flushesDenormals(this.fn, 32))
       return keepingDenormals(emit, node);
-    if ((op === Op.MinNum || op === Op.MaxNum) && !(node.flags & Flag.NoNaNs)) {
-      // In IEEE mode a signalling NaN would win against a number.
-      node.args = mapList(args, (arg) => (isQuiet(arg) ? arg : emit.unary(Op.Canonicalize, arg)));
+    if (op === Op.MinNum || op === Op.MaxNum) {
+      // In IEEE mode a signalling NaN would win against a number. And gfx803's min and max don't flush.
+      const mustFlush = this.abi.isa.family.generation < 9 && flushesDenormals(this.fn, type.bits);
+      const isFit = (arg: Node) => (mustFlush ? isFlushed(arg) : node.flags & Flag.NoNaNs || isQuiet(arg));
+      node.args = mapList(args, (arg) => (isFit(arg) ? arg : emit.unary(Op.Canonicalize, arg)));
     }
     if (op === Op.Add && type === i32 && this.located.size > 0) return this.sum(args[0], args[1]);
     return args[0].type === i64 ? narrowed(emit, node) : undefined;

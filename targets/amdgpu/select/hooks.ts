@@ -42,6 +42,7 @@ export const hooks: Hooks<Subtarget> = {
     isAmong: ({ isa }, families) => ((families >> isa.familyIndex) & 1) === 1,
     isWave: ({ isa }, lanes) => isa.waveSize === lanes,
     flushes: ({ flushes }) => flushes,
+    flushesOthers: ({ flushesOthers = false }) => flushesOthers,
   },
   nodeTests: {
     ...standardHooks.nodeTests,

@@ -1,0 +1,182 @@
+// Makes each function's denormal modes come true. Afterwards its attributes name the mode that the hardware is to run it
+// in, which never flushes more than was asked for, and the rest of the flushing is in its instructions.
+
+import {
+  type DenormalMode,
+  denormalMode,
+  FLUSHING,
+  flushByHand,
+  IEEE,
+  isSameMode,
+  setDenormalMode,
+  within,
+} from "../denormals.js";
+import { Emitter, rewrite } from "../emitter.js";
+import { mapList } from "../lists.js";
+import { Func, type Module, type Node } from "../module.js";
+import { Flag, Op, opSet } from "../ops.js";
+import { Kind, type Type } from "../types.js";
+import { intrinsics } from "../vendor.js";
+
+/** How a target's hardware flushes. */
+export interface Flushing {
+  /** Whether a kernel and all that it calls run in one mode, which intrinsics can't leave. */
+  readonly isPerKernel: boolean;
+  /** Whether an op's instructions follow the mode for floats of that width. */
+  follows(op: Op, bits: number): boolean;
+}
+
+/** What any hardware that flushes has an instruction for, or makes of those alone. */
+export const ARITHMETIC = opSet(
+  ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.Fma, Op.FMulAdd, Op.Sqrt, Op.MinNum, Op.MaxNum, Op.Canonicalize, Op.FCmp],
+  ...[Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.Round, Op.FPExt, Op.FPTrunc],
+  ...[Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox],
+);
+
+/** With `afn`, an f32 one of these is made of the hardware's approximations. */
+const APPROXIMABLE = opSet(Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos);
+/** The others only move bits, or give the same for a denormal as for zero. */
+const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | APPROXIMABLE[op]);
+for (const op of [Op.FRem, Op.Minimum, Op.Maximum, Op.Tanh, Op.Pow]) HAS_MODE[op] = 1;
+
+/** NVVM's intrinsics state their own flushing. These flush, or meet no denormal that matters. */
+const INDIFFERENT = /\.ftz|(i|ll)2[fd]|2u?(i|ll)\.r[nz]$|d2i\.(lo|hi)/;
+
+const opOf = ({ op, imm }: Node): Op => (op === Op.Reduce ? imm : op);
+const floatBits = ({ scalar }: Type) => (scalar.kind === Kind.Float ? scalar.bits : 0);
+/** The width that stands for the mode that this one has. */
+const sortOf = (bits: number) => (bits === 32 ? 32 : 64);
+const hasAttribute = ({ attributes }: Func) =>
+  attributes.has("denormal-fp-math") || attributes.has("denormal-fp-math-f32");
+
+interface Plan {
+  readonly wanted: DenormalMode;
+  /** By the hardware. */
+  flushes: boolean;
+}
+
+export function applyDenormalModes(module: Module, hardware: Flushing | undefined): void {
+  const defined = module.functions.filter(({ blocks }) => blocks.length > 0);
+  if (!defined.some(hasAttribute)) {
+    for (const fn of defined) intrinsicsToOps(fn, () => true);
+    return;
+  }
+  const reach = reachOfKernels(defined);
+  const [singles, others] = [32, 64].map((sort) => planFor(defined, reach, sort, hardware));
+  for (const fn of defined) {
+    const planOf = (bits: number) => (bits === 32 ? singles : others).get(fn) as Plan;
+    if ([32, 64].some((sort) => !isSameMode(planOf(sort).wanted, IEEE))) flushTheRest(fn, planOf, hardware);
+    const modeOf = (bits: number) => {
+      const { wanted, flushes } = planOf(bits);
+      // A function that stays dynamic may be inlined into one that flushes.
+      const staysDynamic =
+        wanted.input === "dynamic" && wanted.output === "dynamic" && !needsDenormals(fn, sortOf(bits), wanted);
+      return flushes ? FLUSHING : staysDynamic ? wanted : IEEE;
+    };
+    for (const sort of [32, 64]) setDenormalMode(fn, sort, modeOf(sort));
+    intrinsicsToOps(
+      fn,
+      (op, bits) => !hardware || hardware.isPerKernel || !planOf(bits).flushes || !hardware.follows(op, bits),
+    );
+  }
+}
+
+/** Each kernel, with itself and all that it may call. */
+function reachOfKernels(defined: readonly Func[]): Map<Func, Set<Func>> {
+  const named = new Map(defined.map((fn) => [fn, new Set<Func>()]));
+  for (const [{ blocks }, callees] of named) {
+    for (const { nodes } of blocks) {
+      for (const { args } of nodes) {
+        for (const { aux } of args) if (aux instanceof Func && named.has(aux)) callees.add(aux);
+      }
+    }
+  }
+  const reach = new Map(defined.filter(({ isKernel }) => isKernel).map((kernel) => [kernel, new Set([kernel])]));
+  for (const reached of reach.values()) {
+    for (const fn of reached) for (const callee of named.get(fn) ?? []) reached.add(callee);
+  }
+  return reach;
+}
+
+function planFor(
+  defined: readonly Func[],
+  reach: ReadonlyMap<Func, ReadonlySet<Func>>,
+  sort: number,
+  hardware: Flushing | undefined,
+): Map<Func, Plan> {
+  // Undefined where a function's kernels differ.
+  const environments = new Map<Func, DenormalMode | undefined>();
+  for (const [kernel, reached] of reach) {
+    const mode = within(denormalMode(kernel, sort), IEEE);
+    for (const fn of reached) {
+      const known = environments.has(fn) ? environments.get(fn) : mode;
+      environments.set(fn, known && isSameMode(known, mode) ? known : undefined);
+    }
+  }
+  const plans = new Map<Func, Plan>();
+  const keepers = new Set<Func>();
+  for (const fn of defined) {
+    const own = denormalMode(fn, sort);
+    const wanted = within(own, environments.get(fn) ?? own);
+    plans.set(fn, { wanted, flushes: hardware !== undefined && isSameMode(wanted, FLUSHING) });
+    if (hardware?.isPerKernel && needsDenormals(fn, sort, wanted)) keepers.add(fn);
+  }
+  if (!hardware?.isPerKernel) return plans;
+  for (const [kernel, reached] of reach) {
+    const asks = isSameMode(denormalMode(kernel, sort), FLUSHING);
+    if (asks && ![...reached].some((fn) => keepers.has(fn))) continue;
+    for (const fn of reached) (plans.get(fn) as Plan).flushes = false;
+  }
+  return plans;
+}
+
+/** Whether the function would go wrong on hardware that flushes. */
+function needsDenormals({ blocks }: Func, sort: number, wanted: DenormalMode): boolean {
+  const mayFlush = isSameMode(within(wanted, FLUSHING), FLUSHING);
+  const isOfSort = ({ type }: Node) => floatBits(type) > 0 && sortOf(floatBits(type)) === sort;
+  const keeps = (node: Node) => {
+    const concerned = isOfSort(node) || node.args.some(isOfSort);
+    if (node.op !== Op.Intrinsic) return concerned && !mayFlush && HAS_MODE[opOf(node)] === 1;
+    const { name } = intrinsics[node.imm];
+    // This one gives a half as an integer.
+    if (sort !== 32 && name.startsWith("llvm.nvvm.f2h")) return true;
+    return concerned && name.startsWith("llvm.nvvm.") && !INDIFFERENT.test(name);
+  };
+  return blocks.some(({ nodes }) => nodes.some(keeps));
+}
+
+function flushTheRest(fn: Func, planOf: (bits: number) => Plan, hardware: Flushing | undefined): void {
+  const emit = new Emitter(fn);
+  const flushed = new Set<Node>();
+  const flush = (node: Node, value: Node, side: keyof DenormalMode) => {
+    const bits = floatBits(value.type);
+    if (bits === 0) return value;
+    const { wanted, flushes } = planOf(bits);
+    const isApproximate = bits === 32 && APPROXIMABLE[node.op] && node.flags & Flag.Approximate;
+    if (flushes && (isApproximate || hardware?.follows(opOf(node), bits))) return value;
+    if (flushed.has(value)) return value;
+    const result = flushByHand(emit, value, wanted[side]);
+    if (result !== value) flushed.add(result);
+    return result;
+  };
+  rewrite(emit, (node) => {
+    if (!HAS_MODE[opOf(node)]) return node;
+    const args = mapList(node.args, (arg) => flush(node, arg, "input"));
+    const computed = emit.make(node.op, node.type, args, node.imm, node.flags);
+    computed.name = node.name;
+    return flush(node, computed, "output");
+  });
+}
+
+/** An intrinsic that is an op but for keeping denormals becomes that op, where the op `keeps` them too. */
+function intrinsicsToOps({ blocks }: Func, keeps: (op: Op, bits: number) => boolean): void {
+  for (const { nodes } of blocks) {
+    for (let n = 0; n < nodes.length; n++) {
+      const node = nodes[n];
+      const op = node.op === Op.Intrinsic ? intrinsics[node.imm].op : undefined;
+      if (op === undefined || !keeps(op, floatBits(node.type))) continue;
+      node.op = op;
+      node.imm = 0;
+    }
+  }
+}

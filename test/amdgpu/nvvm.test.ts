@@ -1,0 +1,86 @@
+// NVVM's float intrinsics give on AMDGPU, and in the interpreter, what their instructions gave on an H200.
+
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { halfFromBits } from "../../run/float/formats.js";
+import { interpreter } from "../../run/interpreter/index.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+import { runOnAmdgpu } from "./run.js";
+
+const truth = JSON.parse(readFileSync(new URL("../data/ptx-truth.json", import.meta.url), "utf8"));
+const patterns = (text) => text.split(" ").map((hex) => BigInt(`0x${hex}`));
+
+const LETTERS = { s32: "i", u32: "ui", s64: "ll", u64: "ull", f32: "f", f64: "d" };
+const ROUNDINGS = { rn: "round", rz: "trunc", rm: "floor", rp: "ceil" };
+const NAMES: [RegExp, (...groups: string[]) => string][] = [
+  [/^((?:add|mul|fma|div|sqrt|rcp)\.rn(?:\.ftz)?)\.(f32|f64)$/, (name, type) => `${name}.${LETTERS[type]}`],
+  [/^((?:div|r?sqrt|ex2|lg2|sin|cos)\.approx(?:\.ftz)?)\.(f32|f64)$/, (name, type) => `${name}.${LETTERS[type]}`],
+  [/^(div\.full(?:\.ftz)?)\.f32$/, (name) => name],
+  [/^rcp\.approx\.ftz\.f32$/, () => "rcp.approx.ftz.f"],
+  [/^abs\.ftz\.f32$/, () => "fabs.ftz.f"],
+  [/^(m(?:in|ax)(?:\.ftz)?)\.(f32|f64)$/, (name, type) => `f${name}.${LETTERS[type]}`],
+  [/^(m(?:in|ax))\.NaN\.f32$/, (name) => `f${name}.nan.f`],
+  [/^cvt\.(r.)i\.([su](?:32|64))\.(f32|f64)$/, (mode, to, from) => `${LETTERS[from]}2${LETTERS[to]}.${mode}`],
+  [/^cvt\.rn(\.ftz|)\.(f32|f64)\.(.(?:32|64))$/, (ftz, to, from) => `${LETTERS[from]}2${LETTERS[to]}.rn${ftz}`],
+  [/^cvt\.(r.)i\.(f32|f64)\./, (mode, type) => `${ROUNDINGS[mode]}.${LETTERS[type]}`],
+  [/^cvt\.sat\.(f32|f64)/, (type) => `saturate.${LETTERS[type]}`],
+  [/^cvt\.rn\.f16\.f32$/, () => "f2h.rn"],
+];
+
+const forms = truth.instructions.flatMap((form) => {
+  const [pattern, name] = NAMES.find(([each]) => each.test(form.op)) ?? [];
+  return pattern ? { ...form, name: name(...pattern.exec(form.op).slice(1)) } : [];
+});
+
+const irType = (type: string) => ({ f32: "float", f64: "double" })[type] ?? `i${type.slice(1)}`;
+
+function floatOf(bits: bigint, width: number) {
+  const { buffer } = BigUint64Array.of(bits);
+  return width === 16 ? halfFromBits(Number(bits)) : new (width === 32 ? Float32Array : Float64Array)(buffer)[0];
+}
+
+function agrees({ op, width }, result: string, [input]: bigint[], got: bigint, want: bigint): boolean {
+  if (got === want) return true;
+  if (result[0] !== "f") return false;
+  const [x, y] = [floatOf(got, width), floatOf(want, width)];
+  if (Number.isNaN(x) && Number.isNaN(y)) return true;
+  if (!/approx|full/.test(op) || !Number.isFinite(x) || !Number.isFinite(y)) return false;
+  if (/^(sin|cos)/.test(op)) return Math.abs(floatOf(input, width)) > 100 * Math.PI || Math.abs(x - y) <= 2 ** -14;
+  if (op.startsWith("lg2")) return Math.abs(x - y) <= 2 ** -22 * Math.max(1, Math.abs(y));
+  return y !== 0 && got - want <= 2n && want - got <= 2n;
+}
+
+test.for(forms)("$name", async (form) => {
+  const types = form.op.match(/\b[fsu]\d\d\b/g);
+  const [result, from] = [irType(types[0]), irType(types.at(-1))];
+  const rows = form.operands.reduce(
+    (heads, name) => heads.flatMap((head) => patterns(truth.operands[name].values).map((value) => [...head, value])),
+    [[]],
+  );
+  const at = (k: number) => `%p${k} = getelementptr [4 x i64], ptr %rows, i32 %t, i32 ${k}`;
+  const text = (attributes: string) => `define ptx_kernel void @k(ptr %rows) ${attributes} {
+    %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+    ${form.operands.map((_, k) => `${at(k)}\n %a${k} = load ${from}, ptr %p${k}`).join("\n")}
+    %r = call ${result} @llvm.nvvm.${form.name}(${form.operands.map((_, k) => `${from} %a${k}`)})
+    ${at(3)}
+    store ${result} %r, ptr %p3
+    ret void
+  }`;
+  const args = () => [BigUint64Array.from(rows.flatMap((row) => [...row, 0n, 0n, 0n].slice(0, 4)))];
+  const shape = { block: rows.length };
+  const flushing = text('"denormal-fp-math"="preserve-sign"');
+  const runs = {
+    interpreter: await runKernel(interpreter(), flushing, args(), shape),
+    gfx1100: await runOnAmdgpu("gfx1100", text(""), args(), shape),
+    "gfx803, flushing": await runOnAmdgpu("gfx803", flushing, args(), shape),
+  };
+  const hex = (value) => value.toString(16);
+  const wrong = Object.entries(runs).flatMap(([where, [results]]) =>
+    patterns(form.results).flatMap((want, index) => {
+      const got = results[index * 4 + 3];
+      if (agrees(form, types[0], rows[index], got, want)) return [];
+      return `${where}: ${rows[index].map(hex)} gives ${hex(got)}, not ${hex(want)}`;
+    }),
+  );
+  expect(wrong).toEqual([]);
+});
