@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { DagselError, fail } from "../ir/diagnostics.js";
+import { isAmdTriple, processorOf } from "../ir/triple.js";
 import type { Target } from "../src/target.js";
 import { displayName, readText } from "./files.js";
 import type { IncludeFlags } from "./includes.js";
@@ -49,15 +50,15 @@ export async function targetOf(flags: TargetFlags, triple = ""): Promise<Target>
 
 async function bundled({ cpu, march, mtriple }: TargetFlags, triple: string): Promise<Target> {
   const machine = cpu === undefined ? (march ?? mtriple) : undefined;
-  if (machine !== undefined && !/^(nvptx64|amdgcn)\b/.test(machine)) {
+  if (machine !== undefined && !/^nvptx64\b/.test(machine) && !isAmdTriple(machine)) {
     throw new WrongCall(`cannot compile for '${machine}'; use nvptx64 or amdgcn`);
   }
-  const isAmd = cpu?.startsWith("gfx") ?? (machine ?? triple).startsWith("amdgcn");
+  const isAmd = cpu?.startsWith("gfx") ?? isAmdTriple(machine ?? triple);
   const make = isAmd
     ? (await import("../targets/amdgpu/index.js")).amdgpu
     : (await import("../targets/nvptx/index.js")).nvptx;
   try {
-    return make({ cpu });
+    return make({ cpu: cpu ?? processorOf(machine ?? "") });
   } catch (error) {
     throw error instanceof DagselError ? new WrongCall(error.diagnostics[0].message) : error;
   }

@@ -8,6 +8,7 @@ import { Op } from "./ops.js";
 export function cloneModule(module: Module): Module {
   const copy = new Module();
   copy.layout = module.layout;
+  copy.layoutAt = module.layoutAt;
   copy.triple = module.triple;
   copy.flags = module.flags;
   const counterparts = new Map<GlobalValue, GlobalValue>();
@@ -43,6 +44,7 @@ export class Copier {
   fill(from: GlobalValue, to: GlobalValue): void {
     to.linkage = from.linkage;
     to.kept = from.kept;
+    to.aliases = from.aliases;
     to.at = this.position(from.at);
     if (from instanceof Func) this.fillFunction(from, to as Func);
     else this.fillVariable(from, to as Variable);
@@ -56,6 +58,7 @@ export class Copier {
     to.type = from.type;
     to.align = from.align;
     to.isConstant = from.isConstant;
+    to.isManaged = from.isManaged;
     to.externallyInitialized = from.externallyInitialized;
     to.initializer = from.initializer && this.constant(from.initializer);
   }

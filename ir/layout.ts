@@ -3,6 +3,8 @@
 import { intType, Kind, pointerType, type Type } from "./types.js";
 
 const NVPTX_LAYOUT = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
+export const AMDGPU_LAYOUT =
+  "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
 /** What LLVM assumes where a layout is silent. */
 const BASE_LAYOUT = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0";
 
@@ -101,7 +103,7 @@ export class DataLayout {
 
   private measureStruct(type: Type): Shape {
     let size = 0;
-    let align = 1;
+    let align = type.packed ? 1 : (this.specs.get("a")?.[0] || 8) / 8;
     const offsets = type.fields.map((field) => {
       const fieldAlign = type.packed ? 1 : this.alignOf(field);
       const offset = alignUp(size, fieldAlign);

@@ -2,7 +2,16 @@
 
 import { Copier, declareLike } from "./clone.js";
 import type { DataLayout } from "./layout.js";
-import { CONSTANT, Func, type GlobalValue, type Module, type Node, type ParamAttributes } from "./module.js";
+import {
+  type Alias,
+  CONSTANT,
+  Func,
+  type GlobalValue,
+  type Module,
+  NO_ALIASES,
+  type Node,
+  type ParamAttributes,
+} from "./module.js";
 import { Op } from "./ops.js";
 import { Kind, type Type } from "./types.js";
 
@@ -34,6 +43,7 @@ const TARGET_ATTRIBUTES = ["target-cpu", "target-features"];
 
 class Linker {
   private readonly byName: Map<string, GlobalValue>;
+  private readonly byAlias = new Map<string, GlobalValue>();
   private readonly counterparts = new Map<GlobalValue, GlobalValue>();
   /** Each of the library's globals that is copied, with its copy. It grows while it is worked through. */
   private readonly imports: [from: GlobalValue, to: GlobalValue][] = [];
@@ -46,16 +56,34 @@ class Linker {
     private readonly library: Module,
   ) {
     this.byName = new Map(globalsOf(into).map((global) => [global.name, global]));
+    for (const global of globalsOf(into)) {
+      for (const { name, offset } of global.aliases) if (offset === 0) this.byAlias.set(name, global);
+    }
     this.copier = new Copier((global) => this.counterpart(global), into.sources.addAll(library.sources));
   }
 
   link(): void {
     const used = mentionedNames(this.into);
     for (const global of globalsOf(this.library)) {
+      for (const alias of global.aliases) if (used.has(alias.name)) this.bindAlias(global, alias);
       if (!used.has(global.name) || global.linkage === "internal" || !isDefined(global)) continue;
       this.counterpart(global);
     }
     for (const [from, to] of this.imports) this.copy(from, to);
+  }
+
+  /** A function is copied once for each of its names. A variable can't be. */
+  private bindAlias(theirs: GlobalValue, { name, offset }: Alias): void {
+    const ours = this.byName.get(name) as GlobalValue;
+    this.checkFit(ours, theirs);
+    if (!(theirs instanceof Func)) {
+      if (offset !== 0 || this.counterparts.has(theirs) || this.byName.has(theirs.name)) {
+        const cause = `'@${name}' is an alias of '@${theirs.name}' in the library, and can't be linked apart from it`;
+        this.into.sources.fail(`${cause}; use '@${theirs.name}' alone`, ours.at);
+      }
+      this.counterparts.set(theirs, ours);
+    }
+    this.imports.push([theirs, ours]);
   }
 
   private counterpart(theirs: GlobalValue): GlobalValue {
@@ -68,6 +96,11 @@ class Linker {
   }
 
   private bind(theirs: GlobalValue): GlobalValue {
+    const aliased = theirs.linkage !== "internal" && this.byAlias.get(theirs.name);
+    if (aliased) {
+      this.checkFit(aliased, theirs);
+      return aliased;
+    }
     const namesake = this.byName.get(theirs.name);
     if (namesake && namesake.linkage !== "internal" && theirs.linkage !== "internal") {
       this.checkFit(namesake, theirs);
@@ -94,6 +127,7 @@ class Linker {
     const declared = to instanceof Func && to.params.length === (from as Func).params.length ? { ...to } : undefined;
     this.copier.fill(from, to);
     to.kept = kept;
+    to.aliases = NO_ALIASES;
     if (!isDefined(from)) return;
     to.linkage = "internal";
     if (this.library.layout.text !== this.into.layout.text) this.checkLayout(to);

@@ -12,6 +12,10 @@ export interface ParamAttributes {
   readonly extend?: "signext" | "zeroext";
   readonly noalias?: boolean;
   readonly readonly?: boolean;
+  /** `alignstack`: the alignment of the memory in which it is passed. */
+  readonly slotAlign?: number;
+  /** A kernel's `byval` parameter that nothing writes, and whose address may be the launch's own copy. */
+  readonly gridConstant?: boolean;
 }
 
 export const NO_ATTRIBUTES: ParamAttributes = {};
@@ -113,6 +117,18 @@ export type Linkage = "external" | "weak" | "discardable" | "internal";
 
 export type GlobalValue = Variable | Func;
 
+/** One more symbol, for other modules and the host, of the global that lists it. Code names that global itself. */
+export interface Alias {
+  readonly name: string;
+  readonly linkage: "external" | "weak";
+  /** In bytes from the global's start. */
+  readonly offset: number;
+  readonly size: number;
+  readonly at: number;
+}
+
+export const NO_ALIASES: readonly Alias[] = [];
+
 function addressOf(global: GlobalValue, type: Type): Node {
   const node = makeNode(CONSTANT, Op.Global, type, []);
   node.aux = global;
@@ -132,6 +148,9 @@ export class Variable {
   externallyInitialized = false;
   /** Listed in `llvm.used` or `llvm.compiler.used`. */
   kept = false;
+  /** The host reaches it by the same address as the device. */
+  isManaged = false;
+  aliases = NO_ALIASES;
   at = NOWHERE;
 
   constructor(
@@ -153,6 +172,7 @@ export class Func {
   nodeCount = 0;
   isKernel = false;
   isVariadic = false;
+  aliases = NO_ALIASES;
   kept = false;
   /**
    * The attributes that change code, by LLVM's names, with "" for those without a value. Launch bounds are here as
@@ -232,6 +252,8 @@ export class Module {
   /** Intrinsics that are ops or in `intrinsics` aren't here; a call to any other `llvm.*` is Op.Unsupported. */
   functions: Func[] = [];
   layout = DEFAULT_LAYOUT;
+  /** Where the text states it. */
+  layoutAt = NOWHERE;
   triple = "";
   /** The integer entries of `!llvm.module.flags` that change code: `nvvm-reflect-ftz` and its kin. */
   flags: ReadonlyMap<string, number> = new Map();

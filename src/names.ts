@@ -1,13 +1,13 @@
 // The symbol of each global. A name that the assembly can spell is kept; any other is changed to one that nothing else has.
 
-import type { GlobalValue, Module } from "../ir/module.js";
+import type { Alias, GlobalValue, Module } from "../ir/module.js";
 
 export function spellable(name: string): string {
   return name.replace(/[^\w$]/g, "_");
 }
 
 export class Names {
-  private readonly symbols = new Map<GlobalValue, string>();
+  private readonly symbols = new Map<GlobalValue | Alias, string>();
   private readonly taken = new Set<string>();
   /** The last number that was added to each wanted name. */
   private readonly counts = new Map<string, number>();
@@ -17,13 +17,14 @@ export class Names {
     { variables, functions }: Module,
     private readonly isLegal: (name: string) => boolean,
   ) {
-    for (const global of [...functions, ...variables]) {
+    const globals = [...functions, ...variables];
+    for (const global of [...globals.flatMap(({ aliases }) => aliases), ...globals]) {
       const { name } = global;
       if (isLegal(name) && !this.taken.has(name)) this.symbols.set(global, this.claim(name));
     }
   }
 
-  of(global: GlobalValue): string {
+  of(global: GlobalValue | Alias): string {
     let symbol = this.symbols.get(global);
     if (symbol === undefined) {
       const plain = spellable(global.name);

@@ -91,7 +91,9 @@ export class Inliner {
     if (callee.nodeCount > this.budget) return false;
     const limit = call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
     if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= limit) return true;
-    return this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept;
+    return (
+      this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept && callee.aliases.length === 0
+    );
   }
 
   /** Says whether it inlined anything. */

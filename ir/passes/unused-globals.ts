@@ -4,7 +4,7 @@ import { CONSTANT, Func, type GlobalValue, type Module, type Node } from "../mod
 import { Op } from "../ops.js";
 
 function isVisible(global: GlobalValue): boolean {
-  if (global.kept) return true;
+  if (global.kept || global.aliases.length > 0) return true;
   const defined = global instanceof Func ? global.blocks.length > 0 : global.initializer !== undefined;
   if (!defined) return false;
   return global.linkage === "external" || global.linkage === "weak" || (global instanceof Func && global.isKernel);

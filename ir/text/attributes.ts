@@ -2,12 +2,13 @@
 
 import { NO_ATTRIBUTES, type ParamAttributes } from "../module.js";
 import type { Type } from "../types.js";
+import { SHADER_CONVENTIONS } from "./attribute-words.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { TypeReader } from "./read-types.js";
 import { NO_WORD } from "./words.js";
 
 export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "noreturn", "strictfp"]);
-const KEPT_STRINGS = /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|amdgpu-(?!no-))|-fp-math$/;
+const KEPT_STRINGS = /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|dontcall-|amdgpu-(?!no-))|-fp-math$/;
 const DENORMAL_MODES = /^(?:(?:ieee|preserve-sign|positive-zero|dynamic)?(?:,|$)){1,2}$/;
 const KERNEL_CONVENTIONS = new Set(["ptx_kernel", "amdgpu_kernel", "spir_kernel"]);
 const KERNEL_CONVENTION_NUMBERS = [71, 76, 91];
@@ -117,22 +118,29 @@ export class AttributeReader {
     let extend: ParamAttributes["extend"];
     let noalias = false;
     let readonly = false;
+    let slotAlign: number | undefined;
+    let gridConstant = false;
     for (;;) {
       const { text, isAttribute } = lex.word;
+      const { start } = lex;
       if (lex.is(Token.String)) {
+        gridConstant ||= lex.spelling === '"nvvm.grid_constant"';
         this.ofFunction(undefined);
         continue;
       }
       if (!afterType && (text === "cc" || this.isNumberedConvention())) {
         lex.seek(lex.start + 2);
-        this.isKernel = KERNEL_CONVENTION_NUMBERS.includes(lex.count("a calling convention's number"));
+        const number = lex.count("a calling convention's number");
+        if (Object.values(SHADER_CONVENTIONS).includes(number)) this.refuseShader(`cc ${number}`, start);
+        this.isKernel = KERNEL_CONVENTION_NUMBERS.includes(number);
         continue;
       }
       if (!isAttribute && !(afterType && this.isUnknown())) break;
       lex.next();
-      if (text === "align") {
+      if (text === "align" || text === "alignstack") {
         const isEnclosed = lex.eat(Token.OpenParen);
-        align = readAlignment(lex);
+        if (text === "align") align = readAlignment(lex);
+        else slotAlign = readAlignment(lex);
         if (isEnclosed) lex.expect(Token.CloseParen);
       } else if (text === "byval" || (text === "byref" && this.isKernel)) byval = this.copiedType();
       else if (text === "signext" || text === "zeroext") extend = text;
@@ -140,10 +148,15 @@ export class AttributeReader {
       else if (text === "readonly" || text === "readnone") readonly = true;
       else if (lex.is(Token.OpenParen)) lex.skip();
       else if (!afterType && KERNEL_CONVENTIONS.has(text)) this.isKernel = true;
+      else if (!afterType && Object.hasOwn(SHADER_CONVENTIONS, text)) this.refuseShader(text, start);
     }
-    return byval || align || extend || noalias || readonly
-      ? { byval, align, extend, noalias, readonly }
+    return byval || align || extend || noalias || readonly || slotAlign
+      ? { byval, align, extend, noalias, readonly, slotAlign, gridConstant }
       : NO_ATTRIBUTES;
+  }
+
+  private refuseShader(convention: string, at: number): never {
+    return this.lex.refuse(`'${convention}' is a shader's convention, which is not supported; use 'amdgpu_kernel'`, at);
   }
 
   private copiedType(): Type {

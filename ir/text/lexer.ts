@@ -358,7 +358,10 @@ export class Lexer {
     }
     at = this.nameEnd(at);
     if (codes[at] === Char.Colon && codes[this.start] !== Char.Plus) this.scanLabel(this.start);
-    else this.finish(Token.Literal, codes[at] === Char.Plus ? this.nameEnd(at + 1) : at);
+    else if (codes[at] === Token.OpenParen && this.text.endsWith("nan", at)) {
+      at = this.nameEnd(at + 1);
+      this.finish(Token.Literal, codes[at] === Token.CloseParen ? at + 1 : at);
+    } else this.finish(Token.Literal, codes[at] === Char.Plus ? this.nameEnd(at + 1) : at);
   }
 
   private stringEnd(quote: number): number {

@@ -3,6 +3,7 @@
 import { constant, floatConstant, floatValue, signedValue, unsignedValue } from "../constants.js";
 import type { Node } from "../module.js";
 import { f32, f64, Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
+import { FORMATS, nearest, nonFinite } from "./float-formats.js";
 import type { Lexer } from "./lexer.js";
 
 /** The letter after `0x` that says a float is written as its own bits. */
@@ -14,7 +15,9 @@ const BITS_LETTERS: Readonly<Record<string, string>> = {
   ppc_fp128: "M",
 };
 
-const DECIMAL = /^[-+]?\d+\.\d*(?:[eE][-+]?\d+)?$/;
+const DECIMAL = /^[-+]?(\d+)\.(\d*)(?:[eE]([-+]?\d+))?$/;
+const HEXADECIMAL = /^[-+]?0x([\da-fA-F]+)\.([\da-fA-F]*)[pP]([-+]?\d+)$/;
+const MAX_DIGITS = 20_000;
 const scratch = new DataView(new ArrayBuffer(8));
 
 /** The integer at the current token, if it is one that `Token.Integer` doesn't cover. */
@@ -28,10 +31,10 @@ export function longInteger(lex: Lexer, type: Type): Node | undefined {
   return constant(type, text[0] === "s" ? BigInt.asIntN(value.toString(2).length, value) : value);
 }
 
-/** The float at the current token, if it is one. A decimal is rounded to the type; a hexadecimal must fit exactly. */
+/** The float at the current token, if it is one. A number is rounded to the type; a double's bits must fit it exactly. */
 export function floatLiteral(lex: Lexer, type: Type): Node | undefined {
   const text = lex.spelling;
-  if (DECIMAL.test(text)) return rounded(lex, type, Number(text));
+  if (DECIMAL.test(text)) return decimal(lex, type, text);
   if (/^[-+]?\d+(?:[eE][-+]?\d+)?$/.test(text)) {
     lex.fail(`a constant of type '${type}' needs a decimal point: write '${text.replace(/\d+/, "$&.0")}'`);
   }
@@ -43,9 +46,43 @@ export function floatLiteral(lex: Lexer, type: Type): Node | undefined {
     }
     return constant(type, BigInt(`0x${letter === "f0x" ? digits : swapHalves(digits, type)}`));
   }
-  if (!/^[-+](?:inf|qnan)$/.test(text)) return undefined;
-  const top = (text[0] === "-" ? 0xfff0 : 0x7ff0) | (text[1] === "q" ? 8 : 0);
-  return narrowed(lex, type, top.toString(16).padEnd(16, "0"));
+  const [, whole, fraction, power] = HEXADECIMAL.exec(text) ?? [];
+  if (whole === undefined) return named(lex, type, text);
+  return exactly(lex, type, `0x${whole}${fraction}`, 2n, Number(power) - 4 * fraction.length);
+}
+
+/** `+inf`, `-qnan`, `+nan(0x3F)` and `+snan(0x1)`. A payload leaves out the bit that makes a NaN quiet. */
+function named(lex: Lexer, type: Type, text: string): Node | undefined {
+  const [, name, digits] = /^[-+](inf|q?nan|s?nan\((0x[\da-fA-F]{1,32})\))$/.exec(text) ?? [];
+  if (name === undefined) return undefined;
+  const format = FORMATS[type.keyword];
+  const quiet = 1n << BigInt(format.fractionBits - 1);
+  const payload = BigInt(digits ?? 0) & (quiet - 1n);
+  if (name[0] === "s" && payload === 0n) lex.fail("a signalling NaN needs a payload that isn't 0");
+  const fraction = name === "inf" || name[0] === "s" ? payload : quiet | payload;
+  return constant(type, nonFinite(format, text[0] === "-", fraction));
+}
+
+function decimal(lex: Lexer, type: Type, text: string): Node {
+  const value = Number(text);
+  if (type === f64) return floatConstant(type, value);
+  scratch.setFloat64(0, value);
+  // Rounding twice can go wrong only where the first lands halfway between two floats, and so has few bits.
+  if (type === f32 && (Math.fround(value) === value || (scratch.getUint32(4) & 0xfff_ffff) !== 0)) {
+    return floatConstant(type, value);
+  }
+  const [, whole, fraction, power = "0"] = DECIMAL.exec(text) as RegExpExecArray;
+  return exactly(lex, type, whole + fraction, 10n, Number(power) - fraction.length);
+}
+
+/** The digits times a power of the base, with the current token's sign. */
+function exactly(lex: Lexer, type: Type, digits: string, base: bigint, power: number): Node {
+  if (digits.length > MAX_DIGITS) lex.fail(`a float may have at most ${MAX_DIGITS} digits`);
+  // Past this, the result is 0 or infinite whatever the digits are.
+  const reach = (base === 2n ? 4 : 1) * (digits.length + 20 + 2 ** FORMATS[type.keyword].exponentBits / 6);
+  const scale = base ** BigInt(Math.min(Math.abs(power), Math.ceil(reach)));
+  const [numerator, denominator] = power < 0 ? [BigInt(digits), scale] : [BigInt(digits) * scale, 1n];
+  return constant(type, nearest(FORMATS[type.keyword], lex.text[lex.start] === "-", numerator, denominator));
 }
 
 /** The 128-bit formats are written with their low word first. */

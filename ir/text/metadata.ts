@@ -1,7 +1,7 @@
 // Reads the little metadata that changes code: kernel annotations, module flags and the marks on instructions.
 
 import { floatValue, isSmall } from "../constants.js";
-import { Func, isNode, type Node } from "../module.js";
+import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../module.js";
 import { Flag, Op } from "../ops.js";
 import { Kind } from "../types.js";
 import { type Lexer, Token } from "./lexer.js";
@@ -13,6 +13,7 @@ type Item = string | Node | number | undefined;
 
 const KEPT_FLAGS = /^(?:nvvm-reflect|amdhsa_code_object_version$|amdgpu_code_object_version$)/;
 const BOUND = /^(maxntid|reqntid|cluster_dim_?)([xyz])$|^(?:minctasm|maxnreg|maxclusterrank)$/;
+const GRID_CONSTANT = { gridConstant: true };
 const LOOSE_ULPS = 2.5;
 
 export class MetadataReader {
@@ -45,15 +46,31 @@ export class MetadataReader {
     return flags;
   }
 
-  /** Marks kernels and their launch bounds. */
+  /** Marks kernels, their launch bounds and parameters, and managed variables. */
   applyAnnotations(): void {
     for (const [subject, ...pairs] of this.named("nvvm.annotations")) {
-      if (!(isNode(subject) && subject.aux instanceof Func)) continue;
+      const global = isNode(subject) ? subject.aux : undefined;
       for (let i = 0; i + 1 < pairs.length; i += 2) {
         const [key, value] = [pairs[i], pairs[i + 1]];
-        if (typeof key === "string" && isNode(value) && isSmall(value)) annotate(subject.aux, key, value.imm);
+        if (global instanceof Variable) global.isManaged ||= key === "managed" && isNode(value) && value.imm !== 0;
+        if (!(global instanceof Func) || typeof key !== "string") continue;
+        if (isNode(value) && isSmall(value)) annotate(global, key, value.imm);
+        else if (key === "grid_constant" && typeof value === "number") {
+          for (const place of this.tuple(value)) if (isNode(place)) amend(global.params[place.imm - 1], GRID_CONSTANT);
+        }
       }
     }
+  }
+
+  /** Reads `!callalign`. */
+  withCallAlignments(info: CallInfo): CallInfo {
+    this.lex.next();
+    const all = [info.result, ...info.params];
+    for (const item of this.tuple(this.node(true) as number)) {
+      const [place, slotAlign] = isNode(item) ? placeAndAlignment(item.imm) : [];
+      if (place !== undefined && slotAlign && place < all.length) all[place] = { ...all[place], slotAlign };
+    }
+    return { result: all[0], params: all.slice(1) };
   }
 
   private isLoose(position: number | undefined): boolean {
@@ -117,7 +134,7 @@ export class MetadataReader {
       return lex.string();
     }
     const isMetadata = lex.is(Token.Bang) || lex.is(Token.MetadataId) || lex.is(Token.MetadataName);
-    return isMetadata ? this.node(mustExist) : this.constants.typed();
+    return isMetadata ? this.node(mustExist) : this.constants.mentioning(() => this.constants.typed());
   }
 }
 
@@ -126,9 +143,22 @@ function forbidsUnrolling([key, count]: Item[]): boolean {
   return key === "llvm.loop.unroll.disable";
 }
 
+/** NVVM's older form of `alignstack`. The result's place is 0, and the parameters follow it. */
+function placeAndAlignment(value: number): [place?: number, align?: number] {
+  const align = value & 0xffff;
+  return (align & (align - 1)) === 0 ? [value >>> 16, align] : [];
+}
+
+function amend(param: Node | undefined, more: ParamAttributes): void {
+  if (param) param.aux = { ...(param.aux as ParamAttributes), ...more };
+}
+
 function annotate(fn: Func, key: string, value: number): void {
   if (key === "kernel") fn.isKernel ||= value !== 0;
-  const match = BOUND.exec(key);
+  const [place, slotAlign] = key === "align" ? placeAndAlignment(value) : [];
+  if (slotAlign && place === 0) fn.resultAttributes = { ...fn.resultAttributes, slotAlign };
+  else if (slotAlign && place) amend(fn.params[place - 1], { slotAlign });
+  const match = BOUND.exec(key === "cluster_max_blocks" ? "maxclusterrank" : key);
   if (!match) return;
   const [whole, family, axis] = match;
   const name = `nvvm.${family?.replace(/_$/, "") ?? whole}`;

@@ -116,7 +116,9 @@ function readDirective(lex: Lexer, outline: Outline): void {
     lex.string();
   } else if (lex.eatWord("module")) {
     lex.expectWord("asm");
-    if (lex.string().trim()) lex.fail("'module asm' is not supported; use inline asm in a function", start);
+    if (lex.is(Token.OpenParen)) lex.skip();
+    do if (lex.string().trim()) lex.fail("'module asm' is not supported; use inline asm in a function", start);
+    while (lex.is(Token.String));
   } else if (lex.eatWord("uselistorder") || lex.eatWord("uselistorder_bb")) skipEntity(lex);
   else lex.expected(ENTITY);
 }

@@ -2,8 +2,10 @@
 // Whatever is wrong with the text ends in one located DagselError.
 
 import type { DataLayout } from "../layout.js";
-import { Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
+import { type Alias, Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
 import { Op } from "../ops.js";
+import { constantPlace } from "../passes/constant-memory.js";
+import { exportAlias } from "../symbol-aliases.js";
 import { Kind, type Type } from "../types.js";
 import { verifyFunction, verifyGlobals } from "../verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
@@ -30,7 +32,8 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
   startText(lex);
   const outline = readOutline(lex);
   module.triple = outline.triple;
-  if (outline.layout >= 0) module.layout = lex.detour(outline.layout, () => readLayout(lex));
+  module.layout = readLayout(lex, outline.layout, outline.triple);
+  module.layoutAt = outline.layout;
 
   const types = new TypeReader(lex, outline.types, module.layout);
   const constants = new ConstantReader(lex, types);
@@ -38,13 +41,18 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
   const metadata = new MetadataReader(lex, constants, outline);
   const readers: Readers = { module, lex, types, constants, attributes, metadata, recipes: new Map() };
   types.readDefinitions();
+  const exports: Export[] = [];
   const rests = outline.globals.map((position) => {
     lex.seek(position);
-    return lex.is(Token.Global) ? readVariable(readers) : readFunction(readers);
+    return lex.is(Token.Global) ? readVariable(readers, exports) : readFunction(readers);
   });
-  for (const name of constants.aliases.keys()) name.global ??= constants.alias(name);
+  for (const name of constants.aliases.keys()) {
+    const read = () => constants.alias(name);
+    name.global ??= constants.threadLocals.has(name) ? constants.mentioning(read) : read();
+  }
   for (const readRest of rests) readRest?.();
   metadata.applyAnnotations();
+  for (const each of exports) readExport(readers, each);
   module.flags = metadata.moduleFlags();
   verifyGlobals(module);
   return module;
@@ -52,6 +60,21 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
 
 /** Reads what has to wait until every global is known. */
 type Rest = (() => void) | undefined;
+
+/** An alias that other modules can see. */
+interface Export extends Pick<Alias, "linkage" | "at"> {
+  readonly name: Name;
+  readonly typeAt: number;
+}
+
+function readExport({ lex, types, module }: Readers, { name, typeAt, linkage, at }: Export): void {
+  const { base, offset } = constantPlace(module.layout, name.global as Node);
+  if (base.op !== Op.Global) lex.fail("an exported alias must be a few casts or constant offsets from a global", at);
+  const global = base.aux as GlobalValue;
+  if (global instanceof Func ? global.blocks.length === 0 : !global.initializer) return;
+  const size = module.layout.sizeOf(lex.detour(typeAt, () => types.resultOrFunction()));
+  exportAlias(module, global, { name: symbolOf(lex, name), linkage, offset, size, at });
+}
 
 function readLinkage(lex: Lexer): Linkage {
   const { linkage } = lex.word;
@@ -76,7 +99,7 @@ function symbolOf(lex: Lexer, { key }: Name): string {
   return symbol;
 }
 
-function readVariable(readers: Readers): Rest {
+function readVariable(readers: Readers, exports: Export[]): Rest {
   const { lex, types, constants, module } = readers;
   const { start } = lex;
   const name = readNewName(readers);
@@ -84,11 +107,19 @@ function readVariable(readers: Readers): Rest {
   const isDeclared = lex.word.text === "external" || lex.word.text === "extern_weak";
   const linkage = readLinkage(lex);
   while (lex.word.isAttribute) lex.next();
-  if (lex.word.text === "thread_local" || lex.word.text === "ifunc") lex.fail(`'${lex.spelling}' is not supported`);
+  const isThreadLocal = lex.eatWord("thread_local");
+  if (isThreadLocal) {
+    constants.threadLocals.add(name);
+    if (lex.is(Token.OpenParen)) lex.skip();
+    while (lex.word.isAttribute) lex.next();
+  }
+  if (lex.word.text === "ifunc") lex.fail("'ifunc' is not supported");
   const space = types.space(0);
   const externallyInitialized = lex.eatWord("externally_initialized");
   if (lex.eatWord("alias")) {
     constants.aliases.set(name, lex.start);
+    const isExported = (linkage === "external" || linkage === "weak") && !isThreadLocal;
+    if (isExported) exports.push({ name, typeAt: lex.start, linkage, at: start });
     return undefined;
   }
   const isConstant = lex.eatWord("constant");
@@ -98,12 +129,13 @@ function readVariable(readers: Readers): Rest {
   const isDirective = variable.name.startsWith("llvm.");
   if (!isDirective) {
     name.global = variable.address;
-    module.variables.push(variable);
+    if (!isThreadLocal) module.variables.push(variable);
   }
   const position = lex.start;
   return () => {
     lex.seek(position);
-    if (!isDeclared) variable.initializer = constants.read(variable.type);
+    const read = () => constants.read(variable.type);
+    if (!isDeclared) variable.initializer = isDirective || isThreadLocal ? constants.mentioning(read) : read();
     while (lex.eat(Token.Comma)) {
       if (lex.eatWord("align")) variable.align = readAlignment(lex);
       else if (!skipPlacement(readers) && !lex.eat(Token.Word)) lex.expected("a property, such as 'align 4'");

@@ -55,9 +55,14 @@ export class UniqueNames {
 /** Each after a space. */
 export function attributesText(attributes: ParamAttributes | undefined, typeText: TypeText, copied = "byval"): string {
   if (attributes === undefined) return "";
-  const { byval, align, extend, noalias, readonly } = attributes;
+  const { byval, align, extend, noalias, readonly, slotAlign, gridConstant } = attributes;
   const words = [extend, noalias && "noalias", readonly && "readonly", byval && `${copied}(${typeText(byval)})`];
-  return [...words, align && `align ${align}`].reduce<string>((text, word) => (word ? `${text} ${word}` : text), "");
+  const more = [
+    align && `align ${align}`,
+    slotAlign && `alignstack(${slotAlign})`,
+    gridConstant && '"nvvm.grid_constant"',
+  ];
+  return [...words, ...more].reduce<string>((text, word) => (word ? `${text} ${word}` : text), "");
 }
 
 /** It takes legal IR too, and nodes that were made after it was. */

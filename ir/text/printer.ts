@@ -9,6 +9,7 @@ import {
   type ParamAttributes,
   type Variable,
 } from "../module.js";
+import { isAmdTriple } from "../triple.js";
 import { Kind, Space, type Type } from "../types.js";
 import { KEPT_WORDS } from "./attributes.js";
 import { attributesText, FunctionPrinter, type Surroundings, UniqueNames } from "./print-body.js";
@@ -48,7 +49,7 @@ class ModulePrinter implements Surroundings {
   private readonly intrinsics = new Map<string, { name: string; line: string }>();
 
   constructor(private readonly module: Module) {
-    this.isAmd = module.triple.startsWith("amdgcn");
+    this.isAmd = isAmdTriple(module.triple);
   }
 
   print(): string {
@@ -57,10 +58,10 @@ class ModulePrinter implements Surroundings {
       `target datalayout = ${quoted(layout.text)}`,
       ...(triple ? [`target triple = ${quoted(triple)}`] : []),
     ];
-    const globals = [...variables.map((variable) => this.variable(variable)), ...this.keptList()];
+    const globals = [...variables.map((variable) => this.variable(variable)), ...this.aliases(), ...this.keptList()];
     const bodies = functions.map((fn) => this.function(fn));
     const declarations = [...this.intrinsics.values()].map(({ line }) => line);
-    const sections = [target, this.typeLines, globals, ...bodies, declarations, this.flags()];
+    const sections = [target, this.typeLines, globals, ...bodies, declarations, this.metadata()];
     return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
   }
 
@@ -117,6 +118,17 @@ class ModulePrinter implements Surroundings {
     return words.filter(Boolean).join("");
   }
 
+  private aliases(): string[] {
+    return [...this.module.variables, ...this.module.functions].flatMap((global) =>
+      global.aliases.map(({ name, linkage, offset, size }) => {
+        const { type } = global.address;
+        const start = `${type} ${addressText(global)}`;
+        const place = offset === 0 ? start : `getelementptr (i8, ${start}, i64 ${offset})`;
+        return `@${spelled(name)} = ${LINKAGE_WORDS[linkage]}alias [${size} x i8], ${place}`;
+      }),
+    );
+  }
+
   private keptList(): string[] {
     const kept = [...this.module.variables, ...this.module.functions].filter((global) => global.kept);
     const entries = kept.map((global) =>
@@ -154,10 +166,21 @@ class ModulePrinter implements Surroundings {
     return lines;
   }
 
-  private flags(): string[] {
-    const flags = [...this.module.flags];
-    if (flags.length === 0) return [];
-    const nodes = flags.map(([key, value], i) => `!${i} = !{i32 ${OVERRIDE}, !${quoted(key)}, i32 ${value}}`);
-    return [`!llvm.module.flags = !{${flags.map((_, i) => `!${i}`).join(", ")}}`, ...nodes];
+  private metadata(): string[] {
+    const { flags, variables } = this.module;
+    const lists = {
+      "llvm.module.flags": [...flags].map(([key, value]) => `i32 ${OVERRIDE}, !${quoted(key)}, i32 ${value}`),
+      "nvvm.annotations": variables
+        .filter(({ isManaged }) => isManaged)
+        .map((variable) => `${variable.address.type} ${addressText(variable)}, !"managed", i32 1`),
+    };
+    const nodes: string[] = [];
+    const heads = Object.entries(lists)
+      .filter(([, items]) => items.length > 0)
+      .map(([name, items]) => {
+        const ids = items.map((item) => `!${nodes.push(`!${nodes.length} = !{${item}}`) - 1}`);
+        return `!${name} = !{${ids.join(", ")}}`;
+      });
+    return [...heads, ...nodes];
   }
 }

@@ -3,10 +3,11 @@
 import { makeAccess, Ordering, Scope } from "../access.js";
 import { unsignedValue } from "../constants.js";
 import { takeAll, withItem } from "../lists.js";
-import type { Block, Func, Node } from "../module.js";
+import type { Block, CallInfo, Func, Node } from "../module.js";
 import { Flag, isTerminator, Op } from "../ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
 import { readAlignment } from "./attributes.js";
+import { splitIntoLanes } from "./elementwise.js";
 import { type Lexer, Token } from "./lexer.js";
 import { Locals } from "./locals.js";
 import type { Name } from "./names.js";
@@ -97,6 +98,10 @@ export class BodyReader {
     lex.next();
     const node = this.instruction(word);
     while (lex.eat(Token.Comma)) {
+      if (node?.op === Op.Call && lex.spelling === "!callalign") {
+        node.aux = this.readers.metadata.withCallAlignments(node.aux as CallInfo);
+        continue;
+      }
       const flag = this.readers.metadata.attachment();
       if (flag === 0 || node?.at !== start) continue;
       const fits = flag === Flag.Invariant ? node.op === Op.Load : node.type.scalar.kind === Kind.Float;
@@ -129,11 +134,14 @@ export class BodyReader {
     // A strong exchange is a good weak one.
     if (op === Op.CmpXchg) lex.eatWord("weak");
     const flags = readFlags(lex, word);
+    const isElementwise = op === Op.AtomicRMW && lex.eatWord("elementwise");
     const condition = readCondition(lex, word);
     const node = readOperation(lex, this.types, locals, word) ?? this.special(op, isAtomic);
     node.flags = flags;
     node.imm |= condition;
-    return node;
+    return isElementwise && node.type.kind === Kind.Vector
+      ? splitIntoLanes(locals, this.readers.module.layout, node)
+      : node;
   }
 
   private special(op: Op, isAtomic: boolean): Node {

@@ -30,6 +30,8 @@ export interface Readers {
 }
 
 const REFLECT = "__nvvm_reflect";
+/** Lanes already converge as these ask, and nothing unwinds or deoptimises. */
+const HINT_BUNDLES = new Set(["convergencectrl", "funclet", "deopt"]);
 
 export function unsupported(emit: Emitter, type: Type, message: string): Node {
   const node = emit.append(Op.Unsupported, type, []);
@@ -122,10 +124,18 @@ function readArguments(readers: Readers, locals: Locals, signature?: Signature):
   return params;
 }
 
-/** Function attributes and operand bundles. */
-function skipSuffix({ lex, attributes }: Readers): void {
+/** Function attributes, which at a call are all hints, and operand bundles. */
+function skipSuffix({ lex, attributes }: Readers, areHints = false): void {
   while (attributes.ofFunction(undefined));
-  if (lex.is(Token.OpenBracket)) lex.skip();
+  if (!lex.eat(Token.OpenBracket)) return;
+  for (let more = !lex.is(Token.CloseBracket); more; more = lex.eat(Token.Comma)) {
+    const { start, spelling } = lex;
+    const tag = lex.string();
+    if (!areHints && !HINT_BUNDLES.has(tag)) lex.refuse(`the operand bundle ${spelling} is not supported`, start);
+    if (!lex.is(Token.OpenParen)) lex.expected("'('");
+    lex.skip();
+  }
+  lex.expect(Token.CloseBracket);
 }
 
 function readAsm(readers: Readers, locals: Locals, type: Type): Node {
@@ -155,7 +165,7 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
     // These may take metadata, which is no value of ours.
     if (!lex.is(Token.OpenParen)) lex.expected("'('");
     lex.skip();
-    skipSuffix(readers);
+    skipSuffix(readers, true);
     if (recipe === null) return unsupported(locals, type, refusal(key));
     return type === voidType ? undefined : undef(type);
   }

@@ -20,6 +20,9 @@ const KEPT_FLOATS = 1024;
 export class ConstantReader implements Operands {
   /** Where each alias that hasn't been read yet has its type; -1 while it is being read. */
   readonly aliases = new Map<Name, number>();
+  /** These are left out of the module, and a use of one is refused. */
+  readonly threadLocals = new Set<Name>();
+  private onlyMentions = false;
   /** By spelling. Code names few floats, and those often. */
   private readonly floats = new Map<string, Node>();
 
@@ -55,9 +58,20 @@ export class ConstantReader implements Operands {
     return node;
   }
 
+  /** Reads constants that no code will get. */
+  mentioning<T>(read: () => T): T {
+    this.onlyMentions = true;
+    const result = read();
+    this.onlyMentions = false;
+    return result;
+  }
+
   /** The address of the global that is the current token, or of what it is an alias of. */
   global(): Node {
     const { lex } = this;
+    if (this.threadLocals.size > 0 && this.threadLocals.has(lex.name) && !this.onlyMentions) {
+      lex.refuse(`'${lex.spelling}' is 'thread_local', which is not supported; use an alloca`);
+    }
     const node = lex.name.global ?? this.alias(lex.name);
     lex.next();
     return node;

@@ -1,7 +1,8 @@
 // Checks what a text says about its encoding and its data layout, before anything relies on either.
 
 import { MAX_ADDRESS_SPACE } from "../access.js";
-import { DataLayout, DEFAULT_LAYOUT } from "../layout.js";
+import { AMDGPU_LAYOUT, DataLayout, DEFAULT_LAYOUT } from "../layout.js";
+import { isAmdTriple } from "../triple.js";
 import type { Lexer } from "./lexer.js";
 
 /** Moves to the first token. */
@@ -20,10 +21,11 @@ const SIZED_SPEC = /^(?:[ifv][1-9]\d*|p[ue]*\d*:([1-9]\d*)):(\d+)(?::\d+){0,2}$/
 /** A program's modules nearly always have one layout. */
 let latest = DEFAULT_LAYOUT;
 
-/** The string at the current token. */
-export function readLayout(lex: Lexer): DataLayout {
-  let at = lex.start + 1;
-  const text = lex.string();
+/** The string at that position, if there is one, or else what the triple implies. */
+export function readLayout(lex: Lexer, position: number, triple: string): DataLayout {
+  let at = position + 1;
+  const stated = position >= 0 ? lex.detour(position, () => lex.string()) : "";
+  const text = stated || (isAmdTriple(triple) ? AMDGPU_LAYOUT : "");
   if (text === "") return DEFAULT_LAYOUT;
   if (text === latest.text) return latest;
   for (const spec of text.split("-")) {

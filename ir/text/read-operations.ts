@@ -23,11 +23,11 @@ export interface Operands {
 export function readFlags(lex: Lexer, word: Word): number {
   let flags = 0;
   for (let { flag } = lex.word; flag !== 0; flag = lex.word.flag) {
-    if ((flag & ~word.allowed) !== 0) lex.fail(`'${word.text}' can't have the flag '${lex.spelling}'`);
+    if ((flag & ~(word.allowed | word.dropped)) !== 0) lex.fail(`'${word.text}' can't have the flag '${lex.spelling}'`);
     flags |= flag;
     lex.next();
   }
-  return flags & KEPT_FLAGS;
+  return flags & KEPT_FLAGS & ~word.dropped;
 }
 
 /** The condition of a comparison; 0 for any other instruction. */
@@ -59,9 +59,11 @@ export function readOperation(lex: Lexer, types: TypeReader, from: Operands, { f
     return from.make(op, form === Form.Binary ? a.type : a.type.withScalar(i1), [a, from.second(a.type)]);
   }
   if (form === Form.Cast) {
+    const { start } = lex;
     const a = from.typed();
     lex.expectWord("to");
-    return from.make(op, types.read(), [a]);
+    const type = types.read();
+    return from.make(op === Op.BitCast && types.lastBytesAt >= start ? castOfBytes(a.type, type) : op, type, [a]);
   }
   switch (op) {
     case Op.GEP:
@@ -88,6 +90,12 @@ export function readOperation(lex: Lexer, types: TypeReader, from: Operands, { f
     default:
       return undefined;
   }
+}
+
+/** A byte type is read as an integer, but may hold a pointer too. */
+function castOfBytes(from: Type, to: Type): Op {
+  if (from.scalar.kind === to.scalar.kind) return Op.BitCast;
+  return from.scalar.kind === Kind.Pointer ? Op.PtrToInt : to.scalar.kind === Kind.Pointer ? Op.IntToPtr : Op.BitCast;
 }
 
 function readGEP(lex: Lexer, types: TypeReader, from: Operands): Node {

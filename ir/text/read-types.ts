@@ -34,6 +34,8 @@ export class TypeReader {
   pointee: Type | undefined = undefined;
   /** Set by `resultOrFunction`. */
   signature: Signature | undefined = undefined;
+  /** Where the last byte type, such as `b8`, was read. */
+  lastBytesAt = -1;
   /** Null while a definition is being read. */
   private readonly named = new Map<Name, Type | null>();
   private readonly depths = new Map<Type, number>();
@@ -79,7 +81,7 @@ export class TypeReader {
     if (!lex.eatWord("addrspace")) return otherwise;
     lex.expect(Token.OpenParen);
     const { start } = lex;
-    const space = lex.count("an address space's number");
+    const space = lex.is(Token.String) ? this.namedSpace() : lex.count("an address space's number");
     if (space > MAX_ADDRESS_SPACE) lex.fail(`address spaces are numbered up to ${MAX_ADDRESS_SPACE}`, start);
     lex.expect(Token.CloseParen);
     return space;
@@ -87,6 +89,19 @@ export class TypeReader {
 
   array(element: Type, length: number, at: number): Type {
     return this.checked(arrayType(element, length), [element], at);
+  }
+
+  /** "A", "G" and "P" are where the layout puts allocas, globals and functions. */
+  private namedSpace(): number {
+    const { lex } = this;
+    if (!/^"[AGP]"$/.test(lex.spelling)) lex.expected('an address space\'s number, or "A", "G" or "P"');
+    const letter = lex.string();
+    return Number(
+      this.layout.text
+        .split("-")
+        .findLast((spec) => spec[0] === letter)
+        ?.slice(1) ?? 0,
+    );
   }
 
   private suffixes(base: Type, cyclic: Name | undefined): Type {
@@ -154,7 +169,8 @@ export class TypeReader {
       lex.skip();
       return foreignType(lex.text.slice(start, end));
     }
-    const bits = Number(/^i([1-9]\d*)$/.exec(lex.spelling)?.[1] ?? lex.expected("a type"));
+    if (lex.text[lex.start] === "b") this.lastBytesAt = lex.start;
+    const bits = Number(/^[ib]([1-9]\d*)$/.exec(lex.spelling)?.[1] ?? lex.expected("a type"));
     if (bits > MAX_INTEGER_BITS) {
       lex.fail(`integers may have at most ${MAX_INTEGER_BITS} bits; use an array of narrower ones`);
     }

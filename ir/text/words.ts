@@ -4,7 +4,8 @@ import { ORDERING_NAMES, Ordering } from "../access.js";
 import type { Linkage } from "../module.js";
 import { FAST_MATH, FLAG_NAMES, Flag, OP_NAMES, Op } from "../ops.js";
 import { f16, f32, f64, foreignType, intType, ptr, type Type, voidType } from "../types.js";
-import { VARIANT_NAMES } from "../variants.js";
+import { AtomicOp, VARIANT_NAMES } from "../variants.js";
+import { HINTS, HONOURED, SHADER_CONVENTIONS } from "./attribute-words.js";
 
 /** How an instruction is written. */
 export enum Form {
@@ -25,6 +26,8 @@ export class Word {
   op = Op.Const;
   /** The flags that the instruction may have. */
   allowed = 0;
+  /** Those that it may also have, and that change no result of it. */
+  dropped = 0;
   /** The flags that the word sets. */
   flag = 0;
   type: Type | undefined = undefined;
@@ -70,22 +73,10 @@ const INSTRUCTIONS: readonly (readonly [Form, number, ...Op[]])[] = [
 const OTHER_INSTRUCTIONS = `tail musttail notail invoke landingpad resume va_arg indirectbr callbr catchswitch catchret
   catchpad cleanupret cleanuppad`;
 
-const ATTRIBUTES = `align alignstack allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref byval
-  captures cold convergent dead_on_return dead_on_unwind denormal_fpenv dereferenceable dereferenceable_or_null
-  disable_sanitizer_instrumentation elementtype hot immarg inaccessiblemem_or_argmemonly inaccessiblememonly initializes
-  inlinehint inreg jumptable memory minsize mustprogress naked nest noalias nobuiltin nocallback nocapture nocf_check
-  nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree noimplicitfloat noinline nomerge
-  nonlazybind nonnull noprofile norecurse noredzone noreturn nosync noundef nounwind null_pointer_is_valid optdebug
-  optforfuzzing optnone optsize range readnone readonly returned returns_twice safestack sanitize_address
-  sanitize_memory sanitize_thread signext speculatable sret ssp sspreq sspstrong strictfp uwtable vscale_range willreturn
-  writable writeonly zeroext
-  cc ccc fastcc coldcc tailcc ptx_device ptx_kernel spir_func spir_kernel amdgpu_kernel amdgpu_gfx
-  default hidden protected dllimport dllexport dso_local dso_preemptable unnamed_addr local_unnamed_addr`;
-
 const PLAIN = `define declare attributes target triple datalayout source_filename module asm type opaque comdat global
   constant alias ifunc thread_local externally_initialized section partition code_model gc personality prefix prologue
   addrspace to x vscale c true false null none undef poison zeroinitializer splat inrange distinct atomic syncscope
-  sideeffect inteldialect unwind cleanup catch filter uselistorder uselistorder_bb`;
+  elementwise sideeffect inteldialect unwind cleanup catch filter uselistorder uselistorder_bb`;
 
 const LINKAGES: Readonly<Record<Linkage, string>> = {
   external: "external appending",
@@ -113,7 +104,8 @@ for (const [form, allowed, ...ops] of INSTRUCTIONS) {
 }
 Object.assign(word("ptrtoaddr"), { form: Form.Cast, op: Op.PtrToInt });
 for (const entry of words(OTHER_INSTRUCTIONS)) entry.form = Form.Other;
-for (const entry of words(ATTRIBUTES)) entry.isAttribute = true;
+for (const entry of words("sitofp uitofp")) entry.dropped = FAST_MATH;
+for (const entry of words([HONOURED, HINTS, ...Object.keys(SHADER_CONVENTIONS)].join(" "))) entry.isAttribute = true;
 words(PLAIN);
 for (const [linkage, list] of Object.entries(LINKAGES)) {
   for (const entry of words(list)) entry.linkage = linkage as Linkage;
@@ -128,6 +120,8 @@ for (const [text, bits] of Object.entries(FOREIGN_BITS)) word(text).type = forei
 for (const [index, text] of VARIANT_NAMES[Op.ICmp]?.entries() ?? []) word(text).intCondition = index;
 for (const [index, text] of VARIANT_NAMES[Op.FCmp]?.entries() ?? []) word(text).floatCondition = index;
 for (const [index, text] of VARIANT_NAMES[Op.AtomicRMW]?.entries() ?? []) word(text).atomicOp = index;
+word("fmaximumnum").atomicOp = AtomicOp.FMax;
+word("fminimumnum").atomicOp = AtomicOp.FMin;
 for (const [index, text] of ORDERING_NAMES.entries()) if (text) word(text).ordering = index;
 
 /** Stands for a token that is no keyword. */

@@ -46,6 +46,8 @@ foreach space = [Global, Shared, Const, Local] in {
   }
   defm ISSPACEP_#space.Name : Intrinsic<"isspacep" # space.Suffix, "isspacep" # space.Suffix, I1, [I64]>;
 }
+let Needs = [SM<70>], TSFlags = 77 in
+def CVTA_param : Operation<"cvta.param.u64", In<Param, to_generic, 1>, I64, [I64]>;
 def CVTA_shared_i32 : Pat<(In<Shared, to_generic, 1> i32:$a), (CVTA_shared (CVT_u64_u32 $a))>;
 def CVTA_TO_shared_i32 : Pat<(In<Shared, from_generic, 1> i64:$a), (CVT_u32_u64 (CVTA_TO_shared $a))>;
 

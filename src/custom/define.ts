@@ -3,6 +3,7 @@
 import { constant } from "../../ir/constants.js";
 import type { Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-aliases.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
 import { probe } from "../check/claims.js";
 import { type Configuration, Prober } from "../check/coverage.js";
@@ -124,6 +125,10 @@ function openBackend(
     legality,
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
+    prepare() {
+      refuseAliasedVariables(module);
+      copyAliasedFunctions(module);
+    },
     lowerCalls: (fn) => lowerCalls(module, fn, isa.classes, typeNamed(pointer)),
     select(fn, watcher) {
       dropCasts(fn);

@@ -108,7 +108,8 @@ export function castSpace(emit: Lowering, { type, args: [value] }: Node): Node {
   const space = from === Space.Generic ? type.space : from;
   const register = pointerRegister(emit, type.space);
   const address = partOf(emit, value, 0);
-  if (isTargetSpace(space))
+  // A target makes such a cast of its own variables only if it has a rule for it.
+  if (isTargetSpace(space) && (value.op !== Op.Global || !isTargetSpace(from)))
     emit.refuse(`address space ${space} has no generic addresses; copy the value to an alloca first`);
   if (isValue(address, 0) || address.op === Op.Undef) return constant(type, 0);
   const notNull = isNotNull(value);

@@ -2,6 +2,7 @@
 
 import { fail } from "../../ir/diagnostics.js";
 import type { Module } from "../../ir/module.js";
+import { processorOf } from "../../ir/triple.js";
 import { type Isa, isaOf } from "./isa/isa.js";
 
 export interface Subtarget {
@@ -31,8 +32,8 @@ export function cpuNamed(name: string): Isa {
   return CPUS.includes(name) ? isaOf(name) : fail(`unknown cpu '${name}'; AMDGPU has ${CPUS.join(", ")}`);
 }
 
-/** The one that the module's functions name. */
-export function cpuOf({ functions, sources }: Module): Isa {
+/** The one that the module's functions name, or else its triple. */
+export function cpuOf({ functions, sources, triple }: Module): Isa {
   let chosen: string | undefined;
   for (const { attributes, at } of functions) {
     const name = attributes.get("target-cpu");
@@ -41,7 +42,7 @@ export function cpuOf({ functions, sources }: Module): Isa {
     if (chosen && chosen !== name) sources.fail(`the functions name both ${chosen} and ${name}; choose a cpu`, at);
     chosen = name;
   }
-  return isaOf(chosen ?? DEFAULT_CPU);
+  return cpuNamed(chosen ?? processorOf(triple) ?? DEFAULT_CPU);
 }
 
 /** A block's waves are all resident at once, and share the registers of four SIMDs. */

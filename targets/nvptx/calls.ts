@@ -1,7 +1,7 @@
 // Turns a call into PTX's sequence: a scope that declares the arguments, stores to them, the call, and a load of the result.
 
 import type { Emitter } from "../../ir/emitter.js";
-import { type CallInfo, Func, type InlineAsm, type Node, type ParamAttributes } from "../../ir/module.js";
+import { type CallInfo, Func, type InlineAsm, type Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { voidType } from "../../ir/types.js";
 import { copyBytes, loadSlot, storeSlot } from "./parameters.js";
@@ -43,15 +43,16 @@ export function lowerCall(unit: Unit, emit: Emitter, call: Node): Node | undefin
   const [callee, ...args] = call.args;
   const known = callee.aux instanceof Func ? callee.aux : undefined;
   if (known) checkCallee(unit, known, call.at);
-  const written = (call.aux as CallInfo).params;
+  const { params: written, result: returned } = call.aux as CallInfo;
   const own = args.map((arg, index) => slotFor(layout, arg.type, written[index], false));
-  const result = call.type === voidType ? undefined : slotFor(layout, call.type, {}, false);
+  const ownResult = call.type === voidType ? undefined : slotFor(layout, call.type, returned, false);
   const signature = known && unit.signature(known);
   // A call through another type has to go by a prototype of its own.
   const isDirect =
     signature?.params.length === own.length &&
-    own.every((slot, index) => agree(slot, signature.params[index], written[index])) &&
-    (result && signature.result ? agree(result, signature.result, {}) : result === signature.result);
+    own.every((slot, index) => agree(slot, signature.params[index])) &&
+    (ownResult && signature.result ? agree(ownResult, signature.result) : ownResult === signature.result);
+  const result = isDirect && ownResult && signature.result ? { ...signature.result, type: ownResult.type } : ownResult;
   const slots = isDirect ? own.map((slot, index) => ({ ...signature.params[index], type: slot.type })) : own;
 
   const symbols = slots.map((_, index) => `$arg${index}`);
@@ -77,9 +78,9 @@ export function lowerCall(unit: Unit, emit: Emitter, call: Node): Node | undefin
   return value;
 }
 
-/** The two sides may state different alignments for a copy, and then the callee's holds. */
-function agree(caller: Slot, callee: Slot, { byval }: ParamAttributes): boolean {
-  return caller.after === callee.after && (byval ? callee.after !== "" : caller.before === callee.before);
+/** The two sides may state different alignments for bytes, and then the callee's holds. */
+function agree(caller: Slot, callee: Slot): boolean {
+  return caller.after === callee.after && (callee.after !== "" || caller.before === callee.before);
 }
 
 function mark(emit: Emitter, end: ScopeEnd): void {
@@ -91,6 +92,9 @@ function checkCallee(unit: Unit, callee: Func, at: number): void {
   if (callee.isKernel) unit.fail(`@${name} is a kernel, which can only be launched; move its body to a function`, at);
   if (callee.isVariadic)
     unit.fail(`@${name} takes variable arguments, which is not supported; to print, call vprintf`, at);
+  const [error, warning] = [callee.attributes.get("dontcall-error"), callee.attributes.get("dontcall-warn")];
+  if (error !== undefined) unit.fail(`@${name} is marked "dontcall-error": ${error}`, at);
+  if (warning !== undefined) unit.warn(callee, `@${name} is marked "dontcall-warn": ${warning}`, at);
   if (callee.blocks.length > 0 || SYSTEM_CALLS.has(name)) return;
   const advice = name.startsWith("__nv_") ? "link libdevice" : "link it in, or the PTX will not load by itself";
   unit.warn(callee, `nothing defines @${name}; ${advice}`, at);

@@ -27,11 +27,13 @@ export function lowerParameters(unit: Unit, fn: Func): void {
   fn.params.forEach((param, index) => {
     const slot = params[index];
     const { address } = unit.paramVariable(slot.symbol, slot);
-    const { byval, align = 1 } = param.aux as ParamAttributes;
+    const { byval, align = 1, gridConstant } = param.aux as ParamAttributes;
     emit.at = param.at;
     if (!byval) param.replacement = loadSlot(emit, slot, address, param.type);
     else if (inPlace.has(param)) param.replacement = address;
-    else {
+    else if (gridConstant && fn.isKernel && unit.cpu.sm >= 70) {
+      param.replacement = emit.cast(Op.AddrSpaceCast, emit.cast(Op.AddrSpaceCast, address, pointerType()), param.type);
+    } else {
       const copy = emit.append(Op.Alloca, pointerType(Space.Private), []);
       copy.aux = byval;
       copy.access = makeAccess(Math.max(align, slot.align));

@@ -2,19 +2,26 @@
 
 import { alignUp } from "../../ir/layout.js";
 import { Func, type GlobalValue, Variable } from "../../ir/module.js";
+import { refuseAliasedVariables } from "../../ir/symbol-aliases.js";
 import { Space } from "../../ir/types.js";
 import type { CompileResult, Kernel } from "../../src/target.js";
 import { printVariables } from "./print-variables.js";
+import { COUNTS_CLUSTERS } from "./signature.js";
 import type { Unit } from "./unit.js";
 
 /** More than this has to be dynamic. */
 const MAX_STATIC_SHARED_BYTES = 48 * 1024;
+const ALIAS_VERSION = 63;
+const COUNTS_CLUSTERS_VERSION = 90;
 
 export function printModule(unit: Unit, functions: ReadonlyMap<Func, string>): CompileResult {
+  refuseAliasedVariables(unit.module);
   const variables = printVariables(unit);
+  const aliases = [...functions.keys()].flatMap((fn) => unit.signature(fn).aliases);
+  if (aliases.length > 0) unit.needVersion(ALIAS_VERSION);
   const kernels = [...functions.keys()].filter((fn) => fn.isKernel).map((fn) => describeKernel(unit, fn));
   const header = `.version ${(unit.version / 10).toFixed(1)}\n.target ${unit.cpu.name}\n.address_size 64\n`;
-  const parts = [header, ...prototypes(unit, functions), variables, ...functions.values()];
+  const parts = [header, ...prototypes(unit, functions), variables, ...functions.values(), ...aliases];
   return { assembly: parts.filter((part) => part !== "").join("\n"), kernels, warnings: unit.warnings };
 }
 
@@ -32,6 +39,7 @@ function prototypes(unit: Unit, functions: ReadonlyMap<Func, string>): string[] 
 }
 
 function describeKernel(unit: Unit, kernel: Func): Kernel {
+  if (kernel.attributes.has(COUNTS_CLUSTERS)) unit.needVersion(COUNTS_CLUSTERS_VERSION);
   const params = unit.signature(kernel).params.map(({ described }) => described);
   return { name: kernel.name, symbol: unit.names.of(kernel), params, sharedBytes: sharedBytesOf(unit, kernel) };
 }

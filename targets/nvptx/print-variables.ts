@@ -44,7 +44,9 @@ function printVariable(unit: Unit, variable: Variable): string {
   }
   const size = unit.storageOf(variable);
   const align = unit.alignmentOf(variable);
-  const heading = `${SPACE_NAMES[space]} .align ${align}`;
+  if (variable.isManaged && space !== Space.Global)
+    unit.fail(`@${name} is managed, so it must be in global memory`, at);
+  const heading = `${SPACE_NAMES[space]}${variable.isManaged ? " .attribute(.managed)" : ""} .align ${align}`;
   const symbol = unit.names.of(variable);
   if (!initializer) return `.extern ${heading} .b8 ${symbol}[${space === Space.Shared ? "" : size || ""}];\n`;
   const image = imageOf(module, variable);

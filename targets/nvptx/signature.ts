@@ -19,6 +19,8 @@ export interface Signature {
   readonly result: Slot | undefined;
   /** From the linkage to the closing bracket. */
   readonly heading: string;
+  /** What gives it each of its other names. */
+  readonly aliases: readonly string[];
 }
 
 export const RESULT = "$result";
@@ -45,11 +47,15 @@ export function signatureOf({ layout }: Module, fn: Func, names: Names): Signatu
     // A spread with more fields after it costs microseconds.
     return { type: slot.type, size, align, before, after, symbol: name, extend: attributes.extend, described };
   });
-  const result = fn.result === voidType ? undefined : slotFor(layout, fn.result, {}, false);
+  const result = fn.result === voidType ? undefined : slotFor(layout, fn.result, fn.resultAttributes, false);
   const linkage = fn.blocks.length === 0 ? ".extern " : LINKAGE_WORDS[fn.linkage];
   const kind = fn.isKernel ? ".entry" : result ? `.func (${declare(result, RESULT)})` : ".func";
   const list = mapList(params, (param) => `\n\t${declare(param, param.symbol)}`).join(",");
-  return { params, result, heading: `${linkage}${kind} ${symbol}(${list}${list && "\n"})` };
+  const rest = `(${list}${list && "\n"})`;
+  const aliases = fn.aliases.map(
+    (alias) => `.visible ${kind} ${names.of(alias)}${rest};\n.alias ${names.of(alias)}, ${symbol};\n`,
+  );
+  return { params, result, heading: `${linkage}${kind} ${symbol}${rest}`, aliases };
 }
 
 /** PTX takes an exact size or a limit, never both. */
@@ -61,6 +67,9 @@ const BOUNDS = [
   { attribute: "nvvm.cluster_dim", directive: ".explicitcluster\n.reqnctapercluster", most: 3, since: 90 },
   { attribute: "nvvm.maxclusterrank", directive: ".maxclusterrank", most: 1, since: 90, yieldsTo: "nvvm.cluster_dim" },
 ];
+
+/** A launch's grid is then in clusters, and not in blocks. */
+export const COUNTS_CLUSTERS = "nvvm.blocksareclusters";
 
 /** A kernel's launch bounds, each on a line of its own. */
 export function launchBounds({ sources }: Module, { attributes, isKernel, at }: Func, sm: number): string {
@@ -75,5 +84,9 @@ export function launchBounds({ sources }: Module, { attributes, isKernel, at }: 
     }
     text += `${directive} ${numbers.join(", ")}\n`;
   }
-  return text;
+  if (!isKernel || !attributes.has(COUNTS_CLUSTERS)) return text;
+  if (!attributes.has("nvvm.reqntid") || !attributes.has("nvvm.cluster_dim")) {
+    sources.fail(`"${COUNTS_CLUSTERS}" needs "nvvm.reqntid" and "nvvm.cluster_dim"`, at);
+  }
+  return `${text.replace(".explicitcluster\n", "")}.blocksareclusters\n`;
 }

@@ -24,15 +24,15 @@ export const SPACE_NAMES: Readonly<Record<number, string | undefined>> = {
 };
 
 export function slotFor(layout: DataLayout, type: Type, attributes: ParamAttributes, isKernel: boolean): Slot {
-  const { byval, align } = attributes;
-  if (byval) return bytesSlot(layout, byval, align);
+  const { byval, align, slotAlign } = attributes;
+  if (byval) return bytesSlot(layout, byval, align, isKernel ? slotAlign : undefined);
   const bits = layout.bitsOf(type);
   if (type.kind === Kind.Int && bits <= 64) {
     const width = Math.max(2 ** Math.ceil(Math.log2(bits)), isKernel ? 8 : 32);
     return scalarSlot(intType(width), width, isKernel ? "u" : "b");
   }
   if (type.kind === Kind.Float && (isKernel || bits > 16)) return scalarSlot(type, bits, isKernel ? "f" : "b");
-  if (type.kind !== Kind.Pointer) return bytesSlot(layout, type);
+  if (type.kind !== Kind.Pointer) return bytesSlot(layout, type, 1, slotAlign);
   if (!isKernel) return scalarSlot(type, bits, "b");
   const space = SPACE_NAMES[type.space];
   return scalarSlot(type, bits, "u", ` .ptr${space ? ` ${space}` : ""} .align ${Math.min(align ?? 1, MAX_ALIGNMENT)}`);
@@ -47,8 +47,8 @@ function scalarSlot(type: Type, bits: number, letter: string, more = ""): Slot {
 }
 
 /** PTX has no empty arrays. */
-function bytesSlot(layout: DataLayout, type: Type, wanted = 1): Slot {
-  const align = Math.min(Math.max(layout.alignOf(type), wanted), MAX_ALIGNMENT);
+function bytesSlot(layout: DataLayout, type: Type, least = 1, exact?: number): Slot {
+  const align = Math.min(exact ?? Math.max(layout.alignOf(type), least), MAX_ALIGNMENT);
   const size = Math.max(layout.sizeOf(type), 1);
   return { type, size, align, before: `.align ${align} .b8`, after: `[${size}]` };
 }

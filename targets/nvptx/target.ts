@@ -6,7 +6,6 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
-import { NOWHERE } from "../../ir/sources.js";
 import { Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
@@ -90,7 +89,7 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
   if (module.layout.pointerBits(Space.Generic) !== 64 || module.layout.pointerBits(Space.Global) !== 64) {
     module.sources.fail(
       "the data layout has 32-bit pointers, which no GPU from sm_60 on uses; target nvptx64",
-      NOWHERE,
+      module.layoutAt,
     );
   }
   const plain = plainSubtarget(sm);

@@ -19,6 +19,7 @@ target triple = "nvptx64-nvidia-cuda11.8"
 @"odd name\0A" = global [2 x ptr] [ptr getelementptr inbounds (i8, ptr @nested, i64 8), ptr addrspacecast (ptr addrspace(1) @floats to ptr)]
 @distance = global i64 sub (i64 ptrtoint (ptr @bytes to i64), i64 ptrtoint (ptr @nested to i64))
 @foreign = global { bfloat, fp128 } { bfloat 0xR3F80, fp128 0xL00000000000000003FFF000000000000 }
+@other = alias [4 x i8], ptr @integers
 @llvm.compiler.used = appending global [2 x ptr] [ptr addrspacecast (ptr addrspace(4) @table to ptr), ptr @shared], section "llvm.metadata"
 
 declare signext i8 @narrow(i16 zeroext, ptr byval({ i32, float }) align 8)

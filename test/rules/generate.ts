@@ -285,6 +285,11 @@ export class Generator {
     if (operator.includes("isspacep")) {
       for (const space of [1, 3, 4, 5])
         this.output({ type, text: this.step(`call i1 @${operator}(ptr ${cast(space, this.cell(space), 0)})`) });
+    } else if (operator.startsWith("addrspacecast") && this.spaceOf(pattern) === PARAM) {
+      // Only a kernel's own parameter has such an address, so this one is compiled and never launched.
+      const head = `define ptx_kernel void @${this.name}_grid(ptr byval(i32) "nvvm.grid_constant" %p, ptr %out)`;
+      this.helpers.push(`${head} {`, "store ptr %p, ptr %out", "ret void", "}");
+      read(1, this.cell(1));
     } else if (operator.startsWith("addrspacecast")) {
       const space = this.spaceOf(pattern);
       const generic = cast(space, this.offset(space, this.cell(space), 8), 0);

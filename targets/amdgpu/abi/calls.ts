@@ -17,6 +17,7 @@ function offerForInlining({ functions }: Module): void {
     if (fn.isKernel || fn.blocks.length === 0) continue;
     fn.linkage = "internal";
     fn.kept = false;
+    fn.aliases = [];
     const kept = [...fn.attributes].filter(([name]) => name !== "noinline" && !name.startsWith("denormal-fp-math"));
     fn.attributes = new Map(kept).set("alwaysinline", "").set("denormal-fp-math", "dynamic,dynamic");
   }

@@ -85,6 +85,11 @@ function print(module: Module, names: Names, variable: Variable): string {
     done = relocation.offset + relocation.size;
   }
   fillTo(size);
-  lines.push(`\t.size ${symbol}, ${size}\n`);
-  return lines.join("\n");
+  lines.push(`\t.size ${symbol}, ${size}`);
+  for (const alias of variable.aliases) {
+    const other = symbolText(names.of(alias));
+    lines.push(...linkageLines(alias.linkage, other), `\t.type ${other},@object`);
+    lines.push(`\t.set ${other}, ${symbol}+${alias.offset}`, `\t.size ${other}, ${Math.max(alias.size, 1)}`);
+  }
+  return `${lines.join("\n")}\n`;
 }
