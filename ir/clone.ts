@@ -57,6 +57,7 @@ export class Copier {
   private fillVariable(from: Variable, to: Variable): void {
     to.type = from.type;
     to.align = from.align;
+    to.fixedAddress = from.fixedAddress;
     to.isConstant = from.isConstant;
     to.isManaged = from.isManaged;
     to.externallyInitialized = from.externallyInitialized;

@@ -118,26 +118,27 @@ export class Emitter {
 export function rewrite(emit: Emitter, visit: (node: Node) => Node | undefined): void {
   const { fn } = emit;
   const count = fn.blocks.length;
-  for (let b = 0; b < count; b++) {
-    const block = fn.blocks[b];
-    const { nodes, succs } = block;
-    block.nodes = [];
-    block.succs = [];
-    emit.block = block;
-    for (const node of nodes) {
-      resolveArgs(node);
-      emit.at = node.at;
-      const result = visit(node);
-      if (result === node) emit.place(node);
-      else node.replacement = result;
-    }
-    const last = emit.block;
-    last.succs = succs;
-    if (last === block) continue;
-    for (const { preds } of succs) preds[preds.indexOf(block)] = last;
-  }
+  for (let b = 0; b < count; b++) rewriteBlock(emit, fn.blocks[b], visit);
   for (const { nodes } of fn.blocks) {
     for (let i = 0; nodes[i].op === Op.Phi; i++) resolveArgs(nodes[i]);
   }
   if (fn.blocks.length > count) orderBlocks(fn);
+}
+
+/** One block's part of `rewrite`. It leaves phis unresolved, and new blocks out of order. */
+export function rewriteBlock(emit: Emitter, block: Block, visit: (node: Node) => Node | undefined): void {
+  const { nodes, succs } = block;
+  block.nodes = [];
+  block.succs = [];
+  emit.block = block;
+  for (const node of nodes) {
+    resolveArgs(node);
+    emit.at = node.at;
+    const result = visit(node);
+    if (result === node) emit.place(node);
+    else node.replacement = result;
+  }
+  const last = emit.block;
+  last.succs = succs;
+  if (last !== block) for (const { preds } of succs) preds[preds.indexOf(block)] = last;
 }

@@ -13,7 +13,7 @@ import {
 } from "./constants.js";
 import type { Node } from "./module.js";
 import { Op } from "./ops.js";
-import { Kind, type Type } from "./types.js";
+import { Kind, Space, type Type } from "./types.js";
 import { IntCondition, isSignedCondition } from "./variants.js";
 
 /** Undefined unless every argument is an Op.Const and the value is certain. Poison, being anything, is some constant. */
@@ -281,8 +281,11 @@ function foldCast(op: Op, type: Type, a: Node): Node | undefined {
     case Op.IntToPtr:
       // Any other value depends on the pointer's width, which is the layout's to know.
       return isValue(a, 0) ? constant(type, 0) : undefined;
-    case Op.AddrSpaceCast:
-      return type.kind === Kind.Pointer && isValue(a, 0) ? constant(type, 0) : undefined;
+    case Op.AddrSpaceCast: {
+      // So is what null becomes in these two spaces.
+      const varies = [type, a.type].some(({ space }) => space === Space.Shared || space === Space.Private);
+      return type.kind === Kind.Pointer && isValue(a, 0) && !varies ? constant(type, 0) : undefined;
+    }
     case Op.FPTrunc:
     case Op.FPExt: {
       const x = floatValue(a);

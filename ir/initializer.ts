@@ -93,7 +93,10 @@ class ImageWriter {
       if (type.kind !== Kind.Vector && (from >= 64 || from >= layout.bitsOf(type))) return a;
     }
     if (op === Op.AddrSpaceCast) {
-      if (a === 0n) return a;
+      const from = node.args[0].type;
+      if (typeof a === "bigint" && BigInt.asUintN(layout.bitsOf(from), a) === BigInt(layout.nullAddress(from.space))) {
+        return BigInt(layout.nullAddress(type.space));
+      }
       const home = typeof a === "object" && a.target instanceof Variable ? a.target.space : Space.Generic;
       if (typeof a === "object" && (type.space === Space.Generic || type.space === home)) {
         return { ...a, isGeneric: type.space !== home };
@@ -136,7 +139,7 @@ class ImageWriter {
   }
 }
 
-/** No GPU can initialise shared memory. This refuses an initializer with values, and gives the warning for one of zeros. */
+/** No GPU can initialise shared memory. This refuses an initializer with values, and warns of zeros that no kernel here clears. */
 export function checkSharedInitializer(module: Module, variable: Variable): string | undefined {
   const { name, space, initializer, at } = variable;
   if (space !== Space.Shared || !initializer || initializer.op === Op.Undef) return undefined;

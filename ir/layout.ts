@@ -1,6 +1,6 @@
 // The data layout: sizes, alignments, field offsets and stored pointer widths. The module's layout holds on every target.
 
-import { intType, Kind, pointerType, type Type } from "./types.js";
+import { intType, Kind, pointerType, Space, type Type } from "./types.js";
 
 const NVPTX_LAYOUT = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
 export const AMDGPU_LAYOUT =
@@ -28,12 +28,20 @@ export class DataLayout {
   private readonly specs = new Map<string, number[]>();
   /** By the type's id. */
   private readonly shapes: (Shape | undefined)[] = new Array(256).fill(undefined);
+  /** The module was written for AMDGPU, and so counts on its pointers, whatever it is compiled for. */
+  readonly isAmdgpu: boolean;
 
   constructor(readonly text = NVPTX_LAYOUT) {
     for (const spec of `${BASE_LAYOUT}-${text}`.split("-")) {
       const [head, ...numbers] = spec.split(":");
       this.specs.set(head === "p" ? "p0" : head, numbers.map(Number));
     }
+    this.isAmdgpu = this.specs.has("A5") && !this.specs.has("n16");
+  }
+
+  /** What a cast makes of the generic null. The constant `null` is 0 in every space, and so may be a valid address. */
+  nullAddress(space: number): number {
+    return this.isAmdgpu && (space === Space.Shared || space === Space.Private) ? 0xffff_ffff : 0;
   }
 
   pointerBits(space: number): number {

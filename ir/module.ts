@@ -146,6 +146,8 @@ export class Variable {
   isConstant = false;
   /** The host may write it before a launch, so its initializer says nothing of its value. */
   externallyInitialized = false;
+  /** Where `!absolute_symbol` puts a shared variable. */
+  fixedAddress: number | undefined = undefined;
   /** Listed in `llvm.used` or `llvm.compiler.used`. */
   kept = false;
   /** The host reaches it by the same address as the device. */

@@ -346,7 +346,21 @@ export enum Flag {
   NoUnroll = 1 << 16,
   /** The value, or the way that the branch goes, may differ between the lanes of a wave. A target sets it for itself. */
   Divergent = 1 << 17,
+  /** These four are what metadata promises of an atomic. Its memory is neither the host's nor another GPU's. */
+  NotRemote = 1 << 20,
+  NotFineGrained = 1 << 21,
+  IgnoresDenormals = 1 << 22,
+  NotPrivate = 1 << 23,
 }
+
+export const ATOMIC_PROMISES = Flag.NotRemote | Flag.NotFineGrained | Flag.IgnoresDenormals | Flag.NotPrivate;
+
+/** The flags that are metadata with no operand. */
+export const ATOMIC_MARKS: ReadonlyMap<string, Flag> = new Map([
+  ["!amdgpu.no.remote.memory", Flag.NotRemote],
+  ["!amdgpu.no.fine.grained.memory", Flag.NotFineGrained],
+  ["!amdgpu.ignore.denormal.mode", Flag.IgnoresDenormals],
+]);
 
 export const FAST_MATH =
   Flag.NoNaNs |

@@ -4,6 +4,7 @@
 
 import { Ordering, orderingOf } from "../access.js";
 import { constant, isValue, undef } from "../constants.js";
+import type { DataLayout } from "../layout.js";
 import { type Block, CONSTANT, type Func, type Node, type ParamAttributes } from "../module.js";
 import { Op, opSet } from "../ops.js";
 import { byteTable } from "../tables.js";
@@ -21,7 +22,7 @@ const DERIVING = opSet(Op.GEP, Op.Phi, Op.Select, Op.BitCast);
 /** Loops that need more passes than this to settle are given up on. */
 const MAX_PASSES = 12;
 
-export function inferAddressSpaces(fn: Func): void {
+export function inferAddressSpaces(fn: Func, layout: DataLayout): void {
   const pointers: Node[] = [];
   const users: Node[] = [];
   for (const { nodes } of fn.blocks) {
@@ -33,7 +34,7 @@ export function inferAddressSpaces(fn: Func): void {
       if ((node.type !== ptr || DERIVING[node.op] === 0) && node.op !== Op.Phi && takesPointer(node)) users.push(node);
     }
   }
-  if (users.length > 0) new Inference(fn, pointers).apply(users);
+  if (users.length > 0) new Inference(fn, layout, pointers).apply(users);
 }
 
 function takesPointer({ args }: Node): boolean {
@@ -48,6 +49,7 @@ class Inference {
 
   constructor(
     private readonly fn: Func,
+    private readonly layout: DataLayout,
     private readonly pointers: readonly Node[],
   ) {
     const known = byteTable(fn.nodeCount);
@@ -107,7 +109,8 @@ class Inference {
       case Op.MemMove:
         return index === 1 || space !== Space.Constant;
       case Op.AddrSpaceCast:
-        return user.type.space === space;
+        // A twin's null is 0, which may not be what the cast gives.
+        return user.type.space === space && (this.stateOf(args[0]) === space || this.layout.nullAddress(space) === 0);
       case Op.ICmp:
         return this.stateOf(args[0]) === space && this.stateOf(args[1]) === space;
       default:

@@ -37,10 +37,12 @@ export function objectOf(pointer: Node): Node {
   return object;
 }
 
-/** Memory that no other variable, alloca or parameter reaches. Declared shared arrays all start at one address. */
+/** Memory that no other variable, alloca or parameter reaches. Dynamic shared arrays, and fixed ones, may overlap. */
 function isDistinct({ op, aux }: Node): boolean {
   if (op === Op.Param) return (aux as ParamAttributes).noalias === true;
-  return op === Op.Alloca || (aux instanceof Variable && aux.initializer !== undefined);
+  return (
+    op === Op.Alloca || (aux instanceof Variable && aux.initializer !== undefined && aux.fixedAddress === undefined)
+  );
 }
 
 function areApart(a: Node, b: Node): boolean {

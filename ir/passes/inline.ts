@@ -4,13 +4,15 @@
 import { alignmentOf, makeAccess } from "../access.js";
 import { constant, undef } from "../constants.js";
 import { denormalMode, isSameMode, within } from "../denormals.js";
-import { Emitter, rewrite } from "../emitter.js";
+import { Emitter, rewrite, rewriteBlock } from "../emitter.js";
+import { orderBlocks } from "../flow.js";
 import type { DataLayout } from "../layout.js";
 import { mapList } from "../lists.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
 import { Op, Rarity } from "../ops.js";
 import { NOWHERE } from "../sources.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
+import { removeDeadCode } from "../uses.js";
 import { objectOf } from "./aliases.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
@@ -111,6 +113,44 @@ export class Inliner {
     const [entry] = fn.blocks;
     entry.nodes = copier.allocas.concat(entry.nodes);
     return this.budget < before;
+  }
+
+  /**
+   * Copies into each kernel all that it calls, from the top down, so that the work is only the size of the result.
+   * A function that closes a cycle of calls stays a call.
+   */
+  flattenKernels(): void {
+    const sizes = new Map<Func, number>();
+    for (const fn of this.order) {
+      const callees = this.callees.get(fn) ?? [];
+      if (callees.every((callee) => sizes.has(callee))) this.offer(fn);
+      const copied = callees.filter((callee) => this.ready.has(callee));
+      sizes.set(
+        fn,
+        copied.reduce((sum, callee) => sum + (sizes.get(callee) ?? 0), fn.nodeCount),
+      );
+    }
+    for (const fn of this.order) if (fn.isKernel && this.callees.get(fn)?.length) this.flatten(fn, sizes);
+  }
+
+  private flatten(fn: Func, sizes: ReadonlyMap<Func, number>): void {
+    const copier = new BodyCopier(fn, this.layout);
+    const blocks = [...fn.blocks];
+    const visit = (node: Node) => {
+      const callee = calleeOf(node);
+      if (!callee || !this.ready.has(callee) || (sizes.get(callee) ?? 0) > this.budget) return node;
+      if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
+      this.budget -= callee.nodeCount;
+      const first = fn.blocks.length;
+      const result = copier.inline(node, callee);
+      for (const { id } of callee.blocks) blocks.push(fn.blocks[first + id]);
+      return result;
+    };
+    for (const block of blocks) rewriteBlock(copier, block, visit);
+    const [entry] = fn.blocks;
+    entry.nodes = copier.allocas.concat(entry.nodes);
+    orderBlocks(fn);
+    removeDeadCode(fn);
   }
 }
 

@@ -1,31 +1,38 @@
 // Finds the address spaces in which code tells null from an object, so that a target must keep objects off address 0.
 
 import { isConstant, isValue } from "../constants.js";
+import type { DataLayout } from "../layout.js";
 import type { Func, Node } from "../module.js";
 import { Op, opSet } from "../ops.js";
-import { Kind } from "../types.js";
+import { Kind, Space } from "../types.js";
 
 /** A null that goes into one of these may be compared anywhere. */
 const HAND_ON = opSet(Op.Phi, Op.Select, Op.Store, Op.Call, Op.Ret, Op.InsertValue, Op.InsertElement);
 
 const isNull = (node: Node) => isValue(node, 0) && node.type.kind === Kind.Pointer;
 
-export function spacesTestedForNull(functions: readonly Func[]): Set<number> {
+export function spacesTestedForNull(functions: readonly Func[], layout: DataLayout): Set<number> {
   const spaces = new Set<number>();
-  for (const { blocks } of functions) for (const { nodes } of blocks) addSpaces(nodes, spaces);
-  return spaces;
+  const narrowedTo = new Set<number>();
+  for (const { blocks } of functions) for (const { nodes } of blocks) addSpaces(nodes, spaces, narrowedTo);
+  // A cast may carry a generic null into its space.
+  if (spaces.has(Space.Generic)) for (const space of narrowedTo) spaces.add(space);
+  return new Set([...spaces].filter((space) => layout.nullAddress(space) === 0));
 }
 
-function addSpaces(nodes: readonly Node[], spaces: Set<number>): void {
+function addSpaces(nodes: readonly Node[], spaces: Set<number>, narrowedTo: Set<number>): void {
   for (let n = 0; n < nodes.length; n++) {
     const { op, type, args } = nodes[n];
     if (HAND_ON[op] === 1 && (op !== Op.Phi || type.kind === Kind.Pointer)) {
       for (let i = 0; i < args.length; i++) if (isNull(args[i])) spaces.add(args[i].type.space);
     }
+    if (op === Op.AddrSpaceCast && isNull(args[0])) spaces.add(type.space);
     if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
     const { kind, space } = args[0].type.scalar;
     if (kind !== Kind.Pointer) continue;
-    if (op === Op.ICmp ? args.some(mayBeNull) && args.some(isConstant) : mayBeNull(args[0])) spaces.add(space);
+    if (op === Op.ICmp ? !args.some(mayBeNull) || !args.some(isConstant) : !mayBeNull(args[0])) continue;
+    if (op === Op.AddrSpaceCast && space === Space.Generic) narrowedTo.add(type.scalar.space);
+    else spaces.add(space);
   }
 }
 

@@ -7,6 +7,7 @@ import type { Module } from "../module.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
 import { placeAllocas } from "./place-allocas.js";
 import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
+import { defineSharedVariables } from "./shared-variables.js";
 import { dropUnusedGlobals } from "./unused-globals.js";
 
 export interface PrepareOptions {
@@ -15,6 +16,7 @@ export interface PrepareOptions {
 
 export function prepareModule(module: Module, { reflect }: PrepareOptions): void {
   const query = module.functions.find((fn) => fn.name === REFLECT);
+  defineSharedVariables(module);
   const moved = placeVariables(module);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
   dropUnusedGlobals(module, (fn) => {

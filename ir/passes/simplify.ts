@@ -46,7 +46,7 @@ function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: Si
   promoteAllocas(fn, layout);
   const loops = new LoopShaper(fn, layout);
   for (let round = 1; ; round++) {
-    inferAddressSpaces(fn);
+    inferAddressSpaces(fn, layout);
     const unfinished = combine(fn, layout, pointerRegisters);
     tidyFlow(fn);
     removeDeadCode(fn);

@@ -12,7 +12,13 @@ function isVisible(global: GlobalValue): boolean {
 
 /** `enter` may change each function that is reached, before its references are read. */
 export function dropUnusedGlobals(module: Module, enter?: (fn: Func) => void): void {
-  const reached = new Set<GlobalValue>([...module.functions, ...module.variables].filter(isVisible));
+  const reached = globalsReachedFrom([...module.functions, ...module.variables].filter(isVisible), enter);
+  module.functions = module.functions.filter((fn) => reached.has(fn));
+  module.variables = module.variables.filter((variable) => reached.has(variable));
+}
+
+export function globalsReachedFrom(roots: readonly GlobalValue[], enter?: (fn: Func) => void): Set<GlobalValue> {
+  const reached = new Set(roots);
   const seen = new Set<Node>();
   // A set's iterator also visits what is added on the way.
   for (const global of reached) {
@@ -21,8 +27,7 @@ export function dropUnusedGlobals(module: Module, enter?: (fn: Func) => void): v
       for (const { nodes } of global.blocks) readNodes(nodes, reached, seen);
     } else if (global.initializer) mention(global.initializer, reached, seen);
   }
-  module.functions = module.functions.filter((fn) => reached.has(fn));
-  module.variables = module.variables.filter((variable) => reached.has(variable));
+  return reached;
 }
 
 function readNodes(nodes: readonly Node[], reached: Set<GlobalValue>, seen: Set<Node>): void {

@@ -8,7 +8,8 @@ import type { TypeReader } from "./read-types.js";
 import { NO_WORD } from "./words.js";
 
 export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "noreturn", "strictfp"]);
-const KEPT_STRINGS = /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|dontcall-|amdgpu-(?!no-))|-fp-math$/;
+const KEPT_STRINGS =
+  /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|dontcall-|amdgpu-|uniform-work-group-size$|device-(?:init|fini)$)|-fp-math$/;
 const DENORMAL_MODES = /^(?:(?:ieee|preserve-sign|positive-zero|dynamic)?(?:,|$)){1,2}$/;
 const KERNEL_CONVENTIONS = new Set(["ptx_kernel", "amdgpu_kernel", "spir_kernel"]);
 const KERNEL_CONVENTION_NUMBERS = [71, 76, 91];
@@ -124,6 +125,8 @@ export class AttributeReader {
       const { text, isAttribute } = lex.word;
       const { start } = lex;
       if (lex.is(Token.String)) {
+        if (lex.spelling === '"amdgpu-hidden-argument"')
+          lex.refuse(`${lex.spelling} is not supported; read it through 'llvm.amdgcn.implicitarg.ptr'`, start);
         gridConstant ||= lex.spelling === '"nvvm.grid_constant"';
         this.ofFunction(undefined);
         continue;

@@ -2,8 +2,8 @@
 
 import { floatValue, isSmall } from "../constants.js";
 import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../module.js";
-import { Flag, Op } from "../ops.js";
-import { Kind } from "../types.js";
+import { ATOMIC_MARKS, Flag, Op } from "../ops.js";
+import { Kind, Space } from "../types.js";
 import { type Lexer, Token } from "./lexer.js";
 import { type Outline, skipMetadata } from "./outline.js";
 import type { ConstantReader } from "./read-constants.js";
@@ -14,11 +14,13 @@ type Item = string | Node | number | undefined;
 const KEPT_FLAGS = /^(?:nvvm-reflect|amdhsa_code_object_version$|amdgpu_code_object_version$)/;
 const BOUND = /^(maxntid|reqntid|cluster_dim_?)([xyz])$|^(?:minctasm|maxnreg|maxclusterrank)$/;
 const GRID_CONSTANT = { gridConstant: true };
+const VERSIONS = [400, 500, 600];
 const LOOSE_ULPS = 2.5;
 
 export class MetadataReader {
   private readonly looseByPosition = new Map<number, boolean>();
   private readonly rolledByPosition = new Map<number, boolean>();
+  private readonly excludesByPosition = new Map<number, boolean>();
 
   constructor(
     private readonly lex: Lexer,
@@ -34,15 +36,40 @@ export class MetadataReader {
     if (end - start === 7 && lex.text.startsWith("!fpmath", start)) return this.isLoose(this.node()) ? Flag.Loose : 0;
     if (end - start === 10 && lex.text.startsWith("!llvm.loop", start))
       return this.staysRolled(this.node()) ? Flag.NoUnroll : 0;
+    if (end - start === 18 && lex.text.startsWith("!noalias.addrspace", start))
+      return this.excludesPrivate(this.node()) ? Flag.NotPrivate : 0;
     skipMetadata(lex);
+    if (lex.text.startsWith("!amdgpu.", start)) return ATOMIC_MARKS.get(lex.text.slice(start, end)) ?? 0;
     return end - start === 15 && lex.text.startsWith("!invariant.load", start) ? Flag.Invariant : 0;
+  }
+
+  /** Reads `!absolute_symbol`. A range of more than one address fixes nothing. */
+  absoluteAddress(): number | undefined {
+    const [start, end] = this.attachedNumbers();
+    return start >= 0 && end === start + 1 ? start : undefined;
+  }
+
+  /** Reads one `!name !node` of integers. */
+  attachedNumbers(): number[] {
+    this.lex.next();
+    return this.numbers(this.node(true));
+  }
+
+  private numbers(position: number | undefined): number[] {
+    const items = position === undefined ? [] : this.tuple(position);
+    return items.map((item) => (isNode(item) && isSmall(item) ? item.imm : Number.NaN));
   }
 
   moduleFlags(): Map<string, number> {
     const flags = new Map<string, number>();
     for (const [, key, value] of this.named("llvm.module.flags")) {
       if (typeof key === "string" && KEPT_FLAGS.test(key) && isNode(value)) flags.set(key, value.imm);
+      if (typeof key === "string" && key.endsWith("_code_object_version") && !VERSIONS.includes(flags.get(key) ?? 500))
+        this.failAt("llvm.module.flags", `"${key}" is ${flags.get(key)}, and only 400, 500 and 600 are known`);
     }
+    // The runtime would need the formats, to print what the kernel leaves in its buffer.
+    if (this.named("llvm.printf.fmts").length > 0)
+      this.failAt("llvm.printf.fmts", "'!llvm.printf.fmts' is not supported: AMDGPU code has no buffered printf");
     return flags;
   }
 
@@ -73,6 +100,18 @@ export class MetadataReader {
     return { result: all[0], params: all.slice(1) };
   }
 
+  /** The node lists half-open ranges of address spaces. */
+  private excludesPrivate(position: number | undefined): boolean {
+    if (position === undefined) return false;
+    const excludes =
+      this.excludesByPosition.get(position) ??
+      this.numbers(position).some(
+        (first, i, all) => i % 2 === 0 && first <= Space.Private && Space.Private < all[i + 1],
+      );
+    this.excludesByPosition.set(position, excludes);
+    return excludes;
+  }
+
   private isLoose(position: number | undefined): boolean {
     if (position === undefined) return false;
     let isLoose = this.looseByPosition.get(position);
@@ -96,6 +135,10 @@ export class MetadataReader {
     });
     rolledByPosition.set(loop, stays);
     return stays;
+  }
+
+  private failAt(name: string, message: string): never {
+    return this.lex.fail(message, this.outline.namedMetadata.get(name));
   }
 
   private named(name: string): Item[][] {

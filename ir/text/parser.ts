@@ -6,7 +6,7 @@ import { type Alias, Func, type GlobalValue, type Linkage, Module, type Node, Va
 import { Op } from "../ops.js";
 import { constantPlace } from "../passes/constant-memory.js";
 import { exportAlias } from "../symbol-aliases.js";
-import { Kind, type Type } from "../types.js";
+import { Kind, Space, type Type } from "../types.js";
 import { verifyFunction, verifyGlobals } from "../verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
 import { Lexer, Token } from "./lexer.js";
@@ -126,7 +126,7 @@ function readVariable(readers: Readers, exports: Export[]): Rest {
   if (!isConstant && !lex.eatWord("global")) lex.expected("'global' or 'constant'");
   const variable = new Variable(symbolOf(lex, name), types.read(), space);
   Object.assign(variable, { linkage, isConstant, externallyInitialized, at: start });
-  const isDirective = variable.name.startsWith("llvm.");
+  const isDirective = variable.name.startsWith("llvm.") && space !== Space.Shared;
   if (!isDirective) {
     name.global = variable.address;
     if (!isThreadLocal) module.variables.push(variable);
@@ -138,6 +138,8 @@ function readVariable(readers: Readers, exports: Export[]): Rest {
     if (!isDeclared) variable.initializer = isDirective || isThreadLocal ? constants.mentioning(read) : read();
     while (lex.eat(Token.Comma)) {
       if (lex.eatWord("align")) variable.align = readAlignment(lex);
+      else if (space === Space.Shared && lex.spelling === "!absolute_symbol")
+        variable.fixedAddress = readers.metadata.absoluteAddress();
       else if (!skipPlacement(readers) && !lex.eat(Token.Word)) lex.expected("a property, such as 'align 4'");
     }
     while (readers.attributes.ofFunction(undefined));
@@ -232,13 +234,21 @@ function readParameters({ lex, types, attributes }: Readers, fn: Func): (Name | 
   return names;
 }
 
+/** OpenCL's spelling of a launch bound. */
+function readRequiredBlock({ lex, metadata }: Readers, into: Map<string, string> | undefined): boolean {
+  if (!lex.is(Token.MetadataName) || lex.spelling !== "!reqd_work_group_size") return false;
+  const sizes = metadata.attachedNumbers();
+  into?.set("nvvm.reqntid", sizes.join(","));
+  return true;
+}
+
 function readFunctionSuffix(readers: Readers, keep: boolean): Map<string, string> | undefined {
   const { lex, types, attributes } = readers;
   const kept = keep ? new Map<string, string>() : undefined;
   do {
     const { start } = lex;
     if (types.space(0) !== 0) lex.fail("a function must be in address space 0", start);
-  } while (attributes.ofFunction(kept) || skipPlacement(readers));
+  } while (attributes.ofFunction(kept) || readRequiredBlock(readers, kept) || skipPlacement(readers));
   if (lex.word.text === "prefix" || lex.word.text === "prologue") lex.fail(`'${lex.spelling}' data is not supported`);
   return kept;
 }

@@ -10,7 +10,7 @@ import {
   type Node,
   type ParamAttributes,
 } from "../module.js";
-import { FAST_MATH, Flag, OP_NAMES, Op } from "../ops.js";
+import { ATOMIC_MARKS, FAST_MATH, Flag, OP_NAMES, Op } from "../ops.js";
 import { Kind, Space, type Type, voidType } from "../types.js";
 import { VARIANT_NAMES } from "../variants.js";
 import { constantText, flagsText, operationHead, operationOperands, type TypeText } from "./print-constants.js";
@@ -118,6 +118,8 @@ export class FunctionPrinter {
     let text = this.operation(node);
     if (op === Op.Load && flags & Flag.Invariant) text += ", !invariant.load !{}";
     if (flags & Flag.Loose && type.scalar.kind === Kind.Float) text += ", !fpmath !{float 2.5}";
+    for (const [name, flag] of ATOMIC_MARKS) if (flags & flag) text += `, ${name} !{}`;
+    if (flags & Flag.NotPrivate) text += ", !noalias.addrspace !{i32 5, i32 6}";
     if (flags & Flag.NoUnroll) text += ', !llvm.loop !{!{!"llvm.loop.unroll.disable"}}';
     return type === voidType ? text : `${this.value(node)} = ${text}`;
   }

@@ -104,7 +104,7 @@ class ModulePrinter implements Surroundings {
   }
 
   private variable(variable: Variable): string {
-    const { initializer, space, align } = variable;
+    const { initializer, space, align, fixedAddress } = variable;
     const words = [
       `${addressText(variable)} = `,
       initializer ? LINKAGE_WORDS[variable.linkage] : declaredLinkage(variable, "external "),
@@ -114,6 +114,7 @@ class ModulePrinter implements Surroundings {
       this.typeText(variable.type),
       initializer && ` ${constantText(initializer, this.typeText)}`,
       align && `, align ${align}`,
+      fixedAddress !== undefined && `, !absolute_symbol !{i32 ${fixedAddress}, i32 ${fixedAddress + 1}}`,
     ];
     return words.filter(Boolean).join("");
   }

@@ -4,7 +4,7 @@ import { makeAccess, Ordering, Scope } from "../access.js";
 import { unsignedValue } from "../constants.js";
 import { takeAll, withItem } from "../lists.js";
 import type { Block, CallInfo, Func, Node } from "../module.js";
-import { Flag, isTerminator, Op } from "../ops.js";
+import { ATOMIC_PROMISES, Flag, isTerminator, Op } from "../ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
 import { readAlignment } from "./attributes.js";
 import { splitIntoLanes } from "./elementwise.js";
@@ -28,6 +28,13 @@ const SCOPES = new Map([
   ["wavefront", Scope.Block],
   ["singlethread", Scope.Thread],
 ]);
+
+/** Whether the metadata that a flag stands for means anything on the node. */
+function takesMark({ op, type }: Node, flag: Flag): boolean {
+  if (flag & ATOMIC_PROMISES) return op === Op.AtomicRMW || op === Op.CmpXchg;
+  if (flag === Flag.NoUnroll) return isTerminator(op);
+  return flag === Flag.Invariant ? op === Op.Load : type.scalar.kind === Kind.Float;
+}
 
 export class BodyReader {
   private readonly lex: Lexer;
@@ -104,8 +111,7 @@ export class BodyReader {
       }
       const flag = this.readers.metadata.attachment();
       if (flag === 0 || node?.at !== start) continue;
-      const fits = flag === Flag.Invariant ? node.op === Op.Load : node.type.scalar.kind === Kind.Float;
-      if (flag === Flag.NoUnroll ? isTerminator(node.op) : fits) node.flags |= flag;
+      if (takesMark(node, flag)) node.flags |= flag;
     }
     if (node !== undefined && node.type !== voidType) locals.define(name, node, start);
     else if (name !== undefined) lex.fail(`this instruction has no result to name '%${spelled(name.key)}'`, start);

@@ -7,7 +7,7 @@ import { Flag, Op } from "../../ir/ops.js";
 import { Kind, Space, type Type } from "../../ir/types.js";
 import { AtomicOp } from "../../ir/variants.js";
 import { Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
-import { castAddress, memorySpace } from "./addresses.js";
+import { memorySpace, moveAddress } from "./addresses.js";
 import { laneOp, lanewise, siteOf } from "./computations.js";
 import { checkType } from "./image.js";
 import { truth } from "./integers.js";
@@ -93,7 +93,7 @@ const compareExchange: Decoding = (decoder, node) => {
 };
 
 function allocate(memory: ThreadMemory, space: MemorySpace, size: number, align: number, name: string): bigint {
-  return castAddress(memory, MemorySpace.Local, space, BigInt(memory.local.allocate(size, align, name)));
+  return moveAddress(memory, MemorySpace.Local, space, BigInt(memory.local.allocate(size, align, name)));
 }
 
 const alloca: Decoding = ({ setting: { layout }, slot }, { id, type, args, aux, access, name }) => {
@@ -113,6 +113,8 @@ export function copyParameter(layout: DataLayout, param: Node, isKernel: boolean
   const { byval, align } = aux as ParamAttributes;
   if (!byval) return undefined;
   const space = spaceAt(layout, param, 0);
+  // The launch has put it in a buffer.
+  if (isKernel && space === MemorySpace.Global) return undefined;
   const size = layout.sizeOf(byval);
   return (r, { memory }) => {
     const copy = allocate(memory, space, size, align ?? layout.alignOf(byval), `the copy in '%${name}'`);

@@ -1,4 +1,4 @@
-// How the IR's address spaces lie on the checked memory. Null is 0 in each, and no object is there.
+// How the IR's address spaces lie on the checked memory.
 
 import type { DataLayout } from "../../ir/layout.js";
 import { Space } from "../../ir/types.js";
@@ -14,6 +14,13 @@ export function memorySpace(layout: DataLayout, space: number): MemorySpace {
 
 export type Windows = Pick<ThreadMemory, "windowBase">;
 
-export function castAddress(windows: Windows, from: MemorySpace, to: MemorySpace, address: bigint): bigint {
-  return address === 0n ? 0n : address + BigInt(windows.windowBase(from) - windows.windowBase(to));
+/** For the address of an object. */
+export function moveAddress(windows: Windows, from: MemorySpace, to: MemorySpace, address: bigint): bigint {
+  return address + BigInt(windows.windowBase(from) - windows.windowBase(to));
+}
+
+/** What an `addrspacecast` between two of the IR's spaces does. */
+export function castAddress(layout: DataLayout, windows: Windows, from: number, to: number, address: bigint): bigint {
+  if (address === BigInt(layout.nullAddress(from))) return BigInt(layout.nullAddress(to));
+  return moveAddress(windows, memorySpace(layout, from), memorySpace(layout, to), address);
 }

@@ -1,10 +1,10 @@
 // Calls: to the module's functions, by name or by address, and to those that the driver and the compiler supply.
 
 import type { DataLayout } from "../../ir/layout.js";
-import { Kind, type Type } from "../../ir/types.js";
+import { Space as IrSpace, Kind, type Type } from "../../ir/types.js";
 import { LIBRARY } from "../cpu/library.js";
 import { Fault, Space } from "../cpu/memory.js";
-import { castAddress, memorySpace } from "./addresses.js";
+import { castAddress } from "./addresses.js";
 import type { Decoding, IrThread } from "./thread.js";
 import type { Value } from "./values.js";
 
@@ -27,8 +27,8 @@ function callSupplied(
   args: readonly Value[],
 ) {
   const numbers = types.map((type, index) => {
-    const from = type.kind === Kind.Pointer ? memorySpace(layout, type.space) : Space.Generic;
-    return Number(castAddress(thread.memory, from, Space.Generic, args[index] as bigint));
+    const from = type.kind === Kind.Pointer ? type.space : IrSpace.Generic;
+    return Number(castAddress(layout, thread.memory, from, IrSpace.Generic, args[index] as bigint));
   });
   if (REFLECT.test(name)) return reflect(thread, numbers[0]);
   const supplied = LIBRARY.get(name);

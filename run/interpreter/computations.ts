@@ -9,7 +9,7 @@ import { Kind, Space, type Type } from "../../ir/types.js";
 import { CastDirection } from "../../ir/variants.js";
 import { intrinsics } from "../../ir/vendor.js";
 import type { Thread } from "../cpu/threads.js";
-import { castAddress, memorySpace, type Windows } from "./addresses.js";
+import { castAddress, type Windows } from "./addresses.js";
 import { FLOAT_OPS, floatAt } from "./floats.js";
 import { INTEGER_OPS, OVERFLOW_OPS } from "./integers.js";
 import { nvvmLaneOp } from "./nvvm.js";
@@ -92,9 +92,9 @@ function castSpace({ layout, windows }: Setting, { type, args, access, imm }: No
   let spaces = [args[0].type.scalar.space, type.scalar.space];
   if (type.scalar.kind === Kind.Int)
     spaces = imm === CastDirection.ToGeneric ? [spaceOf(access), Space.Generic] : [Space.Generic, spaceOf(access)];
-  const [from, to] = spaces.map((space) => memorySpace(layout, space));
+  const [from, to] = spaces;
   const width = layout.bitsOf(type.scalar);
-  return lanewise(type, (address) => asUintN(width, castAddress(windows, from, to, address)));
+  return lanewise(type, (address) => asUintN(width, castAddress(layout, windows, from, to, address)));
 }
 
 function elementAddress({ layout }: Setting, { type, args, aux }: Node): Computation {

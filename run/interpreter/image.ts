@@ -4,20 +4,31 @@ import { memberOf, signedValue } from "../../ir/constants.js";
 import type { DataLayout } from "../../ir/layout.js";
 import type { GlobalValue, Module, Node, Variable } from "../../ir/module.js";
 import { OP_NAMES, Op } from "../../ir/ops.js";
+import { sharedFrameOf } from "../../ir/passes/shared-variables.js";
 import { Kind, Space, type Type } from "../../ir/types.js";
 import type { Extent } from "../backend.js";
 import { CODE_BASE, Fault, type Memory, Space as MemorySpace, Region, ThreadMemory } from "../cpu/memory.js";
-import { castAddress, memorySpace } from "./addresses.js";
+import { memorySpace, moveAddress } from "./addresses.js";
 import { computationOf, type Setting } from "./computations.js";
 import { codecOf, filled, garbage, unpacker, type Value } from "./values.js";
 
 const DYNAMIC_SHARED_ALIGNMENT = 16;
+const LDS_BYTES = 64 * 1024;
 
 /** Refuses a type that has no meaning here, at whatever depth. */
 export function checkType(type: Type): void {
   if (type.kind === Kind.Foreign) throw new Fault(`the type ${type} is not supported`);
   if (type.element !== type) checkType(type.element);
   type.fields.forEach(checkType);
+}
+
+/** One frame serves every kernel. A dynamic array at a fixed address may reach to the end of LDS. */
+function frameBytesOf(module: Module): number {
+  const { layout, functions, variables } = module;
+  const ends = variables.map(({ fixedAddress, type }) =>
+    fixedAddress === undefined ? 0 : fixedAddress + (layout.sizeOf(type) || LDS_BYTES),
+  );
+  return [...ends, ...functions.map((fn) => sharedFrameOf(module, fn).least)].reduce((a, b) => Math.max(a, b), 0);
 }
 
 export class Image {
@@ -31,12 +42,14 @@ export class Image {
   private readonly mapped: Region[] = [];
   private readonly shared: { variable: Variable; size: number; align: number; contents?: Uint8Array }[] = [];
   private dynamicAlign = DYNAMIC_SHARED_ALIGNMENT;
+  private readonly frameBytes: number;
 
   constructor(
     private readonly memory: Memory,
     module: Module,
   ) {
     this.layout = module.layout;
+    this.frameBytes = frameBytesOf(module);
     this.constants = this.map(MemorySpace.Constant);
     const { layout, constants } = this;
     const windows = new ThreadMemory(memory, { shared: constants, constant: constants, parameters: constants });
@@ -46,13 +59,14 @@ export class Image {
     const { offsets, dynamic } = this.layOutShared(0);
     for (const variable of module.variables)
       if (variable.space === Space.Shared && !this.addresses.has(variable))
-        this.addresses.set(variable, BigInt(offsets.get(variable) ?? dynamic));
+        this.addresses.set(variable, BigInt(variable.fixedAddress ?? offsets.get(variable) ?? dynamic));
     this.eachVariable(module.variables, (variable) => this.initialize(variable));
   }
 
-  /** Every block has the same layout. Each variable that is only declared names the dynamic part, which is last. */
+  /** Every block has the same layout. Each variable of no size names the dynamic part, which is last. */
   layOutShared(dynamicBytes: number) {
-    const region = new Region(MemorySpace.Shared, true);
+    const region = new Region(MemorySpace.Shared, this.frameBytes === 0);
+    if (this.frameBytes > 0) region.allocate(this.frameBytes, 1, "the shared memory at fixed addresses");
     const offsets = new Map<Variable, number>();
     for (const { variable, size, align, contents } of this.shared) {
       const offset = region.allocate(size, align, `'${variable.name}'`);
@@ -117,7 +131,8 @@ export class Image {
     const size = layout.sizeOf(type);
     const align = variable.align || layout.alignOf(type);
     if (space === Space.Shared) {
-      if (initializer && size > 0) this.shared.push({ variable, size, align });
+      if (variable.fixedAddress !== undefined) return;
+      if (size > 0) this.shared.push({ variable, size, align });
       else this.dynamicAlign = Math.max(this.dynamicAlign, align);
       return;
     }
@@ -128,7 +143,7 @@ export class Image {
     region.readOnly ||= variable.isConstant;
     const address = region.base + region.allocate(size, align, `'${name}'`);
     this.extents.set(name, { address, size });
-    const own = castAddress(this.setting.windows, MemorySpace.Generic, memorySpace(layout, space), BigInt(address));
+    const own = moveAddress(this.setting.windows, MemorySpace.Generic, memorySpace(layout, space), BigInt(address));
     this.addresses.set(variable, own);
   }
 

@@ -1,5 +1,6 @@
 // Loads a module for the interpreter: its memory, its decoded functions, and its kernels' signatures and launches.
 
+import { codeObjectVersionOf } from "../../ir/code-object.js";
 import { denormalMode, IEEE } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { DataLayout } from "../../ir/layout.js";
@@ -28,6 +29,7 @@ export interface Probes {
 }
 
 const HIDDEN_ARGUMENT_BYTES = 256;
+const ARGUMENT_ALIGNMENT = 256;
 
 export function loadProgram(
   machine: Machine,
@@ -50,6 +52,7 @@ export function loadProgram(
     ["__CUDA_PREC_DIV", flags.get("nvvm-reflect-prec-div") ?? 1],
   ]);
   const kernels: Kernel[] = [];
+  const version = codeObjectVersionOf(module);
   let site = 0;
   for (const fn of module.functions) {
     const routine = new Routine(
@@ -62,7 +65,7 @@ export function loadProgram(
     decoder.decode();
     site = decoder.site;
     if (fn.isKernel && fn.blocks.length > 0)
-      kernels.push(createKernel(machine, image, fn, routine, { sources, routines, reflections, running }));
+      kernels.push(createKernel(machine, image, fn, routine, { sources, routines, reflections, running }, version));
   }
   return { kernels, global: (name) => image.extents.get(name), unload: () => image.free() };
 }
@@ -96,6 +99,7 @@ function createKernel(
   fn: Func,
   routine: Routine,
   linked: Omit<Launch, "hiddenArguments" | "denormalModes">,
+  version: number,
 ): Kernel {
   const { layout } = image;
   const { memory } = machine;
@@ -115,13 +119,21 @@ function createKernel(
     }),
     ...boundsOf(fn),
     launch(shape, args) {
-      const values = args.map(({ buffer, byteOffset }, index) =>
-        codecOf(layout, types[index]).read(new DataView(buffer), byteOffset),
-      );
+      const buffers: number[] = [];
+      const values = args.map((bytes, index) => {
+        const { type, aux } = fn.params[index];
+        if (!(aux as ParamAttributes).byval || type.space !== Space.Global)
+          return codecOf(layout, types[index]).read(new DataView(bytes.buffer), bytes.byteOffset);
+        const address = memory.allocate(bytes.length, ARGUMENT_ALIGNMENT, "an argument");
+        memory.bytesAt(address, bytes.length).set(bytes);
+        buffers.push(address);
+        return BigInt(address);
+      });
       const hidden = memory.allocate(HIDDEN_ARGUMENT_BYTES, 16, "the hidden arguments");
       const launch = { ...linked, denormalModes, hiddenArguments: BigInt(hidden) };
       try {
-        writeHiddenArguments(memory.bytesAt(hidden, HIDDEN_ARGUMENT_BYTES), shape);
+        // Those of version 4 are all zeros here.
+        if (version >= 5) writeHiddenArguments(memory.bytesAt(hidden, HIDDEN_ARGUMENT_BYTES), shape);
         runGrid(machine, {
           shape,
           createRegions: () => ({
@@ -132,7 +144,7 @@ function createKernel(
           createThread: (block, index) => new IrThread(block, index, launch, routine, values),
         });
       } finally {
-        memory.free(hidden);
+        for (const address of [hidden, ...buffers]) memory.free(address);
       }
     },
   };

@@ -3,7 +3,7 @@
 import { makeAccess, Ordering, Scope } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
 import { isNode, makeNode, type Node } from "../../ir/module.js";
-import { Op, opSet } from "../../ir/ops.js";
+import { ATOMIC_PROMISES, Op, opSet } from "../../ir/ops.js";
 import { i1, i32, Kind, Space, type Type, voidType } from "../../ir/types.js";
 import { VARIANT_NAMES } from "../../ir/variants.js";
 import { ignoresOperands } from "../legalize/coverage.js";
@@ -104,8 +104,10 @@ export function atomicProbes({ registerTypes, pointerRegisters, hasAtomic }: Leg
         probe(Op.AtomicRMW, type, [pointer, type], imm),
       );
       const nodes = [...updates, probe(Op.CmpXchg, type, [pointer, type, type])];
-      for (const node of nodes)
+      for (const node of nodes) {
         node.access = makeAccess(Math.ceil(type.bits / 8), Ordering.Monotonic, Scope.System, space);
+        node.flags = ATOMIC_PROMISES;
+      }
       return nodes.filter((node) => hasAtomic(node, type, space));
     }),
   );

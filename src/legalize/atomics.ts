@@ -3,7 +3,7 @@
 import { acquires, alignmentOf, makeAccess, Ordering, orderingOf, Scope, scopeOf } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
+import { ATOMIC_PROMISES, Flag, Op } from "../../ir/ops.js";
 import { i32, intType, Kind, Space, type Type, voidType } from "../../ir/types.js";
 import { AtomicOp, IntCondition } from "../../ir/variants.js";
 import { repeat } from "./control.js";
@@ -228,7 +228,7 @@ class Place {
   private draft(op: Op, type: Type, args: Node[]): Node {
     const node = this.emit.draft(op, type, args);
     node.access = this.access;
-    node.flags = this.flags & Flag.Volatile;
+    node.flags = this.flags & (Flag.Volatile | (op === Op.AtomicRMW ? ATOMIC_PROMISES : 0));
     return node;
   }
 }

@@ -2,7 +2,7 @@
 
 import { withSpace } from "../../ir/access.js";
 import { constantOffset, scaled } from "../../ir/address.js";
-import { constant, constantNode, isSmall, isValue, unsignedValue } from "../../ir/constants.js";
+import { constant, constantNode, isSmall, sameValue, unsignedValue } from "../../ir/constants.js";
 import { makeNode, type Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { arrayType, intType, pointerType, Space, type Type } from "../../ir/types.js";
@@ -29,7 +29,12 @@ export function addressOf(emit: Lowering, value: Node): Node {
   const address = partOf(emit, value, 0);
   if (address.op !== Op.Select) return address;
   const [, whenTrue, whenFalse] = address.args;
-  return isValue(whenTrue, 0) && whenFalse.op === Op.AddrSpaceCast ? whenFalse : address;
+  const isTested = whenFalse.op === Op.AddrSpaceCast && sameValue(whenTrue, nullIn(emit, value.type.space));
+  return isTested ? whenFalse : address;
+}
+
+function nullIn(emit: Lowering, space: number): Node {
+  return constant(pointerRegister(emit, space), emit.layout.nullAddress(space));
 }
 
 /** The bits of an address that both the layout and the register keep. */
@@ -111,14 +116,15 @@ export function castSpace(emit: Lowering, { type, args: [value] }: Node): Node {
   // A target makes such a cast of its own variables only if it has a rule for it.
   if (isTargetSpace(space) && (value.op !== Op.Global || !isTargetSpace(from)))
     emit.refuse(`address space ${space} has no generic addresses; copy the value to an alloca first`);
-  if (isValue(address, 0) || address.op === Op.Undef) return constant(type, 0);
+  const [ownNull, newNull] = [nullIn(emit, from), nullIn(emit, type.space)];
+  if (sameValue(address, ownNull) || address.op === Op.Undef) return pointer(type, newNull, false);
   const notNull = isNotNull(value);
   const cast = emit.keep(emit.draft(Op.AddrSpaceCast, register, [address]));
   cast.access = withSpace(0, space);
   cast.imm = from === Space.Generic ? CastDirection.FromGeneric : CastDirection.ToGeneric;
   if (notNull || emit.target.legality.castKeepsNull(space)) return pointer(type, cast, notNull);
-  // This relies on the target to keep objects off address 0.
-  return pointer(type, emit.select(emit.icmp(IntCondition.Eq, address, 0), constant(register, 0), cast), false);
+  // Where null is 0, this relies on the target to keep objects off that address.
+  return pointer(type, emit.select(emit.icmp(IntCondition.Eq, address, ownNull), newNull, cast), false);
 }
 
 /** A private object for the whole run of the function. */

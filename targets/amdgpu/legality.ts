@@ -1,11 +1,10 @@
 // What a family has, as legalization needs to know it. patterns/amdgpu/select has a rule for all that is listed here,
 // but for what is REFINED, which expand/refine.ts turns into other operations.
 
-import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, Space, type Type, vectorType } from "../../ir/types.js";
-import { AtomicOp } from "../../ir/variants.js";
 import { each, type Legality, pairs } from "../../src/legalize/legality.js";
+import { hasAtomic } from "./atomics.js";
 import { lowerCollective } from "./expand/lanes.js";
 import { lowerNvvm } from "./expand/nvvm.js";
 import type { Isa } from "./isa/isa.js";
@@ -22,18 +21,11 @@ const floats = [f16, f32, f64];
 const integers = [i8, i16, i32, i64];
 const widens = (from: Type, to: Type) => from.bits < to.bits;
 
-const INTEGER_ATOMICS = [
-  ...[AtomicOp.Xchg, AtomicOp.Add, AtomicOp.Sub, AtomicOp.And, AtomicOp.Or, AtomicOp.Xor],
-  ...[AtomicOp.Max, AtomicOp.Min, AtomicOp.UMax, AtomicOp.UMin, AtomicOp.UIncWrap, AtomicOp.UDecWrap],
-];
-
 export function amdgpuLegality(isa: Isa): Legality {
-  const { generation, hasArchitectedScratch, processor } = isa.family;
+  const { generation, hasArchitectedScratch } = isa.family;
   const since9 = (...types: Type[]) => (generation >= 9 ? types : []);
   const [shorts, halves] = [since9(vectorType(i16, 2)), since9(vectorType(f16, 2))];
   const values = [...integers, ...floats, ...shorts, ...halves];
-  const addsFloats = (type: Type, space: number) =>
-    space === Space.Shared ? type === f32 : space === Space.Global && processor === "gfx942" && type.bits >= 32;
   return {
     registerTypes: [i1, ...values],
     pointerRegisters: new Map([
@@ -69,10 +61,7 @@ export function amdgpuLegality(isa: Isa): Legality {
       ...each([Op.SIToFP, Op.UIToFP], pairs([i32], [f32, f64])),
       [Op.BitCast]: pairs(values, values, (from, to) => from !== to && from.bits === to.bits),
     },
-    hasAtomic({ op, imm }: Node, type: Type, space: number) {
-      if (type === i32 || type === i64) return op === Op.CmpXchg || INTEGER_ATOMICS.includes(imm);
-      return op === Op.AtomicRMW && imm === AtomicOp.FAdd && floats.includes(type) && addsFloats(type, space);
-    },
+    hasAtomic: (node, type, space) => hasAtomic(isa, node, type, space),
     ordersAtomics: true,
     castKeepsNull: (space) => space === Space.Global || space === Space.Constant,
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.

@@ -3,6 +3,7 @@
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import type { Module, Node } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
+import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import { claimsOf, probesOf } from "../../src/check/claims.js";
 import type { Kit, Parts } from "../../src/kit.js";
@@ -10,6 +11,7 @@ import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, ObjectTarget, Target } from "../../src/target.js";
+import { widenCopiedParameters } from "./abi/arguments.js";
 import { inlineEverything } from "./abi/calls.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { assemble } from "./assembler/assemble.js";
@@ -98,6 +100,8 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {
+      clearSharedVariables(module);
+      widenCopiedParameters(module);
       inlineEverything(module);
       warnings = checkVariables(module);
     },

@@ -5,7 +5,9 @@ import { makeAccess, Ordering, scopeOf } from "../../ir/access.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import { Op, Rarity } from "../../ir/ops.js";
-import { voidType } from "../../ir/types.js";
+import { guardGenericAtomics } from "../../ir/passes/private-atomics.js";
+import { i1, voidType } from "../../ir/types.js";
+import { findIntrinsic } from "../../ir/vendor.js";
 import { lowerCall } from "./calls.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
@@ -13,8 +15,11 @@ import { lowerParameters, storeSlot } from "./parameters.js";
 import { RESULT } from "./signature.js";
 import type { Unit } from "./unit.js";
 
+const IS_LOCAL = findIntrinsic("llvm.nvvm.isspacep.local")?.id;
+
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
+  if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.make(Op.Intrinsic, i1, [pointer], IS_LOCAL));
   lowerParameters(unit, fn);
   if (fn.result === voidType && !fn.mayHave(Rarity.Call) && !fn.blocks.some(needsFences)) return;
   const emit = new Emitter(fn);

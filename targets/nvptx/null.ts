@@ -1,4 +1,4 @@
-// Shared and constant memory start at address 0, which is also the IR's null. Where a module tells the two apart, this
+// Shared and constant memory start at address 0, which is also null in IR for NVPTX. Where a module tells the two apart, this
 // keeps its objects off that address. Other modules, nearly all, lose no byte to it.
 
 import { constant, undef } from "../../ir/constants.js";
@@ -12,7 +12,10 @@ import { i8, Space } from "../../ir/types.js";
 export function keepObjectsOffNull(module: Module): Set<Variable> {
   const inSpace = (space: number) => module.variables.filter((variable) => variable.space === space);
   const shared = inSpace(Space.Shared);
-  const spaces = shared.length + inSpace(Space.Constant).length > 0 ? spacesTestedForNull(module.functions) : new Set();
+  const spaces =
+    shared.length + inSpace(Space.Constant).length > 0
+      ? spacesTestedForNull(module.functions, module.layout)
+      : new Set();
   if (spaces.has(Space.Constant)) addGuard(module, Space.Constant).linkage = "weak";
   if (!spaces.has(Space.Shared)) return new Set();
   // Dynamic shared memory follows the static, of which ptxas keeps only what the kernel uses.

@@ -3,9 +3,10 @@
 import { makeAccess } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
 import { Emitter } from "../../ir/emitter.js";
-import type { Func, Node, ParamAttributes } from "../../ir/module.js";
+import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { readOnlyByValues } from "../../ir/passes/by-values.js";
+import { foreignByValueSpaces, readOnlyByValues } from "../../ir/passes/by-values.js";
+import { widenPointers } from "../../ir/passes/widen-pointers.js";
 import { i64, pointerType, Space, type Type, voidType } from "../../ir/types.js";
 import { PARAM_SPACE } from "./legality.js";
 import type { Slot } from "./slots.js";
@@ -14,6 +15,13 @@ import type { Unit } from "./unit.js";
 /** The driver's limit, and the later one, which needs sm_70 and PTX 8.1. */
 const KERNEL_PARAM_BYTES = 4096;
 const LARGE_KERNEL_PARAM_BYTES = 32764;
+
+/** `ld.const` reaches only the module's variables, while on AMDGPU a constant pointer may lead to any buffer or argument. */
+export function widenForeignPointers(module: Module): void {
+  const spaces = foreignByValueSpaces(module, module.functions);
+  if (module.layout.isAmdgpu) spaces.add(Space.Constant);
+  widenPointers(module, spaces);
+}
 
 /** It leaves replacements. */
 export function lowerParameters(unit: Unit, fn: Func): void {

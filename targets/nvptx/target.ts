@@ -6,6 +6,8 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
+import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
+import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
 import { Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
@@ -19,6 +21,7 @@ import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
 import type { Subtarget } from "./hooks.js";
 import { nvptxFlushing, nvptxLegality } from "./legality.js";
 import { lowerFunction } from "./lower.js";
+import { widenForeignPointers } from "./parameters.js";
 import { printFunction, Spelling } from "./print-function.js";
 import { printModule } from "./print-module.js";
 import { Unit } from "./unit.js";
@@ -104,6 +107,11 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
     hasMaths: (node) =>
       coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
+    prepare() {
+      refuseFixedAddresses(module);
+      clearSharedVariables(module);
+      widenForeignPointers(module);
+    },
     lowerCalls: (fn) => lowerFunction(unit(), fn),
     select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(plain, fn), module.sources, watcher),
     emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), spelling, machine, listener)),

@@ -2,6 +2,7 @@
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { type Func, type GlobalValue, type Module, Variable } from "../../ir/module.js";
+import { exposesPrivateMemory } from "../../ir/passes/private-atomics.js";
 import { TextWriter } from "../../src/machine/text.js";
 import { Names } from "../../src/names.js";
 import type { Cpu } from "./cpus.js";
@@ -20,6 +21,8 @@ export class Unit {
   readonly references = new Map<GlobalValue, Set<GlobalValue>>();
   /** The lowest PTX version that serves so far. */
   version: number;
+  /** Some generic pointer may lead to local memory. */
+  readonly exposesLocals: boolean;
   private readonly padded: ReadonlySet<GlobalValue>;
   private readonly signatures = new Map<Func, Signature>();
   private readonly warned = new Set<GlobalValue>();
@@ -29,6 +32,7 @@ export class Unit {
     readonly cpu: Cpu,
   ) {
     this.padded = keepObjectsOffNull(module);
+    this.exposesLocals = module.functions.some(exposesPrivateMemory);
     this.names = new Names(module, isPtxName);
     this.version = cpu.firstVersion;
   }

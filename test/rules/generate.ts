@@ -22,6 +22,8 @@ export const PRELUDE = `@global = internal addrspace(1) global [64 x i8] zeroini
 @constant = internal addrspace(4) global [64 x i8] [${table}], align 16
 `;
 
+/** Without these, AMDGPU makes most atomics loops. */
+const PROMISES = "!amdgpu.no.fine.grained.memory !{}, !amdgpu.ignore.denormal.mode !{}";
 const ORDERINGS = ["monotonic", 'syncscope("block") acquire', 'syncscope("device") acq_rel', "seq_cst"];
 
 export interface Output {
@@ -327,10 +329,10 @@ export class Generator {
       return;
     }
     const values = operands.map((operand) => typed(this.stored(operand))).join(", ");
+    const update = `atomicrmw ${operation} ${pointer}, ${values} ${ordering}, ${PROMISES}`;
     if (name === "store") this.line(`store ${volatile}${values}, ${pointer}, align 16`);
-    else if (this.has(access, "isUnused")) this.step(`atomicrmw ${operation} ${pointer}, ${values} ${ordering}`);
-    else if (operation)
-      this.output({ type: root.type, text: this.step(`atomicrmw ${operation} ${pointer}, ${values} ${ordering}`) });
+    else if (this.has(access, "isUnused")) this.step(update);
+    else if (operation) this.output({ type: root.type, text: this.step(update) });
     else {
       const pair = this.step(`cmpxchg ${pointer}, ${values} ${ordering} monotonic`);
       this.output({ type: root.type, text: this.step(`extractvalue {${root.type}, i1} ${pair}, 0`) });

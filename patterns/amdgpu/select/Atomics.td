@@ -37,9 +37,30 @@ foreach type = [i32, i64] in {
   def : Pat<exchange, (!cast<Instruction>("DS_CMPSTORE_RTN_B" # type.Size) $p, $new, $old)>, Requires<[OnGFX11]>;
 }
 
-// Before gfx942, and on gfx1100, a float sum in global memory flushes denormals or misses the host's memory.
 defvar FloatSum = AtomicNode<"fadd">;
 def : Pat<(shared (FloatSum SharedAddress:$p, f32:$a)), (DS_ADD_RTN_F32 $p, $a)>;
 let AddedComplexity = 1 in def : Pat<(shared (Unused<FloatSum, 2> SharedAddress:$p, f32:$a)), (DS_ADD_F32 $p, $a)>;
-foreach type = [f32, f64] in foreach mode = SharedModes[2, 3] in let Predicates = [OnGFX940] in
-  def : Pat<(global (FloatSum mode.Operands:$p, type:$a)), (Spelled<mode, "ATOMIC_ADD_F" # type.Size # "_RTN">.Is $p, $a)>;
+
+// targets/amdgpu/atomics.ts says when one of these may be used. A family that has any has GLOBAL instructions.
+multiclass FloatUpdate<string operation, ValueType type, string name, Predicate where, list<Mode> modes = SharedModes[0, 2, 3]> {
+  defvar operator = AtomicNode<operation>;
+  foreach mode = modes in let Predicates = [where] in {
+    def : Pat<(mode.Space (operator mode.Operands:$p, type:$a)), (Spelled<mode, "ATOMIC_" # name # "_RTN">.Is $p, $a)>;
+    let AddedComplexity = 1 in
+      def : Pat<(mode.Space (Unused<operator, 2> mode.Operands:$p, type:$a)), (Spelled<mode, "ATOMIC_" # name>.Is $p, $a)>;
+  }
+}
+
+def HasFloatSum : On<CDNA # [GFX11]>;
+def HasFlatFloatSum : On<[GFX940, GFX11]>;
+def OnCDNA : On<CDNA>;
+def OnGFX10 : On<[GFX10]>;
+
+defm : FloatUpdate<"fadd", f32, "ADD_F32", HasFloatSum, SharedModes[2, 3]>;
+defm : FloatUpdate<"fadd", f32, "ADD_F32", HasFlatFloatSum, [SharedModes[0]]>;
+defm : FloatUpdate<"fadd", f64, "ADD_F64", OnCDNA>;
+foreach extreme = ["min", "max"] in {
+  defm : FloatUpdate<"f" # extreme, f64, !toupper(extreme) # "_F64", OnCDNA>;
+  defm : FloatUpdate<"f" # extreme, f32, "F" # !toupper(extreme), OnRDNA>;
+  defm : FloatUpdate<"f" # extreme, f64, "F" # !toupper(extreme) # "_X2", OnGFX10>;
+}

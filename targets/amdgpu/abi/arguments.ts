@@ -1,29 +1,19 @@
-// A kernel's argument segment: its parameters, then the hidden arguments of code object version 5.
+// A kernel's argument segment: its parameters, then the hidden arguments.
 
 import { makeAccess } from "../../../ir/access.js";
+import { codeObjectVersionOf } from "../../../ir/code-object.js";
 import { constant } from "../../../ir/constants.js";
 import type { Emitter } from "../../../ir/emitter.js";
 import { alignAt, alignUp, type DataLayout } from "../../../ir/layout.js";
-import type { Func, Node, ParamAttributes } from "../../../ir/module.js";
+import type { Func, Module, Node, ParamAttributes } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
-import { readOnlyByValues } from "../../../ir/passes/by-values.js";
+import { foreignByValueSpaces, readOnlyByValues } from "../../../ir/passes/by-values.js";
+import { widenPointers } from "../../../ir/passes/widen-pointers.js";
 import { i64, Kind, pointerType, Space, type Type, voidType } from "../../../ir/types.js";
 import type { KernelParam } from "../../../src/target.js";
 
-/** Offsets among the hidden arguments. */
-export enum Hidden {
-  BlockCount = 0,
-  GroupSize = 12,
-  Remainder = 18,
-  GlobalOffset = 40,
-  GridDims = 64,
-  DynamicLdsSize = 120,
-  PrivateBase = 192,
-  SharedBase = 196,
-  QueuePointer = 200,
-}
-
 const HIDDEN_BYTES = 256;
+const VERSION_4_HIDDEN_BYTES = 56;
 /** The runtime aligns the segment at least so well. */
 const SEGMENT_ALIGNMENT = 16;
 
@@ -33,31 +23,54 @@ export interface Argument extends KernelParam {
   readonly pointeeAlign: number;
 }
 
+/** A kernel's parameter lies in constant memory, which is global too. Any other function's is a private copy. */
+export function widenCopiedParameters(module: Module): void {
+  foreignByValueSpaces(module, module.functions);
+  const others = module.functions.filter(({ isKernel }) => !isKernel);
+  widenPointers(module, foreignByValueSpaces(module, others));
+}
+
 export class Arguments {
   readonly explicit: readonly Argument[];
   readonly hiddenStart: number;
   readonly alignment: number;
+  /** Of the code object. */
+  readonly version: number;
+  /** The compiler's own code reads a hidden argument. */
   usesHidden = false;
-  /** The segment's address, which becomes the function's only parameter. */
+  /** The kernel takes their address. */
+  exposesHidden = false;
+  /** The segment's address, which becomes the function's first parameter. */
   readonly base: Node;
+  /** Version 4 hides no sizes or apertures, which are read from these two further parameters. */
+  readonly packet: Node | undefined;
+  readonly queue: Node | undefined;
+  private readonly layout: DataLayout;
+  private readonly statedHiddenBytes: number | undefined;
   private readonly params: readonly Node[];
   private readonly inPlace: ReadonlySet<Node>;
   private readonly end: number;
 
-  constructor(
-    fn: Func,
-    private readonly layout: DataLayout,
-  ) {
+  constructor(fn: Func, module: Module) {
+    const { layout, sources } = module;
+    this.layout = layout;
+    this.version = codeObjectVersionOf(module);
+    const stated = fn.attributes.get("amdgpu-implicitarg-num-bytes");
+    if (!/^\d{1,5}$/.test(stated ?? "0")) sources.fail('"amdgpu-implicitarg-num-bytes" must be a small number', fn.at);
+    this.statedHiddenBytes = stated === undefined ? undefined : Number(stated);
     let end = 0;
     this.explicit = fn.params.map((param, index) => {
-      const { byval, align: stated = 1 } = param.aux as ParamAttributes;
+      const { byval, align: stated } = param.aux as ParamAttributes;
       const type = byval ?? param.type;
-      const [size, align] = [layout.sizeOf(type), Math.max(layout.alignOf(type), byval ? stated : 1)];
+      const size = layout.sizeOf(type);
+      // On AMDGPU's `byref` a stated alignment stands, even below the type's.
+      const align =
+        byval && stated ? Math.max(stated, layout.isAmdgpu ? 1 : layout.alignOf(type)) : layout.alignOf(type);
       const offset = alignUp(end, align);
       end = offset + size;
       const space = !byval && type.kind === Kind.Pointer ? type.space : undefined;
       const name = String(param.name === "" ? index : param.name);
-      return { name, type: String(type), size, align, offset, space, pointeeAlign: stated };
+      return { name, type: String(type), size, align, offset, space, pointeeAlign: stated ?? 1 };
     });
     this.end = end;
     this.hiddenStart = alignUp(end, 8);
@@ -67,21 +80,31 @@ export class Arguments {
     fn.params = [];
     this.base = fn.addParam(i64);
     this.base.name = "arguments";
+    if (this.version >= 5) return;
+    this.packet = Object.assign(fn.addParam(i64), { name: "packet" });
+    this.queue = Object.assign(fn.addParam(i64), { name: "queue" });
+  }
+
+  get hiddenBytes(): number {
+    const usual = this.version < 5 ? VERSION_4_HIDDEN_BYTES : HIDDEN_BYTES;
+    return Math.max(this.statedHiddenBytes ?? (this.exposesHidden ? usual : 0), this.usesHidden ? usual : 0);
   }
 
   get bytes(): number {
-    return this.usesHidden ? this.hiddenStart + HIDDEN_BYTES : alignUp(this.end, 4);
+    return alignUp(this.hiddenBytes > 0 ? this.hiddenStart + this.hiddenBytes : this.end, 4);
   }
 
   /** Gives each parameter its replacement. */
   loadParameters(emit: Emitter): void {
     this.params.forEach((param, index) => {
       const { byval } = param.aux as ParamAttributes;
+      const { type } = param;
       const { offset, align } = this.explicit[index];
       emit.at = param.at;
       if (!byval) param.replacement = Object.assign(this.load(emit, offset, param.type), { name: param.name });
-      else if (this.inPlace.has(param)) param.replacement = this.pointer(emit, offset);
-      else {
+      else if (this.inPlace.has(param) || type.space === Space.Constant || type.space === Space.Global) {
+        param.replacement = emit.cast(Op.AddrSpaceCast, this.pointer(emit, offset), type);
+      } else {
         const copy = emit.append(Op.Alloca, pointerType(Space.Private), []);
         copy.aux = byval;
         copy.access = makeAccess(align);
@@ -94,9 +117,14 @@ export class Arguments {
     });
   }
 
-  hidden(emit: Emitter, offset: number, type?: Type): Node {
+  hidden(emit: Emitter, offset: number, type: Type): Node {
     this.usesHidden = true;
-    return type ? this.load(emit, this.hiddenStart + offset, type) : this.pointer(emit, this.hiddenStart + offset);
+    return this.load(emit, this.hiddenStart + offset, type);
+  }
+
+  exposeHidden(emit: Emitter): Node {
+    this.exposesHidden = true;
+    return this.pointer(emit, this.hiddenStart);
   }
 
   private pointer(emit: Emitter, offset: number): Node {

@@ -4,7 +4,6 @@ import { Func, type Module, type Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { Inliner } from "../../../ir/passes/inline.js";
 import { dropUnusedGlobals } from "../../../ir/passes/unused-globals.js";
-import { removeDeadCode } from "../../../ir/uses.js";
 import { intrinsics } from "../../../ir/vendor.js";
 import { isAvailable } from "../expand/nvvm.js";
 
@@ -26,11 +25,7 @@ function offerForInlining({ functions }: Module): void {
 export function inlineEverything(module: Module): void {
   if (module.functions.every(({ isKernel, blocks }) => isKernel || blocks.length === 0)) return;
   offerForInlining(module);
-  const inliner = new Inliner(module, BUDGET);
-  for (const fn of inliner.order) {
-    if (inliner.inlineInto(fn)) removeDeadCode(fn);
-    inliner.offer(fn);
-  }
+  new Inliner(module, BUDGET).flattenKernels();
   dropUnusedGlobals(module);
 }
 

@@ -24,7 +24,9 @@ const FLAT_SCRATCH_REGISTER = 20 | (31 << 11);
 
 export class Inputs {
   private readonly isa: Isa;
-  private readonly argumentsAt: number;
+  /** The addresses that arrive in pairs of SGPRs, in their order, and where the first is. */
+  private readonly addresses: Node[];
+  private readonly addressesAt: number;
   /** Where the pair that flat scratch is set up from arrives, if it is wanted. */
   private readonly flatInitAt: number | undefined;
   private readonly userSgprs: number;
@@ -50,8 +52,10 @@ export class Inputs {
       }
     }
     this.groupAxes = [...axes].sort();
-    this.argumentsAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
-    const end = this.argumentsAt + 2;
+    const { packet, queue, base } = abi.args;
+    this.addresses = [packet, queue].flatMap((address) => (address?.uses ? [address] : [])).concat(base);
+    this.addressesAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
+    const end = this.addressesAt + 2 * this.addresses.length;
     this.flatInitAt = !hasArchitectedScratch && abi.flatSpaces.has(Space.Private) ? end : undefined;
     this.userSgprs = generation >= 11 ? LEAST_SGPRS - axes.size : this.flatInitAt ? end + 2 : end;
   }
@@ -77,9 +81,10 @@ export class Inputs {
   }
 
   addArguments(machine: MachineFunction): void {
-    const { id } = this.abi.args.base;
-    machine.classOf[id] = scalarClass(2);
-    machine.inputs.push({ register: id, place: this.argumentsAt });
+    for (const [index, { id }] of this.addresses.entries()) {
+      machine.classOf[id] = scalarClass(2);
+      machine.inputs.push({ register: id, place: this.addressesAt + 2 * index });
+    }
   }
 
   /** What runs before any register is written. */
@@ -128,9 +133,12 @@ export class Inputs {
       system_sgpr_private_segment_wavefront_offset: scratch,
       reserve_flat_scratch: flat,
     };
+    const arrives = (address?: Node) => address !== undefined && this.addresses.includes(address);
     const allVgprs = Math.max(vgprs, this.packsIds ? 1 : this.lastThreadAxis + 1);
     return {
       user_sgpr_count: this.userSgprs,
+      ...(arrives(this.abi.args.packet) && { user_sgpr_dispatch_ptr: 1 }),
+      ...(arrives(this.abi.args.queue) && { user_sgpr_queue_ptr: 1 }),
       user_sgpr_kernarg_segment_ptr: 1,
       ...(hasArchitectedScratch ? { enable_private_segment: scratch } : buffer),
       system_sgpr_workgroup_id_y: Number(this.groupAxes.includes(1)),

@@ -1,4 +1,4 @@
-// A kernel's side of the amdhsa ABI, before legalization. Afterwards its only parameter is the address of its arguments,
+// A kernel's side of the amdhsa ABI, before legalization. Afterwards its first parameter is the address of its arguments,
 // from which it also reads the sizes of its block and grid, and what AMDGPU cannot do has been refused.
 
 import { constant } from "../../../ir/constants.js";
@@ -6,12 +6,14 @@ import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { type Func, type Module, type Node, Variable } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
-import { i16, i32, Space } from "../../../ir/types.js";
+import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
+import { i16, i32, i64, pointerType, Space } from "../../../ir/types.js";
+import { IntCondition } from "../../../ir/variants.js";
 import { findIntrinsic } from "../../../ir/vendor.js";
 import type { Isa } from "../isa/isa.js";
-import { Arguments, Hidden } from "./arguments.js";
+import { Arguments } from "./arguments.js";
 import { obstacleIn } from "./calls.js";
-import { guardFlatAtomics } from "./private-atomics.js";
+import { Hidden } from "./hidden.js";
 import { Lds, Scratch } from "./segments.js";
 
 export interface KernelAbi {
@@ -28,20 +30,24 @@ export interface KernelAbi {
 
 const MAX_THREADS = 1024;
 const MAX_ARGUMENT_BYTES = 2 ** 19;
+/** Offsets in hsa_kernel_dispatch_packet_t. */
+const PACKET_BLOCK = 4;
+const PACKET_GRID = 12;
 const WAVE_SIZE = findIntrinsic("llvm.amdgcn.wavefrontsize")?.id;
 const HIDDEN_POINTER = findIntrinsic("llvm.amdgcn.implicitarg.ptr")?.id;
 
 export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   const { sources } = module;
   if (fn.isVariadic) sources.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
+  checkRuntime(module, fn);
   const { attributes } = fn;
   const isOwnCpu = (attributes.get("target-cpu") ?? isa.family.processor) === isa.family.processor;
   if (isa.waveSize === 32 && isOwnCpu && attributes.get("target-features")?.includes("+wavefrontsize64")) {
     sources.fail(`@${fn.name} asks for waves of 64, and ${isa.family.processor} is compiled for only with 32`, fn.at);
   }
-  guardFlatAtomics(fn);
-  const tested = spacesTestedForNull([fn]);
-  const args = new Arguments(fn, module.layout);
+  if (exposesPrivateMemory(fn)) guardGenericAtomics(fn, isInScratch);
+  const tested = spacesTestedForNull([fn], module.layout);
+  const args = new Arguments(fn, module);
   if (args.bytes > MAX_ARGUMENT_BYTES) {
     sources.fail(`the parameters of @${fn.name} take ${args.bytes} bytes, past 512 KiB; pass a pointer`, fn.at);
   }
@@ -59,9 +65,27 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
     return node.op < Op.BlockDim ? node : lowerQuery(emit, node, args, isa);
   });
   for (const { nodes } of fn.blocks) for (const node of nodes) if (node.op === Op.Ret) node.args = [];
-  const lds = new Lds(module, fn, shared, tested.has(Space.Shared));
+  const lds = new Lds(module, fn, {
+    variables: shared,
+    keepsOffNull: tested.has(Space.Shared),
+    hasPointerArgument: args.explicit.some(({ space }) => space === Space.Shared),
+  });
   const scratch = new Scratch(module, tested.has(Space.Private));
   return { isa, args, lds, scratch, flatSpaces: new Set(), ...launchBounds(module, fn) };
+}
+
+function checkRuntime(module: Module, { at }: Func): void {
+  const { triple, sources } = module;
+  const [other] = /amdpal|mesa3d/.exec(triple) ?? [];
+  if (other) sources.fail(`the triple names ${other}, and kernels are compiled only for the amdhsa runtime`, at);
+}
+
+/** The high half of a generic address says which memory it is in. */
+function isInScratch(emit: Emitter, pointer: Node): Node {
+  const apertureOf = (each: Node) => emit.resize(emit.binary(Op.LShr, emit.cast(Op.PtrToInt, each, i64), 32), i32);
+  const somewhere = emit.cast(Op.IntToPtr, constant(i32, 4), pointerType(Space.Private));
+  const generic = emit.cast(Op.AddrSpaceCast, somewhere, pointer.type);
+  return emit.icmp(IntCondition.Eq, apertureOf(pointer), apertureOf(generic));
 }
 
 function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
@@ -72,9 +96,21 @@ function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
 function lowerQuery(emit: Emitter, node: Node, args: Arguments, { waveSize }: Isa): Node {
   const { op, imm } = node;
   if (op === Op.Intrinsic && imm === WAVE_SIZE) return constant(i32, waveSize);
+  if (args.packet && (op === Op.GridDim || op === Op.BlockDim)) return sizeInPacket(emit, node, args.packet);
   if (op === Op.GridDim) return args.hidden(emit, Hidden.BlockCount + 4 * imm, i32);
   if (op === Op.BlockDim) return emit.cast(Op.ZExt, args.hidden(emit, Hidden.GroupSize + 2 * imm, i16), i32);
-  return op === Op.Intrinsic && imm === HIDDEN_POINTER ? args.hidden(emit, 0) : node;
+  return op === Op.Intrinsic && imm === HIDDEN_POINTER ? args.exposeHidden(emit) : node;
+}
+
+/** The dispatch packet has the grid's size in threads, and the last block may be cut short. */
+function sizeInPacket(emit: Emitter, { op, imm }: Node, packet: Node): Node {
+  const start = emit.cast(Op.IntToPtr, packet, pointerType(Space.Constant));
+  const word = (offset: number) => emit.load(i32, emit.offset(start, offset), 4);
+  const halves = word(PACKET_BLOCK + 4 * (imm >> 1));
+  const block = imm === 1 ? emit.binary(Op.LShr, halves, 16) : emit.binary(Op.And, halves, 0xffff);
+  if (op === Op.BlockDim) return block;
+  const last = emit.binary(Op.Sub, word(PACKET_GRID + 4 * imm), 1);
+  return emit.binary(Op.Add, emit.binary(Op.UDiv, last, block), 1);
 }
 
 function launchBounds({ sources }: Module, { attributes, at }: Func): Pick<KernelAbi, "maxThreads" | "requiredBlock"> {

@@ -3,33 +3,55 @@
 import { alignmentOf } from "../../../ir/access.js";
 import { alignUp } from "../../../ir/layout.js";
 import type { Func, Module, Node, Variable } from "../../../ir/module.js";
+import { sharedFrameOf } from "../../../ir/passes/shared-variables.js";
 import type { Type } from "../../../ir/types.js";
 
 const MAX_LDS_BYTES = 64 * 1024;
 /** For each lane. A wave of 64 may have 8,191 KiB. */
 export const MAX_SCRATCH_BYTES = 128 * 1024 - 16;
+/** The runtime puts what a pointer argument asks for straight after the static part, aligned only as the argument says. */
+const ARGUMENT_ALIGNMENT = 16;
+
+export interface LdsUse {
+  readonly variables: ReadonlySet<Variable>;
+  /** No object may be at address 0. */
+  readonly keepsOffNull: boolean;
+  readonly hasPointerArgument: boolean;
+}
 
 export class Lds {
   /** Up to where the dynamic part starts. */
   readonly bytes: number;
+  readonly hasDynamicPart: boolean;
   private readonly offsets = new Map<Variable, number>();
 
-  /** With `keepsOffNull`, no object is at address 0. */
-  constructor({ layout, sources }: Module, kernel: Func, variables: ReadonlySet<Variable>, keepsOffNull: boolean) {
+  constructor(module: Module, kernel: Func, { variables, keepsOffNull, hasPointerArgument }: LdsUse) {
+    const { layout, sources } = module;
     const alignOf = ({ align, type }: Variable) => align || layout.alignOf(type);
+    const { least, most } = sharedFrameOf(module, kernel);
+    if (least > MAX_LDS_BYTES) sources.fail(`the "amdgpu-lds-size" of @${kernel.name} is past 64 KiB`, kernel.at);
     // The best aligned go first, which leaves the least padding.
     const sorted = [...variables].sort((a, b) => alignOf(b) - alignOf(a));
-    let end = keepsOffNull ? 1 : 0;
-    for (const variable of sorted.filter(({ initializer }) => initializer)) {
-      const offset = alignUp(end, alignOf(variable));
-      this.offsets.set(variable, offset);
-      end = offset + layout.sizeOf(variable.type);
-      if (end <= MAX_LDS_BYTES) continue;
-      const cause = `@${variable.name} takes the shared memory of @${kernel.name} to ${end} bytes, past 64 KiB`;
-      sources.fail(cause, variable.at);
+    let end = Math.max(least, Number(keepsOffNull));
+    for (const variable of sorted) {
+      const { name, type, fixedAddress, initializer, at } = variable;
+      if (fixedAddress !== undefined) {
+        if (fixedAddress + layout.sizeOf(type) > least) {
+          sources.fail(`the !absolute_symbol of @${name} is outside the "amdgpu-lds-size" of @${kernel.name}`, at);
+        }
+        this.offsets.set(variable, fixedAddress);
+      } else if (initializer) {
+        const offset = alignUp(end, alignOf(variable));
+        this.offsets.set(variable, offset);
+        end = offset + layout.sizeOf(type);
+        if (end <= Math.min(most, MAX_LDS_BYTES)) continue;
+        const limit = end > most ? 'its "amdgpu-lds-size"' : "64 KiB";
+        sources.fail(`@${name} takes the shared memory of @${kernel.name} to ${end} bytes, past ${limit}`, at);
+      }
     }
     const dynamic = sorted.find(({ initializer }) => !initializer);
-    this.bytes = dynamic ? alignUp(end, alignOf(dynamic)) : end;
+    this.bytes = alignUp(end, Math.max(dynamic ? alignOf(dynamic) : 1, hasPointerArgument ? ARGUMENT_ALIGNMENT : 1));
+    this.hasDynamicPart = hasPointerArgument || dynamic !== undefined;
   }
 
   offsetOf(variable: Variable): number {

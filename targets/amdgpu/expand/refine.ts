@@ -11,7 +11,7 @@ import { Flag, Op, opSet } from "../../../ir/ops.js";
 import { i32, i64, Kind, Space, type Type } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
-import { Hidden } from "../abi/arguments.js";
+import { fromQueue, Hidden } from "../abi/hidden.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { Mark } from "../select/marks.js";
 import { ArgumentLoads } from "./argument-loads.js";
@@ -144,6 +144,7 @@ class Refiner {
 
   private hidden(offset: Hidden, type: Type): Node {
     const { args } = this.abi;
+    if (args.queue) return fromQueue(this.emit, args.queue, offset);
     args.usesHidden = true;
     return this.argumentLoads.load(this.emit, args.hiddenStart + offset, type);
   }

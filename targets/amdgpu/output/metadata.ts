@@ -1,9 +1,10 @@
 // What the runtime reads to launch each kernel, as the YAML that an assembler turns into a note.
 
+import type { Func } from "../../../ir/module.js";
 import { Space } from "../../../ir/types.js";
-import { type Argument, type Arguments, Hidden } from "../abi/arguments.js";
+import type { Argument } from "../abi/arguments.js";
+import { hiddenArgumentsOf } from "../abi/hidden.js";
 import type { KernelAbi } from "../abi/kernel.js";
-import type { Isa } from "../isa/isa.js";
 
 export interface Resources {
   readonly sgprs: number;
@@ -13,23 +14,7 @@ export interface Resources {
   readonly spilledVgprs: number;
 }
 
-const axes = (kind: string, offset: number, size: number) =>
-  ["x", "y", "z"].map((axis, index) => [`${kind}_${axis}`, offset + index * size, size] as const);
-
-const HIDDEN = [
-  ...axes("block_count", Hidden.BlockCount, 4),
-  ...axes("group_size", Hidden.GroupSize, 2),
-  ...axes("remainder", Hidden.Remainder, 2),
-  ...axes("global_offset", Hidden.GlobalOffset, 8),
-  ["grid_dims", Hidden.GridDims, 2],
-  ["dynamic_lds_size", Hidden.DynamicLdsSize, 4],
-] as const;
-/** Only gfx803 has no registers for these. */
-const GFX803_HIDDEN = [
-  ["private_base", Hidden.PrivateBase, 4],
-  ["shared_base", Hidden.SharedBase, 4],
-  ["queue_ptr", Hidden.QueuePointer, 8],
-] as const;
+const ANY_COUNT = 2 ** 32 - 1;
 
 const SPACE_NAMES: Readonly<Record<number, string>> = {
   [Space.Generic]: "generic",
@@ -50,21 +35,31 @@ function argumentLine({ name, type, offset, size, space, pointeeAlign }: Argumen
   return `      - { .name: ${text(name)}, .type_name: ${text(type)}, .offset: ${offset}, .size: ${size}, .value_kind: ${kind} }\n`;
 }
 
-function hiddenLines({ usesHidden, hiddenStart }: Arguments, { family }: Isa): string {
-  let lines = "";
-  for (const [kind, offset, size] of !usesHidden
-    ? []
-    : family.generation < 9
-      ? [...HIDDEN, ...GFX803_HIDDEN]
-      : HIDDEN) {
-    lines += `      - { .offset: ${hiddenStart + offset}, .size: ${size}, .value_kind: hidden_${kind} }\n`;
-  }
-  return lines;
+function hiddenLines(abi: KernelAbi, fn: Func): string[] {
+  return hiddenArgumentsOf(abi, fn).map(
+    ({ kind, offset, size }) =>
+      `      - { .offset: ${abi.args.hiddenStart + offset}, .size: ${size}, .value_kind: hidden_${kind} }\n`,
+  );
 }
 
-export function kernelMetadata(symbol: string, abi: KernelAbi, used: Resources): string {
+/** The attributes that tell the runtime how, or when, to launch the kernel. */
+function launchLines({ attributes }: Func, version: number): string[] {
+  const isUniform = ["", "true"].includes(attributes.get("uniform-work-group-size") ?? "false");
+  const groups = /^(\d{1,10}),(\d{1,10}),(\d{1,10})$/.exec(attributes.get("amdgpu-max-num-workgroups") ?? "") ?? [];
+  return [
+    ...(isUniform && version >= 5 ? [".uniform_work_group_size: 1"] : []),
+    ...groups
+      .slice(1)
+      .flatMap((most, axis) =>
+        Number(most) < ANY_COUNT ? [`.max_num_workgroups_${"xyz"[axis]}: ${Number(most)}`] : [],
+      ),
+    ...["init", "fini"].flatMap((kind) => (attributes.has(`device-${kind}`) ? [`.kind: ${kind}`] : [])).slice(0, 1),
+  ].map((line) => `    ${line}\n`);
+}
+
+export function kernelMetadata(symbol: string, fn: Func, abi: KernelAbi, used: Resources): string {
   const { isa, args, lds, maxThreads, requiredBlock } = abi;
-  const argumentLines = args.explicit.map(argumentLine).join("") + hiddenLines(args, isa);
+  const argumentLines = [...args.explicit.map(argumentLine), ...hiddenLines(abi, fn)].join("");
   const required = requiredBlock ? `    .reqd_workgroup_size: [${requiredBlock.join(", ")}]\n` : "";
   return `  - .name: ${text(symbol)}
     .symbol: ${text(`${symbol}.kd`)}
@@ -78,13 +73,13 @@ export function kernelMetadata(symbol: string, abi: KernelAbi, used: Resources):
     .sgpr_spill_count: ${used.spilledSgprs}
     .vgpr_spill_count: ${used.spilledVgprs}
     .max_flat_workgroup_size: ${maxThreads}
-${required}    .args:${argumentLines ? `\n${argumentLines}` : " []\n"}`;
+${required}${launchLines(fn, args.version).join("")}    .args:${argumentLines ? `\n${argumentLines}` : " []\n"}`;
 }
 
-export function moduleMetadata(target: string, kernels: readonly string[]): string {
+export function moduleMetadata(target: string, version: number, kernels: readonly string[]): string {
   return `\t.amdgpu_metadata
 ---
-amdhsa.version: [1, 2]
+amdhsa.version: [1, ${version < 5 ? 1 : 2}]
 amdhsa.target: ${target}
 amdhsa.kernels:${kernels.length > 0 ? `\n${kernels.join("")}` : " []\n"}...
 \t.end_amdgpu_metadata

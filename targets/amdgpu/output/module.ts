@@ -1,5 +1,6 @@
 // The text of a module: each kernel's code and descriptor, the variables, and the metadata.
 
+import { codeObjectVersionOf } from "../../../ir/code-object.js";
 import type { Func, Module } from "../../../ir/module.js";
 import { TextWriter } from "../../../src/machine/text.js";
 import { Names } from "../../../src/names.js";
@@ -59,7 +60,7 @@ export class ModuleText {
     for (const setting in settings) lines.push(`\t\t.amdhsa_${setting} ${settings[setting]}`);
     lines.push("\t.end_amdhsa_kernel\n");
     this.texts.push(lines.join("\n"));
-    this.metadata.push(kernelMetadata(name, abi, used));
+    this.metadata.push(kernelMetadata(name, fn, abi, used));
     const params = abi.args.explicit.map(({ name, type, size, align, offset }) => ({
       name,
       type,
@@ -97,15 +98,16 @@ export class ModuleText {
   finish(): string {
     const { processor } = this.isa.family;
     const target = `amdgcn-amd-amdhsa--${processor}`;
+    const version = codeObjectVersionOf(this.module);
     const padding = PADDING[processor];
     return [
-      `\t.amdgcn_target "${target}"\n\t.amdhsa_code_object_version 5\n`,
+      `\t.amdgcn_target "${target}"\n\t.amdhsa_code_object_version ${version}\n`,
       ...this.texts,
       ...(padding
         ? [`\t.text\n\t.p2alignl ${padding[0]}, ${padding[2]}\n\t.fill ${padding[1]}, 4, ${padding[2]}\n`]
         : []),
       ...printVariables(this.module, this.names),
-      moduleMetadata(target, this.metadata),
+      moduleMetadata(target, version, this.metadata),
     ].join("\n");
   }
 }

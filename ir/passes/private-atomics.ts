@@ -1,0 +1,57 @@
+// No GPU does atomics on private memory. Where a generic pointer may lead there, an atomic first asks if it does.
+
+import { Ordering, orderingOf } from "../access.js";
+import { Emitter, rewrite } from "../emitter.js";
+import type { Func, Node, ParamAttributes } from "../module.js";
+import { Flag, Op, Rarity } from "../ops.js";
+import { pointerType, ptr, Space } from "../types.js";
+import { objectOf } from "./aliases.js";
+import { copiesByValues } from "./by-values.js";
+
+/** Whether it makes a generic pointer to private memory, or will once its `byval` parameters are copied. */
+export function exposesPrivateMemory(fn: Func): boolean {
+  if (copiesByValues(fn)) return true;
+  if (!fn.mayHave(Rarity.Alloca) && fn.isKernel && !fn.mayHave(Rarity.Call)) return false;
+  const exposes = ({ op, args }: Node) => op === Op.AddrSpaceCast && args[0].type.scalar.space === Space.Private;
+  return fn.blocks.some(({ nodes }) => nodes.some(exposes));
+}
+
+const pointerIndex = ({ op }: Node) => (op === Op.Store ? 1 : 0);
+
+function needsGuard(fn: Func, node: Node): boolean {
+  const { op, args, access, flags } = node;
+  if (op < Op.Load || op > Op.CmpXchg || orderingOf(access) === Ordering.None || flags & Flag.NotPrivate) return false;
+  const pointer = args[pointerIndex(node)];
+  if (pointer.type !== ptr) return false;
+  const object = objectOf(pointer);
+  if (object.op === Op.Param && fn.isKernel) return (object.aux as ParamAttributes).byval !== undefined;
+  return object.type.space === Space.Generic || object.type.space === Space.Private;
+}
+
+export function guardGenericAtomics(fn: Func, isPrivate: (emit: Emitter, pointer: Node) => Node): void {
+  const guarded = new Set(fn.blocks.flatMap(({ nodes }) => nodes.filter((node) => needsGuard(fn, node))));
+  if (guarded.size === 0) return;
+  const emit = new Emitter(fn);
+  rewrite(emit, (node) => {
+    if (!guarded.has(node)) return node;
+    const index = pointerIndex(node);
+    const pointer = node.args[index];
+    const copyFor = (space: Space) => {
+      const address = emit.cast(Op.AddrSpaceCast, pointer, pointerType(space));
+      const copy = emit.place(fn.copyNode(node));
+      copy.args = node.args.with(index, address);
+      return copy;
+    };
+    if (objectOf(pointer).op === Op.Alloca) return copyFor(Space.Private);
+    const [own, other, after] = [fn.addBlock(), fn.addBlock(), fn.addBlock()];
+    emit.branch(isPrivate(emit, pointer), own, other);
+    const results = [own, other].map((block) => {
+      emit.block = block;
+      const copy = copyFor(block === own ? Space.Private : Space.Generic);
+      emit.jump(after);
+      return copy;
+    });
+    emit.block = after;
+    return node.op === Op.Store ? undefined : emit.append(Op.Phi, node.type, results);
+  });
+}

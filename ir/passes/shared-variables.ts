@@ -1,0 +1,37 @@
+// Which shared variables have storage of their own, and what a kernel says of the addresses below them.
+
+import { undef } from "../constants.js";
+import type { Func, Module } from "../module.js";
+import { Space } from "../types.js";
+
+const FRAME = "amdgpu-lds-size";
+
+/** Size decides, not linkage. Afterwards just those that name the dynamic part lack an initializer. */
+export function defineSharedVariables({ variables, layout }: Module): void {
+  for (const variable of variables) {
+    if (variable.space !== Space.Shared) continue;
+    if (layout.sizeOf(variable.type) === 0) variable.initializer = undefined;
+    else if (!variable.initializer) {
+      variable.initializer = undef(variable.type);
+      variable.linkage = "internal";
+    }
+  }
+}
+
+/** The bytes that a kernel reserves from address 0 for variables at fixed addresses, and the most that it may have in all. */
+export function sharedFrameOf({ sources }: Module, { attributes, at }: Func): { least: number; most: number } {
+  const [, least, most = Infinity] =
+    /^\s*(\d{1,10})\s*(?:,\s*(\d{1,10})\s*)?$/.exec(attributes.get(FRAME) ?? "0") ??
+    sources.fail(`"${FRAME}" must be one or two numbers`, at);
+  return { least: Number(least), most: Number(most) };
+}
+
+/** For a target that leaves the placing of shared variables to its assembler. */
+export function refuseFixedAddresses(module: Module): void {
+  const { variables, functions, sources } = module;
+  const cause = "fixes addresses in shared memory, which only AMDGPU can do";
+  const variable = variables.find(({ fixedAddress }) => fixedAddress !== undefined);
+  if (variable) sources.fail(`the !absolute_symbol of @${variable.name} ${cause}`, variable.at);
+  const kernel = functions.find((fn) => fn.isKernel && sharedFrameOf(module, fn).least > 0);
+  if (kernel) sources.fail(`the "${FRAME}" of @${kernel.name} ${cause}`, kernel.at);
+}

@@ -1,0 +1,169 @@
+// What a code object tells the ROCm runtime, and which atomics it trusts the bus with, held against llc.
+
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { compile } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
+import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { needs, runPeer } from "../peers.js";
+import { runOnAmdgpu } from "./run.js";
+
+const HEAD = `target datalayout = "e-p:64:64-p3:32:32-p5:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"\n`;
+const versioned = (version: number) =>
+  `!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"amdhsa_code_object_version", i32 ${version}}\n`;
+
+const ours = (cpu: string, text: string) => compile(text, amdgpu({ cpu })).assembly;
+const llcs = (cpu: string, text: string) => runPeer("llc-22", [`-mcpu=${cpu}`, "-O1"], text);
+const metadataOf = (assembly: string) => parse(/^---$.*^\.\.\.$/ms.exec(assembly)[0].replaceAll("!str ", ""));
+
+const SAME_KEYS = /^\.(name|kernarg_segment_size|group_segment_fixed|reqd_work|uniform_work|max_num_work|kind)/;
+
+function contractOf(assembly: string) {
+  const metadata = metadataOf(assembly);
+  return {
+    version: [/code_object_version (\d)/.exec(assembly)[1], metadata["amdhsa.version"]],
+    kernels: metadata["amdhsa.kernels"].map((kernel) => ({
+      ...Object.fromEntries(Object.entries(kernel).filter(([key]) => SAME_KEYS.test(key))),
+      args: kernel[".args"]
+        .filter((arg) => arg[".value_kind"] !== "hidden_none")
+        .map((arg) => `${arg[".value_kind"]} ${arg[".offset"]} ${arg[".size"]}`),
+    })),
+  };
+}
+
+describe.each(["gfx803", "gfx942"])("on %s", (cpu) => {
+  test.for([400, 500, 600])("version %d has llc's arguments and launch terms", (version, context) => {
+    needs(context, "llc-22");
+    const services = ["hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action"];
+    const variants = [
+      ["", "", ""],
+      ["", "", "store i32 1, ptr addrspace(3) @dynamic"],
+      [", ptr addrspace(3) %given", "", ""],
+      [", i8 %b, ptr addrspace(4) byref(i64) align 4 %low", "", ""],
+      ...services.map((service) => ["", `"amdgpu-no-${service}"`, ""]),
+      ...(cpu === "gfx803" ? [] : [["", '"amdgpu-no-queue-ptr"', ""]]),
+      ["", '"amdgpu-implicitarg-num-bytes"="0"', ""],
+      ["", '"amdgpu-implicitarg-num-bytes"="300"', ""],
+      ["", '"amdgpu-lds-size"="100"', ""],
+      ["", '"uniform-work-group-size"="true" "amdgpu-max-num-workgroups"="2,3,4294967295"', ""],
+      ["", '"device-init" !reqd_work_group_size !{i32 64, i32 2, i32 1}', ""],
+    ];
+    const kernels = variants.map(
+      ([params, suffix, body], i) => `define amdgpu_kernel void @k${i}(ptr addrspace(1) %p${params}) ${suffix} {
+        %h = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+        store ptr addrspace(4) %h, ptr addrspace(1) %p
+        ${body}
+        ret void
+      }`,
+    );
+    const text = `${HEAD}@dynamic = external addrspace(3) global [0 x i32]\n${kernels.join("\n")}\n${versioned(version)}`;
+    expect(contractOf(ours(cpu, text))).toEqual(contractOf(llcs(cpu, text)));
+  });
+});
+
+const SIZES = `@s = addrspace(3) global i32 undef
+define ptx_kernel void @k(ptr %out, i1 %c) {
+  ${["ntid.x", "ntid.y", "ntid.z", "nctaid.x", "nctaid.y", "nctaid.z"]
+    .map(
+      (name, i) => `%v${i} = call i32 @llvm.nvvm.read.ptx.sreg.${name}()
+      %p${i} = getelementptr i32, ptr %out, i32 ${i}
+      store i32 %v${i}, ptr %p${i}`,
+    )
+    .join("\n")}
+  %a = alloca i32
+  %either = select i1 %c, ptr %a, ptr addrspacecast (ptr addrspace(3) @s to ptr)
+  store volatile i32 7, ptr %either
+  %v = load volatile i32, ptr %either
+  %last = getelementptr i32, ptr %out, i32 6
+  store i32 %v, ptr %last
+  ret void
+}\n`;
+
+test.each(CPUS)("%s finds sizes and apertures in each version", async (cpu) => {
+  for (const version of [400, 600]) {
+    for (const isPrivate of [0, 1]) {
+      const shape = { block: [4, 3, 2], grid: [3, 1, 2] };
+      const [out] = await runOnAmdgpu(cpu, SIZES + versioned(version), [new Int32Array(7), isPrivate], shape);
+      expect([...out]).toEqual([4, 3, 2, 3, 1, 2, 7]);
+    }
+  }
+});
+
+test("a kernel that only reads its sizes asks the runtime for nothing else", () => {
+  expect(ours("gfx900", SIZES)).toContain("hidden_group_size_x");
+  expect(ours("gfx900", SIZES)).not.toMatch(/dynamic_lds_size|hostcall|heap|queue/);
+});
+
+test("what an LDS argument points to is aligned, and is not null", () => {
+  const text = `define ptx_kernel void @k(ptr addrspace(3) %p, ptr %out) {
+    %e = icmp eq ptr addrspace(3) %p, null
+    store i1 %e, ptr %out
+    ret void
+  }`;
+  expect(compile(text, amdgpu()).kernels[0].sharedBytes).toBe(16);
+  expect(compile(HEAD + text, amdgpu()).kernels[0].sharedBytes).toBe(0);
+});
+
+test.each([
+  ['"amdhsa_code_object_version" is 300', versioned(300)],
+  ["the triple names amdpal", 'target triple = "amdgcn--amdpal"'],
+  ["amdgpu-hidden-argument", 'define amdgpu_kernel void @h(i32 inreg "amdgpu-hidden-argument" %n) {\nret void\n}'],
+  ["llvm.printf.fmts", '!llvm.printf.fmts = !{!0}\n!0 = !{!"1:0:hello"}'],
+])("refused: %s", (cause, rest) => {
+  const text = `define amdgpu_kernel void @k() {\nret void\n}\n${rest}`;
+  expect(() => compile(text, amdgpu())).toThrow(new RegExp(`<input>:\\d+:\\d+: error: .*${cause}`));
+});
+
+test.for(CPUS)("%s makes a loop of the atomics that llc does", (cpu, context) => {
+  needs(context, "opt-22");
+  const updates = [
+    ...["xchg", "add", "sub", "and", "or", "xor", "max", "umin", "uinc_wrap"].map((name) => [name, "i32"]),
+    ...["add", "min", "udec_wrap"].map((name) => [name, "i64"]),
+    ["or", "i8"],
+    ...["fadd", "fmin", "fmax"].flatMap((name) => ["float", "double"].map((type) => [name, type])),
+  ];
+  const [remote, fine] = [", !amdgpu.no.remote.memory !{}", ", !amdgpu.no.fine.grained.memory !{}"];
+  const atomics = updates.flatMap(([name, type]) =>
+    ["", "agent", "workgroup"].flatMap((scope) =>
+      ["", remote, fine, `${fine}, !amdgpu.ignore.denormal.mode !{}`].map((marks) => ({
+        type,
+        line: `atomicrmw ${name} ptr addrspace(1) %p, ${type} %v syncscope("${scope}") monotonic${marks}`,
+      })),
+    ),
+  );
+  const kernels = atomics.map(
+    ({ type, line }, i) => `define amdgpu_kernel void @k${i}(ptr addrspace(1) %p, ${type} %v) {\n${line}\nret void\n}`,
+  );
+  const text = HEAD + kernels.join("\n");
+  const loops = (bodies: string[]) =>
+    atomics.filter((_, i) => /cmpxchg|cmpswap/.test(bodies[i + 1])).map(({ line }) => line);
+  const passes = "-passes=require<libcall-lowering-info>,atomic-expand";
+  const theirs = loops(runPeer("opt-22", [`-mcpu=${cpu}`, "-S", passes], text).split("define "));
+  // PCIe can add the negation.
+  expect(loops(ours(cpu, text).split("@function"))).toEqual(theirs.filter((line) => !line.includes(" sub ")));
+  expect(ours(cpu, HEAD + kernels[atomics.findIndex(({ line }) => line.includes(" sub "))])).toMatch(/atomic_add/);
+});
+
+describe("inlining", () => {
+  const chain = (length: number, calls: number) =>
+    Array.from({ length }, (_, i) => {
+      const steps = Array.from({ length: calls }, (_, c) => `%x${c + 1} = call i32 @f${i + 1}(i32 %x${c})`);
+      return `define i32 @f${i}(i32 %x0) {\n${steps.join("\n")}\n%r = add i32 %x${calls}, 1\nret i32 %r\n}\n`;
+    }).join("") +
+    `define i32 @f${length}(i32 %x) {\nret i32 %x\n}
+    define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %x) {
+      %r = call i32 @f0(i32 %x)
+      store i32 %r, ptr addrspace(1) %p
+      ret void
+    }`;
+
+  test.each([true, false])("takes a long chain of calls, simplified: %s", async (optimize) => {
+    const [out] = await runOnAmdgpu("gfx900", chain(3000, 1), [new Int32Array(1), 5], {}, { optimize });
+    expect(out[0]).toBe(3005);
+  });
+
+  test("refuses a tree that is too large, without building it", () => {
+    expect(() => compile(chain(60, 2), amdgpu(), { optimize: false })).toThrow("would pass the budget");
+  });
+});
