@@ -13,6 +13,8 @@ const FUNCTIONS = {
   cuDevicePrimaryCtxRetain: "void *, int",
   cuDevicePrimaryCtxRelease_v2: "int",
   cuCtxSetCurrent: "uint64_t",
+  cuCtxGetLimit: "void *, int",
+  cuCtxSetLimit: "int, size_t",
   cuCtxSynchronize: "",
   cuModuleLoadDataEx: "void *, const char *, unsigned int, void *, void *",
   cuModuleUnload: "uint64_t",

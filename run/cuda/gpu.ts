@@ -9,14 +9,19 @@ import { Lexer } from "../ptx/lexer.js";
 import { parseKernelHeads } from "../ptx/parser.js";
 import { signatureOf } from "../ptx/signature.js";
 import { type Driver, type DriverFunction, openDriver } from "./driver.js";
+import { hasUnboundedStack } from "./stack.js";
 
 const COMPUTE_CAPABILITY_MAJOR = 75;
 const COMPUTE_CAPABILITY_MINOR = 76;
 const JIT_ERROR_LOG_BUFFER = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6;
 const MAX_DYNAMIC_SHARED_SIZE_BYTES = 8;
+const LIMIT_STACK_SIZE = 0;
+const ERROR_OUT_OF_MEMORY = 2;
 const ERROR_NOT_FOUND = 500;
 
+/** The driver sets this aside for every thread that can be resident: 4 GiB on an H100. Its own default is 1 KiB. */
+const STACK_BYTES = 16384;
 const LOG_BYTES = 16384;
 /** Each launch holds two events until it is waited for. */
 const MAX_PENDING_LAUNCHES = 1024;
@@ -69,6 +74,7 @@ class Gpu implements Backend<string> {
       fail(`the driver can't load ${file}: ${this.driver.describe(status)}`, undefined, notes);
     }
     const [module] = handle;
+    if (hasUnboundedStack(new Lexer(text, new Sources(), file))) this.raiseStackLimit();
     const kernels = parseKernelHeads(new Lexer(text, new Sources(), file)).map((head) => ({
       ...signatureOf(head),
       launch: (shape: Shape, args: readonly Uint8Array[]) =>
@@ -120,6 +126,17 @@ class Gpu implements Backend<string> {
   close(): void {
     this.destroyEvents();
     this.attempt("cuDevicePrimaryCtxRelease_v2", this.device);
+  }
+
+  /** To as much as there is memory for. A limit that is higher already stays. */
+  private raiseStackLimit(): void {
+    const limit = Number(this.create("cuCtxGetLimit", LIMIT_STACK_SIZE));
+    for (let bytes = STACK_BYTES; bytes > limit; bytes /= 2) {
+      const status = this.attempt("cuCtxSetLimit", LIMIT_STACK_SIZE, bytes);
+      if (status === ERROR_OUT_OF_MEMORY) continue;
+      this.check("cuCtxSetLimit", status);
+      return;
+    }
   }
 
   private launch(kernel: bigint, { grid, block, sharedBytes }: Shape, args: readonly Uint8Array[]): void {

@@ -1,7 +1,7 @@
 // The device interface, the CUDA device over a mock driver, launch files and the command.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -100,7 +100,8 @@ test.for([
 function buildMockDriver(context) {
   needs(context, "cc");
   const library = join(folder, "libcuda.so.1");
-  runPeer("cc", ["-shared", "-fPIC", "-o", library, join(import.meta.dirname, "mock-cuda.c")]);
+  if (!existsSync(library))
+    runPeer("cc", ["-shared", "-fPIC", "-o", library, join(import.meta.dirname, "mock-cuda.c")]);
   return library;
 }
 
@@ -140,6 +141,23 @@ test("the CUDA device drives a mock driver", { timeout: 30000 }, async (context)
   await expect(device.finish()).rejects.toThrow("a kernel failed on the GPU: illegal access (CUDA_ERROR_MOCK)");
   device.close();
   await expect(cudaDevice({ library, index: 1 })).rejects.toThrow("cannot use GPU 1");
+});
+
+const calling = (name: string, callee: string) =>
+  `.func (.param .b32 r) ${name}() { .param .b32 x; call.uni (x), ${callee}, (); }`;
+
+test.for([
+  ["plain calls", `.extern .func (.param .b32 r) g(); ${calling("f", "g")} ${calling("h", "f")}`, 1024],
+  ["recursion", calling("f", "f"), 8192],
+  ["mutual recursion", `.func (.param .b32 r) g(); ${calling("f", "g")} ${calling("g", "f")}`, 8192],
+  ["an indirect call", ".func f() { .reg .b64 p; t: .callprototype _ (); call p, (), t; }", 8192],
+  ["an alloca", ".func f() { .reg .b64 p; alloca.u64 p, p; }", 8192],
+])("the CUDA device's stack limit, after %s", async ([, functions, bytes], context) => {
+  context.skip(process.platform !== "linux", "the mock is a Linux library");
+  const device = await cudaDevice({ library: buildMockDriver(context) });
+  const [limit] = await device.load(`${ADD}\n${functions}`).global("stack", Int32Array).read();
+  device.close();
+  expect(limit).toBe(bytes);
 });
 
 test("a missing driver is one line", async () => {

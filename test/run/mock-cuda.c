@@ -1,11 +1,12 @@
 // A stand-in for libcuda, with host memory as the GPU's. Every kernel takes (int *p, int n): it adds n and its launch
-// sizes to p[0], prints a line if MOCK_PRINTS is set, and faults if n is negative.
+// sizes to p[0], prints a line if MOCK_PRINTS is set, and faults if n is negative. The variable "stack" shows the stack's
+// limit, for which there is memory up to 8 KiB.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int fault, counter = 42;
+static int fault, counter = 42, stack = 1024;
 static void *current;
 
 int cuInit(unsigned flags) { return flags; }
@@ -14,8 +15,14 @@ int cuGetErrorString(int error, const char **text) { *text = error == 700 ? "ill
 int cuDeviceGet(int *device, int ordinal) { *device = 0; return ordinal ? 101 : 0; }
 int cuDeviceGetAttribute(int *value, int which, int device) { *value = which == 75 ? 8 : 6; return 0; }
 int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &fault; return 0; }
-int cuDevicePrimaryCtxRelease_v2(int device) { fault = 0; return 0; }
+int cuDevicePrimaryCtxRelease_v2(int device) { fault = 0; stack = 1024; return 0; }
 int cuCtxSetCurrent(void *context) { current = context; return 0; }
+int cuCtxGetLimit(size_t *value, int which) { *value = stack; return which; }
+int cuCtxSetLimit(int which, size_t value) {
+  if (value > 8192) return 2;
+  stack = value;
+  return which;
+}
 int cuCtxSynchronize(void) { return current == &fault ? fault : 201; }
 int cuModuleLoadDataEx(void **module, const char *text, unsigned count, int *options, void **values) {
   *module = &counter;
@@ -26,9 +33,10 @@ int cuModuleLoadDataEx(void **module, const char *text, unsigned count, int *opt
 int cuModuleUnload(void *module) { return 0; }
 int cuModuleGetFunction(void **function, void *module, const char *name) { *function = module; return 0; }
 int cuModuleGetGlobal_v2(uint64_t *address, size_t *size, void *module, const char *name) {
-  *address = (uint64_t)module;
+  int isStack = !strcmp(name, "stack");
+  *address = (uint64_t)(isStack ? &stack : module);
   *size = sizeof counter;
-  return strcmp(name, "counter") ? 500 : 0;
+  return !isStack && strcmp(name, "counter") ? 500 : 0;
 }
 int cuFuncSetAttribute(void *function, int which, int value) { return which != 8; }
 int cuMemAlloc_v2(uint64_t *address, size_t size) { *address = (uint64_t)malloc(size); return !size; }
