@@ -9,12 +9,11 @@ import type { Operand } from "../../src/machine/machine.js";
 import type { Instruction } from "../../src/rules/rule.js";
 import type { Selection } from "../../src/select/selection.js";
 import type { Unit } from "./unit.js";
+import { versionNeededBy } from "./versions.js";
 
 /** The width of the register that each letter asks for. */
 const WIDTHS: Readonly<Record<string, number | undefined>> = { b: 1, c: 16, h: 16, r: 32, f: 32, l: 64, N: 64, d: 64 };
 const IMMEDIATE = /^[ni]$/;
-/** What the text uses is unknown. Unless the function's features say, this serves the `.sync` instructions. */
-const ASSUMED_VERSION = 63;
 
 interface Constraints {
   readonly outputs: readonly string[];
@@ -38,7 +37,7 @@ export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | un
   if (outputs.length !== types.length || inputs.length !== node.args.length) {
     unit.fail("the constraints of this inline assembly don't match its results and operands", node.at);
   }
-  unit.needVersion(statedVersion(emit.fn) ?? ASSUMED_VERSION);
+  unit.needVersion(statedVersion(emit.fn) ?? versionNeededBy((node.aux as InlineAsm).template));
 
   const holder = (letter: string, type: Type): Type => {
     const width = WIDTHS[letter] ?? unit.fail(`the inline assembly constraint '${letter}' is not supported`, node.at);
