@@ -9,7 +9,7 @@ import { Op } from "../../ir/ops.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
 import { removeDeadCode } from "../../ir/uses.js";
 import { type MachineBlock, type MachineFunction, MachineInstr } from "../machine/machine.js";
-import { COPY, JUMP, madeByHand } from "../machine/pseudos.js";
+import { COPY, JUMP, madeByHand, READY } from "../machine/pseudos.js";
 import type { ByHand } from "../select/selection.js";
 
 export const CALL = madeByHand("CALL", [], ["callee"]);
@@ -82,7 +82,7 @@ export function prepareFrame({ layout, sources }: Module, fn: Func): number {
   return bytes;
 }
 
-/** Gives the parameters their values, and each conditional branch its block. Only the branches stay among the exits. */
+/** Gives the parameters their values, and each conditional branch its block. Only the branches, with the other steps of their rules, stay among the exits. */
 export function finishControl(machine: MachineFunction, carriers: Carriers, classFor: (node: Node) => number): void {
   const { source, blocks, classOf } = machine;
   const from = carriers(typesOf(source.params), source.at);
@@ -92,7 +92,9 @@ export function finishControl(machine: MachineFunction, carriers: Carriers, clas
   });
   blocks[0].body.unshift(...copies);
   for (const { body, exits, succs } of blocks) {
-    const first = exits.findIndex(({ info, operands }) => info === JUMP || info === RETURN || operands.includes(TAKEN));
+    const first = exits.findIndex(
+      ({ info, operands }) => info === READY || info === JUMP || info === RETURN || operands.includes(TAKEN),
+    );
     body.push(...exits.splice(0, first));
     for (const { operands } of exits) if (operands.includes(TAKEN)) operands[operands.indexOf(TAKEN)] = succs[0];
   }

@@ -46,7 +46,8 @@ function targetOver(description: TargetDescription, parts: Parts<Carriers>): Tar
   const { table, hooks } = parts;
   checkAgreement(description, table);
   const classFor = ({ type }: Node) => isa.classes.get(type) as number;
-  const isa: Isa<Carriers> = new Isa(table, hooks, byHand, { classFor, keepsConstants: false });
+  const heldForSteps = Math.min(...Object.values(description.banks).map(({ registers }) => registers.length));
+  const isa: Isa<Carriers> = new Isa(table, hooks, byHand, { classFor, keepsConstants: false, heldForSteps });
   const configuration = configurationOf(description, [...isa.classes.keys()], parts);
   const registers = [...registersOf(description), ...(parts.fixedRegisters ?? [])];
   // Many assemblers read a register's name in either case.

@@ -17,6 +17,9 @@ export function madeByHand(name: string, results: readonly string[], inputs: rea
 /** Stands in a traced compile for a rule that needs no instruction. */
 export const NO_INSTRUCTION: Instruction = { ...madeByHand("COPY", [], []), syntax: [] };
 
+/** Reads what the steps of a rule are about to, so that any reload comes before them all. It has no text. */
+export const READY: Instruction = { ...madeByHand("READY", [], []), syntax: [] };
+
 /** Between registers of one width. */
 export const COPY = madeByHand("COPY", ["to"], ["from"]);
 

@@ -14,7 +14,7 @@ import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
 import { eliminatePhis } from "../machine/phis.js";
-import { COPY, NO_INSTRUCTION } from "../machine/pseudos.js";
+import { COPY, NO_INSTRUCTION, READY } from "../machine/pseudos.js";
 import type { Instruction, Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap, nearestMisses, rulesAtWork } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
@@ -58,6 +58,9 @@ class Selector<S> implements Selection, OperandSource {
   private out: MachineInstr[] = [];
   private origin: Origin | undefined = undefined;
   private depth = 0;
+  private readonly heldForSteps: number;
+  /** Where in `out` the steps that must stay together start, while they are made; otherwise -1. */
+  private stepsStart = -1;
   /** The rule that is being applied at each depth. */
   private readonly applying = new Array<number>(MAX_DEPTH + 2).fill(NO_RULE);
 
@@ -75,6 +78,7 @@ class Selector<S> implements Selection, OperandSource {
     this.aliases = intTable(fn.nodeCount, -1);
     this.root = fn.blocks[0].terminator;
     this.keepsConstants = "classFor" in isa.registers && isa.registers.keepsConstants;
+    this.heldForSteps = ("classFor" in isa.registers && isa.registers.heldForSteps) || 0;
   }
 
   run(): MachineFunction {
@@ -102,7 +106,13 @@ class Selector<S> implements Selection, OperandSource {
     // A constant is made again at each use, which costs less than keeping it in a register.
     const register = this.machine.newRegister(-1);
     const { root, origin } = this;
+    const start = this.out.length;
     this.applyWithin(node, register);
+    if (this.stepsStart >= 0) {
+      const made = this.out.splice(start);
+      this.out.splice(this.stepsStart, 0, ...made);
+      this.stepsStart += made.length;
+    }
     this.root = root;
     this.origin = origin;
     return register;
@@ -205,11 +215,26 @@ class Selector<S> implements Selection, OperandSource {
     this.origin = this.watcher === undefined ? undefined : this.originOf(index, node, this.watcher);
     if (absorbs || node !== this.root || this.origin !== undefined) this.takeIn(pattern, node);
     this.root = node;
+    const staysTogether = steps.length > 0 && this.heldForSteps > 0 && this.stepsStart < 0 && !isConstant(node);
+    if (staysTogether) this.stepsStart = this.out.length;
     for (let i = 0; i < steps.length; i++) this.takeStep(steps[i]);
-    if (last.act !== Act.Instruction) {
-      this.passOn(last, node, result);
-      return;
-    }
+    if (last.act === Act.Instruction) this.takeLastStep(last, node, result);
+    else this.passOn(last, node, result);
+    if (staysTogether) this.readySteps();
+  }
+
+  private readySteps(): void {
+    const steps = this.out.slice(this.stepsStart);
+    const results = steps.flatMap(({ info, operands }) => operands.slice(0, info.resultCount));
+    const inputs = steps
+      .flatMap(({ operands }) => operands)
+      .filter((it) => typeof it === "number" && !results.includes(it));
+    const held = [...new Set(inputs)].slice(0, this.heldForSteps);
+    this.out.splice(this.stepsStart, 0, new MachineInstr(READY, held, undefined));
+    this.stepsStart = -1;
+  }
+
+  private takeLastStep(last: Action, node: Node, result: number): void {
     const { stack } = this;
     const start = stack.length;
     if (node.type.kind === Kind.Struct) for (const register of this.results(node)) stack.push(register);

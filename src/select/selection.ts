@@ -36,7 +36,12 @@ export type Registers =
   /** They stay virtual, so phis become copies: this names the instruction that copies a register of a class. */
   | { readonly copy: (registerClass: RegisterClass) => string }
   /** The target allocates them. Phis stay, and this gives a phi or the like its class. Constants may stay operands. */
-  | { readonly classFor: (node: Node) => number; readonly keepsConstants: boolean };
+  | {
+      readonly classFor: (node: Node) => number;
+      readonly keepsConstants: boolean;
+      /** Nothing may come between a rule's steps, which can pass flags on. This many registers can be held for them. */
+      readonly heldForSteps?: number;
+    };
 
 export interface SelectionWatcher {
   /** Hears of each choice, and may say which rules lost. */

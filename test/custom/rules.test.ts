@@ -90,3 +90,34 @@ test.each([[[]], [[/^MULr/]]])("a variant of a variant keeps its rules, without 
   const again = extendTarget(variant, { file: "later.td", patterns: "" });
   expect(selectedRules(TEXT, again)[0].rule).toBe("MULr2rr");
 });
+
+test.each(["risc", "tiny"])("on %s, nothing comes between a Pattern's steps", (cpu) => {
+  // The flags are a register that the allocator knows nothing of.
+  const patterns = `def CMP : Inst<(outs), (ins GPR:$a, GPR:$b), "slt flags, $a, $b">;
+    def BLT : Inst<(outs), (ins label:$to), "bne flags, zero, $to">;
+    def CSEL : Inst<(outs GPR:$d), (ins GPR:$a, GPR:$b), "sel $d, flags, $a, $b">;
+    let AddedComplexity = 9 in {
+      def : Pattern<(brcond (icmp_slt i32:$a, i32:$b)), [(CMP $a, $b), (BLT taken)]>;
+      def : Pattern<(select (icmp_slt i32:$a, i32:$b), i32:$x, i32:$y), [(CMP $a, $b), (CSEL $x, $y)]>;
+    }`;
+  const text = `define i32 @f(i32 %n, i32 %p, i32 %q, i32 %r) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i32 [0, %entry], [%next, %loop]
+      %a = phi i32 [%p, %entry], [%b, %loop]
+      %b = phi i32 [%q, %entry], [%sum, %loop]
+      %small = icmp slt i32 %a, %r
+      %step = select i1 %small, i32 %p, i32 70000
+      %part = add i32 %a, %b
+      %sum = add i32 %part, %step
+      %next = add i32 %i, 1
+      %more = icmp slt i32 %next, %n
+      br i1 %more, label %loop, label %end
+    end:
+      ret i32 %sum
+  }`;
+  const { assembly: code } = compile(text, extendTarget(risc({ cpu }), { patterns }));
+  expect(code.match(/(?<=slt flags.*\n\t)\w+/g)).toEqual(["sel", "bne"]);
+  expect(new Machine(code).call("f", 3, 1, 2, 4)[0]).toBe(70011);
+});
