@@ -139,6 +139,13 @@ describe.each([
   });
 });
 
+test("gfx942 waits after a packed operation", () => {
+  const packed = "v_pk_mul_f16 v1, v2, v3";
+  expectEdits("gfx942", `${packed}; +s_nop 0; ${use("v1")}`);
+  expectEdits("gfx942", `${packed} op_sel_hi:[0,1]; ${use("v1")}`);
+  expectEdits("gfx90a", `${packed}; ${use("v1")}`);
+});
+
 const RCP = "v_rcp_f32 v1, v2";
 const DRAIN = "+s_waitcnt_depctr depctr_va_vdst(0)";
 const others = (count: number) => "v_mov_b32 v9, 0; ".repeat(count);

@@ -36,7 +36,7 @@ const WHOLE_REGISTER = 6;
 const writesPart = (site: Site) =>
   "dst_sel" in site.instruction.operands
     ? site.number("dst_sel") !== WHOLE_REGISTER
-    : (site.number("op_sel") & 8) !== 0 || /_MIXHI_/.test(site.name);
+    : (site.number("op_sel") & 8) !== 0 || (site.number("op_sel_hi") & 1) !== 0 || /_MIXHI_/.test(site.name);
 const storesLate = (site: Site) =>
   isVectorMemory(site) &&
   /STORE|ATOMIC/.test(site.name) &&

@@ -39,7 +39,7 @@ export enum Trait {
   WritesVcc = 1 << 25,
   WritesHalfOfVcc = 1 << 26,
   WritesM0 = 1 << 27,
-  /** Its result goes to a chosen byte or half of a VGPR. */
+  /** Its result goes to a chosen byte or half of a VGPR, or it is packed. */
   WritesPart = 1 << 28,
 }
 
@@ -129,7 +129,9 @@ interface Plan {
   readonly operands: readonly { name: string; tiedTo: string | undefined; scalar: number; vector: number }[];
   readonly implicit: readonly number[];
   /** The immediate that adds a trait or a run. */
-  readonly immediate: "" | "dst_sel" | "op_sel" | "hwreg" | "depctr";
+  readonly immediate: "" | "dst_sel" | "op_sel" | "op_sel_hi" | "hwreg" | "depctr";
+  /** The default of `op_sel_hi`. */
+  readonly highSelects: number;
 }
 
 const plans = new Map<Opcode, Plan>();
@@ -160,13 +162,15 @@ function planOf(isa: Isa, opcode: Opcode): Plan {
     ...named(uses, (name) => (name === "exec" ? Role.Exec : Role.Implied)),
     ...named(form.defs, () => Role.ScalarWrite),
   ];
-  return { traits, operands: form.values.map(describe), implicit, immediate: immediateOf(opcode) };
+  const highSelects = form.numbers.find(({ name }) => name === "op_sel_hi")?.default ?? 0;
+  return { traits, operands: form.values.map(describe), implicit, immediate: immediateOf(opcode), highSelects };
 }
 
 function immediateOf({ form }: Opcode): Plan["immediate"] {
   for (const { name, group } of form.numbers) {
     if (group === "dst_sel" || group === "hwreg" || group === "depctr") return group;
     if (name === "op_sel" && form.encoding.format === "VOP3") return name;
+    if (name === "op_sel_hi") return name;
   }
   return "";
 }
@@ -202,6 +206,10 @@ export function stepOf(isa: Isa, instruction: Instruction): Step {
       break;
     case "op_sel":
       if (Number(operands.op_sel ?? 0) & RESULT_OP_SEL) traits |= Trait.WritesPart;
+      break;
+    case "op_sel_hi":
+      // LLVM keeps this bit of a packed operation where it keeps a result's op_sel, and waits for both alike.
+      if (Number(operands.op_sel_hi ?? plan.highSelects) & 1) traits |= Trait.WritesPart;
       break;
     case "depctr":
       if (!(Number(operands.simm16) & VA_VDST)) traits |= Trait.DrainsValu;

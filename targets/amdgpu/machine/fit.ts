@@ -125,6 +125,8 @@ class Fitter {
       }
       break;
     }
+    let firstConstant: Operand | undefined;
+    let firstAt = 0;
     for (let i = info.resultCount; i < values.length; i++) {
       const value = values[i];
       const operand = operands[i];
@@ -132,7 +134,14 @@ class Fitter {
       if (typeof operand === "number") operands[i] = this.fitRegister(plan, operand, value);
       else {
         if (value.type === "f64") this.foldModifiers(plan, operands, i, value);
-        operands[i] = this.fitConstant(plan, operands, i, value);
+        // v_div_scale must name one register twice, and any instruction saves a move by it.
+        const node = operands[i];
+        const isAgain =
+          node === firstConstant && value.dwords === values[firstAt]?.dwords && typeof operands[firstAt] === "number";
+        operands[i] = isAgain
+          ? this.fitRegister(plan, operands[firstAt] as number, value)
+          : this.fitConstant(plan, operands, i, value);
+        if (firstConstant === undefined) [firstConstant, firstAt] = [node, i];
       }
     }
   }

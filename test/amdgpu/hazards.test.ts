@@ -1,0 +1,48 @@
+// LLVM's own passes for waits and hazards, run over our finished code, find nothing to add. Nor does its verifier object.
+
+import { expect, test } from "vitest";
+import { compile } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { cases } from "../cases.js";
+import { needs } from "../peers.js";
+import { crampedAmdgpu } from "./checked.js";
+import { afterPasses, mirOf } from "./mir.js";
+
+const PASSES = "si-insert-waitcnts,post-RA-hazard-rec";
+
+// One is recursive, and one has inline PTX. A kernel written for both vendors is taken once.
+const isTwin = (name: string) =>
+  cases.some((other) => other.name === name.replace(/\..*nvptx/, ".amdgcn") && other.name !== name);
+const chosen = cases.filter(({ name }) => name !== "recursion.nvptx.ll" && name !== "zig_release.ll" && !isTwin(name));
+
+/** What the passes add or change, each with the line before it. */
+function additions(cpu: string, assemblies: string[]): string[] {
+  const isa = isaOf(cpu);
+  const mir = mirOf(isa, assemblies);
+  const [before, after] = ["none", PASSES].map((passes) => afterPasses(isa, mir, passes));
+  expect(before.length).toBeGreaterThanOrEqual(assemblies.length);
+  return after.flatMap((lines, kernel) => {
+    const at = lines.findIndex((line, index) => line !== before[kernel][index]);
+    return at < 0 ? [] : [lines.slice(Math.max(at - 1, 0), at + 2).join("; ")];
+  });
+}
+
+test.for(CPUS)("on %s", { timeout: 60_000 }, (cpu, context) => {
+  needs(context, "llc-22", "llvm-mc-22");
+  const assemblies = chosen.map(({ text }, index) =>
+    index % 4 === 0
+      ? compile(text, crampedAmdgpu({ cpu }), { ftz: true }).assembly
+      : compile(text, amdgpu({ cpu })).assembly,
+  );
+  expect(additions(cpu, assemblies)).toEqual([]);
+});
+
+test.for(["s_nop", "s_waitcnt"])("they miss an %s that is taken out", (mnemonic, context) => {
+  needs(context, "llc-22", "llvm-mc-22");
+  const { text } = cases.find(({ name }) => name === "half_math.amdgcn.ll");
+  const { assembly } = compile(text, amdgpu({ cpu: "gfx942" }));
+  const without = assembly.replace(new RegExp(`\\t${mnemonic} .*\\n`, "g"), "");
+  expect(additions("gfx942", [without]).join()).toContain(mnemonic.toUpperCase());
+});

@@ -1,0 +1,115 @@
+// A module's assembly as LLVM's machine IR, so that LLVM's own last passes can be run over it. llvm-mc gives the operands.
+
+import type { Isa } from "../../targets/amdgpu/isa/isa.js";
+import { runPeer } from "../peers.js";
+import { targetFlags } from "./llvm.js";
+import { parseInstruction } from "./parse.js";
+
+/** LLVM's pseudo-instruction, from our name and the family's own opcode in LLVM. */
+function pseudoOf(name: string, real: string): string {
+  const variant =
+    /_(t16|fake16|opsel|gfx11(?=_e64))_/.exec(real)?.[1] ?? (/_gfx9_gfx9|FMA_F16_gfx10/.test(real) && "gfx9");
+  const isWidened = /^V_(ALIGN|(LSH.|ASHR)REV_.16|M(IN|AX)_[IU]16|MUL_LO_U16).*_gfx10$/.test(real);
+  return name
+    .replace(/_e\d\d$/, variant || isWidened ? `_${variant || "opsel"}$&` : "$&")
+    .replace(/(LANE_B32)_e\d\d/, "$1")
+    .replace("_RTN_SADDR", "_SADDR_RTN")
+    .replace("_LEGACY_F16", "_F16");
+}
+
+function operandOf(text: string): string {
+  const [, kind, value] = /^(\w+):(.*)/.exec(text);
+  if (kind === "Reg") return `$${value.replace(/_(vi|gfx\w+|ci)$/, "").toLowerCase()}`;
+  return kind === "Imm" ? value : "0";
+}
+
+function instructionOf(isa: Isa, line: string, real: string, listed: string[], labels: Map<string, number>): string {
+  const { name, form } = parseInstruction(
+    isa,
+    line.replace(/\S+@\S+|\(\.L.*/, "0x1234").replace(/\.L\w+$/, "0"),
+  ).opcode;
+  const pseudo = pseudoOf(name, real);
+  const operands = listed.map(operandOf);
+  // The pseudo-instructions have no `fi`, and their 16-bit immediates are signed.
+  if (name.endsWith("_dpp") && isa.family.hasWave32) operands.pop();
+  if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32)/.test(name)) operands.push(String((Number(operands.pop()) << 16) >> 16));
+  const target = labels.get(line.split(" ").at(-1));
+  if (target !== undefined) operands[0] = `%bb.${target}`;
+  const results = operands.splice(0, form.values.filter(({ isResult }) => isResult).length);
+  const extra =
+    { VALU: ["mode", "exec"], LDS: ["m0", "exec"], FLAT: ["exec", "flat_scr"], VMEM: ["exec", "flat_scr"] }[
+      form.unit
+    ] ?? [];
+  if (form.special === "message") extra.push("exec");
+  const setsMode = /SETREG|DENORM/.test(name) ? ["mode"] : [];
+  const implicit = [
+    ...[...form.defs, ...setsMode].map((register) => `implicit-def $${register.replace("src_", "")}`),
+    ...[...new Set([...form.uses, ...extra, ...setsMode])].map(
+      (register) => `implicit $${register.replace("src_", "")}`,
+    ),
+  ];
+  // gfx803 reaches global memory by flat instructions.
+  const memory =
+    form.unit === "FLAT" && isa.family.generation < 9
+      ? ` :: (${form.mayLoad ? "load" : ""} ${form.mayStore ? "store" : ""} (s32), addrspace 1)`
+      : "";
+  return `${results.length ? `${results.join(", ")} = ` : ""}${pseudo} ${[...operands, ...implicit].join(", ")}${memory}`;
+}
+
+/** One function for each kernel. */
+export function mirOf(isa: Isa, assemblies: string[]): string {
+  const kernels = assemblies.flatMap((assembly) =>
+    assembly
+      .split(/^\s*\.section\s+\.rodata/m)
+      .slice(0, -1)
+      .map((part) => part.split("\n").map((line) => line.replace(/;.*/, "").trim()))
+      .map((lines) => lines.filter((line) => /^[a-z]+_\w+( |$)|^\.L\w+:$/.test(line)))
+      .filter((lines) => lines.includes("s_endpgm")),
+  );
+  const source = kernels.flat().filter((line) => !line.endsWith(":"));
+  const shown = runPeer("llvm-mc-22", [...targetFlags(isa), "--show-inst"], source.join("\n"))
+    .split("<MCInst #")
+    .slice(1)
+    .values();
+  const functions = kernels.map((lines, index) => {
+    const labels = new Map<string, number>();
+    const blocks: string[][] = [[]];
+    for (const line of lines) {
+      if (line.endsWith(":") ? blocks.at(-1).length > 0 : /branch|endpgm/.test(blocks.at(-1).at(-1) ?? ""))
+        blocks.push([]);
+      if (line.endsWith(":")) labels.set(line.slice(0, -1), blocks.length - 1);
+      else blocks.at(-1).push(line);
+    }
+    const body = blocks.flatMap((block, id) => [
+      `  bb.${id}:`,
+      ...block.map((line) => {
+        const text = shown.next().value;
+        const operands = [...text.matchAll(/<MCOperand ([^>]*)>/g)].map((match) => match[1]);
+        return `    ${instructionOf(isa, line, /^\d+ (\w+)/.exec(text)[1], operands, labels)}`;
+      }),
+    ]);
+    return `---\nname: k${index}\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n${body.join("\n")}\n...\n`;
+  });
+  const declared = kernels.map((_, index) => `  define amdgpu_kernel void @k${index}() { ret void }`);
+  return `--- |\n${declared.join("\n")}\n...\n${functions.join("")}`;
+}
+
+/** Each function's instructions, after these passes. */
+export function afterPasses(isa: Isa, mir: string, passes: string): string[][] {
+  const [, ...flags] = targetFlags(isa);
+  const text = runPeer(
+    "llc-22",
+    ["-mtriple=amdgcn-amd-amdhsa", ...flags, "-x=mir", `-run-pass=${passes}`, "-o", "-"],
+    mir,
+  );
+  return text
+    .split(/^body: .*$/m)
+    .slice(1)
+    .map((body) =>
+      body
+        .split("\n...")[0]
+        .split("\n")
+        .map((line) => line.replace(/,? implicit.*/, "").trim())
+        .filter((line) => line && !line.startsWith("successors")),
+    );
+}
