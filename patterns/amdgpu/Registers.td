@@ -42,9 +42,16 @@ def SHARED_BASE : ReadOnlyRegister<"shared_base", 235, FromGFX9>;
 def SHARED_LIMIT : ReadOnlyRegister<"shared_limit", 236, FromGFX9>;
 def PRIVATE_BASE : ReadOnlyRegister<"private_base", 237, FromGFX9>;
 def PRIVATE_LIMIT : ReadOnlyRegister<"private_limit", 238, FromGFX9>;
+def POPS_EXITING_WAVE_ID : ReadOnlyRegister<"pops_exiting_wave_id", 239, AnyGFX9 # [GFX10]>;
 def VCCZ : ReadOnlyRegister<"vccz", 251, UpToGFX10>;
 def EXECZ : ReadOnlyRegister<"execz", 252, UpToGFX10>;
 def SCC : ReadOnlyRegister<"scc", 253>;
+// A word of LDS, at the address in M0. It is no scalar, and isa/check.ts says where it may stand.
+def LDS_DIRECT : ReadOnlyRegister<"lds_direct", 254, [SI, VI, GFX9, GFX10]>;
+// No family here has these, but they are not symbols.
+def FLAT_SCRATCH_BASE_LO : Register<"src_flat_scratch_base_lo", 230, 0, []>;
+def FLAT_SCRATCH_BASE_HI : Register<"src_flat_scratch_base_hi", 231, 0, []>;
+def PC : Register<"pc", 232, 0, []>;
 
 // The registers that an operand may be. A scalar pair starts at an even number and a longer run at a multiple of 4.
 class RegisterFiles<string files> {

@@ -2,7 +2,7 @@
 
 import type { Register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Triple } from "../backend.js";
-import type { Memory, Region } from "../cpu/memory.js";
+import { Fault, type Memory, type Region } from "../cpu/memory.js";
 import type { Counters } from "./checks/counters.js";
 import { Hazards } from "./checks/hazards.js";
 import { BlockStores, WaveStores } from "./checks/stores.js";
@@ -126,6 +126,8 @@ export class Wave {
     const { index } = value;
     if (index <= EXEC + 1) return index === NULL ? 0 : this.scalars[index + word];
     if (index in APERTURES) return APERTURES[index][word];
+    if (index < VCCZ || index > SCC)
+      throw new Fault("reads a register that is only for graphics, which is not simulated");
     if (word > 0) return 0;
     return index === VCCZ || index === EXECZ ? Number(this.isEmpty(index === VCCZ ? VCC : EXEC)) : this.scalars[SCC];
   }

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { DagselError } from "../../ir/diagnostics.js";
 import { assembleWithListing } from "../../targets/amdgpu/assembler/listing.js";
 import { encode } from "../../targets/amdgpu/isa/encode.js";
-import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { isaOf, PROCESSORS } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
 import { needs } from "../peers.js";
 import { hexOf, llvmEncodings, llvmObject } from "./llvm.js";
@@ -221,4 +221,32 @@ describe("a fault", () => {
     };
     fc.assert(fc.property(fc.constantFrom(...tokens), edits, holds), { seed: 1, numRuns: 2000 });
   });
+});
+
+test.for(PROCESSORS)("on %s, no register's name is taken for a symbol", (cpu, context) => {
+  needs(context, "llvm-mc-22");
+  const isa = isaOf(cpu);
+  const names = "lds_direct pops_exiting_wave_id shared_base private_limit vccz execz scc flat_scratch_base_lo".split(
+    " ",
+  );
+  const lines = [
+    ...[...names.map((name) => `src_${name}`), ...names.slice(0, -1), "pc", "tba_lo", "null"].map(
+      (name) => `v_mov_b32 v0, ${name}`,
+    ),
+    "v_add_f32_e64 v0, lds_direct, s0",
+    "v_add_f32 v0, v1, lds_direct",
+    "v_subrev_f32 v0, lds_direct, v1",
+    "v_add_f64 v[0:1], lds_direct, v[0:1]",
+    "v_mov_b32_sdwa v0, lds_direct",
+    "s_mov_b32 s0, lds_direct",
+    "s_mov_b64 s[0:1], pops_exiting_wave_id",
+  ];
+  const ours = lines.map((line) => {
+    try {
+      return hexOf(encode(isa, parseInstruction(isa, line)).words);
+    } catch {
+      return "refused";
+    }
+  });
+  expect(ours).toEqual(llvmEncodings(isa, lines).map((text) => text.replace(/^error.*/, "refused")));
 });

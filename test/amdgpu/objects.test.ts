@@ -153,6 +153,21 @@ describe("a damaged object", () => {
   });
 });
 
+test("code with LLVM 23's unused sources disassembles to instructions, which give the same bytes", () => {
+  const words = [0xd73c0000, 0x02020482, 0xcc0f4006, 0x1a020d09, 0x7e000280, 0xd73c0000, 0x00020482];
+  const bytes = new Uint8Array(Uint32Array.from(words).buffer);
+  const text = [...disassembleBytes(isaOf("gfx1100"), bytes)].join("\n");
+  expect(text.match(/v_\w+|0x\w+|\.long/g)).toEqual([
+    "0x80",
+    "v_lshlrev_b64",
+    "v_pk_add_f16",
+    "v_mov_b32_e32",
+    "0x0",
+    "v_lshlrev_b64",
+  ]);
+  expect(hex(assemble(isaOf("gfx1100"), text, "a.s").sections.get(".text").bytes)).toBe(hex(bytes));
+});
+
 describe.for(PROCESSORS)("raw code for %s", (cpu) => {
   const isa = isaOf(cpu);
   const roundTrip = (bytes: Uint8Array) => {

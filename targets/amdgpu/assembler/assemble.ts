@@ -3,7 +3,7 @@
 
 import { DagselError, type Diagnostic } from "../../../ir/diagnostics.js";
 import { isRegister } from "../isa/check.js";
-import { encodeChecked } from "../isa/encode.js";
+import { encodeChecked, FILLER_SYMBOL, FILLERS } from "../isa/encode.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { type Program, placeOfFixup, type Section } from "../object/program.js";
@@ -121,7 +121,9 @@ function readInstruction(assembly: Assembly, statement: Statement): Assembled {
   if (!section) statement.refuse("this section is not loaded, so it cannot hold instructions");
   if (section.size % 4 !== 0) statement.refuse("an instruction must start at a multiple of 4 bytes");
   const { instruction, pending } = matchInstruction(isa, statement, symbols);
-  const encoded = encodeChecked(isa, instruction);
+  const filler = Number(symbols.assignments.get(FILLER_SYMBOL) ?? 0);
+  if (!FILLERS.includes(filler)) statement.refuse(`${FILLER_SYMBOL} must be 0 or 0x80`, first);
+  const encoded = encodeChecked(isa, instruction, filler);
   const offset = section.appendWords(encoded.words);
   if (pending) {
     const place = placeOfFixup(offset, encoded);

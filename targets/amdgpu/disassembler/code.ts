@@ -5,7 +5,7 @@ import { Symbols } from "../assembler/symbols.js";
 import { Refusal, Source } from "../assembler/tokens.js";
 import { isRegister } from "../isa/check.js";
 import { type Decoded, decode } from "../isa/decode.js";
-import { encodeChecked } from "../isa/encode.js";
+import { encodeChecked, FILLER_SYMBOL } from "../isa/encode.js";
 import type { Instruction, Reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { printInstruction } from "../isa/print.js";
@@ -74,19 +74,28 @@ const branchOf = ({ opcode }: Instruction) => opcode.form.numbers.find(({ syntax
 
 const COMMENT_COLUMN = 56;
 
-/** `references` are by the address of the field that each stands for. */
-export function* codeLines(isa: Isa, stretch: Stretch, references: ReadonlyMap<number, Reference>): Generator<string> {
+/** `references` are by the address of the field that each stands for. `state` lasts from one stretch to the next. */
+export function* codeLines(
+  isa: Isa,
+  stretch: Stretch,
+  references: ReadonlyMap<number, Reference>,
+  state: { filler: number },
+): Generator<string> {
   const { address: start, bytes } = stretch;
   const view = viewOf(bytes);
   const symbols = new Symbols(new Program(isa));
   let end = Math.min(-start & 3, bytes.length);
   yield* dataLines(bytes.subarray(0, end));
-  for (const { address, bytes: size, instruction } of steps(isa, stretch)) {
+  for (const { address, bytes: size, instruction, filler = 0 } of steps(isa, stretch)) {
     const words = Array.from({ length: size / 4 }, (_, index) => view.getUint32(end + 4 * index, true));
     end += size;
     let text = instruction && printInstruction(isa, instruction);
     let comment = words.map((word) => wordText(word).slice(2)).join(" ");
-    if (instruction && text && readsBack(isa, symbols, text, words)) {
+    if (instruction && text && readsBack(isa, symbols, text, words, filler)) {
+      if (filler !== state.filler && !encodesTo(isa, instruction, words, state.filler)) {
+        state.filler = filler;
+        yield `\t.set ${FILLER_SYMBOL}, 0x${filler.toString(16)}`;
+      }
       const target = references.get(branchOf(instruction) ? address : address + size - 4);
       if (target) text = printInstruction(isa, pointingAt(instruction, target));
     } else [text, comment] = [`.long ${words.map(wordText).join(", ")}`, text ?? "unknown"];
@@ -95,10 +104,14 @@ export function* codeLines(isa: Isa, stretch: Stretch, references: ReadonlyMap<n
   yield* dataLines(bytes.subarray(end));
 }
 
-function readsBack(isa: Isa, symbols: Symbols, text: string, words: readonly number[]): boolean {
+function encodesTo(isa: Isa, instruction: Instruction, words: readonly number[], filler: number): boolean {
+  return `${encodeChecked(isa, instruction, filler).words}` === `${words}`;
+}
+
+function readsBack(isa: Isa, symbols: Symbols, text: string, words: readonly number[], filler: number): boolean {
   const statement = new Source(text, "").statement();
   const match = statement && attempt(isa, statement, symbols);
-  return !!match && !(match instanceof Refusal) && `${encodeChecked(isa, match.instruction).words}` === `${words}`;
+  return !!match && !(match instanceof Refusal) && encodesTo(isa, match.instruction, words, filler);
 }
 
 /** With a reference in place of its branch's distance or its literal. */

@@ -3,6 +3,7 @@
 
 import { DagselError } from "../../../ir/diagnostics.js";
 import { metadataLines } from "../assembler/metadata.js";
+import { FILLER_SYMBOL } from "../isa/encode.js";
 import type { Isa } from "../isa/isa.js";
 import { referenceText, symbolText } from "../isa/print.js";
 import { DESCRIPTOR_BYTES, ENTRY_FIELD, encodeDescriptor } from "../object/descriptor.js";
@@ -102,6 +103,7 @@ function* symbolLines(name: string, { binding, visibility, type, size, section }
 function* contentLines(isa: Isa, section: ObjectSection, labels: Labels, pieces: ReadonlyMap<number, Piece>) {
   const cuts = [...pieces].flatMap(([address, { size }]) => [address, address + size]);
   let printed = section.address;
+  const state = { filler: 0 };
   for (const stretch of labels.stretches(section, cuts)) {
     const { address, size, bytes } = stretch;
     const piece = address < printed ? undefined : pieces.get(address);
@@ -112,8 +114,9 @@ function* contentLines(isa: Isa, section: ObjectSection, labels: Labels, pieces:
     }
     if (address < printed || size === 0) continue;
     if (piece) yield* piece.lines;
-    else if (section.kind === "text") yield* codeLines(isa, stretch, labels.references);
+    else if (section.kind === "text") yield* codeLines(isa, stretch, labels.references, state);
     else yield* section.kind === "bss" ? [`\t.zero ${size}`] : dataLines(bytes);
     printed = address + (piece?.size ?? size);
   }
+  if (state.filler) yield `\t.set ${FILLER_SYMBOL}, 0`;
 }

@@ -75,11 +75,21 @@ function fits(info: ValueInfo, code: number): boolean {
   return completeCode(info, code & info.mask) === code;
 }
 
+const isLdsDirect = ({ file, index }: Register) => file === "s" && index === 254;
+
+function takesLdsDirect({ opcode: { form, operation } }: Instruction, { name, dwords }: ValueInfo): boolean {
+  const isPlain = !/sdwa|dpp/.test(form.variant) && !/(SUBB?|SH[LR])REV/.test(operation);
+  return form.unit === "VALU" && name === "src0" && dwords === 1 && isPlain && form.special !== "lane write";
+}
+
 function registerFault(isa: Isa, instruction: Instruction, info: ValueInfo, run: Register): string | undefined {
   const name = registerName(isa, run);
   if (!name) return `${isa.family.processor} has no such register`;
   if (!info.files.includes(run.file) || run.dwords !== info.dwords) {
     return `expected ${expectation(info)}${info.type === "i1" ? `, for a lane mask in wave${isa.waveSize}` : ""}`;
+  }
+  if (isLdsDirect(run) && !takesLdsDirect(instruction, info)) {
+    return `${name} can only be the first source, of at most 32 bits, of a plain vector instruction that doesn't reverse them`;
   }
   if (info.isOnlyNull && name !== "null") return "expected null";
   const alignment = alignmentOf(isa, run);
@@ -177,6 +187,7 @@ function busFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
       const value = info.isResult ? undefined : instruction.operands[info.name];
       if (isRegister(value)) {
         if (value.file !== "s" || (isa.family.hasWave32 && value.index === isa.implicit("null").index)) continue;
+        if (isLdsDirect(value)) continue;
         if (offTheBus.includes(value.index) && info === values.findLast((other) => other.isWritten)) continue;
       } else if (!isLiteral(isa, value, info)) continue;
       const key = isRegister(value) ? busKey(value) : -info.dwords;

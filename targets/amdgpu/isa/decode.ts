@@ -2,7 +2,7 @@
 
 import { faultOf } from "./check.js";
 import { inlineConstant, LITERAL, literalConstant } from "./constants.js";
-import { encodeChecked } from "./encode.js";
+import { encodeChecked, FILLERS } from "./encode.js";
 import type { Instruction, Opcode, Operand, Register, ValueInfo } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { completeCode, registerOfCode, SCALAR } from "./registers.js";
@@ -12,6 +12,8 @@ export interface Decoded {
   /** Every operand of its form is there, modifiers and tied ones too. */
   readonly instruction: Instruction;
   readonly bytes: number;
+  /** What its unused sources hold. */
+  readonly filler: number;
 }
 
 /** The opcodes of one encoding, and the bits of its first word that no field has. */
@@ -61,8 +63,10 @@ export function decode(isa: Isa, code: DataView, offset: number): Decoded | unde
     const first = readOperands(isa, opcode, words);
     const instruction = partner && opcode !== partner ? pair(first, readOperands(isa, partner, words)) : first;
     if (faultOf(isa, instruction)) continue;
-    const again = encodeChecked(isa, instruction).words;
-    if (again.every((word, index) => word === words[index])) return { instruction, bytes: 4 * again.length };
+    for (const filler of FILLERS) {
+      const again = encodeChecked(isa, instruction, filler).words;
+      if (again.every((word, index) => word === words[index])) return { instruction, bytes: 4 * again.length, filler };
+    }
   }
   return undefined;
 }

@@ -3,7 +3,7 @@
 import { fail } from "../../../ir/diagnostics.js";
 import { constantCode, faultOf, isLiteral, operandOf } from "./check.js";
 import { LITERAL, literalWord } from "./constants.js";
-import type { Instruction, Reference } from "./instruction.js";
+import type { Form, Instruction, Reference } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { registerCode, SCALAR } from "./registers.js";
 import type { Segment } from "./table.js";
@@ -29,9 +29,23 @@ function put(words: number[], segments: readonly Segment[], value: number): void
   }
 }
 
+/** The hardware ignores a 64-bit form's unused sources. LLVM 22 leaves them zero, and LLVM 23 gives them the constant 0. */
+export const FILLERS = [0, 0x80];
+
+/** The assembler fills unused sources with this symbol's value. To any other it is a local name that nothing uses. */
+export const FILLER_SYMBOL = ".Lunused_sources";
+
+function fill(words: number[], { encoding: { fields }, values }: Form, filler: number): void {
+  if (!fields.src2) return;
+  for (const source of ["src0", "src1", "src2"]) {
+    if (!values.some(({ name, isWritten }) => isWritten && name === source)) put(words, fields[source] ?? [], filler);
+  }
+}
+
 /** For an instruction in which `faultOf` finds nothing. */
-export function encodeChecked(isa: Isa, instruction: Instruction): Encoded {
+export function encodeChecked(isa: Isa, instruction: Instruction, filler = 0): Encoded {
   const words = instruction.opcode.form.encoding.words.slice();
+  if (filler) fill(words, instruction.opcode.form, filler);
   let literal: number | undefined;
   let fixup: Encoded["fixup"];
 
