@@ -3,6 +3,7 @@
 import { constant } from "../../ir/constants.js";
 import type { Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
 import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-aliases.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
 import { probe } from "../check/claims.js";
@@ -128,6 +129,7 @@ function openBackend(
     hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {
       refuseAliasedVariables(module);
+      refuseFixedAddresses(module);
       copyAliasedFunctions(module);
     },
     lowerCalls: (fn) => lowerCalls(module, fn, isa.classes, typeNamed(pointer)),

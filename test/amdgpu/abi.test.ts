@@ -90,6 +90,14 @@ test.each(CPUS)("%s finds sizes and apertures in each version", async (cpu) => {
   }
 });
 
+test("in version 4, gfx803 gives its trap handler the queue from a register", () => {
+  const assembly = ours(
+    "gfx803",
+    `define amdgpu_kernel void @k() {\ncall void @llvm.trap()\nunreachable\n}\n${versioned(400)}`,
+  );
+  expect(assembly).toMatch(/s_mov_b64 s\[0:1\], s\[4:5\].*s_trap 2.*user_sgpr_queue_ptr 1/s);
+});
+
 test("a kernel that only reads its sizes asks the runtime for nothing else", () => {
   expect(ours("gfx900", SIZES)).toContain("hidden_group_size_x");
   expect(ours("gfx900", SIZES)).not.toMatch(/dynamic_lds_size|hostcall|heap|queue/);
