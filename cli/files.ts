@@ -1,8 +1,10 @@
 // Reading and writing for every command. `-` is a standard stream, and a failure is a diagnostic that names the file.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { fstatSync, readFileSync, writeFileSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { fail } from "../ir/diagnostics.js";
+import { MAX_TEXT_LENGTH } from "../ir/limits.js";
+import { replaceFile } from "./replace-file.js";
 
 export function displayName(path: string): string {
   return path === "-" ? "<stdin>" : path;
@@ -17,23 +19,25 @@ export function readBytes(path: string): Uint8Array {
 }
 
 export function readText(path: string): string {
-  return new TextDecoder().decode(readBytes(path));
+  const bytes = readBytes(path);
+  if (bytes.length > MAX_TEXT_LENGTH) fail(`cannot read ${displayName(path)}: a text may have at most 511 MiB`);
+  return new TextDecoder().decode(bytes);
 }
 
 /** Call it once, with the finished result, so that a fault leaves an existing file as it was. */
 export function writeOutput(path: string | undefined, content: string | Uint8Array): void {
-  if (path === undefined || path === "-") {
-    process.stdout.write(content);
-    return;
-  }
+  const isStandard = path === undefined || path === "-";
   try {
-    writeFileSync(path, content);
+    if (!isStandard) replaceFile(path, content);
+    // Node's stream for a file takes a short write for a whole one.
+    else if (fstatSync(1).isFile()) writeFileSync(1, content);
+    else process.stdout.write(content);
   } catch (error) {
-    fail(`cannot write ${path}: ${causeOf(error)}`);
+    fail(`cannot write ${isStandard ? "<stdout>" : path}: ${causeOf(error)}`);
   }
 }
 
-function causeOf(error: unknown): string {
+export function causeOf(error: unknown): string {
   const { errno, message } = error as NodeJS.ErrnoException;
   return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
 }

@@ -6,6 +6,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { DagselError } from "../ir/diagnostics.js";
 import manifest from "../package.json" with { type: "json" };
 import { OPTION_CHOICES } from "../src/options.js";
+import { causeOf } from "./files.js";
 import { WrongCall } from "./wrong-call.js";
 
 const program = new Command("dagsel").version(manifest.version).exitOverride();
@@ -119,8 +120,9 @@ const args = process.argv.map((arg) => arg.replace(/^--?mcpu\b/, "--cpu").replac
 
 // A reader that has had enough, as `head` has, is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-  process.exit();
+  if (error.code === "EPIPE") process.exit();
+  console.error(`error: cannot write <stdout>: ${causeOf(error)}`);
+  process.exit(1);
 });
 
 program.parseAsync(args).catch((error: unknown) => {

@@ -122,7 +122,7 @@ class ImageWriter {
   private room(end: number): Uint8Array {
     if (end > MAX_INITIALIZED_BYTES) this.refuse("values other than zero past its first 64 MiB");
     if (end > this.bytes.length) {
-      const larger = new Uint8Array(Math.max(end, 2 * this.bytes.length));
+      const larger = new Uint8Array(Math.min(Math.max(end, 2 * this.bytes.length), MAX_INITIALIZED_BYTES));
       larger.set(this.bytes);
       this.bytes = larger;
     }

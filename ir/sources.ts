@@ -18,6 +18,11 @@ export function refuseUtf16(file: string, text: string): void {
   }
 }
 
+/** An equal string. A slice of a text keeps all that text in memory, so what outlives a compile is copied. */
+export function detached(slice: string): string {
+  return ` ${slice}`.slice(1);
+}
+
 export class Sources {
   private readonly bases: number[] = [];
   private readonly entries: (SourceText | Location | undefined)[] = [];

@@ -1,5 +1,7 @@
 // Types. They are interned by structure, so `===` compares them and a struct's name is only a spelling in the text.
 
+import { detached } from "./sources.js";
+
 export enum Kind {
   Void,
   Int,
@@ -108,7 +110,7 @@ export function pointerType(space: number = Space.Generic): Type {
 }
 
 export function foreignType(keyword: string, bits = 0): Type {
-  return simple(Kind.Foreign, keyword, bits);
+  return simple(Kind.Foreign, detached(keyword), bits);
 }
 
 export function vectorType(element: Type, length: number): Type {

@@ -13,6 +13,7 @@ import { dispose, nodesToDispose } from "./disposal.js";
 import { legalize } from "./legalize/legalize.js";
 import type { MachineFunction } from "./machine/machine.js";
 import { checkOptions } from "./options.js";
+import { finish } from "./result.js";
 import type { SelectionWatcher } from "./select/selection.js";
 import type { Backend, CompileResult, Listener, ObjectTarget, Target } from "./target.js";
 
@@ -71,7 +72,7 @@ export function runPipeline(
     backend.emit(machine, observer?.selected(machine));
     if (held) dispose(fn, held);
   }
-  return backend.finish();
+  return finish(backend);
 }
 
 /** A module that the caller may change, with its libraries linked in. */

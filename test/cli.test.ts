@@ -1,9 +1,9 @@
 // The built command line, as a user calls it.
 
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { BYTECODE, loadQuick } from "../cli/quick.js";
 import { inScratchFolder } from "./peers.js";
 
@@ -61,6 +61,64 @@ test.each(["--cpu sm_90", "--cpu gfx1100", "--cpu gfx803 --emit obj", "--emit mi
 
 test("this Node takes the bytecode that the build kept", () => {
   expect(loadQuick("dist/quick", readFileSync(join("dist/quick", BYTECODE))).script.cachedDataRejected).toBe(false);
+});
+
+test("bytecode that is damaged, or is another script's, is not used", () => {
+  inScratchFolder((folder) => {
+    const script = readFileSync("dist/quick/script.js", "latin1");
+    const kept = readFileSync(join("dist/quick", BYTECODE));
+    const isOffered = (text: string, bytes: Buffer) => {
+      writeFileSync(join(folder, "script.js"), text, "latin1");
+      return loadQuick(folder, bytes).script.cachedDataRejected !== undefined;
+    };
+    expect(isOffered(script, kept)).toBe(true);
+    expect(isOffered(script.replace("sm_75", "sm_80"), kept)).toBe(false);
+    for (const bytes of [kept.subarray(0, -2), Buffer.alloc(0), Buffer.from(kept).fill(7, 5000, 5004)]) {
+      expect(isOffered(script, bytes)).toBe(false);
+    }
+  });
+});
+
+describe.skipIf(process.platform === "win32")("output", () => {
+  const shell = (line: string) =>
+    spawnSync("bash", ["-c", line.replaceAll("dagsel ", `"${process.execPath}" dist/start.cjs `)], {
+      encoding: "utf8",
+    });
+
+  test.each([`compile ${SAXPY} --cpu gfx900 -o`, `trace ${SAXPY} -o`])(
+    "that can't be written whole changes nothing: %s",
+    (call) => {
+      inScratchFolder((folder) => {
+        writeFileSync(join(folder, "old"), "earlier");
+        for (const name of ["old", "new"]) {
+          expect(shell(`ulimit -f 1; dagsel ${call} ${join(folder, name)}`)).toMatchObject({
+            status: 1,
+            stderr: expect.stringContaining("too large"),
+          });
+        }
+        expect([readdirSync(folder), readFileSync(join(folder, "old"), "utf8")]).toEqual([["old"], "earlier"]);
+      });
+    },
+  );
+
+  test("keeps links and modes, reaches /dev/stdout, and tells of a cut stream", () => {
+    inScratchFolder((folder) => {
+      const [file, link, stream] = ["file", "link", "stream"].map((name) => join(folder, name));
+      symlinkSync("file", link);
+      const { stdout } = dagsel(`compile ${SAXPY}`);
+      dagsel(`compile ${SAXPY} --ftz -o ${link}`);
+      chmodSync(file, 0o640);
+      dagsel(`compile ${SAXPY} -o ${link}`);
+      expect([lstatSync(link).isSymbolicLink(), lstatSync(file).mode & 0o777, readFileSync(file, "utf8")]).toEqual([
+        true,
+        0o640,
+        stdout,
+      ]);
+      shell(`{ dagsel compile ${SAXPY} -o /dev/stdout; echo after; } >> ${stream}`);
+      expect(readFileSync(stream, "utf8")).toBe(`${stdout}after\n`);
+      expect(shell(`ulimit -f 1; dagsel trace ${SAXPY} > ${stream}`).status).toBe(1);
+    });
+  });
 });
 
 test("a fault is located, and leaves the output file as it was", () => {

@@ -39,7 +39,7 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
   const constants = new ConstantReader(lex, types);
   const attributes = new AttributeReader(lex, types, outline.attributeGroups);
   const metadata = new MetadataReader(lex, constants, outline);
-  const readers: Readers = { module, lex, types, constants, attributes, metadata, recipes: new Map() };
+  const readers: Readers = { module, lex, types, constants, attributes, metadata, recipes: new Map(), instructions: 0 };
   types.readDefinitions();
   const exports: Export[] = [];
   const rests = outline.globals.map((position) => {

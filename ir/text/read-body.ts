@@ -2,6 +2,7 @@
 
 import { makeAccess, Ordering, Scope } from "../access.js";
 import { unsignedValue } from "../constants.js";
+import { ALWAYS_FITS, excess } from "../limits.js";
 import { takeAll, withItem } from "../lists.js";
 import type { Block, CallInfo, Func, Node } from "../module.js";
 import { ATOMIC_PROMISES, Flag, isTerminator, Op } from "../ops.js";
@@ -40,6 +41,7 @@ export class BodyReader {
   private readonly lex: Lexer;
   private readonly types: TypeReader;
   private readonly locals: Locals;
+  private readonly madeBefore: number;
 
   constructor(
     private readonly readers: Readers,
@@ -47,6 +49,7 @@ export class BodyReader {
   ) {
     this.lex = readers.lex;
     this.types = readers.types;
+    this.madeBefore = readers.constants.made;
     this.locals = new Locals(fn, readers.lex, readers.types, readers.constants);
   }
 
@@ -54,6 +57,7 @@ export class BodyReader {
   read(paramNames: readonly (Name | undefined)[]): void {
     const { locals } = this;
     const refusal = this.lex.tolerate(() => this.blocks(paramNames));
+    this.readers.instructions += (this.readers.constants.made - this.madeBefore) >> 1;
     if (refusal === undefined) return;
     locals.fn.blocks = [];
     locals.block = locals.fn.addBlock();
@@ -99,6 +103,7 @@ export class BodyReader {
       lex.skip();
       return;
     }
+    if (++this.readers.instructions > ALWAYS_FITS) this.checkSize(start);
     const { word } = lex;
     if (word.form === Form.None) this.noInstruction(name);
     locals.at = start;
@@ -115,6 +120,15 @@ export class BodyReader {
     }
     if (node !== undefined && node.type !== voidType) locals.define(name, node, start);
     else if (name !== undefined) lex.fail(`this instruction has no result to name '%${spelled(name.key)}'`, start);
+  }
+
+  private checkSize(at: number): void {
+    const { nodeCount, blocks } = this.locals.fn;
+    const { instructions, constants } = this.readers;
+    const fault =
+      excess("module", instructions + ((constants.made - this.madeBefore) >> 1)) ??
+      excess("function", nodeCount + 2 * blocks.length);
+    if (fault) this.lex.fail(fault, at);
   }
 
   private noInstruction(result: Name | undefined): never {

@@ -27,6 +27,8 @@ export interface Readers {
   readonly metadata: MetadataReader;
   /** Null for an intrinsic that we don't know. */
   readonly recipes: Map<Name, Recipe | null>;
+  /** How many have been read so far. A number that needs a node of its own counts as half of one. */
+  instructions: number;
 }
 
 const REFLECT = "__nvvm_reflect";

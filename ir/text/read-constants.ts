@@ -1,6 +1,6 @@
 // Reads constants. Each that it returns has the type asked for and is well formed, constant expressions included.
 
-import { constant, constantNode, FALSE, memberOf, TRUE, undef, zero } from "../constants.js";
+import { constant, constantNode, FALSE, isValue, memberOf, TRUE, undef, zero } from "../constants.js";
 import type { Node } from "../module.js";
 import { Op } from "../ops.js";
 import { i1, i8, Kind, type Type } from "../types.js";
@@ -16,6 +16,7 @@ import { Form } from "./words.js";
 
 const REFUSED = new Set(["dso_local_equivalent", "no_cfi", "ptrauth"]);
 const KEPT_FLOATS = 1024;
+const KEPT_INTEGERS = 256;
 
 export class ConstantReader implements Operands {
   /** Where each alias that hasn't been read yet has its type; -1 while it is being read. */
@@ -23,6 +24,9 @@ export class ConstantReader implements Operands {
   /** These are left out of the module, and a use of one is refused. */
   readonly threadLocals = new Set<Name>();
   private onlyMentions = false;
+  /** How many numbers have needed a node of their own. */
+  made = 0;
+  private readonly integers = new Array<Node | undefined>(KEPT_INTEGERS).fill(undefined);
   /** By spelling. Code names few floats, and those often. */
   private readonly floats = new Map<string, Node>();
 
@@ -48,7 +52,7 @@ export class ConstantReader implements Operands {
     if (lex.is(Token.Integer) && type.kind === Kind.Int) {
       const { value } = lex;
       lex.next();
-      return constant(type, value);
+      return this.integer(type, value);
     }
     const { start } = lex;
     lex.enter();
@@ -56,6 +60,15 @@ export class ConstantReader implements Operands {
     lex.leave();
     if (node.type !== type) lex.fail(`this constant has type '${node.type}', but '${type}' is expected`, start);
     return node;
+  }
+
+  private integer(type: Type, value: number): Node {
+    const slot = (value + 31 * type.id) & (KEPT_INTEGERS - 1);
+    const known = this.integers[slot];
+    if (known?.type === type && isValue(known, value)) return known;
+    this.made++;
+    this.integers[slot] = constant(type, value);
+    return this.integers[slot];
   }
 
   /** Reads constants that no code will get. */
@@ -192,6 +205,7 @@ export class ConstantReader implements Operands {
     const { spelling } = lex;
     const known = floats.get(spelling);
     if (known?.type === type) return known;
+    this.made++;
     const node = floatLiteral(lex, type);
     if (node !== undefined && floats.size < KEPT_FLOATS) floats.set(spelling, node);
     return node;

@@ -2,6 +2,7 @@
 
 import { MAX_ADDRESS_SPACE } from "../access.js";
 import { AMDGPU_LAYOUT, DataLayout, DEFAULT_LAYOUT } from "../layout.js";
+import { detached } from "../sources.js";
 import { isAmdTriple } from "../triple.js";
 import type { Lexer } from "./lexer.js";
 
@@ -33,8 +34,7 @@ export function readLayout(lex: Lexer, position: number, triple: string): DataLa
     if (!isValid(spec)) lex.fail(`'${spec}' is not a valid part of a data layout; correct it, or delete the line`, at);
     at += spec.length + 1;
   }
-  // The text is rebuilt, since a slice would keep the whole file in memory.
-  latest = new DataLayout([...text].join(""));
+  latest = new DataLayout(detached(text));
   return latest;
 }
 

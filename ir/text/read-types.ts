@@ -230,22 +230,22 @@ export class TypeReader {
     const known = this.named.get(name);
     if (known) return known;
     const { lex } = this;
-    const opaque = foreignType(`%${spelled(name.key)}`);
+    const spelling = `%${spelled(name.key)}`;
     if (known === null) {
       this.cyclic = name;
-      return opaque;
+      return foreignType(spelling);
     }
     const position = this.definitions.get(name) ?? 0;
     this.named.set(name, null);
     this.openDefinitions++;
     const type = lex.detour(position, () => {
       lex.next();
-      const body = lex.eatWord("opaque") ? opaque : this.read();
+      const body = lex.eatWord("opaque") ? foreignType(spelling) : this.read();
       expectEntity(lex);
       return body;
     });
     this.openDefinitions--;
-    if (this.cyclic === name) lex.fail(`the type '${opaque}' contains itself`, position);
+    if (this.cyclic === name) lex.fail(`the type '${spelling}' contains itself`, position);
     this.named.set(name, type);
     return type;
   }

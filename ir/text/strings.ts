@@ -5,6 +5,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 const BACKSLASH = 92;
 const QUOTE = 34;
+const DIGITS = "0123456789ABCDEF";
 
 /** The value of a hexadecimal digit, or -1. */
 function hexDigit(code: number): number {
@@ -32,12 +33,18 @@ export function unescapeText(raw: string): string {
 }
 
 export function quoted(content: string | Uint8Array): string {
-  let text = '"';
-  for (const byte of typeof content === "string" ? encoder.encode(content) : content) {
+  const bytes = typeof content === "string" ? encoder.encode(content) : content;
+  const codes = new Uint8Array(3 * bytes.length);
+  let length = 0;
+  for (let i = 0; i < bytes.length; i++) {
+    const byte = bytes[i];
     const isPlain = byte >= 32 && byte < 127 && byte !== QUOTE && byte !== BACKSLASH;
-    text += isPlain ? String.fromCharCode(byte) : `\\${byte.toString(16).toUpperCase().padStart(2, "0")}`;
+    codes[length++] = isPlain ? byte : BACKSLASH;
+    if (isPlain) continue;
+    codes[length++] = DIGITS.charCodeAt(byte >> 4);
+    codes[length++] = DIGITS.charCodeAt(byte & 15);
   }
-  return `${text}"`;
+  return `"${decoder.decode(codes.subarray(0, length))}"`;
 }
 
 /** A name as it is written after its `%` or `@`. */

@@ -85,6 +85,11 @@ function neededByExpansions(legality: Legality): Node[] {
   return claims.flatMap((claim) => probesOf(claim, legality));
 }
 
+/** Made apart from the back end, whose scope would keep the module alive. */
+function objectMaker(isa: Isa, assembly: string): () => Uint8Array {
+  return () => writeCodeObject(assemble(isa, assembly, "<assembly>"));
+}
+
 function openBackend(module: Module, { isa, legality, selector }: Family, allocator: Allocator): Backend {
   let made: ModuleText | undefined;
   // Passes add and drop globals, so names wait until the first kernel is printed.
@@ -119,7 +124,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
       const { kernels } = text();
       const message = "the module has no kernel, and AMDGPU code has no other functions; mark one amdgpu_kernel";
       if (kernels.length === 0) warnings.push({ severity: "warning", message });
-      return { assembly, kernels, warnings, object: () => writeCodeObject(assemble(isa, assembly, "<assembly>")) };
+      return { assembly, kernels, warnings, object: objectMaker(isa, assembly) };
     },
   };
 }

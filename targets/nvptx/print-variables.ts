@@ -3,13 +3,17 @@
 import { checkSharedInitializer, type Image, imageOf, type Relocation } from "../../ir/initializer.js";
 import { Variable } from "../../ir/module.js";
 import { f32, f64, Kind, Space, type Type } from "../../ir/types.js";
-import { hex, withOffset } from "./literals.js";
+import { phraseOf } from "../../src/machine/text.js";
+import { withOffset } from "./literals.js";
 import { LINKAGE_WORDS } from "./signature.js";
 import { SPACE_NAMES } from "./slots.js";
 import type { Unit } from "./unit.js";
 
 const MAX_CONSTANT_BYTES = 64 * 1024;
 const VALUES_PER_LINE = 8;
+const COMMA = phraseOf(", ");
+/** A long initialiser becomes a string in pieces, so that the writer stays small. */
+const PIECE_BYTES = 2 ** 20;
 /** The first version in which an initialiser can take single bytes of an address. */
 const MASK_VERSION = 71;
 
@@ -54,12 +58,8 @@ function printVariable(unit: Unit, variable: Variable): string {
   if (warning) unit.warn(variable, warning, at);
   unit.references.set(variable, new Set(image.relocations.map(({ target }) => target)));
   const { type, width } = elementOf(variable.type, image, size, align);
-  const values = valuesOf(unit, variable, image, type, width);
   const declaration = `${LINKAGE_WORDS[variable.linkage]}${heading} .${type} ${symbol}[${Math.max(size / width, 1)}]`;
-  if (values.length === 0) return `${declaration};\n`;
-  if (values.length <= VALUES_PER_LINE) return `${declaration} = {${values.join(", ")}};\n`;
-  const lines = values.map((value, index) => (index % VALUES_PER_LINE === 0 ? `\n\t${value}` : ` ${value}`));
-  return `${declaration} = {${lines.join(",")}\n};\n`;
+  return `${declaration}${initializerText(unit, variable, image, type, width)};\n`;
 }
 
 /** Whole addresses need 64-bit elements. Otherwise the type's own scalars read best. */
@@ -73,34 +73,52 @@ function elementOf(whole: Type, { relocations }: Image, size: number, align: num
   return { type: `${!holdsAddresses && (scalar === f32 || scalar === f64) ? "f" : "u"}${8 * width}`, width };
 }
 
-function valuesOf(
-  unit: Unit,
-  variable: Variable,
-  { bytes, relocations }: Image,
-  type: string,
-  width: number,
-): string[] {
-  const values = new Array<string>(Math.ceil(bytes.length / width));
+/** With its equals sign, unless there are no values. */
+function initializerText(unit: Unit, variable: Variable, image: Image, type: string, width: number): string {
+  const { out } = unit;
+  const { bytes } = image;
+  const count = Math.ceil(bytes.length / width);
+  if (count === 0) return "";
+  const addresses = addressesOf(unit, variable, image, width);
   const word = (at: number, size: number) => {
     let value = 0;
-    for (let i = size - 1; i >= 0; i--) value = value * 256 + (bytes[at + i] ?? 0);
+    for (let i = Math.min(at + size, bytes.length) - 1; i >= at; i--) value = (value << 8) | bytes[i];
     return value;
   };
-  for (let index = 0, at = 0; index < values.length; index++, at += width) {
-    const low = word(at, Math.min(width, 4));
-    if (width < 8) values[index] = type === "f32" ? `0f${hex(low, 8)}` : `${low}`;
-    else values[index] = `${type === "f64" ? "0d" : "0x"}${hex(word(at + 4, 4), 8)}${hex(low, 8)}`;
+  const isLong = count > VALUES_PER_LINE;
+  let text = " = {";
+  out.length = 0;
+  for (let index = 0, at = 0; index < count; index++, at += width) {
+    if (index % VALUES_PER_LINE > 0) out.addPhrase(COMMA, 0);
+    else if (isLong) out.add(index > 0 ? ",\n" : "\n");
+    const address = addresses.size > 0 && addresses.get(index);
+    if (address) out.add(address);
+    else if (width === 8 || type === "f32") {
+      out.add(type === "f32" ? "0f" : type === "f64" ? "0d" : "0x");
+      if (width === 8) out.addHex(word(at + 4, 4));
+      out.addHex(word(at, 4));
+    } else if (width === 4) out.add(`${word(at, 4) >>> 0}`);
+    else out.addNumber(word(at, width));
+    if (out.length < PIECE_BYTES) continue;
+    text += out.since(0);
+    out.length = 0;
   }
+  return `${text}${out.since(0)}${isLong ? "\n" : ""}}`;
+}
+
+/** By the index of the element that holds each, or a byte of it. */
+function addressesOf(unit: Unit, variable: Variable, { relocations }: Image, width: number): Map<number, string> {
+  const addresses = new Map<number, string>();
   for (const relocation of relocations) {
     const { offset, size } = relocation;
     const address = addressText(unit, variable, relocation);
-    if (width === 8) values[offset / 8] = address;
+    if (width === 8) addresses.set(offset / 8, address);
     else {
       unit.needVersion(MASK_VERSION);
-      for (let i = 0; i < size; i++) values[offset + i] = `0xFF${"00".repeat(i)}(${address})`;
+      for (let i = 0; i < size; i++) addresses.set(offset + i, `0xFF${"00".repeat(i)}(${address})`);
     }
   }
-  return values;
+  return addresses;
 }
 
 function addressText(unit: Unit, holder: Variable, { target, addend, isGeneric }: Relocation): string {

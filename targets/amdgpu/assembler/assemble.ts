@@ -12,6 +12,7 @@ import { Assembly } from "./assembly.js";
 import { GENERAL_DIRECTIVES, ignore } from "./directives.js";
 import { ExpressionReader } from "./expressions.js";
 import { matchInstruction } from "./match.js";
+import { appendPlainWords } from "./plain-words.js";
 import { Refusal, Source, type Statement, type Token } from "./tokens.js";
 
 /** An instruction of the text, and where its bytes are. */
@@ -60,6 +61,8 @@ export function assemble(
     guard(
       () => statement?.tokens[0] ?? { line: source.next - 1, column: 0 },
       () => {
+        if (appendPlainWords(assembly.section, source.lines[source.next++])) return;
+        source.next--;
         statement = source.statement();
         if (statement) readStatement(assembly, statement, onInstruction);
       },

@@ -2,7 +2,10 @@
 
 import { viewOf } from "../object/elf.js";
 
-export const wordText = (word: number) => `0x${word.toString(16).padStart(8, "0")}`;
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+export const wordText = (word: number) =>
+  `0x${HEX[word >>> 24]}${HEX[(word >>> 16) & 255]}${HEX[(word >>> 8) & 255]}${HEX[word & 255]}`;
 
 const LINE_BYTES = 16;
 
@@ -17,8 +20,9 @@ export function* dataLines(bytes: Uint8Array): Generator<string> {
       yield `\t.zero ${count}`;
       at += count;
     } else if (words > 0) {
-      const texts = Array.from({ length: words }, (_, index) => wordText(view.getUint32(at + 4 * index, true)));
-      yield `\t.long ${texts.join(", ")}`;
+      let line = `\t.long ${wordText(view.getInt32(at, true))}`;
+      for (let index = 1; index < words; index++) line += `, ${wordText(view.getInt32(at + 4 * index, true))}`;
+      yield line;
       at += 4 * words;
     } else {
       yield `\t.byte ${bytes.subarray(at).join(", ")}`;

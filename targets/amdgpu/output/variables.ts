@@ -11,6 +11,7 @@ import { symbolText } from "../isa/print.js";
 
 /** The runtime loads a code object at the start of a page. */
 const MAX_ALIGNMENT = 4096;
+const PIECE_LINES = 256;
 
 /** Nothing can stand in for a protected symbol, so code may reach it by its distance. */
 export function linkageLines(linkage: Linkage, symbol: string): string[] {
@@ -76,7 +77,12 @@ function print(module: Module, names: Names, variable: Variable): string {
   let done = 0;
   const fillTo = (end: number) => {
     const known = isZero ? bytes.subarray(0, 0) : bytes.subarray(done, end);
-    for (const line of dataLines(known)) lines.push(`\t${line}`);
+    // A string for each line would take many times the room of their text.
+    const piece: string[] = [];
+    for (const line of dataLines(known)) {
+      if (piece.push(`\t${line}`) === PIECE_LINES) lines.push(piece.splice(0).join("\n"));
+    }
+    lines.push(...piece);
     if (done + known.length < end) lines.push(`\t.zero ${end - done - known.length}`);
   };
   for (const relocation of relocations.toSorted((a, b) => a.offset - b.offset)) {

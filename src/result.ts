@@ -1,0 +1,22 @@
+// A compile's last step. Its result may be kept for long, so it holds no piece of the input's text.
+
+import { type Diagnostic, fail } from "../ir/diagnostics.js";
+import { detached } from "../ir/sources.js";
+import type { Backend, CompileResult, Kernel } from "./target.js";
+
+export function finish(backend: Backend): CompileResult {
+  try {
+    const result = backend.finish();
+    return { ...result, kernels: result.kernels.map(ownKernel), warnings: result.warnings.map(ownWarning) };
+  } catch (error) {
+    if (!(error instanceof RangeError && /string length/.test(error.message))) throw error;
+    return fail("the assembly would pass 511 MiB; fill the largest variables from the host");
+  }
+}
+
+function ownKernel(kernel: Kernel): Kernel {
+  const params = kernel.params.map((param) => ({ ...param, name: detached(param.name) }));
+  return { ...kernel, name: detached(kernel.name), symbol: detached(kernel.symbol), params };
+}
+
+const ownWarning = (warning: Diagnostic): Diagnostic => JSON.parse(JSON.stringify(warning));
