@@ -1,7 +1,7 @@
 // What PTX has, as legalization needs to know it. patterns/nvptx has a rule for all that is listed here.
 
 import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { Flag, Op } from "../../ir/ops.js";
 import { ARITHMETIC, type Flushing } from "../../ir/passes/denormal-modes.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, type Type, vectorType } from "../../ir/types.js";
 import { AtomicOp } from "../../ir/variants.js";
@@ -96,8 +96,11 @@ export function nvptxLegality(sm: number): Legality {
     ]),
     operations: operations(sm),
     conversions,
-    hasAtomic: (node: Node, type: Type) =>
-      node.op === Op.CmpXchg ? type === i32 || type === i64 : (atomics.get(type)?.includes(node.imm) ?? false),
+    hasAtomic: ({ op, imm, flags }: Node, type: Type, space: number) => {
+      if (op === Op.CmpXchg) return type === i32 || type === i64;
+      if (type === f32 && space !== Space.Shared && !(flags & Flag.IgnoresDenormals)) return false;
+      return atomics.get(type)?.includes(imm) ?? false;
+    },
     ordersAtomics: sm >= 70,
     castKeepsNull: (space) => space === Space.Global,
   };

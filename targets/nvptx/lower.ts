@@ -9,6 +9,7 @@ import { guardGenericAtomics } from "../../ir/passes/private-atomics.js";
 import { i1, voidType } from "../../ir/types.js";
 import { findIntrinsic } from "../../ir/vendor.js";
 import { lowerCall } from "./calls.js";
+import { guardFloatAtomics } from "./float-atomics.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
 import { lowerParameters, storeSlot } from "./parameters.js";
@@ -20,6 +21,7 @@ const IS_LOCAL = findIntrinsic("llvm.nvvm.isspacep.local")?.id;
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
   if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.make(Op.Intrinsic, i1, [pointer], IS_LOCAL));
+  guardFloatAtomics(fn);
   lowerParameters(unit, fn);
   if (fn.result === voidType && !fn.mayHave(Rarity.Call) && !fn.blocks.some(needsFences)) return;
   const emit = new Emitter(fn);

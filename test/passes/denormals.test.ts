@@ -149,3 +149,16 @@ test("no option fuses the operations of a strictfp function", () => {
   expect(compile(text(""), nvptx(), { fpContract: "fast" }).assembly).not.toContain("mul.rn");
   expect(compile(text("strictfp"), nvptx(), { fpContract: "fast" }).assembly).toContain("mul.rn");
 });
+
+test("an atomic sum on NVPTX keeps denormals, and is one instruction where that changes nothing", async () => {
+  const sum = (addend: string, attributes = "") =>
+    kernelOf("float", [`atomicrmw fadd ptr %row, T ${addend} monotonic`, "load T, ptr %row"], attributes);
+  const values = [0n, 1n, 0x7fffffn, 0x800001n, 0xcffffffn, 0xd000000n, 0xd7fffffn, 0xd800000n, 0x3f800000n];
+  const signed = values.flatMap((value) => [value, value | 0x80000000n]);
+  const pairs = signed.flatMap((a) => signed.map((b) => [a, b]));
+  expect(await results("sm_90", sum("%b"), pairs, 2)).toEqual(await results("interpreter", sum("%b"), pairs, 2));
+  const atomics = (text: string) => compile(text, nvptx()).assembly.match(/add\.f32|cas/g);
+  expect(atomics(sum("%b")).sort()).toEqual(["add.f32", "cas"]);
+  expect(atomics(sum("1.0"))).toEqual(["add.f32"]);
+  expect(atomics(sum("%b", FLUSH))).toEqual(["add.f32"]);
+});

@@ -35,7 +35,7 @@ export function judgeFor({ rule }: Generated, calls) {
     inputs: { type: string; bits: bigint }[],
   ): boolean {
     if (BigInt.asUintN(bits, got ^ want) === 0n || UNPREDICTABLE.test(words)) return true;
-    // PTX's atomic add flushes f32 denormals whatever the mode, as docs/nvptx.md says.
+    // The generated atomics have `!amdgpu.ignore.denormal.mode`, which lets a sum flush.
     const isFlushed = ({ type, bits }) => type === "f32" && Math.abs(numberOf(type, bits)) <= 2 ** -125;
     if (words.startsWith("atomicrmw fadd") && [got, want].every((bits) => isFlushed({ type, bits }))) return true;
     const lane = /f2h/.test(words) ? "f16" : type.replace(/^v\d+/, "");
