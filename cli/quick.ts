@@ -1,7 +1,7 @@
 // Loads the script that scripts/quick.ts bundles, with the bytecode that was kept for it if that is still good.
 
 import { isAscii } from "node:buffer";
-import { readFileSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
@@ -12,11 +12,30 @@ export const BYTECODE = `${process.version}-${process.platform}-${process.arch}.
  * V8 checks neither the bytecode nor more of the script than its length. So the file holds the bytecode, the script and the
  * bytecode again: comparing those takes less time than loading Node's hash functions does.
  */
-function verified(kept: Buffer, source: Buffer): Buffer | undefined {
-  const size = (kept.length - source.length) / 2;
-  if (!Number.isInteger(size) || size <= 0) return undefined;
-  const bytecode = kept.subarray(0, size);
-  return source.equals(kept.subarray(size, -size)) && bytecode.equals(kept.subarray(-size)) ? bytecode : undefined;
+function verified(path: string, source: Buffer): Buffer | undefined {
+  if (!existsSync(path)) return undefined;
+  const file = openSync(path, "r");
+  try {
+    const size = (fstatSync(file).size - source.length) / 2;
+    if (!Number.isInteger(size) || size <= 0) return undefined;
+    const bytecode = Buffer.allocUnsafe(size);
+    return readSync(file, bytecode) === size && comesNext(file, source) && comesNext(file, bytecode)
+      ? bytecode
+      : undefined;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Through one small buffer, since fresh memory costs more than the reading does. */
+function comesNext(file: number, expected: Buffer): boolean {
+  const piece = Buffer.allocUnsafe(2 ** 16);
+  for (let at = 0; at < expected.length; at += piece.length) {
+    const count = Math.min(piece.length, expected.length - at);
+    if (readSync(file, piece, 0, count, null) < count || piece.compare(expected, at, at + count, 0, count) !== 0)
+      return false;
+  }
+  return true;
 }
 
 /** Node decodes Latin-1 several times sooner. */
@@ -29,10 +48,10 @@ export interface Quick {
   toKeep(): Buffer;
 }
 
-export function loadQuick(folder: string, kept?: Buffer): Quick {
+export function loadQuick(folder: string): Quick {
   const filename = join(folder, "script.js");
   const source = readFileSync(filename);
-  const script = new Script(textOf(source), { filename, cachedData: kept && verified(kept, source) });
+  const script = new Script(textOf(source), { filename, cachedData: verified(join(folder, BYTECODE), source) });
   return {
     script,
     run: (load) => script.runInThisContext()(load, (name: string) => textOf(readFileSync(join(folder, name)))),

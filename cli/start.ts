@@ -2,10 +2,9 @@
 // Starts the command line. A plain compile takes less time than loading its modules would, so it runs from one script, with
 // the bytecode that the build kept. Another Node compiles the script as usual.
 
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { BYTECODE, loadQuick } from "./quick.js";
+import { loadQuick } from "./quick.js";
 
 const [command, ...args] = process.argv.slice(2);
 const folder = join(__dirname, "quick");
@@ -14,6 +13,5 @@ const folder = join(__dirname, "quick");
 if (command !== "compile" || args.some((arg) => /^--(target|patterns|without)/.test(arg))) {
   import(pathToFileURL(join(__dirname, "cli.js")).href);
 } else {
-  const bytecode = join(folder, BYTECODE);
-  loadQuick(folder, existsSync(bytecode) ? readFileSync(bytecode) : undefined).run(require);
+  loadQuick(folder).run(require);
 }

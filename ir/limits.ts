@@ -26,5 +26,5 @@ export function excess(what: keyof typeof INSTRUCTIONS, count: number): string |
   const limit = Math.max(INSTRUCTIONS[what] * (heapMib - RESERVED_MIB), ALWAYS_FITS);
   if (count <= limit) return undefined;
   const advice = "split it, or give Node a larger --max-old-space-size";
-  return `a ${what} may have at most ${limit} instructions${what === "function" ? ", with each block as two," : ""} in a heap of ${heapMib} MiB; ${advice}`;
+  return `a ${what} may have at most ${limit} instructions in a heap of ${heapMib} MiB; ${advice}`;
 }

@@ -60,7 +60,7 @@ test.each(["--cpu sm_90", "--cpu gfx1100", "--cpu gfx803 --emit obj", "--emit mi
 );
 
 test("this Node takes the bytecode that the build kept", () => {
-  expect(loadQuick("dist/quick", readFileSync(join("dist/quick", BYTECODE))).script.cachedDataRejected).toBe(false);
+  expect(loadQuick("dist/quick").script.cachedDataRejected).toBe(false);
 });
 
 test("bytecode that is damaged, or is another script's, is not used", () => {
@@ -69,7 +69,8 @@ test("bytecode that is damaged, or is another script's, is not used", () => {
     const kept = readFileSync(join("dist/quick", BYTECODE));
     const isOffered = (text: string, bytes: Buffer) => {
       writeFileSync(join(folder, "script.js"), text, "latin1");
-      return loadQuick(folder, bytes).script.cachedDataRejected !== undefined;
+      writeFileSync(join(folder, BYTECODE), bytes);
+      return loadQuick(folder).script.cachedDataRejected !== undefined;
     };
     expect(isOffered(script, kept)).toBe(true);
     expect(isOffered(script.replace("sm_75", "sm_80"), kept)).toBe(false);

@@ -123,11 +123,10 @@ export class BodyReader {
   }
 
   private checkSize(at: number): void {
-    const { nodeCount, blocks } = this.locals.fn;
     const { instructions, constants } = this.readers;
     const fault =
       excess("module", instructions + ((constants.made - this.madeBefore) >> 1)) ??
-      excess("function", nodeCount + 2 * blocks.length);
+      excess("function", this.locals.fn.nodeCount);
     if (fault) this.lex.fail(fault, at);
   }
 

@@ -107,11 +107,17 @@ const alloca: Decoding = ({ setting: { layout }, slot }, { id, type, args, aux, 
   };
 };
 
+/** A kernel's parameter of which the launch makes one copy, for all threads. */
+export function isSharedByGrid({ aux, type }: Node): boolean {
+  const { byval, gridConstant = false } = aux as ParamAttributes;
+  return gridConstant && byval !== undefined && type.space === Space.Generic;
+}
+
 /** Points a `byval` parameter at the callee's own copy. A kernel is given the bytes in place of an address. */
 export function copyParameter(layout: DataLayout, param: Node, isKernel: boolean): Step | undefined {
   const { id, aux, name } = param;
   const { byval, align } = aux as ParamAttributes;
-  if (!byval) return undefined;
+  if (!byval || (isKernel && isSharedByGrid(param))) return undefined;
   const space = spaceAt(layout, param, 0);
   // The launch has put it in a buffer.
   if (isKernel && space === MemorySpace.Global) return undefined;

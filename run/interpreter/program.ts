@@ -12,6 +12,7 @@ import { Space as MemorySpace, Region } from "../cpu/memory.js";
 import { runGrid } from "../cpu/scheduler.js";
 import type { Thread } from "../cpu/threads.js";
 import type { KernelParameter } from "../device.js";
+import { isSharedByGrid } from "./accesses.js";
 import { FunctionDecoder } from "./decode.js";
 import { Image } from "./image.js";
 import { IrThread, type Launch, Routine } from "./thread.js";
@@ -122,7 +123,7 @@ function createKernel(
       const buffers: number[] = [];
       const values = args.map((bytes, index) => {
         const { type, aux } = fn.params[index];
-        if (!(aux as ParamAttributes).byval || type.space !== Space.Global)
+        if ((!(aux as ParamAttributes).byval || type.space !== Space.Global) && !isSharedByGrid(fn.params[index]))
           return codecOf(layout, types[index]).read(new DataView(bytes.buffer), bytes.byteOffset);
         const address = memory.allocate(bytes.length, ARGUMENT_ALIGNMENT, "an argument");
         memory.bytesAt(address, bytes.length).set(bytes);

@@ -1,6 +1,7 @@
 // The AMDGPU target over a table of rules.
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
+import { ALWAYS_FITS, excess } from "../../ir/limits.js";
 import type { Module, Node } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
@@ -112,6 +113,10 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
     },
     compiles: ({ isKernel }) => isKernel,
     lowerCalls(fn) {
+      // Its callees are in it by now, and masking lanes makes a block cost as much as four instructions.
+      const size = fn.blocks.reduce((sum, { nodes }) => sum + nodes.length + 4, 0);
+      const fault = size > ALWAYS_FITS && excess("function", size);
+      if (fault) module.sources.fail(`with its callees and blocks, @${fn.name} counts as ${size}, but ${fault}`, fn.at);
       abi = lowerKernel(module, fn, isa);
     },
     select(fn, watcher) {

@@ -90,6 +90,28 @@ describe("NVPTX", () => {
   ])("refuses %s", (text, message) => expect(() => ptx(text)).toThrow(message));
 });
 
+test("all threads have one address for a grid constant", async () => {
+  const text = `@seen = addrspace(3) global ptr undef
+    define ptx_kernel void @k(ptr byval(i32) "nvvm.grid_constant" %s, ptr %out) {
+      store volatile ptr %s, ptr addrspace(3) @seen
+      call void @llvm.nvvm.barrier0()
+      %p = load volatile ptr, ptr addrspace(3) @seen
+      %v = load i32, ptr %p
+      %same = icmp eq ptr %p, %s
+      %n = select i1 %same, i32 %v, i32 0
+      atomicrmw add ptr %out, i32 %n monotonic
+      ret void
+    }`;
+  for (const [device, code] of [
+    [interpreter(), text],
+    [ptxSimulator(), ptx(text)],
+  ] as const) {
+    expect(await runKernel(device, code, [Int32Array.of(5), new Int32Array(1)], { block: 2 })).toEqual([
+      Int32Array.of(10),
+    ]);
+  }
+});
+
 test("a thread_local that nothing needed uses is no fault", () => {
   const text = `@t = thread_local(localexec) unnamed_addr global i32 0
     @llvm.used = appending global [1 x ptr] [ptr @t]
