@@ -123,10 +123,11 @@ export class BodyReader {
   }
 
   private checkSize(at: number): void {
+    const { nodeCount, blocks } = this.locals.fn;
     const { instructions, constants } = this.readers;
     const fault =
       excess("module", instructions + ((constants.made - this.madeBefore) >> 1)) ??
-      excess("function", this.locals.fn.nodeCount);
+      excess("function", nodeCount + blocks.length);
     if (fault) this.lex.fail(fault, at);
   }
 
