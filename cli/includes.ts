@@ -1,6 +1,7 @@
 // Evaluates a .td file from disk, for every command that takes one.
 
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { evaluateTableGen } from "../src/tablegen/evaluate.js";
 import { displayName, readText } from "./files.js";
@@ -18,6 +19,7 @@ export function loadRecords(file: string, flags: IncludeFlags) {
   return evaluateTableGen(main, {
     read: (path) => (path === main ? readText(file) : readIfFile(path)),
     includeFolders: [...(flags.I ?? []), ".", BUNDLED_PATTERNS],
+    isBundled: (path) => existsSync(path) && realpathSync(path).startsWith(realpathSync(BUNDLED_PATTERNS) + sep),
     defines: flags.D,
     onDump: (message, { file, line, column }) => console.error(`${file}:${line}:${column}: note: ${message}`),
   });

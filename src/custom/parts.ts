@@ -76,7 +76,14 @@ function evaluateInLayers(files: Omit<PatternFiles, "uses">): { records: Records
     if (text !== undefined && !layers.has(path)) layers.set(path, layer);
     return text;
   };
-  return { records: evaluateTableGen(ROOT, { ...files, read }), layers };
+  return {
+    records: evaluateTableGen(ROOT, {
+      ...files,
+      read,
+      isBundled: (path) => path !== ROOT && (layers.get(path) ?? layer) === 0,
+    }),
+    layers,
+  };
 }
 
 function withSource(base: PatternFiles, source: PatternSource): Omit<PatternFiles, "uses"> {

@@ -4,6 +4,7 @@ import type { Location, Note } from "../../ir/diagnostics.js";
 import { Sources } from "../../ir/sources.js";
 import { fromBytes } from "./bytes.js";
 import { LIMITS } from "./limits.js";
+import { Names } from "./names.js";
 import { Dag, type Datum, isList, isOpen, type List, type Rec, sizeOf } from "./values.js";
 
 /** A def, class instance or defm that is being evaluated, and the one that it is a part of. */
@@ -24,7 +25,9 @@ const NOTES_AT_EACH_END = 8;
 export class Context<Made extends Rec = Rec> {
   readonly sources = new Sources();
   /** The finished ones, in the order of their making. */
-  readonly defs = new Map<string, Made>();
+  readonly records: Made[] = [];
+  readonly defs = new Names<Made>(this);
+  inBundle = false;
   /** The def under construction, which can already name itself. */
   building: Made | undefined;
   activity: Activity | undefined;
@@ -39,13 +42,13 @@ export class Context<Made extends Rec = Rec> {
   constructor(private readonly onDump?: (message: string, location: Location) => void) {}
 
   find(name: string): Made | undefined {
-    return this.defs.get(name) ?? (this.building?.name === name ? this.building : undefined);
+    return this.building?.name === name ? this.building : this.defs.get(name);
   }
 
   anonymousName(): string {
     let name: string;
     do name = `anonymous_${this.anonymousCount++}`;
-    while (this.defs.has(name));
+    while (this.defs.get(name));
     return name;
   }
 

@@ -60,6 +60,7 @@ export class Instance extends Rec {
     context.leave(CALL_DEPTH);
     context.activity = this.origin.outer;
     context.defs.set(this.name, this);
+    context.records.push(this);
   }
 
   private makeFrames(own: Frame, defms: readonly Frame[]): Frame[] {

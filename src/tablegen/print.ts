@@ -4,10 +4,13 @@
 import { fromBytes } from "./bytes.js";
 import type { Instance } from "./instance.js";
 import type { EvaluatedRecords } from "./published.js";
+import { Shape } from "./shape.js";
 import { asString, Bits, Dag, type Datum, isList, Rec, show, Unresolved } from "./values.js";
 
+const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
+
 function sorted(records: EvaluatedRecords): Instance[] {
-  return [...records.store.defs.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  return [...records.store.defs.visible().values()].sort(byName);
 }
 
 export function* recordsAsText(records: EvaluatedRecords): Generator<string> {
@@ -17,10 +20,11 @@ export function* recordsAsText(records: EvaluatedRecords): Generator<string> {
 
 export function* recordsAsJson(records: EvaluatedRecords): Generator<string> {
   const all = sorted(records);
-  const members = new Map(records.classNames.toSorted().map((name) => [name, [] as string[]]));
+  const classes = [...records.types.visible().values()].filter((type) => type instanceof Shape);
+  const members = new Map(classes.sort(byName).map((shape) => [shape, [] as string[]]));
   for (const record of all)
-    for (const name of records.classesOf(record)) members.get(name)?.push(fromBytes(record.name));
-  const instances = Array.from(members, ([name, names]) => `"${name}":${JSON.stringify(names)}`);
+    for (const shape of new Set(record.classes())) members.get(shape)?.push(fromBytes(record.name));
+  const instances = Array.from(members, ([{ name }, names]) => `"${name}":${JSON.stringify(names)}`);
   yield `{"!instanceof":{${instances.join(",")}},"!tablegen_json_version":1`;
   for (const record of all) yield `,${quote(record.name)}:${recordJson(records, record)}`;
   yield "}\n";

@@ -4,6 +4,7 @@ import type { Location } from "../../ir/diagnostics.js";
 import { fromBytes } from "./bytes.js";
 import type { Instance, Store } from "./instance.js";
 import type { Bit, Def, Records, Value } from "./records.js";
+import type { Globals } from "./syntax/globals.js";
 import { asString, type BitDatum, Bits, Dag, type Datum, isInt, isList, Rec, show, Unresolved } from "./values.js";
 
 const UNSET: Value = { kind: "unset" };
@@ -16,24 +17,26 @@ export class EvaluatedRecords implements Records {
 
   constructor(
     readonly store: Store,
-    readonly classNames: readonly string[],
+    readonly types: Globals["types"],
   ) {}
 
   get defs(): ReadonlyMap<string, Def> {
     this.byName ??= new Map(
-      Array.from(this.store.defs.values(), (record) => [fromBytes(record.name), this.def(record)]),
+      Array.from(this.store.defs.visible(), ([name, record]) => [fromBytes(name), this.def(record)]),
     );
     return this.byName;
   }
 
   derivedFrom(className: string): readonly Def[] {
-    return [...this.store.defs.values()]
+    return this.store.records
       .filter((record) => this.classesOf(record).has(className))
       .map((record) => this.def(record));
   }
 
   classesOf(record: Instance): ReadonlySet<string> {
-    const names = this.classesByShape.get(record.shape) ?? new Set(record.classes().map((each) => each.name));
+    const names =
+      this.classesByShape.get(record.shape) ??
+      new Set(record.classes().flatMap((each) => ((this.types.inBundle(each.name) ?? each) === each ? each.name : [])));
     this.classesByShape.set(record.shape, names);
     return names;
   }

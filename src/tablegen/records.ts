@@ -33,6 +33,7 @@ export interface Def {
   readonly location: Location;
   /** The `defm`s that made it, innermost first. */
   readonly madeBy: readonly Location[];
+  /** A user's class does not count if a bundled one has its name. */
   isA(className: string): boolean;
   field(name: string): Value | undefined;
 }
@@ -49,6 +50,8 @@ export interface TableGenOptions {
   readonly read: (path: string) => string | undefined;
   readonly includeFolders?: readonly string[];
   readonly defines?: readonly string[];
+  /** Whether a file is one of dagsel's own. What another file defines hides what these do. */
+  readonly isBundled?: (path: string) => boolean;
   /** Takes the output of `dump`. */
   readonly onDump?: (message: string, location: Location) => void;
 }

@@ -36,6 +36,10 @@ interface Amendment {
 
 const BLOCK_DEPTH = 3;
 
+/** Tables and back ends know these by name, so no user's def may hide a bundled one. */
+const keepsItsName = (shape: Shape) =>
+  shape.ancestors().some(({ name }) => name === "Instruction" || name === "RegisterClass");
+
 export class Runner {
   private amendment: Amendment | undefined;
   private readonly defsets: { readonly type: Type; readonly members: Instance[] }[] = [];
@@ -51,7 +55,7 @@ export class Runner {
       let text = demand(context, name, frame, asString, "the name of a record must be a string");
       const earlier = context.defs.get(text);
       if (earlier && anonymous) text = context.anonymousName();
-      else if (earlier) {
+      else if (earlier && (context.defs.own(text) || keepsItsName(context.inBundle ? shape : earlier.shape))) {
         const note = context.note("the first is here", earlier.origin.position);
         context.fail(`the record '${text}' is defined twice`, shape.position, [note]);
       }

@@ -26,17 +26,21 @@ function classOf(call: Call): Type {
   return call.type.kind === "record" ? call.type : failAt(call, `it needs a class, not ${typeText(call.type)}`);
 }
 
-function cast(value: Datum, call: Call): Datum {
+function cast(value: Datum, call: Call, inBundle: boolean): Datum {
   const { context, type, position } = call;
   const name = asString(value);
   if (type.kind === "record" && name !== undefined) {
     context.spend(8 + (name.length >> 3), position);
     const record = context.find(name);
-    if (!record) {
-      const cause = { message: `there is no record named ${showBriefly(name)}`, position, fatal: true };
-      return new Unresolved(`!cast<${typeText(type)}>(${showBriefly(name)})`, cause);
-    }
-    return convert(record, type) ?? failAt(call, `the record ${show(record)} is not of class ${typeText(type)}`);
+    const fitting =
+      record && (convert(record, type) ?? convert((inBundle && context.defs.inBundle(name)) || record, type));
+    if (fitting) return fitting;
+    const message = record
+      ? `the record ${show(record)} is not of class ${typeText(type)}`
+      : `there is no record named ${showBriefly(name)}`;
+    // A bundled record may yet be hidden by one that fits.
+    if (record && record !== context.defs.other(name)) failAt(call, message);
+    return new Unresolved(`!cast<${typeText(type)}>(${showBriefly(name)})`, { message, position, fatal: true });
   }
   if (value === null) return null;
   if (value instanceof Unresolved && type.kind !== "bit" && type.kind !== "bits") return unfinished(call, [value]);
@@ -66,13 +70,14 @@ function exists(call: Call): Expr {
   const [name] = call.args;
   const type = classOf(call);
   check(call, name, aString);
-  const settled = typeof name.constant === "string" && context.defs.has(name.constant);
+  const settled = typeof name.constant === "string" && context.defs.own(name.constant);
   return compose(context, INT, position, settled ? [name] : [name, NOT_YET], (frame) => {
     const value = name.run(frame);
     const text = asString(value);
     if (text === undefined) return unfinished(call, [value]);
     const record = context.find(text);
-    return Number(record !== undefined && record.id < context.horizon && convert(record, type) !== undefined);
+    if (!record || (record.id >= context.horizon && record !== context.defs.other(text))) return 0;
+    return Number(convert(record, type) !== undefined);
   });
 }
 
@@ -85,9 +90,10 @@ function instances(call: Call): Expr {
     const pattern = asString(value);
     if (pattern === undefined) return unfinished(call, [value]);
     const matches = matcher(pattern, call);
-    context.spend(8 * context.defs.size, position);
-    const found = [...context.defs.values()].filter(
-      (record) => convert(record, type) instanceof Rec && matches(record.name),
+    context.spend(8 * context.records.length, position);
+    const found = context.records.filter(
+      (record) =>
+        convert(record, type) instanceof Rec && matches(record.name) && context.defs.get(record.name) === record,
     );
     context.allowElements(found.length, position);
     context.spend(32 * found.length, position);
@@ -98,7 +104,8 @@ function instances(call: Call): Expr {
 export const REFLECTION: Operators = {
   cast: typed((call) => {
     const [{ run }] = call.args;
-    return compose(call.context, call.type, call.position, call.args, (frame) => cast(run(frame), call));
+    const { inBundle } = call.context;
+    return compose(call.context, call.type, call.position, call.args, (frame) => cast(run(frame), call, inBundle));
   }),
   isa: typed(isa),
   exists: typed(exists),

@@ -79,7 +79,7 @@ function fieldReference(name: string, type: Type, position: number): Expr {
 }
 
 /** The same expression, for messages that point at the use of a name and not at its definition. */
-function usedAt(expr: Expr, position: number): Expr {
+export function usedAt(expr: Expr, position: number): Expr {
   const use = new Expr(expr.type, position, expr.run);
   use.needs = expr.needs;
   use.size = expr.size;

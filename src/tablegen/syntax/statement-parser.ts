@@ -7,6 +7,7 @@ import { type Assignment, type Check, type ClassUse, type Parameter, Shape } fro
 import { type Multiclass, type MulticlassUse, Runner, type Statement } from "../statements.js";
 import { INT, isNumeric, listOf, STRING, typeText } from "../types.js";
 import type { Rec } from "../values.js";
+import type { Globals } from "./globals.js";
 import type { TokenKind } from "./lexer.js";
 import { Scope } from "./scope.js";
 import type { Tokens } from "./tokens.js";
@@ -17,9 +18,6 @@ const TOP_LEVEL_ONLY: readonly TokenKind[] = ["class", "multiclass", "defset", "
 export class StatementParser {
   private readonly values: ValueParser;
   private readonly runner: Runner;
-  private readonly multiclasses = new Map<string, Multiclass>();
-  /** Classes that have been declared with no arguments, parents or fields, and so may still be defined. */
-  private readonly forwardClasses = new Set<Shape>();
   /** The enclosing `let`s, outermost first. */
   private lets: readonly Assignment[] = [];
   /** Where statements are kept, unless they run at once. */
@@ -30,15 +28,15 @@ export class StatementParser {
   constructor(
     private readonly context: Store,
     private readonly tokens: Tokens,
+    private readonly globals: Globals,
   ) {
-    this.values = new ValueParser(context, tokens);
+    this.values = new ValueParser(context, tokens, globals);
     this.runner = new Runner(context);
   }
 
-  /** Reads and runs everything, and returns the names of the classes. */
-  file(): string[] {
+  /** Reads and runs everything. */
+  file(): void {
     while (!this.tokens.at("end")) this.statement();
-    return [...this.values.classes.keys()];
   }
 
   private readonly readers: Partial<Record<TokenKind, (position: number) => void>> = {
@@ -62,9 +60,12 @@ export class StatementParser {
     const read = this.readers[kind] ?? tokens.unexpected("a statement, such as class, def, defm or let");
     if (this.block && TOP_LEVEL_ONLY.includes(kind))
       this.context.fail(`a ${kind} cannot be inside a multiclass, foreach or if`, position);
+    const { inBundle } = this.context;
+    if (!this.block) this.context.inBundle = tokens.inBundle;
     tokens.descend();
     tokens.advance();
     read(position);
+    this.context.inBundle = inBundle;
     tokens.ascend();
   }
 
@@ -109,16 +110,17 @@ export class StatementParser {
     const { tokens, context, values } = this;
     const { position } = tokens;
     const name = tokens.expect("name", "the name of the class");
-    if (values.typeAliases.has(name)) context.fail(`'${name}' is the name of a type already`, position);
-    const earlier = values.classes.get(name);
-    if (earlier && !this.forwardClasses.delete(earlier)) {
+    const { types, forwardClasses } = this.globals;
+    const earlier = types.own(name);
+    if (earlier && !(earlier instanceof Shape)) this.context.fail(`'${name}' is the name of a type already`, position);
+    if (earlier && !forwardClasses.delete(earlier)) {
       context.fail(`the class '${name}' is defined twice`, position, [
         context.note("the first is here", earlier.position),
       ]);
     }
     const shape = earlier ?? new Shape(context, name, true, position, values.scope.newLayout());
     shape.complete = false;
-    values.classes.set(name, shape);
+    types.set(name, shape);
     const scope = new Scope(context, values.scope, shape.layout, shape);
     scope.bind(
       "NAME",
@@ -129,7 +131,7 @@ export class StatementParser {
       shape.parameters = this.parameters();
       this.recordBody(shape);
     });
-    if (!shape.parameters.length && !shape.parents.length && !shape.fields.length) this.forwardClasses.add(shape);
+    if (!shape.parameters.length && !shape.parents.length && !shape.fields.length) forwardClasses.add(shape);
   }
 
   private parameters(): Parameter[] {
@@ -219,7 +221,7 @@ export class StatementParser {
     const written = this.objectName();
     const name = written ?? constant(context.anonymousName(), STRING, keyword);
     const known = typeof name.constant === "string" ? name.constant : "";
-    if (values.globals.findOwn(known, keyword))
+    if (this.globals.variables.own(known))
       context.fail(`'${known}' is the name of a global variable already`, name.position);
     const shape = new Shape(context, known, false, name.position, values.scope.newLayout());
     context.allocate(64, keyword);
@@ -234,7 +236,8 @@ export class StatementParser {
     const uses = [this.multiclassUse()];
     const classes: ClassUse[] = [];
     while (tokens.accept(",")) {
-      if (classes.length || values.classes.has(tokens.text)) classes.push(values.classUse());
+      const hidesClass = this.globals.multiclasses.own(tokens.text) && !this.globals.types.own(tokens.text);
+      if (classes.length || (values.classNamed(tokens.text) && !hidesClass)) classes.push(values.classUse());
       else uses.push(this.multiclassUse());
     }
     tokens.expect(";");
@@ -244,9 +247,9 @@ export class StatementParser {
   private multiclassUse(): MulticlassUse {
     const { position } = this.tokens;
     const name = this.tokens.expect("name", "the name of a multiclass");
-    const hint = this.values.classes.has(name) ? "; a class is for def" : "";
+    const hint = this.values.classNamed(name) ? "; a class is for def" : "";
     const multiclass =
-      this.multiclasses.get(name) ?? this.context.fail(`there is no multiclass '${name}'${hint}`, position);
+      this.globals.multiclasses.get(name) ?? this.context.fail(`there is no multiclass '${name}'${hint}`, position);
     return { multiclass, args: this.values.templateArguments(multiclass, position), position };
   }
 
@@ -254,13 +257,13 @@ export class StatementParser {
     const { tokens, context, values } = this;
     const { position } = tokens;
     const name = tokens.expect("name", "the name of the multiclass");
-    const earlier = this.multiclasses.get(name);
+    const earlier = this.globals.multiclasses.own(name);
     if (earlier)
       context.fail(`the multiclass '${name}' is defined twice`, position, [
         context.note("the first is here", earlier.position),
       ]);
     const multiclass: Multiclass = { name, position, layout: values.scope.newLayout(), parameters: [], body: [] };
-    this.multiclasses.set(name, multiclass);
+    this.globals.multiclasses.set(name, multiclass);
     const scope = new Scope(context, values.scope, multiclass.layout);
     const ownName = scope.bindSlot("NAME", STRING, position);
     ownName.usesMulticlassName = true;
@@ -322,12 +325,12 @@ export class StatementParser {
     this.emit(this.runner.if(condition, whenTrue, whenFalse));
   }
 
-  private variableName(scope: Scope): string {
+  private variableName(scope?: Scope): string {
     const { position } = this.tokens;
     const name = this.tokens.expect("name", "the name of a variable");
-    if (scope === this.values.globals && this.context.defs.has(name))
+    if (!scope?.outer && this.context.defs.own(name))
       this.context.fail(`'${name}' is the name of a record already`, position);
-    if (scope.shape?.fieldType(name)) this.context.fail(`'${name}' is a field of this record already`, position);
+    if (scope?.shape?.fieldType(name)) this.context.fail(`'${name}' is a field of this record already`, position);
     this.tokens.expect("=");
     return name;
   }
@@ -336,8 +339,14 @@ export class StatementParser {
     const { position } = this.tokens;
     const { scope } = this.values;
     const name = this.variableName(scope);
-    scope.define(name, this.values.value(), position);
+    if (scope.outer) scope.define(name, this.values.value(), position);
+    else this.defineGlobal(name, this.values.value(), position);
     this.tokens.expect(";");
+  }
+
+  private defineGlobal(name: string, value: Expr, position: number): void {
+    if (this.globals.variables.own(name)) this.context.fail(`'${name}' is defined twice in this scope`, position);
+    this.globals.variables.set(name, value);
   }
 
   private defset(): void {
@@ -347,23 +356,22 @@ export class StatementParser {
     if (type.kind !== "list" || type.element.kind !== "record")
       this.context.fail("the type of a defset must be a list of a class", start);
     const { position } = tokens;
-    const name = this.variableName(values.globals);
+    const name = this.variableName();
     if (!tokens.at("{")) tokens.unexpected("'{'");
     const members = this.runner.collect(type.element, () => this.statements());
-    values.globals.bind(name, constant(members, type, position), position);
+    this.defineGlobal(name, constant(members, type, position), position);
   }
 
   private deftype(): void {
     const { tokens, values } = this;
     const { position } = tokens;
     const name = tokens.expect("name", "the name of the type");
-    if (values.typeAliases.has(name) || values.classes.has(name))
-      this.context.fail(`'${name}' is the name of a type already`, position);
+    if (this.globals.types.own(name)) this.context.fail(`'${name}' is the name of a type already`, position);
     tokens.expect("=");
     const start = tokens.position;
     const type = values.type();
     if (type.kind === "record") this.context.fail("deftype cannot rename a class", start);
-    values.typeAliases.set(name, type);
+    this.globals.types.set(name, type);
     tokens.expect(";");
   }
 

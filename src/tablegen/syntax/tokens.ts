@@ -10,6 +10,7 @@ import { Lexer, type TokenKind } from "./lexer.js";
 interface OpenFile {
   readonly path: string;
   readonly lexer: Lexer;
+  readonly isBundled: boolean;
   /** The `#ifdef`s that await their `#endif`. */
   readonly conditionals: { readonly position: number; sawElse: boolean }[];
 }
@@ -66,6 +67,10 @@ export class Tokens {
     }
   }
 
+  get inBundle(): boolean {
+    return this.file.isBundled;
+  }
+
   at(kind: TokenKind): boolean {
     return this.kind === kind;
   }
@@ -111,7 +116,12 @@ export class Tokens {
     const source = this.loaded.get(path);
     if (!source) return undefined;
     this.context.spend(1000 + source.text.length, source.base);
-    return { path, lexer: new Lexer(sources, source.text, source.base), conditionals: [] };
+    return {
+      path,
+      lexer: new Lexer(sources, source.text, source.base),
+      isBundled: this.options.isBundled?.(path) ?? false,
+      conditionals: [],
+    };
   }
 
   /** False at the end of the main file. */
@@ -138,6 +148,8 @@ export class Tokens {
     const folders = /^([A-Za-z]:)?[/\\]/.test(name) ? [""] : [beside, ...(this.options.includeFolders ?? [])];
     const candidates = folders.map((folder) => (/(^|[/\\])$/.test(folder) ? folder + name : `${folder}/${name}`));
     for (const candidate of candidates) {
+      // A user's file of the same name must not take the place of a bundled one.
+      if (this.inBundle && !this.options.isBundled?.(candidate)) continue;
       const file = this.open(candidate);
       if (!file) continue;
       this.includers.push(this.file);

@@ -1,6 +1,5 @@
 // Parses types and values into checked expressions.
 
-import { ClassInstances } from "../class-instances.js";
 import { asInt } from "../conversions.js";
 import { type Arguments, coerce, compose, constant, type Expr, late, NOT_YET } from "../expression.js";
 import type { Store } from "../instance.js";
@@ -23,11 +22,12 @@ import { DAGS } from "../operators/dags.js";
 import { filter, foldl, foreach, itemType, LISTS } from "../operators/lists.js";
 import { REFLECTION } from "../operators/reflection.js";
 import { PASTE, STRINGS } from "../operators/strings.js";
-import type { ClassUse, Parameter, Shape } from "../shape.js";
+import { type ClassUse, type Parameter, Shape } from "../shape.js";
 import { ANY, BIT, bitsOf, DAG, INT, listDepth, listOf, STRING, type Type } from "../types.js";
 import { Bits, Code, type Rec } from "../values.js";
+import type { Globals } from "./globals.js";
 import type { TokenKind } from "./lexer.js";
-import { Scope } from "./scope.js";
+import { Scope, usedAt } from "./scope.js";
 import type { Tokens } from "./tokens.js";
 
 const OPERATORS = new Map(Object.entries({ ...ARITHMETIC, ...STRINGS, ...LISTS, ...DAGS, ...REFLECTION }));
@@ -35,28 +35,23 @@ const BINDERS = new Map(Object.entries({ foreach, filter, foldl }));
 const PLAIN_TYPES: Partial<Record<TokenKind, Type>> = { bit: BIT, int: INT, string: STRING, code: STRING, dag: DAG };
 
 export class ValueParser {
-  readonly classes = new Map<string, Shape>();
-  readonly typeAliases = new Map<string, Type>();
-  readonly globals: Scope;
   scope: Scope;
-  private readonly instances: ClassInstances;
 
   constructor(
     private readonly context: Store,
     private readonly tokens: Tokens,
+    private readonly globals: Globals,
   ) {
-    this.globals = new Scope(context, undefined);
-    this.scope = this.globals;
-    this.instances = new ClassInstances(context);
+    this.scope = new Scope(context, undefined);
   }
 
   type(): Type {
     const { tokens, context } = this;
     const { kind, position } = tokens;
-    if (kind === "name" && !this.typeAliases.has(tokens.text)) return this.className().type;
+    const named = kind === "name" ? this.globals.types.get(tokens.text) : undefined;
+    if (named instanceof Shape || (kind === "name" && !named)) return this.className().type;
     if (kind !== "bits" && kind !== "list") {
-      const plain =
-        (kind === "name" ? this.typeAliases.get(tokens.text) : PLAIN_TYPES[kind]) ?? tokens.unexpected("a type");
+      const plain = named ?? PLAIN_TYPES[kind] ?? tokens.unexpected("a type");
       tokens.advance();
       return plain;
     }
@@ -76,7 +71,12 @@ export class ValueParser {
   private className(): Shape {
     const { position } = this.tokens;
     const name = this.tokens.expect("name", "the name of a class");
-    return this.classes.get(name) ?? this.context.fail(`there is no class '${name}'`, position);
+    return this.classNamed(name) ?? this.context.fail(`there is no class '${name}'`, position);
+  }
+
+  classNamed(name: string): Shape | undefined {
+    const type = this.globals.types.get(name);
+    return type instanceof Shape ? type : undefined;
   }
 
   classUse(): ClassUse {
@@ -216,13 +216,15 @@ export class ValueParser {
     const local = this.scope.findLocal(name, position);
     if (local) return local;
     if (asName) return constant(name, STRING, position);
-    const record = this.context.defs.get(name);
-    if (record) return constant(record, record.shape.type, position);
-    const global = this.globals.findOwn(name, position);
-    if (global) return global;
     const { shape } = this.scope;
-    if (shape?.name === name && !shape.isClass) return late(shape.type, position, (frame) => frame.record as Rec);
-    const hint = this.classes.has(name) ? `; for an instance of the class, write ${name}<>` : "";
+    for (const side of ["own", "other"] as const) {
+      const record = this.context.defs[side](name);
+      if (record) return constant(record, record.shape.type, position);
+      const global = this.globals.variables[side](name);
+      if (global) return usedAt(global, position);
+      if (shape?.name === name && !shape.isClass) return late(shape.type, position, (frame) => frame.record as Rec);
+    }
+    const hint = this.classNamed(name) ? `; for an instance of the class, write ${name}<>` : "";
     return this.context.fail(`'${name}' is not defined${hint}`, position);
   }
 
@@ -231,7 +233,7 @@ export class ValueParser {
     const operands = args.filter((arg) => arg !== undefined);
     if (!shape.complete) operands.push(NOT_YET);
     return compose(this.context, shape.type, position, operands, (frame) =>
-      this.instances.get(shape, args, frame, position),
+      this.globals.instances.get(shape, args, frame, position),
     );
   }
 
