@@ -6,7 +6,7 @@ import { DagselError } from "../ir/diagnostics.js";
 import { tableFromRecords } from "../src/automaton/from-records.js";
 import { evaluateTableGen } from "../src/tablegen/evaluate.js";
 import type { Records } from "../src/tablegen/records.js";
-import { isaTableOf } from "../targets/amdgpu/isa/from-records.js";
+import { featureTypeOf, isaTableOf } from "../targets/amdgpu/isa/from-records.js";
 import { selectionTablesOf } from "../targets/amdgpu/select/tables.js";
 import { hooks } from "../targets/nvptx/hooks.js";
 
@@ -17,6 +17,8 @@ interface Generated {
   readonly data?: readonly [type: string, module: string, make: (records: Records) => unknown];
   /** The module also exports the files that were read, as `sources`, for users to build on. */
   readonly keepsSources?: boolean;
+  /** A module of types that the same records make. */
+  readonly types?: readonly [to: string, make: (records: Records) => string];
 }
 
 const MODULES: readonly Generated[] = [
@@ -30,6 +32,7 @@ const MODULES: readonly Generated[] = [
     from: "patterns/amdgpu/AMDGPU.td",
     to: "targets/amdgpu/isa/isa.generated.ts",
     data: ["IsaTable", "./table.js", isaTableOf],
+    types: ["targets/amdgpu/isa/features.generated.ts", featureTypeOf],
   },
   {
     from: "patterns/amdgpu/select/Select.td",
@@ -45,11 +48,18 @@ const wanted = MODULES.filter(({ to }) => filters.length === 0 || filters.some((
 
 const jsonLiteral = (data: unknown) => `'${JSON.stringify(data).replace(/[\\']/g, "\\$&")}'`;
 
-function moduleText({ from, data, keepsSources }: Generated): string {
+/** A reader never sees half a file. */
+function write(to: string, text: string): void {
+  writeFileSync(`${to}.${process.pid}`, text);
+  renameSync(`${to}.${process.pid}`, to);
+}
+
+function moduleText({ from, data, keepsSources, types }: Generated): string {
   const sources = new Map<string, string>();
   const read = (path: string) =>
     existsSync(path) ? sources.set(path, readFileSync(path, "utf8")).get(path) : undefined;
   const records = evaluateTableGen(from, { read, includeFolders: ["patterns"] });
+  if (types) write(types[0], types[1](records));
   const parts = keepsSources ? [`export const sources: string = ${jsonLiteral([...sources])};\n`] : [];
   if (!data) return parts.join("");
   const [type, module, make] = data;
@@ -59,13 +69,7 @@ function moduleText({ from, data, keepsSources }: Generated): string {
 }
 
 try {
-  for (const generated of wanted) {
-    const { to } = generated;
-    const text = moduleText(generated);
-    // A reader never sees half a file.
-    writeFileSync(`${to}.${process.pid}`, text);
-    renameSync(`${to}.${process.pid}`, to);
-  }
+  for (const generated of wanted) write(generated.to, moduleText(generated));
 } catch (error) {
   if (!(error instanceof DagselError)) throw error;
   console.error(error.message);

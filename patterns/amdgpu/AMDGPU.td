@@ -3,6 +3,7 @@
 include "../Target.td"
 
 include "Families.td"
+include "Features.td"
 include "Registers.td"
 include "Operands.td"
 include "Names.td"

@@ -1,46 +1,152 @@
-// The seven families. Every list "by family" in these files has one entry for each, in this order.
+// The families of processors. Each is its parent, but for what is stated to change with it:
+//
+//   gfx6 ── gfx8 ── gfx9 ─┬─ gfx90a ── gfx942
+//                         └─ gfx10 ─── gfx11
+//
+// A new one takes a def, a place in AllFamilies, and a parameter in each of the three classes at the end.
 
-class Family<string processor, int generation, int machine> {
+class Family<string processor, int machine> {
   string Processor = processor;
-  int Generation = generation;
   // Its number in an ELF header's flags.
   int ElfMachine = machine;
-  int SGPRs = !cond(!eq(generation, 6): 104, !lt(generation, 10): 102, true: 106);
+  list<Family> Ancestors = [];
+  // What assembly reads as .amdgcn.gfx_generation_number. Nothing else depends on it: see Features.td.
+  int Generation;
+  int SGPRs;
   // The operand number of ttmp0. The trap handler's registers end at 123.
-  int FirstTrapRegister = !if(!lt(generation, 9), 112, 108);
+  int FirstTrapRegister;
+  // The VGPRs that one SIMD has for each lane, and how many a wave takes at a time.
+  int VGPRFile;
+  int VGPRGranule;
   // How many scalar registers and literals one vector instruction may read.
-  int ConstantBusLimit = !if(!lt(generation, 10), 1, 2);
-  bit HasWave32 = !ge(generation, 10);
-  // 1/(2 pi) is an inline constant.
-  bit HasInverseTwoPi = !ge(generation, 8);
-  // A 16-bit operand names one half of a register: v0.l or v0.h.
-  bit HasHalves = !ge(generation, 11);
-  // Accumulation registers, and with them vector tuples that start at even numbers.
-  bit HasAGPRs = false;
-  // The hardware sets scratch memory up by itself.
-  bit HasArchitectedScratch = !ge(generation, 11);
+  int ConstantBusLimit;
+  // The width of a global instruction's signed offset.
+  int GlobalOffsetBits;
+  // One of those in targets/amdgpu/late/memory-model.ts.
+  string MemoryModel;
+  // If the instruction cache reads ahead, what follows the code: a power of 2 to align to, a count, and a harmless word.
+  list<int> Padding = [];
   // What a target name may switch on or off, as in gfx90a:xnack-.
   list<string> TargetFeatures = [];
 }
 
-def SI : Family<"gfx600", 6, 0x20>;
-def VI : Family<"gfx803", 8, 0x2a>;
-def GFX9 : Family<"gfx900", 9, 0x2c> { let TargetFeatures = ["xnack"]; }
-let HasAGPRs = true, TargetFeatures = ["sramecc", "xnack"] in {
-  def GFX90A : Family<"gfx90a", 9, 0x3f>;
-  def GFX940 : Family<"gfx942", 9, 0x4c> { let HasArchitectedScratch = true; }
+class Successor<Family parent, string processor, int machine> : Family<processor, machine> {
+  let Ancestors = parent.Ancestors # [parent];
+  let Generation = parent.Generation;
+  let SGPRs = parent.SGPRs;
+  let FirstTrapRegister = parent.FirstTrapRegister;
+  let VGPRFile = parent.VGPRFile;
+  let VGPRGranule = parent.VGPRGranule;
+  let ConstantBusLimit = parent.ConstantBusLimit;
+  let GlobalOffsetBits = parent.GlobalOffsetBits;
+  let MemoryModel = parent.MemoryModel;
+  let Padding = parent.Padding;
+  let TargetFeatures = parent.TargetFeatures;
 }
-def GFX10 : Family<"gfx1030", 10, 0x36>;
-def GFX11 : Family<"gfx1100", 11, 0x41>;
 
+defvar NopWord = 0xbf800000;
+defvar CodeEndWord = 0xbf9f0000;
+
+def SI : Family<"gfx600", 0x20> {
+  let Generation = 6;
+  let SGPRs = 104;
+  let FirstTrapRegister = 112;
+  let VGPRFile = 256;
+  let VGPRGranule = 4;
+  let ConstantBusLimit = 1;
+  let GlobalOffsetBits = 13;
+  let MemoryModel = "l1";
+}
+def VI : Successor<SI, "gfx803", 0x2a> {
+  let Generation = 8;
+  let SGPRs = 102;
+}
+def GFX9 : Successor<VI, "gfx900", 0x2c> {
+  let Generation = 9;
+  let FirstTrapRegister = 108;
+  let TargetFeatures = ["xnack"];
+}
+def GFX90A : Successor<GFX9, "gfx90a", 0x3f> {
+  let VGPRFile = 512;
+  let VGPRGranule = 8;
+  let MemoryModel = "l1AndL2";
+  let Padding = [6, 256, NopWord];
+  let TargetFeatures = ["sramecc", "xnack"];
+}
+def GFX940 : Successor<GFX90A, "gfx942", 0x4c> {
+  let MemoryModel = "scopeBits";
+}
+def GFX10 : Successor<GFX9, "gfx1030", 0x36> {
+  let Generation = 10;
+  let SGPRs = 106;
+  let VGPRFile = 1024;
+  let VGPRGranule = 16;
+  let ConstantBusLimit = 2;
+  let GlobalOffsetBits = 12;
+  let MemoryModel = "dlcPassesL1";
+  let Padding = [6, 48, CodeEndWord];
+  let TargetFeatures = [];
+}
+def GFX11 : Successor<GFX10, "gfx1100", 0x41> {
+  let Generation = 11;
+  let VGPRFile = 1536;
+  let VGPRGranule = 24;
+  let GlobalOffsetBits = 13;
+  let MemoryModel = "glcPassesL1";
+  let Padding = [7, 96, CodeEndWord];
+}
+
+// Oldest first. What is computed "by family" has an entry for each, in this order.
 defvar AllFamilies = [SI, VI, GFX9, GFX90A, GFX940, GFX10, GFX11];
 defvar FamilyIndices = !range(AllFamilies);
 
-defvar CDNA = [GFX90A, GFX940];
-defvar RDNA = [GFX10, GFX11];
-defvar AnyGFX9 = [GFX9] # CDNA;
-defvar FromGFX9 = AnyGFX9 # RDNA;
-defvar FromVI = [VI] # FromGFX9;
-defvar VIToGFX9 = [VI] # AnyGFX9;
-defvar UpToGFX9 = [SI] # VIToGFX9;
-defvar UpToGFX10 = UpToGFX9 # [GFX10];
+// Whether a family is one of some others, or descends from one.
+class Descends<Family family, list<Family> from> {
+  bit Result = !foldl(0, family.Ancestors # [family], found, own, !or(found, !size(!filter(f, from, !eq(f, own)))));
+}
+
+// The families from some on, up to but without some others.
+class Descendants<list<Family> from, list<Family> until = []> {
+  list<Family> Families = !filter(f, AllFamilies, !and(Descends<f, from>.Result, !not(Descends<f, until>.Result)));
+}
+
+defvar FromVI = Descendants<[VI]>.Families;
+defvar FromGFX9 = Descendants<[GFX9]>.Families;
+defvar CDNA = Descendants<[GFX90A]>.Families;
+defvar FromGFX940 = Descendants<[GFX940]>.Families;
+defvar RDNA = Descendants<[GFX10]>.Families;
+defvar FromGFX11 = Descendants<[GFX11]>.Families;
+defvar AnyGFX9 = Descendants<[GFX9], [GFX10]>.Families;
+defvar AnyGFX10 = Descendants<[GFX10], [GFX11]>.Families;
+defvar GFX9ToGFX10 = Descendants<[GFX9], [GFX11]>.Families;
+defvar VIToGFX9 = Descendants<[VI], [GFX10]>.Families;
+defvar UpToGFX9 = Descendants<[SI], [GFX10]>.Families;
+defvar UpToGFX10 = Descendants<[SI], [GFX11]>.Families;
+
+// What is stated only where it changes. Opcode<3, gfx8=1, gfx11=Gone> is 3 on gfx6, is 1 on gfx8 and all that follow
+// it, and does not exist on gfx11. Opcode<gfx9=52> does not exist before gfx9.
+
+defvar Gone = -1;
+
+class Numbers<list<int> numbers> {
+  list<int> ByFamily = numbers;
+}
+
+class Opcode<int gfx6 = Gone, int gfx8 = gfx6, int gfx9 = gfx8, int gfx90a = gfx9, int gfx942 = gfx90a,
+             int gfx10 = gfx9, int gfx11 = gfx10>
+    : Numbers<[gfx6, gfx8, gfx9, gfx90a, gfx942, gfx10, gfx11]>;
+
+// Where it is empty, the modifier cannot be written, and keeps its default.
+class Keyword<string gfx6 = "", string gfx8 = gfx6, string gfx9 = gfx8, string gfx90a = gfx9, string gfx942 = gfx90a,
+              string gfx10 = gfx9, string gfx11 = gfx10> {
+  list<string> ByFamily = [gfx6, gfx8, gfx9, gfx90a, gfx942, gfx10, gfx11];
+}
+
+class Encoding;
+
+// The unit is SALU, SMEM, VALU, LDS, VMEM, FLAT or EXPORT.
+class Format<string unit, Encoding gfx6, Encoding gfx8 = gfx6, Encoding gfx9 = gfx8, Encoding gfx90a = gfx9,
+             Encoding gfx942 = gfx90a, Encoding gfx10 = gfx9, Encoding gfx11 = gfx10> {
+  string Unit = unit;
+  list<Encoding> Encodings = [gfx6, gfx8, gfx9, gfx90a, gfx942, gfx10, gfx11];
+}

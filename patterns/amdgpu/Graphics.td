@@ -1,10 +1,8 @@
 // The graphics formats, on gfx600 and gfx803, with a few instructions each.
 
-class Graphics<string unit, Encoding si, Encoding vi> : Format<unit, [si, vi] # !listsplat(NoEncoding, 5)>;
+class Graphics<string unit, Encoding si, Encoding vi> : Format<unit, si, gfx8=vi, gfx9=NoEncoding>;
 
-class Both<int opcode> {
-  list<int> Opcodes = [opcode, opcode] # !listsplat(__, 5);
-}
+class Both<int opcode> : Opcode<opcode, gfx9=Gone>;
 
 // Typed buffers: the instruction gives the data's format.
 
@@ -36,10 +34,10 @@ foreach i = 0...3 in {
   defvar data = Data<!mul(!add(i, 1), 32)>.Class;
   let mayLoad = true in
     defm TBUFFER_LOAD_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_load_format_" # channels, (outs data:$vdata), (ins),
-      CachePolicy, Both<i>.Opcodes, [], MTBUFFormat, (ins DataFormat:$format)>;
+      CachePolicy, Both<i>, [], MTBUFFormat, (ins DataFormat:$format)>;
   let mayStore = true in
     defm TBUFFER_STORE_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_store_format_" # channels, (outs), (ins data:$vdata),
-      CachePolicy, Both<!add(i, 4)>.Opcodes, [], MTBUFFormat, (ins DataFormat:$format)>;
+      CachePolicy, Both<!add(i, 4)>, [], MTBUFFormat, (ins DataFormat:$format)>;
 }
 
 // Images. The data have one register for each bit of dmask (_V1 to _V4). The length of the address (_A1 to _A4) is not
@@ -69,7 +67,7 @@ multiclass Image<string mnemonic, int opcode, bit stores = false, bit samples = 
     foreach coordinates = 1...4 in {
       defvar data = RunOf<"VReg", !mul(channels, 32)>.Class;
       let Operation = NAME, Uses = [EXEC], mayLoad = !not(stores), mayStore = stores in
-      def _V#channels#_A#coordinates : Pseudo<mnemonic, Both<opcode>.Opcodes, Graphics<"VMEM", MIMG, MIMG>,
+      def _V#channels#_A#coordinates : Pseudo<mnemonic, Both<opcode>, Graphics<"VMEM", MIMG, MIMG>,
         !if(stores, (outs), (outs data:$vdata)),
         !con(!if(stores, (ins data:$vdata), (ins)), (ins RunOf<"VReg", !mul(coordinates, 32)>.Class:$vaddr, SReg_256:$srsrc),
              !if(samples, (ins SReg_128:$ssamp), (ins)),
@@ -101,7 +99,7 @@ def Attribute : Immediate<"named", "attribute">;
 def Parameter : Immediate<"named", "parameter">;
 
 class Interpolate<string mnemonic, int opcode, dag inputs>
-    : Pseudo<mnemonic, Both<opcode>.Opcodes, Graphics<"VALU", VINTRP<0b110010>, VINTRP<0b110101>>, (outs VReg_32:$vdst),
+    : Pseudo<mnemonic, Both<opcode>, Graphics<"VALU", VINTRP<0b110010>, VINTRP<0b110101>>, (outs VReg_32:$vdst),
              !con(inputs, (ins Attribute:$attribute)), "$vdst, $src0, $attribute"> {
   let Suffix = "_e32";
   let ResultType = f32;
@@ -140,7 +138,7 @@ def ValidMask : Flag<"vm">;
 def Compressed : SetFlag<"compr">;
 
 class Export<int mask, bit compressed>
-    : Pseudo<"exp", Both<mask>.Opcodes, Graphics<"EXPORT", EXP<0b111110>, EXP<0b110001>>, (outs), (ins), ""> {
+    : Pseudo<"exp", Both<mask>, Graphics<"EXPORT", EXP<0b111110>, EXP<0b110001>>, (outs), (ins), ""> {
   defvar sources = !foreach(i, !range(4), !if(!and(mask, !shl(1, i)), "src" # !if(compressed, !div(i, 2), i), ""));
   defvar names = !filter(name, ["src0", "src1", "src2", "src3"], !not(!empty(!filter(source, sources, !eq(source, name)))));
   let InOperandList = !con((ins ExportTarget:$target), !dag(ins, !listsplat(VReg_32, !size(names)), names), (ins Done:$done),

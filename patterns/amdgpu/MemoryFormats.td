@@ -9,7 +9,7 @@ class CacheFields {
 }
 
 // A DS instruction has one 16-bit offset, or two of 8 bits that count elements.
-class DS<int generation, bit paired> : Encoding<"DS"> {
+class DS<bit paired, bit takesAcc, bit isBounded> : Encoding<"DS"> {
   bits<8> op;
   bits<8> vdst;
   bits<8> addr;
@@ -22,13 +22,14 @@ class DS<int generation, bit paired> : Encoding<"DS"> {
   bit acc;
   bits<64> Inst;
   let Inst{15...0} = !if(paired, {offset1, offset0}, offset);
-  let Inst{25...16} = !if(!or(!eq(generation, 8), !eq(generation, 9)), {acc, op, gds}, {op, gds, 0});
+  let Inst{25...16} = !if(takesAcc, {acc, op, gds}, {op, gds, 0});
   let Inst{63...26} = {vdst, data1, data0, addr, 0b110110};
   // It bounds the address.
-  let Uses = !if(!lt(generation, 9), [M0], []);
+  let Uses = !if(isBounded, [M0], []);
 }
 
-class DSFormat<bit paired> : Format<"LDS", !foreach(family, AllFamilies, DS<family.Generation, paired>)>;
+class DSFormat<bit paired> : Format<"LDS", DS<paired, false, true>, gfx8=DS<paired, true, true>,
+  gfx9=DS<paired, true, false>, gfx10=DS<paired, false, false>>;
 
 class BufferFields<string name, bits<6> prefix> : Encoding<name>, CacheFields {
   bits<8> op;
@@ -54,7 +55,7 @@ def MUBUF_SI : MUBUF { let Inst{15} = addr64; let Inst{54} = slc; }
 def MUBUF_VI : MUBUF { let Inst{15} = scc; let Inst{17} = slc; let Inst{55} = acc; }
 def MUBUF_GFX10 : MUBUF { let Inst{15} = dlc; let Inst{54} = slc; }
 def MUBUF_GFX11 : MUBUF { let Inst{13...12} = {dlc, slc}; let Inst{55...54} = {idxen, offen}; }
-def MUBUFFormat : Eras<"VMEM", MUBUF_SI, MUBUF_VI, MUBUF_GFX10, MUBUF_GFX11>;
+def MUBUFFormat : Format<"VMEM", MUBUF_SI, gfx8=MUBUF_VI, gfx10=MUBUF_GFX10, gfx11=MUBUF_GFX11>;
 
 // What a flat, global or scratch address is made of.
 class Segment<string name, bits<2> number, bit vector, bit scalar> {
@@ -107,5 +108,5 @@ class FLAT_GFX11<Segment segment> : FLAT<segment> {
   let Inst{55} = segment.VectorEnable;
 }
 
-class FLATFormat<Segment segment> : Format<!if(segment.IsFlat, "FLAT", "VMEM"), [NoEncoding, FLAT_VI<segment>,
-  FLAT_GFX9<segment, false>, FLAT_GFX9<segment, false>, FLAT_GFX9<segment, true>, FLAT_GFX10<segment>, FLAT_GFX11<segment>]>;
+class FLATFormat<Segment segment> : Format<!if(segment.IsFlat, "FLAT", "VMEM"), NoEncoding, gfx8=FLAT_VI<segment>,
+  gfx9=FLAT_GFX9<segment, false>, gfx942=FLAT_GFX9<segment, true>, gfx10=FLAT_GFX10<segment>, gfx11=FLAT_GFX11<segment>>;

@@ -23,13 +23,13 @@ class Counter<string group, string name, list<int> positions, list<Family> famil
 }
 
 def : Counter<"waitcnt", "vmcnt", !range(4), [SI, VI]>;
-def : Counter<"waitcnt", "vmcnt", !range(4) # [14, 15], AnyGFX9 # [GFX10]>;
-def : Counter<"waitcnt", "vmcnt", !range(10, 16), [GFX11]>;
+def : Counter<"waitcnt", "vmcnt", !range(4) # [14, 15], GFX9ToGFX10>;
+def : Counter<"waitcnt", "vmcnt", !range(10, 16), FromGFX11>;
 def : Counter<"waitcnt", "expcnt", !range(4, 7), UpToGFX10>;
-def : Counter<"waitcnt", "expcnt", !range(3), [GFX11]>;
+def : Counter<"waitcnt", "expcnt", !range(3), FromGFX11>;
 def : Counter<"waitcnt", "lgkmcnt", !range(8, 12), UpToGFX9>;
-def : Counter<"waitcnt", "lgkmcnt", !range(8, 14), [GFX10]>;
-def : Counter<"waitcnt", "lgkmcnt", !range(4, 10), [GFX11]>;
+def : Counter<"waitcnt", "lgkmcnt", !range(8, 14), AnyGFX10>;
+def : Counter<"waitcnt", "lgkmcnt", !range(4, 10), FromGFX11>;
 
 def : Counter<"depctr", "depctr_hold_cnt", [7], RDNA>;
 def : Counter<"depctr", "depctr_sa_sdst", [0], RDNA>;
@@ -39,9 +39,9 @@ def : Counter<"depctr", "depctr_va_ssrc", [8], RDNA>;
 def : Counter<"depctr", "depctr_va_vcc", [1], RDNA>;
 def : Counter<"depctr", "depctr_vm_vsrc", !range(2, 5), RDNA>;
 
-def : Counter<"delay", "instid0", !range(4), [GFX11]>;
-def : Counter<"delay", "instskip", !range(4, 7), [GFX11]>;
-def : Counter<"delay", "instid1", !range(7, 11), [GFX11]>;
+def : Counter<"delay", "instid0", !range(4), FromGFX11>;
+def : Counter<"delay", "instskip", !range(4, 7), FromGFX11>;
+def : Counter<"delay", "instid1", !range(7, 11), FromGFX11>;
 foreach group = ["instid0", "instid1"] in
   defm : Enumeration<group, "", ["NO_DEP", "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1",
     "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3"]>;
@@ -55,11 +55,11 @@ def : Name<"hwreg", "HW_REG_GPR_ALLOC", 5>;
 def : Name<"hwreg", "HW_REG_LDS_ALLOC", 6>;
 def : Name<"hwreg", "HW_REG_IB_STS", 7>;
 def : Name<"hwreg", "HW_REG_SH_MEM_BASES", 15, FromGFX9>;
-def : Name<"hwreg", "HW_REG_TBA_LO", 16, AnyGFX9 # [GFX10]>;
-def : Name<"hwreg", "HW_REG_TBA_HI", 17, AnyGFX9 # [GFX10]>;
-def : Name<"hwreg", "HW_REG_TMA_LO", 18, AnyGFX9 # [GFX10]>;
-def : Name<"hwreg", "HW_REG_TMA_HI", 19, AnyGFX9 # [GFX10]>;
-def : Name<"hwreg", "HW_REG_XCC_ID", 20, [GFX940]>;
+def : Name<"hwreg", "HW_REG_TBA_LO", 16, GFX9ToGFX10>;
+def : Name<"hwreg", "HW_REG_TBA_HI", 17, GFX9ToGFX10>;
+def : Name<"hwreg", "HW_REG_TMA_LO", 18, GFX9ToGFX10>;
+def : Name<"hwreg", "HW_REG_TMA_HI", 19, GFX9ToGFX10>;
+def : Name<"hwreg", "HW_REG_XCC_ID", 20, FromGFX940>;
 def : Name<"hwreg", "HW_REG_FLAT_SCR_LO", 20, RDNA>;
 def : Name<"hwreg", "HW_REG_FLAT_SCR_HI", 21, RDNA>;
 def : Name<"hwreg", "HW_REG_HW_ID1", 23, RDNA>;
@@ -67,14 +67,14 @@ def : Name<"hwreg", "HW_REG_HW_ID2", 24, RDNA>;
 def : Name<"hwreg", "HW_REG_SHADER_CYCLES", 29, RDNA>;
 
 def : Name<"message", "MSG_INTERRUPT", 1>;
-def : Name<"message", "MSG_DEALLOC_VGPRS", 3, [GFX11]>;
-def : Name<"message", "MSG_SAVEWAVE", 4, VIToGFX9 # [GFX10]>;
+def : Name<"message", "MSG_DEALLOC_VGPRS", 3, FromGFX11>;
+def : Name<"message", "MSG_SAVEWAVE", 4, Descendants<[VI], [GFX11]>.Families>;
 def : Name<"message", "MSG_STALL_WAVE_GEN", 5, FromGFX9>;
 def : Name<"message", "MSG_HALT_WAVES", 6, FromGFX9>;
-def : Name<"message", "MSG_GET_DOORBELL", 10, AnyGFX9 # [GFX10]>;
-def : Name<"message", "MSG_GET_DDID", 11, [GFX10]>;
+def : Name<"message", "MSG_GET_DOORBELL", 10, GFX9ToGFX10>;
+def : Name<"message", "MSG_GET_DDID", 11, AnyGFX10>;
 defvar Requests = ["GET_DOORBELL", "GET_DDID", "GET_TMA", "GET_REALTIME", "SAVE_WAVE", "GET_TBA", "GET_TBA_TO_PC"];
-foreach i = !range(Requests) in def : Name<"message", !strconcat("MSG_RTN_", Requests[i]), !add(128, i), [GFX11]>;
+foreach i = !range(Requests) in def : Name<"message", !strconcat("MSG_RTN_", Requests[i]), !add(128, i), FromGFX11>;
 
 defvar Indexable = ["SRC0", "SRC1", "SRC2", "DST"];
 foreach mask = 0...15 in {
@@ -96,7 +96,7 @@ def : Name<"dpp8_fi", "fi:1", 2>;
 // Before gfx1100 both spellings set the bit.
 def : Name<"bound_ctrl", "bound_ctrl:1", 1>;
 def : Name<"bound_ctrl", "bound_ctrl:0", 1, UpToGFX10>;
-def : Name<"bound_ctrl", "bound_ctrl:0", 0, [GFX11]>;
+def : Name<"bound_ctrl", "bound_ctrl:0", 0, FromGFX11>;
 
 foreach value = 0...255 in
   def : Name<"dpp_ctrl", "quad_perm:[" # !interleave(!foreach(at, [0, 2, 4, 6], !and(!srl(value, at), 3)), ",") # "]", value>;

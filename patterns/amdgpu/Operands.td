@@ -53,8 +53,7 @@ def IntModifiers : SourceModifiers<0b100>;
 
 // What follows the operands, in any order. One whose field is not in a family's encoding does not exist there.
 class Modifier<string syntax, string keyword, int default = 0, string names = ""> : Immediate<syntax, names> {
-  // By family; empty where it cannot be written, and keeps its default.
-  list<string> Keywords = !listsplat(keyword, 7);
+  Keyword Spelling = Keyword<keyword>;
   let Optional = true;
   int Default = default;
   bit Required = false;
@@ -68,11 +67,6 @@ class Flag<string keyword> : Modifier<"flag", keyword>;
 
 class Fixed<int value> : Modifier<"decimal", "", value>;
 
-// A keyword for every family but one.
-class KeywordsBut<Family lacking, string keyword> {
-  list<string> Keywords = !foreach(family, AllFamilies, !if(!eq(family, lacking), "", keyword));
-}
-
 // A flag that is always set, since it tells this instruction from another.
 class SetFlag<string keyword> : Modifier<"flag", keyword, 1> {
   let Required = true;
@@ -85,7 +79,7 @@ class BitList<string keyword, list<int> positions, int default = 0> : Modifier<"
 }
 
 def Clamp : Flag<"clamp">;
-def IntClamp : Flag<"clamp"> { let Keywords = [""] # !listsplat("clamp", 6); }
+def IntClamp : Flag<"clamp"> { let Spelling = Keyword<gfx8="clamp">; }
 def OutputScale : Choice<"omod">;
 
 // The digit is the number of sources. VOP3's op_sel has one more element, for the result.
@@ -125,15 +119,15 @@ def Offset0 : Modifier<"decimal", "offset0">;
 def Offset1 : Modifier<"decimal", "offset1">;
 def AddedOffset : Modifier<"hex", "offset"> { let Required = true; let PrintsDefault = true; }
 def Swizzle : Modifier<"swizzle", "offset">;
-def GDS : Flag<"gds"> { let Keywords = ["gds", "gds", "gds", "", "", "gds", "gds"]; }
+def GDS : Flag<"gds"> { let Spelling = Keyword<"gds", gfx90a="">; }
 
 // The cache policy. gfx942 renames the bits of vector memory instructions.
-defvar GLCKeywords = ["glc", "glc", "glc", "glc", "sc0", "glc", "glc"];
-def GLC : Flag<"glc"> { let Keywords = GLCKeywords; }
-def ReturnsOld : SetFlag<"glc"> { let Keywords = GLCKeywords; }
+defvar GLCKeyword = Keyword<"glc", gfx942="sc0">;
+def GLC : Flag<"glc"> { let Spelling = GLCKeyword; }
+def ReturnsOld : SetFlag<"glc"> { let Spelling = GLCKeyword; }
 def ScalarGLC : Flag<"glc">;
-def SLC : Flag<"slc"> { let Keywords = ["slc", "slc", "slc", "slc", "nt", "slc", "slc"]; }
+def SLC : Flag<"slc"> { let Spelling = Keyword<"slc", gfx942="nt">; }
 def DLC : Flag<"dlc">;
-def SystemScope : Flag<"scc"> { let Keywords = ["", "", "", "scc", "sc1", "", ""]; }
-def FloatAtomicScope : Flag<"scc"> { let Keywords = ["", "", "", "", "sc1", "", ""]; }
-def BufferAtomicDLC : Flag<"dlc"> { let Keywords = KeywordsBut<GFX10, "dlc">.Keywords; }
+def SystemScope : Flag<"scc"> { let Spelling = Keyword<gfx90a="scc", gfx942="sc1">; }
+def FloatAtomicScope : Flag<"scc"> { let Spelling = Keyword<gfx942="sc1">; }
+def BufferAtomicDLC : Flag<"dlc"> { let Spelling = Keyword<"dlc", gfx10="", gfx11="dlc">; }

@@ -17,20 +17,7 @@ class Encoding<string name> {
 
 def NoEncoding : Encoding<"">;
 
-class Format<string unit, list<Encoding> encodings> {
-  // SALU, SMEM, VALU, LDS, VMEM, FLAT or EXPORT.
-  string Unit = unit;
-  // By family.
-  list<Encoding> Encodings = encodings;
-}
-
-// The commonest division: gfx600, gfx803 to gfx942, gfx1030, gfx1100.
-class Eras<string unit, Encoding si, Encoding vi, Encoding gfx10, Encoding gfx11>
-    : Format<unit, [si, vi, vi, vi, vi, gfx10, gfx11]>;
-
-class Everywhere<string unit, Encoding encoding> : Format<unit, !listsplat(encoding, 7)>;
-
-// The mnemonic from some family on. gfx1100 still takes the one before.
+// The mnemonic from some family on. A family with HasOldMnemonics still takes the one before.
 class Since<Family family, string mnemonic> {
   Family From = family;
   string Mnemonic = mnemonic;
@@ -38,18 +25,9 @@ class Since<Family family, string mnemonic> {
 
 class Gfx11<string mnemonic> : Since<GFX11, mnemonic>;
 
-// In a list of opcodes: this family lacks the instruction.
-defvar __ = -1;
-
-// The opcodes without those of some families.
-class Except<list<Family> families, list<int> opcodes> {
-  list<int> Opcodes = !if(!empty(families), opcodes,
-    !foreach(i, FamilyIndices, !if(!empty(!filter(f, families, !eq(f, AllFamilies[i]))), opcodes[i], __)));
-}
-
 // `operands` is the text after the mnemonic, less the modifiers, which follow in the order of `inputs`. In it, `vcc`
 // is `vcc_lo` in wave32. An input that is neither in the text nor a modifier must be tied to a result.
-class Pseudo<string mnemonic, list<int> opcodes, Format format, dag results, dag inputs, string operands,
+class Pseudo<string mnemonic, Numbers opcodes, Format format, dag results, dag inputs, string operands,
              list<Since> renames = []> : Instruction {
   let OutOperandList = results;
   let InOperandList = inputs;
@@ -60,7 +38,9 @@ class Pseudo<string mnemonic, list<int> opcodes, Format format, dag results, dag
   string OperandText = operands;
   let AsmString = Mnemonic # Suffix # !if(!empty(OperandText), "", " ") # OperandText;
   list<Since> Renames = renames;
-  list<int> Opcodes = opcodes;
+  list<int> Opcodes = opcodes.ByFamily;
+  // They have the operation, but not this form of it.
+  list<Family> Lacking = [];
   list<Encoding> Encodings = format.Encodings;
   string Unit = format.Unit;
 

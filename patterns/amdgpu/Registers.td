@@ -11,8 +11,8 @@ class Register<string name, int number, int dwords = 1, list<Family> families = 
   string AsmName = name;
   list<string> AltNames = [];
   int Number = number;
-  // What encodes it, by family.
-  list<int> Codes = !listsplat(number, 7);
+  // What encodes it.
+  Numbers Code = Opcode<number>;
   // 0 if it can be read at any width.
   int Dwords = dwords;
   list<Family> Families = families;
@@ -30,8 +30,8 @@ defm VCC : RegisterPair<"vcc", 106>;
 defm TBA : RegisterPair<"tba", 108, [SI, VI]>;
 defm TMA : RegisterPair<"tma", 110, [SI, VI]>;
 defm EXEC : RegisterPair<"exec", 126>;
-def M0 : Register<"m0", 124> { let Codes = [124, 124, 124, 124, 124, 124, 125]; }
-def NULL : Register<"null", 125, 0, RDNA> { let Codes = [125, 125, 125, 125, 125, 125, 124]; }
+def M0 : Register<"m0", 124> { let Code = Opcode<124, gfx11=125>; }
+def NULL : Register<"null", 125, 0, RDNA> { let Code = Opcode<125, gfx11=124>; }
 
 class ReadOnlyRegister<string name, int number, list<Family> families = AllFamilies>
     : Register<"src_" # name, number, 0, families> {
@@ -42,12 +42,12 @@ def SHARED_BASE : ReadOnlyRegister<"shared_base", 235, FromGFX9>;
 def SHARED_LIMIT : ReadOnlyRegister<"shared_limit", 236, FromGFX9>;
 def PRIVATE_BASE : ReadOnlyRegister<"private_base", 237, FromGFX9>;
 def PRIVATE_LIMIT : ReadOnlyRegister<"private_limit", 238, FromGFX9>;
-def POPS_EXITING_WAVE_ID : ReadOnlyRegister<"pops_exiting_wave_id", 239, AnyGFX9 # [GFX10]>;
+def POPS_EXITING_WAVE_ID : ReadOnlyRegister<"pops_exiting_wave_id", 239, GFX9ToGFX10>;
 def VCCZ : ReadOnlyRegister<"vccz", 251, UpToGFX10>;
 def EXECZ : ReadOnlyRegister<"execz", 252, UpToGFX10>;
 def SCC : ReadOnlyRegister<"scc", 253>;
 // A word of LDS, at the address in M0. It is no scalar, and isa/check.ts says where it may stand.
-def LDS_DIRECT : ReadOnlyRegister<"lds_direct", 254, [SI, VI, GFX9, GFX10]>;
+def LDS_DIRECT : ReadOnlyRegister<"lds_direct", 254, Descendants<[SI], [GFX90A, GFX11]>.Families>;
 // No family here has these, but they are not symbols.
 def FLAT_SCRATCH_BASE_LO : Register<"src_flat_scratch_base_lo", 230, 0, []>;
 def FLAT_SCRATCH_BASE_HI : Register<"src_flat_scratch_base_hi", 231, 0, []>;
@@ -58,8 +58,8 @@ class RegisterFiles<string files> {
   // Letters of "sva": scalar, vector, accumulation.
   string Files = files;
   list<Register> Excluded = [];
-  // If not 0, the generation from which it can only be null.
-  int OnlyNullFrom = 0;
+  // The families on which it can only be null.
+  list<Family> OnlyNull = [];
 }
 
 class RegisterRun<string files, int size, list<ValueType> types>
@@ -85,7 +85,7 @@ let Excluded = [M0, EXEC, EXEC_LO, EXEC_HI] in defm SLoaded : RegisterRuns<"s">;
 // What a lane may be read into.
 def SLane_32 : RegisterRun<"s", 32, SReg_32.RegTypes> { let Excluded = [M0]; }
 // What a wait adds to its count.
-def SCount_32 : RegisterRun<"s", 32, [i32]> { let OnlyNullFrom = 11; }
+def SCount_32 : RegisterRun<"s", 32, [i32]> { let OnlyNull = HasNullOnlyWaits.Families; }
 // A scalar offset into scratch. The code of exec_hi means that there is none.
 let Excluded = [EXEC_HI] in def SScratch_32 : RegisterRun<"s", 32, [i32]>;
 

@@ -20,7 +20,7 @@ def SOPKReadEncoding : ScalarEncoding<"SOPK"> { let Inst = {0b1011, op{4...0}, s
 def SOPPEncoding : ScalarEncoding<"SOPP"> { let Inst = {0b101111111, op{6...0}, simm16}; }
 
 foreach name = ["SOP1", "SOP2", "SOPC", "SOPK", "SOPKRead", "SOPP"] in
-  def name#Format : Everywhere<"SALU", !cast<Encoding>(name # "Encoding")>;
+  def name#Format : Format<"SALU", !cast<Encoding>(name # "Encoding")>;
 
 // Scalar memory. An address adds an immediate, a register, or from gfx900 on both, to its base.
 
@@ -63,9 +63,9 @@ class SMEM_RDNA<bit gfx11, bit immediate, bit register, bit signed> : SMEM<0b111
   let Inst{63...57} = !if(!and(immediate, !not(register)), !if(gfx11, 0b1111100, 0b1111101), soffset);
 }
 
-class SMEMFormat<bit immediate, bit register, bit signed> : Format<"SMEM", []> {
-  defvar both = !and(immediate, register);
-  defvar gfx9 = SMEM_VI<immediate, register, signed>;
-  let Encodings = [!if(both, NoEncoding, SMRD<immediate>), !if(both, NoEncoding, SMEM_VI<immediate, register, false>),
-    gfx9, gfx9, gfx9, SMEM_RDNA<false, immediate, register, signed>, SMEM_RDNA<true, immediate, register, signed>];
-}
+class SMEMFormat<bit immediate, bit register, bit signed> : Format<"SMEM",
+  !if(!and(immediate, register), NoEncoding, SMRD<immediate>),
+  gfx8=!if(!and(immediate, register), NoEncoding, SMEM_VI<immediate, register, false>),
+  gfx9=SMEM_VI<immediate, register, signed>,
+  gfx10=SMEM_RDNA<false, immediate, register, signed>,
+  gfx11=SMEM_RDNA<true, immediate, register, signed>>;

@@ -7,23 +7,28 @@ class Comparison<ValueType a, ValueType b, bit writesExec, bit writesMask> : Sha
   let WritesMask = writesMask;
 }
 
-multiclass Compare<string name, ValueType a, ValueType b, list<int> cmp, list<int> cmpx, string gfx11 = name> {
+class Except<list<Family> families, Numbers opcodes>
+    : Numbers<!foreach(i, FamilyIndices, !if(!empty(!filter(f, families, !eq(f, AllFamilies[i]))), opcodes.ByFamily[i], Gone))>;
+
+multiclass Compare<string name, ValueType a, ValueType b, Numbers cmp, Numbers cmpx, string gfx11 = name> {
   defvar renames = !if(!eq(gfx11, name), []<Since>, [Gfx11<"v_cmp_" # gfx11>]);
   defvar xRenames = !if(!eq(gfx11, name), []<Since>, [Gfx11<"v_cmpx_" # gfx11>]);
   defm V_CMP_#NAME : AllForms<VOPCForms, "v_cmp_" # name, Comparison<a, b, false, true>, cmp, renames>;
   defm V_CMPX_#NAME
-    : AllForms<VOPCForms, "v_cmpx_" # name, Comparison<a, b, true, true>, Except<RDNA, cmpx>.Opcodes, xRenames>;
+    : AllForms<VOPCForms, "v_cmpx_" # name, Comparison<a, b, true, true>, Except<RDNA, cmpx>, xRenames>;
   defm V_CMPX_#NAME#_nosdst
-    : AllForms<VOPCForms, "v_cmpx_" # name, Comparison<a, b, true, false>, Except<UpToGFX9, cmpx>.Opcodes, xRenames>;
+    : AllForms<VOPCForms, "v_cmpx_" # name, Comparison<a, b, true, false>, Except<UpToGFX9, cmpx>, xRenames>;
 }
 
+class Following<Numbers first, int distance>
+    : Numbers<!foreach(opcode, first.ByFamily, !if(!eq(opcode, Gone), Gone, !add(opcode, distance)))>;
+
 // Conditions that follow one another. The opcodes are those of the first.
-multiclass Compares<list<string> conditions, ValueType type, list<int> cmp, list<int> cmpx> {
+multiclass Compares<list<string> conditions, ValueType type, Numbers cmp, Numbers cmpx> {
   foreach i = !range(conditions) in {
     defvar name = conditions[i] # "_" # !tolower(NAME);
-    defm !toupper(conditions[i]) # "_" # NAME : Compare<name, type, type,
-      !foreach(first, cmp, !if(!lt(first, 0), __, !add(first, i))),
-      !foreach(first, cmpx, !if(!lt(first, 0), __, !add(first, i))), !subst("tru_", "t_", name)>;
+    defm !toupper(conditions[i]) # "_" # NAME : Compare<name, type, type, Following<cmp, i>, Following<cmpx, i>,
+      !subst("tru_", "t_", name)>;
   }
 }
 
@@ -31,32 +36,39 @@ defvar Ordered = ["f", "lt", "eq", "le", "gt", "lg", "ge", "o"];
 defvar Unordered = ["u", "nge", "nlg", "ngt", "nle", "neq", "nlt", "tru"];
 defvar Relations = ["lt", "eq", "le", "gt", "ne", "ge"];
 
-defm F16 : Compares<Ordered, f16, [__, 32, 32, 32, 32, 200, 0], [__, 48, 48, 48, 48, 216, 128]>;
-defm F16 : Compares<Unordered, f16, [__, 40, 40, 40, 40, 232, 8], [__, 56, 56, 56, 56, 248, 136]>;
-defm F32 : Compares<Ordered, f32, [0, 64, 64, 64, 64, 0, 16], [16, 80, 80, 80, 80, 16, 144]>;
-defm F32 : Compares<Unordered, f32, [8, 72, 72, 72, 72, 8, 24], [24, 88, 88, 88, 88, 24, 152]>;
-defm F64 : Compares<Ordered, f64, [32, 96, 96, 96, 96, 32, 32], [48, 112, 112, 112, 112, 48, 160]>;
-defm F64 : Compares<Unordered, f64, [40, 104, 104, 104, 104, 40, 40], [56, 120, 120, 120, 120, 56, 168]>;
+defm F16 : Compares<Ordered, f16, Opcode<gfx8=32, gfx10=200, gfx11=0>, Opcode<gfx8=48, gfx10=216, gfx11=128>>;
+defm F16 : Compares<Unordered, f16, Opcode<gfx8=40, gfx10=232, gfx11=8>, Opcode<gfx8=56, gfx10=248, gfx11=136>>;
+defm F32 : Compares<Ordered, f32, Opcode<0, gfx8=64, gfx10=0, gfx11=16>, Opcode<16, gfx8=80, gfx10=16, gfx11=144>>;
+defm F32 : Compares<Unordered, f32, Opcode<8, gfx8=72, gfx10=8, gfx11=24>, Opcode<24, gfx8=88, gfx10=24, gfx11=152>>;
+defm F64 : Compares<Ordered, f64, Opcode<32, gfx8=96, gfx10=32>, Opcode<48, gfx8=112, gfx10=48, gfx11=160>>;
+defm F64 : Compares<Unordered, f64, Opcode<40, gfx8=104, gfx10=40>, Opcode<56, gfx8=120, gfx10=56, gfx11=168>>;
 
-defm I16 : Compares<Relations, i16, [__, 161, 161, 161, 161, 137, 49], [__, 177, 177, 177, 177, 153, 177]>;
-defm U16 : Compares<Relations, i16, [__, 169, 169, 169, 169, 169, 57], [__, 185, 185, 185, 185, 185, 185]>;
-defm I32 : Compares<Relations, i32, [129, 193, 193, 193, 193, 129, 65], [145, 209, 209, 209, 209, 145, 193]>;
-defm U32 : Compares<Relations, i32, [193, 201, 201, 201, 201, 193, 73], [209, 217, 217, 217, 217, 209, 201]>;
-defm I64 : Compares<Relations, i64, [161, 225, 225, 225, 225, 161, 81], [177, 241, 241, 241, 241, 177, 209]>;
-defm U64 : Compares<Relations, i64, [225, 233, 233, 233, 233, 225, 89], [241, 249, 249, 249, 249, 241, 217]>;
-defm I16 : Compares<["f"], i16, [__, 160, 160, 160, 160, __, __], [__, 176, 176, 176, 176, __, __]>;
-defm U16 : Compares<["f"], i16, [__, 168, 168, 168, 168, __, __], [__, 184, 184, 184, 184, __, __]>;
-defm I32 : Compares<["f"], i32, [128, 192, 192, 192, 192, 128, 64], [144, 208, 208, 208, 208, 144, 192]>;
-defm U32 : Compares<["f"], i32, [192, 200, 200, 200, 200, 192, 72], [208, 216, 216, 216, 216, 208, 200]>;
-defm I64 : Compares<["f"], i64, [160, 224, 224, 224, 224, 160, 80], [176, 240, 240, 240, 240, 176, 208]>;
-defm U64 : Compares<["f"], i64, [224, 232, 232, 232, 232, 224, 88], [240, 248, 248, 248, 248, 240, 216]>;
-defm I16 : Compares<["t"], i16, [__, 167, 167, 167, 167, __, __], [__, 183, 183, 183, 183, __, __]>;
-defm U16 : Compares<["t"], i16, [__, 175, 175, 175, 175, __, __], [__, 191, 191, 191, 191, __, __]>;
-defm I32 : Compares<["t"], i32, [135, 199, 199, 199, 199, 135, 71], [151, 215, 215, 215, 215, 151, 199]>;
-defm U32 : Compares<["t"], i32, [199, 207, 207, 207, 207, 199, 79], [215, 223, 223, 223, 223, 215, 207]>;
-defm I64 : Compares<["t"], i64, [167, 231, 231, 231, 231, 167, 87], [183, 247, 247, 247, 247, 183, 215]>;
-defm U64 : Compares<["t"], i64, [231, 239, 239, 239, 239, 231, 95], [247, 255, 255, 255, 255, 247, 223]>;
+defm I16 : Compares<Relations, i16, Opcode<gfx8=161, gfx10=137, gfx11=49>, Opcode<gfx8=177, gfx10=153, gfx11=177>>;
+defm U16 : Compares<Relations, i16, Opcode<gfx8=169, gfx11=57>, Opcode<gfx8=185>>;
+defm I32 : Compares<Relations, i32, Opcode<129, gfx8=193, gfx10=129, gfx11=65>,
+  Opcode<145, gfx8=209, gfx10=145, gfx11=193>>;
+defm U32 : Compares<Relations, i32, Opcode<193, gfx8=201, gfx10=193, gfx11=73>,
+  Opcode<209, gfx8=217, gfx10=209, gfx11=201>>;
+defm I64 : Compares<Relations, i64, Opcode<161, gfx8=225, gfx10=161, gfx11=81>,
+  Opcode<177, gfx8=241, gfx10=177, gfx11=209>>;
+defm U64 : Compares<Relations, i64, Opcode<225, gfx8=233, gfx10=225, gfx11=89>,
+  Opcode<241, gfx8=249, gfx10=241, gfx11=217>>;
+defm I16 : Compares<["f"], i16, Opcode<gfx8=160, gfx10=Gone>, Opcode<gfx8=176, gfx10=Gone>>;
+defm U16 : Compares<["f"], i16, Opcode<gfx8=168, gfx10=Gone>, Opcode<gfx8=184, gfx10=Gone>>;
+defm I32 : Compares<["f"], i32, Opcode<128, gfx8=192, gfx10=128, gfx11=64>, Opcode<144, gfx8=208, gfx10=144, gfx11=192>>;
+defm U32 : Compares<["f"], i32, Opcode<192, gfx8=200, gfx10=192, gfx11=72>, Opcode<208, gfx8=216, gfx10=208, gfx11=200>>;
+defm I64 : Compares<["f"], i64, Opcode<160, gfx8=224, gfx10=160, gfx11=80>, Opcode<176, gfx8=240, gfx10=176, gfx11=208>>;
+defm U64 : Compares<["f"], i64, Opcode<224, gfx8=232, gfx10=224, gfx11=88>, Opcode<240, gfx8=248, gfx10=240, gfx11=216>>;
+defm I16 : Compares<["t"], i16, Opcode<gfx8=167, gfx10=Gone>, Opcode<gfx8=183, gfx10=Gone>>;
+defm U16 : Compares<["t"], i16, Opcode<gfx8=175, gfx10=Gone>, Opcode<gfx8=191, gfx10=Gone>>;
+defm I32 : Compares<["t"], i32, Opcode<135, gfx8=199, gfx10=135, gfx11=71>, Opcode<151, gfx8=215, gfx10=151, gfx11=199>>;
+defm U32 : Compares<["t"], i32, Opcode<199, gfx8=207, gfx10=199, gfx11=79>, Opcode<215, gfx8=223, gfx10=215, gfx11=207>>;
+defm I64 : Compares<["t"], i64, Opcode<167, gfx8=231, gfx10=167, gfx11=87>, Opcode<183, gfx8=247, gfx10=183, gfx11=215>>;
+defm U64 : Compares<["t"], i64, Opcode<231, gfx8=239, gfx10=231, gfx11=95>, Opcode<247, gfx8=255, gfx10=247, gfx11=223>>;
 
-defm CLASS_F16 : Compare<"class_f16", f16, i16, [__, 20, 20, 20, 20, 143, 125], [__, 21, 21, 21, 21, 159, 253]>;
-defm CLASS_F32 : Compare<"class_f32", f32, i32, [136, 16, 16, 16, 16, 136, 126], [152, 17, 17, 17, 17, 152, 254]>;
-defm CLASS_F64 : Compare<"class_f64", f64, i32, [168, 18, 18, 18, 18, 168, 127], [184, 19, 19, 19, 19, 184, 255]>;
+defm CLASS_F16 : Compare<"class_f16", f16, i16, Opcode<gfx8=20, gfx10=143, gfx11=125>,
+  Opcode<gfx8=21, gfx10=159, gfx11=253>>;
+defm CLASS_F32 : Compare<"class_f32", f32, i32, Opcode<136, gfx8=16, gfx10=136, gfx11=126>,
+  Opcode<152, gfx8=17, gfx10=152, gfx11=254>>;
+defm CLASS_F64 : Compare<"class_f64", f64, i32, Opcode<168, gfx8=18, gfx10=168, gfx11=127>,
+  Opcode<184, gfx8=19, gfx10=184, gfx11=255>>;

@@ -1,12 +1,15 @@
 // Dual issue, on gfx1100 in wave32: "v_dual_a ... :: v_dual_b ...". Each operation is a pseudo for the first place (_X),
 // if it may stand there, and one for the second (_Y).
 
+def FirstHalf : Format<"VALU", NoEncoding, gfx11=VOPDX>;
+def SecondHalf : Format<"VALU", NoEncoding, gfx11=VOPDY>;
+
 multiclass Dual<string mnemonic, int opcode, ValueType type, dag inputs, string operands> {
-  defvar opcodes = [__, __, __, __, __, __, opcode];
+  defvar opcodes = Opcode<gfx11=opcode>;
   let Operation = NAME, ResultType = type, OnlyWave32 = true in {
     if !lt(opcode, 16) then
-      def _X : Pseudo<mnemonic, opcodes, OnlyGfx11<VOPDX>, (outs VReg_32:$vdst), inputs, operands> { let Variant = "X"; }
-    def _Y : Pseudo<mnemonic, opcodes, OnlyGfx11<VOPDY>, (outs VReg_32:$vdst), inputs, operands> { let Variant = "Y"; }
+      def _X : Pseudo<mnemonic, opcodes, FirstHalf, (outs VReg_32:$vdst), inputs, operands> { let Variant = "X"; }
+    def _Y : Pseudo<mnemonic, opcodes, SecondHalf, (outs VReg_32:$vdst), inputs, operands> { let Variant = "Y"; }
   }
 }
 

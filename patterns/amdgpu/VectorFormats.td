@@ -119,36 +119,31 @@ class LongDPP8<string layout> : LongWords<layout, 11, true>, Dpp8Fields {
   bits<96> Inst = {dpp8, src0{7...0}, Upper, Marker, First};
 }
 
-class OnlyGfx11<Encoding encoding> : Eras<"VALU", NoEncoding, NoEncoding, NoEncoding, encoding>;
-
-class SDWAFormat<Encoding vi, Encoding gfx9> : Format<"VALU", [NoEncoding, vi, gfx9, gfx9, gfx9, gfx9, NoEncoding]>;
-
 // The forms of the instructions that have a 32-bit encoding.
-class ShortForms<string name, list<int> promotion> {
-  Format E32 = Everywhere<"VALU", Short<name>>;
-  Format Sdwa = SDWAFormat<SDWA<name, false>, SDWA<name, true>>;
-  Format Dpp = Eras<"VALU", NoEncoding, DPP<name, false>, DPP<name, true>, DPP<name, true>>;
-  Format Dpp8 = Eras<"VALU", NoEncoding, NoEncoding, DPP8<name>, DPP8<name>>;
+class ShortForms<string name, Numbers promotion> {
+  Format E32 = Format<"VALU", Short<name>>;
+  Format Sdwa = Format<"VALU", NoEncoding, gfx8=SDWA<name, false>, gfx9=SDWA<name, true>, gfx11=NoEncoding>;
+  Format Dpp = Format<"VALU", NoEncoding, gfx8=DPP<name, false>, gfx10=DPP<name, true>>;
+  Format Dpp8 = Format<"VALU", NoEncoding, gfx10=DPP8<name>>;
   // What the 64-bit form adds to the opcode, by family.
-  list<int> Promotion = promotion;
+  list<int> Promotion = promotion.ByFamily;
 }
 
-def VOP1Forms : ShortForms<"VOP1", [0x180, 0x140, 0x140, 0x140, 0x140, 0x180, 0x180]>;
-def VOP2Forms : ShortForms<"VOP2", !listsplat(0x100, 7)>;
-def VOPCForms : ShortForms<"VOPC", !listsplat(0, 7)> {
-  let Dpp = OnlyGfx11<DPP<"VOPC", true>>;
-  let Dpp8 = OnlyGfx11<DPP8<"VOPC">>;
+def VOP1Forms : ShortForms<"VOP1", Opcode<0x180, gfx8=0x140, gfx10=0x180>>;
+def VOP2Forms : ShortForms<"VOP2", Opcode<0x100>>;
+def VOPCForms : ShortForms<"VOPC", Opcode<0>> {
+  let Dpp = Format<"VALU", NoEncoding, gfx11=DPP<"VOPC", true>>;
+  let Dpp8 = Format<"VALU", NoEncoding, gfx11=DPP8<"VOPC">>;
 }
-def AnyMaskSDWA : SDWAFormat<NoEncoding, SDWA<"VOPC", true, true>>;
+def AnyMaskSDWA : Format<"VALU", NoEncoding, gfx9=SDWA<"VOPC", true, true>, gfx11=NoEncoding>;
 
 class LongForms<string layout> {
-  // Before gfx1100, only instructions that have no 32-bit form take op_sel.
-  Format Promoted = Eras<"VALU", Long<layout, 6>, Long<layout, 8>, Long<layout, 10>, Long<layout, 11, true>>;
-  defvar gfx9 = Long<layout, 9, true>;
-  Format Native = Format<"VALU",
-    [Long<layout, 6>, Long<layout, 8>, gfx9, gfx9, gfx9, Long<layout, 10, true>, Long<layout, 11, true>]>;
-  Format Dpp = OnlyGfx11<LongDPP<layout>>;
-  Format Dpp8 = OnlyGfx11<LongDPP8<layout>>;
+  // They differ in who first takes op_sel: an operation with no 32-bit form, one that has lost it, and one that has it.
+  Format Native = Format<"VALU", Long<layout, 6>, gfx8=Long<layout, 8>, gfx9=Long<layout, 9, true>, gfx10=Long<layout, 10, true>>;
+  Format Widened = Format<"VALU", Long<layout, 6>, gfx8=Long<layout, 8>, gfx10=Long<layout, 10, true>>;
+  Format Promoted = Format<"VALU", Long<layout, 6>, gfx8=Long<layout, 8>, gfx10=Long<layout, 10>, gfx11=Long<layout, 11, true>>;
+  Format Dpp = Format<"VALU", NoEncoding, gfx11=LongDPP<layout>>;
+  Format Dpp8 = Format<"VALU", NoEncoding, gfx11=LongDPP8<layout>>;
 }
 
 foreach layout = ["vector", "carry", "mask", "exec", "packed", "mixed"] in def LongForms_#layout : LongForms<layout>;

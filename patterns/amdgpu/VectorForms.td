@@ -123,7 +123,7 @@ class ShortFormsOf<Shape shape, ShortForms formats> {
   Form Dpp8 = Form<"dpp8", "_dpp", formats.Dpp8, VectorOperands<shape, false, LaneSources, "none", true>, Dpp8Modifiers>;
 }
 
-class VectorPseudo<string operation, string mnemonic, list<int> opcodes, Form form, list<Since> renames>
+class VectorPseudo<string operation, string mnemonic, Numbers opcodes, Form form, list<Since> renames>
     : Pseudo<mnemonic, opcodes, form.Where, form.Operands.Results, form.Inputs, form.Operands.Text, renames> {
   let Operation = operation;
   let Variant = form.Variant;
@@ -135,45 +135,50 @@ class VectorPseudo<string operation, string mnemonic, list<int> opcodes, Form fo
   let ConstantBusLimit = form.Operands.ConstantBusLimit;
 }
 
-multiclass LongLaneForms<string mnemonic, Shape shape, list<int> opcodes, list<Since> renames> {
-  if !and(!ge(opcodes[6], 0), !not(shape.IsWide)) then {
+// The places, in a list by family, of those whose 64-bit forms can read other lanes.
+defvar LongLaneFamilies = !filter(i, FamilyIndices, !ne(LongForms_vector.Dpp.Encodings[i], NoEncoding));
+
+multiclass LongLaneForms<string mnemonic, Shape shape, Numbers opcodes, list<Since> renames> {
+  if !and(!not(shape.IsWide), !not(!empty(!filter(i, LongLaneFamilies, !ne(opcodes.ByFamily[i], Gone))))) then {
     def _e64_dpp : VectorPseudo<NAME, mnemonic, opcodes, LongFormsOf<shape>.Dpp, renames>;
     def _e64_dpp8 : VectorPseudo<NAME, mnemonic, opcodes, LongFormsOf<shape>.Dpp8, renames>;
   }
 }
 
 // An operation that has only a 64-bit encoding.
-multiclass VOP3<string mnemonic, Shape shape, list<int> opcodes, list<Since> renames = [], bit hasDpp = true> {
+multiclass VOP3<string mnemonic, Shape shape, Numbers opcodes, list<Since> renames = [], bit hasDpp = true> {
   def _e64 : VectorPseudo<NAME, mnemonic, opcodes, LongFormsOf<shape>.E64, renames>;
   if hasDpp then defm "" : LongLaneForms<mnemonic, shape, opcodes, renames>;
 }
 
 // An operation with a 32-bit encoding. An opcode of 256 or more is that of the 64-bit form, in a family that has no
 // other. The three lists name families that lack a form that they would be expected to have.
-multiclass AllForms<ShortForms formats, string mnemonic, Shape shape, list<int> opcodes, list<Since> renames,
+multiclass AllForms<ShortForms formats, string mnemonic, Shape shape, Numbers opcodes, list<Since> renames,
                     list<Family> noLong = [], list<Family> noSdwa = [], list<Family> noDpp = []> {
-  defvar short = !foreach(opcode, opcodes, !if(!lt(opcode, 256), opcode, __));
-  defvar long = Except<noLong,
-    !foreach(i, FamilyIndices, !if(!ge(short[i], 0), !add(short[i], formats.Promotion[i]), opcodes[i]))>.Opcodes;
+  defvar stated = opcodes.ByFamily;
+  defvar short = Numbers<!foreach(opcode, stated, !if(!lt(opcode, 256), opcode, Gone))>;
+  defvar long = Numbers<!foreach(i, FamilyIndices, !add(stated[i], !if(!eq(short.ByFamily[i], Gone), 0, formats.Promotion[i])))>;
   defvar forms = ShortFormsOf<shape, formats>;
   defvar longForms = LongFormsOf<shape>;
 
   def _e32 : VectorPseudo<NAME, mnemonic, short, forms.E32, renames>;
   def _e64 : VectorPseudo<NAME, mnemonic, long, longForms.E64, renames> {
-    let Encodings = !if(!ge(opcodes[5], 256),
-      !foreach(i, FamilyIndices, !if(!eq(i, 5), longForms.Formats.Native, longForms.Formats.Promoted).Encodings[i]),
-      longForms.Formats.Promoted.Encodings);
+    let Lacking = noLong;
+    let Encodings = !foreach(i, FamilyIndices,
+      !if(!lt(stated[i], 256), longForms.Formats.Promoted, longForms.Formats.Widened).Encodings[i]);
   }
   if !not(shape.IsWide) then {
-    defvar sdwa = Except<noSdwa, short>.Opcodes;
-    defvar dpp = Except<noDpp, short>.Opcodes;
-    def _sdwa : VectorPseudo<NAME, mnemonic, sdwa, forms.Sdwa, renames>;
-    if shape.WritesMask then def _sdwa_sdst : VectorPseudo<NAME, mnemonic, sdwa, forms.AnyMaskSdwa, renames>;
-    def _dpp : VectorPseudo<NAME, mnemonic, dpp, forms.Dpp, renames>;
-    def _dpp8 : VectorPseudo<NAME, mnemonic, dpp, forms.Dpp8, renames>;
-    defm "" : LongLaneForms<mnemonic, shape, Except<noDpp, long>.Opcodes, renames>;
+    let Lacking = noSdwa in {
+      def _sdwa : VectorPseudo<NAME, mnemonic, short, forms.Sdwa, renames>;
+      if shape.WritesMask then def _sdwa_sdst : VectorPseudo<NAME, mnemonic, short, forms.AnyMaskSdwa, renames>;
+    }
+    let Lacking = noDpp in {
+      def _dpp : VectorPseudo<NAME, mnemonic, short, forms.Dpp, renames>;
+      def _dpp8 : VectorPseudo<NAME, mnemonic, short, forms.Dpp8, renames>;
+    }
+    let Lacking = noLong # noDpp in defm "" : LongLaneForms<mnemonic, shape, long, renames>;
   } else if !ne(shape.Result, i1) then
-    def _dpp : VectorPseudo<NAME, mnemonic, Except<[VI, GFX9] # RDNA # noDpp, short>.Opcodes, forms.Dpp, renames>;
+    let Lacking = Lacks<HasWideDpp>.Families # noDpp in def _dpp : VectorPseudo<NAME, mnemonic, short, forms.Dpp, renames>;
 }
 
 def I16_1 : Shape<i16, [i16]>;

@@ -51,8 +51,6 @@ multiclass FloatUpdate<string operation, ValueType type, string name, Predicate 
   }
 }
 
-def HasFloatSum : On<CDNA # [GFX11]>;
-def HasFlatFloatSum : On<[GFX940, GFX11]>;
 def OnCDNA : On<CDNA>;
 def OnGFX10 : On<[GFX10]>;
 

@@ -1,10 +1,6 @@
 // What the rules are written with. A rule gives an instruction any register or constant as a source, and picks its
 // 64-bit form. The copies that banks and the constant bus need come afterwards, and so do the short forms.
 
-class On<list<Family> families, string description = !interleave(!foreach(f, families, f.Processor), " or ")>
-  : Predicate<"isAmong(" # !foldl(0, FamilyIndices, mask, i,
-      !or(mask, !shl(!size(!filter(f, families, !eq(f, AllFamilies[i]))), i))) # ")", description>;
-
 def OnVI : On<[VI]>;
 def OnGFX9 : On<FromGFX9, "gfx900 or later">;
 def OnGCN : On<VIToGFX9, "gfx942 or earlier">;

@@ -43,7 +43,7 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
       takesInline: value.takesInline,
       takesLiteral: value.takesLiteral && encoding.takesLiteral,
       excluded: value.excluded,
-      isOnlyNull: value.onlyNullFrom > 0 && family.generation >= value.onlyNullFrom,
+      isOnlyNull: ((value.onlyNull >> familyIndex) & 1) === 1,
       tiedTo: partners.get(name),
       isWritten,
       modifiersName: modifierField.name,

@@ -47,16 +47,20 @@ export function isaTableOf(records: Records): IsaTable {
   const signatures = new Pool<Signature>();
   const operations = new Map<string, [Operation[0], Operation[1][number][]]>();
 
+  const maskOf = (def: Def, field = "Families") =>
+    defsField(def, field).reduce((mask, family) => mask | (1 << families.indexOf(family)), 0);
+  const classOf = (def: Def) => operandClasses.read(def, () => readClass(def, maskOf(def, "OnlyNull")));
+
   for (const def of records.derivedFrom("Pseudo")) {
     const where = defsField(def, "Encodings").map((e) => (e.field("Inst") ? encodings.read(e, readEncoding) : -1));
-    const numbers = intsField(def, "Opcodes").map((opcode, family) => (where[family] < 0 ? -1 : opcode));
-    if (numbers.length !== families.length) failAt(def, `it needs an opcode for each of ${families.length} families`);
+    const lacking = maskOf(def, "Lacking");
+    const numbers = intsField(def, "Opcodes").map((opcode, at) => (where[at] < 0 || (lacking >> at) & 1 ? -1 : opcode));
     if (numbers.every((opcode) => opcode < 0)) continue;
 
     const results = resultsOf(def);
     const ties = [...stringField(def, "Constraints").matchAll(/\$(\w+) = \$(\w+)/g)];
     const signature: Signature = {
-      operands: [...results, ...inputsOf(def)].map(({ name, def }) => [name, operandClasses.read(def, readClass)]),
+      operands: [...results, ...inputsOf(def)].map(({ name, def }) => [name, classOf(def)]),
       resultCount: results.length,
       resultType: defField(def, "ResultType").name,
       ties: Object.fromEntries(ties.map(([, input, result]) => [input, result])),
@@ -76,10 +80,9 @@ export function isaTableOf(records: Records): IsaTable {
     operation[1].push([def.name.slice(name.length), signatures.add(signature), numbers]);
   }
 
-  const maskOf = (def: Def) => defsField(def, "Families").reduce((mask, f) => mask | (1 << families.indexOf(f)), 0);
   const readName = (def: Def): Name => [stringField(def, "Text"), intField(def, "Value"), maskOf(def)];
   return {
-    families: families.map(readFamily),
+    families: families.map((def) => readFamily(def, records.derivedFrom("Feature"))),
     registers: records.derivedFrom("Register").map((def) => readRegister(def, maskOf(def))),
     operandClasses: operandClasses.items.map(pack),
     encodings: encodings.items.map(pack),
@@ -118,19 +121,29 @@ function byGroup<T>(records: Records, className: string, read: (def: Def) => T):
   return groups;
 }
 
-function readFamily(def: Def): Family {
+const keyOf = ({ name }: Def) => name.replace("Has", "has");
+
+/** The declaration of `Feature`, so that the compiler knows each one that code may ask for. */
+export function featureTypeOf(records: Records): string {
+  const keys = records.derivedFrom("Feature").map((feature) => `"${keyOf(feature)}"`);
+  return `export type Feature = ${keys.join(" | ")};\n`;
+}
+
+function readFamily(def: Def, features: readonly Def[]): Family {
+  const has = features.map((feature) => [keyOf(feature), defsField(feature, "Families").includes(def)]);
   return {
+    ...Object.fromEntries(has),
     processor: stringField(def, "Processor"),
     generation: intField(def, "Generation"),
     elfMachine: intField(def, "ElfMachine"),
     sgprs: intField(def, "SGPRs"),
     firstTrapRegister: intField(def, "FirstTrapRegister"),
     constantBusLimit: intField(def, "ConstantBusLimit"),
-    hasWave32: flag(def, "HasWave32"),
-    hasInverseTwoPi: flag(def, "HasInverseTwoPi"),
-    hasHalves: flag(def, "HasHalves"),
-    hasAgprs: flag(def, "HasAGPRs"),
-    hasArchitectedScratch: flag(def, "HasArchitectedScratch"),
+    vgprFile: intField(def, "VGPRFile"),
+    vgprGranule: intField(def, "VGPRGranule"),
+    globalOffsetBits: intField(def, "GlobalOffsetBits"),
+    memoryModel: stringField(def, "MemoryModel"),
+    padding: intsField(def, "Padding"),
     targetFeatures: stringsField(def, "TargetFeatures"),
   };
 }
@@ -140,7 +153,7 @@ function readRegister(def: Def, families: number): NamedRegister {
     names: [stringField(def, "AsmName"), ...stringsField(def, "AltNames")],
     number: intField(def, "Number"),
     dwords: intField(def, "Dwords"),
-    codes: intsField(def, "Codes").map((code, family) => ((families >> family) & 1 ? code : -1)),
+    codes: intsField(defField(def, "Code"), "ByFamily").map((code, family) => ((families >> family) & 1 ? code : -1)),
   };
 }
 
@@ -151,14 +164,14 @@ function readMnemonics(def: Def, families: readonly Def[]): Operation[0] {
   return [[0, stringField(def, "Mnemonic")], ...renames];
 }
 
-function readClass(def: Def): OperandClass {
+function readClass(def: Def, onlyNull: number): OperandClass {
   if (def.isA("SourceModifiers")) return { kind: "source modifiers", allowed: intField(def, "Allowed") };
   if (def.isA("Immediate")) {
     return {
       kind: "number",
       syntax: stringField(def, "PrintMethod") as NumberSyntax,
       group: stringField(def, "Names"),
-      ...(def.isA("Modifier") && { keywords: stringsField(def, "Keywords") }),
+      ...(def.isA("Modifier") && { keywords: stringsField(defField(def, "Spelling"), "ByFamily") }),
       default: intField(def, "Default"),
       required: !def.isA("Modifier") || flag(def, "Required"),
       printsDefault: flag(def, "PrintsDefault"),
@@ -177,7 +190,7 @@ function readClass(def: Def): OperandClass {
     takesInline: flag(def, "TakesInline"),
     takesLiteral: flag(def, "TakesLiteral"),
     excluded: registerNumbers(def, "Excluded"),
-    onlyNullFrom: intField(def, "OnlyNullFrom"),
+    onlyNull,
   };
 }
 

@@ -131,7 +131,7 @@ export class Isa {
     );
     const current = mnemonics.findLastIndex(([family]) => family <= this.familyIndex);
     const [since, mnemonic] = mnemonics[current];
-    const keepsOldName = table.families[since].generation >= 11 && current > 0;
+    const keepsOldName = table.families[since].hasOldMnemonics && current > 0;
     const spellings = keepsOldName ? [mnemonic, mnemonics[current - 1][1]] : [mnemonic];
     const isSize = (suffix: string) => suffix === "_e32" || suffix === "_e64";
     const sizes = present.filter(([, signature]) => isSize(signatures.at(signature).suffix)).length;

@@ -1,18 +1,21 @@
 // The instruction set as plain data: what from-records.ts makes of patterns/amdgpu, and isa.ts reads.
 // An array "by family" is parallel to `families`. Indices stand for whatever many instructions share.
 
-export interface Family {
+import type { Feature } from "./features.generated.js";
+
+/** Families.td and Features.td say what each of these means. */
+export interface Family extends Readonly<Record<Feature, boolean>> {
   readonly processor: string;
   readonly generation: number;
   readonly elfMachine: number;
   readonly sgprs: number;
   readonly firstTrapRegister: number;
   readonly constantBusLimit: number;
-  readonly hasWave32: boolean;
-  readonly hasInverseTwoPi: boolean;
-  readonly hasHalves: boolean;
-  readonly hasAgprs: boolean;
-  readonly hasArchitectedScratch: boolean;
+  readonly vgprFile: number;
+  readonly vgprGranule: number;
+  readonly globalOffsetBits: number;
+  readonly memoryModel: string;
+  readonly padding: readonly number[];
   readonly targetFeatures: readonly string[];
 }
 
@@ -39,8 +42,8 @@ export interface ValueClass {
   readonly takesLiteral: boolean;
   /** Numbers in the scalar file. */
   readonly excluded: readonly number[];
-  /** If not 0, the generation from which it can only be null. */
-  readonly onlyNullFrom: number;
+  /** A bit for each family on which it can only be null. */
+  readonly onlyNull: number;
 }
 
 export type NumberSyntax =

@@ -1,0 +1,91 @@
+// What sets families apart. Code asks for one of these, never for a processor or a generation: HasWave32 is a predicate
+// to a rule, and `family.hasWave32` to TypeScript.
+
+class On<list<Family> families, string description = !interleave(!foreach(f, families, f.Processor), " or ")>
+    : Predicate<"isAmong(" # !foldl(0, FamilyIndices, mask, i,
+        !or(mask, !shl(!size(!filter(f, families, !eq(f, AllFamilies[i]))), i))) # ")", description> {
+  list<Family> Families = families;
+}
+
+// It comes with some families, and all that descend from them have it, until others drop it.
+class Feature<string description, list<Family> from, list<Family> until = []>
+    : On<Descendants<from, until>.Families, description>;
+
+class Lacks<Feature feature>
+    : On<!filter(family, AllFamilies, !empty(!filter(f, feature.Families, !eq(f, family)))),
+         "a processor without " # feature.Description>;
+
+// Waves and registers.
+def HasRuntime : Feature<"an amdhsa runtime", [VI]>;
+def HasWave32 : Feature<"a choice of waves of 32 lanes", [GFX10]>;
+def HasAgprs : Feature<"accumulation registers, and vector tuples that start at even numbers", [GFX90A]>;
+def HasHalves : Feature<"16-bit operands that name half a register, as v0.l and v0.h do", [GFX11]>;
+def HasPackedThreadIds : Feature<"a thread's three ids in one register", [GFX90A, GFX11]>;
+def HasHiddenSgprs : Feature<"vcc, flat_scratch and xnack_mask at the top of a wave's SGPRs", [VI], until=[GFX10]>;
+def HasPrefetchSize : Feature<"a setting for how much code to fetch ahead", [GFX11]>;
+def HasOldMnemonics : Feature<"the old names of the instructions that it renames", [GFX11]>;
+
+// Arithmetic.
+def HasInverseTwoPi : Feature<"1/(2 pi) as an inline constant", [VI]>;
+def HasCarrylessAdd : Feature<"vector sums without a carry", [GFX9]>;
+def HasScalarMulHigh : Feature<"a scalar product's high word", [GFX9]>;
+def HasFusedIntegers : Feature<"sums, shifts and logic of three operands", [GFX9]>;
+def HasXor3 : Feature<"an xor of three operands", [GFX10]>;
+def HasWideAdd : Feature<"64-bit vector sums", [GFX940]>;
+def HasPackedMath : Feature<"operations on pairs of halves", [GFX9]>;
+def HasHalfKeepingMad : Feature<"16-bit multiply-adds that keep the other half", [GFX9]>;
+def HasHalfKeepingResults : Feature<"16-bit results that always keep the other half", [GFX10]>;
+def HasHalfOverflowMode : Feature<"a mode that clamps halves that overflow", [GFX9]>;
+def HasFlushingMinMax : Feature<"a min and max that follow the mode for denormals", [GFX9]>;
+def HasFullRangeSine : Feature<"a sine and cosine of any angle", [GFX10]>;
+def HasDenormMode : Feature<"s_denorm_mode", [GFX10]>;
+
+// Lanes and control.
+def HasRowXmask : Feature<"DPP's row_xmask", [GFX10]>;
+def HasWideDpp : Feature<"DPP on 64-bit operands", [GFX90A]>;
+def HasHalfWavePermute : Feature<"a ds_permute that stays within 32 lanes", [GFX10]>;
+def HasMasklessCmpx : Feature<"a v_cmpx that writes only EXEC", [GFX10]>;
+def HasQueuelessTrap : Feature<"a trap handler that finds the queue by itself", [GFX9]>;
+def HasVgprRelease : Feature<"a message that gives a wave's VGPRs back", [GFX11]>;
+
+// Memory.
+def HasFlatInstructions : Feature<"flat instructions", [VI]>;
+def HasGlobalInstructions : Feature<"global instructions", [GFX9]>;
+def HasApertureRegisters : Feature<"registers that hold the apertures", [GFX9]>;
+def HasUnalignedAccess : Feature<"unaligned access to LDS and scratch", [GFX9]>;
+def HasLdsBound : Feature<"a bound on LDS addresses in M0", [SI], until=[GFX9]>;
+def HasScratchRangeCheck : Feature<"a check of a scratch buffer's range before the sum wraps", [SI], until=[GFX9]>;
+def HasFlatScratchPointer : Feature<"an address in FLAT_SCRATCH, not a size and an offset", [GFX9]>;
+def HasFlatScratchHwreg : Feature<"FLAT_SCRATCH among the hardware registers", [GFX10]>;
+def HasArchitectedScratch : Feature<"scratch memory that the hardware sets up", [GFX940, GFX11]>;
+
+// Atomics, in global memory.
+def HasCmpStore : Feature<"ds_cmpstore", [GFX11]>;
+def HasFloatSum : Feature<"an atomic sum of floats", [GFX90A, GFX11]>;
+def HasFlatFloatSum : Feature<"an atomic sum of floats at a generic address", [GFX940, GFX11]>;
+def HasFlushingFloatSum : Feature<"an atomic sum that flushes denormals in any mode", [GFX90A], until=[GFX940]>;
+def HasFloatExtremes : Feature<"an atomic min and max of floats", [GFX10]>;
+def HasDoubleExtremes : Feature<"an atomic fmin_x2 and fmax_x2", [GFX10], until=[GFX11]>;
+def HasDoubleAtomics : Feature<"an atomic sum, min and max of doubles", [GFX90A]>;
+def HasCoherentAtomics : Feature<"atomics on any memory short of system scope, and on its own at any", [GFX940]>;
+
+// Waiting.
+def HasWideVmCount : Feature<"six bits of vmcnt", [GFX9]>;
+def HasWideLgkmCount : Feature<"six bits of lgkmcnt", [GFX10]>;
+def HasUnsplitWaitCounts : Feature<"each of s_waitcnt's counts in one piece", [GFX11]>;
+def HasStoreCounter : Feature<"a counter for vector stores", [GFX10]>;
+def HasOrderedFlat : Feature<"flat accesses that finish in order", [GFX10]>;
+def HasNullOnlyWaits : Feature<"waits that add no register to their count", [GFX11]>;
+def HasLongNop : Feature<"an s_nop of up to 16 wait states", [GFX9]>;
+
+// Hazards and faults.
+def HasWaitStates : Feature<"dependencies that need wait states", [SI], until=[GFX10]>;
+def HasIndexHazard : Feature<"a hazard between a write of M0 and an indexed move", [GFX9], until=[GFX10]>;
+def HasForwardingHazards : Feature<"hazards after a vector instruction whose result is not forwarded", [GFX940]>;
+def HasTranscendentalHazard : Feature<"a hazard on a transcendental's result", [GFX11]>;
+def HasPermlaneHazard : Feature<"a hazard between v_cmpx and v_permlane", [GFX11]>;
+def HasWideShiftBug : Feature<"a 64-bit shift that misreads a count in the last VGPR", [GFX90A], until=[GFX940]>;
+def HasMadOverlapBug : Feature<"a 64-bit multiply-add whose result may not overlap a source", [GFX11]>;
+def HasScratchCarryBug : Feature<"scratch addresses that lose the carry out of bit 1", [GFX11]>;
+def HasUserSgprBug : Feature<"a need for 16 initialised SGPRs in wave32", [GFX11]>;
+def HasTrapBug : Feature<"an s_trap that does nothing in a privileged wave", [GFX11]>;
