@@ -9,6 +9,8 @@ export interface Shape {
   readonly block: Triple;
   /** Dynamic shared memory alone. */
   readonly sharedBytes: number;
+  /** The blocks in a cluster, where the kernel states them. */
+  readonly cluster?: Triple;
 }
 
 export interface Kernel extends KernelSignature {

@@ -1,6 +1,7 @@
 // One launch, as the runtime and the command processor make it: the arguments, the packet, and each wave's first state.
 
 import { fail } from "../../ir/diagnostics.js";
+import { alignUp } from "../../ir/layout.js";
 import type { Shape, Triple } from "../backend.js";
 import { GARBAGE, type Memory, Region, Space } from "../cpu/memory.js";
 import { volumeOf } from "../cpu/scheduler.js";
@@ -54,14 +55,22 @@ export class Dispatch {
     args: readonly Uint8Array[],
   ) {
     this.layout = layoutOf(kernel);
-    this.ldsBytes = kernel.code.settings.group_segment_fixed_size + shape.sharedBytes;
+    let ldsEnd = kernel.code.settings.group_segment_fixed_size;
+    // The runtime takes an argument in LDS as a size, and passes the address of that much.
+    const passed = kernel.explicit.map(({ kind, pointeeAlign }, index) => {
+      if (kind !== "dynamic_shared_pointer") return args[index];
+      const address = alignUp(ldsEnd, pointeeAlign);
+      ldsEnd = address + args[index].reduceRight((size, byte) => 256 * size + byte, 0);
+      return args[index].map((_, byte) => address / 256 ** byte);
+    });
+    this.ldsBytes = ldsEnd + shape.sharedBytes;
     this.checkLimits();
     const { inputs } = this;
     const kernarg = inputs.allocate(kernel.kernargBytes, 64, "the kernel's arguments");
     const packet = inputs.allocate(PACKET_BYTES, 64, "the dispatch packet");
     const queue = inputs.allocate(QUEUE_BYTES, 64, "the queue");
     memory.map(inputs);
-    this.writeArguments(kernarg, args, inputs.base + queue);
+    this.writeArguments(kernarg, passed, inputs.base + queue);
     this.writePacket(packet, inputs.base + kernarg);
     this.put(queue + QUEUE_APERTURES, 4, SHARED_APERTURE);
     this.put(queue + QUEUE_APERTURES + 4, 4, PRIVATE_APERTURE);

@@ -12,6 +12,7 @@ export interface Argument {
   readonly type: string;
   readonly offset: number;
   readonly size: number;
+  readonly pointeeAlign: number;
 }
 
 export interface KernelMetadata {
@@ -54,6 +55,7 @@ export function readKernels(object: CodeObject, file: string): KernelMetadata[] 
       type: optional(argument, ".type_name", isText) ?? "",
       offset: required(argument, ".offset", isCount),
       size: required(argument, ".size", isCount),
+      pointeeAlign: optional(argument, ".pointee_align", isCount) || 1,
     }));
     if (all.some(({ offset, size }) => offset + size > kernargBytes))
       refuse(`an argument of kernel '${name}' lies outside its ${kernargBytes} bytes of arguments`);
@@ -75,6 +77,7 @@ export function readKernels(object: CodeObject, file: string): KernelMetadata[] 
 /** Only the optional type name, in IR's or OpenCL's spelling, says whether a value is an integer or a float. */
 function parameterOf({ name, kind, size, type }: Argument): KernelParameter {
   if (kind === "global_buffer") return { name, size, kind: "pointer" };
+  if (kind === "dynamic_shared_pointer") return { name, size, kind: "integer" };
   if (/^(half|float|double)$/.test(type)) return { name, size, kind: "float" };
   return { name, size, kind: /^(i\d+|u?(char|short|int|long))$/.test(type) ? "integer" : "bytes" };
 }

@@ -13,7 +13,7 @@ import { computationOf, type Setting } from "./computations.js";
 import { codecOf, filled, garbage, unpacker, type Value } from "./values.js";
 
 const DYNAMIC_SHARED_ALIGNMENT = 16;
-const LDS_BYTES = 64 * 1024;
+export const LDS_BYTES = 64 * 1024;
 
 /** Refuses a type that has no meaning here, at whatever depth. */
 export function checkType(type: Type): void {
@@ -54,7 +54,10 @@ export class Image {
     const { layout, constants } = this;
     const windows = new ThreadMemory(memory, { shared: constants, constant: constants, parameters: constants });
     this.setting = { layout, windows, denormals: undefined, onPoison: undefined };
-    for (const [index, fn] of module.functions.entries()) this.addresses.set(fn, BigInt(CODE_BASE + 16 * index));
+    for (const [index, fn] of module.functions.entries()) {
+      const isMissing = fn.linkage === "weak" && fn.blocks.length === 0;
+      this.addresses.set(fn, isMissing ? 0n : BigInt(CODE_BASE + 16 * index));
+    }
     this.eachVariable(module.variables, (variable) => this.allocate(variable));
     const { offsets, dynamic } = this.layOutShared(0);
     for (const variable of module.variables)
@@ -136,6 +139,7 @@ export class Image {
       else this.dynamicAlign = Math.max(this.dynamicAlign, align);
       return;
     }
+    if (!initializer && variable.linkage === "weak") return void this.addresses.set(variable, 0n);
     if (!initializer) throw new Fault(`'${name}' is declared, but nothing defines it`);
     if (space !== Space.Generic && space !== Space.Global && space !== Space.Constant)
       throw new Fault(`'${name}' is in address space ${space}, which can't hold a global variable`);

@@ -3,10 +3,11 @@
 import { codeObjectVersionOf } from "../../ir/code-object.js";
 import { denormalMode, IEEE } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { DataLayout } from "../../ir/layout.js";
+import { alignUp, type DataLayout } from "../../ir/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
 import { arrayType, i8, Kind, Space, type Type } from "../../ir/types.js";
 import type { Kernel, Program, Shape } from "../backend.js";
+import { type Clusters, inClusters } from "../cpu/clusters.js";
 import type { Machine } from "../cpu/machine.js";
 import { Space as MemorySpace, Region } from "../cpu/memory.js";
 import { runGrid } from "../cpu/scheduler.js";
@@ -14,7 +15,7 @@ import type { Thread } from "../cpu/threads.js";
 import type { KernelParameter } from "../device.js";
 import { isSharedByGrid } from "./accesses.js";
 import { FunctionDecoder } from "./decode.js";
-import { Image } from "./image.js";
+import { Image, LDS_BYTES } from "./image.js";
 import { IrThread, type Launch, Routine } from "./thread.js";
 import { codecOf } from "./values.js";
 
@@ -76,6 +77,10 @@ function passedType(layout: DataLayout, { type, aux }: Node): Type {
   return byval ? arrayType(i8, layout.sizeOf(byval)) : type;
 }
 
+/** AMD's runtime takes such an argument as a size, and passes the address of that much LDS. */
+const isLdsSize = ({ isAmdgpu }: DataLayout, { kind, space }: Type) =>
+  isAmdgpu && kind === Kind.Pointer && space === Space.Shared;
+
 function parameterKind(type: Type, hasPointers: boolean): KernelParameter["kind"] {
   if (type.kind === Kind.Pointer) return "pointer";
   if (type.kind === Kind.Float) return "float";
@@ -92,6 +97,11 @@ function boundsOf({ attributes }: Func): Pick<Kernel, "maxThreads" | "requiredBl
     maxThreads: most?.reduce((a, b) => a * b) ?? range?.[1],
     requiredBlock: required && [required[0], required[1] ?? 1, required[2] ?? 1],
   };
+}
+
+function clustersOf({ attributes }: Func): Clusters | undefined {
+  const [x, y = 1, z = 1] = attributes.get("nvvm.cluster_dim")?.split(",").map(Number) ?? [];
+  return x ? { size: [x, y, z], areCounted: attributes.has("nvvm.blocksareclusters") } : undefined;
 }
 
 function createKernel(
@@ -114,15 +124,25 @@ function createKernel(
       const { name } = fn.params[index];
       return {
         name: typeof name === "string" ? name : "",
-        kind: parameterKind(type, hasPointers),
+        kind: isLdsSize(layout, type) ? "integer" : parameterKind(type, hasPointers),
         size: layout.sizeOf(type),
       };
     }),
     ...boundsOf(fn),
-    launch(shape, args) {
+    launch(asked, args) {
+      const shape = inClusters(asked, clustersOf(fn));
+      const { dynamic } = image.layOutShared(0);
+      let sharedEnd = dynamic;
       const buffers: number[] = [];
       const values = args.map((bytes, index) => {
         const { type, aux } = fn.params[index];
+        if (isLdsSize(layout, types[index])) {
+          const address = alignUp(sharedEnd, (aux as ParamAttributes).align ?? 1);
+          sharedEnd = address + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+          if (sharedEnd - dynamic > LDS_BYTES)
+            fail(`the arguments of kernel '${fn.name}' ask for more than 64 KiB of LDS`);
+          return BigInt(address);
+        }
         if ((!(aux as ParamAttributes).byval || type.space !== Space.Global) && !isSharedByGrid(fn.params[index]))
           return codecOf(layout, types[index]).read(new DataView(bytes.buffer), bytes.byteOffset);
         const address = memory.allocate(bytes.length, ARGUMENT_ALIGNMENT, "an argument");
@@ -138,7 +158,7 @@ function createKernel(
         runGrid(machine, {
           shape,
           createRegions: () => ({
-            shared: image.layOutShared(shape.sharedBytes).region,
+            shared: image.layOutShared(sharedEnd - dynamic + shape.sharedBytes).region,
             constant: image.constants,
             parameters,
           }),

@@ -83,7 +83,9 @@ function parseHead(lexer: Lexer): FunctionHead {
     directives.set(directive, [x, y, z]);
   }
   const maxThreads = directives.get(".maxntid")?.reduce((product, size) => product * size);
-  return { name, isKernel, results, parameters, maxThreads, requiredBlock: directives.get(".reqntid"), position };
+  const [requiredBlock, size] = [directives.get(".reqntid"), directives.get(".reqnctapercluster")];
+  const clusters = size && { size, areCounted: directives.has(".blocksareclusters") };
+  return { name, isKernel, results, parameters, maxThreads, requiredBlock, clusters, position };
 }
 
 type Specifiers = Pick<Variable, "space" | "type" | "lanes" | "align" | "isExtern" | "isPointer">;

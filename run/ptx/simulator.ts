@@ -4,6 +4,7 @@
 import { fail } from "../../ir/diagnostics.js";
 import { Sources } from "../../ir/sources.js";
 import type { Kernel, Program, Shape } from "../backend.js";
+import { inClusters } from "../cpu/clusters.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { CODE_BASE, Region, Space } from "../cpu/memory.js";
 import { runGrid } from "../cpu/scheduler.js";
@@ -110,7 +111,7 @@ function createKernel({ machine, scope, globals, routinesByAddress }: Linked, ro
         sharedOffsets: layOutShared(variables, shape).offsets,
       };
       runGrid(machine, {
-        shape,
+        shape: inClusters(shape, head.clusters),
         createRegions: () => ({
           shared: layOutShared(variables, shape).region,
           constant: globals.constants,

@@ -1,6 +1,7 @@
 // A parsed PTX module. It holds the text's structure and no meaning of any instruction.
 
 import type { Triple } from "../backend.js";
+import type { Clusters } from "../cpu/clusters.js";
 import type { SPACES, Type } from "./types.js";
 
 interface Placed {
@@ -88,6 +89,7 @@ export interface FunctionHead extends Placed {
   readonly parameters: readonly Variable[];
   readonly maxThreads?: number;
   readonly requiredBlock?: Triple;
+  readonly clusters?: Clusters;
 }
 
 export interface PtxFunction extends FunctionHead {

@@ -8,6 +8,7 @@ import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
+import { runOnAmdgpu } from "../amdgpu/run.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { needs, runPeer } from "../peers.js";
 
@@ -174,4 +175,63 @@ test("an AMD triple brings its own layout", (context) => {
   expect(compile(text, amdgpu()).kernels[0].params[1].offset).toBe(4);
   needs(context, "opt-22");
   expect(runPeer("opt-22", ["-S"], triple)).toContain(`"${parseModule(triple).layout.text}"`);
+});
+
+test("a grid counts clusters where the kernel says so, and otherwise divides into them", async () => {
+  const kernel = (
+    attribute: string,
+  ) => `define ptx_kernel void @k(ptr %out) ${attribute} "nvvm.reqntid"="1" "nvvm.cluster_dim"="2,3" {
+      atomicrmw add ptr %out, i32 1 monotonic
+      ret void
+    }`;
+  for (const [device, code] of [
+    [interpreter, (text) => text],
+    [ptxSimulator, ptx],
+  ] as const) {
+    const run = (attribute: string) => runKernel(device(), code(kernel(attribute)), [new Int32Array(1)], { grid: 5 });
+    expect(await run('"nvvm.blocksareclusters"')).toEqual([Int32Array.of(30)]);
+    await expect(run("")).rejects.toThrow("doesn't divide into the kernel's clusters of 2 x 3 x 1");
+  }
+});
+
+test("the PTX simulator numbers the blocks of a cluster", async () => {
+  const names = ["clusterid.x", "nclusterid.x", "cluster_ctaid.y", "cluster_ctarank", "cluster_nctarank"];
+  const reads = names.map(
+    (name, i) => `%v${i} = call i32 asm "mov.u32 $0, %${name};", "=r"()
+      %p${i} = getelementptr i32, ptr %out, i32 ${i}
+      atomicrmw max ptr %p${i}, i32 %v${i} monotonic`,
+  );
+  const text = `define ptx_kernel void @k(ptr %out) "nvvm.cluster_dim"="2,3" {\n${reads.join("\n")}\nret void\n}`;
+  expect(await runKernel(ptxSimulator(), ptx(text), [new Int32Array(5)], { grid: [8, 3] })).toEqual([
+    Int32Array.of(3, 4, 2, 5, 6),
+  ]);
+});
+
+test("the argument for a pointer into LDS is its size", async () => {
+  const text = `target triple = "amdgcn-amd-amdhsa"
+    @own = addrspace(3) global i32 undef
+    define amdgpu_kernel void @k(ptr addrspace(3) %a, ptr addrspace(3) align 8 %b, ptr addrspace(1) %out) {
+      store volatile i32 100, ptr addrspace(3) @own
+      store volatile i32 20, ptr addrspace(3) %a
+      store volatile i64 3, ptr addrspace(3) %b
+      %x = load volatile i32, ptr addrspace(3) @own
+      %y = load volatile i32, ptr addrspace(3) %a
+      %z = load volatile i32, ptr addrspace(3) %b
+      %xy = add i32 %x, %y
+      %sum = add i32 %xy, %z
+      store i32 %sum, ptr addrspace(1) %out
+      ret void
+    }`;
+  expect(await runKernel(interpreter(), text, [5, 8, new Int32Array(1)])).toEqual([Int32Array.of(123)]);
+  expect(await runOnAmdgpu("gfx900", text, [5, 8, new Int32Array(1)])).toEqual([Int32Array.of(123)]);
+});
+
+test("an extern_weak that nothing defines is null in the interpreter", async () => {
+  const text = `@v = extern_weak global i32
+    declare extern_weak void @f()
+    define ptx_kernel void @k(ptr %out) {
+      store [2 x ptr] [ptr @v, ptr @f], ptr %out
+      ret void
+    }`;
+  expect(await runKernel(interpreter(), text, [BigInt64Array.of(1n, 1n)])).toEqual([new BigInt64Array(2)]);
 });
