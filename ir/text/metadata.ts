@@ -55,6 +55,13 @@ export class MetadataReader {
     return this.numbers(this.node(true));
   }
 
+  /** Reads one `!name !node`, for its strings. */
+  attachedStrings(): string[] {
+    this.lex.next();
+    const position = this.node();
+    return position === undefined ? [] : this.tuple(position).filter((item) => typeof item === "string");
+  }
+
   private numbers(position: number | undefined): number[] {
     const items = position === undefined ? [] : this.tuple(position);
     return items.map((item) => (isNode(item) && isSmall(item) ? item.imm : Number.NaN));

@@ -242,13 +242,27 @@ function readRequiredBlock({ lex, metadata }: Readers, into: Map<string, string>
   return true;
 }
 
+/** An image, a sampler, a queue or a pipe is a plain pointer in the IR, but not to a runtime. */
+function readArgumentTypes({ lex, metadata }: Readers, into: Map<string, string> | undefined): boolean {
+  if (!lex.is(Token.MetadataName) || !/^!kernel_arg_(?:base_type|type_qual)$/.test(lex.spelling)) return false;
+  for (const word of metadata.attachedStrings()) {
+    if (/^(?:image[123]d\w*_t|sampler_t|queue_t|pipe)$/.test(word)) into?.set("amdgpu-opencl-object", word);
+  }
+  return true;
+}
+
 function readFunctionSuffix(readers: Readers, keep: boolean): Map<string, string> | undefined {
   const { lex, types, attributes } = readers;
   const kept = keep ? new Map<string, string>() : undefined;
   do {
     const { start } = lex;
     if (types.space(0) !== 0) lex.fail("a function must be in address space 0", start);
-  } while (attributes.ofFunction(kept) || readRequiredBlock(readers, kept) || skipPlacement(readers));
+  } while (
+    attributes.ofFunction(kept) ||
+    readRequiredBlock(readers, kept) ||
+    readArgumentTypes(readers, kept) ||
+    skipPlacement(readers)
+  );
   if (lex.word.text === "prefix" || lex.word.text === "prologue") lex.fail(`'${lex.spelling}' data is not supported`);
   return kept;
 }

@@ -117,6 +117,15 @@ test.each([
   ['"amdhsa_code_object_version" is 300', versioned(300)],
   ["the triple names amdpal", 'target triple = "amdgcn--amdpal"'],
   ["amdgpu-hidden-argument", 'define amdgpu_kernel void @h(i32 inreg "amdgpu-hidden-argument" %n) {\nret void\n}'],
+  ...[
+    ["base_type", "image2d_array_t"],
+    ["base_type", "sampler_t"],
+    ["type_qual", "pipe"],
+  ].map(([list, word]) => [
+    `takes an OpenCL ${word}`,
+    `define amdgpu_kernel void @h(ptr addrspace(4) %o) !kernel_arg_${list} !{!"${word}"} {\nret void\n}`,
+  ]),
+  ["nvvm.blocksareclusters", 'define ptx_kernel void @h() "nvvm.blocksareclusters" {\nret void\n}'],
   ["llvm.printf.fmts", '!llvm.printf.fmts = !{!0}\n!0 = !{!"1:0:hello"}'],
 ])("refused: %s", (cause, rest) => {
   const text = `define amdgpu_kernel void @k() {\nret void\n}\n${rest}`;

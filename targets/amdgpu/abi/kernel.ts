@@ -74,10 +74,13 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   return { isa, args, lds, scratch, flatSpaces: new Set(), ...launchBounds(module, fn) };
 }
 
-function checkRuntime(module: Module, { at }: Func): void {
+function checkRuntime(module: Module, { name, attributes, at }: Func): void {
   const { triple, sources } = module;
   const [other] = /amdpal|mesa3d/.exec(triple) ?? [];
   if (other) sources.fail(`the triple names ${other}, and kernels are compiled only for the amdhsa runtime`, at);
+  const object = attributes.get("amdgpu-opencl-object");
+  if (object) sources.fail(`@${name} takes an OpenCL ${object}, which is not supported; pass a buffer`, at);
+  if (attributes.has("nvvm.blocksareclusters")) sources.fail(`AMDGPU has no "nvvm.blocksareclusters"`, at);
 }
 
 /** The high half of a generic address says which memory it is in. */
