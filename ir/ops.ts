@@ -313,11 +313,14 @@ export enum Rarity {
   Call = 2,
   /** From Exp to Pow. */
   Maths = 4,
+  /** FNeg and FAbs. */
+  Sign = 8,
 }
 
 export const RARITIES = new Uint8Array(OP_COUNT).fill(Rarity.Maths, Op.Exp, Op.Pow + 1);
 RARITIES[Op.Alloca] = Rarity.Alloca;
 RARITIES[Op.Call] = RARITIES[Op.Asm] = Rarity.Call;
+RARITIES[Op.FNeg] = RARITIES[Op.FAbs] = Rarity.Sign;
 
 export function isTerminator(op: Op): boolean {
   return op >= Op.Br;

@@ -13,6 +13,7 @@ import { guardFloatAtomics } from "./float-atomics.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
 import { lowerParameters, storeSlot } from "./parameters.js";
+import { keepNanBits } from "./sign-bits.js";
 import { RESULT } from "./signature.js";
 import type { Unit } from "./unit.js";
 
@@ -21,6 +22,7 @@ const IS_LOCAL = findIntrinsic("llvm.nvvm.isspacep.local")?.id;
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
   if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.make(Op.Intrinsic, i1, [pointer], IS_LOCAL));
+  keepNanBits(fn);
   guardFloatAtomics(fn);
   lowerParameters(unit, fn);
   if (fn.result === voidType && !fn.mayHave(Rarity.Call) && !fn.blocks.some(needsFences)) return;

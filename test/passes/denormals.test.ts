@@ -161,4 +161,36 @@ test("an atomic sum on NVPTX keeps denormals, and is one instruction where that 
   expect(atomics(sum("%b")).sort()).toEqual(["add.f32", "cas"]);
   expect(atomics(sum("1.0"))).toEqual(["add.f32"]);
   expect(atomics(sum("%b", FLUSH))).toEqual(["add.f32"]);
+  expect(atomics(sum("%b").replace("monotonic", "$&, !amdgpu.ignore.denormal.mode !{}"))).toEqual(["add.f32"]);
+  const inShared = sum("%b").replace("fadd ptr %row", "fadd ptr addrspacecast (ptr addrspace(3) @s to ptr)");
+  expect(atomics(`@s = addrspace(3) global float undef\n${inShared}`)).toEqual(["add.f32"]);
+  const difference = sum("%b").replace("fadd", "fsub");
+  expect(atomics(difference).sort()).toEqual(["add.f32", "cas"]);
+  for (const text of [difference, sum("0.0"), sum("-0.0"), sum("0x36A0000000000000")]) {
+    expect(await results("sm_60", text, pairs, 2)).toEqual(await results("interpreter", text, pairs, 2));
+  }
 });
+
+test("an atomic sum of zero on NVPTX never goes round its loop", async () => {
+  const { assembly } = compile(kernelOf("float", ["atomicrmw fadd ptr %row, T %b monotonic"], ""), nvptx());
+  const once = assembly.replace(/^(\$\w+):[^:]*atom\S*\.cas[^:]*?bra(?:\.uni)? \1;/m, (loop) =>
+    loop.replace(/bra\S* \S+$/, "trap;"),
+  );
+  const add = (old: number, addend: number) =>
+    runKernel(ptxSimulator(), once, [Float32Array.of(old, 0, addend, 0, 0, 0)]);
+  for (const old of [0, -0, 2 ** -149, 1])
+    for (const zero of [0, -0]) expect((await add(old, zero))[0][0]).toBe(old + zero);
+  await expect(add(0, 2 ** -149)).rejects.toThrow("trap");
+});
+
+test.each(Object.entries(FORMATS))(
+  "fneg and fabs keep the bits of a %s NaN on NVPTX",
+  async (type, [bits, fraction]) => {
+    const sign = 1n << BigInt(bits - 1);
+    const nan = sign - (1n << BigInt(fraction)) + 5n;
+    const lines = ["fneg T %a", `call T @llvm.fabs.f${bits}(T %b)`];
+    expect(await results("sm_90", kernelOf(type, lines, ""), [[nan, nan | sign]], 2)).toEqual([[nan | sign, nan]]);
+    const hidden = `define T @f(T %a) {\n%b = call T @llvm.fabs.f${bits}(T %a)\n%c = fadd T %a, %b\nret T %c\n}`;
+    expect(compile(hidden.replaceAll("T", type), nvptx()).assembly).toContain("abs.f");
+  },
+);

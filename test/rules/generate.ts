@@ -51,10 +51,6 @@ export function nodesOf(pattern: Pattern): (Pattern & { kind: "node" })[] {
   return pattern.kind === "node" ? [pattern, ...pattern.args.flatMap(nodesOf)] : [];
 }
 
-export function generate(rule: Rule, index: number, calls, hooks, attributes: string): Generated {
-  return new Generator(rule, `rule${index}`, calls, hooks).kernel(index, attributes);
-}
-
 export class Generator {
   lines = [];
   helpers = [];

@@ -7,7 +7,8 @@ import { hooks } from "../../targets/nvptx/hooks.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { needs, runPeer } from "../peers.js";
 import { compileBatch, runBatch } from "./batch.js";
-import { generate } from "./generate.js";
+import { Generator } from "./generate.js";
+import { typed } from "./spellings.js";
 
 const NAMES_PER_BATCH = 150;
 const { table } = nvptx();
@@ -23,12 +24,24 @@ table.rules().forEach(({ name }, index) => {
   byName.set(name, [...(byName.get(name) ?? []), index]);
 });
 
+/** `neg` and `abs` are chosen only in front of arithmetic. */
+class NvptxGenerator extends Generator {
+  apply(pattern, args) {
+    const value = super.apply(pattern, args);
+    if (pattern !== this.rule.pattern || !/^f(neg|abs)$/.test(pattern.operator)) return value;
+    return { type: value.type, text: this.step(`fadd ${typed(value)}, ${value.text}`) };
+  }
+}
+
 function kernelsOf(names: string[]) {
   return names.flatMap((name) =>
     byName.get(name).map((index) => {
       const rule = table.rule(index);
       const attribute = flushes(rule, 16) ? "denormal-fp-math" : flushes(rule, 32) ? "denormal-fp-math-f32" : "";
-      return generate(rule, index, calls, hooks, attribute && `"${attribute}"="preserve-sign,preserve-sign"`);
+      return new NvptxGenerator(rule, `rule${index}`, calls, hooks).kernel(
+        index,
+        attribute && `"${attribute}"="preserve-sign,preserve-sign"`,
+      );
     }),
   );
 }
