@@ -78,6 +78,11 @@ export function launchBounds({ sources }: Module, { attributes, isKernel, at }: 
     const value = attributes.get(attribute);
     if (value === undefined || attributes.has(yieldsTo)) continue;
     if (sm < since) sources.fail(`"${attribute}" needs sm_${since} or later`, at);
+    // The launch then gives the cluster's size.
+    if (attribute === "nvvm.cluster_dim" && /^0(,0){0,2}$/.test(value) && !attributes.has(COUNTS_CLUSTERS)) {
+      text += ".explicitcluster\n";
+      continue;
+    }
     const numbers = value.split(",").map((part) => part.trim());
     if (numbers.length > most || !numbers.every((part) => /^[1-9]\d{0,8}$/.test(part))) {
       sources.fail(`"${attribute}" must be ${most > 1 ? "up to three positive numbers" : "a positive number"}`, at);

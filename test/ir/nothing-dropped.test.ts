@@ -30,7 +30,7 @@ define ptx_kernel void @k(ptr byval(%S) "nvvm.grid_constant" %s, %P alignstack(1
   call %P %to(%P %a), !callalign !{i32 16, i32 65568}
   ret void
 }
-define ptx_kernel void @older(ptr byval(%S) %s) {
+define ptx_kernel void @older(ptr byval(%S) %s) "nvvm.cluster_dim"="0,0,0" {
   call void @use(ptr %s)
   ret void
 }
