@@ -3,7 +3,7 @@
 import { plainList } from "./lists.js";
 import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
 import { Op } from "./ops.js";
-import { i1, i32, i64, Kind, type Type } from "./types.js";
+import { i1, i32, i64, intType, Kind, type Type } from "./types.js";
 
 /** Also true of constant expressions, which are ordinary ops over constants, in no block. */
 export function isConstant(node: Node): boolean {
@@ -92,6 +92,26 @@ export function memberOf(node: Node, index: number): Node {
   return constant(type, bits);
 }
 
+/** A scalar constant itself, or the one that fills a vector. */
+export function uniformConstant(node: Node): Node | undefined {
+  const { op, type } = node;
+  if (type.kind !== Kind.Vector || node.id !== CONSTANT) return op === Op.Const ? node : undefined;
+  if (op === Op.Zero) return constant(type.element, 0);
+  const lanes = op === Op.Const ? unpacked(node) : op === Op.Aggregate ? node.args : [];
+  return lanes[0]?.op === Op.Const && lanes.every((lane) => sameValue(lane, lanes[0])) ? lanes[0] : undefined;
+}
+
+/** Legal IR has a vector's bits as one number. */
+function unpacked(vector: Node): Node[] {
+  const { element, length } = vector.type;
+  return Array.from({ length }, (_, lane) => constant(element, signedValue(vector) >> BigInt(lane * element.bits)));
+}
+
+/** A vector as a rewrite's pattern sees it, which is an Op.Const only if that is each lane. */
+export function laneView(vector: Node): Node {
+  return uniformConstant(vector) ?? (vector.op === Op.Const ? constantNode(Op.Data, vector.type) : vector);
+}
+
 const scratch = new DataView(new ArrayBuffer(8));
 
 /** The nearest float of that type, or a vector of it. */
@@ -134,4 +154,19 @@ function halfBits(value: number): number {
   // Adding 2^52 rounds to an integer, with ties to even; a carry moves into the exponent as it should.
   const significand = Math.abs(value) * 2 ** (10 - Math.min(exponent, 16)) + 2 ** 52 - 2 ** 52;
   return (top & 0x8000) | Math.min((exponent + 14) * 1024 + significand, 0x7c00);
+}
+
+/** A constant of a register type as an Op.Const, unless it is an address. Undefined bits become zero. */
+export function plainConstant(value: Node): Node {
+  const { op, type } = value;
+  if (op === Op.Const || op === Op.Global) return value;
+  if (type.kind !== Kind.Vector) return constant(type, 0);
+  let bits = 0n;
+  for (let lane = type.length - 1; lane >= 0; lane--) {
+    bits = (bits << BigInt(type.element.bits)) | unsignedValue(plainConstant(memberOf(value, lane)));
+  }
+  const { imm, aux } = constant(intType(type.bits), bits);
+  const packed = constantNode(Op.Const, type, [], aux);
+  packed.imm = imm;
+  return packed;
 }

@@ -1,14 +1,14 @@
 // Which nodes must stay, and which may move.
 
 import { Ordering, orderingOf } from "./access.js";
+import type { Intrinsic } from "./intrinsics.js";
 import type { Node } from "./module.js";
 import { EFFECTFUL, Flag, Op } from "./ops.js";
-import { intrinsics } from "./vendor.js";
 
 /** It must run even if nothing uses it, and in its order among its kind. */
 export function hasEffects(node: Node): boolean {
   if (node.op === Op.Load) return !isPlainAccess(node);
-  return node.op === Op.Intrinsic ? intrinsics[node.imm].hasEffects : EFFECTFUL[node.op] === 1;
+  return node.op === Op.Intrinsic ? (node.aux as Intrinsic).hasEffects : EFFECTFUL[node.op] === 1;
 }
 
 /** Its value depends on its arguments alone, so it may be computed again, or anywhere that they are known. */

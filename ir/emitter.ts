@@ -1,8 +1,9 @@
 // How passes make instructions, and the sweep that most passes are. Nothing here checks types: the verifier does.
 
 import { makeAccess } from "./access.js";
-import { constant } from "./constants.js";
+import { constant, undef } from "./constants.js";
 import { addEdge, orderBlocks } from "./flow.js";
+import type { Intrinsic } from "./intrinsics.js";
 import type { Block, Func, Node } from "./module.js";
 import { Op } from "./ops.js";
 import { NOWHERE } from "./sources.js";
@@ -37,6 +38,27 @@ export class Emitter {
   make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {
     const node = this.append(op, type, args);
     node.imm = imm;
+    node.flags = flags;
+    return node;
+  }
+
+  /** Takes a node that is complete but in no block, as `make` takes the parts of one. */
+  insert(node: Node): Node {
+    return this.place(node);
+  }
+
+  struct(type: Type, fields: readonly Node[]): Node {
+    return fields.reduce((whole, field, index) => {
+      const node = this.fn.newNode(Op.InsertValue, type, [whole, field], this.at);
+      node.aux = [index];
+      return this.insert(node);
+    }, undef(type));
+  }
+
+  call(intrinsic: Intrinsic, type: Type, args: Node[], flags = 0): Node {
+    const node = this.append(Op.Intrinsic, type, args);
+    node.imm = intrinsic.id;
+    node.aux = intrinsic;
     node.flags = flags;
     return node;
   }

@@ -5,6 +5,7 @@ import {
   FALSE,
   floatConstant,
   floatValue,
+  isConstant,
   isSmall,
   isValue,
   signedValue,
@@ -12,9 +13,9 @@ import {
   unsignedValue,
 } from "./constants.js";
 import type { Node } from "./module.js";
-import { Op } from "./ops.js";
+import { COMMUTATIVE, Op } from "./ops.js";
 import { Kind, Space, type Type } from "./types.js";
-import { IntCondition, isSignedCondition } from "./variants.js";
+import { IntCondition, isSignedCondition, swappedCondition } from "./variants.js";
 
 /** Undefined unless every argument is an Op.Const and the value is certain. Poison, being anything, is some constant. */
 export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: number): Node | undefined {
@@ -45,6 +46,15 @@ export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: num
     default:
       return foldCast(op, type, a);
   }
+}
+
+/** Swaps the first two arguments of a commutative op or a comparison, if only the first is a constant. */
+export function putConstantRight(node: Node): void {
+  const { op, args } = node;
+  const compares = op === Op.ICmp || op === Op.FCmp;
+  if (!(compares || COMMUTATIVE[op] === 1) || !isConstant(args[0]) || isConstant(args[1])) return;
+  [args[0], args[1]] = [args[1], args[0]];
+  if (compares) node.imm = swappedCondition(op, node.imm);
 }
 
 /** The signed values of 32 bits or fewer, to a result that the caller wraps. Rare ops are left to `foldWide`. */

@@ -1,5 +1,6 @@
 // The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
 
+import type { Intrinsic } from "./intrinsics.js";
 import { DEFAULT_LAYOUT } from "./layout.js";
 import { Op, RARITIES, type Rarity } from "./ops.js";
 import { NOWHERE, Sources } from "./sources.js";
@@ -43,7 +44,8 @@ export type Aux =
   | GlobalValue
   | ParamAttributes
   | CallInfo
-  | InlineAsm;
+  | InlineAsm
+  | Intrinsic;
 
 /** The id of every constant. Constants are never changed, and functions and modules may share them. */
 export const CONSTANT = -1;
@@ -251,7 +253,7 @@ export class Func {
 
 export class Module {
   variables: Variable[] = [];
-  /** Intrinsics that are ops or in `intrinsics` aren't here; a call to any other `llvm.*` is Op.Unsupported. */
+  /** Intrinsics aren't here. */
   functions: Func[] = [];
   layout = DEFAULT_LAYOUT;
   /** Where the text states it. */
@@ -260,4 +262,17 @@ export class Module {
   /** The integer entries of `!llvm.module.flags` that change code: `nvvm-reflect-ftz` and its kin. */
   flags: ReadonlyMap<string, number> = new Map();
   sources = new Sources();
+}
+
+/** A value that is used elsewhere too, and of which nothing is known. */
+export function probe(op: Op, type: Type, args: (Type | Node)[] = [], imm = 0): Node {
+  const node = makeNode(
+    0,
+    op,
+    type,
+    args.map((arg) => (isNode(arg) ? arg : probe(Op.Param, arg))),
+  );
+  node.imm = imm;
+  node.uses = 2;
+  return node;
 }

@@ -187,7 +187,7 @@ export enum Op {
   Call,
   /** `aux` is an InlineAsm. */
   Asm,
-  /** `imm` indexes `intrinsics`, which also says whether it has effects. */
+  /** `aux` is an Intrinsic, which also says whether it has effects, and `imm` is its id. */
   Intrinsic,
   /** Something that can be read but not compiled. `aux` is the message, given only if the function is needed. */
   Unsupported,
@@ -315,12 +315,19 @@ export enum Rarity {
   Maths = 4,
   /** FNeg and FAbs. */
   Sign = 8,
+  Intrinsic = 16,
 }
 
 export const RARITIES = new Uint8Array(OP_COUNT).fill(Rarity.Maths, Op.Exp, Op.Pow + 1);
+RARITIES[Op.Intrinsic] = Rarity.Intrinsic;
 RARITIES[Op.Alloca] = Rarity.Alloca;
 RARITIES[Op.Call] = RARITIES[Op.Asm] = Rarity.Call;
 RARITIES[Op.FNeg] = RARITIES[Op.FAbs] = Rarity.Sign;
+
+/** On vectors it does the same in each lane. */
+export function isLanewise(op: Op): boolean {
+  return op >= Op.Add && op <= Op.Select && op !== Op.BitCast;
+}
 
 export function isTerminator(op: Op): boolean {
   return op >= Op.Br;

@@ -137,3 +137,17 @@ export const f16 = simple(Kind.Float, "half", 16);
 export const f32 = simple(Kind.Float, "float", 32);
 export const f64 = simple(Kind.Float, "double", 64);
 export const ptr = pointerType();
+
+export interface Format {
+  /** The stored bits of the significand. */
+  readonly fraction: number;
+  readonly bias: number;
+  readonly sign: bigint;
+  readonly infinity: bigint;
+}
+
+export function formatOf({ bits }: Type): Format {
+  const fraction = bits === 16 ? 10 : bits === 32 ? 23 : 52;
+  const sign = 1n << BigInt(bits - 1);
+  return { fraction, bias: 2 ** (bits - fraction - 2) - 1, sign, infinity: sign - (1n << BigInt(fraction)) };
+}

@@ -2,11 +2,12 @@
 
 import { Ordering, orderingOf } from "./access.js";
 import { isSmall, memberOf } from "./constants.js";
+import { Property } from "./intrinsic-records.js";
+import { Intrinsic, UNKNOWN } from "./intrinsics.js";
 import { type CallInfo, Func, type InlineAsm, NO_ATTRIBUTES, type Node, type ParamAttributes } from "./module.js";
 import { OP_COUNT, OP_NAMES, Op } from "./ops.js";
 import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "./types.js";
 import { AtomicOp, VARIANT_NAMES, VoteMode } from "./variants.js";
-import { intrinsics } from "./vendor.js";
 
 /** What is wrong, as the words that follow the op's name. */
 type Fault = string | undefined;
@@ -32,8 +33,8 @@ export function faultOf(node: Node): string | undefined {
   return fault === undefined ? undefined : `${subjectOf(node)} ${fault}`;
 }
 
-function subjectOf({ op, imm, args }: Node): string {
-  if (op === Op.Intrinsic) return `'@${intrinsics[imm].name}'`;
+function subjectOf({ op, aux, args }: Node): string {
+  if (aux instanceof Intrinsic) return `'@${aux.name}'`;
   if (op === Op.Call && args[0]?.aux instanceof Func) return `'@${args[0].aux.name}'`;
   return `'${op === Op.CondBr ? "br" : OP_NAMES[op]}'`;
 }
@@ -319,11 +320,33 @@ rule([Op.MemSet], 3, ({ args }) => {
 
 // The GPU's own, calls and terminators.
 
+const OVERLOADS: Record<string, string> = {
+  untyped: "a value",
+  anyint: "integers",
+  anyfloat: "floats",
+  anyptr: "pointers",
+};
+
 rule(range(Op.ThreadId, Op.LaneId), 0, (node) => gives(node, i32));
 rule([Op.Barrier, Op.Trap, Op.Br, Op.Unreachable], 0, (node) => gives(node, voidType));
 rule([Op.WarpShuffle], ANY, (node) => signature(node, i32, [i32, i32, i32, i32]));
 rule([Op.Vote], ANY, (node) => signature(node, node.imm === VoteMode.Ballot ? i32 : i1, [i32, i1]));
-rule([Op.Intrinsic], ANY, (node) => signature(node, intrinsics[node.imm].result, intrinsics[node.imm].params));
+rule([Op.Intrinsic], ANY, (node) => {
+  const intrinsic = node.aux as Intrinsic;
+  if (intrinsic.id === UNKNOWN) return undefined;
+  const { params, immediates } = intrinsic;
+  const types = node.args.map(({ type }) => type);
+  const isCounted =
+    types.length === params.length || (types.length > params.length && intrinsic.has(Property.Variadic));
+  if (!isCounted) return signature(node, node.type, new Array(params.length));
+  const overloads = intrinsic.overloadsIn(node.type, types.slice(0, params.length));
+  const misfit = intrinsic.misfit(overloads);
+  if (misfit) return needs(OVERLOADS[misfit[1]], misfit[0]);
+  const [result, fixed] = intrinsic.signatureFor(overloads);
+  const variable = immediates.find((index) => node.args[index].op !== Op.Const);
+  const fault = signature(node, result, [...fixed, ...types.slice(params.length)]);
+  return fault ?? (variable === undefined ? undefined : `needs a constant as its argument ${variable + 1}`);
+});
 rule([Op.Unsupported, Op.Ret], ANY, () => undefined);
 rule([Op.Asm], ANY, ({ aux, args, type }) => {
   const { constraints } = aux as InlineAsm;

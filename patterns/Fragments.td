@@ -55,6 +55,16 @@ class Unused<SDPatternOperator operator, int count> : Where<operator, count, "is
 class Contractible<SDPatternOperator operator>
   : Where<operator, 2, "mayContract", "the contract flag or --fp-contract fast">;
 
+// Any value that passes a hook.
+class Such<code hook, string description> : PatFrag<(ops node:$a), (untyped node:$a), hook> {
+  let Description = description;
+}
+
+class Unsigned<int width> : Such<"holdsUnsigned(" # width # ")", "a value known to fit " # width # " unsigned bits">;
+class Signed<int width> : Such<"holdsSigned(" # width # ")", "a value known to fit " # width # " signed bits">;
+def non_negative : Such<"holdsNonNegative", "a value known not to be negative">;
+class AtMostBits<int width> : Such<"hasAtMostBits(" # width # ")", "a type of at most " # width # " bits">;
+
 class FitsSigned<ValueType type, int width, SDNodeXForm transform = NOOP_SDNodeXForm>
     : ImmLeaf<type, "fitsSigned(" # width # ")", transform> {
   let Description = "to fit " # width # " signed bits";
@@ -70,6 +80,7 @@ class Below<ValueType type, int limit, SDNodeXForm transform = NOOP_SDNodeXForm>
 
 let Description = "to be 1.0" in def fp_one : PatLeaf<(fpimm), "isFloat(1)">;
 let Description = "to be a run of low bits" in def low_mask : PatLeaf<(imm), "isLowMask">;
+let Description = "to have one bit set" in def power_of_two : PatLeaf<(imm), "isPowerOfTwo">;
 
 class Truncate<int width> : SDNodeXForm<imm, "truncate(" # width # ")">;
 class PowerOfTwo<int width> : SDNodeXForm<imm, "powerOfTwo(" # width # ")">;

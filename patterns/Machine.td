@@ -3,7 +3,7 @@
 #ifndef DAGSEL_MACHINE_TD
 #define DAGSEL_MACHINE_TD
 
-include "Target.td"
+include "Common.td"
 
 // One that the allocator doesn't hand out, such as a stack pointer. A Pat's result may name it.
 class Register<string name> {

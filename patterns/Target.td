@@ -99,5 +99,7 @@ def COPY;
 
 include "Nodes.td"
 include "Fragments.td"
+include "Intrinsics.td"
+include "Rewrites.td"
 
 #endif

@@ -11,7 +11,7 @@ const entries = {
   amdgpu: "targets/amdgpu/index.ts",
   cli: "cli/main.ts",
   index: "src/index.ts",
-  ir: "ir/index.ts",
+  ir: "src/ir.ts",
   nvptx: "targets/nvptx/index.ts",
   run: "run/index.ts",
 };

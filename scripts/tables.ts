@@ -1,50 +1,20 @@
-// Compiles patterns/ into the git-ignored modules that the bundled targets load. It never imports those itself.
+// Compiles patterns/ into the git-ignored modules that the bundled targets load.
 // With arguments, it makes only the modules whose paths contain one of them: `npm run tables isa`.
 
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { DagselError } from "../ir/diagnostics.js";
-import { tableFromRecords } from "../src/automaton/from-records.js";
+import { readIntrinsicRecords } from "../src/rules/intrinsics.js";
 import { evaluateTableGen } from "../src/tablegen/evaluate.js";
-import type { Records } from "../src/tablegen/records.js";
-import { featureTypeOf, isaTableOf } from "../targets/amdgpu/isa/from-records.js";
-import { selectionTablesOf } from "../targets/amdgpu/select/tables.js";
-import { hooks } from "../targets/nvptx/hooks.js";
+import type { Generated } from "./generated.js";
 
-interface Generated {
-  readonly from: string;
-  readonly to: string;
-  /** The data's type, the module that has it as seen from `to`, and what makes it. Without it there is no data. */
-  readonly data?: readonly [type: string, module: string, make: (records: Records) => unknown];
-  /** The module also exports the files that were read, as `sources`, for users to build on. */
-  readonly keepsSources?: boolean;
-  /** A module of types that the same records make. */
-  readonly types?: readonly [to: string, make: (records: Records) => string];
-}
-
-const MODULES: readonly Generated[] = [
-  {
-    from: "patterns/nvptx/NVPTX.td",
-    to: "targets/nvptx/table.generated.ts",
-    data: ["PackedTable", "../../src/automaton/table.js", (records) => tableFromRecords(records, hooks)],
-    keepsSources: true,
-  },
-  {
-    from: "patterns/amdgpu/AMDGPU.td",
-    to: "targets/amdgpu/isa/isa.generated.ts",
-    data: ["IsaTable", "./table.js", isaTableOf],
-    types: ["targets/amdgpu/isa/features.generated.ts", featureTypeOf],
-  },
-  {
-    from: "patterns/amdgpu/select/Select.td",
-    to: "targets/amdgpu/select/tables.generated.ts",
-    data: ["SelectionTables", "./tables.js", selectionTablesOf],
-    keepsSources: true,
-  },
-  { from: "patterns/Machine.td", to: "src/custom/vocabulary.generated.ts", keepsSources: true },
-];
+const INTRINSICS: Generated = {
+  from: "patterns/Common.td",
+  to: "ir/intrinsics.generated.ts",
+  data: ["IntrinsicRecords", "./intrinsic-records.js", readIntrinsicRecords],
+};
 
 const filters = process.argv.slice(2);
-const wanted = MODULES.filter(({ to }) => filters.length === 0 || filters.some((filter) => to.includes(filter)));
+const isWanted = ({ to }: Generated) => filters.length === 0 || filters.some((filter) => to.includes(filter));
 
 const jsonLiteral = (data: unknown) => `'${JSON.stringify(data).replace(/[\\']/g, "\\$&")}'`;
 
@@ -69,7 +39,9 @@ function moduleText({ from, data, keepsSources, types }: Generated): string {
 }
 
 try {
-  for (const generated of wanted) write(generated.to, moduleText(generated));
+  write(INTRINSICS.to, moduleText(INTRINSICS));
+  const { MODULES } = await import("./generated.js");
+  for (const generated of MODULES.filter(isWanted)) write(generated.to, moduleText(generated));
 } catch (error) {
   if (!(error instanceof DagselError)) throw error;
   console.error(error.message);

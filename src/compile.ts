@@ -3,9 +3,9 @@
 import { cloneModule } from "../ir/clone.js";
 import { linkModules } from "../ir/link.js";
 import { linkMaths } from "../ir/maths/link.js";
-import type { Module } from "../ir/module.js";
+import type { Func, Module } from "../ir/module.js";
 import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
-import { applyFloatOptions, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
+import { applyFloatOptions, applyFtz, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
 import { prepareModule } from "../ir/passes/prepare.js";
 import { simplifyModule } from "../ir/passes/simplify.js";
 import { parseModule } from "../ir/text/parser.js";
@@ -14,6 +14,9 @@ import { legalize } from "./legalize/legalize.js";
 import type { MachineFunction } from "./machine/machine.js";
 import { checkOptions } from "./options.js";
 import { finish } from "./result.js";
+import { expandIntrinsics, resolveIntrinsics } from "./rewrite/intrinsics.js";
+import { lowerByRewrites } from "./rewrite/lower.js";
+import { Rewriter, type RewriteWatcher } from "./rewrite/rewriter.js";
 import type { SelectionWatcher } from "./select/selection.js";
 import type { Backend, CompileResult, Listener, ObjectTarget, Target } from "./target.js";
 
@@ -29,6 +32,7 @@ export interface CompileOptions extends FloatOptions {
 /** What a trace or a dump adds to a compile. */
 export interface Observer {
   readonly watcher?: SelectionWatcher;
+  readonly rewrites?: RewriteWatcher;
   /** Sees the module as it was written, less what nothing uses. */
   prepared?(module: Module, backend: Backend): void;
   /** Sees a function's machine IR, and may then hear its instructions printed. */
@@ -55,19 +59,30 @@ export function runPipeline(
   observer?: Observer,
 ): CompileResult {
   const backend = target.open(module);
-  prepareModule(module, { reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key) });
+  const { legality } = backend;
+  const rewriterFor = (fn: Func) =>
+    new Rewriter(target.kit, backend.subtargetOf(fn), fn, module, legality, observer?.rewrites);
+  applyFtz(module, options);
+  prepareModule(module, {
+    reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key),
+    applyAliases: (fn) => resolveIntrinsics(fn, module, rewriterFor(fn)),
+  });
   observer?.prepared?.(module, backend);
   applyFloatOptions(module, options);
   applyDenormalModes(module, backend.flushing);
+  for (const fn of module.functions) expandIntrinsics(fn, rewriterFor(fn));
   linkMaths(module, (node) => backend.hasMaths(node));
   backend.prepare?.();
-  if (options.optimize ?? true) simplifyModule(module, backend.legality);
+  if (options.optimize ?? true)
+    simplifyModule(module, { pointerRegisters: legality.pointerRegisters, peepholesFor: rewriterFor });
   const mayKeepNodes = observer !== undefined || target.kit.hasUserHooks;
   for (const fn of module.functions) {
     if (fn.blocks.length === 0 || backend.compiles?.(fn) === false) continue;
     const held = mayKeepNodes ? undefined : nodesToDispose(fn);
     backend.lowerCalls(fn);
-    legalize(fn, module, backend.legality);
+    const rewriter = rewriterFor(fn);
+    legalize(fn, module, legality, rewriter);
+    (backend.lower ?? lowerByRewrites)(fn, rewriter);
     const machine = backend.select(fn, observer?.watcher);
     backend.emit(machine, observer?.selected(machine));
     if (held) dispose(fn, held);

@@ -7,6 +7,7 @@ import type { Table } from "./automaton/table.js";
 import type { Kit } from "./kit.js";
 import type { Legality } from "./legalize/legality.js";
 import type { MachineBlock, MachineFunction, MachineInstr } from "./machine/machine.js";
+import type { Rewriter } from "./rewrite/rewriter.js";
 import type { SelectionWatcher } from "./select/selection.js";
 
 /** A machine to compile for, as `nvptx()` gives one. */
@@ -65,12 +66,14 @@ export interface Facts {
 /** Hears each instruction as it is printed. */
 export type Listener = (block: MachineBlock, instruction: MachineInstr, text: string, facts?: Facts) => void;
 
-/** One module's compile. The last four steps run in this order, the first three once for each function. */
+/** One module's compile. The last five steps run in this order, the first four once for each function. */
 export interface Backend {
   readonly cpu: string;
   readonly legality: Legality;
   /** Without it, the hardware keeps denormals. */
   readonly flushing?: Flushing;
+  /** What predicates know of a function. */
+  subtargetOf(fn: Func): unknown;
   /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
   reflect(key: string): number;
   /** Whether an exp, a log or their kin is one instruction, and so needs no library. */
@@ -81,6 +84,8 @@ export interface Backend {
   compiles?(fn: Func): boolean;
   /** Replaces parameters, results and arguments by what the calling convention makes of them. */
   lowerCalls(fn: Func): void;
+  /** For a target that has more to do to legal IR than to apply the rewrites of the phase "lower". */
+  lower?(fn: Func, rewriter: Rewriter): void;
   select(fn: Func, watcher: SelectionWatcher | undefined): MachineFunction;
   emit(machine: MachineFunction, listener: Listener | undefined): void;
   finish(): CompileResult;

@@ -10,6 +10,7 @@ const MAY_IMPORT = {
   "targets/nvptx/": /^(ir|src|targets\/nvptx)\//,
   "targets/amdgpu/": /^(ir|src|targets\/amdgpu)\//,
   "run/cuda/": /^(ir\/|run\/|node:)/,
+  "run/interpreter/": /^(ir|run|src)\//,
   "run/": /^(ir|run|targets\/amdgpu\/(isa|object))\//,
   "cli/": /./,
 };

@@ -1,9 +1,9 @@
 // Pointers and memory mean the same in the interpreter and on both vendors' GPUs, whichever the module was written for.
 
 import { describe, expect, test } from "vitest";
-import { parseModule, printModule } from "../ir/index.js";
 import { interpreter, ptxSimulator } from "../run/index.js";
 import { compile } from "../src/index.js";
+import { parseModule, printModule } from "../src/ir.js";
 import { amdgpu } from "../targets/amdgpu/index.js";
 import { nvptx } from "../targets/nvptx/index.js";
 import { runOnAmdgpu } from "./amdgpu/run.js";

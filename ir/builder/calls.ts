@@ -1,9 +1,10 @@
 // Calls: of functions, of printf, of a vendor's intrinsics, and of inline assembly.
 
+import { bundledIntrinsic, findBySuffixedName } from "../intrinsics.js";
 import { Func, NO_ATTRIBUTES, type Node } from "../module.js";
 import { Op } from "../ops.js";
+import { typesInSuffix } from "../type-names.js";
 import { type Type as IrType, i32, voidType } from "../types.js";
-import { findIntrinsic } from "../vendor.js";
 import { type Body, isPlain } from "./body.js";
 import { printfArguments } from "./printf.js";
 import type { Type } from "./types.js";
@@ -71,8 +72,13 @@ export function calls(body: Body): Calls {
 
     intrinsic(name, args) {
       const found =
-        findIntrinsic(name) ?? body.fail(`doesn't know '${name}'; what all GPUs have is a method of its own`);
-      return body.make(Op.Intrinsic, found.result, fitted(args, found.params), { imm: found.id });
+        findBySuffixedName(body.text(name, "its name"), bundledIntrinsic) ??
+        body.fail(`doesn't know '${name}'; what all GPUs have is a method of its own`);
+      const overloads = typesInSuffix(name.slice(found.name.length));
+      if (overloads.length !== found.overloads)
+        body.fail(`needs '${found.name}' to end in ${found.overloads} of its types, as in '.i32'`);
+      const [result, params] = found.signatureFor(overloads);
+      return body.make(Op.Intrinsic, result, fitted(args, params), { imm: found.id, aux: found });
     },
 
     asm(result, template, constraints, args, options) {

@@ -2,14 +2,14 @@
 // hold. Whatever a peephole emits goes through the same steps. Nothing moves, and nothing with effects is touched.
 // A block behind a constant branch is skipped, so `tidyFlow` must follow before anything else reads the function.
 
-import { constant, sameValue, undef } from "../constants.js";
+import { constant, isValue, sameValue, undef } from "../constants.js";
 import { hasEffects, isPlainAccess } from "../effects.js";
 import { Emitter } from "../emitter.js";
 import { Dominators } from "../flow.js";
-import { foldConstant } from "../fold.js";
+import { foldConstant, putConstantRight } from "../fold.js";
 import type { DataLayout } from "../layout.js";
 import { type Block, CONSTANT, type Func, makeNode, type Node } from "../module.js";
-import { COMMUTATIVE, Op } from "../ops.js";
+import { Op } from "../ops.js";
 import { i8, i64, Kind, type Type } from "../types.js";
 import { resolve, resolveArgs } from "../uses.js";
 import { AddressLowering } from "./addresses.js";
@@ -17,18 +17,25 @@ import { onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
 import { joinCounters } from "./counters.js";
 import { KnownMemory } from "./known-memory.js";
-import { simplifyCast } from "./peepholes/casts.js";
-import { simplifyComparison, simplifySelect } from "./peepholes/choices.js";
-import { remainderFromQuotient, simplifyDivision } from "./peepholes/division.js";
-import { simplifyFloat } from "./peepholes/floats.js";
-import { simplifyInteger } from "./peepholes/integers.js";
-import { extractedField, extractedLane } from "./peepholes/members.js";
-import { isNot, putConstantRight } from "./peepholes/operands.js";
+import { extractedField, extractedLane } from "./members.js";
 import { ValueTable } from "./value-table.js";
 
+/** The rewrites that simplify, for one function. */
+export interface Peepholes {
+  /** Whether one of them may ask how often a value is used. */
+  readonly countsUses: boolean;
+  /** What replaces a node that has no effects, if anything does. */
+  simplify(emit: Emitter, node: Node): Node | undefined;
+}
+
 /** Says whether another sweep would find more. `registers` is as in SimplifyOptions. */
-export function combine(fn: Func, layout: DataLayout, registers: ReadonlyMap<number, Type> | undefined): boolean {
-  return new Combiner(fn, layout, registers).sweep();
+export function combine(
+  fn: Func,
+  layout: DataLayout,
+  peepholes: Peepholes,
+  registers: ReadonlyMap<number, Type> | undefined,
+): boolean {
+  return new Combiner(fn, layout, peepholes, registers).sweep();
 }
 
 class Combiner extends Emitter {
@@ -44,6 +51,7 @@ class Combiner extends Emitter {
   constructor(
     fn: Func,
     private readonly layout: DataLayout,
+    private readonly peepholes: Peepholes,
     registers: ReadonlyMap<number, Type> | undefined,
   ) {
     super(fn);
@@ -88,6 +96,10 @@ class Combiner extends Emitter {
     const node = this.fn.newNode(op, type, args, this.at);
     node.imm = imm;
     node.flags = flags;
+    return this.insert(node);
+  }
+
+  override insert(node: Node): Node {
     return this.simplify(node) ?? this.placeOnce(node);
   }
 
@@ -148,20 +160,20 @@ class Combiner extends Emitter {
         this.memory.store(node);
         return node;
       case Op.ExtractElement:
-        return extractedLane(node) ?? this.number(node);
+        return extractedLane(node) ?? this.simplify(node) ?? this.number(node);
       case Op.ExtractValue:
         return extractedField(node) ?? this.number(node);
       case Op.Alloca:
         return node;
       case Op.CondBr:
-        if (isNot(args[0])) {
+        if (args[0].op === Op.Xor && isValue(args[0].args[1], -1)) {
           args[0] = args[0].args[0];
           this.block.succs.reverse();
         }
         return node;
       default:
         if (op >= Op.Br) return node;
-        if (!hasEffects(node)) return this.number(node);
+        if (!hasEffects(node)) return this.simplify(node) ?? this.number(node);
     }
     this.memory.forget();
     return node;
@@ -169,18 +181,14 @@ class Combiner extends Emitter {
 
   private simplify(node: Node): Node | undefined {
     const { op, args, type } = node;
-    if (op > Op.Select) return undefined;
-    if (args[0].id === CONSTANT) {
-      const folded = args[0].op === Op.Undef ? ofUndefined(node) : foldConstant(op, type, args, node.imm);
+    if (op <= Op.Select && args[0].id === CONSTANT) {
+      const folded = foldConstant(op, type, args, node.imm);
       if (folded) return folded;
-      if (COMMUTATIVE[op] === 1) putConstantRight(node);
+      putConstantRight(node);
     }
-    if (op >= Op.UDiv && op <= Op.SRem) return simplifyDivision(this, node) ?? this.pairDivision(node);
-    if (op <= Op.UMax) return simplifyInteger(this, node);
-    if (op < Op.FAdd) return undefined;
-    if (op < Op.Trunc) return simplifyFloat(this, node);
-    if (op < Op.ICmp) return simplifyCast(this, this.layout, node);
-    return op === Op.Select ? simplifySelect(this, node) : simplifyComparison(this, node);
+    return (
+      this.peepholes.simplify(this, node) ?? (op >= Op.UDiv && op <= Op.SRem ? this.pairDivision(node) : undefined)
+    );
   }
 
   /** A remainder beside its quotient is a multiply and a subtraction. */
@@ -188,7 +196,8 @@ class Combiner extends Emitter {
     const isRemainder = node.op >= Op.URem;
     const partnerOp = node.op + (isRemainder ? Op.UDiv - Op.URem : Op.URem - Op.UDiv);
     const partner = this.values.find(makeNode(CONSTANT, partnerOp, node.type, node.args), this.block);
-    if (partner && isRemainder) return remainderFromQuotient(this, node);
+    const [a, b] = node.args;
+    if (partner && isRemainder) return this.binary(Op.Sub, a, this.binary(Op.Mul, this.binary(partnerOp, a, b), b));
     if (partner && !this.lateQuotients.has(partner)) this.lateQuotients.set(partner, node);
     return undefined;
   }
@@ -243,12 +252,4 @@ class Combiner extends Emitter {
     }
     return settled;
   }
-}
-
-/** Undefined bits stay undefined only where every result is possible. Extending or freezing them picks zero. */
-function ofUndefined({ op, type }: Node): Node | undefined {
-  if (op === Op.Trunc || op === Op.BitCast) return undef(type);
-  return (op === Op.ZExt || op === Op.SExt || op === Op.Freeze) && type.scalar.kind <= Kind.Pointer
-    ? constant(type, 0)
-    : undefined;
 }

@@ -12,11 +12,12 @@ import {
   within,
 } from "../denormals.js";
 import { Emitter, rewrite } from "../emitter.js";
+import { Property } from "../intrinsic-records.js";
+import type { Intrinsic } from "../intrinsics.js";
 import { mapList } from "../lists.js";
 import { Func, type Module, type Node } from "../module.js";
 import { Flag, Op, opSet } from "../ops.js";
 import { Kind, type Type } from "../types.js";
-import { intrinsics } from "../vendor.js";
 
 /** How a target's hardware flushes. */
 export interface Flushing {
@@ -39,9 +40,6 @@ const APPROXIMABLE = opSet(Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos);
 const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | APPROXIMABLE[op]);
 for (const op of [Op.FRem, Op.Minimum, Op.Maximum, Op.Tanh, Op.Pow]) HAS_MODE[op] = 1;
 
-/** NVVM's intrinsics state their own flushing. These flush, or meet no denormal that matters. */
-const INDIFFERENT = /\.ftz|(i|ll)2[fd]|2u?(i|ll)\.r[nz]$|d2i\.(lo|hi)/;
-
 const opOf = ({ op, imm }: Node): Op => (op === Op.Reduce ? imm : op);
 const floatBits = ({ scalar }: Type) => (scalar.kind === Kind.Float ? scalar.bits : 0);
 /** The width that stands for the mode that this one has. */
@@ -57,10 +55,7 @@ interface Plan {
 
 export function applyDenormalModes(module: Module, hardware: Flushing | undefined): void {
   const defined = module.functions.filter(({ blocks }) => blocks.length > 0);
-  if (!defined.some(hasAttribute)) {
-    for (const fn of defined) intrinsicsToOps(fn, () => true);
-    return;
-  }
+  if (!defined.some(hasAttribute)) return;
   const reach = reachOfKernels(defined);
   const [singles, others] = [32, 64].map((sort) => planFor(defined, reach, sort, hardware));
   for (const fn of defined) {
@@ -74,10 +69,6 @@ export function applyDenormalModes(module: Module, hardware: Flushing | undefine
       return flushes ? FLUSHING : staysDynamic ? wanted : IEEE;
     };
     for (const sort of [32, 64]) setDenormalMode(fn, sort, modeOf(sort));
-    intrinsicsToOps(
-      fn,
-      (op, bits) => !hardware || hardware.isPerKernel || !planOf(bits).flushes || !hardware.follows(op, bits),
-    );
   }
 }
 
@@ -137,10 +128,11 @@ function needsDenormals({ blocks }: Func, sort: number, wanted: DenormalMode): b
   const keeps = (node: Node) => {
     const concerned = isOfSort(node) || node.args.some(isOfSort);
     if (node.op !== Op.Intrinsic) return concerned && !mayFlush && HAS_MODE[opOf(node)] === 1;
-    const { name } = intrinsics[node.imm];
-    // This one gives a half as an integer.
-    if (sort !== 32 && name.startsWith("llvm.nvvm.f2h")) return true;
-    return concerned && name.startsWith("llvm.nvvm.") && !INDIFFERENT.test(name);
+    const intrinsic = node.aux as Intrinsic;
+    return (
+      (concerned && intrinsic.has(Property.KeepsDenormals)) ||
+      (sort !== 32 && intrinsic.has(Property.KeepsHalfDenormals))
+    );
   };
   return blocks.some(({ nodes }) => nodes.some(keeps));
 }
@@ -166,17 +158,4 @@ function flushTheRest(fn: Func, planOf: (bits: number) => Plan, hardware: Flushi
     computed.name = node.name;
     return flush(node, computed, "output");
   });
-}
-
-/** An intrinsic that is an op but for keeping denormals becomes that op, where the op `keeps` them too. */
-function intrinsicsToOps({ blocks }: Func, keeps: (op: Op, bits: number) => boolean): void {
-  for (const { nodes } of blocks) {
-    for (let n = 0; n < nodes.length; n++) {
-      const node = nodes[n];
-      const op = node.op === Op.Intrinsic ? intrinsics[node.imm].op : undefined;
-      if (op === undefined || !keeps(op, floatBits(node.type))) continue;
-      node.op = op;
-      node.imm = 0;
-    }
-  }
 }

@@ -33,10 +33,14 @@ export function reflectFloats({ flags }: Module, options: FloatOptions, key: str
   return key === "__CUDA_PREC_SQRT" ? exact(options.sqrt, "nvvm-reflect-prec-sqrt") : undefined;
 }
 
+/** It goes before the aliases, which ask for the mode. */
+export function applyFtz({ functions }: Module, { ftz }: FloatOptions): void {
+  if (ftz) for (const fn of functions) setDenormalMode(fn, 32, FLUSHING);
+}
+
 export function applyFloatOptions(module: Module, options: FloatOptions): void {
-  const { ftz, fpContract = "on", div, sqrt } = options;
+  const { fpContract = "on", div, sqrt } = options;
   for (const fn of module.functions) {
-    if (ftz) setDenormalMode(fn, 32, FLUSHING);
     let granted = fpContract === "fast" ? Flag.Contract : 0;
     for (const name in ATTRIBUTE_FLAGS) if (fn.attributes.get(name) === "true") granted |= ATTRIBUTE_FLAGS[name];
     // Its operations are to run as they are written.

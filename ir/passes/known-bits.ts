@@ -1,6 +1,6 @@
 // Bits that are certainly zero, found by a short look at how a value is computed. Each answer is a lower bound.
 
-import { isSmall } from "../constants.js";
+import { isSmall, signedValue } from "../constants.js";
 import type { Node } from "../module.js";
 import { Flag, Op } from "../ops.js";
 import { Kind } from "../types.js";
@@ -65,6 +65,19 @@ export function activeBits(node: Node, depth = DEPTH): number {
     default:
       return bits;
   }
+}
+
+/** How many bits hold it as a signed value. */
+export function significantBits(node: Node): number {
+  const { op, args, type } = node;
+  if (type.kind !== Kind.Int) return type.bits;
+  if (op === Op.Const) {
+    const value = signedValue(node);
+    return value === 0n || value === -1n ? 1 : (value < 0n ? ~value : value).toString(2).length + 1;
+  }
+  const extended =
+    op === Op.SExt ? args[0].type.bits : op === Op.AShr ? type.bits - Math.max(shiftAmount(node), 0) : type.bits;
+  return Math.min(extended, activeBits(node) + 1);
 }
 
 export function isNonNegative(node: Node): boolean {

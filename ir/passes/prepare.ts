@@ -3,7 +3,7 @@
 // Other instructions stay as they were written.
 
 import { orderBlocks } from "../flow.js";
-import type { Module } from "../module.js";
+import type { Func, Module } from "../module.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
 import { placeAllocas } from "./place-allocas.js";
 import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
@@ -12,15 +12,18 @@ import { dropUnusedGlobals } from "./unused-globals.js";
 
 export interface PrepareOptions {
   readonly reflect: Reflection;
+  /** Replaces the intrinsics that are only other names. */
+  readonly applyAliases: (fn: Func) => void;
 }
 
-export function prepareModule(module: Module, { reflect }: PrepareOptions): void {
+export function prepareModule(module: Module, { reflect, applyAliases }: PrepareOptions): void {
   const query = module.functions.find((fn) => fn.name === REFLECT);
   defineSharedVariables(module);
   const moved = placeVariables(module);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
   dropUnusedGlobals(module, (fn) => {
     orderBlocks(fn);
+    applyAliases(fn);
     if (query) resolveReflection(module, fn, query, reflect);
     expandConstantExpressions(fn, moved);
     placeAllocas(fn);

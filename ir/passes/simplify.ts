@@ -4,7 +4,7 @@ import type { Func, Module } from "../module.js";
 import { Space, type Type } from "../types.js";
 import { removeDeadCode } from "../uses.js";
 import { inferAddressSpaces } from "./address-spaces.js";
-import { combine } from "./combine.js";
+import { combine, type Peepholes } from "./combine.js";
 import { flattenChoices } from "./flatten-choices.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
@@ -17,12 +17,13 @@ import { dropUnusedGlobals } from "./unused-globals.js";
 export interface SimplifyOptions {
   /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
   readonly pointerRegisters?: ReadonlyMap<number, Type>;
+  readonly peepholesFor: (fn: Func) => Peepholes;
 }
 
 /** Optimised code needs one round. Each further one follows a pointer that was in an alloca, or a level of loops. */
 const MAX_ROUNDS = 12;
 
-export function simplifyModule(module: Module, options: SimplifyOptions = {}): void {
+export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const inliner = new Inliner(module);
   const hasConstants = module.variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
   const finish = (fn: Func) => {
@@ -42,12 +43,14 @@ export function simplifyModule(module: Module, options: SimplifyOptions = {}): v
   for (const fn of module.functions) if (inliner.ready.has(fn)) finish(fn);
 }
 
-function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters }: SimplifyOptions): void {
+function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters, peepholesFor }: SimplifyOptions): void {
+  const peepholes = peepholesFor(fn);
   promoteAllocas(fn, layout);
   const loops = new LoopShaper(fn, layout);
   for (let round = 1; ; round++) {
     inferAddressSpaces(fn, layout);
-    const unfinished = combine(fn, layout, pointerRegisters);
+    if (peepholes.countsUses) removeDeadCode(fn);
+    const unfinished = combine(fn, layout, peepholes, pointerRegisters);
     tidyFlow(fn);
     removeDeadCode(fn);
     if (round === MAX_ROUNDS) return;

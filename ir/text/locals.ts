@@ -20,10 +20,6 @@ const PENDING = -2;
 
 const quote = (key: string | number) => `'%${spelled(key)}'`;
 
-export function isPending(node: Node): boolean {
-  return node.id === PENDING;
-}
-
 export class Locals extends Emitter implements Operands {
   /** Every phi's incoming blocks, in the order of the text. */
   readonly incoming: Block[] = [];

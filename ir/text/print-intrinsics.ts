@@ -2,11 +2,13 @@
 
 import { alignmentOf } from "../access.js";
 import { constant, FALSE, TRUE } from "../constants.js";
+import { bundledIntrinsic, type Intrinsic, spellings } from "../intrinsics.js";
 import type { Node, ParamAttributes } from "../module.js";
 import { Flag, OP_NAMES, Op } from "../ops.js";
+import { suffixOf, typeName, WILDCARDS } from "../type-names.js";
 import { i32, Kind, type Type } from "../types.js";
-import { intrinsics } from "../vendor.js";
-import { BARRIER, MULHI_SUFFIXES, Suffix, TWINS, type Twin } from "./twins.js";
+import { VARIANT_NAMES } from "../variants.js";
+import { Suffix, TWINS, type Twin } from "./twins.js";
 
 export interface IntrinsicCall {
   readonly name: string;
@@ -17,25 +19,25 @@ export interface IntrinsicCall {
 const twinsByOp = new Map<Op, Twin[]>();
 for (const twin of TWINS) twinsByOp.set(twin.op, [...(twinsByOp.get(twin.op) ?? []), twin]);
 
-const FOREIGN_SUFFIXES: Readonly<Record<string, string>> = { bfloat: "bf16", ppc_fp128: "ppcf128" };
-
-function suffixOf(type: Type): string {
-  if (type.kind === Kind.Vector) return `v${type.length}${suffixOf(type.element)}`;
-  if (type.kind === Kind.Pointer) return `p${type.space}`;
-  return FOREIGN_SUFFIXES[type.keyword] ?? `${type.kind === Kind.Int ? "i" : "f"}${type.bits}`;
-}
-
 function overloaded(name: string, ...types: Type[]): string {
   return ["llvm", name, ...types.map(suffixOf)].join(".");
+}
+
+function callOf(intrinsic: Intrinsic, type: Type, args: readonly Node[]): IntrinsicCall {
+  return {
+    name: intrinsic.nameFor(
+      type,
+      args.map((arg) => arg.type),
+    ),
+    args,
+  };
 }
 
 export function intrinsicCall(node: Node): IntrinsicCall | undefined {
   const { op, type, args, imm } = node;
   switch (op) {
     case Op.Intrinsic:
-      return { name: intrinsics[imm].name, args };
-    case Op.Barrier:
-      return { name: overloaded(BARRIER), args: [constant(i32, 0)] };
+      return callOf(node.aux as Intrinsic, type, args);
     case Op.Abs:
     case Op.Ctlz:
     case Op.Cttz:
@@ -53,8 +55,13 @@ export function intrinsicCall(node: Node): IntrinsicCall | undefined {
       };
     }
   }
-  if ((op === Op.MulHiS || op === Op.MulHiU) && type.kind === Kind.Int && type.bits in MULHI_SUFFIXES) {
-    return { name: `llvm.nvvm.mulhi.${op === Op.MulHiU ? "u" : ""}${MULHI_SUFFIXES[type.bits]}`, args };
+  const operator = [OP_NAMES[op], ...(VARIANT_NAMES[op]?.slice(imm, imm + 1) ?? [])].join(" ");
+  for (const [, name, constants] of spellings.filter(([spelled]) => spelled === operator)) {
+    const intrinsic = bundledIntrinsic(name) as Intrinsic;
+    const [result = "void"] = intrinsic.results;
+    const more = constants.map((value) => constant(i32, value));
+    if (result === typeName(type) || result in WILDCARDS || args[0]?.type.kind === Kind.Float)
+      return callOf(intrinsic, type, [...args, ...more]);
   }
   const twins = twinsByOp.get(op);
   const twin = twins?.length === 1 ? twins[0] : twins?.find((candidate) => candidate.imm === imm);

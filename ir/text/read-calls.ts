@@ -1,15 +1,16 @@
-// Reads calls. A call to an intrinsic becomes the ops that it means, or Op.Unsupported; none stays a call.
+// Reads calls. One to an intrinsic becomes an op or an Op.Intrinsic; none stays a call.
 
 import { undef } from "../constants.js";
 import type { Emitter } from "../emitter.js";
+import { refusalOf } from "../intrinsics.js";
 import { takeAll, withItem } from "../lists.js";
 import { type CallInfo, Func, type Module, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../module.js";
 import { Op } from "../ops.js";
 import { i32, Kind, ptr, type Type, voidType } from "../types.js";
 import type { AttributeReader } from "./attributes.js";
-import { findRecipe, IGNORED, type Recipe } from "./intrinsics.js";
+import { findRecipe, type Recipe } from "./intrinsics.js";
 import { type Lexer, Token } from "./lexer.js";
-import { isPending, type Locals } from "./locals.js";
+import type { Locals } from "./locals.js";
 import type { MetadataReader } from "./metadata.js";
 import type { Name } from "./names.js";
 import type { ConstantReader } from "./read-constants.js";
@@ -25,8 +26,7 @@ export interface Readers {
   readonly constants: ConstantReader;
   readonly attributes: AttributeReader;
   readonly metadata: MetadataReader;
-  /** Null for an intrinsic that we don't know. */
-  readonly recipes: Map<Name, Recipe | null>;
+  readonly recipes: Map<Name, Recipe>;
   /** How many have been read so far. A number that needs a node of its own counts as half of one. */
   instructions: number;
 }
@@ -153,47 +153,41 @@ function readAsm(readers: Readers, locals: Locals, type: Type): Node {
   return node;
 }
 
+/** These types have no values here. */
+const NO_VALUE = /^(metadata|token|label)$/;
+
+function takesOnlyValues(lex: Lexer): boolean {
+  return !lex.text
+    .slice(lex.start, lex.groupEnd())
+    .split(/[(,]\s*(\w+)\s/)
+    .some((word) => NO_VALUE.test(word));
+}
+
 function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: number): Node | undefined {
   const { lex, recipes } = readers;
   const { name, start } = lex;
   const key = name.key as string;
   let recipe = recipes.get(name);
   if (recipe === undefined) {
-    recipe = findRecipe(key) ?? null;
+    recipe = findRecipe(key);
     recipes.set(name, recipe);
   }
   lex.next();
-  if (recipe === null || recipe === IGNORED) {
-    // These may take metadata, which is no value of ours.
-    if (!lex.is(Token.OpenParen)) lex.expected("'('");
+  if (!lex.is(Token.OpenParen)) lex.expected("'('");
+  const { least, most, read, isUnknown } = recipe;
+  const isPrinted = isUnknown && key.startsWith(UNSUPPORTED_PREFIX);
+  if (!read || isPrinted || (isUnknown && !takesOnlyValues(lex))) {
     lex.skip();
     skipSuffix(readers, true);
-    if (recipe === null) return unsupported(locals, type, refusal(key));
+    if (read) return unsupported(locals, type, isPrinted ? key.slice(key.indexOf(" ") + 1) : refusalOf(key));
     return type === voidType ? undefined : undef(type);
   }
   const params = readArguments(readers, locals);
   const args = takeAll(locals.gathered);
-  const { least, most } = recipe;
   if (args.length < least || args.length > most) {
     lex.fail(`'@${key}' takes ${least} argument${least === 1 ? "" : "s"}, but this call has ${args.length}`, start);
   }
   const fail = (message: string) => lex.fail(`'@${key}' ${message}`, start);
-  const node = recipe.expand(locals, { type, args, params, flags, layout: readers.module.layout, fail });
-  if (node === undefined) return unsupported(locals, type, refusal(key));
-  if (node.type !== type) fail(`returns '${node.type}', but this call expects '${type}'`);
-  // A name can't stand for a value that is still to come.
-  return isPending(node) ? locals.unary(Op.Freeze, node) : node;
-}
-
-const REASONS: readonly (readonly [RegExp, string])[] = [
-  [/^llvm\.(?:nvvm\.(?:tex|tld4|txq|suld|sust|suq)|amdgcn\.image)/, "textures and surfaces aren't; use a buffer"],
-  [/^llvm\.(?:nvvm|amdgcn)\.(?:w?g?mma|mfma|ldmatrix|stmatrix|tcgen05)/, "matrix instructions aren't"],
-  [/^llvm\.(?:a?tan|atan2|asin|acos|sinh|cosh|exp10|log10)\./, "call a maths library, such as libdevice, and link it"],
-  [/^llvm\.va_/, "pass the arguments in a buffer"],
-];
-
-function refusal(name: string): string {
-  if (name.startsWith(UNSUPPORTED_PREFIX)) return name.slice(name.indexOf(" ") + 1);
-  const reason = REASONS.find(([pattern]) => pattern.test(name))?.[1] ?? "";
-  return `the intrinsic '@${spelled(name)}' is not supported${reason && `: ${reason}`}`;
+  const node = read(locals, { type, args, params, flags, fail });
+  return node.type === type ? node : fail(`returns '${node.type}', but this call expects '${type}'`);
 }

@@ -1,7 +1,6 @@
-// The intrinsic that spells each op, for the ops that are one call with the same arguments. The reader and the printer share it.
+// The generic intrinsic that spells each op, for the ops that are one call with the same arguments. The reader and the printer share it.
 
 import { OP_NAMES, Op } from "../ops.js";
-import { VARIANT_NAMES } from "../variants.js";
 
 /** Op.Unsupported prints as a call to this, a number, a space and its message. */
 export const UNSUPPORTED_PREFIX = "llvm.dagsel.unsupported.";
@@ -33,10 +32,6 @@ function sameName(arity: number, suffix: Suffix, ...ops: Op[]): void {
   for (const op of ops) twin(OP_NAMES[op], op, arity, suffix);
 }
 
-function variants(op: Op, arity: number, name: (variant: string) => string): void {
-  for (const [imm, variant] of VARIANT_NAMES[op]?.entries() ?? []) twin(name(variant), op, arity, Suffix.None, imm);
-}
-
 sameName(1, Suffix.Result, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.FAbs, Op.Sqrt, Op.Floor, Op.Ceil, Op.Rint, Op.Round);
 sameName(1, Suffix.Result, Op.Canonicalize, Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos, Op.Tanh);
 sameName(1, Suffix.Result, Op.ArithmeticFence);
@@ -48,7 +43,7 @@ sameName(2, Suffix.ResultAndArgument, Op.SCmp, Op.UCmp);
 sameName(1, Suffix.ResultAndArgument, Op.FPToSISat, Op.FPToUISat);
 sameName(0, Suffix.None, Op.Trap);
 twin("trunc", Op.FTrunc, 1, Suffix.Result);
-// LLVM has a name for these only at the widths of MULHI_SUFFIXES.
+// LLVM has a name for these only at some widths, which the records give.
 twin("dagsel.mulhs", Op.MulHiS, 2, Suffix.Result);
 twin("dagsel.mulhu", Op.MulHiU, 2, Suffix.Result);
 
@@ -64,21 +59,3 @@ for (const [name, op] of Object.entries({
   twin(`vector.reduce.${name}`, Op.Reduce, 1, Suffix.Argument, op);
 }
 for (const op of [Op.FAdd, Op.FMul]) twin(`vector.reduce.${OP_NAMES[op]}`, Op.Reduce, 2, Suffix.Argument, op);
-
-twin("nvvm.ex2.approx.f32", Op.Exp2Approx, 1);
-twin("nvvm.lg2.approx.f", Op.Log2Approx, 1);
-for (const op of [Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox]) twin(`nvvm.${OP_NAMES[op]}.f`, op, 1);
-
-variants(Op.ThreadId, 0, (axis) => `nvvm.read.ptx.sreg.tid.${axis}`);
-variants(Op.BlockId, 0, (axis) => `nvvm.read.ptx.sreg.ctaid.${axis}`);
-variants(Op.BlockDim, 0, (axis) => `nvvm.read.ptx.sreg.ntid.${axis}`);
-variants(Op.GridDim, 0, (axis) => `nvvm.read.ptx.sreg.nctaid.${axis}`);
-twin("nvvm.read.ptx.sreg.laneid", Op.LaneId, 0);
-variants(Op.WarpShuffle, 4, (mode) => `nvvm.shfl.sync.${mode}.i32`);
-variants(Op.Vote, 2, (mode) => `nvvm.vote.${mode}.sync`);
-
-/** NVVM's letters for signed integers by width; a `u` goes before them for unsigned ones. */
-export const MULHI_SUFFIXES: Readonly<Record<number, string>> = { 16: "s", 32: "i", 64: "ll" };
-
-/** With the argument 0, this is Op.Barrier. */
-export const BARRIER = "nvvm.barrier.cta.sync.aligned.all";

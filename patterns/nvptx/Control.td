@@ -10,6 +10,7 @@ def BRA_UNLESS : PTX<(outs), (ins PredRegs:$p, Label:$to), "@!$p bra $to;">;
 def RET : PTX<(outs), (ins), "ret;">;
 def EXIT : PTX<(outs), (ins), "exit;", [(NVVM<"exit", Nothing, [], [SDNPHasChain]>)]>;
 def TRAP : PTX<(outs), (ins), "trap;", [(trap)]>;
+def BRKPT : PTX<(outs), (ins), "brkpt;", [(int_debugtrap)]>;
 
 def CALL_OPEN : PTX<(outs), (ins Text:$declarations), "{$declarations">;
 def CALL : PTX<(outs), (ins Text:$result, i64imm:$callee, Text:$arguments), "call.uni $result$callee, $arguments;">;

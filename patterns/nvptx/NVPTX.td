@@ -3,7 +3,7 @@
 #ifndef DAGSEL_NVPTX_TD
 #define DAGSEL_NVPTX_TD
 
-include "Target.td"
+include "Common.td"
 
 include "nvptx/Registers.td"
 include "nvptx/Shapes.td"

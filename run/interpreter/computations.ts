@@ -2,17 +2,17 @@
 
 import { spaceOf } from "../../ir/access.js";
 import { memberOf, signedValue } from "../../ir/constants.js";
+import type { Intrinsic } from "../../ir/intrinsics.js";
 import type { DataLayout } from "../../ir/layout.js";
 import type { Node } from "../../ir/module.js";
 import { Flag, Op } from "../../ir/ops.js";
 import { Kind, Space, type Type } from "../../ir/types.js";
 import { CastDirection } from "../../ir/variants.js";
-import { intrinsics } from "../../ir/vendor.js";
 import type { Thread } from "../cpu/threads.js";
 import { castAddress, type Windows } from "./addresses.js";
 import { FLOAT_OPS, floatAt } from "./floats.js";
 import { INTEGER_OPS, OVERFLOW_OPS } from "./integers.js";
-import { nvvmLaneOp } from "./nvvm.js";
+import { hasNvvmMeaning, nvvmLaneOp } from "./nvvm.js";
 import type { LaneOp, LaneOps, Site } from "./site.js";
 import { filled, garbage, type Lanes, packer, unpacker, type Value } from "./values.js";
 
@@ -182,9 +182,11 @@ const WHOLE_OPS: Partial<Record<Op, (setting: Setting, node: Node) => Computatio
     (whole, member) =>
       inserted(whole, aux as readonly number[], 0, member),
   [Op.Intrinsic]: (setting, node) => {
-    const { name, params, result } = intrinsics[node.imm];
-    const op = params.length > 0 ? nvvmLaneOp(name, siteOf(setting, node, params[0], result)) : undefined;
-    return op && lanewise(result, op);
+    const { aux, args, type } = node;
+    const { name } = aux as Intrinsic;
+    return hasNvvmMeaning(name)
+      ? lanewise(type, nvvmLaneOp(name, siteOf(setting, node, args[0].type, type)))
+      : undefined;
   },
 };
 

@@ -1,9 +1,9 @@
 // The ops and intrinsics that ask where a thread is, or make it meet others. A wave has 32 lanes for both vendors.
 
+import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/intrinsics.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { VARIANT_NAMES, VoteMode } from "../../ir/variants.js";
-import { intrinsics } from "../../ir/vendor.js";
 import { Fault, Space } from "../cpu/memory.js";
 import { lanesWhere, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
 import { WARP_SIZE } from "../cpu/threads.js";
@@ -148,6 +148,8 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   ),
   "nvvm.match.any.sync.i32": match,
   "nvvm.match.any.sync.i64": match,
+  // No debugger is there to stop for.
+  debugtrap: doing(() => {}),
   "nvvm.nanosleep": doing((thread) => thread.poll()),
   "nvvm.exit": doing((thread) => thread.exit()),
   "amdgcn.implicitarg.ptr": asking(({ launch }) => launch.hiddenArguments),
@@ -159,24 +161,29 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
       (thread) =>
         thread.meetConverged(site, 0, () => {}),
   ),
-  "amdgcn.readlane.i32": acting(
+  "amdgcn.readlane": acting(
     (_, { site }) =>
       (thread, [value, lane], give) =>
         thread.meetConverged(site, value, (values) => give(values[Number(lane) % WARP_SIZE] ?? 0n)),
   ),
-  "amdgcn.readfirstlane.i32": acting(
+  "amdgcn.readfirstlane": acting(
     (_, { site }) =>
       (thread, [value], give) =>
         thread.meetConverged(site, value, (values) => give(values.find((each) => each !== undefined) ?? value)),
   ),
-  "amdgcn.ballot.i32": waveBallot,
-  "amdgcn.ballot.i64": waveBallot,
+  "amdgcn.ballot": waveBallot,
   "amdgcn.ds.bpermute": acting(
     (_, { site }) =>
       (thread, [address, value], give) =>
         thread.meetConverged(site, value, (values) => give(values[Number(address >> 2n) % WARP_SIZE] ?? 0n)),
   ),
 };
+
+/** For a call of scalars. */
+export function decodingOf({ aux, type }: Node): Decoding | undefined {
+  const name = (aux as Intrinsic).name.slice("llvm.".length).replace(".aligned", "");
+  return Object.hasOwn(INTRINSICS, name) && type.length === 0 ? INTRINSICS[name] : undefined;
+}
 
 export const COOPERATION: Partial<Record<Op, Decoding>> = {
   [Op.ThreadId]: asking(({ id }, axis) => id[axis]),
@@ -188,9 +195,14 @@ export const COOPERATION: Partial<Record<Op, Decoding>> = {
   [Op.WarpShuffle]: shuffle,
   [Op.Vote]: vote,
   [Op.Intrinsic]: (decoder, node) => {
-    const { name } = intrinsics[node.imm];
-    const decoding = INTRINSICS[name.slice("llvm.".length).replace(".aligned", "")];
-    if (!decoding) throw new Fault(`the interpreter can't run ${name}`);
+    const { name } = node.aux as Intrinsic;
+    const decoding = decodingOf(node);
+    if (!decoding)
+      throw new Fault(
+        node.imm === UNKNOWN
+          ? refusalOf(name)
+          : `the interpreter can't run ${name}: no Rewrite gives it a meaning here`,
+      );
     return decoding(decoder, node);
   },
 };

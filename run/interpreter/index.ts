@@ -1,28 +1,44 @@
-// The IR interpreter as a device. It is the IR's reference meaning, so it shares nothing with folding or legalization.
+// The IR interpreter as a device. It is the IR's reference meaning, so it shares nothing with simplification or
+// legalization, and asks the rewrites only what an alias or an intrinsic that it doesn't know stands for.
 // It runs legal IR too, and never changes a module.
 
 import { fail } from "../../ir/diagnostics.js";
-import { Module } from "../../ir/module.js";
+import type { Intrinsic } from "../../ir/intrinsics.js";
+import { type Func, Module, type Node } from "../../ir/module.js";
 import { parseModule } from "../../ir/text/parser.js";
+import { checkTarget } from "../../src/options.js";
+import { withoutAliases } from "../../src/rewrite/common.js";
+import { Rewriter } from "../../src/rewrite/rewriter.js";
+import type { Target } from "../../src/target.js";
 import { openCpuDevice } from "../cpu/machine.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
+import { decodingOf } from "./cooperation.js";
+import { hasNvvmMeaning } from "./nvvm.js";
 import { loadProgram, type Probes } from "./program.js";
 
 export interface InterpreterOptions extends CpuDeviceOptions {
   /** The GPU that `__nvvm_reflect` describes; `sm_90` by default. */
   readonly cpu?: string;
+  /** A target whose patterns declare intrinsics, and give them meanings. */
+  readonly target?: Target;
 }
 
 export function interpreter(options: InterpreterOptions = {}): Device<string | Module> {
   return probedInterpreter({}, options);
 }
 
+const isKnown = (call: Node) => decodingOf(call) !== undefined || hasNvvmMeaning((call.aux as Intrinsic).name);
+
 /** For the project's tests; the package doesn't export it. */
 export function probedInterpreter(probes: Probes, options: InterpreterOptions = {}): Device<string | Module> {
-  const { cpu = "sm_90" } = options;
-  return openCpuDevice(cpu, options, (machine, code: string | Module, file) => {
+  const { cpu = "sm_90", target, ...others } = options;
+  if (target) checkTarget(target);
+  return openCpuDevice(cpu, others, (machine, code: string | Module, file) => {
     const module = typeof code === "string" ? parseModule(code, { file }) : code;
     if (!(module instanceof Module)) fail("the interpreter loads IR text or a Module");
-    return loadProgram(machine, module, cpu, probes);
+    const backend = target?.open(module);
+    const rewriterFor =
+      target && ((fn: Func, copy: Module) => new Rewriter(target.kit, backend?.subtargetOf(fn), fn, copy));
+    return loadProgram(machine, withoutAliases(module, isKnown, rewriterFor), cpu, probes);
   });
 }

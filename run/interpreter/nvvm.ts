@@ -1,6 +1,7 @@
 // What NVIDIA's intrinsics mean, where that depends on their arguments alone. An approximation gives the exact value.
 
 import { FLUSHING, IEEE } from "../../ir/denormals.js";
+import { bundledIntrinsic } from "../../ir/intrinsics.js";
 import { Op } from "../../ir/ops.js";
 import { add, divide, multiply, squareRoot } from "../float/arithmetic.js";
 import { type Format, Rounding, round } from "../float/formats.js";
@@ -115,13 +116,22 @@ function coarse(op: LaneOp): LaneOp {
   return (a, b, c) => flushed(op(flushed(a), b, c));
 }
 
-export function nvvmLaneOp(name: string, site: Site): LaneOp | undefined {
+function meaningOf(name: string): Meaning | undefined {
+  const [, vendor, ...parts] = name.split(".");
+  return vendor === "nvvm"
+    ? MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|d|f\d*(x2)?)$/.test(part)).join("."))
+    : undefined;
+}
+
+export const hasNvvmMeaning = (name: string): boolean =>
+  bundledIntrinsic(name) !== undefined && meaningOf(name) !== undefined;
+
+export function nvvmLaneOp(name: string, site: Site): LaneOp {
   const parts = name.split(".").slice(2);
-  const meaning = MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|d|(v2)?f\d*(x2)?)$/.test(part)).join("."));
-  if (!meaning) return undefined;
+  const meaning = meaningOf(name) as Meaning;
   const flushes = parts.includes("ftz");
   const op = meaning(
-    { ...site, denormals: flushes ? (bits) => (bits === 32 ? FLUSHING : IEEE) : undefined },
+    { ...site, denormals: flushes ? (bits) => (bits === 32 || site.from === 16 ? FLUSHING : IEEE) : undefined },
     ROUNDINGS.get(parts[1]) ?? Rounding.Nearest,
   );
   return flushes && site.from === 64 && parts.includes("approx") ? coarse(op) : op;

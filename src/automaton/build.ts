@@ -1,7 +1,7 @@
 // Builds the automaton. Each rule is a list of tests; rules share a test wherever that keeps their order of priority.
 
 import { IR_OPERATORS, type Operator, type Operators } from "../rules/operators.js";
-import type { Pattern, Rule } from "../rules/rule.js";
+import { type Matching, OPEN, type Pattern } from "../rules/rule.js";
 import { type Automaton, NO_RULE, Step, SWITCH_HEADER } from "./steps.js";
 
 interface Test {
@@ -16,10 +16,18 @@ interface Candidate {
   readonly tests: readonly Test[];
 }
 
-export function buildAutomaton(rules: readonly Rule[], operators = IR_OPERATORS): Automaton {
-  const slots = new Slots(rules.map(({ pattern }) => pattern));
+/** Where `wanted` gives "guarded", the judge has the last word on the rule. */
+export function buildAutomaton<R extends Matching>(
+  rules: readonly R[],
+  operators = IR_OPERATORS,
+  wanted: (rule: R) => boolean | "guarded" = () => true,
+): Automaton {
+  const slots = new Slots(rules.filter(wanted).map(({ pattern }) => pattern));
   const lister = new TestLister(slots, operators);
-  const candidates = rules.map((rule, index) => ({ rule: index, tests: lister.testsOf(rule) }));
+  const candidates = rules.flatMap((rule, index) => {
+    const guard = wanted(rule) === "guarded" ? [{ step: Step.Guard, slot: 0, key: index }] : [];
+    return wanted(rule) ? { rule: index, tests: [...lister.testsOf(rule), ...guard] } : [];
+  });
   const code = [Step.Accept, NO_RULE];
   const start = emitChoice(code, candidates, 0, 0);
   const { types, integers } = lister;
@@ -30,10 +38,14 @@ export function operatorIn(pattern: Pattern & { kind: "node" }): Operator {
   return IR_OPERATORS.named(pattern.operator);
 }
 
+export function isOrdered(pattern: Pattern & { kind: "node" }, operators = IR_OPERATORS): boolean {
+  return pattern.hasEffects ?? operators.isOrdered(pattern.operator);
+}
+
 /** Whether the pattern holds a node that can't be computed twice, or at another place. */
 export function holdsEffect(pattern: Pattern, operators = IR_OPERATORS): boolean {
   if (pattern.kind !== "node") return false;
-  return operators.isOrdered(pattern.operator) || pattern.args.some((arg) => holdsEffect(arg, operators));
+  return isOrdered(pattern, operators) || pattern.args.some((arg) => holdsEffect(arg, operators));
 }
 
 /** One slot for each path that any pattern has, with siblings side by side. */
@@ -69,13 +81,13 @@ class TestLister {
     private readonly operators: Operators,
   ) {}
 
-  testsOf({ pattern: root, features }: Rule): Test[] {
+  testsOf({ pattern: root, features }: Matching): Test[] {
     const { operators } = this;
     const switches: Test[] = [];
     const checks = features.map((key): Test => ({ step: Step.Feature, slot: 0, key }));
     const named = new Map<string, number>();
     const testType = ({ type }: Pattern, slot: number) =>
-      switches.push({ step: Step.SwitchType, slot, key: intern(this.types, type) });
+      type !== OPEN && switches.push({ step: Step.SwitchType, slot, key: intern(this.types, type) });
     const visit = (pattern: Pattern, slot: number) => {
       const check = (step: Step, key = 0) => checks.push({ step, slot, key });
       if (pattern.kind === "integer") check(Step.Integer, intern(this.integers, pattern.value));
@@ -92,7 +104,7 @@ class TestLister {
       if (operator.detail !== undefined) switches.push({ step: Step.SwitchDetail, slot, key: operator.detail });
       if (slot === 0) testType(pattern, slot);
       if (slot > 0 && holdsEffect(pattern, operators)) check(Step.OneUse);
-      if (slot > 0 && operators.isOrdered(pattern.operator)) check(Step.Movable);
+      if (slot > 0 && isOrdered(pattern, operators)) check(Step.Movable);
       for (const [index, arg] of pattern.args.entries()) testType(arg, this.slots.child(slot, index));
       for (const [index, arg] of pattern.args.entries()) visit(arg, this.slots.child(slot, index));
     };

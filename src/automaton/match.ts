@@ -1,10 +1,10 @@
 // Runs the automaton. It gives the rule that trying them one by one, best first, would give.
 
-import { constant, sameValue } from "../../ir/constants.js";
+import { constant, laneView, sameValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { i64 } from "../../ir/types.js";
-import { typeNamed } from "../rules/operators.js";
+import { OP_COUNT, Op } from "../../ir/ops.js";
+import { typeNamed } from "../../ir/type-names.js";
+import { i64, Kind } from "../../ir/types.js";
 import { type Automaton, Step, SWITCH_HEADER } from "./steps.js";
 
 /** The tests that depend on the target and on the function. */
@@ -14,6 +14,8 @@ export interface Judge {
   fitsComplex(complex: number, node: Node): boolean;
   /** Whether a node that reads or changes memory may be done at the root's place instead of its own. */
   canMove(node: Node, root: Node): boolean;
+  /** For a rewrite whose pattern has matched. */
+  allows?(rewrite: number, root: Node): boolean;
 }
 
 export class Matcher {
@@ -21,8 +23,18 @@ export class Matcher {
   private readonly integers: Node[];
   /** SwitchType's key for each type id. */
   private readonly typeKeys: Int32Array;
+  /** By op: whether a rule has it at its root. */
+  readonly roots = new Uint8Array(OP_COUNT);
 
-  constructor(private readonly automaton: Automaton) {
+  /** With `seesLanes`, a vector that has one constant in every lane matches as that constant. */
+  constructor(
+    private readonly automaton: Automaton,
+    private readonly seesLanes = false,
+  ) {
+    const { code, start } = automaton;
+    // Every rule starts with a switch on its root's op.
+    for (let key = 0; code[start] === Step.SwitchOp && key < code[start + 4]; key++)
+      if (code[start + SWITCH_HEADER + key] !== code[start + 2]) this.roots[code[start + 3] + key] = 1;
     this.slots = new Array<Node>(automaton.children.length / 2).fill(constant(i64, 0));
     this.integers = automaton.integers.map((value) => constant(i64, BigInt(value)));
     const ids = automaton.types.map((name) => typeNamed(name).id);
@@ -52,7 +64,10 @@ export class Matcher {
       if (step !== Step.SwitchOp || at === failure) continue;
       const { args } = node;
       const first = children[2 * slot];
-      for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) slots[first + i] = args[i];
+      for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) {
+        const arg = args[i];
+        slots[first + i] = this.seesLanes && arg.type.kind === Kind.Vector ? laneView(arg) : arg;
+      }
     }
   }
 
@@ -72,6 +87,8 @@ export class Matcher {
         return sameValue(node, this.slots[argument]);
       case Step.OneUse:
         return node.uses === 1;
+      case Step.Guard:
+        return judge.allows?.(argument, node) ?? false;
       default:
         return judge.canMove(node, this.slots[0]);
     }

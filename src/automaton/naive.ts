@@ -3,7 +3,8 @@
 import { sameValue, signedValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { IR_OPERATORS, operatorName, typeName } from "../rules/operators.js";
+import { typeName } from "../../ir/type-names.js";
+import { IR_OPERATORS, operatorName } from "../rules/operators.js";
 import type { HookCalls, Pattern, Rule } from "../rules/rule.js";
 import { holdsEffect, operatorIn } from "./build.js";
 import type { Judge } from "./match.js";
@@ -37,7 +38,7 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
     if (pattern.kind === "node" && !hasOperator(pattern, node)) {
       if (pattern.operator === "const") return "is not an immediate";
       const found = { [Op.Const]: "an immediate", [Op.Global]: "a symbol" }[node.op as number];
-      return `is ${found ?? operatorName(node.op, node.imm)}, not ${pattern.operator}`;
+      return `is ${found ?? operatorName(node)}, not ${pattern.operator}`;
     }
     if (pattern.type !== typeName(node.type)) return `is ${typeName(node.type)}, not ${pattern.type}`;
     if (pattern.kind === "complex" && !judge.fitsComplex(pattern.complex, node)) {

@@ -16,6 +16,8 @@ export enum Step {
   OneUse,
   /** A node that reads or changes memory may move to the root's place. */
   Movable,
+  /** What the rewrite that its argument names asks of types and constants. */
+  Guard,
   /** Two integers: the kind, and the rule or NO_RULE. */
   Accept,
 }

@@ -1,8 +1,11 @@
-// A target's table: its rules with their automaton. The packed form is plain JSON.
+// A target's table: its rules and rewrites with their automata. The packed form is plain JSON.
 
-import type { HookCalls, Instruction, RegisterClass, Rule, RuleSet } from "../rules/rule.js";
+import type { IntrinsicRecord } from "../../ir/intrinsic-records.js";
+import { bundledIntrinsic, declareIntrinsic, type Intrinsic, intrinsicName } from "../../ir/intrinsics.js";
+import type { Phase, Rewrite } from "../rewrite/rewrite.js";
+import type { HookCalls, Instruction, RegisterClass, Rule } from "../rules/rule.js";
 import { Matcher } from "./match.js";
-import { type PackedPool, PoolReader, PoolWriter } from "./pool.js";
+import { type PackedPool, PoolReader } from "./pool.js";
 import type { Automaton } from "./steps.js";
 
 export interface PackedTable {
@@ -10,26 +13,48 @@ export interface PackedTable {
   readonly registerClasses: readonly RegisterClass[];
   readonly instructionNames: readonly string[];
   readonly pool: PackedPool;
-  /** These two are references into the pool. */
+  /** These three are references into the pool. */
   readonly instructions: readonly number[];
   readonly rules: readonly number[];
-  readonly automaton: Omit<Automaton, "code" | "children"> & Record<"code" | "children", readonly number[]>;
+  readonly rewrites: readonly number[];
+  readonly automaton: PackedAutomaton;
+  /** The rewrites' automata. */
+  readonly phases: readonly PackedAutomaton[];
+  readonly hasUsersRewrites: boolean;
+  /** Those that aren't bundled. */
+  readonly intrinsics: readonly IntrinsicRecord[];
 }
 
-export function packTable(
-  { rules, instructions, registerClasses, ...calls }: RuleSet,
-  automaton: Automaton,
-): PackedTable {
-  const pool = new PoolWriter();
-  return {
-    calls,
-    pool: pool.packed,
-    registerClasses,
-    instructionNames: instructions.map(({ name }) => name),
-    instructions: instructions.map((instruction) => pool.add(instruction)),
-    rules: rules.map((rule) => pool.add(rule)),
-    automaton: { ...automaton, code: [...automaton.code], children: [...automaton.children] },
-  };
+export type PackedAutomaton = Omit<Automaton, "code" | "children"> & Record<"code" | "children", readonly number[]>;
+
+function unpack(automaton: PackedAutomaton): Automaton {
+  return { ...automaton, code: new Int32Array(automaton.code), children: new Int32Array(automaton.children) };
+}
+
+export class Rewrites {
+  readonly hasUsers: boolean;
+  private readonly matchers: (Matcher | undefined)[] = [];
+
+  constructor(
+    private readonly packed: PackedTable,
+    private readonly pool: PoolReader,
+  ) {
+    this.hasUsers = packed.hasUsersRewrites;
+  }
+
+  at(index: number): Rewrite {
+    return this.pool.read(this.packed.rewrites[index]) as Rewrite;
+  }
+
+  /** Best first. */
+  all(): Rewrite[] {
+    return this.packed.rewrites.map((_, index) => this.at(index));
+  }
+
+  matcher(phase: Phase): Matcher {
+    this.matchers[phase] ??= new Matcher(unpack(this.packed.phases[phase]), true);
+    return this.matchers[phase];
+  }
 }
 
 export class Table {
@@ -37,22 +62,22 @@ export class Table {
   readonly registerClasses: readonly RegisterClass[];
   readonly automaton: Automaton;
   readonly matcher: Matcher;
+  readonly rewrites: Rewrites;
+  /** A user's own, by name. */
+  readonly intrinsics: ReadonlyMap<string, Intrinsic>;
   private readonly pool: PoolReader;
   private readonly unpackedRules: (Rule | undefined)[];
   private readonly unpackedInstructions: (Instruction | undefined)[];
   private readonly named = new Map<string, Instruction>();
 
   constructor(private readonly packed: PackedTable) {
-    const { automaton } = packed;
     this.calls = packed.calls;
     this.registerClasses = packed.registerClasses;
-    this.automaton = {
-      ...automaton,
-      code: new Int32Array(automaton.code),
-      children: new Int32Array(automaton.children),
-    };
+    this.automaton = unpack(packed.automaton);
     this.matcher = new Matcher(this.automaton);
     this.pool = new PoolReader(packed.pool);
+    this.rewrites = new Rewrites(packed, this.pool);
+    this.intrinsics = new Map(packed.intrinsics.map((record) => [record[0], declareIntrinsic(record)]));
     this.unpackedRules = new Array(packed.rules.length);
     this.unpackedInstructions = new Array(packed.instructions.length);
   }
@@ -78,6 +103,11 @@ export class Table {
   instruction(index: number): Instruction {
     this.unpackedInstructions[index] ??= this.pool.read(this.packed.instructions[index]) as Instruction;
     return this.unpackedInstructions[index];
+  }
+
+  intrinsic(id: number): Intrinsic {
+    const name = intrinsicName(id);
+    return this.intrinsics.get(name) ?? (bundledIntrinsic(name) as Intrinsic);
   }
 
   /** For the few instructions that a target picks by hand. */

@@ -1,8 +1,9 @@
 // Checks a target's rules: for those that can never fire, for ties, and for gaps.
 
+import { typeName } from "../../ir/type-names.js";
 import type { Legality } from "../legalize/legality.js";
 import { checkTarget } from "../options.js";
-import { IR_OPERATORS, type Operators, typeName } from "../rules/operators.js";
+import { IR_OPERATORS, type Operators } from "../rules/operators.js";
 import type { HookCall, HookCalls, Pattern, Rule } from "../rules/rule.js";
 import type { Target } from "../target.js";
 import { claimsOf, keyOf } from "./claims.js";

@@ -2,7 +2,7 @@
 
 import { makeAccess, Ordering, Scope } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
-import { isNode, makeNode, type Node } from "../../ir/module.js";
+import { type Node, probe } from "../../ir/module.js";
 import { ATOMIC_PROMISES, Op, opSet } from "../../ir/ops.js";
 import { i1, i32, Kind, Space, type Type, voidType } from "../../ir/types.js";
 import { VARIANT_NAMES } from "../../ir/variants.js";
@@ -52,19 +52,6 @@ export function claimFor(op: Op, type: Type, operands: readonly Type[]): Claim |
   if (isConversion(op)) return { op, type, from: operands[0] };
   if (TESTS[op] || op === Op.Store) return { op, type: operands[0] };
   return (op >= Op.Add && op < Op.Trunc) || op === Op.Select || op === Op.Load ? { op, type } : undefined;
-}
-
-/** A value that is used elsewhere too, and of which nothing is known. */
-export function probe(op: Op, type: Type, args: (Type | Node)[] = [], imm = 0): Node {
-  const node = makeNode(
-    0,
-    op,
-    type,
-    args.map((arg) => (isNode(arg) ? arg : probe(Op.Param, arg))),
-  );
-  node.imm = imm;
-  node.uses = 2;
-  return node;
 }
 
 export function probesOf({ op, type, from }: Claim, legality: Legality): Node[] {

@@ -3,11 +3,12 @@
 import { spaceOf } from "../../ir/access.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { typeNamed } from "../../ir/type-names.js";
 import type { Judge } from "../automaton/match.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import type { Legality } from "../legalize/legality.js";
-import { findOperator, typeNamed } from "../rules/operators.js";
+import { findOperator } from "../rules/operators.js";
 import type { Pattern } from "../rules/rule.js";
 import { describeNode, nearestMisses } from "../select/gap.js";
 import type { Hooks } from "../select/hooks.js";

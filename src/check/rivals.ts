@@ -1,8 +1,8 @@
 // Finds the rules that can never fire, and the pairs that only their order in the source parts. It reports only what
 // holds whatever the hooks compute.
 
-import { compareRanks } from "../rules/compile.js";
 import { describePattern, locationOf } from "../rules/describe.js";
+import { compareRanks } from "../rules/patterns.js";
 import type { HookCalls, Rule } from "../rules/rule.js";
 import type { Finding } from "./findings.js";
 import { type Comparer, type Conditions, exhaustive, given, placeOfKey } from "./overlap.js";

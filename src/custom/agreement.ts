@@ -1,9 +1,9 @@
 // Checks that a machine's records and its description fit each other, and what the back end counts on.
 
 import { fail } from "../../ir/diagnostics.js";
+import { typeNamed } from "../../ir/type-names.js";
 import type { Table } from "../automaton/table.js";
 import { locationOf } from "../rules/describe.js";
-import { typeNamed } from "../rules/operators.js";
 import type { Instruction, Output, Rule } from "../rules/rule.js";
 import { TAKEN } from "./control.js";
 import type { TargetDescription } from "./description.js";

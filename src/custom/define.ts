@@ -2,11 +2,12 @@
 
 import { constant } from "../../ir/constants.js";
 import type { Module, Node } from "../../ir/module.js";
+import { probe } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
 import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-aliases.js";
+import { typeNamed } from "../../ir/type-names.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
-import { probe } from "../check/claims.js";
 import { type Configuration, Prober } from "../check/coverage.js";
 import { bundledFiles, type Kit, type Parts } from "../kit.js";
 import { coverageOf } from "../legalize/coverage.js";
@@ -14,7 +15,6 @@ import type { Legality } from "../legalize/legality.js";
 import { linkBlocks } from "../machine/machine.js";
 import { Names } from "../names.js";
 import { allocateRegisters } from "../regalloc/allocate.js";
-import { typeNamed } from "../rules/operators.js";
 import { standardHooks } from "../select/hooks.js";
 import { selectFunction } from "../select/select.js";
 import { Isa } from "../select/selection.js";
@@ -125,6 +125,7 @@ function openBackend(
   return {
     cpu: description.name,
     legality,
+    subtargetOf: () => carriers,
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {

@@ -6,8 +6,9 @@ import { fail } from "../../ir/diagnostics.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
+import { typeName, typeNamed } from "../../ir/type-names.js";
 import { i32, i64 } from "../../ir/types.js";
-import { operatorName, typeName, typeNamed } from "../rules/operators.js";
+import { operatorName } from "../rules/operators.js";
 import type { ComplexHook, Hooks } from "../select/hooks.js";
 import { callUser } from "./user-code.js";
 
@@ -54,7 +55,7 @@ class View implements PatternNode {
   }
 
   get operation(): string {
-    return operatorName(this.#node.op, this.#node.imm);
+    return operatorName(this.#node);
   }
 
   get type(): string {

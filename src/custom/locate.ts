@@ -1,10 +1,11 @@
 // Gives what a user's patterns define or use its place there, so that a fault that shows only in a compile names the file.
 
 import type { Location } from "../../ir/diagnostics.js";
+import type { TargetRules } from "../rewrite/rewrite.js";
 import { locationOf } from "../rules/describe.js";
 import { stringField } from "../rules/fields.js";
 import { HOOK_FIELDS, type HookKind } from "../rules/hook-calls.js";
-import type { Output, RuleSet } from "../rules/rule.js";
+import type { Output } from "../rules/rule.js";
 import type { Records } from "../tablegen/records.js";
 
 function instructionsIn(output: Output): number[] {
@@ -13,7 +14,7 @@ function instructionsIn(output: Output): number[] {
   return output.kind === "instruction" ? [output.instruction, ...output.args.flatMap(instructionsIn)] : [];
 }
 
-export function withLocations(ruleSet: RuleSet, records: Records, isUsers: (file: string) => boolean): RuleSet {
+export function withLocations(ruleSet: TargetRules, records: Records, isUsers: (file: string) => boolean): TargetRules {
   const firstUses = new Map<number, Location>();
   for (const rule of ruleSet.rules.toReversed()) {
     const location = locationOf(rule);
@@ -32,7 +33,7 @@ export function withLocations(ruleSet: RuleSet, records: Records, isUsers: (file
       return located(call, def?.name ?? call.record);
     });
   return {
-    rules: ruleSet.rules,
+    ...ruleSet,
     instructions: ruleSet.instructions.map((item, index) => located(item, item.name, firstUses.get(index))),
     registerClasses: ruleSet.registerClasses.map((item) => located(item, item.name)),
     features: hooks("features"),

@@ -1,13 +1,14 @@
 // Builds a target's parts from a user's patterns and hooks, on top of those that it has.
 
 import { fail } from "../../ir/diagnostics.js";
-import { buildAutomaton } from "../automaton/build.js";
-import { packTable, Table } from "../automaton/table.js";
+import { packTable } from "../automaton/from-records.js";
+import { Table } from "../automaton/table.js";
 import type { Parts, PatternFiles } from "../kit.js";
-import { compareRanks, compileRules } from "../rules/compile.js";
+import { compileRules } from "../rules/compile.js";
 import { placesOf } from "../rules/describe.js";
 import { stringField } from "../rules/fields.js";
-import type { Rule } from "../rules/rule.js";
+import { compareRanks } from "../rules/patterns.js";
+import type { Matching } from "../rules/rule.js";
 import { evaluateTableGen } from "../tablegen/evaluate.js";
 import type { Records } from "../tablegen/records.js";
 import { type TargetHooks, withUserHooks } from "./hooks.js";
@@ -40,18 +41,23 @@ export function buildParts<S>(
   const { records, layers } = evaluateInLayers(files);
   const ruleSet = withLocations(compileRules(records, hooks), records, (file) => (layers.get(file) ?? 0) > 0);
 
-  const names = (name: string | RegExp, rule: Rule) =>
+  const names = (name: string | RegExp, rule: Matching) =>
     typeof name === "string" ? rule.name === name : rule.name.search(name) >= 0;
   for (const name of removed) {
-    if (!ruleSet.rules.some((rule) => names(name, rule))) fail(`there is no rule named ${name} to leave out`);
+    if (![...ruleSet.rules, ...ruleSet.rewrites].some((rule) => names(name, rule)))
+      fail(`there is no rule named ${name} to leave out`);
   }
   const without = [...(base.without ?? []), ...removed.map((name) => [name, base.files.mains.length] as const)];
-  const layerOf = (rule: Rule) => layers.get(placesOf(rule)[0].file) ?? 0;
+  const layerOf = (rule: Matching) => layers.get(placesOf(rule)[0].file) ?? 0;
   // Of two rules of one rank, the one that was added later is the one that is wanted.
-  const rules = ruleSet.rules
-    .filter((rule) => !without.some(([name, mains]) => layerOf(rule) < mains && names(name, rule)))
-    .sort((a, b) => compareRanks(a, b) || layerOf(b) - layerOf(a));
-  const table = new Table(packTable({ ...ruleSet, rules }, buildAutomaton(rules)));
+  const ranked = <R extends Matching>(rules: readonly R[]) =>
+    rules
+      .filter((rule) => !without.some(([name, mains]) => layerOf(rule) < mains && names(name, rule)))
+      .sort((a, b) => compareRanks(a, b) || layerOf(b) - layerOf(a));
+  const rewrites = ranked(ruleSet.rewrites).map((rewrite) =>
+    layerOf(rewrite) > 0 ? { ...rewrite, isUsers: true } : rewrite,
+  );
+  const table = new Table(packTable({ ...ruleSet, rules: ranked(ruleSet.rules), rewrites }));
   return {
     table,
     hooks,

@@ -1,10 +1,11 @@
 // Phis of any type, and the loops and branches that expansions need.
 
+import { plainConstant } from "../../ir/constants.js";
 import { CONSTANT, type Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
 import { IntCondition } from "../../ir/variants.js";
-import { type Lowering, plainConstant } from "./lowering.js";
+import type { Lowering } from "./lowering.js";
 import { fromLeaves, leavesOf } from "./parts.js";
 
 /** One phi for each of the type's registers, with no arguments yet. */

@@ -3,28 +3,10 @@
 import { constant, floatConstant } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { f16, f32, f64, i1, i32, i64, type Type } from "../../ir/types.js";
+import { f16, f32, f64, formatOf, i1, i32, i64, type Type } from "../../ir/types.js";
 import { FloatCondition, IntCondition } from "../../ir/variants.js";
-import { formatOf, powerOfTwo, unpack } from "./float-bits.js";
+import { powerOfTwo, unpack } from "./float-bits.js";
 import type { Lowering } from "./lowering.js";
-
-/** Between f16 and f64, by way of f32. */
-export function floatToFloat(emit: Lowering, node: Node): Node {
-  const { op, type } = node;
-  const [x] = node.args;
-  if (type === f32 || x.type === f32) emit.lacks(node);
-  const middle = emit.cast(op, x, f32);
-  if (op === Op.FPExt) return emit.cast(op, middle, type);
-  // An inexact result is moved to its odd neighbour, which leaves the second rounding on the right side of every tie.
-  const [exact, rounded] = [x, emit.cast(Op.FPExt, middle, f64)].map((value) => emit.unary(Op.FAbs, value));
-  const below = emit.binary(
-    Op.Add,
-    emit.bitsOf(middle),
-    emit.cast(Op.SExt, emit.fcmp(FloatCondition.Ogt, rounded, exact), i32),
-  );
-  const odd = emit.binary(Op.Or, below, emit.cast(Op.ZExt, emit.fcmp(FloatCondition.One, rounded, exact), i32));
-  return emit.cast(op, emit.fromBits(odd, f32), type);
-}
 
 export function integerToFloat(emit: Lowering, node: Node): Node {
   const { op, type } = node;

@@ -31,6 +31,11 @@ export function ignoresOperands(op: Op, condition: number): boolean {
   return op === Op.FCmp && (condition === FloatCondition.False || condition === FloatCondition.True);
 }
 
+/** Every target has these at the types that the IR gives them. */
+export function isOpaque(op: Op): boolean {
+  return op === Op.Fence || (op >= Op.ThreadId && op !== Op.Unsupported && op !== Op.Switch);
+}
+
 const known = new WeakMap<Legality, Coverage>();
 
 export function coverageOf(legality: Legality): Coverage {

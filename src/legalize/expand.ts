@@ -1,15 +1,17 @@
 // Sends each node that no rule covers to its expansion: by its op, or else by the kind of its type.
 
 import { Ordering, orderingOf } from "../../ir/access.js";
-import { constant, undef } from "../../ir/constants.js";
+import { undef } from "../../ir/constants.js";
+import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/intrinsics.js";
 import type { Node } from "../../ir/module.js";
 import { OP_NAMES, Op } from "../../ir/ops.js";
 import { Kind, structType, type Type, voidType } from "../../ir/types.js";
+import { Phase } from "../rewrite/rewrite.js";
 import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
 import { atomic } from "./atomics.js";
-import { floatToFloat, floatToInteger, floatToIntegerSaturating, integerToFloat } from "./conversions.js";
-import { ignoresOperands } from "./coverage.js";
-import { lowerFloat, multiplyAdd } from "./floats.js";
+import { floatToInteger, floatToIntegerSaturating, integerToFloat } from "./conversions.js";
+import { isOpaque } from "./coverage.js";
+import { lowerFloat } from "./floats.js";
 import { lowerInteger } from "./integers.js";
 import type { Expansion, Lowering } from "./lowering.js";
 import { load, store } from "./memory.js";
@@ -47,7 +49,6 @@ const WHOLE: Partial<Record<Op, Expansion>> = {
     emit.fenced.push(args[0]);
     return args[0];
   },
-  [Op.FMulAdd]: multiplyAdd,
   [Op.Unsupported]: (emit, { aux }) => emit.refuse(String(aux)),
 };
 
@@ -61,8 +62,8 @@ const SCALAR: Partial<Record<Op, Expansion>> = {
   [Op.ZExt]: resize,
   [Op.SExt]: resize,
   [Op.AnyExt]: resize,
-  [Op.FPExt]: floatToFloat,
-  [Op.FPTrunc]: floatToFloat,
+  [Op.FPExt]: (emit, node) => emit.fallBack(node),
+  [Op.FPTrunc]: (emit, node) => emit.fallBack(node),
   [Op.SIToFP]: integerToFloat,
   [Op.UIToFP]: integerToFloat,
   [Op.FPToSI]: floatToInteger,
@@ -71,19 +72,19 @@ const SCALAR: Partial<Record<Op, Expansion>> = {
   [Op.FPToUISat]: floatToIntegerSaturating,
 };
 
-/** Every target has these at the types that the IR gives them. */
-export function isOpaque(op: Op): boolean {
-  return op === Op.Fence || (op >= Op.ThreadId && op !== Op.Unsupported && op !== Op.Switch);
-}
-
 export function expand(emit: Lowering, node: Node): Node | undefined {
   const { op, type, args } = node;
   const { target } = emit;
-  if (isOpaque(op)) return inRegisters(emit, node);
-  if (target.legality.lower && target.isInRegisters(node)) {
-    const own = target.legality.lower(node, emit);
-    if (own) return own;
+  const { rewriter } = emit;
+  if (
+    rewriter.has(Phase.Expand, op) &&
+    (isOpaque(op) ? !rewriter.selects(node) : type.kind !== Kind.Vector || target.isRegister(type))
+  ) {
+    const expanded = rewriter.apply(Phase.Expand, emit, node);
+    if (expanded) return expanded;
   }
+  if (op === Op.Intrinsic && node.imm === UNKNOWN) emit.refuse(refusalOf((node.aux as Intrinsic).name));
+  if (isOpaque(op)) return inRegisters(emit, node);
   const whole = WHOLE[op];
   if (whole) return whole(emit, node);
   if (op === Op.Select && args[0].type.kind !== Kind.Vector && type.kind !== Kind.Int) {
@@ -92,7 +93,6 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   if (type.kind === Kind.Vector || args[0].type.kind === Kind.Vector) return lanewise(emit, node);
   checkSupported(emit, type);
   checkSupported(emit, args[0].type);
-  if (ignoresOperands(op, node.imm)) return constant(type, node.imm);
   const scalar = SCALAR[op];
   if (scalar) return scalar(emit, node);
   if (args[0].type.kind === Kind.Pointer) return pointers.comparePointers(emit, node);

@@ -3,23 +3,9 @@
 import { constant } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { i32, intType, type Type } from "../../ir/types.js";
+import { formatOf, i32, intType, type Type } from "../../ir/types.js";
 import { IntCondition } from "../../ir/variants.js";
 import type { Lowering } from "./lowering.js";
-
-export interface Format {
-  /** The stored bits of the significand. */
-  readonly fraction: number;
-  readonly bias: number;
-  readonly sign: bigint;
-  readonly infinity: bigint;
-}
-
-export function formatOf({ bits }: Type): Format {
-  const fraction = bits === 16 ? 10 : bits === 32 ? 23 : 52;
-  const sign = 1n << BigInt(bits - 1);
-  return { fraction, bias: 2 ** (bits - fraction - 2) - 1, sign, infinity: sign - (1n << BigInt(fraction)) };
-}
 
 export function magnitudeBits(emit: Lowering, value: Node): Node {
   return emit.binary(Op.And, emit.bitsOf(value), formatOf(value.type).sign - 1n);

@@ -3,14 +3,14 @@
 import { FALSE, floatConstant } from "../../ir/constants.js";
 import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
-import { Flag, OP_NAMES, Op, opSet } from "../../ir/ops.js";
-import { f16, f32, f64, i64, Kind } from "../../ir/types.js";
+import { OP_NAMES, Op, opSet } from "../../ir/ops.js";
+import { f16, f32, f64, formatOf, i64, Kind } from "../../ir/types.js";
 import { FloatCondition, IntCondition } from "../../ir/variants.js";
 import { repeat } from "./control.js";
-import { formatOf, magnitudeBits, powerOfTwo, unpack } from "./float-bits.js";
+import { magnitudeBits, powerOfTwo, unpack } from "./float-bits.js";
 import type { Expansion, Lowering } from "./lowering.js";
 
-const { Oeq, Ogt, Oge, Olt, Ord, Ueq, Une, Uno } = FloatCondition;
+const { Oeq, Ogt, Olt, Ord, Ueq, Une, Uno } = FloatCondition;
 
 /** These must keep a NaN's bits, or tell a denormal from a normal value, so a wider float won't do. */
 const ON_BITS = opSet(Op.FNeg, Op.FAbs, Op.CopySign, Op.IsFPClass);
@@ -29,44 +29,8 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
       `'llvm.${OP_NAMES[op]}' of ${type} has no instruction; call a maths library's function and add it with --link`,
     );
   }
-  const expand = EXPANSIONS[op];
-  return expand ? expand(emit, node) : emit.lacks(node);
+  return op === Op.FRem ? remainder(emit, node) : op === Op.IsFPClass ? isInClass(emit, node) : emit.fallBack(node);
 }
-
-export function multiplyAdd(emit: Lowering, { args: [a, b, c], flags }: Node): Node {
-  return emit.binary(Op.FAdd, emit.binary(Op.FMul, a, b, flags | Flag.Contract), c, flags | Flag.Contract);
-}
-
-const isLesser = (op: Op) => op === Op.MinNum || op === Op.Minimum;
-
-/** Equal values differ at most in a zero's sign, and -0 is the lesser. */
-function orderZeros(emit: Lowering, { op, type, args: [a, b], flags }: Node, result: Node): Node {
-  if (flags & Flag.NoSignedZeros) return result;
-  const tied = emit.fromBits(emit.binary(isLesser(op) ? Op.Or : Op.And, emit.bitsOf(a), emit.bitsOf(b)), type);
-  return emit.select(emit.fcmp(Oeq, a, b), tied, result);
-}
-
-const ignoringNaN: Expansion = (emit, node) => {
-  const [a, b] = node.args;
-  const wins = emit.binary(Op.Or, emit.fcmp(isLesser(node.op) ? Olt : Ogt, a, b), emit.fcmp(Uno, b, b));
-  return orderZeros(emit, node, emit.select(wins, a, b));
-};
-
-const keepingNaN: Expansion = (emit, node) => {
-  const { op, type, args, flags } = node;
-  const [a, b] = args;
-  const result = orderZeros(emit, node, emit.binary(isLesser(op) ? Op.MinNum : Op.MaxNum, a, b, Flag.NoSignedZeros));
-  return flags & Flag.NoNaNs ? result : emit.select(emit.fcmp(Uno, a, b), floatConstant(type, Number.NaN), result);
-};
-
-/** The nearest integer, moved by `step` if it is on the wrong side. */
-const directed =
-  (isPast: FloatCondition, step: number): Expansion =>
-  (emit, { type, args: [x] }) => {
-    const nearest = emit.unary(Op.Rint, x);
-    const moved = emit.binary(Op.FAdd, nearest, floatConstant(type, step));
-    return emit.binary(Op.CopySign, emit.select(emit.fcmp(isPast, nearest, x), moved, nearest), x);
-  };
 
 /** Long division of the significands, as many bits a turn as an integer has room for. */
 const remainder: Expansion = (emit, { type, args: [x, y] }) => {
@@ -127,37 +91,4 @@ const isInClass: Expansion = (emit, { args: [x], imm }) => {
     result = emit.binary(Op.Or, result, emit.icmp(IntCondition.Ule, distance, bounds[end] - 1n - bounds[first]));
   }
   return result;
-};
-
-const EXPANSIONS: Partial<Record<Op, Expansion>> = {
-  [Op.FSub]: (emit, { args: [a, b], flags }) => emit.binary(Op.FAdd, a, emit.unary(Op.FNeg, b), flags),
-  [Op.FNeg]: (emit, { type, args: [x] }) =>
-    emit.fromBits(emit.binary(Op.Xor, emit.bitsOf(x), formatOf(type).sign), type),
-  [Op.FAbs]: (emit, { type, args: [x] }) => emit.fromBits(magnitudeBits(emit, x), type),
-  [Op.CopySign]: (emit, { type, args: [x, y] }) => {
-    const sign = emit.binary(Op.And, emit.bitsOf(y), formatOf(type).sign);
-    return emit.fromBits(emit.binary(Op.Or, magnitudeBits(emit, x), sign), type);
-  },
-  [Op.FRem]: remainder,
-  [Op.IsFPClass]: isInClass,
-  [Op.MinNum]: ignoringNaN,
-  [Op.MaxNum]: ignoringNaN,
-  [Op.Minimum]: keepingNaN,
-  [Op.Maximum]: keepingNaN,
-  [Op.Canonicalize]: (emit, { type, args: [x] }) => emit.binary(Op.FMul, x, floatConstant(type, 1)),
-  [Op.Floor]: directed(Ogt, -1),
-  [Op.Ceil]: directed(Olt, 1),
-  [Op.FTrunc]: (emit, { args: [x] }) => emit.binary(Op.CopySign, emit.unary(Op.Floor, emit.unary(Op.FAbs, x)), x),
-  [Op.Rint]: (emit, { type, args: [x] }) => {
-    // From this value up floats have no fraction, so adding it rounds.
-    const whole = floatConstant(type, 2 ** formatOf(type).fraction);
-    const size = emit.unary(Op.FAbs, x);
-    const rounded = emit.binary(Op.FSub, emit.binary(Op.FAdd, size, whole), whole);
-    return emit.select(emit.fcmp(Olt, size, whole), emit.binary(Op.CopySign, rounded, x), x);
-  },
-  [Op.Round]: (emit, { type, args: [x] }) => {
-    const whole = emit.unary(Op.FTrunc, x);
-    const goesUp = emit.fcmp(Oge, emit.unary(Op.FAbs, emit.binary(Op.FSub, x, whole)), floatConstant(type, 0.5));
-    return emit.select(goesUp, emit.binary(Op.FAdd, whole, emit.binary(Op.CopySign, floatConstant(type, 1), x)), whole);
-  },
 };

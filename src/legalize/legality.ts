@@ -1,6 +1,5 @@
 // What a target declares about itself, which is all that legalization knows of it.
 
-import type { Emitter } from "../../ir/emitter.js";
 import type { Node } from "../../ir/module.js";
 import type { Op } from "../../ir/ops.js";
 import type { Type } from "../../ir/types.js";
@@ -25,11 +24,6 @@ export interface Legality {
   readonly castKeepsNull: (space: number) => boolean;
   /** The most bytes that one plain load or store may reach in a space, if that is less than its types say. */
   readonly widestAccess?: (space: number) => number;
-  /**
-   * The target's own expansions, tried before the shared ones: of a node of register types that no rule covers, and of the
-   * source's fences and ops from ThreadId on. What it emits with `make`, `load`, `store` and their kin is legalized too.
-   */
-  readonly lower?: (node: Node, emit: Emitter) => Node | undefined;
 }
 
 /** The same entry for several ops. */

@@ -6,19 +6,20 @@ import { mapList } from "../../ir/lists.js";
 import type { Block, Func, Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { removeDeadCode, resolve, resolveArgs } from "../../ir/uses.js";
+import type { Rewriter } from "../rewrite/rewriter.js";
 import { addIncoming, newPhi, phiArgument } from "./control.js";
 import { coverageOf } from "./coverage.js";
-import { expand, isOpaque } from "./expand.js";
+import { expand } from "./expand.js";
 import { defineFrozen, roundFenced } from "./freezes.js";
 import { mergeLargeCopies } from "./large-copies.js";
 import type { Legality } from "./legality.js";
 import { COMPOSITE, Lowering } from "./lowering.js";
 import { lowerSwitches } from "./switches.js";
 
-export function legalize(fn: Func, module: Module, legality: Legality): void {
+export function legalize(fn: Func, module: Module, legality: Legality, rewriter: Rewriter): void {
   lowerSwitches(fn);
   mergeLargeCopies(fn, module.layout);
-  const emit = new Lowering(fn, module, coverageOf(legality), expand);
+  const emit = new Lowering(fn, module, coverageOf(legality), rewriter, expand);
   const blocks = [...fn.blocks];
   const phis: Node[] = [];
   // An expansion may add blocks, so each block's code ends in one that needn't be itself.
@@ -35,7 +36,6 @@ export function legalize(fn: Func, module: Module, legality: Legality): void {
 function legalizeBlock(emit: Lowering, block: Block, phis: Node[]): Block {
   const { nodes, succs } = block;
   const { target } = emit;
-  const { lower } = target.legality;
   block.nodes = [];
   block.succs = [];
   emit.block = block;
@@ -49,7 +49,7 @@ function legalizeBlock(emit: Lowering, block: Block, phis: Node[]): Block {
       value = target.isRegister(node.type) ? emit.place(node) : newPhi(emit, node.type);
     } else {
       resolveArgs(node);
-      value = (lower && isOpaque(node.op) && lower(node, emit)) || emit.lower(node);
+      value = emit.lower(node);
     }
     if (value === node) continue;
     node.replacement = value;

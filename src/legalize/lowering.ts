@@ -3,16 +3,17 @@
 // which keeps the value's type and has its parts as arguments. None is left in the function at the end.
 
 import { makeAccess } from "../../ir/access.js";
-import { constant, constantNode, memberOf, unsignedValue } from "../../ir/constants.js";
+import { constant, plainConstant } from "../../ir/constants.js";
 import { Emitter } from "../../ir/emitter.js";
-import { foldConstant } from "../../ir/fold.js";
+import { foldConstant, putConstantRight } from "../../ir/fold.js";
 import type { DataLayout } from "../../ir/layout.js";
 import { plainList } from "../../ir/lists.js";
 import { type Aux, CONSTANT, type Func, type Module, makeNode, type Node } from "../../ir/module.js";
 import { OP_NAMES, Op } from "../../ir/ops.js";
 import { i8, i64, intType, Kind, type Type, voidType } from "../../ir/types.js";
+import { Phase } from "../rewrite/rewrite.js";
+import type { Rewriter } from "../rewrite/rewriter.js";
 import type { Coverage } from "./coverage.js";
-import { shortcut } from "./shortcuts.js";
 
 /** The id of every composite. */
 export const COMPOSITE = -2;
@@ -34,6 +35,7 @@ export class Lowering extends Emitter {
     fn: Func,
     private readonly module: Module,
     readonly target: Coverage,
+    readonly rewriter: Rewriter,
     /** For the nodes that no rule covers. */
     private readonly expand: Expansion,
   ) {
@@ -42,12 +44,25 @@ export class Lowering extends Emitter {
   }
 
   override make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {
-    const known = foldConstant(op, type, args, imm) ?? shortcut(this, op, type, args, imm);
+    const known = foldConstant(op, type, args, imm);
     if (known) return known;
     const node = this.draft(op, type, args);
     node.imm = imm;
     node.flags = flags;
-    return this.lower(node);
+    return this.insert(node);
+  }
+
+  /** What an expansion makes is cleaned up, but never what was written. */
+  override insert(node: Node): Node {
+    const { op, type } = node;
+    if (type.kind !== Kind.Int && op !== Op.Select) return this.lower(node);
+    if (op !== Op.FCmp && node.args[0]?.op === Op.Const) putConstantRight(node);
+    return this.rewriter.apply(Phase.Cleanup, this, node) ?? this.lower(node);
+  }
+
+  /** For an operation on scalars that can't be done in another register. */
+  fallBack(node: Node): Node {
+    return this.rewriter.apply(Phase.Fallback, this, node) ?? this.lacks(node);
   }
 
   override extractValue(aggregate: Node, index: number): Node {
@@ -145,19 +160,4 @@ export class Lowering extends Emitter {
     const from = args.length > 0 && args[0].type !== type ? `${args[0].type} to ` : "";
     this.refuse(`the target has no '${OP_NAMES[op]}' for ${from}${type}, and nothing to build it from`);
   }
-}
-
-/** A constant of a register type as an Op.Const, unless it is an address. Undefined bits become zero. */
-export function plainConstant(value: Node): Node {
-  const { op, type } = value;
-  if (op === Op.Const || op === Op.Global) return value;
-  if (type.kind !== Kind.Vector) return constant(type, 0);
-  let bits = 0n;
-  for (let lane = type.length - 1; lane >= 0; lane--) {
-    bits = (bits << BigInt(type.element.bits)) | unsignedValue(plainConstant(memberOf(value, lane)));
-  }
-  const { imm, aux } = constant(intType(type.bits), bits);
-  const packed = constantNode(Op.Const, type, [], aux);
-  packed.imm = imm;
-  return packed;
 }

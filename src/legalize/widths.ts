@@ -4,11 +4,11 @@ import { constant, isValue } from "../../ir/constants.js";
 import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { activeBits, significantBits } from "../../ir/passes/known-bits.js";
 import { i1, intType, type Type } from "../../ir/types.js";
 import { IntCondition } from "../../ir/variants.js";
 import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf } from "./parts.js";
-import { isExtended } from "./shortcuts.js";
 
 /** It is carried in a wider integer. */
 export function isOdd(emit: Lowering, type: Type): boolean {
@@ -42,7 +42,7 @@ export function resize(emit: Lowering, node: Node): Node {
 }
 
 export function lowBits(emit: Lowering, value: Node, bits: number): Node {
-  return isExtended(value, bits, Op.ZExt) ? value : emit.binary(Op.And, value, (1n << BigInt(bits)) - 1n);
+  return activeBits(value) <= bits ? value : emit.binary(Op.And, value, (1n << BigInt(bits)) - 1n);
 }
 
 /** Sets what is above the low `bits` as the extension would. */
@@ -55,7 +55,7 @@ function extendInPlace(emit: Lowering, value: Node, bits: number, extension: Op)
     return composite(type, words.with(-1, extendInPlace(emit, words[words.length - 1], bits % word.bits, extension)));
   }
   if (extension === Op.ZExt) return lowBits(emit, value, bits);
-  if (isExtended(value, bits, extension)) return value;
+  if (significantBits(value) <= bits) return value;
   return emit.binary(Op.AShr, emit.binary(Op.Shl, value, type.bits - bits), type.bits - bits);
 }
 

@@ -1,21 +1,26 @@
 // The rule compiler: each instruction's pattern list and each `Pat` becomes typed rules, sorted best first.
+// src/rewrite does the same for each `Rewrite`, with the same readers and inference.
 
-import { DagselError, type Location } from "../../ir/diagnostics.js";
+import { DagselError } from "../../ir/diagnostics.js";
+import { rewritesIn } from "../rewrite/compile.js";
+import type { TargetRules } from "../rewrite/rewrite.js";
 import type { Def, Records } from "../tablegen/records.js";
 import type { Dialect, Mode } from "./dialect.js";
 import { failAt, intField } from "./fields.js";
 import type { HookNames } from "./hook-calls.js";
 import { Inference } from "./inference.js";
 import { OwnDialect } from "./own-dialect.js";
-import type { Pattern, Place, Rule, RuleSet } from "./rule.js";
-import { MAX_FORMS, type Tree, walk } from "./tree.js";
+import { compareRanks, complexityOf, matchKey, patternOf, placeOf } from "./patterns.js";
+import type { Rule } from "./rule.js";
+import { MAX_FORMS, type Tree } from "./tree.js";
 
 /** For records written against patterns/Target.td. Without `hooks`, they may name any. */
-export function compileRules(records: Records, hooks?: HookNames): RuleSet {
+export function compileRules(records: Records, hooks?: HookNames): TargetRules {
   const dialect = new OwnDialect(records, hooks);
   const rules = rulesIn(records, dialect);
-  const { registerClasses, instructions } = dialect;
-  return { registerClasses, instructions: instructions.items, ...dialect.hooks.calls, rules };
+  const rewrites = rewritesIn(records, dialect, dialect.hooks);
+  const { registerClasses, instructions, intrinsics } = dialect;
+  return { registerClasses, instructions: instructions.items, ...dialect.hooks.calls, rules, rewrites, intrinsics };
 }
 
 export function rulesIn(records: Records, dialect: Dialect): Rule[] {
@@ -24,11 +29,6 @@ export function rulesIn(records: Records, dialect: Dialect): Rule[] {
     return def.anonymous ? forms.map((rule) => ({ ...rule, anonymous: index })) : forms;
   });
   return rules.sort(compareRanks);
-}
-
-/** Negative if the first is better, and 0 if only source order parts them. */
-export function compareRanks(a: Rule, b: Rule): number {
-  return b.complexity - a.complexity || a.cost - b.cost || (a.size ?? 0) - (b.size ?? 0);
 }
 
 class RuleCompiler {
@@ -80,66 +80,19 @@ class RuleCompiler {
     inference.add(source);
     const { name, ...emission } = dialect.emissionOf(def, source, inference);
     inference.solve();
-    const allNames = walk(source).flatMap(([{ names }]) => names);
     return {
       name: def.anonymous ? name : def.name,
       ...placeOf(def.location),
       madeBy: def.madeBy.map(placeOf),
-      pattern: this.pattern(source, inference, allNames),
+      pattern: patternOf(source, def, {
+        typeOf: (tree) => inference.typeOf(tree),
+        bitsOf: (tree) => inference.bitsOf(tree),
+        hookIndex: (kind, hook) => dialect.hookIndex(kind, hook, def),
+      }),
       features: dialect.predicatesOf(def).map((predicate) => dialect.hookIndex("features", predicate, def)),
       complexity: complexityOf(source) + intField(def, "AddedComplexity"),
       ...emission,
       commuted,
     };
   }
-
-  private pattern(tree: Tree, inference: Inference, allNames: readonly string[]): Pattern {
-    const { dialect, def } = this;
-    const { shape } = tree;
-    const args = tree.args.map((arg) => this.pattern(arg, inference, allNames));
-    const typed = {
-      type: inference.typeOf(tree),
-      // A fragment's own name matters only if it stands twice.
-      names: tree.names.filter((name) => !name.includes(".") || allNames.indexOf(name) < allNames.lastIndexOf(name)),
-      tests: tree.tests.map((fragment) => dialect.hookIndex("nodeTests", fragment, def)),
-    };
-    if (shape.kind === "any") return { kind: "any", ...typed };
-    if (shape.kind === "node") return { kind: "node", ...typed, operator: shape.operation.name, args };
-    if (shape.kind === "complex") {
-      return { kind: "complex", ...typed, complex: dialect.hookIndex("complexPatterns", shape.def, def) };
-    }
-    const bits = Math.max(...inference.resultsOf(tree)[0].candidates.map((type) => type.bits));
-    const signed = BigInt.asIntN(bits, shape.value);
-    if (signed !== shape.value && BigInt.asUintN(bits, shape.value) !== shape.value) {
-      failAt(def, `${shape.value} does not fit ${typed.type}`);
-    }
-    return { kind: "integer", ...typed, value: String(signed) };
-  }
-}
-
-function placeOf({ file, line }: Location): Place {
-  return { file, line };
-}
-
-/** LLVM's weights, so that rules rank as their authors expect: 3 an operation, 5 an exact constant, 1 for any tests. */
-function complexityOf({ shape, args, tests }: Tree): number {
-  // What is no value, such as a condition code, counts for nothing even with a test.
-  if (shape.kind === "node" && shape.operation.weight === 0) return 0;
-  const weights = { any: 0, integer: 5 };
-  const own =
-    shape.kind === "node" ? shape.operation.weight : shape.kind === "complex" ? shape.weight : weights[shape.kind];
-  return args.reduce((sum, arg) => sum + complexityOf(arg), own + Math.min(tests.length, 1));
-}
-
-/** Equal for rules that match the same, and differ only in what their names are called. */
-export function matchKey({ pattern, features }: Rule): string {
-  const firstPlaces = new Map<string, number>();
-  let place = 0;
-  return JSON.stringify([pattern, features], (key, value) => {
-    if (key !== "names") return value;
-    const repeats = (value as string[]).flatMap((name) => firstPlaces.get(name) ?? []);
-    for (const name of value as string[]) if (!firstPlaces.has(name)) firstPlaces.set(name, place);
-    place++;
-    return repeats;
-  });
 }

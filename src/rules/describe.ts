@@ -2,7 +2,7 @@
 
 import { match } from "ts-pattern";
 import type { Location } from "../../ir/diagnostics.js";
-import type { HookCalls, Instruction, Output, Pattern, Place, Rule } from "./rule.js";
+import type { HookCalls, Instruction, Matching, Output, Pattern, Place, Rule } from "./rule.js";
 
 export function describePattern(pattern: Pattern, calls: HookCalls): string {
   const tests = pattern.tests.map((test) => `<${calls.nodeTests[test].record}>`).join("");
@@ -16,11 +16,11 @@ export function describePattern(pattern: Pattern, calls: HookCalls): string {
 }
 
 /** The line to edit comes first: the outermost `defm`, then each one inside it, and last the `def`. */
-export function placesOf({ file, line, madeBy }: Rule): Place[] {
+export function placesOf({ file, line, madeBy }: Matching): Place[] {
   return [{ file, line }, ...madeBy].reverse();
 }
 
-export function locationOf(rule: Rule): Location {
+export function locationOf(rule: Matching): Location {
   return { ...placesOf(rule)[0], column: 1 };
 }
 

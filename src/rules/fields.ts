@@ -38,6 +38,10 @@ export function stringsField(def: Def, name: string): string[] {
   return listField(def, name, "string").map(({ value }) => value);
 }
 
+export function intsField(def: Def, name: string): number[] {
+  return listField(def, name, "int").map(({ value }) => Number(value));
+}
+
 export function defsField(def: Def, name: string): Def[] {
   return listField(def, name, "def").map((item) => item.def);
 }

@@ -24,6 +24,8 @@ export interface TypeSystem {
   named(name: string): readonly ValueType[];
   /** What to call an address whose width the pattern leaves open. Without it, that is an error. */
   readonly pointer?: string;
+  /** Without it, an address is an integer. */
+  readonly isAddress?: (type: ValueType) => boolean;
 }
 
 export interface TypeVariable {
@@ -37,6 +39,7 @@ export interface TypeVariable {
 
 type Relation = (a: ValueType, b: ValueType) => boolean;
 
+export const SAME = "the same as";
 const same: Relation = (a, b) => a === b;
 const laneBits = ({ bits, lanes }: ValueType) => bits / (Math.abs(lanes) || 1);
 const isScalarInteger = ({ kind, lanes }: ValueType) => kind === "integer" && lanes === 0;
@@ -50,7 +53,7 @@ const PROPERTIES: Record<string, [string, (type: ValueType) => boolean]> = {
 
 /** Between the operand at OperandNum and another. */
 const RELATIONS: Record<string, [string, Relation]> = {
-  SDTCisSameAs: ["the same as", same],
+  SDTCisSameAs: [SAME, same],
   SDTCisOpSmallerThanOp: ["narrower than", (a, b) => !a.lanes === !b.lanes && laneBits(a) < laneBits(b)],
   SDTCisSameSizeAs: ["as wide as", (a, b) => a.bits === b.bits],
   SDTCisSameNumEltsAs: ["of as many lanes as", (a, b) => a.lanes === b.lanes],
@@ -76,7 +79,7 @@ function subjectOf({ shape, names }: Tree): string {
 export class Inference {
   private readonly results = new Map<Tree, TypeVariable[]>();
   private readonly named = new Map<string, TypeVariable>();
-  private readonly relations: [TypeVariable, TypeVariable, string, Relation][] = [];
+  readonly relations: [a: TypeVariable, b: TypeVariable, words: string, holds: Relation][] = [];
 
   constructor(
     private readonly owner: Def,
@@ -112,13 +115,15 @@ export class Inference {
   bound(variable: TypeVariable, names: readonly string[] | undefined, reason = ""): void {
     if (!names) return;
     const types = names.flatMap((name) => this.types.named(name));
-    this.narrow(variable, spell(types) + reason, (type) => types.includes(type));
+    this.narrow(variable, (names.length === 1 && types.length > 1 ? names[0] : spell(types)) + reason, (type) =>
+      types.includes(type),
+    );
     variable.isStated = true;
     variable.isPointer ||= names[0] === this.types.pointer;
   }
 
   equate(a: TypeVariable, b: TypeVariable): void {
-    this.relations.push([a, b, "the same as", same]);
+    this.relations.push([a, b, SAME, same]);
   }
 
   solve(): void {
@@ -144,6 +149,11 @@ export class Inference {
     }
   }
 
+  /** The widest that its type may be. */
+  bitsOf(tree: Tree): number {
+    return Math.max(...this.resultsOf(tree)[0].candidates.map((type) => type.bits));
+  }
+
   /** Call it after `solve`. */
   typeOf(tree: Tree): string {
     const { pointer } = this.types;
@@ -155,9 +165,14 @@ export class Inference {
     return names.length > 1 ? `{${names.join(",")}}` : (names[0] ?? "void");
   }
 
-  private constrain(node: Def, { constraints, signature }: Operation, variables: readonly TypeVariable[]): void {
+  private constrain(
+    node: Def,
+    { constraints, signature, alike = [] }: Operation,
+    variables: readonly TypeVariable[],
+  ): void {
     const reason = ` for ${node.name}`;
     for (const [index, types] of signature.entries()) this.bound(variables[index], types, reason);
+    for (const [a, b] of alike) this.equate(variables[a], variables[b]);
     for (const constraint of constraints) {
       const at = (field = "OperandNum") =>
         variables[intField(constraint, field)] ?? failAt(node, "its profile constrains an operand that it lacks");
@@ -165,8 +180,9 @@ export class Inference {
       const property = entry(PROPERTIES);
       const relation = entry(RELATIONS);
       const type = constraint.field("VT") && defField(constraint, "VT").name;
-      if (constraint.isA("SDTCisPtrTy")) at().isPointer = true;
-      if (property) this.narrow(at(), property[0] + reason, property[1]);
+      const isAddress = constraint.isA("SDTCisPtrTy");
+      if (isAddress) at().isPointer = true;
+      if (property) this.narrow(at(), property[0] + reason, (isAddress && this.types.isAddress) || property[1]);
       else if (relation)
         this.relations.push([at(), at(OTHER_OPERAND.find((name) => constraint.field(name))), ...relation]);
       else if (constraint.isA("SDTCisVTSmallerThanOp")) this.widerThan(at("OtherOperandNum"), at().denotes);

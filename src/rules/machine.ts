@@ -1,9 +1,11 @@
 // Reads a target's register classes and instructions from its records.
 
+import { TYPE_NAME, typeName, typeNamed } from "../../ir/type-names.js";
+import { Kind } from "../../ir/types.js";
 import type { Dag, Def, Records } from "../tablegen/records.js";
 import { readConstraints } from "./constraints.js";
 import { dagField, defField, defsField, failAt, intField, stringField, stringsField } from "./fields.js";
-import { TYPE_NAME } from "./operators.js";
+import type { ValueType } from "./inference.js";
 import type { Instruction, OperandInfo, RegisterClass } from "./rule.js";
 
 export interface OperandDef {
@@ -15,6 +17,13 @@ export interface OperandDef {
 function valueTypeName(def: Def): string {
   if (!TYPE_NAME.test(def.name)) failAt(def, "a value type must be named like i32, f16 or v2f32");
   return def.name;
+}
+
+const KINDS: Partial<Record<Kind, ValueType["kind"]>> = { [Kind.Int]: "integer", [Kind.Float]: "float" };
+
+export function valueType(name: string): ValueType {
+  const { scalar, bits, length } = typeNamed(name);
+  return { name, kind: KINDS[scalar.kind] ?? "other", bits, lanes: length, lane: typeName(scalar) };
 }
 
 /** The types that a ValueType, a RegisterClass or an Operand allows; undefined for any. */

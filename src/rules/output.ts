@@ -215,7 +215,7 @@ export class OutputReader {
   private register(name: string): Output {
     const [tree, path] = this.find(name);
     const foldsEffect = walk(tree).some(
-      ([{ shape }]) => shape.kind === "node" && hasProperty(shape.def, "SDNPHasChain"),
+      ([{ shape }]) => shape.kind === "node" && (shape.operation.hasEffects || hasProperty(shape.def, "SDNPHasChain")),
     );
     if (path.length === 0 || foldsEffect || this.inference.resultsOf(tree).length !== 1) {
       failAt(this.owner, `$${name} is computed by this rule, so it cannot be one of its inputs`);

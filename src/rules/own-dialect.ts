@@ -1,14 +1,19 @@
 // How to read records that are written against patterns/Target.td. Their rules can select code.
 
-import { Kind } from "../../ir/types.js";
+import type { IntrinsicRecord } from "../../ir/intrinsic-records.js";
+import { Property } from "../../ir/intrinsic-records.js";
+import { bundledIntrinsic, declareIntrinsic, findBySuffixedName, type Intrinsic } from "../../ir/intrinsics.js";
+import { findRecipe } from "../../ir/text/intrinsics.js";
+import { TYPE_NAME, WILDCARDS } from "../../ir/type-names.js";
 import type { Dag, Def, Records } from "../tablegen/records.js";
 import type { Dialect, Emission, Mode } from "./dialect.js";
 import { dagField, dagsField, defField, defsField, failAt, intField, operatorOf, stringField } from "./fields.js";
 import { type HookKind, type HookNames, HookRegistry } from "./hook-calls.js";
-import type { Inference, TypeSystem, ValueType } from "./inference.js";
+import type { Inference, TypeSystem } from "./inference.js";
 import { InstructionList } from "./instructions.js";
-import { readRegisterClasses, resultsOf, typesOf } from "./machine.js";
-import { findOperator, typeName, typeNamed } from "./operators.js";
+import { intrinsicNameOf, readIntrinsic } from "./intrinsics.js";
+import { readRegisterClasses, resultsOf, typesOf, valueType } from "./machine.js";
+import { findOperator } from "./operators.js";
 import { OutputReader } from "./output.js";
 import type { Output, RegisterClass } from "./rule.js";
 import { commutedForms, leaf, type Operation, readOperation, type Tree, TreeReader } from "./tree.js";
@@ -18,6 +23,9 @@ export class OwnDialect implements Dialect {
   readonly instructions: InstructionList;
   readonly hooks: HookRegistry;
   readonly modes: readonly Mode[];
+  /** The records of the intrinsics that aren't bundled. */
+  readonly intrinsics: IntrinsicRecord[] = [];
+  private readonly declared = new Map<string, Intrinsic>();
   readonly typesOf = typesOf;
   readonly formsOf = (source: Tree, def: Def) => commutedForms(source, def);
 
@@ -26,13 +34,34 @@ export class OwnDialect implements Dialect {
     this.instructions = new InstructionList(records.derivedFrom("Instruction"), this.registerClasses);
     this.hooks = new HookRegistry(hooks);
     this.modes = [{ types: typesIn(this.registerClasses) }];
+    for (const def of records.derivedFrom("Intrinsic")) this.declare(def);
   }
 
   operationOf(def: Def): Operation | undefined {
+    if (def.isA("Intrinsic")) return callOf(this.intrinsicNamed(intrinsicNameOf(def)) as Intrinsic);
     if (!def.isA("SDNode")) return undefined;
     const opcode = stringField(def, "Opcode");
-    if (!findOperator(opcode)) failAt(def, `the IR has no operation "${opcode}"`);
-    return readOperation(def, opcode);
+    const intrinsic = findBySuffixedName(opcode, (name) => this.intrinsicNamed(name));
+    if (opcode.startsWith("llvm.") ? !intrinsic : !findOperator(opcode))
+      failAt(def, `the IR has no operation "${opcode}"`);
+    return { ...readOperation(def, opcode), ...(intrinsic?.hasEffects && { hasEffects: true }) };
+  }
+
+  private intrinsicNamed(name: string): Intrinsic | undefined {
+    return this.declared.get(name) ?? bundledIntrinsic(name);
+  }
+
+  private declare(def: Def): void {
+    const record = readIntrinsic(def);
+    const [name, results, params] = record;
+    const known = this.intrinsicNamed(name);
+    if (known && `${known.results} ${known.params}` !== `${results} ${params}`)
+      failAt(def, `${name} has another signature already`);
+    if (known) return;
+    if (!findRecipe(name).isUnknown)
+      failAt(def, `a call of ${name} is read as one of an intrinsic that is there already`);
+    this.declared.set(name, declareIntrinsic(record));
+    this.intrinsics.push(record);
   }
 
   leafOf(def: Def): Tree | undefined {
@@ -89,16 +118,31 @@ export class OwnDialect implements Dialect {
   }
 }
 
-function typesIn(classes: readonly RegisterClass[]): TypeSystem {
-  const legal = [...new Set(classes.flatMap(({ types }) => types))].map(valueType);
-  const named = (name: string) =>
-    name === "untyped" ? legal : [legal.find((type) => type.name === name) ?? valueType(name)];
-  return { all: legal, legal, named };
+function callOf(intrinsic: Intrinsic): Operation {
+  const { name, results, params, hasEffects } = intrinsic;
+  const types = [...results, ...params];
+  const overloads = types.flatMap((type, index) => (Object.hasOwn(WILDCARDS, type) ? index : []));
+  return {
+    name,
+    results: results.length,
+    operands: params.length,
+    constraints: [],
+    signature: types.map((type) => (/^\d/.test(type) ? undefined : [type])),
+    alike: types.flatMap((type, index) => (/^\d/.test(type) ? [[index, overloads[Number(type)]] as const] : [])),
+    commutes: intrinsic.has(Property.Commutative),
+    weight: 3,
+    ...(hasEffects && { hasEffects }),
+  };
 }
 
-function valueType(name: string): ValueType {
-  const { scalar, bits, length } = typeNamed(name);
-  return { name, kind: scalar.kind === Kind.Int ? "integer" : "float", bits, lanes: length, lane: typeName(scalar) };
+function typesIn(classes: readonly RegisterClass[]): TypeSystem {
+  const legal = [...new Set(classes.flatMap(({ types }) => types))].map(valueType);
+  // In legal IR a pointer is an integer.
+  const ofKind = (name: string) =>
+    legal.filter(({ kind }) => name === "untyped" || (kind === "float") === (name === "anyfloat"));
+  const named = (name: string) =>
+    TYPE_NAME.test(name) ? [legal.find((type) => type.name === name) ?? valueType(name)] : ofKind(name);
+  return { all: legal, legal, named };
 }
 
 function costOf(output: Output): number {

@@ -18,8 +18,11 @@ export interface HookCall extends FromUser {
   readonly description: string;
 }
 
+/** The type of a rewrite's node that the automaton needn't test. */
+export const OPEN = "any";
+
 interface Typed {
-  /** `i32`, `v2f16`, `{f32,f32}` for several results, or `void`. */
+  /** `i32`, `v2f16`, `{f32,f32}` for several results, `void`, or OPEN. */
   readonly type: string;
   /** A name that stands in two places asks for the same value in both. */
   readonly names: readonly string[];
@@ -30,7 +33,13 @@ interface Typed {
 /** A source pattern, with its fragments expanded and every type known. */
 export type Pattern = Typed &
   (
-    | { readonly kind: "node"; readonly operator: string; readonly args: readonly Pattern[] }
+    | {
+        readonly kind: "node";
+        readonly operator: string;
+        readonly args: readonly Pattern[];
+        /** Stated for an intrinsic, since a user's has no other record at run time. */
+        readonly hasEffects?: boolean;
+      }
     | { readonly kind: "any" }
     | { readonly kind: "integer"; readonly value: string }
     | { readonly kind: "complex"; readonly complex: number }
@@ -70,7 +79,8 @@ export interface Place {
   readonly line: number;
 }
 
-export interface Rule extends Place {
+/** What a rule has, whether it selects or rewrites. */
+export interface Matching extends Place {
   /** The def's name; for an anonymous `Pat`, that of the last instruction that it emits, or COPY. */
   readonly name: string;
   /** For an anonymous `Pat`, a number that only its own forms share. */
@@ -78,7 +88,6 @@ export interface Rule extends Place {
   /** The `defm`s that made it, innermost first. */
   readonly madeBy: readonly Place[];
   readonly pattern: Pattern;
-  readonly output: Output;
   /** Indices into the rule set's `features`. */
   readonly features: readonly number[];
   readonly complexity: number;
@@ -87,6 +96,10 @@ export interface Rule extends Place {
   /** Their CodeSize, by which LLVM's files part rules of one cost. */
   readonly size?: number;
   readonly commuted: boolean;
+}
+
+export interface Rule extends Matching {
+  readonly output: Output;
 }
 
 export interface OperandInfo {

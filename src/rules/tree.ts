@@ -13,7 +13,11 @@ export interface Operation {
   /** SDTypeConstraints. */
   readonly constraints: readonly Def[];
   /** The types of its results and then its operands, where it has these for want of constraints. */
-  readonly signature: readonly (readonly string[])[];
+  readonly signature: readonly (readonly string[] | undefined)[];
+  /** The places in that which have one type. */
+  readonly alike?: readonly (readonly [number, number])[];
+  /** Stated for an intrinsic. */
+  readonly hasEffects?: boolean;
   readonly commutes: boolean;
   /** What it adds to a pattern's complexity. */
   readonly weight: number;

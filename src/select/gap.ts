@@ -2,18 +2,20 @@
 
 import type { Note } from "../../ir/diagnostics.js";
 import type { Node } from "../../ir/module.js";
+import { typeName } from "../../ir/type-names.js";
 import type { Judge } from "../automaton/match.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import { describePattern, locationOf } from "../rules/describe.js";
-import { findOperator, operatorName, typeName } from "../rules/operators.js";
+import { findOperator, operatorName } from "../rules/operators.js";
 import type { Rule } from "../rules/rule.js";
 
 const MISSES_SHOWN = 3;
 
-export function describeNode({ op, imm, type, args }: Node): string {
-  return `${operatorName(op, imm)} (${args.map((arg) => typeName(arg.type)).join(", ")}) to ${typeName(type)}`;
+export function describeNode(node: Node): string {
+  const { type, args } = node;
+  return `${operatorName(node)} (${args.map((arg) => typeName(arg.type)).join(", ")}) to ${typeName(type)}`;
 }
 
 export function describeGap(table: Table, node: Node, judge: Judge): string {

@@ -1,11 +1,14 @@
 // The TypeScript that records name where LLVM's would embed C++, and the hooks that the shared vocabulary uses.
 
 import { Ordering, orderingOf, spaceOf } from "../../ir/access.js";
-import { constant, floatValue, isSmall, signedValue } from "../../ir/constants.js";
+import { constant, floatConstant, floatValue, isSmall, signedValue, unsignedValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
-import { Flag } from "../../ir/ops.js";
-import { i32, intType } from "../../ir/types.js";
+import { Flag, Op, opSet } from "../../ir/ops.js";
+import { activeBits, isNonNegative, significantBits, trailingZeros } from "../../ir/passes/known-bits.js";
+import { typeNamed } from "../../ir/type-names.js";
+import { formatOf, i32, intType, Kind } from "../../ir/types.js";
 import type { Operand } from "../machine/machine.js";
+import { divisionTransforms } from "./division.js";
 
 /** What a ComplexPattern's hook may ask of the selector. */
 export interface OperandSource {
@@ -34,6 +37,8 @@ export interface Hooks<S> {
   readonly complexPatterns: Readonly<Record<string, ComplexHook<S>>>;
 }
 
+const RESIZING = opSet(Op.Trunc, Op.ZExt, Op.SExt, Op.AnyExt);
+
 const flagged = (flag: Flag) => (node: Node) => (node.flags & flag) !== 0;
 
 function fits(node: Node, bits: number, signed: boolean): boolean {
@@ -50,6 +55,10 @@ export const standardHooks: Hooks<unknown> = {
     inSpace: (node, space) => spaceOf(node.access) === space,
     isInvariant: flagged(Flag.Invariant),
     isNonNegative: flagged(Flag.NNeg),
+    isExact: flagged(Flag.Exact),
+    isDisjoint: flagged(Flag.Disjoint),
+    hasNoSignedZeros: flagged(Flag.NoSignedZeros),
+    mayUseReciprocal: flagged(Flag.Reciprocal),
     hasNoNaNs: flagged(Flag.NoNaNs),
     mayContract: flagged(Flag.Contract),
     mayApproximate: flagged(Flag.Approximate),
@@ -62,6 +71,20 @@ export const standardHooks: Hooks<unknown> = {
       const value = signedValue(node);
       return value > 0n && (value & (value + 1n)) === 0n;
     },
+    isPowerOfTwo: (node) => {
+      if (isSmall(node) && node.imm >= 0) return node.imm > 0 && (node.imm & (node.imm - 1)) === 0;
+      const value = unsignedValue(node);
+      return (value & (value - 1n)) === 0n;
+    },
+    holdsUnsigned: (node, width) => node.type.kind === Kind.Int && activeBits(node) <= width,
+    holdsSigned: (node, width) => significantBits(node) <= width,
+    holdsNonNegative: isNonNegative,
+    hasAtMostBits: ({ type }, bits) => type.bits <= bits,
+    endsShortChain: (node) => {
+      let length = 0;
+      for (let link = node; RESIZING[link.op]; link = link.args[0]) if (++length > 4) return false;
+      return true;
+    },
     isSequential: (node) => orderingOf(node.access) === Ordering.SeqCst,
   },
   transforms: {
@@ -69,6 +92,14 @@ export const standardHooks: Hooks<unknown> = {
     negate: (node) => constant(node.type, -signedValue(node)),
     negateFloat: (node) => constant(node.type, signedValue(node) ^ (1n << BigInt(node.type.bits - 1))),
     powerOfTwo: (node, bits) => constant(intType(bits), 2 ** node.imm),
+    activeBits: (node) => constant(i32, activeBits(node)),
+    significantBits: (node) => constant(i32, significantBits(node)),
+    trailingZeros: (node) => constant(i32, trailingZeros(node)),
+    fractionBits: ({ type }) => constant(i32, formatOf(type.scalar).fraction),
+    exponentBias: ({ type }) => constant(i32, formatOf(type.scalar).bias),
+    twoToThe: ({ imm }, _, _subtarget, type = "f32") => floatConstant(typeNamed(type), 2 ** imm),
+    constantOperand: ({ args }, index) => (args[index]?.op === Op.Const ? args[index] : constant(i32, 0)),
+    ...divisionTransforms,
     bitLength: (node) => constant(i32, signedValue(node).toString(2).length),
   },
   complexPatterns: {},

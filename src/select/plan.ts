@@ -4,12 +4,13 @@
 import { constant } from "../../ir/constants.js";
 import { mapList, plainList } from "../../ir/lists.js";
 import type { Op } from "../../ir/ops.js";
+import { typeNamed } from "../../ir/type-names.js";
 import { holdsEffect } from "../automaton/build.js";
 import { once } from "../automaton/pool.js";
 import type { Table } from "../automaton/table.js";
 import type { Operand } from "../machine/machine.js";
 import { NO_INSTRUCTION } from "../machine/pseudos.js";
-import { findOperator, typeNamed } from "../rules/operators.js";
+import { findOperator } from "../rules/operators.js";
 import type { Instruction, InstructionOutput, Output, Pattern, Rule } from "../rules/rule.js";
 
 export enum Act {

@@ -2,11 +2,11 @@
 
 import type { Node } from "../../ir/module.js";
 import { OP_COUNT, type Op } from "../../ir/ops.js";
+import { typeNamed } from "../../ir/type-names.js";
 import type { Type } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
 import type { MachineBlock, MachineFunction, Operand, Origin } from "../machine/machine.js";
-import { typeNamed } from "../rules/operators.js";
 import type { Instruction, RegisterClass } from "../rules/rule.js";
 import type { Hooks } from "./hooks.js";
 import { BoundHooks } from "./judge.js";

@@ -3,10 +3,11 @@
 import { CONSTANT, type Module, type Node } from "../../ir/module.js";
 import { NOWHERE } from "../../ir/sources.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
+import { typeName } from "../../ir/type-names.js";
 import { type CompileOptions, loadModule, type Observer, runPipeline } from "../compile.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
 import { checkOptions, checkTarget } from "../options.js";
-import { operatorName, typeName } from "../rules/operators.js";
+import { operatorName } from "../rules/operators.js";
 import type { SelectionWatcher } from "../select/selection.js";
 import type { Backend, Listener, Target } from "../target.js";
 import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode } from "./format.js";
@@ -127,10 +128,10 @@ class Recorder implements Observer {
 function graphOf(covered: readonly Node[], text: (node: Node) => string): TraceNode[] {
   const [root] = covered;
   if (root.id === CONSTANT)
-    return [{ operation: operatorName(root.op, 0), type: typeName(root.type), operands: [text(root)] }];
-  return covered.map(({ op, imm, type, args }) => ({
-    operation: operatorName(op, imm),
-    type: typeName(type),
-    operands: args.map((arg) => (covered.includes(arg) ? covered.indexOf(arg) : text(arg))),
+    return [{ operation: operatorName(root), type: typeName(root.type), operands: [text(root)] }];
+  return covered.map((node) => ({
+    operation: operatorName(node),
+    type: typeName(node.type),
+    operands: node.args.map((arg) => (covered.includes(arg) ? covered.indexOf(arg) : text(arg))),
   }));
 }

@@ -1,6 +1,5 @@
 // One kernel's way from legal IR to text.
 
-import { flushesDenormals } from "../../ir/denormals.js";
 import type { Func, GlobalValue, Module } from "../../ir/module.js";
 import type { MachineFunction } from "../../src/machine/machine.js";
 import type { SelectionWatcher } from "../../src/select/selection.js";
@@ -8,7 +7,6 @@ import type { Listener } from "../../src/target.js";
 import { Inputs } from "./abi/inputs.js";
 import type { KernelAbi } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
-import { refine } from "./expand/refine.js";
 import type { Flow } from "./flow/shape.js";
 import { finishCode } from "./late/finish.js";
 import { type Allocator, allocate, type Frame } from "./machine/allocate.js";
@@ -18,7 +16,7 @@ import type { ModuleText } from "./output/module.js";
 import { whyNoAddress } from "./output/variables.js";
 import type { KernelContext } from "./select/by-hand.js";
 import type { KernelSelector } from "./select/selector.js";
-import { vgprBudget } from "./subtarget.js";
+import { subtargetOf, vgprBudget } from "./subtarget.js";
 
 /** The descriptor's denormal mode that keeps them in inputs and results. */
 const KEEPS_DENORMALS = 3;
@@ -36,13 +34,7 @@ export class KernelCompile {
     private readonly selector: KernelSelector,
     private readonly watcher: SelectionWatcher | undefined,
   ) {
-    refine(fn, abi);
-    this.subtarget = {
-      isa: abi.isa,
-      flushes: flushesDenormals(fn, 32),
-      flushesOthers: flushesDenormals(fn, 64),
-      inputs: new Inputs(fn, abi),
-    };
+    this.subtarget = { ...subtargetOf(abi.isa, fn), inputs: new Inputs(fn, abi) };
     this.flow = selector.prepare(fn, abi, this.subtarget);
   }
 

@@ -5,8 +5,6 @@ import { Op } from "../../ir/ops.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, Space, type Type, vectorType } from "../../ir/types.js";
 import { each, type Legality, pairs } from "../../src/legalize/legality.js";
 import { hasAtomic } from "./atomics.js";
-import { lowerCollective } from "./expand/lanes.js";
-import { lowerNvvm } from "./expand/nvvm.js";
 import type { Isa } from "./isa/isa.js";
 
 export const REFINED = [Op.UDiv, Op.SDiv, Op.URem, Op.SRem, Op.Sqrt];
@@ -67,6 +65,5 @@ export function amdgpuLegality(isa: Isa): Legality {
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
     widestAccess: (space) =>
       (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && generation < 9) ? 4 : Infinity,
-    lower: (node, emit) => (node.op === Op.Intrinsic ? lowerNvvm(emit, node, isa) : lowerCollective(emit, node, isa)),
   };
 }

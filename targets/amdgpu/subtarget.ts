@@ -1,7 +1,8 @@
 // The processors that can be compiled for, and what predicates know of the kernel being compiled.
 
+import { flushesDenormals } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
-import type { Module } from "../../ir/module.js";
+import type { Func, Module } from "../../ir/module.js";
 import { processorOf } from "../../ir/triple.js";
 import { type Isa, isaOf } from "./isa/isa.js";
 
@@ -11,6 +12,10 @@ export interface Subtarget {
   readonly flushes: boolean;
   /** And those of its halves and doubles. */
   readonly flushesOthers?: boolean;
+}
+
+export function subtargetOf(isa: Isa, fn: Func): Subtarget {
+  return { isa, flushes: flushesDenormals(fn, 32), flushesOthers: flushesDenormals(fn, 64) };
 }
 
 /** The VGPRs that one SIMD has for each lane, and how many a wave takes at a time. */

@@ -16,6 +16,7 @@ import { widenCopiedParameters } from "./abi/arguments.js";
 import { inlineEverything } from "./abi/calls.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { assemble } from "./assembler/assemble.js";
+import { refine } from "./expand/refine.js";
 import type { Isa } from "./isa/isa.js";
 import { KernelCompile } from "./kernel.js";
 import { amdgpuLegality, REFINED, REFINED_TO } from "./legality.js";
@@ -25,7 +26,7 @@ import { ModuleText } from "./output/module.js";
 import { checkVariables } from "./output/variables.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
-import { CPUS, cpuNamed, cpuOf, type Subtarget } from "./subtarget.js";
+import { CPUS, cpuNamed, cpuOf, type Subtarget, subtargetOf } from "./subtarget.js";
 
 export interface AmdgpuOptions {
   /** Such as `gfx900`. Without it the module's `target-cpu` decides, and with neither it is `gfx1100`. */
@@ -103,6 +104,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
     cpu: isa.family.processor,
     legality,
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
+    subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
     hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {
@@ -119,6 +121,7 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
       if (fault) module.sources.fail(`with its callees and blocks, @${fn.name} counts as ${size}, but ${fault}`, fn.at);
       abi = lowerKernel(module, fn, isa);
     },
+    lower: (fn, rewriter) => refine(fn, abi, rewriter),
     select(fn, watcher) {
       kernel = new KernelCompile(module, fn, abi, selector, watcher);
       return kernel.select();

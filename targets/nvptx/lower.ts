@@ -3,11 +3,11 @@
 
 import { makeAccess, Ordering, scopeOf } from "../../ir/access.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
+import { bundledIntrinsic, type Intrinsic } from "../../ir/intrinsics.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import { Op, Rarity } from "../../ir/ops.js";
 import { guardGenericAtomics } from "../../ir/passes/private-atomics.js";
 import { i1, voidType } from "../../ir/types.js";
-import { findIntrinsic } from "../../ir/vendor.js";
 import { lowerCall } from "./calls.js";
 import { guardFloatAtomics } from "./float-atomics.js";
 import { lowerInlineAsm } from "./inline-asm.js";
@@ -17,11 +17,11 @@ import { keepNanBits } from "./sign-bits.js";
 import { RESULT } from "./signature.js";
 import type { Unit } from "./unit.js";
 
-const IS_LOCAL = findIntrinsic("llvm.nvvm.isspacep.local")?.id;
+const IS_LOCAL = bundledIntrinsic("llvm.nvvm.isspacep.local") as Intrinsic;
 
 export function lowerFunction(unit: Unit, fn: Func): void {
   if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
-  if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.make(Op.Intrinsic, i1, [pointer], IS_LOCAL));
+  if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.call(IS_LOCAL, i1, [pointer]));
   keepNanBits(fn);
   guardFloatAtomics(fn);
   lowerParameters(unit, fn);

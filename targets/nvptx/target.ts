@@ -1,6 +1,5 @@
 // The NVPTX target over a table of rules.
 
-import { produce } from "immer";
 import { flushesDenormals } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
@@ -95,7 +94,6 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
       module.layoutAt,
     );
   }
-  const plain = plainSubtarget(sm);
   const texts = new Map<Func, string>();
   let made: Unit | undefined;
   // Passes add and drop globals, so names wait until the first function is lowered.
@@ -104,6 +102,7 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
     cpu: cpu.name,
     legality,
     flushing: nvptxFlushing(sm),
+    subtargetOf: (fn) => subtargetOf(sm, fn),
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
     hasMaths: (node) =>
       coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
@@ -113,16 +112,12 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
       widenForeignPointers(module);
     },
     lowerCalls: (fn) => lowerFunction(unit(), fn),
-    select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(plain, fn), module.sources, watcher),
+    select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(sm, fn), module.sources, watcher),
     emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), spelling, machine, listener)),
     finish: () => printModule(unit(), texts),
   };
 }
 
-function subtargetOf(plain: Subtarget, fn: Func): Subtarget {
-  const widths = [16, 32].filter((bits) => flushesDenormals(fn, bits));
-  if (widths.length === 0) return plain;
-  return produce(plain, ({ flushes }) => {
-    for (const bits of widths) flushes[bits] = true;
-  });
+function subtargetOf(sm: number, fn: Func): Subtarget {
+  return { sm, flushes: { 16: flushesDenormals(fn, 16), 32: flushesDenormals(fn, 32) } };
 }

@@ -1,10 +1,10 @@
 // Literals under `neg` and `abs`, and repeated: llvm-mc takes the text, and the code computes what the interpreter does.
 
 import { expect, test } from "vitest";
-import { parseModule } from "../../ir/index.js";
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { compile, extendTarget } from "../../src/index.js";
+import { parseModule } from "../../src/ir.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { runKernel } from "../interpreter/run-kernel.js";

@@ -1,7 +1,7 @@
 // Builds one kernel, and runs it.
 
-import { ModuleBuilder, parseModule, printModule, verifyModule } from "../../ir/index.js";
 import { interpreter } from "../../run/index.js";
+import { ModuleBuilder, parseModule, printModule, verifyModule } from "../../src/ir.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 
 /** `define` gets the function's builder, its parameters and the module's builder. */

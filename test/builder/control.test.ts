@@ -4,9 +4,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { GrowingDominators } from "../../ir/builder/dominance.js";
 import { addEdge, Dominators } from "../../ir/flow.js";
-import { types } from "../../ir/index.js";
 import { Func } from "../../ir/module.js";
 import { voidType } from "../../ir/types.js";
+import { types } from "../../src/ir.js";
 import { build, run } from "./build.js";
 
 const { i32, ptr } = types;

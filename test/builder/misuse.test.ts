@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DagselError, ModuleBuilder, types } from "../../ir/index.js";
+import { DagselError, ModuleBuilder, types } from "../../src/ir.js";
 import { build, run } from "./build.js";
 
 const { i32, i64, f32, ptr } = types;

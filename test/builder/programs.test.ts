@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ModuleBuilder, printModule, types } from "../../ir/index.js";
 import { interpreter } from "../../run/index.js";
+import { ModuleBuilder, printModule, types } from "../../src/ir.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { needs, runPeer } from "../peers.js";
 import { build, run } from "./build.js";

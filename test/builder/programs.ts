@@ -1,6 +1,6 @@
 // Kernels that between them use every method of the builder, with what each must leave in its buffers.
 
-import { types } from "../../ir/index.js";
+import { types } from "../../src/ir.js";
 
 const { i1, i8, i16, i32, i64, f16, f32, f64, ptr } = types;
 const range = (length: number, at: (i: number) => number) => Array.from({ length }, (_, i) => at(i));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { types } from "../../ir/index.js";
 import { ptxSimulator } from "../../run/index.js";
 import { compile, formatTrace, trace } from "../../src/index.js";
+import { types } from "../../src/ir.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { build } from "./build.js";

@@ -1,7 +1,7 @@
 // What TypeScript must take and refuse. It is checked, and never run.
 
-import { type FunctionBuilder, ModuleBuilder, type Type, types, type Value } from "../../ir/index.js";
 import { compile, extendTarget } from "../../src/index.js";
+import { type FunctionBuilder, ModuleBuilder, type Type, types, type Value } from "../../src/ir.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 

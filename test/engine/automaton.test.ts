@@ -5,11 +5,12 @@ import { expect, test } from "vitest";
 import { constant } from "../../ir/constants.js";
 import { makeNode, type Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
+import { typeNamed } from "../../ir/type-names.js";
 import { buildAutomaton } from "../../src/automaton/build.js";
 import { Matcher } from "../../src/automaton/match.js";
 import { firstFailure } from "../../src/automaton/naive.js";
 import { NO_RULE } from "../../src/automaton/steps.js";
-import { findOperator, typeNamed } from "../../src/rules/operators.js";
+import { findOperator } from "../../src/rules/operators.js";
 
 const ARITIES = { add: 2, mul: 2, zext: 1, "icmp eq": 2, "icmp slt": 2, select: 3, load: 1, const: 0 };
 const HOOKS = 3;

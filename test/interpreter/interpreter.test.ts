@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { bundledIntrinsics } from "../../ir/intrinsics.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { i32, voidType } from "../../ir/types.js";
-import { intrinsics } from "../../ir/vendor.js";
+import { i32 } from "../../ir/types.js";
 import { interpreter, probedInterpreter } from "../../run/interpreter/index.js";
 import { runKernel } from "./run-kernel.js";
 
@@ -84,7 +84,13 @@ describe("values", () => {
 });
 
 describe("threads", () => {
-  test.each(intrinsics.filter(({ result }) => result !== voidType))("$name runs", async ({ name, result, params }) => {
+  const calls = bundledIntrinsics().flatMap((intrinsic) => {
+    // No rule has the legacy ones.
+    if (intrinsic.overloads > 0 || intrinsic.results.length !== 1 || /legacy/.test(intrinsic.name)) return [];
+    const [result, params] = intrinsic.signatureFor([]);
+    return { name: intrinsic.name, result, params };
+  });
+  test.each(calls)("$name runs", async ({ name, result, params }) => {
     const args = params.map((type) => `${type} ${type === i32 ? 1 : "zeroinitializer"}`);
     const body = `%r = call ${result} @${name}(${args.join(", ")})\nstore ${result} %r, ptr %out`;
     const [out] = await runKernel(interpreter(), kernel(body), [new Uint32Array(2).fill(0xa5a5a5a5)]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DagselError, parseModule } from "../../ir/index.js";
+import { DagselError, parseModule } from "../../src/ir.js";
 import { cases } from "../cases.js";
 import { mutator, seeded } from "./mutate.js";
 import { errorOf, everyForm, inFunction, repeat, reprint } from "./samples.js";

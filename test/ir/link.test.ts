@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { cloneModule } from "../../ir/clone.js";
-import { parseModule, printModule, verifyModule } from "../../ir/index.js";
 import { linkModule } from "../../ir/link.js";
-import { prepareModule } from "../../ir/passes/prepare.js";
+import { parseModule, printModule, verifyModule } from "../../src/ir.js";
+import { prepare } from "../passes/simplified.js";
 import { errorOf, everyForm, repeat } from "./samples.js";
 
 describe("a clone", () => {
@@ -22,7 +22,7 @@ describe("a clone", () => {
     const copy = cloneModule(module);
     for (const global of [...copy.variables, ...copy.functions]) global.name = `copy.${global.name}`;
     expect(printModule(copy).match(/ptr(?: addrspace\(\d\))? @(?!"?copy\.)/g)).toBe(null);
-    prepareModule(copy, { reflect: () => 0 });
+    prepare(copy, () => 0);
     expect(printModule(module)).toBe(before);
   });
 });
@@ -102,7 +102,7 @@ describe("linking", () => {
       define i32 @${name}() { %r = call i32 @llvm.nvvm.reflect(ptr @key) ret i32 %r }\n`;
     for (const own of ["", asking("own")]) {
       const module = linked(own + calling("used"), asking("used"));
-      prepareModule(module, { reflect: () => 7 });
+      prepare(module, () => 7);
       expect(printModule(module)).toContain("@used() {\n0:\n  ret i32 7");
       expect(printModule(module)).not.toContain("reflect");
     }

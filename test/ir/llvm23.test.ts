@@ -3,9 +3,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unsignedValue } from "../../ir/constants.js";
-import { parseModule, printModule } from "../../ir/index.js";
 import { interpreter } from "../../run/index.js";
 import { compile } from "../../src/index.js";
+import { parseModule, printModule } from "../../src/ir.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 

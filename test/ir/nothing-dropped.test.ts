@@ -2,10 +2,10 @@
 
 import { devNull } from "node:os";
 import { describe, expect, test } from "vitest";
-import { parseModule, printModule } from "../../ir/index.js";
 import { interpreter } from "../../run/index.js";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { compile } from "../../src/index.js";
+import { parseModule, printModule } from "../../src/ir.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runOnAmdgpu } from "../amdgpu/run.js";

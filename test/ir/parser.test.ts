@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { cloneModule } from "../../ir/clone.js";
-import { parseModule, printModule } from "../../ir/index.js";
 import { Op } from "../../ir/ops.js";
+import { parseModule, printModule } from "../../src/ir.js";
 import { everyForm, inFunction, instructionsOf, repeat, reprint } from "./samples.js";
 
 describe("how a file was saved changes nothing", () => {
@@ -101,7 +101,7 @@ describe("older and looser spellings", () => {
 describe("what can't be compiled is kept as a refusal, at its place", () => {
   test.for([
     ["%t = call float @llvm.nvvm.tex.1d.f32(i64 0, metadata !3)", "'@llvm.nvvm.tex.1d.f32' is not supported: textures"],
-    ["call void @llvm.made.up()", "the intrinsic '@llvm.made.up' is not supported"],
+    ["call void @llvm.made.up(token none)", "the intrinsic '@llvm.made.up' is not supported"],
     ["%t = va_arg ptr %p, i32", "'va_arg' is not supported"],
     ["call void (i32, ...) %p(i32 1, double 2.0)", "calling a variadic function is not supported"],
     ["indirectbr ptr blockaddress(@f, %next), [label %next]\nnext:", "'indirectbr' is not supported"],

@@ -5,14 +5,15 @@ import { makeAccess, Ordering, Scope } from "../../ir/access.js";
 import { constant, constantNode } from "../../ir/constants.js";
 import { Emitter } from "../../ir/emitter.js";
 import { orderBlocks } from "../../ir/flow.js";
-import { parseModule, printModule } from "../../ir/index.js";
+import { bundledIntrinsic, bundledIntrinsics, spellings } from "../../ir/intrinsics.js";
 import { Func, Module, type Node, Variable } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
 import { Suffix, TWINS } from "../../ir/text/twins.js";
 import { f16, f32, f64, i1, i16, i32, i64, Space, structType, vectorType, voidType } from "../../ir/types.js";
-import { CastDirection, VoteMode } from "../../ir/variants.js";
-import { intrinsics } from "../../ir/vendor.js";
+import { CastDirection } from "../../ir/variants.js";
+import { parseModule, printModule } from "../../src/ir.js";
+import { findOperator } from "../../src/rules/operators.js";
 import { cases } from "../cases.js";
 import { inScratchFolder, needs, runPeer } from "../peers.js";
 import { seeded } from "./mutate.js";
@@ -48,14 +49,33 @@ describe("LLVM accepts what is printed, and it reads back as itself", () => {
     const fn = new Func("f", voidType);
     const emit = new Emitter(fn, fn.addBlock());
     const make = (op, result, params, imm = 0) =>
-      emit.make(op, result, [...params.map((type) => constant(type, 1))], imm);
-    for (const { id, result, params } of intrinsics) make(Op.Intrinsic, result, params, id);
-    const isFloatOp = (op) => op >= Op.FAdd && op <= Op.RsqrtApprox;
+      emit.make(
+        op,
+        result,
+        params.map((type) => fn.addParam(type)),
+        imm,
+      );
+    // The aliases are printed as what they stand for, and the project's own as nothing that LLVM has.
+    for (const intrinsic of bundledIntrinsics().filter(
+      ({ overloads, name }) => overloads === 0 && !/dagsel/.test(name),
+    )) {
+      const [result, params] = intrinsic.signatureFor([]);
+      emit.call(
+        intrinsic,
+        result,
+        params.map((type) => constant(type, 1)),
+      );
+    }
+    for (const [operator, name, constants] of spellings) {
+      const { op, detail } = findOperator(operator);
+      const [result, params] = bundledIntrinsic(name).signatureFor([f32]);
+      make(op, result, params.slice(0, params.length - constants.length), detail);
+    }
+    const isFloatOp = (op) => (op >= Op.FAdd && op <= Op.RsqrtApprox) || op === Op.ArithmeticFence;
     for (const { op, imm, arity, suffix } of TWINS) {
       const scalar = isFloatOp(op === Op.Reduce ? imm : op) || op === Op.FPToSISat || op === Op.FPToUISat ? f32 : i32;
       const vector = vectorType(scalar, 3);
       if (op === Op.Reduce) make(op, scalar, [scalar, vector].slice(-arity), imm);
-      else if (op === Op.Vote) make(op, imm === VoteMode.Ballot ? i32 : i1, [i32, i1], imm);
       else {
         for (const type of suffix === Suffix.None ? [scalar] : [scalar, vector]) {
           const results = {

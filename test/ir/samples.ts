@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DagselError, parseModule, printModule } from "../../ir/index.js";
+import { DagselError, parseModule, printModule } from "../../src/ir.js";
 
 export const everyForm = readFileSync(join(import.meta.dirname, "every-form.ll"), "utf8");
 

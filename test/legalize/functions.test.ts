@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { Op } from "../../ir/ops.js";
-import { i32 } from "../../ir/types.js";
 import { expectSame, legalized, nodesOf, seeded } from "./harness.js";
 import { LEGALITIES } from "./legalities.js";
 
@@ -84,13 +83,6 @@ test("asm keeps its operands and results in registers", () => {
     store i8 0, ptr %q`;
   const asm = nodesOf(inFunction(body)).find(({ op }) => op === Op.Asm);
   expect([asm.type, ...asm.args.map(({ type }) => type)].join(" ")).toBe("{ i64, i32 } i64 i32");
-});
-
-test("a target's own expansion comes first, and is legalized too", () => {
-  const lower = (node, emit) =>
-    node.op === Op.UDiv && node.type === i32 ? emit.binary(Op.UMin, ...node.args) : undefined;
-  const nodes = nodesOf(inFunction("%a = udiv i32 7, %n\nstore i32 %a, ptr %p"), { ...LEGALITIES.poor, lower });
-  expect(nodes.map(({ op }) => Op[op])).toEqual(["ICmp", "Select", "Store", "Ret"]);
 });
 
 test("poison is no error", () => {

@@ -3,14 +3,15 @@
 import { expect } from "vitest";
 import { Emitter } from "../../ir/emitter.js";
 import { Op } from "../../ir/ops.js";
-import { prepareModule } from "../../ir/passes/prepare.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { intType, Kind, type Type } from "../../ir/types.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
 import { codecOf } from "../../run/interpreter/values.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { legalize } from "../../src/legalize/legalize.js";
+import { commonRewriter } from "../../src/rewrite/common.js";
 import { runKernel } from "../interpreter/run-kernel.js";
+import { prepare } from "../passes/simplified.js";
 import { checkLegal } from "./check-legal.js";
 import { LEGALITIES } from "./legalities.js";
 
@@ -30,10 +31,10 @@ function lowerParameters(fn): void {
 
 export function legalized(text: string, legality: Legality = LEGALITIES.sm_90) {
   const module = parseModule(text, { file: "test.ll" });
-  prepareModule(module, { reflect: () => 0 });
+  prepare(module, () => 0);
   for (const fn of module.functions.filter(({ blocks }) => blocks.length > 0)) {
     lowerParameters(fn);
-    legalize(fn, module, legality);
+    legalize(fn, module, legality, commonRewriter(fn, module, legality));
     checkLegal(fn, legality);
   }
   return module;

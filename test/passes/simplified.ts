@@ -6,19 +6,28 @@ import { type SimplifyOptions, simplifyModule } from "../../ir/passes/simplify.j
 import { parseModule } from "../../ir/text/parser.js";
 import { verifyModule } from "../../ir/verify.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
+import { commonRewriter } from "../../src/rewrite/common.js";
+import { resolveIntrinsics } from "../../src/rewrite/intrinsics.js";
 import type { Trial } from "../fuzz/check.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 
+export function prepare(
+  module: Module,
+  reflect = (_: unknown, key: string): number => (key === "__CUDA_ARCH" ? 900 : 0),
+): void {
+  prepareModule(module, { reflect, applyAliases: (fn) => resolveIntrinsics(fn, module, commonRewriter(fn, module)) });
+}
+
 export function prepared(text: string): Module {
   const module = parseModule(text);
-  prepareModule(module, { reflect: (_, key) => (key === "__CUDA_ARCH" ? 900 : 0) });
+  prepare(module);
   verifyModule(module);
   return module;
 }
 
-export function simplified(text: string, options?: SimplifyOptions): Module {
+export function simplified(text: string, options?: Partial<SimplifyOptions>): Module {
   const module = prepared(text);
-  simplifyModule(module, options);
+  simplifyModule(module, { peepholesFor: (fn) => commonRewriter(fn, module), ...options });
   verifyModule(module);
   return module;
 }

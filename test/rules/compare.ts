@@ -1,7 +1,7 @@
 // When a machine's result agrees with the interpreter's.
 
+import { typeNamed } from "../../ir/type-names.js";
 import { describePattern } from "../../src/rules/describe.js";
-import { typeNamed } from "../../src/rules/operators.js";
 import { isFloat, numberOf } from "./corners.js";
 import { type Generated, nodesOf, type Output } from "./generate.js";
 import { UNPREDICTABLE } from "./spellings.js";

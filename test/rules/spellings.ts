@@ -1,8 +1,8 @@
 // How IR text says each operation that a pattern can name, and what its operands must be for it to mean anything.
 
+import { spellings } from "../../ir/intrinsics.js";
 import { Op } from "../../ir/ops.js";
-import { BARRIER, Suffix, TWINS } from "../../ir/text/twins.js";
-import { findIntrinsic } from "../../ir/vendor.js";
+import { Suffix, TWINS } from "../../ir/text/twins.js";
 import { findOperator } from "../../src/rules/operators.js";
 import { irType } from "./corners.js";
 
@@ -65,12 +65,13 @@ export function spellOperation(
   const result = irType(type);
   const call = (name: string, ...more: string[]) =>
     `call ${flags} ${result} @llvm.${name}(${[...args.map(typed), ...more].join(", ")})`;
-  if (findIntrinsic(operator)) return call(operator.slice("llvm.".length));
+  if (op === Op.Intrinsic) return call(operator.slice("llvm.".length));
   if (op === Op.RsqrtApprox && type === "f64") return call("nvvm.rsqrt.approx.d");
   if (op in FOLLOWING_MODE)
     return call(FOLLOWING_MODE[op]).replace("call", op === Op.SinApprox || op === Op.CosApprox ? "call afn" : "call");
   if (op === Op.IsFPClass) return call(`is.fpclass.${a.type}`, "i32 345");
-  if (op === Op.Barrier) return call(BARRIER, "i32 0");
+  const [, spelled, constants] = spellings.find(([each]) => each === operator && !/^mulh/.test(each)) ?? [];
+  if (spelled) return call(spelled.slice("llvm.".length), ...constants.map((value) => `i32 ${value}`));
   if (op === Op.Abs || op === Op.Ctlz || op === Op.Cttz) return call(`${operator}.${type}`, "i1 false");
   const twin = TWINS.find((each) => each.op === op && each.imm === (detail ?? 0));
   if (twin) {

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ModuleBuilder, parseModule, printModule, types } from "../../ir/index.js";
 import {
   compile,
   extendTarget,
@@ -10,6 +9,7 @@ import {
   trace,
   traceSnapshot,
 } from "../../src/index.js";
+import { ModuleBuilder, parseModule, printModule, types } from "../../src/ir.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 

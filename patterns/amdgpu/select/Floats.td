@@ -48,7 +48,7 @@ def V_NEG_F64 : Pat<(fneg f64:$a), (PAIR (LO $a), (V_XOR_B32_e64 0x80000000, (HI
 def V_ABS_F64 : Pat<(fabs f64:$a), (PAIR (LO $a), (V_AND_B32_e64 0x7fffffff, (HI $a)))>;
 def V_COPYSIGN_F64 : Pat<(fcopysign f64:$a, f64:$b), (PAIR (LO $a), (V_BFI_B32_e64 0x7fffffff, (HI $a), (HI $b)))>;
 
-// The approximations. They flush denormals, which expand/denormals.ts makes up for.
+// The approximations. They flush denormals, which rewrites/Floats.td makes up for.
 // The sine and cosine take whole turns, up to gfx942 at most 256.
 defvar F32Source = Modified<f32>;
 def : Pat<(fexp2_approx F32Source:$a), (V_EXP_F32_e64 $a)>;
@@ -63,6 +63,11 @@ foreach name = ["sin", "cos"] in {
   def : Pat<source, (instruction turns)>, Requires<[OnRDNA]>;
   def : Pat<source, (instruction (V_FRACT_F32_e64 turns))>, Requires<[OnGCN]>;
 }
+
+// So they are just NVVM's with `.ftz`.
+foreach names = [["ex2_approx_ftz", "EXP"], ["lg2_approx_ftz_f", "LOG"], ["sqrt_approx_ftz_f", "SQRT"], ["rsqrt_approx_ftz_f", "RSQ"],
+                 ["rcp_approx_ftz_f", "RCP"]] in
+  def V_#names[1]#_F32_ftz : Pat<(!cast<Intrinsic>("int_nvvm_" # names[0]) F32Source:$a), (E64<"V_" # names[1] # "_F32">.Is $a)>;
 
 def approximate_quotient : Where<fdiv, 2, "mayApproximate", "the afn flag or --div approx">;
 let AddedComplexity = 2 in {

@@ -49,3 +49,4 @@ def TRAP_OR_HALT : Pattern<(trap), [
   (set M0, (S_OR_B32 (S_AND_B32 (S_SENDMSG_RTN_B32 128), 0x3ff), 0x400)),
   (S_SENDMSG 1),
   (S_SETHALT 5)]>, Requires<[OnGFX11]>;
+def : Pat<(int_debugtrap), (S_TRAP 3)>;

@@ -4,6 +4,7 @@
 #define DAGSEL_AMDGPU_SELECT_TD
 
 include "../AMDGPU.td"
+include "Common.td"
 
 include "Vocabulary.td"
 include "Forms.td"
@@ -16,5 +17,9 @@ include "Conversions.td"
 include "Memory.td"
 include "Atomics.td"
 include "Lanes.td"
+
+include "../rewrites/Lanes.td"
+include "../rewrites/Integers.td"
+include "../rewrites/Floats.td"
 
 #endif

@@ -10,22 +10,15 @@ def OnGFX11 : On<[GFX11]>;
 def BeforeGFX11 : On<UpToGFX10, "gfx1030 or earlier">;
 def Wave32 : Predicate<"isWave(32)", "waves of 32 lanes">;
 def Wave64 : Predicate<"isWave(64)", "waves of 64 lanes">;
+def Keeps32 : Predicate<"!flushes", "f32 denormals to be kept">;
 def Flushes : Predicate<"flushes", "f32 denormals to be flushed">;
 def FlushesOthers : Predicate<"flushesOthers", "f16 and f64 denormals to be flushed">;
 def KeepsOthers : Predicate<"!flushesOthers", "f16 and f64 denormals to be kept">;
-
-// Any value that passes a hook.
-class Such<code hook, string description> : PatFrag<(ops node:$a), (untyped node:$a), hook> {
-  let Description = description;
-}
 
 def scalar : Such<"isScalar", "operands that are uniform and in scalar registers">;
 def vector : Such<"!isScalar", "a value in vector registers">;
 // Folding any other value would compute it twice, or take it from the scalar unit.
 def fusible : Such<"isFusible", "a single use, and a value in vector registers">;
-
-class Unsigned<int width> : Such<"holdsUnsigned(" # width # ")", "a value known to fit " # width # " unsigned bits">;
-class Signed<int width> : Such<"holdsSigned(" # width # ")", "a value known to fit " # width # " signed bits">;
 
 // A rule for the scalar unit goes before every rule for the vector unit.
 class ScalarRule<dag source, list<dag> results> : Pattern<(scalar source), results> {
@@ -62,7 +55,6 @@ def test : SDNode<"condbr", Signature<[], [i1]>>;
 defvar Words = [i8, i16, i32, f16, f32, v2i16, v2f16];
 defvar Pairs = [i64, f64];
 
-def fcanonicalize : FloatNode<"canonicalize", 1>;
 def contractible_product : OneUse<Contractible<fmul>>;
 def multiply_add : PatFrags<(ops node:$a, node:$b, node:$c), [
   (fma node:$a, node:$b, node:$c), (Contractible<fadd> (contractible_product node:$a, node:$b), node:$c)]>;

@@ -114,9 +114,8 @@ export const CONTROL: Family = {
   trap: () => () => {
     throw new Fault("trap");
   },
-  brkpt: () => () => {
-    throw new Fault("breakpoint");
-  },
+  // No debugger is there to stop for.
+  brkpt: () => () => {},
   nanosleep(decoder) {
     decoder.source(decoder.type("u32"));
     return (_, thread) => thread.poll();

@@ -2,12 +2,13 @@
 // LLVM's DAG and call its C++, and so select nothing here.
 
 import type { Dag, Def, Records, Value } from "../../tablegen/records.js";
-import { matchKey, rulesIn } from "../compile.js";
+import { rulesIn } from "../compile.js";
 import type { Dialect, Emission, Mode } from "../dialect.js";
 import { dagField, dagsField, defsField, operatorOf, stringField } from "../fields.js";
 import type { HookKind } from "../hook-calls.js";
 import type { Inference } from "../inference.js";
 import type { Operators } from "../operators.js";
+import { matchKey } from "../patterns.js";
 import type { RuleSet } from "../rule.js";
 import { type Tree, TreeReader } from "../tree.js";
 import { formsOf } from "./forms.js";

@@ -4,8 +4,6 @@ import { Func, type Module, type Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { Inliner } from "../../../ir/passes/inline.js";
 import { dropUnusedGlobals } from "../../../ir/passes/unused-globals.js";
-import { intrinsics } from "../../../ir/vendor.js";
-import { isAvailable } from "../expand/nvvm.js";
 
 /** The instructions that inlining may add to a module, besides a few times its own. */
 const BUDGET = 1_000_000;
@@ -34,7 +32,6 @@ export function obstacleIn(node: Node): string | undefined {
   const { op, args } = node;
   if (op === Op.Asm) return "inline assembly is not supported on AMDGPU";
   if (op === Op.Call) return whyNotInlined(node);
-  if (op === Op.Intrinsic && !isAvailable(node)) return `@${intrinsics[node.imm].name} has no AMDGPU equivalent`;
   for (let i = 0; i < args.length; i++) {
     const { aux } = args[i];
     if (args[i].op === Op.Global && aux instanceof Func) return hasNoAddress(aux);

@@ -3,13 +3,13 @@
 
 import { constant } from "../../../ir/constants.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
+import { intrinsicId } from "../../../ir/intrinsics.js";
 import { type Func, type Module, type Node, Variable } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
 import { i16, i32, i64, pointerType, Space } from "../../../ir/types.js";
 import { IntCondition } from "../../../ir/variants.js";
-import { findIntrinsic } from "../../../ir/vendor.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
 import { obstacleIn } from "./calls.js";
@@ -33,8 +33,7 @@ const MAX_ARGUMENT_BYTES = 2 ** 19;
 /** Offsets in hsa_kernel_dispatch_packet_t. */
 const PACKET_BLOCK = 4;
 const PACKET_GRID = 12;
-const WAVE_SIZE = findIntrinsic("llvm.amdgcn.wavefrontsize")?.id;
-const HIDDEN_POINTER = findIntrinsic("llvm.amdgcn.implicitarg.ptr")?.id;
+const HIDDEN_POINTER = intrinsicId("llvm.amdgcn.implicitarg.ptr");
 
 export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   const { sources } = module;
@@ -62,7 +61,7 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
     const obstacle = obstacleIn(node);
     if (obstacle) sources.fail(obstacle, node.at);
     for (let i = 0; i < node.args.length; i++) noteShared(node.args[i], shared);
-    return node.op < Op.BlockDim ? node : lowerQuery(emit, node, args, isa);
+    return node.op < Op.BlockDim ? node : lowerQuery(emit, node, args);
   });
   for (const { nodes } of fn.blocks) for (const node of nodes) if (node.op === Op.Ret) node.args = [];
   const lds = new Lds(module, fn, {
@@ -96,9 +95,8 @@ function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
   else if (op === Op.Global && aux instanceof Variable && aux.space === Space.Shared) shared.add(aux);
 }
 
-function lowerQuery(emit: Emitter, node: Node, args: Arguments, { waveSize }: Isa): Node {
+function lowerQuery(emit: Emitter, node: Node, args: Arguments): Node {
   const { op, imm } = node;
-  if (op === Op.Intrinsic && imm === WAVE_SIZE) return constant(i32, waveSize);
   if (args.packet && (op === Op.GridDim || op === Op.BlockDim)) return sizeInPacket(emit, node, args.packet);
   if (op === Op.GridDim) return args.hidden(emit, Hidden.BlockCount + 4 * imm, i32);
   if (op === Op.BlockDim) return emit.cast(Op.ZExt, args.hidden(emit, Hidden.GroupSize + 2 * imm, i16), i32);

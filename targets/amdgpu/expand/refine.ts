@@ -1,48 +1,26 @@
-// One sweep over legal IR for what is particular to AMDGPU. Afterwards there is no alloca, integer division or square
-// root, a variable in LDS is a number, and any other variable is named only as the operand of a cast.
+// One sweep over legal IR for what is particular to AMDGPU. It applies the rewrites of the phase "lower".
+// Afterwards there is no alloca, a variable in LDS is a number, and any other variable is named only as the operand of a cast.
 
 import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
-import { constant, constantNode, floatValue, isSmall } from "../../../ir/constants.js";
-import { flushesDenormals } from "../../../ir/denormals.js";
+import { constant, constantNode, isSmall } from "../../../ir/constants.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
-import { mapList } from "../../../ir/lists.js";
 import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
-import { Flag, Op, opSet } from "../../../ir/ops.js";
-import { i32, i64, Kind, Space, type Type } from "../../../ir/types.js";
+import { Op } from "../../../ir/ops.js";
+import { i32, i64, Space, type Type } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
+import { NumberingEmitter } from "../../../src/rewrite/lower.js";
+import { Phase } from "../../../src/rewrite/rewrite.js";
+import type { Rewriter } from "../../../src/rewrite/rewriter.js";
 import { fromQueue, Hidden } from "../abi/hidden.js";
 import type { KernelAbi } from "../abi/kernel.js";
-import { Mark } from "../select/marks.js";
 import { ArgumentLoads } from "./argument-loads.js";
-import { keepingDenormals } from "./denormals.js";
-import { divide } from "./division.js";
-import { narrowed } from "./narrow.js";
-import { NumberingEmitter } from "./numbering.js";
-import { squareRoot } from "./roots.js";
 
 /** The addresses of so many variables are found once, at the start. More would wait in too many registers. */
 const KEPT_SYMBOLS = 8;
 
-/** What these give is never a signalling NaN. */
-const QUIETING = opSet(
-  ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.Fma, Op.MinNum, Op.MaxNum, Op.Canonicalize, Op.FPExt, Op.FPTrunc],
-  ...[Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.SIToFP, Op.UIToFP],
-  ...[Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox],
-);
-
-function isQuiet(value: Node): boolean {
-  const { op, args } = value.op === Op.FNeg || value.op === Op.FAbs ? value.args[0] : value;
-  if (op === Op.Const) return args === value.args && value.type.kind === Kind.Float && !Number.isNaN(floatValue(value));
-  return QUIETING[op] === 1;
-}
-
-/** In a kernel that flushes. No type has a denormal as large as the least normal half. */
-const isFlushed = (value: Node) =>
-  isQuiet(value) && (value.op !== Op.Const || floatValue(value) === 0 || Math.abs(floatValue(value)) >= 2 ** -14);
-
-export function refine(fn: Func, abi: KernelAbi): void {
-  new Refiner(fn, abi).run();
+export function refine(fn: Func, abi: KernelAbi, rewriter: Rewriter): void {
+  new Refiner(fn, abi, rewriter).run();
 }
 
 class Refiner {
@@ -58,8 +36,9 @@ class Refiner {
   constructor(
     private readonly fn: Func,
     private readonly abi: KernelAbi,
+    private readonly rewriter: Rewriter,
   ) {
-    this.emit = new NumberingEmitter(fn);
+    this.emit = new NumberingEmitter(fn, rewriter);
     this.entry = new Emitter(fn, new Block(0));
     this.argumentLoads = new ArgumentLoads(abi.args, this.entry);
   }
@@ -91,25 +70,10 @@ class Refiner {
       if (space === Space.Generic) this.generic.push(node);
       if (space === Space.Constant && op === Op.Load) return this.argumentLoads.replace(this.emit, node) ?? node;
     }
-    if (op >= Op.Phi && op !== Op.ExtractElement) return node;
-    return this.expand(node) ?? this.emit.earlier(node) ?? node;
-  }
-
-  private expand(node: Node): Node | undefined {
-    const { emit } = this;
-    const { op, type, args } = node;
-    if (op >= Op.UDiv && op <= Op.SRem) return divide(emit, node);
-    if (op === Op.Sqrt) return squareRoot(emit, node);
-    if (op >= Op.Exp2Approx && op <= Op.RsqrtApprox && !(node.flags & Mark.Flushes) && !flushesDenormals(this.fn, 32))
-      return keepingDenormals(emit, node);
-    if (op === Op.MinNum || op === Op.MaxNum) {
-      // In IEEE mode a signalling NaN would win against a number. And gfx803's min and max don't flush.
-      const mustFlush = this.abi.isa.family.generation < 9 && flushesDenormals(this.fn, type.bits);
-      const isFit = (arg: Node) => (mustFlush ? isFlushed(arg) : node.flags & Flag.NoNaNs || isQuiet(arg));
-      node.args = mapList(args, (arg) => (isFit(arg) ? arg : emit.unary(Op.Canonicalize, arg)));
-    }
-    if (op === Op.Add && type === i32 && this.located.size > 0) return this.sum(args[0], args[1]);
-    return args[0].type === i64 ? narrowed(emit, node) : undefined;
+    const lowered = this.rewriter.apply(Phase.Lower, this.emit, node);
+    if (lowered || (op >= Op.Phi && op !== Op.ExtractElement)) return lowered ?? node;
+    const sum = op === Op.Add && node.type === i32 && this.located.size > 0 ? this.sum(args[0], args[1]) : undefined;
+    return sum ?? this.emit.earlier(node) ?? node;
   }
 
   private addressOf({ aux, imm }: Node, emit: Emitter): Node {

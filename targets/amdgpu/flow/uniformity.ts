@@ -4,11 +4,12 @@
 
 import { spaceOf } from "../../../ir/access.js";
 import { hasEffects } from "../../../ir/effects.js";
+import { Property } from "../../../ir/intrinsic-records.js";
+import type { Intrinsic } from "../../../ir/intrinsics.js";
 import type { Block, Func, Node } from "../../../ir/module.js";
 import { Flag, Op, opSet } from "../../../ir/ops.js";
 import { byteTable, intTable } from "../../../ir/tables.js";
 import { Space } from "../../../ir/types.js";
-import { intrinsics } from "../../../ir/vendor.js";
 import type { Layout } from "./layout.js";
 import { NO_LOOP } from "./loops.js";
 import { Route } from "./route.js";
@@ -27,14 +28,13 @@ export interface Divergence {
 
 /** A vote counts among 32 lanes, which may be half of the wave. */
 const SOURCES = opSet(Op.ThreadId, Op.LaneId, Op.WarpShuffle, Op.Vote, Op.AtomicRMW, Op.CmpXchg);
-const LANE_INTRINSICS = /mbcnt|lanemask/;
 
 /** After this many rounds, and this many blocks visited, every branch is taken to be divergent, so that time stays linear. */
 const MAX_ROUNDS = 8;
 const MAX_VISITS = 100_000;
 
 function isSource(node: Node): boolean {
-  if (node.op === Op.Intrinsic) return hasEffects(node) || LANE_INTRINSICS.test(intrinsics[node.imm].name);
+  if (node.op === Op.Intrinsic) return hasEffects(node) || (node.aux as Intrinsic).has(Property.Divergent);
   if (node.op !== Op.Load) return SOURCES[node.op] === 1;
   const space = spaceOf(node.access);
   return space === Space.Private || space === Space.Generic || hasEffects(node);

@@ -1,11 +1,10 @@
 // The TypeScript that patterns/amdgpu/select names.
 
 import { spaceOf } from "../../../ir/access.js";
-import { constant, isSmall } from "../../../ir/constants.js";
+import { constant, floatValue, isSmall } from "../../../ir/constants.js";
 import type { Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { activeBits } from "../../../ir/passes/known-bits.js";
-import { i32, Space } from "../../../ir/types.js";
+import { Op, opSet } from "../../../ir/ops.js";
+import { i32, Kind, Space } from "../../../ir/types.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../../src/select/hooks.js";
 import { ABS, NEG } from "../isa/instruction.js";
 import type { Subtarget } from "../subtarget.js";
@@ -14,13 +13,22 @@ import { isScalar, Mark } from "./marks.js";
 
 const isFrom = (node: Node, least: number, most: number) => isSmall(node) && node.imm >= least && node.imm <= most;
 
-function holdsSigned(node: Node, width: number): boolean {
-  const { op, args, type } = node;
-  if (isSmall(node)) return isFrom(node, -(2 ** (width - 1)), 2 ** (width - 1) - 1);
-  if (op === Op.SExt && args[0].type.bits <= width) return true;
-  if (op === Op.AShr && isFrom(args[1], type.bits - width, type.bits - 1)) return true;
-  return activeBits(node) < width;
+/** What these give is never a signalling NaN. */
+const QUIETING = opSet(
+  ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.Fma, Op.MinNum, Op.MaxNum, Op.Canonicalize, Op.FPExt, Op.FPTrunc],
+  ...[Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.SIToFP, Op.UIToFP],
+  ...[Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox],
+);
+
+function isQuiet(value: Node): boolean {
+  const { op, args } = value.op === Op.FNeg || value.op === Op.FAbs ? value.args[0] : value;
+  if (op === Op.Const) return args === value.args && value.type.kind === Kind.Float && !Number.isNaN(floatValue(value));
+  return QUIETING[op] === 1;
 }
+
+/** In a kernel that flushes. No type has a denormal as large as the least normal half. */
+const isFlushed = (value: Node) =>
+  isQuiet(value) && (value.op !== Op.Const || floatValue(value) === 0 || Math.abs(floatValue(value)) >= 2 ** -14);
 
 /** In its bit-mask mode, ds_swizzle reads lane `(own & and | or) ^ xor` of each 32. */
 const swizzle = (and: number, or: number, xor: number) => constant(i32, and | ((or & 31) << 5) | ((xor & 31) << 10));
@@ -48,8 +56,8 @@ export const hooks: Hooks<Subtarget> = {
     ...standardHooks.nodeTests,
     isScalar,
     isFusible: (node) => node.uses === 1 && !isScalar(node),
-    holdsUnsigned: (node, width) => activeBits(node) <= width,
-    holdsSigned,
+    isQuiet,
+    isFlushed,
     isSignedField: ({ args: [left, amount] }) =>
       left.op === Op.Shl && isFrom(amount, 1, 31) && isFrom(left.args[1], 0, amount.imm),
     isInnerAmount: (node) => isFrom(node, 1, 31),

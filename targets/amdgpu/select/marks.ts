@@ -8,8 +8,6 @@ export enum Mark {
   Scalar = 1 << 18,
   /** A load of whole, aligned words that the kernel cannot have written yet. */
   Unwritten = 1 << 19,
-  /** An approximation that is to flush denormals in any mode, as its instruction does. */
-  Flushes = 1 << 24,
 }
 
 export function isScalar(node: Node): boolean {

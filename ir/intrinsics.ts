@@ -1,0 +1,134 @@
+// The intrinsics that are no ops: their signatures and effects, which come from the records in patterns/intrinsics.
+
+import { type IntrinsicRecord, Property } from "./intrinsic-records.js";
+import records from "./intrinsics.generated.js";
+import { spelled } from "./text/strings.js";
+import { suffixOf, typeNamed, WILDCARDS } from "./type-names.js";
+import { Kind, structType, type Type, voidType } from "./types.js";
+
+/** The id of an intrinsic that no record is known for. */
+export const UNKNOWN = -1;
+
+/** An id belongs to a name, so that an automaton can switch on it. The bundled ones come first, in their order. */
+const names = records.intrinsics.map(([name]) => name);
+const ids = new Map(names.map((name, id) => [name, id]));
+
+export const intrinsicName = (id: number): string => names[id];
+
+const isOverloaded = (type: string) => Object.hasOwn(WILDCARDS, type);
+
+/** The `aux` of an Op.Intrinsic. */
+export class Intrinsic {
+  readonly name: string;
+  readonly results: readonly string[];
+  readonly params: readonly string[];
+  readonly immediates: readonly number[];
+  /** How many types its name ends in. */
+  readonly overloads: number;
+  readonly hasEffects: boolean;
+  private readonly properties: number;
+
+  constructor(
+    readonly id: number,
+    record: IntrinsicRecord,
+  ) {
+    [this.name, this.results, this.params, this.properties, this.immediates] = record;
+    this.overloads = [...this.results, ...this.params].filter(isOverloaded).length;
+    this.hasEffects = this.has(Property.Reads | Property.Writes | Property.Convergent);
+  }
+
+  has(property: Property): boolean {
+    return (this.properties & property) !== 0;
+  }
+
+  /** The types that a call gives to those that are overloaded. */
+  overloadsIn(result: Type, params: readonly Type[]): Type[] {
+    const results = this.results.map((_, i) => (this.results.length > 1 ? (result.fields[i] ?? voidType) : result));
+    const declared = [...this.results, ...this.params];
+    return [...results, ...params].filter((_, i) => i < declared.length && isOverloaded(declared[i]));
+  }
+
+  /** With its suffixes. */
+  nameFor(result: Type, params: readonly Type[]): string {
+    return [this.name, ...this.overloadsIn(result, params).map(suffixOf)].join(".");
+  }
+
+  /** The result's type, then the parameters'. */
+  signatureFor(overloads: readonly Type[]): [Type, Type[]] {
+    let next = 0;
+    const typeOf = (name: string) =>
+      isOverloaded(name) ? overloads[next++] : /^\d/.test(name) ? overloads[Number(name)] : typeNamed(name);
+    const results = this.results.map(typeOf);
+    return [results.length > 1 ? structType(results) : (results[0] ?? voidType), this.params.map(typeOf)];
+  }
+
+  /** The first of a call's overloaded types that is of the wrong kind, with the kind's name. */
+  misfit(overloads: readonly Type[]): [Type, string] | undefined {
+    const wanted = [...this.results, ...this.params].filter(isOverloaded);
+    const index = overloads.findIndex(({ scalar }, i) => {
+      const kind = scalar.kind === Kind.Foreign && scalar.bits > 0 ? Kind.Float : scalar.kind;
+      return kind === Kind.Void || kind !== (WILDCARDS[wanted[i]] ?? kind);
+    });
+    return index < 0 ? undefined : [overloads[index], wanted[index]];
+  }
+}
+
+const made: (Intrinsic | undefined)[] = [];
+
+export const bundledIntrinsics = (): Intrinsic[] =>
+  records.intrinsics.map(([name]) => bundledIntrinsic(name) as Intrinsic);
+
+/** By its name without suffixes. */
+export function bundledIntrinsic(name: string): Intrinsic | undefined {
+  const id = ids.get(name);
+  if (id === undefined || id >= records.intrinsics.length) return undefined;
+  made[id] ??= new Intrinsic(id, records.intrinsics[id]);
+  return made[id];
+}
+
+/** For a user's record. */
+export function declareIntrinsic(record: IntrinsicRecord): Intrinsic {
+  const [name] = record;
+  if (!ids.has(name)) ids.set(name, names.push(name) - 1);
+  return new Intrinsic(ids.get(name) as number, record);
+}
+
+/** The id for a name that a record has declared, with suffixes or without. */
+export function intrinsicId(name: string): number | undefined {
+  return ids.get(name) ?? findBySuffixedName(name, bundledIntrinsic)?.id;
+}
+
+/** A target may know it. Until then it may do anything. */
+export function unknownIntrinsic(name: string): Intrinsic {
+  return new Intrinsic(UNKNOWN, [name, [], [], Property.Reads | Property.Writes | Property.Convergent, []]);
+}
+
+export function refusalOf(name: string): string {
+  const advice = records.advice.find(([prefix]) => name.startsWith(prefix))?.[1];
+  return `the intrinsic '@${spelled(name)}' is not supported${advice ? `: ${advice}` : ""}`;
+}
+
+export const { spellings } = records;
+
+/** Only a typed pointer has more after its number, so that a mode such as `f4e` is no type. */
+const TYPE_SUFFIX = /^(?:v\d+)?(?:(?:[if]|bf|ppcf)\d+|p\d+\w*)$/;
+const MAX_SUFFIXES = 16;
+
+/**
+ * What has the longest name that the text starts with. As in LLVM, the call's types count and the suffixes don't. But more
+ * words than it has overloaded types would be the name of another intrinsic, unless they all are types.
+ */
+export function findBySuffixedName<T extends { readonly overloads: number }>(
+  text: string,
+  find: (name: string) => T | undefined,
+): T | undefined {
+  let areTypes = true;
+  for (let end = text.length, count = 0; end > 0 && count <= MAX_SUFFIXES; count++) {
+    const found = find(text.slice(0, end));
+    if (found) return areTypes || count <= found.overloads ? found : undefined;
+    const dot = text.lastIndexOf(".", end - 1);
+    areTypes &&= TYPE_SUFFIX.test(text.slice(dot + 1, end));
+    end = dot;
+  }
+  return undefined;
+}

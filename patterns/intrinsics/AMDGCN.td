@@ -1,0 +1,38 @@
+// AMD's intrinsics.
+
+foreach axis = ["x", "y", "z"] in {
+  defm int_amdgcn_workitem_id_#axis : AliasOf<!cast<SDNode>("thread_id_" # axis), [i32], []>;
+  defm int_amdgcn_workgroup_id_#axis : AliasOf<!cast<SDNode>("block_id_" # axis), [i32], []>;
+}
+def int_amdgcn_implicitarg_ptr : Intrinsic<[ptr4], [], Pure>;
+
+// These see the whole wave.
+defm int_amdgcn_s_barrier : AliasOf<barrier, [], [], Collective>;
+def int_amdgcn_wave_barrier : Intrinsic<[], [], Collective>;
+def int_amdgcn_wavefrontsize : Intrinsic<[i32], [], Pure>;
+foreach half = ["lo", "hi"] in def int_amdgcn_mbcnt_#half : Intrinsic<[i32], [i32, i32], [IntrNoMem, IntrDivergent]>;
+def int_amdgcn_ds_bpermute : Intrinsic<[i32], [i32, i32], Collective>;
+def int_amdgcn_readlane : Intrinsic<[untyped], [T0, i32], Collective>;
+def int_amdgcn_readfirstlane : Intrinsic<[untyped], [T0], Collective>;
+def int_amdgcn_ballot : Intrinsic<[anyint], [i1], Collective>;
+
+// The approximations have a meaning only in f32. The sine and cosine take their angle in whole turns.
+multiclass Approximation<dag result> {
+  def "" : Intrinsic<[anyfloat], [T0], Pure>;
+  def _alias : Rewrite<(!cast<Intrinsic>(NAME) f32:$a), (inherit result)>, InPhases<["alias"]>;
+}
+defm int_amdgcn_exp2 : Approximation<(fexp2_approx $a)>;
+defm int_amdgcn_log : Approximation<(flog2_approx $a)>;
+defm int_amdgcn_sqrt : Approximation<(fsqrt_approx $a)>;
+defm int_amdgcn_rsq : Approximation<(frsqrt_approx $a)>;
+defm int_amdgcn_rcp : Approximation<(Flags<"arcp afn"> (reciprocal $a))>;
+foreach name = ["sin", "cos"] in
+  defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">)))>;
+// No rule has these. Without their records, the last word would be read as a suffix.
+foreach name = ["rcp", "rsq"] in def int_amdgcn_#name#_legacy : Intrinsic<[f32], [f32], Pure>;
+
+// Hints to a scheduler.
+foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;
+
+def : Advice<["amdgcn.image"], "textures and surfaces aren't; use a buffer">;
+def : Advice<["amdgcn.mfma", "amdgcn.wmma"], "matrix instructions aren't">;

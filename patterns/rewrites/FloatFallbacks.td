@@ -1,0 +1,63 @@
+// Float operations that a target lacks, written with simpler ones. Each gives the exact result.
+
+def FSUB_BY_FNEG : Fallback<(fsub $a, $b), (inherit (fadd $a, (fneg $b)))>;
+def FMULADD_BY_FADD : Rewrite<(fmuladd $a, $b, $c), (Flags<"contract"> (inherit (fadd (Flags<"contract"> (inherit (fmul $a, $b))), $c)))>,
+                      InPhases<["expand"]>;
+def CANONICALIZE_BY_FMUL : Fallback<(fcanonicalize $a), (fmul $a, FP<"1">)>;
+
+// These keep a NaN's bits.
+def magnitude : PatFrag<(ops node:$a), (and (bitconvert node:$a), (srl -1, 1))>;
+defvar SignBit = (not (srl -1, 1));
+def FNEG_BY_BITS : Fallback<(fneg $a), (bitconvert (xor (bitconvert $a), SignBit))>;
+def FABS_BY_BITS : Fallback<(fabs $a), (bitconvert (magnitude $a))>;
+def COPYSIGN_BY_BITS : FallbackSteps<(fcopysign $a, $b), [
+  (set $sign, (and (bitconvert $b), SignBit)),
+  (bitconvert (or (magnitude $a), $sign))]>;
+
+// Equal values differ at most in a zero's sign, and -0 is the lesser. A flag spares the test that it makes needless.
+multiclass Extremes<SDNode number, SDNode strict, SDNode wins, SDNode join> {
+  defvar either_zero = "hasNoSignedZeros";
+  defvar tied = (bitconvert (join (bitconvert $a), (bitconvert $b)));
+  defvar chosen = (select (or (wins $a, $b), (fcmp_uno $b, $b)), $a, $b);
+  def NUM_NSZ : Fallback<(Where<number, 2, either_zero, "the nsz flag"> $a, $b), chosen>;
+  def NUM : FallbackSteps<(number $a, $b), [(set $chosen, chosen), (set $tied, tied), (select (fcmp_oeq $a, $b), $tied, $chosen)]>;
+
+  defvar plain = (Flags<"nsz"> (number $a, $b));
+  defvar ordered = [(set $plain, plain), (set $tied, tied), (set $result, (select (fcmp_oeq $a, $b), $tied, $plain))];
+  defvar or_nan = (select (fcmp_uno $a, $b), FP<"nan">, $result);
+  defvar no_nans = Where<strict, 2, "hasNoNaNs", "the nnan flag">;
+  def IMUM_NNAN_NSZ : Fallback<(Where<no_nans, 2, either_zero, "the nsz flag"> $a, $b), plain>;
+  def IMUM_NNAN : FallbackSteps<(no_nans $a, $b), ordered>;
+  def IMUM_NSZ : FallbackSteps<(Where<strict, 2, either_zero, "the nsz flag"> $a, $b), [(set $result, plain), or_nan]>;
+  def IMUM : FallbackSteps<(strict $a, $b), ordered # [or_nan]>;
+}
+defm MIN : Extremes<fminnum, fminimum, fcmp_olt, or>;
+defm MAX : Extremes<fmaxnum, fmaximum, fcmp_ogt, and>;
+
+// The nearest integer, moved if it is on the wrong side.
+class ByNearest<SDNode op, SDNode isPast, string step> : FallbackSteps<(op $a), [
+  (set $nearest, (frint $a)),
+  (set $moved, (fadd $nearest, FP<step>)),
+  (fcopysign (select (isPast $nearest, $a), $moved, $nearest), $a)]>;
+def FLOOR_BY_RINT : ByNearest<ffloor, fcmp_ogt, "-1">;
+def CEIL_BY_RINT : ByNearest<fceil, fcmp_olt, "1">;
+def FTRUNC_BY_FLOOR : Fallback<(ftrunc $a), (fcopysign (ffloor (fabs $a)), $a)>;
+// From $whole up floats have no fraction, so adding it rounds.
+def RINT_BY_FADD : FallbackSteps<(frint $a), [
+  (set $whole, (two_to_the (fraction_bits $a))),
+  (set $rounded, (fsub (fadd (fabs $a), $whole), $whole)),
+  (select (fcmp_olt (fabs $a), $whole), (fcopysign $rounded, $a), $a)]>;
+def ROUND_BY_FTRUNC : FallbackSteps<(fround $a), [
+  (set $whole, (ftrunc $a)),
+  (select (fcmp_oge (fabs (fsub $a, $whole)), FP<"0.5">), (fadd $whole, (fcopysign FP<"1">, $a)), $whole)]>;
+
+// Between f16 and f64, by way of f32. An inexact f32 is moved to its odd neighbour, which leaves the second rounding on
+// the right side of every tie.
+def FPEXT_THROUGH_F32 : Fallback<(f64 (fpextend f16:$a)), (fpextend (f32 (fpextend $a)))>;
+def FPTRUNC_THROUGH_F32 : FallbackSteps<(f16 (fpround f64:$a)), [
+  (set $middle, (f32 (fpround $a))),
+  (set $back, (fpextend $middle)),
+  (set $exact, (fabs $a)),
+  (set $rounded, (fabs $back)),
+  (set $below, (i32 (add (bitconvert $middle), (sext (fcmp_ogt $rounded, $exact))))),
+  (fpround (f32 (bitconvert (or $below, (zext (fcmp_one $rounded, $exact))))))]>;

@@ -1,0 +1,13 @@
+// Floats. None of these changes a rounding, a zero's sign or whether a result is a NaN, unless a flag allows it.
+
+def FNEG_FNEG : Rewrite<(fneg (fneg $a)), (COPY $a)>;
+foreach op = [fneg, fabs] in def FABS_#!toupper(op # "") : Rewrite<(fabs (op $a)), (inherit (fabs $a))>;
+def FSUB_FROM_MINUS_ZERO : Rewrite<(fsub FP<"-0">, $a), (inherit (fneg $a))>;
+def FSUB_FROM_ZERO : Rewrite<(Where<fsub, 2, "hasNoSignedZeros", "the nsz flag"> FP<"0">, $a), (inherit (fneg $a))>;
+
+// A power of two has an exact reciprocal; any other constant needs `arcp`. A denormal one doesn't fold, and so is left.
+class ByReciprocal<SDPatternOperator divide, list<dag> conditions = []>
+  : Rewrite<(divide $a, fpimm:$c), (inherit (fmul $a, (reciprocal $c)))>,
+    When<conditions # [(fcmp_one (reciprocal $c), FP<"0">), (fcmp_olt (fabs (reciprocal $c)), FP<"inf">)]>;
+def FDIV_POWER_OF_TWO : ByReciprocal<fdiv, [(icmp_uge (cttz (bitconvert $c)), (fraction_bits $c))]>;
+def FDIV_CONSTANT : ByReciprocal<Where<fdiv, 2, "mayUseReciprocal", "the arcp flag">>;

@@ -1,0 +1,34 @@
+// The rewrites of patterns/Common.td, for what has no target: the printer and the interpreter.
+
+import { cloneModule } from "../../ir/clone.js";
+import type { Func, Module, Node } from "../../ir/module.js";
+import { Op, Rarity } from "../../ir/ops.js";
+import { resolveArgs } from "../../ir/uses.js";
+import { Table } from "../automaton/table.js";
+import { standardHooks } from "../select/hooks.js";
+import packed from "./common.generated.js";
+import { expandIntrinsics, resolveIntrinsics } from "./intrinsics.js";
+import { Rewriter } from "./rewriter.js";
+
+let table: Table | undefined;
+
+export function commonRewriter(fn: Func, module: Module, legality?: Rewriter["legality"]): Rewriter {
+  table ??= new Table(packed);
+  return new Rewriter({ table, hooks: standardHooks }, undefined, fn, module, legality);
+}
+
+/** A copy, unless there is nothing to change. Calls that aren't `kept` are replaced by their meanings too. */
+export function withoutAliases(module: Module, kept?: (call: Node) => boolean, rewriterFor = commonRewriter): Module {
+  const hasCalls = (fn: Func) =>
+    fn.mayHave(Rarity.Intrinsic) &&
+    fn.blocks.some(({ nodes }) => nodes.some((node) => node.op === Op.Intrinsic && !kept?.(node)));
+  if (!module.functions.some(hasCalls)) return module;
+  const copy = cloneModule(module);
+  for (const fn of copy.functions) {
+    resolveIntrinsics(fn, copy, rewriterFor(fn, copy));
+    if (kept) expandIntrinsics(fn, rewriterFor(fn, copy), kept);
+    // The blocks may be in any order.
+    for (const { nodes } of fn.blocks) nodes.forEach(resolveArgs);
+  }
+  return copy;
+}

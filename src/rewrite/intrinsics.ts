@@ -1,0 +1,65 @@
+// The passes that turn calls of intrinsics into what their rewrites say. A function's blocks must be in order.
+
+import { Emitter, rewrite } from "../../ir/emitter.js";
+import { findBySuffixedName, type Intrinsic, UNKNOWN } from "../../ir/intrinsics.js";
+import type { Func, Module, Node } from "../../ir/module.js";
+import { Op, Rarity } from "../../ir/ops.js";
+import { faultOf } from "../../ir/verify-types.js";
+import { Phase } from "./rewrite.js";
+import type { Rewriter } from "./rewriter.js";
+
+/** Gives each call of a user's intrinsic its record, and applies the aliases. */
+export function resolveIntrinsics(fn: Func, { sources }: Module, rewriter: Rewriter): void {
+  const { intrinsics } = rewriter.table;
+  replaceCalls(fn, (emit, node) => {
+    const own =
+      node.imm === UNKNOWN && findBySuffixedName((node.aux as Intrinsic).name, (name) => intrinsics.get(name));
+    if (own) {
+      node.imm = own.id;
+      node.aux = own;
+      const fault = faultOf(node);
+      if (fault) sources.fail(fault, node.at);
+    }
+    return rewriter.apply(Phase.Alias, emit, node);
+  });
+}
+
+/** Replaces the calls that aren't to be kept by their meanings, early enough for simplification to see those. */
+export function expandIntrinsics(fn: Func, rewriter: Rewriter, keeps = (call: Node) => rewriter.selects(call)): void {
+  replaceCalls(
+    fn,
+    (emit, node) =>
+      rewriter.apply(Phase.Alias, emit, node) ?? (keeps(node) ? undefined : rewriter.apply(Phase.Expand, emit, node)),
+  );
+}
+
+type Replace = (emit: Emitter, call: Node) => Node | undefined;
+
+class ReplacingEmitter extends Emitter {
+  constructor(
+    fn: Func,
+    private readonly replace: Replace,
+  ) {
+    super(fn);
+  }
+
+  override insert(node: Node): Node {
+    return (node.op === Op.Intrinsic && this.replace(this, node)) || this.place(node);
+  }
+}
+
+function replaceCalls(fn: Func, replace: Replace): void {
+  if (!fn.mayHave(Rarity.Intrinsic)) return;
+  const emit = new ReplacingEmitter(fn, replace);
+  let isLeft = false;
+  rewrite(emit, (node) => {
+    if (node.op !== Op.Intrinsic) return node;
+    const first = fn.nodeCount;
+    const value = replace(emit, node) ?? node;
+    if (value.id >= first) value.name = node.name;
+    isLeft ||= value === node || value.op === Op.Intrinsic || fn.nodeCount > first + 1;
+    return value;
+  });
+  // Most functions call only aliases, and the next pass needn't look.
+  if (!isLeft) fn.rarities &= ~Rarity.Intrinsic;
+}
