@@ -27,5 +27,6 @@ include "MemoryFormats.td"
 include "DS.td"
 include "Buffer.td"
 include "Flat.td"
+include "MemoryModels.td"
 
 include "Graphics.td"

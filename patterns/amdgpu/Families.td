@@ -22,8 +22,6 @@ class Family<string processor, int machine> {
   int ConstantBusLimit;
   // The width of a global instruction's signed offset.
   int GlobalOffsetBits;
-  // One of those in targets/amdgpu/late/memory-model.ts.
-  string MemoryModel;
   // If the instruction cache reads ahead, what follows the code: a power of 2 to align to, a count, and a harmless word.
   list<int> Padding = [];
   // What a target name may switch on or off, as in gfx90a:xnack-.
@@ -39,7 +37,6 @@ class Successor<Family parent, string processor, int machine> : Family<processor
   let VGPRGranule = parent.VGPRGranule;
   let ConstantBusLimit = parent.ConstantBusLimit;
   let GlobalOffsetBits = parent.GlobalOffsetBits;
-  let MemoryModel = parent.MemoryModel;
   let Padding = parent.Padding;
   let TargetFeatures = parent.TargetFeatures;
 }
@@ -55,7 +52,6 @@ def SI : Family<"gfx600", 0x20> {
   let VGPRGranule = 4;
   let ConstantBusLimit = 1;
   let GlobalOffsetBits = 13;
-  let MemoryModel = "l1";
 }
 def VI : Successor<SI, "gfx803", 0x2a> {
   let Generation = 8;
@@ -69,13 +65,10 @@ def GFX9 : Successor<VI, "gfx900", 0x2c> {
 def GFX90A : Successor<GFX9, "gfx90a", 0x3f> {
   let VGPRFile = 512;
   let VGPRGranule = 8;
-  let MemoryModel = "l1AndL2";
   let Padding = [6, 256, NopWord];
   let TargetFeatures = ["sramecc", "xnack"];
 }
-def GFX940 : Successor<GFX90A, "gfx942", 0x4c> {
-  let MemoryModel = "scopeBits";
-}
+def GFX940 : Successor<GFX90A, "gfx942", 0x4c>;
 def GFX10 : Successor<GFX9, "gfx1030", 0x36> {
   let Generation = 10;
   let SGPRs = 106;
@@ -83,7 +76,6 @@ def GFX10 : Successor<GFX9, "gfx1030", 0x36> {
   let VGPRGranule = 16;
   let ConstantBusLimit = 2;
   let GlobalOffsetBits = 12;
-  let MemoryModel = "dlcPassesL1";
   let Padding = [6, 48, CodeEndWord];
   let TargetFeatures = [];
 }
@@ -92,7 +84,6 @@ def GFX11 : Successor<GFX10, "gfx1100", 0x41> {
   let VGPRFile = 1536;
   let VGPRGranule = 24;
   let GlobalOffsetBits = 13;
-  let MemoryModel = "glcPassesL1";
   let Padding = [7, 96, CodeEndWord];
 }
 

@@ -84,21 +84,20 @@ export class Dispatch {
   private checkLimits(): void {
     const { ldsBytes, layout, shape, kernel } = this;
     const { settings, entry, descriptor } = kernel.code;
-    const { processor } = this.image.object.family;
+    const { processor, vgprFile, hasUserSgprBug } = this.image.object.family;
     if (entry % 256 || descriptor % 64) this.refuse("needs its code aligned to 256 bytes, and its descriptor to 64");
     if (ldsBytes > MAX_LDS_BYTES) this.refuse(`needs ${ldsBytes} bytes of LDS; the limit is 64 KiB`);
     if (layout.scratchBytes > MAX_SCRATCH_BYTES) this.refuse("needs more than 256 KiB of scratch for each lane");
     if (shape.grid.some((blocks, axis) => blocks * shape.block[axis] >= 2 ** 32))
       this.refuse("is launched with 2^32 or more threads along one axis");
     // A block's waves are spread over the four SIMDs of one compute unit, and share their VGPRs.
-    const file = { gfx803: 256, gfx900: 256, gfx90a: 512, gfx942: 512 }[processor] ?? Infinity;
     const threads = volumeOf(shape.block);
-    if (Math.ceil(threads / 256) * settings.next_free_vgpr > file)
+    if (Math.ceil(threads / 256) * settings.next_free_vgpr > vgprFile)
       this.refuse(`has ${settings.next_free_vgpr} VGPRs, too many for a block of ${threads} threads on ${processor}`);
     const groupIds = AXES.filter((axis) => settings[`system_sgpr_workgroup_id_${axis}`]).length;
     const initialized = settings.user_sgpr_count + groupIds + settings.system_sgpr_workgroup_info;
-    if (processor === "gfx1100" && layout.size === 32 && initialized < 16)
-      this.refuse(`has ${initialized} user and system SGPRs, and gfx1100 needs 16 in wave32`);
+    if (hasUserSgprBug && layout.size === 32 && initialized < 16)
+      this.refuse(`has ${initialized} user and system SGPRs, and ${processor} needs 16 in wave32`);
   }
 
   private put(offset: number, size: number, value: number): void {
@@ -152,7 +151,7 @@ export class Dispatch {
       queue_ptr: wordsOf(inputs.base + queue),
       kernarg_segment_ptr: wordsOf(inputs.base + kernarg),
       dispatch_id: [0, 0],
-      flat_scratch_init: flatScratchInit(this.image.object.family.generation, layout.scratchBytes),
+      flat_scratch_init: flatScratchInit(this.image.object.family, layout.scratchBytes),
       private_segment_size: [layout.scratchBytes],
     };
     const words = Object.entries(inOrder).flatMap(([name, value]) => (settings[`user_sgpr_${name}`] ? value : []));
@@ -173,7 +172,7 @@ export class Dispatch {
     const block = new Block(this.memory, this.image, id, lds);
     const threads = volumeOf(shape.block);
     for (let first = 0; first < threads; first += layout.size) {
-      const counters = new Counters(this.image.object.family.generation);
+      const counters = new Counters(this.image.object.family);
       const wave = new Wave(block, block.waves.length, Math.min(layout.size, threads - first), layout, counters);
       this.setScalars(wave, Math.ceil(threads / layout.size));
       for (let lane = 0; lane < wave.threads; lane++)
@@ -201,8 +200,7 @@ export class Dispatch {
   }
 
   private setThreadId({ rows }: Wave, lane: number, id: Triple): void {
-    const { hasAgprs, generation } = this.image.object.family;
-    const isPacked = hasAgprs || generation >= 11;
+    const isPacked = this.image.object.family.hasPackedThreadIds;
     const axes = Math.min(this.kernel.code.settings.system_vgpr_workitem_id + 1, 3);
     rows[FIRST_VGPR][lane] = id[0];
     for (let axis = 1; axis < axes; axis++) {

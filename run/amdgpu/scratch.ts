@@ -1,6 +1,7 @@
 // Scratch memory. Hardware interleaves the lanes' words from a base address that the code sets up. Here each lane's
 // bytes lie together, and the base is only checked: it must be this wave's, plus whole words for every lane.
 
+import type { Family } from "../../targets/amdgpu/isa/table.js";
 import { describeAccess, Fault, GARBAGE } from "../cpu/memory.js";
 import { FLAT_SCRATCH, type Site } from "./site.js";
 import { FLAT_SCRATCH_HWREG, type Wave } from "./wave.js";
@@ -10,7 +11,7 @@ const BASE_LOW = 0xffffff00;
 const BASE_HIGH = 6;
 const BASE = BASE_HIGH * 2 ** 32 + BASE_LOW;
 /** On gfx803 FLAT_SCRATCH holds an offset from a base that the hardware knows. */
-const GFX803_OFFSET = 0x10000;
+const HIDDEN_OFFSET = 0x10000;
 
 const SWIZZLE = 1 << 31;
 export const ADDS_LANE = 1 << 23;
@@ -24,8 +25,8 @@ export function scratchDescriptor(waveSize: number): number[] {
   return [BASE_LOW, BASE_HIGH | SWIZZLE, -1, ADDS_LANE | ((waveSize === 64 ? 3 : 2) << INDEX_STRIDE_BIT)];
 }
 
-export function flatScratchInit(generation: number, scratchBytes: number): number[] {
-  return generation === 8 ? [GFX803_OFFSET, scratchBytes] : [BASE_LOW, BASE_HIGH];
+export function flatScratchInit(family: Family, scratchBytes: number): number[] {
+  return family.hasFlatScratchPointer ? [BASE_LOW, BASE_HIGH] : [HIDDEN_OFFSET, scratchBytes];
 }
 
 /** What a base address adds to each lane's offset. */
@@ -43,13 +44,13 @@ export function bufferScratchOffset(wave: Wave, descriptor: readonly number[], b
   return laneOffsetOf(wave, base, "the buffer's base plus the scalar offset");
 }
 
-export function flatScratchOffset(wave: Wave, { isa, generation }: Site): number {
-  if (isa.family.hasArchitectedScratch) return 0;
-  const at = generation >= 10 ? FLAT_SCRATCH_HWREG : FLAT_SCRATCH;
+export function flatScratchOffset(wave: Wave, { family }: Site): number {
+  if (family.hasArchitectedScratch) return 0;
+  const at = family.hasFlatScratchHwreg ? FLAT_SCRATCH_HWREG : FLAT_SCRATCH;
   const [low, high] = [wave.scalars[at] >>> 0, wave.scalars[at + 1] >>> 0];
-  if (generation > 8) return laneOffsetOf(wave, high * 2 ** 32 + low, "FLAT_SCRATCH");
+  if (family.hasFlatScratchPointer) return laneOffsetOf(wave, high * 2 ** 32 + low, "FLAT_SCRATCH");
   if (low !== wave.layout.scratchBytes) throw new Fault("flat_scratch_lo does not hold the size of a lane's scratch");
-  return laneOffsetOf(wave, BASE + high * 256 - GFX803_OFFSET, "FLAT_SCRATCH");
+  return laneOffsetOf(wave, BASE + high * 256 - HIDDEN_OFFSET, "FLAT_SCRATCH");
 }
 
 /** Checks an access, whose bytes are then at `lane * scratchBytes + offset` in the result. */

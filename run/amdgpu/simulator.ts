@@ -2,6 +2,7 @@
 // counts and hazards from the ISA, so that a wrong pattern or table can't agree with itself.
 
 import { fail } from "../../ir/diagnostics.js";
+import { DEFAULT_PROCESSOR, RUNNABLE } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
 import type { Kernel } from "../backend.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
@@ -15,7 +16,6 @@ import { type KernelMetadata, readKernels } from "./metadata.js";
 import { Steps } from "./steps.js";
 import type { Block, Wave } from "./wave.js";
 
-const PROCESSORS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
 const SLICE_INSTRUCTIONS = 2000;
 /** An instruction counts as a step for each of its wave's threads, but it takes some time however few they are. */
 const LEAST_STEPS = 16;
@@ -26,13 +26,13 @@ export interface AmdgpuSimulatorOptions extends Pick<CpuDeviceOptions, "stepLimi
 }
 
 export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Uint8Array> {
-  const { cpu = "gfx1100" } = options;
-  if (!PROCESSORS.includes(cpu)) fail(`the wave simulator has no model of ${cpu}; it has ${PROCESSORS.join(", ")}`);
+  const { cpu = DEFAULT_PROCESSOR } = options;
+  if (!RUNNABLE.includes(cpu)) fail(`the wave simulator has no model of ${cpu}; it has ${RUNNABLE.join(", ")}`);
   return openCpuDevice(cpu, options, (machine, bytes: Uint8Array, file = "<code object>") => {
     if (!(bytes instanceof Uint8Array)) fail("the wave simulator loads a code object's bytes, in a Uint8Array");
     const object = readCodeObject(bytes, file);
     const { processor } = object.family;
-    if (!PROCESSORS.includes(processor)) fail(`${file}: the wave simulator has no model of ${processor}`);
+    if (!RUNNABLE.includes(processor)) fail(`${file}: the wave simulator has no model of ${processor}`);
     if (options.cpu && processor !== cpu) fail(`${file}: the code object is for ${processor}, not ${cpu}`);
     if (!object.isLinked) fail(`${file}: this object file must be linked first, as by ld.lld -shared`);
     const kernels = readKernels(object, file);

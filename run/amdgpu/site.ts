@@ -4,6 +4,7 @@
 import type { Constant, Instruction, Register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
+import type { Family } from "../../targets/amdgpu/isa/table.js";
 import { Fault } from "../cpu/memory.js";
 
 // A slot numbers a register of any file: the scalar file, then the VGPRs, then the accumulation registers.
@@ -53,7 +54,7 @@ export class Site {
   /** The operation, which is the same in every form and family: V_ADD_F32. */
   readonly name: string;
   readonly unit: string;
-  readonly generation: number;
+  readonly family: Family;
   /** EXEC is among the reads only where it is named. */
   readonly reads: number[] = [];
   readonly writes: number[] = [];
@@ -67,7 +68,7 @@ export class Site {
   ) {
     this.name = instruction.opcode.operation;
     this.unit = instruction.opcode.form.unit;
-    this.generation = isa.family.generation;
+    this.family = isa.family;
     for (const part of instruction.second ? [instruction, instruction.second] : [instruction]) {
       for (const { name, isResult } of part.opcode.form.values) {
         // A load that keeps half of a register doesn't read it when it is issued.

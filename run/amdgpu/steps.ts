@@ -50,8 +50,8 @@ export class Steps {
     const sgprBlocks = (image.region.view.getUint32(kernel.code.descriptor + RSRC1, true) >> 6) & 15;
     this.isa = isaOf(family.processor, kernel.waveSize);
     this.budget = new RegisterBudget(vgprs, agprs, 8 * (sgprBlocks + 1));
-    this.hazards = hazardsOf(family.processor);
-    this.replays = family.generation === 9 && features.get("xnack") !== false;
+    this.hazards = hazardsOf(family);
+    this.replays = family.targetFeatures.includes("xnack") && features.get("xnack") !== false;
   }
 
   /** What the wave runs next. */

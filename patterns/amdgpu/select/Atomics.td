@@ -33,8 +33,8 @@ foreach type = [i32, i64] in {
     def : Pat<(mode.Space (atomic_cmp_swap mode.Operands:$p, type:$old, type:$new)),
               (Spelled<mode, !if(isWide, "ATOMIC_CMPSWAP_X2_RTN", "ATOMIC_CMPSWAP_RTN")>.Is $p, (!if(isWide, PAIR_64, PAIR) $new, $old))>;
   defvar exchange = (shared (atomic_cmp_swap SharedAddress:$p, type:$old, type:$new));
-  def : Pat<exchange, (!cast<Instruction>("DS_CMPST_RTN_B" # type.Size) $p, $old, $new)>, Requires<[BeforeGFX11]>;
-  def : Pat<exchange, (!cast<Instruction>("DS_CMPSTORE_RTN_B" # type.Size) $p, $new, $old)>, Requires<[OnGFX11]>;
+  def : Pat<exchange, (!cast<Instruction>("DS_CMPST_RTN_B" # type.Size) $p, $old, $new)>, Requires<[Lacks<HasCmpStore>]>;
+  def : Pat<exchange, (!cast<Instruction>("DS_CMPSTORE_RTN_B" # type.Size) $p, $new, $old)>, Requires<[HasCmpStore]>;
 }
 
 defvar FloatSum = AtomicNode<"fadd">;
@@ -51,14 +51,11 @@ multiclass FloatUpdate<string operation, ValueType type, string name, Predicate 
   }
 }
 
-def OnCDNA : On<CDNA>;
-def OnGFX10 : On<[GFX10]>;
-
 defm : FloatUpdate<"fadd", f32, "ADD_F32", HasFloatSum, SharedModes[2, 3]>;
 defm : FloatUpdate<"fadd", f32, "ADD_F32", HasFlatFloatSum, [SharedModes[0]]>;
-defm : FloatUpdate<"fadd", f64, "ADD_F64", OnCDNA>;
+defm : FloatUpdate<"fadd", f64, "ADD_F64", HasDoubleAtomics>;
 foreach extreme = ["min", "max"] in {
-  defm : FloatUpdate<"f" # extreme, f64, !toupper(extreme) # "_F64", OnCDNA>;
-  defm : FloatUpdate<"f" # extreme, f32, "F" # !toupper(extreme), OnRDNA>;
-  defm : FloatUpdate<"f" # extreme, f64, "F" # !toupper(extreme) # "_X2", OnGFX10>;
+  defm : FloatUpdate<"f" # extreme, f64, !toupper(extreme) # "_F64", HasDoubleAtomics>;
+  defm : FloatUpdate<"f" # extreme, f32, "F" # !toupper(extreme), HasFloatExtremes>;
+  defm : FloatUpdate<"f" # extreme, f64, "F" # !toupper(extreme) # "_X2", HasDoubleExtremes>;
 }

@@ -40,8 +40,9 @@ class EarlyClobber<Instruction instruction, list<Family> families> {
   Instruction Subject = instruction;
   list<Family> Families = families;
 }
-def : EarlyClobber<V_MAD_U64_U32_e64, [GFX11]>;
-def : EarlyClobber<V_MAD_I64_I32_e64, [GFX11]>;
+def : EarlyClobber<V_MAD_U64_U32_e64, HasMadOverlapBug.Families>;
+def : EarlyClobber<V_MAD_I64_I32_e64, HasMadOverlapBug.Families>;
 // A load that is replayed after a page fault reads its address again.
+defvar ReplaysLoads = !filter(family, AllFamilies, !not(!empty(!filter(name, family.TargetFeatures, !eq(name, "xnack")))));
 foreach words = [2, 4, 8, 16] in
-  def : EarlyClobber<!cast<Instruction>("S_LOAD_DWORDX" # words # "_IMM"), [GFX9, GFX90A, GFX940]>;
+  def : EarlyClobber<!cast<Instruction>("S_LOAD_DWORDX" # words # "_IMM"), ReplaysLoads>;

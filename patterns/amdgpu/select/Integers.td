@@ -41,15 +41,15 @@ multiclass Sums<Instruction plus, Instruction minus> {
   }
   def : Pat<(abs i32:$a), (V_MAX_I32_e64 $a, (minus 0, $a))>;
 }
-let Predicates = [OnGFX9] in defm : Sums<V_ADD_U32_e64, V_SUB_U32_e64>;
-let Predicates = [OnVI] in defm : Sums<V_ADD_CO_U32_e64, V_SUB_CO_U32_e64>;
+let Predicates = [HasCarrylessAdd] in defm : Sums<V_ADD_U32_e64, V_SUB_U32_e64>;
+let Predicates = [Lacks<HasCarrylessAdd>] in defm : Sums<V_ADD_CO_U32_e64, V_SUB_CO_U32_e64>;
 
 foreach sign = ["U", "I"] in {
   defvar high = !if(!eq(sign, "U"), mulhu, mulhs);
   defvar short = !if(!eq(sign, "U"), Unsigned<24>, Signed<24>);
   defvar product = (mul (short i32:$a), (short i32:$b));
   defvar suffix = "_" # sign # "32_" # sign # "24";
-  def : ScalarPat<(high i32:$a, i32:$b), (!cast<Instruction>("S_MUL_HI_" # sign # "32") $a, $b)>, Requires<[OnGFX9]>;
+  def : ScalarPat<(high i32:$a, i32:$b), (!cast<Instruction>("S_MUL_HI_" # sign # "32") $a, $b)>, Requires<[HasScalarMulHigh]>;
   def : Pat<(high i32:$a, i32:$b), (E64<"V_MUL_HI_" # sign # "32">.Is $a, $b)>;
   // These run four times as fast as a whole multiply.
   def : Pat<product, (E64<"V_MUL" # suffix>.Is $a, $b)>;
@@ -57,7 +57,7 @@ foreach sign = ["U", "I"] in {
 }
 
 class Saturates<string name, Instruction instruction>
-  : Pat<(IntNode<name # ".sat", 2> i32:$a, i32:$b), (instruction $a, $b, (With<"clamp"> 1))>, Requires<[OnGFX9]>;
+  : Pat<(IntNode<name # ".sat", 2> i32:$a, i32:$b), (instruction $a, $b, (With<"clamp"> 1))>, Requires<[HasCarrylessAdd]>;
 def : Saturates<"uadd", V_ADD_U32_e64>;
 def : Saturates<"usub", V_SUB_U32_e64>;
 def : Saturates<"sadd", V_ADD_I32_e64>;
@@ -71,7 +71,7 @@ def : Fused<smin, smin, V_MIN3_I32_e64>;
 def : Fused<smax, smax, V_MAX3_I32_e64>;
 def : Fused<umin, umin, V_MIN3_U32_e64>;
 def : Fused<umax, umax, V_MAX3_U32_e64>;
-let Predicates = [OnGFX9] in {
+let Predicates = [HasFusedIntegers] in {
   def : Fused<shl, add, V_LSHL_ADD_U32_e64>;
   def : Fused<add, add, V_ADD3_U32_e64>;
   def : Fused<xor, add, V_XAD_U32_e64>;
@@ -80,7 +80,7 @@ let Predicates = [OnGFX9] in {
   def : Fused<and, or, V_AND_OR_B32_e64>;
   def : Fused<or, or, V_OR3_B32_e64>;
 }
-def : Fused<xor, xor, V_XOR3_B32_e64>, Requires<[OnRDNA]>;
+def : Fused<xor, xor, V_XOR3_B32_e64>, Requires<[HasXor3]>;
 
 // The bits of $a where $m has ones, and elsewhere those of $b.
 def bit_choice : PatFrags<(ops node:$m, node:$a, node:$b), [

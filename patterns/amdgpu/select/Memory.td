@@ -13,7 +13,7 @@ def global : Such<"inGlobal", "global or constant memory">;
 // A generic address is a global one, or an offset into one of two apertures. gfx803 has those in its hidden arguments.
 def : Pat<(i64 (global (to_generic i64:$a))), (COPY $a)>;
 def : Pat<(i32 (from_generic i64:$a)), (LO $a)>;
-let Predicates = [OnGFX9] in {
+let Predicates = [HasApertureRegisters] in {
   def SHARED_TO_GENERIC : Pat<(i64 (shared (to_generic i32:$a))), (PAIR $a, (HI (S_MOV_B64 SHARED_BASE)))>;
   def PRIVATE_TO_GENERIC : Pat<(i64 (private (to_generic i32:$a))), (PAIR $a, (HI (S_MOV_B64 PRIVATE_BASE)))>;
 }
@@ -35,21 +35,20 @@ class Mode<Such space, string prefix, string suffix, Address address, list<Predi
   list<Predicate> Predicates = predicates;
 }
 
-def ArchitectedScratch : On<[GFX940, GFX11]>;
-def BufferScratch : On<[VI, GFX9, GFX90A, GFX10]>;
+def BufferScratch : Lacks<HasArchitectedScratch>;
 
 defvar Descriptor = ["srsrc", "soffset", "offset"];
 defvar FlatAddress = Address<i64, "flat", ["vaddr", "offset"]>;
 defvar SharedModes = [
   Mode<generic, "FLAT_", "", FlatAddress>,
-  Mode<global, "FLAT_", "", FlatAddress, [OnVI]>,
-  Mode<global, "GLOBAL_", "", Address<i64, "global", ["vaddr", "offset"]>, [OnGFX9]>,
+  Mode<global, "FLAT_", "", FlatAddress, [Lacks<HasGlobalInstructions>]>,
+  Mode<global, "GLOBAL_", "", Address<i64, "global", ["vaddr", "offset"]>, [HasGlobalInstructions]>,
   Mode<global, "GLOBAL_", "_SADDR", Address<i64, "scalarBased", ["saddr", "vaddr", "offset"],
-                                            "a scalar base, with at most an unsigned 32-bit offset">, [OnGFX9]>,
+                                            "a scalar base, with at most an unsigned 32-bit offset">, [HasGlobalInstructions]>,
 ];
 defvar VectorModes = SharedModes # [
-  Mode<private, "SCRATCH_", "", Address<i32, "scratch", ["vaddr", "offset"]>, [ArchitectedScratch]>,
-  Mode<private, "SCRATCH_", "_ST", Address<i32, "fixedScratch", ["offset"], "a small constant address">, [ArchitectedScratch]>,
+  Mode<private, "SCRATCH_", "", Address<i32, "scratch", ["vaddr", "offset"]>, [HasArchitectedScratch]>,
+  Mode<private, "SCRATCH_", "_ST", Address<i32, "fixedScratch", ["offset"], "a small constant address">, [HasArchitectedScratch]>,
   Mode<private, "BUFFER_", "_OFFEN", Address<i32, "buffer", ["vaddr"] # Descriptor>, [BufferScratch]>,
   Mode<private, "BUFFER_", "_OFFSET", Address<i32, "fixedBuffer", Descriptor, "a small constant address">, [BufferScratch]>,
 ];
@@ -81,7 +80,7 @@ foreach width = Widths in foreach type = width.Types in {
   // A scratch buffer interleaves the lanes' words, so it is reached a word at a time. gfx803 has no pairs of halves.
   defvar modes = !filter(mode, VectorModes, !and(
     !or(!ne(mode.Prefix, "BUFFER_"), !le(type.Size, 32)),
-    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, OnVI))), !and(!ne(type, v2i16), !ne(type, v2f16)))));
+    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, Lacks<HasGlobalInstructions>))), !and(!ne(type, v2i16), !ne(type, v2f16)))));
   foreach mode = modes in let Predicates = mode.Predicates in {
     def : Pat<(type (mode.Space (load mode.Operands:$p))), (Spelled<mode, width.Load>.Is $p)>;
     def : Pat<(mode.Space (store type:$a, mode.Operands:$p)), (Spelled<mode, width.Store>.Is $p, $a)>;

@@ -4,12 +4,12 @@ foreach name = ["MIN", "MAX"] in foreach sign = ["s", "u"] in {
   defvar operator = !cast<SDNode>(sign # !tolower(name));
   defvar suffix = name # !if(!eq(sign, "s"), "_I16", "_U16");
   def : Pat<(operator i16:$a, i16:$b), (E64<"V_" # suffix>.Is $a, $b)>;
-  def : Pat<(operator v2i16:$a, v2i16:$b), (!cast<Instruction>("V_PK_" # suffix) $a, $b)>, Requires<[OnGFX9]>;
+  def : Pat<(operator v2i16:$a, v2i16:$b), (!cast<Instruction>("V_PK_" # suffix) $a, $b)>, Requires<[HasPackedMath]>;
 }
 def : Pat<(srl i16:$a, i16:$n), (V_LSHRREV_B16_e64 $n, $a)>;
 def : Pat<(sra i16:$a, i16:$n), (V_ASHRREV_I16_e64 $n, $a)>;
 
-let Predicates = [OnGFX9] in {
+let Predicates = [HasPackedMath] in {
   def : Pat<(add v2i16:$a, v2i16:$b), (V_PK_ADD_U16 $a, $b)>;
   def : Pat<(sub v2i16:$a, v2i16:$b), (V_PK_SUB_U16 $a, $b)>;
   def : Pat<(mul v2i16:$a, v2i16:$b), (V_PK_MUL_LO_U16 $a, $b)>;

@@ -1,13 +1,18 @@
 // What the rules are written with. A rule gives an instruction any register or constant as a source, and picks its
 // 64-bit form. The copies that banks and the constant bus need come afterwards, and so do the short forms.
 
+// For a user's rule that is meant for certain processors. The rules here ask for what they need from Features.td.
 def OnVI : On<[VI]>;
 def OnGFX9 : On<FromGFX9, "gfx900 or later">;
 def OnGCN : On<VIToGFX9, "gfx942 or earlier">;
+def OnCDNA : On<CDNA>;
+def OnGFX940 : On<FromGFX940>;
 def OnRDNA : On<RDNA>;
-def OnGFX940 : On<[GFX940]>;
-def OnGFX11 : On<[GFX11]>;
+def OnGFX10 : On<AnyGFX10>;
+def OnGFX11 : On<FromGFX11>;
 def BeforeGFX11 : On<UpToGFX10, "gfx1030 or earlier">;
+def ArchitectedScratch : On<HasArchitectedScratch.Families>;
+
 def Wave32 : Predicate<"isWave(32)", "waves of 32 lanes">;
 def Wave64 : Predicate<"isWave(64)", "waves of 64 lanes">;
 def Keeps32 : Predicate<"!flushes", "f32 denormals to be kept">;

@@ -11,7 +11,7 @@ multiclass Carrying<SDPatternOperator operator, Instruction s, Instruction sCarr
 defm ADD_64 : Carrying<add, S_ADD_U32, S_ADDC_U32, V_ADD_CO_U32_e64, V_ADDC_U32_e64>;
 defm SUB_64 : Carrying<sub, S_SUB_U32, S_SUBB_U32, V_SUB_CO_U32_e64, V_SUBB_U32_e64>;
 
-let Predicates = [OnGFX940] in {
+let Predicates = [HasWideAdd] in {
   def : Pat<(add i64:$a, i64:$b), (V_LSHL_ADD_U64_e64 $a, 0, $b)>;
   def : Pat<(add (vector (shl i64:$a, Below<i64, 5>:$n)), i64:$b), (V_LSHL_ADD_U64_e64 $a, (Truncate<32> $n), $b)>;
 }
@@ -48,7 +48,7 @@ def : Pat<(i32 (trunc (fusible (srl i64:$a, Below<i64, 32>:$n)))), (V_ALIGNBIT_B
 multiclass WideProducts<Such half, Instruction high, Instruction mad> {
   defvar product = (mul (half i64:$a), (half i64:$b));
   defvar shifted = (shl (half i64:$a), Below<i64, 31>:$n);
-  def S_#NAME : ScalarPat<product, (PAIR (S_MUL_I32 (LO $a), (LO $b)), (high (LO $a), (LO $b)))>, Requires<[OnGFX9]>;
+  def S_#NAME : ScalarPat<product, (PAIR (S_MUL_I32 (LO $a), (LO $b)), (high (LO $a), (LO $b)))>, Requires<[HasScalarMulHigh]>;
   def : Pat<product, (mad (LO $a), (LO $b), 0)>;
   def : Pat<(add (vector product), i64:$c), (mad (LO $a), (LO $b), $c)>;
   def : Pat<(add (vector shifted), i64:$c), (mad (LO $a), (PowerOfTwo<32> $n), $c)>;
@@ -59,7 +59,7 @@ defm MUL_I64_I32 : WideProducts<Signed<32>, S_MUL_HI_I32, V_MAD_I64_I32_e64>;
 def S_MUL_64 : ScalarPat<(mul i64:$a, i64:$b),
   (PAIR (S_MUL_I32 (LO $a), (LO $b)),
         (S_ADD_I32 (S_MUL_HI_U32 (LO $a), (LO $b)), (S_ADD_I32 (S_MUL_I32 (LO $a), (HI $b)), (S_MUL_I32 (HI $a), (LO $b)))))>,
-  Requires<[OnGFX9]>;
+  Requires<[HasScalarMulHigh]>;
 
 multiclass WideMultiplies<Instruction plus> {
   defvar low = (set $low, (V_MAD_U64_U32_e64 (LO $a), (LO $b), 0));
@@ -67,5 +67,5 @@ multiclass WideMultiplies<Instruction plus> {
   def _by32 : Pattern<(mul i64:$a, (Unsigned<32> i64:$b)), [low, (PAIR (LO $low), high)]>;
   def "" : Pattern<(mul i64:$a, i64:$b), [low, (PAIR (LO $low), (plus high, (V_MUL_LO_U32_e64 (LO $a), (HI $b))))]>;
 }
-let Predicates = [OnGFX9] in defm V_MUL_64 : WideMultiplies<V_ADD_U32_e64>;
-let Predicates = [OnVI] in defm V_MUL_64_vi : WideMultiplies<V_ADD_CO_U32_e64>;
+let Predicates = [HasCarrylessAdd] in defm V_MUL_64 : WideMultiplies<V_ADD_U32_e64>;
+let Predicates = [Lacks<HasCarrylessAdd>] in defm V_MUL_64_vi : WideMultiplies<V_ADD_CO_U32_e64>;

@@ -1,6 +1,7 @@
 // Wait counts. An access takes effect at once, but its result counts as in flight until a wait has covered it, and
 // touching it before then is a Fault.
 
+import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { Fault } from "../../cpu/memory.js";
 import { type Site, SLOTS, slotName } from "../site.js";
 
@@ -57,12 +58,12 @@ export class Counters {
   /** What counts vector stores. */
   readonly vs: Counter;
 
-  constructor(private readonly generation: number) {
-    this.vs = generation >= 10 ? new Counter("vscnt", () => false) : this.vm;
+  constructor(family: Family) {
+    this.vs = family.hasStoreCounter ? new Counter("vscnt", () => false) : this.vm;
   }
 
   issue(site: Site, unit = site.unit): void {
-    const inOrder = unit === "FLAT" ? this.generation >= 10 : unit !== "SMEM" && unit !== "SALU";
+    const inOrder = unit === "FLAT" ? site.family.hasOrderedFlat : unit !== "SMEM" && unit !== "SALU";
     if (unit !== "VMEM") this.lgkm.issue(site, inOrder);
     if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, inOrder);
   }
@@ -74,11 +75,11 @@ export class Counters {
 }
 
 /** What s_waitcnt's immediate asks for. A field of all ones asks for nothing. */
-export function waitCounts(generation: number, packed: number): { vm: number; lgkm: number } {
+export function waitCounts(family: Family, packed: number): { vm: number; lgkm: number } {
   const field = (at: number, width: number) => (packed >> at) & ((1 << width) - 1);
   const count = (value: number, width: number) => (value === (1 << width) - 1 ? Infinity : value);
-  if (generation >= 11) return { vm: count(field(10, 6), 6), lgkm: count(field(4, 6), 6) };
-  const lgkmWidth = generation >= 10 ? 6 : 4;
-  const vm = generation >= 9 ? count(field(0, 4) | (field(14, 2) << 4), 6) : count(field(0, 4), 4);
+  if (family.hasUnsplitWaitCounts) return { vm: count(field(10, 6), 6), lgkm: count(field(4, 6), 6) };
+  const lgkmWidth = family.hasWideLgkmCount ? 6 : 4;
+  const vm = family.hasWideVmCount ? count(field(0, 4) | (field(14, 2) << 4), 6) : count(field(0, 4), 4);
   return { vm, lgkm: count(field(8, lgkmWidth), lgkmWidth) };
 }

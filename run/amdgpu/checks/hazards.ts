@@ -1,6 +1,8 @@
 // Dependencies that the hardware does not interlock. One instruction opens a hazard on some registers, and until it is
 // over, another that meets it on one of them is a Fault. Only the path that a wave takes is checked.
 
+import type { Feature } from "../../../targets/amdgpu/isa/features.generated.js";
+import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { Fault } from "../../cpu/memory.js";
 import { EXEC, isVector, M0, type Site, slotName, slotsOf, VCC } from "../site.js";
 
@@ -55,31 +57,42 @@ const operand = (name: string) => (site: Site) => slotsOf(site.value(name));
 const only = (slot: number) => () => [slot];
 const hardwareRegister: Registers = (site) => [site.number("simm16") & 63];
 
-const WAIT_STATE_PROCESSORS = ["gfx803", "gfx900", "gfx90a", "gfx942"];
+type Row = readonly [states: number, first: Registers, second: Registers];
 
-/** The wait states needed between two instructions, for each of the processors above. Later ones need none. */
-const WAIT_STATES: readonly (readonly [states: readonly number[], first: Registers, second: Registers])[] = [
-  [[5, 5, 5, 5], valuScalarWrites, where(isVectorMemory, scalarReads)],
-  [[4, 4, 4, 4], valuScalarWrites, where(named(/^V_(READ|WRITE)LANE/), operand("src1"))],
-  [[4, 4, 4, 4], valuScalarWrites, where(named(/^V_DIV_FMAS/), only(VCC))],
-  [[2, 2, 2, 2], valuVectorWrites, where(isDpp, vectorReads)],
-  [[5, 5, 5, 5], valuScalarWrites, where(isDpp, only(EXEC))],
-  [[1, 1, 1, 2], where(storesLate, operand("vdata")), valuVectorWrites],
-  [[2, 2, 2, 2], where(named(/^S_SETREG/), hardwareRegister), where(named(/^S_[GS]ETREG/), hardwareRegister)],
-  [[0, 1, 1, 1], saluWrites, where(named(/^S_MOVREL/), only(M0))],
-  [[1, 1, 1, 1], saluWrites, where(named(/^S_SENDMSG/), only(M0))],
-  [[0, 0, 0, 2], valuScalarWrites, where(isValu, scalarReads)],
-  [[0, 0, 0, 1], valuVectorWrites, where(named(/^V_READ(FIRST)?LANE/), vectorReads)],
-  [[0, 0, 0, 4], valuScalarWrites, where(named(/^V_(READ|READFIRST|WRITE)LANE/), only(EXEC))],
+/** The wait states needed between two instructions. Where a pair stands twice, the longer wait is first. */
+const WAIT_STATES: readonly (readonly [Feature, readonly Row[]])[] = [
   [
-    [0, 0, 0, 1],
-    where(isTranscendental, valuVectorWrites),
-    where((site) => isValu(site) && !isTranscendental(site), vectorReads),
+    "hasForwardingHazards",
+    [
+      [2, where(storesLate, operand("vdata")), valuVectorWrites],
+      [2, valuScalarWrites, where(isValu, scalarReads)],
+      [1, valuVectorWrites, where(named(/^V_READ(FIRST)?LANE/), vectorReads)],
+      [4, valuScalarWrites, where(named(/^V_(READ|READFIRST|WRITE)LANE/), only(EXEC))],
+      [
+        1,
+        where(isTranscendental, valuVectorWrites),
+        where((site) => isValu(site) && !isTranscendental(site), vectorReads),
+      ],
+      [1, where(writesPart, valuVectorWrites), where(isValu, vectorReads)],
+    ],
   ],
-  [[0, 0, 0, 1], where(writesPart, valuVectorWrites), where(isValu, vectorReads)],
+  ["hasIndexHazard", [[1, saluWrites, where(named(/^S_MOVREL/), only(M0))]]],
+  [
+    "hasWaitStates",
+    [
+      [5, valuScalarWrites, where(isVectorMemory, scalarReads)],
+      [4, valuScalarWrites, where(named(/^V_(READ|WRITE)LANE/), operand("src1"))],
+      [4, valuScalarWrites, where(named(/^V_DIV_FMAS/), only(VCC))],
+      [2, valuVectorWrites, where(isDpp, vectorReads)],
+      [5, valuScalarWrites, where(isDpp, only(EXEC))],
+      [1, where(storesLate, operand("vdata")), valuVectorWrites],
+      [2, where(named(/^S_SETREG/), hardwareRegister), where(named(/^S_[GS]ETREG/), hardwareRegister)],
+      [1, saluWrites, where(named(/^S_SENDMSG/), only(M0))],
+    ],
+  ],
 ];
 
-function waitStates(states: number, first: Registers, second: Registers): Hazard {
+function waitStates([states, first, second]: Row): Hazard {
   return {
     first,
     second,
@@ -117,12 +130,13 @@ const PERMLANE_AFTER_CMPX: Hazard = {
   describe: (_, opener) => `needs a vector instruction other than v_nop after ${opener}`,
 };
 
-export function hazardsOf(processor: string): Hazard[] {
-  if (processor === "gfx1100") return [TRANSCENDENTAL_USE, PERMLANE_AFTER_CMPX];
-  const column = WAIT_STATE_PROCESSORS.indexOf(processor);
-  if (column < 0) return [];
-  const rows = WAIT_STATES.filter(([states]) => states[column] > 0);
-  return [...rows.map(([states, first, second]) => waitStates(states[column], first, second)), STALE_VCCZ];
+export function hazardsOf(family: Family): Hazard[] {
+  return [
+    ...WAIT_STATES.flatMap(([feature, rows]) => (family[feature] ? rows.map(waitStates) : [])),
+    ...(family.hasWaitStates ? [STALE_VCCZ] : []),
+    ...(family.hasTranscendentalHazard ? [TRANSCENDENTAL_USE] : []),
+    ...(family.hasPermlaneHazard ? [PERMLANE_AFTER_CMPX] : []),
+  ];
 }
 
 /** How one instruction bears on a processor's hazards, worked out once. */
@@ -144,7 +158,7 @@ export class Exposure {
       if (slots.length > 0) this.meets.set(hazard, slots);
     }
     this.counts = {
-      states: site.name === "S_NOP" ? (site.number("simm16") & (site.generation > 8 ? 15 : 7)) + 1 : 1,
+      states: site.name === "S_NOP" ? (site.number("simm16") & (site.family.hasLongNop ? 15 : 7)) + 1 : 1,
       vector: Number(isValu(site)),
       transcendental: Number(isTranscendental(site)),
     };

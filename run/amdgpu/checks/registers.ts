@@ -20,23 +20,23 @@ export class RegisterBudget {
       else if (slot >= FIRST_AGPR) checkCount(slot, slot - FIRST_AGPR, this.agprs, "accumulation registers");
       else checkCount(slot, slot - FIRST_VGPR, this.vgprs, "VGPRs");
     }
-    const { processor } = site.isa.family;
-    if (processor === "gfx1100" && /^V_MAD_[IU]64_/.test(site.name)) {
+    const { processor, hasMadOverlapBug, hasWideShiftBug } = site.family;
+    if (hasMadOverlapBug && /^V_MAD_[IU]64_/.test(site.name)) {
       // Code that wants only the low word leaves the addend's high word undefined, and may have the result there.
       const sources = ["src0", "src1", "src2"].map((name) => slotsOf(site.value(name))[0]);
       const slot = sources.find((source) => isVector(source) && site.writes.includes(source));
       if (slot !== undefined)
-        throw new Fault(`has ${slotName(slot)} as a source and a result, which gfx1100 gets wrong`);
+        throw new Fault(`has ${slotName(slot)} as a source and a result, which ${processor} gets wrong`);
     }
-    if (processor === "gfx90a" && /^V_(LSHL|LSHR|ASHR)REV_[BI]64/.test(site.name)) {
+    if (hasWideShiftBug && /^V_(LSHL|LSHR|ASHR)REV_[BI]64/.test(site.name)) {
       const [count] = slotsOf(site.value("src0"));
       if (count === FIRST_VGPR + this.vgprs + this.agprs - 1)
-        throw new Fault("has its count in the wave's last VGPR, which gfx90a gets wrong");
+        throw new Fault(`has its count in the wave's last VGPR, which ${processor} gets wrong`);
     }
   }
 
   private useScalar(site: Site, slot: number): void {
-    if (site.generation >= 10 || slot > VCC + 1) return;
+    if (!site.family.hasHiddenSgprs || slot > VCC + 1) return;
     if (slot < FLAT_SCRATCH) this.sgprsUsed = Math.max(this.sgprsUsed, slot + 1);
     else this.hiddenUsed = Math.max(this.hiddenUsed, VCC + 2 - (slot & ~1));
     const { sgprs, sgprsUsed, hiddenUsed } = this;

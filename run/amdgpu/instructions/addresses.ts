@@ -66,7 +66,7 @@ function laneWord(site: Site, name: string, word = 0): (wave: Wave, lane: number
 export function ldsAddressing(site: Site, access: Access, offset: number): Locate {
   const address = laneWord(site, "addr");
   if (site.number("gds")) site.refuse("accesses to GDS");
-  if (site.generation > 8)
+  if (!site.family.hasLdsBound)
     return (wave, lane) => inRegion(wave, wave.block.lds, (address(wave, lane) + offset) | 0, access);
   site.reads.push(M0);
   const aligned = { ...access, align: 2 ** Math.ceil(Math.log2(access.size)) };
@@ -92,7 +92,7 @@ export function globalAddressing(site: Site, access: Access): Locate {
 /** The register alone picks the aperture, whatever the offset adds. */
 export function flatAddressing(site: Site, access: Access): Locate {
   const [address, high] = [globalAddress(site), laneWord(site, "vaddr", 1)];
-  const align = site.generation === 8 ? Math.min(access.size, 4) : 1;
+  const align = site.family.hasUnalignedAccess ? 1 : Math.min(access.size, 4);
   return (wave, lane) => {
     const [at, window] = [address(wave, lane), high(wave, lane)];
     const offset = at - window * WINDOW_SIZE;
@@ -104,7 +104,7 @@ export function flatAddressing(site: Site, access: Access): Locate {
 
 /** gfx803 has no global instructions, so there a flat one that stays out of LDS and scratch counts as they do. */
 export function countingUnit(wave: Wave, site: Site): string {
-  if (site.generation > 8 || site.unit !== "FLAT") return site.unit;
+  if (site.family.hasGlobalInstructions || site.unit !== "FLAT") return site.unit;
   const windows = wave.row(site.register("vaddr"), 1);
   const isGlobal = (lane: number) => windows[lane] !== SHARED_APERTURE && windows[lane] !== PRIVATE_APERTURE;
   return wave.activeLanes().every(isGlobal) ? "VMEM" : "FLAT";
@@ -112,11 +112,13 @@ export function countingUnit(wave: Wave, site: Site): string {
 
 export function scratchAddressing(site: Site, access: Access): Locate {
   const [vector, scalar, offset] = [laneWord(site, "vaddr"), laneWord(site, "saddr"), site.number("offset")];
-  const losesCarry = site.generation >= 11 && site.value("vaddr") && site.value("saddr");
+  const losesCarry = site.family.hasScratchCarryBug && site.value("vaddr") && site.value("saddr");
   return (wave, lane) => {
     const [own, shared] = [vector(wave, lane), scalar(wave, lane) + offset];
     if (losesCarry && (own & 3) + (shared & 3) > 3)
-      throw new Fault("adding the VGPR to the SGPR and offset carries out of bit 1, which gfx1100 gets wrong");
+      throw new Fault(
+        `adding the VGPR to the SGPR and offset carries out of bit 1, which ${site.family.processor} gets wrong`,
+      );
     return inScratch(wave, lane, flatScratchOffset(wave, site) + own + shared, access, 1);
   };
 }
@@ -138,10 +140,9 @@ export function bufferAddressing(site: Site, access: Access): Locate {
     const { words, base, stride, records } = descriptorOf(wave, site.register("srsrc"));
     const offset = vector(wave, lane) + immediate;
     if (words[3] & ADDS_LANE) {
-      if (hasIndex || (site.generation === 8 && size > 4)) site.refuse("this access to interleaved scratch");
+      if (hasIndex || (!site.family.hasUnalignedAccess && size > 4)) site.refuse("this access to interleaved scratch");
       const start = bufferScratchOffset(wave, words, base + scalar(wave, lane));
-      // Only gfx803 checks the range before the sum wraps.
-      if (site.generation === 8) return inScratch(wave, lane, start + offset, access, size);
+      if (site.family.hasScratchRangeCheck) return inScratch(wave, lane, start + offset, access, size);
       return inScratch(wave, lane, start + (offset | 0), access, 1);
     }
     if (words[1] < 0) site.refuse("accesses to swizzled buffers");

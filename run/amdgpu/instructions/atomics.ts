@@ -66,7 +66,7 @@ export function atomicOf(site: Site): { update: Update; bits: number } | undefin
   if (!stem) return undefined;
   const bits = /(64|X2)$/.test(name) ? 64 : 32;
   const prefix = letter === "F" ? "F" : stem !== "MIN" && stem !== "MAX" ? "" : letter === "I" ? "S" : "U";
-  const flushes = site.isa.family.processor === "gfx90a" && site.unit !== "LDS" && bits === 32;
+  const flushes = site.family.hasFlushingFloatSum && site.unit !== "LDS" && bits === 32;
   const update = updates(bits, flushes)[prefix + (LDS_SPELLINGS[stem] ?? stem)];
   return update && { update, bits };
 }

@@ -79,7 +79,7 @@ function setRegister(site: Site): Run {
     return (wave) => {
       wave.mode = setBits(wave.mode, at, width, wave.word(source));
     };
-  if (site.generation < 10 || (id !== HwReg.flatScratchLow && id !== HwReg.flatScratchHigh))
+  if (!site.family.hasFlatScratchHwreg || (id !== HwReg.flatScratchLow && id !== HwReg.flatScratchHigh))
     site.refuse(`a write of hardware register ${id}`);
   const slot = FLAT_SCRATCH_HWREG + id - HwReg.flatScratchLow;
   return (wave) => {
@@ -141,7 +141,7 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
   V_ILLEGAL: stop("an illegal instruction"),
 
   S_WAITCNT(site) {
-    const { vm, lgkm } = waitCounts(site.generation, site.number("simm16"));
+    const { vm, lgkm } = waitCounts(site.family, site.number("simm16"));
     return ({ counters }) => {
       counters.vm.wait(vm);
       counters.lgkm.wait(lgkm);
@@ -163,7 +163,7 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
   S_SENDMSG_RTN_B64: (site) =>
     site.number("src0") === GET_REALTIME ? clock(site, "sdst") : site.refuse("this message"),
   S_SENDMSG: (site) =>
-    site.generation >= 11 && site.number("simm16") === DEALLOCATE_VGPRS ? () => {} : site.refuse("this message"),
+    site.family.hasVgprRelease && site.number("simm16") === DEALLOCATE_VGPRS ? () => {} : site.refuse("this message"),
 
   S_SET_GPR_IDX_ON: setIndexing,
   S_SET_GPR_IDX_IDX: setIndexing,

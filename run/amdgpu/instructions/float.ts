@@ -1,5 +1,6 @@
 // Vector operations on floats, and conversions.
 
+import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { add, fma, isOrdinary, multiply } from "../../float/arithmetic.js";
 import {
   F16,
@@ -22,7 +23,7 @@ import type { Compute, Lane, Operations, Traits, Type } from "./operation.js";
 import { f16, f32, f64, i16, i32, operation, suffixed, u16, u32, uniform } from "./operation.js";
 
 const FLUSHING: Traits = { denormals: "flushed" };
-const PICKING: Traits = { denormals: "kept before gfx900" };
+const PICKING: Traits = { denormals: "as min and max" };
 
 /** A NaN gives the other value. -0 is less than +0. */
 const ignoringNaN = (pick: (a: number, b: number) => number) => (a: number, b: number) =>
@@ -56,10 +57,10 @@ function roughly(value: number): number {
   return scale(F64, Rounding.Nearest, Math.fround(scale(F64, Rounding.Nearest, value, -exponent)), exponent);
 }
 
-/** The angle is in turns. Up to gfx942, one outside 256 turns counts as 0. */
-function sine(turns: number, quarters: number, generation: number): number {
+/** The angle is in turns. On older families, one outside 256 turns counts as 0. */
+function sine(turns: number, quarters: number, family: Family): number {
   if (!Number.isFinite(turns)) return Number.NaN;
-  if (generation <= 9 && Math.abs(turns) > 256) return quarters;
+  if (!family.hasFullRangeSine && Math.abs(turns) > 256) return quarters;
   if (turns === 0 && quarters === 0) return turns;
   const nearest = Math.round(4 * (turns % 1));
   const angle = 2 * Math.PI * ((turns % 1) - nearest / 4);
@@ -114,8 +115,8 @@ function arithmetic(type: Type, format: Format): Operations {
     SQRT: approximate(Math.sqrt),
     EXP: approximate((a) => 2 ** a),
     LOG: approximate(Math.log2),
-    SIN: uniform(type, 1, (a, _b, _c, { generation }) => sine(a, 0, generation)),
-    COS: uniform(type, 1, (a, _b, _c, { generation }) => sine(a, 1, generation)),
+    SIN: uniform(type, 1, (a, _b, _c, { family }) => sine(a, 0, family)),
+    COS: uniform(type, 1, (a, _b, _c, { family }) => sine(a, 1, family)),
     ...divisionSteps(type, format),
   };
 }

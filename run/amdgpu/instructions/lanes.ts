@@ -25,10 +25,10 @@ function gather(
   };
 }
 
-/** The lane that a ds_permute's byte address names. From gfx1030 on it stays within the lane's own 32. */
+/** The lane that a ds_permute's byte address names. */
 function addressedLane(site: Site) {
   const [address, offset] = [site.register("addr"), site.number("offset")];
-  const reach = site.generation >= 10 ? 31 : 63;
+  const reach = site.family.hasHalfWavePermute ? 31 : 63;
   return (wave: Wave, lane: number) => (lane & ~reach) | (((wave.row(address)[lane] + offset) >> 2) & reach);
 }
 

@@ -73,7 +73,7 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
   const first = slotOf(firstOf(site, "vdst", "vdata"));
   // With SRAM ECC, a load of one half clears the other, and code that may run with it can't count on either.
   const mayClear = (wave: Wave) =>
-    site.isa.family.hasAgprs && wave.block.image.object.features.get("sramecc") !== false;
+    site.family.targetFeatures.includes("sramecc") && wave.block.image.object.features.get("sramecc") !== false;
   return (wave, lane) => {
     let slot = first;
     for (const place of locators.map((locate) => locate(wave, lane))) {

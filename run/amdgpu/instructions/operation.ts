@@ -1,5 +1,6 @@
 // What a vector operation computes in one lane, apart from where its sources come from and its result goes.
 
+import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { F16, F32, F64, type Format, type Rounding } from "../../float/formats.js";
 
 export interface Type {
@@ -19,7 +20,7 @@ export interface Lane {
   /** The lane's bit of the mask that is read, which an operation replaces with its bit of the mask that is written. */
   flag: number;
   readonly rounding: Rounding;
-  readonly generation: number;
+  readonly family: Family;
   /** Whether a source is a signalling NaN. */
   signals(source: number): boolean;
   /** In IEEE mode, min and max pass a signalling NaN on. */
@@ -30,7 +31,7 @@ export interface Traits {
   readonly readsMask?: boolean;
   readonly writesMask?: boolean;
   /** Whatever the mode says. */
-  readonly denormals?: "flushed" | "kept" | "kept before gfx900";
+  readonly denormals?: "flushed" | "kept" | "as min and max";
 }
 
 export type Compute<T> = (a: T, b: T, c: T, lane: Lane) => T;

@@ -22,8 +22,8 @@ const UNUSED_BITS = ["zeros", "sign", "kept"] as const;
 const OUTPUT_FACTORS = [1, 2, 4, 0.5];
 const RESULT_BIT = 3;
 
-/** The 16-bit operations that keep the other half on gfx900 to gfx942. None does on gfx803, and all do from gfx1030 on. */
-const KEEPS_HALF_ON_GFX9 = /^V_((MAD|MAC|MADAK|MADMK|FMA|DIV_FIXUP|MIN3|MAX3|MED3)_[FIU]16|(ADD|SUB)_I16)$/;
+/** The 16-bit operations that keep the other half on a family where only some do. */
+const KEEPS_HALF = /^V_((MAD|MAC|MADAK|MADMK|FMA|DIV_FIXUP|MIN3|MAX3|MED3)_[FIU]16|(ADD|SUB)_I16)$/;
 
 export function vectorInstruction(site: Site): Run | undefined {
   if (site.unit !== "VALU") return undefined;
@@ -86,7 +86,7 @@ class Operands {
     const vcc = site.laneMask(VCC);
     const writesExec = name.startsWith("V_CMPX_");
     const masksOut = writesExec ? [site.alsoWrites(site.laneMask(EXEC))] : [];
-    if (operation.writesMask && !(writesExec && site.generation >= 10))
+    if (operation.writesMask && !(writesExec && site.family.hasMasklessCmpx))
       masksOut.push((valueIn(instruction, "sdst") as Register | undefined) ?? site.alsoWrites(vcc));
     const namedMask = sources.length < 3 ? valueIn(instruction, "src2") : undefined;
     const maskIn = operation.readsMask ? (namedMask ?? site.alsoReads(vcc)) : undefined;
@@ -111,8 +111,8 @@ class Operands {
   }
 
   private destinationOf(type: Type): Destination {
-    const { generation } = this.site;
-    const keepsHalf = generation >= 10 || (generation === 9 && KEEPS_HALF_ON_GFX9.test(this.name));
+    const { family } = this.site;
+    const keepsHalf = family.hasHalfKeepingResults || (family.hasHalfKeepingMad && KEEPS_HALF.test(this.name));
     const selection = this.number("dst_sel");
     const span = selection === undefined ? this.spanOf("vdst", RESULT_BIT, type) : SELECTIONS[selection];
     const rest = UNUSED_BITS[this.number("dst_unused") ?? (keepsHalf ? 2 : 0)];
@@ -142,7 +142,7 @@ class Operands {
       if (this.bit("op_sel_hi", index)) return this.source(`src${index}`, f16, half(this.bit("op_sel", index)));
       const source = this.source(`src${index}`, f32, WORD);
       const { value } = source;
-      const code = value.kind === "constant" && !value.literal ? inlineCode(site.isa.family, value, "f16") : undefined;
+      const code = value.kind === "constant" && !value.literal ? inlineCode(site.family, value, "f16") : undefined;
       return code === undefined ? source : { ...source, value: inlineConstant(code, "f32") ?? value };
     });
     const compute = (name.startsWith("V_FMA") ? fusedMultiplyAdd : unfusedMultiplyAdd)(F32);

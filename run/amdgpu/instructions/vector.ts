@@ -2,6 +2,7 @@
 // before any writes, so results may overlap sources.
 
 import type { Register } from "../../../targets/amdgpu/isa/instruction.js";
+import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { flush, Rounding } from "../../float/formats.js";
 import type { Value } from "../site.js";
 import type { Wave } from "../wave.js";
@@ -57,7 +58,7 @@ class LaneState implements Lane {
   index = 0;
   flag = 0;
   rounding = Rounding.Nearest;
-  generation = 0;
+  family!: Family;
   ieee = false;
   sources: readonly Source[] = [];
 
@@ -71,7 +72,7 @@ const state = new LaneState();
 
 export function runParts(wave: Wave, parts: readonly Part[], exchange: Exchange | undefined): void {
   const lanes = exchange ? exchange.enabledLanes(wave) : wave.activeLanes();
-  state.generation = wave.block.image.object.family.generation;
+  state.family = wave.block.image.object.family;
   state.ieee = values.isIeee(wave.mode);
   for (let index = 0; index < parts.length; index++) {
     const part = parts[index];
@@ -131,7 +132,7 @@ function computeWide(lanes: readonly number[], part: Part, compute: Compute<bigi
 
 /** Undefined where the mode decides what becomes of denormals. */
 function alwaysKeeps({ denormals }: Operation): boolean | undefined {
-  if (denormals === "kept before gfx900") return state.generation < 9 || undefined;
+  if (denormals === "as min and max") return !state.family.hasFlushingMinMax || undefined;
   return denormals && denormals === "kept";
 }
 

@@ -67,7 +67,7 @@ const SERVICES = {
 const services = (offset: number, ...kinds: (keyof typeof SERVICES)[]) =>
   kinds.map((kind, index) => ({ kind, offset: offset + 8 * index, size: 8, isNeeded: SERVICES[kind] }));
 
-const lacksApertures: Need = ({ isa }) => isa.family.generation < 9;
+const lacksApertures: Need = ({ isa }) => !isa.family.hasApertureRegisters;
 const needsQueue: Need = (abi, fn) => lacksApertures(abi, fn) || unless("queue-ptr")(abi, fn);
 
 const VERSION_4: readonly HiddenArgument[] = [

@@ -17,7 +17,7 @@ import type { KernelAbi } from "./kernel.js";
 const BIT_FIELD = madeByHand("V_BFE_U32_e64", ["vdst"], ["src0", "src1", "src2"]);
 const ID_BITS = 10;
 const DESCRIPTOR_SGPRS = 4;
-/** gfx1100 in wave32 initialises no fewer. */
+/** With `hasUserSgprBug`, a wave must start with no fewer. */
 const LEAST_SGPRS = 16;
 /** hwreg(HW_REG_FLAT_SCR_LO), with the high half next. */
 const FLAT_SCRATCH_REGISTER = 20 | (31 << 11);
@@ -41,7 +41,7 @@ export class Inputs {
     private readonly abi: KernelAbi,
   ) {
     this.isa = abi.isa;
-    const { hasArchitectedScratch, generation } = abi.isa.family;
+    const { hasArchitectedScratch, hasUserSgprBug } = abi.isa.family;
     const axes = new Set([0]);
     for (const { nodes } of blocks) {
       for (const { op, imm, access } of nodes) {
@@ -57,7 +57,7 @@ export class Inputs {
     this.addressesAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
     const end = this.addressesAt + 2 * this.addresses.length;
     this.flatInitAt = !hasArchitectedScratch && abi.flatSpaces.has(Space.Private) ? end : undefined;
-    this.userSgprs = generation >= 11 ? LEAST_SGPRS - axes.size : this.flatInitAt ? end + 2 : end;
+    this.userSgprs = hasUserSgprBug ? LEAST_SGPRS - axes.size : this.flatInitAt ? end + 2 : end;
   }
 
   /** Selects a ThreadId or a BlockId. */
@@ -69,7 +69,7 @@ export class Inputs {
       selection.emit(COPY, [result, this.input(machine, scalarClass(1), place)], "input");
       return;
     }
-    const isPacked = this.packsIds && this.lastThreadAxis > 0;
+    const isPacked = this.isa.family.hasPackedThreadIds && this.lastThreadAxis > 0;
     const ids = this.input(machine, vectorClass(1), isPacked ? 0 : node.imm);
     if (!isPacked) selection.emit(COPY, [result, ids], "input");
     else selection.emit(BIT_FIELD, [result, ids, number(i32, ID_BITS * node.imm), number(i32, ID_BITS)], "input");
@@ -90,7 +90,7 @@ export class Inputs {
   /** What runs before any register is written. */
   prologue(hasScratch: boolean): Instruction[] {
     const { isa, flatInitAt } = this;
-    const { generation, hasArchitectedScratch } = isa.family;
+    const { hasLdsBound, hasArchitectedScratch, hasFlatScratchPointer, hasFlatScratchHwreg } = isa.family;
     const code: Instruction[] = [];
     const add = (name: string, sdst: Operand, src0: Operand, src1?: Operand) =>
       code.push({ opcode: isa.opcode(name), operands: { sdst, src0, src1 } });
@@ -100,18 +100,17 @@ export class Inputs {
       add("S_ADD_U32", low, s(pair), waveOffset);
       add("S_ADDC_U32", high, s(pair + 1), constant(0));
     };
-    // m0 bounds every access to LDS there.
-    if (generation < 9 && (this.usesLds || this.abi.flatSpaces.has(Space.Shared))) {
+    if (hasLdsBound && (this.usesLds || this.abi.flatSpaces.has(Space.Shared))) {
       add("S_MOV_B32", isa.register("m0"), constant(-1));
     }
     if (!hasScratch || hasArchitectedScratch) return code;
     addOffset(s(0), s(1), 0);
     if (flatInitAt === undefined) return code;
-    if (generation < 9) {
+    if (!hasFlatScratchPointer) {
       add("S_MOV_B32", isa.register("flat_scratch_lo"), s(flatInitAt + 1));
       add("S_ADD_U32", s(flatInitAt), s(flatInitAt), waveOffset);
       add("S_LSHR_B32", isa.register("flat_scratch_hi"), s(flatInitAt), constant(8));
-    } else if (generation === 9) {
+    } else if (!hasFlatScratchHwreg) {
       addOffset(isa.register("flat_scratch_lo"), isa.register("flat_scratch_hi"), flatInitAt);
     } else {
       addOffset(s(flatInitAt), s(flatInitAt + 1), flatInitAt);
@@ -125,7 +124,7 @@ export class Inputs {
 
   /** The descriptor's account of the registers, given how many the code uses. */
   settings(sgprs: number, vgprs: number, hasScratch: boolean): Settings {
-    const { hasArchitectedScratch, hasAgprs } = this.isa.family;
+    const { hasArchitectedScratch, hasAgprs, hasPackedThreadIds } = this.isa.family;
     const [scratch, flat] = [Number(hasScratch), Number(this.flatInitAt !== undefined)];
     const buffer = {
       user_sgpr_private_segment_buffer: 1,
@@ -134,7 +133,7 @@ export class Inputs {
       reserve_flat_scratch: flat,
     };
     const arrives = (address?: Node) => address !== undefined && this.addresses.includes(address);
-    const allVgprs = Math.max(vgprs, this.packsIds ? 1 : this.lastThreadAxis + 1);
+    const allVgprs = Math.max(vgprs, hasPackedThreadIds ? 1 : this.lastThreadAxis + 1);
     return {
       user_sgpr_count: this.userSgprs,
       ...(arrives(this.abi.args.packet) && { user_sgpr_dispatch_ptr: 1 }),
@@ -148,10 +147,6 @@ export class Inputs {
       next_free_sgpr: Math.max(sgprs, this.userSgprs + this.groupAxes.length + scratch),
       ...(hasAgprs && { accum_offset: 4 * Math.ceil(allVgprs / 4) }),
     };
-  }
-
-  private get packsIds(): boolean {
-    return this.isa.family.hasAgprs || this.isa.family.generation >= 11;
   }
 
   private input(machine: MachineFunction, registerClass: number, place: number): number {

@@ -5,6 +5,7 @@ import { defField, defsField, failAt, intField, stringField, stringsField } from
 import { inputsOf, resultsOf } from "../../../src/rules/machine.js";
 import type { Def, Records } from "../../../src/tablegen/records.js";
 import type {
+  CacheLevel,
   Encoding,
   Family,
   IsaTable,
@@ -82,7 +83,7 @@ export function isaTableOf(records: Records): IsaTable {
 
   const readName = (def: Def): Name => [stringField(def, "Text"), intField(def, "Value"), maskOf(def)];
   return {
-    families: families.map((def) => readFamily(def, records.derivedFrom("Feature"))),
+    families: families.map((def) => readFamily(def, records)),
     registers: records.derivedFrom("Register").map((def) => readRegister(def, maskOf(def))),
     operandClasses: operandClasses.items.map(pack),
     encodings: encodings.items.map(pack),
@@ -129,8 +130,10 @@ export function featureTypeOf(records: Records): string {
   return `export type Feature = ${keys.join(" | ")};\n`;
 }
 
-function readFamily(def: Def, features: readonly Def[]): Family {
-  const has = features.map((feature) => [keyOf(feature), defsField(feature, "Families").includes(def)]);
+function readFamily(def: Def, records: Records): Family {
+  const applies = (record: Def) => defsField(record, "Families").includes(def);
+  const has = records.derivedFrom("Feature").map((feature) => [keyOf(feature), applies(feature)]);
+  const model = records.derivedFrom("MemoryModel").findLast(applies) ?? failAt(def, "it needs a MemoryModel");
   return {
     ...Object.fromEntries(has),
     processor: stringField(def, "Processor"),
@@ -142,10 +145,24 @@ function readFamily(def: Def, features: readonly Def[]): Family {
     vgprFile: intField(def, "VGPRFile"),
     vgprGranule: intField(def, "VGPRGranule"),
     globalOffsetBits: intField(def, "GlobalOffsetBits"),
-    memoryModel: stringField(def, "MemoryModel"),
+    memoryModel: {
+      group: readLevel(defField(model, "Group")),
+      device: readLevel(defField(model, "Device")),
+      system: readLevel(defField(model, "System")),
+      volatile: readLevel(defField(model, "Volatile")),
+      drainsAtBarrier: flag(model, "DrainsAtBarrier"),
+    },
     padding: intsField(def, "Padding"),
     targetFeatures: stringsField(def, "TargetFeatures"),
   };
+}
+
+function readLevel(level: Def): CacheLevel {
+  const bits = (def: Def, name: string) => Object.fromEntries(stringsField(def, name).map((bit) => [bit, 1 as const]));
+  const controls = (name: string) =>
+    defsField(level, name).map((def) => [defField(def, "Is").name, bits(def, "Bits")] as const);
+  const [load, store, update] = ["Load", "Store", "Update"].map((name) => bits(level, name));
+  return { load, store, update, writeBack: controls("WriteBack"), invalidate: controls("Invalidate") };
 }
 
 function readRegister(def: Def, families: number): NamedRegister {

@@ -14,9 +14,21 @@ export interface Family extends Readonly<Record<Feature, boolean>> {
   readonly vgprFile: number;
   readonly vgprGranule: number;
   readonly globalOffsetBits: number;
-  readonly memoryModel: string;
+  readonly memoryModel: MemoryModel;
   readonly padding: readonly number[];
   readonly targetFeatures: readonly string[];
+}
+
+/** By operand name. */
+export type CacheBits = Readonly<Record<string, 1>>;
+export type CacheControl = readonly [pseudo: string, bits: CacheBits];
+export type CacheLevel = Readonly<
+  Record<"load" | "store" | "update", CacheBits> & Record<"writeBack" | "invalidate", readonly CacheControl[]>
+>;
+
+/** As in MemoryModels.td. */
+export interface MemoryModel extends Readonly<Record<"group" | "device" | "system" | "volatile", CacheLevel>> {
+  readonly drainsAtBarrier: boolean;
 }
 
 export interface NamedRegister {

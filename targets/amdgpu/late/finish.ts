@@ -5,7 +5,6 @@ import { tidyBranches } from "./branches.js";
 import { announceClauses, breakReplayedRuns } from "./clauses.js";
 import type { Code } from "./code.js";
 import { relaxBranches } from "./far-branches.js";
-import { HAZARD_FAMILIES } from "./hazard-table.js";
 import { partHazards } from "./hazards.js";
 import { blocksOf, inFlowOrder, stretchesOf } from "./stretches.js";
 import { insertWaits } from "./waits.js";
@@ -13,8 +12,8 @@ import { moveShiftCounts } from "./wide-shifts.js";
 
 export function finishCode(code: Code): void {
   const { isa } = code;
-  const { processor, hasWave32 } = isa.family;
-  if (!HAZARD_FAMILIES.includes(processor) || (hasWave32 && isa.waveSize === 64)) {
+  const { processor, hasRuntime, hasWave32 } = isa.family;
+  if (!hasRuntime || (hasWave32 && isa.waveSize === 64)) {
     fail(`the hazards of ${processor} in wave64 are not described, so code for it can only be assembled`);
   }
   const stretches = tidyBranches(isa, stretchesOf(code));

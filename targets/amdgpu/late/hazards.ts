@@ -1,7 +1,7 @@
 // Parts the pairs of hazard-table.ts on every path. Waits must be in place, since they count as wait states.
 
 import type { Isa } from "../isa/isa.js";
-import { ANYTHING, HAZARD_FAMILIES, HAZARDS, type Hazard } from "./hazard-table.js";
+import { ANYTHING, HAZARDS, type Hazard } from "./hazard-table.js";
 import { Scoreboard, type Track } from "./scoreboard.js";
 import { newStep, type Step } from "./steps.js";
 import type { Stretch } from "./stretches.js";
@@ -32,7 +32,6 @@ interface Rules {
 const rulesByIsa = new Map<Isa, Rules>();
 
 function rulesOf(isa: Isa): Rules {
-  const column = HAZARD_FAMILIES.indexOf(isa.family.processor);
   const triggers: Trigger[] = [];
   const trackOf = ({ first: [traits, roles], endedBy = 0 }: Hazard, gap: number, counts = ANYTHING) => {
     const wanted = { traits, roles, counts, endedBy };
@@ -42,13 +41,13 @@ function rulesOf(isa: Isa): Rules {
     triggers[track].horizon = Math.max(triggers[track].horizon, gap);
     return track;
   };
-  const checks = HAZARDS.filter(({ gaps }) => gaps[column] > 0).map((hazard): Check => {
-    const { second, gaps, counts, or, remedy } = hazard;
+  const checks = HAZARDS.filter(({ where }) => isa.family[where]).map((hazard): Check => {
+    const { second, gap, counts, or, remedy } = hazard;
     return {
       traits: second[0],
       roles: second[1],
-      track: trackOf(hazard, gaps[column], counts),
-      gap: gaps[column],
+      track: trackOf(hazard, gap, counts),
+      gap,
       or: or && { track: trackOf(hazard, or.gap, or.counts), gap: or.gap },
       remedy,
     };

@@ -1,5 +1,5 @@
 // What makes barriers, fences, atomics and volatile accesses order memory: waits, cache instructions and cache bits.
-// It holds for a descriptor that asks for WGP mode on gfx1030 and gfx1100, and not for split groups on gfx90a and gfx942.
+// patterns/amdgpu/MemoryModels.td says which each family takes.
 
 import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../../ir/access.js";
 import { Flag, Op } from "../../../ir/ops.js";
@@ -7,9 +7,7 @@ import { Space } from "../../../ir/types.js";
 import { packCounts } from "../isa/counters.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-
-/** By operand name. gfx942 prints `glc` as sc0 and `scc` as sc1. */
-export type CacheBits = Readonly<Partial<Record<"glc" | "dlc" | "scc", 1>>>;
+import type { CacheBits, CacheControl, CacheLevel } from "../isa/table.js";
 
 export interface Sequence {
   readonly before: readonly Instruction[];
@@ -26,69 +24,6 @@ export interface MemoryOperation {
   readonly imm: number;
 }
 
-type CacheControl = readonly [pseudo: string, bits?: CacheBits];
-
-/** What one scope takes on one family. */
-interface Level {
-  /** The bits that make an atomic access reach the cache that the whole scope shares. */
-  readonly load?: CacheBits;
-  readonly store?: CacheBits;
-  readonly update?: CacheBits;
-  /** A release starts with these. */
-  readonly writeBack?: readonly CacheControl[];
-  /** An acquire ends with these. Without any, the scope shares one cache, which keeps vector accesses in order. */
-  readonly invalidate?: readonly CacheControl[];
-}
-
-interface Model {
-  readonly group: Level;
-  readonly device: Level;
-  readonly system: Level;
-  readonly volatile: Level;
-  /** No access may be pending at an s_barrier. */
-  readonly drainsAtBarrier?: boolean;
-}
-
-const GLC: CacheBits = { glc: 1 };
-const GLC_DLC: CacheBits = { glc: 1, dlc: 1 };
-const SC0 = GLC;
-const SC1: CacheBits = { scc: 1 };
-const SC0_SC1: CacheBits = { glc: 1, scc: 1 };
-
-const PAST_L1: Level = { load: GLC, invalidate: [["BUFFER_WBINVL1_VOL"]] };
-const GCN: Model = { group: {}, device: PAST_L1, system: PAST_L1, volatile: { load: GLC }, drainsAtBarrier: true };
-
-function rdna(load: CacheBits, volatileStore?: CacheBits): Model {
-  const device: Level = { load, invalidate: [["BUFFER_GL1_INV"], ["BUFFER_GL0_INV"]] };
-  const group: Level = { load: GLC, invalidate: [["BUFFER_GL0_INV"]] };
-  return { group, device, system: device, volatile: { load: GLC_DLC, store: volatileStore } };
-}
-
-const MODELS: Readonly<Record<string, Model>> = {
-  gfx803: GCN,
-  gfx900: GCN,
-  gfx90a: {
-    group: {},
-    device: PAST_L1,
-    system: { load: GLC, writeBack: [["BUFFER_WBL2"]], invalidate: [["BUFFER_INVL2"], ["BUFFER_WBINVL1_VOL"]] },
-    volatile: { load: GLC },
-  },
-  gfx942: {
-    group: { load: SC0, store: SC0 },
-    device: { load: SC1, store: SC1, writeBack: [["BUFFER_WBL2", SC1]], invalidate: [["BUFFER_INV", SC1]] },
-    system: {
-      load: SC0_SC1,
-      store: SC0_SC1,
-      update: SC1,
-      writeBack: [["BUFFER_WBL2", SC0_SC1]],
-      invalidate: [["BUFFER_INV", SC0_SC1]],
-    },
-    volatile: { load: SC0_SC1, store: SC0_SC1 },
-  },
-  gfx1030: rdna(GLC_DLC),
-  gfx1100: rdna(GLC, { dlc: 1 }),
-};
-
 const NOTHING: Sequence = { before: [], bits: {}, after: [] };
 
 const ACQUIRING = [Ordering.Acquire, Ordering.AcqRel, Ordering.SeqCst];
@@ -100,7 +35,7 @@ const RELEASING = [Ordering.Release, Ordering.AcqRel, Ordering.SeqCst];
  */
 export function memorySequence(isa: Isa, operation: MemoryOperation, returns = true): Sequence {
   const { op, access, flags } = operation;
-  const model = MODELS[isa.family.processor];
+  const model = isa.family.memoryModel;
   if (op === Op.Barrier) {
     const before = release(isa, model.group, model.drainsAtBarrier);
     return { before, bits: {}, after: controls(isa, model.group.invalidate) };
@@ -113,7 +48,7 @@ export function memorySequence(isa: Isa, operation: MemoryOperation, returns = t
   const gives = kind === "load" || (kind === "update" && returns);
   if (ordering === Ordering.None) {
     if (!(flags & Flag.Volatile) || isShared) return NOTHING;
-    return { before: [], bits: model.volatile[kind] ?? {}, after: waits(isa, { loads: gives, stores: !gives }) };
+    return { before: [], bits: model.volatile[kind], after: waits(isa, { loads: gives, stores: !gives }) };
   }
   if (ordering === Ordering.Unordered || scope === Scope.Thread || space === Space.Private) return NOTHING;
 
@@ -124,25 +59,25 @@ export function memorySequence(isa: Isa, operation: MemoryOperation, returns = t
   const acquires = kind !== "store" && orderings.some((each) => ACQUIRING.includes(each));
   const invalidate = acquires ? controls(isa, level.invalidate) : [];
   // A load has nothing of its own to publish, but must not pass what came before it.
-  const published = kind === "load" || !releases ? { invalidate: level.invalidate } : level;
+  const published = kind === "load" || !releases ? { ...level, writeBack: [] } : level;
   if (op === Op.Fence) return { before: release(isa, published), bits: {}, after: invalidate };
 
-  const vector = !isShared && level.invalidate !== undefined;
+  const vector = !isShared && level.invalidate.length > 0;
   const own = { loads: vector && gives, stores: vector && !gives, lds: isShared || space === Space.Generic };
   return {
     before: releases ? release(isa, published) : [],
-    bits: (isShared ? undefined : level[kind]) ?? {},
+    bits: isShared ? {} : level[kind],
     after: acquires ? [...waits(isa, own), ...invalidate] : [],
   };
 }
 
-function release(isa: Isa, level: Level, drains = false): Instruction[] {
-  const vector = drains || level.invalidate !== undefined;
+function release(isa: Isa, level: CacheLevel, drains = false): Instruction[] {
+  const vector = drains || level.invalidate.length > 0;
   return [...controls(isa, level.writeBack), ...waits(isa, { loads: vector, stores: vector, lds: true })];
 }
 
-function controls(isa: Isa, list: readonly CacheControl[] = []): Instruction[] {
-  return list.map(([pseudo, operands = {}]) => ({ opcode: isa.opcode(pseudo), operands }));
+function controls(isa: Isa, list: readonly CacheControl[]): Instruction[] {
+  return list.map(([pseudo, operands]) => ({ opcode: isa.opcode(pseudo), operands }));
 }
 
 function waits(isa: Isa, { loads, stores, lds }: { loads: boolean; stores: boolean; lds?: boolean }): Instruction[] {

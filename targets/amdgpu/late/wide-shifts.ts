@@ -20,7 +20,7 @@ function usedVgprs(steps: readonly Step[]): Uint8Array {
 }
 
 export function moveShiftCounts(isa: Isa, stretches: readonly Stretch[]): void {
-  if (isa.family.processor !== "gfx90a") return;
+  if (!isa.family.hasWideShiftBug) return;
   let used: Uint8Array | undefined;
   const isAffected = (step: Step) => {
     const count = suspectCount(step);

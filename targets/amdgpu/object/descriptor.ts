@@ -65,13 +65,13 @@ const FIELDS: readonly Field[] = [
   ["float_denorm_mode_16_64", RSRC1, 18, 2, 3],
   ["dx10_clamp", RSRC1, 21, 1, 1],
   ["ieee_mode", RSRC1, 23, 1, 1],
-  ["fp16_overflow", RSRC1, 26, 1, 0, (family) => family.generation >= 9],
+  ["fp16_overflow", RSRC1, 26, 1, 0, (family) => family.hasHalfOverflowMode],
   ["tg_split", RSRC3, 16, 1, 0, cdna],
   ["workgroup_processor_mode", RSRC1, 29, 1, 1, rdna],
   ["memory_ordered", RSRC1, 30, 1, 1, rdna],
   ["forward_progress", RSRC1, 31, 1, 1, rdna],
   ["shared_vgpr_count", RSRC3, 0, 4, 0, rdna],
-  ["inst_pref_size", RSRC3, 4, 6, 0, (family) => family.generation >= 11],
+  ["inst_pref_size", RSRC3, 4, 6, 0, (family) => family.hasPrefetchSize],
   ...EXCEPTIONS.map((name, index): Field => [`exception_${name}`, RSRC2, 24 + index, 1]),
 ];
 
@@ -81,8 +81,8 @@ const COUNTS: Readonly<Record<string, Has>> = {
   next_free_sgpr: always,
   accum_offset: cdna,
   reserve_vcc: always,
-  reserve_flat_scratch: (family) => manualScratch(family) && family.generation > 6,
-  reserve_xnack_mask: (family) => family.generation > 6,
+  reserve_flat_scratch: (family) => manualScratch(family) && family.hasFlatInstructions,
+  reserve_xnack_mask: (family) => family.hasFlatInstructions,
 };
 
 /** How many SGPRs each input takes, in the order in which they are packed from s0. */
@@ -106,8 +106,8 @@ export function settingNames(family: Family): string[] {
 
 /** The SGPRs that a wave is given for VCC, the XNACK mask and the scratch address, above those that it numbers. */
 export function hiddenSgprs(family: Family, vcc: boolean, flatScratch: boolean, xnack: boolean): number {
-  if (family.generation === 6 && flatScratch) return 4;
-  if (family.generation === 8 || family.generation === 9) {
+  if (!family.hasFlatInstructions && flatScratch) return 4;
+  if (family.hasHiddenSgprs) {
     if (flatScratch || family.hasArchitectedScratch) return 6;
     if (xnack) return 4;
   }

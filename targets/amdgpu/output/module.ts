@@ -17,14 +17,6 @@ import { linkageLines, printVariables } from "./variables.js";
 const isSymbol = (name: string) =>
   /^[A-Za-z_][\w$.]*$/.test(name) && !/\.kd$|^_GLOBAL_OFFSET_TABLE_$|^_DYNAMIC$/.test(name);
 
-/** The instruction cache reads ahead, so what follows the code must be harmless: so many words of s_code_end or s_nop. */
-const PADDING: Readonly<Record<string, readonly [alignment: number, words: number, word: string]>> = {
-  gfx90a: [6, 256, "0xbf800000"],
-  gfx942: [6, 256, "0xbf800000"],
-  gfx1030: [6, 48, "0xbf9f0000"],
-  gfx1100: [7, 96, "0xbf9f0000"],
-};
-
 export class ModuleText {
   readonly names: Names;
   readonly kernels: Kernel[] = [];
@@ -96,16 +88,15 @@ export class ModuleText {
   }
 
   finish(): string {
-    const { processor } = this.isa.family;
+    const { processor, padding } = this.isa.family;
     const target = `amdgcn-amd-amdhsa--${processor}`;
     const version = codeObjectVersionOf(this.module);
-    const padding = PADDING[processor];
+    const [alignment, words, word] = padding;
+    const filler = `0x${word?.toString(16)}`;
     return [
       `\t.amdgcn_target "${target}"\n\t.amdhsa_code_object_version ${version}\n`,
       ...this.texts,
-      ...(padding
-        ? [`\t.text\n\t.p2alignl ${padding[0]}, ${padding[2]}\n\t.fill ${padding[1]}, 4, ${padding[2]}\n`]
-        : []),
+      ...(words ? [`\t.text\n\t.p2alignl ${alignment}, ${filler}\n\t.fill ${words}, 4, ${filler}\n`] : []),
       ...printVariables(this.module, this.names),
       moduleMetadata(target, version, this.metadata),
     ].join("\n");

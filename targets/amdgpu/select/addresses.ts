@@ -71,14 +71,14 @@ function fixed(...before: Operand[]): ComplexHook<Subtarget> {
 }
 
 function globalOffset(address: Node, { isa }: Subtarget): number {
-  const reach = isa.family.generation === 10 ? 2048 : 4096;
+  const reach = 1 << (isa.family.globalOffsetBits - 1);
   return offsetIn(address, -reach, reach - 1);
 }
 
 /** Some families check the base against the segment before they add the offset. */
 function scratchOffset(address: Node, { isa: { family } }: Subtarget): number {
   const offset = offsetIn(address, 0, MAX_SCRATCH_OFFSET);
-  const checksBase = family.generation < 9 || family.hasArchitectedScratch;
+  const checksBase = family.hasScratchRangeCheck || family.hasArchitectedScratch;
   return checksBase && !isNonNegative(without(address, offset)) ? 0 : offset;
 }
 

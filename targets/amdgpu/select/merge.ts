@@ -138,10 +138,10 @@ class Merger {
   }
 
   private allows({ space }: Group, bytes: number, alignment: number): boolean {
-    const { generation, hasArchitectedScratch } = this.abi.isa.family;
+    const { hasUnalignedAccess, hasArchitectedScratch } = this.abi.isa.family;
     if (space === Space.Private) return hasArchitectedScratch;
     if (space === Space.Shared) return alignment >= bytes && bytes !== 12;
-    return space !== Space.Generic || (alignment >= bytes && generation >= 9);
+    return space !== Space.Generic || (alignment >= bytes && hasUnalignedAccess);
   }
 
   /** LDS can be reached at two places at once. */
