@@ -26,6 +26,7 @@ class FP<string text> : SDPatternOperator {
 }
 
 // (Flags<"nsw nuw"> operation) gives it those flags. With matched nodes after it, only those that all of them have.
+// Beside the IR's own, a load may be "invariant", and an atomic sum "mayflush" denormals.
 class Flags<string names> : SDPatternOperator {
   string Names = names;
 }

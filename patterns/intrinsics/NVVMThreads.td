@@ -105,17 +105,20 @@ foreach name = ["ldg", "ldu"] in foreach sort = ["i", "f", "p"] in
 
 // PTX's `atom` is relaxed unless it says otherwise.
 multiclass RelaxedAtomic<string operation, string scope> {
-  defm "" : Alias<[!if(!eq(operation, "fadd"), anyfloat, anyint)], [anyptr, T0],
-                  (Access<"monotonic", scope> (AtomicNode<operation> $a, $b)), []>;
+  defm "" : Alias<[anyint], [anyptr, T0], (Access<"monotonic", scope> (AtomicNode<operation> $a, $b)), []>;
 }
-defm int_nvvm_atomic_load_add : RelaxedAtomic<"fadd", "device">;
+// These name `atom.add`, which flushes f32 denormals in global memory.
+multiclass RelaxedSum<string scope> {
+  defm "" : Alias<[anyfloat], [anyptr, T0], (Access<"monotonic", scope> (Flags<"mayflush"> (AtomicNode<"fadd"> $a, $b))), []>;
+}
+defm int_nvvm_atomic_load_add : RelaxedSum<"device">;
 defm int_nvvm_atomic_load_inc_32 : Alias<[i32], [anyptr, i32], (Access<"monotonic", "device"> (AtomicNode<"uinc_wrap"> $a, $b)), []>;
 defm int_nvvm_atomic_load_dec_32 : Alias<[i32], [anyptr, i32], (Access<"monotonic", "device"> (AtomicNode<"udec_wrap"> $a, $b)), []>;
 foreach scopes = [["cta", "block"], ["sys", "system"]] in {
   foreach names = [["add", "add"], ["exch", "xchg"], ["max", "max"], ["min", "min"], ["inc", "uinc_wrap"], ["dec", "udec_wrap"],
                    ["and", "and"], ["or", "or"], ["xor", "xor"]] in
     defm int_nvvm_atomic_#names[0]#_gen_i_#scopes[0] : RelaxedAtomic<names[1], scopes[1]>;
-  defm int_nvvm_atomic_add_gen_f_#scopes[0] : RelaxedAtomic<"fadd", scopes[1]>;
+  defm int_nvvm_atomic_add_gen_f_#scopes[0] : RelaxedSum<scopes[1]>;
   defm int_nvvm_atomic_cas_gen_i_#scopes[0]
     : Alias<[anyint], [anyptr, T0, T0], (first_of (Access<"monotonic", scopes[1]> (cmpxchg $a, $b, $c))), []>;
 }

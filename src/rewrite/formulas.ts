@@ -11,7 +11,12 @@ import type { Formula, Path, Term } from "./rewrite.js";
 import { isConstantLeaf, type RewriteTyping } from "./typing.js";
 import { operatorKind } from "./vocabulary.js";
 
-const FLAGS: Readonly<Record<string, number>> = { ...FLAG_NAMES, invariant: Flag.Invariant, "*": -1 };
+const FLAGS: Readonly<Record<string, number>> = {
+  ...FLAG_NAMES,
+  invariant: Flag.Invariant,
+  mayflush: Flag.IgnoresDenormals,
+  "*": -1,
+};
 const SCOPES = ["system", "device", "cluster", "block", "thread"];
 
 /** A `Flags` or an `Access` round an operation, with its further operands. */

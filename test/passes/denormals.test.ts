@@ -162,6 +162,10 @@ test("an atomic sum on NVPTX keeps denormals, and is one instruction where that 
   expect(atomics(sum("1.0"))).toEqual(["add.f32"]);
   expect(atomics(sum("%b", FLUSH))).toEqual(["add.f32"]);
   expect(atomics(sum("%b").replace("monotonic", "$&, !amdgpu.ignore.denormal.mode !{}"))).toEqual(["add.f32"]);
+  for (const name of ["load.add", "add.gen.f.cta", "add.gen.f.sys"]) {
+    const call = `call T @llvm.nvvm.atomic.${name}.f32.p0(ptr %row, T %b)`;
+    expect(atomics(kernelOf("float", [call], ""))).toEqual(["add.f32"]);
+  }
   const inShared = sum("%b").replace("fadd ptr %row", "fadd ptr addrspacecast (ptr addrspace(3) @s to ptr)");
   expect(atomics(`@s = addrspace(3) global float undef\n${inShared}`)).toEqual(["add.f32"]);
   const difference = sum("%b").replace("fadd", "fsub");
