@@ -27,14 +27,19 @@ export class Context<Made extends Rec = Rec> {
   /** The finished ones, in the order of their making. */
   readonly records: Made[] = [];
   readonly defs = new Names<Made>(this);
+  readonly macros = new Set<string>();
   inBundle = false;
+  /** These three are for bundle.ts. */
+  defined: string[] | undefined;
+  load: ((name: string) => void) | undefined;
+  loadInstances: ((className: string, matches?: (name: string) => boolean) => void) | undefined;
   /** The def under construction, which can already name itself. */
   building: Made | undefined;
   activity: Activity | undefined;
   /** Records from this id on do not count for `!exists`. */
   horizon = Number.POSITIVE_INFINITY;
   recordCount = 0;
-  private anonymousCount = 0;
+  anonymousCount = 0;
   private depth = 0;
   private steps = 0;
   private storage = 0;

@@ -4,6 +4,10 @@
 export interface Reading {
   /** Whether the statement that is being run is in a bundled file. */
   readonly inBundle: boolean;
+  /** Takes each name that is defined. */
+  readonly defined?: string[];
+  /** Runs the bundled statements that define a name, if they were put off. */
+  readonly load?: (name: string) => void;
 }
 
 export class Names<T> {
@@ -13,6 +17,7 @@ export class Names<T> {
   constructor(private readonly reading: Reading) {}
 
   inBundle(name: string): T | undefined {
+    this.reading.load?.(name);
     return this.bundled.get(name);
   }
 
@@ -29,6 +34,7 @@ export class Names<T> {
   }
 
   set(name: string, value: T): void {
+    this.reading.defined?.push(name);
     (this.reading.inBundle ? this.bundled : this.users).set(name, value);
   }
 

@@ -18,7 +18,16 @@ export class EvaluatedRecords implements Records {
   constructor(
     readonly store: Store,
     readonly types: Globals["types"],
+    private readonly layer?: readonly Instance[],
   ) {}
+
+  get everyLayer(): Records {
+    return new EvaluatedRecords(this.store, this.types);
+  }
+
+  get all(): readonly Def[] {
+    return (this.layer ?? this.store.records).map((record) => this.def(record));
+  }
 
   get defs(): ReadonlyMap<string, Def> {
     this.byName ??= new Map(
@@ -28,7 +37,8 @@ export class EvaluatedRecords implements Records {
   }
 
   derivedFrom(className: string): readonly Def[] {
-    return this.store.records
+    if (!this.layer) this.store.loadInstances?.(className);
+    return (this.layer ?? this.store.records)
       .filter((record) => this.classesOf(record).has(className))
       .map((record) => this.def(record));
   }

@@ -39,7 +39,10 @@ export interface Def {
 }
 
 export interface Records {
-  /** In the order of their making. */
+  /** In the order of their making, with those that are hidden. */
+  readonly all: readonly Def[];
+  /** `all` and `derivedFrom` may have one layer's alone. This one's `derivedFrom` has every layer's. */
+  readonly everyLayer: Records;
   readonly defs: ReadonlyMap<string, Def>;
   /** The defs of a class, in the same order; none if there is no such class. */
   derivedFrom(className: string): readonly Def[];

@@ -90,6 +90,7 @@ function instances(call: Call): Expr {
     const pattern = asString(value);
     if (pattern === undefined) return unfinished(call, [value]);
     const matches = matcher(pattern, call);
+    context.loadInstances?.(typeText(type), matches);
     context.spend(8 * context.records.length, position);
     const found = context.records.filter(
       (record) =>

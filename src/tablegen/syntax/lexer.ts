@@ -73,6 +73,11 @@ export class Lexer {
     this.at = source.startsWith("\uFEFF") ? 1 : 0;
   }
 
+  /** The position after the last token. */
+  get end(): number {
+    return this.base + this.at;
+  }
+
   next(): TokenKind {
     this.skipBlanks();
     const { source, at: start, atLineStart } = this;

@@ -54,7 +54,7 @@ export class StatementParser {
     multiclass: () => this.multiclass(),
   };
 
-  private statement(): void {
+  statement(): void {
     const { tokens } = this;
     const { kind, position } = tokens;
     const read = this.readers[kind] ?? tokens.unexpected("a statement, such as class, def, defm or let");

@@ -33,18 +33,21 @@ export class Tokens {
   kind: TokenKind = "end";
   text = "";
   position = 0;
+  /** Where the token before this one ends. */
+  lastEnd = 0;
   private file: OpenFile;
   private readonly includers: OpenFile[] = [];
-  private readonly loaded = new Map<string, { readonly text: string; readonly base: number } | undefined>();
-  private readonly macros: Set<string>;
+  readonly loaded = new Map<string, { readonly text: string; readonly base: number } | undefined>();
   private nesting = 0;
 
   constructor(
     private readonly context: Context,
     path: string,
     private readonly options: TableGenOptions,
+    /** The position of a text that is a part of one that the context has. */
+    private readonly base?: number,
   ) {
-    this.macros = new Set(options.defines);
+    for (const name of options.defines ?? []) context.macros.add(name);
     this.file = this.open(path) ?? fail(`cannot read ${path}: there is no such file`);
     this.advance();
   }
@@ -52,6 +55,7 @@ export class Tokens {
   /** Moves on, and returns the text of the token that it leaves. */
   advance(): string {
     const left = this.text;
+    this.lastEnd = this.file.lexer.end;
     for (;;) {
       const { lexer } = this.file;
       const kind = lexer.next();
@@ -111,7 +115,7 @@ export class Tokens {
     const { sources } = this.context;
     if (!this.loaded.has(path)) {
       const text = this.options.read(path);
-      this.loaded.set(path, text === undefined ? undefined : { text, base: sources.addText(path, text) });
+      this.loaded.set(path, text === undefined ? undefined : { text, base: this.base ?? sources.addText(path, text) });
     }
     const source = this.loaded.get(path);
     if (!source) return undefined;
@@ -170,10 +174,10 @@ export class Tokens {
       const { text: word, position } = lexer;
       if (word === "#define") {
         const name = lexer.macroName();
-        if (!offAt) this.macros.add(name);
+        if (!offAt) this.context.macros.add(name);
       } else if (word === "#ifdef" || word === "#ifndef") {
         conditionals.push({ position, sawElse: false });
-        if (this.macros.has(lexer.macroName()) !== (word === "#ifdef")) offAt ||= conditionals.length;
+        if (this.context.macros.has(lexer.macroName()) !== (word === "#ifdef")) offAt ||= conditionals.length;
       } else {
         const open = conditionals.at(-1) ?? this.context.fail(`${word} has no #ifdef or #ifndef`, position);
         if (word === "#else" && open.sawElse) this.context.fail("this conditional has had its #else", position);
