@@ -12,7 +12,7 @@ export interface Generated {
   readonly to: string;
   /** The data's type, the module that has it as seen from `to`, and what makes it. Without it there is no data. */
   readonly data?: readonly [type: string, module: string, make: (records: Records) => unknown];
-  /** The module also exports the files that were read, as `sources`, for users to build on. */
+  /** The module also exports the files that were read, as `bundle`, for users to build on. */
   readonly keepsSources?: boolean;
   /** A module of types that the same records make. */
   readonly types?: readonly [to: string, make: (records: Records) => string];

@@ -29,7 +29,7 @@ const tablesIn = (folder: string): Plugin => ({
         flag: "wx",
       });
       // Only a variant of a target reads the `.td` sources, and this script makes none.
-      return { contents: `export default JSON.parse(readBeside("${name}")); export const sources = "[]";` };
+      return { contents: `export default JSON.parse(readBeside("${name}")); export const bundle = "";` };
     });
   },
 });

@@ -4,7 +4,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { DagselError } from "../ir/diagnostics.js";
 import { readIntrinsicRecords } from "../src/rules/intrinsics.js";
-import { evaluateTableGen } from "../src/tablegen/evaluate.js";
+import { evaluateBundle } from "../src/tablegen/bundle.js";
 import type { Generated } from "./generated.js";
 
 const INTRINSICS: Generated = {
@@ -25,12 +25,10 @@ function write(to: string, text: string): void {
 }
 
 function moduleText({ from, data, keepsSources, types }: Generated): string {
-  const sources = new Map<string, string>();
-  const read = (path: string) =>
-    existsSync(path) ? sources.set(path, readFileSync(path, "utf8")).get(path) : undefined;
-  const records = evaluateTableGen(from, { read, includeFolders: ["patterns"] });
+  const read = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
+  const { records, bundle } = evaluateBundle(from, { read, includeFolders: ["patterns"] });
   if (types) write(types[0], types[1](records));
-  const parts = keepsSources ? [`export const sources: string = ${jsonLiteral([...sources])};\n`] : [];
+  const parts = keepsSources ? [`export const bundle: string = ${jsonLiteral(bundle)};\n`] : [];
   if (!data) return parts.join("");
   const [type, module, make] = data;
   // JSON.parse reads data faster than a JavaScript parser does.

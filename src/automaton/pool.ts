@@ -40,7 +40,8 @@ export class PoolReader {
 
   constructor(private readonly pool: PackedPool) {}
 
-  read(reference: number): unknown {
+  read(reference: number | object): unknown {
+    if (typeof reference === "object") return reference;
     return reference < 0 ? this.pool.atoms[~reference] : once(this.parts, reference, () => this.build(reference));
   }
 

@@ -13,10 +13,10 @@ export interface PackedTable {
   readonly registerClasses: readonly RegisterClass[];
   readonly instructionNames: readonly string[];
   readonly pool: PackedPool;
-  /** These three are references into the pool. */
-  readonly instructions: readonly number[];
-  readonly rules: readonly number[];
-  readonly rewrites: readonly number[];
+  /** In these three, a number is a reference into the pool. */
+  readonly instructions: readonly (Instruction | number)[];
+  readonly rules: readonly (Rule | number)[];
+  readonly rewrites: readonly (Rewrite | number)[];
   readonly automaton: PackedAutomaton;
   /** The rewrites' automata. */
   readonly phases: readonly PackedAutomaton[];
@@ -70,7 +70,7 @@ export class Table {
   private readonly unpackedInstructions: (Instruction | undefined)[];
   private readonly named = new Map<string, Instruction>();
 
-  constructor(private readonly packed: PackedTable) {
+  constructor(readonly packed: PackedTable) {
     this.calls = packed.calls;
     this.registerClasses = packed.registerClasses;
     this.automaton = unpack(packed.automaton);

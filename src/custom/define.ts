@@ -8,13 +8,15 @@ import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
 import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-aliases.js";
 import { typeNamed } from "../../ir/type-names.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
+import { Table } from "../automaton/table.js";
 import { type Configuration, Prober } from "../check/coverage.js";
-import { bundledFiles, type Kit, type Parts } from "../kit.js";
+import type { Kit, Parts } from "../kit.js";
 import { coverageOf } from "../legalize/coverage.js";
 import type { Legality } from "../legalize/legality.js";
 import { linkBlocks } from "../machine/machine.js";
 import { Names } from "../names.js";
 import { allocateRegisters } from "../regalloc/allocate.js";
+import common from "../rewrite/common.generated.js";
 import { standardHooks } from "../select/hooks.js";
 import { selectFunction } from "../select/select.js";
 import { Isa } from "../select/selection.js";
@@ -26,7 +28,7 @@ import { checkDescription, checkedSyntax, registersOf, type TargetDescription } 
 import { buildParts } from "./parts.js";
 import { FunctionText, printVariable } from "./print.js";
 import { refit } from "./refit.js";
-import { sources as vocabulary } from "./vocabulary.generated.js";
+import { bundle } from "./vocabulary.generated.js";
 
 const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space.Private];
 
@@ -34,7 +36,7 @@ const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space
 export function defineTarget(description: TargetDescription): Target {
   checkDescription(description);
   const parts = buildParts<Carriers>(
-    { hooks: standardHooks, files: bundledFiles(vocabulary, "patterns/Machine.td"), printsAsGiven: true },
+    { hooks: standardHooks, table: new Table(common), bundle, printsAsGiven: true },
     description,
   );
   return targetOver(

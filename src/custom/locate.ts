@@ -16,17 +16,15 @@ function instructionsIn(output: Output): number[] {
 
 export function withLocations(ruleSet: TargetRules, records: Records, isUsers: (file: string) => boolean): TargetRules {
   const firstUses = new Map<number, Location>();
-  for (const rule of ruleSet.rules.toReversed()) {
-    const location = locationOf(rule);
-    if (isUsers(location.file)) for (const index of instructionsIn(rule.output)) firstUses.set(index, location);
-  }
+  for (const rule of ruleSet.rules.toReversed())
+    for (const index of instructionsIn(rule.output)) firstUses.set(index, locationOf(rule));
   const located = <T>(item: T, name: string, otherwise?: Location): T => {
     const def = records.defs.get(name);
     const location = (def ? [def.location, ...def.madeBy] : []).findLast(({ file }) => isUsers(file)) ?? otherwise;
     return location ? { ...item, location } : item;
   };
   // An anonymous record goes by the text that names its hook.
-  const anonymous = [...records.defs.values()].filter((def) => def.anonymous);
+  const anonymous = [...records.defs.values()].filter((def) => def.anonymous && isUsers(def.location.file));
   const hooks = (kind: HookKind) =>
     ruleSet[kind].map((call) => {
       const def = anonymous.find((each) => stringField(each, HOOK_FIELDS[kind]).trim() === call.record);
@@ -34,7 +32,9 @@ export function withLocations(ruleSet: TargetRules, records: Records, isUsers: (
     });
   return {
     ...ruleSet,
-    instructions: ruleSet.instructions.map((item, index) => located(item, item.name, firstUses.get(index))),
+    instructions: ruleSet.instructions.map((item, index) =>
+      located(item, item.name, item.location ?? firstUses.get(index)),
+    ),
     registerClasses: ruleSet.registerClasses.map((item) => located(item, item.name)),
     features: hooks("features"),
     nodeTests: hooks("nodeTests"),

@@ -1,16 +1,14 @@
-// Builds a target's parts from a user's patterns and hooks, on top of those that it has.
+// Builds a target's parts from a user's patterns and hooks, on top of those that it has. Only the new patterns are compiled.
 
 import { fail } from "../../ir/diagnostics.js";
-import { packTable } from "../automaton/from-records.js";
+import { packMachine, packRewrites, packRules } from "../automaton/from-records.js";
 import { Table } from "../automaton/table.js";
-import type { Parts, PatternFiles } from "../kit.js";
+import type { Parts } from "../kit.js";
 import { compileRules } from "../rules/compile.js";
-import { placesOf } from "../rules/describe.js";
 import { stringField } from "../rules/fields.js";
 import { compareRanks } from "../rules/patterns.js";
 import type { Matching } from "../rules/rule.js";
-import { evaluateTableGen } from "../tablegen/evaluate.js";
-import type { Records } from "../tablegen/records.js";
+import { evaluateLayers, type Layer } from "../tablegen/bundle.js";
 import { type TargetHooks, withUserHooks } from "./hooks.js";
 import { withLocations } from "./locate.js";
 
@@ -29,73 +27,68 @@ export interface PatternSource {
 
 export const SOURCE_OPTIONS = ["patterns", "file", "read", "includeFolders", "defines", "hooks"];
 
-const ROOT = "<target>";
-
 export function buildParts<S>(
-  base: Omit<Parts<S>, "table">,
+  base: Parts<S>,
   source: PatternSource,
   removed: readonly (string | RegExp)[] = [],
 ): Parts<S> {
-  const files = withSource(base.files, source);
-  const hooks = withUserHooks(base.hooks, source.hooks, base.printsAsGiven);
-  const { records, layers } = evaluateInLayers(files);
-  const ruleSet = withLocations(compileRules(records, hooks), records, (file) => (layers.get(file) ?? 0) > 0);
+  const { table, bundle, printsAsGiven, layers: earlier = [] } = base;
+  const layers = [...earlier, layerOf(source, earlier)];
+  const hooks = withUserHooks(base.hooks, source.hooks, printsAsGiven);
+  const records = evaluateLayers(JSON.parse(bundle), layers);
+  const isUsers = (file: string) => layers.some(({ texts }) => texts.has(file));
+  const added = withLocations(compileRules(records, hooks, table), records, isUsers);
 
-  const names = (name: string | RegExp, rule: Matching) =>
-    typeof name === "string" ? rule.name === name : rule.name.search(name) >= 0;
-  for (const name of removed) {
-    if (![...ruleSet.rules, ...ruleSet.rewrites].some((rule) => names(name, rule)))
-      fail(`there is no rule named ${name} to leave out`);
-  }
-  const without = [...(base.without ?? []), ...removed.map((name) => [name, base.files.mains.length] as const)];
-  const layerOf = (rule: Matching) => layers.get(placesOf(rule)[0].file) ?? 0;
-  // Of two rules of one rank, the one that was added later is the one that is wanted.
-  const ranked = <R extends Matching>(rules: readonly R[]) =>
-    rules
-      .filter((rule) => !without.some(([name, mains]) => layerOf(rule) < mains && names(name, rule)))
-      .sort((a, b) => compareRanks(a, b) || layerOf(b) - layerOf(a));
-  const rewrites = ranked(ruleSet.rewrites).map((rewrite) =>
-    layerOf(rewrite) > 0 ? { ...rewrite, isUsers: true } : rewrite,
+  const oldRules = table.rules();
+  const oldRewrites = removed.length + added.rewrites.length > 0 ? table.rewrites.all() : [];
+  const names = [
+    ...(base.leftOut ?? []),
+    ...[oldRules, oldRewrites, added.rules, added.rewrites].flat().map(({ name }) => name),
+  ];
+  const leftOut = new Set(
+    removed.flatMap((wanted) => {
+      const found = names.filter((name) => (typeof wanted === "string" ? name === wanted : name.search(wanted) >= 0));
+      return found.length > 0 ? found : fail(`there is no rule named ${wanted} to leave out`);
+    }),
   );
-  const table = new Table(packTable({ ...ruleSet, rules: ranked(ruleSet.rules), rewrites }));
+  // Of two rules of one rank, the one that was added later is the one that is wanted.
+  const merged = <R extends Matching>(newer: readonly R[], older: readonly R[]) =>
+    newer.length > 0 || older.some(({ name }) => leftOut.has(name))
+      ? [...newer, ...older.filter(({ name }) => !leftOut.has(name))].sort(compareRanks)
+      : undefined;
+  const taken = oldRules.reduce((count, { anonymous = 0 }) => Math.max(count, anonymous + 1), 0);
+  const rules = merged(
+    added.rules.map((rule) => (rule.anonymous === undefined ? rule : { ...rule, anonymous: taken + rule.anonymous })),
+    oldRules,
+  );
+  const rewrites = merged(
+    added.rewrites.map((rewrite) => ({ ...rewrite, isUsers: true })),
+    oldRewrites,
+  );
+  const fixedRegisters = records.derivedFrom("Register").map((def) => stringField(def, "AsmName"));
   return {
-    table,
+    table: new Table({
+      ...table.packed,
+      ...packMachine(added),
+      ...(rules && packRules(rules)),
+      ...(rewrites && packRewrites(rewrites)),
+    }),
     hooks,
-    files: { ...files, uses: (path) => layers.has(path) },
-    without,
-    printsAsGiven: base.printsAsGiven,
+    bundle,
+    layers,
+    leftOut: [...(base.leftOut ?? []), ...leftOut],
+    printsAsGiven,
     hasUserHooks: base.hasUserHooks || source.hooks !== undefined,
-    fixedRegisters: records.derivedFrom("Register").map((def) => stringField(def, "AsmName")),
+    fixedRegisters: [...(base.fixedRegisters ?? []), ...fixedRegisters],
     openFeatures: [...(base.openFeatures ?? []), ...Object.keys(source.hooks?.features ?? {})],
   };
 }
 
-/** `layers` has each file that was read, with the index of the main file that first led to it. */
-function evaluateInLayers(files: Omit<PatternFiles, "uses">): { records: Records; layers: Map<string, number> } {
-  const root = files.mains.map((main) => `include ${JSON.stringify(main)}\n`).join("");
-  const layers = new Map<string, number>();
-  let layer = 0;
-  const read = (path: string) => {
-    if (path === ROOT) return root;
-    const text = files.read(path);
-    layer = Math.max(layer, files.mains.indexOf(path));
-    if (text !== undefined && !layers.has(path)) layers.set(path, layer);
-    return text;
-  };
-  return {
-    records: evaluateTableGen(ROOT, {
-      ...files,
-      read,
-      isBundled: (path) => path !== ROOT && (layers.get(path) ?? layer) === 0,
-    }),
-    layers,
-  };
-}
-
-function withSource(base: PatternFiles, source: PatternSource): Omit<PatternFiles, "uses"> {
+/** It finds its includes as the earlier layers did, and then as it says itself. */
+function layerOf(source: PatternSource, earlier: readonly Layer[]): Layer {
   const {
     patterns = "",
-    file = `<patterns${base.mains.length > 1 ? ` ${base.mains.length}` : ""}>`,
+    file = `<patterns${earlier.length > 0 ? ` ${earlier.length + 1}` : ""}>`,
     read,
     includeFolders = [],
     defines = [],
@@ -104,11 +97,14 @@ function withSource(base: PatternFiles, source: PatternSource): Omit<PatternFile
   if (typeof file !== "string") fail("the option file must be a name");
   if (read !== undefined && typeof read !== "function") fail("the option read must be a function");
   if (![includeFolders, defines].every(Array.isArray)) fail("the options includeFolders and defines must be arrays");
-  if (base.uses(file)) fail(`the target has a file named ${file} already; give these patterns another name`);
+  if (earlier.some(({ texts }) => texts.has(file)))
+    fail(`the target has a file named ${file} already; give these patterns another name`);
+  const last = earlier.at(-1);
   return {
-    mains: [...base.mains, file],
-    read: (path) => (path === file ? patterns : (base.read(path) ?? read?.(path))),
-    includeFolders: [...(base.includeFolders ?? []), ...includeFolders],
-    defines: [...(base.defines ?? []), ...defines],
+    path: file,
+    read: (path) => (path === file ? patterns : (last?.read(path) ?? read?.(path))),
+    includeFolders: [...(last?.includeFolders ?? []), ...includeFolders],
+    defines: [...defines],
+    texts: new Map(),
   };
 }

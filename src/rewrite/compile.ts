@@ -22,7 +22,7 @@ export function rewritesIn(
   operations: Pick<Vocabulary, "operationOf">,
   hooks: HookRegistry,
 ): Rewrite[] {
-  const [vocabulary, types] = [new RewriteVocabulary(operations), rewriteTypesIn(records)];
+  const [vocabulary, types] = [new RewriteVocabulary(operations), rewriteTypesIn(records.everyLayer)];
   return records
     .derivedFrom("RewriteSteps")
     .flatMap((def) => new RewriteCompiler(def, vocabulary, types, hooks).rewrites())

@@ -2,6 +2,7 @@
 // src/rewrite does the same for each `Rewrite`, with the same readers and inference.
 
 import { DagselError } from "../../ir/diagnostics.js";
+import type { Table } from "../automaton/table.js";
 import { rewritesIn } from "../rewrite/compile.js";
 import type { TargetRules } from "../rewrite/rewrite.js";
 import type { Def, Records } from "../tablegen/records.js";
@@ -14,9 +15,10 @@ import { compareRanks, complexityOf, matchKey, patternOf, placeOf } from "./patt
 import type { Rule } from "./rule.js";
 import { MAX_FORMS, type Tree } from "./tree.js";
 
-/** For records written against patterns/Target.td. Without `hooks`, they may name any. */
-export function compileRules(records: Records, hooks?: HookNames): TargetRules {
-  const dialect = new OwnDialect(records, hooks);
+/** For records written against patterns/Target.td. Without `hooks`, they may name any.
+ * With `base`, the rules and rewrites are only the new ones, and all else goes on from its lists. */
+export function compileRules(records: Records, hooks?: HookNames, base?: Table): TargetRules {
+  const dialect = new OwnDialect(records, hooks, base);
   const rules = rulesIn(records, dialect);
   const rewrites = rewritesIn(records, dialect, dialect.hooks);
   const { registerClasses, instructions, intrinsics } = dialect;
@@ -24,7 +26,7 @@ export function compileRules(records: Records, hooks?: HookNames): TargetRules {
 }
 
 export function rulesIn(records: Records, dialect: Dialect): Rule[] {
-  const rules = [...records.defs.values()].flatMap((def, index) => {
+  const rules = records.all.flatMap((def, index) => {
     const forms = new RuleCompiler(dialect, def).rules();
     return def.anonymous ? forms.map((rule) => ({ ...rule, anonymous: index })) : forms;
   });

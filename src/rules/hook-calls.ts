@@ -1,5 +1,6 @@
 // Numbers the hooks that records name, and refuses a name that the target has no hook for. No text is ever evaluated.
 
+import { once } from "../automaton/pool.js";
 import type { Def } from "../tablegen/records.js";
 import { failAt, stringField } from "./fields.js";
 import type { HookCall, HookCalls } from "./rule.js";
@@ -20,18 +21,23 @@ export class HookRegistry {
   readonly calls: Record<HookKind, HookCall[]> = { features: [], nodeTests: [], transforms: [], complexPatterns: [] };
   private readonly indices = new Map<string, number>();
 
-  constructor(private readonly available: HookNames | undefined) {}
+  constructor(
+    private readonly available: HookNames | undefined,
+    earlier?: HookCalls,
+  ) {
+    for (const kind of Object.keys(this.calls) as HookKind[])
+      for (const call of earlier?.[kind] ?? []) this.add(kind, call);
+  }
+
+  indexOf(kind: HookKind, def: Def, user: Def): number {
+    return this.add(kind, this.read(kind, stringField(def, HOOK_FIELDS[kind]).trim(), def, user));
+  }
 
   /** Records that make the same call, in the same words, share an index, so that the automaton shares their test. */
-  indexOf(kind: HookKind, def: Def, user: Def): number {
-    const text = stringField(def, HOOK_FIELDS[kind]).trim();
-    const key = `${kind} ${text} ${stringField(def, "Description")}`;
-    let index = this.indices.get(key);
-    if (index === undefined) {
-      index = this.calls[kind].push(this.read(kind, text, def, user)) - 1;
-      this.indices.set(key, index);
-    }
-    return index;
+  private add(kind: HookKind, call: HookCall): number {
+    const { hook, argument, negated, record, description } = call;
+    const key = `${kind} ${negated} ${hook} ${argument} ${description === record ? "" : description}`;
+    return once(this.indices, key, () => this.calls[kind].push(call) - 1);
   }
 
   private read(kind: HookKind, text: string, def: Def, user: Def): HookCall {

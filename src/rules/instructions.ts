@@ -5,14 +5,19 @@ import { intField } from "./fields.js";
 import { readInstruction } from "./machine.js";
 import type { Instruction, RegisterClass } from "./rule.js";
 
+const formOf = ({ operands, syntax }: Instruction) => JSON.stringify([operands, syntax]);
+
 export class InstructionList {
-  readonly items: Instruction[] = [];
+  readonly items: Instruction[];
   private readonly indices = new Map<string, number>();
 
   constructor(
     defs: readonly Def[],
     private readonly classes: readonly RegisterClass[],
+    /** Those of the table that is being added to. */
+    private readonly earlier: readonly Instruction[] = [],
   ) {
+    this.items = [...earlier];
     for (const def of defs) if (intField(def, "OnlyByRule") === 0) this.indexOf(def, undefined);
   }
 
@@ -21,7 +26,9 @@ export class InstructionList {
     const key = `${def.name} ${inputs}`;
     let index = this.indices.get(key);
     if (index === undefined) {
-      index = this.items.push(readInstruction(def, this.classes, inputs)) - 1;
+      const read = readInstruction(def, this.classes, inputs);
+      index = this.earlier.findIndex((each) => each.name === read.name && formOf(each) === formOf(read));
+      if (index < 0) index = this.items.push(read) - 1;
       this.indices.set(key, index);
     }
     return index;

@@ -5,6 +5,7 @@ import { Property } from "../../ir/intrinsic-records.js";
 import { bundledIntrinsic, declareIntrinsic, findBySuffixedName, type Intrinsic } from "../../ir/intrinsics.js";
 import { findRecipe } from "../../ir/text/intrinsics.js";
 import { TYPE_NAME, WILDCARDS } from "../../ir/type-names.js";
+import type { Table } from "../automaton/table.js";
 import type { Dag, Def, Records } from "../tablegen/records.js";
 import type { Dialect, Emission, Mode } from "./dialect.js";
 import { dagField, dagsField, defField, defsField, failAt, intField, operatorOf, stringField } from "./fields.js";
@@ -24,15 +25,21 @@ export class OwnDialect implements Dialect {
   readonly hooks: HookRegistry;
   readonly modes: readonly Mode[];
   /** The records of the intrinsics that aren't bundled. */
-  readonly intrinsics: IntrinsicRecord[] = [];
-  private readonly declared = new Map<string, Intrinsic>();
+  readonly intrinsics: IntrinsicRecord[];
+  private readonly declared: Map<string, Intrinsic>;
   readonly typesOf = typesOf;
   readonly formsOf = (source: Tree, def: Def) => commutedForms(source, def);
 
-  constructor(records: Records, hooks: HookNames | undefined) {
-    this.registerClasses = readRegisterClasses(records);
-    this.instructions = new InstructionList(records.derivedFrom("Instruction"), this.registerClasses);
-    this.hooks = new HookRegistry(hooks);
+  constructor(records: Records, hooks: HookNames | undefined, base?: Table) {
+    this.registerClasses = [...(base?.registerClasses ?? []), ...readRegisterClasses(records)];
+    this.instructions = new InstructionList(
+      records.derivedFrom("Instruction"),
+      this.registerClasses,
+      base?.instructions(),
+    );
+    this.hooks = new HookRegistry(hooks, base?.calls);
+    this.intrinsics = [...(base?.packed.intrinsics ?? [])];
+    this.declared = new Map(base?.intrinsics);
     this.modes = [{ types: typesIn(this.registerClasses) }];
     for (const def of records.derivedFrom("Intrinsic")) this.declare(def);
   }

@@ -13,6 +13,7 @@ import { Tokens } from "./syntax/tokens.js";
 export interface Bundle {
   /** In the order of their positions. */
   readonly files: readonly (readonly [path: string, text: string])[];
+  readonly includeFolders: readonly string[];
   readonly macros: readonly string[];
   readonly anonymousCount: number;
   /** Each with the names that it defines, and the classes of its records. */
@@ -21,9 +22,11 @@ export interface Bundle {
 
 export interface Layer extends TableGenOptions {
   readonly path: string;
+  /** Its first evaluation puts each file that it reads here, and later ones read no other. */
+  readonly texts: Map<string, string>;
 }
 
-export function evaluateBundle({ path, ...options }: Layer): { records: Records; bundle: Bundle } {
+export function evaluateBundle(path: string, options: TableGenOptions): { records: Records; bundle: Bundle } {
   const context = new Context<Instance>();
   const globals = globalsOf(context);
   const tokens = new Tokens(context, path, options);
@@ -38,7 +41,13 @@ export function evaluateBundle({ path, ...options }: Layer): { records: Records;
     statements.push([start, tokens.lastEnd, names, [...new Set(classes)]]);
   }
   const files = [...tokens.loaded].flatMap(([file, source]) => (source ? [[file, source.text] as const] : []));
-  const bundle = { files, macros: [...context.macros], anonymousCount: context.anonymousCount, statements };
+  const bundle = {
+    files,
+    includeFolders: options.includeFolders ?? [],
+    macros: [...context.macros],
+    anonymousCount: context.anonymousCount,
+    statements,
+  };
   return { records: new EvaluatedRecords(context, globals.types), bundle };
 }
 
@@ -48,9 +57,21 @@ export function evaluateLayers(bundle: Bundle, layers: readonly Layer[]): Record
   const globals = globalsOf(context);
   const bundled = loadOnDemand(bundle, context, globals);
   let first = 0;
-  for (const layer of layers) {
+  const bundledTexts = new Map(bundle.files);
+  for (const { path, texts, read, includeFolders = [], defines } of layers) {
+    const isNew = texts.size === 0;
+    const options: TableGenOptions = {
+      read(file) {
+        const text = isNew ? read(file) : texts.get(file);
+        if (text !== undefined) texts.set(file, text);
+        return text ?? bundledTexts.get(file);
+      },
+      includeFolders: [...includeFolders, ...bundle.includeFolders],
+      defines,
+      isBundled: (file) => !texts.has(file) && bundledTexts.has(file),
+    };
     first = context.records.length;
-    new StatementParser(context, new Tokens(context, layer.path, layer), globals).file();
+    new StatementParser(context, new Tokens(context, path, options), globals).file();
   }
   const added = context.records.slice(first).filter((record) => !bundled.has(record));
   return new EvaluatedRecords(context, globals.types, added);
@@ -75,14 +96,12 @@ function loadOnDemand({ files, macros, anonymousCount, statements }: Bundle, con
     if (index >= running || started.has(index)) return;
     started.add(index);
     const [start, end] = statements[index];
-    const { building, activity, horizon, anonymousCount: usersCount, records } = context;
+    const { anonymousCount: usersCount, records } = context;
     const [outer, first] = [running, records.length];
     running = index;
     if (outer === statements.length) context.anonymousCount = ownAnonymousCount;
-    Object.assign(context, { building: undefined, activity: undefined, horizon: Number.POSITIVE_INFINITY });
     const options = { read: () => whole.slice(start, end), isBundled: () => true };
-    new StatementParser(context, new Tokens(context, "", options, start), globals).file();
-    Object.assign(context, { building, activity, horizon });
+    globals.runner.apart(() => new StatementParser(context, new Tokens(context, "", options, start), globals).file());
     running = outer;
     if (outer < statements.length) return;
     [ownAnonymousCount, context.anonymousCount] = [context.anonymousCount, usersCount];

@@ -42,11 +42,22 @@ const keepsItsName = (shape: Shape) =>
 
 export class Runner {
   private amendment: Amendment | undefined;
-  private readonly defsets: { readonly type: Type; readonly members: Instance[] }[] = [];
+  private defsets: { readonly type: Type; readonly members: Instance[] }[] = [];
   /** While a defm outside any loop runs, the id of its first record. */
   private defmStart = Number.POSITIVE_INFINITY;
 
   constructor(private readonly context: Store) {}
+
+  /** Runs top-level statements in the middle of another, which adds nothing to their records. */
+  apart(run: () => void): void {
+    const { amendment, defsets, defmStart, context } = this;
+    const { building, activity, horizon } = context;
+    Object.assign(this, { amendment: undefined, defsets: [], defmStart: Number.POSITIVE_INFINITY });
+    Object.assign(context, { building: undefined, activity: undefined, horizon: Number.POSITIVE_INFINITY });
+    run();
+    Object.assign(this, { amendment, defsets, defmStart });
+    Object.assign(context, { building, activity, horizon });
+  }
 
   /** An anonymous def has the name that it was given when parsed, until that is taken. */
   def(shape: Shape, name: Expr, anonymous: boolean): Statement {

@@ -1,10 +1,9 @@
 // `dagsel/nvptx`.
 
 import { Table } from "../../src/automaton/table.js";
-import { bundledFiles } from "../../src/kit.js";
 import type { Target } from "../../src/target.js";
 import { hooks } from "./hooks.js";
-import table, { sources } from "./table.generated.js";
+import table, { bundle } from "./table.generated.js";
 import { type NvptxOptions, nvptxOver } from "./target.js";
 
 export type { NvptxOptions };
@@ -13,5 +12,5 @@ export type { NvptxOptions };
 export const nvptx: (options?: NvptxOptions) => Target = nvptxOver({
   table: new Table(table),
   hooks,
-  files: bundledFiles(sources, "patterns/nvptx/NVPTX.td"),
+  bundle,
 });

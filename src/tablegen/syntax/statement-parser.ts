@@ -4,7 +4,7 @@
 import { coerce, constant, type Expr, late, TOP_FRAME } from "../expression.js";
 import type { Store } from "../instance.js";
 import { type Assignment, type Check, type ClassUse, type Parameter, Shape } from "../shape.js";
-import { type Multiclass, type MulticlassUse, Runner, type Statement } from "../statements.js";
+import type { Multiclass, MulticlassUse, Runner, Statement } from "../statements.js";
 import { INT, isNumeric, listOf, STRING, typeText } from "../types.js";
 import type { Rec } from "../values.js";
 import type { Globals } from "./globals.js";
@@ -31,7 +31,7 @@ export class StatementParser {
     private readonly globals: Globals,
   ) {
     this.values = new ValueParser(context, tokens, globals);
-    this.runner = new Runner(context);
+    this.runner = globals.runner;
   }
 
   /** Reads and runs everything. */
