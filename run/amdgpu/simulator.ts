@@ -9,11 +9,11 @@ import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { Fault } from "../cpu/memory.js";
 import { runBlocks } from "../cpu/scheduler.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
+import { DecodeCache } from "./decode-cache.js";
 import { Dispatch } from "./dispatch.js";
 import { Image } from "./image.js";
 import { countingUnit } from "./instructions/addresses.js";
 import { type KernelMetadata, readKernels } from "./metadata.js";
-import { Steps } from "./steps.js";
 import type { Block, Wave } from "./wave.js";
 
 const SLICE_INSTRUCTIONS = 2000;
@@ -46,7 +46,7 @@ export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Ui
 }
 
 function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: KernelMetadata): Kernel {
-  const steps = new Steps(image, kernel);
+  const code = new DecodeCache(image, kernel);
   return {
     ...kernel.signature,
     launch(shape, args) {
@@ -55,7 +55,7 @@ function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: Kern
         runBlocks(
           shape,
           (id) => dispatch.startBlock(id),
-          (block) => runRound(block, steps, stepLimit),
+          (block) => runRound(block, code, stepLimit),
         );
       } finally {
         memory.free(dispatch.inputs.base);
@@ -65,9 +65,9 @@ function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: Kern
 }
 
 /** Returns whether the block has more to do. A barrier doesn't wait for waves that have ended. */
-function runRound(block: Block, steps: Steps, stepLimit: number): boolean {
+function runRound(block: Block, code: DecodeCache, stepLimit: number): boolean {
   const { waves } = block;
-  for (const wave of waves) runSlice(wave, steps, stepLimit);
+  for (const wave of waves) runSlice(wave, code, stepLimit);
   if (waves.some(({ state }) => state === "running")) return true;
   const waiting = waves.filter(({ state }) => state === "at barrier");
   block.stores.inFlight.clear();
@@ -78,7 +78,7 @@ function runRound(block: Block, steps: Steps, stepLimit: number): boolean {
   return waiting.length > 0;
 }
 
-function runSlice(wave: Wave, steps: Steps, stepLimit: number): void {
+function runSlice(wave: Wave, code: DecodeCache, stepLimit: number): void {
   const { block, counters, hazards } = wave;
   const cost = Math.max(wave.threads, LEAST_STEPS);
   let address = wave.pc;
@@ -87,7 +87,7 @@ function runSlice(wave: Wave, steps: Steps, stepLimit: number): void {
       address = wave.pc;
       block.steps += cost;
       if (block.steps > stepLimit) throw new Fault(`still running at the block's step limit of ${stepLimit}`);
-      const { site, run, exposure } = steps.next(wave);
+      const { site, run, exposure } = code.next(wave);
       counters.check(site, countingUnit(wave, site));
       hazards.pass(exposure);
       wave.pc = site.next;
@@ -96,6 +96,6 @@ function runSlice(wave: Wave, steps: Steps, stepLimit: number): void {
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const who = `${wave.lane < 0 ? "" : `lane ${wave.lane} of `}wave ${wave.index} of block (${block.id.join(",")})`;
-    fail(`${who} at ${steps.describe(address)}: ${error.message}`);
+    fail(`${who} at ${code.describe(address)}: ${error.message}`);
   }
 }

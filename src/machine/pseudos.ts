@@ -24,7 +24,7 @@ export const READY: Instruction = { ...madeByHand("READY", [], []), syntax: [] }
 export const COPY = madeByHand("COPY", ["to"], ["from"]);
 
 /** A tuple of any number of parts, lowest first, each as wide as its class. An undefined constant is one unit wide. */
-export const BUILD = madeByHand("BUILD", ["tuple"], ["parts"]);
+export const REG_SEQUENCE = madeByHand("REG_SEQUENCE", ["tuple"], ["parts"]);
 
 /** The part of a tuple that starts at a constant number of units. */
 export const EXTRACT = madeByHand("EXTRACT", ["part"], ["tuple", "offset"]);

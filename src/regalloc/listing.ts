@@ -7,7 +7,7 @@ import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { intTable } from "../../ir/tables.js";
 import type { MachineBlock, MachineFunction, MachineInstr, Operand } from "../machine/machine.js";
-import { BUILD, COPY, EXTRACT, UNDEFINED } from "../machine/pseudos.js";
+import { COPY, EXTRACT, REG_SEQUENCE, UNDEFINED } from "../machine/pseudos.js";
 import type { Bank, Shape } from "./bank.js";
 
 export const NONE = -1;
@@ -132,7 +132,7 @@ export class Listing {
 
   private add(instruction: MachineInstr): void {
     const { info, operands } = instruction;
-    const renames = info === COPY || info === EXTRACT || info === BUILD || info === UNDEFINED;
+    const renames = info === COPY || info === EXTRACT || info === REG_SEQUENCE || info === UNDEFINED;
     const shape = renames ? this.shapeOf(operands[0]) : undefined;
     if (shape) this.addRenaming(instruction, shape.width);
     else this.addPlain(instruction);
@@ -154,7 +154,7 @@ export class Listing {
       else to.push(this.runs[this.newRun(1)]);
       from.push(value);
     };
-    if (info === BUILD) {
+    if (info === REG_SEQUENCE) {
       for (let part = 1; part < operands.length; part++) {
         const units = this.widthOf(operands[part]);
         for (let i = 0; i < units; i++) take(operands[part], i, units === 1);

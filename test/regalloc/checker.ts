@@ -4,7 +4,7 @@
 
 import { Op } from "../../ir/ops.js";
 import type { MachineFunction } from "../../src/machine/machine.js";
-import { BUILD, COPY, EXTRACT, JUMP, RELOAD, SPILL, SWAP, UNDEFINED } from "../../src/machine/pseudos.js";
+import { COPY, EXTRACT, JUMP, REG_SEQUENCE, RELOAD, SPILL, SWAP, UNDEFINED } from "../../src/machine/pseudos.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Allocation, Bank } from "../../src/regalloc/bank.js";
 
@@ -108,11 +108,11 @@ class Checker {
 
   /** Whether it is an instruction that only gives the bank's values other names. */
   rename(info, [result, ...sources]): boolean {
-    if (![COPY, EXTRACT, BUILD, UNDEFINED].includes(info) || !this.isOwn[result]) return false;
+    if (![COPY, EXTRACT, REG_SEQUENCE, UNDEFINED].includes(info) || !this.isOwn[result]) return false;
     const width = this.widthOf(result);
     const offset = info === EXTRACT ? sources[1].imm : 0;
     let symbols = info === UNDEFINED ? [] : this.read(sources[0], offset + width).slice(offset);
-    if (info === BUILD) symbols = sources.flatMap((part) => this.read(part, this.widthOf(part)));
+    if (info === REG_SEQUENCE) symbols = sources.flatMap((part) => this.read(part, this.widthOf(part)));
     this.registers.set(result, symbols);
     return true;
   }

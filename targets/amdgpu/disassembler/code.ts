@@ -1,4 +1,4 @@
-// The lines for a stretch of code. Each is read back by the assembler, and one that gives other bytes is printed as data.
+// The lines for a fragment of code. Each is read back by the assembler, and one that gives other bytes is printed as data.
 
 import { attempt } from "../assembler/match.js";
 import { Symbols } from "../assembler/symbols.js";
@@ -14,23 +14,23 @@ import { Program } from "../object/program.js";
 import { dataLines, wordText } from "./data.js";
 
 /** Bytes with no label among them. */
-export interface Stretch {
+export interface Fragment {
   readonly address: number;
   readonly bytes: Uint8Array;
 }
 
-interface Step extends Partial<Decoded> {
+interface Item extends Partial<Decoded> {
   readonly address: number;
   readonly bytes: number;
 }
 
 /** Each instruction, or word that starts none. Odd bytes at either end are left out. */
-function* steps(isa: Isa, { address, bytes }: Stretch): Generator<Step> {
+function* itemsIn(isa: Isa, { address, bytes }: Fragment): Generator<Item> {
   const view = viewOf(bytes);
   for (let at = -address & 3; at + 4 <= bytes.length; ) {
-    const step = { address: address + at, bytes: 4, ...decode(isa, view, at) };
-    yield step;
-    at += step.bytes;
+    const item = { address: address + at, bytes: 4, ...decode(isa, view, at) };
+    yield item;
+    at += item.bytes;
   }
 }
 
@@ -44,10 +44,14 @@ export interface Pointer extends Pick<Reference, "addend" | "relocation"> {
 const GETPC_REACH = 32;
 
 /** Branches, and the literals of `s_getpc_b64; s_add_u32; s_addc_u32`, which is how code takes an address. */
-export function* pointersIn(isa: Isa, stretch: Stretch, onInstruction: (address: number) => void): Generator<Pointer> {
+export function* pointersIn(
+  isa: Isa,
+  fragment: Fragment,
+  onInstruction: (address: number) => void,
+): Generator<Pointer> {
   let pc = { register: -1, value: 0 };
   let low: { field: number; word: number } | undefined;
-  for (const { address, instruction } of steps(isa, stretch)) {
+  for (const { address, instruction } of itemsIn(isa, fragment)) {
     onInstruction(address);
     if (!instruction) continue;
     const { opcode, operands } = instruction;
@@ -74,19 +78,19 @@ const branchOf = ({ opcode }: Instruction) => opcode.form.numbers.find(({ syntax
 
 const COMMENT_COLUMN = 56;
 
-/** `references` are by the address of the field that each stands for. `state` lasts from one stretch to the next. */
+/** `references` are by the address of the field that each stands for. `state` lasts from one fragment to the next. */
 export function* codeLines(
   isa: Isa,
-  stretch: Stretch,
+  fragment: Fragment,
   references: ReadonlyMap<number, Reference>,
   state: { filler: number },
 ): Generator<string> {
-  const { address: start, bytes } = stretch;
+  const { address: start, bytes } = fragment;
   const view = viewOf(bytes);
   const symbols = new Symbols(new Program(isa));
   let end = Math.min(-start & 3, bytes.length);
   yield* dataLines(bytes.subarray(0, end));
-  for (const { address, bytes: size, instruction, filler = 0 } of steps(isa, stretch)) {
+  for (const { address, bytes: size, instruction, filler = 0 } of itemsIn(isa, fragment)) {
     const words = Array.from({ length: size / 4 }, (_, index) => view.getUint32(end + 4 * index, true));
     end += size;
     let text = instruction && printInstruction(isa, instruction);

@@ -104,8 +104,8 @@ function* contentLines(isa: Isa, section: ObjectSection, labels: Labels, pieces:
   const cuts = [...pieces].flatMap(([address, { size }]) => [address, address + size]);
   let printed = section.address;
   const state = { filler: 0 };
-  for (const stretch of labels.stretches(section, cuts)) {
-    const { address, size, bytes } = stretch;
+  for (const fragment of labels.fragments(section, cuts)) {
+    const { address, size, bytes } = fragment;
     const piece = address < printed ? undefined : pieces.get(address);
     for (const { name, symbol } of labels.of(section).get(address) ?? []) {
       if (symbol) yield* symbolLines(symbolText(name), symbol);
@@ -114,7 +114,7 @@ function* contentLines(isa: Isa, section: ObjectSection, labels: Labels, pieces:
     }
     if (address < printed || size === 0) continue;
     if (piece) yield* piece.lines;
-    else if (section.kind === "text") yield* codeLines(isa, stretch, labels.references, state);
+    else if (section.kind === "text") yield* codeLines(isa, fragment, labels.references, state);
     else yield* section.kind === "bss" ? [`\t.zero ${size}`] : dataLines(bytes);
     printed = address + (piece?.size ?? size);
   }

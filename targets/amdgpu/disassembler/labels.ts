@@ -9,7 +9,7 @@ import {
   type ObjectSymbol,
   sectionAt,
 } from "../object/read.js";
-import { pointersIn, type Stretch } from "./code.js";
+import { type Fragment, pointersIn } from "./code.js";
 
 export interface Label {
   readonly name: string;
@@ -56,8 +56,8 @@ export class Labels {
     return this.bySection.get(section) ?? new Map();
   }
 
-  /** A section, cut at its labels and at some more addresses. The last stretch is the empty one at its end. */
-  stretches(section: ObjectSection, cuts: readonly number[] = []): (Stretch & { size: number })[] {
+  /** A section, cut at its labels and at some more addresses. The last fragment is the empty one at its end. */
+  fragments(section: ObjectSection, cuts: readonly number[] = []): (Fragment & { size: number })[] {
     const [start, end] = [section.address, section.address + section.size];
     const addresses = [...new Set([start, end, ...this.of(section).keys(), ...cuts])].sort((a, b) => a - b);
     return addresses.map((address, index) => {
@@ -109,7 +109,7 @@ export class Labels {
     const starts = new Map(code.map((section) => [section, new Uint8Array(section.size + 1).fill(1, -1)]));
     const pointers = [...starts].flatMap(([section, marks]) => {
       const mark = (address: number) => marks.fill(1, address - section.address, address - section.address + 1);
-      return this.stretches(section).flatMap((stretch) => [...pointersIn(isa, stretch, mark)]);
+      return this.fragments(section).flatMap((fragment) => [...pointersIn(isa, fragment, mark)]);
     });
     for (const { field, target, addend, relocation } of pointers) {
       const section = sectionAt(sections, target);

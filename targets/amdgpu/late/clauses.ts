@@ -2,8 +2,8 @@
 // if it is announced.
 
 import type { Isa } from "../isa/isa.js";
-import { endOf, newStep, rolesOf, SLOTS, type Step, startOf, Trait, WRITES } from "./steps.js";
-import type { Stretch } from "./stretches.js";
+import type { BasicBlock } from "./cfg.js";
+import { endOf, type LateInstr, newInstr, rolesOf, SLOTS, startOf, Trait, WRITES } from "./instr.js";
 
 const VECTOR_MEMORY = Trait.Vmem | Trait.Flat;
 const LONGEST_CLAUSE = 32;
@@ -12,7 +12,7 @@ const LONGEST_CLAUSE = 32;
  * With XNACK, a run is replayed from its start, so it must not overwrite what it reads, nor store after a load. Any
  * other instruction ends a run, and one alone is always safe.
  */
-export function breakReplayedRuns(isa: Isa, stretches: readonly Stretch[]): void {
+export function breakSoftClauses(isa: Isa, blocks: readonly BasicBlock[]): void {
   if (!isa.family.targetFeatures.includes("xnack")) return;
   // For each slot, the last run that read it and that wrote it.
   const read = new Int32Array(SLOTS);
@@ -25,7 +25,7 @@ export function breakReplayedRuns(isa: Isa, stretches: readonly Stretch[]): void
     current++;
     hasResults = overwrites = false;
   };
-  const join = ({ runs }: Step) => {
+  const join = ({ runs }: LateInstr) => {
     for (const run of runs) {
       const isWrite = (rolesOf(run) & WRITES) !== 0;
       for (let slot = startOf(run); slot < endOf(run); slot++) {
@@ -36,42 +36,42 @@ export function breakReplayedRuns(isa: Isa, stretches: readonly Stretch[]): void
     }
   };
 
-  for (const stretch of stretches) {
-    const result: Step[] = [];
-    for (const step of stretch.steps) {
+  for (const block of blocks) {
+    const result: LateInstr[] = [];
+    for (const instr of block.instrs) {
       const before = kind;
-      kind = step.traits & VECTOR_MEMORY ? VECTOR_MEMORY : step.traits & Trait.Smem;
+      kind = instr.traits & VECTOR_MEMORY ? VECTOR_MEMORY : instr.traits & Trait.Smem;
       if (kind) {
         if (kind !== before) begin();
         const followsLoad = hasResults;
-        join(step);
-        if (followsLoad && (overwrites || step.traits & Trait.Stores)) {
-          result.push(newStep(isa, "S_NOP", { simm16: 0 }));
+        join(instr);
+        if (followsLoad && (overwrites || instr.traits & Trait.Stores)) {
+          result.push(newInstr(isa, "S_NOP", { simm16: 0 }));
           begin();
-          join(step);
+          join(instr);
         }
       }
-      result.push(step);
+      result.push(instr);
     }
-    stretch.steps = result;
+    block.instrs = result;
   }
 }
 
 /** s_clause keeps other waves from coming between loads of one kind, which tend to share cache lines. */
-export function announceClauses(isa: Isa, stretches: readonly Stretch[]): void {
+export function insertHardClauses(isa: Isa, blocks: readonly BasicBlock[]): void {
   if (!isa.find("S_CLAUSE")) return;
-  const kindOf = ({ traits }: Step) =>
+  const kindOf = ({ traits }: LateInstr) =>
     (traits & (Trait.Loads | Trait.Stores)) === Trait.Loads ? traits & (VECTOR_MEMORY | Trait.Smem) : 0;
-  for (const stretch of stretches) {
-    const { steps } = stretch;
-    const result: Step[] = [];
-    for (let at = 0; at < steps.length; ) {
-      const kind = kindOf(steps[at]);
+  for (const block of blocks) {
+    const { instrs } = block;
+    const result: LateInstr[] = [];
+    for (let at = 0; at < instrs.length; ) {
+      const kind = kindOf(instrs[at]);
       let end = at + 1;
-      while (kind && end < steps.length && end - at < LONGEST_CLAUSE && kindOf(steps[end]) === kind) end++;
-      if (end - at > 1) result.push(newStep(isa, "S_CLAUSE", { simm16: end - at - 1 }));
-      while (at < end) result.push(steps[at++]);
+      while (kind && end < instrs.length && end - at < LONGEST_CLAUSE && kindOf(instrs[end]) === kind) end++;
+      if (end - at > 1) result.push(newInstr(isa, "S_CLAUSE", { simm16: end - at - 1 }));
+      while (at < end) result.push(instrs[at++]);
     }
-    stretch.steps = result;
+    block.instrs = result;
   }
 }

@@ -5,8 +5,8 @@ import { fail } from "../../../ir/diagnostics.js";
 import { sizeOf } from "../isa/encode.js";
 import { type Instruction, reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import { boundAfter, targetOf } from "./cfg.js";
 import type { CodeBlock } from "./code.js";
-import { boundAfter, targetOf } from "./stretches.js";
 
 // In dwords.
 const REACH = 32767;

@@ -1,12 +1,12 @@
 // The last passes over a kernel, whose registers are allocated. They leave code that the hardware runs as it reads.
 
 import { fail } from "../../../ir/diagnostics.js";
-import { tidyBranches } from "./branches.js";
-import { announceClauses, breakReplayedRuns } from "./clauses.js";
+import { foldBranches } from "./branches.js";
+import { buildCfg, linearize, reversePostorder } from "./cfg.js";
+import { breakSoftClauses, insertHardClauses } from "./clauses.js";
 import type { Code } from "./code.js";
 import { relaxBranches } from "./far-branches.js";
-import { partHazards } from "./hazards.js";
-import { blocksOf, inFlowOrder, stretchesOf } from "./stretches.js";
+import { resolveHazards } from "./hazards.js";
 import { insertWaits } from "./waits.js";
 import { moveShiftCounts } from "./wide-shifts.js";
 
@@ -16,12 +16,12 @@ export function finishCode(code: Code): void {
   if (!hasRuntime || (hasWave32 && isa.waveSize === 64)) {
     fail(`the hazards of ${processor} in wave64 are not described, so code for it can only be assembled`);
   }
-  const stretches = tidyBranches(isa, stretchesOf(code));
-  const order = inFlowOrder(stretches);
-  moveShiftCounts(isa, stretches);
+  const blocks = foldBranches(isa, buildCfg(code));
+  const order = reversePostorder(blocks);
+  moveShiftCounts(isa, blocks);
   insertWaits(isa, order, code.constant);
-  partHazards(isa, order);
-  breakReplayedRuns(isa, stretches);
-  announceClauses(isa, stretches);
-  code.blocks = relaxBranches(isa, blocksOf(stretches));
+  resolveHazards(isa, order);
+  breakSoftClauses(isa, blocks);
+  insertHardClauses(isa, blocks);
+  code.blocks = relaxBranches(isa, linearize(blocks));
 }

@@ -4,7 +4,7 @@ import { packCounts } from "../isa/counters.js";
 import type { Feature } from "../isa/features.generated.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-import { newStep, Role, type Step, Trait } from "./steps.js";
+import { type LateInstr, newInstr, Role, Trait } from "./instr.js";
 
 /** An instruction with any of these traits, which touches a register in any of these roles. */
 export type Party = readonly [traits: number, roles: number];
@@ -23,7 +23,7 @@ export interface Hazard {
   /** One instruction with any of these traits ends it. */
   readonly endedBy?: number;
   /** What goes before the second, if not an s_nop. */
-  readonly remedy?: (isa: Isa, second: Instruction) => Step;
+  readonly remedy?: (isa: Isa, second: Instruction) => LateInstr;
 }
 
 export const ANYTHING = -1;
@@ -66,7 +66,7 @@ export const HAZARDS: readonly Hazard[] = [
     counts: Trait.Valu,
     or: { gap: 2, counts: Trait.Transcendental },
     endedBy: MEMORY | Trait.Lds | Trait.DrainsValu,
-    remedy: (isa) => newStep(isa, "S_WAITCNT_DEPCTR", { simm16: packCounts(isa, "depctr", { depctr_va_vdst: 0 }) }),
+    remedy: (isa) => newInstr(isa, "S_WAITCNT_DEPCTR", { simm16: packCounts(isa, "depctr", { depctr_va_vdst: 0 }) }),
   },
   {
     where: "hasPermlaneHazard",
@@ -74,7 +74,7 @@ export const HAZARDS: readonly Hazard[] = [
     second: [Trait.LanePermutation, Role.Exec],
     gap: 1,
     counts: Trait.Working,
-    remedy: (isa, { operands: { src0 } }) => newStep(isa, "V_MOV_B32_e32", { vdst: src0, src0 }),
+    remedy: (isa, { operands: { src0 } }) => newInstr(isa, "V_MOV_B32_e32", { vdst: src0, src0 }),
   },
   // The flag that such a branch tests follows only whole writes, however long ago the half was written.
   {
@@ -84,6 +84,6 @@ export const HAZARDS: readonly Hazard[] = [
     gap: 1,
     counts: 0,
     endedBy: Trait.WritesVcc,
-    remedy: (isa) => newStep(isa, "S_MOV_B64", { sdst: isa.register("vcc"), src0: isa.register("vcc") }),
+    remedy: (isa) => newInstr(isa, "S_MOV_B64", { sdst: isa.register("vcc"), src0: isa.register("vcc") }),
   },
 ];

@@ -1,10 +1,10 @@
 // Parts the pairs of hazard-table.ts on every path. Waits must be in place, since they count as wait states.
 
 import type { Isa } from "../isa/isa.js";
+import type { BasicBlock } from "./cfg.js";
 import { ANYTHING, HAZARDS, type Hazard } from "./hazard-table.js";
+import { type LateInstr, newInstr } from "./instr.js";
 import { Scoreboard, type Track } from "./scoreboard.js";
-import { newStep, type Step } from "./steps.js";
-import type { Stretch } from "./stretches.js";
 
 /** The hazards with the same first instruction and the same measure share one. */
 interface Trigger extends Track {
@@ -55,7 +55,7 @@ function rulesOf(isa: Isa): Rules {
   return { triggers, checks };
 }
 
-export function partHazards(isa: Isa, order: readonly Stretch[]): void {
+export function resolveHazards(isa: Isa, order: readonly BasicBlock[]): void {
   const rules = rulesByIsa.get(isa) ?? rulesOf(isa);
   rulesByIsa.set(isa, rules);
   const { triggers, checks } = rules;
@@ -63,31 +63,31 @@ export function partHazards(isa: Isa, order: readonly Stretch[]): void {
   const board = new Scoreboard(triggers);
   const nop = isa.opcode("S_NOP");
 
-  const issue = (result: Step[], step: Step) => {
-    const { traits, instruction } = step;
+  const issue = (result: LateInstr[], instr: LateInstr) => {
+    const { traits, instruction } = instr;
     const states = instruction.opcode === nop ? Number(instruction.operands.simm16) + 1 : 1;
     for (let track = 0; track < triggers.length; track++) {
       const trigger = triggers[track];
       if (traits & trigger.counts) board.tick(track, states);
       if (traits & trigger.endedBy) board.retire(track, 0);
-      if (traits & trigger.traits) board.markRuns(track, step, trigger.roles);
+      if (traits & trigger.traits) board.markRuns(track, instr, trigger.roles);
     }
-    result.push(step);
+    result.push(instr);
   };
 
-  board.solve(order, ({ steps }) => {
-    const result: Step[] = [];
-    for (const step of steps) {
+  board.solve(order, ({ instrs }) => {
+    const result: LateInstr[] = [];
+    for (const instr of instrs) {
       let missing = 0;
       for (const { traits, roles, track, gap, or, remedy } of checks) {
-        if (!(step.traits & traits) || board.youngest(track) >= gap) continue;
-        const age = board.ageOfRuns(track, step, roles);
-        if (age >= gap || (or && board.ageOfRuns(or.track, step, roles) >= or.gap)) continue;
-        if (remedy) issue(result, remedy(isa, step.instruction));
+        if (!(instr.traits & traits) || board.youngest(track) >= gap) continue;
+        const age = board.ageOfRuns(track, instr, roles);
+        if (age >= gap || (or && board.ageOfRuns(or.track, instr, roles) >= or.gap)) continue;
+        if (remedy) issue(result, remedy(isa, instr.instruction));
         else missing = Math.max(missing, gap - age);
       }
-      if (missing > 0) issue(result, newStep(isa, "S_NOP", { simm16: missing - 1 }));
-      issue(result, step);
+      if (missing > 0) issue(result, newInstr(isa, "S_NOP", { simm16: missing - 1 }));
+      issue(result, instr);
     }
     return result;
   });

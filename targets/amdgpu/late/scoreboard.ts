@@ -2,8 +2,8 @@
 // track of the board has a clock, and a register that is marked in it grows older as that clock ticks.
 
 import { byteTable, intTable } from "../../../ir/tables.js";
-import { endOf, rolesOf, SLOTS, type Step, startOf } from "./steps.js";
-import type { Stretch } from "./stretches.js";
+import type { BasicBlock } from "./cfg.js";
+import { endOf, type LateInstr, rolesOf, SLOTS, startOf } from "./instr.js";
 
 /** The age of what is not marked. */
 export const NEVER = 1 << 20;
@@ -12,7 +12,7 @@ export const NEVER = 1 << 20;
 const AGES = 64;
 
 export interface Track {
-  /** Between stretches, no mark is remembered as older than this. */
+  /** Between blocks, no mark is remembered as older than this. */
   readonly horizon: number;
   /** A mark that old is forgotten. */
   readonly expires: boolean;
@@ -54,8 +54,8 @@ export class Scoreboard {
     this.listed.push(key);
   }
 
-  /** Marks the registers that a step touches in any of some roles. */
-  markRuns(track: number, { runs }: Step, roles: number): void {
+  /** Marks the registers that an instruction touches in any of some roles. */
+  markRuns(track: number, { runs }: LateInstr, roles: number): void {
     for (const run of runs) {
       if (rolesOf(run) & roles) for (let slot = startOf(run); slot < endOf(run); slot++) this.mark(track, slot);
     }
@@ -70,8 +70,8 @@ export class Scoreboard {
     return this.ageAt(track, this.latest[track]);
   }
 
-  /** The least age among the registers that a step touches in any of some roles. */
-  ageOfRuns(track: number, { runs }: Step, roles: number): number {
+  /** The least age among the registers that an instruction touches in any of some roles. */
+  ageOfRuns(track: number, { runs }: LateInstr, roles: number): number {
     let time = 0;
     for (const run of runs) {
       if (!(rolesOf(run) & roles)) continue;
@@ -91,16 +91,16 @@ export class Scoreboard {
   }
 
   /**
-   * Replaces each stretch's steps by what `rewrite` makes of them, given the board as any path may leave it there.
-   * `order` is a flow order. What leaves a stretch only ever grows, so that the sweeps end even though a remedy clears marks.
+   * Replaces each block's instructions by what `rewrite` makes of them, given the board as any path may leave it there.
+   * `order` is a flow order. What leaves a block only ever grows, so that the sweeps end even though a remedy clears marks.
    */
-  solve(order: readonly Stretch[], rewrite: (stretch: Stretch) => Step[]): void {
+  solve(order: readonly BasicBlock[], rewrite: (block: BasicBlock) => LateInstr[]): void {
     let size = 0;
     for (const { index } of order) size = Math.max(size, index + 1);
-    // Each stretch's incoming edges, as a linked list. Edge 2i is stretch i's `next`, and 2i + 1 its `taken`.
+    // Each block's incoming edges, as a linked list. Edge 2i is block i's `next`, and 2i + 1 its `taken`.
     const firstEdge = intTable(size, -1);
     const nextEdge = new Int32Array(2 * size);
-    const link = (edge: number, to: Stretch | undefined) => {
+    const link = (edge: number, to: BasicBlock | undefined) => {
       if (!to) return;
       nextEdge[edge] = firstEdge[to.index];
       firstEdge[to.index] = edge;
@@ -110,19 +110,19 @@ export class Scoreboard {
       link(2 * index + 1, taken);
     }
     const leaving = new Array<Marks>(size).fill(NO_MARKS);
-    const results = new Array<Step[]>(size);
+    const results = new Array<LateInstr[]>(size);
     const isStale = byteTable(size).fill(1);
 
     for (let again = true; again; ) {
       again = false;
-      for (const stretch of order) {
-        const { index, next, taken } = stretch;
+      for (const block of order) {
+        const { index, next, taken } = block;
         if (!isStale[index]) continue;
         isStale[index] = 0;
         this.clear();
         for (let edge = firstEdge[index]; edge >= 0; edge = nextEdge[edge]) this.absorb(leaving[edge >> 1]);
-        // A copy has just the size, where most stretches are short.
-        results[index] = rewrite(stretch).slice();
+        // A copy has just the size, where most blocks are short.
+        results[index] = rewrite(block).slice();
         if (!next && !taken) continue;
         const marks = this.union(this.save(), leaving[index]);
         if (weightOf(marks) === weightOf(leaving[index])) continue;
@@ -132,7 +132,7 @@ export class Scoreboard {
         again = true;
       }
     }
-    for (const stretch of order) stretch.steps = results[stretch.index];
+    for (const block of order) block.instrs = results[block.index];
   }
 
   private clear(): void {

@@ -4,9 +4,9 @@
 import { idleCounts, packCounts, unpackCounts } from "../isa/counters.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import type { BasicBlock } from "./cfg.js";
+import { FIRST_SPARE, type LateInstr, newInstr, Role, Trait, WRITES } from "./instr.js";
 import { NEVER, Scoreboard } from "./scoreboard.js";
-import { FIRST_SPARE, newStep, Role, type Step, Trait, WRITES } from "./steps.js";
-import type { Stretch } from "./stretches.js";
 
 // The counters, as tracks. A mark's age is the number of accesses that have been counted since.
 const VM = 0;
@@ -26,9 +26,9 @@ const READS = Role.ScalarRead | Role.VectorRead | Role.Implied;
 const VECTOR_MEMORY = Trait.Vmem | Trait.Flat;
 const COUNTED = VECTOR_MEMORY | Trait.Lds | Trait.Smem | Trait.Message;
 
-export function insertWaits(isa: Isa, order: readonly Stretch[], constant: ReadonlySet<Instruction>): void {
+export function insertWaits(isa: Isa, order: readonly BasicBlock[], constant: ReadonlySet<Instruction>): void {
   const waits = new Waits(isa, constant);
-  waits.board.solve(order, (stretch) => waits.rewrite(stretch));
+  waits.board.solve(order, (block) => waits.rewrite(block));
 }
 
 /** The immediates of s_waitcnt, by vmcnt and lgkmcnt. */
@@ -58,17 +58,17 @@ class Waits {
     packed.set(isa, this.immediates);
   }
 
-  rewrite({ steps }: Stretch): Step[] {
-    const result: Step[] = [];
-    for (const step of steps) {
-      if (step.traits & Trait.Wait) {
-        this.honour(step.instruction);
+  rewrite({ instrs }: BasicBlock): LateInstr[] {
+    const result: LateInstr[] = [];
+    for (const instr of instrs) {
+      if (instr.traits & Trait.Wait) {
+        this.honour(instr.instruction);
         continue;
       }
-      this.require(step);
+      this.require(instr);
       this.wait(result);
-      result.push(step);
-      if (step.traits & COUNTED) this.count(step);
+      result.push(instr);
+      if (instr.traits & COUNTED) this.count(instr);
     }
     this.wait(result);
     return result;
@@ -85,24 +85,24 @@ class Waits {
     if (lgkmcnt < idle.lgkm && board.youngest(LGKM) < NEVER) this.lgkm = Math.min(this.lgkm, lgkmcnt);
   }
 
-  private require(step: Step): void {
+  private require(instr: LateInstr): void {
     const { board } = this;
-    const { traits } = step;
+    const { traits } = instr;
     if (board.youngest(VM) < NEVER) {
       // Vector loads deliver in turn, so one may overwrite another's result.
       const keepsTurn = traits & Trait.Vmem && board.age(VM, FLAT) === NEVER;
-      this.vm = Math.min(this.vm, board.ageOfRuns(VM, step, keepsTurn ? READS : READS | WRITES));
+      this.vm = Math.min(this.vm, board.ageOfRuns(VM, instr, keepsTurn ? READS : READS | WRITES));
       if (traits & Trait.Barrier) this.vm = Math.min(this.vm, board.age(VM, STORE));
       if (traits & Trait.Indexed) this.vm = 0;
     }
     if (board.youngest(LGKM) < NEVER) {
-      this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, step, READS | WRITES));
+      this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, instr, READS | WRITES));
       const mayOvertake = traits & VECTOR_MEMORY && traits & Trait.Stores && board.age(LGKM, CHANGEABLE) < NEVER;
       if (mayOvertake || traits & Trait.Indexed) this.lgkm = 0;
     }
   }
 
-  private wait(result: Step[]): void {
+  private wait(result: LateInstr[]): void {
     const { board, isa, idle } = this;
     if (this.vm < NEVER || this.lgkm < NEVER) {
       const flatOutOfTurn = !this.hasStoreCounter && Math.min(board.age(VM, FLAT), board.age(LGKM, FLAT)) < NEVER;
@@ -112,12 +112,12 @@ class Waits {
       const key = (vmcnt << 8) | lgkmcnt;
       const simm16 = this.immediates.get(key) ?? packCounts(isa, "waitcnt", { vmcnt, lgkmcnt });
       this.immediates.set(key, simm16);
-      result.push(newStep(isa, "S_WAITCNT", { simm16 }));
+      result.push(newInstr(isa, "S_WAITCNT", { simm16 }));
       this.vm = this.lgkm = NEVER;
     }
     if (this.vs < NEVER) {
       board.retire(VS, 0);
-      result.push(newStep(isa, "S_WAITCNT_VSCNT", { src0: isa.register("null"), simm16: 0 }));
+      result.push(newInstr(isa, "S_WAITCNT_VSCNT", { src0: isa.register("null"), simm16: 0 }));
       this.vs = NEVER;
     }
   }
@@ -130,29 +130,29 @@ class Waits {
     return field;
   }
 
-  private count(step: Step): void {
+  private count(instr: LateInstr): void {
     const { board } = this;
-    const { traits } = step;
+    const { traits } = instr;
     if (traits & (Trait.Smem | Trait.Message)) {
-      this.start(LGKM, step);
+      this.start(LGKM, instr);
       board.mark(LGKM, UNORDERED);
-      if (traits & Trait.Loads && !this.constant.has(step.instruction)) board.mark(LGKM, CHANGEABLE);
+      if (traits & Trait.Loads && !this.constant.has(instr.instruction)) board.mark(LGKM, CHANGEABLE);
       return;
     }
-    if (traits & (Trait.Lds | Trait.Flat)) this.start(LGKM, step);
+    if (traits & (Trait.Lds | Trait.Flat)) this.start(LGKM, instr);
     if (traits & Trait.Flat) board.mark(LGKM, FLAT);
     // A write-back is waited for like an access, but no count relies on its being one.
     if (traits & Trait.WriteBack) board.mark(VM, ANY);
     if (!(traits & VECTOR_MEMORY && traits & (Trait.Loads | Trait.Stores))) return;
     const counter = this.hasStoreCounter && !(traits & Trait.Returns) ? VS : VM;
-    this.start(counter, step);
+    this.start(counter, instr);
     if (traits & Trait.Flat) board.mark(counter, FLAT);
     if (traits & Trait.Stores) board.mark(counter, STORE);
   }
 
-  private start(counter: number, step: Step): void {
+  private start(counter: number, instr: LateInstr): void {
     this.board.tick(counter, 1);
     this.board.mark(counter, ANY);
-    this.board.markRuns(counter, step, WRITES);
+    this.board.markRuns(counter, instr, WRITES);
   }
 }

@@ -3,7 +3,7 @@
 import type { Func, Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { i1, i32, type Type } from "../../../ir/types.js";
-import { BRANCH, BUILD, COPY, EXTRACT, KEEP, madeByHand } from "../../../src/machine/pseudos.js";
+import { BRANCH, COPY, EXTRACT, KEEP, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import type { ByHand } from "../../../src/select/selection.js";
 import type { Inputs } from "../abi/inputs.js";
 import type { Subtarget } from "../subtarget.js";
@@ -42,7 +42,7 @@ export const byHand: ByHand<KernelContext> = {
   [Op.Aggregate](node, selection) {
     const parts = () => node.args.map((part) => selection.operand(part));
     if (!isMerged(node.type)) selection.applyRule(node);
-    else selection.emit(BUILD, [selection.results(node)[0], ...parts()], "data of a merged store");
+    else selection.emit(REG_SEQUENCE, [selection.results(node)[0], ...parts()], "data of a merged store");
   },
 };
 

@@ -16,7 +16,7 @@ import { CLASSES, scalarClass, vectorClass } from "../classes.js";
 import { type Flow, shapeFlow } from "../flow/shape.js";
 import type { Isa } from "../isa/isa.js";
 import { removeDeadInstructions } from "../machine/dead-code.js";
-import { fitOperands } from "../machine/fit.js";
+import { legalizeOperands } from "../machine/legalize-operands.js";
 import { Plans } from "../machine/plans.js";
 import type { Subtarget } from "../subtarget.js";
 import { markBanks } from "./banks.js";
@@ -64,7 +64,7 @@ export class KernelSelector {
     machine.registerClasses = CLASSES;
     subtarget.inputs.addArguments(machine);
     linkBlocks(machine);
-    fitOperands(machine, this.plans);
+    legalizeOperands(machine, this.plans);
     removeDeadInstructions(machine, this.plans);
     return machine;
   }

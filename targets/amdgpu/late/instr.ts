@@ -62,7 +62,7 @@ export enum Role {
 
 export const WRITES = Role.ScalarWrite | Role.VectorWrite;
 
-export interface Step {
+export interface LateInstr {
   readonly instruction: Instruction;
   readonly traits: number;
   /** Each packs a first slot, a length and roles. */
@@ -123,7 +123,7 @@ const WHOLE_DWORD = 6;
 const RESULT_OP_SEL = 8;
 const VA_VDST = 0xf000;
 
-/** What an opcode's steps share. */
+/** What an opcode's instructions share. */
 interface Plan {
   readonly traits: number;
   readonly operands: readonly { name: string; tiedTo: string | undefined; scalar: number; vector: number }[];
@@ -175,10 +175,10 @@ function immediateOf({ form }: Opcode): Plan["immediate"] {
   return "";
 }
 
-/** Where runs are gathered, so that each step gets an array of just their size. */
+/** Where runs are gathered, so that each instruction gets an array of just their size. */
 const found: number[] = [];
 
-export function stepOf(isa: Isa, instruction: Instruction): Step {
+export function analyze(isa: Isa, instruction: Instruction): LateInstr {
   const { opcode, operands, second } = instruction;
   let plan = plans.get(opcode);
   if (!plan) {
@@ -220,10 +220,10 @@ export function stepOf(isa: Isa, instruction: Instruction): Step {
     }
   }
   const runs = found.slice(0, count);
-  if (second) runs.push(...stepOf(isa, second).runs);
+  if (second) runs.push(...analyze(isa, second).runs);
   return { instruction, traits, runs };
 }
 
-export function newStep(isa: Isa, pseudo: string, operands: Instruction["operands"] = {}): Step {
-  return stepOf(isa, { opcode: isa.opcode(pseudo), operands });
+export function newInstr(isa: Isa, pseudo: string, operands: Instruction["operands"] = {}): LateInstr {
+  return analyze(isa, { opcode: isa.opcode(pseudo), operands });
 }

@@ -1,11 +1,11 @@
-// Makes every operand one that its instruction can take. A rule may give any register or constant; this adds the copies
-// that banks, literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
+// Operand legalization. A rule may give an instruction any register or constant; this adds the copies that banks,
+// literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
 import { constant } from "../../../ir/constants.js";
 import type { Node } from "../../../ir/module.js";
 import { i32 } from "../../../ir/types.js";
 import { type MachineFunction, MachineInstr, type Operand, type Origin } from "../../../src/machine/machine.js";
-import { BUILD, COPY, EXTRACT, KEEP, NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
+import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import type { Instruction as Info } from "../../../src/rules/rule.js";
 import { dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
@@ -18,11 +18,11 @@ type Value = number | Node;
 const COPY_LIFE = 48;
 const SIGN = 1 << 31;
 
-export function fitOperands(machine: MachineFunction, plans: Plans): void {
-  new Fitter(machine, plans).run();
+export function legalizeOperands(machine: MachineFunction, plans: Plans): void {
+  new OperandLegalizer(machine, plans).run();
 }
 
-class Fitter {
+class OperandLegalizer {
   private readonly classOf: number[];
   /** By register: what it stands for, where no instruction sets it any more. */
   private readonly standsFor: (Value | undefined)[];
@@ -78,7 +78,7 @@ class Fitter {
       this.addPseudo(instruction);
       return;
     }
-    this.fitSources(plan, operands);
+    this.legalizeSources(plan, operands);
     for (let i = 0; i < info.resultCount; i++) {
       const result = operands[i];
       if (typeof result === "number") this.classOf[result] = plan.resultClasses[i];
@@ -94,9 +94,10 @@ class Fitter {
     if (info === COPY) value = source;
     else if (info === EXTRACT) value = this.part(source, (operands[2] as Node).imm, dwordsOf(this.classOf[result]));
     else if (info.name === "LO" || info.name === "HI") value = this.part(source, info.name === "LO" ? 0 : 1, 1);
-    else if (info.name === "PAIR") value = this.build([this.word(source), this.word(operands[2] as Value)], 2);
-    else if (info.name === "PAIR_64") value = this.build(operands.slice(1) as Value[], 4);
-    else if (info === BUILD) value = this.build(operands.slice(1) as Value[], dwordsOf(this.classOf[result]), true);
+    else if (info.name === "PAIR") value = this.sequence([this.word(source), this.word(operands[2] as Value)], 2);
+    else if (info.name === "PAIR_64") value = this.sequence(operands.slice(1) as Value[], 4);
+    else if (info === REG_SEQUENCE)
+      value = this.sequence(operands.slice(1) as Value[], dwordsOf(this.classOf[result]), true);
     else if (info.name === "PC_RELATIVE") this.classOf[result] = scalarClass(2);
     else if (info === KEEP && this.isVector(result)) {
       this.emit(COPY, operands);
@@ -109,7 +110,7 @@ class Fitter {
     }
   }
 
-  private fitSources(plan: Plan, operands: Operand[]): void {
+  private legalizeSources(plan: Plan, operands: Operand[]): void {
     const { values, info } = plan;
     const { bus } = this;
     bus.length = 0;
@@ -131,7 +132,7 @@ class Fitter {
       const value = values[i];
       const operand = operands[i];
       if (value === undefined || typeof operand === "string" || value.files === "") continue;
-      if (typeof operand === "number") operands[i] = this.fitRegister(plan, operand, value);
+      if (typeof operand === "number") operands[i] = this.legalizeRegister(plan, operand, value);
       else {
         if (value.type === "f64") this.foldModifiers(plan, operands, i, value);
         // v_div_scale must name one register twice, and any instruction saves a move by it.
@@ -139,8 +140,8 @@ class Fitter {
         const isAgain =
           node === firstConstant && value.dwords === values[firstAt]?.dwords && typeof operands[firstAt] === "number";
         operands[i] = isAgain
-          ? this.fitRegister(plan, operands[firstAt] as number, value)
-          : this.fitConstant(plan, operands, i, value);
+          ? this.legalizeRegister(plan, operands[firstAt] as number, value)
+          : this.legalizeConstant(plan, operands, i, value);
         if (firstConstant === undefined) [firstConstant, firstAt] = [node, i];
       }
     }
@@ -160,7 +161,7 @@ class Fitter {
   }
 
   /** A register that is too wide gives its low words. */
-  private fitRegister(plan: Plan, given: number, slot: ValueInfo): Value {
+  private legalizeRegister(plan: Plan, given: number, slot: ValueInfo): Value {
     const { files, dwords } = slot;
     const register = dwordsOf(this.classOf[given]) > dwords ? this.part(given, 0, dwords) : given;
     if (typeof register !== "number") return this.copy(register, vectorClass(dwords));
@@ -168,7 +169,7 @@ class Fitter {
     return files.includes("s") && this.boards(plan, register) ? register : this.copy(register, vectorClass(dwords));
   }
 
-  private fitConstant(plan: Plan, operands: readonly Operand[], index: number, slot: ValueInfo): Value {
+  private legalizeConstant(plan: Plan, operands: readonly Operand[], index: number, slot: ValueInfo): Value {
     const { family } = this.plans.isa;
     const { bus } = this;
     const node = operands[index] as Node;
@@ -223,12 +224,16 @@ class Fitter {
     return part;
   }
 
-  private build(parts: readonly Value[], dwords: number, isVector = parts.some((part) => this.isVector(part))): Value {
+  private sequence(
+    parts: readonly Value[],
+    dwords: number,
+    isVector = parts.some((part) => this.isVector(part)),
+  ): Value {
     const isPair = dwords === 2 && parts.length === 2;
     const [low, high] = parts;
     if (isPair && typeof low !== "number" && typeof high !== "number") return pairNode(low, high);
     const tuple = this.machine.newRegister((isVector ? vectorClass : scalarClass)(dwords));
-    this.emit(BUILD, [tuple, ...parts]);
+    this.emit(REG_SEQUENCE, [tuple, ...parts]);
     if (isPair) this.halves.set(tuple, parts);
     return tuple;
   }
@@ -243,7 +248,7 @@ class Fitter {
     }
     const register = this.machine.newRegister(registerClass);
     const halves = typeof value === "number" ? this.halves.get(value) : undefined;
-    this.emit(halves ? BUILD : COPY, halves ? [register, ...halves] : [register, value]);
+    this.emit(halves ? REG_SEQUENCE : COPY, halves ? [register, ...halves] : [register, value]);
     this.copies.set(key, { register, lastUse });
     return register;
   }
@@ -254,7 +259,7 @@ class Fitter {
     if (dwords > 1) {
       const words = Array.from({ length: dwords }, (_, i) => this.part(register, i, 1));
       const scalars = words.map((word) => (this.isVector(word) ? this.readLane(word as number) : word));
-      return this.build(scalars, dwords);
+      return this.sequence(scalars, dwords);
     }
     const scalar = this.machine.newRegister(scalarClass(1));
     this.emit(this.plans.named("V_READFIRSTLANE_B32"), [scalar, register]);

@@ -1,21 +1,21 @@
-// The flow graph of final code. A stretch is entered only at its top and left only at its bottom.
+// The flow graph of final code. A basic block is entered only at its top and left only at its bottom.
 
 import { byteTable } from "../../../ir/tables.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Code, CodeBlock } from "./code.js";
-import { type Step, stepOf, Trait } from "./steps.js";
+import { analyze, type LateInstr, Trait } from "./instr.js";
 
-export class Stretch {
+export class BasicBlock {
   /** A branch can only be the last. */
-  steps: Step[] = [];
+  instrs: LateInstr[] = [];
   /** Where its conditional branch goes. */
-  taken: Stretch | undefined = undefined;
+  taken: BasicBlock | undefined = undefined;
   /** Where the wave goes otherwise, by an s_branch or by falling through. */
-  next: Stretch | undefined = undefined;
-  /** Its place in the list, once branches are tidy. */
+  next: BasicBlock | undefined = undefined;
+  /** Its place in the list, once branches are folded. */
   index = -1;
 
-  /** One without a label is entered only from the stretch above. */
+  /** One without a label is entered only from the block above. */
   constructor(public label: string | undefined) {}
 }
 
@@ -38,71 +38,71 @@ export function boundAfter(instructions: readonly Instruction[], at: number): nu
 }
 
 /** Leaves out each s_branch, which `next` stands for. */
-export function stretchesOf({ isa, blocks, global }: Code): Stretch[] {
-  const byLabel = new Map<string | undefined, Stretch>();
-  for (const { label } of blocks) byLabel.set(label, new Stretch(label));
+export function buildCfg({ isa, blocks: labelled, global }: Code): BasicBlock[] {
+  const byLabel = new Map<string | undefined, BasicBlock>();
+  for (const { label } of labelled) byLabel.set(label, new BasicBlock(label));
   const find = (label: string | undefined) => {
-    const stretch = byLabel.get(label);
-    if (!stretch) throw new Error(`a branch goes to ${label ?? "an address"}, which is not one of the kernel's blocks`);
-    return stretch;
+    const block = byLabel.get(label);
+    if (!block) throw new Error(`a branch goes to ${label ?? "an address"}, which is not one of the kernel's blocks`);
+    return block;
   };
   const [jump, end, getPc] = ["S_BRANCH", "S_ENDPGM", "S_GETPC_B64"].map((name) => isa.opcode(name));
-  const stretches: Stretch[] = [];
-  let fallsThrough: Stretch | undefined;
-  const begin = (stretch: Stretch) => {
-    if (fallsThrough) fallsThrough.next = stretch;
-    fallsThrough = stretch;
-    stretches.push(stretch);
-    return stretch;
+  const blocks: BasicBlock[] = [];
+  let fallsThrough: BasicBlock | undefined;
+  const begin = (block: BasicBlock) => {
+    if (fallsThrough) fallsThrough.next = block;
+    fallsThrough = block;
+    blocks.push(block);
+    return block;
   };
 
-  for (const { label, instructions } of blocks) {
-    let open: Stretch | undefined = begin(find(label));
+  for (const { label, instructions } of labelled) {
+    let open: BasicBlock | undefined = begin(find(label));
     for (let at = 0; at < instructions.length; at++) {
       const instruction = instructions[at];
       const { opcode } = instruction;
-      open ??= begin(new Stretch(undefined));
+      open ??= begin(new BasicBlock(undefined));
       if (opcode === jump) {
         open.next = find(targetOf(instruction));
         open = fallsThrough = undefined;
         continue;
       }
-      const step = stepOf(isa, instruction);
-      const isGlobal = step.traits & Trait.Flat && global?.has(instruction);
-      open.steps.push(isGlobal ? { ...step, traits: step.traits ^ Trait.Flat ^ Trait.Vmem } : step);
+      const instr = analyze(isa, instruction);
+      const isGlobal = instr.traits & Trait.Flat && global?.has(instruction);
+      open.instrs.push(isGlobal ? { ...instr, traits: instr.traits ^ Trait.Flat ^ Trait.Vmem } : instr);
       if (opcode === end) {
         open = fallsThrough = undefined;
       } else if (opcode === getPc) {
         // Whatever those bound to it must wait for, it waits for in their place.
         const bound = instructions.slice(at + 1, at + 1 + boundAfter(instructions, at));
-        step.runs.push(...bound.flatMap((each) => stepOf(isa, each).runs));
+        instr.runs.push(...bound.flatMap((each) => analyze(isa, each).runs));
       } else if (opcode.form.isBranch) {
         open.taken = find(targetOf(instruction));
         open = undefined;
       }
     }
   }
-  return stretches;
-}
-
-export function blocksOf(stretches: readonly Stretch[]): CodeBlock[] {
-  const blocks: CodeBlock[] = [];
-  let instructions: Instruction[] = [];
-  for (const { label, steps } of stretches) {
-    if (label !== undefined) {
-      instructions = [];
-      blocks.push({ label, instructions });
-    }
-    for (const step of steps) instructions.push(step.instruction);
-  }
   return blocks;
 }
 
+export function linearize(blocks: readonly BasicBlock[]): CodeBlock[] {
+  const labelled: CodeBlock[] = [];
+  let instructions: Instruction[] = [];
+  for (const { label, instrs } of blocks) {
+    if (label !== undefined) {
+      instructions = [];
+      labelled.push({ label, instructions });
+    }
+    for (const instr of instrs) instructions.push(instr.instruction);
+  }
+  return labelled;
+}
+
 /** Those that the entry leads to, each before its successors but for back edges. Needs `index`. */
-export function inFlowOrder(stretches: readonly Stretch[]): Stretch[] {
-  const seen = byteTable(stretches.length);
-  const order: Stretch[] = [];
-  const path = [stretches[0]];
+export function reversePostorder(blocks: readonly BasicBlock[]): BasicBlock[] {
+  const seen = byteTable(blocks.length);
+  const order: BasicBlock[] = [];
+  const path = [blocks[0]];
   seen[0] = 1;
   while (path.length > 0) {
     const { taken, next } = path[path.length - 1];
@@ -110,7 +110,7 @@ export function inFlowOrder(stretches: readonly Stretch[]): Stretch[] {
     if (unseen) {
       seen[unseen.index] = 1;
       path.push(unseen);
-    } else order.push(path.pop() as Stretch);
+    } else order.push(path.pop() as BasicBlock);
   }
   return order.reverse();
 }

@@ -1,4 +1,4 @@
-// A kernel's code as steps that are ready to run. An instruction is decoded and checked when a wave first comes to it.
+// A kernel's code, ready to run. An instruction is decoded and checked when a wave first comes to it.
 
 import { decode } from "../../targets/amdgpu/isa/decode.js";
 import type { Instruction, Operand } from "../../targets/amdgpu/isa/instruction.js";
@@ -25,7 +25,7 @@ const RSRC1 = 48;
 const INDEXABLE = ["src0", "src1", "src2", "vdst", "sdst"];
 const RELATIVE_MOVES: Readonly<Record<string, number>> = { MOVRELS: 0b00001, MOVRELD: 0b11000, MOVRELSD: 0b11001 };
 
-export interface Step {
+export interface Prepared {
   readonly site: Site;
   readonly run: Run;
   readonly exposure: Exposure;
@@ -33,13 +33,13 @@ export interface Step {
   readonly relative: number;
 }
 
-export class Steps {
+export class DecodeCache {
   private readonly isa: Isa;
   private readonly budget: RegisterBudget;
   private readonly hazards: readonly Hazard[];
   private readonly replays: boolean;
   /** By address; with indexed registers, by the address and the indexing. */
-  private readonly steps = new Map<number | string, Step>();
+  private readonly known = new Map<number | string, Prepared>();
 
   constructor(
     private readonly image: Image,
@@ -55,11 +55,13 @@ export class Steps {
   }
 
   /** What the wave runs next. */
-  next(wave: Wave): Step {
-    const step = this.steps.get(wave.pc) ?? this.prepare(wave.pc, this.siteAt(wave.pc));
+  next(wave: Wave): Prepared {
+    const prepared = this.known.get(wave.pc) ?? this.prepare(wave.pc, this.siteAt(wave.pc));
     const m0 = wave.scalars[M0];
-    if (step.relative) return this.indexed(step, step.relative, m0 >>> 0);
-    return wave.indexesVgprs && step.site.unit === "VALU" ? this.indexed(step, (m0 >> 12) & 15, m0 & 255) : step;
+    if (prepared.relative) return this.indexed(prepared, prepared.relative, m0 >>> 0);
+    return wave.indexesVgprs && prepared.site.unit === "VALU"
+      ? this.indexed(prepared, (m0 >> 12) & 15, m0 & 255)
+      : prepared;
   }
 
   /** For a message: the address, and the instruction if there is one. */
@@ -77,20 +79,20 @@ export class Steps {
     throw new Fault(`${word} starts no instruction of ${isa.family.processor} in wave${isa.waveSize}`);
   }
 
-  private prepare(key: number | string, site: Site): Step {
+  private prepare(key: number | string, site: Site): Prepared {
     const run =
       MEANINGS.reduce<Run | undefined>((found, meaning) => found ?? meaning(site), undefined) ?? site.refuse();
     this.budget.check(site);
     const relative = RELATIVE_MOVES[site.name.split("_")[1]] ?? 0;
-    const step = { site, run, exposure: new Exposure(site, this.hazards, this.replays), relative };
-    this.steps.set(key, step);
-    return step;
+    const prepared = { site, run, exposure: new Exposure(site, this.hazards, this.replays), relative };
+    this.known.set(key, prepared);
+    return prepared;
   }
 
-  private indexed({ site }: Step, chosen: number, index: number): Step {
+  private indexed({ site }: Prepared, chosen: number, index: number): Prepared {
     const key = `${site.address} ${chosen} ${index}`;
     return (
-      this.steps.get(key) ?? this.prepare(key, new Site(site.isa, shift(site, chosen, index), site.address, site.next))
+      this.known.get(key) ?? this.prepare(key, new Site(site.isa, shift(site, chosen, index), site.address, site.next))
     );
   }
 }
