@@ -22,6 +22,10 @@ def HasAgprs : Feature<"accumulation registers, and vector tuples that start at 
 def HasHalves : Feature<"16-bit operands that name half a register, as v0.l and v0.h do", [GFX11]>;
 def HasPackedThreadIds : Feature<"a thread's three ids in one register", [GFX90A, GFX11]>;
 def HasHiddenSgprs : Feature<"vcc, flat_scratch and xnack_mask at the top of a wave's SGPRs", [VI], until=[GFX10]>;
+def HasFixedSgprs : Feature<"all the SGPRs for every wave, whatever its descriptor says", [GFX10]>;
+def HasWorkgroupProcessors : Feature<"compute units in pairs, and the modes that go with that", [GFX10]>;
+def HasSplitGroups : Feature<"a mode that spreads a block over several compute units", [GFX90A]>;
+def HasArgumentPreload : Feature<"kernel arguments that may arrive in SGPRs", [GFX90A]>;
 def HasPrefetchSize : Feature<"a setting for how much code to fetch ahead", [GFX11]>;
 def HasOldMnemonics : Feature<"the old names of the instructions that it renames", [GFX11]>;
 

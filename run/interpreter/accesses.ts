@@ -12,7 +12,7 @@ import { laneOp, lanewise, siteOf } from "./computations.js";
 import { checkType } from "./image.js";
 import { truth } from "./integers.js";
 import type { LaneOp } from "./site.js";
-import type { Decoder, Decoding, IrThread, Step } from "./thread.js";
+import type { Decoder, Decoding, Handler, IrThread } from "./thread.js";
 import { codecOf, type Value } from "./values.js";
 
 function spaceAt(layout: DataLayout, { type }: Node, access: number): MemorySpace {
@@ -114,7 +114,7 @@ export function isSharedByGrid({ aux, type }: Node): boolean {
 }
 
 /** Points a `byval` parameter at the callee's own copy. A kernel is given the bytes in place of an address. */
-export function copyParameter(layout: DataLayout, param: Node, isKernel: boolean): Step | undefined {
+export function copyParameter(layout: DataLayout, param: Node, isKernel: boolean): Handler | undefined {
   const { id, aux, name } = param;
   const { byval, align } = aux as ParamAttributes;
   if (!byval || (isKernel && isSharedByGrid(param))) return undefined;

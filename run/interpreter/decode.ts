@@ -1,5 +1,5 @@
-// Turns a function into steps, one for each node but the phis, which become copies on the edges.
-// What can't be run becomes a step that says so, and is refused only if a thread gets there.
+// Turns a function into handlers, one for each node but the phis, which become copies on the edges.
+// What can't be run becomes a handler that says so, and is refused only if a thread gets there.
 
 import { isConstant } from "../../ir/constants.js";
 import { type DenormalMode, denormalMode, IEEE, isSameMode, within } from "../../ir/denormals.js";
@@ -11,10 +11,10 @@ import { decodeCall } from "./calls.js";
 import { type Computation, computationOf, laneOp, lanewise, type Setting, siteOf } from "./computations.js";
 import { COOPERATION } from "./cooperation.js";
 import { checkType, type Image } from "./image.js";
-import type { Decoder, Decoding, Routine, Step } from "./thread.js";
+import type { Decoder, Decoding, Handler, Routine } from "./thread.js";
 
 const faulting =
-  (message: string): Step =>
+  (message: string): Handler =>
   () => {
     throw new Fault(message);
   };
@@ -32,7 +32,7 @@ const DECODINGS: Partial<Record<Op, Decoding>> = {
   },
 };
 
-function computing(id: number, compute: Computation, slots: readonly number[]): Step {
+function computing(id: number, compute: Computation, slots: readonly number[]): Handler {
   const [a, b, c] = slots;
   if (slots.length === 1)
     return (r) => {
@@ -67,7 +67,7 @@ export interface DecodeOptions {
 export class FunctionDecoder implements Decoder {
   readonly setting: Setting;
   private readonly constants = new Map<Node, number>();
-  /** The first step of each block. */
+  /** The first handler of each block. */
   private readonly starts: number[] = [];
 
   /** `site` is where the functions before this one left off. */
@@ -88,10 +88,10 @@ export class FunctionDecoder implements Decoder {
     routine.parameterSlots = fn.params.map(({ id }) => id);
     for (const param of fn.params) this.add(fn.at, () => copyParameter(this.image.layout, param, fn.isKernel));
     for (const block of fn.blocks) {
-      // A jump lands after a step that stands for the block, so that a thread stopped there is seen to be in it.
+      // A jump lands after a handler that stands for the block, so that a thread stopped there is seen to be in it.
       if (block.id > 0) this.add(block.nodes[0].at, () => () => {});
       this.starts[block.id] = routine.code.length;
-      for (const node of block.nodes) if (node.op !== Op.Phi) this.add(node.at, () => this.stepOf(block, node));
+      for (const node of block.nodes) if (node.op !== Op.Phi) this.add(node.at, () => this.handlerOf(block, node));
     }
   }
 
@@ -102,15 +102,15 @@ export class FunctionDecoder implements Decoder {
     return slot;
   };
 
-  private add(position: number, make: () => Step | undefined): void {
-    const step = refusedLater(make);
-    if (!step) return;
-    this.routine.code.push(step);
+  private add(position: number, make: () => Handler | undefined): void {
+    const handler = refusedLater(make);
+    if (!handler) return;
+    this.routine.code.push(handler);
     this.routine.positions.push(position);
     this.site++;
   }
 
-  private stepOf(block: Block, node: Node): Step {
+  private handlerOf(block: Block, node: Node): Handler {
     const { op, id, args } = node;
     if (op === Op.Unsupported) throw new Fault(String(node.aux));
     for (const { type } of [node, ...args]) checkType(type);
@@ -122,7 +122,7 @@ export class FunctionDecoder implements Decoder {
     return DECODINGS[op]?.(this, node) ?? faulting(`the interpreter can't run ${OP_NAMES[op]}`);
   }
 
-  private branch(block: Block, { op, args }: Node): Step {
+  private branch(block: Block, { op, args }: Node): Handler {
     const edges = block.succs.map((to) => refusedLater(() => this.edge(block, to)));
     if (op === Op.Br) return edges[0];
     const value = this.slot(args[0]);
@@ -131,7 +131,7 @@ export class FunctionDecoder implements Decoder {
     return (r, thread) => (cases.get(r[value]) ?? edges[0])(r, thread);
   }
 
-  private edge(from: Block, to: Block): Step {
+  private edge(from: Block, to: Block): Handler {
     const { starts } = this;
     const { id } = to;
     const phis = to.nodes.slice(
@@ -149,7 +149,7 @@ export class FunctionDecoder implements Decoder {
   }
 
   /** A sum or difference with a product, or a product's negation, as one fma. */
-  private contracted(node: Node): Step | undefined {
+  private contracted(node: Node): Handler | undefined {
     const { op, id, type, args, flags } = node;
     if ((op !== Op.FAdd && op !== Op.FSub) || !(flags & Flag.Contract)) return undefined;
     const products = args.map((arg) => (arg.op === Op.FNeg ? arg.args[0] : arg));
@@ -165,7 +165,7 @@ export class FunctionDecoder implements Decoder {
   }
 }
 
-function refusedLater<T>(make: () => T): T | Step {
+function refusedLater<T>(make: () => T): T | Handler {
   try {
     return make();
   } catch (error) {

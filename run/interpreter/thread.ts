@@ -10,9 +10,10 @@ import { type Block, Thread } from "../cpu/threads.js";
 import type { Setting } from "./computations.js";
 import type { Value } from "./values.js";
 
-export type Step = (r: Value[], thread: IrThread) => void;
+/** What an instruction is decoded to: a closure that runs it. */
+export type Handler = (r: Value[], thread: IrThread) => void;
 
-/** What turning a node into a step may ask of its function. */
+/** What turning a node into a handler may ask of its function. */
 export interface Decoder {
   readonly setting: Setting;
   /** Rises in program order, through the whole module. */
@@ -20,14 +21,14 @@ export interface Decoder {
   slot(node: Node): number;
 }
 
-export type Decoding = (decoder: Decoder, node: Node) => Step;
+export type Decoding = (decoder: Decoder, node: Node) => Handler;
 
 const MAX_CALL_DEPTH = 10_000;
 
 /** A function, which holds nothing of its module: that may change after loading. Without a body it has no code. */
 export class Routine {
-  readonly code: Step[] = [];
-  /** Of each step, in the text. */
+  readonly code: Handler[] = [];
+  /** Of each handler, in the text. */
   readonly positions: number[] = [];
   readonly template: Value[] = [];
   parameterSlots: readonly number[] = [];

@@ -5,14 +5,14 @@ import { Frame } from "./frame.js";
 import { BITS } from "./instructions/bits.js";
 import { COLLECTIVE } from "./instructions/collective.js";
 import { COMPARE } from "./instructions/compare.js";
-import { CONTROL, returnStep } from "./instructions/control.js";
+import { CONTROL, returnHandler } from "./instructions/control.js";
 import { CONVERT } from "./instructions/convert.js";
 import { FLOAT } from "./instructions/float.js";
 import { INTEGER } from "./instructions/integer.js";
 import { MEMORY } from "./instructions/memory.js";
 import type { Scope } from "./scope.js";
 import type { Instruction, Statement, Variable } from "./syntax.js";
-import type { Routine, Step } from "./thread.js";
+import type { Handler, Routine } from "./thread.js";
 import { PRED } from "./types.js";
 
 const MAX_PARAMETER_BYTES = 2 ** 20;
@@ -55,23 +55,23 @@ export function decodeRoutine(
     routine.code.push(decodeInstruction(new Decoder(instruction, scope, frame)));
     routine.positions.push(instruction.position);
   }
-  routine.code.push(returnStep);
+  routine.code.push(returnHandler);
   routine.positions.push(position);
   frame.finish();
 }
 
-function decodeInstruction(decoder: Decoder): Step {
+function decodeInstruction(decoder: Decoder): Handler {
   const { opcode, instruction } = decoder;
   const ofFloats = decoder.peekType()?.kind === "float" ? FLOAT_OPCODES.get(opcode) : undefined;
   const decode =
     ofFloats ?? OPCODES.get(opcode) ?? decoder.fail(`unknown or unsupported instruction '${instruction.mnemonic}'`);
-  const step = decoder.finish(decode(decoder));
+  const handler = decoder.finish(decode(decoder));
   const { guard } = instruction;
-  if (!guard) return step;
+  if (!guard) return handler;
   if (guard.kind !== "name") decoder.fail("expected a predicate", guard);
   const predicate = decoder.source(PRED, { ...guard, negated: false });
   const wanted = guard.negated ? 0 : 1;
   return (r, thread) => {
-    if (r[predicate] === wanted) step(r, thread);
+    if (r[predicate] === wanted) handler(r, thread);
   };
 }

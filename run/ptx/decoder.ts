@@ -5,12 +5,12 @@ import type { Frame } from "./frame.js";
 import type { Binding, Scope } from "./scope.js";
 import { CLOCKS, SPECIAL_REGISTERS } from "./special-registers.js";
 import type { Instruction, Name, Operand, Variable } from "./syntax.js";
-import { type Step, sequence } from "./thread.js";
+import { type Handler, sequence } from "./thread.js";
 import { TYPES, type Type } from "./types.js";
 import { literalBits, readInteger, writeInteger } from "./values.js";
 
 /** The instructions of a family, by opcode. */
-export type Family = Readonly<Record<string, (decoder: Decoder) => Step>>;
+export type Family = Readonly<Record<string, (decoder: Decoder) => Handler>>;
 
 /** Loads, stores and conversions take registers that are wider than their type. */
 export enum Fit {
@@ -21,7 +21,7 @@ export enum Fit {
 export class Decoder {
   readonly opcode: string;
   private readonly modifiers: string[];
-  private readonly preparations: Step[] = [];
+  private readonly preparations: Handler[] = [];
   private taken = 0;
 
   constructor(
@@ -144,12 +144,12 @@ export class Decoder {
     return Array.from({ length: count }, () => this.source(type));
   }
 
-  /** Checks that nothing is left over, and puts the steps that operands need before `step`. */
-  finish(step: Step): Step {
+  /** Checks that nothing is left over, and puts the handlers that operands need before `handler`. */
+  finish(handler: Handler): Handler {
     const { mnemonic } = this.instruction;
     if (this.modifiers.length > 0) this.fail(`.${this.modifiers[0]} is unknown or unsupported in '${mnemonic}'`);
     if (this.operandsLeft > 0) this.fail(`too many operands for '${mnemonic}'`, this.next());
-    return this.preparations.reduceRight((rest, first) => sequence(first, rest), step);
+    return this.preparations.reduceRight((rest, first) => sequence(first, rest), handler);
   }
 
   addressOf(variable: Variable, operand: Operand): number {
@@ -182,7 +182,7 @@ export class Decoder {
     return this.frame.slotOf(variable);
   }
 
-  private prepare(compute: (...args: Parameters<Step>) => number): number {
+  private prepare(compute: (...args: Parameters<Handler>) => number): number {
     const slot = this.frame.temporary(`operand ${this.preparations.length}`);
     this.preparations.push((r, thread) => writeInteger(r, slot, compute(r, thread)));
     return slot;

@@ -29,7 +29,7 @@ export class Frame {
     );
   }
 
-  /** For a value that an instruction keeps from one of its steps to the next. */
+  /** For a value that an instruction keeps from one of its handlers to the next. */
   temporary(purpose: string): number {
     return once(this.slots, purpose, () => this.reserve());
   }

@@ -9,7 +9,8 @@ import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { PtxFunction, Variable } from "./syntax.js";
 
-export type Step = (r: Int32Array, thread: PtxThread) => void;
+/** What an instruction is decoded to: a closure that runs it. */
+export type Handler = (r: Int32Array, thread: PtxThread) => void;
 
 /** What registers hold before they are written, and what a shuffle reads from a lane that takes no part. */
 export const GARBAGE = 0xcdcdcdcd | 0;
@@ -24,11 +25,11 @@ export interface Passed {
 
 /** A function. It exists from its declaration on, and decoding its body fills it in. */
 export class Routine {
-  readonly code: Step[] = [];
-  /** Of each step, in the text. */
+  readonly code: Handler[] = [];
+  /** Of each handler, in the text. */
   readonly positions: number[] = [];
   /** Runs on entry, to fill the slots that depend on the thread or the call. */
-  readonly prologue: Step[] = [];
+  readonly prologue: Handler[] = [];
   template = new Int32Array(0);
   parameters: Passed[] = [];
   results: Passed[] = [];
@@ -62,9 +63,9 @@ const NO_REGISTERS = new Int32Array(0);
 export class PtxThread extends Thread {
   pc = 0;
   carry = 0;
-  /** The step that ran last, which a branch leaves behind `pc`. */
+  /** The handler that ran last, which a branch leaves behind `pc`. */
   private started = -1;
-  private code: readonly Step[] = [];
+  private code: readonly Handler[] = [];
   private registers: Int32Array = NO_REGISTERS;
   private readonly callers: Caller[] = [];
 
@@ -112,7 +113,7 @@ export class PtxThread extends Thread {
 
   private enter(routine: Routine, registers: Int32Array): void {
     this.resume(routine, registers, 0);
-    for (const step of routine.prologue) step(registers, this);
+    for (const handler of routine.prologue) handler(registers, this);
   }
 
   private resume(routine: Routine, registers: Int32Array, pc: number): void {
@@ -131,7 +132,7 @@ function copy(from: Int32Array, sources: readonly Passed[], to: Int32Array, targ
   }
 }
 
-export function sequence(first: Step, second: Step): Step {
+export function sequence(first: Handler, second: Handler): Handler {
   return (r, thread) => {
     first(r, thread);
     second(r, thread);

@@ -11,6 +11,7 @@ import type { Flow } from "./flow/shape.js";
 import { finishCode } from "./late/finish.js";
 import { type Allocator, allocate, type Frame } from "./machine/allocate.js";
 import { Realizer } from "./machine/realize.js";
+import { hiddenSgprs } from "./object/descriptor.js";
 import { Account } from "./output/account.js";
 import type { ModuleText } from "./output/module.js";
 import { whyNoAddress } from "./output/variables.js";
@@ -20,8 +21,6 @@ import { subtargetOf, vgprBudget } from "./subtarget.js";
 
 /** The descriptor's denormal mode that keeps them in inputs and results. */
 const KEEPS_DENORMALS = 3;
-/** vcc, flat_scratch and xnack_mask are counted with the SGPRs, where a family takes them from the same file. */
-const EXTRA_SGPRS = { GCN: 6, RDNA: 2 };
 
 export class KernelCompile {
   private readonly subtarget: KernelContext;
@@ -79,7 +78,7 @@ export class KernelCompile {
     };
     text.addKernel(fn, abi, code.blocks, settings, {
       ...frame,
-      sgprs: registers.next_free_sgpr + EXTRA_SGPRS[isa.family.hasWave32 ? "RDNA" : "GCN"],
+      sgprs: registers.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
       vgprs: registers.next_free_vgpr,
     });
   }

@@ -20,9 +20,8 @@ const integers = [i8, i16, i32, i64];
 const widens = (from: Type, to: Type) => from.bits < to.bits;
 
 export function amdgpuLegality(isa: Isa): Legality {
-  const { generation, hasArchitectedScratch } = isa.family;
-  const since9 = (...types: Type[]) => (generation >= 9 ? types : []);
-  const [shorts, halves] = [since9(vectorType(i16, 2)), since9(vectorType(f16, 2))];
+  const { hasPackedMath, hasCarrylessAdd, hasUnalignedAccess, hasArchitectedScratch } = isa.family;
+  const [shorts, halves] = [i16, f16].map((half) => (hasPackedMath ? [vectorType(half, 2)] : []));
   const values = [...integers, ...floats, ...shorts, ...halves];
   return {
     registerTypes: [i1, ...values],
@@ -39,7 +38,7 @@ export function amdgpuLegality(isa: Isa): Legality {
       ...each([Op.SMin, Op.SMax, Op.UMin, Op.UMax], [i16, i32, ...shorts]),
       ...each([Op.MulHiS, Op.MulHiU, Op.SDiv, Op.UDiv, Op.SRem, Op.URem, Op.Abs], [i32]),
       ...each([Op.Ctlz, Op.Cttz, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.FShl, Op.FShr], [i32]),
-      ...each([Op.SAddSat, Op.UAddSat, Op.SSubSat, Op.USubSat], since9(i32)),
+      ...each([Op.SAddSat, Op.UAddSat, Op.SSubSat, Op.USubSat], hasCarrylessAdd ? [i32] : []),
       ...each([Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.FNeg, Op.FAbs, Op.CopySign], [...floats, ...halves]),
       ...each([Op.MinNum, Op.MaxNum, Op.Canonicalize], [...floats, ...halves]),
       ...each([Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.FCmp, Op.IsFPClass], floats),
@@ -64,6 +63,8 @@ export function amdgpuLegality(isa: Isa): Legality {
     castKeepsNull: (space) => space === Space.Global || space === Space.Constant,
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
     widestAccess: (space) =>
-      (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && generation < 9) ? 4 : Infinity,
+      (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && !hasUnalignedAccess)
+        ? 4
+        : Infinity,
   };
 }

@@ -4,7 +4,7 @@ import { flushesDenormals } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
 import { processorOf } from "../../ir/triple.js";
-import { type Isa, isaOf } from "./isa/isa.js";
+import { CPUS, DEFAULT_CPU, type Isa, isaOf, PROCESSORS } from "./isa/isa.js";
 
 export interface Subtarget {
   readonly isa: Isa;
@@ -18,23 +18,12 @@ export function subtargetOf(isa: Isa, fn: Func): Subtarget {
   return { isa, flushes: flushesDenormals(fn, 32), flushesOthers: flushesDenormals(fn, 64) };
 }
 
-/** The VGPRs that one SIMD has for each lane, and how many a wave takes at a time. */
-const REGISTER_FILES: Readonly<Record<string, readonly [size: number, granule: number]>> = {
-  gfx803: [256, 4],
-  gfx900: [256, 4],
-  gfx90a: [512, 8],
-  gfx942: [512, 8],
-  gfx1030: [1024, 16],
-  gfx1100: [1536, 24],
-};
-
-export const CPUS = Object.keys(REGISTER_FILES);
-const DEFAULT_CPU = "gfx1100";
 const SIMDS = 4;
 
 export function cpuNamed(name: string): Isa {
-  if (name === "gfx600") fail("gfx600 has no amdhsa runtime, so code for it can only be assembled");
-  return CPUS.includes(name) ? isaOf(name) : fail(`unknown cpu '${name}'; AMDGPU has ${CPUS.join(", ")}`);
+  if (CPUS.includes(name)) return isaOf(name);
+  if (PROCESSORS.includes(name)) fail(`${name} has no amdhsa runtime, so code for it can only be assembled`);
+  return fail(`unknown cpu '${name}'; AMDGPU has ${CPUS.join(", ")}`);
 }
 
 /** The one that the module's functions name, or else its triple. */
@@ -52,7 +41,7 @@ export function cpuOf({ functions, sources, triple }: Module): Isa {
 
 /** A block's waves are all resident at once, and share the registers of four SIMDs. */
 export function vgprBudget({ family, waveSize }: Isa, threads: number): number {
-  const [size, granule] = REGISTER_FILES[family.processor];
+  const { vgprFile, vgprGranule } = family;
   const waves = Math.ceil(threads / (SIMDS * waveSize));
-  return Math.min(256, Math.floor(size / waves / granule) * granule);
+  return Math.min(256, Math.floor(vgprFile / waves / vgprGranule) * vgprGranule);
 }

@@ -17,7 +17,7 @@ import { inlineEverything } from "./abi/calls.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { assemble } from "./assembler/assemble.js";
 import { refine } from "./expand/refine.js";
-import type { Isa } from "./isa/isa.js";
+import { CPUS, type Isa } from "./isa/isa.js";
 import { KernelCompile } from "./kernel.js";
 import { amdgpuLegality, REFINED, REFINED_TO } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
@@ -26,7 +26,7 @@ import { ModuleText } from "./output/module.js";
 import { checkVariables } from "./output/variables.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
-import { CPUS, cpuNamed, cpuOf, type Subtarget, subtargetOf } from "./subtarget.js";
+import { cpuNamed, cpuOf, type Subtarget, subtargetOf } from "./subtarget.js";
 
 export interface AmdgpuOptions {
   /** Such as `gfx900`. Without it the module's `target-cpu` decides, and with neither it is `gfx1100`. */

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { CPUS } from "../../targets/amdgpu/isa/isa.js";
 import { needs, runPeer } from "../peers.js";
 import { runOnAmdgpu } from "./run.js";
 

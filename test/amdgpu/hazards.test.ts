@@ -3,8 +3,7 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { isaOf } from "../../targets/amdgpu/isa/isa.js";
-import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { cases } from "../cases.js";
 import { needs } from "../peers.js";
 import { crampedAmdgpu } from "./checked.js";

@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { compile, formatTrace, trace } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { CPUS } from "../../targets/amdgpu/subtarget.js";
+import { CPUS } from "../../targets/amdgpu/isa/isa.js";
 import { checkedAmdgpu } from "./checked.js";
 import { runOnAmdgpu } from "./run.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CPUS as AMD_CPUS } from "../../targets/amdgpu/subtarget.js";
+import { CPUS as AMD_CPUS } from "../../targets/amdgpu/isa/isa.js";
 import { needs } from "../peers.js";
 import { fuzz, type Trial } from "./check.js";
 import { CPUS, compiled } from "./trials.js";

@@ -3,9 +3,8 @@
 
 import { describe, expect, test } from "vitest";
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
-import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { hooks } from "../../targets/amdgpu/select/hooks.js";
-import { CPUS } from "../../targets/amdgpu/subtarget.js";
 import { checkedAmdgpu } from "../amdgpu/checked.js";
 import { generate } from "./amdgpu-generate.js";
 import { compileBatch, runBatch } from "./batch.js";

@@ -54,6 +54,7 @@ def maybe_denormal : Such<"!isFlushed", "a value that may be denormal">;
 foreach op = [fminnum, fmaxnum] in {
   defvar name = !toupper(op # "");
   defm name#_QUIETING : Canonicalizing<Where<op, 2, "!hasNoNaNs", "no nnan flag">, op, maybe_signalling>;
-  let AddedComplexity = 10 in foreach type = [f16, f32, f64] in let Predicates = [OnVI, !if(!eq(type, f32), Flushes, FlushesOthers)] in
+  let AddedComplexity = 10 in foreach type = [f16, f32, f64] in
+  let Predicates = [Lacks<HasFlushingMinMax>, !if(!eq(type, f32), Flushes, FlushesOthers)] in
     defm name#_FLUSHING_#type : Canonicalizing<op, op, maybe_denormal, type>;
 }

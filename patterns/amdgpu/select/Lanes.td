@@ -25,7 +25,7 @@ class DppShuffle<int lanes, SDNodeXForm control>
   : Pat<(shuffle_bfly $members, $a, Below<i32, lanes>:$n, 31),
         (V_MOV_B32_dpp ?, $a, (With<"dpp_ctrl"> (control $n)), (With<"bound_ctrl"> 1))>;
 def : DppShuffle<4, quad_xor>;
-def : DppShuffle<16, row_xor>, Requires<[OnRDNA]>;
+def : DppShuffle<16, row_xor>, Requires<[HasRowXmask]>;
 def : Pat<(shuffle_bfly $members, $a, imm:$n, 31), (DS_SWIZZLE_B32 $a, (With<"offset"> (swizzle_xor $n)))>;
 def : Pat<(shuffle_idx $members, $a, imm:$n, 31), (DS_SWIZZLE_B32 $a, (With<"offset"> (swizzle_lane $n)))>;
 
@@ -40,13 +40,13 @@ def : Pat<(barrier), (S_BARRIER)>;
 // gfx803's trap handler wants the queue's address in s[0:1]. The wave ends there, so nothing that was in them is missed.
 def TRAP_ARGUMENT : Register<"trap argument", 0, 2>;
 def TRAP_WITH_QUEUE : Pattern<(SDNode<"trap", Signature<[], [i64]>, [SDNPHasChain]> $queue),
-                              [(set TRAP_ARGUMENT, (S_MOV_B64 $queue)), (S_TRAP 2)]>, Requires<[OnVI]>;
+                              [(set TRAP_ARGUMENT, (S_MOV_B64 $queue)), (S_TRAP 2)]>, Requires<[Lacks<HasQueuelessTrap>]>;
 
 // Where gfx1100 ignores s_trap, the wave interrupts the host with its queue's doorbell and the abort bit, and halts.
-def : Pat<(trap), (S_TRAP 2)>, Requires<[OnGFX9, BeforeGFX11]>;
+def : Pat<(trap), (S_TRAP 2)>, Requires<[HasQueuelessTrap, Lacks<HasTrapBug>]>;
 def TRAP_OR_HALT : Pattern<(trap), [
   (S_TRAP 2),
   (set M0, (S_OR_B32 (S_AND_B32 (S_SENDMSG_RTN_B32 128), 0x3ff), 0x400)),
   (S_SENDMSG 1),
-  (S_SETHALT 5)]>, Requires<[OnGFX11]>;
+  (S_SETHALT 5)]>, Requires<[HasTrapBug]>;
 def : Pat<(int_debugtrap), (S_TRAP 3)>;

@@ -2,7 +2,7 @@
 
 import { countOnes, reverse } from "../../cpu/bits.js";
 import type { Decoder, Family } from "../decoder.js";
-import type { Step } from "../thread.js";
+import type { Handler } from "../thread.js";
 import { B32 } from "../types.js";
 import { extend, readBig, writeBig } from "../values.js";
 import { type Binary, binary, INTEGERS } from "./integer.js";
@@ -30,7 +30,7 @@ function funnel(low: number, high: number, count: number): number {
   return count === 32 ? high : (low >>> count) | (high << (32 - count));
 }
 
-function shiftLeft(decoder: Decoder): Step {
+function shiftLeft(decoder: Decoder): Handler {
   const type = decoder.type("b16 b32 b64");
   const [d, a, b] = [decoder.destination(type), decoder.source(type), decoder.source(B32)];
   return (r) => {
@@ -45,7 +45,7 @@ function shiftLeft(decoder: Decoder): Step {
   };
 }
 
-function shiftRight(decoder: Decoder): Step {
+function shiftRight(decoder: Decoder): Handler {
   const type = decoder.type(`b16 b32 b64 ${INTEGERS}`);
   const [d, a, b] = [decoder.destination(type), decoder.source(type), decoder.source(B32)];
   const { bits } = type;
@@ -66,7 +66,11 @@ function topBit(low: number, high: number): number {
 }
 
 /** A 32-bit result from a 32- or 64-bit operand, which is extended to two words. */
-function counting(decoder: Decoder, types: string, count: (low: number, high: number, bits: number) => number): Step {
+function counting(
+  decoder: Decoder,
+  types: string,
+  count: (low: number, high: number, bits: number) => number,
+): Handler {
   const type = decoder.type(types);
   const [d, a] = [decoder.destination(B32), decoder.source(type)];
   const { bits } = type;
@@ -83,7 +87,7 @@ function fieldSize(word: number, bits: number): number {
   return bits === 64 ? Math.min(word >>> 0, 255) : word & 255;
 }
 
-function extractField(decoder: Decoder): Step {
+function extractField(decoder: Decoder): Handler {
   const type = decoder.type("u32 u64 s32 s64");
   const [d, a, b, c] = [decoder.destination(type), decoder.source(type), ...decoder.sources(B32, 2)];
   const { bits } = type;
@@ -105,7 +109,7 @@ function lowMask(count: number): number {
   return count >= 32 ? -1 : count <= 0 ? 0 : ~(-1 << count);
 }
 
-function insertField(decoder: Decoder): Step {
+function insertField(decoder: Decoder): Handler {
   const type = decoder.type("b32 b64");
   const [f, a, b, c, d] = [decoder.destination(type), ...decoder.sources(type, 2), ...decoder.sources(B32, 2)];
   const { bits } = type;
@@ -121,7 +125,7 @@ function insertField(decoder: Decoder): Step {
 }
 
 /** An instruction on 32-bit words. */
-function onWords(decoder: Decoder, count: number, operation: (a: number, b: number, c: number) => number): Step {
+function onWords(decoder: Decoder, count: number, operation: (a: number, b: number, c: number) => number): Handler {
   const d = decoder.destination(B32);
   const [a, b = a, c = a] = decoder.sources(B32, count);
   return (r) => {

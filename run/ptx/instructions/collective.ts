@@ -3,7 +3,7 @@
 import { lanesWhere, shuffleSource } from "../../cpu/shuffle.js";
 import { type AfterMeeting, WARP_SIZE } from "../../cpu/threads.js";
 import type { Decoder, Family } from "../decoder.js";
-import { GARBAGE, type PtxThread, type Step } from "../thread.js";
+import { GARBAGE, type Handler, type PtxThread } from "../thread.js";
 import { B32, PRED } from "../types.js";
 import { readBig } from "../values.js";
 import { REDUCTIONS } from "./memory.js";
@@ -25,7 +25,7 @@ const BARRIER_REDUCTIONS: Record<string, (votes: number, threads: number) => num
   or: (votes) => Number(votes > 0),
 };
 
-function decodeBarrier(decoder: Decoder): Step {
+function decodeBarrier(decoder: Decoder): Handler {
   if (decoder.has("warp")) {
     const meet = decodeMeeting(decoder);
     return (r, thread) => meet(r, thread, 0);

@@ -4,7 +4,7 @@ import { LIBRARY } from "../../cpu/library.js";
 import { Fault } from "../../cpu/memory.js";
 import type { Decoder, Family } from "../decoder.js";
 import type { Operand, Variable } from "../syntax.js";
-import type { Passed, Routine, Step } from "../thread.js";
+import type { Handler, Passed, Routine } from "../thread.js";
 import { B32, B64 } from "../types.js";
 import { readInteger, writeInteger } from "../values.js";
 
@@ -41,8 +41,8 @@ function describeMismatch({ head }: Routine, args: Passed[], results: Passed[]):
   return undefined;
 }
 
-/** The step that calls it, or why it can't be called. */
-function callTo(callee: Routine, args: Passed[], results: Passed[]): Step | string {
+/** The handler that calls it, or why it can't be called. */
+function callTo(callee: Routine, args: Passed[], results: Passed[]): Handler | string {
   const { name, parameters, body } = callee.head;
   const mismatch = describeMismatch(callee, args, results);
   if (mismatch) return mismatch;
@@ -57,7 +57,7 @@ function callTo(callee: Routine, args: Passed[], results: Passed[]): Step | stri
   };
 }
 
-function decodeCall(decoder: Decoder): Step {
+function decodeCall(decoder: Decoder): Handler {
   decoder.has("uni");
   const results = decodePassed(decoder, true);
   const target = decoder.next();
@@ -65,25 +65,25 @@ function decodeCall(decoder: Decoder): Step {
   const binding = target.kind === "name" ? decoder.bindingOf(target) : undefined;
   if (binding?.kind === "routine") {
     decoder.frame.routine.references.add(binding.routine);
-    const step = callTo(binding.routine, args, results);
-    return typeof step === "string" ? decoder.fail(step, target) : step;
+    const handler = callTo(binding.routine, args, results);
+    return typeof handler === "string" ? decoder.fail(handler, target) : handler;
   }
   const pointer = decoder.source(B64, target);
   // The prototype or list of targets adds nothing to checking the callee itself.
   decoder.next();
-  const steps = new Map<Routine, Step | string>();
+  const handlers = new Map<Routine, Handler | string>();
   return (r, thread) => {
     const address = readInteger(r, pointer, 64, false);
     const callee = thread.launch.routinesByAddress.get(address);
     if (!callee) throw new Fault(`call to 0x${address.toString(16)}, which is not a function`);
-    const step = steps.get(callee) ?? callTo(callee, args, results);
-    if (typeof step === "string") throw new Fault(step);
-    steps.set(callee, step);
-    step(r, thread);
+    const handler = handlers.get(callee) ?? callTo(callee, args, results);
+    if (typeof handler === "string") throw new Fault(handler);
+    handlers.set(callee, handler);
+    handler(r, thread);
   };
 }
 
-export const returnStep: Step = (_, thread) => thread.return();
+export const returnHandler: Handler = (_, thread) => thread.return();
 
 export const CONTROL: Family = {
   bra(decoder) {
@@ -108,7 +108,7 @@ export const CONTROL: Family = {
   call: decodeCall,
   ret(decoder) {
     decoder.has("uni");
-    return returnStep;
+    return returnHandler;
   },
   exit: () => (_, thread) => thread.exit(),
   trap: () => () => {

@@ -2,7 +2,7 @@
 
 import { F32, F64, flush, fromInteger, Rounding, round, roundToIntegral } from "../../float/formats.js";
 import { type Decoder, type Family, Fit } from "../decoder.js";
-import { type Step, sequence } from "../thread.js";
+import { type Handler, sequence } from "../thread.js";
 import { type FloatType, HALF, isFloat, type Type, typeNamed } from "../types.js";
 import { extend, readBig, readFloat, readInteger, writeBig, writeFloat, writeInteger } from "../values.js";
 import { FLOATS, ROUNDINGS, rectify, saturate } from "./float.js";
@@ -10,14 +10,14 @@ import { INTEGERS } from "./integer.js";
 
 const TO_INTEGRAL = { rni: Rounding.Nearest, rzi: Rounding.Zero, rmi: Rounding.Down, rpi: Rounding.Up };
 
-export function move(d: number, a: number): Step {
+export function move(d: number, a: number): Handler {
   return (r) => {
     r[d] = r[a];
     r[d + 1] = r[a + 1];
   };
 }
 
-function pack(d: number, parts: readonly number[], bits: number): Step {
+function pack(d: number, parts: readonly number[], bits: number): Handler {
   return (r) => {
     let low = 0;
     let high = 0;
@@ -32,13 +32,13 @@ function pack(d: number, parts: readonly number[], bits: number): Step {
   };
 }
 
-function unpack(parts: readonly number[], a: number, bits: number): Step {
+function unpack(parts: readonly number[], a: number, bits: number): Handler {
   return (r) => {
     for (let index = 0; index < parts.length; index++) r[parts[index]] = r[a + ((index * bits) >> 5)] >> (index * bits);
   };
 }
 
-function decodeMove(decoder: Decoder): Step {
+function decodeMove(decoder: Decoder): Handler {
   const type = decoder.type(`pred b16 b32 b64 ${INTEGERS} f32 f64`);
   const lanes = decoder.pick({ v2: 2, v4: 4 });
   if (lanes) {
@@ -67,7 +67,7 @@ function rangeOf({ bits, kind }: Type): [bigint, bigint] {
   return kind === "signed" ? [-size / 2n, size / 2n - 1n] : [0n, size - 1n];
 }
 
-function integerToInteger(decoder: Decoder, to: Type, from: Type, d: number, a: number): Step {
+function integerToInteger(decoder: Decoder, to: Type, from: Type, d: number, a: number): Handler {
   const fromSigned = from.kind === "signed";
   const toSigned = to.kind === "signed";
   if (decoder.has("sat")) {
@@ -90,7 +90,7 @@ function integerToInteger(decoder: Decoder, to: Type, from: Type, d: number, a: 
   };
 }
 
-function floatToInteger(decoder: Decoder, to: Type, { format }: FloatType, d: number, a: number): Step {
+function floatToInteger(decoder: Decoder, to: Type, { format }: FloatType, d: number, a: number): Handler {
   const rounding = decoder.pickRequired(TO_INTEGRAL);
   const flushes = format === F32 && decoder.has("ftz");
   decoder.has("sat");
@@ -106,7 +106,7 @@ function floatToInteger(decoder: Decoder, to: Type, { format }: FloatType, d: nu
   };
 }
 
-function integerToFloat(decoder: Decoder, { format }: FloatType, { bits, kind }: Type, d: number, a: number): Step {
+function integerToFloat(decoder: Decoder, { format }: FloatType, { bits, kind }: Type, d: number, a: number): Handler {
   const rounding = decoder.pickRequired(ROUNDINGS);
   const saturates = decoder.has("sat");
   if (format === F32) decoder.has("ftz");
@@ -127,7 +127,7 @@ function narrowNaN(low: number, high: number, { format }: FloatType): number {
 }
 
 /** Takes the modifiers. `.ftz` concerns only the side that is f32. */
-function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType): (d: number, a: number) => Step {
+function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType): (d: number, a: number) => Handler {
   const rounding = to.bits < from.bits ? decoder.pickRequired(ROUNDINGS) : Rounding.Nearest;
   const integral = to.bits === from.bits ? decoder.pick(TO_INTEGRAL) : undefined;
   const flushes = (to.format === F32 || from.format === F32) && decoder.has("ftz");
@@ -143,7 +143,7 @@ function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType): (d: num
   };
 }
 
-function decodeConvert(decoder: Decoder): Step {
+function decodeConvert(decoder: Decoder): Handler {
   const to = decoder.type(`u8 s8 ${INTEGERS} ${FLOATS}`);
   const from = decoder.type(to.name === "f16x2" ? "f32" : `u8 s8 ${INTEGERS} f16 f32 f64`);
   const d = decoder.destination(to, decoder.next(), Fit.OrWider);

@@ -4,7 +4,7 @@
 import { add, divide, fma, multiply, squareRoot } from "../../float/arithmetic.js";
 import { F16, F32, F64, type Format, flush, halfFromBits, isNegative, Rounding, round } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
-import { type Step, sequence } from "../thread.js";
+import { type Handler, sequence } from "../thread.js";
 import { type FloatType, PRED } from "../types.js";
 import { halfBits, readFloat, readSingle, singleBits, writeFloat } from "../values.js";
 
@@ -19,14 +19,14 @@ function floatType(decoder: Decoder, allowed: string): FloatType {
 }
 
 /** Applies the operation to each lane. */
-export function floatStep(
+export function floatHandler(
   { format, lanes }: FloatType,
   operation: Operation,
   d: number,
   a: number,
   b = a,
   c = a,
-): Step {
+): Handler {
   if (format === F32)
     return (r) => {
       r[d] = singleBits(operation(readSingle(r, a), readSingle(r, b), readSingle(r, c)));
@@ -56,11 +56,11 @@ export function rectify(value: number): number {
 }
 
 /** Takes `.ftz` and the operands. */
-function decodeOperation(decoder: Decoder, type: FloatType, arity: number, operation: Operation): Step {
+function decodeOperation(decoder: Decoder, type: FloatType, arity: number, operation: Operation): Handler {
   const flushes = type.format !== F64 && decoder.has("ftz");
   const d = decoder.destination(type);
   const [a, b, c] = decoder.sources(type, arity);
-  return floatStep(type, flushes ? flushing(type.format, operation) : operation, d, a, b, c);
+  return floatHandler(type, flushes ? flushing(type.format, operation) : operation, d, a, b, c);
 }
 
 const arithmetic =
@@ -92,17 +92,17 @@ const signChange = (change: (a: number) => number) => (decoder: Decoder) =>
   decodeOperation(decoder, floatType(decoder, FLOATS), 1, (a) => (Number.isNaN(a) ? a : change(a)));
 
 /** The `.approx.ftz.f64` forms see only the operand's high word, and give only the result's. */
-function coarse(decoder: Decoder, type: FloatType, operation: Operation): Step {
+function coarse(decoder: Decoder, type: FloatType, operation: Operation): Handler {
   const [d, a] = [decoder.destination(type), decoder.source(type)];
-  const truncate: Step = (r) => {
+  const truncate: Handler = (r) => {
     r[d + 1] = Number.isNaN(readFloat(r, d, F64)) ? 0x7fffffff : r[d + 1];
     r[d] = 0;
   };
-  const copy: Step = (r) => {
+  const copy: Handler = (r) => {
     r[d] = r[a];
     r[d + 1] = r[a + 1];
   };
-  return [copy, truncate, floatStep(type, flushing(F64, operation), d, d), truncate].reduce(sequence);
+  return [copy, truncate, floatHandler(type, flushing(F64, operation), d, d), truncate].reduce(sequence);
 }
 
 const approximate = (types: string, operation: Operation) => (decoder: Decoder) => {

@@ -1,16 +1,16 @@
 // Integer arithmetic. 64-bit values are worked on as two words; BigInt is for high products and large quotients alone.
 
 import type { Decoder, Family } from "../decoder.js";
-import { type Step, sequence } from "../thread.js";
+import { type Handler, sequence } from "../thread.js";
 import { B32, type Type, typeNamed } from "../types.js";
 import { extend, readBig, readInteger, writeBig, writeInteger } from "../values.js";
 
 export const INTEGERS = "u16 u32 u64 s16 s32 s64";
 
-export type Binary = (type: Type, d: number, a: number, b: number) => Step;
+export type Binary = (type: Type, d: number, a: number, b: number) => Handler;
 
-export function binary(decoder: Decoder, type: Type, step: Binary): Step {
-  return step(type, decoder.destination(type), decoder.source(type), decoder.source(type));
+export function binary(decoder: Decoder, type: Type, handler: Binary): Handler {
+  return handler(type, decoder.destination(type), decoder.source(type), decoder.source(type));
 }
 
 /** For up to 32 bits: `operation` sees the operands' values. */
@@ -152,7 +152,7 @@ const product = (products: Record<string, Binary>, types: string, adds: boolean)
 
 /** Division by zero gives all ones, as it does on hardware. */
 const division = (ofNumbers: (a: number, b: number) => number, ofBigs: (a: bigint, b: bigint) => bigint) => {
-  const step: Binary = ({ bits, kind }, d, a, b) => {
+  const handler: Binary = ({ bits, kind }, d, a, b) => {
     const signed = kind === "signed";
     return (r) => {
       const x = readInteger(r, a, bits, signed);
@@ -162,7 +162,7 @@ const division = (ofNumbers: (a: number, b: number) => number, ofBigs: (a: bigin
       else writeBig(r, d, ofBigs(readBig(r, a, bits, signed), readBig(r, b, bits, signed)));
     };
   };
-  return (decoder: Decoder) => binary(decoder, decoder.type(INTEGERS), step);
+  return (decoder: Decoder) => binary(decoder, decoder.type(INTEGERS), handler);
 };
 
 /** `dp4a` and `dp2a`: the lanes of `a` times bytes of `b`, added to `c`. */
@@ -215,8 +215,8 @@ export const INTEGER: Family = {
     const d = decoder.destination(type);
     const [a, b, c] = decoder.sources(type, 3);
     const [high, low] = [decoder.frame.temporary("greater"), decoder.frame.temporary("less")];
-    const steps = [maximum(type, high, a, b), minimum(type, low, a, b), subtract(type, high, high, low)];
-    return sequence(steps.reduce(sequence), add(type, d, high, c));
+    const handlers = [maximum(type, high, a, b), minimum(type, low, a, b), subtract(type, high, high, low)];
+    return sequence(handlers.reduce(sequence), add(type, d, high, c));
   },
   dp4a: dotProduct(4),
   dp2a: dotProduct(2),

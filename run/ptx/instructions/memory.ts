@@ -5,12 +5,12 @@ import { Fault, Space, WINDOW_SIZE } from "../../cpu/memory.js";
 import { F32 } from "../../float/formats.js";
 import { type Decoder, type Family, Fit } from "../decoder.js";
 import type { Operand, Variable } from "../syntax.js";
-import { type PtxThread, type Step, sequence } from "../thread.js";
+import { type Handler, type PtxThread, sequence } from "../thread.js";
 import { B32, B64, isFloat, PRED, SPACES, type Type } from "../types.js";
 import { extend, readInteger } from "../values.js";
 import { and, or, xor } from "./bits.js";
 import { move } from "./convert.js";
-import { floatStep, flushing } from "./float.js";
+import { floatHandler, flushing } from "./float.js";
 import { add, type Binary, compareIntegers, INTEGERS, maximum, minimum, narrow } from "./integer.js";
 
 const STORABLE = `b8 u8 s8 b16 b32 b64 ${INTEGERS} f32 f64`;
@@ -98,7 +98,7 @@ function store(view: DataView, offset: number, r: Int32Array, a: number, bits: n
   if (bits === 64) view.setInt32(offset + 4, r[a + 1], true);
 }
 
-function loadFromFrame(offset: FrameOffset, d: number, bits: number, signed: boolean): Step {
+function loadFromFrame(offset: FrameOffset, d: number, bits: number, signed: boolean): Handler {
   if (bits === 64) return move(d, offset >> 2);
   return (r) => {
     const value = extend(r[offset >> 2] >> ((offset & 3) * 8), bits, signed);
@@ -107,7 +107,7 @@ function loadFromFrame(offset: FrameOffset, d: number, bits: number, signed: boo
   };
 }
 
-function storeToFrame(offset: FrameOffset, a: number, bits: number): Step {
+function storeToFrame(offset: FrameOffset, a: number, bits: number): Handler {
   if (bits === 64) return move(offset >> 2, a);
   const shift = (offset & 3) * 8;
   const mask = extend(-1, bits, false) << shift;
@@ -116,7 +116,7 @@ function storeToFrame(offset: FrameOffset, a: number, bits: number): Step {
   };
 }
 
-const poll: Step = (_, thread) => thread.poll();
+const poll: Handler = (_, thread) => thread.poll();
 
 function decodeAccess(decoder: Decoder) {
   decoder.ignore(SCOPES);
@@ -127,7 +127,7 @@ function decodeAccess(decoder: Decoder) {
   return { type, lanes, bytes, size: lanes * bytes, space: decoder.pick(SPACE_MODIFIERS) ?? Space.Generic };
 }
 
-function decodeLoad(decoder: Decoder): Step {
+function decodeLoad(decoder: Decoder): Handler {
   const { type, lanes, bytes, size, space } = decodeAccess(decoder);
   const ordering = decoder.oneOf("weak", "volatile", "relaxed", "acquire") ?? "weak";
   if (space === Space.Global) decoder.oneOf("nc", "mmio");
@@ -137,14 +137,14 @@ function decodeLoad(decoder: Decoder): Step {
   const signed = type.kind === "signed";
   if (typeof place === "number")
     return targets.map((d, lane) => loadFromFrame(place + lane * bytes, d, bits, signed)).reduce(sequence);
-  const step: Step = (r, thread) => {
+  const handler: Handler = (r, thread) => {
     const view = place.open(r, thread, size, false);
     for (let lane = 0; lane < lanes; lane++) load(view, place.offset + lane * bytes, r, targets[lane], bits, signed);
   };
-  return ordering === "weak" ? step : sequence(step, poll);
+  return ordering === "weak" ? handler : sequence(handler, poll);
 }
 
-function decodeStore(decoder: Decoder): Step {
+function decodeStore(decoder: Decoder): Handler {
   const { type, lanes, bytes, size, space } = decodeAccess(decoder);
   decoder.oneOf("weak", "volatile", "relaxed", "release");
   if (space === Space.Global) decoder.has("mmio");
@@ -191,13 +191,16 @@ const compareAndSwap =
   };
 
 /** Gives the update for shared memory, then for global memory, where an f32 sum flushes denormals. */
-function atomicUpdates(type: Type, update: Binary, d: number, old: number, value: number): [Step, Step] {
+function atomicUpdates(type: Type, update: Binary, d: number, old: number, value: number): [Handler, Handler] {
   const sum = (a: number, b: number) => a + b;
-  const step = isFloat(type) ? floatStep(type, sum, d, old, value) : update(type, d, old, value);
-  return [step, isFloat(type) && type.format === F32 ? floatStep(type, flushing(F32, sum), d, old, value) : step];
+  const handler = isFloat(type) ? floatHandler(type, sum, d, old, value) : update(type, d, old, value);
+  return [
+    handler,
+    isFloat(type) && type.format === F32 ? floatHandler(type, flushing(F32, sum), d, old, value) : handler,
+  ];
 }
 
-function decodeAtomic(decoder: Decoder): Step {
+function decodeAtomic(decoder: Decoder): Handler {
   const { frame, opcode } = decoder;
   decoder.ignore(SCOPES);
   decoder.oneOf("relaxed", "acquire", "release", "acq_rel");
@@ -226,7 +229,7 @@ function decodeAtomic(decoder: Decoder): Step {
 }
 
 /** As on hardware, it only adds or subtracts the window's base: null gets no special treatment. */
-function convertAddress(decoder: Decoder): Step {
+function convertAddress(decoder: Decoder): Handler {
   const sign = decoder.has("to") ? -1 : 1;
   const space = decoder.pickRequired(SPACE_MODIFIERS);
   const d = decoder.destination(decoder.type("u64"));
@@ -243,9 +246,9 @@ function convertAddress(decoder: Decoder): Step {
   };
 }
 
-const nothing: Step = () => {};
+const nothing: Handler = () => {};
 
-function prefetch(decoder: Decoder): Step {
+function prefetch(decoder: Decoder): Handler {
   decoder.ignore(/^(global|local|L1|L2(::\w+)?)$/);
   decodeAddress(decoder, decoder.next(), Space.Generic, 1);
   return nothing;

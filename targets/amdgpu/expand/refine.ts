@@ -62,7 +62,7 @@ class Refiner {
     for (let i = 0; i < args.length; i++) {
       if (args[i].op === Op.Global) args[i] = this.addressOf(args[i], op === Op.Phi ? this.entry : this.emit);
     }
-    if (op === Op.Trap && this.abi.isa.family.generation < 9) node.args = [this.hidden(Hidden.QueuePointer, i64)];
+    if (op === Op.Trap && !this.abi.isa.family.hasQueuelessTrap) node.args = [this.hidden(Hidden.QueuePointer, i64)];
     if (op === Op.Alloca) return this.locate(this.abi.scratch.place(node));
     if (op === Op.AddrSpaceCast) return this.cast(node);
     if (op >= Op.Load && op <= Op.CmpXchg) {
@@ -119,7 +119,7 @@ class Refiner {
     if (space === Space.Global || space === Space.Constant) return node.args[0];
     if (node.imm !== CastDirection.ToGeneric) return node;
     abi.flatSpaces.add(space);
-    if (abi.isa.family.generation >= 9) return node;
+    if (abi.isa.family.hasApertureRegisters) return node;
     const aperture = this.hidden(space === Space.Shared ? Hidden.SharedBase : Hidden.PrivateBase, i32);
     const high = emit.binary(Op.Shl, emit.cast(Op.ZExt, aperture, i64), 32);
     return emit.binary(Op.Or, emit.cast(Op.ZExt, node.args[0], i64), high);

@@ -11,8 +11,8 @@ export type WaveSize = 32 | 64;
 export const FAMILIES = table.families;
 export const PROCESSORS = FAMILIES.map((family) => family.processor);
 /** Those that code can be compiled for and run on. */
-export const RUNNABLE = PROCESSORS.filter((_, index) => FAMILIES[index].hasRuntime);
-export const DEFAULT_PROCESSOR = "gfx1100";
+export const CPUS = PROCESSORS.filter((_, index) => FAMILIES[index].hasRuntime);
+export const DEFAULT_CPU = "gfx1100";
 /** Those that some family has. */
 export const REGISTER_NAMES: ReadonlySet<string> = new Set(table.registers.flatMap(({ names }) => names));
 

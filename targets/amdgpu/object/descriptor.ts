@@ -1,6 +1,7 @@
 // The 64-byte kernel descriptor, to and from its settings. A setting is named as its .amdhsa_ directive is, less that prefix.
 
 import { fail, type Location } from "../../../ir/diagnostics.js";
+import type { Feature } from "../isa/features.generated.js";
 import type { Isa } from "../isa/isa.js";
 import { VGPRS } from "../isa/registers.js";
 import type { Family } from "../isa/table.js";
@@ -19,9 +20,11 @@ const PROPERTIES = 56;
 
 type Has = (family: Family) => boolean;
 const always: Has = () => true;
-const rdna: Has = (family) => family.hasWave32;
-const cdna: Has = (family) => family.hasAgprs;
 const manualScratch: Has = (family) => !family.hasArchitectedScratch;
+const has =
+  (feature: Feature): Has =>
+  (family) =>
+    family[feature];
 
 type Field = readonly [name: string, word: number, bit: number, width: number, byDefault?: number, has?: Has];
 
@@ -48,12 +51,12 @@ const FIELDS: readonly Field[] = [
   ["user_sgpr_dispatch_id", PROPERTIES, 4, 1],
   ["user_sgpr_flat_scratch_init", PROPERTIES, 5, 1, 0, manualScratch],
   ["user_sgpr_private_segment_size", PROPERTIES, 6, 1],
-  ["user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7, 0, cdna],
-  ["user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9, 0, cdna],
-  ["wavefront_size32", PROPERTIES, 10, 1, 0, rdna],
+  ["user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7, 0, has("hasArgumentPreload")],
+  ["user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9, 0, has("hasArgumentPreload")],
+  ["wavefront_size32", PROPERTIES, 10, 1, 0, has("hasWave32")],
   ["uses_dynamic_stack", PROPERTIES, 11, 1],
   ["system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1, 0, manualScratch],
-  ["enable_private_segment", RSRC2, 0, 1, 0, (family) => family.hasArchitectedScratch],
+  ["enable_private_segment", RSRC2, 0, 1, 0, has("hasArchitectedScratch")],
   ["system_sgpr_workgroup_id_x", RSRC2, 7, 1, 1],
   ["system_sgpr_workgroup_id_y", RSRC2, 8, 1],
   ["system_sgpr_workgroup_id_z", RSRC2, 9, 1],
@@ -65,13 +68,13 @@ const FIELDS: readonly Field[] = [
   ["float_denorm_mode_16_64", RSRC1, 18, 2, 3],
   ["dx10_clamp", RSRC1, 21, 1, 1],
   ["ieee_mode", RSRC1, 23, 1, 1],
-  ["fp16_overflow", RSRC1, 26, 1, 0, (family) => family.hasHalfOverflowMode],
-  ["tg_split", RSRC3, 16, 1, 0, cdna],
-  ["workgroup_processor_mode", RSRC1, 29, 1, 1, rdna],
-  ["memory_ordered", RSRC1, 30, 1, 1, rdna],
-  ["forward_progress", RSRC1, 31, 1, 1, rdna],
-  ["shared_vgpr_count", RSRC3, 0, 4, 0, rdna],
-  ["inst_pref_size", RSRC3, 4, 6, 0, (family) => family.hasPrefetchSize],
+  ["fp16_overflow", RSRC1, 26, 1, 0, has("hasHalfOverflowMode")],
+  ["tg_split", RSRC3, 16, 1, 0, has("hasSplitGroups")],
+  ["workgroup_processor_mode", RSRC1, 29, 1, 1, has("hasWorkgroupProcessors")],
+  ["memory_ordered", RSRC1, 30, 1, 1, has("hasWorkgroupProcessors")],
+  ["forward_progress", RSRC1, 31, 1, 1, has("hasWorkgroupProcessors")],
+  ["shared_vgpr_count", RSRC3, 0, 4, 0, has("hasWave32")],
+  ["inst_pref_size", RSRC3, 4, 6, 0, has("hasPrefetchSize")],
   ...EXCEPTIONS.map((name, index): Field => [`exception_${name}`, RSRC2, 24 + index, 1]),
 ];
 
@@ -79,10 +82,10 @@ const FIELDS: readonly Field[] = [
 const COUNTS: Readonly<Record<string, Has>> = {
   next_free_vgpr: always,
   next_free_sgpr: always,
-  accum_offset: cdna,
+  accum_offset: has("hasAgprs"),
   reserve_vcc: always,
   reserve_flat_scratch: (family) => manualScratch(family) && family.hasFlatInstructions,
-  reserve_xnack_mask: (family) => family.hasFlatInstructions,
+  reserve_xnack_mask: has("hasFlatInstructions"),
 };
 
 /** How many SGPRs each input takes, in the order in which they are packed from s0. */
@@ -98,7 +101,7 @@ const USER_SGPRS: Settings = {
 };
 const MAX_USER_SGPRS = 16;
 
-const fieldsOf = (family: Family) => FIELDS.filter(([, , , , , has = always]) => has(family));
+const fieldsOf = (family: Family) => FIELDS.filter(([, , , , , exists = always]) => exists(family));
 
 export function settingNames(family: Family): string[] {
   return [...fieldsOf(family).map(([name]) => name), ...Object.keys(COUNTS).filter((name) => COUNTS[name](family))];
@@ -156,7 +159,7 @@ export function encodeDescriptor(
   const xnack = reserves("xnack_mask", family.targetFeatures.includes("xnack"));
   const hidden = hiddenSgprs(family, reserves("vcc", true), reserves("flat_scratch", true), xnack);
   const sgprs = read("next_free_sgpr", family.sgprs) + hidden;
-  if (!rdna(family)) put(RSRC1, 6, blocks(sgprs, 8));
+  if (!family.hasFixedSgprs) put(RSRC1, 6, blocks(sgprs, 8));
   return new Uint8Array(view.buffer);
 }
 
@@ -170,10 +173,12 @@ export function decodeDescriptor(family: Family, bytes: Uint8Array): Settings {
   settings.next_free_vgpr = (take(RSRC1, 0, 6) + 1) * vgprGranule(family, settings.wavefront_size32 === 1);
   if (family.hasAgprs) settings.accum_offset = (take(RSRC3, 0, 6) + 1) * 4;
 
-  const given = rdna(family) ? family.sgprs : (take(RSRC1, 6, 4) + 1) * 8;
+  const given = family.hasFixedSgprs ? family.sgprs : (take(RSRC1, 6, 4) + 1) * 8;
   // A kernel that does not set the scratch address up has no need of registers for it.
   const flatScratch = !COUNTS.reserve_flat_scratch(family) || settings.user_sgpr_flat_scratch_init === 1;
-  const hidden = rdna(family) ? 0 : hiddenSgprs(family, true, flatScratch, family.targetFeatures.includes("xnack"));
+  const hidden = family.hasFixedSgprs
+    ? 0
+    : hiddenSgprs(family, true, flatScratch, family.targetFeatures.includes("xnack"));
   settings.next_free_sgpr = Math.min(family.sgprs, given - hidden);
   if (!flatScratch && settings.next_free_sgpr + hidden > given - 8) settings.reserve_flat_scratch = 0;
   return settings;
