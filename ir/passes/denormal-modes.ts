@@ -25,6 +25,8 @@ export interface Flushing {
   readonly isPerKernel: boolean;
   /** Whether an op's instructions follow the mode for floats of that width. */
   follows(op: Op, bits: number): boolean;
+  /** Intrinsics that must keep f32 denormals, but are made of ops that follow the mode. Their function flushes by hand. */
+  readonly boundToMode?: readonly string[];
 }
 
 /** What any hardware that flushes has an instruction for, or makes of those alone. */
@@ -109,7 +111,8 @@ function planFor(
   for (const fn of defined) {
     const own = denormalMode(fn, sort);
     const wanted = within(own, environments.get(fn) ?? own);
-    plans.set(fn, { wanted, flushes: hardware !== undefined && isSameMode(wanted, FLUSHING) });
+    const flushes = hardware !== undefined && isSameMode(wanted, FLUSHING);
+    plans.set(fn, { wanted, flushes: flushes && !(sort === 32 && callsAny(fn, hardware.boundToMode)) });
     if (hardware?.isPerKernel && needsDenormals(fn, sort, wanted)) keepers.add(fn);
   }
   if (!hardware?.isPerKernel) return plans;
@@ -119,6 +122,11 @@ function planFor(
     for (const fn of reached) (plans.get(fn) as Plan).flushes = false;
   }
   return plans;
+}
+
+function callsAny({ blocks }: Func, names: readonly string[] | undefined): boolean {
+  const isNamed = ({ op, aux }: Node) => op === Op.Intrinsic && names?.includes((aux as Intrinsic).name);
+  return names !== undefined && blocks.some(({ nodes }) => nodes.some(isNamed));
 }
 
 /** Whether the function would go wrong on hardware that flushes. */

@@ -112,6 +112,7 @@ export function nvptxFlushing(sm: number): Flushing {
   const onHalves = [Op.FAdd, Op.FSub, Op.FMul, Op.Fma, Op.FMulAdd, Op.FCmp, ...extremes];
   return {
     isPerKernel: false,
+    boundToMode: sm >= 80 ? undefined : ["llvm.nvvm.fmin.nan.f", "llvm.nvvm.fmax.nan.f"],
     follows: (op, bits) =>
       bits === 16 ? onHalves.includes(op) : bits === 32 && (ARITHMETIC[op] === 1 || extremes.includes(op)),
   };

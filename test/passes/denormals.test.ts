@@ -131,6 +131,8 @@ describe.each(["interpreter", ...CPUS])("%s", (cpu) => {
     const lines = ["fmin.f(T %a, T %b)", "mul.rn.f(T %a, T %b)", "floor.f(T %a)", "fmin.ftz.f(T %a, T %b)"];
     const text = kernelOf("float", [...lines.map((line) => `call T @llvm.nvvm.${line}`), "fmul T %a, %b"], FLUSH);
     expect(await results(cpu, text, [[tiny, one]], 5)).toEqual([[tiny, tiny, 0xbf800000n, flushed, flushed]]);
+    const least = kernelOf("float", ["call T @llvm.nvvm.fmin.nan.f(T %a, T %b)", "fmul T %a, %b"], FLUSH);
+    expect(await results(cpu, least, [[tiny, one]], 2)).toEqual([[tiny, flushed]]);
     const log = kernelOf("float", ["call T @llvm.nvvm.lg2.approx.f(T %a)", "call T @llvm.log2.f32(T %a)"], FLUSH);
     expect(await results(cpu, log, [[0x00400000n, one]], 2)).toEqual([[0xc2fe0000n, 0xff800000n]]);
   });
