@@ -55,7 +55,8 @@ class Slots {
   constructor(roots: readonly Pattern[]) {
     const patternsAt = [roots];
     for (const patterns of patternsAt) {
-      const argLists = patterns.map((pattern) => (pattern.kind === "node" ? pattern.args : []));
+      // Equal parts of a table's rules are one object.
+      const argLists = [...new Set(patterns)].map((pattern) => (pattern.kind === "node" ? pattern.args : []));
       const count = argLists.reduce((most, args) => Math.max(most, args.length), 0);
       this.children.push(patternsAt.length, count);
       for (let i = 0; i < count; i++) patternsAt.push(argLists.flatMap((args) => args[i] ?? []));
@@ -105,8 +106,9 @@ class TestLister {
       if (slot === 0) testType(pattern, slot);
       if (slot > 0 && holdsEffect(pattern, operators)) check(Step.OneUse);
       if (slot > 0 && isOrdered(pattern, operators)) check(Step.Movable);
-      for (const [index, arg] of pattern.args.entries()) testType(arg, this.slots.child(slot, index));
-      for (const [index, arg] of pattern.args.entries()) visit(arg, this.slots.child(slot, index));
+      const { args } = pattern;
+      for (let index = 0; index < args.length; index++) testType(args[index], this.slots.child(slot, index));
+      for (let index = 0; index < args.length; index++) visit(args[index], this.slots.child(slot, index));
     };
     if (root.kind === "integer")
       switches.push({ step: Step.SwitchOp, slot: 0, key: operators.named(operators.constant).op });

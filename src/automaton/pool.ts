@@ -48,8 +48,10 @@ export class PoolReader {
   private build(reference: number): unknown {
     const { shapes, words } = this.pool;
     const head = words[reference];
-    const member = (index: number) => this.read(words[reference + 1 + index]);
-    if (head < 0) return Array.from({ length: ~head }, (_, index) => member(index));
-    return Object.fromEntries(shapes[head].map((key, index) => [key, member(index)]));
+    let at = reference + 1;
+    if (head < 0) return words.slice(at, at + ~head).map((member) => this.read(member));
+    const object: Record<string, unknown> = {};
+    for (const key of shapes[head]) object[key] = this.read(words[at++]);
+    return object;
   }
 }

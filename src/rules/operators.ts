@@ -17,7 +17,7 @@ const opsByName = new Map(OP_NAMES.map((name, op) => [name, op]));
 export function findOperator(name: string): Operator | undefined {
   const id = name.startsWith("llvm.") ? intrinsicId(name) : undefined;
   if (id !== undefined) return { op: Op.Intrinsic, detail: id };
-  const [opName, variant] = name.split(" ");
+  const [opName, variant] = name.includes(" ") ? name.split(" ") : [name];
   const op: Op | undefined = opsByName.get(opName);
   if (op === undefined || op === Op.Intrinsic) return undefined;
   if (variant === undefined) return { op, detail: undefined };
