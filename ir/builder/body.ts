@@ -5,7 +5,7 @@ import { addEdge, Dominators, orderBlocks } from "../flow.js";
 import type { DataLayout } from "../layout.js";
 import { type Aux, type Block, type Func, isNode, type Node } from "../module.js";
 import { Op } from "../ops.js";
-import { finishVariables, LocalVariable } from "../passes/variables.js";
+import { finishVariables, LocalVariable } from "../passes/ssa-construction.js";
 import { type Type, voidType } from "../types.js";
 import { resolveArgs } from "../uses.js";
 import { faultOf } from "../verify-types.js";

@@ -9,7 +9,7 @@ import { shorten } from "../lists.js";
 import type { Node } from "../module.js";
 import { Flag, Op } from "../ops.js";
 import { i8, type Type } from "../types.js";
-import { baseOf, displacementOf } from "./aliases.js";
+import { baseOf, displacementOf } from "./alias-analysis.js";
 import { activeBits } from "./known-bits.js";
 
 /** How a narrow value reaches the offset's width. Arithmetic may be taken apart only if it commutes with that. */

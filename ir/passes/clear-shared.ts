@@ -7,7 +7,7 @@ import type { Func, Module, Node, Variable } from "../module.js";
 import { Op } from "../ops.js";
 import { i32, intType, Space, voidType } from "../types.js";
 import { IntCondition } from "../variants.js";
-import { globalsReachedFrom } from "./unused-globals.js";
+import { globalsReachedFrom } from "./dead-globals.js";
 
 /** A variable that no kernel reaches keeps its initializer. */
 export function clearSharedVariables(module: Module): void {

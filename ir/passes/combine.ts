@@ -1,6 +1,6 @@
 // One sweep that folds constants, applies the peepholes, lowers GEPs, numbers values and reuses what memory is known to
 // hold. Whatever a peephole emits goes through the same steps. Nothing moves, and nothing with effects is touched.
-// A block behind a constant branch is skipped, so `tidyFlow` must follow before anything else reads the function.
+// A block behind a constant branch is skipped, so `simplifyCfg` must follow before anything else reads the function.
 
 import { constant, isValue, sameValue, undef } from "../constants.js";
 import { hasEffects, isPlainAccess } from "../effects.js";
@@ -15,10 +15,10 @@ import { resolve, resolveArgs } from "../uses.js";
 import { AddressLowering } from "./addresses.js";
 import { onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
-import { joinCounters } from "./counters.js";
-import { KnownMemory } from "./known-memory.js";
+import { mergeInductionVariables } from "./induction-variables.js";
+import { LoadForwarding } from "./load-forwarding.js";
 import { extractedField, extractedLane } from "./members.js";
-import { ValueTable } from "./value-table.js";
+import { ValueTable } from "./value-numbering.js";
 
 /** The rewrites that simplify, for one function. */
 export interface Peepholes {
@@ -41,7 +41,7 @@ export function combine(
 class Combiner extends Emitter {
   private readonly dominators: Dominators | undefined;
   private readonly values: ValueTable;
-  private readonly memory: KnownMemory;
+  private readonly memory: LoadForwarding;
   private readonly addresses: AddressLowering;
   /** By block: null if it can't be reached, its one successor if it won't take the others, or else undefined. */
   private readonly exits: (Block | null | undefined)[];
@@ -57,7 +57,7 @@ class Combiner extends Emitter {
     super(fn);
     this.dominators = fn.blocks.length > 1 ? new Dominators(fn) : undefined;
     this.values = new ValueTable(fn.nodeCount, this.dominators);
-    this.memory = new KnownMemory(fn, layout, this.values);
+    this.memory = new LoadForwarding(fn, layout, this.values);
     this.addresses = new AddressLowering(this, layout, registers);
     this.exits = new Array(fn.blocks.length);
   }
@@ -248,7 +248,7 @@ class Combiner extends Emitter {
         nodes[i].replacement = this.soleValue(nodes[i], block);
         settled ||= nodes[i].replacement !== undefined;
       }
-      if (preds.length === 2 && joinCounters(nodes)) settled = true;
+      if (preds.length === 2 && mergeInductionVariables(nodes)) settled = true;
     }
     return settled;
   }

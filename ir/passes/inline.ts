@@ -13,7 +13,7 @@ import { Op, Rarity } from "../ops.js";
 import { NOWHERE } from "../sources.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
 import { removeDeadCode } from "../uses.js";
-import { objectOf } from "./aliases.js";
+import { objectOf } from "./alias-analysis.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
@@ -119,7 +119,7 @@ export class Inliner {
    * Copies into each kernel all that it calls, from the top down, so that the work is only the size of the result.
    * A function that closes a cycle of calls stays a call.
    */
-  flattenKernels(): void {
+  inlineIntoKernels(): void {
     const sizes = new Map<Func, number>();
     for (const fn of this.order) {
       const callees = this.callees.get(fn) ?? [];

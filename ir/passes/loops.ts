@@ -8,8 +8,8 @@ import type { Block, Func, Node } from "../module.js";
 import { EFFECTFUL, Flag, Op, opSet } from "../ops.js";
 import { byteTable } from "../tables.js";
 import { negatedCondition } from "../variants.js";
-import { arrayCounters, countOf, turnsOf } from "./counted-loops.js";
 import { type Peeling, peel } from "./peel.js";
+import { arrayCounters, countOf, tripCountOf } from "./trip-counts.js";
 
 const MAX_BLOCKS = 128;
 /** The edges into a header, or into a block that a loop leaves for. */
@@ -70,7 +70,7 @@ export class LoopShaper {
     if (2 * size > MAX_UNROLLED_FOR_ARRAY) return undefined;
     if (blocks.some(({ nodes }) => nodes.some(({ op }) => NOT_UNROLLED[op] === 1))) return undefined;
     const room = Math.min(this.freesArray(count.phi) ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget);
-    const times = turnsOf(count, blocks, Math.min(room / size, MAX_TURNS));
+    const times = tripCountOf(count, blocks, Math.min(room / size, MAX_TURNS));
     if (times === undefined) return undefined;
     this.budget -= times * size;
     return { blocks, latches, times };

@@ -11,7 +11,7 @@ import { type Block, type Func, type Node, type ParamAttributes, Variable } from
 import { Op } from "../ops.js";
 import { i8, i32, Kind, Space, type Type, vectorType } from "../types.js";
 import { resolve } from "../uses.js";
-import { baseOf, displacementOf, mayOverlap, ordersMemory } from "./aliases.js";
+import { baseOf, displacementOf, mayOverlap, ordersMemory } from "./alias-analysis.js";
 import { trailingZeros } from "./known-bits.js";
 
 const MAX_BYTES = 16;

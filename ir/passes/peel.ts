@@ -6,7 +6,7 @@ import { mapList } from "../lists.js";
 import { type Block, CONSTANT, type Func, type Node } from "../module.js";
 import { Op } from "../ops.js";
 import { removeDeadCode } from "../uses.js";
-import { finishVariables, LocalVariable } from "./variables.js";
+import { finishVariables, LocalVariable } from "./ssa-construction.js";
 
 export interface Peeling {
   /** The entry first. No block is in two peelings. */

@@ -5,10 +5,10 @@
 import { orderBlocks } from "../flow.js";
 import type { Func, Module } from "../module.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
+import { removeDeadGlobals } from "./dead-globals.js";
 import { placeAllocas } from "./place-allocas.js";
 import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
 import { defineSharedVariables } from "./shared-variables.js";
-import { dropUnusedGlobals } from "./unused-globals.js";
 
 export interface PrepareOptions {
   readonly reflect: Reflection;
@@ -21,7 +21,7 @@ export function prepareModule(module: Module, { reflect, applyAliases }: Prepare
   defineSharedVariables(module);
   const moved = placeVariables(module);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
-  dropUnusedGlobals(module, (fn) => {
+  removeDeadGlobals(module, (fn) => {
     orderBlocks(fn);
     applyAliases(fn);
     if (query) resolveReflection(module, fn, query, reflect);

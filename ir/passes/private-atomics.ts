@@ -5,7 +5,7 @@ import { Emitter, rewrite } from "../emitter.js";
 import type { Func, Node, ParamAttributes } from "../module.js";
 import { Flag, Op, Rarity } from "../ops.js";
 import { pointerType, ptr, Space } from "../types.js";
-import { objectOf } from "./aliases.js";
+import { objectOf } from "./alias-analysis.js";
 import { copiesByValues } from "./by-values.js";
 
 /** Whether it makes a generic pointer to private memory, or will once its `byval` parameters are copied. */

@@ -9,7 +9,7 @@ import { Op } from "../ops.js";
 import { i32, intType, Kind, Space, type Type } from "../types.js";
 import { removeDeadCode } from "../uses.js";
 import { type Frame, laneBytes, type Place, sliceAllocas } from "./slices.js";
-import { finishVariables, LocalVariable } from "./variables.js";
+import { finishVariables, LocalVariable } from "./ssa-construction.js";
 
 interface Slice {
   readonly offset: number;

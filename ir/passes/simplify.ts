@@ -5,14 +5,14 @@ import { Space, type Type } from "../types.js";
 import { removeDeadCode } from "../uses.js";
 import { inferAddressSpaces } from "./address-spaces.js";
 import { combine, type Peepholes } from "./combine.js";
-import { flattenChoices } from "./flatten-choices.js";
+import { removeDeadGlobals } from "./dead-globals.js";
+import { convertIfs } from "./if-conversion.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
 import { LoopShaper, orientLoops } from "./loops.js";
 import { mergeAccesses } from "./merge-accesses.js";
 import { promoteAllocas } from "./promote-allocas.js";
-import { tidyFlow } from "./tidy-flow.js";
-import { dropUnusedGlobals } from "./unused-globals.js";
+import { simplifyCfg } from "./simplify-cfg.js";
 
 export interface SimplifyOptions {
   /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
@@ -39,7 +39,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
     inliner.offer(fn);
     if (!inliner.ready.has(fn)) finish(fn);
   }
-  if (inlined) dropUnusedGlobals(module);
+  if (inlined) removeDeadGlobals(module);
   for (const fn of module.functions) if (inliner.ready.has(fn)) finish(fn);
 }
 
@@ -51,9 +51,9 @@ function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters, peep
     inferAddressSpaces(fn, layout);
     if (peepholes.countsUses) removeDeadCode(fn);
     const unfinished = combine(fn, layout, peepholes, pointerRegisters);
-    tidyFlow(fn);
+    simplifyCfg(fn);
     removeDeadCode(fn);
     if (round === MAX_ROUNDS) return;
-    if (!(promoteAllocas(fn, layout) || flattenChoices(fn) || loops.reshape() || unfinished)) return;
+    if (!(promoteAllocas(fn, layout) || convertIfs(fn) || loops.reshape() || unfinished)) return;
   }
 }

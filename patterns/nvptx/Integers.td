@@ -21,7 +21,7 @@ defm MIN_S : IntOp<"min.s", smin, Commuting>;
 defm MIN_U : IntOp<"min.u", umin, Commuting>;
 defm MAX_S : IntOp<"max.s", smax, Commuting>;
 defm MAX_U : IntOp<"max.u", umax, Commuting>;
-// Detours.td has these two for 16 bits.
+// Workarounds.td has these two for 16 bits.
 defm ABS : IntOp<"abs.s", abs, Unary, [I32, I64]>;
 defm NEG : IntOp<"neg.s", ineg, Unary, [I32, I64]>;
 

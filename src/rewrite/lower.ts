@@ -5,7 +5,7 @@ import { isPure } from "../../ir/effects.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
 import { CONSTANT, type Func, type Node } from "../../ir/module.js";
 import type { Op } from "../../ir/ops.js";
-import { ValueTable } from "../../ir/passes/value-table.js";
+import { ValueTable } from "../../ir/passes/value-numbering.js";
 import type { Type } from "../../ir/types.js";
 import { removeDeadCode } from "../../ir/uses.js";
 import { Phase } from "./rewrite.js";

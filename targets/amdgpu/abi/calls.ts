@@ -2,8 +2,8 @@
 
 import { Func, type Module, type Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
+import { removeDeadGlobals } from "../../../ir/passes/dead-globals.js";
 import { Inliner } from "../../../ir/passes/inline.js";
-import { dropUnusedGlobals } from "../../../ir/passes/unused-globals.js";
 
 /** The instructions that inlining may add to a module, besides a few times its own. */
 const BUDGET = 1_000_000;
@@ -23,8 +23,8 @@ function offerForInlining({ functions }: Module): void {
 export function inlineEverything(module: Module): void {
   if (module.functions.every(({ isKernel, blocks }) => isKernel || blocks.length === 0)) return;
   offerForInlining(module);
-  new Inliner(module, BUDGET).flattenKernels();
-  dropUnusedGlobals(module);
+  new Inliner(module, BUDGET).inlineIntoKernels();
+  removeDeadGlobals(module);
 }
 
 /** Why the node cannot be compiled, if it can't. */

@@ -1,4 +1,4 @@
-// Cleans the control-flow graph: folds branches, bypasses empty blocks, and joins blocks that always run together.
+// CFG simplification: folds branches, bypasses empty blocks, and merges blocks that always run together.
 // No instruction changes the set of threads that run it. Blocks are in order before and after.
 
 import { orderBlocks } from "../flow.js";
@@ -7,11 +7,11 @@ import { Op } from "../ops.js";
 import { resolve } from "../uses.js";
 import { foldBranches } from "./branches.js";
 
-export function tidyFlow(fn: Func): void {
+export function simplifyCfg(fn: Func): void {
   if (fn.blocks.length === 1) return;
   foldBranches(fn);
   if (bypassEmptyBlocks(fn)) foldBranches(fn);
-  joinBlocks(fn);
+  mergeBlocks(fn);
 }
 
 /** An empty block before a phi stays, because the phi's copies need a place. */
@@ -38,7 +38,7 @@ function bypassEmptyBlocks(fn: Func): boolean {
   return true;
 }
 
-function joinBlocks(fn: Func): void {
+function mergeBlocks(fn: Func): void {
   let into: (Block | undefined)[] | undefined;
   for (const block of fn.blocks) {
     if (into?.[block.id]) continue;

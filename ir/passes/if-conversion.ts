@@ -1,4 +1,4 @@
-// Turns a branch that only chooses between cheap values into selects. Both arms then run in every thread, so they must be
+// If-conversion. It turns a branch that only chooses between cheap values into selects. Both arms then run in every thread, so they must be
 // pure. It needs a function without dead code, and leaves replacements and jumps for the next round.
 
 import { sameValue } from "../constants.js";
@@ -25,17 +25,17 @@ function isArm({ preds, nodes, terminator }: Block): boolean {
   return nodes.every((node) => node === terminator || (CHEAP[node.op] === 1 && isWord(node) && isWord(node.args[0])));
 }
 
-/** Says whether it flattened any. Later blocks go first, so that a flattened choice may be the arm of another. */
-export function flattenChoices(fn: Func): boolean {
+/** Says whether it converted any. Later blocks go first, so that a converted choice may be the arm of another. */
+export function convertIfs(fn: Func): boolean {
   let changed = false;
   for (let b = fn.blocks.length - 1; b >= 0; b--) {
-    if (fn.blocks[b].terminator.op === Op.CondBr && flatten(fn, fn.blocks[b])) changed = true;
+    if (fn.blocks[b].terminator.op === Op.CondBr && convert(fn, fn.blocks[b])) changed = true;
   }
   if (changed) orderBlocks(fn);
   return changed;
 }
 
-function flatten(fn: Func, head: Block): boolean {
+function convert(fn: Func, head: Block): boolean {
   const [whenTrue, whenFalse] = head.succs;
   // The last block on each way to the join.
   const first = isArm(whenTrue) ? whenTrue : head;

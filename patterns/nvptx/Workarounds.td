@@ -1,4 +1,4 @@
-// Ways round right PTX that ptxas 13.0 gets wrong.
+// Workarounds for right PTX that ptxas 13.0 gets wrong.
 
 // It negates 16 bits in 32 and forgets to wrap the result, so that -32768 becomes +32768. It makes a negation of any
 // subtraction from what it can show to be 0, such as the first turn of a loop that it has unrolled.

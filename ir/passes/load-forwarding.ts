@@ -4,8 +4,8 @@ import type { DataLayout } from "../layout.js";
 import type { Block, Func, Node } from "../module.js";
 import { Flag } from "../ops.js";
 import { Space } from "../types.js";
-import { mayOverlap } from "./aliases.js";
-import type { ValueTable } from "./value-table.js";
+import { mayOverlap } from "./alias-analysis.js";
+import type { ValueTable } from "./value-numbering.js";
 
 /** How many stores back a load looks. */
 const REACH = 24;
@@ -16,7 +16,7 @@ interface History {
   readonly before: History | undefined;
 }
 
-export class KnownMemory {
+export class LoadForwarding {
   private now: History = { store: undefined, before: undefined };
   private readonly atEnd: (History | undefined)[];
   private readonly atLoad: (History | undefined)[];

@@ -11,7 +11,7 @@ function isVisible(global: GlobalValue): boolean {
 }
 
 /** `enter` may change each function that is reached, before its references are read. */
-export function dropUnusedGlobals(module: Module, enter?: (fn: Func) => void): void {
+export function removeDeadGlobals(module: Module, enter?: (fn: Func) => void): void {
   const reached = globalsReachedFrom([...module.functions, ...module.variables].filter(isVisible), enter);
   module.functions = module.functions.filter((fn) => reached.has(fn));
   module.variables = module.variables.filter((variable) => reached.has(variable));

@@ -1,4 +1,4 @@
-// Joins a loop's counters that start alike and step alike. clang's unroller leaves such a pair in most of its loops.
+// Merges the induction variables of a loop that start alike and step alike. clang's unroller leaves such a pair in most loops.
 
 import { sameValue } from "../constants.js";
 import type { Node } from "../module.js";
@@ -25,7 +25,7 @@ function counterOf(phi: Node): Counter | undefined {
 }
 
 /** Takes the nodes of a block with two predecessors, and sets replacements. Says whether it set any. */
-export function joinCounters(nodes: readonly Node[]): boolean {
+export function mergeInductionVariables(nodes: readonly Node[]): boolean {
   const counters: Counter[] = [];
   let joined = false;
   for (let i = 0; nodes[i].op === Op.Phi; i++) {

@@ -39,7 +39,11 @@ export function countOf(header: Block): Count | undefined {
 }
 
 /** How often the header runs, at most. */
-export function turnsOf({ start, step, test, succs }: Count, body: readonly Block[], most: number): number | undefined {
+export function tripCountOf(
+  { start, step, test, succs }: Count,
+  body: readonly Block[],
+  most: number,
+): number | undefined {
   let value = start;
   for (let turns = 1; turns <= most; turns++) {
     const next = foldConstant(step.op, step.type, [value, step.args[1]], 0);
