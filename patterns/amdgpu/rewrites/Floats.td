@@ -55,6 +55,6 @@ foreach op = [fminnum, fmaxnum] in {
   defvar name = !toupper(op # "");
   defm name#_QUIETING : Canonicalizing<Where<op, 2, "!hasNoNaNs", "no nnan flag">, op, maybe_signalling>;
   let AddedComplexity = 10 in foreach type = [f16, f32, f64] in
-  let Predicates = [Lacks<HasFlushingMinMax>, !if(!eq(type, f32), Flushes, FlushesOthers)] in
+  let Predicates = [LacksFlushingMinMax, !if(!eq(type, f32), Flushes, FlushesOthers)] in
     defm name#_FLUSHING_#type : Canonicalizing<op, op, maybe_denormal, type>;
 }

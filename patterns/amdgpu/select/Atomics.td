@@ -33,7 +33,7 @@ foreach type = [i32, i64] in {
     def : Pat<(mode.Space (atomic_cmp_swap mode.Operands:$p, type:$old, type:$new)),
               (Spelled<mode, !if(isWide, "ATOMIC_CMPSWAP_X2_RTN", "ATOMIC_CMPSWAP_RTN")>.Is $p, (!if(isWide, PAIR_64, PAIR) $new, $old))>;
   defvar exchange = (shared (atomic_cmp_swap SharedAddress:$p, type:$old, type:$new));
-  def : Pat<exchange, (!cast<Instruction>("DS_CMPST_RTN_B" # type.Size) $p, $old, $new)>, Requires<[Lacks<HasCmpStore>]>;
+  def : Pat<exchange, (!cast<Instruction>("DS_CMPST_RTN_B" # type.Size) $p, $old, $new)>, Requires<[LacksCmpStore]>;
   def : Pat<exchange, (!cast<Instruction>("DS_CMPSTORE_RTN_B" # type.Size) $p, $new, $old)>, Requires<[HasCmpStore]>;
 }
 

@@ -10,7 +10,7 @@ multiclass MultiplyAdds<ValueType type, Instruction instruction> {
   def : Pat<(Contractible<fsub> (contractible_product plain:$a, plain:$b), Negated<type>:$c), result>;
   def : Pat<(Contractible<fsub> plain:$c, (product_as_written Negated<type>:$a, plain:$b)), result>;
 }
-let Predicates = [Lacks<HasHalfKeepingMad>] in defm : MultiplyAdds<f16, V_FMA_LEGACY_F16_e64>;
+let Predicates = [LacksHalfKeepingMad] in defm : MultiplyAdds<f16, V_FMA_LEGACY_F16_e64>;
 let Predicates = [HasHalfKeepingMad] in defm : MultiplyAdds<f16, V_FMA_F16_e64>;
 defm : MultiplyAdds<f32, V_FMA_F32_e64>;
 defm : MultiplyAdds<f64, V_FMA_F64_e64>;
@@ -25,7 +25,7 @@ foreach type = [f16, f32, f64] in {
   def : Pat<(fcanonicalize source:$a), (E64<"V_MAX" # suffix>.Is $a, $a)>, Requires<[HasFlushingMinMax]>;
   // gfx803's min and max pass a denormal on, whatever the mode.
   defvar one = !cond(!eq(type, f16): 0x3c00, !eq(type, f32): 0x3f800000, true: 0x3ff0000000000000);
-  def CANONICALIZE#suffix : Pat<(fcanonicalize source:$a), (E64<"V_MUL" # suffix>.Is one, $a)>, Requires<[Lacks<HasFlushingMinMax>]>;
+  def CANONICALIZE#suffix : Pat<(fcanonicalize source:$a), (E64<"V_MUL" # suffix>.Is one, $a)>, Requires<[LacksFlushingMinMax]>;
   if !eq(type, f64) then def : Pat<(fsub source:$a, Negated<type>:$b), (V_ADD_F64_e64 $a, $b)>;
   else def : Pat<(fsub source:$a, source:$b), (E64<"V_SUB" # suffix>.Is $a, $b)>;
 }
@@ -61,7 +61,7 @@ foreach name = ["sin", "cos"] in {
   defvar instruction = E64<"V_" # !toupper(name) # "_F32">.Is;
   defvar turns = (V_MUL_F32_e64 0x3e22f983, $a);
   def : Pat<source, (instruction turns)>, Requires<[HasFullRangeSine]>;
-  def : Pat<source, (instruction (V_FRACT_F32_e64 turns))>, Requires<[Lacks<HasFullRangeSine>]>;
+  def : Pat<source, (instruction (V_FRACT_F32_e64 turns))>, Requires<[LacksFullRangeSine]>;
 }
 
 // So they are just NVVM's with `.ftz`.
@@ -112,7 +112,7 @@ class DivisionInModes<int others>
   : Pattern<(fdiv f32:$a, f32:$b),
             Division<f32, 0x3f800000, [(S_DENORM_MODE !or(others, 3))], [(S_DENORM_MODE others)]>.Steps>;
 let AddedComplexity = 1 in {
-  def V_DIV_F32_setreg : DivisionInMode<f32, 0x3f800000, 0x901>, Requires<[Flushes, Lacks<HasDenormMode>]>;
+  def V_DIV_F32_setreg : DivisionInMode<f32, 0x3f800000, 0x901>, Requires<[Flushes, LacksDenormMode]>;
   def V_DIV_F64_setreg : DivisionInMode<f64, 0x3ff0000000000000, 0x981>, Requires<[FlushesOthers]>;
   def V_DIV_F32_denorm_mode : DivisionInModes<12>, Requires<[Flushes, KeepsOthers, HasDenormMode]>;
   def V_DIV_F32_denorm_modes : DivisionInModes<0>, Requires<[Flushes, FlushesOthers, HasDenormMode]>;

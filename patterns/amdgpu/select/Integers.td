@@ -42,7 +42,7 @@ multiclass Sums<Instruction plus, Instruction minus> {
   def : Pat<(abs i32:$a), (V_MAX_I32_e64 $a, (minus 0, $a))>;
 }
 let Predicates = [HasCarrylessAdd] in defm : Sums<V_ADD_U32_e64, V_SUB_U32_e64>;
-let Predicates = [Lacks<HasCarrylessAdd>] in defm : Sums<V_ADD_CO_U32_e64, V_SUB_CO_U32_e64>;
+let Predicates = [LacksCarrylessAdd] in defm : Sums<V_ADD_CO_U32_e64, V_SUB_CO_U32_e64>;
 
 foreach sign = ["U", "I"] in {
   defvar high = !if(!eq(sign, "U"), mulhu, mulhs);

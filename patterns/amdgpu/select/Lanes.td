@@ -40,10 +40,10 @@ def : Pat<(barrier), (S_BARRIER)>;
 // gfx803's trap handler wants the queue's address in s[0:1]. The wave ends there, so nothing that was in them is missed.
 def TRAP_ARGUMENT : Register<"trap argument", 0, 2>;
 def TRAP_WITH_QUEUE : Pattern<(SDNode<"trap", Signature<[], [i64]>, [SDNPHasChain]> $queue),
-                              [(set TRAP_ARGUMENT, (S_MOV_B64 $queue)), (S_TRAP 2)]>, Requires<[Lacks<HasQueuelessTrap>]>;
+                              [(set TRAP_ARGUMENT, (S_MOV_B64 $queue)), (S_TRAP 2)]>, Requires<[LacksQueuelessTrap]>;
 
 // Where gfx1100 ignores s_trap, the wave interrupts the host with its queue's doorbell and the abort bit, and halts.
-def : Pat<(trap), (S_TRAP 2)>, Requires<[HasQueuelessTrap, Lacks<HasTrapBug>]>;
+def : Pat<(trap), (S_TRAP 2)>, Requires<[HasQueuelessTrap, LacksTrapBug]>;
 def TRAP_OR_HALT : Pattern<(trap), [
   (S_TRAP 2),
   (set M0, (S_OR_B32 (S_AND_B32 (S_SENDMSG_RTN_B32 128), 0x3ff), 0x400)),

@@ -41,7 +41,7 @@ defvar Descriptor = ["srsrc", "soffset", "offset"];
 defvar FlatAddress = Address<i64, "flat", ["vaddr", "offset"]>;
 defvar SharedModes = [
   Mode<generic, "FLAT_", "", FlatAddress>,
-  Mode<global, "FLAT_", "", FlatAddress, [Lacks<HasGlobalInstructions>]>,
+  Mode<global, "FLAT_", "", FlatAddress, [LacksGlobalInstructions]>,
   Mode<global, "GLOBAL_", "", Address<i64, "global", ["vaddr", "offset"]>, [HasGlobalInstructions]>,
   Mode<global, "GLOBAL_", "_SADDR", Address<i64, "scalarBased", ["saddr", "vaddr", "offset"],
                                             "a scalar base, with at most an unsigned 32-bit offset">, [HasGlobalInstructions]>,
@@ -80,7 +80,7 @@ foreach width = Widths in foreach type = width.Types in {
   // A scratch buffer interleaves the lanes' words, so it is reached a word at a time. gfx803 has no pairs of halves.
   defvar modes = !filter(mode, VectorModes, !and(
     !or(!ne(mode.Prefix, "BUFFER_"), !le(type.Size, 32)),
-    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, Lacks<HasGlobalInstructions>))), !and(!ne(type, v2i16), !ne(type, v2f16)))));
+    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, LacksGlobalInstructions))), !and(!ne(type, v2i16), !ne(type, v2f16)))));
   foreach mode = modes in let Predicates = mode.Predicates in {
     def : Pat<(type (mode.Space (load mode.Operands:$p))), (Spelled<mode, width.Load>.Is $p)>;
     def : Pat<(mode.Space (store type:$a, mode.Operands:$p)), (Spelled<mode, width.Store>.Is $p, $a)>;

@@ -1,6 +1,17 @@
 // What the rules are written with. A rule gives an instruction any register or constant as a source, and picks its
 // 64-bit form. The copies that banks and the constant bus need come afterwards, and so do the short forms.
 
+// These have names because a rule's name may include its predicates'.
+def LacksCarrylessAdd : Lacks<HasCarrylessAdd>;
+def LacksCmpStore : Lacks<HasCmpStore>;
+def LacksDenormMode : Lacks<HasDenormMode>;
+def LacksFlushingMinMax : Lacks<HasFlushingMinMax>;
+def LacksFullRangeSine : Lacks<HasFullRangeSine>;
+def LacksGlobalInstructions : Lacks<HasGlobalInstructions>;
+def LacksHalfKeepingMad : Lacks<HasHalfKeepingMad>;
+def LacksQueuelessTrap : Lacks<HasQueuelessTrap>;
+def LacksTrapBug : Lacks<HasTrapBug>;
+
 // For a user's rule that is meant for certain processors. The rules here ask for what they need from Features.td.
 def OnVI : On<[VI]>;
 def OnGFX9 : On<FromGFX9, "gfx900 or later">;

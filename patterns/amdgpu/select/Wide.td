@@ -68,4 +68,4 @@ multiclass WideMultiplies<Instruction plus> {
   def "" : Pattern<(mul i64:$a, i64:$b), [low, (PAIR (LO $low), (plus high, (V_MUL_LO_U32_e64 (LO $a), (HI $b))))]>;
 }
 let Predicates = [HasCarrylessAdd] in defm V_MUL_64 : WideMultiplies<V_ADD_U32_e64>;
-let Predicates = [Lacks<HasCarrylessAdd>] in defm V_MUL_64_vi : WideMultiplies<V_ADD_CO_U32_e64>;
+let Predicates = [LacksCarrylessAdd] in defm V_MUL_64_vi : WideMultiplies<V_ADD_CO_U32_e64>;
