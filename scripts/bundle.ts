@@ -1,9 +1,7 @@
 // Bundles the package, split by entry and command, so that each loads little more than it uses.
 
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { rmSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
-import { withConstants } from "./constants.js";
 import { bundleQuick } from "./quick.js";
 
 const outdir = process.argv[2] ?? "dist";
@@ -28,19 +26,14 @@ const common: BuildOptions = {
 };
 
 rmSync(outdir, { recursive: true, force: true });
-const { outputFiles } = await build({
+await build({
   ...common,
   entryPoints: entries,
-  write: false,
   outdir,
   splitting: true,
   format: "esm",
   packages: "external",
   chunkNames: "chunks/[name]-[hash]",
 });
-for (const { path, text } of outputFiles) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, withConstants(text), { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-}
 await build({ ...common, entryPoints: ["cli/start.ts"], outfile: `${outdir}/start.cjs`, format: "cjs" });
 await bundleQuick(common, `${outdir}/quick`);
