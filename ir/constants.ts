@@ -1,9 +1,10 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
+import type { FloatFormat } from "./float-formats.js";
 import { plainList } from "./lists.js";
 import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
 import { Op } from "./ops.js";
-import { i1, i32, i64, intType, Kind, type Type } from "./types.js";
+import { f32, f64, i1, i32, i64, intType, Kind, type Type } from "./types.js";
 
 /** Also true of constant expressions, which are ordinary ops over constants, in no block. */
 export function isConstant(node: Node): boolean {
@@ -116,44 +117,48 @@ const scratch = new DataView(new ArrayBuffer(8));
 
 /** The nearest float of that type, or a vector of it. */
 export function floatConstant(type: Type, value: number): Node {
-  const { bits } = type.scalar;
-  if (bits === 16) return constant(type, halfBits(value));
-  if (bits === 32) {
+  const { scalar } = type;
+  if (scalar === f32) {
     scratch.setFloat32(0, value);
     return constant(type, scratch.getInt32(0));
   }
+  if (scalar !== f64) return constant(type, shortBits(scalar.format, value));
   scratch.setFloat64(0, value);
   return constant(type, scratch.getBigInt64(0));
 }
 
 /** Loses a NaN's payload, and nothing else. */
 export function floatValue(node: Node): number {
-  const { bits } = node.type;
-  if (bits === 16) return halfValue(node.imm);
-  if (bits === 32) {
+  const { scalar } = node.type;
+  if (scalar === f32) {
     scratch.setInt32(0, node.imm);
     return scratch.getFloat32(0);
   }
+  if (scalar !== f64) return shortValue(scalar.format, node.imm);
   scratch.setBigInt64(0, signedValue(node));
   return scratch.getFloat64(0);
 }
 
-function halfValue(bits: number): number {
-  const exponent = (bits >> 10) & 31;
-  const fraction = bits & 1023;
-  const sign = bits & 0x8000 ? -1 : 1;
-  if (exponent === 31) return fraction ? Number.NaN : sign * Infinity;
-  return sign * (exponent ? fraction + 1024 : fraction * 2) * 2 ** (exponent - 25);
+/** This and the next are for the formats of under 32 bits, which JavaScript lacks. */
+function shortValue({ exponentBits, fractionBits, bias }: FloatFormat, bits: number): number {
+  const one = 1 << fractionBits;
+  const exponent = (bits >> fractionBits) & (2 * bias + 1);
+  const fraction = bits & (one - 1);
+  const sign = bits & (one << exponentBits) ? -1 : 1;
+  if (exponent > 2 * bias) return fraction ? Number.NaN : sign * Infinity;
+  return sign * (exponent ? fraction + one : fraction * 2) * 2 ** (exponent - bias - fractionBits);
 }
 
-function halfBits(value: number): number {
-  if (Number.isNaN(value)) return 0x7e00;
+function shortBits({ exponentBits, fractionBits, bias }: FloatFormat, value: number): number {
+  const one = 1 << fractionBits;
+  const infinity = (2 * bias + 1) * one;
+  if (Number.isNaN(value)) return infinity + one / 2;
   scratch.setFloat64(0, value);
   const top = scratch.getUint16(0);
-  const exponent = Math.max(((top >> 4) & 2047) - 1023, -14);
+  const exponent = Math.max(((top >> 4) & 2047) - 1023, 1 - bias);
   // Adding 2^52 rounds to an integer, with ties to even; a carry moves into the exponent as it should.
-  const significand = Math.abs(value) * 2 ** (10 - Math.min(exponent, 16)) + 2 ** 52 - 2 ** 52;
-  return (top & 0x8000) | Math.min((exponent + 14) * 1024 + significand, 0x7c00);
+  const significand = Math.abs(value) * 2 ** (fractionBits - Math.min(exponent, bias + 1)) + 2 ** 52 - 2 ** 52;
+  return (top >> 15) * (one << exponentBits) + Math.min((exponent + bias - 1) * one + significand, infinity);
 }
 
 /** A constant of a register type as an Op.Const, unless it is an address. Undefined bits become zero. */

@@ -4,7 +4,7 @@ import { floatConstant } from "./constants.js";
 import type { Emitter } from "./emitter.js";
 import type { Func, Node } from "./module.js";
 import { Op } from "./ops.js";
-import { i1 } from "./types.js";
+import { f32, f64, i1, type Type } from "./types.js";
 
 /** With `dynamic`, the kernel that is running decides. */
 export type Treatment = "ieee" | "preserve-sign" | "positive-zero" | "dynamic";
@@ -18,19 +18,21 @@ export const IEEE: DenormalMode = { output: "ieee", input: "ieee" };
 /** The one way of flushing that GPUs have. */
 export const FLUSHING: DenormalMode = { output: "preserve-sign", input: "preserve-sign" };
 
-const attributeFor = (bits: number) => (bits === 32 ? "denormal-fp-math-f32" : "denormal-fp-math");
+/** f32 has a mode of its own, and f64 stands for all the other floats, which share one. */
+export const MODE_TYPES: readonly Type[] = [f32, f64];
 
-/** For floats of that width. Halves and doubles share a mode. */
-export function denormalMode({ attributes }: Func, bits: number): DenormalMode {
-  const text = attributes.get(attributeFor(bits)) ?? attributes.get("denormal-fp-math");
+const attributeFor = (type: Type) => (type === f32 ? "denormal-fp-math-f32" : "denormal-fp-math");
+
+export function denormalMode({ attributes }: Func, type: Type): DenormalMode {
+  const text = attributes.get(attributeFor(type)) ?? attributes.get("denormal-fp-math");
   if (text === undefined) return IEEE;
   const [first, second] = text.split(",") as (Treatment | "")[];
   const output = first || "ieee";
   return { output, input: second || output };
 }
 
-export function setDenormalMode(fn: Func, bits: number, { output, input }: DenormalMode): void {
-  fn.attributes = new Map(fn.attributes).set(attributeFor(bits), `${output},${input}`);
+export function setDenormalMode(fn: Func, type: Type, { output, input }: DenormalMode): void {
+  fn.attributes = new Map(fn.attributes).set(attributeFor(type), `${output},${input}`);
 }
 
 export const isSameMode = (a: DenormalMode, b: DenormalMode) => a.output === b.output && a.input === b.input;
@@ -40,7 +42,7 @@ export function within({ output, input }: DenormalMode, outer: DenormalMode): De
   return { output: output === "dynamic" ? outer.output : output, input: input === "dynamic" ? outer.input : input };
 }
 
-export const flushesDenormals = (fn: Func, bits: number) => isSameMode(denormalMode(fn, bits), FLUSHING);
+export const flushesDenormals = (fn: Func, type: Type) => isSameMode(denormalMode(fn, type), FLUSHING);
 
 /** As `llvm.is.fpclass` numbers them. */
 const DENORMAL_CLASSES = 16 | 128;

@@ -14,7 +14,7 @@ import {
 } from "./constants.js";
 import type { Node } from "./module.js";
 import { COMMUTATIVE, Op } from "./ops.js";
-import { Kind, Space, type Type } from "./types.js";
+import { f64, Kind, Space, type Type } from "./types.js";
 import { IntCondition, isSignedCondition, swappedCondition } from "./variants.js";
 
 /** Undefined unless every argument is an Op.Const and the value is certain. Poison, being anything, is some constant. */
@@ -229,8 +229,8 @@ function holds(condition: IntCondition, sign: number): boolean {
 }
 
 /** Neither a NaN nor a denormal of that type. */
-function isOrdinary(value: number, { bits }: Type): boolean {
-  return value === 0 || Math.abs(value) >= 2 ** (bits === 16 ? -14 : bits === 32 ? -126 : -1022);
+function isOrdinary(value: number, { format }: Type): boolean {
+  return value === 0 || Math.abs(value) >= format.leastNormal;
 }
 
 function compareFloats(condition: number, a: Node, b: Node): Node | undefined {
@@ -304,7 +304,7 @@ function foldCast(op: Op, type: Type, a: Node): Node | undefined {
     case Op.SIToFP:
     case Op.UIToFP: {
       const x = isSmall(a) && a.imm >= 0 ? a.imm : Number(op === Op.SIToFP ? signedValue(a) : unsignedValue(a));
-      return type.bits === 64 || Number.isSafeInteger(x) ? floatConstant(type, x) : undefined;
+      return type === f64 || Number.isSafeInteger(x) ? floatConstant(type, x) : undefined;
     }
     case Op.FPToSI:
     case Op.FPToUI:

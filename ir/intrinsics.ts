@@ -1,5 +1,6 @@
 // The intrinsics that are no ops: their signatures and effects, which come from the records in patterns/intrinsics.
 
+import { NO_FORMAT } from "./float-formats.js";
 import { type IntrinsicRecord, Property } from "./intrinsic-records.js";
 import records from "./intrinsics.generated.js";
 import { spelled } from "./text/strings.js";
@@ -66,7 +67,7 @@ export class Intrinsic {
   misfit(overloads: readonly Type[]): [Type, string] | undefined {
     const wanted = [...this.results, ...this.params].filter(isOverloaded);
     const index = overloads.findIndex(({ scalar }, i) => {
-      const kind = scalar.kind === Kind.Foreign && scalar.bits > 0 ? Kind.Float : scalar.kind;
+      const kind = scalar.format === NO_FORMAT ? scalar.kind : Kind.Float;
       return kind === Kind.Void || kind !== (WILDCARDS[wanted[i]] ?? kind);
     });
     return index < 0 ? undefined : [overloads[index], wanted[index]];

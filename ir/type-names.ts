@@ -1,9 +1,10 @@
 // How patterns name types, and how an intrinsic's suffix does.
 
-import { f16, f32, f64, intType, Kind, pointerType, structType, type Type, vectorType, voidType } from "./types.js";
+import { FLOATS, intType, Kind, pointerType, structType, type Type, vectorType, voidType } from "./types.js";
 
-const NAMED_TYPES: Record<string, Type | undefined> = { void: voidType, f16, f32, f64 };
-export const TYPE_NAME = /^(?:v([1-9]\d*))?(i[1-9]\d*|f16|f32|f64)$/;
+const COMPILED_FLOATS = FLOATS.filter(({ kind }) => kind === Kind.Float);
+const FLOATS_BY_NAME = new Map(COMPILED_FLOATS.map((type) => [type.format.name, type]));
+export const TYPE_NAME = new RegExp(`^(?:v([1-9]\\d*))?(i[1-9]\\d*|${[...FLOATS_BY_NAME.keys()].join("|")})$`);
 
 /** The kind of the lanes that each overloaded type stands for. */
 export const WILDCARDS: Readonly<Record<string, Kind | undefined>> = {
@@ -16,9 +17,10 @@ export const WILDCARDS: Readonly<Record<string, Kind | undefined>> = {
 /** The type of a name that the rule compiler has accepted. */
 export function typeNamed(name: string): Type {
   if (name.startsWith("{")) return structType(name.slice(1, -1).split(",").map(typeNamed));
+  if (name === "void") return voidType;
   if (name.startsWith("ptr")) return pointerType(Number(name.slice(3)));
   const [, lanes, scalar = name] = TYPE_NAME.exec(name) ?? [];
-  const type = NAMED_TYPES[scalar] ?? intType(Number(scalar.slice(1)));
+  const type = FLOATS_BY_NAME.get(scalar) ?? intType(Number(scalar.slice(1)));
   return lanes ? vectorType(type, Number(lanes)) : type;
 }
 
@@ -26,15 +28,13 @@ export function typeName(type: Type): string {
   if (type.fields.length > 0) return `{${type.fields.map(typeName).join(",")}}`;
   if (type.length > 0) return `v${type.length}${typeName(type.element)}`;
   if (type.kind === Kind.Pointer) return `ptr${type.space || ""}`;
-  return Object.keys(NAMED_TYPES).find((name) => NAMED_TYPES[name] === type) ?? type.keyword;
+  return type.kind === Kind.Float ? type.format.name : type.keyword;
 }
-
-const FOREIGN_SUFFIXES: Readonly<Record<string, string>> = { bfloat: "bf16", ppc_fp128: "ppcf128" };
 
 export function suffixOf(type: Type): string {
   if (type.kind === Kind.Vector) return `v${type.length}${suffixOf(type.element)}`;
   if (type.kind === Kind.Pointer) return `p${type.space}`;
-  return FOREIGN_SUFFIXES[type.keyword] ?? `${type.kind === Kind.Int ? "i" : "f"}${type.bits}`;
+  return type.format.name || `${type.kind === Kind.Int ? "i" : "f"}${type.bits}`;
 }
 
 /** Those that `.i32.p1` names, up to the first word that is none. */

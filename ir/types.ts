@@ -1,5 +1,6 @@
 // Types. They are interned by structure, so `===` compares them and a struct's name is only a spelling in the text.
 
+import { FloatFormat, NO_FORMAT } from "./float-formats.js";
 import { detached } from "./sources.js";
 
 export enum Kind {
@@ -43,6 +44,8 @@ export class Type {
     readonly space: number = Space.Generic,
     /** The spelling of a type without parts. */
     readonly keyword = "",
+    /** A scalar float's. Its width doesn't tell: half and bfloat have the same. */
+    readonly format = NO_FORMAT,
   ) {
     this.element = element ?? this;
   }
@@ -92,9 +95,12 @@ function intern(key: string, make: (id: number) => Type): Type {
   return type;
 }
 
-function simple(kind: Kind, keyword: string, bits: number, space = 0): Type {
-  return intern(keyword, (id) => new Type(id, kind, bits, undefined, 0, [], false, space, keyword));
+function simple(kind: Kind, keyword: string, bits: number, space = 0, format = NO_FORMAT): Type {
+  return intern(keyword, (id) => new Type(id, kind, bits, undefined, 0, [], false, space, keyword, format));
 }
+
+const float = (kind: Kind, keyword: string, bits: number, format: FloatFormat) =>
+  simple(kind, keyword, bits, 0, format);
 
 const integers: (Type | undefined)[] = new Array(129);
 const pointers: (Type | undefined)[] = new Array(8);
@@ -109,8 +115,8 @@ export function pointerType(space: number = Space.Generic): Type {
   return pointers[space];
 }
 
-export function foreignType(keyword: string, bits = 0): Type {
-  return simple(Kind.Foreign, detached(keyword), bits);
+export function foreignType(keyword: string): Type {
+  return simple(Kind.Foreign, detached(keyword), 0);
 }
 
 export function vectorType(element: Type, length: number): Type {
@@ -133,21 +139,19 @@ export const i8 = intType(8);
 export const i16 = intType(16);
 export const i32 = intType(32);
 export const i64 = intType(64);
-export const f16 = simple(Kind.Float, "half", 16);
-export const f32 = simple(Kind.Float, "float", 32);
-export const f64 = simple(Kind.Float, "double", 64);
+export const f16 = float(Kind.Float, "half", 16, new FloatFormat("f16", 5, 10));
+export const f32 = float(Kind.Float, "float", 32, new FloatFormat("f32", 8, 23));
+export const f64 = float(Kind.Float, "double", 64, new FloatFormat("f64", 11, 52));
 export const ptr = pointerType();
 
-export interface Format {
-  /** The stored bits of the significand. */
-  readonly fraction: number;
-  readonly bias: number;
-  readonly sign: bigint;
-  readonly infinity: bigint;
-}
-
-export function formatOf({ bits }: Type): Format {
-  const fraction = bits === 16 ? 10 : bits === 32 ? 23 : 52;
-  const sign = 1n << BigInt(bits - 1);
-  return { fraction, bias: 2 ** (bits - fraction - 2) - 1, sign, infinity: sign - (1n << BigInt(fraction)) };
-}
+/** Every float of LLVM's. One of Kind.Foreign can only be read and printed. */
+export const FLOATS: readonly Type[] = [
+  f16,
+  f32,
+  f64,
+  float(Kind.Foreign, "bfloat", 16, new FloatFormat("bf16", 8, 7)),
+  float(Kind.Foreign, "x86_fp80", 80, new FloatFormat("f80", 15, 63, true)),
+  float(Kind.Foreign, "fp128", 128, new FloatFormat("f128", 15, 112)),
+  // A pair of doubles, of which the second is left 0.
+  float(Kind.Foreign, "ppc_fp128", 128, new FloatFormat("ppcf128", 11, 52)),
+];

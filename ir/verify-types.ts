@@ -2,6 +2,7 @@
 
 import { Ordering, orderingOf } from "./access.js";
 import { isSmall, memberOf } from "./constants.js";
+import { NO_FORMAT } from "./float-formats.js";
 import { Property } from "./intrinsic-records.js";
 import { Intrinsic, UNKNOWN } from "./intrinsics.js";
 import { type CallInfo, Func, type InlineAsm, NO_ATTRIBUTES, type Node, type ParamAttributes } from "./module.js";
@@ -42,11 +43,7 @@ function subjectOf({ op, aux, args }: Node): string {
 const isInt = (type: Type) => type.scalar.kind === Kind.Int;
 const isPointer = (type: Type) => type.scalar.kind === Kind.Pointer;
 const lanesOf = (type: Type) => (type.kind === Kind.Vector ? type.length : 0);
-
-/** The foreign types that have a width are floats. */
-function isFloat({ scalar }: Type): boolean {
-  return scalar.kind === Kind.Float || (scalar.kind === Kind.Foreign && scalar.bits > 0);
-}
+const isFloat = (type: Type) => type.scalar.format !== NO_FORMAT;
 
 const sized = new WeakMap<Type, boolean>();
 

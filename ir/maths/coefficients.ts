@@ -1,6 +1,8 @@
 // Every number in the maths library, derived when it is first needed. Only integers and the four exactly rounded
 // operations take part, so each engine gets the same bits.
 
+import { f32, type Type } from "../types.js";
+
 /** Real numbers are bigints with this many bits after the point: enough to reduce the largest double by π/2. */
 export const POINT = 1400n;
 export const ONE = 1n << POINT;
@@ -26,13 +28,13 @@ export function ln2(): bigint {
   return knownLn2;
 }
 
-/** Floats of that width whose sum is the value, each taking what those before it left. */
-export function splitReal(value: bigint, bits: number, count: number): number[] {
+/** Floats of that type, f32 or f64, whose sum is the value, each taking what those before it left. */
+export function splitReal(value: bigint, type: Type, count: number): number[] {
   const kept = 256;
   const scale = Number(1n << BigInt(kept));
   let rest = value >> (POINT - BigInt(kept));
   return Array.from({ length: count }, () => {
-    const part = bits === 32 ? Math.fround(Number(rest) / scale) : Number(rest) / scale;
+    const part = type === f32 ? Math.fround(Number(rest) / scale) : Number(rest) / scale;
     rest -= BigInt(part * scale);
     return part;
   });

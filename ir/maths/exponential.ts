@@ -27,7 +27,7 @@ function scale(f: Formula, value: Node, exponent: Node): Node {
 
 /** x = exponent * ln(2) + high + k * lowFactor, where `k` is the exponent as a float and `high` is exact. */
 function reduce(f: Formula, x: Node) {
-  const [first, second] = splitReal(ln2(), f.type.bits, 2);
+  const [first, second] = splitReal(ln2(), f.type, 2);
   const [k, exponent] = f.nearest(x, Math.LOG2E);
   return { exponent, k, high: f.fma(k, -first, x), lowFactor: -second };
 }

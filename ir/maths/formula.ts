@@ -5,7 +5,7 @@ import { constant, floatConstant } from "../constants.js";
 import { Emitter } from "../emitter.js";
 import type { Func, Node } from "../module.js";
 import { Op } from "../ops.js";
-import { i32, intType, type Type } from "../types.js";
+import { f32, i32, intType, type Type } from "../types.js";
 import type { FloatCondition } from "../variants.js";
 
 /** A number is a float's value. */
@@ -25,12 +25,12 @@ export class Formula extends Emitter {
     super(fn, fn.addBlock());
     this.type = fn.result;
     this.word = intType(this.type.bits);
-    this.fractionBits = this.choose(23, 52);
-    this.bias = this.choose(127, 1023);
+    this.fractionBits = this.type.format.fractionBits;
+    this.bias = this.type.format.bias;
   }
 
   choose<T>(single: T, double: T): T {
-    return this.type.bits === 32 ? single : double;
+    return this.type === f32 ? single : double;
   }
 
   real(value: Real): Node {

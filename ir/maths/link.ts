@@ -87,7 +87,7 @@ class Library {
   }
 
   functionFor(op: Op, type: Type, arity: number): Func {
-    const name = `${OP_NAMES[op]}_f${type.bits}`;
+    const name = `${OP_NAMES[op]}_${type.format.name}`;
     const known = this.functions.get(name);
     if (known) return known;
     const fn = this.claim(new Func("", type), name);
@@ -104,7 +104,7 @@ class Library {
   tableFor(f: Formula): Variable {
     const known = this.tables.get(f.type);
     if (known) return known;
-    const table = this.claim(quarterTurnTable(f), `two_over_pi_f${f.type.bits}`);
+    const table = this.claim(quarterTurnTable(f), `two_over_pi_${f.type.format.name}`);
     this.tables.set(f.type, table);
     this.module.variables.push(table);
     return table;

@@ -52,9 +52,9 @@ function logAsPair(f: Formula, x: Node): Pair {
   const square = f.pairProduct(s, s);
   const series = economize((n) => 1 / ((2 * n + 5) * 2 ** (2 * n + 4)), 0, 0.118, f.choose(3, 7));
   const rest = f.roundedProduct(square[0], f.polynomial(square[0], series));
-  const factor = f.pairSum(splitReal(ONE / 12n, f.type.bits, 2), [rest]);
+  const factor = f.pairSum(splitReal(ONE / 12n, f.type, 2), [rest]);
   const near1 = f.pairSum(s, f.pairProduct(f.pairProduct(square, s), factor));
-  return f.pairSum(f.pairProduct([exponent], splitReal(ln2(), f.type.bits, 2)), near1);
+  return f.pairSum(f.pairProduct([exponent], splitReal(ln2(), f.type, 2)), near1);
 }
 
 export function pow(f: Formula, x: Node, y: Node): Node {

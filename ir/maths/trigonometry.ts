@@ -15,7 +15,7 @@ type Reduced = [Node, Node];
 /** Cody and Waite's method: π/2 in three parts, of which the first comes off exactly. */
 function reduceSmall(f: Formula, x: Node): Reduced {
   const [k, turns] = f.nearest(x, 2 / Math.PI);
-  return [turns, splitReal(halfPi(), f.type.bits, 3).reduce((rest, part) => f.fma(k, -part, rest), x)];
+  return [turns, splitReal(halfPi(), f.type, 3).reduce((rest, part) => f.fma(k, -part, rest), x)];
 }
 
 /** The bits of 2/π after one word of zeros, highest first, as far as the largest exponent needs them. */

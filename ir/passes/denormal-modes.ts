@@ -8,6 +8,7 @@ import {
   flushByHand,
   IEEE,
   isSameMode,
+  MODE_TYPES,
   setDenormalMode,
   within,
 } from "../denormals.js";
@@ -17,14 +18,14 @@ import type { Intrinsic } from "../intrinsics.js";
 import { mapList } from "../lists.js";
 import { Func, type Module, type Node } from "../module.js";
 import { Flag, Op, opSet } from "../ops.js";
-import { Kind, type Type } from "../types.js";
+import { f32, Kind, type Type } from "../types.js";
 
 /** How a target's hardware flushes. */
 export interface Flushing {
   /** Whether a kernel and all that it calls run in one mode, which intrinsics can't leave. */
   readonly isPerKernel: boolean;
-  /** Whether an op's instructions follow the mode for floats of that width. */
-  follows(op: Op, bits: number): boolean;
+  /** Whether an op's instructions follow the mode for floats of that type. */
+  follows(op: Op, type: Type): boolean;
   /** Intrinsics that must keep f32 denormals, but are made of ops that follow the mode. Their function flushes by hand. */
   readonly boundToMode?: readonly string[];
 }
@@ -43,9 +44,6 @@ const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | APPROXIMABLE[op]);
 for (const op of [Op.FRem, Op.Minimum, Op.Maximum, Op.Tanh, Op.Pow]) HAS_MODE[op] = 1;
 
 const opOf = ({ op, imm }: Node): Op => (op === Op.Reduce ? imm : op);
-const floatBits = ({ scalar }: Type) => (scalar.kind === Kind.Float ? scalar.bits : 0);
-/** The width that stands for the mode that this one has. */
-const sortOf = (bits: number) => (bits === 32 ? 32 : 64);
 const hasAttribute = ({ attributes }: Func) =>
   attributes.has("denormal-fp-math") || attributes.has("denormal-fp-math-f32");
 
@@ -59,18 +57,18 @@ export function applyDenormalModes(module: Module, hardware: Flushing | undefine
   const defined = module.functions.filter(({ blocks }) => blocks.length > 0);
   if (!defined.some(hasAttribute)) return;
   const reach = reachOfKernels(defined);
-  const [singles, others] = [32, 64].map((sort) => planFor(defined, reach, sort, hardware));
+  const [singles, others] = MODE_TYPES.map((sort) => planFor(defined, reach, sort, hardware));
   for (const fn of defined) {
-    const planOf = (bits: number) => (bits === 32 ? singles : others).get(fn) as Plan;
-    if ([32, 64].some((sort) => !isSameMode(planOf(sort).wanted, IEEE))) flushTheRest(fn, planOf, hardware);
-    const modeOf = (bits: number) => {
-      const { wanted, flushes } = planOf(bits);
+    const planOf = (type: Type) => (type === f32 ? singles : others).get(fn) as Plan;
+    if (MODE_TYPES.some((sort) => !isSameMode(planOf(sort).wanted, IEEE))) flushTheRest(fn, planOf, hardware);
+    const modeOf = (type: Type) => {
+      const { wanted, flushes } = planOf(type);
       // A function that stays dynamic may be inlined into one that flushes.
       const staysDynamic =
-        wanted.input === "dynamic" && wanted.output === "dynamic" && !needsDenormals(fn, sortOf(bits), wanted);
+        wanted.input === "dynamic" && wanted.output === "dynamic" && !needsDenormals(fn, type, wanted);
       return flushes ? FLUSHING : staysDynamic ? wanted : IEEE;
     };
-    for (const sort of [32, 64]) setDenormalMode(fn, sort, modeOf(sort));
+    for (const sort of MODE_TYPES) setDenormalMode(fn, sort, modeOf(sort));
   }
 }
 
@@ -94,7 +92,7 @@ function reachOfKernels(defined: readonly Func[]): Map<Func, Set<Func>> {
 function planFor(
   defined: readonly Func[],
   reach: ReadonlyMap<Func, ReadonlySet<Func>>,
-  sort: number,
+  sort: Type,
   hardware: Flushing | undefined,
 ): Map<Func, Plan> {
   // Undefined where a function's kernels differ.
@@ -112,7 +110,7 @@ function planFor(
     const own = denormalMode(fn, sort);
     const wanted = within(own, environments.get(fn) ?? own);
     const flushes = hardware !== undefined && isSameMode(wanted, FLUSHING);
-    plans.set(fn, { wanted, flushes: flushes && !(sort === 32 && callsAny(fn, hardware.boundToMode)) });
+    plans.set(fn, { wanted, flushes: flushes && !(sort === f32 && callsAny(fn, hardware.boundToMode)) });
     if (hardware?.isPerKernel && needsDenormals(fn, sort, wanted)) keepers.add(fn);
   }
   if (!hardware?.isPerKernel) return plans;
@@ -130,30 +128,30 @@ function callsAny({ blocks }: Func, names: readonly string[] | undefined): boole
 }
 
 /** Whether the function would go wrong on hardware that flushes. */
-function needsDenormals({ blocks }: Func, sort: number, wanted: DenormalMode): boolean {
+function needsDenormals({ blocks }: Func, sort: Type, wanted: DenormalMode): boolean {
   const mayFlush = isSameMode(within(wanted, FLUSHING), FLUSHING);
-  const isOfSort = ({ type }: Node) => floatBits(type) > 0 && sortOf(floatBits(type)) === sort;
+  const isOfSort = ({ type: { scalar } }: Node) => scalar.kind === Kind.Float && (scalar === f32) === (sort === f32);
   const keeps = (node: Node) => {
     const concerned = isOfSort(node) || node.args.some(isOfSort);
     if (node.op !== Op.Intrinsic) return concerned && !mayFlush && HAS_MODE[opOf(node)] === 1;
     const intrinsic = node.aux as Intrinsic;
     return (
       (concerned && intrinsic.has(Property.KeepsDenormals)) ||
-      (sort !== 32 && intrinsic.has(Property.KeepsHalfDenormals))
+      (sort !== f32 && intrinsic.has(Property.KeepsHalfDenormals))
     );
   };
   return blocks.some(({ nodes }) => nodes.some(keeps));
 }
 
-function flushTheRest(fn: Func, planOf: (bits: number) => Plan, hardware: Flushing | undefined): void {
+function flushTheRest(fn: Func, planOf: (type: Type) => Plan, hardware: Flushing | undefined): void {
   const emit = new Emitter(fn);
   const flushed = new Set<Node>();
   const flush = (node: Node, value: Node, side: keyof DenormalMode) => {
-    const bits = floatBits(value.type);
-    if (bits === 0) return value;
-    const { wanted, flushes } = planOf(bits);
-    const isApproximate = bits === 32 && APPROXIMABLE[node.op] && node.flags & Flag.Approximate;
-    if (flushes && (isApproximate || hardware?.follows(opOf(node), bits))) return value;
+    const type = value.type.scalar;
+    if (type.kind !== Kind.Float) return value;
+    const { wanted, flushes } = planOf(type);
+    const isApproximate = type === f32 && APPROXIMABLE[node.op] && node.flags & Flag.Approximate;
+    if (flushes && (isApproximate || hardware?.follows(opOf(node), type))) return value;
     if (flushed.has(value)) return value;
     const result = flushByHand(emit, value, wanted[side]);
     if (result !== value) flushed.add(result);

@@ -35,7 +35,7 @@ export function reflectFloats({ flags }: Module, options: FloatOptions, key: str
 
 /** It goes before the aliases, which ask for the mode. */
 export function applyFtz({ functions }: Module, { ftz }: FloatOptions): void {
-  if (ftz) for (const fn of functions) setDenormalMode(fn, 32, FLUSHING);
+  if (ftz) for (const fn of functions) setDenormalMode(fn, f32, FLUSHING);
 }
 
 export function applyFloatOptions(module: Module, options: FloatOptions): void {

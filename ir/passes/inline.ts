@@ -3,7 +3,7 @@
 
 import { alignmentOf, makeAccess } from "../access.js";
 import { constant, undef } from "../constants.js";
-import { denormalMode, isSameMode, within } from "../denormals.js";
+import { denormalMode, isSameMode, MODE_TYPES, within } from "../denormals.js";
 import { Emitter, rewrite, rewriteBlock } from "../emitter.js";
 import { orderBlocks } from "../flow.js";
 import type { DataLayout } from "../layout.js";
@@ -31,9 +31,9 @@ function calleeOf(node: Node): Func | undefined {
 const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
 
 function sharesFloatModes(caller: Func, callee: Func): boolean {
-  return [32, 64].every((bits) => {
-    const mode = denormalMode(caller, bits);
-    return isSameMode(within(denormalMode(callee, bits), mode), mode);
+  return MODE_TYPES.every((type) => {
+    const mode = denormalMode(caller, type);
+    return isSameMode(within(denormalMode(callee, type), mode), mode);
   });
 }
 

@@ -1,9 +1,9 @@
 // The spellings of integers and floats, both ways. Every bit survives, NaN payloads and signs of zero included.
 
 import { constant, floatConstant, floatValue, signedValue, unsignedValue } from "../constants.js";
+import { nearest, nonFinite } from "../float-formats.js";
 import type { Node } from "../module.js";
 import { f32, f64, Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
-import { FORMATS, nearest, nonFinite } from "./float-formats.js";
 import type { Lexer } from "./lexer.js";
 
 /** The letter after `0x` that says a float is written as its own bits. */
@@ -55,7 +55,7 @@ export function floatLiteral(lex: Lexer, type: Type): Node | undefined {
 function named(lex: Lexer, type: Type, text: string): Node | undefined {
   const [, name, digits] = /^[-+](inf|q?nan|s?nan\((0x[\da-fA-F]{1,32})\))$/.exec(text) ?? [];
   if (name === undefined) return undefined;
-  const format = FORMATS[type.keyword];
+  const { format } = type;
   const quiet = 1n << BigInt(format.fractionBits - 1);
   const payload = BigInt(digits ?? 0) & (quiet - 1n);
   if (name[0] === "s" && payload === 0n) lex.fail("a signalling NaN needs a payload that isn't 0");
@@ -79,10 +79,10 @@ function decimal(lex: Lexer, type: Type, text: string): Node {
 function exactly(lex: Lexer, type: Type, digits: string, base: bigint, power: number): Node {
   if (digits.length > MAX_DIGITS) lex.fail(`a float may have at most ${MAX_DIGITS} digits`);
   // Past this, the result is 0 or infinite whatever the digits are.
-  const reach = (base === 2n ? 4 : 1) * (digits.length + 20 + 2 ** FORMATS[type.keyword].exponentBits / 6);
+  const reach = (base === 2n ? 4 : 1) * (digits.length + 20 + 2 ** type.format.exponentBits / 6);
   const scale = base ** BigInt(Math.min(Math.abs(power), Math.ceil(reach)));
   const [numerator, denominator] = power < 0 ? [BigInt(digits), scale] : [BigInt(digits) * scale, 1n];
-  return constant(type, nearest(FORMATS[type.keyword], lex.text[lex.start] === "-", numerator, denominator));
+  return constant(type, nearest(type.format, lex.text[lex.start] === "-", numerator, denominator));
 }
 
 /** The 128-bit formats are written with their low word first. */
@@ -90,31 +90,25 @@ function swapHalves(digits: string, type: Type): string {
   return type.bits === 128 ? digits.padStart(32, "0").slice(16) + digits.padStart(32, "0").slice(0, 16) : digits;
 }
 
-function rounded(lex: Lexer, type: Type, value: number): Node {
-  if (type.kind === Kind.Float) return floatConstant(type, value);
-  if (type.bits !== 16)
-    lex.fail(`write a constant of type '${type}' as its bits, after '0x${BITS_LETTERS[type.keyword]}'`);
-  const bits = floatConstant(f32, value).imm;
-  return constant(type, (bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
-}
-
 /** From the sixteen digits of a double. */
 function narrowed(lex: Lexer, type: Type, digits: string): Node {
   if (type === f64) return constant(type, BigInt(`0x${digits}`));
+  if (type.bits > f64.bits) {
+    lex.fail(`write a constant of type '${type}' as its bits, after '0x${BITS_LETTERS[type.keyword]}'`);
+  }
   const high = Number.parseInt(digits.slice(0, 8), 16);
   const low = Number.parseInt(digits.slice(8), 16);
   scratch.setUint32(0, high);
   scratch.setUint32(4, low);
   const value = scratch.getFloat64(0);
-  let node = rounded(lex, type, value);
+  let node = floatConstant(type, value);
   let isExact: boolean;
   if (Number.isNaN(value)) {
-    const fraction = type === f32 ? 23 : type.kind === Kind.Float ? 10 : 7;
-    const payload = ((high & 0xfffff) * 2 ** 32 + low) / 2 ** (52 - fraction);
-    const sign = 2 ** (type.bits - 1);
+    const { fractionBits, sign, infinity } = type.format;
+    const payload = ((high & 0xfffff) * 2 ** 32 + low) / 2 ** (52 - fractionBits);
     isExact = Number.isInteger(payload);
-    node = constant(type, (high >>> 31) * sign + sign - 2 ** fraction + Math.floor(payload));
-  } else isExact = floatValue(type.kind === Kind.Float ? node : constant(f32, node.imm << 16)) === value;
+    node = constant(type, BigInt(high >>> 31) * sign + infinity + BigInt(Math.floor(payload)));
+  } else isExact = floatValue(node) === value;
   if (!isExact) lex.fail(`'${lex.spelling}' is read as the bits of a double, and '${type}' can't hold that value`);
   return node;
 }

@@ -3,7 +3,7 @@
 import { ORDERING_NAMES, Ordering } from "../access.js";
 import type { Linkage } from "../module.js";
 import { FAST_MATH, FLAG_NAMES, Flag, OP_NAMES, Op } from "../ops.js";
-import { f16, f32, f64, foreignType, intType, ptr, type Type, voidType } from "../types.js";
+import { FLOATS, foreignType, intType, ptr, type Type, voidType } from "../types.js";
 import { AtomicOp, VARIANT_NAMES } from "../variants.js";
 import { HINTS, HONOURED, SHADER_CONVENTIONS } from "./attribute-words.js";
 
@@ -85,8 +85,6 @@ const LINKAGES: Readonly<Record<Linkage, string>> = {
   internal: "internal private",
 };
 
-const FOREIGN_BITS = { bfloat: 16, fp128: 128, x86_fp80: 80, ppc_fp128: 128, label: 0, metadata: 0, token: 0 };
-
 const byText: Record<string, Word> = Object.create(null);
 
 function word(text: string): Word {
@@ -113,10 +111,10 @@ for (const [linkage, list] of Object.entries(LINKAGES)) {
 for (const [text, flag] of Object.entries({ ...FLAG_NAMES, fast: FAST_MATH, nusw: NUSW, samesign: SAME_SIGN })) {
   word(text).flag = flag;
 }
-for (const type of [voidType, f16, f32, f64, ptr, ...[1, 8, 16, 32, 64, 128].map(intType)]) {
+for (const type of [voidType, ...FLOATS, ptr, ...[1, 8, 16, 32, 64, 128].map(intType)]) {
   word(type.keyword).type = type;
 }
-for (const [text, bits] of Object.entries(FOREIGN_BITS)) word(text).type = foreignType(text, bits);
+for (const entry of words("label metadata token")) entry.type = foreignType(entry.text);
 for (const [index, text] of VARIANT_NAMES[Op.ICmp]?.entries() ?? []) word(text).intCondition = index;
 for (const [index, text] of VARIANT_NAMES[Op.FCmp]?.entries() ?? []) word(text).floatCondition = index;
 for (const [index, text] of VARIANT_NAMES[Op.AtomicRMW]?.entries() ?? []) word(text).atomicOp = index;

@@ -37,6 +37,8 @@ export function siteOf({ layout, denormals, onPoison }: Setting, node: Node, fro
   return {
     from: layout.bitsOf(from.scalar),
     to: width,
+    fromType: from.scalar,
+    toType: to.scalar,
     imm: node.imm,
     flags: onPoison ? node.flags : 0,
     denormals,
@@ -80,7 +82,7 @@ function select(setting: Setting, node: Node): Computation {
   const chosen = lanewise(args[0].type, choose);
   if (!setting.onPoison || !(node.flags & (Flag.NoNaNs | Flag.NoInfs)) || type.scalar.kind !== Kind.Float)
     return chosen;
-  const { value } = floatAt(siteOf(setting, node, type, type), type.scalar.bits);
+  const { value } = floatAt(siteOf(setting, node, type, type), type.scalar);
   return (condition, a, b) => {
     const result = chosen(condition, a, b);
     for (const lane of typeof result === "bigint" ? [result] : result) value(lane as bigint);

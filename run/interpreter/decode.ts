@@ -2,9 +2,10 @@
 // What can't be run becomes a handler that says so, and is refused only if a thread gets there.
 
 import { isConstant } from "../../ir/constants.js";
-import { type DenormalMode, denormalMode, IEEE, isSameMode, within } from "../../ir/denormals.js";
+import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/denormals.js";
 import type { Block, Func, Node } from "../../ir/module.js";
 import { Flag, OP_NAMES, Op } from "../../ir/ops.js";
+import { f32, type Type } from "../../ir/types.js";
 import { Fault } from "../cpu/memory.js";
 import { ACCESSES, copyParameter } from "./accesses.js";
 import { decodeCall } from "./calls.js";
@@ -52,16 +53,16 @@ function computing(id: number, compute: Computation, slots: readonly number[]): 
 }
 
 function denormalsOf(fn: Func, { environment }: DecodeOptions): Setting["denormals"] {
-  const [singles, others] = [32, 64].map((bits) => denormalMode(fn, bits));
+  const [singles, others] = MODE_TYPES.map((type) => denormalMode(fn, type));
   if (isSameMode(singles, IEEE) && isSameMode(others, IEEE)) return undefined;
-  return (bits) => within(bits === 32 ? singles : others, environment(bits));
+  return (type) => within(type === f32 ? singles : others, environment(type));
 }
 
 export interface DecodeOptions {
   readonly onPoison: Setting["onPoison"];
   readonly fuse: boolean;
   /** The denormal mode of the kernel that is running. */
-  environment(bits: number): DenormalMode;
+  environment(type: Type): DenormalMode;
 }
 
 export class FunctionDecoder implements Decoder {

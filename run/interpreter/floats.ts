@@ -2,6 +2,7 @@
 
 import type { DenormalMode } from "../../ir/denormals.js";
 import { Flag, Op } from "../../ir/ops.js";
+import type { Type } from "../../ir/types.js";
 import { fma } from "../float/arithmetic.js";
 import {
   F16,
@@ -29,9 +30,9 @@ interface FloatType {
 
 const scratch = new DataView(new ArrayBuffer(8));
 
-const FLOAT_TYPES: Readonly<Record<number, FloatType>> = {
-  16: { format: F16, value: (bits) => halfFromBits(Number(bits)), bits: (value) => BigInt(halfToBits(value)) },
-  32: {
+const FLOAT_TYPES: Readonly<Record<string, FloatType>> = {
+  f16: { format: F16, value: (bits) => halfFromBits(Number(bits)), bits: (value) => BigInt(halfToBits(value)) },
+  f32: {
     format: F32,
     value(bits) {
       scratch.setUint32(0, Number(bits));
@@ -42,7 +43,7 @@ const FLOAT_TYPES: Readonly<Record<number, FloatType>> = {
       return Number.isNaN(value) ? 0x7fc0_0000n : BigInt(scratch.getUint32(0));
     },
   },
-  64: {
+  f64: {
     format: F64,
     value(bits) {
       scratch.setBigUint64(0, bits);
@@ -55,16 +56,16 @@ const FLOAT_TYPES: Readonly<Record<number, FloatType>> = {
   },
 };
 
-/** A float of this width as the site reads and writes it: flushed, and checked against `nnan` and `ninf`. */
-export function floatAt({ flags, denormals, poison }: Site, width: number): FloatType {
-  const plain = FLOAT_TYPES[width];
+/** A float of this type as the site reads and writes it: flushed, and checked against `nnan` and `ninf`. */
+export function floatAt({ flags, denormals, poison }: Site, type: Type): FloatType {
+  const plain = FLOAT_TYPES[type.format.name];
   if (!denormals && !(flags & (Flag.NoNaNs | Flag.NoInfs))) return plain;
   const { format } = plain;
   const seen = (value: number, side: keyof DenormalMode) => {
     if (flags & Flag.NoNaNs && Number.isNaN(value)) poison("a broken nnan");
     if (flags & Flag.NoInfs && Math.abs(value) === Infinity) poison("a broken ninf");
     if (!(value !== 0 && Math.abs(value) < format.minNormal)) return value;
-    const treatment = denormals?.(width)[side];
+    const treatment = denormals?.(type)[side];
     return treatment === "preserve-sign" ? value * 0 : treatment === "positive-zero" ? 0 : value;
   };
   return {
@@ -78,19 +79,19 @@ export function floatAt({ flags, denormals, poison }: Site, width: number): Floa
 export const unary =
   (compute: (a: number) => number) =>
   (site: Site): LaneOp => {
-    const [from, to] = [floatAt(site, site.from), floatAt(site, site.to)];
+    const [from, to] = [floatAt(site, site.fromType), floatAt(site, site.toType)];
     return (a) => to.bits(compute(from.value(a)));
   };
 
 export const binary =
   (compute: (a: number, b: number) => number) =>
   (site: Site): LaneOp => {
-    const { value, bits } = floatAt(site, site.to);
+    const { value, bits } = floatAt(site, site.toType);
     return (a, b) => bits(compute(value(a), value(b)));
   };
 
 export function fused(site: Site, rounding = Rounding.Nearest): LaneOp {
-  const { format, value, bits } = floatAt(site, site.to);
+  const { format, value, bits } = floatAt(site, site.toType);
   return (a, b, c) => bits(fma(format, rounding, value(a), value(b), value(c)));
 }
 
@@ -99,7 +100,7 @@ const signing =
   (change: (a: bigint, b: bigint, sign: bigint) => bigint) =>
   (site: Site): LaneOp => {
     const sign = 1n << BigInt(site.to - 1);
-    const { value } = floatAt(site, site.to);
+    const { value } = floatAt(site, site.toType);
     return (a, b) => {
       if (site.flags) for (const operand of [a, b ?? a]) value(operand);
       return change(a, b, sign);
@@ -134,7 +135,7 @@ function toInteger(rounding: Rounding, value: number): bigint {
 const truncating =
   (read: typeof asIntN) =>
   (site: Site): LaneOp => {
-    const { value } = floatAt(site, site.from);
+    const { value } = floatAt(site, site.fromType);
     return (a) => {
       const number = value(a);
       const integer = Number.isNaN(number) ? undefined : toInteger(Rounding.Zero, number);
@@ -146,14 +147,14 @@ const truncating =
 export const saturating =
   (read: typeof asIntN, rounding = Rounding.Zero, ofNaN = 0n) =>
   (site: Site): LaneOp => {
-    const { value } = floatAt(site, site.from);
+    const { value } = floatAt(site, site.fromType);
     return (a) => (Number.isNaN(value(a)) ? ofNaN : clamp(read, site.to, toInteger(rounding, value(a))));
   };
 
 export const floating =
   (read: typeof asIntN, rounding = Rounding.Nearest) =>
   (site: Site): LaneOp => {
-    const { format, bits } = floatAt(site, site.to);
+    const { format, bits } = floatAt(site, site.toType);
     return (a) => {
       if (site.flags & Flag.NNeg && asIntN(site.from, a) < 0n) site.poison("a broken nneg");
       return bits(fromInteger(format, rounding, read(site.from, a)));
@@ -186,9 +187,9 @@ export const FLOAT_OPS: LaneOps = {
   [Op.Round]: unary(roundHalfAway),
   [Op.Canonicalize]: converting,
   [Op.IsFPClass]:
-    ({ from, imm }) =>
+    ({ fromType, imm }) =>
     (a) =>
-      BigInt((imm >> classOf(FLOAT_TYPES[from], a)) & 1),
+      BigInt((imm >> classOf(FLOAT_TYPES[fromType.format.name], a)) & 1),
   [Op.Exp]: unary(Math.exp),
   [Op.Exp2]: exp2,
   [Op.Log]: unary(Math.log),
@@ -212,7 +213,7 @@ export const FLOAT_OPS: LaneOps = {
   [Op.SIToFP]: floating(asIntN),
   [Op.UIToFP]: floating(asUintN),
   [Op.FCmp]: (site) => {
-    const { value } = floatAt(site, site.from);
+    const { value } = floatAt(site, site.fromType);
     return (left, right) => {
       const a = value(left);
       const b = value(right);

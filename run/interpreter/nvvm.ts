@@ -3,6 +3,7 @@
 import { FLUSHING, IEEE } from "../../ir/denormals.js";
 import { bundledIntrinsic } from "../../ir/intrinsics.js";
 import { Op } from "../../ir/ops.js";
+import { f16, f32, f64 } from "../../ir/types.js";
 import { add, divide, multiply, squareRoot } from "../float/arithmetic.js";
 import { type Format, Rounding, round } from "../float/formats.js";
 import { binary, FLOAT_OPS, floatAt, floating, fused, saturating, unary } from "./floats.js";
@@ -21,7 +22,7 @@ const ROUNDINGS = new Map([
 const rounded =
   (compute: (format: Format, rounding: Rounding, a: number, b: number) => number): Meaning =>
   (site, rounding) => {
-    const [from, to] = [floatAt(site, site.from), floatAt(site, site.to)];
+    const [from, to] = [floatAt(site, site.fromType), floatAt(site, site.toType)];
     return (a, b = 0n) => to.bits(compute(to.format, rounding, from.value(a), from.value(b)));
   };
 
@@ -131,8 +132,8 @@ export function nvvmLaneOp(name: string, site: Site): LaneOp {
   const meaning = meaningOf(name) as Meaning;
   const flushes = parts.includes("ftz");
   const op = meaning(
-    { ...site, denormals: flushes ? (bits) => (bits === 32 || site.from === 16 ? FLUSHING : IEEE) : undefined },
+    { ...site, denormals: flushes ? (type) => (type === f32 || site.fromType === f16 ? FLUSHING : IEEE) : undefined },
     ROUNDINGS.get(parts[1]) ?? Rounding.Nearest,
   );
-  return flushes && site.from === 64 && parts.includes("approx") ? coarse(op) : op;
+  return flushes && site.fromType === f64 && parts.includes("approx") ? coarse(op) : op;
 }

@@ -1,11 +1,11 @@
 // Loads a module for the interpreter: its memory, its decoded functions, and its kernels' signatures and launches.
 
 import { codeObjectVersionOf } from "../../ir/code-object.js";
-import { denormalMode, IEEE } from "../../ir/denormals.js";
+import { denormalMode, IEEE, MODE_TYPES } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import { alignUp, type DataLayout } from "../../ir/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
-import { arrayType, i8, Kind, Space, type Type } from "../../ir/types.js";
+import { arrayType, f32, i8, Kind, Space, type Type } from "../../ir/types.js";
 import type { Kernel, Program, Shape } from "../backend.js";
 import { type Clusters, inClusters } from "../cpu/clusters.js";
 import type { Machine } from "../cpu/machine.js";
@@ -45,7 +45,7 @@ export function loadProgram(
   const image = new Image(machine.memory, module);
   const running: Launch["running"] = {};
   const report = (cause: string, thread = running.thread as Thread) => onPoison?.(thread, cause);
-  const environment = (bits: number) => running.thread?.launch.denormalModes[bits === 32 ? 0 : 1] ?? IEEE;
+  const environment = (type: Type) => running.thread?.launch.denormalModes[type === f32 ? 0 : 1] ?? IEEE;
   const routines = new Map<bigint, Routine>();
   const reflections = new Map([
     ["__CUDA_ARCH", Number(/^sm_(\d+)/.exec(cpu)?.[1] ?? 0) * 10],
@@ -116,7 +116,7 @@ function createKernel(
   const { memory } = machine;
   const types = fn.params.map((param) => passedType(layout, param));
   const hasPointers = types.some(({ kind }) => kind === Kind.Pointer);
-  const denormalModes = [32, 64].map((bits) => denormalMode(fn, bits));
+  const denormalModes = MODE_TYPES.map((type) => denormalMode(fn, type));
   const parameters = new Region(MemorySpace.Parameter);
   return {
     name: fn.name,

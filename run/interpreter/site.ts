@@ -2,6 +2,7 @@
 
 import type { DenormalMode } from "../../ir/denormals.js";
 import type { Op } from "../../ir/ops.js";
+import type { Type } from "../../ir/types.js";
 
 export type LaneOp = (a: bigint, b: bigint, c: bigint) => bigint;
 
@@ -9,11 +10,14 @@ export interface Site {
   /** The width of a lane of the first operand, and of the result. */
   readonly from: number;
   readonly to: number;
+  /** The types of those lanes. */
+  readonly fromType: Type;
+  readonly toType: Type;
   readonly imm: number;
   /** The promises to check. Breaking one is reported and changes no result, so they are 0 if nobody listens. */
   readonly flags: number;
-  /** By the float's width, and asked as the op runs. Without it, denormals are kept. */
-  readonly denormals: ((bits: number) => DenormalMode) | undefined;
+  /** By the float's type, and asked as the op runs. Without it, denormals are kept. */
+  readonly denormals: ((type: Type) => DenormalMode) | undefined;
   /** Reports poison, and gives a value for it. */
   poison(cause: string): bigint;
 }

@@ -48,7 +48,7 @@ export interface Launch {
   readonly reflections: ReadonlyMap<string, number>;
   /** The address of the arguments that AMD's runtime adds. */
   readonly hiddenArguments: bigint;
-  /** The kernel's, for f32 and for the other widths. */
+  /** The kernel's, for f32 and for the other floats. */
   readonly denormalModes: readonly DenormalMode[];
   /** The thread that ran last, which is the one that any poison belongs to. */
   readonly running: { thread?: IrThread };

@@ -3,7 +3,7 @@
 import { constant, floatConstant } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { f16, f32, f64, formatOf, i1, i32, i64, type Type } from "../../ir/types.js";
+import { f16, f32, f64, i1, i32, i64, type Type } from "../../ir/types.js";
 import { FloatCondition, IntCondition } from "../../ir/variants.js";
 import { powerOfTwo, unpack } from "./float-bits.js";
 import type { Lowering } from "./lowering.js";
@@ -35,7 +35,7 @@ export function integerToFloat(emit: Lowering, node: Node): Node {
 /** Converts as many top bits as the float is wide, with the lowest set if any below it is, and scales that. */
 function fromTopBits(emit: Lowering, value: Node, type: Type): Node {
   const top = type === f64 ? i64 : i32;
-  const { bias } = formatOf(type);
+  const { bias } = type.format;
   const zeros = emit.resize(emit.unary(Op.Ctlz, value), i32);
   const dropped = emit.binary(Op.SMax, emit.binary(Op.Sub, constant(i32, value.type.bits - top.bits), zeros), 0);
   const isInexact = emit.icmp(IntCondition.Ult, emit.resize(emit.unary(Op.Cttz, value), i32), dropped);
@@ -55,9 +55,9 @@ export function floatToInteger(emit: Lowering, { op, type, args: [x] }: Node): N
     if (type.bits > 32) return emit.resize(emit.cast(Op.FPToSI, x, i32), type, Op.SExt);
     return emit.cast(op, emit.cast(Op.FPExt, x, f32), type);
   }
-  const { fraction, bias } = formatOf(x.type);
+  const { fractionBits, bias } = x.type.format;
   const { significand, exponent } = unpack(emit, x);
-  const places = emit.binary(Op.Add, exponent, -bias - fraction);
+  const places = emit.binary(Op.Add, exponent, -bias - fractionBits);
   const within = (amount: Node, { bits }: Type) => emit.binary(Op.SMin, emit.binary(Op.SMax, amount, 0), bits - 1);
   const right = emit.resize(within(emit.negate(places), x.type), significand.type);
   const whole = emit.resize(emit.binary(Op.LShr, significand, right), type);

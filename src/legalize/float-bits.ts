@@ -3,20 +3,20 @@
 import { constant } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { formatOf, i32, intType, type Type } from "../../ir/types.js";
+import { i32, intType, type Type } from "../../ir/types.js";
 import { IntCondition } from "../../ir/variants.js";
 import type { Lowering } from "./lowering.js";
 
 export function magnitudeBits(emit: Lowering, value: Node): Node {
-  return emit.binary(Op.And, emit.bitsOf(value), formatOf(value.type).sign - 1n);
+  return emit.binary(Op.And, emit.bitsOf(value), value.type.format.sign - 1n);
 }
 
 /** A finite value's magnitude is `significand * 2^(exponent - bias - fraction)`, a denormal's too. The exponent is an i32. */
 export function unpack(emit: Lowering, value: Node): { significand: Node; exponent: Node } {
-  const { fraction } = formatOf(value.type);
+  const { fractionBits } = value.type.format;
   const bits = magnitudeBits(emit, value);
-  const field = emit.resize(emit.binary(Op.LShr, bits, fraction), i32);
-  const one = 1n << BigInt(fraction);
+  const field = emit.resize(emit.binary(Op.LShr, bits, fractionBits), i32);
+  const one = 1n << BigInt(fractionBits);
   const normal = emit.binary(Op.Or, emit.binary(Op.And, bits, one - 1n), one);
   return {
     significand: emit.select(emit.icmp(IntCondition.Eq, field, constant(i32, 0)), bits, normal),
@@ -26,5 +26,5 @@ export function unpack(emit: Lowering, value: Node): { significand: Node; expone
 
 /** The power of two with that biased exponent. */
 export function powerOfTwo(emit: Lowering, type: Type, exponent: Node): Node {
-  return emit.fromBits(emit.binary(Op.Shl, emit.resize(exponent, intType(type.bits)), formatOf(type).fraction), type);
+  return emit.fromBits(emit.binary(Op.Shl, emit.resize(exponent, intType(type.bits)), type.format.fractionBits), type);
 }

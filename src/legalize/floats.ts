@@ -4,7 +4,7 @@ import { FALSE, floatConstant } from "../../ir/constants.js";
 import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
 import { OP_NAMES, Op, opSet } from "../../ir/ops.js";
-import { f16, f32, f64, formatOf, i64, Kind } from "../../ir/types.js";
+import { f16, f32, f64, i64, Kind } from "../../ir/types.js";
 import { FloatCondition, IntCondition } from "../../ir/variants.js";
 import { repeat } from "./control.js";
 import { magnitudeBits, powerOfTwo, unpack } from "./float-bits.js";
@@ -34,19 +34,19 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
 
 /** Long division of the significands, as many bits a turn as an integer has room for. */
 const remainder: Expansion = (emit, { type, args: [x, y] }) => {
-  const { fraction } = formatOf(type);
+  const { fractionBits } = type.format;
   const [dividend, divisor] = [unpack(emit, x), unpack(emit, y)];
   const word = emit.target.has(Op.URem, i64) ? i64 : divisor.significand.type;
   const modulus = emit.resize(emit.binary(Op.UMax, divisor.significand, 1), word);
   const gap = emit.binary(Op.SMax, emit.binary(Op.Sub, dividend.exponent, divisor.exponent), 0);
   const [rest] = repeat(emit, [emit.resize(dividend.significand, word), gap], ([digits, places]) => {
-    const step = emit.binary(Op.UMin, places, word.bits - fraction - 1);
+    const step = emit.binary(Op.UMin, places, word.bits - fractionBits - 1);
     const left = emit.binary(Op.Sub, places, step);
     const next = emit.binary(Op.URem, emit.binary(Op.Shl, digits, emit.resize(step, word)), modulus);
     return { next: [next, left], again: emit.icmp(IntCondition.Ne, left, 0) };
   });
   const whole = emit.cast(Op.UIToFP, emit.resize(rest, divisor.significand.type), type);
-  const scaled = emit.binary(Op.FMul, whole, floatConstant(type, 2 ** -fraction));
+  const scaled = emit.binary(Op.FMul, whole, floatConstant(type, 2 ** -fractionBits));
   const result = emit.binary(Op.CopySign, emit.binary(Op.FMul, scaled, powerOfTwo(emit, type, divisor.exponent)), x);
   const [a, b] = [emit.unary(Op.FAbs, x), emit.unary(Op.FAbs, y)];
   const isDefined = emit.binary(
@@ -75,8 +75,15 @@ const COMPARED_CLASSES: Partial<Record<number, FloatCondition>> = {
 const isInClass: Expansion = (emit, { args: [x], imm }) => {
   const condition = COMPARED_CLASSES[imm];
   if (condition) return emit.fcmp(condition, emit.unary(Op.FAbs, x), floatConstant(x.type, Infinity));
-  const { fraction, sign, infinity } = formatOf(x.type);
-  const starts = [0n, 1n, 1n << BigInt(fraction), infinity, infinity + 1n, infinity + (1n << BigInt(fraction - 1))];
+  const { fractionBits, sign, infinity } = x.type.format;
+  const starts = [
+    0n,
+    1n,
+    1n << BigInt(fractionBits),
+    infinity,
+    infinity + 1n,
+    infinity + (1n << BigInt(fractionBits - 1)),
+  ];
   const [positive, negative] = [POSITIVE_CLASSES, NEGATIVE_CLASSES].map((classes) =>
     classes.map((bit) => (imm & bit) !== 0),
   );

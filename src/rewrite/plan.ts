@@ -96,7 +96,7 @@ export function planFormula({ terms, result }: Formula, intrinsicOf: (id: number
 
 const QUERIES: Readonly<Record<string, (lane: Type, context: Context) => number>> = {
   bit_width: (lane, { layout }) => layout.bitsOf(lane),
-  keeps_denormals: ({ bits }, { fn }) => Number(isSameMode(denormalMode(fn, bits), IEEE)),
+  keeps_denormals: ({ scalar }, { fn }) => Number(isSameMode(denormalMode(fn, scalar), IEEE)),
 };
 
 function floatNamed(text: string): number {

@@ -6,7 +6,7 @@ import type { Node } from "../../ir/module.js";
 import { Flag, Op, opSet } from "../../ir/ops.js";
 import { activeBits, isNonNegative, significantBits, trailingZeros } from "../../ir/passes/known-bits.js";
 import { typeNamed } from "../../ir/type-names.js";
-import { formatOf, i32, intType, Kind } from "../../ir/types.js";
+import { i32, intType, Kind } from "../../ir/types.js";
 import type { Operand } from "../machine/machine.js";
 import { divisionTransforms } from "./division.js";
 
@@ -66,7 +66,7 @@ export const standardHooks: Hooks<unknown> = {
     fitsSigned: (node, bits) => fits(node, bits, true),
     fitsUnsigned: (node, bits) => fits(node, bits, false),
     isBelow: (node, limit) => isSmall(node) && node.imm >= 0 && node.imm < limit,
-    isFloat: (node, value) => Object.is(floatValue(node), value),
+    isFloat: (node, value) => node.type.kind === Kind.Float && Object.is(floatValue(node), value),
     isLowMask: (node) => {
       const value = signedValue(node);
       return value > 0n && (value & (value + 1n)) === 0n;
@@ -95,8 +95,8 @@ export const standardHooks: Hooks<unknown> = {
     activeBits: (node) => constant(i32, activeBits(node)),
     significantBits: (node) => constant(i32, significantBits(node)),
     trailingZeros: (node) => constant(i32, trailingZeros(node)),
-    fractionBits: ({ type }) => constant(i32, formatOf(type.scalar).fraction),
-    exponentBias: ({ type }) => constant(i32, formatOf(type.scalar).bias),
+    fractionBits: ({ type }) => constant(i32, type.scalar.format.fractionBits),
+    exponentBias: ({ type }) => constant(i32, type.scalar.format.bias),
     twoToThe: ({ imm }, _, _subtarget, type = "f32") => floatConstant(typeNamed(type), 2 ** imm),
     constantOperand: ({ args }, index) => (args[index]?.op === Op.Const ? args[index] : constant(i32, 0)),
     ...divisionTransforms,

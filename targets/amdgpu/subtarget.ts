@@ -4,6 +4,7 @@ import { flushesDenormals } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
 import { processorOf } from "../../ir/triple.js";
+import { f32, f64 } from "../../ir/types.js";
 import { CPUS, DEFAULT_CPU, type Isa, isaOf, PROCESSORS } from "./isa/isa.js";
 
 export interface Subtarget {
@@ -15,7 +16,7 @@ export interface Subtarget {
 }
 
 export function subtargetOf(isa: Isa, fn: Func): Subtarget {
-  return { isa, flushes: flushesDenormals(fn, 32), flushesOthers: flushesDenormals(fn, 64) };
+  return { isa, flushes: flushesDenormals(fn, f32), flushesOthers: flushesDenormals(fn, f64) };
 }
 
 const SIMDS = 4;

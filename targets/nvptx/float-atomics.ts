@@ -29,7 +29,7 @@ export function guardFloatAtomics(fn: Func): void {
     if (!mayFlush(node)) return node;
     const operand = node.args[1];
     const isKnown = operand.op === Op.Const;
-    if (flushesDenormals(fn, 32) || (isKnown && Math.abs(floatValue(operand)) >= LEAST_SAFE)) {
+    if (flushesDenormals(fn, f32) || (isKnown && Math.abs(floatValue(operand)) >= LEAST_SAFE)) {
       node.flags |= Flag.IgnoresDenormals;
       return node;
     }

@@ -113,7 +113,7 @@ export function nvptxFlushing(sm: number): Flushing {
   return {
     isPerKernel: false,
     boundToMode: sm >= 80 ? undefined : ["llvm.nvvm.fmin.nan.f", "llvm.nvvm.fmax.nan.f"],
-    follows: (op, bits) =>
-      bits === 16 ? onHalves.includes(op) : bits === 32 && (ARITHMETIC[op] === 1 || extremes.includes(op)),
+    follows: (op, type) =>
+      type === f16 ? onHalves.includes(op) : type === f32 && (ARITHMETIC[op] === 1 || extremes.includes(op)),
   };
 }

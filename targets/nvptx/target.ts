@@ -7,7 +7,7 @@ import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
-import { Space, type Type } from "../../ir/types.js";
+import { f16, f32, Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
@@ -119,5 +119,5 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
 }
 
 function subtargetOf(sm: number, fn: Func): Subtarget {
-  return { sm, flushes: { 16: flushesDenormals(fn, 16), 32: flushesDenormals(fn, 32) } };
+  return { sm, flushes: { 16: flushesDenormals(fn, f16), 32: flushesDenormals(fn, f32) } };
 }

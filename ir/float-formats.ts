@@ -1,44 +1,47 @@
-// The bits of a number in any of LLVM's float formats, rounded once, to the nearest.
+// How a float's bits are laid out, and the bits of a number in any such format, rounded once, to the nearest.
 
-export interface Format {
-  readonly exponentBits: number;
-  /** Those that are stored, less x87's leading one. */
-  readonly fractionBits: number;
-  readonly storesLeadingOne?: boolean;
+export class FloatFormat {
+  readonly bias: number;
+  readonly leastNormal: number;
+  readonly sign: bigint;
+  readonly infinity: bigint;
+
+  constructor(
+    /** As patterns and the suffixes of intrinsics spell its type. */
+    readonly name: string,
+    readonly exponentBits: number,
+    /** Those that are stored, less x87's leading one. */
+    readonly fractionBits: number,
+    readonly storesLeadingOne = false,
+  ) {
+    this.bias = 2 ** (exponentBits - 1) - 1;
+    this.leastNormal = 2 ** (1 - this.bias);
+    this.sign = packed(this, true, 0n, 0n);
+    this.infinity = nonFinite(this, false, 0n);
+  }
 }
 
-const DOUBLE = { exponentBits: 11, fractionBits: 52 };
-
-export const FORMATS: Readonly<Record<string, Format>> = {
-  half: { exponentBits: 5, fractionBits: 10 },
-  bfloat: { exponentBits: 8, fractionBits: 7 },
-  float: { exponentBits: 8, fractionBits: 23 },
-  double: DOUBLE,
-  x86_fp80: { exponentBits: 15, fractionBits: 63, storesLeadingOne: true },
-  fp128: { exponentBits: 15, fractionBits: 112 },
-  // A pair of doubles, of which the second is left 0.
-  ppc_fp128: DOUBLE,
-};
+/** That of every type but the floats. */
+export const NO_FORMAT = new FloatFormat("", 0, 0);
 
 const widthOf = (value: bigint) => value.toString(2).length;
 
-function packed(format: Format, isNegative: boolean, exponent: bigint, fraction: bigint): bigint {
+function packed(format: FloatFormat, isNegative: boolean, exponent: bigint, fraction: bigint): bigint {
   let top = (BigInt(isNegative) << BigInt(format.exponentBits)) | exponent;
   if (format.storesLeadingOne) top = (top << 1n) | BigInt(exponent > 0n);
   return (top << BigInt(format.fractionBits)) | fraction;
 }
 
 /** An infinity if the fraction is 0, and otherwise a NaN. */
-export function nonFinite(format: Format, isNegative: boolean, fraction: bigint): bigint {
+export function nonFinite(format: FloatFormat, isNegative: boolean, fraction: bigint): bigint {
   return packed(format, isNegative, (1n << BigInt(format.exponentBits)) - 1n, fraction);
 }
 
-export function nearest(format: Format, isNegative: boolean, numerator: bigint, denominator: bigint): bigint {
+export function nearest(format: FloatFormat, isNegative: boolean, numerator: bigint, denominator: bigint): bigint {
   if (numerator === 0n) return packed(format, isNegative, 0n, 0n);
-  const { exponentBits, fractionBits } = format;
+  const { bias, fractionBits } = format;
   const over = (power: number) =>
     power >= 0 ? [numerator, denominator << BigInt(power)] : [numerator << BigInt(-power), denominator];
-  const bias = 2 ** (exponentBits - 1) - 1;
   const estimate = widthOf(numerator) - widthOf(denominator);
   const [scaled, unit] = over(estimate);
   const exponent = Math.max(scaled < unit ? estimate - 1 : estimate, 1 - bias);
