@@ -18,7 +18,7 @@ import { loadConstant } from "./constant-memory.js";
 import { mergeInductionVariables } from "./induction-variables.js";
 import { LoadForwarding } from "./load-forwarding.js";
 import { extractedField, extractedLane } from "./members.js";
-import { ValueTable } from "./value-numbering.js";
+import { NumberingEmitter } from "./value-numbering.js";
 
 /** The rewrites that simplify, for one function. */
 export interface Peepholes {
@@ -38,9 +38,7 @@ export function combine(
   return new Combiner(fn, layout, peepholes, registers).sweep();
 }
 
-class Combiner extends Emitter {
-  private readonly dominators: Dominators | undefined;
-  private readonly values: ValueTable;
+class Combiner extends NumberingEmitter {
   private readonly memory: LoadForwarding;
   private readonly addresses: AddressLowering;
   /** By block: null if it can't be reached, its one successor if it won't take the others, or else undefined. */
@@ -54,9 +52,7 @@ class Combiner extends Emitter {
     private readonly peepholes: Peepholes,
     registers: ReadonlyMap<number, Type> | undefined,
   ) {
-    super(fn);
-    this.dominators = fn.blocks.length > 1 ? new Dominators(fn) : undefined;
-    this.values = new ValueTable(fn.nodeCount, this.dominators);
+    super(fn, fn.blocks.length > 1 ? new Dominators(fn) : undefined);
     this.memory = new LoadForwarding(fn, layout, this.values);
     this.addresses = new AddressLowering(this, layout, registers);
     this.exits = new Array(fn.blocks.length);
@@ -92,13 +88,6 @@ class Combiner extends Emitter {
     return this.settleLoopPhis() || hoisted;
   }
 
-  override make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {
-    const node = this.fn.newNode(op, type, args, this.at);
-    node.imm = imm;
-    node.flags = flags;
-    return this.insert(node);
-  }
-
   override insert(node: Node): Node {
     return this.simplify(node) ?? this.placeOnce(node);
   }
@@ -111,20 +100,13 @@ class Combiner extends Emitter {
     return this.placeOnce(node);
   }
 
-  private placeOnce(node: Node): Node {
-    const result = this.number(node);
-    return result === node ? this.place(node) : result;
+  protected override made(node: Node): Node {
+    return this.insert(node);
   }
 
-  /** The earlier node that computes the same, or else this one. */
-  private number(node: Node): Node {
-    const earlier = this.values.find(node, this.block);
-    if (earlier === undefined) {
-      this.values.keep(node);
-      return node;
-    }
+  protected override reuses(earlier: Node, node: Node): boolean {
     earlier.flags &= node.flags;
-    return earlier;
+    return true;
   }
 
   /** Whether an edge may be taken. A block that hasn't had its turn may take any. */

@@ -1,185 +1,203 @@
-// Merges a block's neighbouring scalar loads, or stores, into vector ones. Loads move up to the first of them and stores
-// down to the last, never past an access that may overlap, and only where the whole is provably aligned to its size.
+// Merges a block's neighbouring loads, or stores, into wider ones. Loads move up to the first of them and stores down to
+// the last, never past an access that may overlap. A subclass says what an address is, which merges it wants, and how
+// they are written.
 
-import { alignmentOf, withAlignment } from "../access.js";
-import { constant, undef } from "../constants.js";
 import { isPlainAccess } from "../effects.js";
-import { Emitter, rewrite } from "../emitter.js";
-import { alignAt, type DataLayout } from "../layout.js";
+import { Emitter } from "../emitter.js";
 import { shorten } from "../lists.js";
-import { type Block, type Func, type Node, type ParamAttributes, Variable } from "../module.js";
+import type { Block, Func, Node } from "../module.js";
 import { Op } from "../ops.js";
-import { i8, i32, Kind, Space, type Type, vectorType } from "../types.js";
-import { resolve } from "../uses.js";
-import { baseOf, displacementOf, mayOverlap, ordersMemory } from "./alias-analysis.js";
-import { trailingZeros } from "./known-bits.js";
+import type { Type } from "../types.js";
+import { ordersMemory } from "./alias-analysis.js";
 
-const MAX_BYTES = 16;
-const LANE_COUNTS = [4, 2];
 /** How many other accesses one may move past. */
 const MAX_DISTANCE = 96;
+/** How many accesses from one base are looked at together. */
+const MAX_CHAIN = 256;
 
-interface Access {
+export interface Access {
   readonly node: Node;
   readonly isStore: boolean;
   readonly type: Type;
-  /** Its place among the accesses of its stretch. */
-  readonly position: number;
+  readonly address: Node;
+  /** Undefined where the address is a constant. */
+  readonly base: Node | undefined;
   readonly offset: number;
-  /** What is touched at this position: nothing once it has moved away, and the whole vector if the others came here. */
-  address: Node;
-  bytes: number;
+  readonly bytes: number;
+  /** Its place among the accesses since the last thing that orders memory. */
+  readonly position: number;
+  /** The offsets touched at this position: none once it has moved away, and all the others' if they came here. */
+  from: number;
+  to: number;
 }
 
-/** The members of a vector access, lowest first. */
-type Group = readonly Access[];
-
-/** Says whether it merged any. */
-export function mergeAccesses(fn: Func, layout: DataLayout): boolean {
-  const planner = new Planner(layout);
-  for (const block of fn.blocks) planner.planBlock(block);
-  const { groups } = planner;
-  if (groups.size === 0) return false;
-  const emit = new Emitter(fn);
-  rewrite(emit, (node) => {
-    const group = node.op === Op.Load || node.op === Op.Store ? groups.get(node) : undefined;
-    if (!group) return node;
-    if (anchorOf(group).node === node) emitVector(emit, group);
-    return node.replacement;
-  });
-  return true;
+export interface Merged {
+  /** Lowest first. */
+  readonly parts: readonly Access[];
+  /** The one in whose place it goes. */
+  readonly anchor: Access;
+  readonly bytes: number;
 }
 
-function anchorOf(group: Group): Access {
-  return group.reduce((a, b) => (a.position < b.position === a.isStore ? b : a));
-}
+export abstract class AccessMerger {
+  /** By each part's node, for the block at hand. */
+  private readonly merged = new Map<Node, Merged>();
+  private readonly accesses: Access[] = [];
+  private hasStores = false;
 
-function emitVector(emit: Emitter, group: Group): void {
-  const [{ type, isStore, offset, node: lowest }] = group;
-  const vector = vectorType(type, group.length);
-  const address = emit.offset(baseOf(resolve(lowest.args[isStore ? 1 : 0])), offset);
-  if (isStore) {
-    let value = undef(vector);
-    for (const [lane, { node }] of group.entries()) {
-      const element = emit.cast(Op.BitCast, resolve(node.args[0]), type);
-      value = emit.make(Op.InsertElement, vector, [value, element, constant(i32, lane)]);
+  protected abstract baseOf(address: Node): Node | undefined;
+  protected abstract offsetOf(address: Node): number;
+  protected abstract sizeOf(type: Type): number;
+  /** Whether they may touch the same bytes, if not for their offsets from one base. */
+  protected abstract mayAlias(a: Access, b: Access): boolean;
+  /** Only those of one kind merge, and those of the kind -1 never do. */
+  protected abstract kindOf(access: Access): number;
+  /** The sizes to try for a merged access that starts with this one, the best first. */
+  protected abstract sizesFor(first: Access): readonly number[];
+  /** The last word on parts that can be brought together. They fill `filled` of the bytes, which is more than half. */
+  protected abstract accepts(parts: readonly Access[], bytes: number, filled: number): boolean;
+  /** The stores that it stands for are dropped. The loads stay, and must now take their values from it. */
+  protected abstract write(emit: Emitter, merged: Merged): void;
+  /** Gets what is left of a chain, by rising offset. */
+  protected mergeRest?(rest: readonly Access[]): void;
+
+  /** Says whether it merged any. */
+  run(fn: Func): boolean {
+    let changed = false;
+    for (const block of fn.blocks) {
+      for (const node of block.nodes) {
+        if (node.op < Op.Load) continue;
+        if (node.op <= Op.Store && isPlainAccess(node)) this.add(node);
+        else if (ordersMemory(node)) this.plan();
+      }
+      this.plan();
+      if (this.merged.size === 0) continue;
+      this.rebuild(fn, block);
+      changed = true;
     }
-    emit.store(value, address, vector.bits / 8);
-    return;
+    return changed;
   }
-  const load = emit.load(vector, address, vector.bits / 8);
-  load.flags = group.reduce((flags, { node }) => flags & node.flags, lowest.flags);
-  for (const [lane, { node }] of group.entries()) {
-    emit.at = node.at;
-    node.replacement = emit.cast(
-      Op.BitCast,
-      emit.make(Op.ExtractElement, type, [load, constant(i32, lane)]),
-      node.type,
-    );
-    node.replacement.name = node.name;
+
+  protected canGather(parts: readonly Access[]): boolean {
+    const { position } = anchorOf(parts);
+    return parts.every((part) => this.canMove(part, position));
   }
-}
 
-class Planner {
-  /** By each member's node. */
-  readonly groups = new Map<Node, Group>();
-  /** The plain accesses since the last thing that orders memory. */
-  private stretch: Access[] = [];
+  protected merge(parts: readonly Access[], bytes: number): void {
+    const anchor = anchorOf(parts);
+    const merged = { parts, anchor, bytes };
+    const { to } = parts[parts.length - 1];
+    for (const part of parts) {
+      part.to = part.from;
+      this.merged.set(part.node, merged);
+    }
+    anchor.from = parts[0].offset;
+    anchor.to = to;
+  }
 
-  constructor(private readonly layout: DataLayout) {}
+  private add(node: Node): void {
+    const isStore = node.op === Op.Store;
+    const { type } = isStore ? node.args[0] : node;
+    const address = node.args[isStore ? 1 : 0];
+    const base = this.baseOf(address);
+    const offset = this.offsetOf(address);
+    const bytes = this.sizeOf(type);
+    const position = this.accesses.length;
+    this.accesses.push({
+      node,
+      isStore,
+      type,
+      address,
+      base,
+      offset,
+      bytes,
+      position,
+      from: offset,
+      to: offset + bytes,
+    });
+    this.hasStores ||= isStore;
+  }
 
-  planBlock({ nodes }: Block): void {
+  private plan(): void {
+    const { accesses } = this;
+    if (accesses.length > 1 && accesses.some(({ offset }) => offset !== 0)) {
+      for (const chain of this.chainsOf(false)) this.planChain(chain);
+      if (this.hasStores) for (const chain of this.chainsOf(true)) this.planChain(chain);
+    }
+    shorten(accesses, 0);
+    this.hasStores = false;
+  }
+
+  /** A chain has one base and one kind. An offset that comes again starts the next, as a turn of an unrolled loop does. */
+  private chainsOf(isStore: boolean): Access[][] {
+    const chains: Access[][] = [];
+    const openByKind: Map<Node | undefined, Access[]>[] = [];
+    for (const access of this.accesses) {
+      const kind = access.isStore === isStore ? this.kindOf(access) : -1;
+      if (kind < 0) continue;
+      openByKind[kind] ??= new Map();
+      const chain = openByKind[kind].get(access.base);
+      if (chain && chain.length < MAX_CHAIN && !hasOffset(chain, access.offset)) chain.push(access);
+      else openByKind[kind].set(access.base, chains[chains.push([access]) - 1]);
+    }
+    return chains;
+  }
+
+  private planChain(chain: Access[]): void {
+    if (chain.length === 1) return;
+    chain.sort((a, b) => a.offset - b.offset);
+    for (let first = 0; first + 1 < chain.length; ) first += this.mergeFrom(chain, first);
+    this.mergeRest?.(chain.filter(({ node }) => !this.merged.has(node)));
+  }
+
+  /** Gives how many of the sorted chain it has dealt with. */
+  private mergeFrom(chain: readonly Access[], first: number): number {
+    const start = chain[first].offset;
+    for (const size of this.sizesFor(chain[first])) {
+      let next = first;
+      let filled = 0;
+      for (let end = start; next < chain.length; next++) {
+        const { offset, bytes } = chain[next];
+        if (offset < end || offset + bytes > start + size) break;
+        end = offset + bytes;
+        filled += bytes;
+      }
+      if (next <= first + 1 || 2 * filled <= size) continue;
+      const parts = chain.slice(first, next);
+      if (!this.canGather(parts) || !this.accepts(parts, size, filled)) continue;
+      this.merge(parts, size);
+      return parts.length;
+    }
+    return 1;
+  }
+
+  private canMove(access: Access, target: number): boolean {
+    const { position, isStore, base, from, to } = access;
+    if (Math.abs(position - target) > MAX_DISTANCE) return false;
+    for (let i = Math.min(position, target) + 1; this.hasStores && i < Math.max(position, target); i++) {
+      const other = this.accesses[i];
+      if (other.from === other.to || !(isStore || other.isStore)) continue;
+      if ((base !== other.base || (from < other.to && other.from < to)) && this.mayAlias(access, other)) return false;
+    }
+    return true;
+  }
+
+  private rebuild(fn: Func, block: Block): void {
+    const emit = new Emitter(fn, block);
+    const { nodes } = block;
+    block.nodes = [];
     for (const node of nodes) {
-      if (node.op < Op.Load) continue;
-      if (node.op <= Op.Store && isPlainAccess(node)) {
-        const isStore = node.op === Op.Store;
-        const { type } = isStore ? node.args[0] : node;
-        const address = node.args[isStore ? 1 : 0];
-        const position = this.stretch.length;
-        const bytes = this.layout.storeSize(type);
-        this.stretch.push({ node, isStore, type, position, offset: displacementOf(address), address, bytes });
-      } else if (ordersMemory(node)) this.planStretch();
+      const merged = node.op === Op.Load || node.op === Op.Store ? this.merged.get(node) : undefined;
+      if (merged?.anchor.node === node) this.write(emit, merged);
+      if (!merged?.anchor.isStore) emit.place(node);
     }
-    this.planStretch();
-  }
-
-  private planStretch(): void {
-    const { stretch } = this;
-    if (stretch.length > 1 && stretch.some(({ offset }) => offset !== 0)) {
-      for (const isStore of [false, true]) {
-        const byBase = new Map<Node, Access[]>();
-        for (const access of stretch) {
-          if (access.isStore !== isStore || !isLane(access)) continue;
-          const base = baseOf(access.address);
-          const others = byBase.get(base);
-          if (others) others.push(access);
-          else byBase.set(base, [access]);
-        }
-        for (const [base, accesses] of byBase) if (accesses.length > 1) this.planBase(base, accesses);
-      }
-    }
-    shorten(stretch, 0);
-  }
-
-  private planBase(base: Node, accesses: Access[]): void {
-    accesses.sort((a, b) => a.offset - b.offset);
-    for (let i = 0; i + 1 < accesses.length; i++) {
-      const { offset, bytes } = accesses[i];
-      for (const lanes of LANE_COUNTS) {
-        if (lanes * bytes > MAX_BYTES || accesses[i + lanes - 1]?.offset !== offset + (lanes - 1) * bytes) continue;
-        const group = accesses.slice(i, i + lanes);
-        if (!group.every((access, lane) => access.bytes === bytes && access.offset === offset + lane * bytes)) continue;
-        if (!this.canGather(group) || !this.align(base, group[0], lanes * bytes)) continue;
-        const anchor = anchorOf(group);
-        anchor.address = group[0].address;
-        for (const access of group) {
-          access.bytes = access === anchor ? lanes * bytes : 0;
-          this.groups.set(access.node, group);
-        }
-        i += lanes - 1;
-        break;
-      }
-    }
-  }
-
-  private canGather(group: Group): boolean {
-    const { position: target, isStore } = anchorOf(group);
-    for (const { position, address, bytes } of group) {
-      if (Math.abs(position - target) > MAX_DISTANCE) return false;
-      for (let i = Math.min(position, target) + 1; i < Math.max(position, target); i++) {
-        const other = this.stretch[i];
-        if (other.bytes === 0 || !(isStore || other.isStore)) continue;
-        if (mayOverlap(address, bytes, other.address, other.bytes)) return false;
-      }
-    }
-    return true;
-  }
-
-  /** Whether the access is aligned to `bytes`, or now is, because the object is the compiler's to place. */
-  private align(base: Node, { node, offset }: Access, bytes: number): boolean {
-    if (alignmentOf(node.access) >= bytes) return true;
-    if (alignAt(bytes, offset) < bytes) return false;
-    let object = base;
-    for (let steps = 0; steps < MAX_BYTES && (object.op === Op.GEP || object.op === Op.AddrSpaceCast); steps++) {
-      if (object.op === Op.GEP && (object.aux !== i8 || 2 ** trailingZeros(object.args[1]) < bytes)) return false;
-      object = object.args[0];
-    }
-    const { op, aux } = object;
-    if (op === Op.Param) return ((aux as ParamAttributes).align ?? 1) >= bytes;
-    if (op === Op.Alloca) {
-      object.access = withAlignment(object.access, Math.max(alignmentOf(object.access), bytes));
-      return true;
-    }
-    if (!(aux instanceof Variable)) return false;
-    if ((aux.align || this.layout.alignOf(aux.type)) >= bytes) return true;
-    // Only where the variable's own size leaves no padding, as shared memory is often filled to the last byte.
-    const isOurs = aux.space === Space.Shared && aux.initializer !== undefined && aux.linkage !== "weak";
-    if (!isOurs || this.layout.sizeOf(aux.type) % bytes !== 0) return false;
-    aux.align = bytes;
-    return true;
+    this.merged.clear();
   }
 }
 
-function isLane({ type, bytes }: Access): boolean {
-  return (type.kind === Kind.Int || type.kind === Kind.Float) && type.bits === bytes * 8 && (bytes & (bytes - 1)) === 0;
+const anchorOf = (parts: readonly Access[]) => parts.reduce((a, b) => (a.position < b.position === a.isStore ? b : a));
+
+function hasOffset(chain: readonly Access[], offset: number): boolean {
+  for (const access of chain) if (access.offset === offset) return true;
+  return false;
 }

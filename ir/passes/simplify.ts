@@ -10,9 +10,9 @@ import { convertIfs } from "./if-conversion.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
 import { LoopShaper, orientLoops } from "./loops.js";
-import { mergeAccesses } from "./merge-accesses.js";
 import { promoteAllocas } from "./promote-allocas.js";
 import { simplifyCfg } from "./simplify-cfg.js";
+import { vectorizeAccesses } from "./vectorize-accesses.js";
 
 export interface SimplifyOptions {
   /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
@@ -29,7 +29,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const finish = (fn: Func) => {
     orientLoops(fn);
     markInvariantLoads(fn, hasConstants);
-    if (mergeAccesses(fn, module.layout)) removeDeadCode(fn);
+    vectorizeAccesses(fn, module.layout);
   };
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
   let inlined = false;

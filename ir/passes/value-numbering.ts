@@ -1,9 +1,11 @@
-// A hash table of the values computed so far. It may forget one, but a probe is always short.
+// Value numbering, over a hash table of the values computed so far. That may forget one, but a probe is always short.
 
 import { sameValue } from "../constants.js";
+import { Emitter } from "../emitter.js";
 import type { Dominators } from "../flow.js";
-import { type Block, CONSTANT, type GlobalValue, type Node } from "../module.js";
+import { type Block, CONSTANT, type Func, type GlobalValue, type Node } from "../module.js";
 import { COMMUTATIVE, Op } from "../ops.js";
+import type { Type } from "../types.js";
 
 const MAX_PROBES = 6;
 
@@ -74,5 +76,47 @@ export class ValueTable {
   /** Keeps the node that `find` was last given, in place of any equal one. */
   keep(node: Node): void {
     this.slots[this.slot] = node;
+  }
+}
+
+/** It computes nothing twice in a block; or, given the dominators, in the blocks that one dominates. */
+export class NumberingEmitter extends Emitter {
+  protected readonly values: ValueTable;
+
+  constructor(
+    fn: Func,
+    protected readonly dominators?: Dominators,
+  ) {
+    super(fn);
+    this.values = new ValueTable(fn.nodeCount, dominators);
+  }
+
+  override make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {
+    const node = this.fn.newNode(op, type, args, this.at);
+    node.imm = imm;
+    node.flags = flags;
+    return this.made(node);
+  }
+
+  /** The earlier node that stands for this pure one; or else itself, which must now be placed. */
+  number(node: Node): Node {
+    const earlier = this.values.find(node, this.block);
+    if (earlier !== undefined && this.reuses(earlier, node)) return earlier;
+    this.values.keep(node);
+    return node;
+  }
+
+  protected placeOnce(node: Node): Node {
+    const result = this.number(node);
+    return result === node ? this.place(node) : result;
+  }
+
+  protected made(node: Node): Node {
+    return this.placeOnce(node);
+  }
+
+  /** In legal IR a flag may be what a rule needs, so none is lost. */
+  protected reuses(earlier: Node, node: Node): boolean {
+    return earlier.flags === node.flags;
   }
 }

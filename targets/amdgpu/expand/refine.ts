@@ -9,7 +9,7 @@ import { Op } from "../../../ir/ops.js";
 import { i32, i64, Space, type Type } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
-import { NumberingEmitter } from "../../../src/rewrite/lower.js";
+import { CleanupEmitter } from "../../../src/rewrite/lower.js";
 import { Phase } from "../../../src/rewrite/rewrite.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";
 import { fromQueue, Hidden } from "../abi/hidden.js";
@@ -24,7 +24,7 @@ export function refine(fn: Func, abi: KernelAbi, rewriter: Rewriter): void {
 }
 
 class Refiner {
-  private readonly emit: NumberingEmitter;
+  private readonly emit: CleanupEmitter;
   /** For what goes at the start of the entry block. */
   private readonly entry: Emitter;
   private readonly argumentLoads: ArgumentLoads;
@@ -38,7 +38,7 @@ class Refiner {
     private readonly abi: KernelAbi,
     private readonly rewriter: Rewriter,
   ) {
-    this.emit = new NumberingEmitter(fn, rewriter);
+    this.emit = new CleanupEmitter(fn, rewriter);
     this.entry = new Emitter(fn, new Block(0));
     this.argumentLoads = new ArgumentLoads(abi.args, this.entry);
   }
@@ -73,7 +73,7 @@ class Refiner {
     const lowered = this.rewriter.apply(Phase.Lower, this.emit, node);
     if (lowered || (op >= Op.Phi && op !== Op.ExtractElement)) return lowered ?? node;
     const sum = op === Op.Add && node.type === i32 && this.located.size > 0 ? this.sum(args[0], args[1]) : undefined;
-    return sum ?? this.emit.earlier(node) ?? node;
+    return sum ?? this.emit.number(node);
   }
 
   private addressOf({ aux, imm }: Node, emit: Emitter): Node {

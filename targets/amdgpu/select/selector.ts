@@ -22,7 +22,7 @@ import type { Subtarget } from "../subtarget.js";
 import { markBanks } from "./banks.js";
 import { byHand, type KernelContext, orientBranches } from "./by-hand.js";
 import { isScalar } from "./marks.js";
-import { mergeWords } from "./merge.js";
+import { WordMerger } from "./merge.js";
 import { groupLoads } from "./schedule.js";
 import type { Forms } from "./tables.js";
 
@@ -52,7 +52,7 @@ export class KernelSelector {
     orientBranches(fn);
     const judge = new FunctionJudge(fn, this.rules.hooks, subtarget);
     markBanks(fn, flow, (node) => this.isScalarRule(this.table.matcher.match(node, judge)));
-    mergeWords(fn, abi);
+    new WordMerger(abi).run(fn);
     groupLoads(fn);
     return flow;
   }
