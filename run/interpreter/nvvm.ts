@@ -63,7 +63,8 @@ const MEANINGS = new Map<string, Meaning>([
   ["rcp", rounded((format, rounding, a) => divide(format, rounding, 1, a))],
   ["fma", fused],
   ["d2f", rounded(round)],
-  ["f2h", rounded(round)],
+  // It gives a half's bits, as an i16.
+  ["f2h", (site, rounding) => rounded(round)({ ...site, toType: f16 }, rounding)],
   ["saturate", unary((a) => (a > 0 ? Math.min(a, 1) : 0))],
   ["floor", like(Op.Floor)],
   ["ceil", like(Op.Ceil)],
