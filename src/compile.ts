@@ -11,6 +11,7 @@ import { simplifyModule } from "../ir/passes/simplify.js";
 import { parseModule } from "../ir/text/parser.js";
 import { dispose, nodesToDispose } from "./disposal.js";
 import { legalize } from "./legalize/legalize.js";
+import type { Listener } from "./machine/facts.js";
 import type { MachineFunction } from "./machine/machine.js";
 import { checkOptions } from "./options.js";
 import { finish } from "./result.js";
@@ -18,7 +19,7 @@ import { expandIntrinsics, resolveIntrinsics } from "./rewrite/intrinsics.js";
 import { lowerByRewrites } from "./rewrite/lower.js";
 import { Rewriter, type RewriteWatcher } from "./rewrite/rewriter.js";
 import type { SelectionWatcher } from "./select/selection.js";
-import type { Backend, CompileResult, Listener, ObjectTarget, Target } from "./target.js";
+import type { Backend, CompileResult, ObjectTarget, Target } from "./target.js";
 
 export interface CompileOptions extends FloatOptions {
   /** The name that diagnostics give the text. */
@@ -85,6 +86,7 @@ export function runPipeline(
     (backend.lower ?? lowerByRewrites)(fn, rewriter);
     const machine = backend.select(fn, observer?.watcher);
     backend.emit(machine, observer?.selected(machine));
+    machine.release();
     if (held) dispose(fn, held);
   }
   return finish(backend);

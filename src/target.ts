@@ -6,7 +6,8 @@ import type { Flushing } from "../ir/passes/denormal-modes.js";
 import type { Table } from "./automaton/table.js";
 import type { Kit } from "./kit.js";
 import type { Legality } from "./legalize/legality.js";
-import type { MachineBlock, MachineFunction, MachineInstr } from "./machine/machine.js";
+import type { Listener } from "./machine/facts.js";
+import type { MachineFunction } from "./machine/machine.js";
 import type { Rewriter } from "./rewrite/rewriter.js";
 import type { SelectionWatcher } from "./select/selection.js";
 
@@ -54,17 +55,6 @@ export interface CompileResult {
   /** For AMDGPU: the assembly as a code object that the ROCm runtime loads. */
   object?(): Uint8Array;
 }
-
-/** What a target that changes instructions after selection says of one, in place of what machine IR would. */
-export interface Facts {
-  readonly instruction: string;
-  readonly variant: string;
-  readonly registerClasses: readonly string[];
-  readonly reasons?: readonly string[];
-}
-
-/** Hears each instruction as it is printed. */
-export type Listener = (block: MachineBlock, instruction: MachineInstr, text: string, facts?: Facts) => void;
 
 /** One module's compile. The last five steps run in this order, the first four once for each function. */
 export interface Backend {

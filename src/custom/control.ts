@@ -8,7 +8,8 @@ import type { Block, Func, Module, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
 import { removeDeadCode } from "../../ir/uses.js";
-import { type MachineBlock, type MachineFunction, MachineInstr } from "../machine/machine.js";
+import { type MachineBlock, type MachineFunction, registerOf } from "../machine/machine.js";
+import type { Instr } from "../machine/operand.js";
 import { COPY, JUMP, madeByHand, READY } from "../machine/pseudos.js";
 import type { ByHand } from "../select/selection.js";
 
@@ -84,18 +85,23 @@ export function prepareFrame({ layout, sources }: Module, fn: Func): number {
 
 /** Gives the parameters their values, and each conditional branch its block. Only the branches, with the other steps of their rules, stay among the exits. */
 export function finishControl(machine: MachineFunction, carriers: Carriers, classFor: (node: Node) => number): void {
-  const { source, blocks, classOf } = machine;
+  const { source, blocks } = machine;
   const from = carriers(typesOf(source.params), source.at);
   const copies = source.params.map((param, i) => {
-    classOf[param.id] = classFor(param);
-    return new MachineInstr(COPY, [param.id, from[i]], { cause: "parameter", covers: [param], lost: [] });
+    const register = registerOf(param);
+    machine.setClass(register, classFor(param));
+    return machine.make(COPY, [register, machine.operandFor(from[i])], {
+      cause: "parameter",
+      covers: [param],
+      lost: [],
+    });
   });
   blocks[0].body.unshift(...copies);
+  const takenAt = (exit: Instr) => machine.referentsOf(exit).indexOf(TAKEN);
   for (const { body, exits, succs } of blocks) {
-    const first = exits.findIndex(
-      ({ info, operands }) => info === READY || info === JUMP || info === RETURN || operands.includes(TAKEN),
-    );
+    const first = exits.findIndex((exit) => [READY, JUMP, RETURN].includes(machine.info(exit)) || takenAt(exit) >= 0);
     body.push(...exits.splice(0, first));
-    for (const { operands } of exits) if (operands.includes(TAKEN)) operands[operands.indexOf(TAKEN)] = succs[0];
+    for (const exit of exits)
+      if (takenAt(exit) >= 0) machine.setOperand(exit, takenAt(exit), machine.operandFor(succs[0]));
   }
 }

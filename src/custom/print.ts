@@ -5,12 +5,13 @@ import { imageOf } from "../../ir/initializer.js";
 import { alignUp } from "../../ir/layout.js";
 import type { GlobalValue, Module, Node, Variable } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../machine/machine.js";
+import { factsOf, type Listener } from "../machine/facts.js";
+import { MachineBlock, type MachineFunction, type Referent, UNSET } from "../machine/machine.js";
+import type { Instr } from "../machine/operand.js";
 import { firstOperandOf, spellingOf } from "../machine/print.js";
 import { COPY, JUMP, madeByHand, RELOAD, SPILL, SWAP } from "../machine/pseudos.js";
 import type { Names } from "../names.js";
 import type { Allocation } from "../regalloc/bank.js";
-import type { Listener } from "../target.js";
 import { CALL, FRAME_ALIGNMENT, RETURN } from "./control.js";
 import type { TargetDescription } from "./description.js";
 import { textFromUser } from "./user-code.js";
@@ -35,7 +36,7 @@ export class FunctionText {
     allocations: readonly Allocation[],
   ) {
     const { banks, linkRegister, pointer } = description;
-    const makesCalls = machine.blocks.some(({ body }) => body.some(({ info }) => info === CALL));
+    const makesCalls = machine.blocks.some(({ body }) => body.some((instr) => machine.info(instr) === CALL));
     const pointerClass = machine.registerClasses.findIndex(({ types }) => types.includes(pointer));
     let end = allocaBytes;
     machine.registerClasses.forEach(({ name, bits }, index) => {
@@ -54,30 +55,32 @@ export class FunctionText {
   }
 
   print(listener: Listener | undefined): string {
-    const { blocks } = this.machine;
+    const { machine } = this;
+    const { blocks } = machine;
     const lines: string[] = [];
-    const add = (block: MachineBlock, instruction: MachineInstr) => {
-      const text = this.textOf(instruction, block);
-      const origin = instruction.origin ?? { cause: instruction.info.name.toLowerCase(), covers: [], lost: [] };
-      if (text || typeof origin.cause === "number")
-        listener?.(block, new MachineInstr(instruction.info, instruction.operands, origin), text);
+    const add = (block: MachineBlock, instr: Instr) => {
+      const text = this.textOf(instr, block);
+      const origin = machine.origin(instr) ?? { cause: machine.info(instr).name.toLowerCase(), covers: [], lost: [] };
+      if (text || typeof origin.cause === "number") listener?.(block, origin, text, factsOf(machine, instr));
       for (const line of text ? text.split("\n") : []) lines.push(line.endsWith(":") ? line : `\t${line}`);
     };
-    add(blocks[0], new MachineInstr(ENTER, [], undefined));
+    add(blocks[0], machine.make(ENTER, []));
     for (const block of blocks) {
       if (block.id > 0) lines.push(`${this.operand(block)}:`);
-      for (const instruction of [...block.body, ...block.exits]) add(block, instruction);
+      for (const instr of [...block.body, ...block.exits]) add(block, instr);
     }
     return `${lines.join("\n")}\n`;
   }
 
-  private textOf(instruction: MachineInstr, block: MachineBlock): string {
+  private textOf(instr: Instr, block: MachineBlock): string {
     const { syntax } = this.description;
-    const { info, operands } = instruction;
-    const { classOf, registerClasses } = this.machine;
+    const { machine } = this;
+    const { registerClasses } = machine;
+    const [info, operands] = [machine.info(instr), machine.referentsOf(instr)];
     const [first, second] = operands;
-    const text = (operand: Operand) => this.operand(operand);
-    const registerClass = classOf[operands.find((operand) => typeof operand === "number") ?? -1];
+    const text = (operand: Referent) => this.operand(operand);
+    const register = operands.find((operand) => typeof operand === "number");
+    const registerClass = register === undefined ? UNSET : machine.classOf(register);
     const bank = registerClasses[registerClass]?.name;
     const slot = () =>
       this.slotStarts[registerClass] + (second as Node).imm * Math.ceil(registerClasses[registerClass].bits / 8);
@@ -101,28 +104,29 @@ export class FunctionText {
       case CALL:
         return syntax.call(text(first));
       default:
-        return info.syntax
-          .map((piece) => (typeof piece === "string" ? piece : this.operandOf(instruction, piece)))
-          .join("");
+        return info.syntax.map((piece) => (typeof piece === "string" ? piece : this.operandOf(instr, piece))).join("");
     }
   }
 
-  private operandOf({ info, operands }: MachineInstr, index: number): string {
+  private operandOf(instr: Instr, index: number): string {
+    const [info, operands] = [this.machine.info(instr), this.machine.referentsOf(instr)];
     const first = firstOperandOf(info, index);
     const { width, printMethod, spellings } = info.operands[index];
-    if (spellings.length > 0) return spellingOf(spellings, info, index, operands[first]);
+    if (spellings.length > 0) return spellingOf(spellings, info, index, (operands[first] as Node).imm);
     const parts = operands.slice(first, first + width).map((operand) => this.operand(operand));
     if (!printMethod) return parts.join(", ");
     return textFromUser(`printMethods.${printMethod}`, () => this.description.printMethods?.[printMethod](...parts));
   }
 
   /** A float is its bits. */
-  private operand(operand: Operand): string {
-    const { classOf, placeOf, registerClasses } = this.machine;
+  private operand(operand: Referent): string {
+    const { machine } = this;
     if (typeof operand === "string") return operand;
     if (operand instanceof MachineBlock) return `.L${this.symbol}_${operand.id}`;
     if (typeof operand === "number")
-      return this.description.banks[registerClasses[classOf[operand]].name].registers[placeOf[operand] as number];
+      return this.description.banks[machine.registerClasses[machine.classOf(operand)].name].registers[
+        machine.placeOf(operand)
+      ];
     if (operand.op === Op.Global) return withOffset(this.names.of(operand.aux as GlobalValue), operand.imm);
     return String(operand.op === Op.Const ? signedValue(operand) : operand.imm);
   }

@@ -1,7 +1,7 @@
 // Machine IR as text, for `--emit mir`: records by name, over virtual registers with their classes.
 
 import { FunctionPrinter } from "../../ir/text/printer.js";
-import { MachineBlock, type MachineFunction, type Operand } from "./machine.js";
+import { MachineBlock, type MachineFunction, type Referent } from "./machine.js";
 
 /** Observes a compile. */
 export class MachineDump {
@@ -12,9 +12,10 @@ export class MachineDump {
   }
 }
 
-function dump({ source, blocks, classOf, registerClasses }: MachineFunction): string {
+function dump(fn: MachineFunction): string {
+  const { source, blocks, registerClasses } = fn;
   const printer = new FunctionPrinter(source);
-  const spell = (operand: Operand): string => {
+  const spell = (operand: Referent): string => {
     if (typeof operand === "number") return `%${operand}`;
     if (typeof operand === "string") return JSON.stringify(operand);
     return operand instanceof MachineBlock ? `bb${operand.source.id}` : printer.value(operand);
@@ -22,12 +23,14 @@ function dump({ source, blocks, classOf, registerClasses }: MachineFunction): st
   const lines = [`function ${printer.value(source.address)}`];
   for (const block of blocks) {
     lines.push(`${spell(block)}:`);
-    for (const { info, operands } of [...block.body, ...block.exits]) {
+    for (const instr of [...block.body, ...block.exits]) {
+      const [info, operands] = [fn.info(instr), fn.referentsOf(instr)];
       if (info.syntax.length === 0) continue;
       const results = operands
         .slice(0, info.resultCount)
         .map(
-          (result) => spell(result) + (typeof result === "number" ? `:${registerClasses[classOf[result]].name}` : ""),
+          (result) =>
+            spell(result) + (typeof result === "number" ? `:${registerClasses[fn.classOf(result)].name}` : ""),
         );
       const inputs = operands.slice(info.resultCount).map(spell).join(", ");
       lines.push(`  ${results.length > 0 ? `${results.join(", ")} = ` : ""}${info.name} ${inputs}`.trimEnd());

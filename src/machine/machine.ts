@@ -1,12 +1,29 @@
-// Machine IR: a target's instructions over virtual registers.
+// Machine IR: the one form that a function's instructions have, from selection to text or bytes. docs/divergence.md tells
+// how a pass reads and edits it.
 
+import { constant } from "../../ir/constants.js";
 import { mapList } from "../../ir/lists.js";
 import type { Block, Func, Node } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
-import type { Instruction, RegisterClass } from "../rules/rule.js";
+import { i32 } from "../../ir/types.js";
+import type { RegisterClass } from "../rules/rule.js";
+import type { InstrInfo } from "./info.js";
+import {
+  type Instr,
+  integer,
+  isInteger,
+  isRegister,
+  type Operand,
+  OperandKind,
+  packOperand,
+  payloadOf,
+  type Register,
+} from "./operand.js";
+import { borrowWords, enlarged, returnWords } from "./storage.js";
 
-/** A virtual register, a constant or symbol (as its IR node), a block, or text that the target has written itself. */
-export type Operand = number | Node | MachineBlock | string;
+/** What an operand stands for. Hooks deal in these, and so does code that needn't be quick. */
+export type Referent = Register | Node | MachineBlock | string;
 
 /** Why an instruction is there. Only a traced compile records it. */
 export interface Origin {
@@ -18,27 +35,18 @@ export interface Origin {
   readonly lost: readonly (readonly [rule: number, failure: string])[];
 }
 
-export class MachineInstr {
-  constructor(
-    readonly info: Instruction,
-    /** The results, then the inputs. */
-    readonly operands: Operand[],
-    readonly origin: Origin | undefined,
-  ) {}
-}
-
 export interface MachinePhi {
   readonly node: Node;
-  readonly result: number;
+  readonly result: Register;
   /** Parallel to the block's predecessors: a register, or a constant that is not in one yet. */
-  readonly args: (number | Node)[];
+  readonly args: Operand[];
 }
 
 export class MachineBlock {
   phis: MachinePhi[] = [];
-  body: MachineInstr[] = [];
+  body: Instr[] = [];
   /** The branches that end it; none if it falls through. */
-  exits: MachineInstr[] = [];
+  exits: Instr[] = [];
   /** The ways that the program counter takes. They are filled in only for a target that allocates registers. */
   preds: MachineBlock[] = [];
   succs: MachineBlock[] = [];
@@ -50,19 +58,34 @@ export class MachineBlock {
   ) {}
 }
 
+/** The class of a register that nothing sets, and the place of one that has yet to be allocated. */
+export const UNSET = -1;
+
+/** A register's words in `registers`. */
+enum Word {
+  Class,
+  Place,
+  IsVariable,
+  Count,
+}
+
+/** The i32s below this have one node each, so nothing is lost by keeping only the number. */
+const SHARED_INTEGERS = 512;
+
 export class MachineFunction {
   blocks: MachineBlock[];
-  /** Each virtual register's index into `registerClasses`. The first registers have the ids of the nodes that they hold. */
-  readonly classOf: number[];
-  /**
-   * Each register's first unit in its bank. Allocation fills this in, and leaves alone any register that has a place
-   * already: that is how to name one that it doesn't hand out, such as a stack pointer.
-   */
-  readonly placeOf: (number | undefined)[];
   /** The registers that hold something on entry, and where it arrives. */
-  readonly inputs: { readonly register: number; readonly place: number }[] = [];
-  /** The few registers that are set in more than one place. The first setting dominates the rest, and every use. */
-  readonly variables = new Set<number>();
+  readonly inputs: { readonly register: Register; readonly place: number }[] = [];
+  /** The first registers have the ids of the nodes that they hold. */
+  registerCount = 0;
+  private registers = borrowWords();
+  /** By instruction. Its operands lie in `pool` from its start to the next one's. */
+  private readonly infos: InstrInfo[] = [];
+  private starts = borrowWords();
+  private pool = borrowWords();
+  private poolSize = 0;
+  private origins: Map<Instr, Origin> | undefined = undefined;
+  private readonly referents: Referent[] = [];
 
   constructor(
     readonly source: Func,
@@ -70,21 +93,166 @@ export class MachineFunction {
     readonly sources: Sources,
   ) {
     this.blocks = mapList(source.blocks, (block) => new MachineBlock(block));
-    this.classOf = new Array<number>(source.nodeCount).fill(-1);
-    this.placeOf = new Array<undefined>(source.nodeCount).fill(undefined);
+    this.starts[0] = 0;
+    for (let id = 0; id < source.nodeCount; id++) this.newRegister(UNSET);
   }
 
-  newRegister(registerClass: number): number {
-    this.placeOf.push(undefined);
-    return this.classOf.push(registerClass) - 1;
+  /** Hands its arrays on. Nothing may read it afterwards. */
+  release(): void {
+    returnWords(this.pool);
+    returnWords(this.starts);
+    returnWords(this.registers);
   }
 
-  placedRegister(registerClass: number, place: number): number {
-    const register = this.newRegister(registerClass);
-    this.placeOf[register] = place;
-    return register;
+  // Instructions.
+
+  /** With those that no block has any more. */
+  get instrCount(): number {
+    return this.infos.length;
+  }
+
+  /** A new instruction, which is in no block yet. Its results come first among the operands. */
+  make(info: InstrInfo, operands: readonly Operand[], origin?: Origin): Instr {
+    const instr = this.begin(info, origin);
+    for (let i = 0; i < operands.length; i++) this.append(operands[i]);
+    return instr;
+  }
+
+  /** The same, with `append` to give the operands. */
+  begin(info: InstrInfo, origin?: Origin): Instr {
+    const instr = (this.infos.push(info) - 1) as Instr;
+    if (instr + 1 === this.starts.length) this.starts = enlarged(this.starts, 0);
+    this.starts[instr + 1] = this.poolSize;
+    if (origin !== undefined) this.setOrigin(instr, origin);
+    return instr;
+  }
+
+  /** To the newest instruction. */
+  append(operand: Operand): void {
+    if (this.poolSize === this.pool.length) this.pool = enlarged(this.pool, 0);
+    this.pool[this.poolSize++] = operand;
+    this.starts[this.infos.length] = this.poolSize;
+  }
+
+  info(instr: Instr): InstrInfo {
+    return this.infos[instr];
+  }
+
+  /** The operands stay as they are. */
+  setInfo(instr: Instr, info: InstrInfo): void {
+    this.infos[instr] = info;
+  }
+
+  operandCount(instr: Instr): number {
+    return this.starts[instr + 1] - this.starts[instr];
+  }
+
+  operand(instr: Instr, index: number): Operand {
+    return this.pool[this.starts[instr] + index] as Operand;
+  }
+
+  setOperand(instr: Instr, index: number, operand: Operand): void {
+    this.pool[this.starts[instr] + index] = operand;
+  }
+
+  /** A copy. */
+  operands(instr: Instr): Operand[] {
+    const operands: Operand[] = [];
+    for (let at = this.starts[instr]; at < this.starts[instr + 1]; at++) operands.push(this.pool[at] as Operand);
+    return operands;
+  }
+
+  origin(instr: Instr): Origin | undefined {
+    return this.origins?.get(instr);
+  }
+
+  private setOrigin(instr: Instr, origin: Origin): void {
+    this.origins ??= new Map();
+    this.origins.set(instr, origin);
+  }
+
+  // Operands.
+
+  /** Two operands that are made for one node, block or text need not be equal. */
+  operandFor(referent: Referent): Operand {
+    if (typeof referent === "number") return referent;
+    let kind = OperandKind.Node;
+    if (typeof referent === "string") kind = OperandKind.Text;
+    else if (referent instanceof MachineBlock) kind = OperandKind.Block;
+    else if (referent.type === i32 && referent.op === Op.Const && referent.imm >= 0 && referent.imm < SHARED_INTEGERS)
+      return integer(referent.imm);
+    return packOperand(kind, this.referents.push(referent) - 1);
+  }
+
+  referent(operand: Operand): Referent {
+    if (isRegister(operand)) return operand;
+    return isInteger(operand) ? constant(i32, payloadOf(operand)) : this.referents[payloadOf(operand)];
+  }
+
+  referentsOf(instr: Instr): Referent[] {
+    return this.operands(instr).map((operand) => this.referent(operand));
+  }
+
+  node(operand: Operand): Node {
+    return this.referent(operand) as Node;
+  }
+
+  /** `node(operand).imm`. */
+  imm(operand: Operand): number {
+    return isInteger(operand) ? payloadOf(operand) : (this.referents[payloadOf(operand)] as Node).imm;
+  }
+
+  block(operand: Operand): MachineBlock {
+    return this.referents[payloadOf(operand)] as MachineBlock;
+  }
+
+  text(operand: Operand): string {
+    return this.referents[payloadOf(operand)] as string;
+  }
+
+  // Registers.
+
+  /** Allocation leaves alone a register that has a place already: that is how to name one such as a stack pointer. */
+  newRegister(registerClass: number, place = UNSET): Register {
+    const at = this.registerCount * Word.Count;
+    if (at + Word.Count > this.registers.length) this.registers = enlarged(this.registers, 0);
+    const { registers } = this;
+    registers[at + Word.Class] = registerClass;
+    registers[at + Word.Place] = place;
+    registers[at + Word.IsVariable] = 0;
+    return this.registerCount++ as Register;
+  }
+
+  /** An index into `registerClasses`. */
+  classOf(register: Register): number {
+    return this.registers[register * Word.Count + Word.Class];
+  }
+
+  setClass(register: Register, registerClass: number): void {
+    this.registers[register * Word.Count + Word.Class] = registerClass;
+  }
+
+  /** Its first unit in its bank. */
+  placeOf(register: Register): number {
+    return this.registers[register * Word.Count + Word.Place];
+  }
+
+  setPlace(register: Register, place: number): void {
+    this.registers[register * Word.Count + Word.Place] = place;
+  }
+
+  /** It is one of the few that are set in more than one place. The first setting dominates the rest, and every use. */
+  isVariable(register: Register): boolean {
+    return this.registers[register * Word.Count + Word.IsVariable] === 1;
+  }
+
+  makeVariable(register: Register): void {
+    this.registers[register * Word.Count + Word.IsVariable] = 1;
   }
 }
+
+/** The register that a node's own value goes to. */
+export const registerOf = (node: Node) => node.id as Register;
 
 /** Gives the blocks the edges that the IR has. */
 export function linkBlocks({ blocks }: MachineFunction): void {

@@ -3,14 +3,15 @@
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { byteTable, intTable } from "../../ir/tables.js";
-import type { MachineBlock, MachineFunction, MachineInstr, Operand } from "./machine.js";
+import type { MachineBlock, MachineFunction } from "./machine.js";
+import { type Instr, isRegister, type Operand, type Register } from "./operand.js";
 
 /** Appends to `into` whatever puts a register's value or a constant in a register, for the sake of a phi. */
-export type Copier = (into: MachineInstr[], to: number, from: number | Node, phi: Node) => void;
+export type Copier = (into: Instr[], to: Register, from: Operand, phi: Node) => void;
 
 interface Copy {
-  readonly to: number;
-  from: number | Node;
+  readonly to: Register;
+  from: Operand;
   readonly phi: Node;
 }
 
@@ -25,13 +26,13 @@ export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
     // A copy before a branch runs on both of its ways. Only round a loop can the old value be wanted on the other.
     const risky = preds.some((pred) => pred.id >= id && pred.succs.length > 1);
     if (risky) escaping ??= findEscapingPhis(fn);
-    const head: MachineInstr[] = [];
+    const head: Instr[] = [];
     for (const { node: phi, result, args } of block.phis) {
-      const to = risky && escaping?.[result] ? fn.newRegister(fn.classOf[result]) : result;
+      const to = risky && escaping?.[result] ? fn.newRegister(fn.classOf(result)) : result;
       if (to !== result) copy(head, result, to, phi);
       for (let i = 0; i < args.length; i++) {
         const from = args[i];
-        if (from === to || (typeof from !== "number" && from.op === Op.Undef)) continue;
+        if (from === to || (!isRegister(from) && fn.node(from).op === Op.Undef)) continue;
         const copies = pending[preds[i].id];
         if (copies === undefined) pending[preds[i].id] = [{ to, from, phi }];
         else if (copies[copies.length - 1].to !== to) copies.push({ to, from, phi });
@@ -50,33 +51,34 @@ export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
 
 /** Marks the phis that are read anywhere but in their own block's body and the copies that end it. */
 function findEscapingPhis(fn: MachineFunction): Uint8Array {
-  const home = intTable(fn.classOf.length, -1);
-  const escaping = byteTable(fn.classOf.length);
+  const home = intTable(fn.registerCount, -1);
+  const escaping = byteTable(fn.registerCount);
   for (const { source, phis } of fn.blocks) for (const { result } of phis) home[result] = source.id;
   for (const { source, phis, body, exits } of fn.blocks) {
     for (const { args } of phis) {
       for (let i = 0; i < args.length; i++) markEscape(args[i], source.preds[i].id, home, escaping);
     }
-    markEscapes(body, source.id, home, escaping);
-    markEscapes(exits, -1, home, escaping);
+    markEscapes(fn, body, source.id, home, escaping);
+    markEscapes(fn, exits, -1, home, escaping);
   }
   return escaping;
 }
 
 function markEscapes(
-  instructions: readonly MachineInstr[],
+  fn: MachineFunction,
+  instructions: readonly Instr[],
   where: number,
   home: Int32Array,
   escaping: Uint8Array,
 ): void {
   for (let n = 0; n < instructions.length; n++) {
-    const { operands } = instructions[n];
-    for (let i = 0; i < operands.length; i++) markEscape(operands[i], where, home, escaping);
+    const instr = instructions[n];
+    for (let i = 0; i < fn.operandCount(instr); i++) markEscape(fn.operand(instr, i), where, home, escaping);
   }
 }
 
 function markEscape(operand: Operand, where: number, home: Int32Array, escaping: Uint8Array): void {
-  if (typeof operand === "number" && home[operand] !== where) escaping[operand] = 1;
+  if (isRegister(operand) && home[operand] !== where) escaping[operand] = 1;
 }
 
 /** A block's copies happen at once, so each waits until nothing reads its target, and a spare register breaks a cycle. */
@@ -90,8 +92,8 @@ class Sequencer {
     private readonly fn: MachineFunction,
     private readonly copy: Copier,
   ) {
-    this.writers = intTable(fn.classOf.length);
-    this.readers = intTable(fn.classOf.length);
+    this.writers = intTable(fn.registerCount);
+    this.readers = intTable(fn.registerCount);
   }
 
   append({ body }: MachineBlock, copies: Copy[]): void {
@@ -99,28 +101,29 @@ class Sequencer {
     for (let i = 0; i < copies.length; i++) {
       const { to, from } = copies[i];
       writers[to] = i + 1;
-      if (typeof from === "number") readers[from]++;
+      if (isRegister(from)) readers[from]++;
     }
     for (const { to } of copies) this.drain(body, copies, to);
     for (const entry of copies) {
       if (writers[entry.to] === 0) continue;
       // Only cycles are left, in which each register has just one reader.
-      const saved = entry.from as number;
-      entry.from = fn.newRegister(fn.classOf[saved]);
-      this.copy(body, entry.from, saved, entry.phi);
+      const saved = entry.from as Register;
+      const spare = fn.newRegister(fn.classOf(saved));
+      entry.from = spare;
+      this.copy(body, spare, saved, entry.phi);
       readers[saved] = 0;
       this.drain(body, copies, saved);
     }
   }
 
-  private drain(body: MachineInstr[], copies: Copy[], first: number): void {
+  private drain(body: Instr[], copies: Copy[], first: Register): void {
     const { writers, readers } = this;
     for (let to = first; writers[to] !== 0 && readers[to] === 0; ) {
       const { from, phi } = copies[writers[to] - 1];
       writers[to] = 0;
       this.copy(body, to, from, phi);
       // A spare register is newer than these tables, and nothing waits for it.
-      if (typeof from !== "number" || from >= readers.length) return;
+      if (!isRegister(from) || from >= readers.length) return;
       readers[from]--;
       to = from;
     }

@@ -1,17 +1,17 @@
 // Prints machine instructions from their records' assembly text.
 
 import { fail } from "../../ir/diagnostics.js";
-import type { Node } from "../../ir/module.js";
 import { once } from "../automaton/pool.js";
 import type { Instruction } from "../rules/rule.js";
-import type { MachineInstr, Operand } from "./machine.js";
+import type { MachineFunction } from "./machine.js";
+import type { Instr, Operand } from "./operand.js";
 import { phraseOf, phraseSize, type TextWriter } from "./text.js";
 
 export interface OperandPrinter {
   readonly out: TextWriter;
   operand(operand: Operand): void;
   /** Prints the operands from `first` on that a record's PrintMethod stands for. */
-  method(name: string, operands: readonly Operand[], first: number, info: Instruction): void;
+  method(name: string, instr: Instr, first: number): void;
 }
 
 /** What follows a phrase in a template. */
@@ -36,14 +36,14 @@ export class Templates {
   private readonly spellings: number[][][] = [];
   private readonly spellingPlaces = new Map<readonly string[], number>();
 
-  print(instruction: MachineInstr, printer: OperandPrinter): void {
-    const { info } = instruction;
+  print(fn: MachineFunction, instr: Instr, printer: OperandPrinter): void {
+    const info = fn.info(instr);
     const start = this.starts.get(info);
     const home = start === undefined && info.isOneOff ? new Templates() : this;
-    home.follow(start ?? home.add(info), instruction, printer);
+    home.follow(start ?? home.add(info), fn, instr, printer);
   }
 
-  private follow(start: number, { info, operands }: MachineInstr, printer: OperandPrinter): void {
+  private follow(start: number, fn: MachineFunction, instr: Instr, printer: OperandPrinter): void {
     const { code } = this;
     const { out } = printer;
     for (let at = start; ; at += FIELD_SIZE) {
@@ -52,9 +52,12 @@ export class Templates {
       const next: Next = code[at];
       if (next === Next.End) return;
       const first = code[at + 1];
-      if (next === Next.Operand) printer.operand(operands[first]);
-      else if (next === Next.Method) printer.method(this.methods[code[at + 3]], operands, first, info);
-      else out.addPhrase(spellingOf(this.spellings[code[at + 3]], info, code[at + 2], operands[first]), 0);
+      if (next === Next.Operand) printer.operand(fn.operand(instr, first));
+      else if (next === Next.Method) printer.method(this.methods[code[at + 3]], instr, first);
+      else {
+        const choice = fn.imm(fn.operand(instr, first));
+        out.addPhrase(spellingOf(this.spellings[code[at + 3]], fn.info(instr), code[at + 2], choice), 0);
+      }
     }
   }
 
@@ -97,8 +100,7 @@ export function firstOperandOf({ operands }: Instruction, index: number): number
 }
 
 /** The one of `spellings` that a number picks for the operand at that index. */
-export function spellingOf<T>(spellings: readonly T[], info: Instruction, index: number, operand: Operand): T {
-  const { imm } = operand as Node;
+export function spellingOf<T>(spellings: readonly T[], info: Instruction, index: number, imm: number): T {
   return (
     spellings[imm] ?? fail(`$${info.operands[index].name} of ${info.name} has no spelling for ${imm}`, info.location)
   );

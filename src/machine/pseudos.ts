@@ -1,9 +1,9 @@
 // The instructions that stand between selection and a target's last passes, and that no machine has.
 
-import type { Instruction } from "../rules/rule.js";
+import { type InstrInfo, infoOf } from "./info.js";
 
 /** An instruction that no record describes. Its operands' classes are those of the registers that it is given. */
-export function madeByHand(name: string, results: readonly string[], inputs: readonly string[]): Instruction {
+export function madeByHand(name: string, results: readonly string[], inputs: readonly string[]): InstrInfo {
   const operands = [...results, ...inputs].map((operand) => ({
     name: operand,
     registerClass: -1,
@@ -11,14 +11,14 @@ export function madeByHand(name: string, results: readonly string[], inputs: rea
     printMethod: "",
     spellings: [],
   }));
-  return { name, operands, resultCount: results.length, syntax: [name], variant: "", targetFlags: 0 };
+  return infoOf({ name, operands, resultCount: results.length, syntax: [name], variant: "", targetFlags: 0 });
 }
 
 /** Stands in a traced compile for a rule that needs no instruction. */
-export const NO_INSTRUCTION: Instruction = { ...madeByHand("COPY", [], []), syntax: [] };
+export const NO_INSTRUCTION = infoOf({ ...madeByHand("COPY", [], []), syntax: [] });
 
 /** Reads what the steps of a rule are about to, so that any reload comes before them all. It has no text. */
-export const READY: Instruction = { ...madeByHand("READY", [], []), syntax: [] };
+export const READY = infoOf({ ...madeByHand("READY", [], []), syntax: [] });
 
 /** Between registers of one width. */
 export const COPY = madeByHand("COPY", ["to"], ["from"]);

@@ -3,16 +3,19 @@
 
 import type { MachineFunction } from "../machine/machine.js";
 import type { Allocation, Bank } from "./bank.js";
-import { Listing } from "./listing.js";
 import { Liveness } from "./liveness.js";
+import { Numbering } from "./numbering.js";
 import { Placement } from "./placement.js";
 import { Rewriter } from "./rewrite.js";
 import { assignSlots } from "./slots.js";
 
 export function allocateRegisters(fn: MachineFunction, bank: Bank): Allocation {
-  const listing = new Listing(fn, bank);
-  const liveness = new Liveness(listing, (cause) => fn.sources.fail(`@${fn.source.name} ${cause}`, fn.source.at));
-  const placement = new Placement(bank, listing, liveness);
-  const slots = assignSlots(placement.file.spilled, listing, liveness);
-  return { units: placement.file.used, slots: new Rewriter(fn, bank, listing, liveness, placement, slots).run() };
+  const numbering = new Numbering(fn, bank);
+  const references = numbering.run();
+  const liveness = new Liveness(references, (cause) => fn.sources.fail(`@${fn.source.name} ${cause}`, fn.source.at));
+  const placement = new Placement(bank, references, liveness);
+  const slots = assignSlots(placement.file.spilled, references, liveness);
+  const slotCount = new Rewriter(fn, bank, references, liveness, placement, slots).run();
+  numbering.release();
+  return { units: placement.file.used, slots: slotCount };
 }

@@ -2,7 +2,7 @@
 
 import { withItem } from "../../ir/lists.js";
 import { byteTable, intTable } from "../../ir/tables.js";
-import { type Listing, NONE } from "./listing.js";
+import { NONE, type References, StepKind } from "./references.js";
 
 /** Time and memory go with the sum, over the blocks, of the values that live into each. */
 const MAX_LIVE_INS = 10_000_000;
@@ -19,24 +19,24 @@ export class Liveness {
   readonly end: Int32Array;
 
   constructor(
-    private readonly listing: Listing,
+    private readonly references: References,
     private readonly refuse: (cause: string) => never,
   ) {
-    const { sections, valueCount, values } = listing;
+    const { sections, valueCount, referenceCount } = references;
     this.liveIn = sections.map(() => []);
-    this.isLast = byteTable(values.length);
+    this.isLast = byteTable(referenceCount);
     this.start = intTable(valueCount, NONE);
     this.end = intTable(valueCount);
     const marks = intTable(valueCount, NONE);
     this.spread(marks);
     marks.fill(NONE);
     this.pressure = sections.map((_, block) => this.findLastUses(block, marks));
-    const stray = this.liveIn[0].find((value) => !listing.inputs.some((input) => input.value === value));
+    const stray = this.liveIn[0].find((value) => !references.inputs.some((input) => input.value === value));
     if (stray !== undefined) throw new Error("a register is read on a path that doesn't set it");
   }
 
   private spread(setIn: Int32Array): void {
-    const { sections, valueCount, values, inputsAt, resultsAt } = this.listing;
+    const { sections, valueCount, values, inputsAt, resultsAt } = this.references;
     const { start, end, liveIn } = this;
     // For each value, a list of the blocks that read it before they set it, and the complements of other blocks that set it.
     const first = intTable(valueCount);
@@ -110,7 +110,7 @@ export class Liveness {
 
   /** Gives the block's pressure. */
   private findLastUses(block: number, livesIn: Int32Array): number {
-    const { sections, values, inputsAt, resultsAt, instructions } = this.listing;
+    const { sections, values, inputsAt, resultsAt, kinds } = this.references;
     const { isLast } = this;
     const section = sections[block];
     let live = 0;
@@ -136,7 +136,7 @@ export class Liveness {
         isLast[at] = 1;
         live++;
       }
-      const during = instructions[step]?.info.earlyClobber ? live + resultCount : live;
+      const during = kinds[step] === StepKind.EarlyClobber ? live + resultCount : live;
       if (during > most) most = during;
     }
     return most;

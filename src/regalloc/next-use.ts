@@ -1,7 +1,7 @@
 // How soon a value is wanted again, which decides what is spilled. Only a function that spills pays for it.
 
 import { intTable } from "../../ir/tables.js";
-import type { Listing } from "./listing.js";
+import type { References } from "./references.js";
 
 export class NextUses {
   /** By value, the steps that read it, in order. */
@@ -10,11 +10,11 @@ export class NextUses {
   private readonly loopStart: Int32Array;
   private readonly loopEnd: Int32Array;
 
-  constructor({ valueCount, sections, values, inputsAt, resultsAt, instructions }: Listing) {
+  constructor({ valueCount, sections, values, inputsAt, resultsAt, stepCount }: References) {
     this.uses = Array.from({ length: valueCount }, () => []);
-    this.loopStart = intTable(instructions.length);
-    this.loopEnd = intTable(instructions.length);
-    const loops = [[instructions.length, instructions.length]];
+    this.loopStart = intTable(stepCount);
+    this.loopEnd = intTable(stepCount);
+    const loops = [[stepCount, stepCount]];
     for (const { start, end, incoming, outgoing } of sections) {
       while (loops[loops.length - 1][1] <= start) loops.pop();
       const latchEnd = incoming.reduce((most, { from }) => Math.max(most, sections[from].end), 0);

@@ -1,12 +1,12 @@
 // Turns moves that happen at once into instructions, one unit at a time. No unit need be free.
 
-import { constant } from "../../ir/constants.js";
-import { i32 } from "../../ir/types.js";
-import { type MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
+import { intTable } from "../../ir/tables.js";
+import type { InstrInfo } from "../machine/info.js";
+import type { MachineFunction, Origin } from "../machine/machine.js";
+import { type Instr, integer, type Operand, type Register } from "../machine/operand.js";
 import { COPY, EXTRACT, RELOAD, SPILL, SWAP } from "../machine/pseudos.js";
-import type { Instruction } from "../rules/rule.js";
 import type { Bank } from "./bank.js";
-import type { Foreign } from "./listing.js";
+import type { Foreign } from "./references.js";
 
 /** A location is a unit, or past the units a slot, or for a source the complement of an index into `foreign`. */
 export interface Move {
@@ -17,12 +17,12 @@ export interface Move {
 export class Copier {
   /** How many slots there are, with those that it has taken for itself. */
   slots: number;
-  private out: MachineInstr[] = [];
+  private out: Instr[] = [];
   private origin: Origin | undefined = undefined;
   /** By class and unit. */
-  private readonly placed: (number[] | undefined)[] = [];
+  private readonly placed: (Int32Array | undefined)[];
   /** By unit, and all zero between copies: how many waiting moves read it. */
-  private readonly readers: number[];
+  private readonly readers: Int32Array;
 
   constructor(
     private readonly fn: MachineFunction,
@@ -31,21 +31,22 @@ export class Copier {
     private readonly firstSpareSlot: number,
   ) {
     this.slots = firstSpareSlot;
-    this.readers = new Array<number>(bank.size).fill(0);
+    this.readers = intTable(bank.size);
+    this.placed = new Array(bank.shapes.length);
   }
 
   /** The one register that stands for this place. */
-  register(registerClass: number, unit: number): number {
+  register(registerClass: number, unit: number): Register {
     let registers = this.placed[registerClass];
     if (registers === undefined) {
-      registers = new Array<number>(this.bank.size).fill(-1);
+      registers = intTable(this.bank.size, -1);
       this.placed[registerClass] = registers;
     }
-    if (registers[unit] < 0) registers[unit] = this.fn.placedRegister(registerClass, unit);
-    return registers[unit];
+    if (registers[unit] < 0) registers[unit] = this.fn.newRegister(registerClass, unit);
+    return registers[unit] as Register;
   }
 
-  append(out: MachineInstr[], moves: readonly Move[], origin?: Origin): void {
+  append(out: Instr[], moves: readonly Move[], origin?: Origin): void {
     const { size } = this.bank;
     this.out = out;
     this.origin = origin;
@@ -117,21 +118,21 @@ export class Copier {
   private load(unit: number, from: number): void {
     const to = this.unit(unit);
     const outside = from < 0 ? this.foreign[~from] : undefined;
-    if (from >= this.bank.size) this.emit(RELOAD, [to, constant(i32, from - this.bank.size)]);
+    if (from >= this.bank.size) this.emit(RELOAD, [to, integer(from - this.bank.size)]);
     else if (from >= 0) this.emit(COPY, [to, this.unit(from)]);
     else if (outside?.isWhole) this.emit(COPY, [to, outside.operand]);
-    else if (outside) this.emit(EXTRACT, [to, outside.operand, constant(i32, outside.offset)]);
+    else if (outside) this.emit(EXTRACT, [to, outside.operand, integer(outside.offset)]);
   }
 
   private store(to: number, unit: number): void {
-    this.emit(SPILL, [this.unit(unit), constant(i32, to - this.bank.size)]);
+    this.emit(SPILL, [this.unit(unit), integer(to - this.bank.size)]);
   }
 
-  private unit(unit: number): number {
+  private unit(unit: number): Register {
     return this.register(this.bank.unitClass, unit);
   }
 
-  private emit(info: Instruction, operands: Operand[]): void {
-    this.out.push(new MachineInstr(info, operands, this.origin));
+  private emit(info: InstrInfo, operands: Operand[]): void {
+    this.out.push(this.fn.make(info, operands, this.origin));
   }
 }

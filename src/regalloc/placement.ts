@@ -2,11 +2,10 @@
 // the other edges are put right afterwards. A value may move at any step, so there is always a way on.
 
 import { intTable } from "../../ir/tables.js";
-import type { MachineInstr } from "../machine/machine.js";
 import type { Bank, Shape } from "./bank.js";
-import { type Edge, type Listing, NONE } from "./listing.js";
 import type { Liveness } from "./liveness.js";
 import { Preferences } from "./preferences.js";
+import { classOf, type Edge, NONE, type References, StepKind, widthOf } from "./references.js";
 import { RegisterFile } from "./register-file.js";
 
 export class Placement {
@@ -23,14 +22,14 @@ export class Placement {
 
   constructor(
     private readonly bank: Bank,
-    private readonly listing: Listing,
+    private readonly references: References,
     private readonly liveness: Liveness,
   ) {
-    this.units = intTable(listing.values.length);
-    this.departures = new Array(listing.edgeCount);
-    this.file = new RegisterFile(bank, listing, liveness);
-    this.preferences = new Preferences(listing, liveness, this.file);
-    const { sections, inputsAt } = listing;
+    this.units = intTable(references.referenceCount);
+    this.departures = new Array(references.edgeCount);
+    this.file = new RegisterFile(bank, references, liveness);
+    this.preferences = new Preferences(references, liveness, this.file);
+    const { sections, inputsAt } = references;
     for (let block = 0; block < sections.length; block++) {
       const { start, end, outgoing } = sections[block];
       this.enter(block);
@@ -48,8 +47,8 @@ export class Placement {
   }
 
   private enter(block: number): void {
-    const { file, preferences, listing, liveness } = this;
-    const { start, phis, incoming } = listing.sections[block];
+    const { file, preferences, references, liveness } = this;
+    const { start, phis, incoming } = references.sections[block];
     const live = liveness.liveIn[block];
     file.now = start;
     file.clear();
@@ -58,7 +57,7 @@ export class Placement {
     if (places) {
       for (let i = 0; i < live.length; i++) if (places[i] !== NONE) file.put(live[i], places[i]);
     } else {
-      for (const { value, place } of listing.inputs) if (live.includes(value)) file.put(value, place);
+      for (const { value, place } of references.inputs) if (live.includes(value)) file.put(value, place);
     }
     const latch = incoming.reduce((last, { from }) => Math.max(last, from), NONE);
     if (latch >= block) this.readyForLoop(block, latch);
@@ -81,7 +80,7 @@ export class Placement {
 
   /** The edge that is to need no copies: one that has no room for them if possible, and else the latest. */
   private modelEdge(block: number): Edge | undefined {
-    const { sections } = this.listing;
+    const { sections } = this.references;
     let best: Edge | undefined;
     let highest = NONE;
     for (const edge of sections[block].incoming) {
@@ -95,10 +94,10 @@ export class Placement {
 
   /** Does before a loop the spills, reloads and gathering that would otherwise be done in each turn. */
   private readyForLoop(header: number, latch: number): void {
-    const { file, bank, listing, liveness } = this;
+    const { file, bank, references, liveness } = this;
     const live = liveness.liveIn[header];
     for (const value of live) {
-      const tuple = listing.tupleOf[value];
+      const tuple = references.tupleOf[value];
       if (tuple?.values[0] !== value || tuple.values.some((mate) => file.place[mate] === NONE)) continue;
       if (this.isInPlace(tuple.values, 0, tuple)) continue;
       file.gather(tuple.values, 0, tuple);
@@ -109,7 +108,7 @@ export class Placement {
     for (let block = header; block <= latch; block++) pressure = Math.max(pressure, liveness.pressure[block]);
     let excess = pressure - bank.size + (bank.reserved?.length ?? 0);
     if (excess <= 0 && file.spilled.size === 0) return;
-    const isIdle = (value: number) => file.nextUses.from(value, file.now) >= listing.sections[latch].end;
+    const isIdle = (value: number) => file.nextUses.from(value, file.now) >= references.sections[latch].end;
     const idle = live.filter(isIdle);
     excess -= idle.filter((value) => file.place[value] === NONE).length;
     for (const value of idle) if (file.place[value] !== NONE && excess-- > 0) file.spill(value);
@@ -120,7 +119,7 @@ export class Placement {
 
   private serve(step: number): void {
     const { file, units } = this;
-    const { values, inputsAt, resultsAt, instructions, isCopy } = this.listing;
+    const { values, inputsAt, resultsAt, kinds } = this.references;
     const { isLast } = this.liveness;
     const { place } = file;
     const inputs = inputsAt[step];
@@ -131,7 +130,7 @@ export class Placement {
     this.recordMoves(step);
 
     for (let at = inputs; at < results; at++) if (values[at] >= 0) units[at] = place[values[at]];
-    const isClobbered = !isCopy[step] && (instructions[step] as MachineInstr).info.earlyClobber === true;
+    const isClobbered = kinds[step] === StepKind.EarlyClobber;
     let handy = NONE;
     for (let at = inputs; at < results; at++) {
       if (!isLast[at]) continue;
@@ -142,7 +141,7 @@ export class Placement {
       handy = unit;
     }
 
-    if (isCopy[step]) this.placeCopies(inputs, results, end);
+    if (kinds[step] === StepKind.Copy) this.placeCopies(inputs, results, end);
     else this.placeResults(results, end, handy);
     if (this.recordMoves(step)) {
       for (let at = inputs; at < results; at++) {
@@ -155,17 +154,17 @@ export class Placement {
 
   private fetchInputs(start: number, end: number): void {
     const { file } = this;
-    const { values } = this.listing;
+    const { values } = this.references;
     let widest = 1;
     for (let at = start; at < end; at++) {
       if (values[at] >= 0) file.needed[values[at]] = file.now;
-      widest = Math.max(widest, this.shapeAt(at)?.width ?? 1);
+      widest = Math.max(widest, this.widthAt(at));
     }
     // The widest go first, since one operand may be a part of another.
     for (let width = widest; width > 1; width--) {
       for (let at = start; at < end; at++) {
+        if (this.widthAt(at) !== width) continue;
         const shape = this.shapeAt(at);
-        if (shape?.width !== width) continue;
         if (!this.isInPlace(values, at, shape)) file.gather(values, at, shape);
         for (let i = 0; i < width; i++) file.locked[file.place[values[at + i]]] = file.now;
       }
@@ -179,7 +178,7 @@ export class Placement {
   }
 
   private placeCopies(inputs: number, results: number, end: number): void {
-    const { values } = this.listing;
+    const { values } = this.references;
     for (let at = results, from = inputs; at < end; at++, from++) {
       if (this.liveness.isLast[at]) this.units[at] = NONE;
       else this.placeSingle(at, values[from] < 0 ? NONE : this.units[from]);
@@ -188,26 +187,24 @@ export class Placement {
 
   /** `handy` is the unit of the last input that dies, which an instruction may have a shorter form for. */
   private placeResults(start: number, end: number, handy: number): void {
-    const { ties } = this.listing;
-    if (ties.size > 0) {
-      for (let at = start; at < end; at++) {
-        const input = ties.get(at);
-        if (input !== undefined) this.placeRun(at, this.units[input], (this.shapeAt(at) as Shape).width);
-      }
+    const { ties } = this.references;
+    const hasTies = ties.size > 0;
+    for (let at = start; hasTies && at < end; at++) {
+      const input = ties.get(at);
+      if (input !== undefined) this.placeRun(at, this.units[input], this.widthAt(at));
     }
     for (let at = start; at < end; at++) {
-      const shape = this.shapeAt(at);
-      if (shape === undefined || shape.width === 1 || ties.has(at)) continue;
-      this.placeRun(at, this.chooseWindow(at, shape), shape.width);
+      const width = this.widthAt(at);
+      if (width > 1 && !(hasTies && ties.has(at))) this.placeRun(at, this.chooseWindow(at, this.shapeAt(at)), width);
     }
     for (let at = start; at < end; at++) {
-      if (this.shapeAt(at)?.width === 1 && (ties.size === 0 || !ties.has(at))) this.placeSingle(at, handy);
+      if (this.widthAt(at) === 1 && !(hasTies && ties.has(at))) this.placeSingle(at, handy);
     }
   }
 
   private chooseWindow(at: number, shape: Shape): number {
     const { file } = this;
-    const { values } = this.listing;
+    const { values } = this.references;
     const { width, alignment } = shape;
     for (let i = 0; i < width; i++) {
       const base = this.preferences.choose(values[at + i], NONE, width) - i;
@@ -222,13 +219,13 @@ export class Placement {
     this.file.vacate(base, width);
     for (let i = 0; i < width; i++) {
       this.units[at + i] = base + i;
-      this.settle(this.listing.values[at + i], base + i);
+      this.settle(this.references.values[at + i], base + i);
     }
   }
 
   private placeSingle(at: number, handy: number): void {
     const { file } = this;
-    const value = this.listing.values[at];
+    const value = this.references.values[at];
     let unit = this.preferences.choose(value, handy, 1);
     if (unit === NONE) unit = file.findUnit(value, true, false);
     file.locked[unit] = file.now;
@@ -247,7 +244,7 @@ export class Placement {
     return moves !== undefined;
   }
 
-  private isInPlace(values: readonly number[], at: number, { width, alignment }: Shape): boolean {
+  private isInPlace(values: ArrayLike<number>, at: number, { width, alignment }: Shape): boolean {
     const { place } = this.file;
     const base = place[values[at]];
     if (base === NONE || base % alignment !== 0) return false;
@@ -255,9 +252,12 @@ export class Placement {
     return true;
   }
 
-  /** Undefined but for an operand's first reference. */
-  private shapeAt(at: number): Shape | undefined {
-    const registerClass = this.listing.classAt[at];
-    return registerClass === NONE ? undefined : this.bank.shapes[registerClass];
+  /** 0 but for an operand's first reference. */
+  private widthAt(at: number): number {
+    return widthOf(this.references.details[at]);
+  }
+
+  private shapeAt(at: number): Shape {
+    return this.bank.shapes[classOf(this.references.details[at])] as Shape;
   }
 }

@@ -2,8 +2,8 @@
 // or copy that it flows into will be. Nothing here can make an allocation wrong.
 
 import { intTable } from "../../ir/tables.js";
-import { type Listing, NONE, type Tuple } from "./listing.js";
 import type { Liveness } from "./liveness.js";
+import { NONE, type References, StepKind, type Tuple } from "./references.js";
 import { FREE, type RegisterFile } from "./register-file.js";
 
 /** How far ahead a value is followed through phis and copies. */
@@ -19,19 +19,20 @@ export class Preferences {
   private readonly due: Int32Array;
 
   constructor(
-    private readonly listing: Listing,
+    private readonly references: References,
     private readonly liveness: Liveness,
     private readonly file: RegisterFile,
   ) {
-    const { valueCount, sections, values, inputsAt, resultsAt, isCopy, ties } = listing;
+    const { valueCount, sections, values, inputsAt, resultsAt, kinds, stepCount, ties } = references;
     const { start, isLast } = liveness;
     this.home = intTable(valueCount, NONE);
-    this.heir = this.home.slice();
-    this.source = this.home.slice();
-    this.due = start.slice();
+    this.heir = intTable(valueCount, NONE);
+    this.source = intTable(valueCount, NONE);
+    this.due = intTable(valueCount);
+    this.due.set(start);
     const { heir, source, due } = this;
-    for (let step = 0; step < isCopy.length; step++) {
-      if (!isCopy[step]) continue;
+    for (let step = 0; step < stepCount; step++) {
+      if (kinds[step] !== StepKind.Copy) continue;
       for (let at = inputsAt[step], result = resultsAt[step]; at < resultsAt[step]; at++, result++) {
         if (!isLast[at]) continue;
         heir[values[at]] = values[result];
@@ -59,7 +60,7 @@ export class Preferences {
    */
   choose(value: number, handy: number, width: number): number {
     const { file, home, heir } = this;
-    const { tupleOf } = this.listing;
+    const { tupleOf } = this.references;
     let member = NONE;
     for (let next = value, hops = 0; next !== NONE && hops < MAX_HOPS; next = heir[next], hops++) {
       if (tupleOf[next] !== undefined) {
@@ -80,7 +81,7 @@ export class Preferences {
   /** Hears where a value has been put, and keeps room there for those that should join it. */
   settle(value: number, unit: number): void {
     const { home, heir } = this;
-    const { tupleOf, indexInTuple } = this.listing;
+    const { tupleOf, indexInTuple } = this.references;
     for (let next = value, hops = 0; next !== NONE && hops < MAX_HOPS; next = heir[next], hops++) {
       if (next !== value && home[next] !== NONE) return;
       this.claim(next, unit);
@@ -103,8 +104,8 @@ export class Preferences {
 
   private besideMates(member: number): number {
     const { place } = this.file;
-    const tuple = this.listing.tupleOf[member] as Tuple;
-    const index = this.listing.indexInTuple[member];
+    const tuple = this.references.tupleOf[member] as Tuple;
+    const index = this.references.indexInTuple[member];
     for (let i = 0; i < tuple.width; i++) {
       const mate = tuple.values[i];
       const unit = place[mate] === NONE && this.source[mate] !== NONE ? place[this.source[mate]] : place[mate];
@@ -116,8 +117,8 @@ export class Preferences {
 
   private plan(member: number, value: number): number {
     const { file } = this;
-    const tuple = this.listing.tupleOf[member] as Tuple;
-    const index = this.listing.indexInTuple[member];
+    const tuple = this.references.tupleOf[member] as Tuple;
+    const index = this.references.indexInTuple[member];
     let claimed = NONE;
     for (let base = 0; base + tuple.width <= file.limit; base += tuple.alignment) {
       const unit = base + index;
@@ -141,8 +142,8 @@ export class Preferences {
   private hasRoom(member: number, unit: number, value: number): boolean {
     const { holder, now } = this.file;
     const { start, end } = this.liveness;
-    const tuple = this.listing.tupleOf[member] as Tuple;
-    const base = unit - this.listing.indexInTuple[member];
+    const tuple = this.references.tupleOf[member] as Tuple;
+    const base = unit - this.references.indexInTuple[member];
     if (!this.isWindow(base, tuple)) return false;
     for (let i = 0; i < tuple.width; i++) {
       const mate = tuple.values[i];

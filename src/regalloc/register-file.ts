@@ -3,9 +3,9 @@
 
 import { intTable } from "../../ir/tables.js";
 import type { Bank, Shape } from "./bank.js";
-import { type Listing, NONE } from "./listing.js";
 import type { Liveness } from "./liveness.js";
 import { NextUses } from "./next-use.js";
+import { NONE, type References } from "./references.js";
 
 export const FREE = -1;
 const RESERVED = -2;
@@ -38,23 +38,23 @@ export class RegisterFile {
 
   constructor(
     private readonly bank: Bank,
-    private readonly listing: Listing,
+    private readonly references: References,
     private readonly liveness: Liveness,
   ) {
     const { size, reserved = [] } = bank;
-    const units = new Int32Array(4 * size).fill(NONE);
-    [this.holder, this.claimedAt, this.locked, this.dying] = [0, 1, 2, 3].map((i) =>
-      units.subarray(i * size, (i + 1) * size),
-    );
+    this.holder = intTable(size, FREE);
+    this.claimedAt = intTable(size, NONE);
+    this.locked = intTable(size, NONE);
+    this.dying = intTable(size, NONE);
     for (const unit of reserved) this.holder[unit] = RESERVED;
-    this.place = intTable(listing.valueCount, NONE);
-    this.needed = intTable(listing.valueCount, NONE);
+    this.place = intTable(references.valueCount, NONE);
+    this.needed = intTable(references.valueCount, NONE);
     const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
     this.limit = bank.frugal ? Math.min(size, pressure + reserved.length) : size;
   }
 
   get nextUses(): NextUses {
-    this.knownUses ??= new NextUses(this.listing);
+    this.knownUses ??= new NextUses(this.references);
     return this.knownUses;
   }
 
@@ -109,7 +109,7 @@ export class RegisterFile {
   }
 
   /** Makes the values at these references neighbours, wherever that costs least, and locks them there. */
-  gather(values: readonly number[], at: number, shape: Shape): void {
+  gather(values: ArrayLike<number>, at: number, shape: Shape): void {
     const { width } = shape;
     const base = this.findWindow(values, at, shape);
     for (let i = 0; i < width; i++) this.lift(values[at + i]);
@@ -118,7 +118,7 @@ export class RegisterFile {
   }
 
   /** The first of the units where these values can be put at the least cost. */
-  findWindow(values: readonly number[], at: number, { width, alignment }: Shape): number {
+  findWindow(values: ArrayLike<number>, at: number, { width, alignment }: Shape): number {
     const { holder, place, locked, now, limit } = this;
     let best = NONE;
     let least = Infinity;
@@ -131,7 +131,7 @@ export class RegisterFile {
         const other = holder[unit];
         if (other === RESERVED || locked[unit] === now) cost = Infinity;
         else if (other === value) continue;
-        else if (other !== FREE) cost += COST.copy + (this.listing.tupleOf[other] ? COST.breakingTuple : 0);
+        else if (other !== FREE) cost += COST.copy + (this.references.tupleOf[other] ? COST.breakingTuple : 0);
         if (place[value] !== NONE) cost += COST.copy;
         if (this.isClaimed(unit, value)) cost += COST.claimed;
       }

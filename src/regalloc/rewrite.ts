@@ -1,12 +1,14 @@
 // Writes a placement back into the function: operands, the copies before steps, spills, and the copies on edges.
 
-import { MachineBlock, type MachineFunction, MachineInstr } from "../machine/machine.js";
+import { withItem } from "../../ir/lists.js";
+import { MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
+import { type Instr, isBlock } from "../machine/operand.js";
 import { JUMP, NO_INSTRUCTION } from "../machine/pseudos.js";
 import type { Bank } from "./bank.js";
-import { type Edge, type Listing, NONE } from "./listing.js";
 import type { Liveness } from "./liveness.js";
 import { Copier, type Move } from "./parallel-copy.js";
 import type { Placement } from "./placement.js";
+import { classOf, type Edge, NONE, operandOf, type References, StepKind, widthOf } from "./references.js";
 import type { Slots } from "./slots.js";
 
 const ANYTHING = ~0;
@@ -18,12 +20,12 @@ export class Rewriter {
   constructor(
     private readonly fn: MachineFunction,
     private readonly bank: Bank,
-    private readonly listing: Listing,
+    private readonly references: References,
     private readonly liveness: Liveness,
     private readonly placement: Placement,
     private readonly slots: Slots,
   ) {
-    this.copier = new Copier(fn, bank, listing.foreign, slots.count);
+    this.copier = new Copier(fn, bank, references.foreign, slots.count);
   }
 
   /** Gives the number of slots. */
@@ -43,58 +45,65 @@ export class Rewriter {
   }
 
   private rewriteBlock(block: MachineBlock): void {
-    const { listing } = this;
-    const { start, exits, end, phis } = listing.sections[block.id];
+    const { references, fn, bank } = this;
+    const { start, exits, end, phis } = references.sections[block.id];
     const live = this.liveness.liveIn[block.id];
     const entry = this.placement.entries[block.id];
-    if (block.phis.length > 0) block.phis = block.phis.filter(({ result }) => !listing.shapeOf(result));
-    const out: MachineInstr[] = [];
+    if (block.phis.length > 0)
+      block.phis = block.phis.filter(({ result }) => !bank.shapes[fn.classOf(result)] || fn.placeOf(result) !== UNSET);
+    const out: Instr[] = [];
     if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(out, live[i], entry[i]);
     for (let i = 0; i < phis.length; i++) this.store(out, phis[i], entry[live.length + i]);
     for (let step = start + 1; step < exits; step++) this.rewriteStep(out, step);
-    const bodySize = out.length;
-    for (let step = exits; step < end; step++) this.rewriteStep(out, step);
-    block.body = out.slice(0, bodySize);
-    block.exits = out.slice(bodySize);
+    block.body = out;
+    if (exits === end) return;
+    block.exits = [];
+    for (let step = exits; step < end; step++) this.rewriteStep(block.exits, step);
   }
 
-  private rewriteStep(out: MachineInstr[], step: number): void {
-    const { copier } = this;
-    const { values, inputsAt, resultsAt, operandAt, classAt, instructions, isCopy } = this.listing;
+  private rewriteStep(out: Instr[], step: number): void {
+    const { copier, fn } = this;
+    const { values, inputsAt, resultsAt, details, instructions, kinds } = this.references;
     const { units, shuffles } = this.placement;
-    const instruction = instructions[step];
-    const results = resultsAt[step];
     const end = inputsAt[step + 1];
-    while (this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step) {
-      const triples = shuffles[this.nextShuffle++].moves;
-      const moves: Move[] = [];
-      for (let i = 0; i < triples.length; i += 3) {
-        moves.push({ to: triples[i + 1], from: this.locate(triples[i], triples[i + 2]) });
-      }
-      copier.append(out, moves);
-    }
-    if (isCopy[step]) {
-      const moves: Move[] = [];
-      for (let at = inputsAt[step], result = results; at < results; at++, result++) {
-        const from = this.locate(values[at], units[at]);
-        if (units[result] !== NONE && units[result] !== from && from !== ANYTHING)
-          moves.push({ to: units[result], from });
-      }
-      const origin = instruction?.origin;
-      if (moves.length > 0) copier.append(out, moves, origin);
-      else if (origin) out.push(new MachineInstr(NO_INSTRUCTION, [], origin));
-    } else if (instruction) {
-      for (let at = inputsAt[step]; at < end; at++) {
-        if (operandAt[at] !== NONE) instruction.operands[operandAt[at]] = copier.register(classAt[at], units[at]);
-      }
-      out.push(instruction);
+    while (this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step)
+      this.shuffle(out, shuffles[this.nextShuffle++].moves);
+    if (kinds[step] === StepKind.Copy) this.rewriteCopy(out, step);
+    else {
+      const instr = instructions[step] as Instr;
+      for (let at = inputsAt[step]; at < end; at += widthOf(details[at]))
+        fn.setOperand(instr, operandOf(details[at]), copier.register(classOf(details[at]), units[at]));
+      out.push(instr);
     }
     if (this.slots.count === 0) return;
-    for (let at = results; at < end; at++) if (!this.liveness.isLast[at]) this.store(out, values[at], units[at]);
+    for (let at = resultsAt[step]; at < end; at++)
+      if (!this.liveness.isLast[at]) this.store(out, values[at], units[at]);
+  }
+
+  private shuffle(out: Instr[], triples: readonly number[]): void {
+    const moves: Move[] = [];
+    for (let i = 0; i < triples.length; i += 3) {
+      moves.push({ to: triples[i + 1], from: this.locate(triples[i], triples[i + 2]) });
+    }
+    this.copier.append(out, moves);
+  }
+
+  private rewriteCopy(out: Instr[], step: number): void {
+    const { values, inputsAt, resultsAt, instructions } = this.references;
+    const { units } = this.placement;
+    let moves: Move[] = [];
+    for (let at = inputsAt[step], result = resultsAt[step]; at < resultsAt[step]; at++, result++) {
+      const from = this.locate(values[at], units[at]);
+      if (units[result] !== NONE && units[result] !== from && from !== ANYTHING)
+        moves = withItem(moves, { to: units[result], from });
+    }
+    const origin = instructions[step] === NONE ? undefined : this.fn.origin(instructions[step] as Instr);
+    if (moves.length > 0) this.copier.append(out, moves, origin);
+    else if (origin) out.push(this.fn.make(NO_INSTRUCTION, [], origin));
   }
 
   /** Keeps the slot of a spilled value that has just been set. */
-  private store(out: MachineInstr[], value: number, unit: number): void {
+  private store(out: Instr[], value: number, unit: number): void {
     if (unit === NONE || !this.slots.slotOf.has(value)) return;
     this.copier.append(out, [{ to: this.locate(value, NONE), from: unit }]);
   }
@@ -106,7 +115,7 @@ export class Rewriter {
 
   private movesOn(edge: Edge): Move[] {
     const live = this.liveness.liveIn[edge.to];
-    const { phis } = this.listing.sections[edge.to];
+    const { phis } = this.references.sections[edge.to];
     const before = this.placement.departures[edge.id];
     const after = this.placement.entries[edge.to];
     const moves: Move[] = [];
@@ -125,7 +134,7 @@ export class Rewriter {
 
   /** An edge's copies go before the branch if the other ways don't mind, and otherwise into a block of their own. */
   private resolveEdges(block: MachineBlock, ordered: MachineBlock[], last: MachineBlock[]): void {
-    const { inputsAt, sections } = this.listing;
+    const { inputsAt, sections } = this.references;
     const { departures, entries } = this.placement;
     const { exits, end, outgoing } = sections[block.id];
     const branchReadsNothing = inputsAt[exits] === inputsAt[end];
@@ -140,22 +149,31 @@ export class Rewriter {
         continue;
       }
       const to = this.fn.blocks[edge.to];
-      const fallsThrough = block.succs.filter((succ) => !block.exits.some(({ operands }) => operands.includes(succ)));
-      const middle = splitEdge(block, to, sections[edge.to].incoming.indexOf(edge));
+      const fallsThrough = block.succs.filter((succ) => !findBranch(this.fn, block, succ));
+      const middle = splitEdge(this.fn, block, to, sections[edge.to].incoming.indexOf(edge));
       this.copier.append(middle.body, moves);
       (fallsThrough.length === 0 || fallsThrough.includes(to) ? ordered : last).push(middle);
     }
   }
 }
 
-function splitEdge(from: MachineBlock, to: MachineBlock, predIndex: number): MachineBlock {
+/** The exit that names a block, and which of its operands does. */
+function findBranch(fn: MachineFunction, { exits }: MachineBlock, to: MachineBlock): [Instr, number] | undefined {
+  for (const exit of exits) {
+    const index = fn.operands(exit).findIndex((operand) => isBlock(operand) && fn.block(operand) === to);
+    if (index >= 0) return [exit, index];
+  }
+  return undefined;
+}
+
+function splitEdge(fn: MachineFunction, from: MachineBlock, to: MachineBlock, predIndex: number): MachineBlock {
   const middle = new MachineBlock(from.source);
   middle.preds = [from];
   middle.succs = [to];
-  middle.exits = [new MachineInstr(JUMP, [to], undefined)];
+  middle.exits = [fn.make(JUMP, [fn.operandFor(to)])];
   from.succs[from.succs.indexOf(to)] = middle;
   to.preds[predIndex] = middle;
-  const operands = from.exits.find((exit) => exit.operands.includes(to))?.operands;
-  if (operands) operands[operands.indexOf(to)] = middle;
+  const branch = findBranch(fn, from, to);
+  if (branch) fn.setOperand(...branch, fn.operandFor(middle));
   return middle;
 }

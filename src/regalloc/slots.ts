@@ -1,14 +1,14 @@
 // Gives spilled values their slots. Two share one if their lives, taken as spans of steps, don't meet.
 
-import type { Listing } from "./listing.js";
 import type { Liveness } from "./liveness.js";
+import type { References } from "./references.js";
 
 export interface Slots {
   readonly slotOf: ReadonlyMap<number, number>;
   readonly count: number;
 }
 
-export function assignSlots(spilled: ReadonlySet<number>, { sections }: Listing, { start, end }: Liveness): Slots {
+export function assignSlots(spilled: ReadonlySet<number>, { sections }: References, { start, end }: Liveness): Slots {
   const slotOf = new Map<number, number>();
   if (spilled.size === 0) return { slotOf, count: 0 };
   const spans = new Map([...spilled].map((value) => [value, { value, start: start[value], end: end[value] }]));

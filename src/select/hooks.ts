@@ -7,15 +7,16 @@ import { Flag, Op, opSet } from "../../ir/ops.js";
 import { activeBits, isNonNegative, significantBits, trailingZeros } from "../../ir/passes/known-bits.js";
 import { typeNamed } from "../../ir/type-names.js";
 import { i32, intType, Kind } from "../../ir/types.js";
-import type { Operand } from "../machine/machine.js";
+import type { Referent } from "../machine/machine.js";
+import type { Register } from "../machine/operand.js";
 import { divisionTransforms } from "./division.js";
 
 /** What a ComplexPattern's hook may ask of the selector. */
 export interface OperandSource {
   /** The register that holds a value, which will now be computed. */
-  register(node: Node): number;
+  register(node: Node): Register;
   /** That, or a constant itself for a target that allocates registers. */
-  operand(node: Node): Operand;
+  operand(node: Node): Referent;
   /** The node that is being selected. */
   readonly root: Node;
   /** Notes, for the trace, a node that the operands take in. */
@@ -25,7 +26,7 @@ export interface OperandSource {
 export interface ComplexHook<S = unknown> {
   /** Without it, every value fits. */
   readonly fits?: (node: Node, argument: number, subtarget: S) => boolean;
-  readonly addOperands: (node: Node, into: Operand[], source: OperandSource, argument: number, subtarget: S) => void;
+  readonly addOperands: (node: Node, into: Referent[], source: OperandSource, argument: number, subtarget: S) => void;
 }
 
 /** `S` is what the target knows of the function being compiled. `argument` is the number in `hook(3)`. */

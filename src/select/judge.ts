@@ -6,7 +6,7 @@ import { mapList } from "../../ir/lists.js";
 import type { Func, Node } from "../../ir/module.js";
 import { byteTable, intTable } from "../../ir/tables.js";
 import type { Judge } from "../automaton/match.js";
-import type { Operand } from "../machine/machine.js";
+import type { Referent } from "../machine/machine.js";
 import type { HookCall, HookCalls } from "../rules/rule.js";
 import type { Hooks, OperandSource } from "./hooks.js";
 
@@ -31,7 +31,7 @@ export class BoundHooks<S> {
   readonly transforms: ((node: Node, subtarget: S, type: string | undefined) => Node)[];
   readonly complexPatterns: {
     readonly fits: (node: Node, subtarget: S) => boolean;
-    readonly addOperands: (node: Node, into: Operand[], source: OperandSource, subtarget: S) => void;
+    readonly addOperands: (node: Node, into: Referent[], source: OperandSource, subtarget: S) => void;
   }[];
 
   constructor(calls: HookCalls, hooks: Hooks<S>) {

@@ -8,7 +8,8 @@ import { typeNamed } from "../../ir/type-names.js";
 import { holdsEffect } from "../automaton/build.js";
 import { once } from "../automaton/pool.js";
 import type { Table } from "../automaton/table.js";
-import type { Operand } from "../machine/machine.js";
+import { type InstrInfo, infoOf } from "../machine/info.js";
+import type { Referent } from "../machine/machine.js";
 import { NO_INSTRUCTION } from "../machine/pseudos.js";
 import { findOperator } from "../rules/operators.js";
 import type { Instruction, InstructionOutput, Output, Pattern, Rule } from "../rules/rule.js";
@@ -32,9 +33,8 @@ export class Action {
   /** An instruction's inputs, or an operation's operands. */
   args: readonly Action[] = [];
   targets: readonly Action[] = [];
-  info: Instruction = NO_INSTRUCTION;
-  /** These two repeat `info`, which most instructions then needn't read. */
-  resultCount = 0;
+  info: InstrInfo = NO_INSTRUCTION;
+  /** That of its first result. */
   firstClass = -1;
   /** The ComplexPattern, the temporary or the op. */
   index = 0;
@@ -44,7 +44,7 @@ export class Action {
   /** The type of the operand that the last transform's result goes to, if that has one. */
   type: string | undefined = undefined;
   /** A number, or a register that the machine names. */
-  fixed: Operand = "";
+  fixed: Referent = "";
 
   constructor(readonly act: Act) {}
 }
@@ -66,6 +66,7 @@ export class Plans {
   private readonly plans: (Plan | undefined)[];
   private readonly actions = new Map<Output, Action>();
   private readonly lists = new Map<readonly Output[], Action[]>();
+  private readonly infos = new Map<Instruction, InstrInfo>();
 
   constructor(private readonly table: Table) {
     this.plans = new Array(table.ruleCount);
@@ -74,6 +75,11 @@ export class Plans {
   of(rule: number): Plan {
     this.plans[rule] ??= this.plan(this.table.rule(rule));
     return this.plans[rule];
+  }
+
+  /** For one of the table's instructions. */
+  info(instruction: Instruction): InstrInfo {
+    return once(this.infos, instruction, () => infoOf(instruction));
   }
 
   private plan({ pattern, output }: Rule): Plan {
@@ -123,8 +129,7 @@ export class Plans {
   }
 
   private instruction(output: InstructionOutput): Partial<Action> {
-    const info = this.table.instruction(output.instruction);
-    const { resultCount, operands } = info;
-    return { info, resultCount, firstClass: operands[0]?.registerClass ?? -1, args: this.list(output.args) };
+    const info = this.info(this.table.instruction(output.instruction));
+    return { info, firstClass: info.operands[0]?.registerClass ?? -1, args: this.list(output.args) };
   }
 }

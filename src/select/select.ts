@@ -4,7 +4,7 @@
 
 import { isConstant } from "../../ir/constants.js";
 import { hasEffects } from "../../ir/effects.js";
-import { mapList, withItem } from "../../ir/lists.js";
+import { mapList, shorten, withItem } from "../../ir/lists.js";
 import { type Func, makeNode, type Node } from "../../ir/module.js";
 import { isTerminator, Op } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
@@ -12,10 +12,19 @@ import { intTable } from "../../ir/tables.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
-import { type MachineBlock, MachineFunction, MachineInstr, type Operand, type Origin } from "../machine/machine.js";
+import type { InstrInfo } from "../machine/info.js";
+import {
+  type MachineBlock,
+  MachineFunction,
+  type Origin,
+  type Referent,
+  registerOf,
+  UNSET,
+} from "../machine/machine.js";
+import { type Instr, isRegister, type Operand, type Register } from "../machine/operand.js";
 import { eliminatePhis } from "../machine/phis.js";
 import { COPY, NO_INSTRUCTION, READY } from "../machine/pseudos.js";
-import type { Instruction, Pattern, RegisterClass } from "../rules/rule.js";
+import type { Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap, nearestMisses, rulesAtWork } from "./gap.js";
 import type { OperandSource } from "./hooks.js";
 import { type BoundHooks, FunctionJudge } from "./judge.js";
@@ -47,15 +56,15 @@ class Selector<S> implements Selection, OperandSource {
   private hasAliases = false;
   /** Nodes with effects that a user's rule has taken in. */
   private readonly absorbed = new Set<Node>();
-  private readonly tuples = new Map<Node, number>();
+  private readonly tuples = new Map<Node, Register>();
   private readonly keepsConstants: boolean;
   /** What the steps of the rule that is being applied have set. */
-  private temporaries: number[] = [];
+  private temporaries: Register[] = [];
   /** The operands of the instructions that are being made, the innermost last. */
-  private readonly stack: Operand[] = [];
+  private readonly stack: Referent[] = [];
   /** The instruction that copies each register class. */
-  private readonly copies: (Instruction | undefined)[] = [];
-  private out: MachineInstr[] = [];
+  private readonly copies: (InstrInfo | undefined)[] = [];
+  private out: Instr[] = [];
   private origin: Origin | undefined = undefined;
   private depth = 0;
   private readonly heldForSteps: number;
@@ -86,25 +95,25 @@ class Selector<S> implements Selection, OperandSource {
     // A phi may read what a later block computes, so phis make their demands first.
     for (const block of blocks) this.collectPhis(block);
     for (let id = blocks.length - 1; id >= 0; id--) this.selectBlock(blocks[id]);
-    if (this.hasAliases) for (const block of blocks) this.replaceAliases(block);
+    if (this.hasAliases) this.replaceAliases();
     const { registers } = this.isa;
     if (!("copy" in registers)) return this.machine;
     eliminatePhis(this.machine, (into, to, from, phi) => {
       this.out = into;
       this.root = phi;
-      if (typeof from !== "number") this.applyBestRule(from, to);
-      else this.emit(this.copyFor(this.machine.classOf[to], registers.copy), [to, from], "phi");
+      if (!isRegister(from)) this.applyBestRule(this.machine.node(from), to);
+      else this.emit(this.copyFor(this.machine.classOf(to), registers.copy), [to, from], "phi");
     });
     return this.machine;
   }
 
-  register(node: Node): number {
+  register(node: Node): Register {
     if (!isConstant(node)) {
       this.judge.demanded[node.id] = 1;
-      return node.id;
+      return registerOf(node);
     }
     // A constant is made again at each use, which costs less than keeping it in a register.
-    const register = this.machine.newRegister(-1);
+    const register = this.machine.newRegister(UNSET);
     const { root, origin } = this;
     const start = this.out.length;
     this.applyWithin(node, register);
@@ -118,35 +127,36 @@ class Selector<S> implements Selection, OperandSource {
     return register;
   }
 
-  operand(node: Node): Operand {
+  operand(node: Node): Referent {
     return this.keepsConstants && isConstant(node) && node.op !== Op.Global ? node : this.register(node);
   }
 
   applyRule(node: Node): void {
     const { root, origin, temporaries } = this;
     this.temporaries = [];
-    this.applyWithin(node, node.type === voidType ? -1 : node.id);
+    this.applyWithin(node, registerOf(node));
     this.root = root;
     this.origin = origin;
     this.temporaries = temporaries;
   }
 
-  results(node: Node): number[] {
+  results(node: Node): Register[] {
     if (node.type.kind === Kind.Struct) return this.tupleRegisters(node);
     if (node.type === voidType) return [];
     const { registers } = this.isa;
-    this.machine.classOf[node.id] = "classFor" in registers ? registers.classFor(node) : this.classFor(node.type);
-    return [node.id];
+    const result = registerOf(node);
+    this.machine.setClass(result, "classFor" in registers ? registers.classFor(node) : this.classFor(node.type));
+    return [result];
   }
 
   block(id: number): MachineBlock | undefined {
     return this.machine.blocks[id];
   }
 
-  emit(instruction: string | Instruction, operands: Operand[], purpose: string): void {
-    const info = typeof instruction === "string" ? this.table.instructionNamed(instruction) : instruction;
+  emit(instruction: string | InstrInfo, operands: Referent[], purpose: string): void {
+    const info = typeof instruction === "string" ? this.infoNamed(instruction) : instruction;
     const origin = this.watcher && { cause: purpose, covers: [this.root], lost: [] };
-    this.out.push(new MachineInstr(info, operands, origin));
+    this.add(info, operands, 0, origin);
   }
 
   cover(node: Node): void {
@@ -157,8 +167,19 @@ class Selector<S> implements Selection, OperandSource {
     this.sources.fail(message, this.root.at, rulesAtWork(this.table, this.applying.slice(0, this.depth + 1)));
   }
 
-  private copyFor(registerClass: number, name: (registerClass: RegisterClass) => string): Instruction {
-    this.copies[registerClass] ??= this.table.instructionNamed(name(this.table.registerClasses[registerClass]));
+  /** Its operands are those from `start` on. */
+  private add(info: InstrInfo, operands: readonly Referent[], start: number, origin: Origin | undefined): void {
+    const { machine } = this;
+    this.out.push(machine.begin(info, origin));
+    for (let i = start; i < operands.length; i++) machine.append(machine.operandFor(operands[i]));
+  }
+
+  private infoNamed(name: string): InstrInfo {
+    return this.isa.plans.info(this.table.instructionNamed(name));
+  }
+
+  private copyFor(registerClass: number, name: (registerClass: RegisterClass) => string): InstrInfo {
+    this.copies[registerClass] ??= this.infoNamed(name(this.table.registerClasses[registerClass]));
     return this.copies[registerClass];
   }
 
@@ -166,9 +187,9 @@ class Selector<S> implements Selection, OperandSource {
     const { nodes } = block.source;
     for (let n = 0; nodes[n].op === Op.Phi; n++) {
       const node = nodes[n];
-      const args = new Array<number | Node>(node.args.length);
+      const args = new Array<Operand>(node.args.length);
       for (let i = 0; i < args.length; i++)
-        args[i] = isConstant(node.args[i]) ? node.args[i] : this.register(node.args[i]);
+        args[i] = isConstant(node.args[i]) ? this.machine.operandFor(node.args[i]) : this.register(node.args[i]);
       block.phis = withItem(block.phis, { node, result: this.results(node)[0], args });
     }
   }
@@ -193,7 +214,7 @@ class Selector<S> implements Selection, OperandSource {
     this.applying[0] = NO_RULE;
     const byHand = this.isa.byHand[node.op];
     if (byHand) byHand(node, this, this.subtarget);
-    else if (node.op !== Op.ExtractValue) this.applyBestRule(node, node.id);
+    else if (node.op !== Op.ExtractValue) this.applyBestRule(node, registerOf(node));
     else {
       this.judge.demanded[node.args[0].id] = 1;
       this.aliases[node.id] = this.tupleStart(node.args[0]) + (node.aux as number[])[0];
@@ -201,13 +222,13 @@ class Selector<S> implements Selection, OperandSource {
     }
   }
 
-  private applyWithin(node: Node, result: number): void {
+  private applyWithin(node: Node, result: Register): void {
     if (++this.depth > MAX_DEPTH) this.fail("the rule for this needs itself, by a step or by a constant in a register");
     this.applyBestRule(node, result);
     this.depth--;
   }
 
-  private applyBestRule(node: Node, result: number): void {
+  private applyBestRule(node: Node, result: Register): void {
     const index = this.table.matcher.match(node, this.judge);
     this.applying[this.depth] = index;
     if (index === NO_RULE) this.failToMatch(node);
@@ -224,17 +245,18 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   private readySteps(): void {
+    const { machine } = this;
     const steps = this.out.slice(this.stepsStart);
-    const results = steps.flatMap(({ info, operands }) => operands.slice(0, info.resultCount));
+    const results = steps.flatMap((step) => machine.operands(step).slice(0, machine.info(step).resultCount));
     const inputs = steps
-      .flatMap(({ operands }) => operands)
-      .filter((it) => typeof it === "number" && !results.includes(it));
+      .flatMap((step) => machine.operands(step))
+      .filter((it) => isRegister(it) && !results.includes(it));
     const held = [...new Set(inputs)].slice(0, this.heldForSteps);
-    this.out.splice(this.stepsStart, 0, new MachineInstr(READY, held, undefined));
+    this.out.splice(this.stepsStart, 0, machine.make(READY, held));
     this.stepsStart = -1;
   }
 
-  private takeLastStep(last: Action, node: Node, result: number): void {
+  private takeLastStep(last: Action, node: Node, result: Register): void {
     const { stack } = this;
     const start = stack.length;
     if (node.type.kind === Kind.Struct) for (const register of this.results(node)) stack.push(register);
@@ -255,16 +277,16 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   /** For a rule whose result is one of its operands. */
-  private passOn(operand: Action, node: Node, result: number): void {
+  private passOn(operand: Action, node: Node, result: Register): void {
     this.addOperands(operand);
-    const value = this.stack.pop() as Operand;
+    const value = this.stack.pop() as Referent;
     if (typeof value !== "number") {
-      this.out.push(new MachineInstr(COPY, [this.results(node)[0], value], this.origin));
+      this.add(COPY, [this.results(node)[0], value], 0, this.origin);
       return;
     }
     this.aliases[result] = value;
     this.hasAliases = true;
-    if (this.origin) this.out.push(new MachineInstr(NO_INSTRUCTION, [], this.origin));
+    if (this.origin) this.add(NO_INSTRUCTION, [], 0, this.origin);
   }
 
   private takeStep(step: Action): void {
@@ -278,7 +300,7 @@ class Selector<S> implements Selection, OperandSource {
     }
     const start = this.stack.length;
     for (const target of step.targets) {
-      if (target.act === Act.Temporary) this.temporaries[target.index] = this.machine.newRegister(-1);
+      if (target.act === Act.Temporary) this.temporaries[target.index] = this.machine.newRegister(UNSET);
       this.addOperands(target);
     }
     this.emitInstruction(step, start);
@@ -292,29 +314,23 @@ class Selector<S> implements Selection, OperandSource {
   }
 
   /** From `start` on, the stack has where its first results go. Registers take the classes that the instruction gives them. */
-  private emitInstruction({ info, resultCount, firstClass, args }: Action, start: number): void {
+  private emitInstruction({ info, firstClass, args }: Action, start: number): void {
     const { stack } = this;
+    const { resultCount } = info;
     if (resultCount === 0 && stack.length > start) stack.pop();
     for (let i = 0; i < resultCount; i++) {
-      if (start + i === stack.length) stack.push(this.machine.newRegister(-1));
+      if (start + i === stack.length) stack.push(this.machine.newRegister(UNSET));
       const result = stack[start + i];
       if (typeof result === "number")
-        this.machine.classOf[result] = i === 0 ? firstClass : info.operands[i].registerClass;
+        this.machine.setClass(result, i === 0 ? firstClass : info.operands[i].registerClass);
     }
     for (let i = 0; i < args.length; i++) {
       // Most operands are these, and a call costs more than they do.
       if (args[i].act === Act.Register) stack.push(this.operand(this.nodeAt(args[i].path)));
       else this.addOperands(args[i]);
     }
-    this.out.push(new MachineInstr(info, this.takeOperands(start), this.origin));
-  }
-
-  /** In an array of just their size: one that has been pushed to keeps room for sixteen more. */
-  private takeOperands(start: number): Operand[] {
-    const { stack } = this;
-    const operands = new Array<Operand>(stack.length - start);
-    for (let i = operands.length - 1; i >= 0; i--) operands[i] = stack.pop() as Operand;
-    return operands;
+    this.add(info, stack, start, this.origin);
+    shorten(stack, start);
   }
 
   private addOperands(action: Action): void {
@@ -345,7 +361,7 @@ class Selector<S> implements Selection, OperandSource {
         return;
       }
       case Act.Instruction: {
-        const result = this.machine.newRegister(-1);
+        const result = this.machine.newRegister(UNSET);
         this.emitInstruction(action, into.push(result) - 1);
         into.push(result);
         return;
@@ -361,15 +377,15 @@ class Selector<S> implements Selection, OperandSource {
     return node;
   }
 
-  private tupleRegisters(node: Node): number[] {
-    return mapList(node.type.fields, (_, index) => this.tupleStart(node) + index);
+  private tupleRegisters(node: Node): Register[] {
+    return mapList(node.type.fields, (_, index) => (this.tupleStart(node) + index) as Register);
   }
 
   /** The first of the neighbouring registers that hold a node's several results. */
-  private tupleStart(node: Node): number {
+  private tupleStart(node: Node): Register {
     let start = this.tuples.get(node);
     if (start === undefined) {
-      start = this.machine.classOf.length;
+      start = this.machine.registerCount as Register;
       for (const field of node.type.fields) this.machine.newRegister(this.classFor(field));
       this.tuples.set(node, start);
     }
@@ -381,22 +397,24 @@ class Selector<S> implements Selection, OperandSource {
     return this.isa.classes.get(type) ?? this.fail(`no register class holds ${type}`);
   }
 
-  private replaceAliases({ phis, body, exits }: MachineBlock): void {
-    for (let i = 0; i < phis.length; i++) this.followAliases(phis[i].args);
-    for (let i = 0; i < body.length; i++) this.followAliases(body[i].operands);
-    for (let i = 0; i < exits.length; i++) this.followAliases(exits[i].operands);
+  private replaceAliases(): void {
+    const { machine } = this;
+    for (const { phis } of machine.blocks) {
+      for (const { args } of phis) for (let i = 0; i < args.length; i++) args[i] = this.followAliases(args[i]);
+    }
+    for (let instr = 0 as Instr; instr < machine.instrCount; instr++) {
+      for (let i = machine.operandCount(instr) - 1; i >= 0; i--)
+        machine.setOperand(instr, i, this.followAliases(machine.operand(instr, i)));
+    }
   }
 
-  private followAliases(operands: Operand[]): void {
+  private followAliases(first: Operand): Operand {
     const { aliases } = this;
-    for (let i = 0; i < operands.length; i++) {
-      const first = operands[i];
-      if (typeof first !== "number" || first >= aliases.length || aliases[first] < 0) continue;
-      let register = first;
-      while (register < aliases.length && aliases[register] >= 0) register = aliases[register];
-      aliases[first] = register;
-      operands[i] = register;
-    }
+    if (!isRegister(first) || first >= aliases.length || aliases[first] < 0) return first;
+    let register: number = first;
+    while (register < aliases.length && aliases[register] >= 0) register = aliases[register];
+    aliases[first] = register;
+    return register as Register;
   }
 }
 

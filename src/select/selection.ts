@@ -6,25 +6,27 @@ import { typeNamed } from "../../ir/type-names.js";
 import type { Type } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
-import type { MachineBlock, MachineFunction, Operand, Origin } from "../machine/machine.js";
-import type { Instruction, RegisterClass } from "../rules/rule.js";
+import type { InstrInfo } from "../machine/info.js";
+import type { MachineBlock, MachineFunction, Origin, Referent } from "../machine/machine.js";
+import type { Register } from "../machine/operand.js";
+import type { RegisterClass } from "../rules/rule.js";
 import type { Hooks } from "./hooks.js";
 import { BoundHooks } from "./judge.js";
 import { Plans } from "./plan.js";
 
 export interface Selection {
   /** The register that holds a value, which will now be computed. */
-  register(node: Node): number;
+  register(node: Node): Register;
   /** That, or a constant itself for a target that allocates registers. */
-  operand(node: Node): Operand;
+  operand(node: Node): Referent;
   readonly machine: MachineFunction;
   /** Emits what the best rule for a node does. */
   applyRule(node: Node): void;
   /** The registers that a node's own results go to. */
-  results(node: Node): number[];
+  results(node: Node): Register[];
   block(id: number): MachineBlock | undefined;
   /** `purpose` stands in the trace where a rule would. */
-  emit(instruction: string | Instruction, operands: Operand[], purpose: string): void;
+  emit(instruction: string | InstrInfo, operands: Referent[], purpose: string): void;
   /** Refuses the node that is being selected. */
   fail(message: string): never;
 }

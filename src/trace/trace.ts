@@ -5,15 +5,15 @@ import { NOWHERE } from "../../ir/sources.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
 import { typeName } from "../../ir/type-names.js";
 import { type CompileOptions, loadModule, type Observer, runPipeline } from "../compile.js";
+import type { Listener } from "../machine/facts.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
 import { checkOptions, checkTarget } from "../options.js";
 import { operatorName } from "../rules/operators.js";
 import type { SelectionWatcher } from "../select/selection.js";
-import type { Backend, Listener, Target } from "../target.js";
+import type { Backend, Target } from "../target.js";
 import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode } from "./format.js";
 import { RuleBook } from "./rules.js";
 import { ValueNames } from "./value-names.js";
-import { variantOf } from "./variant.js";
 
 export interface TraceOptions extends CompileOptions {
   /** Also find the better rules that lost, and the first test that each failed. */
@@ -84,7 +84,7 @@ class Recorder implements Observer {
     }
   }
 
-  selected({ source, blocks, classOf, registerClasses }: MachineFunction): Listener {
+  selected({ source, blocks }: MachineFunction): Listener {
     const printer = new FunctionPrinter(source);
     const traced = blocks.map((block) => ({
       name: printer.nameOf(block.source),
@@ -92,16 +92,8 @@ class Recorder implements Observer {
     }));
     this.functions.push({ name: source.name, blocks: traced });
     const text = this.names.within(source);
-    return (block, instruction, assembly, facts) => {
-      const registers = instruction.operands.filter((operand) => typeof operand === "number");
-      traced[block.source.id].instructions.push({
-        assembly,
-        instruction: instruction.info.name,
-        variant: variantOf(instruction),
-        registerClasses: registers.map((register) => registerClasses[classOf[register]].name),
-        ...facts,
-        ...this.choiceOf(instruction.origin as Origin, text),
-      });
+    return (block, origin, assembly, facts) => {
+      traced[block.source.id].instructions.push({ assembly, ...facts, ...this.choiceOf(origin, text) });
     };
   }
 

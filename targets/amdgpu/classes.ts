@@ -1,5 +1,7 @@
 // The register classes of machine IR: a bank and a width. A lane mask is a scalar run as wide as the wave.
 
+import type { MachineFunction } from "../../src/machine/machine.js";
+import { isRegister, type Operand } from "../../src/machine/operand.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 
 const WIDEST = 16;
@@ -8,6 +10,9 @@ export const scalarClass = (dwords: number): number => dwords - 1;
 export const vectorClass = (dwords: number): number => WIDEST + dwords - 1;
 export const isVectorClass = (registerClass: number): boolean => registerClass >= WIDEST;
 export const dwordsOf = (registerClass: number): number => (registerClass % WIDEST) + 1;
+
+export const isVector = (fn: MachineFunction, operand: Operand): boolean =>
+  isRegister(operand) && isVectorClass(fn.classOf(operand));
 
 export const CLASSES: readonly RegisterClass[] = Array.from({ length: 2 * WIDEST }, (_, index) => {
   const prefix = isVectorClass(index) ? "v" : "s";

@@ -1,9 +1,9 @@
 // One kernel's way from legal IR to text.
 
 import type { Func, GlobalValue, Module } from "../../ir/module.js";
+import type { Listener } from "../../src/machine/facts.js";
 import type { MachineFunction } from "../../src/machine/machine.js";
 import type { SelectionWatcher } from "../../src/select/selection.js";
-import type { Listener } from "../../src/target.js";
 import { Inputs } from "./abi/inputs.js";
 import type { KernelAbi } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
@@ -51,7 +51,7 @@ export class KernelCompile {
       const obstacle = whyNoAddress(global);
       return obstacle ? this.module.sources.fail(obstacle, global.at) : text.names.of(global);
     };
-    const account = listener && new Account();
+    const account = listener && new Account(machine);
     const realizer = new Realizer(machine, this.selector.plans, frame, {
       labels: `.L${text.kernels.length}_`,
       symbolOf,

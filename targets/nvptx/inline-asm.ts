@@ -5,7 +5,8 @@ import type { Emitter } from "../../ir/emitter.js";
 import type { Func, InlineAsm, Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
-import type { Operand } from "../../src/machine/machine.js";
+import { infoOf } from "../../src/machine/info.js";
+import type { Referent } from "../../src/machine/machine.js";
 import type { Instruction } from "../../src/rules/rule.js";
 import type { Selection } from "../../src/select/selection.js";
 import type { Unit } from "./unit.js";
@@ -82,7 +83,7 @@ function statedVersion({ attributes }: Func): number | undefined {
 /** `copy` names the instruction that copies a value of a type. */
 export function selectInlineAsm(node: Node, selection: Selection, copy: (type: Type) => string): void {
   const { inputs } = readConstraints(node.aux as InlineAsm);
-  const operands: Operand[] = selection.results(node);
+  const operands: Referent[] = selection.results(node);
   const resultCount = operands.length;
   node.args.forEach((arg, index) => {
     const letter = inputs[index];
@@ -106,7 +107,7 @@ export function selectInlineAsm(node: Node, selection: Selection, copy: (type: T
     targetFlags: 0,
     isOneOff: true,
   };
-  selection.emit(info, operands, "inline assembly");
+  selection.emit(infoOf(info), operands, "inline assembly");
 }
 
 function readTemplate(node: Node, count: number, selection: Selection): (string | number)[] {

@@ -7,12 +7,21 @@ import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js"
 import { Flag, Op } from "../../ir/ops.js";
 import { byteTable, intTable } from "../../ir/tables.js";
 import type { Type } from "../../ir/types.js";
-import { MachineBlock, type MachineFunction, type MachineInstr, type Operand } from "../../src/machine/machine.js";
+import { factsOf, type Listener } from "../../src/machine/facts.js";
+import type { MachineBlock, MachineFunction, Origin } from "../../src/machine/machine.js";
+import {
+  type Instr,
+  isBlock,
+  isInteger,
+  isRegister,
+  isText,
+  type Operand,
+  type Register,
+} from "../../src/machine/operand.js";
 import { type OperandPrinter, Templates } from "../../src/machine/print.js";
 import { phraseOf, type TextWriter } from "../../src/machine/text.js";
 import { spellable } from "../../src/names.js";
-import type { Instruction, RegisterClass } from "../../src/rules/rule.js";
-import type { Listener } from "../../src/target.js";
+import type { RegisterClass } from "../../src/rules/rule.js";
 import { PARAM_SPACE } from "./legality.js";
 import { withOffset, writeLiteral } from "./literals.js";
 import { launchBounds } from "./signature.js";
@@ -61,17 +70,18 @@ class FunctionPrinter implements OperandPrinter {
     private readonly listener: Listener | undefined,
   ) {
     this.out = unit.out;
-    this.numbers = intTable(machine.classOf.length);
+    this.numbers = intTable(machine.registerCount);
     this.counts = intTable(machine.registerClasses.length);
     unit.references.set(machine.source, this.references);
   }
 
   print(): string {
-    const { out } = this;
-    const { source, blocks } = this.machine;
+    const { out, machine } = this;
+    const { source, blocks } = machine;
     const isTarget = byteTable(blocks.length);
     for (const { exits } of blocks) {
-      for (const { operands } of exits) for (const to of operands) if (to instanceof MachineBlock) isTarget[to.id] = 1;
+      for (const exit of exits)
+        for (const to of machine.operands(exit)) if (isBlock(to)) isTarget[machine.block(to).id] = 1;
     }
     out.length = 0;
     for (const block of blocks) {
@@ -88,38 +98,40 @@ class FunctionPrinter implements OperandPrinter {
   }
 
   operand(operand: Operand): void {
-    const { out } = this;
-    if (typeof operand === "number") this.register(operand);
-    else if (typeof operand === "string") out.add(operand);
-    else if (operand instanceof MachineBlock) this.label(operand);
-    else if (operand.op !== Op.Const) out.add(this.symbol(operand, 0));
-    else writeLiteral(out, operand);
+    const { out, machine } = this;
+    if (isRegister(operand)) this.register(operand);
+    else if (isInteger(operand)) out.addNumber(machine.imm(operand));
+    else if (isText(operand)) out.add(machine.text(operand));
+    else if (isBlock(operand)) this.label(machine.block(operand));
+    else if (machine.node(operand).op !== Op.Const) out.add(this.symbol(machine.node(operand), 0));
+    else writeLiteral(out, machine.node(operand));
   }
 
-  method(name: string, operands: readonly Operand[], first: number, { location }: Instruction): void {
-    const operand = operands[first];
-    if (name === "address") this.address(operand as number | Node, (operands[first + 1] as Node).imm);
-    else if (name === "unsigned") this.out.add(`${unsignedValue(operand as Node)}`);
-    else fail(`NVPTX has no PrintMethod named ${name}`, location);
+  method(name: string, instr: Instr, first: number): void {
+    const { machine } = this;
+    const operand = machine.operand(instr, first);
+    if (name === "address") this.address(operand, machine.imm(machine.operand(instr, first + 1)));
+    else if (name === "unsigned") this.out.add(`${unsignedValue(machine.node(operand))}`);
+    else fail(`NVPTX has no PrintMethod named ${name}`, machine.info(instr).location);
   }
 
-  private lines(block: MachineBlock, instructions: readonly MachineInstr[]): void {
-    const { out } = this;
+  private lines(block: MachineBlock, instructions: readonly Instr[]): void {
+    const { out, machine } = this;
     for (let i = 0; i < instructions.length; i++) {
-      const instruction = instructions[i];
-      const { targetFlags, syntax } = instruction.info;
+      const instr = instructions[i];
+      const { targetFlags, syntax } = machine.info(instr);
       if (targetFlags > 0) this.unit.needVersion(targetFlags);
       if (syntax.length > 0) out.indent();
       const start = out.length;
-      this.spelling.templates.print(instruction, this);
-      this.listener?.(block, instruction, out.since(start));
+      this.spelling.templates.print(machine, instr, this);
+      this.listener?.(block, machine.origin(instr) as Origin, out.since(start), factsOf(machine, instr));
       if (syntax.length > 0) out.endLine();
     }
   }
 
-  private register(register: number): void {
+  private register(register: Register): void {
     const { numbers, machine } = this;
-    const registerClass = machine.classOf[register];
+    const registerClass = machine.classOf(register);
     if (numbers[register] === 0) numbers[register] = ++this.counts[registerClass];
     this.out.addPhrase(this.spelling.prefixes[registerClass], 0);
     this.out.addNumber(numbers[register] - 1);
@@ -131,9 +143,9 @@ class FunctionPrinter implements OperandPrinter {
     if (typeof name === "string" && name !== "") this.out.add(`_${spellable(name)}`);
   }
 
-  private address(base: number | Node, offset: number): void {
-    if (typeof base !== "number") {
-      this.out.add(this.symbol(base, offset));
+  private address(base: Operand, offset: number): void {
+    if (!isRegister(base)) {
+      this.out.add(this.symbol(this.machine.node(base), offset));
       return;
     }
     this.register(base);

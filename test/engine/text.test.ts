@@ -3,7 +3,8 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MachineInstr } from "../../src/machine/machine.js";
+import { infoOf } from "../../src/machine/info.js";
+import { MachineFunction } from "../../src/machine/machine.js";
 import { Templates } from "../../src/machine/print.js";
 import { madeByHand } from "../../src/machine/pseudos.js";
 import { phraseOf, phraseSize, TextWriter } from "../../src/machine/text.js";
@@ -33,12 +34,13 @@ test("numbers, hexadecimals, texts and phrases, past the end of the first buffer
 test("templates outlive a compile, so they keep nothing of an instruction that was made for one place", () => {
   const templates = new Templates();
   const out = new TextWriter();
-  const printer = { out, operand: (operand) => out.add(operand), method: () => {} };
+  const fn = new MachineFunction({ blocks: [], nodeCount: 0 }, [], undefined);
+  const printer = { out, operand: (operand) => out.add(fn.text(operand)), method: () => {} };
   const lasting = { ...madeByHand("NOT", [], ["a"]), syntax: ["not ", 0, ";"] };
-  templates.print(new MachineInstr(lasting, ["x"], undefined), printer);
+  templates.print(fn, fn.make(lasting, [fn.operandFor("x")]), printer);
   const before = inspect(templates, { depth: null });
-  templates.print(new MachineInstr({ ...lasting, isOneOff: true }, ["y"], undefined), printer);
-  templates.print(new MachineInstr(lasting, ["z"], undefined), printer);
+  templates.print(fn, fn.make(infoOf({ ...lasting, isOneOff: true }), [fn.operandFor("y")]), printer);
+  templates.print(fn, fn.make(lasting, [fn.operandFor("z")]), printer);
   expect(out.since(0)).toBe("not x;not y;not z;");
   expect(inspect(templates, { depth: null })).toBe(before);
 });

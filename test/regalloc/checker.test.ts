@@ -12,12 +12,12 @@ import { allocateAndCheck } from "./checker.js";
 const text = readFileSync("test/cases/kernels/nbody.nvptx.ll", "utf8");
 
 test.each([
-  ["a lost reload", (body) => body.filter(({ info }) => info !== RELOAD), /does not find/],
-  ["a lost instruction", (body) => body.filter(({ info }) => info.name !== "V_SUB_F32_e64"), /a wrong allocation/],
-])("%s", (_, spoil, cause) => {
+  ["a lost reload", (info) => info === RELOAD, /does not find/],
+  ["a lost instruction", (info) => info.name === "V_SUB_F32_e64", /a wrong allocation/],
+])("%s", (_, isLost, cause) => {
   const faulty = (machine, bank) => {
     const allocation = allocateRegisters(machine, bank);
-    for (const block of machine.blocks) block.body = spoil(block.body);
+    for (const block of machine.blocks) block.body = block.body.filter((instr) => !isLost(machine.info(instr)));
     return allocation;
   };
   const target = amdgpuOver(parts, forms, (machine, bank) => allocateAndCheck(machine, { ...bank, size: 8 }, faulty));

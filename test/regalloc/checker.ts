@@ -3,7 +3,7 @@
 // @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
 import { Op } from "../../ir/ops.js";
-import type { MachineFunction } from "../../src/machine/machine.js";
+import { type MachineFunction, UNSET } from "../../src/machine/machine.js";
 import { COPY, EXTRACT, JUMP, REG_SEQUENCE, RELOAD, SPILL, SWAP, UNDEFINED } from "../../src/machine/pseudos.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Allocation, Bank } from "../../src/regalloc/bank.js";
@@ -32,11 +32,20 @@ class Checker {
     readonly fn: MachineFunction,
     readonly bank: Bank,
   ) {
-    this.isOwn = fn.classOf.map((own, register) => !!bank.shapes[own] && fn.placeOf[register] === undefined);
+    this.isOwn = Array.from(
+      { length: fn.registerCount },
+      (_, register) => !!bank.shapes[fn.classOf(register)] && fn.placeOf(register) === UNSET,
+    );
     for (const block of fn.blocks) {
       this.before.set(block, {
-        phis: block.phis.filter(({ result }) => this.isOwn[result]).map((phi) => ({ ...phi, args: [...phi.args] })),
-        steps: [...block.body, ...block.exits].map((instruction) => [instruction, [...instruction.operands]]),
+        phis: block.phis
+          .filter(({ result }) => this.isOwn[result])
+          .map((phi) => ({ ...phi, args: phi.args.map((arg) => fn.referent(arg)) })),
+        steps: [...block.body, ...block.exits].map((instruction) => [
+          instruction,
+          fn.referentsOf(instruction),
+          fn.info(instruction),
+        ]),
         preds: [...block.preds],
         succs: [...block.succs],
         taken: block.succs.map(() => 0),
@@ -95,7 +104,7 @@ class Checker {
     const { steps } = this.before.get(block);
     let next = 0;
     const catchUp = () => {
-      while (next < steps.length && this.rename(steps[next][0].info, steps[next][1])) next++;
+      while (next < steps.length && this.rename(steps[next][2], steps[next][1])) next++;
     };
     for (const instruction of [...block.body, ...block.exits]) {
       catchUp();
@@ -103,7 +112,7 @@ class Checker {
       else this.runAdded(instruction);
     }
     catchUp();
-    if (next < steps.length) this.fail(`${steps[next][0].info.name} is lost`);
+    if (next < steps.length) this.fail(`${steps[next][2].name} is lost`);
   }
 
   /** Whether it is an instruction that only gives the bank's values other names. */
@@ -117,7 +126,8 @@ class Checker {
     return true;
   }
 
-  runKept({ info, operands }, original) {
+  runKept(instruction, original) {
+    const [info, operands] = [this.fn.info(instruction), this.fn.operands(instruction)];
     const unitsOf = (index) => this.placesOf(operands[index], original[index]);
     const indices = original.flatMap((operand, index) =>
       typeof operand === "number" && this.isOwn[operand] ? index : [],
@@ -142,12 +152,14 @@ class Checker {
     }
   }
 
-  runAdded({ info, operands: [first, second, offset] }) {
+  runAdded(instruction) {
+    const info = this.fn.info(instruction);
+    const [first, second, offset] = this.fn.referentsOf(instruction);
     if (first === undefined || info === JUMP) return;
     if (![COPY, EXTRACT, SWAP, SPILL, RELOAD].includes(info)) this.fail(`${info.name} is out of its place`);
     const { units, slots } = this;
     const [unit] = this.placesOf(first, first);
-    const other = typeof second === "number" && second >= this.isOwn.length ? this.fn.placeOf[second] : undefined;
+    const other = typeof second === "number" && second >= this.isOwn.length ? this.fn.placeOf(second) : undefined;
     if (info === SPILL || info === RELOAD) {
       if (second.imm >= this.allocation.slots) this.fail(`slot ${second.imm} is not counted`);
       if (info === SPILL) slots[second.imm] = units[unit];
@@ -158,8 +170,8 @@ class Checker {
 
   placesOf(placed: number, register: number): number[] {
     const { bank, fn, allocation } = this;
-    const { width, alignment } = bank.shapes[fn.classOf[register]];
-    const units = Array.from({ length: width }, (_, i) => fn.placeOf[placed] + i);
+    const { width, alignment } = bank.shapes[fn.classOf(register)];
+    const units = Array.from({ length: width }, (_, i) => fn.placeOf(placed) + i);
     const isAllowed = (unit) => unit < Math.min(bank.size, allocation.units) && !bank.reserved?.includes(unit);
     if (units[0] % alignment !== 0 || !units.every(isAllowed)) this.fail(`%${register} may not be at ${units[0]}`);
     return units;
@@ -183,8 +195,8 @@ class Checker {
   }
 
   widthOf(operand): number {
-    const { registerClasses, classOf } = this.fn;
-    const bits = typeof operand === "number" ? registerClasses[classOf[operand]].bits : operand.type.bits;
+    const { registerClasses } = this.fn;
+    const bits = typeof operand === "number" ? registerClasses[this.fn.classOf(operand)].bits : operand.type.bits;
     return Math.ceil(bits / registerClasses[this.bank.unitClass].bits);
   }
 

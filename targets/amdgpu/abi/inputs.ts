@@ -5,7 +5,8 @@ import { constant as number } from "../../../ir/constants.js";
 import type { Func, Node } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { i32, Space } from "../../../ir/types.js";
-import type { MachineFunction } from "../../../src/machine/machine.js";
+import { type MachineFunction, registerOf } from "../../../src/machine/machine.js";
+import type { Register } from "../../../src/machine/operand.js";
 import { COPY, madeByHand } from "../../../src/machine/pseudos.js";
 import type { Selection } from "../../../src/select/selection.js";
 import { scalarClass, vectorClass } from "../classes.js";
@@ -34,7 +35,7 @@ export class Inputs {
   private readonly groupAxes: number[];
   private lastThreadAxis = 0;
   private usesLds = false;
-  private readonly registers = new Map<number, number>();
+  private readonly registers = new Map<number, Register>();
 
   constructor(
     { blocks }: Func,
@@ -81,9 +82,9 @@ export class Inputs {
   }
 
   addArguments(machine: MachineFunction): void {
-    for (const [index, { id }] of this.addresses.entries()) {
-      machine.classOf[id] = scalarClass(2);
-      machine.inputs.push({ register: id, place: this.addressesAt + 2 * index });
+    for (const [index, address] of this.addresses.entries()) {
+      machine.setClass(registerOf(address), scalarClass(2));
+      machine.inputs.push({ register: registerOf(address), place: this.addressesAt + 2 * index });
     }
   }
 
@@ -149,7 +150,7 @@ export class Inputs {
     };
   }
 
-  private input(machine: MachineFunction, registerClass: number, place: number): number {
+  private input(machine: MachineFunction, registerClass: number, place: number): Register {
     const key = 256 * registerClass + place;
     let input = this.registers.get(key);
     if (input === undefined) {

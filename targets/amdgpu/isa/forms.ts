@@ -38,6 +38,8 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
       ...fieldOf(name, [...own, ...shared]),
       isResult: index < signature.resultCount,
       files,
+      takesSgpr: files.includes("s"),
+      takesVgpr: files.includes("v"),
       dwords: Math.ceil((value.bits || waveSize) / 32),
       type,
       takesInline: value.takesInline,

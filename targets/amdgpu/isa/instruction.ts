@@ -118,6 +118,8 @@ export interface ValueInfo extends Field {
   readonly isResult: boolean;
   /** Letters of "sva". */
   readonly files: string;
+  readonly takesSgpr: boolean;
+  readonly takesVgpr: boolean;
   readonly dwords: number;
   /** "i16", "f32", "v2f16" and so on; "i1" for a lane mask; "untyped" for addresses and data in memory. */
   readonly type: string;

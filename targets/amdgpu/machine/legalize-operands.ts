@@ -2,52 +2,62 @@
 // literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
 import { constant } from "../../../ir/constants.js";
+import { shorten } from "../../../ir/lists.js";
 import type { Node } from "../../../ir/module.js";
+import { intTable } from "../../../ir/tables.js";
 import { i32 } from "../../../ir/types.js";
-import { type MachineFunction, MachineInstr, type Operand, type Origin } from "../../../src/machine/machine.js";
+import type { InstrInfo } from "../../../src/machine/info.js";
+import type { MachineFunction, Origin } from "../../../src/machine/machine.js";
+import {
+  type Instr,
+  integer,
+  isInteger,
+  isRegister,
+  isText,
+  type Operand,
+  type Register,
+} from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
-import type { Instruction as Info } from "../../../src/rules/rule.js";
-import { dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
+import { dwordsOf, isVector, scalarClass, vectorClass } from "../classes.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
-import { isMask, type Plan, type Plans } from "./plans.js";
+import { hasModifiers, type Plan, type Plans } from "./plans.js";
 import { constantFor, fitsLiteral, isInline, isOneLiteral, type Literal, pairNode, wordNode, wordOf } from "./words.js";
-
-type Value = number | Node;
 
 /** A copy serves again within so many instructions of its last use. Keeping it longer would cost registers. */
 const COPY_LIFE = 48;
 const SIGN = 1 << 31;
+const LARGEST_INLINE = 64;
+/** No operand is this. */
+const ITSELF = 2 ** 30 - 1;
 
-export function legalizeOperands(machine: MachineFunction, plans: Plans): void {
-  new OperandLegalizer(machine, plans).run();
+export function legalizeOperands(fn: MachineFunction, plans: Plans): void {
+  new OperandLegalizer(fn, plans).run();
 }
 
 class OperandLegalizer {
-  private readonly classOf: number[];
-  /** By register: what it stands for, where no instruction sets it any more. */
-  private readonly standsFor: (Value | undefined)[];
+  /** By selected register: what it stands for, where no instruction sets it any more. */
+  private readonly standsFor: Int32Array;
   /** By register: the two words that a pair was built from. */
-  private readonly halves = new Map<number, readonly Value[]>();
-  /** This block's copies, by class and then by register or bits. */
-  private readonly copies = new Map<number | string, { readonly register: number; lastUse: number }>();
+  private readonly halves = new Map<Register, readonly Operand[]>();
+  /** This block's copies, by register or else by class and bits. */
+  private readonly copies = new Map<number | string, { readonly register: Register; lastUse: number }>();
   /** The scalar registers and literals that the instruction at hand reads. */
-  private readonly bus: Value[] = [];
+  private readonly bus: Operand[] = [];
   /** The literal on the bus, and the operand that brought it. */
   private literal: Literal | undefined = undefined;
-  private out: MachineInstr[] = [];
+  private out: Instr[] = [];
   private origin: Origin | undefined = undefined;
 
   constructor(
-    private readonly machine: MachineFunction,
+    private readonly fn: MachineFunction,
     private readonly plans: Plans,
   ) {
-    this.classOf = machine.classOf;
-    this.standsFor = new Array(machine.classOf.length);
+    this.standsFor = intTable(fn.registerCount, ITSELF);
   }
 
   run(): void {
-    const { blocks } = this.machine;
-    for (const block of blocks) {
+    const { fn } = this;
+    for (const block of fn.blocks) {
       if (this.copies.size > 0) this.copies.clear();
       const { body, exits } = block;
       this.out = block.body = [];
@@ -58,215 +68,239 @@ class OperandLegalizer {
       block.exits = this.out.splice(-1);
     }
     this.origin = undefined;
-    for (const { phis, preds } of blocks) {
+    for (const { phis, preds } of fn.blocks) {
       for (const { result, args } of phis) {
         for (let i = 0; i < args.length; i++) {
           this.out = preds[i].body;
           args[i] = this.resolve(args[i]);
-          if (!this.isVector(result) && this.isVector(args[i])) args[i] = this.readLane(args[i] as number);
+          if (!isVector(fn, result) && isVector(fn, args[i])) args[i] = this.readLane(args[i] as Register);
         }
       }
     }
   }
 
-  private add(instruction: MachineInstr): void {
-    const { info, operands, origin } = instruction;
-    this.origin = origin;
-    for (let i = info.resultCount; i < operands.length; i++) operands[i] = this.resolve(operands[i]);
+  private add(instr: Instr): void {
+    const { fn } = this;
+    const info = fn.info(instr);
+    this.origin = fn.origin(instr);
+    for (let i = fn.operandCount(instr) - 1; i >= info.resultCount; i--)
+      fn.setOperand(instr, i, this.resolve(fn.operand(instr, i)));
     const plan = this.plans.of(info);
     if (!plan) {
-      this.addPseudo(instruction);
+      this.addPseudo(instr, info);
       return;
     }
-    this.legalizeSources(plan, operands);
+    this.legalizeSources(instr, plan);
     for (let i = 0; i < info.resultCount; i++) {
-      const result = operands[i];
-      if (typeof result === "number") this.classOf[result] = plan.resultClasses[i];
+      const result = fn.operand(instr, i);
+      if (isRegister(result)) fn.setClass(result, plan.resultClasses[i]);
     }
-    this.out.push(plan.info === info ? instruction : new MachineInstr(plan.info, operands, origin));
+    if (plan.info !== info) fn.setInfo(instr, plan.info);
+    this.out.push(instr);
   }
 
-  private addPseudo(instruction: MachineInstr): void {
-    const { info, operands, origin } = instruction;
-    const result = operands[0] as number;
-    const source = operands[1] as Value;
-    let value: Value | undefined;
-    if (info === COPY) value = source;
-    else if (info === EXTRACT) value = this.part(source, (operands[2] as Node).imm, dwordsOf(this.classOf[result]));
-    else if (info.name === "LO" || info.name === "HI") value = this.part(source, info.name === "LO" ? 0 : 1, 1);
-    else if (info.name === "PAIR") value = this.sequence([this.word(source), this.word(operands[2] as Value)], 2);
-    else if (info.name === "PAIR_64") value = this.sequence(operands.slice(1) as Value[], 4);
-    else if (info === REG_SEQUENCE)
-      value = this.sequence(operands.slice(1) as Value[], dwordsOf(this.classOf[result]), true);
-    else if (info.name === "PC_RELATIVE") this.classOf[result] = scalarClass(2);
-    else if (info === KEEP && this.isVector(result)) {
-      this.emit(COPY, operands);
+  private addPseudo(instr: Instr, info: InstrInfo): void {
+    const { fn } = this;
+    const value = info.resultCount > 0 ? this.seeThrough(instr, info) : undefined;
+    const result = fn.operand(instr, 0) as Register;
+    if (value !== undefined) {
+      this.standsFor[result] = value;
+      if (this.origin) this.emit(NO_INSTRUCTION, []);
       return;
     }
-    if (value === undefined) this.out.push(instruction);
-    else {
-      this.standsFor[result] = value;
-      if (origin) this.emit(NO_INSTRUCTION, []);
+    if (info.name === "PC_RELATIVE") fn.setClass(result, scalarClass(2));
+    else if (info === KEEP && isVector(fn, result)) fn.setInfo(instr, COPY);
+    this.out.push(instr);
+  }
+
+  /** What the result of a pseudo-instruction that only copies, splits or joins stands for. */
+  private seeThrough(instr: Instr, info: InstrInfo): Operand | undefined {
+    const { fn } = this;
+    const result = fn.operand(instr, 0) as Register;
+    const source = fn.operand(instr, 1);
+    if (info === COPY) return source;
+    if (info === EXTRACT) return this.part(source, fn.imm(fn.operand(instr, 2)), dwordsOf(fn.classOf(result)));
+    if (info === REG_SEQUENCE) return this.sequence(fn.operands(instr).slice(1), dwordsOf(fn.classOf(result)), true);
+    switch (info.name) {
+      case "LO":
+        return this.part(source, 0, 1);
+      case "HI":
+        return this.part(source, 1, 1);
+      case "PAIR":
+        return this.sequence([this.word(source), this.word(fn.operand(instr, 2))], 2, false);
+      case "PAIR_64":
+        return this.sequence(fn.operands(instr).slice(1), 4, false);
+      default:
+        return undefined;
     }
   }
 
-  private legalizeSources(plan: Plan, operands: Operand[]): void {
-    const { values, info } = plan;
-    const { bus } = this;
-    bus.length = 0;
+  private legalizeSources(instr: Instr, plan: Plan): void {
+    const { fn, bus } = this;
+    const { values, sources } = plan;
+    shorten(bus, 0);
     this.literal = undefined;
-    // A lane mask can be nowhere but on the bus, and it is always the last source.
-    for (let i = values.length - 1; i >= info.resultCount; i--) {
-      const value = values[i];
-      if (value === undefined) continue;
-      if (isMask(value) && typeof operands[i] !== "string") {
-        const mask = operands[i] as Value;
-        bus.push(typeof mask === "number" ? mask : this.copy(mask, this.plans.maskClass));
-        operands[i] = bus[0];
-      }
-      break;
+    // A lane mask can be nowhere but on the bus.
+    if (plan.mask >= 0 && !isText(fn.operand(instr, plan.mask))) {
+      const mask = fn.operand(instr, plan.mask);
+      bus.push(isRegister(mask) ? mask : this.copy(mask, this.plans.maskClass));
+      fn.setOperand(instr, plan.mask, bus[0]);
     }
-    let firstConstant: Operand | undefined;
+    let firstConstant: Node | undefined;
     let firstAt = 0;
-    for (let i = info.resultCount; i < values.length; i++) {
-      const value = values[i];
-      const operand = operands[i];
-      if (value === undefined || typeof operand === "string" || value.files === "") continue;
-      if (typeof operand === "number") operands[i] = this.legalizeRegister(plan, operand, value);
-      else {
-        if (value.type === "f64") this.foldModifiers(plan, operands, i, value);
+    for (let n = 0; n < sources.length; n++) {
+      const i = sources[n];
+      const value = values[i] as ValueInfo;
+      const operand = fn.operand(instr, i);
+      if (isRegister(operand)) fn.setOperand(instr, i, this.legalizeRegister(plan, operand, value));
+      else if (!isText(operand)) {
+        if (value.type === "f64") this.foldModifiers(instr, plan, i, value);
         // v_div_scale must name one register twice, and any instruction saves a move by it.
-        const node = operands[i];
-        const isAgain =
-          node === firstConstant && value.dwords === values[firstAt]?.dwords && typeof operands[firstAt] === "number";
-        operands[i] = isAgain
-          ? this.legalizeRegister(plan, operands[firstAt] as number, value)
-          : this.legalizeConstant(plan, operands, i, value);
-        if (firstConstant === undefined) [firstConstant, firstAt] = [node, i];
+        const node = fn.node(fn.operand(instr, i));
+        const earlier = fn.operand(instr, firstAt);
+        const isAgain = node === firstConstant && value.dwords === values[firstAt]?.dwords && isRegister(earlier);
+        const legal = isAgain
+          ? this.legalizeRegister(plan, earlier, value)
+          : this.legalizeConstant(instr, plan, i, value);
+        fn.setOperand(instr, i, legal);
+        if (firstConstant !== undefined) continue;
+        firstConstant = node;
+        firstAt = i;
       }
     }
   }
 
   /** LLVM's assembler takes no `neg` or `abs` round the bits of a double's literal, so they go into the constant. */
-  private foldModifiers({ info }: Plan, operands: Operand[], index: number, slot: ValueInfo): void {
+  private foldModifiers(instr: Instr, { info }: Plan, index: number, slot: ValueInfo): void {
+    const { fn } = this;
     const { family } = this.plans.isa;
-    const node = operands[index] as Node;
+    const node = fn.node(fn.operand(instr, index));
     const value = constantFor(node, slot);
     const place = info.operands.findIndex(({ name }) => name === slot.modifiersName);
     if (place < 0 || isInline(family, value, slot) || !fitsLiteral(family, value, slot)) return;
-    const modifiers = (operands[place] as Node).imm;
+    const modifiers = fn.imm(fn.operand(instr, place));
     const high = (wordOf(node, 1) & (modifiers & ABS ? ~SIGN : -1)) ^ (modifiers & NEG ? SIGN : 0);
-    operands[index] = pairNode(wordNode(node, 0), constant(i32, high));
-    operands[place] = constant(i32, modifiers & ~(ABS | NEG));
+    fn.setOperand(instr, index, fn.operandFor(pairNode(wordNode(node, 0), constant(i32, high))));
+    fn.setOperand(instr, place, integer(modifiers & ~(ABS | NEG)));
   }
 
   /** A register that is too wide gives its low words. */
-  private legalizeRegister(plan: Plan, given: number, slot: ValueInfo): Value {
-    const { files, dwords } = slot;
-    const register = dwordsOf(this.classOf[given]) > dwords ? this.part(given, 0, dwords) : given;
-    if (typeof register !== "number") return this.copy(register, vectorClass(dwords));
-    if (this.isVector(register)) return files.includes("v") ? register : this.readLane(register);
-    return files.includes("s") && this.boards(plan, register) ? register : this.copy(register, vectorClass(dwords));
+  private legalizeRegister(plan: Plan, given: Register, { dwords, takesVgpr, takesSgpr }: ValueInfo): Operand {
+    const register = dwordsOf(this.fn.classOf(given)) > dwords ? this.part(given, 0, dwords) : given;
+    if (!isRegister(register)) return this.copy(register, vectorClass(dwords));
+    if (isVector(this.fn, register)) return takesVgpr ? register : this.readLane(register);
+    return takesSgpr && this.boards(plan, register) ? register : this.copy(register, vectorClass(dwords));
   }
 
-  private legalizeConstant(plan: Plan, operands: readonly Operand[], index: number, slot: ValueInfo): Value {
+  private legalizeConstant(instr: Instr, plan: Plan, index: number, slot: ValueInfo): Operand {
+    const { fn, bus } = this;
     const { family } = this.plans.isa;
-    const { bus } = this;
-    const node = operands[index] as Node;
+    const operand = fn.operand(instr, index);
+    if (isInteger(operand) && fn.imm(operand) <= LARGEST_INLINE && slot.takesInline) return operand;
+    const node = fn.node(operand);
     const value = constantFor(node, slot);
-    if (isInline(family, value, slot)) return node;
-    if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(plan, operands, index))) {
+    if (isInline(family, value, slot)) return operand;
+    if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(instr, plan, index))) {
       const literal = { node, slot };
-      if (this.literal ? isOneLiteral(this.literal, literal) : this.boards(plan, node)) {
+      if (this.literal ? isOneLiteral(this.literal, literal) : this.boards(plan, operand)) {
         this.literal = literal;
-        return node;
+        return operand;
       }
     }
-    if (slot.files.includes("s") && bus.length < plan.busRoom) {
-      const register = this.copy(node, scalarClass(slot.dwords));
+    if (slot.takesSgpr && bus.length < plan.busRoom) {
+      const register = this.copy(operand, scalarClass(slot.dwords));
       if (this.boards(plan, register)) return register;
     }
-    return this.copy(node, vectorClass(slot.dwords));
+    return this.copy(operand, vectorClass(slot.dwords));
   }
 
   /** Whether a short form takes this literal, whichever registers the other operands get. */
-  private willShrink({ shorts, values }: Plan, operands: readonly Operand[], literal: number): boolean {
-    if (operands.some((operand, i) => values[i] === undefined && (operand as Node).imm !== 0)) return false;
+  private willShrink(instr: Instr, plan: Plan, literal: number): boolean {
+    const { fn } = this;
+    if (plan.shorts.length === 0 || hasModifiers(fn, instr, plan)) return false;
     const takes = ([value, from]: readonly [ValueInfo, number]) =>
       value.isResult ||
-      (from === literal ? value.takesLiteral : this.isVector(operands[from]) && value.files.includes("v"));
-    return shorts.some((short) => short.inVcc.length === 0 && short.tied < 0 && short.values.every(takes));
+      (from === literal ? value.takesLiteral : isVector(fn, fn.operand(instr, from)) && value.takesVgpr);
+    return plan.shorts.some((short) => short.inVcc.length === 0 && short.tied < 0 && short.values.every(takes));
   }
 
-  private boards({ busRoom }: Plan, value: Value): boolean {
+  private boards({ busRoom }: Plan, value: Operand): boolean {
     const { bus } = this;
     return bus.includes(value) || (bus.length < busRoom && bus.push(value) > 0);
   }
 
-  private resolve<T extends Operand>(operand: T): T | Value {
-    return typeof operand === "number" ? (this.standsFor[operand] ?? operand) : operand;
+  private resolve(operand: Operand): Operand {
+    const { standsFor } = this;
+    const isReplaced = isRegister(operand) && operand < standsFor.length && standsFor[operand] !== ITSELF;
+    return isReplaced ? (standsFor[operand] as Operand) : operand;
   }
 
-  private isVector(operand: Operand): boolean {
-    return typeof operand === "number" && isVectorClass(this.classOf[operand]);
+  private word(value: Operand): Operand {
+    return isRegister(value) ? value : this.part(value, 0, 1);
   }
 
-  private word(value: Value): Value {
-    return typeof value === "number" ? value : wordNode(value, 0);
-  }
-
-  private part(tuple: Value, offset: number, dwords: number): Value {
-    if (typeof tuple !== "number") return wordNode(tuple, offset);
+  private part(tuple: Operand, offset: number, dwords: number): Operand {
+    const { fn } = this;
+    if (!isRegister(tuple)) return fn.operandFor(wordNode(fn.node(tuple), offset));
     const known = this.halves.get(tuple)?.[offset];
     if (known !== undefined && dwords === 1) return known;
-    const part = this.machine.newRegister((this.isVector(tuple) ? vectorClass : scalarClass)(dwords));
-    this.emit(EXTRACT, [part, tuple, constant(i32, offset)]);
+    const part = fn.newRegister(isVector(fn, tuple) ? vectorClass(dwords) : scalarClass(dwords));
+    this.emit(EXTRACT, [part, tuple, integer(offset)]);
     return part;
   }
 
-  private sequence(
-    parts: readonly Value[],
-    dwords: number,
-    isVector = parts.some((part) => this.isVector(part)),
-  ): Value {
+  /** It is in VGPRs if it must be, or if any part is. */
+  private sequence(parts: readonly Operand[], dwords: number, mustBeVector: boolean): Operand {
+    const { fn } = this;
     const isPair = dwords === 2 && parts.length === 2;
-    const [low, high] = parts;
-    if (isPair && typeof low !== "number" && typeof high !== "number") return pairNode(low, high);
-    const tuple = this.machine.newRegister((isVector ? vectorClass : scalarClass)(dwords));
-    this.emit(REG_SEQUENCE, [tuple, ...parts]);
+    if (isPair && !isRegister(parts[0]) && !isRegister(parts[1]))
+      return fn.operandFor(pairNode(fn.node(parts[0]), fn.node(parts[1])));
+    let inVgprs = mustBeVector;
+    for (let i = 0; i < parts.length; i++) inVgprs ||= isVector(fn, parts[i]);
+    const tuple = fn.newRegister(inVgprs ? vectorClass(dwords) : scalarClass(dwords));
+    this.emitSequence(tuple, parts);
     if (isPair) this.halves.set(tuple, parts);
     return tuple;
   }
 
-  private copy(value: Value, registerClass: number): number {
-    const key = typeof value === "number" ? value : `${registerClass} ${wordOf(value, 0)} ${wordOf(value, 1)}`;
+  private copy(value: Operand, registerClass: number): Register {
+    const key = isRegister(value) ? value : keyOf(this.fn.node(value), registerClass);
     const lastUse = this.out.length;
     const known = this.copies.get(key);
     if (known && lastUse - known.lastUse <= COPY_LIFE) {
       known.lastUse = lastUse;
       return known.register;
     }
-    const register = this.machine.newRegister(registerClass);
-    const halves = typeof value === "number" ? this.halves.get(value) : undefined;
-    this.emit(halves ? REG_SEQUENCE : COPY, halves ? [register, ...halves] : [register, value]);
+    const register = this.fn.newRegister(registerClass);
+    const halves = isRegister(value) ? this.halves.get(value) : undefined;
+    if (halves) this.emitSequence(register, halves);
+    else this.emit(COPY, [register, value]);
     this.copies.set(key, { register, lastUse });
     return register;
   }
 
   /** Only a uniform value is ever wanted in a scalar register, so any lane will do. */
-  private readLane(register: number): Value {
-    const dwords = dwordsOf(this.classOf[register]);
+  private readLane(register: Register): Operand {
+    const { fn } = this;
+    const dwords = dwordsOf(fn.classOf(register));
     if (dwords > 1) {
       const words = Array.from({ length: dwords }, (_, i) => this.part(register, i, 1));
-      const scalars = words.map((word) => (this.isVector(word) ? this.readLane(word as number) : word));
-      return this.sequence(scalars, dwords);
+      const scalars = words.map((word) => (isVector(fn, word) ? this.readLane(word as Register) : word));
+      return this.sequence(scalars, dwords, false);
     }
-    const scalar = this.machine.newRegister(scalarClass(1));
+    const scalar = fn.newRegister(scalarClass(1));
     this.emit(this.plans.named("V_READFIRSTLANE_B32"), [scalar, register]);
     return scalar;
   }
 
-  private emit(info: Info, operands: Operand[]): void {
-    this.out.push(new MachineInstr(info, operands, this.origin));
+  private emitSequence(tuple: Register, parts: readonly Operand[]): void {
+    this.emit(REG_SEQUENCE, [tuple]);
+    for (let i = 0; i < parts.length; i++) this.fn.append(parts[i]);
+  }
+
+  private emit(info: InstrInfo, operands: Operand[]): void {
+    this.out.push(this.fn.make(info, operands, this.origin));
   }
 }
+
+const keyOf = (node: Node, registerClass: number) => `${registerClass} ${wordOf(node, 0)} ${wordOf(node, 1)}`;

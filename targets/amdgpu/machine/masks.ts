@@ -3,10 +3,12 @@
 
 import { FALSE } from "../../../ir/constants.js";
 import { withItem } from "../../../ir/lists.js";
-import type { Block, Node } from "../../../ir/module.js";
+import type { Block } from "../../../ir/module.js";
 import { Op } from "../../../ir/ops.js";
 import { byteTable } from "../../../ir/tables.js";
-import { MachineBlock, type MachineFunction, MachineInstr, type Operand } from "../../../src/machine/machine.js";
+import type { InstrInfo } from "../../../src/machine/info.js";
+import { MachineBlock, type MachineFunction } from "../../../src/machine/machine.js";
+import { type Instr, isRegister, type Operand, type Register } from "../../../src/machine/operand.js";
 import { BRANCH, COPY, JUMP, KEEP, UNDEFINED } from "../../../src/machine/pseudos.js";
 import { isBareExit } from "../flow/layout.js";
 import { NO_LOOP } from "../flow/loops.js";
@@ -14,15 +16,13 @@ import { startOf } from "../flow/route.js";
 import type { Flow } from "../flow/shape.js";
 import type { Plans } from "./plans.js";
 
-const EXEC = "exec";
-
 /** One of the threads' edges. */
 interface Edge {
   readonly to: number;
   /** Its place among the target's predecessors. */
   readonly index: number;
   /** What the vector registers need on the way. */
-  readonly copies: readonly MachineInstr[];
+  readonly copies: readonly Instr[];
 }
 
 export function maskLanes(machine: MachineFunction, flow: Flow, plans: Plans): void {
@@ -34,7 +34,7 @@ class Masker {
   private readonly blocks: MachineBlock[] = [];
   private readonly entries: MachineBlock[];
   /** For each gated block, the register that gathers its lanes. */
-  private readonly masks: number[] = [];
+  private readonly masks: Register[] = [];
   /** The gated blocks that every lane of their anchor gets to. Their masks are set there, once. */
   private readonly isWhole: Uint8Array;
   /** By block, the gated blocks that it is the anchor of. */
@@ -43,7 +43,7 @@ class Masker {
   private readonly firstBare: number;
   private readonly end: MachineBlock;
   private readonly ordered: MachineBlock[] = [];
-  private readonly size: string;
+  private readonly exec: Operand;
   private block: MachineBlock;
 
   constructor(
@@ -57,7 +57,7 @@ class Masker {
     this.firstBare = Math.max(1, sources.findLastIndex((source) => !isBareExit(source)) + 1);
     this.isWhole = findWhole(sources, flow);
     this.end = new MachineBlock(sources[sources.length - 1]);
-    this.size = `_B${plans.isa.waveSize}`;
+    this.exec = machine.operandFor("exec");
     this.block = this.entries[0];
     for (let id = 0; id < this.firstBare; id++) {
       if (!flow.route.gated[id]) {
@@ -83,24 +83,24 @@ class Masker {
     const { body, exits, succs, source } = this.blocks[id];
     this.enter(this.entries[id]);
     if (this.flow.route.gated[id]) {
-      this.emit("S_MOV", EXEC, this.masks[id]);
+      this.emit("S_MOV", this.exec, this.masks[id]);
       if (!this.isWhole[id]) this.branchIf("S_CBRANCH_EXECZ", this.after(id));
     }
-    for (const instruction of body) {
-      if (instruction.info === KEEP) this.keep(instruction, id);
-      else this.block.body.push(instruction);
+    for (const instr of body) {
+      if (this.machine.info(instr) === KEEP) this.keep(instr, id);
+      else this.block.body.push(instr);
     }
     const edges = succs.map((succ, k): Edge => {
       const to = source.succs[k];
       return { to: to.id, index: to.preds.indexOf(source), copies: succ === this.blocks[to.id] ? [] : succ.body };
     });
     for (const gated of this.anchored[id] ?? []) for (const { result } of this.blocks[gated].phis) this.clear(result);
-    if (exits[0]?.info === BRANCH) {
-      this.diverge(id, edges, exits[0].operands[0]);
+    if (exits.length > 0 && this.machine.info(exits[0]) === BRANCH) {
+      this.diverge(id, edges, this.machine.operand(exits[0], 0));
       return;
     }
     for (const gated of this.anchored[id] ?? []) {
-      if (this.isWhole[gated]) this.emit("S_MOV", this.masks[gated], EXEC);
+      if (this.isWhole[gated]) this.emit("S_MOV", this.masks[gated], this.exec);
       else this.clear(this.masks[gated]);
     }
     this.block.body.push(...exits);
@@ -114,7 +114,8 @@ class Masker {
   private choose(id: number, edges: readonly Edge[]): void {
     const isBare = ({ to, index, copies }: Edge) =>
       copies.length === 0 &&
-      (!this.isGated(to) || (this.isWhole[to] && this.blocks[to].phis.every(({ args }) => isFalse(args[index]))));
+      (!this.isGated(to) ||
+        (this.isWhole[to] && this.blocks[to].phis.every(({ args }) => isFalse(this.machine, args[index]))));
     // The branch takes the edge that has nothing to do; of two such, the one that doesn't lead to the next block.
     const taken = isBare(edges[0]) && (!isBare(edges[1]) || edges[0].to !== id + 1) ? 0 : 1;
     const name = taken === 0 ? "S_CBRANCH_SCC1" : "S_CBRANCH_SCC0";
@@ -130,7 +131,7 @@ class Masker {
   /** Every active lane takes the edge. */
   private follow(id: number, edge: Edge): void {
     this.block.body.push(...edge.copies);
-    this.deposit(edge, false, () => EXEC);
+    this.deposit(edge, false, () => this.exec);
     this.jump(this.destination(id, edge), edge);
   }
 
@@ -148,17 +149,17 @@ class Masker {
     const whole = anchored.find((gated) => this.isWhole[gated]);
     const saved = whole !== undefined ? masks[whole] : second.copies.length > 0 ? this.newMask() : undefined;
     const atOnce = saved !== undefined && narrows && !turned && second.copies.length === 0;
-    if (saved !== undefined) this.emit(atOnce ? "S_AND_SAVEEXEC" : "S_MOV", saved, atOnce ? condition : EXEC);
-    const all = saved ?? EXEC;
+    if (saved !== undefined) this.emit(atOnce ? "S_AND_SAVEEXEC" : "S_MOV", saved, atOnce ? condition : this.exec);
+    const all = saved ?? this.exec;
     for (const [edge, name] of [[first, forFirst] as const, [second, forSecond] as const]) {
       const isFirstSetting = this.flow.anchor[edge.to] === id;
       this.deposit(edge, isFirstSetting, (into) => this.emit(name, into ?? this.newMask(), all, condition));
     }
     if (second.copies.length > 0) {
-      this.emit(forSecond, EXEC, all, condition);
+      this.emit(forSecond, this.exec, all, condition);
       this.block.body.push(...second.copies);
     }
-    if (narrows && !atOnce) this.emit(forFirst, EXEC, all, condition);
+    if (narrows && !atOnce) this.emit(forFirst, this.exec, all, condition);
     this.block.body.push(...first.copies);
 
     if (first.to <= id) {
@@ -171,35 +172,31 @@ class Masker {
   }
 
   /** Adds an edge's lanes to those that wait for its target, and their values to the lane masks that are its phis. */
-  private deposit({ to, index }: Edge, isFirstSetting: boolean, compute: (into?: number) => Operand): void {
+  private deposit({ to, index }: Edge, isFirstSetting: boolean, compute: (into?: Register) => Operand): void {
     if (!this.isGated(to)) return;
     const mask = this.masks[to];
     let lanes: Operand | undefined;
     if (!this.isWhole[to]) {
-      this.machine.variables.add(mask);
+      this.machine.makeVariable(mask);
       lanes = compute(isFirstSetting ? mask : undefined);
       if (!isFirstSetting) this.emit("S_OR", mask, mask, lanes);
     }
     for (const { result, args } of this.blocks[to].phis) {
       const value = args[index];
-      if (isFalse(value)) continue;
+      if (isFalse(this.machine, value)) continue;
       lanes ??= compute();
-      this.emit(
-        "S_OR",
-        result,
-        result,
-        typeof value === "number" ? this.emit("S_AND", this.newMask(), value, lanes) : lanes,
-      );
+      this.emit("S_OR", result, result, isRegister(value) ? this.emit("S_AND", this.newMask(), value, lanes) : lanes);
     }
   }
 
-  private clear(mask: number): void {
-    this.machine.variables.add(mask);
-    this.push(COPY, mask, FALSE);
+  private clear(mask: Register): void {
+    this.machine.makeVariable(mask);
+    this.push(COPY, mask, this.machine.operandFor(FALSE));
   }
 
   /** The active lanes' bits replace those that earlier turns of the loops left. */
-  private keep({ operands: [kept, value] }: MachineInstr, id: number): void {
+  private keep(instr: Instr, id: number): void {
+    const [kept, value] = this.machine.operands(instr);
     const { loopOf, outer } = this.flow;
     let loop = loopOf[id];
     if (loop === NO_LOOP) {
@@ -207,10 +204,10 @@ class Masker {
       return;
     }
     while (outer[loop] !== NO_LOOP) loop = outer[loop];
-    this.machine.variables.add(kept as number);
-    this.entries[loop].preds[0].body.push(new MachineInstr(UNDEFINED, [kept], undefined));
-    const fresh = this.emit("S_AND", this.newMask(), value, EXEC);
-    this.emit("S_ANDN2", kept, kept, EXEC);
+    this.machine.makeVariable(kept as Register);
+    this.entries[loop].preds[0].body.push(this.machine.make(UNDEFINED, [kept]));
+    const fresh = this.emit("S_AND", this.newMask(), value, this.exec);
+    this.emit("S_ANDN2", kept, kept, this.exec);
     this.emit("S_OR", kept, kept, fresh);
   }
 
@@ -246,14 +243,14 @@ class Masker {
   }
 
   private jump(to: MachineBlock, edge?: Edge): void {
-    this.exit(JUMP, [to]);
+    this.exit(JUMP, [this.machine.operandFor(to)]);
     this.link(to, edge);
   }
 
   /** What follows goes into a new block. */
   private branchIf(name: string, to: MachineBlock, edge?: Edge): void {
     const rest = new MachineBlock(this.block.source);
-    this.exit(this.plans.named(name, "simm16"), [to]);
+    this.exit(this.plans.named(name, "simm16"), [this.machine.operandFor(to)]);
     this.link(to, edge);
     this.jump(rest);
     this.enter(rest);
@@ -263,27 +260,27 @@ class Masker {
     this.exit(this.plans.named("S_ENDPGM"), []);
   }
 
-  private exit(info: MachineInstr["info"], operands: Operand[]): void {
-    this.block.exits = withItem(this.block.exits, new MachineInstr(info, operands, undefined));
+  private exit(info: InstrInfo, operands: Operand[]): void {
+    this.block.exits = withItem(this.block.exits, this.machine.make(info, operands));
   }
 
-  private newMask(): number {
+  private newMask(): Register {
     return this.machine.newRegister(this.plans.maskClass);
   }
 
   /** Gives the result. */
   private emit(operation: string, ...operands: Operand[]): Operand {
-    this.push(this.plans.named(operation + this.size), ...operands);
+    this.push(this.plans.onMasks(operation), ...operands);
     return operands[0];
   }
 
-  private push(info: MachineInstr["info"], ...operands: Operand[]): void {
-    this.block.body.push(new MachineInstr(info, operands, undefined));
+  private push(info: InstrInfo, ...operands: Operand[]): void {
+    this.block.body.push(this.machine.make(info, operands));
   }
 }
 
-function isFalse(value: number | Node): boolean {
-  return typeof value !== "number" && (value.op !== Op.Const || value.imm === 0);
+function isFalse(fn: MachineFunction, value: Operand): boolean {
+  return !isRegister(value) && (fn.node(value).op !== Op.Const || fn.imm(value) === 0);
 }
 
 /** A block is whole if no edge from its anchor on leads past it, and no thread ends there. */

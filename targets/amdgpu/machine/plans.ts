@@ -1,7 +1,10 @@
 // Ties the instructions of machine IR to one family's opcodes, and to the short forms that they may take.
 
+import { once } from "../../../src/automaton/pool.js";
+import { type InstrInfo, infoOf } from "../../../src/machine/info.js";
+import type { MachineFunction } from "../../../src/machine/machine.js";
+import type { Instr } from "../../../src/machine/operand.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
-import type { Instruction as Info } from "../../../src/rules/rule.js";
 import { scalarClass, vectorClass } from "../classes.js";
 import type { Opcode, ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
@@ -20,9 +23,15 @@ export interface Short {
 export interface Plan {
   readonly opcode: Opcode;
   /** What the machine instruction should have for its own on this family. */
-  readonly info: Info;
+  readonly info: InstrInfo;
   /** By operand; undefined for numbers, and for the access. */
   readonly values: readonly (ValueInfo | undefined)[];
+  /** The indices of the operands that are numbers. */
+  readonly numbers: readonly number[];
+  /** Those of the inputs that may be registers. */
+  readonly sources: readonly number[];
+  /** The lane mask that it reads, which is always its last source, or -1. */
+  readonly mask: number;
   readonly resultClasses: readonly number[];
   /** The operand that is the IR's own load, store or atomic, or -1. */
   readonly access: number;
@@ -30,7 +39,7 @@ export interface Plan {
   readonly busRoom: number;
   readonly shorts: readonly Short[];
   /** Its `info` with that tie stated, if a short form has one. */
-  readonly tiedInfo: Info | undefined;
+  readonly tiedInfo: InstrInfo | undefined;
   readonly setsScc: boolean;
   readonly readsScc: boolean;
   readonly readsVcc: boolean;
@@ -38,11 +47,19 @@ export interface Plan {
 
 export const isMask = ({ type }: ValueInfo): boolean => type === "i1";
 
+/** Only the long form has room for one that isn't zero. */
+export function hasModifiers(fn: MachineFunction, instr: Instr, { numbers }: Plan): boolean {
+  for (let i = 0; i < numbers.length; i++) if (fn.imm(fn.operand(instr, numbers[i])) !== 0) return true;
+  return false;
+}
+
 export class Plans {
   /** The class of a lane mask. */
   readonly maskClass: number;
-  private readonly plans = new Map<Info, Plan | null>();
-  private readonly infos = new Map<string, Info>();
+  /** By id. */
+  private readonly plans: (Plan | null | undefined)[] = [];
+  private readonly infos = new Map<string, InstrInfo>();
+  private readonly maskInfos = new Map<string, InstrInfo>();
 
   constructor(
     readonly isa: Isa,
@@ -52,17 +69,20 @@ export class Plans {
   }
 
   /** Null for a pseudo-instruction. */
-  of(info: Info): Plan | null {
-    let plan = this.plans.get(info);
-    if (plan === undefined) {
-      plan = this.make(info);
-      for (const key of [info, plan?.info, plan?.tiedInfo]) if (key) this.plans.set(key, plan);
-    }
+  of(info: InstrInfo): Plan | null {
+    const plan = info.id < this.plans.length ? this.plans[info.id] : undefined;
+    return plan === undefined ? this.add(info) : plan;
+  }
+
+  private add(info: InstrInfo): Plan | null {
+    while (this.plans.length <= info.id) this.plans.push(undefined);
+    const plan = this.make(info);
+    this.plans[info.id] = plan;
     return plan;
   }
 
   /** An opcode as an instruction of machine IR, with its values and then the numbers that are named. */
-  named(name: string, ...numbers: string[]): Info {
+  named(name: string, ...numbers: string[]): InstrInfo {
     let info = this.infos.get(name);
     if (!info) {
       const { values } = this.isa.opcode(name).form;
@@ -73,7 +93,12 @@ export class Plans {
     return info;
   }
 
-  private make(info: Info): Plan | null {
+  /** A scalar operation, such as S_AND, as wide as a lane mask. */
+  onMasks(operation: string): InstrInfo {
+    return once(this.maskInfos, operation, () => this.named(`${operation}_B${this.isa.waveSize}`));
+  }
+
+  private make(info: InstrInfo): Plan | null {
     const { isa, forms } = this;
     const opcode = isa.find(info.name);
     if (!opcode) return null;
@@ -87,11 +112,15 @@ export class Plans {
       return short ? [shortOf(short, sources, names, values)] : [];
     });
     const tied = shorts.find((short) => short.tied >= 0)?.tied;
+    const last = values.findLastIndex((value) => value !== undefined);
     const isEarly = forms.earlyClobbers[info.name]?.includes(isa.family.processor);
     return {
       opcode,
-      info: isEarly ? { ...info, earlyClobber: true } : info,
+      info: isEarly ? infoOf({ ...info, earlyClobber: true }, info.id) : info,
       values,
+      numbers: names.flatMap((name, index) => (values[index] || name === "access" ? [] : index)),
+      sources: values.flatMap((value, index) => (index >= info.resultCount && value?.files ? index : [])),
+      mask: last >= info.resultCount && isMask(values[last] as ValueInfo) ? last : -1,
       resultClasses: results.map(({ files, dwords }) => (files.includes("v") ? vectorClass : scalarClass)(dwords)),
       access: names.indexOf("access"),
       busRoom:
@@ -100,10 +129,13 @@ export class Plans {
       tiedInfo:
         tied === undefined
           ? undefined
-          : {
-              ...info,
-              operands: info.operands.map((operand, i) => (i === tied ? { ...operand, tiedTo: 0 } : operand)),
-            },
+          : infoOf(
+              {
+                ...info,
+                operands: info.operands.map((operand, i) => (i === tied ? { ...operand, tiedTo: 0 } : operand)),
+              },
+              info.id,
+            ),
       setsScc: form.defs.includes("src_scc"),
       readsScc: form.uses.includes("src_scc"),
       readsVcc: form.uses.includes("vcc"),

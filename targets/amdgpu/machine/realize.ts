@@ -5,12 +5,8 @@ import { fail } from "../../../ir/diagnostics.js";
 import type { GlobalValue, Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { Space } from "../../../ir/types.js";
-import {
-  MachineBlock,
-  type MachineFunction,
-  type MachineInstr,
-  type Operand as MachineOperand,
-} from "../../../src/machine/machine.js";
+import { MachineBlock, type MachineFunction, type Referent as MachineOperand } from "../../../src/machine/machine.js";
+import type { Instr, Register as Virtual } from "../../../src/machine/operand.js";
 import { dwordsOf, isVectorClass } from "../classes.js";
 import {
   type Constant,
@@ -31,7 +27,7 @@ import { move, Obstacle, pairedMove, shrink } from "./shrink.js";
 import { constantFor, wordOf } from "./words.js";
 
 /** Hears where each instruction comes from. Without `made`, the machine instruction came to nothing. */
-export type Witness = (block: MachineBlock, from: MachineInstr, made?: Instruction, obstacle?: Obstacle) => void;
+export type Witness = (block: MachineBlock, from: Instr, made?: Instruction, obstacle?: Obstacle) => void;
 
 export interface Naming {
   /** What the kernel's labels start with. */
@@ -61,7 +57,7 @@ export class Realizer {
   ) {
     this.isa = plans.isa;
     this.sgprs = frame.sgprs;
-    this.registers = new Array(machine.classOf.length);
+    this.registers = new Array(machine.registerCount);
   }
 
   run(witness: Witness | undefined): Code {
@@ -70,7 +66,7 @@ export class Realizer {
       for (const list of [block.body, block.exits]) {
         for (let i = 0; i < list.length; i++) {
           if (witness) this.note = (made, obstacle) => witness(block, list[i], made, obstacle);
-          const plan = this.plans.of(list[i].info);
+          const plan = this.plans.of(this.machine.info(list[i]));
           if (plan) this.addReal(list[i], plan);
           else this.addPseudo(list[i], block);
         }
@@ -80,7 +76,8 @@ export class Realizer {
     return { isa: this.isa, blocks, constant: this.constant, global: this.global };
   }
 
-  private addReal({ info, operands }: MachineInstr, plan: Plan): void {
+  private addReal(instr: Instr, plan: Plan): void {
+    const [info, operands] = [this.machine.info(instr), this.machine.referentsOf(instr)];
     const { opcode, values, access } = plan;
     const real = new Array<Operand>(operands.length);
     for (let i = 0; i < operands.length; i++) {
@@ -114,7 +111,8 @@ export class Realizer {
     for (const each of [...before, instruction, ...after]) this.push(each);
   }
 
-  private addPseudo({ info, operands }: MachineInstr, block: MachineBlock): void {
+  private addPseudo(instr: Instr, block: MachineBlock): void {
+    const [info, operands] = [this.machine.info(instr), this.machine.referentsOf(instr)];
     const [first, second] = operands;
     if (first === undefined) {
       this.note();
@@ -123,14 +121,14 @@ export class Realizer {
     switch (info.name) {
       case "COPY":
       case "EXTRACT":
-        this.copy(this.register(first as number), this.word(second, (operands[2] as Node | undefined)?.imm ?? 0));
+        this.copy(this.register(first as Virtual), this.word(second, (operands[2] as Node | undefined)?.imm ?? 0));
         break;
       case "SWAP":
-        this.swap(this.register(first as number), this.register(second as number));
+        this.swap(this.register(first as Virtual), this.register(second as Virtual));
         break;
       case "SPILL":
       case "RELOAD":
-        this.spill(this.register(first as number), (second as Node).imm, info.name === "SPILL");
+        this.spill(this.register(first as Virtual), (second as Node).imm, info.name === "SPILL");
         break;
       case "JUMP":
         if ((first as MachineBlock).id === block.id + 1) break;
@@ -142,7 +140,7 @@ export class Realizer {
         break;
       }
       case "PC_RELATIVE":
-        this.locate(this.register(first as number), this.naming.symbolOf((second as Node).aux as GlobalValue));
+        this.locate(this.register(first as Virtual), this.naming.symbolOf((second as Node).aux as GlobalValue));
         break;
       default:
         fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`, info.location);
@@ -224,12 +222,11 @@ export class Realizer {
     return whole.dwords === 1 ? whole : register(whole.file, whole.index + index);
   }
 
-  private register(virtual: number): Register {
-    const { classOf, placeOf } = this.machine;
-    const registerClass = classOf[virtual];
+  private register(virtual: Virtual): Register {
+    const registerClass = this.machine.classOf(virtual);
     this.registers[virtual] ??= register(
       isVectorClass(registerClass) ? "v" : "s",
-      placeOf[virtual] as number,
+      this.machine.placeOf(virtual),
       dwordsOf(registerClass),
     );
     return this.registers[virtual];

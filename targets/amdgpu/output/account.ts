@@ -2,9 +2,9 @@
 
 import type { Node } from "../../../ir/module.js";
 import { Flag } from "../../../ir/ops.js";
-import { type MachineBlock, MachineInstr, type Origin } from "../../../src/machine/machine.js";
-import { NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
-import type { Listener } from "../../../src/target.js";
+import { factsOf as factsOfPseudo, type Listener } from "../../../src/machine/facts.js";
+import type { MachineBlock, MachineFunction, Origin } from "../../../src/machine/machine.js";
+import type { Instr } from "../../../src/machine/operand.js";
 import { CLASSES, scalarClass, vectorClass } from "../classes.js";
 import { isRegister } from "../isa/check.js";
 import type { Instruction } from "../isa/instruction.js";
@@ -16,7 +16,7 @@ import { isScalar } from "../select/marks.js";
 
 interface Entry {
   readonly block: MachineBlock;
-  readonly from: MachineInstr;
+  readonly from: Instr;
   readonly obstacle?: Obstacle;
 }
 
@@ -37,6 +37,8 @@ export class Account {
   private readonly silent = new Map<Instruction, Entry[]>();
   private waiting: Entry[] = [];
 
+  constructor(private readonly fn: MachineFunction) {}
+
   readonly witness: Witness = (block, from, made, obstacle) => {
     if (!made) {
       this.waiting.push({ block, from });
@@ -48,23 +50,23 @@ export class Account {
 
   tell(listener: Listener, { isa, blocks }: Code, entry: MachineBlock, prologue: readonly Instruction[]): void {
     const instructions = blocks.flatMap((block) => block.instructions);
-    const told = new Set(instructions.map((instruction) => this.entries.get(instruction)?.from.origin));
+    const { fn } = this;
+    const originOf = (known?: Entry) => known && fn.origin(known.from);
+    const told = new Set(instructions.map((instruction) => originOf(this.entries.get(instruction))));
     let block = entry;
     for (const instruction of instructions) {
       for (const { block: own, from } of this.silent.get(instruction) ?? []) {
-        if (!told.has(from.origin)) listener(own, from, "");
-        told.add(from.origin);
+        if (!told.has(fn.origin(from))) listener(own, fn.origin(from) as Origin, "", factsOfPseudo(fn, from));
+        told.add(fn.origin(from));
       }
       const known = this.entries.get(instruction);
       block = known?.block ?? block;
-      const name = known?.from.info.name ?? instruction.opcode.name;
+      const name = known ? fn.info(known.from).name : instruction.opcode.name;
       const usual = prologue.includes(instruction) ? "set-up" : known ? "lane mask" : "hazard";
       const cause = PURPOSES.find(([names]) => names.test(name))?.[1] ?? usual;
-      const origin = known?.from.origin ?? { cause, covers: [], lost: [] };
-      const reasons = [bankReason(origin, known?.from, instruction), known?.obstacle].filter(
-        (reason) => !!reason,
-      ) as string[];
-      listener(block, new MachineInstr(NO_INSTRUCTION, [], origin), printInstruction(isa, instruction), {
+      const origin = originOf(known) ?? { cause, covers: [], lost: [] };
+      const reasons = [bankReason(origin, name, instruction), known?.obstacle].filter((reason) => !!reason) as string[];
+      listener(block, origin, printInstruction(isa, instruction), {
         ...factsOf(instruction),
         ...(reasons.length > 0 && { reasons }),
       });
@@ -78,15 +80,10 @@ function factsOf({ opcode, operands }: Instruction) {
   return { instruction: opcode.name, variant: opcode.form.variant, registerClasses: classes };
 }
 
-function bankReason(
-  { cause, covers }: Origin,
-  from: MachineInstr | undefined,
-  { opcode }: Instruction,
-): string | undefined {
+function bankReason({ cause, covers }: Origin, from: string, { opcode }: Instruction): string | undefined {
   const root: Node | undefined = covers[0];
   if (typeof cause !== "number" || !root?.block || root.type.bits === 0) return undefined;
-  if (from?.info.name === "COPY" || from?.info.name === "EXTRACT")
-    return "the operand must be in a register of this bank";
+  if (from === "COPY" || from === "EXTRACT") return "the operand must be in a register of this bank";
   if (opcode.name === "V_READFIRSTLANE_B32") return "the operand is uniform, and must be in an SGPR";
   if (root.flags & Flag.Divergent) return "divergent";
   if (isScalar(root)) return "uniform";

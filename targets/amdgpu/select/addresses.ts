@@ -5,7 +5,7 @@ import type { Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { activeBits, isNonNegative } from "../../../ir/passes/known-bits.js";
 import { i32 } from "../../../ir/types.js";
-import type { Operand } from "../../../src/machine/machine.js";
+import type { Referent } from "../../../src/machine/machine.js";
 import type { ComplexHook, OperandSource } from "../../../src/select/hooks.js";
 import type { Subtarget } from "../subtarget.js";
 import { isScalar } from "./marks.js";
@@ -53,7 +53,7 @@ function accessOf({ root }: OperandSource): Node {
 
 function based(
   offsetOf: (address: Node, subtarget: Subtarget) => number,
-  ...between: Operand[]
+  ...between: Referent[]
 ): ComplexHook<Subtarget> {
   return {
     addOperands(address, into, source, _, subtarget) {
@@ -63,7 +63,7 @@ function based(
   };
 }
 
-function fixed(...before: Operand[]): ComplexHook<Subtarget> {
+function fixed(...before: Referent[]): ComplexHook<Subtarget> {
   return {
     fits: (address) => isSmall(address) && address.imm >= 0 && address.imm <= MAX_SCRATCH_OFFSET,
     addOperands: (address, into, source) => into.push(...before, address, accessOf(source)),
