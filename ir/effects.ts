@@ -3,12 +3,12 @@
 import { Ordering, orderingOf } from "./access.js";
 import type { Intrinsic } from "./intrinsics.js";
 import type { Node } from "./module.js";
-import { EFFECTFUL, Flag, Op } from "./ops.js";
+import { Flag, hasTrait, Op, Trait } from "./ops.js";
 
 /** It must run even if nothing uses it, and in its order among its kind. */
 export function hasEffects(node: Node): boolean {
   if (node.op === Op.Load) return !isPlainAccess(node);
-  return node.op === Op.Intrinsic ? (node.aux as Intrinsic).hasEffects : EFFECTFUL[node.op] === 1;
+  return node.op === Op.Intrinsic ? (node.aux as Intrinsic).hasEffects : hasTrait(node.op, Trait.Effects);
 }
 
 /** Its value depends on its arguments alone, so it may be computed again, or anywhere that they are known. */

@@ -13,7 +13,7 @@ import {
   unsignedValue,
 } from "./constants.js";
 import type { Node } from "./module.js";
-import { COMMUTATIVE, Op } from "./ops.js";
+import { hasTrait, Op, Trait, TYPINGS, Typing } from "./ops.js";
 import { f64, Kind, Space, type Type } from "./types.js";
 import { IntCondition, isSignedCondition, swappedCondition } from "./variants.js";
 
@@ -23,12 +23,12 @@ export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: num
   for (const arg of args) if (arg.op !== Op.Const || arg.type.kind > Kind.Pointer) return undefined;
   const a = args[0];
   const b = args[args.length > 1 ? 1 : 0];
-  if (op >= Op.Add && op <= Op.UShlSat) {
+  if (TYPINGS[op] === Typing.Integers) {
     const c = args[args.length - 1];
     const narrow = type.bits <= 32 ? foldNarrow(op, type.bits, a.imm, b.imm, c.imm) : foldSmall(op, a, b);
     return constant(type, narrow ?? foldWide(op, type.bits, a, b, c));
   }
-  if (op >= Op.FAdd && op <= Op.Round) return foldFloat(op, type, a, b);
+  if (TYPINGS[op] === Typing.Floats) return foldFloat(op, type, a, b);
   switch (op) {
     case Op.ICmp:
       if (a.type.kind === Kind.Pointer && !(isValue(a, 0) && isValue(b, 0))) return undefined;
@@ -52,7 +52,7 @@ export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: num
 export function putConstantRight(node: Node): void {
   const { op, args } = node;
   const compares = op === Op.ICmp || op === Op.FCmp;
-  if (!(compares || COMMUTATIVE[op] === 1) || !isConstant(args[0]) || isConstant(args[1])) return;
+  if (!(compares || hasTrait(op, Trait.Commutative)) || !isConstant(args[0]) || isConstant(args[1])) return;
   [args[0], args[1]] = [args[1], args[0]];
   if (compares) node.imm = swappedCondition(op, node.imm);
 }

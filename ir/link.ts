@@ -12,7 +12,7 @@ import {
   type Node,
   type ParamAttributes,
 } from "./module.js";
-import { Op } from "./ops.js";
+import { hasTrait, Op, Trait } from "./ops.js";
 import { Kind, type Type } from "./types.js";
 
 /**
@@ -172,7 +172,7 @@ class Linker {
 function mentionedNames(module: Module): Set<string> {
   const values = new Set<Node>();
   for (const { initializer } of module.variables) if (initializer) values.add(initializer);
-  const note = (value: Node) => value.id === CONSTANT && value.op >= Op.Global && values.add(value);
+  const note = (value: Node) => value.id === CONSTANT && !hasTrait(value.op, Trait.Literal) && values.add(value);
   for (const { blocks } of module.functions) {
     for (const { nodes } of blocks) for (const { args } of nodes) args.forEach(note);
   }

@@ -2,7 +2,7 @@
 
 import type { Intrinsic } from "./intrinsics.js";
 import { DEFAULT_LAYOUT } from "./layout.js";
-import { Op, RARITIES, type Rarity } from "./ops.js";
+import { Op, type Rarity, TRAITS } from "./ops.js";
 import { NOWHERE, Sources } from "./sources.js";
 import { pointerType, ptr, Type } from "./types.js";
 
@@ -184,7 +184,7 @@ export class Func {
    */
   attributes: ReadonlyMap<string, string> = new Map();
   at = NOWHERE;
-  /** The Rarity of every node that it has ever had, so that a pass over such nodes can skip most functions unread. */
+  /** The traits of every node that it has ever had, so that a pass over rare nodes can skip most functions unread. */
   rarities = 0;
 
   constructor(
@@ -194,7 +194,7 @@ export class Func {
 
   /** A node that is in no block yet. */
   newNode(op: Op, type: Type, args: Node[], at: number): Node {
-    this.rarities |= RARITIES[op];
+    this.rarities |= TRAITS[op];
     return makeNode(this.nodeCount++, op, type, args, at);
   }
 
@@ -203,7 +203,7 @@ export class Func {
    * it makes them in its old generation, and needn't copy them there. The fields must be in `makeNode`'s order.
    */
   newLastingNode(op: Op, type: Type, args: Node[], at: number): Node {
-    this.rarities |= RARITIES[op];
+    this.rarities |= TRAITS[op];
     return {
       id: this.nodeCount++,
       op,

@@ -6,7 +6,7 @@ import { NO_FORMAT } from "./float-formats.js";
 import { Property } from "./intrinsic-records.js";
 import { Intrinsic, UNKNOWN } from "./intrinsics.js";
 import { type CallInfo, Func, type InlineAsm, NO_ATTRIBUTES, type Node, type ParamAttributes } from "./module.js";
-import { OP_COUNT, OP_NAMES, Op } from "./ops.js";
+import { ANY_ARITY, ARITIES, OP_COUNT, OP_NAMES, Op, opsOfTyping, reductionArity, TYPINGS, Typing } from "./ops.js";
 import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "./types.js";
 import { AtomicOp, VARIANT_NAMES, VoteMode } from "./variants.js";
 
@@ -14,23 +14,18 @@ import { AtomicOp, VARIANT_NAMES, VoteMode } from "./variants.js";
 type Fault = string | undefined;
 type Rule = (node: Node) => Fault;
 
-const ANY = -1;
-const arities = new Int8Array(OP_COUNT).fill(ANY);
 const rules = new Array<Rule>(OP_COUNT).fill(() => "can't be an instruction");
 
-function rule(ops: Op[], arity: number, check: Rule): void {
-  for (const op of ops) {
-    arities[op] = arity;
-    rules[op] = check;
-  }
+function rule(ops: Op[], check: Rule): void {
+  for (const op of ops) rules[op] = check;
 }
 
 /** A sentence that says what is wrong with the node, if anything is. */
 export function faultOf(node: Node): string | undefined {
   const { op, args } = node;
-  const arity = arities[op];
+  const arity = ARITIES[op];
   const fault =
-    arity === ANY || arity === args.length ? rules[op](node) : `takes ${arity} operands, not ${args.length}`;
+    arity === ANY_ARITY || arity === args.length ? rules[op](node) : `takes ${arity} operands, not ${args.length}`;
   return fault === undefined ? undefined : `${subjectOf(node)} ${fault}`;
 }
 
@@ -100,44 +95,36 @@ function signature(node: Node, result: Type, params: readonly Type[], first = 0)
   return node.type === result ? undefined : `returns '${result}', but this call expects '${node.type}'`;
 }
 
-function range(first: Op, last: Op): Op[] {
-  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
-}
-
 // Arithmetic.
 
 const onIntegers: Rule = ({ type, args }) => integers(type) ?? allOfType(args, type);
 const onFloats: Rule = ({ type, args }) => floats(type) ?? allOfType(args, type);
 
-rule([...range(Op.Add, Op.MulHiU), ...range(Op.SAddSat, Op.UShlSat)], 2, onIntegers);
-rule(range(Op.Abs, Op.BitReverse), 1, onIntegers);
-rule([Op.FShl, Op.FShr], 3, onIntegers);
-rule([Op.BSwap], 1, (node) => {
+rule(opsOfTyping(Typing.Integers), onIntegers);
+rule([Op.BSwap], (node) => {
   return (
     onIntegers(node) ?? (node.type.scalar.bits % 16 === 0 ? undefined : needs("an even number of bytes", node.type))
   );
 });
-rule(range(Op.SAddO, Op.UMulO), 2, (node) => {
+rule(opsOfTyping(Typing.Overflow), (node) => {
   const { type } = node.args[0];
   return integers(type) ?? allOfType(node.args, type) ?? gives(node, structType([type, type.withScalar(i1)]));
 });
-rule([Op.SCmp, Op.UCmp], 2, ({ type, args }) => {
+rule(opsOfTyping(Typing.ThreeWay), ({ type, args }) => {
   const fits = isInt(type) && type.scalar.bits > 1 && lanesOf(type) === lanesOf(args[0].type);
   return integers(args[0].type) ?? allOfType(args, args[0].type) ?? (fits ? undefined : `can't give '${type}'`);
 });
-rule([...range(Op.FAdd, Op.FRem), ...range(Op.MinNum, Op.CopySign), Op.Pow], 2, onFloats);
-rule([Op.FNeg, Op.FAbs, Op.Sqrt, ...range(Op.Floor, Op.Canonicalize), ...range(Op.Exp, Op.Tanh)], 1, onFloats);
-rule([Op.Fma, Op.FMulAdd], 3, onFloats);
-rule([Op.IsFPClass], 1, (node) => {
+rule([...opsOfTyping(Typing.Floats), Op.ArithmeticFence], onFloats);
+rule([Op.IsFPClass], (node) => {
   const { type } = node.args[0];
   return floats(type) ?? gives(node, type.withScalar(i1)) ?? (node.imm >>> 10 ? "needs a mask of ten bits" : undefined);
 });
-rule(range(Op.Exp2Approx, Op.RsqrtApprox), 1, (node) => signature(node, f32, [f32]));
+rule(opsOfTyping(Typing.Approximation), (node) => signature(node, f32, [f32]));
 
 // Conversions.
 
 function cast(ops: Op[], what: string, holds: (from: Type, to: Type) => boolean): void {
-  rule(ops, 1, ({ type: to, args: [{ type: from }] }) => {
+  rule(ops, ({ type: to, args: [{ type: from }] }) => {
     if (lanesOf(from) !== lanesOf(to)) return `can't turn '${from}' into '${to}': it keeps the number of lanes`;
     return holds(from, to) ? undefined : `can't turn '${from}' into '${to}': it makes ${what}`;
   });
@@ -147,20 +134,23 @@ cast([Op.Trunc], "an integer narrower", (from, to) => isInt(from) && isInt(to) &
 cast([Op.ZExt, Op.SExt], "an integer wider", (from, to) => isInt(from) && isInt(to) && to.bits > from.bits);
 cast([Op.FPTrunc], "a float narrower", (from, to) => isFloat(from) && isFloat(to) && to.bits < from.bits);
 cast([Op.FPExt], "a float wider", (from, to) => isFloat(from) && isFloat(to) && to.bits > from.bits);
-cast(range(Op.FPToSI, Op.FPToUISat), "an integer of a float", (from, to) => isFloat(from) && isInt(to));
+cast(
+  [Op.FPToSI, Op.FPToUI, Op.FPToSISat, Op.FPToUISat],
+  "an integer of a float",
+  (from, to) => isFloat(from) && isInt(to),
+);
 cast([Op.SIToFP, Op.UIToFP], "a float of an integer", (from, to) => isInt(from) && isFloat(to));
 cast([Op.PtrToInt], "an integer of a pointer", (from, to) => isPointer(from) && isInt(to));
 cast([Op.IntToPtr], "a pointer of an integer", (from, to) => isInt(from) && isPointer(to));
 cast([Op.AddrSpaceCast], "a pointer into another space", (from, to) => isPointer(from) && isPointer(to) && from !== to);
-rule([Op.BitCast], 1, ({ type: to, args: [{ type: from }] }) => {
+rule([Op.BitCast], ({ type: to, args: [{ type: from }] }) => {
   const samePointers = isPointer(from) && from.scalar === to.scalar && (from.length || 1) === (to.length || 1);
   if (samePointers || (from.bits === to.bits && to.bits > 0)) return undefined;
   const advice = isPointer(from) && isPointer(to) ? "use 'addrspacecast'" : "use 'ptrtoint' or 'inttoptr'";
   const why = isPointer(from) || isPointer(to) ? advice : "it needs scalars or vectors of one size";
   return `can't turn '${from}' into '${to}': ${why}`;
 });
-rule([Op.ArithmeticFence], 1, onFloats);
-rule([Op.Freeze], 1, ({ type, args }) => allOfType(args, type));
+rule([Op.Freeze], ({ type, args }) => allOfType(args, type));
 
 // Choices.
 
@@ -169,32 +159,32 @@ function comparison(node: Node): Fault {
   return allOfType(node.args, type) ?? gives(node, type.withScalar(i1));
 }
 
-rule([Op.ICmp], 2, (node) => {
+rule([Op.ICmp], (node) => {
   const { type } = node.args[0];
   return isInt(type) || isPointer(type) ? comparison(node) : needs("integers or pointers", type);
 });
-rule([Op.FCmp], 2, (node) => floats(node.args[0].type) ?? comparison(node));
-rule([Op.Select], 3, ({ type, args }) => {
+rule([Op.FCmp], (node) => floats(node.args[0].type) ?? comparison(node));
+rule([Op.Select], ({ type, args }) => {
   const condition = args[0].type;
   return condition === i1 || condition === type.withScalar(i1)
     ? allOfType(args, type, 1)
     : needs(`a condition of type '${type.withScalar(i1)}'`, condition);
 });
-rule([Op.Phi], ANY, ({ type, args }) => allOfType(args, type));
+rule([Op.Phi], ({ type, args }) => allOfType(args, type));
 
 // Vectors and aggregates.
 
-rule([Op.ExtractElement], 2, (node) => {
+rule([Op.ExtractElement], (node) => {
   const [from, index] = node.args;
   return vector(from) ?? integer(index, "index") ?? gives(node, from.type.element);
 });
-rule([Op.InsertElement], 3, (node) => {
+rule([Op.InsertElement], (node) => {
   const [into, lane, index] = node.args;
   const { element } = into.type;
   const misfit = lane.type === element ? undefined : needs(`a lane of type '${element}'`, lane.type);
   return vector(into) ?? misfit ?? integer(index, "index") ?? gives(node, into.type);
 });
-rule([Op.ShuffleVector], 2, (node) => {
+rule([Op.ShuffleVector], (node) => {
   const { type } = node.args[0];
   const mask = node.aux as readonly number[];
   const fault = vector(node.args[0]) ?? allOfType(node.args, type);
@@ -205,12 +195,15 @@ rule([Op.ShuffleVector], 2, (node) => {
     ? undefined
     : `can't give '${node.type}'`;
 });
-rule([Op.Reduce], ANY, (node) => {
+rule([Op.Reduce], (node) => {
   const { args, imm, type } = node;
-  const arity = imm === Op.FAdd || imm === Op.FMul ? 2 : 1;
+  const arity = reductionArity(imm);
   if (args.length !== arity) return `takes ${arity} operands, not ${args.length}`;
   const lanes = args[arity - 1];
-  const fault = vector(lanes) ?? (imm >= Op.FAdd ? floats : integers)(lanes.type) ?? gives(node, lanes.type.element);
+  const fault =
+    vector(lanes) ??
+    (TYPINGS[imm] === Typing.Floats ? floats : integers)(lanes.type) ??
+    gives(node, lanes.type.element);
   return fault ?? (arity === 1 || args[0].type === type ? undefined : needs(`a start of type '${type}'`, args[0].type));
 });
 
@@ -225,17 +218,17 @@ function memberAccess(node: Node): Fault {
   return member.type === type ? gives(node, aggregate.type) : needs(`a member of type '${type}'`, member.type);
 }
 
-rule([Op.ExtractValue], 1, memberAccess);
-rule([Op.InsertValue], 2, memberAccess);
+rule([Op.ExtractValue], memberAccess);
+rule([Op.InsertValue], memberAccess);
 
 // Memory.
 
-rule([Op.Alloca], ANY, (node) => {
+rule([Op.Alloca], (node) => {
   if (!(node.aux instanceof Type) || node.args.length > 1) return "takes a type and at most a count";
   return storable(node.aux) ?? pointer(node) ?? (node.args.length === 0 ? undefined : integer(node.args[0], "count"));
 });
 
-rule([Op.GEP], ANY, (node) => {
+rule([Op.GEP], (node) => {
   const { args } = node;
   if (args.length === 0) return "needs a pointer";
   const base = args[0].type;
@@ -276,19 +269,19 @@ function atomicity(node: Node, type: Type, ...refused: Ordering[]): Fault {
 
 const isAtomic = (node: Node) => orderingOf(node.access) !== Ordering.None;
 
-rule([Op.Load], 1, (node) => {
+rule([Op.Load], (node) => {
   return (
     storable(node.type) ??
     pointer(node.args[0]) ??
     (isAtomic(node) ? atomicity(node, node.type, Ordering.Release, Ordering.AcqRel) : undefined)
   );
 });
-rule([Op.Store], 2, (node) => {
+rule([Op.Store], (node) => {
   const { type } = node.args[0];
   const fault = storable(type) ?? pointer(node.args[1]) ?? gives(node, voidType);
   return fault ?? (isAtomic(node) ? atomicity(node, type, Ordering.Acquire, Ordering.AcqRel) : undefined);
 });
-rule([Op.AtomicRMW], 2, (node) => {
+rule([Op.AtomicRMW], (node) => {
   const { imm, args } = node;
   const { type } = args[1];
   const isFloatOp = imm >= AtomicOp.FAdd && imm <= AtomicOp.FMinimum;
@@ -297,7 +290,7 @@ rule([Op.AtomicRMW], 2, (node) => {
   }
   return pointer(args[0]) ?? gives(node, type) ?? atomicity(node, type, Ordering.None, Ordering.Unordered);
 });
-rule([Op.CmpXchg], 3, (node) => {
+rule([Op.CmpXchg], (node) => {
   const { args, imm } = node;
   const { type } = args[1];
   if (type.kind !== Kind.Int && type.kind !== Kind.Pointer) return needs("integers or pointers", type);
@@ -306,11 +299,11 @@ rule([Op.CmpXchg], 3, (node) => {
   const fault = pointer(args[0]) ?? allOfType(args, type, 1) ?? gives(node, structType([type, i1]));
   return fault ?? atomicity(node, type, Ordering.None, Ordering.Unordered);
 });
-rule([Op.Fence], 0, ({ access }) =>
+rule([Op.Fence], ({ access }) =>
   orderingOf(access) >= Ordering.Acquire ? undefined : "must be acquire, release, acq_rel or seq_cst",
 );
-rule([Op.MemCpy, Op.MemMove], 3, ({ args }) => pointer(args[0]) ?? pointer(args[1]) ?? integer(args[2], "length"));
-rule([Op.MemSet], 3, ({ args }) => {
+rule([Op.MemCpy, Op.MemMove], ({ args }) => pointer(args[0]) ?? pointer(args[1]) ?? integer(args[2], "length"));
+rule([Op.MemSet], ({ args }) => {
   const misfit = args[1].type === i8 ? undefined : needs("an 'i8' to fill with", args[1].type);
   return pointer(args[0]) ?? misfit ?? integer(args[2], "length");
 });
@@ -324,11 +317,11 @@ const OVERLOADS: Record<string, string> = {
   anyptr: "pointers",
 };
 
-rule(range(Op.ThreadId, Op.LaneId), 0, (node) => gives(node, i32));
-rule([Op.Barrier, Op.Trap, Op.Br, Op.Unreachable], 0, (node) => gives(node, voidType));
-rule([Op.WarpShuffle], ANY, (node) => signature(node, i32, [i32, i32, i32, i32]));
-rule([Op.Vote], ANY, (node) => signature(node, node.imm === VoteMode.Ballot ? i32 : i1, [i32, i1]));
-rule([Op.Intrinsic], ANY, (node) => {
+rule(opsOfTyping(Typing.Place), (node) => gives(node, i32));
+rule([Op.Barrier, Op.Trap, Op.Br, Op.Unreachable], (node) => gives(node, voidType));
+rule([Op.WarpShuffle], (node) => signature(node, i32, [i32, i32, i32, i32]));
+rule([Op.Vote], (node) => signature(node, node.imm === VoteMode.Ballot ? i32 : i1, [i32, i1]));
+rule([Op.Intrinsic], (node) => {
   const intrinsic = node.aux as Intrinsic;
   if (intrinsic.id === UNKNOWN) return undefined;
   const { params, immediates } = intrinsic;
@@ -344,8 +337,8 @@ rule([Op.Intrinsic], ANY, (node) => {
   const fault = signature(node, result, [...fixed, ...types.slice(params.length)]);
   return fault ?? (variable === undefined ? undefined : `needs a constant as its argument ${variable + 1}`);
 });
-rule([Op.Unsupported, Op.Ret], ANY, () => undefined);
-rule([Op.Asm], ANY, ({ aux, args, type }) => {
+rule([Op.Unsupported, Op.Ret], () => undefined);
+rule([Op.Asm], ({ aux, args, type }) => {
   const { constraints } = aux as InlineAsm;
   const operands = constraints ? constraints.split(",").filter((each) => !each.startsWith("~")) : [];
   const odd = operands.find((each) => !/^(?:=&?\*?|\*|%)?[\w{^]/.test(each));
@@ -358,7 +351,7 @@ rule([Op.Asm], ANY, ({ aux, args, type }) => {
     type.kind === Kind.Struct ? outputs > 1 && outputs === type.length : outputs === (type === voidType ? 0 : 1);
   return fits ? undefined : `has constraints for ${outputs} outputs, but gives '${type}'`;
 });
-rule([Op.Call], ANY, (node) => {
+rule([Op.Call], (node) => {
   if (node.args.length === 0) return "needs a callee";
   const callee = node.args[0].aux;
   const info = node.aux as CallInfo;
@@ -370,8 +363,8 @@ rule([Op.Call], ANY, (node) => {
   const params = callee.params.map(({ type }) => type);
   return signature(node, callee.result, params, 1) ?? misfit;
 });
-rule([Op.CondBr], 1, ({ args: [{ type }] }) => (type === i1 ? undefined : needs("a condition of type 'i1'", type)));
-rule([Op.Switch], ANY, ({ args }) => {
+rule([Op.CondBr], ({ args: [{ type }] }) => (type === i1 ? undefined : needs("a condition of type 'i1'", type)));
+rule([Op.Switch], ({ args }) => {
   if (args.length === 0) return "needs a value";
   const seen = new Set<unknown>();
   const fault = integer(args[0], "to choose by") ?? allOfType(args, args[0].type);

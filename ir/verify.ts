@@ -3,7 +3,7 @@
 
 import { Dominators } from "./flow.js";
 import { type Block, CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "./module.js";
-import { isTerminator, Op } from "./ops.js";
+import { hasTrait, Op, Trait } from "./ops.js";
 import type { Sources } from "./sources.js";
 import { intTable } from "./tables.js";
 import { voidType } from "./types.js";
@@ -110,7 +110,7 @@ class BodyVerifier {
     const { places } = this;
     const last = nodes.at(-1);
     if (block.id !== index) this.fail(`the block ${label(block)} has the id ${block.id} at index ${index}`, last);
-    if (last === undefined || !isTerminator(last.op)) {
+    if (last === undefined || !hasTrait(last.op, Trait.Terminator)) {
       this.fail(`the block ${label(block)} must end in a terminator, such as 'br' or 'ret'`, last);
     }
     for (let i = 0; i < nodes.length; i++) {
@@ -118,7 +118,8 @@ class BodyVerifier {
       if (node.block !== block) this.fail(`${label(node)} is in ${label(block)}, but names another block`, node);
       if (places[node.id] !== 0) this.fail(`${label(node)} has an id that is taken or out of range`, node);
       places[node.id] = i + 1;
-      if (isTerminator(node.op) && node !== last) this.fail("a terminator must be the last in its block", node);
+      if (hasTrait(node.op, Trait.Terminator) && node !== last)
+        this.fail("a terminator must be the last in its block", node);
       if (node.op === Op.Phi && i > 0 && nodes[i - 1].op !== Op.Phi) {
         this.fail("a phi must come before the other instructions of its block", node);
       }

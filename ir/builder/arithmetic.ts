@@ -1,6 +1,6 @@
 // Arithmetic, conversions and comparisons. A method has its instruction's or intrinsic's name in LLVM, in camel case.
 
-import { FAST_MATH, Flag, OP_NAMES, Op } from "../ops.js";
+import { ARITIES, FAST_MATH, Flag, OP_NAMES, Op, opsOfTyping, Typing } from "../ops.js";
 import { f32, i1, structType } from "../types.js";
 import { VARIANT_NAMES } from "../variants.js";
 import type { Body } from "./body.js";
@@ -91,9 +91,10 @@ function flagsOf(body: Body, given: unknown[], known: Flags): number {
   return given.reduce<number>((flags, name) => flags | body.choice(name, known, "flag"), 0);
 }
 
-function alike(arity: number, known: Flags = {}): Shape {
+function alike(known: Flags = {}): Shape {
   return (body, op) =>
     (...given) => {
+      const arity = ARITIES[op];
       const strings = given.filter((each, index) => index >= arity && typeof each === "string");
       const count = given.length - strings.length;
       if (count !== arity) body.fail(`takes ${arity} operand${arity === 1 ? "" : "s"}, not ${count}`);
@@ -133,24 +134,17 @@ const selection: Shape = (body, op) => (condition, a, b) => {
   return body.make(op, args[0].type, [body.valueOr(i1, condition), ...args]);
 };
 
+/** An op has the last shape that lists it. */
 const SHAPES: [Shape, Op[]][] = [
-  [alike(2, WRAP), [Op.Add, Op.Sub, Op.Mul, Op.Shl]],
-  [alike(2, { exact: Flag.Exact }), [Op.SDiv, Op.UDiv, Op.LShr, Op.AShr]],
-  [alike(2, { disjoint: Flag.Disjoint }), [Op.Or]],
-  [alike(2), [Op.SRem, Op.URem, Op.And, Op.Xor, Op.SMin, Op.SMax, Op.UMin, Op.UMax, Op.MulHiS, Op.MulHiU]],
-  [alike(2), [Op.SAddSat, Op.UAddSat, Op.SSubSat, Op.USubSat, Op.SShlSat, Op.UShlSat]],
-  [overflowing, [Op.SAddO, Op.UAddO, Op.SSubO, Op.USubO, Op.SMulO, Op.UMulO]],
-  [alike(1), [Op.Abs, Op.Ctlz, Op.Cttz, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.Freeze]],
-  [alike(3), [Op.FShl, Op.FShr]],
-  [threeWay, [Op.SCmp, Op.UCmp]],
-  [alike(2, FLOAT), [Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FRem, Op.CopySign, Op.Pow]],
-  [alike(2, FLOAT), [Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum]],
-  [alike(1, FLOAT), [Op.FNeg, Op.FAbs, Op.Sqrt, Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.Round]],
-  [alike(1, FLOAT), [Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos, Op.Tanh, Op.Canonicalize]],
-  [alike(3, FLOAT), [Op.Fma, Op.FMulAdd]],
-  [approximation, [Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox]],
-  [cast, [Op.Trunc, Op.ZExt, Op.SExt, Op.FPTrunc, Op.FPExt, Op.FPToSI, Op.FPToUI, Op.FPToSISat, Op.FPToUISat]],
-  [cast, [Op.SIToFP, Op.UIToFP, Op.PtrToInt, Op.IntToPtr, Op.AddrSpaceCast, Op.BitCast]],
+  [alike(), [...opsOfTyping(Typing.Integers), Op.Freeze]],
+  [alike(WRAP), [Op.Add, Op.Sub, Op.Mul, Op.Shl]],
+  [alike({ exact: Flag.Exact }), [Op.SDiv, Op.UDiv, Op.LShr, Op.AShr]],
+  [alike({ disjoint: Flag.Disjoint }), [Op.Or]],
+  [overflowing, opsOfTyping(Typing.Overflow)],
+  [threeWay, opsOfTyping(Typing.ThreeWay)],
+  [alike(FLOAT), opsOfTyping(Typing.Floats)],
+  [approximation, opsOfTyping(Typing.Approximation)],
+  [cast, opsOfTyping(Typing.Cast).filter((op) => op !== Op.AnyExt)],
   [comparison(Op.ICmp, {}), [Op.ICmp]],
   [comparison(Op.FCmp, FLOAT), [Op.FCmp]],
   [classTest, [Op.IsFPClass]],

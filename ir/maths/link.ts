@@ -4,7 +4,7 @@
 import { constant, floatConstant, sameValue, undef } from "../constants.js";
 import { Emitter, rewrite } from "../emitter.js";
 import { Func, type GlobalValue, type Module, NO_ATTRIBUTES, type Node, type Variable } from "../module.js";
-import { Flag, OP_NAMES, Op, Rarity } from "../ops.js";
+import { Flag, hasTrait, OP_NAMES, Op, Trait } from "../ops.js";
 import { f16, f32, i32, Kind, type Type, voidType } from "../types.js";
 import { exp, exp2, tanh } from "./exponential.js";
 import { Formula } from "./formula.js";
@@ -14,9 +14,9 @@ import { cos, quarterTurnTable, sin } from "./trigonometry.js";
 /** `keep` says which nodes the target has an instruction for. */
 export function linkMaths(module: Module, keep: (node: Node) => boolean): void {
   const isWanted = (node: Node) =>
-    node.op >= Op.Exp && node.op <= Op.Pow && node.type.scalar.kind === Kind.Float && !keep(node);
+    hasTrait(node.op, Trait.Maths) && node.type.scalar.kind === Kind.Float && !keep(node);
   const users = module.functions.filter(
-    (fn) => fn.mayHave(Rarity.Maths) && fn.blocks.some((block) => block.nodes.some(isWanted)),
+    (fn) => fn.mayHave(Trait.Maths) && fn.blocks.some((block) => block.nodes.some(isWanted)),
   );
   if (users.length === 0) return;
   const library = new Library(module);

@@ -6,7 +6,7 @@ import { Ordering, orderingOf } from "../access.js";
 import { constant, isValue, undef } from "../constants.js";
 import type { DataLayout } from "../layout.js";
 import { type Block, CONSTANT, type Func, type Node, type ParamAttributes } from "../module.js";
-import { Op, opSet } from "../ops.js";
+import { hasTrait, Op, opSet, Trait } from "../ops.js";
 import { byteTable } from "../tables.js";
 import { pointerType, ptr, Space } from "../types.js";
 import { IntCondition } from "../variants.js";
@@ -29,7 +29,7 @@ export function inferAddressSpaces(fn: Func, layout: DataLayout): void {
     for (let n = 0; n < nodes.length; n++) {
       const node = nodes[n];
       // Arithmetic neither takes nor gives a pointer.
-      if (node.op < Op.PtrToInt) continue;
+      if (hasTrait(node.op, Trait.Numeric)) continue;
       if (node.type === ptr) pointers.push(node);
       if ((node.type !== ptr || DERIVING[node.op] === 0) && node.op !== Op.Phi && takesPointer(node)) users.push(node);
     }

@@ -3,7 +3,7 @@
 import { isSmall } from "../constants.js";
 import { hasEffects } from "../effects.js";
 import { type Node, type ParamAttributes, Variable } from "../module.js";
-import { Op } from "../ops.js";
+import { hasTrait, Op, Trait } from "../ops.js";
 import { i8, Space } from "../types.js";
 
 const MAX_STEPS = 12;
@@ -66,5 +66,5 @@ export function mayOverlap(a: Node, aBytes: number, b: Node, bBytes: number): bo
 
 /** Whether no access may be moved past it, since it may write anything or show what other threads wrote. */
 export function ordersMemory(node: Node): boolean {
-  return node.op < Op.Br && hasEffects(node);
+  return !hasTrait(node.op, Trait.Terminator) && hasEffects(node);
 }

@@ -9,7 +9,7 @@ import { Dominators } from "../flow.js";
 import { foldConstant, putConstantRight } from "../fold.js";
 import type { DataLayout } from "../layout.js";
 import { type Block, CONSTANT, type Func, makeNode, type Node } from "../module.js";
-import { Op } from "../ops.js";
+import { hasTrait, Op, Trait } from "../ops.js";
 import { i8, i64, Kind, type Type } from "../types.js";
 import { resolve, resolveArgs } from "../uses.js";
 import { AddressLowering } from "./addresses.js";
@@ -125,7 +125,7 @@ class Combiner extends NumberingEmitter {
   /** The node to keep it, another to replace it, or undefined to drop it. */
   private visit(node: Node): Node | undefined {
     const { op, args } = node;
-    if (op <= Op.Select) return this.simplify(node) ?? this.number(node);
+    if (hasTrait(op, Trait.Computation)) return this.simplify(node) ?? this.number(node);
     switch (op) {
       case Op.Phi:
         return this.soleValue(node, this.block) ?? node;
@@ -154,7 +154,7 @@ class Combiner extends NumberingEmitter {
         }
         return node;
       default:
-        if (op >= Op.Br) return node;
+        if (hasTrait(op, Trait.Terminator)) return node;
         if (!hasEffects(node)) return this.simplify(node) ?? this.number(node);
     }
     this.memory.forget();
@@ -163,20 +163,19 @@ class Combiner extends NumberingEmitter {
 
   private simplify(node: Node): Node | undefined {
     const { op, args, type } = node;
-    if (op <= Op.Select && args[0].id === CONSTANT) {
+    if (hasTrait(op, Trait.Computation) && args[0].id === CONSTANT) {
       const folded = foldConstant(op, type, args, node.imm);
       if (folded) return folded;
       putConstantRight(node);
     }
-    return (
-      this.peepholes.simplify(this, node) ?? (op >= Op.UDiv && op <= Op.SRem ? this.pairDivision(node) : undefined)
-    );
+    return this.peepholes.simplify(this, node) ?? (hasTrait(op, Trait.Division) ? this.pairDivision(node) : undefined);
   }
 
   /** A remainder beside its quotient is a multiply and a subtraction. */
   private pairDivision(node: Node): Node | undefined {
-    const isRemainder = node.op >= Op.URem;
-    const partnerOp = node.op + (isRemainder ? Op.UDiv - Op.URem : Op.URem - Op.UDiv);
+    const isRemainder = node.op === Op.URem || node.op === Op.SRem;
+    const isSigned = node.op === Op.SDiv || node.op === Op.SRem;
+    const partnerOp = isRemainder ? (isSigned ? Op.SDiv : Op.UDiv) : isSigned ? Op.SRem : Op.URem;
     const partner = this.values.find(makeNode(CONSTANT, partnerOp, node.type, node.args), this.block);
     const [a, b] = node.args;
     if (partner && isRemainder) return this.binary(Op.Sub, a, this.binary(Op.Mul, this.binary(partnerOp, a, b), b));

@@ -5,7 +5,7 @@ import { constant, constantNode, undef } from "../constants.js";
 import { Emitter } from "../emitter.js";
 import { mapList } from "../lists.js";
 import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
+import { hasTrait, Op, Trait } from "../ops.js";
 import { i32, Kind, Space } from "../types.js";
 
 /** The old address of each variable that has moved, and the expression that now stands for it. */
@@ -46,7 +46,7 @@ function copyDetails(from: Node, to: Node): Node {
 }
 
 function needsExpansion(value: Node, moved: Moved): boolean {
-  if (value.id !== CONSTANT || value.op < Op.Global) return false;
+  if (value.id !== CONSTANT || hasTrait(value.op, Trait.Literal)) return false;
   if (value.op === Op.Global) return moved.has(value);
   return value.op !== Op.Aggregate || holdsExpression(value, moved);
 }

@@ -4,7 +4,7 @@ import { constantOffset } from "../address.js";
 import { constant, memberOf } from "../constants.js";
 import type { DataLayout } from "../layout.js";
 import { type Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
+import { Op, TYPINGS, Typing } from "../ops.js";
 import { Kind, type Type } from "../types.js";
 
 const MAX_STEPS = 16;
@@ -38,7 +38,7 @@ export function loadConstant(layout: DataLayout, type: Type, pointer: Node): Nod
   if (!(variable instanceof Variable) || !variable.isConstant) return undefined;
   if (!variable.initializer || variable.externallyInitialized || variable.linkage === "weak") return undefined;
   let value = variable.initializer;
-  while (value.type.isAggregate && value.op <= Op.Aggregate) {
+  while (value.type.isAggregate && TYPINGS[value.op] === Typing.Value) {
     const whole = value.type;
     if (offset < 0 || offset >= layout.sizeOf(whole)) return undefined;
     const index =

@@ -4,7 +4,7 @@
 import { FLUSHING, setDenormalMode } from "../denormals.js";
 import { Emitter, rewrite } from "../emitter.js";
 import type { Module, Node } from "../module.js";
-import { Flag, Op } from "../ops.js";
+import { Flag, Op, TYPINGS, Typing } from "../ops.js";
 import { f32 } from "../types.js";
 
 export interface FloatOptions {
@@ -47,9 +47,11 @@ export function applyFloatOptions(module: Module, options: FloatOptions): void {
     if (fn.attributes.has("strictfp")) granted = 0;
     if (granted === 0 && fpContract === "on" && !div && !sqrt) continue;
     const emit = new Emitter(fn);
-    rewrite(emit, (node) => (node.op >= Op.FAdd && node.op <= Op.Pow ? adjust(emit, node, granted, options) : node));
+    rewrite(emit, (node) => (isOnFloats(node) ? adjust(emit, node, granted, options) : node));
   }
 }
+
+const isOnFloats = ({ op }: Node) => TYPINGS[op] === Typing.Floats || op === Op.IsFPClass;
 
 function adjust(emit: Emitter, node: Node, granted: number, { fpContract, div, sqrt }: FloatOptions): Node {
   node.flags |= granted;

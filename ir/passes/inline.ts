@@ -9,7 +9,7 @@ import { orderBlocks } from "../flow.js";
 import type { DataLayout } from "../layout.js";
 import { mapList } from "../lists.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
-import { Op, Rarity } from "../ops.js";
+import { Op, Trait } from "../ops.js";
 import { NOWHERE } from "../sources.js";
 import { i64, pointerType, Space, type Type, voidType } from "../types.js";
 import { removeDeadCode } from "../uses.js";
@@ -60,7 +60,7 @@ export class Inliner {
     const defined = module.functions.filter((fn) => fn.blocks.length > 0);
     for (const fn of defined) {
       this.budget += BUDGET_FACTOR * fn.nodeCount;
-      this.callees.set(fn, defined.length > 1 && fn.mayHave(Rarity.Call) ? directCallees(fn) : []);
+      this.callees.set(fn, defined.length > 1 && fn.mayHave(Trait.Call) ? directCallees(fn) : []);
     }
     for (const callee of [...this.callees.values()].flat()) {
       this.callCounts.set(callee, (this.callCounts.get(callee) ?? 0) + 1);

@@ -3,7 +3,7 @@
 
 import { isPlainAccess } from "../effects.js";
 import { CONSTANT, type Func, type Node, type ParamAttributes, Variable } from "../module.js";
-import { Flag, Op, opSet } from "../ops.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../ops.js";
 import { intTable } from "../tables.js";
 import { Kind, Space } from "../types.js";
 
@@ -64,7 +64,7 @@ export function markInvariantLoads(fn: Func, hasConstantVariables: boolean): voi
   let written = 0;
   for (const { nodes } of fn.blocks) {
     for (const user of nodes) {
-      if (user.op < Op.PtrToInt || derives(user)) continue;
+      if (hasTrait(user.op, Trait.Numeric) || derives(user)) continue;
       for (let i = 0; i < user.args.length; i++) if (!onlyReads(user, i)) written |= originOf(user.args[i]) & ~promised;
     }
   }

@@ -5,7 +5,7 @@ import { isValue } from "../constants.js";
 import { hasEffects } from "../effects.js";
 import type { DataLayout } from "../layout.js";
 import type { Block, Func, Node } from "../module.js";
-import { EFFECTFUL, Flag, Op, opSet } from "../ops.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../ops.js";
 import { byteTable } from "../tables.js";
 import { negatedCondition } from "../variants.js";
 import { type Peeling, peel } from "./peel.js";
@@ -28,7 +28,7 @@ const NOT_UNROLLED = opSet(Op.Alloca, Op.Call, Op.Asm, Op.Unsupported);
 
 const sizeOf = (blocks: readonly Block[]) => blocks.reduce((sum, { nodes }) => sum + nodes.length, 0);
 /** Beside an atomic, a barrier or a call, what a loop itself costs doesn't count. */
-const isSlow = ({ op }: Node) => op > Op.Store && op < Op.Br && EFFECTFUL[op] === 1;
+const isSlow = ({ op }: Node) => op !== Op.Store && hasTrait(op, Trait.Effects) && !hasTrait(op, Trait.Terminator);
 
 export class LoopShaper {
   private budget: number;

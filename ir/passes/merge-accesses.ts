@@ -6,7 +6,7 @@ import { isPlainAccess } from "../effects.js";
 import { Emitter } from "../emitter.js";
 import { shorten } from "../lists.js";
 import type { Block, Func, Node } from "../module.js";
-import { Op } from "../ops.js";
+import { hasTrait, Op, Trait } from "../ops.js";
 import type { Type } from "../types.js";
 import { ordersMemory } from "./alias-analysis.js";
 
@@ -66,8 +66,8 @@ export abstract class AccessMerger {
     let changed = false;
     for (const block of fn.blocks) {
       for (const node of block.nodes) {
-        if (node.op < Op.Load) continue;
-        if (node.op <= Op.Store && isPlainAccess(node)) this.add(node);
+        if (hasTrait(node.op, Trait.Computation)) continue;
+        if ((node.op === Op.Load || node.op === Op.Store) && isPlainAccess(node)) this.add(node);
         else if (ordersMemory(node)) this.plan();
       }
       this.plan();

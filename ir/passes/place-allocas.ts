@@ -2,11 +2,11 @@
 
 import { Emitter } from "../emitter.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Node } from "../module.js";
-import { Op, Rarity } from "../ops.js";
+import { Op, Trait } from "../ops.js";
 import { pointerType, Space } from "../types.js";
 
 export function placeAllocas(fn: Func): void {
-  if (!fn.mayHave(Rarity.Alloca)) return;
+  if (!fn.mayHave(Trait.Alloca)) return;
   const late: Node[] = [];
   for (const block of fn.blocks) {
     if (!block.nodes.some((node) => node.op === Op.Alloca)) continue;

@@ -3,7 +3,7 @@
 import { Ordering, orderingOf } from "../access.js";
 import { Emitter, rewrite } from "../emitter.js";
 import type { Func, Node, ParamAttributes } from "../module.js";
-import { Flag, Op, Rarity } from "../ops.js";
+import { Flag, hasTrait, Op, Trait } from "../ops.js";
 import { pointerType, ptr, Space } from "../types.js";
 import { objectOf } from "./alias-analysis.js";
 import { copiesByValues } from "./by-values.js";
@@ -11,7 +11,7 @@ import { copiesByValues } from "./by-values.js";
 /** Whether it makes a generic pointer to private memory, or will once its `byval` parameters are copied. */
 export function exposesPrivateMemory(fn: Func): boolean {
   if (copiesByValues(fn)) return true;
-  if (!fn.mayHave(Rarity.Alloca) && fn.isKernel && !fn.mayHave(Rarity.Call)) return false;
+  if (!fn.mayHave(Trait.Alloca) && fn.isKernel && !fn.mayHave(Trait.Call)) return false;
   const exposes = ({ op, args }: Node) => op === Op.AddrSpaceCast && args[0].type.scalar.space === Space.Private;
   return fn.blocks.some(({ nodes }) => nodes.some(exposes));
 }
@@ -20,7 +20,7 @@ const pointerIndex = ({ op }: Node) => (op === Op.Store ? 1 : 0);
 
 function needsGuard(fn: Func, node: Node): boolean {
   const { op, args, access, flags } = node;
-  if (op < Op.Load || op > Op.CmpXchg || orderingOf(access) === Ordering.None || flags & Flag.NotPrivate) return false;
+  if (!hasTrait(op, Trait.Access) || orderingOf(access) === Ordering.None || flags & Flag.NotPrivate) return false;
   const pointer = args[pointerIndex(node)];
   if (pointer.type !== ptr) return false;
   const object = objectOf(pointer);

@@ -6,7 +6,7 @@ import { isSmall } from "../constants.js";
 import { isPlainAccess } from "../effects.js";
 import type { DataLayout } from "../layout.js";
 import { CONSTANT, type Func, type Node } from "../module.js";
-import { Op, Rarity } from "../ops.js";
+import { Op, Trait } from "../ops.js";
 import { Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
 import { fixedOffset } from "./constant-memory.js";
 
@@ -93,7 +93,7 @@ function addPieces(layout: DataLayout, frame: Frame, offset: number, type: Type)
 }
 
 export function sliceAllocas(fn: Func, layout: DataLayout): Slicing | undefined {
-  if (!fn.mayHave(Rarity.Alloca)) return undefined;
+  if (!fn.mayHave(Trait.Alloca)) return undefined;
   const frames: Frame[] = [];
   let places: (Place | undefined)[] = [];
   for (const node of fn.blocks[0].nodes) {

@@ -5,11 +5,13 @@ import { isPure } from "../effects.js";
 import { foldConstant } from "../fold.js";
 import type { DataLayout } from "../layout.js";
 import { type Block, CONSTANT, type Func, type Node } from "../module.js";
-import { Flag, Op, opSet } from "../ops.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../ops.js";
 import { Kind, type Type } from "../types.js";
 
 /** A larger array would take more registers than a thread should have. */
 const MAX_ARRAY_BYTES = 384;
+const STEPS = opSet(Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr);
+const isStep = (op: Op) => STEPS[op] === 1 || hasTrait(op, Trait.Division);
 const ACCESSES = opSet(Op.Load, Op.Store, Op.MemCpy, Op.MemMove, Op.MemSet);
 
 /** `phi` goes from `start` to `step`, and `test`, of one of them, picks one of `succs` on every turn. */
@@ -33,7 +35,7 @@ export function countOf(header: Block): Count | undefined {
   const phi = tested.op === Op.Phi ? tested : tested.args[0];
   if (phi?.op !== Op.Phi || phi.block !== header || phi.type.kind !== Kind.Int) return undefined;
   const [step, start] = [phi.args[edge], phi.args[1 - edge]];
-  const steps = step.op >= Op.Add && step.op <= Op.AShr && step.args[0] === phi && step.args[1].op === Op.Const;
+  const steps = isStep(step.op) && step.args[0] === phi && step.args[1].op === Op.Const;
   if (!steps || start.op !== Op.Const || (tested !== phi && tested !== step)) return undefined;
   return { phi, start, step, test, succs };
 }

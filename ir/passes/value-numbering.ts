@@ -4,7 +4,7 @@ import { sameValue } from "../constants.js";
 import { Emitter } from "../emitter.js";
 import type { Dominators } from "../flow.js";
 import { type Block, CONSTANT, type Func, type GlobalValue, type Node } from "../module.js";
-import { COMMUTATIVE, Op } from "../ops.js";
+import { hasTrait, Op, Trait } from "../ops.js";
 import type { Type } from "../types.js";
 
 const MAX_PROBES = 6;
@@ -34,7 +34,7 @@ function sameIndices(a: readonly number[], b: unknown): boolean {
 function sameComputation(a: Node, b: Node): boolean {
   if (a.op !== b.op || a.type !== b.type || a.imm !== b.imm || a.args.length !== b.args.length) return false;
   if (a.aux !== b.aux && !(Array.isArray(a.aux) && sameIndices(a.aux, b.aux))) return false;
-  const swapped = COMMUTATIVE[a.op] === 1 && a.args[0] === b.args[1] && a.args[1] === b.args[0];
+  const swapped = hasTrait(a.op, Trait.Commutative) && a.args[0] === b.args[1] && a.args[1] === b.args[0];
   return sameOperands(a.args, b.args, swapped ? 2 : 0);
 }
 

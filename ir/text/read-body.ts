@@ -5,7 +5,7 @@ import { unsignedValue } from "../constants.js";
 import { ALWAYS_FITS, excess } from "../limits.js";
 import { takeAll, withItem } from "../lists.js";
 import type { Block, CallInfo, Func, Node } from "../module.js";
-import { ATOMIC_PROMISES, Flag, isTerminator, Op } from "../ops.js";
+import { ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
 import { readAlignment } from "./attributes.js";
 import { splitIntoLanes } from "./elementwise.js";
@@ -33,7 +33,7 @@ const SCOPES = new Map([
 /** Whether the metadata that a flag stands for means anything on the node. */
 function takesMark({ op, type }: Node, flag: Flag): boolean {
   if (flag & ATOMIC_PROMISES) return op === Op.AtomicRMW || op === Op.CmpXchg;
-  if (flag === Flag.NoUnroll) return isTerminator(op);
+  if (flag === Flag.NoUnroll) return hasTrait(op, Trait.Terminator);
   return flag === Flag.Invariant ? op === Op.Load : type.scalar.kind === Kind.Float;
 }
 
@@ -76,7 +76,7 @@ export class BodyReader {
       lex.eat(Token.Label);
       const { nodes } = locals.block;
       do this.statement();
-      while (nodes.length === 0 || !isTerminator(nodes[nodes.length - 1].op));
+      while (nodes.length === 0 || !hasTrait(nodes[nodes.length - 1].op, Trait.Terminator));
       while (lex.eatWord("uselistorder")) this.skipUseListOrder();
     } while (!lex.is(Token.CloseBrace));
     locals.finish();

@@ -1,6 +1,6 @@
 // The generic intrinsic that spells each op, for the ops that are one call with the same arguments. The reader and the printer share it.
 
-import { OP_NAMES, Op } from "../ops.js";
+import { ARITIES, hasTrait, OP_NAMES, OPS, Op, reductionArity, Trait, TYPINGS, Typing } from "../ops.js";
 
 /** Op.Unsupported prints as a call to this, a number, a space and its message. */
 export const UNSUPPORTED_PREFIX = "llvm.dagsel.unsupported.";
@@ -22,40 +22,38 @@ export interface Twin {
   readonly suffix: Suffix;
 }
 
-export const TWINS: Twin[] = [];
+const SUFFIXES: Partial<Record<number, Suffix>> = {
+  [Typing.Overflow]: Suffix.Argument,
+  [Typing.ThreeWay]: Suffix.ResultAndArgument,
+  [Typing.Cast]: Suffix.ResultAndArgument,
+};
 
-function twin(name: string, op: Op, arity: number, suffix = Suffix.None, imm = 0): void {
-  TWINS.push({ name, op, imm, arity, suffix });
+function twin(op: Op, name = OP_NAMES[op]): Twin {
+  const arity = ARITIES[op];
+  return { name, op, imm: 0, arity, suffix: arity === 0 ? Suffix.None : (SUFFIXES[TYPINGS[op]] ?? Suffix.Result) };
 }
 
-function sameName(arity: number, suffix: Suffix, ...ops: Op[]): void {
-  for (const op of ops) twin(OP_NAMES[op], op, arity, suffix);
+function reduction(join: Op, name = OP_NAMES[join]): Twin {
+  return {
+    name: `vector.reduce.${name}`,
+    op: Op.Reduce,
+    imm: join,
+    arity: reductionArity(join),
+    suffix: Suffix.Argument,
+  };
 }
 
-sameName(1, Suffix.Result, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.FAbs, Op.Sqrt, Op.Floor, Op.Ceil, Op.Rint, Op.Round);
-sameName(1, Suffix.Result, Op.Canonicalize, Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos, Op.Tanh);
-sameName(1, Suffix.Result, Op.ArithmeticFence);
-sameName(2, Suffix.Result, Op.SMin, Op.SMax, Op.UMin, Op.UMax, Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum);
-sameName(2, Suffix.Result, Op.SAddSat, Op.UAddSat, Op.SSubSat, Op.USubSat, Op.SShlSat, Op.UShlSat, Op.CopySign, Op.Pow);
-sameName(3, Suffix.Result, Op.FShl, Op.FShr, Op.Fma, Op.FMulAdd);
-sameName(2, Suffix.Argument, Op.SAddO, Op.UAddO, Op.SSubO, Op.USubO, Op.SMulO, Op.UMulO);
-sameName(2, Suffix.ResultAndArgument, Op.SCmp, Op.UCmp);
-sameName(1, Suffix.ResultAndArgument, Op.FPToSISat, Op.FPToUISat);
-sameName(0, Suffix.None, Op.Trap);
-twin("trunc", Op.FTrunc, 1, Suffix.Result);
-// LLVM has a name for these only at some widths, which the records give.
-twin("dagsel.mulhs", Op.MulHiS, 2, Suffix.Result);
-twin("dagsel.mulhu", Op.MulHiU, 2, Suffix.Result);
+const JOINS = [Op.Add, Op.Mul, Op.And, Op.Or, Op.Xor, Op.SMin, Op.SMax, Op.UMin, Op.UMax, Op.FAdd, Op.FMul];
 
-for (const op of [Op.Add, Op.Mul, Op.And, Op.Or, Op.Xor, Op.SMin, Op.SMax, Op.UMin, Op.UMax]) {
-  twin(`vector.reduce.${OP_NAMES[op]}`, Op.Reduce, 1, Suffix.Argument, op);
-}
-for (const [name, op] of Object.entries({
-  fmin: Op.MinNum,
-  fmax: Op.MaxNum,
-  fminimum: Op.Minimum,
-  fmaximum: Op.Maximum,
-})) {
-  twin(`vector.reduce.${name}`, Op.Reduce, 1, Suffix.Argument, op);
-}
-for (const op of [Op.FAdd, Op.FMul]) twin(`vector.reduce.${OP_NAMES[op]}`, Op.Reduce, 2, Suffix.Argument, op);
+export const TWINS: readonly Twin[] = [
+  ...OPS.filter((op) => hasTrait(op, Trait.Twin)).map((op) => twin(op)),
+  twin(Op.FTrunc, "trunc"),
+  // LLVM has a name for these only at some widths, which the records give.
+  twin(Op.MulHiS, "dagsel.mulhs"),
+  twin(Op.MulHiU, "dagsel.mulhu"),
+  ...JOINS.map((op) => reduction(op)),
+  reduction(Op.MinNum, "fmin"),
+  reduction(Op.MaxNum, "fmax"),
+  reduction(Op.Minimum, "fminimum"),
+  reduction(Op.Maximum, "fmaximum"),
+];

@@ -4,7 +4,7 @@ import { spaceOf } from "../../ir/access.js";
 import { constant, signedValue } from "../../ir/constants.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { typeName, typeNamed } from "../../ir/type-names.js";
 import { i32, i64 } from "../../ir/types.js";
@@ -77,7 +77,7 @@ class View implements PatternNode {
 
   get space(): number | undefined {
     const { op, access } = this.#node;
-    return op >= Op.Load && op <= Op.CmpXchg ? spaceOf(access) : undefined;
+    return hasTrait(op, Trait.Access) ? spaceOf(access) : undefined;
   }
 }
 

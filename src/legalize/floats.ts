@@ -3,7 +3,7 @@
 import { FALSE, floatConstant } from "../../ir/constants.js";
 import { mapList } from "../../ir/lists.js";
 import type { Node } from "../../ir/module.js";
-import { OP_NAMES, Op, opSet } from "../../ir/ops.js";
+import { hasTrait, OP_NAMES, Op, opSet, Trait } from "../../ir/ops.js";
 import { f16, f32, f64, i64, Kind } from "../../ir/types.js";
 import { FloatCondition, IntCondition } from "../../ir/variants.js";
 import { repeat } from "./control.js";
@@ -24,7 +24,7 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
     if (type.kind === Kind.Int) return emit.make(op, type, operands, imm, flags);
     return emit.cast(Op.FPTrunc, emit.make(op, wide, operands, imm, flags), type);
   }
-  if (op >= Op.Exp && op <= Op.Pow) {
+  if (hasTrait(op, Trait.Maths)) {
     emit.refuse(
       `'llvm.${OP_NAMES[op]}' of ${type} has no instruction; call a maths library's function and add it with --link`,
     );

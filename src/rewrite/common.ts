@@ -2,7 +2,7 @@
 
 import { cloneModule } from "../../ir/clone.js";
 import type { Func, Module, Node } from "../../ir/module.js";
-import { Op, Rarity } from "../../ir/ops.js";
+import { Op, Trait } from "../../ir/ops.js";
 import { resolveArgs } from "../../ir/uses.js";
 import { Table } from "../automaton/table.js";
 import { standardHooks } from "../select/hooks.js";
@@ -20,7 +20,7 @@ export function commonRewriter(fn: Func, module: Module, legality?: Rewriter["le
 /** A copy, unless there is nothing to change. Calls that aren't `kept` are replaced by their meanings too. */
 export function withoutAliases(module: Module, kept?: (call: Node) => boolean, rewriterFor = commonRewriter): Module {
   const hasCalls = (fn: Func) =>
-    fn.mayHave(Rarity.Intrinsic) &&
+    fn.mayHave(Trait.Intrinsic) &&
     fn.blocks.some(({ nodes }) => nodes.some((node) => node.op === Op.Intrinsic && !kept?.(node)));
   if (!module.functions.some(hasCalls)) return module;
   const copy = cloneModule(module);

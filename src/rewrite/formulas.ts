@@ -1,7 +1,7 @@
 // Reads what a rewrite gives, and its conditions, into lists of terms. What is written twice is made once.
 
 import { makeAccess, ORDERING_NAMES } from "../../ir/access.js";
-import { FLAG_NAMES, Flag, isLanewise, Op } from "../../ir/ops.js";
+import { FLAG_NAMES, Flag, hasTrait, Op, Trait } from "../../ir/ops.js";
 import { failAt, operatorOf, stringField } from "../rules/fields.js";
 import type { HookRegistry } from "../rules/hook-calls.js";
 import { findOperator, isOrderedOperation } from "../rules/operators.js";
@@ -191,7 +191,8 @@ export class FormulaReader {
     const wrappers = this.trees.wrappers.get(tree) ?? [];
     const flags = wrappers.filter((each) => each.def.isA("Flags")).map((each) => this.flagsOf(each));
     const access = wrappers.find((each) => each.def.isA("Access"));
-    if (!access && op >= Op.Load && op <= Op.Fence) failAt(def, `${shape.def.name} needs an Access round it`);
+    if (!access && (hasTrait(op, Trait.Access) || op === Op.Fence))
+      failAt(def, `${shape.def.name} needs an Access round it`);
     return { ...term, flags, ...(access && this.accessOf(access)) };
   }
 
@@ -199,7 +200,7 @@ export class FormulaReader {
   private checkLanes(op: Op, tree: Tree): void {
     const { typing, source } = this;
     const operands = tree.args.map((arg) => this.follow(arg)).filter(([arg]) => !isConstantLeaf(arg));
-    if (isLanewise(op)) {
+    if (hasTrait(op, Trait.Lanewise)) {
       for (const [arg, path] of operands)
         if (path && !(op === Op.Select && arg === this.follow(tree.args[0])[0])) typing.checkLanes(arg, source);
       return;

@@ -3,7 +3,7 @@
 import { Emitter, rewrite } from "../../ir/emitter.js";
 import { findBySuffixedName, type Intrinsic, UNKNOWN } from "../../ir/intrinsics.js";
 import type { Func, Module, Node } from "../../ir/module.js";
-import { Op, Rarity } from "../../ir/ops.js";
+import { Op, Trait } from "../../ir/ops.js";
 import { faultOf } from "../../ir/verify-types.js";
 import { Phase } from "./rewrite.js";
 import type { Rewriter } from "./rewriter.js";
@@ -49,7 +49,7 @@ class ReplacingEmitter extends Emitter {
 }
 
 function replaceCalls(fn: Func, replace: Replace): void {
-  if (!fn.mayHave(Rarity.Intrinsic)) return;
+  if (!fn.mayHave(Trait.Intrinsic)) return;
   const emit = new ReplacingEmitter(fn, replace);
   let isLeft = false;
   rewrite(emit, (node) => {
@@ -61,5 +61,5 @@ function replaceCalls(fn: Func, replace: Replace): void {
     return value;
   });
   // Most functions call only aliases, and the next pass needn't look.
-  if (!isLeft) fn.rarities &= ~Rarity.Intrinsic;
+  if (!isLeft) fn.rarities &= ~Trait.Intrinsic;
 }

@@ -9,7 +9,7 @@ import type { Intrinsic } from "../../ir/intrinsics.js";
 import type { DataLayout } from "../../ir/layout.js";
 import { mapList } from "../../ir/lists.js";
 import { type Aux, type Func, type Node, probe } from "../../ir/module.js";
-import { isLanewise, Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/ops.js";
 import { typeName, typeNamed, WILDCARDS } from "../../ir/type-names.js";
 import { i8, intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
 import { findOperator, type Operator } from "../rules/operators.js";
@@ -160,8 +160,9 @@ function planOperation(
           ? [detail]
           : undefined;
   const imm = written === Op.ExtractValue ? 0 : detail;
-  const converts = written >= Op.Trunc && written <= Op.AddrSpaceCast;
-  const byLane = isLanewise(written);
+  const converts = TYPINGS[written] === Typing.Cast;
+  const widens = written === Op.ZExt || written === Op.SExt || written === Op.AnyExt;
+  const byLane = hasTrait(written, Trait.Lanewise);
   return (root, { layout }, emit, values) => {
     const args = mapList(term.args, (index) => values[index]);
     let [op, type] = [written, typeOf(root)];
@@ -169,7 +170,7 @@ function planOperation(
     if (op === Op.Select && args[0].op === Op.Const) return args[args[0].imm === 0 ? 2 : 1];
     if (!byLane) for (let i = 0; i < args.length; i++) args[i] = spread(args[i], operandTypes[i](root));
     if (converts && (byLane ? type.scalar === args[0].type.scalar : type === args[0].type)) return args[0];
-    if (op >= Op.ZExt && op <= Op.AnyExt && type.scalar.bits < args[0].type.scalar.bits) op = Op.Trunc;
+    if (widens && type.scalar.bits < args[0].type.scalar.bits) op = Op.Trunc;
     const folded = foldConstant(op, byLane ? type.scalar : type, args, imm);
     if (folded || !emit) return folded;
     if (byLane) type = spreadLanes(type, args);

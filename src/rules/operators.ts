@@ -2,7 +2,7 @@
 
 import { Intrinsic, intrinsicId } from "../../ir/intrinsics.js";
 import type { Node } from "../../ir/module.js";
-import { EFFECTFUL, OP_NAMES, Op } from "../../ir/ops.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/ops.js";
 import { VARIANT_NAMES } from "../../ir/variants.js";
 
 export interface Operator {
@@ -51,7 +51,7 @@ export const IR_OPERATORS: Operators = {
   named: (name) => findOperator(name) as Operator,
   isOrdered(name) {
     const op = findOperator(name)?.op;
-    return op === Op.Load || EFFECTFUL[op as Op] === 1;
+    return op === Op.Load || hasTrait(op as Op, Trait.Effects);
   },
 };
 

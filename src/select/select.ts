@@ -6,7 +6,7 @@ import { isConstant } from "../../ir/constants.js";
 import { hasEffects } from "../../ir/effects.js";
 import { mapList, shorten, withItem } from "../../ir/lists.js";
 import { type Func, makeNode, type Node } from "../../ir/module.js";
-import { isTerminator, Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/ops.js";
 import type { Sources } from "../../ir/sources.js";
 import { intTable } from "../../ir/tables.js";
 import { Kind, type Type, voidType } from "../../ir/types.js";
@@ -200,7 +200,7 @@ class Selector<S> implements Selection, OperandSource {
     for (let i = nodes.length - 1; i >= 0 && nodes[i].op !== Op.Phi; i--) {
       const node = nodes[i];
       if (demanded[node.id] === 0 && (!hasEffects(node) || this.absorbed.has(node))) continue;
-      this.out = isTerminator(node.op) ? block.exits : block.body;
+      this.out = hasTrait(node.op, Trait.Terminator) ? block.exits : block.body;
       const start = this.out.length;
       this.selectNode(node);
       reverseFrom(this.out, start);

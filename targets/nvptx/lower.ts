@@ -5,7 +5,7 @@ import { makeAccess, Ordering, scopeOf } from "../../ir/access.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
 import { bundledIntrinsic, type Intrinsic } from "../../ir/intrinsics.js";
 import type { Block, Func, Node } from "../../ir/module.js";
-import { Op, Rarity } from "../../ir/ops.js";
+import { Op, Trait } from "../../ir/ops.js";
 import { guardGenericAtomics } from "../../ir/passes/private-atomics.js";
 import { i1, voidType } from "../../ir/types.js";
 import { lowerCall } from "./calls.js";
@@ -25,7 +25,7 @@ export function lowerFunction(unit: Unit, fn: Func): void {
   keepNanBits(fn);
   guardFloatAtomics(fn);
   lowerParameters(unit, fn);
-  if (fn.result === voidType && !fn.mayHave(Rarity.Call) && !fn.blocks.some(needsFences)) return;
+  if (fn.result === voidType && !fn.mayHave(Trait.Call) && !fn.blocks.some(needsFences)) return;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => lowerNode(unit, emit, node));
 }

@@ -2,7 +2,7 @@
 
 import { acquires, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../ir/access.js";
 import type { Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
+import { Flag, hasTrait, Op, Trait } from "../../ir/ops.js";
 import { Space } from "../../ir/types.js";
 
 // The numbers index the spellings of `Semantics` in patterns/nvptx/Memory.td: these two, then each order in each scope.
@@ -46,5 +46,5 @@ function orderOf({ op, access, imm }: Node): Order {
 /** No PTX access is sequentially consistent by itself. */
 export function needsLeadingFence({ op, access, imm }: Node): boolean {
   if (op === Op.CmpXchg && imm === Ordering.SeqCst) return true;
-  return op >= Op.Load && op <= Op.CmpXchg && orderingOf(access) === Ordering.SeqCst;
+  return hasTrait(op, Trait.Access) && orderingOf(access) === Ordering.SeqCst;
 }

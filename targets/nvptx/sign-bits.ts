@@ -4,7 +4,7 @@
 import { constant } from "../../ir/constants.js";
 import { Emitter, rewrite } from "../../ir/emitter.js";
 import { CONSTANT, type Func, type Node } from "../../ir/module.js";
-import { Flag, Op, opSet, Rarity } from "../../ir/ops.js";
+import { Flag, Op, opSet, Trait } from "../../ir/ops.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import { f16, i32, intType, Kind } from "../../ir/types.js";
 import { AtomicOp } from "../../ir/variants.js";
@@ -13,7 +13,7 @@ const PASSES_ON = opSet(Op.FNeg, Op.FAbs, Op.Phi, Op.Select, Op.ExtractElement, 
 const HIDES = opSet(Op.FPToSI, Op.FPToUI, Op.FPToSISat, Op.FPToUISat, Op.Minimum, Op.Maximum);
 
 export function keepNanBits(fn: Func): void {
-  if (!fn.mayHave(Rarity.Sign)) return;
+  if (!fn.mayHave(Trait.Sign)) return;
   const seen = new Set<Node>();
   const see = ({ args }: Node) => {
     for (const arg of args) {

@@ -7,7 +7,7 @@ import { Emitter } from "../../ir/emitter.js";
 import { orderBlocks } from "../../ir/flow.js";
 import { bundledIntrinsic, bundledIntrinsics, spellings } from "../../ir/intrinsics.js";
 import { Func, Module, type Node, Variable } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { Op, TYPINGS, Typing } from "../../ir/ops.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
 import { Suffix, TWINS } from "../../ir/text/twins.js";
 import { f16, f32, f64, i1, i16, i32, i64, Space, structType, vectorType, voidType } from "../../ir/types.js";
@@ -71,7 +71,7 @@ describe("LLVM accepts what is printed, and it reads back as itself", () => {
       const [result, params] = bundledIntrinsic(name).signatureFor([f32]);
       make(op, result, params.slice(0, params.length - constants.length), detail);
     }
-    const isFloatOp = (op) => (op >= Op.FAdd && op <= Op.RsqrtApprox) || op === Op.ArithmeticFence;
+    const isFloatOp = (op) => TYPINGS[op] === Typing.Floats || op === Op.ArithmeticFence;
     for (const { op, imm, arity, suffix } of TWINS) {
       const scalar = isFloatOp(op === Op.Reduce ? imm : op) || op === Op.FPToSISat || op === Op.FPToUISat ? f32 : i32;
       const vector = vectorType(scalar, 3);

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cloneModule } from "../../ir/clone.js";
 import { Func, makeNode } from "../../ir/module.js";
-import { Op, Rarity } from "../../ir/ops.js";
+import { Op, Trait } from "../../ir/ops.js";
 import { byteTable, intTable } from "../../ir/tables.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { i32 } from "../../ir/types.js";
@@ -37,9 +37,16 @@ test("a function knows its rare ops, and so does its copy", () => {
     define void @asm() { call void asm "", ""() ret void }
     define float @first(float %x) { %y = call float @llvm.exp.f32(float %x) ret float %y }
     define float @last(float %x) { %y = call float @llvm.pow.f32(float %x, float %x) ret float %y }`);
-  const { Alloca, Call, Maths } = Rarity;
+  const { Alloca, Call, Maths } = Trait;
   for (const { functions } of [module, cloneModule(module)]) {
-    expect(functions.map(({ rarities }) => rarities)).toEqual([0, Alloca, Call, Call, Maths, Maths]);
+    expect(functions.map(({ rarities }) => rarities & (Alloca | Call | Maths))).toEqual([
+      0,
+      Alloca,
+      Call,
+      Call,
+      Maths,
+      Maths,
+    ]);
   }
 });
 

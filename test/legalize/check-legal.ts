@@ -3,7 +3,7 @@
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/access.js";
 import { Dominators } from "../../ir/flow.js";
 import { CONSTANT, type Func } from "../../ir/module.js";
-import { isTerminator, OP_NAMES, Op } from "../../ir/ops.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/ops.js";
 import { i1, Kind, voidType } from "../../ir/types.js";
 import type { Legality } from "../../src/legalize/legality.js";
 
@@ -21,7 +21,7 @@ function isCovered(node, legality: Legality): boolean {
     if (!legality.ordersAtomics && orderingOf(access) > Ordering.Monotonic) return false;
     return op === Op.Load || op === Op.Store ? has(moved) : legality.hasAtomic(node, type, spaceOf(access));
   }
-  if (op >= Op.Trunc && op <= Op.BitCast) {
+  if (hasTrait(op, Trait.Conversion)) {
     return legality.conversions[op]?.some(([from, to]) => from === args[0].type && to === type) ?? false;
   }
   if (op === Op.ICmp || op === Op.FCmp) return has(args[0].type) && args[0].type === args[1].type;
@@ -34,7 +34,8 @@ function isCovered(node, legality: Legality): boolean {
   if (op === Op.Phi) return args.length === node.block.preds.length && args.every((arg) => arg.type === type);
   if (op === Op.Alloca) return args.length === 0 && node.block.id === 0;
   if (op === Op.AddrSpaceCast || op === Op.Fence) return true;
-  if (op >= Op.ThreadId) return op !== Op.Switch && op !== Op.Unsupported;
+  if (op === Op.Switch || op === Op.Unsupported) return false;
+  if (hasTrait(op, Trait.Opaque)) return true;
   return has(type) && args.every((arg) => arg.type === type);
 }
 
@@ -55,7 +56,7 @@ export function checkLegal(fn: Func, legality: Legality): void {
       const fail = (cause) => {
         throw new Error(`${OP_NAMES[op]} (${args.map((arg) => arg.type).join(", ")}) to ${type}: ${cause}`);
       };
-      if (node.block !== block || isTerminator(op) !== (node === block.terminator)) fail("misplaced");
+      if (node.block !== block || hasTrait(op, Trait.Terminator) !== (node === block.terminator)) fail("misplaced");
       if (op === Op.Phi && index > 0 && block.nodes[index - 1].op !== Op.Phi) fail("a late phi");
       const isTuple = GIVE_TUPLES.includes(op) && type.kind === Kind.Struct && type.fields.every(isRegister);
       if (type !== voidType && !isRegister(type) && !isTuple) fail("no register holds it");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Ordering, orderingOf } from "../../ir/access.js";
-import { Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/ops.js";
 import { VARIANT_NAMES } from "../../ir/variants.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
@@ -153,7 +153,7 @@ describe("atomics", () => {
   test("get fences where the target can't order them, and are plain in private memory", () => {
     const shape = (body: string, legality) =>
       nodesOf(inFunction(body), legality)
-        .filter(({ op }) => op >= Op.Load && op <= Op.Fence)
+        .filter(({ op }) => hasTrait(op, Trait.Access) || op === Op.Fence)
         .map(({ op, access }) => `${Op[op]} ${Ordering[orderingOf(access)]}`);
     const add = "%x = atomicrmw add ptr %p, i32 1 acq_rel";
     expect(shape(add, LEGALITIES.sm_90)).toEqual(["AtomicRMW AcqRel"]);

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/ops.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { Kind } from "../../ir/types.js";
 import { interpreter } from "../../run/interpreter/index.js";
@@ -22,7 +22,7 @@ function needsOnlyRegisters({ text }): boolean {
     ({ params, result, blocks }) =>
       fits(result) &&
       params.every(({ type, aux }) => fits(type) && !aux.byval) &&
-      blocks.every(({ nodes }) => nodes.every(({ op }) => op !== Op.Asm && (op < Op.Exp || op > Op.Pow))),
+      blocks.every(({ nodes }) => nodes.every(({ op }) => op !== Op.Asm && !hasTrait(op, Trait.Maths))),
   );
 }
 

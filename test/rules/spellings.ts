@@ -1,7 +1,7 @@
 // How IR text says each operation that a pattern can name, and what its operands must be for it to mean anything.
 
 import { spellings } from "../../ir/intrinsics.js";
-import { Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/ops.js";
 import { Suffix, TWINS } from "../../ir/text/twins.js";
 import { findOperator } from "../../src/rules/operators.js";
 import { irType } from "./corners.js";
@@ -81,7 +81,7 @@ export function spellOperation(
   if (op === Op.Aggregate) {
     return `insertelement ${result} ${step(`insertelement ${result} poison, ${typed(a)}, i32 0`)}, ${typed(b)}, i32 1`;
   }
-  if (op >= Op.Trunc && op <= Op.BitCast)
+  if (hasTrait(op, Trait.Conversion))
     return `${op === Op.AnyExt ? "zext" : operator} ${flags} ${typed(a)} to ${result}`;
   if (op === Op.Select || op === Op.ExtractElement) return `${operator} ${args.map(typed).join(", ")}`;
   const [name, condition = ""] = operator.split(" ");

@@ -3,7 +3,7 @@
 import { spaceOf } from "../../../ir/access.js";
 import { constant as number } from "../../../ir/constants.js";
 import type { Func, Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/ops.js";
 import { i32, Space } from "../../../ir/types.js";
 import { type MachineFunction, registerOf } from "../../../src/machine/machine.js";
 import type { Register } from "../../../src/machine/operand.js";
@@ -46,10 +46,9 @@ export class Inputs {
     const axes = new Set([0]);
     for (const { nodes } of blocks) {
       for (const { op, imm, access } of nodes) {
-        if (op < Op.Load) continue;
         if (op === Op.BlockId) axes.add(imm);
         else if (op === Op.ThreadId) this.lastThreadAxis = Math.max(this.lastThreadAxis, imm);
-        else if (op <= Op.CmpXchg) this.usesLds ||= spaceOf(access) === Space.Shared;
+        else if (hasTrait(op, Trait.Access)) this.usesLds ||= spaceOf(access) === Space.Shared;
       }
     }
     this.groupAxes = [...axes].sort();

@@ -5,7 +5,7 @@ import { constant } from "../../../ir/constants.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { intrinsicId } from "../../../ir/intrinsics.js";
 import { type Func, type Module, type Node, Variable } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/ops.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
 import { i16, i32, i64, pointerType, Space } from "../../../ir/types.js";
@@ -61,7 +61,7 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
     const obstacle = obstacleIn(node);
     if (obstacle) sources.fail(obstacle, node.at);
     for (let i = 0; i < node.args.length; i++) noteShared(node.args[i], shared);
-    return node.op < Op.BlockDim ? node : lowerQuery(emit, node, args);
+    return hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args) : node;
   });
   for (const { nodes } of fn.blocks) for (const node of nodes) if (node.op === Op.Ret) node.args = [];
   const lds = new Lds(module, fn, {

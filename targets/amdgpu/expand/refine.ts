@@ -5,7 +5,7 @@ import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
 import { constant, constantNode, isSmall } from "../../../ir/constants.js";
 import { Emitter, rewrite } from "../../../ir/emitter.js";
 import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/ops.js";
 import { i32, i64, Space, type Type } from "../../../ir/types.js";
 import { removeDeadCode } from "../../../ir/uses.js";
 import { CastDirection } from "../../../ir/variants.js";
@@ -65,13 +65,14 @@ class Refiner {
     if (op === Op.Trap && !this.abi.isa.family.hasQueuelessTrap) node.args = [this.hidden(Hidden.QueuePointer, i64)];
     if (op === Op.Alloca) return this.locate(this.abi.scratch.place(node));
     if (op === Op.AddrSpaceCast) return this.cast(node);
-    if (op >= Op.Load && op <= Op.CmpXchg) {
+    if (hasTrait(op, Trait.Access)) {
       const space = spaceOf(node.access);
       if (space === Space.Generic) this.generic.push(node);
       if (space === Space.Constant && op === Op.Load) return this.argumentLoads.replace(this.emit, node) ?? node;
     }
     const lowered = this.rewriter.apply(Phase.Lower, this.emit, node);
-    if (lowered || (op >= Op.Phi && op !== Op.ExtractElement)) return lowered ?? node;
+    const isValue = hasTrait(op, Trait.Computation) || op === Op.Aggregate || op === Op.ExtractElement;
+    if (lowered || !isValue) return lowered ?? node;
     const sum = op === Op.Add && node.type === i32 && this.located.size > 0 ? this.sum(args[0], args[1]) : undefined;
     return sum ?? this.emit.number(node);
   }

@@ -4,7 +4,7 @@
 import { alignmentOf, spaceOf } from "../../../ir/access.js";
 import { hasEffects, isPlainAccess } from "../../../ir/effects.js";
 import type { Func, Node } from "../../../ir/module.js";
-import { Flag, isTerminator, Op } from "../../../ir/ops.js";
+import { Flag, hasTrait, Op, Trait } from "../../../ir/ops.js";
 import { i1, Space } from "../../../ir/types.js";
 import { NO_LOOP } from "../flow/loops.js";
 import type { Flow } from "../flow/shape.js";
@@ -34,7 +34,8 @@ export function markBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) => b
   }
 }
 
-const isFree = ({ op }: Node) => op === Op.BlockId || op === Op.Freeze || op === Op.Fence || isTerminator(op);
+const isFree = ({ op }: Node) =>
+  op === Op.BlockId || op === Op.Freeze || op === Op.Fence || hasTrait(op, Trait.Terminator);
 
 /** A uniform lane mask serves the scalar unit, wherever it was computed. */
 function hasScalarArgs({ args }: Node): boolean {
@@ -63,7 +64,7 @@ function firstWrite({ blocks }: Func, { loopOf, outer }: Flow): number {
 }
 
 function mayWriteGlobal(node: Node): boolean {
-  if (node.op < Op.Load || !hasEffects(node)) return false;
+  if (!hasEffects(node)) return false;
   const space = spaceOf(node.access);
   return node.op !== Op.Store || !isPlainAccess(node) || (space !== Space.Shared && space !== Space.Private);
 }

@@ -38,7 +38,7 @@ export function groupLoads(fn: Func): void {
     };
     for (let i = 0; i < nodes.length; i++) {
       const node = nodes[i];
-      if (isOpen && (passed.length > MAX_PASSED || (node.op >= Op.Load && hasEffects(node)))) flush();
+      if (isOpen && (passed.length > MAX_PASSED || hasEffects(node))) flush();
       if (node.op !== Op.Load || hasEffects(node)) {
         if (!isOpen) nodes[end++] = node;
         else {
