@@ -2,12 +2,28 @@
 
 import { type Diagnostic, fail } from "../ir/diagnostics.js";
 import { detached } from "../ir/sources.js";
-import type { Backend, CompileResult, Kernel } from "./target.js";
+import type { Backend, CompileResult, Kernel, Output } from "./target.js";
 
 export function finish(backend: Backend): CompileResult {
+  const output = withinStringLimit(() => backend.finish());
+  return resultOf({ ...output, kernels: output.kernels.map(ownKernel), warnings: output.warnings.map(ownWarning) });
+}
+
+function resultOf({ assembly, ...rest }: Output): CompileResult {
+  if (typeof assembly === "string") return { assembly, ...rest };
+  let text: string | undefined;
+  return {
+    get assembly() {
+      text ??= withinStringLimit(assembly);
+      return text;
+    },
+    ...rest,
+  };
+}
+
+function withinStringLimit<T>(print: () => T): T {
   try {
-    const result = backend.finish();
-    return { ...result, kernels: result.kernels.map(ownKernel), warnings: result.warnings.map(ownWarning) };
+    return print();
   } catch (error) {
     if (!(error instanceof RangeError && /string length/.test(error.message))) throw error;
     return fail("the assembly would pass 511 MiB; fill the largest variables from the host");

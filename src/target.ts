@@ -52,8 +52,14 @@ export interface CompileResult {
   readonly assembly: string;
   readonly kernels: readonly Kernel[];
   readonly warnings: readonly Diagnostic[];
-  /** For AMDGPU: the assembly as a code object that the ROCm runtime loads. */
+  /** For AMDGPU: a code object that the ROCm runtime loads. */
   object?(): Uint8Array;
+}
+
+/** What a back end leaves. */
+export interface Output extends Omit<CompileResult, "assembly"> {
+  /** A function if the text is to be printed only when it is read. That must hold nothing of the module. */
+  readonly assembly: string | (() => string);
 }
 
 /** One module's compile. The last five steps run in this order, the first four once for each function. */
@@ -78,5 +84,5 @@ export interface Backend {
   lower?(fn: Func, rewriter: Rewriter): void;
   select(fn: Func, watcher: SelectionWatcher | undefined): MachineFunction;
   emit(machine: MachineFunction, listener: Listener | undefined): void;
-  finish(): CompileResult;
+  finish(): Output;
 }

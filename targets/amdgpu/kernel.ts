@@ -1,6 +1,7 @@
-// One kernel's way from legal IR to text.
+// One kernel's way from legal IR to finished code.
 
 import type { Func, GlobalValue, Module } from "../../ir/module.js";
+import { detached } from "../../ir/sources.js";
 import type { Listener } from "../../src/machine/facts.js";
 import type { MachineFunction } from "../../src/machine/machine.js";
 import type { SelectionWatcher } from "../../src/select/selection.js";
@@ -13,7 +14,7 @@ import { type Allocator, allocate, type Frame } from "./machine/allocate.js";
 import { Realizer } from "./machine/realize.js";
 import { hiddenSgprs } from "./object/descriptor.js";
 import { Account } from "./output/account.js";
-import type { ModuleText } from "./output/module.js";
+import type { ModuleOutput } from "./output/module.js";
 import { whyNoAddress } from "./output/variables.js";
 import type { KernelContext } from "./select/by-hand.js";
 import type { KernelSelector } from "./select/selector.js";
@@ -41,7 +42,7 @@ export class KernelCompile {
     return this.selector.select(this.fn, this.subtarget, this.module.sources, this.watcher);
   }
 
-  emit(selected: MachineFunction, text: ModuleText, allocator: Allocator, listener: Listener | undefined): void {
+  emit(selected: MachineFunction, output: ModuleOutput, allocator: Allocator, listener: Listener | undefined): void {
     const { fn, abi } = this;
     const { inputs, flushes, flushesOthers } = this.subtarget;
     const { isa } = abi;
@@ -49,20 +50,15 @@ export class KernelCompile {
     const hasScratch = frame.scratchBytes > 0;
     const symbolOf = (global: GlobalValue) => {
       const obstacle = whyNoAddress(global);
-      return obstacle ? this.module.sources.fail(obstacle, global.at) : text.names.of(global);
+      return obstacle ? this.module.sources.fail(obstacle, global.at) : detached(output.names.of(global));
     };
     const account = listener && new Account(machine);
-    const realizer = new Realizer(machine, this.selector.plans, frame, {
-      labels: `.L${text.kernels.length}_`,
-      symbolOf,
-    });
-    const code = realizer.run(account?.witness);
-    const prologue = inputs.prologue(hasScratch);
-    code.blocks[0].instructions.unshift(...prologue);
-    // The late passes need as much memory again as the machine IR holds.
-    if (!listener) for (const block of machine.blocks) block.body = block.exits = [];
+    const realizer = new Realizer(machine, this.selector.plans, frame, symbolOf, account?.witness);
+    const { code } = realizer;
+    const prologue = inputs.prologue(hasScratch).map(({ opcode, operands }) => code.makeNamed(opcode.name, operands));
+    realizer.run(prologue);
     finishCode(code);
-    if (listener) account?.tell(listener, code, machine.blocks[0], prologue);
+    if (listener) account?.tell(listener, code, output.namingOf(code), prologue);
 
     const registers = inputs.settings(realizer.sgprs, frame.valueVgprs + frame.laneVgprs, hasScratch);
     const settings = {
@@ -76,7 +72,7 @@ export class KernelCompile {
       ...(fn.attributes.get("amdgpu-dx10-clamp") === "false" && { dx10_clamp: 0 }),
       ...(fn.attributes.get("amdgpu-ieee") === "false" && { ieee_mode: 0 }),
     };
-    text.addKernel(fn, abi, code.blocks, settings, {
+    output.addKernel(fn, abi, code, settings, {
       ...frame,
       sgprs: registers.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
       vgprs: registers.next_free_vgpr,

@@ -11,18 +11,18 @@ import type { Kit, Parts } from "../../src/kit.js";
 import { coverageOf } from "../../src/legalize/coverage.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
-import type { Backend, ObjectTarget, Target } from "../../src/target.js";
+import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js";
 import { widenCopiedParameters } from "./abi/arguments.js";
 import { inlineEverything } from "./abi/calls.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
-import { assemble } from "./assembler/assemble.js";
 import { refine } from "./expand/refine.js";
 import { CPUS, type Isa } from "./isa/isa.js";
 import { KernelCompile } from "./kernel.js";
 import { amdgpuLegality, REFINED, REFINED_TO } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
-import { writeCodeObject } from "./object/write.js";
-import { ModuleText } from "./output/module.js";
+import { type CompiledModule, ModuleOutput } from "./output/module.js";
+import { objectOf } from "./output/object.js";
+import { assemblyOf } from "./output/text.js";
 import { checkVariables } from "./output/variables.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
@@ -75,7 +75,8 @@ export function amdgpuOver(
       configurations,
       over: (other) => amdgpuOver(other, forms, allocator)(options),
     };
-    const open = (module: Module) => openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator);
+    const open = (module: Module) =>
+      openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator, parts.layers !== undefined);
     return { name: "amdgpu", makesObjects: true, table, kit: kit as Kit<Target>, open };
   };
 }
@@ -88,14 +89,19 @@ function neededByExpansions(legality: Legality): Node[] {
 }
 
 /** Made apart from the back end, whose scope would keep the module alive. */
-function objectMaker(isa: Isa, assembly: string): () => Uint8Array {
-  return () => writeCodeObject(assemble(isa, assembly, "<assembly>"));
+function makersOf(compiled: CompiledModule): Pick<Output, "assembly" | "object"> {
+  return { assembly: () => assemblyOf(compiled), object: () => objectOf(compiled) };
 }
 
-function openBackend(module: Module, { isa, legality, selector }: Family, allocator: Allocator): Backend {
-  let made: ModuleText | undefined;
-  // Passes add and drop globals, so names wait until the first kernel is printed.
-  const text = () => (made ??= new ModuleText(module, isa));
+function openBackend(
+  module: Module,
+  { isa, legality, selector }: Family,
+  allocator: Allocator,
+  hasUsersRules: boolean,
+): Backend {
+  let made: ModuleOutput | undefined;
+  // Passes add and drop globals, so names wait until the first kernel is finished.
+  const output = () => (made ??= new ModuleOutput(module, isa, hasUsersRules));
   let warnings: Diagnostic[] = [];
   // Both are of the kernel at hand.
   let abi: KernelAbi;
@@ -126,13 +132,13 @@ function openBackend(module: Module, { isa, legality, selector }: Family, alloca
       kernel = new KernelCompile(module, fn, abi, selector, watcher);
       return kernel.select();
     },
-    emit: (machine, listener) => kernel.emit(machine, text(), allocator, listener),
+    emit: (machine, listener) => kernel.emit(machine, output(), allocator, listener),
     finish() {
-      const assembly = text().finish();
-      const { kernels } = text();
+      const compiled = output().finish();
+      const { kernels } = output();
       const message = "the module has no kernel, and AMDGPU code has no other functions; mark one amdgpu_kernel";
       if (kernels.length === 0) warnings.push({ severity: "warning", message });
-      return { assembly, kernels, warnings, object: objectMaker(isa, assembly) };
+      return { ...makersOf(compiled), kernels, warnings };
     },
   };
 }

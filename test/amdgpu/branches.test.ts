@@ -3,7 +3,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
-import { reference } from "../../targets/amdgpu/isa/instruction.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { finishCode } from "../../targets/amdgpu/late/finish.js";
 import { codeOf, expectEdits, finished, linesOf } from "./late.js";
@@ -75,13 +74,9 @@ test("branches across 600 KiB are all in reach, keep their paths, and split noth
     `s_cbranch_scc1 b${(17 * at + 30) % count}`,
     `s_cbranch_vccz b${(7 * at + 3) % count}`,
   ]);
-  const code = codeOf(isa, [...skeleton.flat(), "s_endpgm"]);
   const loads = Array.from({ length: 20 }, (_, to) => `global_load_b32 v${to}, v[20:21], off`);
-  const [getPc, add, ...rest] = codeOf(isa, ["s_getpc_b64 s[2:3]", "s_add_u32 s2, s2, 0", ...loads]).blocks[0]
-    .instructions;
-  const bound = { ...add, operands: { ...add.operands, src1: reference("b0", 4, "rel32@lo") } };
-  const filler = new Array(70).fill([getPc, bound, ...rest]).flat();
-  for (const { instructions } of code.blocks.slice(1)) instructions.unshift(...filler);
+  const filler = new Array(70).fill(["s_getpc_b64 s[2:3]", "s_add_u32 s2, s2, b0@rel32@lo+4", ...loads]).flat();
+  const code = codeOf(isa, [...skeleton.flatMap(([label, ...rest]) => [label, ...filler, ...rest]), "s_endpgm"]);
   finishCode(code);
 
   const lines = linesOf(code);

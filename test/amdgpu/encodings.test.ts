@@ -3,11 +3,12 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { decode } from "../../targets/amdgpu/isa/decode.js";
-import { encode, sizeOf } from "../../targets/amdgpu/isa/encode.js";
+import { encode } from "../../targets/amdgpu/isa/encode.js";
 import type { Instruction, Opcode } from "../../targets/amdgpu/isa/instruction.js";
 import { allIsas, type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
 import { needs } from "../peers.js";
+import { emptyCode, instrOf } from "./late.js";
 import { hexOf, llvmEncodings, targetFlags } from "./llvm.js";
 import { parseInstruction } from "./parse.js";
 import { samplesOf, whole } from "./samples.js";
@@ -43,6 +44,7 @@ describe.for(allIsas().map((isa) => [nameOf(isa), isa] as const))("%s", ([, isa]
     needs(context, "llvm-mc-22");
     const instructions = instructionsOf(isa);
     const texts = instructions.map((instruction) => printInstruction(isa, instruction));
+    const code = emptyCode(isa);
     const theirs = llvmEncodings(isa, texts);
     const faults: string[] = [];
     instructions.forEach((instruction, at) => {
@@ -55,7 +57,7 @@ describe.for(allIsas().map((isa) => [nameOf(isa), isa] as const))("%s", ([, isa]
       const isGap = theirs[at].startsWith("error") && LLVM_GAPS[isa.family.processor]?.test(text);
       if (!isGap) same("llvm-mc gives", theirs[at], bytes);
       same("it assembles to", hexOf(encode(isa, parseInstruction(isa, text)).words), bytes);
-      same("its size is", sizeOf(isa, instruction), 4 * words.length);
+      same("its size is", code.size(instrOf(code, instruction)), words.length);
       const decoded = decodeWords(isa, words)?.instruction;
       same("it decodes to", decoded && toldByBytes(printInstruction(isa, decoded)), toldByBytes(text));
     });

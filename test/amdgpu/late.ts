@@ -1,33 +1,63 @@
 // Kernels as text, to and from the late passes.
 
 import { expect } from "vitest";
+import { MachineFunction } from "../../src/machine/machine.js";
 import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
-import type { Code, CodeBlock } from "../../targets/amdgpu/late/code.js";
+import { CfgBuilder } from "../../targets/amdgpu/late/cfg.js";
+import { Code, NO_LABEL } from "../../targets/amdgpu/late/code.js";
 import { finishCode } from "../../targets/amdgpu/late/finish.js";
+import { Trait } from "../../targets/amdgpu/late/instr.js";
+import { namingOf, textOf } from "../../targets/amdgpu/output/instructions.js";
 import { parseInstruction } from "./parse.js";
 
 export const CPUS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
 
-/** Each line is a label or an instruction. Every scalar load is taken to read constant memory. */
-export function codeOf(isa: Isa, lines: string[]): Code {
-  const blocks: CodeBlock[] = [{ label: "entry", instructions: [] }];
-  for (const line of lines) {
-    if (line.endsWith(":")) blocks.push({ label: line.slice(0, -1), instructions: [] });
-    else blocks.at(-1).instructions.push(parseInstruction(isa, line));
-  }
-  return { isa, blocks, constant: new Set(blocks.flatMap(({ instructions }) => instructions)) };
+export const emptyCode = (isa: Isa) =>
+  new Code(isa, new MachineFunction({ blocks: [], nodeCount: 0 }, [], undefined), 0);
+
+export function instrOf(code: Code, { opcode, operands, second }) {
+  const instr = code.makeNamed(opcode.name, operands);
+  return second ? code.makePair(instr, instrOf(code, second)) : instr;
 }
 
-export function linesOf({ isa, blocks }: Code): string[] {
-  return blocks
-    .flatMap(({ label, instructions }) => [`${label}:`, ...instructions.map((each) => printInstruction(isa, each))])
+type Retrait = (traits: number) => number;
+
+/** Each line is a label or an instruction. Unless `retrait` says otherwise, every scalar load reads constant memory. */
+export function codeOf(isa: Isa, lines: string[], retrait: Retrait = (traits) => traits | Trait.Unchanging): Code {
+  const code = emptyCode(isa);
+  const all = ["entry:", ...lines];
+  const labels = new Map(
+    all.filter((line) => line.endsWith(":")).map((line) => [line, code.newLabel(line.slice(0, -1))]),
+  );
+  const builder = new CfgBuilder(code);
+  const parsed = new Map();
+  for (const line of all) {
+    if (labels.has(line)) {
+      builder.label(labels.get(line));
+      continue;
+    }
+    if (!parsed.has(line)) parsed.set(line, parseInstruction(isa, line));
+    const instruction = parsed.get(line);
+    const { opcode, operands } = instruction;
+    const target = opcode.form.isBranch && { simm16: labels.get(`${operands.simm16.symbol}:`) };
+    const instr = instrOf(code, { ...instruction, operands: target || operands });
+    code.setTraits(instr, retrait(code.traits(instr)));
+    builder.add(instr);
+  }
+  return code;
+}
+
+export function linesOf(code: Code): string[] {
+  const naming = { ...namingOf(code, ""), symbol: (index) => code.references[index].symbol };
+  const print = (instr) => textOf(code, instr, naming);
+  return code.blocks
+    .flatMap(({ label, instrs }) => [...(label === NO_LABEL ? [] : [`${naming.label(label)}:`]), ...instrs.map(print)])
     .slice(1);
 }
 
-export function finished(cpu: string, lines: string[], changes: (code: Code) => Partial<Code> = () => ({})): string[] {
-  const plain = codeOf(isaOf(cpu), lines);
-  const code = { ...plain, ...changes(plain) };
+export function finished(cpu: string, lines: string[], retrait?: Retrait): string[] {
+  const code = codeOf(isaOf(cpu), lines, retrait);
   finishCode(code);
   return linesOf(code);
 }
@@ -40,11 +70,14 @@ export function splitKernel(assembly: string) {
 }
 
 /** The example's lines have semicolons between them. The passes must add those marked + and drop those marked -. */
-export function expectEdits(cpu: string, example: string, changes?: (code: Code) => Partial<Code>): void {
+export function expectEdits(cpu: string, example: string, retrait?: Retrait): void {
   const without = (mark: string) =>
     `${example}; s_endpgm`
       .split("; ")
       .filter((line) => !line.startsWith(mark))
       .map((line) => line.replace(/^[-+]/, ""));
-  expect(finished(cpu, without("+"), changes)).toEqual(linesOf(codeOf(isaOf(cpu), without("-"))));
+  const isa = isaOf(cpu);
+  const spelled = (line: string) =>
+    /:$|branch/.test(line) ? line : printInstruction(isa, parseInstruction(isa, line));
+  expect(finished(cpu, without("+"), retrait)).toEqual(without("-").map(spelled));
 }

@@ -11,6 +11,7 @@ import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
 import { finishCode } from "../../targets/amdgpu/late/finish.js";
+import { Trait } from "../../targets/amdgpu/late/instr.js";
 import { memorySequence } from "../../targets/amdgpu/late/memory-model.js";
 import { writeCodeObject } from "../../targets/amdgpu/object/write.js";
 import { needs } from "../peers.js";
@@ -96,12 +97,12 @@ test.each([
 
 test("a store waits for a scalar load of memory that may change", () => {
   expectEdits("gfx900", `${SCALAR_LOAD}; ${STORE}`);
-  expectEdits("gfx900", `${SCALAR_LOAD}; +s_waitcnt lgkmcnt(0); ${STORE}`, () => ({ constant: new Set() }));
+  expectEdits("gfx900", `${SCALAR_LOAD}; +s_waitcnt lgkmcnt(0); ${STORE}`, (traits) => traits);
 });
 
 test("flat loads of global memory keep their turn", () => {
   const example = `flat_load_dword v0, v[8:9]; flat_load_dword v1, v[8:9]; +s_waitcnt vmcnt(1); ${use("v0")}`;
-  expectEdits("gfx803", example, ({ constant }) => ({ global: constant }));
+  expectEdits("gfx803", example, (traits) => (traits & Trait.Flat ? traits ^ Trait.Flat ^ Trait.Vmem : traits));
 });
 
 const DPP = "v_mov_b32 v0, v1 row_shr:1";

@@ -15,7 +15,8 @@ import {
   type ValueInfo,
 } from "../isa/instruction.js";
 import { type Isa, REGISTER_NAMES } from "../isa/isa.js";
-import { LAST_TRAP_REGISTER, VGPRS } from "../isa/registers.js";
+import { VGPRS } from "../isa/operands.js";
+import { LAST_TRAP_REGISTER } from "../isa/registers.js";
 import type { Expression, ExpressionReader } from "./expressions.js";
 import type { Statement, Token } from "./tokens.js";
 

@@ -1,10 +1,20 @@
 // What an instruction must satisfy before it can be encoded: each operand by itself, then the limits on all together.
 
-import { inlineCode, LITERAL, literalWord } from "./constants.js";
-import type { Constant, Instruction, NumberInfo, Operand, Reference, Register, ValueInfo } from "./instruction.js";
+import { constantCode, LITERAL, literalWord } from "./constants.js";
+import type {
+  Constant,
+  Instruction,
+  NumberInfo,
+  Opcode,
+  Operand,
+  Reference,
+  Register,
+  ValueInfo,
+} from "./instruction.js";
 import { ABS, NEG } from "./instruction.js";
 import type { Isa } from "./isa.js";
-import { alignmentOf, completeCode, registerCode, registerName, SCALAR } from "./registers.js";
+import { SCALAR } from "./operands.js";
+import { alignmentOf, completeCode, registerCode, registerName } from "./registers.js";
 
 export interface Fault {
   readonly message: string;
@@ -17,7 +27,10 @@ export function faultOf(isa: Isa, instruction: Instruction): Fault | undefined {
   const halves = instruction.second ? [instruction, instruction.second] : [instruction];
   for (const half of halves) {
     for (const info of half.opcode.form.operands) {
-      const message = info.kind === "value" ? valueFault(isa, half, info) : numberFault(isa, half, info);
+      const message =
+        info.kind === "value"
+          ? valueFault(isa, half, info)
+          : numberFault(isa, half.opcode, info, half.operands[info.name]);
       if (message) return { message, instruction: half, operand: info.name };
     }
   }
@@ -33,14 +46,9 @@ export function isRegister(operand: Operand | undefined): operand is Register {
   return typeof operand === "object" && operand.kind === "register";
 }
 
-/** The inline constant's code, or LITERAL. */
-export function constantCode(isa: Isa, value: Constant, { takesInline, type }: ValueInfo): number {
-  return (takesInline && !value.literal ? inlineCode(isa.family, value, type) : undefined) ?? LITERAL;
-}
-
-export function isLiteral(isa: Isa, value: Operand | undefined, info: ValueInfo): value is Constant | Reference {
+function isLiteral(isa: Isa, value: Operand | undefined, info: ValueInfo): value is Constant | Reference {
   if (typeof value !== "object" || value.kind === "register") return false;
-  return value.kind === "reference" || constantCode(isa, value, info) === LITERAL;
+  return value.kind === "reference" || constantCode(isa.family, value, info) === LITERAL;
 }
 
 const FILE_NAMES: Readonly<Record<string, string>> = { s: "scalar", v: "vector", a: "accumulation" };
@@ -62,7 +70,7 @@ export function valueFault(isa: Isa, instruction: Instruction, info: ValueInfo):
   if (modifiers) return `this operand takes no ${modifiers & ABS ? "|x|" : modifiers & NEG ? "negation" : "sext()"}`;
   if (value.kind === "register") return registerFault(isa, instruction, info, value);
 
-  const code = value.kind === "constant" ? constantCode(isa, value, info) : LITERAL;
+  const code = value.kind === "constant" ? constantCode(isa.family, value, info) : LITERAL;
   const holdsConstants = info.files === "" || (info.takesInline && fits(info, code | SCALAR));
   if (!holdsConstants) return `expected ${expectation(info)}`;
   if (code !== LITERAL) return undefined;
@@ -125,9 +133,14 @@ export function rangeOf({ mask, signed }: NumberInfo): [least: number, most: num
   return signed ? [-(mask + 1) / 2, (mask - 1) / 2] : [0, mask];
 }
 
-function numberFault(isa: Isa, instruction: Instruction, info: NumberInfo): string | undefined {
+export function numberFault(
+  isa: Isa,
+  opcode: Opcode,
+  info: NumberInfo,
+  given: Operand | undefined,
+): string | undefined {
   const what = info.keyword || "this operand";
-  const value = instruction.operands[info.name] ?? (info.required && info.syntax !== "flag" ? undefined : info.default);
+  const value = given ?? (info.required && info.syntax !== "flag" ? undefined : info.default);
   if (value === undefined) return `${info.name} is missing`;
   if (typeof value !== "number") {
     return info.syntax === "branch" && value.kind === "reference" ? undefined : `${what} must be a number`;
@@ -140,7 +153,7 @@ function numberFault(isa: Isa, instruction: Instruction, info: NumberInfo): stri
   }
   if (info.syntax === "channels") {
     const channels = Math.max(1, [1, 2, 4, 8].filter((bit) => value & bit).length);
-    const { dwords } = instruction.opcode.form.values[0];
+    const { dwords } = opcode.form.values[0];
     if (channels !== dwords) return `${what} picks ${channels} of the channels, and the data has ${dwords} registers`;
   }
   return undefined;

@@ -1,12 +1,14 @@
 // Constants as operands: which are inline, and what word holds the others.
 
-import { type Constant, constant } from "./instruction.js";
+import { type Constant, constant, type ValueInfo } from "./instruction.js";
 import type { Family } from "./table.js";
 
 /** The operand code that says a literal follows. */
 export const LITERAL = 255;
 
-const ZERO = 128;
+export const ZERO = 128;
+/** From 0 to this, an integer's code is ZERO plus itself, whatever the operand's type. */
+export const LARGEST_INLINE = 64;
 const MINUS_ONE = 193;
 const FIRST_FLOAT = 240;
 const INVERSE_TWO_PI = 248;
@@ -33,13 +35,18 @@ const floatsOf = (type: string) => (type === "both_f16" ? BOTH_HALVES : FLOAT_BI
 export function inlineCode(family: Family, { low, high }: Constant, type: string): number | undefined {
   const width = floatWidth(type);
   const integer = type === "f16" ? (low << 16) >> 16 : low | 0;
-  if (integer >= -16 && integer <= 64 && (width < 64 || (high | 0) === integer >> 31)) {
+  if (integer >= -16 && integer <= LARGEST_INLINE && (width < 64 || (high | 0) === integer >> 31)) {
     return integer < 0 ? MINUS_ONE - 1 - integer : ZERO + integer;
   }
   const index = floatsOf(type).indexOf(width === 64 ? high : type === "f16" ? low & 0xffff : low);
   const code = FIRST_FLOAT + index;
   if (index < 0 || (code === INVERSE_TWO_PI && !family.hasInverseTwoPi)) return undefined;
   return width < 64 || low === (code === INVERSE_TWO_PI ? INVERSE_TWO_PI_LOW : 0) ? code : undefined;
+}
+
+/** The inline constant's code, or LITERAL. */
+export function constantCode(family: Family, value: Constant, { takesInline, type }: ValueInfo): number {
+  return (takesInline && !value.literal ? inlineCode(family, value, type) : undefined) ?? LITERAL;
 }
 
 /** The constant with an operand code, if it is an inline one. */

@@ -2,10 +2,11 @@
 
 import { faultOf } from "./check.js";
 import { inlineConstant, LITERAL, literalConstant } from "./constants.js";
-import { encodeChecked, FILLERS } from "./encode.js";
+import { encodeChecked, FILLERS, LONGEST_INSTRUCTION } from "./encode.js";
 import type { Instruction, Opcode, Operand, Register, ValueInfo } from "./instruction.js";
 import type { Isa } from "./isa.js";
-import { completeCode, registerOfCode, SCALAR } from "./registers.js";
+import { SCALAR } from "./operands.js";
+import { completeCode, registerOfCode } from "./registers.js";
 import type { Encoding, Segment } from "./table.js";
 
 export interface Decoded {
@@ -46,11 +47,9 @@ function fixedBits({ format, fields }: Encoding): number {
   return inFirstWord.reduce((fixed, [, at, width]) => fixed & ~(((1 << width) - 1) << at), ~0);
 }
 
-const LONGEST = 3;
-
 /** The instruction that starts at a byte offset, if one does. A branch's target is its unsigned 16-bit field. */
 export function decode(isa: Isa, code: DataView, offset: number): Decoded | undefined {
-  const count = Math.min(LONGEST, (code.byteLength - offset) >> 2);
+  const count = Math.min(LONGEST_INSTRUCTION, (code.byteLength - offset) >> 2);
   const words: number[] = [];
   for (let index = 0; index < count; index++) words.push(code.getUint32(offset + 4 * index, true));
   const candidates: Opcode[] = [];

@@ -1,12 +1,47 @@
 // From an instruction to its words.
 
 import { fail } from "../../../ir/diagnostics.js";
-import { constantCode, faultOf, isLiteral, operandOf } from "./check.js";
-import { LITERAL, literalWord } from "./constants.js";
-import type { Form, Instruction, Reference } from "./instruction.js";
+import { faultOf } from "./check.js";
+import type { Form, Instruction, Opcode, Reference } from "./instruction.js";
 import type { Isa } from "./isa.js";
-import { registerCode, SCALAR } from "./registers.js";
+import { literalIndex, MOST_OPERANDS, namesLiteral, namesRegister, packOperands, SCALAR, slotOf } from "./operands.js";
 import type { Segment } from "./table.js";
+
+/** In words, with a literal. */
+export const LONGEST_INSTRUCTION = 3;
+
+/**
+ * Writes the instruction whose operands start at `at` from `words[to]` on, and gives its size in words. The second half
+ * of a dual-issue pair goes over the first, whose size is `sizeSoFar`.
+ */
+export function encodeOperands(
+  isa: Isa,
+  { form, number }: Opcode,
+  operands: Int32Array,
+  at: number,
+  words: Int32Array,
+  to: number,
+  sizeSoFar = 0,
+): number {
+  const { encoding, pieces } = form;
+  const fixed = encoding.words.length;
+  let size = sizeSoFar || fixed;
+  if (sizeSoFar === 0) for (let i = 0; i < fixed; i++) words[to + i] = encoding.words[i];
+  const { codes } = isa;
+  for (let i = 0; i < pieces.length; i++) {
+    const { index, isValue, from, mask, bit } = pieces[i];
+    let value = index < 0 ? number : operands[at + index];
+    if (isValue) {
+      if (namesLiteral(value)) {
+        words[to + fixed] = operands[at + literalIndex(form)];
+        size = fixed + 1;
+      }
+      value = (value & ~0xffff) | (namesRegister(value) ? codes[slotOf(value)] : slotOf(value) | SCALAR);
+    }
+    words[to + (bit >> 5)] |= ((value >> from) & mask) << (bit & 31);
+  }
+  return size;
+}
 
 export interface Encoded {
   /** Unsigned. */
@@ -16,17 +51,14 @@ export interface Encoded {
 }
 
 /** Refuses an instruction that the processor does not have or allow. */
-export function encode(isa: Isa, instruction: Instruction): Encoded {
+export function check(isa: Isa, instruction: Instruction): void {
   const fault = faultOf(isa, instruction);
   if (fault) fail(`${fault.instruction.opcode.mnemonic}${fault.operand && `, ${fault.operand}`}: ${fault.message}`);
-  return encodeChecked(isa, instruction);
 }
 
-function put(words: number[], segments: readonly Segment[], value: number): void {
-  for (const segment of segments) {
-    const at = segment[1];
-    words[at >> 5] = (words[at >> 5] | (((value >> segment[0]) & ((1 << segment[2]) - 1)) << (at & 31))) >>> 0;
-  }
+export function encode(isa: Isa, instruction: Instruction): Encoded {
+  check(isa, instruction);
+  return encodeChecked(isa, instruction);
 }
 
 /** The hardware ignores a 64-bit form's unused sources. LLVM 22 leaves them zero, and LLVM 23 gives them the constant 0. */
@@ -35,58 +67,34 @@ export const FILLERS = [0, 0x80];
 /** The assembler fills unused sources with this symbol's value. To any other it is a local name that nothing uses. */
 export const FILLER_SYMBOL = ".Lunused_sources";
 
-function fill(words: number[], { encoding: { fields }, values }: Form, filler: number): void {
+function put(words: Int32Array, segments: readonly Segment[], value: number): void {
+  for (const [from, at, width] of segments) words[at >> 5] |= ((value >> from) & ((1 << width) - 1)) << (at & 31);
+}
+
+function fill(words: Int32Array, { encoding: { fields }, values }: Form, filler: number): void {
   if (!fields.src2) return;
   for (const source of ["src0", "src1", "src2"]) {
     if (!values.some(({ name, isWritten }) => isWritten && name === source)) put(words, fields[source] ?? [], filler);
   }
 }
 
+const operands = new Int32Array(MOST_OPERANDS);
+const words = new Int32Array(LONGEST_INSTRUCTION);
+
 /** For an instruction in which `faultOf` finds nothing. */
 export function encodeChecked(isa: Isa, instruction: Instruction, filler = 0): Encoded {
-  const words = instruction.opcode.form.encoding.words.slice();
-  if (filler) fill(words, instruction.opcode.form, filler);
-  let literal: number | undefined;
+  let size = 0;
   let fixup: Encoded["fixup"];
-
   for (let half: Instruction | undefined = instruction; half; half = half.second) {
-    const { opcode, operands } = half;
-    put(words, opcode.form.encoding.fields.op, opcode.number);
-    for (const info of opcode.form.numbers) {
-      const value = operands[info.name] ?? info.default;
-      if (typeof value === "number") put(words, info.segments, value);
-      else if (value.kind === "reference") fixup = { target: value, isBranch: true };
-    }
-    for (const info of opcode.form.values) {
-      const value = operandOf(half, info);
-      if (typeof value !== "object" || !info.isWritten) continue;
-      if (info.sourceModifiers)
-        put(words, info.sourceModifiers.segments, Number(operands[info.sourceModifiers.name] ?? 0));
-      if (value.kind === "register") {
-        put(words, info.segments, registerCode(isa, value) | (value.high && info.half === "top bit" ? 128 : 0));
-        if (value.high && typeof info.half === "object") put(words, [[0, info.half.instructionBit, 1]], 1);
-      } else if (value.kind === "reference") {
-        put(words, info.segments, LITERAL | SCALAR);
-        literal = 0;
-        fixup = { target: value, isBranch: false };
-      } else {
-        const code = constantCode(isa, value, info);
-        put(words, info.segments, code | SCALAR);
-        if (code === LITERAL) literal = literalWord(value, info.type);
-      }
-    }
+    const { opcode } = half;
+    packOperands(isa.family, half, operands, (target) => {
+      fixup = { target, isBranch: opcode.form.target >= 0 };
+      return 0;
+    });
+    size = encodeOperands(isa, opcode, operands, 0, words, 0, size);
   }
-  if (literal !== undefined) words.push(literal);
-  return { words, fixup };
-}
-
-/** In bytes, without encoding it. */
-export function sizeOf(isa: Isa, instruction: Instruction): number {
-  const fixed = 4 * instruction.opcode.form.encoding.words.length;
-  for (let half: Instruction | undefined = instruction; half; half = half.second) {
-    for (const info of half.opcode.form.values) {
-      if (info.takesLiteral && isLiteral(isa, half.operands[info.name], info)) return fixed + 4;
-    }
-  }
-  return fixed;
+  if (filler) fill(words, instruction.opcode.form, filler);
+  const unsigned: number[] = [];
+  for (let i = 0; i < size; i++) unsigned.push(words[i] >>> 0);
+  return { words: unsigned, fixup };
 }

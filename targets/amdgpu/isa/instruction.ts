@@ -1,4 +1,5 @@
-// A machine instruction in memory, as the assembler and the decoder make it and the printer and the encoder take it.
+// Opcodes and their forms, and an instruction with its operands by name, as the assembler reads it and the decoder gives
+// it. What is encoded, printed or edited is the positional form of operands.ts.
 
 import type { Encoding, NumberClass, Segment, Traits } from "./table.js";
 
@@ -102,6 +103,20 @@ export interface Form extends Traits {
   readonly syntax: readonly { readonly before: string; readonly item: ValueInfo | NumberInfo | string }[];
   /** What may follow that. */
   readonly modifiers: readonly NumberInfo[];
+  /** The index of the operand that says where a branch goes, or -1. */
+  readonly target: number;
+  readonly pieces: readonly Piece[];
+}
+
+/** Some bits of an operand, and where they go in the instruction. */
+export interface Piece {
+  /** The operand's; -1 for the opcode's number. */
+  readonly index: number;
+  /** The low half of a value is then its operand code. */
+  readonly isValue: boolean;
+  readonly from: number;
+  readonly mask: number;
+  readonly bit: number;
 }
 
 export type OperandInfo = ValueInfo | NumberInfo;
@@ -115,6 +130,8 @@ export interface Field {
 
 export interface ValueInfo extends Field {
   readonly kind: "value";
+  /** Its place among the form's operands. */
+  readonly index: number;
   readonly isResult: boolean;
   /** Letters of "sva". */
   readonly files: string;
@@ -142,6 +159,7 @@ export interface ValueInfo extends Field {
 }
 
 export interface NumberInfo extends Field, Omit<NumberClass, "keywords"> {
+  readonly index: number;
   /** Empty for an immediate, and for a modifier that cannot be written. */
   readonly keyword: string;
   readonly signed: boolean;

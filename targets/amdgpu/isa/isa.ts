@@ -4,6 +4,7 @@ import { fail } from "../../../ir/diagnostics.js";
 import { allTraits, formOf } from "./forms.js";
 import { type Form, type Opcode, type Register, register } from "./instruction.js";
 import table from "./isa.generated.js";
+import { ACCUMULATOR, FIRST_AGPR, FIRST_VGPR, SCALAR, VECTOR, VGPRS } from "./operands.js";
 import { type Family, type NamedRegister, Rows, unpack } from "./table.js";
 
 export type WaveSize = 32 | 64;
@@ -89,6 +90,8 @@ export interface Names {
 export class Isa {
   readonly family: Family;
   readonly namedRegisters: readonly NamedRegister[];
+  /** By slot, each register's operand code. */
+  readonly codes = new Int16Array(FIRST_AGPR + VGPRS);
   private readonly forms = new Memo((at: number) => formOf(signatures.at(at), this.familyIndex, this.waveSize));
   private readonly byOperation = new Memo((operation: string) => this.readOperation(operation));
   private readonly byName = new Memo((pseudo: string) => this.lookUp(pseudo));
@@ -113,6 +116,14 @@ export class Isa {
   ) {
     this.family = table.families[familyIndex];
     this.namedRegisters = table.registers.filter(({ codes }) => codes[familyIndex] >= 0);
+    for (let index = 0; index < VGPRS; index++) {
+      this.codes[index] = index | SCALAR;
+      this.codes[FIRST_VGPR + index] = index | VECTOR;
+      this.codes[FIRST_AGPR + index] = index | VECTOR | ACCUMULATOR;
+    }
+    for (const { number, codes } of this.namedRegisters) {
+      if (number >= this.family.sgprs) this.codes[number] = codes[familyIndex] | SCALAR;
+    }
   }
 
   /** In the order of the records, which puts an operation's shortest form first. This unpacks the whole table. */

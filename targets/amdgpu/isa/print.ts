@@ -1,45 +1,86 @@
 // An instruction as text, in LLVM's syntax.
 
 import { TextWriter } from "../../../src/machine/text.js";
-import { constantCode, isRegister, operandOf } from "./check.js";
-import { inlineCode, inlineText, LITERAL, literalConstant, literalWord } from "./constants.js";
+import { inlineCode, inlineText, literalConstant } from "./constants.js";
 import { idleCounts, packCounts, unpackCounts } from "./counters.js";
-import type { Constant, Instruction, NumberInfo, Reference, ValueInfo } from "./instruction.js";
+import type { Form, Instruction, NumberInfo, Opcode, Reference, ValueInfo } from "./instruction.js";
 import { ABS, constant, NEG, SEXT } from "./instruction.js";
 import type { Isa } from "./isa.js";
+import {
+  ABSENT,
+  isHighHalf,
+  literalIndex,
+  MOST_OPERANDS,
+  modifiersOf,
+  namesLiteral,
+  namesRegister,
+  namesSymbol,
+  namesVgpr,
+  packOperands,
+  slotOf,
+  unpackRegister,
+} from "./operands.js";
 import { registerName } from "./registers.js";
 
+/** The texts of what operands only number. */
+export interface Naming {
+  label(label: number): string;
+  symbol(reference: number): string;
+}
+
 const line = new TextWriter();
+const gathered = new Int32Array(MOST_OPERANDS);
 
 /** For an instruction in which `faultOf` finds nothing. */
 export function printInstruction(isa: Isa, instruction: Instruction): string {
+  let target: string | undefined;
+  packOperands(isa.family, instruction, gathered, (reference) => {
+    target = referenceText(reference);
+    return 0;
+  });
+  const name = (number: number) => target ?? String(number);
+  const text = printOperands(isa, instruction.opcode, gathered, { label: name, symbol: name });
+  return instruction.second ? `${text} :: ${printInstruction(isa, instruction.second)}` : text;
+}
+
+export function printOperands(isa: Isa, opcode: Opcode, operands: Int32Array, naming: Naming): string {
   line.length = 0;
-  writeInstruction(line, isa, instruction);
+  writeOperands(line, isa, opcode, operands, 0, naming);
   return line.since(0);
 }
 
-export function writeInstruction(out: TextWriter, isa: Isa, instruction: Instruction): void {
-  const { mnemonic, form } = instruction.opcode;
+/** The instruction whose operands start at `at`. */
+export function writeOperands(
+  out: TextWriter,
+  isa: Isa,
+  { mnemonic, form }: Opcode,
+  operands: Int32Array,
+  at: number,
+  naming: Naming,
+): void {
   const { syntax, modifiers } = form;
+  const literal = operands[at + literalIndex(form)];
   out.add(mnemonic);
   if (syntax.length > 0) out.add(" ");
   for (let i = 0; i < syntax.length; i++) {
     const { before, item } = syntax[i];
     out.add(before);
     if (typeof item === "string") out.add(item);
-    else out.add(item.kind === "value" ? valueText(isa, instruction, item) : immediateText(isa, instruction, item));
+    else if (item.kind === "number") out.add(immediateText(isa, item, operands[at + item.index], naming));
+    else {
+      const value = operands[at + item.index];
+      let text = namesRegister(value) ? registerText(isa, value) : constantText(isa, value, literal, item, naming);
+      if (item.half && namesVgpr(value)) text += isHigh(form, item, operands, at) ? ".h" : ".l";
+      out.add(withModifiers(text, value));
+    }
   }
   for (let i = 0; i < modifiers.length; i++) {
     const info = modifiers[i];
-    const value =
-      info.name === "op_sel" ? opSelOf(instruction) : Number(instruction.operands[info.name] ?? info.default);
+    const value = info.name === "op_sel" ? opSelOf(form, info, operands, at) : operands[at + info.index];
     if (value === info.default && !info.required && !info.printsDefault) continue;
     out.add(" ");
     out.add(modifierText(isa, info, value));
   }
-  if (!instruction.second) return;
-  out.add(" :: ");
-  writeInstruction(out, isa, instruction.second);
 }
 
 export const hex = (value: number) => `${value < 0 ? "-" : ""}0x${Math.abs(value).toString(16)}`;
@@ -65,61 +106,71 @@ export function referenceText({ symbol, addend, relocation }: Reference): string
   return symbolText(symbol) + (relocation ? `@${relocation}` : "") + (addend > 0 ? `+${addend}` : addend || "");
 }
 
-function valueText(isa: Isa, instruction: Instruction, info: ValueInfo): string {
-  const value = operandOf(instruction, info);
-  if (typeof value !== "object") return "?";
-  let text: string;
-  if (value.kind === "register") {
-    text = registerName(isa, value) ?? "?";
-    if (info.half && value.file === "v") text += isHigh(instruction, info) ? ".h" : ".l";
-  } else text = value.kind === "constant" ? constantText(isa, value, info) : referenceText(value);
+/** By register operand, since code names the same few over and over. */
+const registerTexts = new Map<Isa, Map<number, string>>();
 
-  const modifiers = info.sourceModifiers ? Number(instruction.operands[info.modifiersName] ?? 0) : 0;
-  if (modifiers & SEXT) return `sext(${text})`;
-  if (modifiers & ABS) text = `|${text}|`;
+function registerText(isa: Isa, value: number): string {
+  const known = registerTexts.get(isa) ?? new Map<number, string>();
+  if (known.size === 0) registerTexts.set(isa, known);
+  let text = known.get(value);
+  if (text === undefined) {
+    text = registerName(isa, unpackRegister(value)) ?? "?";
+    known.set(value, text);
+  }
+  return text;
+}
+
+function withModifiers(plain: string, value: number): string {
+  const modifiers = modifiersOf(value);
+  if (modifiers & SEXT) return `sext(${plain})`;
+  const text = modifiers & ABS ? `|${plain}|` : plain;
   if (!(modifiers & NEG)) return text;
   // A minus sign would become part of a constant.
-  return value.kind === "register" || modifiers & ABS ? `-${text}` : `neg(${text})`;
+  return namesRegister(value) || modifiers & ABS ? `-${text}` : `neg(${text})`;
 }
 
-function constantText(isa: Isa, value: Constant, info: ValueInfo): string {
-  const code = constantCode(isa, value, info);
-  if (code !== LITERAL) return inlineText(code, info.type);
-  const word = literalWord(value, info.type) ?? 0;
-  const isInline = (reading: Constant) => inlineCode(isa.family, reading, info.type) !== undefined;
-  const readsAsInline = info.takesInline && (isInline(constant(word)) || isInline(literalConstant(word, info.type)));
-  return readsAsInline ? `lit(${hex(word)})` : hex(word);
+function constantText(
+  { family }: Isa,
+  value: number,
+  literal: number,
+  { type, takesInline }: ValueInfo,
+  naming: Naming,
+): string {
+  if (namesSymbol(value)) return naming.symbol(literal);
+  if (!namesLiteral(value)) return slotOf(value) === ABSENT ? "?" : inlineText(slotOf(value), type);
+  const word = literal >>> 0;
+  const code = inlineCode(family, constant(word), type) ?? inlineCode(family, literalConstant(word, type), type);
+  return takesInline && code !== undefined ? `lit(${hex(word)})` : hex(word);
 }
 
-function isHigh(instruction: Instruction, info: ValueInfo): boolean {
-  const value = operandOf(instruction, info);
-  if (!isRegister(value) || value.file !== "v" || !info.half) return false;
-  const bySelect = info.half !== "top bit" && (Number(instruction.operands.op_sel ?? 0) >> info.half.opSelBit) & 1;
-  return Boolean(value.high || bySelect);
+function isHigh({ numbers }: Form, { index, half }: ValueInfo, operands: Int32Array, at: number): boolean {
+  const value = operands[at + index];
+  if (!namesVgpr(value)) return false;
+  const select = numbers.find(({ name }) => name === "op_sel");
+  const bySelect = select && typeof half === "object" && (operands[at + select.index] >> half.opSelBit) & 1;
+  return isHighHalf(value) || Boolean(bySelect);
 }
 
 /** Nothing, if the registers' .l and .h say it all. */
-function opSelOf(instruction: Instruction): number {
+function opSelOf(form: Form, { index }: NumberInfo, operands: Int32Array, at: number): number {
   let spelled = 0;
-  for (const info of instruction.opcode.form.values) {
-    if (typeof info.half === "object" && isHigh(instruction, info)) spelled |= 1 << info.half.opSelBit;
+  for (const info of form.values) {
+    if (typeof info.half === "object" && isHigh(form, info, operands, at)) spelled |= 1 << info.half.opSelBit;
   }
-  const all = Number(instruction.operands.op_sel ?? 0) | spelled;
+  const all = operands[at + index] | spelled;
   return all === spelled ? 0 : all;
 }
 
 /** Code is full of waits, and has few different ones. */
 const countersTexts = new Map<NumberInfo, Map<number, string>>();
 
-function immediateText(isa: Isa, instruction: Instruction, info: NumberInfo): string {
-  const operand = instruction.operands[info.name];
-  if (typeof operand === "object" && operand.kind === "reference") return referenceText(operand);
-  const value = Number(operand);
+function immediateText(isa: Isa, info: NumberInfo, value: number, naming: Naming): string {
   const { texts } = isa.names(info.group);
   switch (info.syntax) {
     case "decimal":
-    case "branch":
       return String(value);
+    case "branch":
+      return naming.label(value);
     case "named":
       return texts.get(value) ?? String(value);
     case "counters":

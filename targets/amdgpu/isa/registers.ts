@@ -2,12 +2,8 @@
 
 import { type Register, register, type ValueInfo } from "./instruction.js";
 import type { Isa } from "./isa.js";
+import { ACCUMULATOR, packRegister, SCALAR, slotOf, VECTOR, VGPRS } from "./operands.js";
 
-export const VECTOR = 1 << 8;
-const ACCUMULATOR = 1 << 9;
-export const SCALAR = 1 << 10;
-
-export const VGPRS = 256;
 export const LAST_TRAP_REGISTER = 123;
 
 function namedAs(isa: Isa, { index, dwords }: Register) {
@@ -17,22 +13,12 @@ function namedAs(isa: Isa, { index, dwords }: Register) {
 const spell = (prefix: string, first: number, dwords: number) =>
   dwords === 1 ? prefix + first : `${prefix}[${first}:${first + dwords - 1}]`;
 
-/** By file, width and first register, since code names the same few over and over. */
-const spellings = { s: [] as string[][], v: [] as string[][], a: [] as string[][] };
-
-function spellOnce({ file, index, dwords }: Register): string {
-  const byWidth = file === "v" ? spellings.v : file === "s" ? spellings.s : spellings.a;
-  byWidth[dwords] ??= new Array(VGPRS);
-  byWidth[dwords][index] ??= spell(file, index, dwords);
-  return byWidth[dwords][index];
-}
-
 /** Undefined if the family has no such register. */
 export function registerName(isa: Isa, run: Register): string | undefined {
   const { file, index, dwords } = run;
   const { sgprs, firstTrapRegister, hasAgprs } = isa.family;
   if (index < 0 || (file === "a" && !hasAgprs)) return undefined;
-  if (index + dwords <= (file === "s" ? sgprs : VGPRS)) return spellOnce(run);
+  if (index + dwords <= (file === "s" ? sgprs : VGPRS)) return spell(file, index, dwords);
   if (file !== "s") return undefined;
   const isTrap = index >= firstTrapRegister && index + dwords - 1 <= LAST_TRAP_REGISTER;
   return isTrap ? spell("ttmp", index - firstTrapRegister, dwords) : namedAs(isa, run)?.names[0];
@@ -45,9 +31,7 @@ export function alignmentOf(isa: Isa, { file, index, dwords }: Register): number
 }
 
 export function registerCode(isa: Isa, run: Register): number {
-  if (run.file !== "s") return run.index | VECTOR | (run.file === "a" ? ACCUMULATOR : 0);
-  const named = run.index < isa.family.sgprs ? undefined : namedAs(isa, run);
-  return (named?.codes[isa.familyIndex] ?? run.index) | SCALAR;
+  return isa.codes[slotOf(packRegister(run))];
 }
 
 /** The whole code, given the bits of it that an operand's field holds. The operand's class implies the others. */

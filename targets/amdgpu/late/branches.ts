@@ -1,10 +1,10 @@
 // Leaves the fewest branches that the order of the blocks allows, and no block that nothing reaches.
 
 import { byteTable } from "../../../ir/tables.js";
-import { reference } from "../isa/instruction.js";
-import type { Isa } from "../isa/isa.js";
-import { BasicBlock, reversePostorder, targetOf } from "./cfg.js";
-import { type LateInstr, newInstr, Role, rolesOf, Trait } from "./instr.js";
+import type { Instr } from "../../../src/machine/operand.js";
+import { reversePostorder } from "./cfg.js";
+import { BasicBlock, type Code, NO_LABEL } from "./code.js";
+import { Role, rolesOf, Trait } from "./instr.js";
 
 const OPPOSITES = new Map(
   [
@@ -17,9 +17,10 @@ const OPPOSITES = new Map(
 /** Up to this many vector instructions cost less with no lanes than a branch round them does. */
 const NOT_WORTH_SKIPPING = 6;
 
-export function foldBranches(isa: Isa, blocks: readonly BasicBlock[]): BasicBlock[] {
+export function foldBranches(code: Code): void {
+  const { blocks } = code;
   number(blocks);
-  shortenPaths(blocks);
+  shortenPaths(code);
   const isReached = byteTable(blocks.length);
   for (const { index } of reversePostorder(blocks)) isReached[index] = 1;
   const reached = blocks.filter(({ index }) => isReached[index]);
@@ -28,20 +29,20 @@ export function foldBranches(isa: Isa, blocks: readonly BasicBlock[]): BasicBloc
   reached.forEach((block, at) => {
     placed.push(block);
     const below = reached[at + 1];
-    if (block.taken) aim(isa, block, block.taken === below);
+    if (block.taken) aim(code, block, block.taken === below);
     const { next, taken } = block;
     if (!next || next === below) return;
-    const last = taken ? new BasicBlock(undefined) : block;
+    const last = taken ? new BasicBlock() : block;
     if (taken) {
       block.next = last;
       placed.push(last);
     }
-    const ends = next.instrs[0]?.instruction.opcode.name === "S_ENDPGM";
+    const ends = next.instrs.length > 0 && code.opcode(next.instrs[0]).name === "S_ENDPGM";
     last.next = ends ? undefined : next;
-    last.instrs.push(ends ? newInstr(isa, "S_ENDPGM") : branchTo(isa, "S_BRANCH", next));
+    last.instrs.push(ends ? code.makeSimple("S_ENDPGM") : branchTo(code, "S_BRANCH", next));
   });
   number(placed);
-  return placed;
+  code.blocks = placed;
 }
 
 function number(blocks: readonly BasicBlock[]): void {
@@ -49,7 +50,8 @@ function number(blocks: readonly BasicBlock[]): void {
 }
 
 /** Leads every edge past empty blocks, and drops the conditional branches that change nothing. */
-function shortenPaths(blocks: readonly BasicBlock[]): void {
+function shortenPaths(code: Code): void {
+  const { blocks } = code;
   const standIns = blocks.slice();
   const resolve = (block: BasicBlock | undefined) => {
     while (block && standIns[block.index] !== block) {
@@ -64,41 +66,45 @@ function shortenPaths(blocks: readonly BasicBlock[]): void {
   // From the bottom up, so that nested empty branches fall in one sweep.
   for (const block of blocks.toReversed()) {
     redirect(block);
-    if (block.taken && (block.taken === block.next || skipsLittle(block))) {
+    if (block.taken && (block.taken === block.next || skipsLittle(code, block))) {
       block.instrs.pop();
       block.taken = undefined;
     }
     if (block.instrs.length === 0 && block.next && block.index > 0) {
       standIns[block.index] = block.next;
-      block.next.label ??= block.label;
+      if (block.next.label === NO_LABEL) block.next.label = block.label;
     }
   }
   for (const block of blocks) redirect(block);
 }
 
-function skipsLittle({ instrs, taken, next }: BasicBlock): boolean {
+function skipsLittle(code: Code, { instrs, taken, next }: BasicBlock): boolean {
   if (!next || next.next !== taken || next.instrs.length > NOT_WORTH_SKIPPING) return false;
-  return instrs[instrs.length - 1].instruction.opcode.name === "S_CBRANCH_EXECZ" && next.instrs.every(needsLanes);
+  return (
+    code.opcode(instrs[instrs.length - 1]).name === "S_CBRANCH_EXECZ" &&
+    next.instrs.every((instr) => needsLanes(code, instr))
+  );
 }
 
 /** With no lanes, it changes nothing. */
-function needsLanes({ traits, runs }: LateInstr): boolean {
-  const isPlain = (traits & (Trait.Valu | Trait.LaneWrite)) === Trait.Valu;
-  return isPlain && !runs.some((run) => rolesOf(run) & Role.ScalarWrite);
+function needsLanes(code: Code, instr: Instr): boolean {
+  const isPlain = (code.traits(instr) & (Trait.Valu | Trait.LaneWrite)) === Trait.Valu;
+  return isPlain && !code.runs(instr).some((run) => rolesOf(run) & Role.ScalarWrite);
 }
 
 /** Makes the conditional branch name `taken`, or with `invert` changes its sense. */
-function aim(isa: Isa, block: BasicBlock, invert: boolean): void {
+function aim(code: Code, block: BasicBlock, invert: boolean): void {
   const { instrs, taken, next } = block;
-  const { instruction } = instrs[instrs.length - 1];
-  const opposite = invert && next ? OPPOSITES.get(instruction.opcode.name) : undefined;
+  const branch = instrs[instrs.length - 1];
+  const { name } = code.opcode(branch);
+  const opposite = invert && next ? OPPOSITES.get(name) : undefined;
   if (opposite) [block.taken, block.next] = [next, taken];
-  if (block.taken && (opposite || targetOf(instruction) !== block.taken.label)) {
-    instrs[instrs.length - 1] = branchTo(isa, opposite ?? instruction.opcode.name, block.taken);
+  if (block.taken && (opposite || code.target(branch) !== block.taken.label)) {
+    instrs[instrs.length - 1] = branchTo(code, opposite ?? name, block.taken);
   }
 }
 
-function branchTo(isa: Isa, pseudo: string, { label }: BasicBlock): LateInstr {
-  if (label === undefined) throw new Error("a branch needs a label to go to");
-  return newInstr(isa, pseudo, { simm16: reference(label) });
+function branchTo(code: Code, pseudo: string, { label }: BasicBlock): Instr {
+  if (label === NO_LABEL) throw new Error("a branch needs a label to go to");
+  return code.makeSimple(pseudo, label);
 }

@@ -1,9 +1,10 @@
 // Runs of adjacent memory instructions. Some families replay such a run after a page fault, and others issue it faster
 // if it is announced.
 
-import type { Isa } from "../isa/isa.js";
-import type { BasicBlock } from "./cfg.js";
-import { endOf, type LateInstr, newInstr, rolesOf, SLOTS, startOf, Trait, WRITES } from "./instr.js";
+import { intTable } from "../../../ir/tables.js";
+import type { Instr } from "../../../src/machine/operand.js";
+import type { Code } from "./code.js";
+import { endOf, rolesOf, SLOTS, startOf, Trait, WRITES } from "./instr.js";
 
 const VECTOR_MEMORY = Trait.Vmem | Trait.Flat;
 const LONGEST_CLAUSE = 32;
@@ -12,11 +13,12 @@ const LONGEST_CLAUSE = 32;
  * With XNACK, a run is replayed from its start, so it must not overwrite what it reads, nor store after a load. Any
  * other instruction ends a run, and one alone is always safe.
  */
-export function breakSoftClauses(isa: Isa, blocks: readonly BasicBlock[]): void {
+export function breakSoftClauses(code: Code): void {
+  const { isa, blocks } = code;
   if (!isa.family.targetFeatures.includes("xnack")) return;
   // For each slot, the last run that read it and that wrote it.
-  const read = new Int32Array(SLOTS);
-  const written = new Int32Array(SLOTS);
+  const read = intTable(SLOTS);
+  const written = intTable(SLOTS);
   let current = 0;
   let kind = 0;
   let hasResults = false;
@@ -25,8 +27,9 @@ export function breakSoftClauses(isa: Isa, blocks: readonly BasicBlock[]): void 
     current++;
     hasResults = overwrites = false;
   };
-  const join = ({ runs }: LateInstr) => {
-    for (const run of runs) {
+  const join = (instr: Instr) => {
+    for (let at = code.runsStart(instr); at < code.runsEnd(instr); at++) {
+      const run = code.operand(instr, at);
       const isWrite = (rolesOf(run) & WRITES) !== 0;
       for (let slot = startOf(run); slot < endOf(run); slot++) {
         (isWrite ? written : read)[slot] = current;
@@ -37,16 +40,17 @@ export function breakSoftClauses(isa: Isa, blocks: readonly BasicBlock[]): void 
   };
 
   for (const block of blocks) {
-    const result: LateInstr[] = [];
+    const result: Instr[] = [];
     for (const instr of block.instrs) {
       const before = kind;
-      kind = instr.traits & VECTOR_MEMORY ? VECTOR_MEMORY : instr.traits & Trait.Smem;
+      const traits = code.traits(instr);
+      kind = traits & VECTOR_MEMORY ? VECTOR_MEMORY : traits & Trait.Smem;
       if (kind) {
         if (kind !== before) begin();
         const followsLoad = hasResults;
         join(instr);
-        if (followsLoad && (overwrites || instr.traits & Trait.Stores)) {
-          result.push(newInstr(isa, "S_NOP", { simm16: 0 }));
+        if (followsLoad && (overwrites || traits & Trait.Stores)) {
+          result.push(code.makeSimple("S_NOP", 0));
           begin();
           join(instr);
         }
@@ -58,20 +62,26 @@ export function breakSoftClauses(isa: Isa, blocks: readonly BasicBlock[]): void 
 }
 
 /** s_clause keeps other waves from coming between loads of one kind, which tend to share cache lines. */
-export function insertHardClauses(isa: Isa, blocks: readonly BasicBlock[]): void {
+export function insertHardClauses(code: Code): void {
+  const { isa, blocks } = code;
   if (!isa.find("S_CLAUSE")) return;
-  const kindOf = ({ traits }: LateInstr) =>
-    (traits & (Trait.Loads | Trait.Stores)) === Trait.Loads ? traits & (VECTOR_MEMORY | Trait.Smem) : 0;
   for (const block of blocks) {
     const { instrs } = block;
-    const result: LateInstr[] = [];
+    let result: Instr[] | undefined;
     for (let at = 0; at < instrs.length; ) {
-      const kind = kindOf(instrs[at]);
+      const kind = kindOfLoad(code.traits(instrs[at]));
       let end = at + 1;
-      while (kind && end < instrs.length && end - at < LONGEST_CLAUSE && kindOf(instrs[end]) === kind) end++;
-      if (end - at > 1) result.push(newInstr(isa, "S_CLAUSE", { simm16: end - at - 1 }));
-      while (at < end) result.push(instrs[at++]);
+      while (kind && end < instrs.length && end - at < LONGEST_CLAUSE && kindOfLoad(code.traits(instrs[end])) === kind)
+        end++;
+      if (end - at > 1) {
+        result ??= instrs.slice(0, at);
+        result.push(code.makeSimple("S_CLAUSE", end - at - 1));
+      }
+      for (; at < end; at++) result?.push(instrs[at]);
     }
-    block.instrs = result;
+    block.instrs = result ?? instrs;
   }
 }
+
+const kindOfLoad = (traits: number) =>
+  (traits & (Trait.Loads | Trait.Stores)) === Trait.Loads ? traits & (VECTOR_MEMORY | Trait.Smem) : 0;

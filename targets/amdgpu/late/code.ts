@@ -1,24 +1,225 @@
-// A kernel's final instructions, as the late passes take and leave them.
+// A kernel's final instructions, as the late passes take and leave them. They are instructions of its machine IR, whose
+// opcodes are real. Each has the operands that isa/operands.ts lays out, then its traits, then its runs of registers.
 
-import type { Instruction } from "../isa/instruction.js";
+import type { MachineFunction } from "../../../src/machine/machine.js";
+import type { Instr, Operand } from "../../../src/machine/operand.js";
+import type { Instruction, Opcode, Reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import {
+  ABSENT,
+  dwordsIn,
+  FIRST_VGPR,
+  MOST_OPERANDS,
+  namesLiteral,
+  namesRegister,
+  namesSymbol,
+  packOperands,
+  registerAt,
+  slotOf,
+} from "../isa/operands.js";
+import { FIRST_HARDWARE, type RealInfo, Role, realInfoOf, runOf, Trait } from "./instr.js";
 
-export interface CodeBlock {
-  /** What a branch's `simm16` refers to. */
-  readonly label: string;
-  /**
-   * A branch may stand anywhere, and the last instruction falls into the block below. A pass may add, drop and replace
-   * instructions. Those that it keeps stay the same objects, which a trace follows.
-   */
-  readonly instructions: Instruction[];
+export const NO_LABEL = -1;
+
+const VCC = 106;
+const M0 = 124;
+const WHOLE_DWORD = 6;
+const RESULT_OP_SEL = 8;
+const VA_VDST = 0xf000;
+
+const gathered = new Int32Array(MOST_OPERANDS);
+
+/** It is entered only at its top and left only at its bottom. */
+export class BasicBlock {
+  /** A branch can only be the last. */
+  instrs: Instr[] = [];
+  /** Where its conditional branch goes. */
+  taken: BasicBlock | undefined = undefined;
+  /** Where the wave goes otherwise, by an s_branch or by falling through. */
+  next: BasicBlock | undefined = undefined;
+  /** Its place in the list, once branches are folded. */
+  index = -1;
+
+  /** One without a label is entered only from the block above. */
+  constructor(public label = NO_LABEL) {}
 }
 
-export interface Code {
-  readonly isa: Isa;
-  /** In the order of their addresses; the first is the entry. */
-  blocks: CodeBlock[];
-  /** The scalar loads from memory that nothing writes. Any other must finish before a vector store or atomic starts. */
-  readonly constant: ReadonlySet<Instruction>;
-  /** The flat instructions whose addresses are known to be global, as on gfx803, which has no others for that. */
-  readonly global?: ReadonlySet<Instruction>;
+export class Code {
+  /**
+   * In the order of their addresses; the first is the entry. A pass may add, drop and replace instructions. Those that it
+   * keeps stay the same, and a trace follows them.
+   */
+  blocks: BasicBlock[] = [];
+  /** What its symbolic literals number. */
+  readonly references: Reference[] = [];
+  /** The labels that are not simply called by their numbers. */
+  readonly labelNames = new Map<number, string>();
+  /** Every trait that some instruction has had. */
+  traitsSeen = 0;
+  private readonly seconds = new Map<Instr, Instr>();
+
+  /** The first labels are the ids of the function's blocks. */
+  constructor(
+    readonly isa: Isa,
+    private readonly fn: MachineFunction,
+    public labelCount: number,
+  ) {}
+
+  newLabel(name: string): number {
+    this.labelNames.set(this.labelCount, name);
+    return this.labelCount++;
+  }
+
+  labelName(label: number): string {
+    return this.labelNames.get(label) ?? String(label);
+  }
+
+  // Reading.
+
+  info(instr: Instr): RealInfo {
+    return this.fn.info(instr) as RealInfo;
+  }
+
+  opcode(instr: Instr): Opcode {
+    return this.info(instr).opcode;
+  }
+
+  operand(instr: Instr, index: number): number {
+    return this.fn.operand(instr, index);
+  }
+
+  /** Slower, by its name in the records. */
+  operandNamed(instr: Instr, name: string): number {
+    return this.operand(
+      instr,
+      this.opcode(instr).form.operands.findIndex((operand) => operand.name === name),
+    );
+  }
+
+  /** A copy, with the literal. */
+  operands(instr: Instr): Int32Array {
+    return this.info(instr).defaults.map((_, index) => this.operand(instr, index));
+  }
+
+  traits(instr: Instr): number {
+    return this.operand(instr, this.info(instr).defaults.length);
+  }
+
+  /** `operand` gives its runs from this index up to `runsEnd`. */
+  runsStart(instr: Instr): number {
+    return this.info(instr).defaults.length + 1;
+  }
+
+  runsEnd(instr: Instr): number {
+    return this.fn.operandCount(instr);
+  }
+
+  runs(instr: Instr): number[] {
+    return this.fn.operands(instr).slice(this.runsStart(instr));
+  }
+
+  /** The label that a branch goes to, or NO_LABEL. */
+  target(instr: Instr): number {
+    const { target } = this.opcode(instr).form;
+    return target < 0 ? NO_LABEL : this.operand(instr, target);
+  }
+
+  /** The second half, if it is a dual-issue pair. */
+  second(instr: Instr): Instr | undefined {
+    return this.seconds.size > 0 ? this.seconds.get(instr) : undefined;
+  }
+
+  /** In words. */
+  size(instr: Instr): number {
+    const { encoding, values } = this.opcode(instr).form;
+    const own = encoding.words.length + Number(values.some(({ index }) => namesLiteral(this.operand(instr, index))));
+    const second = this.second(instr);
+    return second === undefined ? own : Math.max(own, this.size(second));
+  }
+
+  hasSymbol(instr: Instr): boolean {
+    return this.opcode(instr).form.values.some(({ index }) => namesSymbol(this.operand(instr, index)));
+  }
+
+  // Making. A new instruction is in no block yet.
+
+  infoNamed(pseudo: string): RealInfo {
+    return realInfoOf(this.isa, this.isa.opcode(pseudo));
+  }
+
+  /** From all its operands, with the literal. */
+  make(info: RealInfo, operands: Int32Array): Instr {
+    const { fn } = this;
+    const { defaults, touches, implicit } = info;
+    const instr = fn.begin(info);
+    for (let i = 0; i < defaults.length; i++) fn.append(operands[i] as Operand);
+    fn.append(0 as Operand);
+    let { traits } = info;
+    for (let i = 0; i < touches.length; i++) {
+      const { index, partner, scalar, vector } = touches[i];
+      const value = operands[index] === ABSENT ? operands[partner] : operands[index];
+      if (!namesRegister(value)) continue;
+      const slot = slotOf(value);
+      const roles = slot < FIRST_VGPR ? scalar : vector;
+      fn.append(runOf(value, roles) as Operand);
+      if (roles !== Role.ScalarWrite) continue;
+      if (slot === M0) traits |= Trait.WritesM0;
+      else if ((slot & ~1) === VCC) traits |= dwordsIn(value) === 2 ? Trait.WritesVcc : Trait.WritesHalfOfVcc;
+    }
+    for (let i = 0; i < implicit.length; i++) fn.append(implicit[i] as Operand);
+    if (info.immediate !== "") traits |= this.readImmediate(info, operands[info.immediateAt]);
+    this.setTraits(instr, traits);
+    return instr;
+  }
+
+  /** One whose only operand, if it has any, is a number or a label. */
+  makeSimple(pseudo: string, immediate = 0): Instr {
+    gathered[0] = immediate;
+    gathered[1] = 0;
+    return this.make(this.infoNamed(pseudo), gathered);
+  }
+
+  /** Slower, from operands by name. A branch's label is a number. */
+  makeNamed(pseudo: string, operands: Instruction["operands"]): Instr {
+    const info = this.infoNamed(pseudo);
+    packOperands(
+      this.isa.family,
+      { opcode: info.opcode, operands },
+      gathered,
+      (target) => this.references.push(target) - 1,
+    );
+    return this.make(info, gathered);
+  }
+
+  /** A dual-issue pair, which reads as its first half and has the runs of both. */
+  makePair(first: Instr, second: Instr): Instr {
+    const pair = this.fn.make(this.info(first), [...this.fn.operands(first), ...(this.runs(second) as Operand[])]);
+    this.seconds.set(pair, second);
+    return pair;
+  }
+
+  setTraits(instr: Instr, traits: number): void {
+    this.fn.setOperand(instr, this.info(instr).defaults.length, traits as Operand);
+    this.traitsSeen |= traits;
+  }
+
+  /** Gives the newest instruction the run that its immediate names, or else gives the traits that that adds. */
+  private readImmediate({ immediate, traits }: RealInfo, value: number): number {
+    switch (immediate) {
+      case "dst_sel":
+        return value === WHOLE_DWORD ? 0 : Trait.WritesPart;
+      case "op_sel":
+        return value & RESULT_OP_SEL ? Trait.WritesPart : 0;
+      case "op_sel_hi":
+        // LLVM keeps this bit of a packed operation where it keeps a result's op_sel, and waits for both alike.
+        return value & 1 ? Trait.WritesPart : 0;
+      case "depctr":
+        return value & VA_VDST ? 0 : Trait.DrainsValu;
+      default: {
+        const roles = traits & Trait.Returns ? Role.HardwareRead : Role.HardwareWrite;
+        this.fn.append(runOf(registerAt(FIRST_HARDWARE + (value & 63)), roles) as Operand);
+        return 0;
+      }
+    }
+  }
 }

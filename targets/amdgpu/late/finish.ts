@@ -2,7 +2,7 @@
 
 import { fail } from "../../../ir/diagnostics.js";
 import { foldBranches } from "./branches.js";
-import { buildCfg, linearize, reversePostorder } from "./cfg.js";
+import { reversePostorder } from "./cfg.js";
 import { breakSoftClauses, insertHardClauses } from "./clauses.js";
 import type { Code } from "./code.js";
 import { relaxBranches } from "./far-branches.js";
@@ -16,12 +16,12 @@ export function finishCode(code: Code): void {
   if (!hasRuntime || (hasWave32 && isa.waveSize === 64)) {
     fail(`the hazards of ${processor} in wave64 are not described, so code for it can only be assembled`);
   }
-  const blocks = foldBranches(isa, buildCfg(code));
-  const order = reversePostorder(blocks);
-  moveShiftCounts(isa, blocks);
-  insertWaits(isa, order, code.constant);
-  resolveHazards(isa, order);
-  breakSoftClauses(isa, blocks);
-  insertHardClauses(isa, blocks);
-  code.blocks = relaxBranches(isa, linearize(blocks));
+  foldBranches(code);
+  const order = reversePostorder(code.blocks);
+  moveShiftCounts(code);
+  insertWaits(code, order);
+  resolveHazards(code, order);
+  breakSoftClauses(code);
+  insertHardClauses(code);
+  relaxBranches(code);
 }

@@ -1,10 +1,11 @@
 // The pairs of instructions that the hardware does not keep apart by itself, and what parts them.
 
+import type { Instr } from "../../../src/machine/operand.js";
 import { packCounts } from "../isa/counters.js";
 import type { Feature } from "../isa/features.generated.js";
-import type { Instruction } from "../isa/instruction.js";
-import type { Isa } from "../isa/isa.js";
-import { type LateInstr, newInstr, Role, Trait } from "./instr.js";
+import { unpackRegister } from "../isa/operands.js";
+import type { Code } from "./code.js";
+import { Role, Trait } from "./instr.js";
 
 /** An instruction with any of these traits, which touches a register in any of these roles. */
 export type Party = readonly [traits: number, roles: number];
@@ -23,7 +24,7 @@ export interface Hazard {
   /** One instruction with any of these traits ends it. */
   readonly endedBy?: number;
   /** What goes before the second, if not an s_nop. */
-  readonly remedy?: (isa: Isa, second: Instruction) => LateInstr;
+  readonly remedy?: (code: Code, second: Instr) => Instr;
 }
 
 export const ANYTHING = -1;
@@ -66,7 +67,7 @@ export const HAZARDS: readonly Hazard[] = [
     counts: Trait.Valu,
     or: { gap: 2, counts: Trait.Transcendental },
     endedBy: MEMORY | Trait.Lds | Trait.DrainsValu,
-    remedy: (isa) => newInstr(isa, "S_WAITCNT_DEPCTR", { simm16: packCounts(isa, "depctr", { depctr_va_vdst: 0 }) }),
+    remedy: (code) => code.makeSimple("S_WAITCNT_DEPCTR", packCounts(code.isa, "depctr", { depctr_va_vdst: 0 })),
   },
   {
     where: "hasPermlaneHazard",
@@ -74,7 +75,10 @@ export const HAZARDS: readonly Hazard[] = [
     second: [Trait.LanePermutation, Role.Exec],
     gap: 1,
     counts: Trait.Working,
-    remedy: (isa, { operands: { src0 } }) => newInstr(isa, "V_MOV_B32_e32", { vdst: src0, src0 }),
+    remedy: (code, second) => {
+      const src0 = unpackRegister(code.operandNamed(second, "src0"));
+      return code.makeNamed("V_MOV_B32_e32", { vdst: src0, src0 });
+    },
   },
   // The flag that such a branch tests follows only whole writes, however long ago the half was written.
   {
@@ -84,6 +88,6 @@ export const HAZARDS: readonly Hazard[] = [
     gap: 1,
     counts: 0,
     endedBy: Trait.WritesVcc,
-    remedy: (isa) => newInstr(isa, "S_MOV_B64", { sdst: isa.register("vcc"), src0: isa.register("vcc") }),
+    remedy: (code) => code.makeNamed("S_MOV_B64", { sdst: code.isa.register("vcc"), src0: code.isa.register("vcc") }),
   },
 ];

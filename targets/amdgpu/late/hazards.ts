@@ -1,9 +1,9 @@
 // Parts the pairs of hazard-table.ts on every path. Waits must be in place, since they count as wait states.
 
+import type { Instr } from "../../../src/machine/operand.js";
 import type { Isa } from "../isa/isa.js";
-import type { BasicBlock } from "./cfg.js";
+import type { BasicBlock, Code } from "./code.js";
 import { ANYTHING, HAZARDS, type Hazard } from "./hazard-table.js";
-import { type LateInstr, newInstr } from "./instr.js";
 import { Scoreboard, type Track } from "./scoreboard.js";
 
 /** The hazards with the same first instruction and the same measure share one. */
@@ -27,6 +27,7 @@ interface Check {
 interface Rules {
   readonly triggers: readonly Trigger[];
   readonly checks: readonly Check[];
+  readonly board: Scoreboard;
 }
 
 const rulesByIsa = new Map<Isa, Rules>();
@@ -52,41 +53,48 @@ function rulesOf(isa: Isa): Rules {
       remedy,
     };
   });
-  return { triggers, checks };
+  return { triggers, checks, board: new Scoreboard(triggers) };
 }
 
-export function resolveHazards(isa: Isa, order: readonly BasicBlock[]): void {
+export function resolveHazards(code: Code, order: readonly BasicBlock[]): void {
+  const { isa, traitsSeen } = code;
   const rules = rulesByIsa.get(isa) ?? rulesOf(isa);
   rulesByIsa.set(isa, rules);
-  const { triggers, checks } = rules;
+  const { triggers, board } = rules;
+  // Most kernels lack one party of most hazards.
+  const checks = rules.checks.filter(({ traits, track }) => traitsSeen & traits && traitsSeen & triggers[track].traits);
   if (checks.length === 0) return;
-  const board = new Scoreboard(triggers);
+  const tracks = [...new Set(checks.flatMap(({ track, or }) => (or ? [track, or.track] : [track])))];
   const nop = isa.opcode("S_NOP");
 
-  const issue = (result: LateInstr[], instr: LateInstr) => {
-    const { traits, instruction } = instr;
-    const states = instruction.opcode === nop ? Number(instruction.operands.simm16) + 1 : 1;
-    for (let track = 0; track < triggers.length; track++) {
+  const issue = (result: Instr[], instr: Instr) => {
+    const traits = code.traits(instr);
+    const states = code.opcode(instr) === nop ? code.operand(instr, 0) + 1 : 1;
+    for (let i = 0; i < tracks.length; i++) {
+      const track = tracks[i];
       const trigger = triggers[track];
       if (traits & trigger.counts) board.tick(track, states);
       if (traits & trigger.endedBy) board.retire(track, 0);
-      if (traits & trigger.traits) board.markRuns(track, instr, trigger.roles);
+      if (traits & trigger.traits) board.markRuns(track, code, instr, trigger.roles);
     }
     result.push(instr);
   };
 
   board.solve(order, ({ instrs }) => {
-    const result: LateInstr[] = [];
-    for (const instr of instrs) {
+    const result: Instr[] = [];
+    for (let at = 0; at < instrs.length; at++) {
+      const instr = instrs[at];
+      const own = code.traits(instr);
       let missing = 0;
-      for (const { traits, roles, track, gap, or, remedy } of checks) {
-        if (!(instr.traits & traits) || board.youngest(track) >= gap) continue;
-        const age = board.ageOfRuns(track, instr, roles);
-        if (age >= gap || (or && board.ageOfRuns(or.track, instr, roles) >= or.gap)) continue;
-        if (remedy) issue(result, remedy(isa, instr.instruction));
+      for (let i = 0; i < checks.length; i++) {
+        const { traits, roles, track, gap, or, remedy } = checks[i];
+        if (!(own & traits) || board.youngest(track) >= gap) continue;
+        const age = board.ageOfRuns(track, code, instr, roles);
+        if (age >= gap || (or && board.ageOfRuns(or.track, code, instr, roles) >= or.gap)) continue;
+        if (remedy) issue(result, remedy(code, instr));
         else missing = Math.max(missing, gap - age);
       }
-      if (missing > 0) issue(result, newInstr(isa, "S_NOP", { simm16: missing - 1 }));
+      if (missing > 0) issue(result, code.makeSimple("S_NOP", missing - 1));
       issue(result, instr);
     }
     return result;

@@ -2,14 +2,17 @@
 // track of the board has a clock, and a register that is marked in it grows older as that clock ticks.
 
 import { byteTable, intTable } from "../../../ir/tables.js";
-import type { BasicBlock } from "./cfg.js";
-import { endOf, type LateInstr, rolesOf, SLOTS, startOf } from "./instr.js";
+import type { Instr } from "../../../src/machine/operand.js";
+import type { BasicBlock, Code } from "./code.js";
+import { endOf, rolesOf, SLOTS, startOf } from "./instr.js";
 
 /** The age of what is not marked. */
 export const NEVER = 1 << 20;
 
 /** Above every horizon. */
 const AGES = 64;
+/** No block takes a clock from here past 32 bits. */
+const LATEST_TIME = 1 << 24;
 
 export interface Track {
   /** Between blocks, no mark is remembered as older than this. */
@@ -23,6 +26,7 @@ type Marks = readonly number[];
 
 const NO_MARKS: Marks = [];
 
+/** One serves kernel after kernel. */
 export class Scoreboard {
   private readonly clocks: Int32Array;
   /** A mark is live if its time is past its track's floor. */
@@ -33,11 +37,11 @@ export class Scoreboard {
   private readonly listed: number[] = [];
 
   constructor(private readonly tracks: readonly Track[]) {
-    this.clocks = intTable(tracks.length);
-    this.floors = intTable(tracks.length);
-    this.latest = intTable(tracks.length);
-    this.times = intTable(tracks.length * SLOTS);
-    this.isListed = byteTable(tracks.length * SLOTS);
+    this.clocks = new Int32Array(tracks.length);
+    this.floors = new Int32Array(tracks.length);
+    this.latest = new Int32Array(tracks.length);
+    this.times = new Int32Array(tracks.length * SLOTS);
+    this.isListed = new Uint8Array(tracks.length * SLOTS);
   }
 
   tick(track: number, ticks: number): void {
@@ -55,8 +59,9 @@ export class Scoreboard {
   }
 
   /** Marks the registers that an instruction touches in any of some roles. */
-  markRuns(track: number, { runs }: LateInstr, roles: number): void {
-    for (const run of runs) {
+  markRuns(track: number, code: Code, instr: Instr, roles: number): void {
+    for (let at = code.runsStart(instr), end = code.runsEnd(instr); at < end; at++) {
+      const run = code.operand(instr, at);
       if (rolesOf(run) & roles) for (let slot = startOf(run); slot < endOf(run); slot++) this.mark(track, slot);
     }
   }
@@ -71,9 +76,10 @@ export class Scoreboard {
   }
 
   /** The least age among the registers that an instruction touches in any of some roles. */
-  ageOfRuns(track: number, { runs }: LateInstr, roles: number): number {
+  ageOfRuns(track: number, code: Code, instr: Instr, roles: number): number {
     let time = 0;
-    for (const run of runs) {
+    for (let at = code.runsStart(instr), end = code.runsEnd(instr); at < end; at++) {
+      const run = code.operand(instr, at);
       if (!(rolesOf(run) & roles)) continue;
       for (let slot = startOf(run); slot < endOf(run); slot++) time = Math.max(time, this.times[track * SLOTS + slot]);
     }
@@ -94,12 +100,12 @@ export class Scoreboard {
    * Replaces each block's instructions by what `rewrite` makes of them, given the board as any path may leave it there.
    * `order` is a flow order. What leaves a block only ever grows, so that the sweeps end even though a remedy clears marks.
    */
-  solve(order: readonly BasicBlock[], rewrite: (block: BasicBlock) => LateInstr[]): void {
+  solve(order: readonly BasicBlock[], rewrite: (block: BasicBlock) => Instr[]): void {
     let size = 0;
     for (const { index } of order) size = Math.max(size, index + 1);
     // Each block's incoming edges, as a linked list. Edge 2i is block i's `next`, and 2i + 1 its `taken`.
     const firstEdge = intTable(size, -1);
-    const nextEdge = new Int32Array(2 * size);
+    const nextEdge = intTable(2 * size);
     const link = (edge: number, to: BasicBlock | undefined) => {
       if (!to) return;
       nextEdge[edge] = firstEdge[to.index];
@@ -110,7 +116,7 @@ export class Scoreboard {
       link(2 * index + 1, taken);
     }
     const leaving = new Array<Marks>(size).fill(NO_MARKS);
-    const results = new Array<LateInstr[]>(size);
+    const results = new Array<Instr[]>(size);
     const isStale = byteTable(size).fill(1);
 
     for (let again = true; again; ) {
@@ -121,8 +127,7 @@ export class Scoreboard {
         isStale[index] = 0;
         this.clear();
         for (let edge = firstEdge[index]; edge >= 0; edge = nextEdge[edge]) this.absorb(leaving[edge >> 1]);
-        // A copy has just the size, where most blocks are short.
-        results[index] = rewrite(block).slice();
+        results[index] = rewrite(block);
         if (!next && !taken) continue;
         const marks = this.union(this.save(), leaving[index]);
         if (weightOf(marks) === weightOf(leaving[index])) continue;
@@ -138,9 +143,15 @@ export class Scoreboard {
   private clear(): void {
     while (this.listed.length > 0) this.isListed[this.listed.pop() as number] = 0;
     for (let track = 0; track < this.tracks.length; track++) {
+      if (this.clocks[track] > LATEST_TIME) this.rewind(track);
       this.floors[track] = this.clocks[track];
       this.clocks[track] += AGES;
     }
+  }
+
+  private rewind(track: number): void {
+    this.clocks[track] = this.latest[track] = 0;
+    this.times.fill(0, track * SLOTS, (track + 1) * SLOTS);
   }
 
   private absorb(marks: Marks): void {

@@ -1,11 +1,11 @@
 // Puts a wait before each instruction that reads or overwrites what a load has yet to deliver, on any path. The count
 // lets every later access stay in flight. Waits that are already there, such as a fence's, stay unless they are idle.
 
+import type { Instr } from "../../../src/machine/operand.js";
 import { idleCounts, packCounts, unpackCounts } from "../isa/counters.js";
-import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-import type { BasicBlock } from "./cfg.js";
-import { FIRST_SPARE, type LateInstr, newInstr, Role, Trait, WRITES } from "./instr.js";
+import type { BasicBlock, Code } from "./code.js";
+import { FIRST_SPARE, Role, Trait, WRITES } from "./instr.js";
 import { NEVER, Scoreboard } from "./scoreboard.js";
 
 // The counters, as tracks. A mark's age is the number of accesses that have been counted since.
@@ -26,98 +26,113 @@ const READS = Role.ScalarRead | Role.VectorRead | Role.Implied;
 const VECTOR_MEMORY = Trait.Vmem | Trait.Flat;
 const COUNTED = VECTOR_MEMORY | Trait.Lds | Trait.Smem | Trait.Message;
 
-export function insertWaits(isa: Isa, order: readonly BasicBlock[], constant: ReadonlySet<Instruction>): void {
-  const waits = new Waits(isa, constant);
-  waits.board.solve(order, (block) => waits.rewrite(block));
+export function insertWaits(code: Code, order: readonly BasicBlock[]): void {
+  const counters = countersByIsa.get(code.isa) ?? countersOf(code.isa);
+  countersByIsa.set(code.isa, counters);
+  const waits = new Waits(code, counters);
+  counters.board.solve(order, (block) => waits.rewrite(block));
 }
 
-/** The immediates of s_waitcnt, by vmcnt and lgkmcnt. */
-const packed = new Map<Isa, Map<number, number>>();
-
-class Waits {
+interface Counters {
   readonly board: Scoreboard;
   /** A field's largest value, which asks for no wait. */
-  private readonly idle: { readonly vm: number; readonly lgkm: number };
+  readonly idle: { readonly vm: number; readonly lgkm: number };
   /** Stores have a counter of their own, and flat accesses keep their turn. */
-  private readonly hasStoreCounter: boolean;
-  private readonly immediates: Map<number, number>;
+  readonly hasStoreCounter: boolean;
+  /** The immediates of s_waitcnt, by vmcnt and lgkmcnt. */
+  readonly immediates: Map<number, number>;
+}
+
+const countersByIsa = new Map<Isa, Counters>();
+
+function countersOf(isa: Isa): Counters {
+  const { vmcnt, lgkmcnt } = idleCounts(isa, "waitcnt");
+  return {
+    board: new Scoreboard([vmcnt - 1, lgkmcnt - 1, 0].map((horizon) => ({ horizon, expires: false }))),
+    idle: { vm: vmcnt, lgkm: lgkmcnt },
+    hasStoreCounter: isa.find("S_WAITCNT_VSCNT") !== undefined,
+    immediates: new Map(),
+  };
+}
+
+class Waits {
+  private readonly board: Scoreboard;
   // What the next wait must ask for.
   private vm = NEVER;
   private lgkm = NEVER;
   private vs = NEVER;
 
   constructor(
-    private readonly isa: Isa,
-    private readonly constant: ReadonlySet<Instruction>,
+    private readonly code: Code,
+    private readonly counters: Counters,
   ) {
-    const { vmcnt, lgkmcnt } = idleCounts(isa, "waitcnt");
-    this.idle = { vm: vmcnt, lgkm: lgkmcnt };
-    this.hasStoreCounter = isa.find("S_WAITCNT_VSCNT") !== undefined;
-    this.board = new Scoreboard([vmcnt - 1, lgkmcnt - 1, 0].map((horizon) => ({ horizon, expires: false })));
-    this.immediates = packed.get(isa) ?? new Map();
-    packed.set(isa, this.immediates);
+    this.board = counters.board;
   }
 
-  rewrite({ instrs }: BasicBlock): LateInstr[] {
-    const result: LateInstr[] = [];
-    for (const instr of instrs) {
-      if (instr.traits & Trait.Wait) {
-        this.honour(instr.instruction);
+  rewrite({ instrs }: BasicBlock): Instr[] {
+    const result: Instr[] = [];
+    for (let at = 0; at < instrs.length; at++) {
+      const instr = instrs[at];
+      const traits = this.code.traits(instr);
+      if (traits & Trait.Wait) {
+        this.honour(instr);
         continue;
       }
-      this.require(instr);
-      this.wait(result);
+      this.require(instr, traits);
+      if (this.vm < NEVER || this.lgkm < NEVER || this.vs < NEVER) this.wait(result);
       result.push(instr);
-      if (instr.traits & COUNTED) this.count(instr);
+      if (traits & COUNTED) this.count(instr, traits);
     }
     this.wait(result);
     return result;
   }
 
-  private honour({ opcode, operands }: Instruction): void {
-    const { board, idle } = this;
-    if (opcode.name === "S_WAITCNT_VSCNT") {
+  private honour(instr: Instr): void {
+    const { board, code } = this;
+    const { idle } = this.counters;
+    if (code.opcode(instr).name === "S_WAITCNT_VSCNT") {
       if (board.youngest(VS) < NEVER) this.vs = 0;
       return;
     }
-    const { vmcnt, lgkmcnt } = unpackCounts(this.isa, "waitcnt", Number(operands.simm16));
+    const { vmcnt, lgkmcnt } = unpackCounts(code.isa, "waitcnt", code.operand(instr, 0));
     if (vmcnt < idle.vm && board.youngest(VM) < NEVER) this.vm = Math.min(this.vm, vmcnt);
     if (lgkmcnt < idle.lgkm && board.youngest(LGKM) < NEVER) this.lgkm = Math.min(this.lgkm, lgkmcnt);
   }
 
-  private require(instr: LateInstr): void {
+  private require(instr: Instr, traits: number): void {
     const { board } = this;
-    const { traits } = instr;
     if (board.youngest(VM) < NEVER) {
       // Vector loads deliver in turn, so one may overwrite another's result.
       const keepsTurn = traits & Trait.Vmem && board.age(VM, FLAT) === NEVER;
-      this.vm = Math.min(this.vm, board.ageOfRuns(VM, instr, keepsTurn ? READS : READS | WRITES));
+      this.vm = Math.min(this.vm, board.ageOfRuns(VM, this.code, instr, keepsTurn ? READS : READS | WRITES));
       if (traits & Trait.Barrier) this.vm = Math.min(this.vm, board.age(VM, STORE));
       if (traits & Trait.Indexed) this.vm = 0;
     }
     if (board.youngest(LGKM) < NEVER) {
-      this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, instr, READS | WRITES));
+      this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, this.code, instr, READS | WRITES));
       const mayOvertake = traits & VECTOR_MEMORY && traits & Trait.Stores && board.age(LGKM, CHANGEABLE) < NEVER;
       if (mayOvertake || traits & Trait.Indexed) this.lgkm = 0;
     }
   }
 
-  private wait(result: LateInstr[]): void {
-    const { board, isa, idle } = this;
+  private wait(result: Instr[]): void {
+    const { board, code } = this;
+    const { isa } = code;
+    const { idle, hasStoreCounter, immediates } = this.counters;
     if (this.vm < NEVER || this.lgkm < NEVER) {
-      const flatOutOfTurn = !this.hasStoreCounter && Math.min(board.age(VM, FLAT), board.age(LGKM, FLAT)) < NEVER;
+      const flatOutOfTurn = !hasStoreCounter && Math.min(board.age(VM, FLAT), board.age(LGKM, FLAT)) < NEVER;
       const lgkmOutOfTurn = flatOutOfTurn || board.age(LGKM, UNORDERED) < NEVER;
       const vmcnt = this.settle(VM, this.vm, idle.vm, flatOutOfTurn);
       const lgkmcnt = this.settle(LGKM, this.lgkm, idle.lgkm, lgkmOutOfTurn);
       const key = (vmcnt << 8) | lgkmcnt;
-      const simm16 = this.immediates.get(key) ?? packCounts(isa, "waitcnt", { vmcnt, lgkmcnt });
-      this.immediates.set(key, simm16);
-      result.push(newInstr(isa, "S_WAITCNT", { simm16 }));
+      const simm16 = immediates.get(key) ?? packCounts(isa, "waitcnt", { vmcnt, lgkmcnt });
+      immediates.set(key, simm16);
+      result.push(code.makeSimple("S_WAITCNT", simm16));
       this.vm = this.lgkm = NEVER;
     }
     if (this.vs < NEVER) {
       board.retire(VS, 0);
-      result.push(newInstr(isa, "S_WAITCNT_VSCNT", { src0: isa.register("null"), simm16: 0 }));
+      result.push(code.makeNamed("S_WAITCNT_VSCNT", { src0: isa.register("null"), simm16: 0 }));
       this.vs = NEVER;
     }
   }
@@ -130,13 +145,12 @@ class Waits {
     return field;
   }
 
-  private count(instr: LateInstr): void {
+  private count(instr: Instr, traits: number): void {
     const { board } = this;
-    const { traits } = instr;
     if (traits & (Trait.Smem | Trait.Message)) {
       this.start(LGKM, instr);
       board.mark(LGKM, UNORDERED);
-      if (traits & Trait.Loads && !this.constant.has(instr.instruction)) board.mark(LGKM, CHANGEABLE);
+      if (traits & Trait.Loads && !(traits & Trait.Unchanging)) board.mark(LGKM, CHANGEABLE);
       return;
     }
     if (traits & (Trait.Lds | Trait.Flat)) this.start(LGKM, instr);
@@ -144,15 +158,15 @@ class Waits {
     // A write-back is waited for like an access, but no count relies on its being one.
     if (traits & Trait.WriteBack) board.mark(VM, ANY);
     if (!(traits & VECTOR_MEMORY && traits & (Trait.Loads | Trait.Stores))) return;
-    const counter = this.hasStoreCounter && !(traits & Trait.Returns) ? VS : VM;
+    const counter = this.counters.hasStoreCounter && !(traits & Trait.Returns) ? VS : VM;
     this.start(counter, instr);
     if (traits & Trait.Flat) board.mark(counter, FLAT);
     if (traits & Trait.Stores) board.mark(counter, STORE);
   }
 
-  private start(counter: number, instr: LateInstr): void {
+  private start(counter: number, instr: Instr): void {
     this.board.tick(counter, 1);
     this.board.mark(counter, ANY);
-    this.board.markRuns(counter, instr, WRITES);
+    this.board.markRuns(counter, this.code, instr, WRITES);
   }
 }

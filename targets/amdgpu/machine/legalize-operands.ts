@@ -19,6 +19,7 @@ import {
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import { dwordsOf, isVector, scalarClass, vectorClass } from "../classes.js";
+import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
 import { hasModifiers, type Plan, type Plans } from "./plans.js";
 import { constantFor, fitsLiteral, isInline, isOneLiteral, type Literal, pairNode, wordNode, wordOf } from "./words.js";
@@ -26,7 +27,6 @@ import { constantFor, fitsLiteral, isInline, isOneLiteral, type Literal, pairNod
 /** A copy serves again within so many instructions of its last use. Keeping it longer would cost registers. */
 const COPY_LIFE = 48;
 const SIGN = 1 << 31;
-const LARGEST_INLINE = 64;
 /** No operand is this. */
 const ITSELF = 2 ** 30 - 1;
 

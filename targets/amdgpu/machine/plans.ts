@@ -6,12 +6,20 @@ import type { MachineFunction } from "../../../src/machine/machine.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
 import { scalarClass, vectorClass } from "../classes.js";
-import type { Opcode, ValueInfo } from "../isa/instruction.js";
+import type { Opcode, OperandInfo, ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import { type RealInfo, realInfoOf } from "../late/instr.js";
 import type { Forms } from "../select/tables.js";
 
-export interface Short {
-  readonly opcode: Opcode;
+/** A real instruction that a machine instruction may become. */
+export interface Realization {
+  readonly real: RealInfo;
+  /** By its operand: the machine instruction's operand that gives it, and the one that gives its modifiers, or -1. */
+  readonly from: readonly number[];
+  readonly modifiersFrom: readonly number[];
+}
+
+export interface Short extends Realization {
   /** Its values, each with the index of the long form's operand that it takes. */
   readonly values: readonly (readonly [value: ValueInfo, from: number])[];
   /** The long form's operands that it has no place for, which must be in vcc. */
@@ -20,7 +28,7 @@ export interface Short {
   readonly tied: number;
 }
 
-export interface Plan {
+export interface Plan extends Realization {
   readonly opcode: Opcode;
   /** What the machine instruction should have for its own on this family. */
   readonly info: InstrInfo;
@@ -56,6 +64,8 @@ export function hasModifiers(fn: MachineFunction, instr: Instr, { numbers }: Pla
 export class Plans {
   /** The class of a lane mask. */
   readonly maskClass: number;
+  /** The first unit of vcc. */
+  readonly vcc: number;
   /** By id. */
   private readonly plans: (Plan | null | undefined)[] = [];
   private readonly infos = new Map<string, InstrInfo>();
@@ -66,6 +76,7 @@ export class Plans {
     private readonly forms: Forms,
   ) {
     this.maskClass = scalarClass(isa.waveSize / 32);
+    this.vcc = isa.implicit("vcc").index;
   }
 
   /** Null for a pseudo-instruction. */
@@ -109,13 +120,18 @@ export class Plans {
     const own: Forms["shorts"][string] = form.variant === "e64" ? [[`${opcode.operation}_e32`, ["src0", "src1"]]] : [];
     const shorts = [...own, ...(forms.shorts[info.name] ?? [])].flatMap(([name, sources]) => {
       const short = isa.find(name);
-      return short ? [shortOf(short, sources, names, values)] : [];
+      return short ? [shortOf(realInfoOf(isa, short), sources, names, values)] : [];
     });
     const tied = shorts.find((short) => short.tied >= 0)?.tied;
     const last = values.findLastIndex((value) => value !== undefined);
     const isEarly = forms.earlyClobbers[info.name]?.includes(isa.family.processor);
     return {
       opcode,
+      real: realInfoOf(isa, opcode),
+      from: form.operands.map((operand) => sourceOf(operand, names)),
+      modifiersFrom: form.operands.map((operand) =>
+        operand.kind === "value" && operand.sourceModifiers ? names.indexOf(operand.modifiersName) : -1,
+      ),
       info: isEarly ? infoOf({ ...info, earlyClobber: true }, info.id) : info,
       values,
       numbers: names.flatMap((name, index) => (values[index] || name === "access" ? [] : index)),
@@ -143,13 +159,22 @@ export class Plans {
   }
 }
 
-function shortOf(opcode: Opcode, sources: readonly string[], names: readonly string[], long: Plan["values"]): Short {
+/** Of a tied pair, the one that is written may be stated by the other. */
+function sourceOf(operand: OperandInfo, names: readonly string[]): number {
+  const isImplied = operand.kind === "value" && operand.isWritten && !names.includes(operand.name);
+  return names.indexOf(isImplied ? (operand.tiedTo ?? "") : operand.name);
+}
+
+function shortOf(real: RealInfo, sources: readonly string[], names: readonly string[], long: Plan["values"]): Short {
+  const { form } = real.opcode;
   let next = 0;
-  const values = opcode.form.values.map(
+  const values = form.values.map(
     (value) => [value, names.indexOf(value.isResult ? value.name : sources[next++])] as const,
   );
   return {
-    opcode,
+    real,
+    from: form.operands.map((operand) => values.find(([value]) => value === operand)?.[1] ?? -1),
+    modifiersFrom: form.operands.map(() => -1),
     values,
     inVcc: long.flatMap((value, index) => (value && !values.some(([, from]) => from === index) ? index : [])),
     tied: values.find(([value]) => !value.isResult && value.tiedTo !== undefined)?.[1] ?? -1,

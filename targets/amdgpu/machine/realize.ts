@@ -2,176 +2,223 @@
 
 import { spaceOf } from "../../../ir/access.js";
 import { fail } from "../../../ir/diagnostics.js";
-import type { GlobalValue, Node } from "../../../ir/module.js";
+import type { GlobalValue } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { Space } from "../../../ir/types.js";
-import { MachineBlock, type MachineFunction, type Referent as MachineOperand } from "../../../src/machine/machine.js";
-import type { Instr, Register as Virtual } from "../../../src/machine/operand.js";
-import { dwordsOf, isVectorClass } from "../classes.js";
+import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
 import {
-  type Constant,
-  constant,
-  type Instruction,
+  type Instr,
+  isBlock,
+  isInteger,
+  isRegister,
+  isText,
   type Operand,
   type Register,
-  reference,
-  register,
-} from "../isa/instruction.js";
+} from "../../../src/machine/operand.js";
+import { COPY, EXTRACT, JUMP, RELOAD, SPILL, SWAP } from "../../../src/machine/pseudos.js";
+import { dwordsOf, isVectorClass } from "../classes.js";
+import { LARGEST_INLINE, ZERO } from "../isa/constants.js";
+import { constant, type Form, type Instruction, reference, register, type ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-import type { Code, CodeBlock } from "../late/code.js";
+import {
+  ABSENT,
+  MODIFIERS_BIT,
+  MOST_OPERANDS,
+  namesVgpr,
+  packRegister,
+  registerAt,
+  setConstant,
+  sgpr,
+  slotOf,
+  unpackRegister,
+  vgpr,
+} from "../isa/operands.js";
+import { CfgBuilder } from "../late/cfg.js";
+import { Code } from "../late/code.js";
+import { Trait } from "../late/instr.js";
 import { type MemoryOperation, memorySequence } from "../late/memory-model.js";
 import { MAX_SCRATCH_OFFSET, SCRATCH_BUFFER } from "../select/addresses.js";
 import type { Frame } from "./allocate.js";
-import type { Plan, Plans } from "./plans.js";
-import { move, Obstacle, pairedMove, shrink } from "./shrink.js";
+import { move, moveWord, pairedMove } from "./moves.js";
+import type { Plan, Plans, Realization } from "./plans.js";
+import { type Obstacle, shortFormOf, whyLong } from "./shrink.js";
 import { constantFor, wordOf } from "./words.js";
 
 /** Hears where each instruction comes from. Without `made`, the machine instruction came to nothing. */
-export type Witness = (block: MachineBlock, from: Instr, made?: Instruction, obstacle?: Obstacle) => void;
-
-export interface Naming {
-  /** What the kernel's labels start with. */
-  readonly labels: string;
-  symbolOf(global: GlobalValue): string;
-}
+export type Witness = (block: MachineBlock, from: Instr, made?: Instr, obstacle?: Obstacle) => void;
 
 const BARRIER: MemoryOperation = { op: Op.Barrier, access: 0, flags: 0, imm: 0 };
+
+/** For the instruction at hand: the real operand for each of its own that is a register, and those of the real one. */
+const registers = new Int32Array(MOST_OPERANDS);
+const operands = new Int32Array(MOST_OPERANDS);
 
 export class Realizer {
   /** How many SGPRs the code uses. */
   sgprs: number;
+  readonly code: Code;
   private readonly isa: Isa;
-  private readonly registers: (Register | undefined)[];
-  private readonly constant = new Set<Instruction>();
-  private readonly global = new Set<Instruction>();
-  private out: Instruction[] = [];
-  private note: (made?: Instruction, obstacle?: Obstacle) => void = () => {};
-  /** The last instruction, if it is a copy. */
-  private lastMove: Instruction | undefined = undefined;
+  private readonly out: CfgBuilder;
+  /** What is being realized. */
+  private block: MachineBlock;
+  private instr = 0 as Instr;
+  private lastMove: Instr | undefined = undefined;
 
   constructor(
-    private readonly machine: MachineFunction,
+    private readonly fn: MachineFunction,
     private readonly plans: Plans,
     private readonly frame: Frame,
-    private readonly naming: Naming,
+    private readonly symbolOf: (global: GlobalValue) => string,
+    private readonly witness: Witness | undefined,
   ) {
     this.isa = plans.isa;
     this.sgprs = frame.sgprs;
-    this.registers = new Array(machine.registerCount);
+    this.code = new Code(plans.isa, fn, fn.blocks.length);
+    this.out = new CfgBuilder(this.code);
+    this.block = fn.blocks[0];
   }
 
-  run(witness: Witness | undefined): Code {
-    const blocks = this.machine.blocks.map((block): CodeBlock => {
-      this.out = [];
-      for (const list of [block.body, block.exits]) {
-        for (let i = 0; i < list.length; i++) {
-          if (witness) this.note = (made, obstacle) => witness(block, list[i], made, obstacle);
-          const plan = this.plans.of(this.machine.info(list[i]));
-          if (plan) this.addReal(list[i], plan);
-          else this.addPseudo(list[i], block);
-        }
-      }
-      return { label: this.labelOf(block), instructions: this.out };
-    });
-    return { isa: this.isa, blocks, constant: this.constant, global: this.global };
+  run(prologue: readonly Instr[]): void {
+    for (const block of this.fn.blocks) {
+      const { id, body, exits } = block;
+      this.block = block;
+      this.out.label(id);
+      if (id === 0) for (const instr of prologue) this.out.add(instr);
+      for (let i = 0; i < body.length; i++) this.add(body[i]);
+      for (let i = 0; i < exits.length; i++) this.add(exits[i]);
+    }
+  }
+
+  private add(instr: Instr): void {
+    const plan = this.plans.of(this.fn.info(instr));
+    this.instr = instr;
+    if (plan) this.addReal(instr, plan);
+    else this.addPseudo(instr);
   }
 
   private addReal(instr: Instr, plan: Plan): void {
-    const [info, operands] = [this.machine.info(instr), this.machine.referentsOf(instr)];
-    const { opcode, values, access } = plan;
-    const real = new Array<Operand>(operands.length);
-    for (let i = 0; i < operands.length; i++) {
-      const operand = operands[i];
-      const value = values[i];
-      if (typeof operand === "number") real[i] = this.register(operand);
-      else if (typeof operand === "string") real[i] = this.named(operand, value?.dwords);
-      else if (operand instanceof MachineBlock) real[i] = reference(this.labelOf(operand));
-      else if (value === undefined) real[i] = operand.imm;
-      else real[i] = constantFor(operand, value);
+    const { fn, plans } = this;
+    for (let i = fn.operandCount(instr) - 1; i >= 0; i--) {
+      const operand = fn.operand(instr, i);
+      if (isRegister(operand)) registers[i] = this.register(operand);
+      else registers[i] = isText(operand) ? this.named(fn.text(operand), plan.values[i]?.dwords) : ABSENT;
     }
-    const short = shrink(this.isa, plan, real);
-    if (typeof short === "object") {
-      this.push(short);
-      return;
-    }
-    const named: Record<string, Operand> = {};
-    for (let i = 0; i < real.length; i++) if (i !== access) named[info.operands[i].name] = real[i];
-    const instruction = { opcode, operands: named };
-    const memory = access >= 0 ? (operands[access] as Node) : opcode.name === "S_BARRIER" ? BARRIER : undefined;
-    if (!memory) {
-      this.push(instruction, opcode.form.variant === "e64" ? short : Obstacle.None);
-      return;
-    }
-    const { before, bits, after } = memorySequence(this.isa, memory, info.resultCount > 0);
-    const space = spaceOf(memory.access);
-    Object.assign(named, bits);
-    if (opcode.form.unit === "SMEM" && (space === Space.Constant || memory.flags & Flag.Invariant))
-      this.constant.add(instruction);
-    if (space === Space.Global || space === Space.Constant) this.global.add(instruction);
-    for (const each of [...before, instruction, ...after]) this.push(each);
+    const short = shortFormOf(fn, instr, plan, registers, plans);
+    const { real, from, modifiersFrom } = short ?? plan;
+    this.gather(instr, plan, real.opcode.form, real.defaults, from, modifiersFrom);
+    if (plan.access >= 0) this.addAccess(plan, fn.node(fn.operand(instr, plan.access)));
+    else if (real.traits & Trait.Barrier) this.addAccess(plan, BARRIER);
+    else
+      this.push(
+        this.code.make(real, operands),
+        this.witness && !short ? whyLong(fn, instr, plan, registers, plans) : undefined,
+      );
   }
 
-  private addPseudo(instr: Instr, block: MachineBlock): void {
-    const [info, operands] = [this.machine.info(instr), this.machine.referentsOf(instr)];
-    const [first, second] = operands;
-    if (first === undefined) {
-      this.note();
-      return;
-    }
-    switch (info.name) {
-      case "COPY":
-      case "EXTRACT":
-        this.copy(this.register(first as Virtual), this.word(second, (operands[2] as Node | undefined)?.imm ?? 0));
-        break;
-      case "SWAP":
-        this.swap(this.register(first as Virtual), this.register(second as Virtual));
-        break;
-      case "SPILL":
-      case "RELOAD":
-        this.spill(this.register(first as Virtual), (second as Node).imm, info.name === "SPILL");
-        break;
-      case "JUMP":
-        if ((first as MachineBlock).id === block.id + 1) break;
-        this.emit("S_BRANCH", { simm16: reference(this.labelOf(first as MachineBlock)) });
-        break;
-      case "FENCE": {
-        const { before, after } = memorySequence(this.isa, first as Node);
-        for (const each of [...before, ...after]) this.push(each);
-        break;
+  /** Fills `operands`. */
+  private gather(
+    instr: Instr,
+    plan: Plan,
+    form: Form,
+    defaults: Int32Array,
+    from: Realization["from"],
+    modifiersFrom: Realization["from"],
+  ): void {
+    const { fn } = this;
+    operands[from.length] = 0;
+    for (let i = 0; i < from.length; i++) {
+      const source = from[i];
+      if (source < 0) operands[i] = defaults[i];
+      else if (registers[source] !== ABSENT) operands[i] = registers[source];
+      else {
+        const operand = fn.operand(instr, source);
+        const value = plan.values[source];
+        if (value === undefined) operands[i] = isBlock(operand) ? fn.block(operand).id : fn.imm(operand);
+        else this.setConstant(form, form.operands[i] as ValueInfo, operand, value);
       }
-      case "PC_RELATIVE":
-        this.locate(this.register(first as Virtual), this.naming.symbolOf((second as Node).aux as GlobalValue));
-        break;
-      default:
-        fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`, info.location);
+      if (modifiersFrom[i] >= 0) operands[i] |= fn.imm(fn.operand(instr, modifiersFrom[i])) << MODIFIERS_BIT;
     }
   }
 
-  private copy(to: Register, from: Register | Constant): void {
-    const { out, lastMove } = this;
-    const single = move(this.isa, to, from);
-    const pair = lastMove && out.at(-1) === lastMove ? pairedMove(this.isa, lastMove, single) : undefined;
-    if (pair) out.pop();
+  /** `given` is the long form's operand, and `slot` that of the form that is taken. */
+  private setConstant(form: Form, slot: ValueInfo, operand: Operand, given: ValueInfo): void {
+    const { fn } = this;
+    if (isInteger(operand) && fn.imm(operand) <= LARGEST_INLINE && slot.takesInline)
+      operands[slot.index] = ZERO + fn.imm(operand);
+    else setConstant(this.isa.family, form, operands, slot, constantFor(fn.node(operand), given));
+  }
+
+  private addAccess({ real, info }: Plan, memory: MemoryOperation): void {
+    const { code } = this;
+    const { before, bits, after } = memorySequence(this.isa, memory, info.resultCount > 0);
+    for (const bit in bits)
+      for (const { name, index } of real.opcode.form.numbers) if (name === bit) operands[index] = 1;
+    const access = code.make(real, operands);
+    const traits = code.traits(access);
+    const space = spaceOf(memory.access);
+    if (traits & Trait.Smem && (space === Space.Constant || memory.flags & Flag.Invariant))
+      code.setTraits(access, traits | Trait.Unchanging);
+    // Some families have only flat instructions for global memory.
+    if (traits & Trait.Flat && (space === Space.Global || space === Space.Constant))
+      code.setTraits(access, traits ^ Trait.Flat ^ Trait.Vmem);
+    this.emitAll(before);
+    this.push(access);
+    this.emitAll(after);
+  }
+
+  private addPseudo(instr: Instr): void {
+    const { fn } = this;
+    const info = fn.info(instr);
+    if (fn.operandCount(instr) === 0) {
+      this.witness?.(this.block, instr);
+      return;
+    }
+    const first = fn.operand(instr, 0) as Register;
+    const second = fn.operand(instr, 1);
+    if (info === COPY) this.copy(this.register(first), second, 0);
+    else if (info === EXTRACT) this.copy(this.register(first), second, fn.imm(fn.operand(instr, 2)));
+    else if (info === JUMP) this.jump(fn.block(first));
+    else if (info === SPILL || info === RELOAD) this.spill(this.register(first), fn.imm(second), info === SPILL);
+    else if (info === SWAP) this.swap(this.register(first), this.register(second as Register));
+    else if (info.name === "PC_RELATIVE") this.locate(this.register(first), fn.node(second).aux as GlobalValue);
+    else if (info.name === "FENCE") {
+      const { before, after } = memorySequence(this.isa, fn.node(first));
+      this.emitAll([...before, ...after]);
+    } else fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`, info.location);
+  }
+
+  private jump({ id }: MachineBlock): void {
+    if (id !== this.block.id + 1) this.push(this.code.makeSimple("S_BRANCH", id));
+  }
+
+  /** Of one word of a register or a constant. */
+  private copy(to: number, from: Operand, word: number): void {
+    const { code, lastMove } = this;
+    const single = isRegister(from)
+      ? move(code, to, registerAt(slotOf(this.register(from)) + word))
+      : moveWord(code, to, wordOf(this.fn.node(from), word));
+    const pair = lastMove !== undefined && this.out.endsWith(lastMove) ? pairedMove(code, lastMove, single) : undefined;
+    if (pair !== undefined) this.out.removeLast();
     this.push(pair ?? single);
     this.lastMove = single;
   }
 
-  private swap(a: Register, b: Register): void {
-    if (a.file === "s") {
+  private swap(one: number, other: number): void {
+    const { code } = this;
+    const [a, b] = [unpackRegister(one), unpackRegister(other)];
+    if (!namesVgpr(one)) {
       const spare = this.spare();
-      for (const [to, from] of [
-        [spare, a],
-        [a, b],
-        [b, spare],
-      ])
-        this.push(move(this.isa, to, from));
+      this.push(move(code, spare, one));
+      this.push(move(code, one, other));
+      this.push(move(code, other, spare));
     } else if (this.isa.find("V_SWAP_B32")) this.emit("V_SWAP_B32", { vdst: a, vdst1: b, src0: b, old: a });
     else for (const vdst of [a, b, a]) this.emit("V_XOR_B32_e32", { vdst, src0: a, src1: b });
   }
 
   /** An SGPR goes to a lane of a VGPR, and a VGPR to scratch memory. */
-  private spill(value: Register, slot: number, stores: boolean): void {
+  private spill(spilled: number, slot: number, stores: boolean): void {
     const { waveSize, family } = this.isa;
+    const value = unpackRegister(spilled);
     if (value.file === "s") {
       const lanes = register("v", this.frame.valueVgprs + Math.floor(slot / waveSize));
       const src1 = constant(slot % waveSize);
@@ -181,73 +228,58 @@ export class Realizer {
     }
     const address = this.frame.spillStart + 4 * slot;
     const offset = address & MAX_SCRATCH_OFFSET;
-    const far = address === offset ? undefined : this.spare();
+    const far = address === offset ? undefined : unpackRegister(this.spare());
     // A buffer's scalar offset counts the whole wave's bytes.
     if (far)
-      this.push(move(this.isa, far, constant((address - offset) * (family.hasArchitectedScratch ? 1 : waveSize))));
-    const operation = stores ? "STORE_DWORD" : "LOAD_DWORD";
-    if (family.hasArchitectedScratch) {
-      this.emit(`SCRATCH_${operation}_${far ? "SADDR" : "ST"}`, {
-        [stores ? "vdata" : "vdst"]: value,
-        saddr: far,
-        offset,
-      });
-    } else {
-      const srsrc = this.named(SCRATCH_BUFFER);
-      this.emit(`BUFFER_${operation}_OFFSET`, {
-        vdata: value,
-        srsrc,
-        soffset: far ?? constant(0),
-        offset,
-      });
-    }
+      this.push(moveWord(this.code, this.spare(), (address - offset) * (family.hasArchitectedScratch ? 1 : waveSize)));
+    if (!family.hasArchitectedScratch) {
+      const srsrc = unpackRegister(this.named(SCRATCH_BUFFER));
+      const pseudo = stores ? "BUFFER_STORE_DWORD_OFFSET" : "BUFFER_LOAD_DWORD_OFFSET";
+      this.emit(pseudo, { vdata: value, srsrc, soffset: far ?? constant(0), offset });
+    } else if (stores)
+      this.emit(far ? "SCRATCH_STORE_DWORD_SADDR" : "SCRATCH_STORE_DWORD_ST", { vdata: value, saddr: far, offset });
+    else this.emit(far ? "SCRATCH_LOAD_DWORD_SADDR" : "SCRATCH_LOAD_DWORD_ST", { vdst: value, saddr: far, offset });
   }
 
-  /** The addends are the distances of the two literals from where s_getpc_b64 ends. */
-  private locate(pair: Register, symbol: string): void {
-    const [low, high] = [register("s", pair.index), register("s", pair.index + 1)];
-    this.emit("S_GETPC_B64", { sdst: pair });
+  /**
+   * The addends are the distances of the two literals from where s_getpc_b64 ends, so nothing may come between. No wait
+   * does, since the first instruction writes all that the others touch.
+   */
+  private locate(pair: number, global: GlobalValue): void {
+    const symbol = this.symbolOf(global);
+    const [low, high] = [register("s", slotOf(pair)), register("s", slotOf(pair) + 1)];
+    this.emit("S_GETPC_B64", { sdst: unpackRegister(pair) });
     this.emit("S_ADD_U32", { sdst: low, src0: low, src1: reference(symbol, 4, "rel32@lo") });
     this.emit("S_ADDC_U32", { sdst: high, src0: high, src1: reference(symbol, 12, "rel32@hi") });
   }
 
-  private spare(): Register {
+  private spare(): number {
     this.sgprs = this.frame.sgprs + 1;
-    return register("s", this.frame.sgprs);
+    return sgpr(this.frame.sgprs);
   }
 
-  private word(operand: MachineOperand, index: number): Register | Constant {
-    if (typeof operand !== "number") return constant(wordOf(operand as Node, index));
-    const whole = this.register(operand);
-    return whole.dwords === 1 ? whole : register(whole.file, whole.index + index);
+  private register(placed: Register): number {
+    const registerClass = this.fn.classOf(placed);
+    const place = this.fn.placeOf(placed);
+    return isVectorClass(registerClass) ? vgpr(place, dwordsOf(registerClass)) : sgpr(place, dwordsOf(registerClass));
   }
 
-  private register(virtual: Virtual): Register {
-    const registerClass = this.machine.classOf(virtual);
-    this.registers[virtual] ??= register(
-      isVectorClass(registerClass) ? "v" : "s",
-      this.machine.placeOf(virtual),
-      dwordsOf(registerClass),
-    );
-    return this.registers[virtual];
+  private named(name: string, dwords?: number): number {
+    if (name === SCRATCH_BUFFER) return sgpr(0, 4);
+    if (name === "trap argument") return sgpr(0, 2);
+    return packRegister(name === "exec" || name === "vcc" ? this.isa.implicit(name) : this.isa.register(name, dwords));
   }
 
-  private named(name: string, dwords?: number): Register {
-    if (name === SCRATCH_BUFFER) return register("s", 0, 4);
-    if (name === "trap argument") return register("s", 0, 2);
-    return name === "exec" || name === "vcc" ? this.isa.implicit(name) : this.isa.register(name, dwords);
+  private emit(pseudo: string, named: Instruction["operands"]): void {
+    this.push(this.code.makeNamed(pseudo, named));
   }
 
-  private labelOf({ id }: MachineBlock): string {
-    return this.naming.labels + id;
+  private emitAll(instructions: readonly Instruction[]): void {
+    for (let i = 0; i < instructions.length; i++) this.emit(instructions[i].opcode.name, instructions[i].operands);
   }
 
-  private emit(name: string, operands: Instruction["operands"]): void {
-    this.push({ opcode: this.isa.opcode(name), operands });
-  }
-
-  private push(instruction: Instruction, obstacle?: Obstacle): void {
-    this.out.push(instruction);
-    this.note(instruction, obstacle);
+  private push(made: Instr, obstacle?: Obstacle): void {
+    this.out.add(made);
+    this.witness?.(this.block, this.instr, made, obstacle);
   }
 }

@@ -1,9 +1,12 @@
 // Picks the shortest form of an instruction whose registers are known.
 
+import type { MachineFunction } from "../../../src/machine/machine.js";
+import type { Instr } from "../../../src/machine/operand.js";
 import { inlineCode } from "../isa/constants.js";
-import { type Constant, constant, type Instruction, type Operand, type Register } from "../isa/instruction.js";
-import type { Isa } from "../isa/isa.js";
-import type { Plan, Short } from "./plans.js";
+import type { ValueInfo } from "../isa/instruction.js";
+import { FIRST_VGPR, namesRegister, namesVgpr, slotOf } from "../isa/operands.js";
+import { hasModifiers, type Plan, type Plans, type Short } from "./plans.js";
+import { constantFor } from "./words.js";
 
 /** Why an instruction keeps its 64-bit form. */
 export enum Obstacle {
@@ -16,78 +19,53 @@ export enum Obstacle {
   Reach = "the 32-bit form reaches only v0 to v127",
 }
 
-/** `operands` are in the order of the plan's. Gives the short instruction, or what stands in the way of the likeliest one. */
-export function shrink(isa: Isa, { shorts, values }: Plan, operands: readonly Operand[]): Instruction | Obstacle {
-  if (shorts.length === 0) return Obstacle.NoShortForm;
-  for (let i = 0; i < operands.length; i++) if (values[i] === undefined && operands[i] !== 0) return Obstacle.Modifier;
-  let first = Obstacle.None;
-  for (const short of shorts) {
-    const obstacle = obstacleTo(isa, short, operands);
-    first ||= obstacle;
-    if (obstacle) continue;
-    const named: Record<string, Operand> = {};
-    for (const [{ name }, from] of short.values) named[name] = operands[from];
-    return { opcode: short.opcode, operands: named };
-  }
-  return first;
+/** `registers` has the real operand for each of the instruction's that is a register. */
+export function shortFormOf(
+  fn: MachineFunction,
+  instr: Instr,
+  plan: Plan,
+  registers: Int32Array,
+  plans: Plans,
+): Short | undefined {
+  const { shorts } = plan;
+  if (shorts.length === 0 || hasModifiers(fn, instr, plan)) return undefined;
+  for (let i = 0; i < shorts.length; i++)
+    if (obstacleTo(shorts[i], fn, instr, plan, registers, plans) === Obstacle.None) return shorts[i];
+  return undefined;
 }
 
-function obstacleTo(isa: Isa, { values, inVcc, tied }: Short, operands: readonly Operand[]): Obstacle {
-  for (const index of inVcc)
-    if ((operands[index] as Register).index !== isa.implicit("vcc").index) return Obstacle.Mask;
-  if (tied >= 0 && (operands[tied] as Register).index !== (operands[0] as Register).index) return Obstacle.Tie;
-  for (const [value, from] of values) {
-    const operand = operands[from] as Register | Constant;
-    if (operand.kind === "register") {
-      if (!value.files.includes(operand.file)) return Obstacle.Source;
-      if (value.half === "top bit" && operand.file === "v" && operand.index >= 128) return Obstacle.Reach;
-    } else if (!value.takesLiteral) return Obstacle.Source;
-    // An inline constant would gain nothing as a literal, and might not fit the constant bus.
-    else if (!value.takesInline && inlineCode(isa.family, operand, value.type) !== undefined) return Obstacle.Source;
-  }
-  return Obstacle.None;
+/** What stands in the way of the likeliest one, if there is none. */
+export function whyLong(fn: MachineFunction, instr: Instr, plan: Plan, registers: Int32Array, plans: Plans): Obstacle {
+  if (plan.opcode.form.variant !== "e64") return Obstacle.None;
+  if (plan.shorts.length === 0) return Obstacle.NoShortForm;
+  return hasModifiers(fn, instr, plan)
+    ? Obstacle.Modifier
+    : obstacleTo(plan.shorts[0], fn, instr, plan, registers, plans);
 }
 
-function reversed(word: number): number {
-  let result = 0;
-  for (let bit = 0; bit < 32; bit++) result = (result << 1) | ((word >>> bit) & 1);
-  return result;
-}
-
-/** Sets one register, without a literal if there is a way. None of these changes SCC. */
-export function move(isa: Isa, to: Register, from: Register | Constant): Instruction {
-  const isVector = to.file === "v";
-  const make = (name: string, src0: Operand) => ({
-    opcode: isa.opcode(name),
-    operands: isVector ? { vdst: to, src0 } : { sdst: to, src0 },
-  });
-  if (from.kind === "constant" && inlineCode(isa.family, from, "i32") === undefined) {
-    const word = from.low | 0;
-    const mirror = reversed(word);
-    if (mirror >= -16 && mirror <= 64) return make(isVector ? "V_BFREV_B32_e32" : "S_BREV_B32", constant(mirror));
-    if (!isVector && word === (word << 16) >> 16) {
-      return { opcode: isa.opcode("S_MOVK_I32"), operands: { sdst: to, simm16: word & 0xffff } };
+function obstacleTo(
+  { values, inVcc, tied }: Short,
+  fn: MachineFunction,
+  instr: Instr,
+  plan: Plan,
+  registers: Int32Array,
+  { isa, vcc }: Plans,
+): Obstacle {
+  for (let i = 0; i < inVcc.length; i++) if (slotOf(registers[inVcc[i]]) !== vcc) return Obstacle.Mask;
+  if (tied >= 0 && registers[tied] !== registers[0]) return Obstacle.Tie;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i][0];
+    const from = values[i][1];
+    const register = registers[from];
+    if (namesVgpr(register)) {
+      if (!value.takesVgpr) return Obstacle.Source;
+      if (value.half === "top bit" && slotOf(register) >= FIRST_VGPR + 128) return Obstacle.Reach;
+    } else if (!(namesRegister(register) ? value.takesSgpr : value.takesLiteral)) return Obstacle.Source;
+    else if (!namesRegister(register) && !value.takesInline) {
+      // An inline constant would gain nothing as a literal, and might not fit the constant bus.
+      const constant = constantFor(fn.node(fn.operand(instr, from)), plan.values[from] as ValueInfo);
+      if (inlineCode(isa.family, constant, value.type) !== undefined) return Obstacle.Source;
     }
   }
-  return make(isVector ? "V_MOV_B32_e32" : "S_MOV_B32", from);
-}
-
-/** One move for two neighbouring ones, if there is such. */
-export function pairedMove(isa: Isa, low: Instruction, high: Instruction): Instruction | undefined {
-  const isVector = low.opcode.name === "V_MOV_B32_e32";
-  if (low.opcode !== high.opcode || (!isVector && low.opcode.name !== "S_MOV_B32")) return undefined;
-  const opcode = isa.find(isVector ? "V_MOV_B64_e32" : "S_MOV_B64");
-  const result = isVector ? "vdst" : "sdst";
-  const to = joined(isa, low.operands[result] as Register, high.operands[result] as Register);
-  const src0 = to && joined(isa, low.operands.src0 as Register | Constant, high.operands.src0 as Register | Constant);
-  return opcode && src0 && { opcode, operands: { [result]: to, src0 } };
-}
-
-function joined(isa: Isa, low: Register | Constant, high: Register | Constant): Register | Constant | undefined {
-  if (low.kind === "constant" && high.kind === "constant") {
-    const both = constant(low.low, high.low);
-    return inlineCode(isa.family, both, "i64") === undefined ? undefined : both;
-  }
-  if (low.kind === "constant" || high.kind === "constant" || low.file !== high.file) return undefined;
-  return low.index % 2 === 0 && high.index === low.index + 1 ? { ...low, dwords: 2 } : undefined;
+  return Obstacle.None;
 }

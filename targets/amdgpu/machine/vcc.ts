@@ -10,8 +10,7 @@ const SEVERAL = -2;
 
 export function assignVcc(fn: MachineFunction, plans: Plans): void {
   const { blocks, registerCount } = fn;
-  const { isa, maskClass } = plans;
-  const vcc = isa.implicit("vcc").index;
+  const { isa, maskClass, vcc } = plans;
   const nowhere = isa.family.hasWave32 ? isa.implicit("null").index : undefined;
   /** By register: the one block that reads it, where it does so last, and whether a vector instruction is among the readers. */
   const readIn = intTable(registerCount, NOWHERE);

@@ -3,7 +3,7 @@
 import { fail, type Location } from "../../../ir/diagnostics.js";
 import type { Feature } from "../isa/features.generated.js";
 import type { Isa } from "../isa/isa.js";
-import { VGPRS } from "../isa/registers.js";
+import { VGPRS } from "../isa/operands.js";
 import type { Family } from "../isa/table.js";
 
 export const DESCRIPTOR_BYTES = 64;

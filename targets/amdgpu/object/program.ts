@@ -1,9 +1,9 @@
 // A program before it is linked: sections, symbols and what is still to be filled in. The assembler builds one from
-// text, and a compiler can build one directly; write.ts makes a code object of it.
+// text, and the compiler builds one directly; write.ts makes a code object of it.
 
 import { fail, type Location } from "../../../ir/diagnostics.js";
 import { type Encoded, encode } from "../isa/encode.js";
-import { type Instruction, type Reference, reference } from "../isa/instruction.js";
+import { type Reference, reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { DESCRIPTOR_BYTES, ENTRY_FIELD } from "./descriptor.js";
 
@@ -71,10 +71,11 @@ export class Section {
     for (let done = pattern.length; done < count; done *= 2) this.bytes.copyWithin(start + done, start, start + done);
   }
 
-  appendWords(words: readonly number[]): number {
+  appendWords(words: ArrayLike<number>, count = words.length): number {
     if (this.kind === "bss") fail(`${this.name} can hold only zeros`);
-    const start = this.reserve(4 * words.length);
-    for (const [index, word] of words.entries()) this.view.setUint32(start + 4 * index, word, true);
+    const start = this.reserve(4 * count);
+    const { view } = this;
+    for (let i = 0; i < count; i++) view.setInt32(start + 4 * i, words[i], true);
     return start;
   }
 }
@@ -143,12 +144,6 @@ export class Program {
     const [nop] = encode(this.isa, { opcode: this.isa.opcode("S_NOP"), operands: { simm16: 0 } }).words;
     section.reserve(padding % 4);
     section.fill(padding - (padding % 4), littleEndian(BigInt(nop), 4));
-  }
-
-  instruction(section: Section, instruction: Instruction): void {
-    const encoded = encode(this.isa, instruction);
-    const start = section.appendWords(encoded.words);
-    if (encoded.fixup) section.fixups.push({ ...placeOfFixup(start, encoded), target: encoded.fixup.target });
   }
 
   /** Appends the descriptor of the kernel that starts at the symbol `name`, as `name.kd`, and returns its offset. */

@@ -6,13 +6,13 @@ import { factsOf as factsOfPseudo, type Listener } from "../../../src/machine/fa
 import type { MachineBlock, MachineFunction, Origin } from "../../../src/machine/machine.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { CLASSES, scalarClass, vectorClass } from "../classes.js";
-import { isRegister } from "../isa/check.js";
-import type { Instruction } from "../isa/instruction.js";
-import { printInstruction } from "../isa/print.js";
+import { dwordsIn, namesRegister, namesVgpr } from "../isa/operands.js";
+import type { Naming } from "../isa/print.js";
 import type { Code } from "../late/code.js";
 import type { Witness } from "../machine/realize.js";
 import type { Obstacle } from "../machine/shrink.js";
 import { isScalar } from "../select/marks.js";
+import { textOf } from "./instructions.js";
 
 interface Entry {
   readonly block: MachineBlock;
@@ -32,15 +32,15 @@ const PURPOSES: readonly (readonly [RegExp, string])[] = [
 ];
 
 export class Account {
-  private readonly entries = new Map<Instruction, Entry>();
+  private readonly entries = new Map<Instr, Entry>();
   /** The choices that came to nothing, by the instruction that follows them. */
-  private readonly silent = new Map<Instruction, Entry[]>();
+  private readonly silent = new Map<Instr, Entry[]>();
   private waiting: Entry[] = [];
 
   constructor(private readonly fn: MachineFunction) {}
 
   readonly witness: Witness = (block, from, made, obstacle) => {
-    if (!made) {
+    if (made === undefined) {
       this.waiting.push({ block, from });
       return;
     }
@@ -48,43 +48,47 @@ export class Account {
     if (this.waiting.length > 0) this.silent.set(made, this.waiting.splice(0));
   };
 
-  tell(listener: Listener, { isa, blocks }: Code, entry: MachineBlock, prologue: readonly Instruction[]): void {
-    const instructions = blocks.flatMap((block) => block.instructions);
+  tell(listener: Listener, code: Code, naming: Naming, prologue: readonly Instr[]): void {
+    const instructions = code.blocks.flatMap(({ instrs }) => instrs);
     const { fn } = this;
     const originOf = (known?: Entry) => known && fn.origin(known.from);
     const told = new Set(instructions.map((instruction) => originOf(this.entries.get(instruction))));
-    let block = entry;
+    let [block] = fn.blocks;
     for (const instruction of instructions) {
       for (const { block: own, from } of this.silent.get(instruction) ?? []) {
         if (!told.has(fn.origin(from))) listener(own, fn.origin(from) as Origin, "", factsOfPseudo(fn, from));
         told.add(fn.origin(from));
       }
+      const opcode = code.opcode(instruction);
       const known = this.entries.get(instruction);
       block = known?.block ?? block;
-      const name = known ? fn.info(known.from).name : instruction.opcode.name;
+      const name = known ? fn.info(known.from).name : opcode.name;
       const usual = prologue.includes(instruction) ? "set-up" : known ? "lane mask" : "hazard";
       const cause = PURPOSES.find(([names]) => names.test(name))?.[1] ?? usual;
       const origin = originOf(known) ?? { cause, covers: [], lost: [] };
-      const reasons = [bankReason(origin, name, instruction), known?.obstacle].filter((reason) => !!reason) as string[];
-      listener(block, origin, printInstruction(isa, instruction), {
-        ...factsOf(instruction),
+      const reasons = [bankReason(origin, name, opcode.name), known?.obstacle].filter((reason) => !!reason) as string[];
+      listener(block, origin, textOf(code, instruction, naming), {
+        ...factsOf(code, instruction),
         ...(reasons.length > 0 && { reasons }),
       });
     }
   }
 }
 
-function factsOf({ opcode, operands }: Instruction) {
-  const registers = opcode.form.values.map(({ name }) => operands[name]).filter(isRegister);
-  const classes = registers.map(({ file, dwords }) => CLASSES[(file === "v" ? vectorClass : scalarClass)(dwords)].name);
+function factsOf(code: Code, instr: Instr) {
+  const opcode = code.opcode(instr);
+  const registers = opcode.form.values.map(({ index }) => code.operand(instr, index)).filter(namesRegister);
+  const classes = registers.map(
+    (value) => CLASSES[(namesVgpr(value) ? vectorClass : scalarClass)(dwordsIn(value))].name,
+  );
   return { instruction: opcode.name, variant: opcode.form.variant, registerClasses: classes };
 }
 
-function bankReason({ cause, covers }: Origin, from: string, { opcode }: Instruction): string | undefined {
+function bankReason({ cause, covers }: Origin, from: string, made: string): string | undefined {
   const root: Node | undefined = covers[0];
   if (typeof cause !== "number" || !root?.block || root.type.bits === 0) return undefined;
   if (from === "COPY" || from === "EXTRACT") return "the operand must be in a register of this bank";
-  if (opcode.name === "V_READFIRSTLANE_B32") return "the operand is uniform, and must be in an SGPR";
+  if (made === "V_READFIRSTLANE_B32") return "the operand is uniform, and must be in an SGPR";
   if (root.flags & Flag.Divergent) return "divergent";
   if (isScalar(root)) return "uniform";
   return root.args.every(isScalar) ? "uniform, but no scalar rule applies" : "uniform, but an operand is in a VGPR";

@@ -1,23 +1,28 @@
-// A module's variables in global and constant memory, as assembly.
+// A module's variables in global and constant memory, as a code object holds them.
 
 import type { Diagnostic } from "../../../ir/diagnostics.js";
 import { checkSharedInitializer, imageOf, type Relocation } from "../../../ir/initializer.js";
 import { Func, type GlobalValue, type Linkage, type Module, type Variable } from "../../../ir/module.js";
+import { detached } from "../../../ir/sources.js";
 import { Space } from "../../../ir/types.js";
 import type { Names } from "../../../src/names.js";
 import { hasNoAddress } from "../abi/calls.js";
-import { dataLines } from "../disassembler/data.js";
-import { symbolText } from "../isa/print.js";
+import type { SectionKind } from "../object/program.js";
 
 /** The runtime loads a code object at the start of a page. */
 const MAX_ALIGNMENT = 4096;
-const PIECE_LINES = 256;
 
-/** Nothing can stand in for a protected symbol, so code may reach it by its distance. */
-export function linkageLines(linkage: Linkage, symbol: string): string[] {
-  return linkage === "internal"
-    ? []
-    : [`\t.protected ${symbol}`, `\t${linkage === "external" ? ".globl" : ".weak"} ${symbol}`];
+export interface Datum {
+  readonly symbol: string;
+  readonly linkage: Linkage;
+  readonly kind: SectionKind;
+  readonly alignment: number;
+  readonly size: number;
+  /** Its first bytes. The rest are zero. */
+  readonly bytes: Uint8Array;
+  /** In order. Each takes 8 bytes. */
+  readonly addresses: readonly { readonly offset: number; readonly target: string; readonly addend: bigint }[];
+  readonly aliases: readonly (Pick<Datum, "symbol" | "linkage" | "size"> & { readonly offset: number })[];
 }
 
 /** Why the global has no address in a code object, if it has none. */
@@ -48,54 +53,36 @@ export function checkVariables(module: Module): Diagnostic[] {
   });
 }
 
-export function printVariables(module: Module, names: Names): string[] {
+export function dataOf(module: Module, names: Names): Datum[] {
   return module.variables
     .filter((variable) => !whyNoAddress(variable))
-    .map((variable) => print(module, names, variable));
+    .map((variable) => datumOf(module, names, variable));
 }
 
-function print(module: Module, names: Names, variable: Variable): string {
+function datumOf(module: Module, names: Names, variable: Variable): Datum {
   const { layout, sources } = module;
   const { bytes, relocations } = imageOf(module, variable);
-  const symbol = symbolText(names.of(variable));
-  // The runtime finds no variable of size 0.
-  const size = Math.max(layout.sizeOf(variable.type), 1);
   const isFixed = variable.isConstant && !variable.externallyInitialized && relocations.length === 0;
   const isZero = relocations.length === 0 && bytes.every((byte) => byte === 0);
-  const addressLine = ({ target, addend, size: width }: Relocation) => {
-    const obstacle = whyNoAddress(target) ?? (width === 8 ? undefined : "an address takes 8 bytes");
+  const addressOf = ({ offset, target, addend, size }: Relocation) => {
+    const obstacle = whyNoAddress(target) ?? (size === 8 ? undefined : "an address takes 8 bytes");
     if (obstacle) sources.fail(`in the initializer of @${variable.name}: ${obstacle}`, variable.at);
-    return `\t.quad ${symbolText(names.of(target))}${addend > 0n ? "+" : ""}${addend || ""}`;
+    return { offset, target: detached(names.of(target)), addend };
   };
-  const lines = [
-    `\t.section ${isFixed ? ".rodata" : isZero ? ".bss" : ".data"}`,
-    ...linkageLines(variable.linkage, symbol),
-    `\t.type ${symbol},@object`,
-    `\t.p2align ${Math.log2(Math.max(variable.align || layout.alignOf(variable.type), 4))}`,
-    `${symbol}:`,
-  ];
-  let done = 0;
-  const fillTo = (end: number) => {
-    const known = isZero ? bytes.subarray(0, 0) : bytes.subarray(done, end);
-    // A string for each line would take many times the room of their text.
-    const piece: string[] = [];
-    for (const line of dataLines(known)) {
-      if (piece.push(`\t${line}`) === PIECE_LINES) lines.push(piece.splice(0).join("\n"));
-    }
-    lines.push(...piece);
-    if (done + known.length < end) lines.push(`\t.zero ${end - done - known.length}`);
+  return {
+    symbol: detached(names.of(variable)),
+    linkage: variable.linkage,
+    kind: isFixed ? "rodata" : isZero ? "bss" : "data",
+    alignment: Math.max(variable.align || layout.alignOf(variable.type), 4),
+    // The runtime finds no variable of size 0.
+    size: Math.max(layout.sizeOf(variable.type), 1),
+    bytes: isZero ? new Uint8Array() : bytes,
+    addresses: relocations.toSorted((a, b) => a.offset - b.offset).map(addressOf),
+    aliases: variable.aliases.map((alias) => ({
+      symbol: detached(names.of(alias)),
+      linkage: alias.linkage,
+      offset: alias.offset,
+      size: Math.max(alias.size, 1),
+    })),
   };
-  for (const relocation of relocations.toSorted((a, b) => a.offset - b.offset)) {
-    fillTo(relocation.offset);
-    lines.push(addressLine(relocation));
-    done = relocation.offset + relocation.size;
-  }
-  fillTo(size);
-  lines.push(`\t.size ${symbol}, ${size}`);
-  for (const alias of variable.aliases) {
-    const other = symbolText(names.of(alias));
-    lines.push(...linkageLines(alias.linkage, other), `\t.type ${other},@object`);
-    lines.push(`\t.set ${other}, ${symbol}+${alias.offset}`, `\t.size ${other}, ${Math.max(alias.size, 1)}`);
-  }
-  return `${lines.join("\n")}\n`;
 }
