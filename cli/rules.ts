@@ -5,6 +5,8 @@ import { buildAutomaton } from "../src/automaton/build.js";
 import { automatonGraph, automatonText, type Listed } from "../src/automaton/print.js";
 import { checkLooseRules, checkRules } from "../src/check/check.js";
 import { type Finding, formatFindings } from "../src/check/findings.js";
+import { describeRewrite } from "../src/rewrite/describe.js";
+import type { Rewrite } from "../src/rewrite/rewrite.js";
 import { compileRules } from "../src/rules/compile.js";
 import { describeRule } from "../src/rules/describe.js";
 import { compileLlvmRules, isLlvmTarget } from "../src/rules/llvm/dialect.js";
@@ -23,6 +25,7 @@ interface RulesFlags extends TargetFlags {
 }
 
 interface Subject extends Listed {
+  readonly rewrites: readonly Rewrite[];
   readonly instruction: (index: number) => Instruction;
   /** Its hooks are C++, which nothing here can run. */
   readonly isUnbound?: boolean;
@@ -44,31 +47,38 @@ export async function rules(file: string | undefined, flags: RulesFlags): Promis
     writeOutput(undefined, (flags.automaton === "dot" ? automatonGraph : automatonText)(subject));
     return;
   }
-  const { rules, calls, operators, instruction } = subject;
-  const described = rules.map((rule) => describeRule(rule, calls, instruction));
+  const { rules, rewrites, calls, operators, instruction } = subject;
+  const described = [
+    ...rules.map((rule) => ({ ...describeRule(rule, calls, instruction), phases: undefined })),
+    ...rewrites.map((rewrite) => describeRewrite(rewrite, calls)),
+  ];
   const automaton = { words: subject.automaton.code.length, slots: subject.automaton.children.length / 2 };
   const hooks = subject.isUnbound ? unboundHooks(calls) : undefined;
   const findings = !flags.check
     ? undefined
     : file === undefined
       ? checkRules(target)
-      : checkLooseRules(rules, calls, operators);
+      : checkLooseRules(rules, rewrites, calls, operators);
   if (findings?.some(({ kind }) => kind !== "tie")) process.exitCode = 1;
   if (flags.json) {
     writeOutput(undefined, `${JSON.stringify({ rules: described, automaton, hooks, findings }, undefined, 2)}\n`);
     return;
   }
-  const listing = described.map(({ name, pattern, output, requires, complexity, commuted, file: source, line }) => {
-    const facts = [
-      `complexity ${complexity}`,
-      ...requires.map((need) => `needs ${need}`),
-      ...(commuted ? ["commuted"] : []),
-    ];
-    return `${name}  ${source}:${line}  ${facts.join(", ")}\n  ${pattern} => ${output}\n`;
-  });
+  const listing = described.map(
+    ({ name, pattern, output, requires, complexity, commuted, phases, file: source, line }) => {
+      const facts = [
+        ...(phases ? [`rewrite in ${phases.join(" and ")}`] : []),
+        `complexity ${complexity}`,
+        ...requires.map((need) => `needs ${need}`),
+        ...(commuted ? ["commuted"] : []),
+      ];
+      return `${name}  ${source}:${line}  ${facts.join(", ")}\n  ${pattern} => ${output}\n`;
+    },
+  );
   const unbound = hooks?.map(({ kind, record, code }) => `unbound ${kind} ${record}: ${code}\n`) ?? [];
   const summary = [
-    `${described.length} rules, in an automaton of ${automaton.words} words and ${automaton.slots} slots\n`,
+    `${rules.length} rules, in an automaton of ${automaton.words} words and ${automaton.slots} slots\n`,
+    rewrites.length > 0 ? `${rewrites.length} rewrites\n` : "",
     hooks ? `${hooks.length} hooks are C++, and still to be bound\n` : "",
     findings ? tally(findings, file === undefined) : "",
   ];
@@ -83,6 +93,7 @@ function subjectOf({ table }: Target): Subject {
   return {
     automaton,
     rules: table.rules(),
+    rewrites: table.rewrites.all(),
     calls,
     operators: IR_OPERATORS,
     instruction: (index) => table.instruction(index),
@@ -99,6 +110,7 @@ function readSubject(file: string, flags: RulesFlags, target: Target): Subject {
   return {
     automaton: buildAutomaton(rules, operators),
     rules,
+    rewrites: "rewrites" in ruleSet ? (ruleSet.rewrites as Rewrite[]) : [],
     calls: ruleSet,
     operators,
     instruction: (index) => instructions[index],

@@ -72,7 +72,7 @@ export function runPipeline(
   applyFloatOptions(module, options);
   applyDenormalModes(module, backend.flushing);
   for (const fn of module.functions) expandIntrinsics(fn, rewriterFor(fn));
-  linkMaths(module, (node) => backend.hasMaths(node));
+  linkMaths(module, (fn, node) => rewriterFor(fn).hasRuleFor(node));
   backend.prepare?.();
   if (options.optimize ?? true)
     simplifyModule(module, { pointerRegisters: legality.pointerRegisters, peepholesFor: rewriterFor });

@@ -1,7 +1,7 @@
 // What a target is made from, so that its rules can be checked, and a variant of it can be built.
 
+import type { Node } from "../ir/module.js";
 import type { Table } from "./automaton/table.js";
-import type { Configuration } from "./check/coverage.js";
 import type { Legality } from "./legalize/legality.js";
 import type { Hooks } from "./select/hooks.js";
 import type { Layer } from "./tablegen/bundle.js";
@@ -24,8 +24,15 @@ export interface Parts<S> {
   readonly hasUserHooks?: boolean;
   /** The features that are a user's own. */
   readonly openFeatures?: readonly string[];
-  /** Makes what the target declares legal agree with these rules. */
-  readonly refit?: (configuration: Configuration<S>) => Legality;
+}
+
+/** A target as it is for one processor, in one mode. */
+export interface Configuration<S = unknown> {
+  readonly name: string;
+  readonly subtarget: S;
+  readonly legality: Legality;
+  /** What else rules must cover. */
+  readonly needs?: readonly Node[];
 }
 
 export interface Kit<Target, S = unknown> extends Parts<S> {

@@ -1,7 +1,7 @@
 // What the pipeline asks of a target.
 
 import type { Diagnostic } from "../ir/diagnostics.js";
-import type { Func, Module, Node } from "../ir/module.js";
+import type { Func, Module } from "../ir/module.js";
 import type { Flushing } from "../ir/passes/denormal-modes.js";
 import type { Table } from "./automaton/table.js";
 import type { Kit } from "./kit.js";
@@ -72,8 +72,6 @@ export interface Backend {
   subtargetOf(fn: Func): unknown;
   /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
   reflect(key: string): number;
-  /** Whether an exp, a log or their kin is one instruction, and so needs no library. */
-  hasMaths(node: Node): boolean;
   /** Changes the whole module, once the maths library is in and before it is simplified. */
   prepare?(): void;
   /** Without it, every function that is defined. */

@@ -12,17 +12,17 @@ import { log, log2, pow } from "./logarithm.js";
 import { cos, quarterTurnTable, sin } from "./trigonometry.js";
 
 /** `keep` says which nodes the target has an instruction for. */
-export function linkMaths(module: Module, keep: (node: Node) => boolean): void {
-  const isWanted = (node: Node) =>
-    hasTrait(node.op, Trait.Maths) && node.type.scalar.kind === Kind.Float && !keep(node);
+export function linkMaths(module: Module, keep: (fn: Func, node: Node) => boolean): void {
+  const isWanted = (fn: Func, node: Node) =>
+    hasTrait(node.op, Trait.Maths) && node.type.scalar.kind === Kind.Float && !keep(fn, node);
   const users = module.functions.filter(
-    (fn) => fn.mayHave(Trait.Maths) && fn.blocks.some((block) => block.nodes.some(isWanted)),
+    (fn) => fn.mayHave(Trait.Maths) && fn.blocks.some((block) => block.nodes.some((node) => isWanted(fn, node))),
   );
   if (users.length === 0) return;
   const library = new Library(module);
   for (const fn of users) {
     const emit = new Emitter(fn);
-    rewrite(emit, (node) => (isWanted(node) ? lowerLanes(emit, library, node) : node));
+    rewrite(emit, (node) => (isWanted(fn, node) ? lowerLanes(emit, library, node) : node));
   }
 }
 

@@ -30,6 +30,7 @@ foreach name = ["sin", "cos"] in
   defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">)))>;
 // No rule has these. Without their records, the last word would be read as a suffix.
 foreach name = ["rcp", "rsq"] in def int_amdgcn_#name#_legacy : Intrinsic<[f32], [f32], Pure>;
+foreach name = ["log", "rsq"] in def int_amdgcn_#name#_clamp : Intrinsic<[anyfloat], [T0], Pure>;
 
 // Hints to a scheduler.
 foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;

@@ -41,7 +41,7 @@ class Ldexp<dag amount> : RewriteSteps<(int_ldexp $a, $b), Split # [
   (fmul (fmul $significand, (biased_power $half, $a)), (biased_power (sub $total, $half), $a))]>, InPhases<["alias"]>;
 defvar FarEnough = (shl (exponent_bias $a), 2);
 def LDEXP_NARROW : Ldexp<(within (sext $b), FarEnough)>;
-def LDEXP : Ldexp<(sext_or_trunc (within $b, FarEnough))>;
+def LDEXP : Ldexp<(sext_or_trunc (within $b, FarEnough))>, When<[(icmp_uge (bit_width $b), 32)]>;
 
 // LLVM leaves the roundings open. A known power is made by squaring, and powi.times is $p * $a ^ $n.
 def int_powi : Intrinsic<[anyfloat], [T0, anyint], Pure>;
@@ -54,13 +54,14 @@ let Phases = ["alias"] in {
   def POWI_MINUS_1 : Rewrite<(int_powi $a, -1), (inherit (fdiv FP<"1">, $a))>;
   def POWI_NEGATIVE : Rewrite<(int_powi $a, imm:$n), (inherit (fdiv FP<"1">, (inherit (int_powi $a, (ineg $n)))))>,
                       When<[(icmp_sgt (ineg $n), 0)]>;
-  def POWI_ODD : Rewrite<(int_powi $a, imm:$n), (inherit (int_dagsel_powi_times $a, Square, (srl $n, 1)))>, When<[IsOdd]>;
-  def POWI_EVEN : Rewrite<(int_powi $a, imm:$n), (inherit (int_powi Square, (sra $n, 1)))>;
+  def POWI_ODD : Rewrite<(int_powi $a, imm:$n), (inherit (int_dagsel_powi_times $a, Square, (srl $n, 1)))>,
+                 When<[IsOdd, (icmp_sgt $n, 1)]>;
+  def POWI_EVEN : Rewrite<(int_powi $a, imm:$n), (inherit (int_powi Square, (sra $n, 1)))>, When<[(not IsOdd)]>;
   def POWI_TIMES_1 : Rewrite<(int_dagsel_powi_times $p, $a, 1), (inherit (fmul $p, $a))>;
   def POWI_TIMES_ODD : Rewrite<(int_dagsel_powi_times $p, $a, imm:$n),
                                (inherit (int_dagsel_powi_times (inherit (fmul $p, $a)), Square, (srl $n, 1)))>, When<[IsOdd]>;
   def POWI_TIMES_EVEN : Rewrite<(int_dagsel_powi_times $p, $a, imm:$n), (inherit (int_dagsel_powi_times $p, Square, (srl $n, 1)))>,
-                        When<[(icmp_ne $n, 0)]>;
+                        When<[(not IsOdd), (icmp_ne $n, 0)]>;
   // The conversion may round an odd exponent to an even one, so the sign is settled apart.
   def POWI : RewriteSteps<(int_powi $a, $n), [
     (set $size, (fpow (fabs $a), (sint_to_fp $n))),
@@ -83,6 +84,9 @@ defm int_stacksave : Alias<[anyptr], [], (inttoptr 0)>;
 defm int_ubsantrap : Alias<[], [vararg], (trap), [IntrNoReturn]>;
 // It stops for a debugger, and the thread goes on afterwards. Like LLVM, a target without such an instruction traps.
 defm int_debugtrap : Meaning<[], [], (trap), [IntrHasSideEffects]>;
+
+// No rule has these. Without their records, their last words would be read as suffixes.
+foreach name = ["memcpy_element_unordered_atomic", "memmove_element_unordered_atomic"] in def int_#name : Intrinsic<[], [vararg]>;
 
 def : Advice<["tan.", "atan.", "atan2.", "asin.", "acos.", "sinh.", "cosh.", "exp10.", "log10."],
              "call a maths library, such as libdevice, and link it">;

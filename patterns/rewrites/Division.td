@@ -9,6 +9,7 @@ let AddedComplexity = 30 in {
 def toward_zero : PatFrag<(ops node:$a, node:$n), (add node:$a, (srl (sign_of $a), (sub (bit_width $a), node:$n)))>;
 def halfway_to_zero : PatFrag<(ops node:$a), (add node:$a, (srl $a, (top_bit $a)))>;
 defvar IsPositive = (icmp_sgt $c, 0);
+defvar IsAboveOne = (and IsPositive, (icmp_ne $c, 1));
 let AddedComplexity = 20 in {
   def UDIV_POWER_OF_TWO : Rewrite<(udiv $a, power_of_two:$c), (srl $a, (cttz $c))>;
   def UREM_POWER_OF_TWO : Rewrite<(urem $a, power_of_two:$c), (and $a, (sub $c, 1))>;
@@ -19,9 +20,10 @@ let AddedComplexity = 20 in {
     def SDIV_EXACT : Rewrite<(Where<sdiv, 2, "isExact", "the exact flag"> $a, power_of_two:$c), (sra $a, (cttz $c))>, When<[IsPositive]>;
   def SDIV_TWO : Rewrite<(sdiv $a, 2), (sra (halfway_to_zero $a), 1)>;
   def SREM_TWO : Rewrite<(srem $a, 2), (sub $a, (and (halfway_to_zero $a), -2))>;
-  def SDIV_POWER_OF_TWO : Rewrite<(sdiv $a, power_of_two:$c), (sra (toward_zero $a, (cttz $c)), (cttz $c))>, When<[IsPositive]>;
-  def SDIV_LOWEST : Rewrite<(sdiv $a, power_of_two:$c), (zext (icmp_eq $a, $c))>;
-  def SREM_POWER_OF_TWO : Rewrite<(srem $a, power_of_two:$c), (sub $a, (and (toward_zero $a, (cttz $c)), (ineg $c)))>;
+  def SDIV_POWER_OF_TWO : Rewrite<(sdiv $a, power_of_two:$c), (sra (toward_zero $a, (cttz $c)), (cttz $c))>, When<[IsAboveOne]>;
+  def SDIV_LOWEST : Rewrite<(sdiv $a, power_of_two:$c), (zext (icmp_eq $a, $c))>, When<[(icmp_slt $c, 0)]>;
+  def SREM_POWER_OF_TWO : Rewrite<(srem $a, power_of_two:$c), (sub $a, (and (toward_zero $a, (cttz $c)), (ineg $c)))>,
+                          When<[(icmp_ne $c, 1)]>;
   def SDIV_NEGATIVE : Rewrite<(sdiv $a, imm:$c), (ineg (inherit (sdiv $a, (ineg $c))))>, When<[(icmp_sgt (ineg $c), 0)]>;
   def SREM_NEGATIVE : Rewrite<(srem $a, imm:$c), (srem $a, (ineg $c))>, When<[(icmp_sgt (ineg $c), 0)]>;
 }
@@ -57,16 +59,18 @@ def UREM_CONSTANT : ByConstant<urem, [(sub $a, (mul (udiv $a, $c), $c))]>;
 def SREM_CONSTANT : ByConstant<srem, [(sub $a, (mul (sdiv $a, $c), $c))]>;
 def UDIV_LARGE : ByConstant<udiv, [(zext (icmp_uge $a, $c))], [(icmp_slt $c, 0)]>;
 def UDIV_CONSTANT : ByConstant<udiv, [(srl (mulhu $a, (UnsignedMagic.Multiplier $root)), (UnsignedMagic.Shift $root))],
-                               [(not (UnsignedMagic.Overflows $root))]>;
+                               [IsPositive, (not (UnsignedMagic.Overflows $root))]>;
 def UDIV_EVEN : ByConstant<udiv, [(srl (mulhu (srl $a, (cttz $c)), (EvenMagic.Multiplier $root)), (EvenMagic.Shift $root))],
-                           [(icmp_eq (and $c, 1), 0)]>;
+                           [IsPositive, (icmp_eq (and $c, 1), 0), (not (EvenMagic.Overflows $root))]>;
 // The multiplier's top bit adds the dividend itself, and halving the difference keeps that sum in range.
 def UDIV_ODD : ByConstant<udiv, [
   (set $high, (mulhu $a, (UnsignedMagic.Multiplier $root))),
-  (srl (add (srl (sub $a, $high), 1), $high), (sub (UnsignedMagic.Shift $root), 1))]>;
+  (srl (add (srl (sub $a, $high), 1), $high), (sub (UnsignedMagic.Shift $root), 1))],
+  [IsAboveOne, (UnsignedMagic.Overflows $root)]>;
 
-class SignedByConstant<dag high, list<dag> conditions = []>
-  : ByConstant<sdiv, [(set $high, high), (add (sra $high, (SignedMagic.Shift $root)), (srl $high, (top_bit $a)))], conditions>;
+class SignedByConstant<dag high, dag condition>
+  : ByConstant<sdiv, [(set $high, high), (add (sra $high, (SignedMagic.Shift $root)), (srl $high, (top_bit $a)))],
+               [IsAboveOne, condition]>;
 defvar SignedHigh = (mulhs $a, (SignedMagic.Multiplier $root));
-def SDIV_LARGE_MULTIPLIER : SignedByConstant<(add SignedHigh, $a), [(SignedMagic.Overflows $root)]>;
-def SDIV_CONSTANT : SignedByConstant<SignedHigh>;
+def SDIV_LARGE_MULTIPLIER : SignedByConstant<(add SignedHigh, $a), (SignedMagic.Overflows $root)>;
+def SDIV_CONSTANT : SignedByConstant<SignedHigh, (not (SignedMagic.Overflows $root))>;

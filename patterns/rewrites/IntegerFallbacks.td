@@ -41,7 +41,8 @@ def high_half : PatFrag<(ops node:$a), (srl node:$a, (srl (bit_width $a), 1))>;
 def MULHU_BY_HALVES : FallbackSteps<(mulhu $a, $b), [
   (set $first, (add (mul (high_half $a), (low_half $b)), (high_half (mul (low_half $a), (low_half $b))))),
   (add (add (mul (high_half $a), (high_half $b)), (high_half $first)),
-       (high_half (add (mul (low_half $a), (high_half $b)), (low_half $first))))]>;
+       (high_half (add (mul (low_half $a), (high_half $b)), (low_half $first))))],
+  [(icmp_eq (and (bit_width $a), 1), 0)]>;
 
 // Funnel shifts. The other value moves in two steps, since an amount of 0 would shift it by the whole width.
 multiclass Funnel<SDNode op, SDNode toward, SDNode back, dag kept, dag other> {
@@ -52,7 +53,8 @@ multiclass Funnel<SDNode op, SDNode toward, SDNode back, dag kept, dag other> {
   defvar moved = (toward kept, (zext_or_trunc $amount));
   defvar joined = (or moved, (back (back other, 1), (zext_or_trunc (sub (top_bit $a), $amount))));
   def _BY_NONE : Fallback<(op $a, $b, imm:$n), kept, [(icmp_eq part, 0)]>;
-  def _BY_CONSTANT : Fallback<(op $a, $b, imm:$n), (or (shl $a, left), (srl $b, (sub (bit_width $a), left)))>;
+  def _BY_CONSTANT : Fallback<(op $a, $b, imm:$n), (or (shl $a, left), (srl $b, (sub (bit_width $a), left))),
+                              [(icmp_ne part, 0)]>;
   def _ROTATING : FallbackSteps<(op $a, $a, $n), [
     (set $amount, low),
     (or (toward $a, (zext_or_trunc $amount)),

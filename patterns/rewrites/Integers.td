@@ -1,4 +1,5 @@
 // Integer arithmetic and logic. Each result is equal wherever its source isn't poison. Constants are on the right.
+// Here and in the other files, no rule counts on a better one having gone first, since a user may leave that out.
 
 // Legalization has these too, so that an expansion for the general case costs nothing for a word that is zero.
 defvar Always = ["simplify", "cleanup"];
@@ -33,7 +34,7 @@ let AddedComplexity = 10 in {
 
 // The lowest value is its own negation, and adding it overflows just when subtracting it doesn't.
 def SUB_LOWEST : Rewrite<(sub $a, imm:$c), (add $a, $c)>, When<[(icmp_eq (ineg $c), $c)]>;
-def SUB_CONSTANT : Rewrite<(sub $a, imm:$c), (Flags<"nsw"> (add $a, (ineg $c)), $root)>;
+def SUB_CONSTANT : Rewrite<(sub $a, imm:$c), (Flags<"nsw"> (add $a, (ineg $c)), $root)>, When<[(icmp_ne (ineg $c), $c)]>;
 def MUL_MINUS_ONE : Rewrite<(mul $a, -1), (Flags<"nsw"> (ineg $a), $root)>;
 def MUL_POWER_OF_TWO : Rewrite<(mul $a, power_of_two:$c), (inherit (shl $a, (cttz $c)))>, When<[(icmp_sgt $c, 0)]>;
 

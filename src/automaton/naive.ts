@@ -1,19 +1,22 @@
 // The naive matcher tries one rule against one node. It is the automaton's oracle, and it says why a rule lost.
 
-import { sameValue, signedValue } from "../../ir/constants.js";
+import { laneView, sameValue, signedValue } from "../../ir/constants.js";
 import type { Node } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
 import { typeName } from "../../ir/type-names.js";
-import { IR_OPERATORS, operatorName } from "../rules/operators.js";
-import type { HookCalls, Pattern, Rule } from "../rules/rule.js";
-import { holdsEffect, operatorIn } from "./build.js";
+import { Kind } from "../../ir/types.js";
+import { operatorName } from "../rules/operators.js";
+import { type HookCalls, type Matching, OPEN, type Pattern } from "../rules/rule.js";
+import { holdsEffect, isOrdered, operatorIn } from "./build.js";
 import type { Judge } from "./match.js";
 
 /** Whether a rule is one for this kind of node at all: the same operation, on the same types. */
-export function isRival({ pattern }: Rule, node: Node): boolean {
-  if (pattern.kind !== "node" || !hasOperator(pattern, node) || pattern.type !== typeName(node.type)) return false;
-  return pattern.args.every((arg, index) => index < node.args.length && arg.type === typeName(node.args[index].type));
+export function isRival({ pattern }: Matching, node: Node): boolean {
+  if (pattern.kind !== "node" || !hasOperator(pattern, node) || !hasType(pattern, node)) return false;
+  return pattern.args.every((arg, index) => index < node.args.length && hasType(arg, node.args[index]));
 }
+
+const hasType = ({ type }: Pattern, node: Node) => type === OPEN || type === typeName(node.type);
 
 function hasOperator(pattern: Pattern & { kind: "node" }, node: Node): boolean {
   const { op, detail } = operatorIn(pattern);
@@ -27,7 +30,7 @@ export interface Failure {
 }
 
 /** The first test that the rule fails; undefined if it matches. */
-export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCalls): Failure | undefined {
+export function firstFailure(rule: Matching, root: Node, judge: Judge, calls: HookCalls): Failure | undefined {
   let progress = 0;
   const named = new Map<string, [Node, string]>();
 
@@ -40,7 +43,7 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
       const found = { [Op.Const]: "an immediate", [Op.Global]: "a symbol" }[node.op as number];
       return `is ${found ?? operatorName(node)}, not ${pattern.operator}`;
     }
-    if (pattern.type !== typeName(node.type)) return `is ${typeName(node.type)}, not ${pattern.type}`;
+    if (!hasType(pattern, node)) return `is ${typeName(node.type)}, not ${pattern.type}`;
     if (pattern.kind === "complex" && !judge.fitsComplex(pattern.complex, node)) {
       return `needs ${calls.complexPatterns[pattern.complex].description}`;
     }
@@ -57,7 +60,7 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
     }
     if (node === root || pattern.kind !== "node") return undefined;
     if (holdsEffect(pattern) && node.uses !== 1) return "has other uses";
-    if (IR_OPERATORS.isOrdered(pattern.operator) && !judge.canMove(node, root)) return "must stay in its own place";
+    if (isOrdered(pattern) && !judge.canMove(node, root)) return "must stay in its own place";
     return undefined;
   }
 
@@ -67,7 +70,13 @@ export function firstFailure(rule: Rule, root: Node, judge: Judge, calls: HookCa
     if (!failure) progress++;
     // A hook may count on the shape below its node, so operands are tried before it.
     for (const [index, arg] of pattern.kind === "node" ? pattern.args.entries() : []) {
-      failure ??= visit(arg, node.args[index], subject ? `${subject}.${index}` : `operand ${index}`);
+      if (failure) break;
+      const operand = node.args[index];
+      failure = visit(
+        arg,
+        "phases" in rule && operand.type.kind === Kind.Vector ? laneView(operand) : operand,
+        subject ? `${subject}.${index}` : `operand ${index}`,
+      );
     }
     return failure ?? say(conditionFailure(pattern, node, subject));
   }

@@ -1,14 +1,17 @@
 // Checks a target's rules: for those that can never fire, for ties, and for gaps.
 
+import { hasTrait, Trait } from "../../ir/ops.js";
 import { typeName } from "../../ir/type-names.js";
+import { Prober } from "../legalize/derive.js";
 import type { Legality } from "../legalize/legality.js";
 import { checkTarget } from "../options.js";
+import { PHASE_NAMES, type Rewrite } from "../rewrite/rewrite.js";
+import { locationOf } from "../rules/describe.js";
 import { IR_OPERATORS, type Operators } from "../rules/operators.js";
-import type { HookCall, HookCalls, Pattern, Rule } from "../rules/rule.js";
+import type { HookCall, HookCalls, Matching, Pattern, Rule } from "../rules/rule.js";
 import type { Target } from "../target.js";
-import { claimsOf, keyOf } from "./claims.js";
-import { claimOf, Prober } from "./coverage.js";
 import type { Finding } from "./findings.js";
+import { claimOf, findGaps, findUnusedIntrinsics } from "./gaps.js";
 import { Comparer, featureKey } from "./overlap.js";
 import { findRivals, type Setting } from "./rivals.js";
 
@@ -21,9 +24,9 @@ export function checkRules(target: Target): Finding[] {
   const configurations = kit.configurations();
   const gaps = new Map<string, [Finding, string[]]>();
   const settings = configurations.map((configuration): Setting => {
-    const prober = new Prober(table, hooks, configuration);
+    const prober = new Prober(kit, configuration.subtarget);
     const excludes = excluderFor(configuration.legality);
-    for (const gap of prober.gaps()) {
+    for (const gap of findGaps(table, prober, configuration)) {
       gaps.set(gap.message, [gap, [...(gaps.get(gap.message)?.[1] ?? []), configuration.name]]);
     }
     // What a user's own features give depends on how the target was made.
@@ -33,7 +36,8 @@ export function checkRules(target: Target): Finding[] {
         fixed.map((call) => [featureKey(call), hooks.features[call.hook](configuration.subtarget, call.argument)]),
       ),
       // What is legal follows from the rules that are on, and says nothing of those that are off.
-      excludes: (rule) => (rule.features.every(prober.judge.hasFeature) ? excludes(rule) : undefined),
+      excludes: (rule) =>
+        rule.features.every((feature) => prober.judge.hasFeature(feature)) ? excludes(rule) : undefined,
     };
   });
   const alwaysFits = ({ hook }: HookCall) => hooks.complexPatterns[hook].fits === undefined;
@@ -41,25 +45,54 @@ export function checkRules(target: Target): Finding[] {
     const where = names.length < configurations.length ? ` on ${names.join(", ")}` : "";
     return { ...gap, message: gap.message + where };
   });
-  return [...findRivals(table.rules(), calls, new Comparer(calls, IR_OPERATORS, alwaysFits), settings), ...located];
+  const comparer = new Comparer(calls, IR_OPERATORS, alwaysFits);
+  const rivals = findAllRivals(table.rules(), table.rewrites.all(), calls, comparer, settings);
+  return [...rivals, ...located, ...findUnusedIntrinsics(table)];
 }
 
 /** For rules that belong to no target here, so that nothing is known of their hooks or of what is legal. */
-export function checkLooseRules(rules: readonly Rule[], calls: HookCalls, operators: Operators): Finding[] {
-  return findRivals(rules, calls, new Comparer(calls, operators, () => false), [{ features: new Map() }]);
+export function checkLooseRules(
+  rules: readonly Rule[],
+  rewrites: readonly Rewrite[],
+  calls: HookCalls,
+  operators: Operators,
+): Finding[] {
+  return findAllRivals(rules, rewrites, calls, new Comparer(calls, operators, () => false), [{ features: new Map() }]);
 }
 
-function excluderFor(legality: Legality): (rule: Rule) => string | undefined {
-  const legal = new Set(claimsOf(legality).map(keyOf));
+/** Rewrites are rivals within a phase. The bundled ones are in their order by design, so only a user's can tie. */
+function findAllRivals(
+  rules: readonly Rule[],
+  rewrites: readonly Rewrite[],
+  ...rest: [HookCalls, Comparer, readonly Setting[]]
+): Finding[] {
+  const own = new Set(rewrites.filter(({ isUsers }) => isUsers).map((rewrite) => JSON.stringify(locationOf(rewrite))));
+  const isOwn = ({ location }: Pick<Finding, "location">) => own.has(JSON.stringify(location));
+  const found = PHASE_NAMES.flatMap((_, phase) =>
+    findRivals(
+      rewrites.filter(({ phases }) => phases.includes(phase)),
+      ...rest,
+    ),
+  );
+  const told = found.filter((finding) => finding.kind !== "tie" || isOwn(finding));
+  return [...findRivals(rules, ...rest), ...new Map(told.map((finding) => [finding.message, finding])).values()];
+}
+
+function excluderFor(legality: Legality): (rule: Matching) => string | undefined {
   const firstIllegal = (pattern: Pattern): string | undefined => {
     if (pattern.kind !== "node") return undefined;
     const claim = claimOf(pattern);
-    // A target's own passes may make accesses of other types.
-    if (claim && !IR_OPERATORS.isOrdered(pattern.operator) && !legal.has(keyOf(claim))) {
+    // A target's own passes may make accesses of other types, and a rule may have only an approximation of a maths function.
+    if (
+      claim &&
+      !IR_OPERATORS.isOrdered(pattern.operator) &&
+      !hasTrait(claim.op, Trait.Maths) &&
+      !legality.covers(claim)
+    ) {
       const types = [claim.from ?? [], claim.type].flat().map(typeName).join(" to ");
       return `${pattern.operator} of ${types} has no rule for all operands, so it is expanded first`;
     }
     return pattern.args.map(firstIllegal).find((cause) => cause !== undefined);
   };
-  return ({ pattern }) => firstIllegal(pattern);
+  return (rule) => ("phases" in rule ? undefined : firstIllegal(rule.pattern));
 }

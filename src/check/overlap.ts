@@ -1,7 +1,9 @@
 // Compares two rules' patterns. A hook is opaque: all that is known of two calls is whether they are the same or opposite.
 
+import type { Rewrite } from "../rewrite/rewrite.js";
 import type { Operators } from "../rules/operators.js";
-import type { HookCall, HookCalls, Pattern, Rule } from "../rules/rule.js";
+import type { HookCall, HookCalls, Matching, Pattern } from "../rules/rule.js";
+import { OPEN } from "../rules/rule.js";
 
 /** What must hold, or not hold, besides a pattern's shape. A key is a place in the pattern, then a test. */
 export type Conditions = Map<string, boolean>;
@@ -18,12 +20,14 @@ export class Comparer {
   ) {}
 
   /** Rules that have different keys never match the same node. */
-  keyOf({ pattern }: Rule): string {
-    return `${this.operators.named(pattern.kind === "node" ? pattern.operator : this.operators.constant).op} ${pattern.type}`;
+  keyOf(rule: Matching | Rewrite): string {
+    const { pattern } = rule;
+    return `${this.operators.named(pattern.kind === "node" ? pattern.operator : this.operators.constant).op} ${"phases" in rule || pattern.type}`;
   }
 
   /** Undefined if they contradict each other. */
-  conditionsOf({ pattern, features }: Rule): Conditions | undefined {
+  conditionsOf(rule: Matching | Rewrite): Conditions | undefined {
+    const { pattern, features } = rule;
     const { calls } = this;
     const listed: [string, boolean][] = features.map((index) => [
       featureKey(calls.features[index]),
@@ -46,13 +50,15 @@ export class Comparer {
       if (each.kind === "node") for (const [index, arg] of each.args.entries()) visit(arg, `${place}.${index}`);
     };
     visit(pattern, "");
+    const guards = "phases" in rule ? [...rule.checks.map(({ test, types }) => [test, types]), ...rule.conditions] : [];
+    for (const guard of guards) listed.push([`|${JSON.stringify(guard)}`, true]);
     const conditions = new Map(listed);
     return listed.every(([key, holds]) => conditions.get(key) === holds) ? conditions : undefined;
   }
 
   /** Whether every value with the second's shape has the first's. */
   includes(general: Pattern, special: Pattern): boolean {
-    if (general.type !== special.type) return false;
+    if (general.type !== special.type && general.type !== OPEN) return false;
     if (general.kind === "integer") return special.kind === "integer" && special.value === general.value;
     if (general.kind !== "node") return true;
     if (special.kind === "integer") return general.operator === this.operators.constant;
@@ -65,7 +71,10 @@ export class Comparer {
   /** Whether some value has both shapes. */
   meet(a: Pattern, b: Pattern): boolean {
     if (a.kind !== "node" || b.kind !== "node") return this.includes(a, b) || this.includes(b, a);
-    if (a.type !== b.type || !(isVariantOf(a.operator, b.operator) || isVariantOf(b.operator, a.operator)))
+    if (
+      (a.type !== b.type && a.type !== OPEN && b.type !== OPEN) ||
+      !(isVariantOf(a.operator, b.operator) || isVariantOf(b.operator, a.operator))
+    )
       return false;
     return a.args.length === b.args.length && a.args.every((arg, i) => this.meet(arg, b.args[i]));
   }

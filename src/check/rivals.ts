@@ -3,7 +3,7 @@
 
 import { describePattern, locationOf } from "../rules/describe.js";
 import { compareRanks } from "../rules/patterns.js";
-import type { HookCalls, Rule } from "../rules/rule.js";
+import type { HookCalls, Matching } from "../rules/rule.js";
 import type { Finding } from "./findings.js";
 import { type Comparer, type Conditions, exhaustive, given, placeOfKey } from "./overlap.js";
 
@@ -11,24 +11,24 @@ import { type Comparer, type Conditions, exhaustive, given, placeOfKey } from ".
 export interface Setting {
   readonly features: Conditions;
   /** Why legalization leaves nothing there that the rule could match, if that is so. */
-  readonly excludes?: (rule: Rule) => string | undefined;
+  readonly excludes?: (rule: Matching) => string | undefined;
 }
 
 interface Entry {
-  readonly rule: Rule;
+  readonly rule: Matching;
   readonly conditions: Conditions;
 }
 
 /** `rules` are in their order of priority. */
 export function findRivals(
-  rules: readonly Rule[],
+  rules: readonly Matching[],
   calls: HookCalls,
   comparer: Comparer,
   settings: readonly Setting[],
 ): Finding[] {
   const findings: Finding[] = [];
-  const title = (rule: Rule) => `${rule.name} ${describePattern(rule.pattern, calls)}`;
-  const report = (kind: Finding["kind"], rule: Rule, what: string, others: readonly Rule[] = [], part = "") => {
+  const title = (rule: Matching) => `${rule.name} ${describePattern(rule.pattern, calls)}`;
+  const report = (kind: Finding["kind"], rule: Matching, what: string, others: readonly Matching[] = [], part = "") => {
     const notes = others.map((other) => ({ message: `${title(other)} ${part}`, location: locationOf(other) }));
     findings.push({ kind, message: `${title(rule)} ${what}`, location: locationOf(rule), notes });
   };
@@ -73,9 +73,9 @@ function shadowsOf(
   earlier: readonly Entry[],
   comparer: Comparer,
   settings: readonly Setting[],
-): Rule[] | undefined {
+): Matching[] | undefined {
   const wider = earlier.filter(({ rule }) => comparer.includes(rule.pattern, entry.rule.pattern));
-  const shadows = new Set<Rule>();
+  const shadows = new Set<Matching>();
   for (const { features } of settings) {
     const known = new Map([...features, ...entry.conditions]);
     const found = exhaustive(

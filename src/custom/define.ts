@@ -9,9 +9,8 @@ import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-al
 import { typeNamed } from "../../ir/type-names.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
 import { Table } from "../automaton/table.js";
-import { type Configuration, Prober } from "../check/coverage.js";
-import type { Kit, Parts } from "../kit.js";
-import { coverageOf } from "../legalize/coverage.js";
+import type { Configuration, Kit, Parts } from "../kit.js";
+import { deriveLegality } from "../legalize/derive.js";
 import type { Legality } from "../legalize/legality.js";
 import { linkBlocks } from "../machine/machine.js";
 import { Names } from "../names.js";
@@ -27,7 +26,6 @@ import { lowerCalls } from "./convention.js";
 import { checkDescription, checkedSyntax, registersOf, type TargetDescription } from "./description.js";
 import { buildParts } from "./parts.js";
 import { FunctionText, printVariable } from "./print.js";
-import { refit } from "./refit.js";
 import { bundle } from "./vocabulary.generated.js";
 
 const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space.Private];
@@ -39,10 +37,7 @@ export function defineTarget(description: TargetDescription): Target {
     { hooks: standardHooks, table: new Table(common), bundle, printsAsGiven: true },
     description,
   );
-  return targetOver(
-    { ...description, syntax: checkedSyntax(description) },
-    { ...parts, refit: (configuration) => refit(configuration, parts) },
-  );
+  return targetOver({ ...description, syntax: checkedSyntax(description) }, parts);
 }
 
 function targetOver(description: TargetDescription, parts: Parts<Carriers>): Target {
@@ -75,27 +70,18 @@ function configurationOf(
   parts: Parts<Carriers>,
 ): Configuration<Carriers> {
   const word = typeNamed(pointer);
-  const legality: Legality = {
-    registerTypes,
-    pointerRegisters: new Map(SPACES.map((space) => [space, word])),
-    operations: {},
-    conversions: {},
-    hasAtomic: (node, type) =>
-      prober.matches(
-        Object.assign(probe(node.op, type, [word, ...node.args.slice(1).map(() => type)], node.imm), {
-          access: node.access,
-        }),
-      ),
-    ordersAtomics: false,
-    castKeepsNull: () => true,
-  };
+  const pointerRegisters = new Map(SPACES.map((space) => [space, word]));
+  const subtarget = () => [];
+  const legality = deriveLegality(
+    { registerTypes, pointerRegisters, ordersAtomics: false, castKeepsNull: () => true },
+    parts,
+    subtarget,
+  );
   const constants = registerTypes
     .filter(({ length }) => length === 0)
     .map((type) => constant(type, 0x5a5a_5a5a_5a5a_5a5bn));
   const needs = [...constants, probe(Op.Global, word), probe(Op.Alloca, word), probe(Op.CondBr, voidType, [i1])];
-  const plain = { name, subtarget: () => [], legality, needs };
-  const prober: Prober<Carriers> = new Prober(parts.table, parts.hooks, plain);
-  return { ...plain, legality: parts.refit?.(plain) ?? legality };
+  return { name, subtarget, legality, needs };
 }
 
 function openBackend(
@@ -129,7 +115,6 @@ function openBackend(
     legality,
     subtargetOf: () => carriers,
     reflect: () => 0,
-    hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {
       refuseAliasedVariables(module);
       refuseFixedAddresses(module);

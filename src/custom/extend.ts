@@ -2,11 +2,9 @@
 
 import { fail } from "../../ir/diagnostics.js";
 import { checkOptionNames } from "../../ir/option-names.js";
-import type { Configuration } from "../check/coverage.js";
 import { checkTarget } from "../options.js";
 import type { Target } from "../target.js";
 import { buildParts, type PatternSource, SOURCE_OPTIONS } from "./parts.js";
-import { refit } from "./refit.js";
 
 export interface Extension extends PatternSource {
   /** The target's rules to leave out, by name. */
@@ -22,8 +20,5 @@ export function extendTarget<Base extends Target>(base: Base, extension: Extensi
     fail("the option without must be an array of names or regular expressions");
   }
   const { kit } = base;
-  const parts = buildParts(kit, extension, without);
-  const refitted = (configuration: Configuration) =>
-    refit({ ...configuration, legality: kit.refit?.(configuration) ?? configuration.legality }, parts, kit);
-  return kit.over({ ...parts, refit: refitted }) as Base;
+  return kit.over(buildParts(kit, extension, without)) as Base;
 }

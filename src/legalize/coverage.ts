@@ -1,9 +1,9 @@
-// A Legality as tables that are quick to ask, and the choices of type that follow from it.
+// A Legality's answers, kept in tables that are quick to ask, and the choices of type that follow from it.
 
 import type { Node } from "../../ir/module.js";
 import { OP_COUNT, Op } from "../../ir/ops.js";
-import { i1, intType, Kind, type Type } from "../../ir/types.js";
-import { FloatCondition } from "../../ir/variants.js";
+import { i1, intType, Kind, structType, type Type } from "../../ir/types.js";
+import { ignoresOperands } from "./claims.js";
 import type { Legality } from "./legality.js";
 
 /** What decides whether a node of some op is legal. */
@@ -26,14 +26,15 @@ for (const op of [Op.AddrSpaceCast, Op.Freeze, Op.ArithmeticFence, Op.SCmp, Op.U
 TESTS[Op.Select] = Test.Choice;
 TESTS[Op.ExtractElement] = Test.Lane;
 
-/** `fcmp true` and `fcmp false` are constants, and need no rule. */
-export function ignoresOperands(op: Op, condition: number): boolean {
-  return op === Op.FCmp && (condition === FloatCondition.False || condition === FloatCondition.True);
-}
-
 /** Every target has these at the types that the IR gives them. */
 export function isOpaque(op: Op): boolean {
   return op === Op.Fence || (op >= Op.ThreadId && op !== Op.Unsupported && op !== Op.Switch);
+}
+
+enum Answer {
+  Unasked,
+  Yes,
+  No,
 }
 
 const known = new WeakMap<Legality, Coverage>();
@@ -55,11 +56,13 @@ export class Coverage {
   /** By a type's id, its row in the tables; 0 for the types that no register holds. */
   private readonly rows: Uint8Array;
   private readonly rowCount: number;
+  private readonly tuples = new Map<string, Type | undefined>();
+  /** These two hold an Answer. */
   private readonly operations: Uint8Array;
   private readonly pairs: Uint8Array;
 
   constructor(readonly legality: Legality) {
-    const { registerTypes, operations, conversions } = legality;
+    const { registerTypes } = legality;
     this.integers = registerTypes.filter((t) => t.kind === Kind.Int && t !== i1).sort((a, b) => a.bits - b.bits);
     this.word = this.integers[this.integers.length - 1];
     this.rowCount = registerTypes.length + 1;
@@ -67,35 +70,38 @@ export class Coverage {
     for (const [index, { id }] of registerTypes.entries()) this.rows[id] = index + 1;
     this.operations = new Uint8Array(OP_COUNT * this.rowCount);
     this.pairs = new Uint8Array(OP_COUNT * this.rowCount ** 2);
-    for (let op: Op = 0; op < OP_COUNT; op++) {
-      for (const type of operations[op] ?? []) if (this.isRegister(type)) this.operations[this.cell(op, type)] = 1;
-      for (const [from, to] of conversions[op] ?? []) {
-        if (this.isRegister(from) && this.isRegister(to)) this.pairs[this.pairCell(op, from, to)] = 1;
-      }
-    }
   }
 
   isRegister(type: Type): boolean {
     return this.row(type) !== 0;
   }
 
-  /** Its result and all its operands. */
-  isInRegisters({ type, args }: Node): boolean {
-    for (let i = 0; i < args.length; i++) if (!this.isRegister(args[i].type)) return false;
-    return this.isRegister(type);
-  }
-
   has(op: Op, type: Type): boolean {
-    return this.operations[this.cell(op, type)] === 1;
+    const cell = this.cell(op, type);
+    this.operations[cell] ||= this.ask(op, type, undefined);
+    return this.operations[cell] === Answer.Yes;
   }
 
   converts(op: Op, from: Type, to: Type): boolean {
-    return this.pairs[this.pairCell(op, from, to)] === 1;
+    const cell = this.pairCell(op, from, to);
+    this.pairs[cell] ||= this.ask(op, to, from);
+    return this.pairs[cell] === Answer.Yes;
   }
 
-  /** The listed tuple of that many values of one type. */
+  /** The tuple of that many values of one type, if the op takes it. */
   tuple(op: Op, field: Type, length: number): Type | undefined {
-    return this.legality.operations[op]?.find((type) => type.fields.length === length && type.fields[0] === field);
+    const key = `${op} ${field.id} ${length}`;
+    if (!this.tuples.has(key)) {
+      const type = length > 1 && this.isRegister(field) ? structType(new Array<Type>(length).fill(field)) : undefined;
+      this.tuples.set(key, type && this.legality.covers({ op, type }) ? type : undefined);
+    }
+    return this.tuples.get(key);
+  }
+
+  private ask(op: Op, type: Type, from: Type | undefined): Answer {
+    return this.isRegister(type) && this.isRegister(from ?? type) && this.legality.covers({ op, type, from })
+      ? Answer.Yes
+      : Answer.No;
   }
 
   /** Whether a rule covers a computation as it stands. */

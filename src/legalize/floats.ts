@@ -17,6 +17,9 @@ const ON_BITS = opSet(Op.FNeg, Op.FAbs, Op.CopySign, Op.IsFPClass);
 
 export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
   const { op, type, args, imm, flags } = node;
+  const isMaths = hasTrait(op, Trait.Maths);
+  // A rule may have only the approximation.
+  if (isMaths && emit.rewriter.selects(node)) return emit.keep(node);
   if (args[0].type === f16 && !ON_BITS[op]) {
     // f32 has over twice f16's digits, so rounding again does no harm; a product and a sum together need f64.
     const wide = op === Op.Fma ? f64 : f32;
@@ -24,7 +27,7 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
     if (type.kind === Kind.Int) return emit.make(op, type, operands, imm, flags);
     return emit.cast(Op.FPTrunc, emit.make(op, wide, operands, imm, flags), type);
   }
-  if (hasTrait(op, Trait.Maths)) {
+  if (isMaths) {
     emit.refuse(
       `'llvm.${OP_NAMES[op]}' of ${type} has no instruction; call a maths library's function and add it with --link`,
     );

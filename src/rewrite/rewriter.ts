@@ -33,9 +33,10 @@ interface Plan {
   readonly formula: Evaluate;
 }
 
-interface Rules {
+export interface Rules {
   readonly table: Table;
-  readonly hooks: Hooks<unknown>;
+  /** They are called only with the subtarget that goes with them. */
+  readonly hooks: Hooks<never>;
 }
 
 const prepared = new WeakMap<Table, { readonly hooks: BoundHooks<unknown>; readonly plans: Plan[] }>();
@@ -59,7 +60,7 @@ export class Rewriter implements Judge, Context, Peepholes {
     readonly legality?: Legality,
     private readonly watcher?: RewriteWatcher,
   ) {
-    const known = prepared.get(table) ?? { hooks: new BoundHooks(table.calls, hooks), plans: [] };
+    const known = prepared.get(table) ?? { hooks: new BoundHooks(table.calls, hooks as Hooks<unknown>), plans: [] };
     prepared.set(table, known);
     this.table = table;
     this.hooks = known.hooks;
@@ -86,6 +87,11 @@ export class Rewriter implements Judge, Context, Peepholes {
     const plain = probe(op, type.kind === Kind.Struct ? structType(type.fields.map(held)) : held(type), operands, imm);
     plain.flags = flags;
     return this.table.matcher.match(plain, this) !== NO_RULE;
+  }
+
+  /** Whether it needs no library: a rule selects it with the flags that it has, or a rewrite expands it. */
+  hasRuleFor(node: Node): boolean {
+    return this.selects(node) || (node.type.kind !== Kind.Vector && this.match(Phase.Expand, node) !== NO_RULE);
   }
 
   /** The best rewrite for a node, or NO_RULE. */

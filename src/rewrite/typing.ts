@@ -9,6 +9,7 @@ import type { Def } from "../tablegen/records.js";
 import type { TypeCheck, TypeRef } from "./rewrite.js";
 import { operatorKind, wildcardOf } from "./vocabulary.js";
 
+const NARROWER = "narrower than";
 const SAME_SIZE = "as wide as";
 const SAME_LANES = "of as many lanes as";
 
@@ -144,7 +145,8 @@ export class RewriteTyping {
       const whole = this.classes.of(variable);
       const earlier = this.refs.get(whole);
       if (!earlier) this.refs.set(whole, ref);
-      else this.check(SAME, [ref, earlier], `${variable.subject} to have the type that its place in the result has`);
+      else if (!isSingle(variable))
+        this.check(SAME, [ref, earlier], `${variable.subject} to have the type that its place in the result has`);
     }
   }
 
@@ -156,7 +158,16 @@ export class RewriteTyping {
       const isView = types.some((ref) => typeof ref !== "string" && ref.asInteger);
       // A named type takes the lanes of its operands.
       if ((words === SAME_LANES && isNamed) || (words === SAME_SIZE && isView)) continue;
-      this.check(words, types, `${a.subject} to be ${words} ${b.subject}`);
+      const [first, second] = [a, b].map(({ subject }, index) =>
+        typeof types[index] === "string" ? types[index] : subject,
+      );
+      this.check(
+        words,
+        types,
+        typeof types[0] === "string" && words === NARROWER
+          ? `${second} to be wider than ${first}`
+          : `${first} to be ${words} ${second}`,
+      );
     }
   }
 

@@ -1,4 +1,5 @@
-// A trace as data. This is also its JSON form, so a change here needs a new version and a way to read the old one.
+// A trace as data. This is also its JSON form, so anything but a new optional field needs a new version, and a way to read
+// the old one.
 
 export interface Trace {
   readonly version: 1;
@@ -13,6 +14,10 @@ export interface TraceLine {
   readonly kind: "function" | "parameter" | "block" | "instruction";
   readonly text: string;
   readonly location?: TracePlace;
+  /** Those that were applied to it, or to what it became, in turn. */
+  readonly rewrites?: readonly TraceRewrite[];
+  /** With `why`, the better rewrites that did not match, and a user's own. */
+  readonly lost?: readonly { readonly rule: TraceRewrite; readonly reason: string }[];
 }
 
 export interface TracePlace {
@@ -44,6 +49,8 @@ export interface TraceInstruction {
   readonly purpose?: string;
   /** Indices into the trace's `ir`. */
   readonly covers: readonly number[];
+  /** Those of the lines that it covers. */
+  readonly rewrites?: readonly TraceRewrite[];
   /** The legal IR that the rule matched, root first. */
   readonly nodes: readonly TraceNode[];
   /** With `why`, the better rules that did not match, best first. */
@@ -56,6 +63,13 @@ export interface TraceRule extends TracePlace {
   readonly pattern: string;
   /** The way from there to its `def`, through any other `defm`s. */
   readonly via: readonly TracePlace[];
+}
+
+export interface TraceRewrite extends TraceRule {
+  readonly result: string;
+  readonly phase: string;
+  /** It is not from a user's patterns. */
+  readonly bundled: boolean;
 }
 
 export interface TraceNode {

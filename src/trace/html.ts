@@ -47,13 +47,14 @@ function row(kind: string, choices: readonly number[], content: string | Markup)
 }
 
 function describe(instruction: TraceInstruction): Markup {
-  const { rule, purpose, variant, registerClasses, reasons = [], nodes } = instruction;
+  const { rule, purpose, variant, registerClasses, reasons = [], rewrites = [], nodes } = instruction;
   if (!rule) return markup`<span class="quiet">(${purpose ?? ""})</span>`;
   const details = [
     markup`<p>${rule.pattern}</p>`,
     markup`<p class="quiet">${rule.file}:${rule.line}\n${registerClasses.join(", ")}</p>`,
     reasons.map((reason) => markup`<p>${reason}</p>`),
     drawGraph(nodes),
+    rewrites.map(({ name, file, line }) => markup`<p>after ${name}\n<span class="quiet">${file}:${line}</span></p>`),
     lossesOf(instruction).map(
       ([reason, names]) => markup`<p>${reason}\n<span class="quiet">so not ${listed(names)}</span></p>`,
     ),

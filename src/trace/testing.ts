@@ -33,9 +33,18 @@ function choicesIn({ functions }: Trace): SelectedRule[] {
   return [...choices.values()];
 }
 
+export interface RewriteOption {
+  /** Count the bundled rewrites too. One's own always count. */
+  readonly rewrites?: boolean;
+}
+
 /** The trace as text, without files and lines. */
-export function traceSnapshot(input: string | Module, target: Target, options?: TraceOptions): string {
-  return traceAsText(trace(input, target, options), false);
+export function traceSnapshot(
+  input: string | Module,
+  target: Target,
+  { rewrites = false, ...options }: TraceOptions & RewriteOption = {},
+): string {
+  return traceAsText(trace(input, target, options), false, rewrites);
 }
 
 export interface CoverageCase {
@@ -55,19 +64,21 @@ export interface RuleCoverage {
 export function ruleCoverage(
   inputs: Iterable<string | Module | CoverageCase>,
   target: Target,
-  options?: CompileOptions,
+  { rewrites = false, ...options }: CompileOptions & RewriteOption = {},
 ): RuleCoverage {
   if (typeof inputs === "string") fail("ruleCoverage takes a list of inputs, not one text");
   const counts = new Map<string, number>();
   for (const item of inputs) {
     const one: CoverageCase = typeof item === "string" || item instanceof Module ? { input: item } : item;
-    const { target: own = target, options: ownOptions = options ?? {} } = one;
+    const { target: own = target, options: ownOptions = options } = one;
     checkTarget(own);
     const rules = new RuleBook(own.table, (index) => distinctNames(own.table)[index]);
-    for (const { rule } of choicesIn(traceWith(rules, one.input, own, ownOptions))) {
-      counts.set(rule, (counts.get(rule) ?? 0) + 1);
-    }
+    const { trace: traced, applied } = traceWith(rules, one.input, own, ownOptions);
+    const rewritten = applied.filter(({ bundled }) => rewrites || !bundled).map(({ name }) => name);
+    for (const name of [...choicesIn(traced).map(({ rule }) => rule), ...rewritten])
+      counts.set(name, (counts.get(name) ?? 0) + 1);
   }
-  const names = new Set(distinctNames(target.table));
+  const counted = target.table.rewrites.all().filter(({ isUsers }) => rewrites || isUsers);
+  const names = new Set([...distinctNames(target.table), ...counted.map(({ name }) => name)]);
   return { selected: Object.fromEntries(counts), missed: [...names].filter((name) => !counts.has(name)).sort() };
 }

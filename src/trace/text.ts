@@ -1,14 +1,20 @@
-// A trace as text: each instruction, then the IR that it covers, then the rules that lost.
+// A trace as text: each instruction, then the IR that it covers with its rewrites, then the rules that lost.
 
 import { printable } from "../../ir/diagnostics.js";
-import type { Trace, TraceInstruction } from "./format.js";
+import type { Trace, TraceInstruction, TraceLine, TraceRewrite } from "./format.js";
 
 const ASSEMBLY_WIDTH = 44;
 const NAMES_SHOWN = 3;
 
 /** Without `places`, nothing in the text depends on where a line stands in any file. */
-export function traceAsText({ functions, ir }: Trace, places: boolean): string {
+export function traceAsText({ functions, ir }: Trace, places: boolean, withBundled = true): string {
   const lines: string[] = [];
+  const untold = new Set(ir);
+  const tell = (verb: string, line: TraceLine) => {
+    const { text, location } = line;
+    lines.push(`      ${verb} ${text}${places && location ? `  ; ${location.file}:${location.line}` : ""}`);
+    if (untold.delete(line)) lines.push(...rewriteLines(line, places, withBundled));
+  };
   for (const { name, blocks } of functions) {
     lines.push(`@${name}`);
     for (const block of blocks) {
@@ -17,15 +23,30 @@ export function traceAsText({ functions, ir }: Trace, places: boolean): string {
       for (const instruction of block.instructions) {
         lines.push(...assemblyLines(instruction, places));
         if (lastOfChoice.get(instruction.choice) !== instruction) continue;
-        for (const { text, location } of instruction.covers.map((index) => ir[index])) {
-          lines.push(`      covers ${text}${places && location ? `  ; ${location.file}:${location.line}` : ""}`);
-        }
+        for (const index of instruction.covers) tell("covers", ir[index]);
         for (const [reason, names] of lossesOf(instruction)) lines.push(`      ${reason}, so not ${listed(names)}`);
       }
     }
     lines.push("");
   }
+  const gone = [...untold].filter((line) => rewriteLines(line, places, withBundled).length > 0);
+  if (gone.length > 0) {
+    lines.push("With no instruction of their own:");
+    for (const line of gone) tell("was", line);
+    lines.push("");
+  }
   return printable(lines.join("\n"));
+}
+
+function rewriteLines({ rewrites = [], lost = [] }: TraceLine, places: boolean, withBundled: boolean): string[] {
+  const isShown = ({ bundled }: TraceRewrite) => withBundled || !bundled;
+  const applied = rewrites
+    .filter(isShown)
+    .map(({ name, file, line }) => `rewritten by ${name}${places ? `  ${file}:${line}` : ""}`);
+  const losses = lossesOf({ lost: lost.filter(({ rule }) => isShown(rule)) });
+  return [...applied, ...losses.map(([reason, names]) => `${reason}, so not rewritten by ${listed(names)}`)].map(
+    (text) => `        ${text}`,
+  );
 }
 
 function assemblyLines(instruction: TraceInstruction, places: boolean) {
@@ -42,7 +63,7 @@ function assemblyLines(instruction: TraceInstruction, places: boolean) {
 }
 
 /** The names of the rules that lost, by reason. */
-export function lossesOf({ lost = [] }: TraceInstruction): [reason: string, names: string[]][] {
+export function lossesOf({ lost = [] }: Pick<TraceInstruction, "lost">): [reason: string, names: string[]][] {
   const groups = new Map<string, string[]>();
   for (const { rule, reason } of lost) groups.set(reason, [...(groups.get(reason) ?? []), rule.name]);
   return [...groups];

@@ -11,7 +11,8 @@ import { checkOptions, checkTarget } from "../options.js";
 import { operatorName } from "../rules/operators.js";
 import type { SelectionWatcher } from "../select/selection.js";
 import type { Backend, Target } from "../target.js";
-import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode } from "./format.js";
+import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode, TraceRewrite } from "./format.js";
+import { RewriteLog } from "./rewrites.js";
 import { RuleBook } from "./rules.js";
 import { ValueNames } from "./value-names.js";
 
@@ -23,34 +24,35 @@ export interface TraceOptions extends CompileOptions {
 /** Compiles the input, and tells which rule chose each instruction. */
 export function trace(input: string | Module, target: Target, options: TraceOptions = {}): Trace {
   checkTarget(target);
-  return traceWith(new RuleBook(target.table), input, target, options);
+  return traceWith(new RuleBook(target.table), input, target, options).trace;
 }
 
-/** The same, with the rules told of as that book does. */
+/** The same, with the rules told of as that book does. `applied` has the rewrites that left no line, too. */
 export function traceWith(
   rules: RuleBook,
   input: string | Module,
   target: Target,
   { why, ...options }: TraceOptions,
-): Trace {
+): { trace: Trace; applied: TraceRewrite[] } {
   checkOptions(input, target, options);
-  const recorder = new Recorder(rules, why ?? false);
+  const recorder = new Recorder(rules, new RewriteLog(target.table, why ?? false), why ?? false);
   const module = loadModule(input, options);
   const first = module.functions.find(({ blocks }) => blocks.length > 0);
   const { warnings } = runPipeline(module, target, options, recorder);
-  const { cpu, ir, functions } = recorder;
+  const { cpu, functions } = recorder;
   if (first && functions.length === 0) {
     const cause = warnings.at(-1)?.message ?? "it is not visible outside the module, and nothing calls it";
     module.sources.fail(`no code is selected for @${first.name}: ${cause}`, first.at);
   }
-  return { version: 1, target: target.name, cpu, ir, functions };
+  const applied = [...recorder.rewrites.applied.values()].flatMap((byName) => [...byName.values()]);
+  return { trace: { version: 1, target: target.name, cpu, ir: recorder.lines(), functions }, applied };
 }
 
 type Choice = Omit<TraceInstruction, "assembly" | "instruction" | "variant" | "registerClasses">;
 
 class Recorder implements Observer {
   cpu = "";
-  readonly ir: TraceLine[] = [];
+  private readonly ir: TraceLine[] = [];
   readonly functions: TraceFunction[] = [];
   /** Whatever an instruction becomes keeps its position, so that leads back to its line. */
   private readonly lineAt = new Map<number, number>();
@@ -62,8 +64,15 @@ class Recorder implements Observer {
 
   constructor(
     private readonly rules: RuleBook,
+    readonly rewrites: RewriteLog,
     private readonly why: boolean,
   ) {}
+
+  lines(): TraceLine[] {
+    const lines = [...this.ir];
+    for (const [at, index] of this.lineAt) lines[index] = { ...lines[index], ...this.rewrites.at(at) };
+    return lines;
+  }
 
   prepared({ functions, sources }: Module, { cpu }: Backend): void {
     this.cpu = cpu;
@@ -103,11 +112,15 @@ class Recorder implements Observer {
     const { cause, lost } = origin;
     const covered = [...new Set(origin.covers)];
     const lines = new Set(covered.flatMap(({ at }) => this.lineAt.get(at) ?? []));
+    const rewrites = [
+      ...new Set(covered.flatMap(({ at }) => (this.lineAt.has(at) && this.rewrites.at(at).rewrites) || [])),
+    ];
     const byRule = typeof cause === "number";
     choice = {
       choice: this.choices.size,
       ...(byRule ? { rule: this.rules.describe(cause) } : { purpose: cause }),
       covers: [...lines].sort((a, b) => a - b),
+      ...(rewrites.length > 0 && { rewrites }),
       nodes: byRule ? graphOf(covered, text) : [],
       ...(byRule && this.why && { lost: lost.map(([rule, reason]) => ({ rule: this.rules.describe(rule), reason })) }),
     };

@@ -2,13 +2,13 @@
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
 import { ALWAYS_FITS, excess } from "../../ir/limits.js";
-import type { Module, Node } from "../../ir/module.js";
+import type { Module } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
-import { claimsOf, probesOf } from "../../src/check/claims.js";
 import type { Kit, Parts } from "../../src/kit.js";
-import { coverageOf } from "../../src/legalize/coverage.js";
+import { exchangeProbes } from "../../src/legalize/claims.js";
+import { deriveLegality } from "../../src/legalize/derive.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js";
@@ -18,7 +18,7 @@ import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { refine } from "./expand/refine.js";
 import { CPUS, type Isa } from "./isa/isa.js";
 import { KernelCompile } from "./kernel.js";
-import { amdgpuLegality, REFINED, REFINED_TO } from "./legality.js";
+import { amdgpuMachine } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
 import { type CompiledModule, ModuleOutput } from "./output/module.js";
 import { objectOf } from "./output/object.js";
@@ -44,14 +44,12 @@ export function amdgpuOver(
   forms: Forms,
   allocator: Allocator = allocateRegisters,
 ): (options?: AmdgpuOptions) => ObjectTarget {
-  const { table, hooks, refit } = parts;
+  const { table, hooks } = parts;
   const families = new Map<Isa, Family>();
   const familyOf = (isa: Isa) => {
     let family = families.get(isa);
     if (!family) {
-      const own = amdgpuLegality(isa);
-      const legality =
-        refit?.({ name: isa.family.processor, subtarget: { isa, flushes: false }, legality: own }) ?? own;
+      const legality = deriveLegality(amdgpuMachine(isa), parts, { isa, flushes: false, flushesOthers: false });
       family = { isa, legality, selector: new KernelSelector(table, forms, hooks, isa) };
       families.set(isa, family);
     }
@@ -63,8 +61,7 @@ export function amdgpuOver(
         name: isa.family.processor + mode,
         subtarget: { isa, flushes: level > 0, flushesOthers: level > 1 },
         legality: familyOf(isa).legality,
-        expands: REFINED,
-        needs: neededByExpansions(amdgpuLegality(isa)),
+        needs: exchangeProbes(familyOf(isa).legality),
       })),
     );
   return (options = {}) => {
@@ -79,13 +76,6 @@ export function amdgpuOver(
       openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator, parts.layers !== undefined);
     return { name: "amdgpu", makesObjects: true, table, kit: kit as Kit<Target>, open };
   };
-}
-
-function neededByExpansions(legality: Legality): Node[] {
-  const claims = claimsOf(legality).filter(
-    ({ op, type }) => REFINED_TO.includes(op) && type.length === 0 && type.bits >= 32,
-  );
-  return claims.flatMap((claim) => probesOf(claim, legality));
 }
 
 /** Made apart from the back end, whose scope would keep the module alive. */
@@ -112,7 +102,6 @@ function openBackend(
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
-    hasMaths: (node) => coverageOf(legality).covers(node),
     prepare() {
       clearSharedVariables(module);
       widenCopiedParameters(module);

@@ -3,13 +3,13 @@
 import { flushesDenormals } from "../../ir/denormals.js";
 import { fail } from "../../ir/diagnostics.js";
 import type { Func, Module } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
 import { checkOptionNames } from "../../ir/option-names.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
 import { f16, f32, Space, type Type } from "../../ir/types.js";
 import type { Kit, Parts } from "../../src/kit.js";
-import { coverageOf } from "../../src/legalize/coverage.js";
+import { exchangeProbes } from "../../src/legalize/claims.js";
+import { deriveLegality } from "../../src/legalize/derive.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 import { selectFunction } from "../../src/select/select.js";
@@ -18,7 +18,7 @@ import type { Backend, Target } from "../../src/target.js";
 import { byHand } from "./control.js";
 import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
 import type { Subtarget } from "./hooks.js";
-import { nvptxFlushing, nvptxLegality } from "./legality.js";
+import { nvptxFlushing, nvptxMachine } from "./legality.js";
 import { lowerFunction } from "./lower.js";
 import { widenForeignPointers } from "./parameters.js";
 import { printFunction, Spelling } from "./print-function.js";
@@ -31,7 +31,7 @@ export interface NvptxOptions {
 }
 
 export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => Target {
-  const { table, hooks, refit } = parts;
+  const { table, hooks } = parts;
   const copyClass = ({ name }: RegisterClass) => `COPY_${name}`;
   const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
   const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), { copy: copyClass });
@@ -40,22 +40,20 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
   const legalityOf = (sm: number) => {
     let legality = legalities.get(sm);
     if (!legality) {
-      const own = nvptxLegality(sm);
-      legality = refit?.({ name: `sm_${sm}`, subtarget: plainSubtarget(sm), legality: own }) ?? own;
+      legality = deriveLegality(nvptxMachine(sm, [...isa.classes.keys()]), parts, plainSubtarget(sm));
       legalities.set(sm, legality);
     }
     return legality;
   };
   const configurations = () =>
-    generations().flatMap((sm) => [
-      { name: `sm_${sm}`, subtarget: plainSubtarget(sm), legality: legalityOf(sm), expands: IN_LIBRARY },
-      {
-        name: `sm_${sm} flushing`,
-        subtarget: { sm, flushes: { 16: true, 32: true } },
+    generations().flatMap((sm) =>
+      [false, true].map((flushes) => ({
+        name: `sm_${sm}${flushes ? " flushing" : ""}`,
+        subtarget: { sm, flushes: { 16: flushes, 32: flushes } },
         legality: legalityOf(sm),
-        expands: IN_LIBRARY,
-      },
-    ]);
+        needs: exchangeProbes(legalityOf(sm)),
+      })),
+    );
   return (options = {}) => {
     checkOptionNames("nvptx()", options, ["cpu"]);
     const chosen = options.cpu === undefined ? undefined : cpuNamed(options.cpu);
@@ -81,9 +79,6 @@ function unconstrained(parts: Parts<Subtarget>): Parts<Subtarget> {
   return parts;
 }
 
-/** Only the approximate form reaches selection. */
-const IN_LIBRARY = [Op.Tanh];
-
 const plainSubtarget = (sm: number): Subtarget => ({ sm, flushes: { 16: false, 32: false } });
 
 function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cpu: Cpu, legality: Legality): Backend {
@@ -104,8 +99,6 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
     flushing: nvptxFlushing(sm),
     subtargetOf: (fn) => subtargetOf(sm, fn),
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
-    hasMaths: (node) =>
-      coverageOf(legality).covers(node) && (node.op !== Op.Tanh || (node.flags & Flag.Approximate) !== 0),
     prepare() {
       refuseFixedAddresses(module);
       clearSharedVariables(module);

@@ -1,6 +1,7 @@
 // Targets with rules added or left out, and what a check finds in them.
 
 import { describe, expect, test } from "vitest";
+import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { checkRules, compile, extendTarget, selectedRules } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
@@ -131,7 +132,16 @@ describe("a check finds", () => {
   });
 });
 
-test("what AMDGPU's own expansions emit counts as needed", () => {
-  const target = extendTarget(amdgpu({ cpu: "gfx1100" }), { without: [/^V_MIN_U32/, "S_MIN_U32"] });
-  expect(faults(target).map(({ message }) => message)).toContain("no rule covers umin (i32, i32) to i32");
+test("an operation is legal through a rewrite only while rules select what that makes", async () => {
+  const target = extendTarget(amdgpu({ cpu: "gfx1100" }), { without: [/^V_MIN3?_U32/, "S_MIN_U32"] });
+  expect(faults(target)).toEqual([]);
+  const { object, assembly } = compile(kernel("%r = udiv i32 1000, %a"), target);
+  expect(assembly).not.toContain("v_rcp");
+  const [[quotient]] = await runKernel(amdgpuSimulator({ cpu: "gfx1100" }), object(), [Int32Array.of(7)]);
+  expect(quotient).toBe(142);
+});
+
+test("what a rewrite makes of a legal operation counts as needed", () => {
+  const target = extendTarget(amdgpu({ cpu: "gfx1100" }), { without: [/^V_MAX_F32/, "CANONICALIZE_F32"] });
+  expect(faults(target).map(({ message }) => message)).toContain("no rule covers canonicalize (f32) to f32");
 });

@@ -12,7 +12,7 @@ const ADDRESS = { [Op.Load]: 0, [Op.Store]: 1, [Op.AtomicRMW]: 0, [Op.CmpXchg]: 
 
 function isCovered(node, legality: Legality): boolean {
   const { op, type, args, access } = node;
-  const has = (at) => legality.operations[op]?.includes(at) ?? false;
+  const has = (at) => legality.covers({ op, type: at });
   if (op in ADDRESS) {
     const moved = op === Op.Store ? args[0].type : type;
     const bits = moved.kind === Kind.Struct ? moved.length * moved.fields[0].bits : moved.bits;
@@ -22,7 +22,7 @@ function isCovered(node, legality: Legality): boolean {
     return op === Op.Load || op === Op.Store ? has(moved) : legality.hasAtomic(node, type, spaceOf(access));
   }
   if (hasTrait(op, Trait.Conversion)) {
-    return legality.conversions[op]?.some(([from, to]) => from === args[0].type && to === type) ?? false;
+    return legality.covers({ op, type, from: args[0].type });
   }
   if (op === Op.ICmp || op === Op.FCmp) return has(args[0].type) && args[0].type === args[1].type;
   if (op === Op.ExtractElement) return has(args[0].type) && args[1].op === Op.Const;

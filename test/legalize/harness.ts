@@ -97,14 +97,14 @@ function cornerFloat(bits: number, random): bigint {
   return (BigInt(random(2)) << BigInt(bits - 1)) | (BigInt(exponent) << BigInt(fraction)) | digits;
 }
 
-function cornerValue(type: Type, layout, random) {
+export function cornerValue(type: Type, layout, random) {
   if (type.kind === Kind.Float) return cornerFloat(type.bits, random);
   if (type.kind === Kind.Int || type.kind === Kind.Pointer) return cornerInteger(type.bits || 31, random);
   return Array.from({ length: type.length }, (_, index) => cornerValue(type.member(index), layout, random));
 }
 
 /** Every NaN reads the same. */
-function spelled(type: Type, value): string {
+export function spelled(type: Type, value): string {
   if (typeof value !== "bigint") return `[${value.map((member, index) => spelled(type.member(index), member))}]`;
   const infinity = type.kind === Kind.Float && (1n << BigInt(type.bits - 1)) - (1n << BigInt(fractionOf(type.bits)));
   return infinity && BigInt.asUintN(type.bits - 1, value) > infinity ? "NaN" : value.toString(16);

@@ -3,7 +3,7 @@
 import { Op } from "../../ir/ops.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, vectorType } from "../../ir/types.js";
 import type { Legality } from "../../src/legalize/legality.js";
-import { nvptxLegality } from "../../targets/nvptx/legality.js";
+import { nvptx } from "../../targets/nvptx/index.js";
 
 const each = (ops, value) => Object.fromEntries(ops.map((op) => [op, value]));
 const both = (a, b) => [
@@ -14,7 +14,7 @@ const integers = [i8, i16, i32, i64];
 const widenings = integers.flatMap((from) => integers.filter((to) => to.bits > from.bits).map((to) => [from, to]));
 
 /** The least that docs/legalization.md asks of a target. */
-const poor: Legality = {
+const poor = {
   registerTypes: [i1, ...integers, f16, f32, f64],
   pointerRegisters: new Map([
     [Space.Generic, i64],
@@ -61,7 +61,7 @@ const v2i16 = vectorType(i16, 2);
 const tuples = (...lengths) => lengths.map((length) => structType(new Array(length).fill(i32)));
 
 /** A 32-bit machine with carries, a divider, and a packed register that it can't take apart. */
-const narrow: Legality = {
+const narrow = {
   ...poor,
   registerTypes: [...poor.registerTypes, v2i16],
   operations: {
@@ -74,4 +74,20 @@ const narrow: Legality = {
   conversions: { ...poor.conversions, [Op.BitCast]: [...poor.conversions[Op.BitCast], ...both(i32, v2i16)] },
 };
 
-export const LEGALITIES = { sm_90: nvptxLegality(90), sm_60: nvptxLegality(60), poor, narrow };
+const listed = (lists): Legality => ({
+  ...lists,
+  covers: ({ op, type, from }) =>
+    (from ? lists.conversions[op]?.some(([a, b]) => a === from && b === type) : lists.operations[op]?.includes(type)) ??
+    false,
+});
+const legalityOf = (cpu: string) =>
+  nvptx()
+    .kit.configurations()
+    .find(({ name }) => name === cpu).legality;
+
+export const LEGALITIES = {
+  sm_90: legalityOf("sm_90"),
+  sm_60: legalityOf("sm_60"),
+  poor: listed(poor),
+  narrow: listed(narrow),
+};

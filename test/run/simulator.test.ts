@@ -192,12 +192,16 @@ test("endless recursion overflows the stack", async () => {
 
 describe("llc's PTX gives the expected results", () => {
   const miscompiled = /^(widening_multiply_constants|i1_float_conversions|selected_shared_null)\./;
-  test.for(nvptxCases.filter(({ name }) => !miscompiled.test(name)))("$name", async ({ text, launchPath }, context) => {
-    needs(context, "llc-22");
-    const portable = text.replace(/"target-(cpu|features)"="[^"]*"/g, "");
-    const ptx = runPeer("llc-22", ["-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_90"], portable);
-    const device = ptxSimulator();
-    const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
-    expect(describeMismatches(await runLaunch(device, device.load(ptx), launch))).toEqual([]);
-  });
+  const tooNew = /^clang_23\./;
+  test.for(nvptxCases.filter(({ name }) => !miscompiled.test(name) && !tooNew.test(name)))(
+    "$name",
+    async ({ text, launchPath }, context) => {
+      needs(context, "llc-22");
+      const portable = text.replace(/"target-(cpu|features)"="[^"]*"/g, "");
+      const ptx = runPeer("llc-22", ["-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_90"], portable);
+      const device = ptxSimulator();
+      const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
+      expect(describeMismatches(await runLaunch(device, device.load(ptx), launch))).toEqual([]);
+    },
+  );
 });

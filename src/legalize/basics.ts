@@ -2,8 +2,11 @@
 
 import { Op } from "../../ir/ops.js";
 import { f16, f32, f64, i1, i8, i16, i32, i64, type Type } from "../../ir/types.js";
-import type { Claim } from "../check/claims.js";
-import { pairs } from "../legalize/legality.js";
+import type { Claim } from "./legality.js";
+
+function pairs(from: readonly Type[], to: readonly Type[], keep = (_from: Type, _to: Type) => true): [Type, Type][] {
+  return from.flatMap((a) => to.filter((b) => keep(a, b)).map((b): [Type, Type] => [a, b]));
+}
 
 const INTEGERS = [i8, i16, i32, i64];
 const WIDENINGS = pairs(INTEGERS, INTEGERS, (from, to) => from.bits < to.bits);
@@ -31,4 +34,8 @@ const BASICS: readonly Claim[] = [
 
 export function basicsFor(registerTypes: readonly Type[]): Claim[] {
   return BASICS.filter(({ type, from = type }) => registerTypes.includes(type) && registerTypes.includes(from));
+}
+
+export function isBasic({ op, type, from }: Claim): boolean {
+  return BASICS.some((basic) => basic.op === op && basic.type === type && basic.from === from);
 }

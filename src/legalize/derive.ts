@@ -1,0 +1,56 @@
+// What is legal follows from a target's rules: an operation is legal at a type if they take it with any operands.
+// Each answer comes from the automaton, when it is first asked for.
+
+import { withSpace } from "../../ir/access.js";
+import { Func, Module, type Node, probe } from "../../ir/module.js";
+import { Op } from "../../ir/ops.js";
+import { voidType } from "../../ir/types.js";
+import { NO_RULE } from "../automaton/steps.js";
+import { CleanupEmitter } from "../rewrite/lower.js";
+import { Phase } from "../rewrite/rewrite.js";
+import { Rewriter, type Rules } from "../rewrite/rewriter.js";
+import { isBasic } from "./basics.js";
+import { probesOf } from "./claims.js";
+import type { Legality, Machine } from "./legality.js";
+
+export class Prober {
+  readonly judge: Rewriter;
+
+  constructor(
+    private readonly rules: Rules,
+    subtarget: unknown,
+  ) {
+    this.judge = new Rewriter(rules, subtarget, new Func("", voidType), new Module());
+  }
+
+  selects(node: Node): boolean {
+    return this.rules.table.matcher.match(node, this.judge) !== NO_RULE;
+  }
+
+  /** What no rule selects, of the node or else of what the phase "lower" makes of it. */
+  unselected(node: Node): Node[] {
+    const { judge } = this;
+    if (judge.match(Phase.Lower, node) === NO_RULE) return this.selects(node) ? [] : [node];
+    const fn = new Func("", voidType);
+    fn.addBlock();
+    const params = node.args.map(({ type }) => fn.addParam(type));
+    judge.apply(Phase.Lower, new CleanupEmitter(fn, judge), { ...node, args: params });
+    return fn.blocks[0].nodes.filter((made) => !this.selects(made));
+  }
+}
+
+export function deriveLegality(machine: Machine, rules: Rules, subtarget: unknown): Legality {
+  const prober = new Prober(rules, subtarget);
+  const takes = (node: Node) => prober.selects(node) || prober.unselected(node).length === 0;
+  return {
+    ...machine,
+    // Nothing could stand in for a basic one, so its lack is left for selection to report.
+    covers: (claim) => isBasic(claim) || probesOf(claim, machine).every(takes),
+    hasAtomic(node, type, space) {
+      const address = machine.pointerRegisters.get(space);
+      if (!address || machine.allowsAtomic?.(node, type, space) === false) return false;
+      const plain = probe(node.op, type, node.op === Op.CmpXchg ? [address, type, type] : [address, type], node.imm);
+      return prober.selects({ ...plain, access: withSpace(node.access, space), flags: node.flags });
+    },
+  };
+}
