@@ -3,31 +3,21 @@
 import { makeAccess, Ordering, Scope } from "../../ir/access.js";
 import { constant } from "../../ir/constants.js";
 import { type Node, probe } from "../../ir/module.js";
-import { hasTrait, Op, opSet, Trait } from "../../ir/ops.js";
+import { ANY_ARITY, ARITIES, hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/ops.js";
 import { i1, i32, i64, Kind, Space, type Type, voidType } from "../../ir/types.js";
 import { FloatCondition, VARIANT_NAMES } from "../../ir/variants.js";
 import type { Claim, Machine } from "./legality.js";
-
-const UNARY = opSet(
-  ...[Op.Abs, Op.Ctlz, Op.Cttz, Op.Ctpop, Op.BitReverse, Op.BSwap, Op.FNeg, Op.FAbs, Op.Sqrt, Op.Floor, Op.Ceil],
-  ...[Op.FTrunc, Op.Rint, Op.Round, Op.Canonicalize, Op.IsFPClass, Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos],
-  ...[Op.Tanh, Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox],
-);
-const TERNARY = opSet(Op.FShl, Op.FShr, Op.Fma);
-const TESTS = opSet(Op.ICmp, Op.FCmp, Op.IsFPClass);
 
 /** `fcmp true` and `fcmp false` are constants, and need no rule. */
 export function ignoresOperands(op: Op, condition: number): boolean {
   return op === Op.FCmp && (condition === FloatCondition.False || condition === FloatCondition.True);
 }
 
-const isConversion = (op: Op): boolean => hasTrait(op, Trait.Conversion);
-
 /** The claim that makes a computation legal; undefined where more than its types decide that. */
 export function claimFor(op: Op, type: Type, operands: readonly Type[]): Claim | undefined {
-  if (isConversion(op)) return { op, type, from: operands[0] };
-  if (TESTS[op] || op === Op.Store) return { op, type: operands[0] };
-  return (op >= Op.Add && op < Op.Trunc) || op === Op.Select || op === Op.Load ? { op, type } : undefined;
+  if (hasTrait(op, Trait.Conversion)) return { op, type, from: operands[0] };
+  if (TYPINGS[op] === Typing.Test || op === Op.Store) return { op, type: operands[0] };
+  return hasTrait(op, Trait.Numeric) || op === Op.Select || op === Op.Load ? { op, type } : undefined;
 }
 
 export function probesOf({ op, type, from }: Claim, legality: Machine): Node[] {
@@ -39,12 +29,10 @@ export function probesOf({ op, type, from }: Claim, legality: Machine): Node[] {
   if (op === Op.ExtractElement) {
     return Array.from({ length: type.length }, (_, lane) => probe(op, type.element, [type, constant(i32, lane)]));
   }
-  const operands =
-    type.kind === Kind.Struct
-      ? [...type.fields, ...type.fields]
-      : new Array(UNARY[op] ? 1 : TERNARY[op] ? 3 : 2).fill(type);
+  const arity = ARITIES[op] === ANY_ARITY ? 2 : ARITIES[op];
+  const operands = type.kind === Kind.Struct ? [...type.fields, ...type.fields] : new Array(arity).fill(type);
   const details = (VARIANT_NAMES[op] ?? [""]).map((_, imm) => imm).filter((imm) => !ignoresOperands(op, imm));
-  return details.map((imm) => probe(op, TESTS[op] ? i1 : type, operands, imm));
+  return details.map((imm) => probe(op, TYPINGS[op] === Typing.Test ? i1 : type, operands, imm));
 }
 
 function accessProbes(op: Op, type: Type, { pointerRegisters, widestAccess }: Machine): Node[] {

@@ -1,7 +1,7 @@
 // A Legality's answers, kept in tables that are quick to ask, and the choices of type that follow from it.
 
 import type { Node } from "../../ir/module.js";
-import { OP_COUNT, Op } from "../../ir/ops.js";
+import { hasTrait, OP_COUNT, OPS, Op, Trait, TYPINGS, Typing } from "../../ir/ops.js";
 import { i1, intType, Kind, structType, type Type } from "../../ir/types.js";
 import { ignoresOperands } from "./claims.js";
 import type { Legality } from "./legality.js";
@@ -19,17 +19,14 @@ enum Test {
   Other,
 }
 
-const TESTS = new Uint8Array(OP_COUNT).fill(Test.Other, Op.Phi).fill(Test.Pair, Op.Trunc, Op.BitCast + 1);
-for (const op of [Op.ICmp, Op.FCmp, Op.IsFPClass]) TESTS[op] = Test.Operand;
-for (const op of [Op.AddrSpaceCast, Op.Freeze, Op.ArithmeticFence, Op.SCmp, Op.UCmp, Op.FMulAdd])
-  TESTS[op] = Test.Other;
-TESTS[Op.Select] = Test.Choice;
-TESTS[Op.ExtractElement] = Test.Lane;
-
-/** Every target has these at the types that the IR gives them. */
-export function isOpaque(op: Op): boolean {
-  return op === Op.Fence || (op >= Op.ThreadId && op !== Op.Unsupported && op !== Op.Switch);
-}
+const TESTS = Uint8Array.from(OPS, (op) => {
+  if (op === Op.Select) return Test.Choice;
+  if (op === Op.ExtractElement) return Test.Lane;
+  if (hasTrait(op, Trait.Conversion)) return Test.Pair;
+  if (TYPINGS[op] === Typing.Test) return Test.Operand;
+  if (TYPINGS[op] === Typing.ThreeWay || op === Op.FMulAdd) return Test.Other;
+  return hasTrait(op, Trait.Numeric) || op === Op.Aggregate ? Test.Result : Test.Other;
+});
 
 enum Answer {
   Unasked,

@@ -4,13 +4,12 @@ import { Ordering, orderingOf } from "../../ir/access.js";
 import { undef } from "../../ir/constants.js";
 import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/intrinsics.js";
 import type { Node } from "../../ir/module.js";
-import { OP_NAMES, Op } from "../../ir/ops.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/ops.js";
 import { Kind, structType, type Type, voidType } from "../../ir/types.js";
 import { Phase } from "../rewrite/rewrite.js";
 import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
 import { atomic } from "./atomics.js";
 import { floatToInteger, floatToIntegerSaturating, integerToFloat } from "./conversions.js";
-import { isOpaque } from "./coverage.js";
 import { lowerFloat } from "./floats.js";
 import { lowerInteger } from "./integers.js";
 import type { Expansion, Lowering } from "./lowering.js";
@@ -78,13 +77,13 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   const { rewriter } = emit;
   if (
     rewriter.has(Phase.Expand, op) &&
-    (isOpaque(op) ? !rewriter.selects(node) : type.kind !== Kind.Vector || target.isRegister(type))
+    (hasTrait(op, Trait.Opaque) ? !rewriter.selects(node) : type.kind !== Kind.Vector || target.isRegister(type))
   ) {
     const expanded = rewriter.apply(Phase.Expand, emit, node);
     if (expanded) return expanded;
   }
   if (op === Op.Intrinsic && node.imm === UNKNOWN) emit.refuse(refusalOf((node.aux as Intrinsic).name));
-  if (isOpaque(op)) return inRegisters(emit, node);
+  if (hasTrait(op, Trait.Opaque)) return inRegisters(emit, node);
   const whole = WHOLE[op];
   if (whole) return whole(emit, node);
   if (op === Op.Select && args[0].type.kind !== Kind.Vector && type.kind !== Kind.Int) {

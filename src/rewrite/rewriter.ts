@@ -4,13 +4,13 @@
 import type { Emitter } from "../../ir/emitter.js";
 import type { DataLayout } from "../../ir/layout.js";
 import { type Func, type Module, type Node, probe } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/ops.js";
 import type { Peepholes } from "../../ir/passes/combine.js";
 import { Kind, structType, type Type } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
-import { coverageOf, isOpaque } from "../legalize/coverage.js";
+import { coverageOf } from "../legalize/coverage.js";
 import type { Legality } from "../legalize/legality.js";
 import { locationOf } from "../rules/describe.js";
 import type { Hooks } from "../select/hooks.js";
@@ -76,7 +76,9 @@ export class Rewriter implements Judge, Context, Peepholes {
   }
 
   isLegal(node: Node): boolean {
-    return !this.legality || (isOpaque(node.op) ? this.selects(node) : coverageOf(this.legality).covers(node));
+    return (
+      !this.legality || (hasTrait(node.op, Trait.Opaque) ? this.selects(node) : coverageOf(this.legality).covers(node))
+    );
   }
 
   /** Whether a rule would select the node whatever its operands become. Constants stay what they are. */
