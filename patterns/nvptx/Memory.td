@@ -6,13 +6,17 @@ class AddressOperand<ValueType type> : Operand<type> {
   let PrintMethod = "address";
 }
 
+class AddressMode<ValueType type, int space> : ComplexPattern<type, 2, "address(" # space # ")"> {
+  let AlwaysFits = true;
+}
+
 class Space<string name, int number, Ty pointer = I64> {
   string Name = name;
   string Suffix = !if(number, "." # name, "");
   int Number = number;
   Ty Pointer = pointer;
   Operand Address = AddressOperand<pointer.VT>;
-  ComplexPattern Mode = ComplexPattern<pointer.VT, 2, "address(" # number # ")">;
+  ComplexPattern Mode = AddressMode<pointer.VT, number>;
 }
 
 def Generic : Space<"generic", 0>;

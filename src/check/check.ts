@@ -8,7 +8,7 @@ import { checkTarget } from "../options.js";
 import { PHASE_NAMES, type Rewrite } from "../rewrite/rewrite.js";
 import { locationOf } from "../rules/describe.js";
 import { IR_OPERATORS, type Operators } from "../rules/operators.js";
-import type { HookCall, HookCalls, Matching, Pattern, Rule } from "../rules/rule.js";
+import type { HookCalls, Matching, Pattern, Rule } from "../rules/rule.js";
 import type { Target } from "../target.js";
 import type { Finding } from "./findings.js";
 import { claimOf, findGaps, findUnusedIntrinsics } from "./gaps.js";
@@ -33,19 +33,18 @@ export function checkRules(target: Target): Finding[] {
     const fixed = calls.features.filter(({ hook }) => !kit.openFeatures?.includes(hook));
     return {
       features: new Map(
-        fixed.map((call) => [featureKey(call), hooks.features[call.hook](configuration.subtarget, call.argument)]),
+        fixed.map((call) => [featureKey(call), hooks.features[call.hook](call.argument, configuration.subtarget)]),
       ),
       // What is legal follows from the rules that are on, and says nothing of those that are off.
       excludes: (rule) =>
         rule.features.every((feature) => prober.judge.hasFeature(feature)) ? excludes(rule) : undefined,
     };
   });
-  const alwaysFits = ({ hook }: HookCall) => hooks.complexPatterns[hook].fits === undefined;
   const located = [...gaps.values()].map(([gap, names]) => {
     const where = names.length < configurations.length ? ` on ${names.join(", ")}` : "";
     return { ...gap, message: gap.message + where };
   });
-  const comparer = new Comparer(calls, IR_OPERATORS, alwaysFits);
+  const comparer = new Comparer(calls, IR_OPERATORS);
   const rivals = findAllRivals(table.rules(), table.rewrites.all(), calls, comparer, settings);
   return [...rivals, ...located, ...findUnusedIntrinsics(table)];
 }
@@ -57,7 +56,7 @@ export function checkLooseRules(
   calls: HookCalls,
   operators: Operators,
 ): Finding[] {
-  return findAllRivals(rules, rewrites, calls, new Comparer(calls, operators, () => false), [{ features: new Map() }]);
+  return findAllRivals(rules, rewrites, calls, new Comparer(calls, operators), [{ features: new Map() }]);
 }
 
 /** Rewrites are rivals within a phase. The bundled ones are in their order by design, so only a user's can tie. */

@@ -15,8 +15,6 @@ export class Comparer {
   constructor(
     private readonly calls: HookCalls,
     private readonly operators: Operators,
-    /** Whether a ComplexPattern takes every value. */
-    private readonly alwaysFits: (call: HookCall) => boolean,
   ) {}
 
   /** Rules that have different keys never match the same node. */
@@ -38,7 +36,7 @@ export class Comparer {
       for (const { hook, argument, negated } of each.tests.map((test) => calls.nodeTests[test])) {
         listed.push([`${place}|${hook}(${argument})`, !negated]);
       }
-      if (each.kind === "complex" && !this.alwaysFits(calls.complexPatterns[each.complex])) {
+      if (each.kind === "complex" && !calls.complexPatterns[each.complex].alwaysFits) {
         const { hook, argument } = calls.complexPatterns[each.complex];
         listed.push([`${place}|fits ${hook}(${argument})`, true]);
       }

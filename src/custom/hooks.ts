@@ -9,7 +9,7 @@ import { checkOptionNames } from "../../ir/option-names.js";
 import { typeName, typeNamed } from "../../ir/type-names.js";
 import { i32, i64 } from "../../ir/types.js";
 import { operatorName } from "../rules/operators.js";
-import type { ComplexHook, Hooks } from "../select/hooks.js";
+import type { Hooks } from "../select/hooks.js";
 import { callUser } from "./user-code.js";
 
 /** A value of legal IR. */
@@ -26,22 +26,7 @@ export interface PatternNode {
   readonly space: number | undefined;
 }
 
-/** Each is named by records, as `"name"` or `"name(3)"`, and gets that number, or 0, as its last argument. */
-export interface TargetHooks {
-  /** For a Predicate. */
-  readonly features?: Readonly<Record<string, (argument: number) => boolean>>;
-  /** For a PatFrag or a leaf. */
-  readonly nodeTests?: Readonly<Record<string, (node: PatternNode, argument: number) => boolean>>;
-  /** For an SDNodeXForm: the immediate to emit. */
-  readonly transforms?: Readonly<Record<string, (node: PatternNode, argument: number) => bigint | number>>;
-  /** For a ComplexPattern: values for registers, immediates, and names of fixed registers; or undefined if it doesn't fit. */
-  readonly complexPatterns?: Readonly<
-    Record<
-      string,
-      (node: PatternNode, argument: number) => readonly (PatternNode | bigint | number | string)[] | undefined
-    >
-  >;
-}
+export type TargetHooks = Partial<Hooks<never, PatternNode>>;
 
 class View implements PatternNode {
   readonly #node: Node;
@@ -89,17 +74,17 @@ function integerFrom(hook: string, value: unknown): bigint {
 /** A user's hook hides one of the base's that has its name. `printsAsGiven` is as in Parts. */
 export function withUserHooks<S>(base: Hooks<S>, user: TargetHooks = {}, printsAsGiven = false): Hooks<S> {
   checkOptionNames("hooks", user, Object.keys(base));
-  const adapt = <A extends unknown[], R, To>(
-    own: Readonly<Record<string, (...args: A) => R>> | undefined,
-    wrap: (hook: (...args: A) => R, name: string) => To,
+  const adapt = <R, To>(
+    own: Readonly<Record<string, (...args: never[]) => R>> | undefined,
+    wrap: (hook: (...args: (View | number)[]) => R, name: string) => To,
   ) =>
     Object.fromEntries(
       Object.entries(own ?? {}).map(([name, hook]) => {
         if (typeof hook !== "function") fail(`the hook ${name} must be a function`);
-        return [name, wrap((...args) => callUser(`the hook ${name}`, () => hook(...args)), name)];
+        return [name, wrap((...args) => callUser(`the hook ${name}`, () => hook(...(args as never[]))), name)];
       }),
     );
-  const features = adapt(user.features, (hook) => (_: S, argument: number) => Boolean(hook(argument)));
+  const features = adapt(user.features, (hook) => (argument: number) => Boolean(hook(argument)));
   const nodeTests = adapt(
     user.nodeTests,
     (hook) => (node: Node, argument: number) => Boolean(hook(new View(node), argument)),
@@ -113,20 +98,12 @@ export function withUserHooks<S>(base: Hooks<S>, user: TargetHooks = {}, printsA
     if (!fitting) fail(`the hook ${name} gave ${value}, which does not fit ${type ?? "i64"}`);
     return constant(printsAsGiven ? i64 : fitting, value);
   });
-  const complexPatterns = adapt(user.complexPatterns, (hook, name): ComplexHook<S> => {
-    const partsOf = (node: Node, argument: number) => {
-      const parts = hook(new View(node), argument) || undefined;
-      return !parts || Array.isArray(parts) ? parts : fail(`the hook ${name} must give an array, or undefined`);
-    };
-    return {
-      fits: (node, argument) => partsOf(node, argument) !== undefined,
-      addOperands(node, into, source, argument) {
-        for (const part of partsOf(node, argument) ?? []) {
-          if (part instanceof View) into.push(source.register(View.nodeOf(part)));
-          else into.push(typeof part === "string" ? part : constant(i64, integerFrom(name, part)));
-        }
-      },
-    };
+  const complexPatterns = adapt(user.complexPatterns, (hook, name) => (node: Node, argument: number) => {
+    const parts = hook(new View(node), argument) || undefined;
+    if (parts && !Array.isArray(parts)) fail(`the hook ${name} must give an array, or undefined`);
+    return parts?.map((part) =>
+      part instanceof View ? View.nodeOf(part) : typeof part === "string" ? part : integerFrom(name, part),
+    );
   });
   return {
     features: { ...base.features, ...features },

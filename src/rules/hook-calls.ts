@@ -2,7 +2,7 @@
 
 import { once } from "../automaton/pool.js";
 import type { Def } from "../tablegen/records.js";
-import { failAt, stringField } from "./fields.js";
+import { failAt, intField, stringField } from "./fields.js";
 import type { HookCall, HookCalls } from "./rule.js";
 
 export type HookKind = keyof HookCalls;
@@ -35,8 +35,8 @@ export class HookRegistry {
 
   /** Records that make the same call, in the same words, share an index, so that the automaton shares their test. */
   private add(kind: HookKind, call: HookCall): number {
-    const { hook, argument, negated, record, description } = call;
-    const key = `${kind} ${negated} ${hook} ${argument} ${description === record ? "" : description}`;
+    const { hook, argument, negated, record, description, alwaysFits } = call;
+    const key = `${kind} ${negated} ${alwaysFits} ${hook} ${argument} ${description === record ? "" : description}`;
     return once(this.indices, key, () => this.calls[kind].push(call) - 1);
   }
 
@@ -49,6 +49,7 @@ export class HookRegistry {
       failAt(user, `${record} names the hook "${hook}", which is not among the target's ${kind}`);
     }
     const description = stringField(def, "Description") || record;
-    return { hook, argument: Number(argument ?? 0), negated: not === "!", record, description };
+    const call = { hook, argument: Number(argument ?? 0), negated: not === "!", record, description };
+    return kind === "complexPatterns" && intField(def, "AlwaysFits") ? { ...call, alwaysFits: true } : call;
   }
 }

@@ -12,6 +12,8 @@ export interface HookCall extends FromUser {
   readonly hook: string;
   readonly argument: number;
   readonly negated: boolean;
+  /** Of a ComplexPattern that takes every value. */
+  readonly alwaysFits?: true;
   /** The record that names it. */
   readonly record: string;
   /** What it asks for, in words that can follow "needs". */

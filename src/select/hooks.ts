@@ -6,36 +6,48 @@ import type { Node } from "../../ir/module.js";
 import { Flag, Op, opSet } from "../../ir/ops.js";
 import { activeBits, isNonNegative, significantBits, trailingZeros } from "../../ir/passes/known-bits.js";
 import { typeNamed } from "../../ir/type-names.js";
-import { i32, intType, Kind } from "../../ir/types.js";
-import type { Referent } from "../machine/machine.js";
-import type { Register } from "../machine/operand.js";
+import { intType, Kind } from "../../ir/types.js";
 import { divisionTransforms } from "./division.js";
 
-/** What a ComplexPattern's hook may ask of the selector. */
-export interface OperandSource {
-  /** The register that holds a value, which will now be computed. */
-  register(node: Node): Register;
-  /** That, or a constant itself for a target that allocates registers. */
-  operand(node: Node): Referent;
+/** Where a ComplexPattern's operands are going. There is none while its rule is only tried. */
+export interface Site {
   /** The node that is being selected. */
   readonly root: Node;
   /** Notes, for the trace, a node that the operands take in. */
   cover(node: Node): void;
 }
 
-export interface ComplexHook<S = unknown> {
-  /** Without it, every value fits. */
-  readonly fits?: (node: Node, argument: number, subtarget: S) => boolean;
-  readonly addOperands: (node: Node, into: Referent[], source: OperandSource, argument: number, subtarget: S) => void;
-}
+/** What only the bundled hooks, which see the IR's own nodes, take or give. */
+type Bundled<N, T> = N extends Node ? T : never;
 
-/** `S` is what the target knows of the function being compiled. `argument` is the number in `hook(3)`. */
-export interface Hooks<S> {
-  readonly features: Readonly<Record<string, (subtarget: S, argument: number) => boolean>>;
-  readonly nodeTests: Readonly<Record<string, (node: Node, argument: number) => boolean>>;
-  /** Each gives a constant. `type` is that of the operand that it goes to, if that has one. */
-  readonly transforms: Readonly<Record<string, (node: Node, argument: number, subtarget: S, type?: string) => Node>>;
-  readonly complexPatterns: Readonly<Record<string, ComplexHook<S>>>;
+/** A value for a register, an immediate, a fixed register's name, or a node that is an operand as it stands. */
+export type Part<N = Node> = N | bigint | number | string | Bundled<N, { readonly itself: Node }>;
+
+/** Gives the operands, or undefined if the value doesn't fit. */
+export type ComplexHook<S = unknown, N = Node> = (
+  node: N,
+  argument: number,
+  subtarget: S,
+  site?: Bundled<N, Site>,
+) => readonly Part<N>[] | undefined;
+
+/**
+ * Each is named by records, as `"name"` or `"name(3)"`, and gets that number, or 0, as its `argument`. `S` is what the
+ * target knows of the function being compiled, and `N` is a node as the hooks see it.
+ */
+export interface Hooks<S, N = Node> {
+  /** For a Predicate. */
+  readonly features: Readonly<Record<string, (argument: number, subtarget: S) => boolean>>;
+  /** For a PatFrag or a leaf. */
+  readonly nodeTests: Readonly<Record<string, (node: N, argument: number) => boolean>>;
+  /** For an SDNodeXForm: the immediate. `type` is that of the operand that it goes to, if that has one. */
+  readonly transforms: Readonly<
+    Record<
+      string,
+      (node: N, argument: number, subtarget: S, type?: Bundled<N, string>) => bigint | number | Bundled<N, Node>
+    >
+  >;
+  readonly complexPatterns: Readonly<Record<string, ComplexHook<S, N>>>;
 }
 
 const RESIZING = opSet(Op.Trunc, Op.ZExt, Op.SExt, Op.AnyExt);
@@ -93,15 +105,15 @@ export const standardHooks: Hooks<unknown> = {
     negate: (node) => constant(node.type, -signedValue(node)),
     negateFloat: (node) => constant(node.type, signedValue(node) ^ (1n << BigInt(node.type.bits - 1))),
     powerOfTwo: (node, bits) => constant(intType(bits), 2 ** node.imm),
-    activeBits: (node) => constant(i32, activeBits(node)),
-    significantBits: (node) => constant(i32, significantBits(node)),
-    trailingZeros: (node) => constant(i32, trailingZeros(node)),
-    fractionBits: ({ type }) => constant(i32, type.scalar.format.fractionBits),
-    exponentBias: ({ type }) => constant(i32, type.scalar.format.bias),
+    activeBits: (node) => activeBits(node),
+    significantBits: (node) => significantBits(node),
+    trailingZeros: (node) => trailingZeros(node),
+    fractionBits: ({ type }) => type.scalar.format.fractionBits,
+    exponentBias: ({ type }) => type.scalar.format.bias,
     twoToThe: ({ imm }, _, _subtarget, type = "f32") => floatConstant(typeNamed(type), 2 ** imm),
-    constantOperand: ({ args }, index) => (args[index]?.op === Op.Const ? args[index] : constant(i32, 0)),
+    constantOperand: ({ args }, index) => (args[index]?.op === Op.Const ? args[index] : 0),
     ...divisionTransforms,
-    bitLength: (node) => constant(i32, signedValue(node).toString(2).length),
+    bitLength: (node) => signedValue(node).toString(2).length,
   },
   complexPatterns: {},
 };

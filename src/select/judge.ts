@@ -1,14 +1,15 @@
 // Answers the matchers' questions for one function, from the target's hooks.
 
+import { constant } from "../../ir/constants.js";
 import { DagselError, type Location } from "../../ir/diagnostics.js";
 import { hasEffects } from "../../ir/effects.js";
 import { mapList } from "../../ir/lists.js";
 import type { Func, Node } from "../../ir/module.js";
 import { byteTable, intTable } from "../../ir/tables.js";
+import { i32, i64 } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
-import type { Referent } from "../machine/machine.js";
-import type { HookCall, HookCalls } from "../rules/rule.js";
-import type { Hooks, OperandSource } from "./hooks.js";
+import type { HookCalls } from "../rules/rule.js";
+import type { Hooks, Part, Site } from "./hooks.js";
 
 /** A fault that has no place of its own gets that of the user's record which names the hook. */
 function locating<A extends unknown[], R>(hook: (...args: A) => R, location: Location | undefined): (...args: A) => R {
@@ -24,6 +25,9 @@ function locating<A extends unknown[], R>(hook: (...args: A) => R, location: Loc
   };
 }
 
+/** The constant for what a hook gave: a number is an i32, and a bigint an i64. */
+export const immediate = (value: bigint | number) => constant(typeof value === "number" ? i32 : i64, value);
+
 /** A table's hook calls with their functions looked up. */
 export class BoundHooks<S> {
   readonly features: ((subtarget: S) => boolean)[];
@@ -31,30 +35,30 @@ export class BoundHooks<S> {
   readonly transforms: ((node: Node, subtarget: S, type: string | undefined) => Node)[];
   readonly complexPatterns: {
     readonly fits: (node: Node, subtarget: S) => boolean;
-    readonly addOperands: (node: Node, into: Referent[], source: OperandSource, subtarget: S) => void;
+    readonly partsOf: (node: Node, subtarget: S, site: Site) => readonly Part[];
   }[];
 
   constructor(calls: HookCalls, hooks: Hooks<S>) {
-    const bindTest = <T>(
-      hook: (subject: T, argument: number) => boolean,
-      { argument, negated, location }: HookCall,
-    ) => {
-      const test = locating(hook, location);
-      return (subject: T) => test(subject, argument) !== negated;
-    };
-    this.features = calls.features.map((call) => bindTest(hooks.features[call.hook], call));
-    this.nodeTests = calls.nodeTests.map((call) => bindTest(hooks.nodeTests[call.hook], call));
+    this.features = calls.features.map(({ hook, argument, negated, location }) => {
+      const holds = locating(hooks.features[hook], location);
+      return (subtarget) => holds(argument, subtarget) !== negated;
+    });
+    this.nodeTests = calls.nodeTests.map(({ hook, argument, negated, location }) => {
+      const passes = locating(hooks.nodeTests[hook], location);
+      return (node) => passes(node, argument) !== negated;
+    });
     this.transforms = calls.transforms.map(({ hook, argument, location }) => {
       const transform = locating(hooks.transforms[hook], location);
-      return (node, subtarget, type) => transform(node, argument, subtarget, type);
+      return (node, subtarget, type) => {
+        const value = transform(node, argument, subtarget, type);
+        return typeof value === "object" ? value : immediate(value);
+      };
     });
-    this.complexPatterns = calls.complexPatterns.map(({ hook, argument, location }) => {
-      const complex = hooks.complexPatterns[hook];
-      const fits = complex.fits && locating(complex.fits, location);
-      const addOperands = locating(complex.addOperands, location);
+    this.complexPatterns = calls.complexPatterns.map(({ hook, argument, alwaysFits, location }) => {
+      const partsOf = locating(hooks.complexPatterns[hook], location);
       return {
-        fits: (node, subtarget) => fits?.(node, argument, subtarget) ?? true,
-        addOperands: (node, into, source, subtarget) => addOperands(node, into, source, argument, subtarget),
+        fits: (node, subtarget) => alwaysFits ?? partsOf(node, argument, subtarget) !== undefined,
+        partsOf: (node, subtarget, site) => partsOf(node, argument, subtarget, site) ?? [],
       };
     });
   }

@@ -26,8 +26,8 @@ import { eliminatePhis } from "../machine/phis.js";
 import { COPY, NO_INSTRUCTION, READY } from "../machine/pseudos.js";
 import type { Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap, nearestMisses, rulesAtWork } from "./gap.js";
-import type { OperandSource } from "./hooks.js";
-import { type BoundHooks, FunctionJudge } from "./judge.js";
+import type { Site } from "./hooks.js";
+import { type BoundHooks, FunctionJudge, immediate } from "./judge.js";
 import { Act, type Action } from "./plan.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
 
@@ -44,7 +44,7 @@ export function selectFunction<S>(
   return new Selector(fn, isa, subtarget, sources, watcher).run();
 }
 
-class Selector<S> implements Selection, OperandSource {
+class Selector<S> implements Selection, Site {
   /** The node that is being selected. */
   root: Node;
   readonly machine: MachineFunction;
@@ -341,9 +341,12 @@ class Selector<S> implements Selection, OperandSource {
         into.push(this.operand(node));
         return;
       case Act.Complex: {
-        const start = into.length;
-        this.hooks.complexPatterns[action.index].addOperands(node, into, this, this.subtarget);
-        const count = into.length - start;
+        const parts = this.hooks.complexPatterns[action.index].partsOf(node, this.subtarget, this);
+        for (const part of parts) {
+          if (typeof part === "object") into.push("itself" in part ? part.itself : this.operand(part));
+          else into.push(typeof part === "string" ? part : immediate(part));
+        }
+        const count = parts.length;
         if (count !== (action.count ?? count)) {
           const { hook } = this.table.calls.complexPatterns[action.index];
           this.fail(`the hook ${hook} gave ${count} operands, where its ComplexPattern has ${action.count}`);

@@ -1,10 +1,10 @@
 // The TypeScript that patterns/nvptx names.
 
 import { spaceOf } from "../../ir/access.js";
-import { constant, isSmall } from "../../ir/constants.js";
+import { isSmall } from "../../ir/constants.js";
 import { type Node, Variable } from "../../ir/module.js";
 import { Flag, Op, opSet } from "../../ir/ops.js";
-import { i32, Space } from "../../ir/types.js";
+import { Space } from "../../ir/types.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../src/select/hooks.js";
 import { scopeIndex, semanticsIndex } from "./ordering.js";
 
@@ -15,30 +15,24 @@ export interface Subtarget {
   readonly flushes: Readonly<Record<number, boolean>>;
 }
 
-const NO_OFFSET = constant(i32, 0);
 const fits32 = (value: number) => (value | 0) === value;
 
 /** A base, then a 32-bit offset. A symbol is a base only in its own space. */
-const address: ComplexHook = {
-  addOperands(pointer, into, source, space) {
-    let base = pointer;
-    let offset = 0;
-    while (base.op === Op.Add || (base.op === Op.Or && base.flags & Flag.Disjoint)) {
-      const [rest, bytes] = base.args;
-      if (!isSmall(bytes) || !fits32(offset + bytes.imm)) break;
-      source.cover(base);
-      offset += bytes.imm;
-      base = rest;
-    }
-    const isSymbol =
-      base.op === Op.Alloca
-        ? space === Space.Private
-        : base.op === Op.Global &&
-          base.aux instanceof Variable &&
-          base.aux.space === space &&
-          fits32(offset + base.imm);
-    into.push(isSymbol ? base : source.register(base), offset === 0 ? NO_OFFSET : constant(i32, offset));
-  },
+const address: ComplexHook = (pointer, space, _, site) => {
+  let base = pointer;
+  let offset = 0;
+  while (base.op === Op.Add || (base.op === Op.Or && base.flags & Flag.Disjoint)) {
+    const [rest, bytes] = base.args;
+    if (!isSmall(bytes) || !fits32(offset + bytes.imm)) break;
+    site?.cover(base);
+    offset += bytes.imm;
+    base = rest;
+  }
+  const isSymbol =
+    base.op === Op.Alloca
+      ? space === Space.Private
+      : base.op === Op.Global && base.aux instanceof Variable && base.aux.space === space && fits32(offset + base.imm);
+  return [isSymbol ? { itself: base } : base, offset];
 };
 
 /** The two amounts of `(x << up) >> down`. */
@@ -58,8 +52,8 @@ function isLoaded(value: Node): boolean {
 
 export const hooks: Hooks<Subtarget> = {
   features: {
-    hasSM: ({ sm }, version) => sm >= version,
-    flushes: ({ flushes }, bits) => flushes[bits],
+    hasSM: (version, { sm }) => sm >= version,
+    flushes: (bits, { flushes }) => flushes[bits],
   },
   nodeTests: {
     ...standardHooks.nodeTests,
@@ -68,10 +62,10 @@ export const hooks: Hooks<Subtarget> = {
   },
   transforms: {
     ...standardHooks.transforms,
-    fieldStart: (node) => constant(i32, down(node) - up(node)),
-    fieldLength: (node) => constant(i32, node.type.bits - down(node)),
-    semantics: (node, _, { sm }) => constant(i32, semanticsIndex(node, sm)),
-    scope: (node, _, { sm }) => constant(i32, scopeIndex(node, sm)),
+    fieldStart: (node) => down(node) - up(node),
+    fieldLength: (node) => node.type.bits - down(node),
+    semantics: (node, _, { sm }) => semanticsIndex(node, sm),
+    scope: (node, _, { sm }) => scopeIndex(node, sm),
   },
   complexPatterns: { address },
 };

@@ -20,7 +20,7 @@ def ADDI : I<(outs R32:$d), (ins R32:$a, i32imm:$b)>;`;
 const hooks = {
   ...standardHooks,
   features: { isBig: () => true },
-  complexPatterns: { address: { addOperands() {} } },
+  complexPatterns: { address: () => [] },
 };
 
 function rulesOf(text: string) {

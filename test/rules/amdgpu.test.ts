@@ -20,7 +20,7 @@ const modesOf = (rule) =>
     FLUSHING[hook] && !negated ? `"${FLUSHING[hook]}"="preserve-sign"` : [],
   );
 const runsOn = (rule, cpu) =>
-  featuresOf(rule).every(({ hook, argument }) => FLUSHING[hook] || hooks.features[hook]({ isa: isaOf(cpu) }, argument));
+  featuresOf(rule).every(({ hook, argument }) => FLUSHING[hook] || hooks.features[hook](argument, { isa: isaOf(cpu) }));
 
 const byCpu = new Map(CPUS.map((cpu) => [cpu, new Map<string, number[]>()]));
 table.rules().forEach((rule, index) => {

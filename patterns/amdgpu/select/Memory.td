@@ -23,6 +23,7 @@ class Address<ValueType type, string hook, list<string> operands, string descrip
     : ComplexPattern<type, !add(!size(operands), 1), hook, !if(!empty(description), 3, 6)> {
   let OperandNames = operands;
   let Notes = ["access"];
+  let AlwaysFits = !empty(description);
   let Description = description;
 }
 

@@ -49,6 +49,7 @@ class E64<string operation> {
 // A float source with its -x and |x| folded in, and the same negated.
 class Modified<ValueType type, bit negates = false> : ComplexPattern<type, 2, "modified(" # !cast<int>(negates) # ")", 0> {
   let OperandNames = ["*_modifiers", "*"];
+  let AlwaysFits = true;
 }
 class Negated<ValueType type> : Modified<type, true>;
 

@@ -4,9 +4,7 @@ import { constant, isSmall } from "../../../ir/constants.js";
 import type { Node } from "../../../ir/module.js";
 import { Flag, Op } from "../../../ir/ops.js";
 import { activeBits, isNonNegative } from "../../../ir/passes/known-bits.js";
-import { i32 } from "../../../ir/types.js";
-import type { Referent } from "../../../src/machine/machine.js";
-import type { ComplexHook, OperandSource } from "../../../src/select/hooks.js";
+import type { ComplexHook, Part, Site } from "../../../src/select/hooks.js";
 import type { Subtarget } from "../subtarget.js";
 import { isScalar } from "./marks.js";
 
@@ -18,7 +16,6 @@ export const MAX_PAIRED_OFFSET = 255;
 
 const MAX_SHARED_OFFSET = 0xffff;
 const MAX_SCALAR_OFFSET = 0xfffff;
-const ZERO = constant(i32, 0);
 
 /** It is its first argument plus a constant. */
 function addsConstant({ op, args, flags }: Node): boolean {
@@ -39,35 +36,31 @@ function offsetIn(address: Node, least: number, most: number, step = 1): number 
   return offset >= least && offset <= most && offset % step === 0 ? offset : 0;
 }
 
-function without(address: Node, offset: number, source?: OperandSource): Node {
+function without(address: Node, offset: number, site?: Site): Node {
   if (offset === 0) return address;
   if (isSmall(address)) return constant(address.type, 0);
-  source?.cover(address);
+  site?.cover(address);
   return address.args[0];
 }
 
 /** A load may be under the extension that its instruction does too. */
-function accessOf({ root }: OperandSource): Node {
-  return root.op === Op.SExt ? root.args[0] : root;
+function withAccess(site: Site | undefined, parts: Part[]): Part[] {
+  if (site) parts.push({ itself: site.root.op === Op.SExt ? site.root.args[0] : site.root });
+  return parts;
 }
 
-function based(
-  offsetOf: (address: Node, subtarget: Subtarget) => number,
-  ...between: Referent[]
-): ComplexHook<Subtarget> {
-  return {
-    addOperands(address, into, source, _, subtarget) {
-      const offset = offsetOf(address, subtarget);
-      into.push(source.operand(without(address, offset, source)), ...between, constant(i32, offset), accessOf(source));
-    },
+function based(offsetOf: (address: Node, subtarget: Subtarget) => number): ComplexHook<Subtarget> {
+  return (address, _, subtarget, site) => {
+    const offset = offsetOf(address, subtarget);
+    return withAccess(site, [without(address, offset, site), offset]);
   };
 }
 
-function fixed(...before: Referent[]): ComplexHook<Subtarget> {
-  return {
-    fits: (address) => isSmall(address) && address.imm >= 0 && address.imm <= MAX_SCRATCH_OFFSET,
-    addOperands: (address, into, source) => into.push(...before, address, accessOf(source)),
-  };
+function fixed(...before: Part[]): ComplexHook {
+  return (address, _, _subtarget, site) =>
+    isSmall(address) && address.imm >= 0 && address.imm <= MAX_SCRATCH_OFFSET
+      ? withAccess(site, [...before, address.imm])
+      : undefined;
 }
 
 function globalOffset(address: Node, { isa }: Subtarget): number {
@@ -94,40 +87,27 @@ export const addresses: Readonly<Record<string, ComplexHook<Subtarget>>> = {
   flat: based(() => 0),
   global: based(globalOffset),
   scratch: based(scratchOffset),
-  buffer: based(scratchOffset, SCRATCH_BUFFER, ZERO),
+  buffer(address, _, subtarget, site) {
+    const offset = scratchOffset(address, subtarget);
+    return withAccess(site, [without(address, offset, site), SCRATCH_BUFFER, 0, offset]);
+  },
   shared: based((address) => offsetIn(address, 0, MAX_SHARED_OFFSET)),
   scalar: based((address) => offsetIn(address, 0, MAX_SCALAR_OFFSET, 4)),
   fixedScratch: fixed(),
-  fixedBuffer: fixed(SCRATCH_BUFFER, ZERO),
-  scalarBased: {
-    fits(address, _, subtarget) {
-      const base = without(address, globalOffset(address, subtarget));
-      return isScalar(base) || scalarSide(base) >= 0;
-    },
-    addOperands(address, into, source, _, subtarget) {
-      const offset = globalOffset(address, subtarget);
-      const base = without(address, offset, source);
-      if (isScalar(base)) into.push(source.operand(base), ZERO);
-      else {
-        const side = scalarSide(base);
-        source.cover(base);
-        into.push(source.operand(base.args[side]), source.operand(base.args[1 - side]));
-      }
-      into.push(constant(i32, offset), accessOf(source));
-    },
+  fixedBuffer: fixed(SCRATCH_BUFFER, 0),
+  scalarBased(address, _, subtarget, site) {
+    const offset = globalOffset(address, subtarget);
+    const base = without(address, offset, site);
+    if (isScalar(base)) return withAccess(site, [base, 0, offset]);
+    const side = scalarSide(base);
+    if (side < 0) return undefined;
+    site?.cover(base);
+    return withAccess(site, [base.args[side], base.args[1 - side], offset]);
   },
   // The access's `imm` is how many elements further on its second place is.
-  twoPlaces: {
-    addOperands(address, into, source, bytes) {
-      const { root } = source;
-      const offset = offsetIn(address, 0, (MAX_PAIRED_OFFSET - root.imm) * bytes, bytes);
-      const first = offset / bytes;
-      into.push(
-        source.operand(without(address, offset, source)),
-        constant(i32, first),
-        constant(i32, first + root.imm),
-        root,
-      );
-    },
+  twoPlaces(address, bytes, _, site) {
+    const distance = site?.root.imm ?? 0;
+    const offset = offsetIn(address, 0, (MAX_PAIRED_OFFSET - distance) * bytes, bytes);
+    return withAccess(site, [without(address, offset, site), offset / bytes, offset / bytes + distance]);
   },
 };

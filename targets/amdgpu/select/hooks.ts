@@ -1,10 +1,10 @@
 // The TypeScript that patterns/amdgpu/select names.
 
 import { spaceOf } from "../../../ir/access.js";
-import { constant, floatValue, isSmall } from "../../../ir/constants.js";
+import { floatValue, isSmall } from "../../../ir/constants.js";
 import type { Node } from "../../../ir/module.js";
 import { Op, opSet } from "../../../ir/ops.js";
-import { i32, Kind, Space } from "../../../ir/types.js";
+import { Kind, Space } from "../../../ir/types.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../../src/select/hooks.js";
 import { ABS, NEG } from "../isa/instruction.js";
 import type { Subtarget } from "../subtarget.js";
@@ -31,26 +31,24 @@ const isFlushed = (value: Node) =>
   isQuiet(value) && (value.op !== Op.Const || floatValue(value) === 0 || Math.abs(floatValue(value)) >= 2 ** -14);
 
 /** In its bit-mask mode, ds_swizzle reads lane `(own & and | or) ^ xor` of each 32. */
-const swizzle = (and: number, or: number, xor: number) => constant(i32, and | ((or & 31) << 5) | ((xor & 31) << 10));
+const swizzle = (and: number, or: number, xor: number) => and | ((or & 31) << 5) | ((xor & 31) << 10);
 
-const modified: ComplexHook<Subtarget> = {
-  addOperands(value, into, source, negates) {
-    let node = value;
-    let modifiers = negates ? NEG : 0;
-    for (; node.op === Op.FNeg || node.op === Op.FAbs; node = node.args[0]) {
-      source.cover(node);
-      if (!(modifiers & ABS)) modifiers ^= node.op === Op.FNeg ? NEG : ABS;
-    }
-    into.push(constant(i32, modifiers), source.operand(node));
-  },
+const modified: ComplexHook = (value, negates, _, site) => {
+  let node = value;
+  let modifiers = negates ? NEG : 0;
+  for (; node.op === Op.FNeg || node.op === Op.FAbs; node = node.args[0]) {
+    site?.cover(node);
+    if (!(modifiers & ABS)) modifiers ^= node.op === Op.FNeg ? NEG : ABS;
+  }
+  return [modifiers, node];
 };
 
 export const hooks: Hooks<Subtarget> = {
   features: {
-    isAmong: ({ isa }, families) => ((families >> isa.familyIndex) & 1) === 1,
-    isWave: ({ isa }, lanes) => isa.waveSize === lanes,
-    flushes: ({ flushes }) => flushes,
-    flushesOthers: ({ flushesOthers = false }) => flushesOthers,
+    isAmong: (families, { isa }) => ((families >> isa.familyIndex) & 1) === 1,
+    isWave: (lanes, { isa }) => isa.waveSize === lanes,
+    flushes: (_, { flushes }) => flushes,
+    flushesOthers: (_, { flushesOthers = false }) => flushesOthers,
   },
   nodeTests: {
     ...standardHooks.nodeTests,
@@ -69,14 +67,14 @@ export const hooks: Hooks<Subtarget> = {
   },
   transforms: {
     ...standardHooks.transforms,
-    fieldStart: ({ args: [left, amount] }) => constant(i32, amount.imm - left.args[1].imm),
-    fieldLength: ({ args }) => constant(i32, 32 - args[1].imm),
-    otherWay: ({ imm }) => constant(i32, 32 - imm),
-    less32: ({ imm }) => constant(i32, imm - 32),
-    detail: ({ imm }) => constant(i32, imm),
-    plus: ({ imm }, addend) => constant(i32, imm + addend),
+    fieldStart: ({ args: [left, amount] }) => amount.imm - left.args[1].imm,
+    fieldLength: ({ args }) => 32 - args[1].imm,
+    otherWay: ({ imm }) => 32 - imm,
+    less32: ({ imm }) => imm - 32,
+    detail: ({ imm }) => imm,
+    plus: ({ imm }, addend) => imm + addend,
     // Two bits for each lane of four; 0xe4 has each read itself.
-    quadXor: ({ imm }) => constant(i32, 0xe4 ^ (imm * 0x55)),
+    quadXor: ({ imm }) => 0xe4 ^ (imm * 0x55),
     swizzleXor: ({ imm }) => swizzle(31, 0, imm),
     swizzleLane: ({ imm }) => swizzle(0, imm, 0),
   },
