@@ -12,18 +12,19 @@ export interface WarmResult {
 
 const WARM_UPS = 3;
 const RUNS = 5;
-/** By the function that the pipeline calls. */
-const STAGES: Record<string, string> = {
-  parseModule: "parse",
-  prepareModule: "prepare",
-  simplifyModule: "simplify",
-  lowerCalls: "legalize",
-  legalize: "legalize",
-  select: "select",
-  emit: "emit",
-  finish: "emit",
-  "(garbage collector)": "collect",
-};
+/** By the outermost function that is named here: a pass, mostly. */
+const STAGES: Record<string, string> = Object.fromEntries(
+  Object.entries({
+    parse: "parseModule",
+    prepare: "prepare",
+    simplify: "simplify",
+    legalize: "lower-calls lowerCalls legalizePass",
+    select: "structurize select-banks merge-accesses cluster-loads select legalize-operands dead-instructions",
+    emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts insert-waits
+      resolve-hazards break-soft-clauses insert-hard-clauses relax-branches print finish`,
+  }).flatMap(([stage, names]) => names.split(/\s+/).map((name) => [name, stage])),
+);
+STAGES["(garbage collector)"] = "collect";
 
 const [path, cpu, profile] = process.argv.slice(1);
 const vendor = cpu.startsWith("gfx") ? "amdgpu" : "nvptx";

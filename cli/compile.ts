@@ -1,10 +1,17 @@
 // `dagsel compile`.
 
+import type { Observer, Target } from "../src/target.js";
 import { type CompileFlags, readJob, runJob } from "./compiling.js";
 import { writeOutput } from "./files.js";
 import { WrongCall } from "./wrong-call.js";
 
-export async function compile(file: string, flags: CompileFlags & { o?: string; emit: string }): Promise<void> {
+interface Flags extends CompileFlags {
+  readonly o?: string;
+  readonly emit: string;
+  readonly printAfter?: string[];
+}
+
+export async function compile(file: string, flags: Flags): Promise<void> {
   const job = await readJob(file, flags);
   if (flags.emit === "obj" && job.target.name !== "amdgpu") {
     throw new WrongCall(
@@ -16,7 +23,22 @@ export async function compile(file: string, flags: CompileFlags & { o?: string; 
   if (flags.emit === "obj" && flags.o === undefined && process.stdout.isTTY) {
     throw new WrongCall("a code object is not for a terminal: use -o FILE");
   }
-  const dump = flags.emit === "mir" ? new (await import("../src/machine/dump.js")).MachineDump() : undefined;
-  const result = runJob(job, dump);
-  writeOutput(flags.o, (flags.emit === "obj" ? result.object?.() : dump?.text) ?? result.assembly);
+  const dumps = flags.emit === "mir" || flags.printAfter ? await dumpsFor(job.target, flags) : undefined;
+  const result = runJob(job, dumps);
+  const mir = flags.emit === "mir" ? [...(dumps?.selected.values() ?? [])].join("\n") : undefined;
+  writeOutput(flags.o, (flags.emit === "obj" ? result.object?.() : mir) ?? result.assembly);
+}
+
+async function dumpsFor(target: Target, { emit, printAfter = [] }: Flags) {
+  const { dump, printingAfter, unknownPass } = await import("../src/dump.js");
+  const fault = unknownPass(target, printAfter);
+  if (fault) throw new WrongCall(fault);
+  const print = printingAfter(target, Object.fromEntries(printAfter.map((pass) => [pass, console.error])));
+  // A function may be selected twice.
+  const selected = new Map<unknown, string>();
+  const after: Observer["after"] = (pass, subject) => {
+    print?.(pass, subject);
+    if (emit === "mir" && pass === "select") selected.set(subject.fn, dump(subject));
+  };
+  return { after, selected };
 }

@@ -3,8 +3,8 @@
 import { formatDiagnostic } from "../ir/diagnostics.js";
 import type { Module } from "../ir/module.js";
 import type { FloatOptions } from "../ir/passes/float-options.js";
-import { type CompileOptions, type Observer, runPipeline } from "../src/compile.js";
-import type { CompileResult, Target } from "../src/target.js";
+import { type PipelineOptions, runPipeline } from "../src/pipeline.js";
+import type { CompileResult, Observer, Target } from "../src/target.js";
 import { readModule } from "./modules.js";
 import { namesTarget, type TargetFlags, targetOf } from "./targets.js";
 
@@ -16,7 +16,7 @@ export interface CompileFlags extends TargetFlags, FloatOptions {
 export interface Job {
   readonly module: Module;
   readonly target: Target;
-  readonly options: CompileOptions;
+  readonly options: PipelineOptions;
 }
 
 export async function readJob(file: string, flags: CompileFlags): Promise<Job> {

@@ -62,6 +62,7 @@ compiling("compile")
   .argument("<file.ll>", "- for standard input")
   .option("-o <file>", "write there, and not to standard output")
   .addOption(choice("--emit <form>", "assembly, a code object or machine IR", ["asm", "obj", "mir"]).default("asm"))
+  .option("--print-after <pass>", "show the code on standard error after that pass, or all; may be repeated", collect)
   .action(async (file, flags) => (await import("./compile.js")).compile(file, flags));
 
 compiling("trace")

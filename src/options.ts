@@ -28,6 +28,11 @@ export function checkOptions(input: unknown, target: MaybeTarget, options: objec
       if (!Array.isArray(value) || !value.every(isInput)) fail("the option link must be an array of modules or texts");
       continue;
     }
+    if (name === "printAfter") {
+      if (value?.constructor !== Object || Object.values(value).some((print) => typeof print !== "function"))
+        fail("the option printAfter must have a function for each pass, as { legalize: console.log } does");
+      continue;
+    }
     if (!Object.hasOwn(OPTION_CHOICES, name)) fail(`there is no option named ${name}`);
     const choices: readonly unknown[] = OPTION_CHOICES[name as keyof typeof OPTION_CHOICES];
     if (!choices.includes(value)) fail(`the option ${name} must be one of ${choices.join(", ")}`);

@@ -4,9 +4,10 @@ import { type Diagnostic, fail } from "../ir/diagnostics.js";
 import { detached } from "../ir/sources.js";
 import type { Backend, CompileResult, Kernel, Output } from "./target.js";
 
-export function finish(backend: Backend): CompileResult {
+export function finish(backend: Backend, earlier: readonly Diagnostic[]): CompileResult {
   const output = withinStringLimit(() => backend.finish());
-  return resultOf({ ...output, kernels: output.kernels.map(ownKernel), warnings: output.warnings.map(ownWarning) });
+  const warnings = [...earlier, ...output.warnings].map(ownWarning);
+  return resultOf({ ...output, kernels: output.kernels.map(ownKernel), warnings });
 }
 
 function resultOf({ assembly, ...rest }: Output): CompileResult {

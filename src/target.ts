@@ -8,7 +8,7 @@ import type { Kit } from "./kit.js";
 import type { Legality } from "./legalize/legality.js";
 import type { Listener } from "./machine/facts.js";
 import type { MachineFunction } from "./machine/machine.js";
-import type { Rewriter } from "./rewrite/rewriter.js";
+import type { Rewriter, RewriteWatcher } from "./rewrite/rewriter.js";
 import type { SelectionWatcher } from "./select/selection.js";
 
 /** A machine to compile for, as `nvptx()` gives one. */
@@ -18,6 +18,8 @@ export interface Target {
   readonly table: Table;
   /** @internal */
   readonly kit: Kit<Target>;
+  /** @internal Its module passes come just before simplification, and its back end runs the others. */
+  readonly passes: { readonly module: Passes<ModuleJob>; readonly function: Passes<never> };
   /** @internal */
   open(module: Module): Backend;
 }
@@ -62,7 +64,38 @@ export interface Output extends Omit<CompileResult, "assembly"> {
   readonly assembly: string | (() => string);
 }
 
-/** One module's compile. The last five steps run in this order, the first four once for each function. */
+/** By name, in the order in which they run. */
+export type Passes<Job> = Readonly<Record<string, (job: Job) => void>>;
+
+/** What a pass has worked on: a module, one of its functions, or what that has become. */
+export interface Subject {
+  readonly module: Module;
+  readonly fn?: Func;
+  readonly machine?: MachineFunction;
+  /** The lines of its final instructions, once those have replaced the machine IR. */
+  listing?(): string[] | undefined;
+}
+
+/** What a trace, a dump or a verifier adds to a compile. */
+export interface Observer {
+  readonly watcher?: SelectionWatcher;
+  readonly rewrites?: RewriteWatcher;
+  /** Sees the module as it was written, less what nothing uses. */
+  prepared?(module: Module, cpu: string): void;
+  after?: (pass: string, subject: Subject) => void;
+  /** Is asked just before a function is printed. */
+  listenerFor?(machine: MachineFunction): Listener;
+}
+
+/** What a module's passes work on. */
+export interface ModuleJob extends Subject {
+  readonly legality: Legality;
+  readonly observer: Observer | undefined;
+  readonly rewriterFor: (fn: Func) => Rewriter;
+  readonly warnings: Diagnostic[];
+}
+
+/** One module's compile. */
 export interface Backend {
   readonly cpu: string;
   readonly legality: Legality;
@@ -72,15 +105,9 @@ export interface Backend {
   subtargetOf(fn: Func): unknown;
   /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
   reflect(key: string): number;
-  /** Changes the whole module, once the maths library is in and before it is simplified. */
-  prepare?(): void;
   /** Without it, every function that is defined. */
   compiles?(fn: Func): boolean;
-  /** Replaces parameters, results and arguments by what the calling convention makes of them. */
-  lowerCalls(fn: Func): void;
-  /** For a target that has more to do to legal IR than to apply the rewrites of the phase "lower". */
-  lower?(fn: Func, rewriter: Rewriter): void;
-  select(fn: Func, watcher: SelectionWatcher | undefined): MachineFunction;
-  emit(machine: MachineFunction, listener: Listener | undefined): void;
+  /** Runs the target's function passes. */
+  compileFunction(job: ModuleJob, fn: Func): void;
   finish(): Output;
 }

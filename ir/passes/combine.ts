@@ -1,6 +1,6 @@
 // One sweep that folds constants, applies the peepholes, lowers GEPs, numbers values and reuses what memory is known to
 // hold. Whatever a peephole emits goes through the same steps. Nothing moves, and nothing with effects is touched.
-// A block behind a constant branch is skipped, so `simplifyCfg` must follow before anything else reads the function.
+// A block behind a constant branch is skipped, and then goes with the branch.
 
 import { constant, isValue, sameValue, undef } from "../constants.js";
 import { hasEffects, isPlainAccess } from "../effects.js";
@@ -13,7 +13,7 @@ import { hasTrait, Op, Trait } from "../ops.js";
 import { i8, i64, Kind, type Type } from "../types.js";
 import { resolve, resolveArgs } from "../uses.js";
 import { AddressLowering } from "./addresses.js";
-import { onlySuccessor } from "./branches.js";
+import { foldBranches, onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
 import { mergeInductionVariables } from "./induction-variables.js";
 import { LoadForwarding } from "./load-forwarding.js";
@@ -35,7 +35,9 @@ export function combine(
   peepholes: Peepholes,
   registers: ReadonlyMap<number, Type> | undefined,
 ): boolean {
-  return new Combiner(fn, layout, peepholes, registers).sweep();
+  const unfinished = new Combiner(fn, layout, peepholes, registers).sweep();
+  foldBranches(fn);
+  return unfinished;
 }
 
 class Combiner extends NumberingEmitter {

@@ -1,4 +1,4 @@
-// CFG simplification: folds branches, bypasses empty blocks, and merges blocks that always run together.
+// CFG simplification: bypasses empty blocks, folds the branches that this makes needless, and merges blocks that always run together.
 // No instruction changes the set of threads that run it. Blocks are in order before and after.
 
 import { orderBlocks } from "../flow.js";
@@ -9,7 +9,6 @@ import { foldBranches } from "./branches.js";
 
 export function simplifyCfg(fn: Func): void {
   if (fn.blocks.length === 1) return;
-  foldBranches(fn);
   if (bypassEmptyBlocks(fn)) foldBranches(fn);
   mergeBlocks(fn);
 }

@@ -1,5 +1,6 @@
 // The target-free optimiser. It takes a prepared module, and leaves verified IR with blocks in order and no dead code.
 
+import type { DataLayout } from "../layout.js";
 import type { Func, Module } from "../module.js";
 import { Space, type Type } from "../types.js";
 import { removeDeadCode } from "../uses.js";
@@ -18,42 +19,79 @@ export interface SimplifyOptions {
   /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
   readonly pointerRegisters?: ReadonlyMap<number, Type>;
   readonly peepholesFor: (fn: Func) => Peepholes;
+  readonly after?: (pass: string, fn: Func) => void;
+}
+
+interface Job extends SimplifyOptions {
+  readonly fn: Func;
+  readonly layout: DataLayout;
+  readonly inliner: Inliner;
+  readonly hasConstants: boolean;
+  peepholes?: Peepholes;
+  loops?: LoopShaper;
+}
+
+/** One that gives true has changed something that another round could build on. */
+export const SIMPLIFY_PASSES = {
+  inline: ({ fn, inliner }) => inliner.inlineInto(fn),
+  "promote-allocas": ({ fn, layout }) => promoteAllocas(fn, layout),
+  "infer-address-spaces": ({ fn, layout }) => inferAddressSpaces(fn, layout),
+  combine(job) {
+    job.peepholes ??= job.peepholesFor(job.fn);
+    if (job.peepholes.countsUses) removeDeadCode(job.fn);
+    return combine(job.fn, job.layout, job.peepholes, job.pointerRegisters);
+  },
+  "simplify-cfg": ({ fn }) => simplifyCfg(fn),
+  "dead-code": ({ fn }) => removeDeadCode(fn),
+  "if-conversion": ({ fn }) => convertIfs(fn),
+  "reshape-loops": ({ loops }) => loops?.reshape(),
+  "orient-loops": ({ fn }) => orientLoops(fn),
+  "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
+  "vectorize-accesses": ({ fn, layout }) => vectorizeAccesses(fn, layout),
+} satisfies Record<string, (job: Job) => unknown>;
+
+function run(pass: keyof typeof SIMPLIFY_PASSES, job: Job): boolean {
+  const changed = SIMPLIFY_PASSES[pass](job) === true;
+  job.after?.(pass, job.fn);
+  return changed;
 }
 
 /** Optimised code needs one round. Each further one follows a pointer that was in an alloca, or a level of loops. */
 const MAX_ROUNDS = 12;
 
-export function simplifyModule(module: Module, options: SimplifyOptions): void {
+export function simplifyModule(module: Module, { pointerRegisters, peepholesFor, after }: SimplifyOptions): void {
+  const { layout, variables } = module;
   const inliner = new Inliner(module);
-  const hasConstants = module.variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
-  const finish = (fn: Func) => {
-    orientLoops(fn);
-    markInvariantLoads(fn, hasConstants);
-    vectorizeAccesses(fn, module.layout);
-  };
+  const hasConstants = variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
+  const jobFor = (fn: Func): Job => ({ fn, layout, inliner, hasConstants, pointerRegisters, peepholesFor, after });
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
   let inlined = false;
   for (const fn of inliner.order) {
-    if (inliner.inlineInto(fn)) inlined = true;
-    simplifyFunction(module, fn, options);
+    const job = jobFor(fn);
+    if (run("inline", job)) inlined = true;
+    runRounds(job);
     inliner.offer(fn);
-    if (!inliner.ready.has(fn)) finish(fn);
+    if (!inliner.ready.has(fn)) finish(job);
   }
   if (inlined) removeDeadGlobals(module);
-  for (const fn of module.functions) if (inliner.ready.has(fn)) finish(fn);
+  for (const fn of module.functions) if (inliner.ready.has(fn)) finish(jobFor(fn));
 }
 
-function simplifyFunction({ layout }: Module, fn: Func, { pointerRegisters, peepholesFor }: SimplifyOptions): void {
-  const peepholes = peepholesFor(fn);
-  promoteAllocas(fn, layout);
-  const loops = new LoopShaper(fn, layout);
+function runRounds(job: Job): void {
+  run("promote-allocas", job);
+  job.loops = new LoopShaper(job.fn, job.layout);
   for (let round = 1; ; round++) {
-    inferAddressSpaces(fn, layout);
-    if (peepholes.countsUses) removeDeadCode(fn);
-    const unfinished = combine(fn, layout, peepholes, pointerRegisters);
-    simplifyCfg(fn);
-    removeDeadCode(fn);
+    run("infer-address-spaces", job);
+    const unfinished = run("combine", job);
+    run("simplify-cfg", job);
+    run("dead-code", job);
     if (round === MAX_ROUNDS) return;
-    if (!(promoteAllocas(fn, layout) || convertIfs(fn) || loops.reshape() || unfinished)) return;
+    if (!(run("promote-allocas", job) || run("if-conversion", job) || run("reshape-loops", job) || unfinished)) return;
   }
+}
+
+function finish(job: Job): void {
+  run("orient-loops", job);
+  run("invariant-loads", job);
+  run("vectorize-accesses", job);
 }

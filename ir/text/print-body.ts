@@ -12,6 +12,7 @@ import {
 } from "../module.js";
 import { ATOMIC_MARKS, FAST_MATH, Flag, OP_NAMES, Op } from "../ops.js";
 import { Kind, Space, type Type, voidType } from "../types.js";
+import { resolve } from "../uses.js";
 import { VARIANT_NAMES } from "../variants.js";
 import { constantText, flagsText, operationHead, operationOperands, type TypeText } from "./print-constants.js";
 import { intrinsicCall } from "./print-intrinsics.js";
@@ -107,7 +108,8 @@ export class FunctionPrinter {
   }
 
   /** As an operand, without its type. */
-  value(node: Node): string {
+  value(operand: Node): string {
+    const node = resolve(operand);
     return node.id === CONSTANT ? constantText(node, this.typeText) : `%${this.nameOf(node)}`;
   }
 

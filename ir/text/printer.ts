@@ -24,6 +24,11 @@ export function printModule(module: Module): string {
   return new ModulePrinter(module).print();
 }
 
+/** For people, between passes: a node that has been replaced is left out, and its users name what replaces it. */
+export function printFunction(fn: Func, module: Module): string {
+  return `${new ModulePrinter(module).function(fn).join("\n")}\n`;
+}
+
 const LINKAGE_WORDS: Readonly<Record<Linkage, string>> = {
   external: "",
   weak: "weak ",
@@ -141,7 +146,7 @@ class ModulePrinter implements Surroundings {
     return kept.length > 0 ? [`@llvm.compiler.used = appending global ${list}, section "llvm.metadata"`] : [];
   }
 
-  private function(fn: Func): string[] {
+  function(fn: Func): string[] {
     const { typeText } = this;
     const body = fn.blocks.length > 0 ? new FunctionPrinter(fn, this) : undefined;
     const isAmdKernel = fn.isKernel && this.isAmd;
@@ -161,7 +166,7 @@ class ModulePrinter implements Surroundings {
     const lines = [`${head} {`];
     for (const block of fn.blocks) {
       lines.push(`${block.id > 0 ? "\n" : ""}${body.nameOf(block)}:`);
-      for (const node of block.nodes) lines.push(`  ${body.instruction(node)}`);
+      for (const node of block.nodes) if (!node.replacement) lines.push(`  ${body.instruction(node)}`);
     }
     lines.push("}");
     return lines;

@@ -4,28 +4,23 @@ import { constant } from "../../ir/constants.js";
 import type { Module, Node } from "../../ir/module.js";
 import { probe } from "../../ir/module.js";
 import { Op } from "../../ir/ops.js";
-import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
-import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-aliases.js";
 import { typeNamed } from "../../ir/type-names.js";
 import { i1, Space, type Type, voidType } from "../../ir/types.js";
 import { Table } from "../automaton/table.js";
 import type { Configuration, Kit, Parts } from "../kit.js";
 import { deriveLegality } from "../legalize/derive.js";
 import type { Legality } from "../legalize/legality.js";
-import { linkBlocks } from "../machine/machine.js";
 import { Names } from "../names.js";
-import { allocateRegisters } from "../regalloc/allocate.js";
 import common from "../rewrite/common.generated.js";
 import { standardHooks } from "../select/hooks.js";
-import { selectFunction } from "../select/select.js";
 import { Isa } from "../select/selection.js";
 import type { Backend, Target } from "../target.js";
 import { checkAgreement } from "./agreement.js";
-import { byHand, type Carriers, dropCasts, finishControl, prepareFrame } from "./control.js";
-import { lowerCalls } from "./convention.js";
+import { byHand, type Carriers } from "./control.js";
 import { checkDescription, checkedSyntax, registersOf, type TargetDescription } from "./description.js";
 import { buildParts } from "./parts.js";
-import { FunctionText, printVariable } from "./print.js";
+import { FUNCTION_PASSES, MachineJob, MODULE_PASSES } from "./passes.js";
+import { printVariable } from "./print.js";
 import { bundle } from "./vocabulary.generated.js";
 
 const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space.Private];
@@ -60,6 +55,7 @@ function targetOver(description: TargetDescription, parts: Parts<Carriers>): Tar
     name: description.name,
     table,
     kit: kit as Kit<Target>,
+    passes: { module: MODULE_PASSES, function: FUNCTION_PASSES },
     open: (module) => openBackend(description, isa, configuration.legality, isSymbol, module),
   };
 }
@@ -91,7 +87,7 @@ function openBackend(
   isSymbol: (name: string) => boolean,
   module: Module,
 ): Backend {
-  const { banks, pointer } = description;
+  const { banks } = description;
   const { registerClasses } = isa.table;
   const carriers: Carriers = (types, at) => {
     const taken = registerClasses.map(() => 0);
@@ -109,35 +105,13 @@ function openBackend(
   // Passes add and drop globals, so names wait until the first function is printed.
   const names = () => (made ??= new Names(module, isSymbol));
   const texts: string[] = [];
-  let allocaBytes = 0;
   return {
     cpu: description.name,
     legality,
     subtargetOf: () => carriers,
     reflect: () => 0,
-    prepare() {
-      refuseAliasedVariables(module);
-      refuseFixedAddresses(module);
-      copyAliasedFunctions(module);
-    },
-    lowerCalls: (fn) => lowerCalls(module, fn, isa.classes, typeNamed(pointer)),
-    select(fn, watcher) {
-      dropCasts(fn);
-      allocaBytes = prepareFrame(module, fn);
-      const machine = selectFunction(fn, isa, carriers, module.sources, watcher);
-      linkBlocks(machine);
-      finishControl(machine, carriers, ({ type }) => isa.classes.get(type) as number);
-      return machine;
-    },
-    emit(machine, listener) {
-      const allocations = registerClasses.map(({ name }, unitClass) => {
-        const shapes = registerClasses.map((_, index) =>
-          index === unitClass ? { width: 1, alignment: 1 } : undefined,
-        );
-        return allocateRegisters(machine, { size: banks[name].registers.length, shapes, unitClass });
-      });
-      texts.push(new FunctionText(description, names(), machine, allocaBytes, allocations).print(listener));
-    },
+    compileFunction: (job, fn) =>
+      new MachineJob(job, fn, { description, isa, carriers, names, texts }).run(FUNCTION_PASSES),
     finish() {
       const variables = module.variables.filter(({ initializer }) => initializer);
       const assembly = [

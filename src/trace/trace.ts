@@ -4,13 +4,15 @@ import { CONSTANT, type Module, type Node } from "../../ir/module.js";
 import { NOWHERE } from "../../ir/sources.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
 import { typeName } from "../../ir/type-names.js";
-import { type CompileOptions, loadModule, type Observer, runPipeline } from "../compile.js";
+import { type CompileOptions, loadModule } from "../compile.js";
+import { printingAfter } from "../dump.js";
 import type { Listener } from "../machine/facts.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
 import { checkOptions, checkTarget } from "../options.js";
+import { runPipeline } from "../pipeline.js";
 import { operatorName } from "../rules/operators.js";
 import type { SelectionWatcher } from "../select/selection.js";
-import type { Backend, Target } from "../target.js";
+import type { Observer, Target } from "../target.js";
 import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode, TraceRewrite } from "./format.js";
 import { RewriteLog } from "./rewrites.js";
 import { RuleBook } from "./rules.js";
@@ -36,6 +38,7 @@ export function traceWith(
 ): { trace: Trace; applied: TraceRewrite[] } {
   checkOptions(input, target, options);
   const recorder = new Recorder(rules, new RewriteLog(target.table, why ?? false), why ?? false);
+  recorder.after = options.printAfter && printingAfter(target, options.printAfter);
   const module = loadModule(input, options);
   const first = module.functions.find(({ blocks }) => blocks.length > 0);
   const { warnings } = runPipeline(module, target, options, recorder);
@@ -52,6 +55,7 @@ type Choice = Omit<TraceInstruction, "assembly" | "instruction" | "variant" | "r
 
 class Recorder implements Observer {
   cpu = "";
+  after: Observer["after"];
   private readonly ir: TraceLine[] = [];
   readonly functions: TraceFunction[] = [];
   /** Whatever an instruction becomes keeps its position, so that leads back to its line. */
@@ -74,7 +78,7 @@ class Recorder implements Observer {
     return lines;
   }
 
-  prepared({ functions, sources }: Module, { cpu }: Backend): void {
+  prepared({ functions, sources }: Module, cpu: string): void {
     this.cpu = cpu;
     const add = (kind: TraceLine["kind"], text: string, at = NOWHERE) => {
       const place = sources.locate(at);
@@ -93,10 +97,10 @@ class Recorder implements Observer {
     }
   }
 
-  selected({ source, blocks }: MachineFunction): Listener {
+  listenerFor({ source }: MachineFunction): Listener {
     const printer = new FunctionPrinter(source);
-    const traced = blocks.map((block) => ({
-      name: printer.nameOf(block.source),
+    const traced = source.blocks.map((block) => ({
+      name: printer.nameOf(block),
       instructions: [] as TraceInstruction[],
     }));
     this.functions.push({ name: source.name, blocks: traced });

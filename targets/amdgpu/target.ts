@@ -1,10 +1,8 @@
 // The AMDGPU target over a table of rules.
 
 import type { Diagnostic } from "../../ir/diagnostics.js";
-import { ALWAYS_FITS, excess } from "../../ir/limits.js";
 import type { Module } from "../../ir/module.js";
 import { checkOptionNames } from "../../ir/option-names.js";
-import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
@@ -12,18 +10,13 @@ import { deriveLegality } from "../../src/legalize/derive.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js";
-import { widenCopiedParameters } from "./abi/arguments.js";
-import { inlineEverything } from "./abi/calls.js";
-import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
-import { refine } from "./expand/refine.js";
 import { CPUS, type Isa } from "./isa/isa.js";
-import { KernelCompile } from "./kernel.js";
 import { amdgpuMachine } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
 import { type CompiledModule, ModuleOutput } from "./output/module.js";
 import { objectOf } from "./output/object.js";
 import { assemblyOf } from "./output/text.js";
-import { checkVariables } from "./output/variables.js";
+import { KERNEL_PASSES, KernelJob, MODULE_PASSES } from "./passes.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
 import { cpuNamed, cpuOf, type Subtarget, subtargetOf } from "./subtarget.js";
@@ -74,7 +67,8 @@ export function amdgpuOver(
     };
     const open = (module: Module) =>
       openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator, parts.layers !== undefined);
-    return { name: "amdgpu", makesObjects: true, table, kit: kit as Kit<Target>, open };
+    const passes = { module: MODULE_PASSES, function: KERNEL_PASSES };
+    return { name: "amdgpu", makesObjects: true, table, kit: kit as Kit<Target>, passes, open };
   };
 }
 
@@ -92,41 +86,19 @@ function openBackend(
   let made: ModuleOutput | undefined;
   // Passes add and drop globals, so names wait until the first kernel is finished.
   const output = () => (made ??= new ModuleOutput(module, isa, hasUsersRules));
-  let warnings: Diagnostic[] = [];
-  // Both are of the kernel at hand.
-  let abi: KernelAbi;
-  let kernel: KernelCompile;
   return {
     cpu: isa.family.processor,
     legality,
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
-    prepare() {
-      clearSharedVariables(module);
-      widenCopiedParameters(module);
-      inlineEverything(module);
-      warnings = checkVariables(module);
-    },
     compiles: ({ isKernel }) => isKernel,
-    lowerCalls(fn) {
-      // Its callees are in it by now, and masking lanes makes a block cost as much as four instructions.
-      const size = fn.blocks.reduce((sum, { nodes }) => sum + nodes.length + 4, 0);
-      const fault = size > ALWAYS_FITS && excess("function", size);
-      if (fault) module.sources.fail(`with its callees and blocks, @${fn.name} counts as ${size}, but ${fault}`, fn.at);
-      abi = lowerKernel(module, fn, isa);
-    },
-    lower: (fn, rewriter) => refine(fn, abi, rewriter),
-    select(fn, watcher) {
-      kernel = new KernelCompile(module, fn, abi, selector, watcher);
-      return kernel.select();
-    },
-    emit: (machine, listener) => kernel.emit(machine, output(), allocator, listener),
+    compileFunction: (job, fn) => new KernelJob(job, fn, { isa, selector, allocator, output }).run(KERNEL_PASSES),
     finish() {
       const compiled = output().finish();
       const { kernels } = output();
       const message = "the module has no kernel, and AMDGPU code has no other functions; mark one amdgpu_kernel";
-      if (kernels.length === 0) warnings.push({ severity: "warning", message });
+      const warnings: Diagnostic[] = kernels.length === 0 ? [{ severity: "warning", message }] : [];
       return { ...makersOf(compiled), kernels, warnings };
     },
   };

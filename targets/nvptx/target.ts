@@ -11,10 +11,11 @@ import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
 import { deriveLegality } from "../../src/legalize/derive.js";
 import type { Legality } from "../../src/legalize/legality.js";
+import { FunctionJob, legalizePass, lowerPass } from "../../src/passes.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 import { selectFunction } from "../../src/select/select.js";
 import { Isa } from "../../src/select/selection.js";
-import type { Backend, Target } from "../../src/target.js";
+import type { Backend, ModuleJob, Passes, Target } from "../../src/target.js";
 import { byHand } from "./control.js";
 import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
 import type { Subtarget } from "./hooks.js";
@@ -29,6 +30,33 @@ export interface NvptxOptions {
   /** Such as `sm_90`. Without it the module's `target-cpu` decides, and with neither it is `sm_75`. */
   readonly cpu?: string;
 }
+
+interface Shared {
+  readonly isa: Isa<Subtarget>;
+  readonly spelling: Spelling;
+  readonly unit: Unit;
+  readonly texts: Map<Func, string>;
+}
+
+const MODULE_PASSES: Passes<ModuleJob> = {
+  "check-variables": ({ module }) => refuseFixedAddresses(module),
+  "clear-shared": ({ module }) => clearSharedVariables(module),
+  "widen-pointers": ({ module }) => widenForeignPointers(module),
+};
+
+const FUNCTION_PASSES: Passes<FunctionJob<Shared>> = {
+  "lower-calls": ({ fn, own }) => lowerFunction(own.unit, fn),
+  legalize: legalizePass,
+  lower: lowerPass,
+  select(job) {
+    const { fn, module, observer, own } = job;
+    job.machine = selectFunction(fn, own.isa, subtargetOf(own.unit.cpu.sm, fn), module.sources, observer?.watcher);
+  },
+  print: ({ fn, machine, observer, own: { unit, spelling, texts } }) =>
+    texts.set(fn, printFunction(unit, spelling, machine, observer?.listenerFor?.(machine))),
+};
+
+const passes = { module: MODULE_PASSES, function: FUNCTION_PASSES };
 
 export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => Target {
   const { table, hooks } = parts;
@@ -66,7 +94,7 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
       const cpu = chosen ?? cpuOf(module);
       return openBackend(isa, spelling, module, cpu, legalityOf(cpu.sm));
     };
-    return { name: "nvptx", table, kit: kit as Kit<Target>, open };
+    return { name: "nvptx", table, kit: kit as Kit<Target>, passes, open };
   };
 }
 
@@ -99,14 +127,7 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
     flushing: nvptxFlushing(sm),
     subtargetOf: (fn) => subtargetOf(sm, fn),
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
-    prepare() {
-      refuseFixedAddresses(module);
-      clearSharedVariables(module);
-      widenForeignPointers(module);
-    },
-    lowerCalls: (fn) => lowerFunction(unit(), fn),
-    select: (fn, watcher) => selectFunction(fn, isa, subtargetOf(sm, fn), module.sources, watcher),
-    emit: (machine, listener) => texts.set(machine.source, printFunction(unit(), spelling, machine, listener)),
+    compileFunction: (job, fn) => new FunctionJob(job, fn, { isa, spelling, unit: unit(), texts }).run(FUNCTION_PASSES),
     finish: () => printModule(unit(), texts),
   };
 }

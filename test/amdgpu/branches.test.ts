@@ -4,8 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
-import { finishCode } from "../../targets/amdgpu/late/finish.js";
-import { codeOf, expectEdits, finished, linesOf } from "./late.js";
+import { codeOf, expectEdits, finishCode, finished, linesOf } from "./late.js";
 
 const WORK = "s_mov_b32 s0, 1";
 const VECTOR = "v_mov_b32 v0, 1";

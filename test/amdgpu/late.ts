@@ -6,8 +6,8 @@ import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
 import { CfgBuilder } from "../../targets/amdgpu/late/cfg.js";
 import { Code, NO_LABEL } from "../../targets/amdgpu/late/code.js";
-import { finishCode } from "../../targets/amdgpu/late/finish.js";
 import { Trait } from "../../targets/amdgpu/late/instr.js";
+import { LATE_PASSES } from "../../targets/amdgpu/late/passes.js";
 import { namingOf, textOf } from "../../targets/amdgpu/output/instructions.js";
 import { parseInstruction } from "./parse.js";
 
@@ -54,6 +54,11 @@ export function linesOf(code: Code): string[] {
   return code.blocks
     .flatMap(({ label, instrs }) => [...(label === NO_LABEL ? [] : [`${naming.label(label)}:`]), ...instrs.map(print)])
     .slice(1);
+}
+
+export function finishCode(code: Code): void {
+  const late = { code, order: [] };
+  for (const pass of Object.values(LATE_PASSES)) pass(late);
 }
 
 export function finished(cpu: string, lines: string[], retrait?: Retrait): string[] {

@@ -10,12 +10,11 @@ import { runLaunch } from "../../run/launch/run-launch.js";
 import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
-import { finishCode } from "../../targets/amdgpu/late/finish.js";
 import { Trait } from "../../targets/amdgpu/late/instr.js";
 import { memorySequence } from "../../targets/amdgpu/late/memory-model.js";
 import { writeCodeObject } from "../../targets/amdgpu/object/write.js";
 import { needs } from "../peers.js";
-import { CPUS, codeOf, expectEdits, finished, splitKernel } from "./late.js";
+import { CPUS, codeOf, expectEdits, finishCode, finished, splitKernel } from "./late.js";
 import { llcAssembly } from "./llvm.js";
 
 const load = (to: number) => `global_load_dword v${to}, v[20:21], off`;

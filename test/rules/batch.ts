@@ -3,7 +3,7 @@
 import { Op } from "../../ir/ops.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
-import { runPipeline } from "../../src/compile.js";
+import { runPipeline } from "../../src/pipeline.js";
 import { judgeFor } from "./compare.js";
 import { type Generated, nodesOf, PRELUDE, SLOT_BYTES } from "./generate.js";
 
@@ -30,7 +30,7 @@ export function compileBatch(kernels: Generated[], target) {
     selected.add(target.table.rule(index).name);
     return [];
   };
-  const result = runPipeline(module, target, { optimize: false }, { watcher: { chose }, selected: () => undefined });
+  const result = runPipeline(module, target, { optimize: false }, { watcher: { chose } });
   return { ...result, selected };
 }
 

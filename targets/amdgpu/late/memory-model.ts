@@ -31,7 +31,7 @@ const RELEASING = [Ordering.Release, Ordering.AcqRel, Ordering.SeqCst];
 
 /**
  * What goes round the instruction of a load, store, atomic or barrier; a fence is its `before` and `after` alone.
- * `returns` says whether a read-modify-write's instruction has a result. `finishCode` drops the waits that are idle.
+ * `returns` says whether a read-modify-write's instruction has a result. `insertWaits` drops the waits that are idle.
  */
 export function memorySequence(isa: Isa, operation: MemoryOperation, returns = true): Sequence {
   const { op, access, flags } = operation;

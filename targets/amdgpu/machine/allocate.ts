@@ -4,13 +4,9 @@ import type { MachineFunction } from "../../../src/machine/machine.js";
 import type { Allocation, Bank } from "../../../src/regalloc/bank.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { CLASSES, dwordsOf, isVectorClass, scalarClass, vectorClass } from "../classes.js";
-import type { Flow } from "../flow/shape.js";
 import { register } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { alignmentOf } from "../isa/registers.js";
-import { maskLanes } from "./masks.js";
-import type { Plans } from "./plans.js";
-import { assignVcc } from "./vcc.js";
 
 export type Allocator = (machine: MachineFunction, bank: Bank) => Allocation;
 
@@ -29,22 +25,16 @@ export interface Frame {
 
 const BUFFER_DESCRIPTOR = [0, 1, 2, 3];
 
-export function allocate(
+export function allocateVgprs(machine: MachineFunction, isa: Isa, size: number, allocator: Allocator): Allocation {
+  return allocator(machine, { size, shapes: shapesOf(isa, "v"), unitClass: vectorClass(1), frugal: true });
+}
+
+export function allocateSgprs(
   machine: MachineFunction,
   { isa, scratch }: KernelAbi,
-  flow: Flow,
-  plans: Plans,
-  vgprs: number,
+  vector: Allocation,
   allocator: Allocator,
 ): Frame {
-  const vector = allocator(machine, {
-    size: vgprs,
-    shapes: shapesOf(isa, "v"),
-    unitClass: vectorClass(1),
-    frugal: true,
-  });
-  maskLanes(machine, flow, plans);
-  assignVcc(machine, plans);
   const scratchBytes = scratch.bytes + 4 * vector.slots;
   const reserved = !isa.family.hasArchitectedScratch && scratchBytes > 0 ? BUFFER_DESCRIPTOR : [];
   const size = isa.family.sgprs - 1;

@@ -1,4 +1,4 @@
-// Takes a kernel's legal IR to machine IR whose operands fit their instructions.
+// Applies a family's rules to a kernel: first to find what the scalar unit can do, and then to select.
 
 import type { Func, Node } from "../../../ir/module.js";
 import type { Sources } from "../../../ir/sources.js";
@@ -11,19 +11,14 @@ import type { Hooks } from "../../../src/select/hooks.js";
 import { FunctionJudge } from "../../../src/select/judge.js";
 import { selectFunction } from "../../../src/select/select.js";
 import { Isa as BoundRules, type SelectionWatcher } from "../../../src/select/selection.js";
-import type { KernelAbi } from "../abi/kernel.js";
 import { CLASSES, scalarClass, vectorClass } from "../classes.js";
-import { type Flow, shapeFlow } from "../flow/shape.js";
+import type { Flow } from "../flow/shape.js";
 import type { Isa } from "../isa/isa.js";
-import { removeDeadInstructions } from "../machine/dead-code.js";
-import { legalizeOperands } from "../machine/legalize-operands.js";
 import { Plans } from "../machine/plans.js";
 import type { Subtarget } from "../subtarget.js";
 import { markBanks } from "./banks.js";
-import { byHand, type KernelContext, orientBranches } from "./by-hand.js";
+import { byHand, type KernelContext } from "./by-hand.js";
 import { isScalar } from "./marks.js";
-import { WordMerger } from "./merge.js";
-import { groupLoads } from "./schedule.js";
 import type { Forms } from "./tables.js";
 
 export class KernelSelector {
@@ -46,15 +41,9 @@ export class KernelSelector {
     this.plans = new Plans(isa, forms);
   }
 
-  /** Lays the kernel out, and leaves in it all that the rules ask about. */
-  prepare(fn: Func, abi: KernelAbi, subtarget: KernelContext): Flow {
-    const flow = shapeFlow(fn);
-    orientBranches(fn);
+  markBanks(fn: Func, flow: Flow, subtarget: KernelContext): void {
     const judge = new FunctionJudge(fn, this.rules.hooks, subtarget);
     markBanks(fn, flow, (node) => this.isScalarRule(this.table.matcher.match(node, judge)));
-    new WordMerger(abi).run(fn);
-    groupLoads(fn);
-    return flow;
   }
 
   /** It leaves the IR as it is, so it can be done again. */
@@ -64,8 +53,6 @@ export class KernelSelector {
     machine.registerClasses = CLASSES;
     subtarget.inputs.addArguments(machine);
     linkBlocks(machine);
-    legalizeOperands(machine, this.plans);
-    removeDeadInstructions(machine, this.plans);
     return machine;
   }
 

@@ -1,0 +1,81 @@
+// The once-per-module pipeline, from IR to assembly: the module's passes, and then each function's, which its target lists.
+
+import { linkMaths } from "../ir/maths/link.js";
+import type { Func, Module } from "../ir/module.js";
+import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
+import { applyFloatOptions, applyFtz, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
+import { prepareModule } from "../ir/passes/prepare.js";
+import { SIMPLIFY_PASSES, simplifyModule } from "../ir/passes/simplify.js";
+import { dispose, nodesToDispose } from "./disposal.js";
+import { runPasses } from "./passes.js";
+import { finish } from "./result.js";
+import { expandIntrinsics, resolveIntrinsics } from "./rewrite/intrinsics.js";
+import { Rewriter } from "./rewrite/rewriter.js";
+import type { Backend, CompileResult, ModuleJob, Observer, Passes, Target } from "./target.js";
+
+export interface PipelineOptions extends FloatOptions {
+  /** False skips simplification, as `-O0` does. */
+  readonly optimize?: boolean;
+}
+
+interface Job extends ModuleJob {
+  readonly options: PipelineOptions;
+  readonly backend: Backend;
+}
+
+/** The target's module passes follow these, and simplification follows those. */
+const PREPARATION: Passes<Job> = {
+  prepare,
+  "float-options": ({ module, options }) => applyFloatOptions(module, options),
+  "denormal-modes": ({ module, backend }) => applyDenormalModes(module, backend.flushing),
+  "expand-intrinsics"({ module, rewriterFor }) {
+    for (const fn of module.functions) expandIntrinsics(fn, rewriterFor(fn));
+  },
+  "link-maths": ({ module, rewriterFor }) => linkMaths(module, (fn, node) => rewriterFor(fn).hasRuleFor(node)),
+};
+
+/** The names of all that a compile for the target runs, in order. */
+export function passesOf({ passes }: Target): string[] {
+  return [PREPARATION, passes.module, SIMPLIFY_PASSES, { simplify }, passes.function].flatMap(Object.keys);
+}
+
+/** It uses the module up. */
+export function runPipeline(
+  module: Module,
+  target: Target,
+  options: PipelineOptions,
+  observer?: Observer,
+): CompileResult {
+  const backend = target.open(module);
+  const { legality } = backend;
+  const rewriterFor = (fn: Func) =>
+    new Rewriter(target.kit, backend.subtargetOf(fn), fn, module, legality, observer?.rewrites);
+  const job: Job = { module, legality, observer, rewriterFor, warnings: [], options, backend };
+  runPasses({ ...PREPARATION, ...target.passes.module, simplify }, job);
+  const mayKeepNodes = observer !== undefined || target.kit.hasUserHooks;
+  for (const fn of module.functions) {
+    if (fn.blocks.length === 0 || backend.compiles?.(fn) === false) continue;
+    const held = mayKeepNodes ? undefined : nodesToDispose(fn);
+    backend.compileFunction(job, fn);
+    if (held) dispose(fn, held);
+  }
+  return finish(backend, job.warnings);
+}
+
+function prepare({ module, options, backend, observer, rewriterFor }: Job): void {
+  applyFtz(module, options);
+  prepareModule(module, {
+    reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key),
+    applyAliases: (fn) => resolveIntrinsics(fn, module, rewriterFor(fn)),
+  });
+  observer?.prepared?.(module, backend.cpu);
+}
+
+function simplify({ module, options, legality, observer, rewriterFor }: Job): void {
+  if (options.optimize === false) return;
+  simplifyModule(module, {
+    pointerRegisters: legality.pointerRegisters,
+    peepholesFor: rewriterFor,
+    after: observer?.after && ((pass, fn) => observer.after?.(pass, { module, fn })),
+  });
+}

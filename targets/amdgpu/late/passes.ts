@@ -1,0 +1,29 @@
+// The last passes over a kernel, whose registers are allocated. They leave code that the hardware runs as it reads.
+
+import { fail } from "../../../ir/diagnostics.js";
+import type { Passes } from "../../../src/target.js";
+import { foldBranches } from "./branches.js";
+import { reversePostorder } from "./cfg.js";
+import { breakSoftClauses, insertHardClauses } from "./clauses.js";
+import type { BasicBlock, Code } from "./code.js";
+import { relaxBranches } from "./far-branches.js";
+import { resolveHazards } from "./hazards.js";
+import { insertWaits } from "./waits.js";
+import { moveShiftCounts } from "./wide-shifts.js";
+
+export const LATE_PASSES: Passes<{ readonly code: Code; order: BasicBlock[] }> = {
+  "fold-branches"(job) {
+    const { family, waveSize } = job.code.isa;
+    if (!family.hasRuntime || (family.hasWave32 && waveSize === 64)) {
+      fail(`the hazards of ${family.processor} in wave64 are not described, so code for it can only be assembled`);
+    }
+    foldBranches(job.code);
+    job.order = reversePostorder(job.code.blocks);
+  },
+  "move-shift-counts": ({ code }) => moveShiftCounts(code),
+  "insert-waits": ({ code, order }) => insertWaits(code, order),
+  "resolve-hazards": ({ code, order }) => resolveHazards(code, order),
+  "break-soft-clauses": ({ code }) => breakSoftClauses(code),
+  "insert-hard-clauses": ({ code }) => insertHardClauses(code),
+  "relax-branches": ({ code }) => relaxBranches(code),
+};

@@ -1,0 +1,186 @@
+// The passes that take a module's kernels from IR to finished code (docs/divergence.md).
+
+import { ALWAYS_FITS, excess } from "../../ir/limits.js";
+import type { GlobalValue } from "../../ir/module.js";
+import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
+import { detached } from "../../ir/sources.js";
+import type { Instr } from "../../src/machine/operand.js";
+import { FunctionJob, legalizePass, runPasses } from "../../src/passes.js";
+import type { Allocation } from "../../src/regalloc/bank.js";
+import type { ModuleJob, Passes } from "../../src/target.js";
+import { widenCopiedParameters } from "./abi/arguments.js";
+import { inlineEverything } from "./abi/calls.js";
+import { Inputs } from "./abi/inputs.js";
+import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
+import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
+import { refine } from "./expand/refine.js";
+import { type Flow, shapeFlow } from "./flow/shape.js";
+import type { Isa } from "./isa/isa.js";
+import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
+import { LATE_PASSES } from "./late/passes.js";
+import { type Allocator, allocateSgprs, allocateVgprs, type Frame } from "./machine/allocate.js";
+import { removeDeadInstructions } from "./machine/dead-code.js";
+import { legalizeOperands } from "./machine/legalize-operands.js";
+import { maskLanes } from "./machine/masks.js";
+import { Realizer } from "./machine/realize.js";
+import { assignVcc } from "./machine/vcc.js";
+import { hiddenSgprs } from "./object/descriptor.js";
+import { Account } from "./output/account.js";
+import { textOf } from "./output/instructions.js";
+import type { ModuleOutput } from "./output/module.js";
+import { checkVariables, whyNoAddress } from "./output/variables.js";
+import { type KernelContext, orientBranches } from "./select/by-hand.js";
+import { WordMerger } from "./select/merge.js";
+import { groupLoads } from "./select/schedule.js";
+import type { KernelSelector } from "./select/selector.js";
+import { subtargetOf, vgprBudget } from "./subtarget.js";
+
+/** The descriptor's denormal mode that keeps them in inputs and results. */
+const KEEPS_DENORMALS = 3;
+
+/** Its fields are in the order in which passes set them. */
+export class KernelJob extends FunctionJob<{
+  readonly isa: Isa;
+  readonly selector: KernelSelector;
+  readonly allocator: Allocator;
+  readonly output: () => ModuleOutput;
+}> {
+  abi!: KernelAbi;
+  subtarget!: KernelContext;
+  flow!: Flow;
+  /** The VGPRs that are held back for spilled SGPRs. */
+  laneVgprs = 0;
+  vgprs!: Allocation;
+  frame!: Frame;
+  code!: Code;
+  sgprs = 0;
+  prologue: Instr[] = [];
+  account: Account | undefined;
+  order: BasicBlock[] = [];
+
+  listing(): string[] | undefined {
+    const { code } = this;
+    if (!code) return undefined;
+    const naming = this.own.output().namingOf(code);
+    return code.blocks.flatMap(({ label, instrs, next }, index) => {
+      const lines = instrs.map((instr) => `  ${textOf(code, instr, naming)}`);
+      // Until branches are folded, a jump is only an edge.
+      if (this.order.length === 0 && next && next !== code.blocks[index + 1])
+        lines.push(`  s_branch ${naming.label(next.label)}`);
+      return label === NO_LABEL ? lines : [`${naming.label(label)}:`, ...lines];
+    });
+  }
+}
+
+export const MODULE_PASSES: Passes<ModuleJob> = {
+  "clear-shared": ({ module }) => clearSharedVariables(module),
+  "widen-pointers": ({ module }) => widenCopiedParameters(module),
+  "inline-all": ({ module }) => inlineEverything(module),
+  "check-variables": ({ module, warnings }) => warnings.push(...checkVariables(module)),
+};
+
+/** These leave the IR as it is, so that they can run again. */
+const TO_REGISTERS: Passes<KernelJob> = {
+  select(job) {
+    job.machine = job.own.selector.select(job.fn, job.subtarget, job.module.sources, job.observer?.watcher);
+  },
+  "legalize-operands": ({ machine, own }) => legalizeOperands(machine, own.selector.plans),
+  "dead-instructions": ({ machine, own }) => removeDeadInstructions(machine, own.selector.plans),
+  "allocate-vgprs"(job) {
+    const { isa, allocator } = job.own;
+    job.vgprs = allocateVgprs(job.machine, isa, vgprBudget(isa, job.abi.maxThreads) - job.laneVgprs, allocator);
+  },
+  "mask-lanes": ({ machine, flow, own }) => maskLanes(machine, flow, own.selector.plans),
+  "assign-vcc": ({ machine, own }) => assignVcc(machine, own.selector.plans),
+  "allocate-sgprs"(job) {
+    job.frame = allocateSgprs(job.machine, job.abi, job.vgprs, job.own.allocator);
+  },
+};
+
+export const KERNEL_PASSES: Passes<KernelJob> = {
+  "lower-calls": lowerCalls,
+  legalize: legalizePass,
+  lower: ({ fn, abi, rewriter }) => refine(fn, abi, rewriter),
+  structurize(job) {
+    job.subtarget = { ...subtargetOf(job.own.isa, job.fn), inputs: new Inputs(job.fn, job.abi) };
+    job.flow = shapeFlow(job.fn);
+    orientBranches(job.fn);
+  },
+  "select-banks": ({ fn, flow, subtarget, own }) => own.selector.markBanks(fn, flow, subtarget),
+  "merge-accesses": ({ fn, abi }) => new WordMerger(abi).run(fn),
+  "cluster-loads": ({ fn }) => groupLoads(fn),
+  ...TO_REGISTERS,
+  reallocate,
+  realize,
+  ...LATE_PASSES,
+  print,
+};
+
+function lowerCalls(job: KernelJob): void {
+  const { module, fn } = job;
+  // Its callees are in it by now, and masking lanes makes a block cost as much as four instructions.
+  const size = fn.blocks.reduce((sum, { nodes }) => sum + nodes.length + 4, 0);
+  const fault = size > ALWAYS_FITS && excess("function", size);
+  if (fault) module.sources.fail(`with its callees and blocks, @${fn.name} counts as ${size}, but ${fault}`, fn.at);
+  job.abi = lowerKernel(module, fn, job.own.isa);
+}
+
+/** Only now is it known how many VGPRs the spilled SGPRs need. If there is no room for those, it starts again. */
+function reallocate(job: KernelJob): void {
+  const { module, fn, abi } = job;
+  const budget = vgprBudget(abi.isa, abi.maxThreads);
+  while (job.frame.valueVgprs + job.frame.laneVgprs > budget) {
+    const { laneVgprs, spilledSgprs } = job.frame;
+    if (2 * laneVgprs > budget) {
+      module.sources.fail(`@${fn.name} has ${spilledSgprs} uniform values to keep at once, which is too many`, fn.at);
+    }
+    job.laneVgprs = laneVgprs;
+    job.machine.release();
+    runPasses(TO_REGISTERS, job);
+  }
+  const { scratchBytes } = job.frame;
+  if (scratchBytes > MAX_SCRATCH_BYTES) {
+    module.sources.fail(`with its spills, @${fn.name} needs ${scratchBytes} bytes a thread, past 128 KiB`, fn.at);
+  }
+}
+
+function realize(job: KernelJob): void {
+  const { module, machine, frame, own } = job;
+  const { names } = own.output();
+  const symbolOf = (global: GlobalValue) => {
+    const obstacle = whyNoAddress(global);
+    return obstacle ? module.sources.fail(obstacle, global.at) : detached(names.of(global));
+  };
+  job.account = job.observer?.listenerFor && new Account(machine);
+  const realizer = new Realizer(machine, own.selector.plans, frame, symbolOf, job.account?.witness);
+  job.code = realizer.code;
+  const prologue = job.subtarget.inputs.prologue(frame.scratchBytes > 0);
+  job.prologue = prologue.map(({ opcode, operands }) => job.code.makeNamed(opcode.name, operands));
+  realizer.run(job.prologue);
+  job.sgprs = realizer.sgprs;
+}
+
+function print(job: KernelJob): void {
+  const { fn, abi, machine, frame, code, own } = job;
+  const { inputs, flushes, flushesOthers } = job.subtarget;
+  const { isa } = own;
+  const listener = job.observer?.listenerFor?.(machine);
+  if (listener) job.account?.tell(listener, code, own.output().namingOf(code), job.prologue);
+  const registers = inputs.settings(job.sgprs, frame.valueVgprs + frame.laneVgprs, frame.scratchBytes > 0);
+  const settings = {
+    group_segment_fixed_size: abi.lds.bytes,
+    private_segment_fixed_size: frame.scratchBytes,
+    kernarg_size: abi.args.bytes,
+    ...registers,
+    ...(isa.family.hasWave32 && { wavefront_size32: 1 }),
+    float_denorm_mode_32: flushes ? 0 : KEEPS_DENORMALS,
+    float_denorm_mode_16_64: flushesOthers ? 0 : KEEPS_DENORMALS,
+    ...(fn.attributes.get("amdgpu-dx10-clamp") === "false" && { dx10_clamp: 0 }),
+    ...(fn.attributes.get("amdgpu-ieee") === "false" && { ieee_mode: 0 }),
+  };
+  own.output().addKernel(fn, abi, code, settings, {
+    ...frame,
+    sgprs: registers.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
+    vgprs: registers.next_free_vgpr,
+  });
+}
