@@ -34,11 +34,11 @@ async function dumpsFor(target: Target, { emit, printAfter = [] }: Flags) {
   const fault = unknownPass(target, printAfter);
   if (fault) throw new WrongCall(fault);
   const print = printingAfter(target, Object.fromEntries(printAfter.map((pass) => [pass, console.error])));
-  // A function may be selected twice.
+  // By function. AMDGPU goes on to fit the operands and drop what is dead, and may select a kernel twice.
   const selected = new Map<unknown, string>();
   const after: Observer["after"] = (pass, subject) => {
     print?.(pass, subject);
-    if (emit === "mir" && pass === "select") selected.set(subject.fn, dump(subject));
+    if (emit === "mir" && (pass === "select" || pass === "dead-instructions")) selected.set(subject.fn, dump(subject));
   };
   return { after, selected };
 }

@@ -42,10 +42,17 @@ test.each([
   "compile",
   `compile ${SAXPY} --cpu sm_1`,
   `compile ${SAXPY} --div exact`,
+  `compile ${SAXPY} --print-after mask-lanes`,
   `compile ${SAXPY} --emit obj`,
   `compile ${SAXPY} -march=x86-64`,
 ])("a wrong call exits with 2: %s", (args) => {
   expect(dagsel(args)).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(/^error: /) });
+});
+
+test("--print-after writes to standard error, and changes nothing else", () => {
+  const { stdout, stderr } = dagsel(`compile ${SAXPY} --print-after legalize --print-after select`);
+  expect(stdout).toBe(dagsel(`compile ${SAXPY}`).stdout);
+  expect(stderr).toMatch(/^; \*\*\* After legalize \*\*\*\ndefine [^*]*\*\*\* After select \*\*\*\n[^*]*FMA_f32_rrr/);
 });
 
 test.each(["--cpu sm_90", "--cpu gfx1100", "--cpu gfx803 --emit obj", "--emit mir", "--cpu gfx1"])(

@@ -1,5 +1,5 @@
-// If-conversion. It turns a branch that only chooses between cheap values into selects. Both arms then run in every thread, so they must be
-// pure. It needs a function without dead code, and leaves replacements and jumps for the next round.
+// If-conversion: a branch that only chooses between cheap values becomes selects. Both arms then run in every thread, so
+// they must be pure. It needs a function without dead code, and leaves replacements and jumps for the next round.
 
 import { sameValue } from "../constants.js";
 import { Emitter } from "../emitter.js";

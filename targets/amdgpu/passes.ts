@@ -13,11 +13,11 @@ import { inlineEverything } from "./abi/calls.js";
 import { Inputs } from "./abi/inputs.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
-import { refine } from "./expand/refine.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
 import type { Isa } from "./isa/isa.js";
 import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
 import { LATE_PASSES } from "./late/passes.js";
+import { lowerLegal } from "./lower/lower.js";
 import { type Allocator, allocateSgprs, allocateVgprs, type Frame } from "./machine/allocate.js";
 import { removeDeadInstructions } from "./machine/dead-code.js";
 import { legalizeOperands } from "./machine/legalize-operands.js";
@@ -31,7 +31,7 @@ import type { ModuleOutput } from "./output/module.js";
 import { checkVariables, whyNoAddress } from "./output/variables.js";
 import { type KernelContext, orientBranches } from "./select/by-hand.js";
 import { WordMerger } from "./select/merge.js";
-import { groupLoads } from "./select/schedule.js";
+import { clusterLoads } from "./select/schedule.js";
 import type { KernelSelector } from "./select/selector.js";
 import { subtargetOf, vgprBudget } from "./subtarget.js";
 
@@ -100,15 +100,15 @@ const TO_REGISTERS: Passes<KernelJob> = {
 export const KERNEL_PASSES: Passes<KernelJob> = {
   "lower-calls": lowerCalls,
   legalize: legalizePass,
-  lower: ({ fn, abi, rewriter }) => refine(fn, abi, rewriter),
-  structurize(job) {
+  lower: ({ fn, abi, rewriter }) => lowerLegal(fn, abi, rewriter),
+  "block-layout"(job) {
     job.subtarget = { ...subtargetOf(job.own.isa, job.fn), inputs: new Inputs(job.fn, job.abi) };
     job.flow = shapeFlow(job.fn);
     orientBranches(job.fn);
   },
-  "select-banks": ({ fn, flow, subtarget, own }) => own.selector.markBanks(fn, flow, subtarget),
+  "select-banks": ({ fn, flow, subtarget, own }) => own.selector.selectBanks(fn, flow, subtarget),
   "merge-accesses": ({ fn, abi }) => new WordMerger(abi).run(fn),
-  "cluster-loads": ({ fn }) => groupLoads(fn),
+  "cluster-loads": ({ fn }) => clusterLoads(fn),
   ...TO_REGISTERS,
   reallocate,
   realize,

@@ -6,10 +6,10 @@ import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { parseLaunchFile } from "../../run/launch/launch-file.js";
 import { describeMismatches } from "../../run/launch/report.js";
 import { runLaunch } from "../../run/launch/run-launch.js";
-import { compile } from "../../src/index.js";
 import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { cases } from "../cases.js";
 import { needs } from "../peers.js";
+import { compileVerified } from "../verified.js";
 import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
 import { llvmObject } from "./llvm.js";
 
@@ -26,13 +26,16 @@ describe.each(compilable.map((each, index) => ({ ...each, index })))("$name", ({
   };
 
   test(`gives its expected results on ${otherCpu}, unsimplified and with few registers`, async () => {
-    const { object, kernels } = compile(text, crampedAmdgpu({ cpu: otherCpu }), { file: name, optimize: false });
+    const { object, kernels } = compileVerified(text, crampedAmdgpu({ cpu: otherCpu }), {
+      file: name,
+      optimize: false,
+    });
     await check(otherCpu, object(), kernels);
   });
 
   test(`gives them on ${cpu}, as llvm-mc assembles it`, async (context) => {
     needs(context, "llvm-mc-22");
-    const { assembly, kernels } = compile(text, checkedAmdgpu({ cpu }), { file: name });
+    const { assembly, kernels } = compileVerified(text, checkedAmdgpu({ cpu }), { file: name });
     await check(cpu, llvmObject(isaOf(cpu), assembly), kernels);
   });
 });

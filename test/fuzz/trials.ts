@@ -2,11 +2,11 @@
 
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
-import { compile } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { checkedAmdgpu, crampedAmdgpu } from "../amdgpu/checked.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { inScratchFolder, runPeer } from "../peers.js";
+import { compileVerified } from "../verified.js";
 import type { Trial } from "./check.js";
 
 export const CPUS = ["sm_60", "sm_75", "sm_90"];
@@ -31,12 +31,12 @@ export function compiled(seed: number, cpus: readonly string[] = CPUS, ptxas = f
       inlinesAll: cpu.startsWith("gfx"),
       run({ text, args, shape }) {
         if (cpu.startsWith("gfx")) {
-          const object = compile(text, (isCramped ? crampedAmdgpu : checkedAmdgpu)({ cpu }), {
+          const object = compileVerified(text, (isCramped ? crampedAmdgpu : checkedAmdgpu)({ cpu }), {
             optimize,
           }).object?.() as Uint8Array;
           return runKernel(amdgpuSimulator({ cpu, stepLimit: STEP_LIMIT }), object, args, shape);
         }
-        const { assembly } = compile(text, nvptx({ cpu }), { optimize });
+        const { assembly } = compileVerified(text, nvptx({ cpu }), { optimize });
         if (ptxas) assemble(assembly, cpu);
         return runKernel(ptxSimulator({ cpu, stepLimit: STEP_LIMIT }), assembly, args, shape);
       },

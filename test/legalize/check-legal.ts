@@ -1,4 +1,5 @@
 // Checks legal IR straight against a Legality, sharing nothing with the legalizer.
+// @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/access.js";
 import { Dominators } from "../../ir/flow.js";
@@ -25,6 +26,7 @@ function isCovered(node, legality: Legality): boolean {
     return legality.covers({ op, type, from: args[0].type });
   }
   if (op === Op.ICmp || op === Op.FCmp) return has(args[0].type) && args[0].type === args[1].type;
+  if (op === Op.IsFPClass) return has(args[0].type);
   if (op === Op.ExtractElement) return has(args[0].type) && args[1].op === Op.Const;
   if (op === Op.ExtractValue) return args[0].type.fields[node.aux[0]] === type;
   if (op === Op.Select) return has(type) && args[0].type === i1 && args[1].type === type && args[2].type === type;
@@ -39,10 +41,13 @@ function isCovered(node, legality: Legality): boolean {
   return has(type) && args.every((arg) => arg.type === type);
 }
 
-export function checkLegal(fn: Func, legality: Legality): void {
+function fail({ op, type, args }, cause: string): never {
+  throw new Error(`${OP_NAMES[op]} (${args.map((arg) => arg.type).join(", ")}) to ${type}: ${cause}`);
+}
+
+/** What holds of IR in every form: its blocks are in order and whole, and each value is known where it is used. */
+export function checkSsa(fn: Func): void {
   const dominators = new Dominators(fn);
-  const isRegister = (type) => legality.registerTypes.includes(type);
-  const uses = new Map();
   const seen = new Set(fn.params);
   const placed = new Set(fn.blocks.flatMap((block) => block.nodes));
   for (const [position, block] of fn.blocks.entries()) {
@@ -52,32 +57,39 @@ export function checkLegal(fn: Func, legality: Legality): void {
       throw new Error("preds and succs differ");
     }
     for (const [index, node] of block.nodes.entries()) {
-      const { op, type, args } = node;
-      const fail = (cause) => {
-        throw new Error(`${OP_NAMES[op]} (${args.map((arg) => arg.type).join(", ")}) to ${type}: ${cause}`);
-      };
-      if (node.block !== block || hasTrait(op, Trait.Terminator) !== (node === block.terminator)) fail("misplaced");
-      if (op === Op.Phi && index > 0 && block.nodes[index - 1].op !== Op.Phi) fail("a late phi");
-      const isTuple = GIVE_TUPLES.includes(op) && type.kind === Kind.Struct && type.fields.every(isRegister);
-      if (type !== voidType && !isRegister(type) && !isTuple) fail("no register holds it");
-      if (!isCovered(node, legality)) fail("not in the Legality");
+      const { op, args } = node;
+      if (node.block !== block || hasTrait(op, Trait.Terminator) !== (node === block.terminator))
+        fail(node, "misplaced");
+      if (op === Op.Phi && index > 0 && block.nodes[index - 1].op !== Op.Phi) fail(node, "a late phi");
+      if (op === Op.Phi && args.length !== block.preds.length) fail(node, "not one value for each predecessor");
       for (const [which, arg] of args.entries()) {
-        const takesTuple =
-          op === Op.ExtractValue ? arg.op !== Op.Aggregate : op === Op.Store && arg.op === Op.Aggregate;
-        if (!isRegister(arg.type) && !takesTuple) fail("no register holds an operand");
-        if (arg.id === CONSTANT) {
-          if (arg.op !== Op.Const && arg.op !== Op.Global && !(arg.op === Op.Undef && op === Op.Phi))
-            fail("a bad constant");
-          continue;
-        }
-        uses.set(arg, (uses.get(arg) ?? 0) + 1);
-        if (arg.op === Op.Param) continue;
+        if (arg.id === CONSTANT || arg.op === Op.Param) continue;
         const user = op === Op.Phi ? block.preds[which] : block;
-        if (!placed.has(arg) || !dominators.dominates(arg.block, user)) fail("an operand doesn't dominate it");
-        if (op !== Op.Phi && !seen.has(arg)) fail("an operand comes later");
+        if (!placed.has(arg) || !dominators.dominates(arg.block, user)) fail(node, "an operand doesn't dominate it");
+        if (op !== Op.Phi && !seen.has(arg)) fail(node, "an operand comes later");
       }
       seen.add(node);
     }
   }
-  for (const node of placed) if (node.uses !== (uses.get(node) ?? 0)) throw new Error("a use count is wrong");
+}
+
+export function checkLegal(fn: Func, legality: Legality): void {
+  checkSsa(fn);
+  const isRegister = (type) => legality.registerTypes.includes(type);
+  const uses = new Map();
+  const nodes = fn.blocks.flatMap((block) => block.nodes);
+  for (const node of nodes) {
+    const { op, type, args } = node;
+    const isTuple = GIVE_TUPLES.includes(op) && type.kind === Kind.Struct && type.fields.every(isRegister);
+    if (type !== voidType && !isRegister(type) && !isTuple) fail(node, "no register holds it");
+    if (!isCovered(node, legality)) fail(node, "not in the Legality");
+    for (const arg of args) {
+      const takesTuple = op === Op.ExtractValue ? arg.op !== Op.Aggregate : op === Op.Store && arg.op === Op.Aggregate;
+      if (!isRegister(arg.type) && !takesTuple) fail(node, "no register holds an operand");
+      if (arg.id !== CONSTANT) uses.set(arg, (uses.get(arg) ?? 0) + 1);
+      else if (arg.op !== Op.Const && arg.op !== Op.Global && !(arg.op === Op.Undef && op === Op.Phi))
+        fail(node, "a bad constant");
+    }
+  }
+  for (const node of nodes) if (node.uses !== (uses.get(node) ?? 0)) throw new Error("a use count is wrong");
 }

@@ -11,6 +11,7 @@ import { compile } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { nvptxCases } from "../cases.js";
 import { needs, runPeer } from "../peers.js";
+import { compileVerified } from "../verified.js";
 
 describe.each(nvptxCases)("$name", ({ name, text, launchPath }) => {
   test.each([
@@ -18,7 +19,7 @@ describe.each(nvptxCases)("$name", ({ name, text, launchPath }) => {
     ["sm_60", false],
   ])("gives its expected results on %s, simplified: %s", async (cpu, optimize) => {
     const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
-    const { assembly, kernels } = compile(text, nvptx({ cpu }), { file: name, optimize });
+    const { assembly, kernels } = compileVerified(text, nvptx({ cpu }), { file: name, optimize });
     const compiled = kernels.find((kernel) => kernel.name === launch.kernel);
     const device = ptxSimulator();
     expect(describeMismatches(await runLaunch(device, device.load(assembly), launch, compiled))).toEqual([]);

@@ -1,4 +1,4 @@
-// Floats, which only the vector unit computes with. Square roots are expanded before selection, in targets/amdgpu/expand.
+// Floats, which only the vector unit computes with. Square roots are expanded before selection, by rewrites.
 
 // Either factor can take the sign, so a commuted form would never fire.
 def product_as_written : OneUse<Contractible<FloatNode<"fmul", 2>>>;

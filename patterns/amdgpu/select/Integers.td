@@ -1,4 +1,4 @@
-// 32-bit integers. Division is expanded before selection, in targets/amdgpu/expand.
+// 32-bit integers. Division is expanded before selection, by rewrites.
 
 multiclass Binary<SDPatternOperator operator, Instruction s, Instruction v, list<ValueType> types = [i32]> {
   foreach type = types in {

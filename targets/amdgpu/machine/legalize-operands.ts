@@ -18,7 +18,7 @@ import {
   type Register,
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
-import { dwordsOf, isVector, scalarClass, vectorClass } from "../classes.js";
+import { CLASSES, dwordsOf, isVector, scalarClass, vectorClass } from "../classes.js";
 import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
 import { hasModifiers, type Plan, type Plans } from "./plans.js";
@@ -31,6 +31,7 @@ const SIGN = 1 << 31;
 const ITSELF = 2 ** 30 - 1;
 
 export function legalizeOperands(fn: MachineFunction, plans: Plans): void {
+  fn.registerClasses = CLASSES;
   new OperandLegalizer(fn, plans).run();
 }
 

@@ -13,7 +13,7 @@ import { isScalar, Mark } from "./marks.js";
 /** After these, a scalar phi that still has an argument in a vector register reads that from a lane. */
 const MAX_ROUNDS = 4;
 
-export function markBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) => boolean): void {
+export function selectBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) => boolean): void {
   const firstWritten = firstWrite(fn, flow);
   for (const param of fn.params) param.flags |= Mark.Scalar;
   const phis: Node[] = [];

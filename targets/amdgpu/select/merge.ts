@@ -1,5 +1,5 @@
 // Merges neighbouring loads, or stores, of legal IR into accesses of several words. The merged values have types such as
-// v3i32, whose parts are counted in words, whatever their own types. Use counts stay exact.
+// v3i32, whose parts are counted in words, whatever their own types.
 
 import { alignmentOf, spaceOf } from "../../../ir/access.js";
 import { constant } from "../../../ir/constants.js";

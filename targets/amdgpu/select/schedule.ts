@@ -14,7 +14,7 @@ const MAX_SCALAR_WORDS = 32;
 const MAX_TAKEN = 8;
 const MAX_PASSED = 64;
 
-export function groupLoads(fn: Func): void {
+export function clusterLoads(fn: Func): void {
   /** The number of the group that a node is a load of, or its negative if the node follows that group's loads. */
   const groupOf = intTable(fn.nodeCount);
   const taken: Node[] = [];

@@ -11,12 +11,12 @@ import type { Hooks } from "../../../src/select/hooks.js";
 import { FunctionJudge } from "../../../src/select/judge.js";
 import { selectFunction } from "../../../src/select/select.js";
 import { Isa as BoundRules, type SelectionWatcher } from "../../../src/select/selection.js";
-import { CLASSES, scalarClass, vectorClass } from "../classes.js";
+import { scalarClass, vectorClass } from "../classes.js";
 import type { Flow } from "../flow/shape.js";
 import type { Isa } from "../isa/isa.js";
 import { Plans } from "../machine/plans.js";
 import type { Subtarget } from "../subtarget.js";
-import { markBanks } from "./banks.js";
+import { selectBanks } from "./banks.js";
 import { byHand, type KernelContext } from "./by-hand.js";
 import { isScalar } from "./marks.js";
 import type { Forms } from "./tables.js";
@@ -41,16 +41,17 @@ export class KernelSelector {
     this.plans = new Plans(isa, forms);
   }
 
-  markBanks(fn: Func, flow: Flow, subtarget: KernelContext): void {
+  selectBanks(fn: Func, flow: Flow, subtarget: KernelContext): void {
     const judge = new FunctionJudge(fn, this.rules.hooks, subtarget);
-    markBanks(fn, flow, (node) => this.isScalarRule(this.table.matcher.match(node, judge)));
+    selectBanks(fn, flow, (node) => this.isScalarRule(this.table.matcher.match(node, judge)));
   }
 
   /** It leaves the IR as it is, so it can be done again. */
   select(fn: Func, subtarget: KernelContext, sources: Sources, watcher: SelectionWatcher | undefined): MachineFunction {
     subtarget.inputs.reset();
     const machine = selectFunction(fn, this.rules, subtarget, sources, watcher);
-    machine.registerClasses = CLASSES;
+    // A real instruction's result gets its class only with its operands' legalization.
+    machine.registerClasses = [];
     subtarget.inputs.addArguments(machine);
     linkBlocks(machine);
     return machine;

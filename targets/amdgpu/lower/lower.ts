@@ -19,11 +19,11 @@ import { ArgumentLoads } from "./argument-loads.js";
 /** The addresses of so many variables are found once, at the start. More would wait in too many registers. */
 const KEPT_SYMBOLS = 8;
 
-export function refine(fn: Func, abi: KernelAbi, rewriter: Rewriter): void {
-  new Refiner(fn, abi, rewriter).run();
+export function lowerLegal(fn: Func, abi: KernelAbi, rewriter: Rewriter): void {
+  new Lowerer(fn, abi, rewriter).run();
 }
 
-class Refiner {
+class Lowerer {
   private readonly emit: CleanupEmitter;
   /** For what goes at the start of the entry block. */
   private readonly entry: Emitter;
