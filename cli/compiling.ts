@@ -1,8 +1,8 @@
 // What the commands that compile share: from flags to a target and options, and warnings to standard error.
 
-import { formatDiagnostic } from "../ir/diagnostics.js";
-import type { Module } from "../ir/module.js";
+import type { Module } from "../ir/core/module.js";
 import type { FloatOptions } from "../ir/passes/float-options.js";
+import { formatDiagnostic } from "../ir/support/diagnostics.js";
 import { type PipelineOptions, runPipeline } from "../src/pipeline.js";
 import type { CompileResult, Observer, Target } from "../src/target.js";
 import { readModule } from "./modules.js";

@@ -1,7 +1,7 @@
 // `dagsel disasm`. A code object is checked in full before its first line is printed.
 
 import { Readable } from "node:stream";
-import { fail } from "../ir/diagnostics.js";
+import { fail } from "../ir/support/diagnostics.js";
 import { disassembleBytes, disassembleObject } from "../targets/amdgpu/disassembler/disassemble.js";
 import { looksLikeCodeObject, readCodeObject } from "../targets/amdgpu/object/read.js";
 import { displayName, readBytes } from "./files.js";

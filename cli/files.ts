@@ -2,8 +2,8 @@
 
 import { fstatSync, readFileSync, writeFileSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import { fail } from "../ir/diagnostics.js";
-import { MAX_TEXT_LENGTH } from "../ir/limits.js";
+import { fail } from "../ir/support/diagnostics.js";
+import { MAX_TEXT_LENGTH } from "../ir/support/limits.js";
 import { replaceFile } from "./replace-file.js";
 
 export function displayName(path: string): string {

@@ -3,7 +3,7 @@
 
 import { resolve } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { DagselError } from "../ir/diagnostics.js";
+import { DagselError } from "../ir/support/diagnostics.js";
 import manifest from "../package.json" with { type: "json" };
 import { OPTION_CHOICES } from "../src/options.js";
 import { causeOf } from "./files.js";

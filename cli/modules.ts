@@ -1,7 +1,7 @@
 // Reads an IR file, with what it uses of the libraries that --link names.
 
-import { linkModules } from "../ir/link.js";
-import type { Module } from "../ir/module.js";
+import type { Module } from "../ir/core/module.js";
+import { linkModules } from "../ir/link/link.js";
 import { parseModule } from "../ir/text/parser.js";
 import { displayName, readText } from "./files.js";
 

@@ -1,6 +1,6 @@
 // --cpu and --wave, for the assembler and the disassembler.
 
-import { DagselError } from "../ir/diagnostics.js";
+import { DagselError } from "../ir/support/diagnostics.js";
 import { type Isa, isaOf, type WaveSize } from "../targets/amdgpu/isa/isa.js";
 import { WrongCall } from "./wrong-call.js";
 

@@ -1,6 +1,6 @@
 // `dagsel rules`: lists or checks the rules of a target, of a .td file that uses its hooks, or of one of LLVM's files.
 
-import { printable } from "../ir/diagnostics.js";
+import { printable } from "../ir/support/diagnostics.js";
 import { buildAutomaton } from "../src/automaton/build.js";
 import { automatonGraph, automatonText, type Listed } from "../src/automaton/print.js";
 import { checkLooseRules, checkRules } from "../src/check/check.js";

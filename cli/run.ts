@@ -1,6 +1,6 @@
 // `dagsel run`: one launch of a kernel, on the device that --on names.
 
-import { DagselError, fail } from "../ir/diagnostics.js";
+import { DagselError, fail } from "../ir/support/diagnostics.js";
 import type { CpuDeviceOptions } from "../run/device.js";
 import { type LaunchFile, parseLaunchFile } from "../run/launch/launch-file.js";
 import { describeMismatches, formatJson, formatTable } from "../run/launch/report.js";

@@ -2,8 +2,8 @@
 
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DagselError, fail } from "../ir/diagnostics.js";
-import { isAmdTriple, processorOf } from "../ir/triple.js";
+import { isAmdTriple, processorOf } from "../ir/core/triple.js";
+import { DagselError, fail } from "../ir/support/diagnostics.js";
 import type { Target } from "../src/target.js";
 import { displayName, readText } from "./files.js";
 import type { IncludeFlags } from "./includes.js";

@@ -1,7 +1,7 @@
 // Checks a launch against its kernel and packs the arguments. Nothing is truncated or reinterpreted in silence.
 
-import { fail } from "../ir/diagnostics.js";
-import { checkOptionNames } from "../ir/option-names.js";
+import { fail } from "../ir/support/diagnostics.js";
+import { checkOptionNames } from "../ir/support/option-names.js";
 import type { Kernel, Shape, Triple } from "./backend.js";
 import type { KernelParameter, KernelSignature, LaunchShape, TypedArray } from "./device.js";
 import { halfToBits } from "./float/formats.js";

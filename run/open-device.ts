@@ -1,6 +1,6 @@
 // The public Device over any back end. Ownership, lifetimes and arguments are checked here, once for all devices.
 
-import { DagselError, fail } from "../ir/diagnostics.js";
+import { DagselError, fail } from "../ir/support/diagnostics.js";
 import {
   bytesOf,
   checkShape,

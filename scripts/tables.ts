@@ -2,7 +2,7 @@
 // With arguments, it makes only the modules whose paths contain one of them: `npm run tables isa`.
 
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { DagselError } from "../ir/diagnostics.js";
+import { DagselError } from "../ir/support/diagnostics.js";
 import { readIntrinsicRecords } from "../src/rules/intrinsics.js";
 import { evaluateBundle } from "../src/tablegen/bundle.js";
 import type { Generated } from "./generated.js";
@@ -10,7 +10,7 @@ import type { Generated } from "./generated.js";
 const INTRINSICS: Generated = {
   from: "patterns/Common.td",
   to: "ir/intrinsics.generated.ts",
-  data: ["IntrinsicRecords", "./intrinsic-records.js", readIntrinsicRecords],
+  data: ["IntrinsicRecords", "./core/intrinsic-records.js", readIntrinsicRecords],
 };
 
 const filters = process.argv.slice(2);

@@ -1,8 +1,8 @@
 // The library's way into the pipeline.
 
-import { cloneModule } from "../ir/clone.js";
-import { linkModules } from "../ir/link.js";
-import type { Module } from "../ir/module.js";
+import type { Module } from "../ir/core/module.js";
+import { cloneModule } from "../ir/edit/clone.js";
+import { linkModules } from "../ir/link/link.js";
 import { parseModule } from "../ir/text/parser.js";
 import { type PrintAfter, printingAfter } from "./dump.js";
 import { checkOptions } from "./options.js";

@@ -1,8 +1,8 @@
 // Takes a compiled function apart. By then its first nodes are in V8's old generation, and while they point at the nodes
 // that lowering made, the collector copies all of those too, though nothing will read them again.
 
-import { shorten } from "../ir/lists.js";
-import type { Func, Node } from "../ir/module.js";
+import type { Func, Node } from "../ir/core/module.js";
+import { shorten } from "../ir/support/lists.js";
 
 /** What a larger function makes grows old while it is compiled, and holding its nodes would only raise the peak. */
 const MAX_NODES = 4096;

@@ -1,6 +1,6 @@
 // What a pass leaves, as text, for `--print-after` and `--emit mir`.
 
-import { fail } from "../ir/diagnostics.js";
+import { fail } from "../ir/support/diagnostics.js";
 import { FunctionPrinter, printFunction, printModule } from "../ir/text/printer.js";
 import { MachineBlock, type MachineFunction, type Referent, UNSET } from "./machine/machine.js";
 import { passesOf } from "./pipeline.js";

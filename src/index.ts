@@ -1,6 +1,6 @@
 // `dagsel`: compiling, traces of what was chosen, and targets of one's own.
 
-export { DagselError, type Diagnostic, type Location } from "../ir/diagnostics.js";
+export { DagselError, type Diagnostic, type Location } from "../ir/support/diagnostics.js";
 export { checkRules } from "./check/check.js";
 export type { Finding } from "./check/findings.js";
 export { type CompileOptions, compile } from "./compile.js";

@@ -1,6 +1,6 @@
 // What a target is made from, so that its rules can be checked, and a variant of it can be built.
 
-import type { Node } from "../ir/module.js";
+import type { Node } from "../ir/core/module.js";
 import type { Table } from "./automaton/table.js";
 import type { Legality } from "./legalize/legality.js";
 import type { Hooks } from "./select/hooks.js";

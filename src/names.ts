@@ -1,6 +1,6 @@
 // The symbol of each global. A name that the assembly can spell is kept; any other is changed to one that nothing else has.
 
-import type { Alias, GlobalValue, Module } from "../ir/module.js";
+import type { Alias, GlobalValue, Module } from "../ir/core/module.js";
 
 export function spellable(name: string): string {
   return name.replace(/[^\w$]/g, "_");

@@ -1,7 +1,7 @@
 // Refuses a wrong call from untyped JavaScript, where a misspelled option would silently change the arithmetic.
 
-import { fail } from "../ir/diagnostics.js";
-import { Module } from "../ir/module.js";
+import { Module } from "../ir/core/module.js";
+import { fail } from "../ir/support/diagnostics.js";
 
 export const OPTION_CHOICES = {
   fpContract: ["off", "on", "fast"],

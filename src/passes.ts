@@ -1,6 +1,6 @@
 // How a list of passes runs, and the function passes that every target's list has.
 
-import type { Func, Module } from "../ir/module.js";
+import type { Func, Module } from "../ir/core/module.js";
 import type { Legality } from "./legalize/legality.js";
 import { legalize } from "./legalize/legalize.js";
 import type { MachineFunction } from "./machine/machine.js";

@@ -1,7 +1,7 @@
 // The once-per-module pipeline, from IR to assembly: the module's passes, and then each function's, which its target lists.
 
+import type { Func, Module } from "../ir/core/module.js";
 import { linkMaths } from "../ir/maths/link.js";
-import type { Func, Module } from "../ir/module.js";
 import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
 import { applyFloatOptions, applyFtz, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
 import { prepareModule } from "../ir/passes/prepare.js";

@@ -1,7 +1,7 @@
 // A compile's last step. Its result may be kept for long, so it holds no piece of the input's text.
 
-import { type Diagnostic, fail } from "../ir/diagnostics.js";
-import { detached } from "../ir/sources.js";
+import { type Diagnostic, fail } from "../ir/support/diagnostics.js";
+import { detached } from "../ir/support/sources.js";
 import type { Backend, CompileResult, Kernel, Output } from "./target.js";
 
 export function finish(backend: Backend, earlier: readonly Diagnostic[]): CompileResult {

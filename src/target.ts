@@ -1,8 +1,8 @@
 // What the pipeline asks of a target.
 
-import type { Diagnostic } from "../ir/diagnostics.js";
-import type { Func, Module } from "../ir/module.js";
+import type { Func, Module } from "../ir/core/module.js";
 import type { Flushing } from "../ir/passes/denormal-modes.js";
+import type { Diagnostic } from "../ir/support/diagnostics.js";
 import type { Table } from "./automaton/table.js";
 import type { Kit } from "./kit.js";
 import type { Legality } from "./legalize/legality.js";

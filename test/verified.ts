@@ -1,8 +1,8 @@
 // Compiles with a verifier after each pass, and names the first pass that leaves something wrong.
 // @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
-import { resolve } from "../ir/uses.js";
-import { verifyFunction, verifyModule } from "../ir/verify.js";
+import { resolve } from "../ir/analysis/uses.js";
+import { verifyFunction, verifyModule } from "../ir/verify/verify.js";
 import { type CompileOptions, loadModule } from "../src/compile.js";
 import { MachineBlock, type MachineFunction, UNSET } from "../src/machine/machine.js";
 import { passesOf, runPipeline } from "../src/pipeline.js";

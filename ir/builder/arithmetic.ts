@@ -1,8 +1,8 @@
 // Arithmetic, conversions and comparisons. A method has its instruction's or intrinsic's name in LLVM, in camel case.
 
-import { ARITIES, FAST_MATH, Flag, OP_NAMES, Op, opsOfTyping, Typing } from "../ops.js";
-import { f32, i1, structType } from "../types.js";
-import { VARIANT_NAMES } from "../variants.js";
+import { ARITIES, FAST_MATH, Flag, OP_NAMES, Op, opsOfTyping, Typing } from "../core/ops.js";
+import { f32, i1, structType } from "../core/types.js";
+import { VARIANT_NAMES } from "../core/variants.js";
 import type { Body } from "./body.js";
 import { numbered } from "./call.js";
 import type { FloatLane, IntegerLane, Type } from "./types.js";

@@ -1,14 +1,14 @@
 // The function being built. Every operand and instruction passes through here, and is checked before it is placed.
 
-import { fail } from "../diagnostics.js";
-import { addEdge, Dominators, orderBlocks } from "../flow.js";
-import type { DataLayout } from "../layout.js";
-import { type Aux, type Block, type Func, isNode, type Node } from "../module.js";
-import { Op } from "../ops.js";
+import { addEdge, Dominators, orderBlocks } from "../analysis/flow.js";
+import { resolveArgs } from "../analysis/uses.js";
+import type { DataLayout } from "../core/layout.js";
+import { type Aux, type Block, type Func, isNode, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { type Type, voidType } from "../core/types.js";
 import { finishVariables, LocalVariable } from "../passes/ssa-construction.js";
-import { type Type, voidType } from "../types.js";
-import { resolveArgs } from "../uses.js";
-import { faultOf } from "../verify-types.js";
+import { fail } from "../support/diagnostics.js";
+import { faultOf } from "../verify/verify-types.js";
 import { Call } from "./call.js";
 import { GrowingDominators } from "./dominance.js";
 import type { Globals } from "./globals.js";

@@ -1,7 +1,7 @@
 // The builder call in progress. Its checks take any JavaScript value, and fail with the call's name and source location.
 
-import { fail, type Location } from "../diagnostics.js";
-import { Type, voidType } from "../types.js";
+import { Type, voidType } from "../core/types.js";
+import { fail, type Location } from "../support/diagnostics.js";
 
 /** A caller's argument, in words for a message. */
 export function described(given: unknown): string {

@@ -1,10 +1,10 @@
 // Calls: of functions, of printf, of a vendor's intrinsics, and of inline assembly.
 
-import { bundledIntrinsic, findBySuffixedName } from "../intrinsics.js";
-import { Func, NO_ATTRIBUTES, type Node } from "../module.js";
-import { Op } from "../ops.js";
-import { typesInSuffix } from "../type-names.js";
-import { type Type as IrType, i32, voidType } from "../types.js";
+import { bundledIntrinsic, findBySuffixedName } from "../core/intrinsics.js";
+import { Func, NO_ATTRIBUTES, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { typesInSuffix } from "../core/type-names.js";
+import { type Type as IrType, i32, voidType } from "../core/types.js";
 import { type Body, isPlain } from "./body.js";
 import { printfArguments } from "./printf.js";
 import type { Type } from "./types.js";

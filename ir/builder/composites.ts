@@ -1,8 +1,8 @@
 // Constants, and the parts of vectors, arrays and structs.
 
-import { undef } from "../constants.js";
-import { Op } from "../ops.js";
-import { type Type as IrType, i32, Kind, MAX_VECTOR_LENGTH, vectorType } from "../types.js";
+import { undef } from "../core/constants.js";
+import { Op } from "../core/ops.js";
+import { type Type as IrType, i32, Kind, MAX_VECTOR_LENGTH, vectorType } from "../core/types.js";
 import type { Body } from "./body.js";
 import type { IntegerLane, Type } from "./types.js";
 import { Handle, type Literal, literalNode, type Operand, type Value } from "./values.js";

@@ -1,11 +1,11 @@
 // Variables and control flow: structured forms, and the blocks that they are made of.
 
-import { isConstant, isValue, signedValue } from "../constants.js";
-import type { Location } from "../diagnostics.js";
-import { Block as IrBlock, type Node } from "../module.js";
-import { Flag, Op } from "../ops.js";
-import { type Type as IrType, i1, i32, Kind, voidType } from "../types.js";
-import { IntCondition } from "../variants.js";
+import { isConstant, isValue, signedValue } from "../core/constants.js";
+import { Block as IrBlock, type Node } from "../core/module.js";
+import { Flag, Op } from "../core/ops.js";
+import { type Type as IrType, i1, i32, Kind, voidType } from "../core/types.js";
+import { IntCondition } from "../core/variants.js";
+import type { Location } from "../support/diagnostics.js";
 import { type Body, isPlain } from "./body.js";
 import { type IntegerLane, publicType, type Type } from "./types.js";
 import type { Operand, Value } from "./values.js";

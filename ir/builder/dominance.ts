@@ -1,7 +1,7 @@
 // Dominance while a function is still being built. Later edges can only take dominators away, so a "no" from here is final;
 // a "yes" is checked again when the function is complete.
 
-import type { Block } from "../module.js";
+import type { Block } from "../core/module.js";
 
 interface Place {
   readonly depth: number;

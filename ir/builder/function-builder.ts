@@ -1,6 +1,6 @@
 // What builds one function: every group of methods in one object. They need no `this`, so they may be taken from it.
 
-import type { Func } from "../module.js";
+import type { Func } from "../core/module.js";
 import { type Arithmetic, arithmetic } from "./arithmetic.js";
 import { Body } from "./body.js";
 import { type Calls, calls } from "./calls.js";

@@ -1,9 +1,9 @@
 // The module being built: the names that are taken, and the globals that the builder adds on its own.
 
-import { constantNode } from "../constants.js";
-import { Func, type GlobalValue, Module, type Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
-import { arrayType, i8, i32, ptr, Space, type Type } from "../types.js";
+import { constantNode } from "../core/constants.js";
+import { Func, type GlobalValue, Module, type Node, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { arrayType, i8, i32, ptr, Space, type Type } from "../core/types.js";
 import type { Call } from "./call.js";
 
 const PRINTF = "vprintf";

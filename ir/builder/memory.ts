@@ -1,11 +1,23 @@
 // Arrays, addresses, loads, stores and atomics.
 
-import { makeAccess, Ordering, Scope } from "../access.js";
-import { constant, isSmall, undef } from "../constants.js";
-import type { Node } from "../module.js";
-import { Flag, Op } from "../ops.js";
-import { arrayType, type Type as IrType, i1, i8, i32, i64, Kind, ptr, Space, structType, voidType } from "../types.js";
-import { VARIANT_NAMES } from "../variants.js";
+import { makeAccess, Ordering, Scope } from "../core/access.js";
+import { constant, isSmall, undef } from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { Flag, Op } from "../core/ops.js";
+import {
+  arrayType,
+  type Type as IrType,
+  i1,
+  i8,
+  i32,
+  i64,
+  Kind,
+  ptr,
+  Space,
+  structType,
+  voidType,
+} from "../core/types.js";
+import { VARIANT_NAMES } from "../core/variants.js";
 import { type Body, type Details, isPlain } from "./body.js";
 import { numbered } from "./call.js";
 import { genericAddress } from "./globals.js";

@@ -1,9 +1,9 @@
 // The builder's entry: declares a module's kernels, functions and globals. What it finishes passes the verifier.
 
-import { zero } from "../constants.js";
-import type { Location } from "../diagnostics.js";
-import { Func, type Module, Variable } from "../module.js";
-import { Kind, Space } from "../types.js";
+import { zero } from "../core/constants.js";
+import { Func, type Module, Variable } from "../core/module.js";
+import { Kind, Space } from "../core/types.js";
+import type { Location } from "../support/diagnostics.js";
 import { Call } from "./call.js";
 import type { Callee } from "./calls.js";
 import { defineBody, type FunctionBuilder } from "./function-builder.js";

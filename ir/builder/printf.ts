@@ -1,10 +1,10 @@
 // printf: checks the arguments against the format, widens them as C does, and passes them to `vprintf` in a buffer.
 
-import { makeAccess } from "../access.js";
-import { constant, zero } from "../constants.js";
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { f64, i1, i8, i32, i64, Kind, ptr, structType, type Type, voidType } from "../types.js";
+import { makeAccess } from "../core/access.js";
+import { constant, zero } from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { f64, i1, i8, i32, i64, Kind, ptr, structType, type Type, voidType } from "../core/types.js";
 import type { Body } from "./body.js";
 
 /** CUDA's limit. */

@@ -1,10 +1,10 @@
 // A thread's place in the launch, and how it works with the others.
 
-import { constant, undef } from "../constants.js";
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { type Type as IrType, i1, i32, intType, Kind, vectorType, voidType } from "../types.js";
-import { ShuffleMode, VARIANT_NAMES, VoteMode } from "../variants.js";
+import { constant, undef } from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { type Type as IrType, i1, i32, intType, Kind, vectorType, voidType } from "../core/types.js";
+import { ShuffleMode, VARIANT_NAMES, VoteMode } from "../core/variants.js";
 import type { Body } from "./body.js";
 import { numbered } from "./call.js";
 import type { Operand, Value } from "./values.js";

@@ -1,6 +1,6 @@
 // Types as the builder's users see them: the IR's own interned objects, behind an interface that shows nothing of them.
 
-import * as ir from "../types.js";
+import * as ir from "../core/types.js";
 import { Call } from "./call.js";
 
 declare const lane: unique symbol;

@@ -1,9 +1,9 @@
 // Values as the builder's users hold them, and the constants that plain JavaScript values stand for.
 
-import { constant, constantNode, floatConstant, isConstant, isSmall, signedValue, zero } from "../constants.js";
-import type { Block, Node } from "../module.js";
-import { Op } from "../ops.js";
-import { type Type as IrType, i1, Kind } from "../types.js";
+import { constant, constantNode, floatConstant, isConstant, isSmall, signedValue, zero } from "../core/constants.js";
+import type { Block, Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { type Type as IrType, i1, Kind } from "../core/types.js";
 import { Call } from "./call.js";
 import { publicType, type Type } from "./types.js";
 

@@ -1,7 +1,7 @@
 // Every number in the maths library, derived when it is first needed. Only integers and the four exactly rounded
 // operations take part, so each engine gets the same bits.
 
-import { f32, type Type } from "../types.js";
+import { f32, type Type } from "../core/types.js";
 
 /** Real numbers are bigints with this many bits after the point: enough to reduce the largest double by π/2. */
 export const POINT = 1400n;

@@ -1,8 +1,8 @@
 // exp, exp2 and tanh, without branches. Each splits off a power of two and takes a polynomial of what is left.
 
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { FloatCondition } from "../variants.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { FloatCondition } from "../core/variants.js";
 import { economize, inverseFactorial, ln2, splitReal } from "./coefficients.js";
 import type { Formula, Pair, Real } from "./formula.js";
 

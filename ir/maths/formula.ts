@@ -1,12 +1,12 @@
 // The notation that the maths library is written in: arithmetic in one float type, and in pairs of such floats for twice
 // the precision. No FMul whose rounding matters feeds an FAdd, so the results hold whether or not those are contracted.
 
-import { constant, floatConstant } from "../constants.js";
-import { Emitter } from "../emitter.js";
-import type { Func, Node } from "../module.js";
-import { Op } from "../ops.js";
-import { f32, i32, intType, type Type } from "../types.js";
-import type { FloatCondition } from "../variants.js";
+import { constant, floatConstant } from "../core/constants.js";
+import type { Func, Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { f32, i32, intType, type Type } from "../core/types.js";
+import type { FloatCondition } from "../core/variants.js";
+import { Emitter } from "../edit/emitter.js";
 
 /** A number is a float's value. */
 export type Real = Node | number;

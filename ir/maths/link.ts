@@ -1,11 +1,11 @@
 // Replaces exp, log, sin and their kin by calls of the project's own functions, which join the module as they are needed.
 // It takes a prepared module and leaves it prepared. The functions' nodes have no position.
 
-import { constant, floatConstant, sameValue, undef } from "../constants.js";
-import { Emitter, rewrite } from "../emitter.js";
-import { Func, type GlobalValue, type Module, NO_ATTRIBUTES, type Node, type Variable } from "../module.js";
-import { Flag, hasTrait, OP_NAMES, Op, Trait } from "../ops.js";
-import { f16, f32, i32, Kind, type Type, voidType } from "../types.js";
+import { constant, floatConstant, sameValue, undef } from "../core/constants.js";
+import { Func, type GlobalValue, type Module, NO_ATTRIBUTES, type Node, type Variable } from "../core/module.js";
+import { Flag, hasTrait, OP_NAMES, Op, Trait } from "../core/ops.js";
+import { f16, f32, i32, Kind, type Type, voidType } from "../core/types.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
 import { exp, exp2, tanh } from "./exponential.js";
 import { Formula } from "./formula.js";
 import { log, log2, pow } from "./logarithm.js";

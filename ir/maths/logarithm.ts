@@ -1,9 +1,9 @@
 // log, log2 and pow, without branches. Each writes its argument as 2^exponent * (1 + t), with 1 + t within √2 of 1.
 
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { i32 } from "../types.js";
-import { FloatCondition, IntCondition } from "../variants.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i32 } from "../core/types.js";
+import { FloatCondition, IntCondition } from "../core/variants.js";
 import { economize, ln2, ONE, splitReal } from "./coefficients.js";
 import { expOfPair } from "./exponential.js";
 import type { Formula, Pair, Real } from "./formula.js";

@@ -1,11 +1,11 @@
 // sin and cos over the whole range. |x| becomes a count of quarter turns and a remainder of about π/4 at most, whose
 // relative error stays near an ulp however close x is to a multiple of π/2.
 
-import { constant, constantNode } from "../constants.js";
-import { type Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
-import { arrayType, i32, Space } from "../types.js";
-import { FloatCondition, IntCondition } from "../variants.js";
+import { constant, constantNode } from "../core/constants.js";
+import { type Node, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { arrayType, i32, Space } from "../core/types.js";
+import { FloatCondition, IntCondition } from "../core/variants.js";
 import { economize, halfPi, inverseFactorial, ONE, POINT, splitReal } from "./coefficients.js";
 import type { Formula } from "./formula.js";
 

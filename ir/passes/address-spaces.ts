@@ -2,14 +2,14 @@
 // Every other user keeps the generic pointer that it had, so null stays null; only a global phi is cast back.
 // It leaves replacements for the next sweep.
 
-import { Ordering, orderingOf } from "../access.js";
-import { constant, isValue, undef } from "../constants.js";
-import type { DataLayout } from "../layout.js";
-import { type Block, CONSTANT, type Func, type Node, type ParamAttributes } from "../module.js";
-import { hasTrait, Op, opSet, Trait } from "../ops.js";
-import { byteTable } from "../tables.js";
-import { pointerType, ptr, Space } from "../types.js";
-import { IntCondition } from "../variants.js";
+import { Ordering, orderingOf } from "../core/access.js";
+import { constant, isValue, undef } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import { type Block, CONSTANT, type Func, type Node, type ParamAttributes } from "../core/module.js";
+import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { pointerType, ptr, Space } from "../core/types.js";
+import { IntCondition } from "../core/variants.js";
+import { byteTable } from "../support/tables.js";
 
 // What is known of a pointer: a Space, or one of these two, and perhaps the bit that says a null has joined it.
 const UNSEEN = 0;

@@ -1,14 +1,14 @@
 // Lowers GEPs to steps over bytes: one for each variable term, then one for every constant that could be drawn out of
 // the indices. Neighbouring accesses thus share a base, and differ by what an address's immediate field can hold.
 
-import { constantOffset, scaled } from "../address.js";
-import { constant, isSmall } from "../constants.js";
-import type { Emitter } from "../emitter.js";
-import type { DataLayout } from "../layout.js";
-import { shorten } from "../lists.js";
-import type { Node } from "../module.js";
-import { Flag, Op } from "../ops.js";
-import { i8, type Type } from "../types.js";
+import { constant, isSmall } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Node } from "../core/module.js";
+import { Flag, Op } from "../core/ops.js";
+import { i8, type Type } from "../core/types.js";
+import { constantOffset, scaled } from "../edit/address.js";
+import type { Emitter } from "../edit/emitter.js";
+import { shorten } from "../support/lists.js";
 import { baseOf, displacementOf } from "./alias-analysis.js";
 import { activeBits } from "./known-bits.js";
 

@@ -1,10 +1,10 @@
 // Whether two accesses may touch the same bytes. Addresses are as `combine` leaves them: any constant offset comes last.
 
-import { isSmall } from "../constants.js";
-import { hasEffects } from "../effects.js";
-import { type Node, type ParamAttributes, Variable } from "../module.js";
-import { hasTrait, Op, Trait } from "../ops.js";
-import { i8, Space } from "../types.js";
+import { hasEffects } from "../analysis/effects.js";
+import { isSmall } from "../core/constants.js";
+import { type Node, type ParamAttributes, Variable } from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import { i8, Space } from "../core/types.js";
 
 const MAX_STEPS = 12;
 

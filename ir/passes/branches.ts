@@ -1,10 +1,10 @@
 // Turns branches that can go only one way into jumps. Blocks are in order before and after.
 
-import { sameValue } from "../constants.js";
-import { filterPreds, orderBlocks } from "../flow.js";
-import type { Block, Func } from "../module.js";
-import { Op } from "../ops.js";
-import { byteTable } from "../tables.js";
+import { filterPreds, orderBlocks } from "../analysis/flow.js";
+import { sameValue } from "../core/constants.js";
+import type { Block, Func } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { byteTable } from "../support/tables.js";
 
 /** The successor that the block always goes on to, if its terminator has but one choice. */
 export function onlySuccessor({ terminator, succs }: Block): Block | undefined {

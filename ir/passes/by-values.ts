@@ -1,9 +1,9 @@
 // For targets that pass `byval` parameters in memory that can be read where it lies.
 
-import { isPlainAccess } from "../effects.js";
-import type { Func, Module, Node, ParamAttributes } from "../module.js";
-import { Flag, Op } from "../ops.js";
-import { Kind, pointerType, Space } from "../types.js";
+import { isPlainAccess } from "../analysis/effects.js";
+import type { Func, Module, Node, ParamAttributes } from "../core/module.js";
+import { Flag, Op } from "../core/ops.js";
+import { Kind, pointerType, Space } from "../core/types.js";
 
 const byValuesOf = (fn: Func) => fn.params.filter((param) => (param.aux as ParamAttributes).byval);
 

@@ -1,12 +1,12 @@
 // No GPU initialises shared memory, so a kernel starts by clearing those of its variables that are to be zero.
 
-import { constant, isConstant, undef } from "../constants.js";
-import { Emitter, rewrite } from "../emitter.js";
-import { imageOf } from "../initializer.js";
-import type { Func, Module, Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
-import { i32, intType, Space, voidType } from "../types.js";
-import { IntCondition } from "../variants.js";
+import { constant, isConstant, undef } from "../core/constants.js";
+import type { Func, Module, Node, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i32, intType, Space, voidType } from "../core/types.js";
+import { IntCondition } from "../core/variants.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
+import { imageOf } from "../link/initializer.js";
 import { globalsReachedFrom } from "./dead-globals.js";
 
 /** A variable that no kernel reaches keeps its initializer. */

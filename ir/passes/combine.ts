@@ -2,16 +2,16 @@
 // hold. Whatever a peephole emits goes through the same steps. Nothing moves, and nothing with effects is touched.
 // A block behind a constant branch is skipped, and then goes with the branch.
 
-import { constant, isValue, sameValue, undef } from "../constants.js";
-import { hasEffects, isPlainAccess } from "../effects.js";
-import { Emitter } from "../emitter.js";
-import { Dominators } from "../flow.js";
-import { foldConstant, putConstantRight } from "../fold.js";
-import type { DataLayout } from "../layout.js";
-import { type Block, CONSTANT, type Func, makeNode, type Node } from "../module.js";
-import { hasTrait, Op, Trait } from "../ops.js";
-import { i8, i64, Kind, type Type } from "../types.js";
-import { resolve, resolveArgs } from "../uses.js";
+import { hasEffects, isPlainAccess } from "../analysis/effects.js";
+import { Dominators } from "../analysis/flow.js";
+import { foldConstant, putConstantRight } from "../analysis/fold.js";
+import { resolve, resolveArgs } from "../analysis/uses.js";
+import { constant, isValue, sameValue, undef } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import { type Block, CONSTANT, type Func, makeNode, type Node } from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import { i8, i64, Kind, type Type } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
 import { AddressLowering } from "./addresses.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";

@@ -1,12 +1,12 @@
 // Gives variables an address space, and turns the constant expressions in functions into instructions.
 // Constants may be shared with other modules, so they are rebuilt and never changed.
 
-import { constant, constantNode, undef } from "../constants.js";
-import { Emitter } from "../emitter.js";
-import { mapList } from "../lists.js";
-import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../module.js";
-import { hasTrait, Op, Trait } from "../ops.js";
-import { i32, Kind, Space } from "../types.js";
+import { constant, constantNode, undef } from "../core/constants.js";
+import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import { i32, Kind, Space } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
+import { mapList } from "../support/lists.js";
 
 /** The old address of each variable that has moved, and the expression that now stands for it. */
 export type Moved = ReadonlyMap<Node, Node>;

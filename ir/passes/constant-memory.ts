@@ -1,11 +1,11 @@
 // Reads what is known before the program runs: where a pointer at a constant offset points, and what a constant holds there.
 
-import { constantOffset } from "../address.js";
-import { constant, memberOf } from "../constants.js";
-import type { DataLayout } from "../layout.js";
-import { type Node, Variable } from "../module.js";
-import { Op, TYPINGS, Typing } from "../ops.js";
-import { Kind, type Type } from "../types.js";
+import { constant, memberOf } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import { type Node, Variable } from "../core/module.js";
+import { Op, TYPINGS, Typing } from "../core/ops.js";
+import { Kind, type Type } from "../core/types.js";
+import { constantOffset } from "../edit/address.js";
 
 const MAX_STEPS = 16;
 

@@ -1,7 +1,7 @@
 // Drops the functions and variables that nothing visible from outside the module reaches.
 
-import { CONSTANT, Func, type GlobalValue, type Module, type Node } from "../module.js";
-import { Op } from "../ops.js";
+import { CONSTANT, Func, type GlobalValue, type Module, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
 
 function isVisible(global: GlobalValue): boolean {
   if (global.kept || global.aliases.length > 0) return true;

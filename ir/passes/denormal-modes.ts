@@ -1,6 +1,11 @@
 // Makes each function's denormal modes come true. Afterwards its attributes name the mode that the hardware is to run it
 // in, which never flushes more than was asked for, and the rest of the flushing is in its instructions.
 
+import { Property } from "../core/intrinsic-records.js";
+import type { Intrinsic } from "../core/intrinsics.js";
+import { Func, type Module, type Node } from "../core/module.js";
+import { Flag, Op, opSet } from "../core/ops.js";
+import { f32, Kind, type Type } from "../core/types.js";
 import {
   type DenormalMode,
   denormalMode,
@@ -11,14 +16,9 @@ import {
   MODE_TYPES,
   setDenormalMode,
   within,
-} from "../denormals.js";
-import { Emitter, rewrite } from "../emitter.js";
-import { Property } from "../intrinsic-records.js";
-import type { Intrinsic } from "../intrinsics.js";
-import { mapList } from "../lists.js";
-import { Func, type Module, type Node } from "../module.js";
-import { Flag, Op, opSet } from "../ops.js";
-import { f32, Kind, type Type } from "../types.js";
+} from "../edit/denormals.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
+import { mapList } from "../support/lists.js";
 
 /** How a target's hardware flushes. */
 export interface Flushing {

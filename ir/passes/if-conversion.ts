@@ -1,12 +1,12 @@
 // If-conversion: a branch that only chooses between cheap values becomes selects. Both arms then run in every thread, so
 // they must be pure. It needs a function without dead code, and leaves replacements and jumps for the next round.
 
-import { sameValue } from "../constants.js";
-import { Emitter } from "../emitter.js";
-import { filterPreds, orderBlocks } from "../flow.js";
-import type { Block, Func, Node } from "../module.js";
-import { Flag, Op, opSet } from "../ops.js";
-import { Kind } from "../types.js";
+import { filterPreds, orderBlocks } from "../analysis/flow.js";
+import { sameValue } from "../core/constants.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { Flag, Op, opSet } from "../core/ops.js";
+import { Kind } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
 
 const CHEAP = opSet(
   ...[Op.Add, Op.Sub, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr, Op.SMin, Op.SMax, Op.UMin, Op.UMax],

@@ -1,9 +1,9 @@
 // Merges the induction variables of a loop that start alike and step alike. clang's unroller leaves such a pair in most loops.
 
-import { sameValue } from "../constants.js";
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { resolve } from "../uses.js";
+import { resolve } from "../analysis/uses.js";
+import { sameValue } from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
 
 /** How many of a block's counters the later ones are compared with. */
 const MAX_COUNTERS = 8;

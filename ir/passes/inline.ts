@@ -1,18 +1,26 @@
 // Copies callees into their callers. Callees are simplified first, so they are judged by what they really cost, and the
 // module grows only within a budget. A callee that the linker may replace, or that rounds differently, stays a call.
 
-import { alignmentOf, makeAccess } from "../access.js";
-import { constant, undef } from "../constants.js";
-import { denormalMode, isSameMode, MODE_TYPES, within } from "../denormals.js";
-import { Emitter, rewrite, rewriteBlock } from "../emitter.js";
-import { orderBlocks } from "../flow.js";
-import type { DataLayout } from "../layout.js";
-import { mapList } from "../lists.js";
-import { type Block, type CallInfo, CONSTANT, Func, type Module, type Node, type ParamAttributes } from "../module.js";
-import { Op, Trait } from "../ops.js";
-import { NOWHERE } from "../sources.js";
-import { i64, pointerType, Space, type Type, voidType } from "../types.js";
-import { removeDeadCode } from "../uses.js";
+import { orderBlocks } from "../analysis/flow.js";
+import { removeDeadCode } from "../analysis/uses.js";
+import { alignmentOf, makeAccess } from "../core/access.js";
+import { constant, undef } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import {
+  type Block,
+  type CallInfo,
+  CONSTANT,
+  Func,
+  type Module,
+  type Node,
+  type ParamAttributes,
+} from "../core/module.js";
+import { Op, Trait } from "../core/ops.js";
+import { i64, pointerType, Space, type Type, voidType } from "../core/types.js";
+import { denormalMode, isSameMode, MODE_TYPES, within } from "../edit/denormals.js";
+import { Emitter, rewrite, rewriteBlock } from "../edit/emitter.js";
+import { mapList } from "../support/lists.js";
+import { NOWHERE } from "../support/sources.js";
 import { objectOf } from "./alias-analysis.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */

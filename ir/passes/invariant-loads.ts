@@ -1,11 +1,11 @@
 // Marks the global loads whose memory nothing writes while the kernel runs: that of constant variables, and of a kernel's
 // `noalias` parameters that it only ever reads through. Ids must be dense.
 
-import { isPlainAccess } from "../effects.js";
-import { CONSTANT, type Func, type Node, type ParamAttributes, Variable } from "../module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../ops.js";
-import { intTable } from "../tables.js";
-import { Kind, Space } from "../types.js";
+import { isPlainAccess } from "../analysis/effects.js";
+import { CONSTANT, type Func, type Node, type ParamAttributes, Variable } from "../core/module.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { Kind, Space } from "../core/types.js";
+import { intTable } from "../support/tables.js";
 
 // A pointer's origins are a set of bits: these two, then one for each `noalias` parameter while bits last.
 const ANYWHERE = 1;

@@ -1,9 +1,9 @@
 // Bits that are certainly zero, found by a short look at how a value is computed. Each answer is a lower bound.
 
-import { isSmall, signedValue } from "../constants.js";
-import type { Node } from "../module.js";
-import { Flag, Op } from "../ops.js";
-import { Kind } from "../types.js";
+import { isSmall, signedValue } from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { Flag, Op } from "../core/ops.js";
+import { Kind } from "../core/types.js";
 
 const DEPTH = 4;
 

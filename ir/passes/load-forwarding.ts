@@ -1,9 +1,9 @@
 // What memory is known to hold during a sweep in block order: what was just stored, and what was loaded and not written since.
 
-import type { DataLayout } from "../layout.js";
-import type { Block, Func, Node } from "../module.js";
-import { Flag } from "../ops.js";
-import { Space } from "../types.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { Flag } from "../core/ops.js";
+import { Space } from "../core/types.js";
 import { mayOverlap } from "./alias-analysis.js";
 import type { ValueTable } from "./value-numbering.js";
 

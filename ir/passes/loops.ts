@@ -1,13 +1,13 @@
 // Reshapes the loops that a naive front end writes: a test at the top moves to the bottom, and a short count is unrolled.
 // Both only peel; the next sweep folds the counters, and finds that an unrolled loop is never reached.
 
-import { isValue } from "../constants.js";
-import { hasEffects } from "../effects.js";
-import type { DataLayout } from "../layout.js";
-import type { Block, Func, Node } from "../module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../ops.js";
-import { byteTable } from "../tables.js";
-import { negatedCondition } from "../variants.js";
+import { hasEffects } from "../analysis/effects.js";
+import { isValue } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { negatedCondition } from "../core/variants.js";
+import { byteTable } from "../support/tables.js";
 import { type Peeling, peel } from "./peel.js";
 import { arrayCounters, countOf, tripCountOf } from "./trip-counts.js";
 

@@ -1,8 +1,8 @@
 // Finds the lane or field that an extraction reads, among the insertions that built the whole.
 
-import { isSmall, memberOf } from "../constants.js";
-import { CONSTANT, type Node } from "../module.js";
-import { Op } from "../ops.js";
+import { isSmall, memberOf } from "../core/constants.js";
+import { CONSTANT, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
 
 /** Longer chains of insertions are left to legalization, which takes them apart anyway. */
 const MAX_INSERTIONS = 64;

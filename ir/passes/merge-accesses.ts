@@ -2,12 +2,12 @@
 // the last, never past an access that may overlap. A subclass says what an address is, which merges it wants, and how
 // they are written.
 
-import { isPlainAccess } from "../effects.js";
-import { Emitter } from "../emitter.js";
-import { shorten } from "../lists.js";
-import type { Block, Func, Node } from "../module.js";
-import { hasTrait, Op, Trait } from "../ops.js";
-import type { Type } from "../types.js";
+import { isPlainAccess } from "../analysis/effects.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import type { Type } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
+import { shorten } from "../support/lists.js";
 import { ordersMemory } from "./alias-analysis.js";
 
 /** How many other accesses one may move past. */

@@ -1,10 +1,10 @@
 // Finds the address spaces in which code tells null from an object, so that a target must keep objects off address 0.
 
-import { isConstant, isValue } from "../constants.js";
-import type { DataLayout } from "../layout.js";
-import type { Func, Node } from "../module.js";
-import { Op, opSet } from "../ops.js";
-import { Kind, Space } from "../types.js";
+import { isConstant, isValue } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Func, Node } from "../core/module.js";
+import { Op, opSet } from "../core/ops.js";
+import { Kind, Space } from "../core/types.js";
 
 /** A null that goes into one of these may be compared anywhere. */
 const HAND_ON = opSet(Op.Phi, Op.Select, Op.Store, Op.Call, Op.Ret, Op.InsertValue, Op.InsertElement);

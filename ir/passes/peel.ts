@@ -1,11 +1,11 @@
 // Copies a part of the flow graph for the threads that enter it. That is right for any part with one entry, however
 // often it is done, so the passes that choose what to copy can cost time but never change a result.
 
-import { filterPreds, orderBlocks } from "../flow.js";
-import { mapList } from "../lists.js";
-import { type Block, CONSTANT, type Func, type Node } from "../module.js";
-import { Op } from "../ops.js";
-import { removeDeadCode } from "../uses.js";
+import { filterPreds, orderBlocks } from "../analysis/flow.js";
+import { removeDeadCode } from "../analysis/uses.js";
+import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { mapList } from "../support/lists.js";
 import { finishVariables, LocalVariable } from "./ssa-construction.js";
 
 export interface Peeling {

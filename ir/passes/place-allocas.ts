@@ -1,9 +1,9 @@
 // Makes every alloca private, and moves those of a fixed size to the entry block wherever nobody could tell.
 
-import { Emitter } from "../emitter.js";
-import { type Block, type CallInfo, CONSTANT, Func, type Node } from "../module.js";
-import { Op, Trait } from "../ops.js";
-import { pointerType, Space } from "../types.js";
+import { type Block, type CallInfo, CONSTANT, Func, type Node } from "../core/module.js";
+import { Op, Trait } from "../core/ops.js";
+import { pointerType, Space } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
 
 export function placeAllocas(fn: Func): void {
   if (!fn.mayHave(Trait.Alloca)) return;

@@ -2,8 +2,8 @@
 // that is left is needed, no function holds a constant expression, and no variable or alloca is in the generic space.
 // Other instructions stay as they were written.
 
-import { orderBlocks } from "../flow.js";
-import type { Func, Module } from "../module.js";
+import { orderBlocks } from "../analysis/flow.js";
+import type { Func, Module } from "../core/module.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { placeAllocas } from "./place-allocas.js";

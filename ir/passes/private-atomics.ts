@@ -1,10 +1,10 @@
 // No GPU does atomics on private memory. Where a generic pointer may lead there, an atomic first asks if it does.
 
-import { Ordering, orderingOf } from "../access.js";
-import { Emitter, rewrite } from "../emitter.js";
-import type { Func, Node, ParamAttributes } from "../module.js";
-import { Flag, hasTrait, Op, Trait } from "../ops.js";
-import { pointerType, ptr, Space } from "../types.js";
+import { Ordering, orderingOf } from "../core/access.js";
+import type { Func, Node, ParamAttributes } from "../core/module.js";
+import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { pointerType, ptr, Space } from "../core/types.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
 import { objectOf } from "./alias-analysis.js";
 import { copiesByValues } from "./by-values.js";
 

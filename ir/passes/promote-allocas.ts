@@ -1,13 +1,13 @@
 // Replaces allocas by SSA values, one for each slice. An access of another type than its slices goes through their bits.
 
-import { alignmentOf } from "../access.js";
-import { constant, undef } from "../constants.js";
-import { Emitter, rewrite } from "../emitter.js";
-import { alignAt, type DataLayout } from "../layout.js";
-import { CONSTANT, type Func, type Node } from "../module.js";
-import { Op } from "../ops.js";
-import { i32, intType, Kind, Space, type Type } from "../types.js";
-import { removeDeadCode } from "../uses.js";
+import { removeDeadCode } from "../analysis/uses.js";
+import { alignmentOf } from "../core/access.js";
+import { constant, undef } from "../core/constants.js";
+import { alignAt, type DataLayout } from "../core/layout.js";
+import { CONSTANT, type Func, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i32, intType, Kind, Space, type Type } from "../core/types.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
 import { type Frame, laneBytes, type Place, sliceAllocas } from "./slices.js";
 import { finishVariables, LocalVariable } from "./ssa-construction.js";
 

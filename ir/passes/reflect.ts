@@ -1,11 +1,11 @@
 // Answers calls of `__nvvm_reflect`, and folds what depends on the answers, so that arms for other GPUs are gone.
 
-import { constant, sameValue } from "../constants.js";
-import { foldConstant } from "../fold.js";
-import { type Func, type Module, type Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
-import { Kind } from "../types.js";
-import { resolveArgs } from "../uses.js";
+import { foldConstant } from "../analysis/fold.js";
+import { resolveArgs } from "../analysis/uses.js";
+import { constant, sameValue } from "../core/constants.js";
+import { type Func, type Module, type Node, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { Kind } from "../core/types.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { constantPlace } from "./constant-memory.js";
 

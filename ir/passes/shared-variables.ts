@@ -1,8 +1,8 @@
 // Which shared variables have storage of their own, and what a kernel says of the addresses below them.
 
-import { undef } from "../constants.js";
-import type { Func, Module } from "../module.js";
-import { Space } from "../types.js";
+import { undef } from "../core/constants.js";
+import type { Func, Module } from "../core/module.js";
+import { Space } from "../core/types.js";
 
 const FRAME = "amdgpu-lds-size";
 

@@ -1,10 +1,10 @@
 // CFG simplification: bypasses empty blocks, folds the branches that this makes needless, and merges blocks that always run together.
 // No instruction changes the set of threads that run it. Blocks are in order before and after.
 
-import { orderBlocks } from "../flow.js";
-import type { Block, Func } from "../module.js";
-import { Op } from "../ops.js";
-import { resolve } from "../uses.js";
+import { orderBlocks } from "../analysis/flow.js";
+import { resolve } from "../analysis/uses.js";
+import type { Block, Func } from "../core/module.js";
+import { Op } from "../core/ops.js";
 import { foldBranches } from "./branches.js";
 
 export function simplifyCfg(fn: Func): void {

@@ -1,9 +1,9 @@
 // The target-free optimiser. It takes a prepared module, and leaves verified IR with blocks in order and no dead code.
 
-import type { DataLayout } from "../layout.js";
-import type { Func, Module } from "../module.js";
-import { Space, type Type } from "../types.js";
-import { removeDeadCode } from "../uses.js";
+import { removeDeadCode } from "../analysis/uses.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Func, Module } from "../core/module.js";
+import { Space, type Type } from "../core/types.js";
 import { inferAddressSpaces } from "./address-spaces.js";
 import { combine, type Peepholes } from "./combine.js";
 import { removeDeadGlobals } from "./dead-globals.js";

@@ -1,13 +1,13 @@
 // Decides which allocas can live in registers, and cuts each into slices so that every access covers whole ones.
 // An alloca stays in memory if its address is used for anything but plain accesses, in bounds, at constant offsets.
 
-import { alignmentOf } from "../access.js";
-import { isSmall } from "../constants.js";
-import { isPlainAccess } from "../effects.js";
-import type { DataLayout } from "../layout.js";
-import { CONSTANT, type Func, type Node } from "../module.js";
-import { Op, Trait } from "../ops.js";
-import { Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
+import { isPlainAccess } from "../analysis/effects.js";
+import { alignmentOf } from "../core/access.js";
+import { isSmall } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import { CONSTANT, type Func, type Node } from "../core/module.js";
+import { Op, Trait } from "../core/ops.js";
+import { Kind, MAX_INTEGER_BITS, type Type } from "../core/types.js";
 import { fixedOffset } from "./constant-memory.js";
 
 /** The most bytes that one access may cover. More would be better left to a loop than spread over registers. */

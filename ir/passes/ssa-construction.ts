@@ -1,13 +1,13 @@
 // Puts variables into SSA form. Reads and writes are told block by block, and finishing gives each read its value.
 // A phi is made only where some read needs it, so the work follows the result's size and not variables times blocks.
 
-import { undef } from "../constants.js";
-import { Dominators } from "../flow.js";
-import { mapList } from "../lists.js";
-import type { Block, Func, Node } from "../module.js";
-import { Op } from "../ops.js";
-import { intTable } from "../tables.js";
-import type { Type } from "../types.js";
+import { Dominators } from "../analysis/flow.js";
+import { undef } from "../core/constants.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import type { Type } from "../core/types.js";
+import { mapList } from "../support/lists.js";
+import { intTable } from "../support/tables.js";
 
 export class LocalVariable {
   /** The last value in each block that writes it. */

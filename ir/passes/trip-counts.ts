@@ -1,12 +1,12 @@
 // Finds the loops that count between constants, and the local arrays that only such counters index. These are guesses
 // about what would pay; nothing's meaning rests on them.
 
-import { isPure } from "../effects.js";
-import { foldConstant } from "../fold.js";
-import type { DataLayout } from "../layout.js";
-import { type Block, CONSTANT, type Func, type Node } from "../module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../ops.js";
-import { Kind, type Type } from "../types.js";
+import { isPure } from "../analysis/effects.js";
+import { foldConstant } from "../analysis/fold.js";
+import type { DataLayout } from "../core/layout.js";
+import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { Kind, type Type } from "../core/types.js";
 
 /** A larger array would take more registers than a thread should have. */
 const MAX_ARRAY_BYTES = 384;

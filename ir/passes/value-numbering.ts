@@ -1,11 +1,11 @@
 // Value numbering, over a hash table of the values computed so far. That may forget one, but a probe is always short.
 
-import { sameValue } from "../constants.js";
-import { Emitter } from "../emitter.js";
-import type { Dominators } from "../flow.js";
-import { type Block, CONSTANT, type Func, type GlobalValue, type Node } from "../module.js";
-import { hasTrait, Op, Trait } from "../ops.js";
-import type { Type } from "../types.js";
+import type { Dominators } from "../analysis/flow.js";
+import { sameValue } from "../core/constants.js";
+import { type Block, CONSTANT, type Func, type GlobalValue, type Node } from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import type { Type } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
 
 const MAX_PROBES = 6;
 

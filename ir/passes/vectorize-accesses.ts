@@ -1,13 +1,13 @@
 // Merges neighbouring scalar loads, or stores, into vector ones, where the whole is provably aligned to its size.
 
-import { alignmentOf, withAlignment } from "../access.js";
-import { constant, undef } from "../constants.js";
-import type { Emitter } from "../emitter.js";
-import { alignAt, type DataLayout } from "../layout.js";
-import { type Func, type ParamAttributes, Variable } from "../module.js";
-import { Op } from "../ops.js";
-import { i8, i32, Kind, Space, type Type, vectorType } from "../types.js";
-import { removeDeadCode, resolve } from "../uses.js";
+import { removeDeadCode, resolve } from "../analysis/uses.js";
+import { alignmentOf, withAlignment } from "../core/access.js";
+import { constant, undef } from "../core/constants.js";
+import { alignAt, type DataLayout } from "../core/layout.js";
+import { type Func, type ParamAttributes, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i8, i32, Kind, Space, type Type, vectorType } from "../core/types.js";
+import type { Emitter } from "../edit/emitter.js";
 import { baseOf, displacementOf, mayOverlap } from "./alias-analysis.js";
 import { trailingZeros } from "./known-bits.js";
 import { type Access, AccessMerger, type Merged } from "./merge-accesses.js";

@@ -1,13 +1,13 @@
 // Makes every pointer into some address spaces generic, for a module that lets them point where the target's can't.
 // Variables stay where they are, so address space inference wins back the accesses that plainly go to one.
 
-import { constantNode } from "../constants.js";
-import { mapList } from "../lists.js";
-import { CONSTANT, type Func, type Module, type Node } from "../module.js";
-import { Op } from "../ops.js";
-import { NOWHERE } from "../sources.js";
-import { arrayType, Kind, ptr, structType, Type } from "../types.js";
-import { removeDeadCode } from "../uses.js";
+import { removeDeadCode } from "../analysis/uses.js";
+import { constantNode } from "../core/constants.js";
+import { CONSTANT, type Func, type Module, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { arrayType, Kind, ptr, structType, Type } from "../core/types.js";
+import { mapList } from "../support/lists.js";
+import { NOWHERE } from "../support/sources.js";
 import { expandConstantExpressions } from "./constant-expressions.js";
 
 export function widenPointers(module: Module, spaces: ReadonlySet<number>): void {

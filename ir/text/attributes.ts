@@ -1,7 +1,7 @@
 // Reads the attributes of parameters and functions. It keeps those that change code and steps over the others.
 
-import { NO_ATTRIBUTES, type ParamAttributes } from "../module.js";
-import type { Type } from "../types.js";
+import { NO_ATTRIBUTES, type ParamAttributes } from "../core/module.js";
+import type { Type } from "../core/types.js";
 import { SHADER_CONVENTIONS } from "./attribute-words.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { TypeReader } from "./read-types.js";

@@ -1,12 +1,12 @@
 // An `atomicrmw elementwise` is atomic in each lane alone, and so is read as one atomic a lane.
 
-import { alignmentOf, makeAccess, orderingOf, scopeOf } from "../access.js";
-import { constant, undef } from "../constants.js";
-import type { Emitter } from "../emitter.js";
-import { alignAt, type DataLayout } from "../layout.js";
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { i8, i32 } from "../types.js";
+import { alignmentOf, makeAccess, orderingOf, scopeOf } from "../core/access.js";
+import { constant, undef } from "../core/constants.js";
+import { alignAt, type DataLayout } from "../core/layout.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i8, i32 } from "../core/types.js";
+import type { Emitter } from "../edit/emitter.js";
 
 /** `whole` is the last node that was emitted, and is taken out. */
 export function splitIntoLanes(emit: Emitter, layout: DataLayout, whole: Node): Node {

@@ -1,13 +1,13 @@
 // How a call of an `llvm.*` name is read: as the op that it spells, as nothing if it is a hint, or as an Op.Intrinsic.
 // A recipe needn't check types, since the verifier checks the node that it makes.
 
-import { makeAccess } from "../access.js";
-import { isSmall } from "../constants.js";
-import type { Emitter } from "../emitter.js";
-import { bundledIntrinsic, findBySuffixedName, type Intrinsic, UNKNOWN, unknownIntrinsic } from "../intrinsics.js";
-import type { Node, ParamAttributes } from "../module.js";
-import { Flag, OP_NAMES, Op } from "../ops.js";
-import { type Type, voidType } from "../types.js";
+import { makeAccess } from "../core/access.js";
+import { isSmall } from "../core/constants.js";
+import { bundledIntrinsic, findBySuffixedName, type Intrinsic, UNKNOWN, unknownIntrinsic } from "../core/intrinsics.js";
+import type { Node, ParamAttributes } from "../core/module.js";
+import { Flag, OP_NAMES, Op } from "../core/ops.js";
+import { type Type, voidType } from "../core/types.js";
+import type { Emitter } from "../edit/emitter.js";
 import { Suffix, TWINS } from "./twins.js";
 
 interface Call {

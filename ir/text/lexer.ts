@@ -1,6 +1,6 @@
 // Tokens. The lexer holds the current one in its fields and allocates nothing for it; readers may seek to any position.
 
-import type { Sources } from "../sources.js";
+import type { Sources } from "../support/sources.js";
 import { hashStep, Name, NameTable } from "./names.js";
 import { unescapeText } from "./strings.js";
 import { COLUMNS, NO_WORD, TRIE, TRIE_WIDTH, WORD_OF_STATE, type Word } from "./words.js";

@@ -1,9 +1,9 @@
 // The spellings of integers and floats, both ways. Every bit survives, NaN payloads and signs of zero included.
 
-import { constant, floatConstant, floatValue, signedValue, unsignedValue } from "../constants.js";
-import { nearest, nonFinite } from "../float-formats.js";
-import type { Node } from "../module.js";
-import { f32, f64, Kind, MAX_INTEGER_BITS, type Type } from "../types.js";
+import { constant, floatConstant, floatValue, signedValue, unsignedValue } from "../core/constants.js";
+import { nearest, nonFinite } from "../core/float-formats.js";
+import type { Node } from "../core/module.js";
+import { f32, f64, Kind, MAX_INTEGER_BITS, type Type } from "../core/types.js";
 import type { Lexer } from "./lexer.js";
 
 /** The letter after `0x` that says a float is written as its own bits. */

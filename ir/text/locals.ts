@@ -1,13 +1,13 @@
 // The values and blocks of the function being read. A name may be used before it is defined;
 // after `finish` every use is the definition itself, and each phi's arguments run parallel to its block's `preds`.
 
-import { Emitter } from "../emitter.js";
-import { mapList } from "../lists.js";
-import { Block, CONSTANT, type Func, makeNode, type Node } from "../module.js";
-import { Op } from "../ops.js";
-import type { Type } from "../types.js";
-import { resolveArgs } from "../uses.js";
-import { isSameOperand } from "../verify.js";
+import { resolveArgs } from "../analysis/uses.js";
+import { Block, CONSTANT, type Func, makeNode, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import type { Type } from "../core/types.js";
+import { Emitter } from "../edit/emitter.js";
+import { mapList } from "../support/lists.js";
+import { isSameOperand } from "../verify/verify.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { Name } from "./names.js";
 import type { ConstantReader } from "./read-constants.js";

@@ -1,9 +1,9 @@
 // Reads the little metadata that changes code: kernel annotations, module flags and the marks on instructions.
 
-import { floatValue, isSmall } from "../constants.js";
-import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../module.js";
-import { ATOMIC_MARKS, Flag, Op } from "../ops.js";
-import { Kind, Space } from "../types.js";
+import { floatValue, isSmall } from "../core/constants.js";
+import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../core/module.js";
+import { ATOMIC_MARKS, Flag, Op } from "../core/ops.js";
+import { Kind, Space } from "../core/types.js";
 import { type Lexer, Token } from "./lexer.js";
 import { type Outline, skipMetadata } from "./outline.js";
 import type { ConstantReader } from "./read-constants.js";

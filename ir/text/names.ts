@@ -1,6 +1,6 @@
 // The names in one text. Each is one object that holds what it stands for, so a use costs no substring and no Map.
 
-import type { Block, Func, Node } from "../module.js";
+import type { Block, Func, Node } from "../core/module.js";
 
 export class Name {
   /** `value` and `block` hold only within this function. */

@@ -1,13 +1,13 @@
 // Text to a verified module: outline the file, read every global's header, then the initializers and the bodies.
 // Whatever is wrong with the text ends in one located DagselError.
 
-import type { DataLayout } from "../layout.js";
-import { type Alias, Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../module.js";
-import { Op } from "../ops.js";
+import type { DataLayout } from "../core/layout.js";
+import { type Alias, Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { Kind, Space, type Type } from "../core/types.js";
+import { exportAlias } from "../link/symbol-aliases.js";
 import { constantPlace } from "../passes/constant-memory.js";
-import { exportAlias } from "../symbol-aliases.js";
-import { Kind, Space, type Type } from "../types.js";
-import { verifyFunction, verifyGlobals } from "../verify.js";
+import { verifyFunction, verifyGlobals } from "../verify/verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
 import { Lexer, Token } from "./lexer.js";
 import { MetadataReader } from "./metadata.js";

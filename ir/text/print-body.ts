@@ -1,6 +1,7 @@
 // Prints a function's instructions, one at a time. Values and blocks keep their names wherever LLVM's rules allow it.
 
-import { alignmentOf, ORDERING_NAMES, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../access.js";
+import { resolve } from "../analysis/uses.js";
+import { alignmentOf, ORDERING_NAMES, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../core/access.js";
 import {
   type Block,
   type CallInfo,
@@ -9,11 +10,10 @@ import {
   type InlineAsm,
   type Node,
   type ParamAttributes,
-} from "../module.js";
-import { ATOMIC_MARKS, FAST_MATH, Flag, OP_NAMES, Op } from "../ops.js";
-import { Kind, Space, type Type, voidType } from "../types.js";
-import { resolve } from "../uses.js";
-import { VARIANT_NAMES } from "../variants.js";
+} from "../core/module.js";
+import { ATOMIC_MARKS, FAST_MATH, Flag, OP_NAMES, Op } from "../core/ops.js";
+import { Kind, Space, type Type, voidType } from "../core/types.js";
+import { VARIANT_NAMES } from "../core/variants.js";
 import { constantText, flagsText, operationHead, operationOperands, type TypeText } from "./print-constants.js";
 import { intrinsicCall } from "./print-intrinsics.js";
 import { quoted, spelled } from "./strings.js";

@@ -1,10 +1,10 @@
 // How types and constants are written.
 
-import { memberOf, sameValue } from "../constants.js";
-import type { GlobalValue, Node } from "../module.js";
-import { FAST_MATH, FLAG_NAMES, OP_NAMES, Op } from "../ops.js";
-import { i8, Kind, type Type } from "../types.js";
-import { VARIANT_NAMES } from "../variants.js";
+import { memberOf, sameValue } from "../core/constants.js";
+import type { GlobalValue, Node } from "../core/module.js";
+import { FAST_MATH, FLAG_NAMES, OP_NAMES, Op } from "../core/ops.js";
+import { i8, Kind, type Type } from "../core/types.js";
+import { VARIANT_NAMES } from "../core/variants.js";
 import { scalarText } from "./literals.js";
 import { quoted, spelled } from "./strings.js";
 import { Form, INSTRUCTION_WORDS } from "./words.js";

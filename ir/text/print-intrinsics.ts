@@ -1,13 +1,13 @@
 // The call that spells each op that is no instruction of LLVM's.
 
-import { alignmentOf } from "../access.js";
-import { constant, FALSE, TRUE } from "../constants.js";
-import { bundledIntrinsic, type Intrinsic, spellings } from "../intrinsics.js";
-import type { Node, ParamAttributes } from "../module.js";
-import { Flag, OP_NAMES, Op } from "../ops.js";
-import { suffixOf, typeName, WILDCARDS } from "../type-names.js";
-import { i32, Kind, type Type } from "../types.js";
-import { VARIANT_NAMES } from "../variants.js";
+import { alignmentOf } from "../core/access.js";
+import { constant, FALSE, TRUE } from "../core/constants.js";
+import { bundledIntrinsic, type Intrinsic, spellings } from "../core/intrinsics.js";
+import type { Node, ParamAttributes } from "../core/module.js";
+import { Flag, OP_NAMES, Op } from "../core/ops.js";
+import { suffixOf, typeName, WILDCARDS } from "../core/type-names.js";
+import { i32, Kind, type Type } from "../core/types.js";
+import { VARIANT_NAMES } from "../core/variants.js";
 import { Suffix, TWINS, type Twin } from "./twins.js";
 
 export interface IntrinsicCall {

@@ -8,9 +8,9 @@ import {
   type Node,
   type ParamAttributes,
   type Variable,
-} from "../module.js";
-import { isAmdTriple } from "../triple.js";
-import { Kind, Space, type Type } from "../types.js";
+} from "../core/module.js";
+import { isAmdTriple } from "../core/triple.js";
+import { Kind, Space, type Type } from "../core/types.js";
 import { KEPT_WORDS } from "./attributes.js";
 import { attributesText, FunctionPrinter, type Surroundings, UniqueNames } from "./print-body.js";
 import { braced, constantText } from "./print-constants.js";

@@ -1,12 +1,12 @@
 // Reads a function's blocks and instructions. Every block that it leaves has its phis first and one terminator last.
 
-import { makeAccess, Ordering, Scope } from "../access.js";
-import { unsignedValue } from "../constants.js";
-import { ALWAYS_FITS, excess } from "../limits.js";
-import { takeAll, withItem } from "../lists.js";
-import type { Block, CallInfo, Func, Node } from "../module.js";
-import { ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../ops.js";
-import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../types.js";
+import { makeAccess, Ordering, Scope } from "../core/access.js";
+import { unsignedValue } from "../core/constants.js";
+import type { Block, CallInfo, Func, Node } from "../core/module.js";
+import { ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../core/types.js";
+import { ALWAYS_FITS, excess } from "../support/limits.js";
+import { takeAll, withItem } from "../support/lists.js";
 import { readAlignment } from "./attributes.js";
 import { splitIntoLanes } from "./elementwise.js";
 import { type Lexer, Token } from "./lexer.js";

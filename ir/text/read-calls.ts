@@ -1,12 +1,12 @@
 // Reads calls. One to an intrinsic becomes an op or an Op.Intrinsic; none stays a call.
 
-import { undef } from "../constants.js";
-import type { Emitter } from "../emitter.js";
-import { refusalOf } from "../intrinsics.js";
-import { takeAll, withItem } from "../lists.js";
-import { type CallInfo, Func, type Module, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../module.js";
-import { Op } from "../ops.js";
-import { i32, Kind, ptr, type Type, voidType } from "../types.js";
+import { undef } from "../core/constants.js";
+import { refusalOf } from "../core/intrinsics.js";
+import { type CallInfo, Func, type Module, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i32, Kind, ptr, type Type, voidType } from "../core/types.js";
+import type { Emitter } from "../edit/emitter.js";
+import { takeAll, withItem } from "../support/lists.js";
 import type { AttributeReader } from "./attributes.js";
 import { findRecipe, type Recipe } from "./intrinsics.js";
 import { type Lexer, Token } from "./lexer.js";

@@ -1,10 +1,10 @@
 // Reads constants. Each that it returns has the type asked for and is well formed, constant expressions included.
 
-import { constant, constantNode, FALSE, isValue, memberOf, TRUE, undef, zero } from "../constants.js";
-import type { Node } from "../module.js";
-import { Op } from "../ops.js";
-import { i1, i8, Kind, type Type } from "../types.js";
-import { faultOf } from "../verify-types.js";
+import { constant, constantNode, FALSE, isValue, memberOf, TRUE, undef, zero } from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i1, i8, Kind, type Type } from "../core/types.js";
+import { faultOf } from "../verify/verify-types.js";
 import { type Lexer, MAX_NESTING, Token } from "./lexer.js";
 import { floatLiteral, longInteger } from "./literals.js";
 import type { Name } from "./names.js";

@@ -1,9 +1,9 @@
 // Checks what a text says about its encoding and its data layout, before anything relies on either.
 
-import { MAX_ADDRESS_SPACE } from "../access.js";
-import { AMDGPU_LAYOUT, DataLayout, DEFAULT_LAYOUT } from "../layout.js";
-import { detached } from "../sources.js";
-import { isAmdTriple } from "../triple.js";
+import { MAX_ADDRESS_SPACE } from "../core/access.js";
+import { AMDGPU_LAYOUT, DataLayout, DEFAULT_LAYOUT } from "../core/layout.js";
+import { isAmdTriple } from "../core/triple.js";
+import { detached } from "../support/sources.js";
 import type { Lexer } from "./lexer.js";
 
 /** Moves to the first token. */

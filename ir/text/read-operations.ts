@@ -1,11 +1,11 @@
 // Reads the operations that are written alike as instructions and as constant expressions.
 // It gives each its result type and leaves the checking of operands to the verifier.
 
-import { isSmall, memberOf } from "../constants.js";
-import { withItem } from "../lists.js";
-import { CONSTANT, type Node } from "../module.js";
-import { OP_NAMES, Op } from "../ops.js";
-import { i1, i32, Kind, type Type, vectorType } from "../types.js";
+import { isSmall, memberOf } from "../core/constants.js";
+import { CONSTANT, type Node } from "../core/module.js";
+import { OP_NAMES, Op } from "../core/ops.js";
+import { i1, i32, Kind, type Type, vectorType } from "../core/types.js";
+import { withItem } from "../support/lists.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { TypeReader } from "./read-types.js";
 import { Form, KEPT_FLAGS, type Word } from "./words.js";

@@ -1,7 +1,7 @@
 // Reads types. A typed pointer becomes an opaque one, and a named type is read where it is first needed.
 
-import { MAX_ADDRESS_SPACE } from "../access.js";
-import type { DataLayout } from "../layout.js";
+import { MAX_ADDRESS_SPACE } from "../core/access.js";
+import type { DataLayout } from "../core/layout.js";
 import {
   arrayType,
   foreignType,
@@ -15,7 +15,7 @@ import {
   type Type,
   vectorType,
   voidType,
-} from "../types.js";
+} from "../core/types.js";
 import { type Lexer, MAX_NESTING, Token } from "./lexer.js";
 import type { Name } from "./names.js";
 import { expectEntity } from "./outline.js";

@@ -1,6 +1,6 @@
 // The generic intrinsic that spells each op, for the ops that are one call with the same arguments. The reader and the printer share it.
 
-import { ARITIES, hasTrait, OP_NAMES, OPS, Op, reductionArity, Trait, TYPINGS, Typing } from "../ops.js";
+import { ARITIES, hasTrait, OP_NAMES, OPS, Op, reductionArity, Trait, TYPINGS, Typing } from "../core/ops.js";
 
 /** Op.Unsupported prints as a call to this, a number, a space and its message. */
 export const UNSUPPORTED_PREFIX = "llvm.dagsel.unsupported.";

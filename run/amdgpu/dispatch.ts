@@ -1,7 +1,7 @@
 // One launch, as the runtime and the command processor make it: the arguments, the packet, and each wave's first state.
 
-import { fail } from "../../ir/diagnostics.js";
-import { alignUp } from "../../ir/layout.js";
+import { alignUp } from "../../ir/core/layout.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
 import { GARBAGE, type Memory, Region, Space } from "../cpu/memory.js";
 import { volumeOf } from "../cpu/scheduler.js";

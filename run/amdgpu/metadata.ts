@@ -1,6 +1,6 @@
 // What the runtime learns of a kernel from the metadata note: its name, its launch bounds and where its arguments go.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { CodeObject, ObjectKernel } from "../../targets/amdgpu/object/read.js";
 import type { Kernel, Triple } from "../backend.js";
 import type { KernelParameter } from "../device.js";

@@ -1,7 +1,7 @@
 // The wave simulator as a device. It shares the decoder with the compiler, but takes the meanings of instructions, wait
 // counts and hazards from the ISA, so that a wrong pattern or table can't agree with itself.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { CPUS, DEFAULT_CPU } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
 import type { Kernel } from "../backend.js";

@@ -1,6 +1,6 @@
 // What a kernel's cluster size does to its launch.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
 
 export interface Clusters {

@@ -1,7 +1,7 @@
 // The base of every device that runs on the CPU: its memory, heap, output and limits. A device adds only `load`.
 
-import { fail } from "../../ir/diagnostics.js";
-import { checkOptionNames } from "../../ir/option-names.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Program } from "../backend.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
 import { openDevice } from "../open-device.js";

@@ -1,7 +1,7 @@
 // Runs a grid, in the same order every time. Each ready thread of a block gets one time slice a round, and a block
 // that runs for long shares the time with later ones, so spin locks and waits for another block end.
 
-import { fail, type Note } from "../../ir/diagnostics.js";
+import { fail, type Note } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault } from "./memory.js";

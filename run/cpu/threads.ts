@@ -1,7 +1,7 @@
 // Threads and the ways they wait for each other. A live thread is running, in its block's ready queue, or held by
 // exactly one barrier or warp meeting. Nobody waits for a thread that has exited, except at a counted barrier.
 
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault, ThreadMemory } from "./memory.js";

@@ -1,7 +1,7 @@
 // The CUDA driver's functions, through the optional koffi. Handles and device pointers pass as 64-bit integers, and
 // results come back through typed arrays.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 
 /** The parameters as cuda.h has them. Each function returns a CUresult. */
 const FUNCTIONS = {

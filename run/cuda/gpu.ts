@@ -1,7 +1,7 @@
 // An NVIDIA GPU as a device. All work goes to the default stream of the primary context, which keeps it in order.
 
-import { fail } from "../../ir/diagnostics.js";
-import { Sources } from "../../ir/sources.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { Sources } from "../../ir/support/sources.js";
 import type { Backend, Program, Shape } from "../backend.js";
 import type { Device } from "../device.js";
 import { openDevice } from "../open-device.js";

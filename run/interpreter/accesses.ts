@@ -1,11 +1,11 @@
 // The ops that touch memory. Each access is checked against its object's bounds and its own stated alignment.
 
-import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/access.js";
-import type { DataLayout } from "../../ir/layout.js";
-import type { Node, ParamAttributes } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { Kind, Space, type Type } from "../../ir/types.js";
-import { AtomicOp } from "../../ir/variants.js";
+import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import type { Node, ParamAttributes } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { Kind, Space, type Type } from "../../ir/core/types.js";
+import { AtomicOp } from "../../ir/core/variants.js";
 import { Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
 import { memorySpace, moveAddress } from "./addresses.js";
 import { laneOp, lanewise, siteOf } from "./computations.js";

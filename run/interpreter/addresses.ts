@@ -1,7 +1,7 @@
 // How the IR's address spaces lie on the checked memory.
 
-import type { DataLayout } from "../../ir/layout.js";
-import { Space } from "../../ir/types.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import { Space } from "../../ir/core/types.js";
 import { Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
 
 /** Wide constant pointers are generic ones, since on AMD's GPUs and in OpenCL they may point into any buffer. */

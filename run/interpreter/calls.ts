@@ -1,7 +1,7 @@
 // Calls: to the module's functions, by name or by address, and to those that the driver and the compiler supply.
 
-import type { DataLayout } from "../../ir/layout.js";
-import { Space as IrSpace, Kind, type Type } from "../../ir/types.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import { Space as IrSpace, Kind, type Type } from "../../ir/core/types.js";
 import { LIBRARY } from "../cpu/library.js";
 import { Fault, Space } from "../cpu/memory.js";
 import { castAddress } from "./addresses.js";

@@ -1,13 +1,13 @@
 // The ops whose result depends on their operands alone, on whole values. Instructions and constant expressions share them.
 
-import { spaceOf } from "../../ir/access.js";
-import { memberOf, signedValue } from "../../ir/constants.js";
-import type { Intrinsic } from "../../ir/intrinsics.js";
-import type { DataLayout } from "../../ir/layout.js";
-import type { Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { Kind, Space, type Type } from "../../ir/types.js";
-import { CastDirection } from "../../ir/variants.js";
+import { spaceOf } from "../../ir/core/access.js";
+import { memberOf, signedValue } from "../../ir/core/constants.js";
+import type { Intrinsic } from "../../ir/core/intrinsics.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import type { Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { Kind, Space, type Type } from "../../ir/core/types.js";
+import { CastDirection } from "../../ir/core/variants.js";
 import type { Thread } from "../cpu/threads.js";
 import { castAddress, type Windows } from "./addresses.js";
 import { FLOAT_OPS, floatAt } from "./floats.js";

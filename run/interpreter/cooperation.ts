@@ -1,9 +1,9 @@
 // The ops and intrinsics that ask where a thread is, or make it meet others. A wave has 32 lanes for both vendors.
 
-import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/intrinsics.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { VARIANT_NAMES, VoteMode } from "../../ir/variants.js";
+import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/core/intrinsics.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { VARIANT_NAMES, VoteMode } from "../../ir/core/variants.js";
 import { Fault, Space } from "../cpu/memory.js";
 import { lanesWhere, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
 import { WARP_SIZE } from "../cpu/threads.js";

@@ -1,11 +1,11 @@
 // Turns a function into handlers, one for each node but the phis, which become copies on the edges.
 // What can't be run becomes a handler that says so, and is refused only if a thread gets there.
 
-import { isConstant } from "../../ir/constants.js";
-import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/denormals.js";
-import type { Block, Func, Node } from "../../ir/module.js";
-import { Flag, OP_NAMES, Op } from "../../ir/ops.js";
-import { f32, type Type } from "../../ir/types.js";
+import { isConstant } from "../../ir/core/constants.js";
+import type { Block, Func, Node } from "../../ir/core/module.js";
+import { Flag, OP_NAMES, Op } from "../../ir/core/ops.js";
+import { f32, type Type } from "../../ir/core/types.js";
+import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/edit/denormals.js";
 import { Fault } from "../cpu/memory.js";
 import { ACCESSES, copyParameter } from "./accesses.js";
 import { decodeCall } from "./calls.js";

@@ -1,8 +1,8 @@
 // What the float ops mean: one rounding each. A NaN that arithmetic gives is the quiet one with a clear sign.
 
-import type { DenormalMode } from "../../ir/denormals.js";
-import { Flag, Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
+import type { DenormalMode } from "../../ir/edit/denormals.js";
 import { fma } from "../float/arithmetic.js";
 import {
   F16,

@@ -1,11 +1,11 @@
 // A loaded module's variables and constants: where each global is, and what each constant's value is.
 
-import { memberOf, signedValue } from "../../ir/constants.js";
-import type { DataLayout } from "../../ir/layout.js";
-import type { GlobalValue, Module, Node, Variable } from "../../ir/module.js";
-import { OP_NAMES, Op } from "../../ir/ops.js";
+import { memberOf, signedValue } from "../../ir/core/constants.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import type { GlobalValue, Module, Node, Variable } from "../../ir/core/module.js";
+import { OP_NAMES, Op } from "../../ir/core/ops.js";
+import { Kind, Space, type Type } from "../../ir/core/types.js";
 import { sharedFrameOf } from "../../ir/passes/shared-variables.js";
-import { Kind, Space, type Type } from "../../ir/types.js";
 import type { Extent } from "../backend.js";
 import { CODE_BASE, Fault, type Memory, Space as MemorySpace, Region, ThreadMemory } from "../cpu/memory.js";
 import { memorySpace, moveAddress } from "./addresses.js";

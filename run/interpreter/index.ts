@@ -2,9 +2,9 @@
 // legalization, and asks the rewrites only what an alias or an intrinsic that it doesn't know stands for.
 // It runs legal IR too, and never changes a module.
 
-import { fail } from "../../ir/diagnostics.js";
-import type { Intrinsic } from "../../ir/intrinsics.js";
-import { type Func, Module, type Node } from "../../ir/module.js";
+import type { Intrinsic } from "../../ir/core/intrinsics.js";
+import { type Func, Module, type Node } from "../../ir/core/module.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { checkTarget } from "../../src/options.js";
 import { withoutAliases } from "../../src/rewrite/common.js";

@@ -1,9 +1,9 @@
 // What NVIDIA's intrinsics mean, where that depends on their arguments alone. An approximation gives the exact value.
 
-import { FLUSHING, IEEE } from "../../ir/denormals.js";
-import { bundledIntrinsic } from "../../ir/intrinsics.js";
-import { Op } from "../../ir/ops.js";
-import { f16, f32, f64 } from "../../ir/types.js";
+import { bundledIntrinsic } from "../../ir/core/intrinsics.js";
+import { Op } from "../../ir/core/ops.js";
+import { f16, f32, f64 } from "../../ir/core/types.js";
+import { FLUSHING, IEEE } from "../../ir/edit/denormals.js";
 import { add, divide, multiply, squareRoot } from "../float/arithmetic.js";
 import { type Format, Rounding, round } from "../float/formats.js";
 import { binary, FLOAT_OPS, floatAt, floating, fused, saturating, unary } from "./floats.js";

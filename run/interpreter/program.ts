@@ -1,11 +1,11 @@
 // Loads a module for the interpreter: its memory, its decoded functions, and its kernels' signatures and launches.
 
-import { codeObjectVersionOf } from "../../ir/code-object.js";
-import { denormalMode, IEEE, MODE_TYPES } from "../../ir/denormals.js";
-import { fail } from "../../ir/diagnostics.js";
-import { alignUp, type DataLayout } from "../../ir/layout.js";
-import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
-import { arrayType, f32, i8, Kind, Space, type Type } from "../../ir/types.js";
+import { codeObjectVersionOf } from "../../ir/core/code-object.js";
+import { alignUp, type DataLayout } from "../../ir/core/layout.js";
+import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
+import { arrayType, f32, i8, Kind, Space, type Type } from "../../ir/core/types.js";
+import { denormalMode, IEEE, MODE_TYPES } from "../../ir/edit/denormals.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { Kernel, Program, Shape } from "../backend.js";
 import { type Clusters, inClusters } from "../cpu/clusters.js";
 import type { Machine } from "../cpu/machine.js";

@@ -1,8 +1,8 @@
 // What the meaning of an op on one lane may depend on.
 
-import type { DenormalMode } from "../../ir/denormals.js";
-import type { Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
+import type { Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
+import type { DenormalMode } from "../../ir/edit/denormals.js";
 
 export type LaneOp = (a: bigint, b: bigint, c: bigint) => bigint;
 

@@ -1,10 +1,10 @@
 // A thread running decoded IR. Each call has one array of values: its nodes' by id, then its constants.
 
-import type { DenormalMode } from "../../ir/denormals.js";
-import type { Location } from "../../ir/diagnostics.js";
-import type { Node } from "../../ir/module.js";
-import type { Sources } from "../../ir/sources.js";
-import type { Type } from "../../ir/types.js";
+import type { Node } from "../../ir/core/module.js";
+import type { Type } from "../../ir/core/types.js";
+import type { DenormalMode } from "../../ir/edit/denormals.js";
+import type { Location } from "../../ir/support/diagnostics.js";
+import type { Sources } from "../../ir/support/sources.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { Setting } from "./computations.js";

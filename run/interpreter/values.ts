@@ -1,8 +1,8 @@
 // Values and their bytes. A scalar of any type is its exact bits as an unsigned bigint; a vector, array or struct is
 // an array of its members, and is never changed once it is made.
 
-import type { DataLayout } from "../../ir/layout.js";
-import { Kind, type Type } from "../../ir/types.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import { Kind, type Type } from "../../ir/core/types.js";
 
 export type Value = bigint | readonly Value[];
 export type Lanes = readonly bigint[];

@@ -1,7 +1,7 @@
 // Reads a launch file. Every fault is reported at the value that has it, and an unknown field is a fault.
 
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { Sources } from "../../ir/sources.js";
+import { Sources } from "../../ir/support/sources.js";
 import type { LaunchShape, TypedArray } from "../device.js";
 import { ELEMENT_TYPES, type ElementType, storeElement } from "./elements.js";
 

@@ -1,6 +1,6 @@
 // PTX's tokens, one at a time. A word keeps its dots, so `ld.global.u32` and `%tid.x` are one token each.
 
-import type { Sources } from "../../ir/sources.js";
+import type { Sources } from "../../ir/support/sources.js";
 
 const BLANK = /\s+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//y;
 const TOKEN = new RegExp(

@@ -1,6 +1,6 @@
 // Names and what they stand for. A name is looked up from the innermost `{ }` outwards to the module.
 
-import type { Sources } from "../../ir/sources.js";
+import type { Sources } from "../../ir/support/sources.js";
 import type { Label, Variable } from "./syntax.js";
 import type { Routine } from "./thread.js";
 

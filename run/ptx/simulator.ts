@@ -1,8 +1,8 @@
 // The PTX simulator as a device. It is written from the PTX ISA and shares no instruction knowledge with the compiler,
 // so that a wrong pattern can't agree with itself.
 
-import { fail } from "../../ir/diagnostics.js";
-import { Sources } from "../../ir/sources.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { Sources } from "../../ir/support/sources.js";
 import type { Kernel, Program, Shape } from "../backend.js";
 import { inClusters } from "../cpu/clusters.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";

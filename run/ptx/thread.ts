@@ -3,8 +3,8 @@
 // A slot is an index into it. A register has two words, the low one first, and holds exact bits. Those above the width
 // that was last written mean nothing, so readers extend for themselves. A predicate is 0 or 1.
 
-import type { Location } from "../../ir/diagnostics.js";
-import type { Sources } from "../../ir/sources.js";
+import type { Location } from "../../ir/support/diagnostics.js";
+import type { Sources } from "../../ir/support/sources.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { PtxFunction, Variable } from "./syntax.js";

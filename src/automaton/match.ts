@@ -1,10 +1,10 @@
 // Runs the automaton. It gives the rule that trying them one by one, best first, would give.
 
-import { constant, laneView, sameValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { OP_COUNT, Op } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
-import { i64, Kind } from "../../ir/types.js";
+import { constant, laneView, sameValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { OP_COUNT, Op } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import { i64, Kind } from "../../ir/core/types.js";
 import { type Automaton, Step, SWITCH_HEADER } from "./steps.js";
 
 /** The tests that depend on the target and on the function. */

@@ -1,10 +1,10 @@
 // The naive matcher tries one rule against one node. It is the automaton's oracle, and it says why a rule lost.
 
-import { laneView, sameValue, signedValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { typeName } from "../../ir/type-names.js";
-import { Kind } from "../../ir/types.js";
+import { laneView, sameValue, signedValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { typeName } from "../../ir/core/type-names.js";
+import { Kind } from "../../ir/core/types.js";
 import { operatorName } from "../rules/operators.js";
 import { type HookCalls, type Matching, OPEN, type Pattern } from "../rules/rule.js";
 import { holdsEffect, isOrdered, operatorIn } from "./build.js";

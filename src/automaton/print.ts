@@ -1,6 +1,6 @@
 // The automaton as text and as Graphviz, for people to read.
 
-import { printable } from "../../ir/diagnostics.js";
+import { printable } from "../../ir/support/diagnostics.js";
 import type { Operators } from "../rules/operators.js";
 import type { HookCalls, Pattern, Rule } from "../rules/rule.js";
 import { type Automaton, NO_RULE, Step, SWITCH_HEADER } from "./steps.js";

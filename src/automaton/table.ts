@@ -1,7 +1,7 @@
 // A target's table: its rules and rewrites with their automata. The packed form is plain JSON.
 
-import type { IntrinsicRecord } from "../../ir/intrinsic-records.js";
-import { bundledIntrinsic, declareIntrinsic, type Intrinsic, intrinsicName } from "../../ir/intrinsics.js";
+import type { IntrinsicRecord } from "../../ir/core/intrinsic-records.js";
+import { bundledIntrinsic, declareIntrinsic, type Intrinsic, intrinsicName } from "../../ir/core/intrinsics.js";
 import type { Phase, Rewrite } from "../rewrite/rewrite.js";
 import type { HookCalls, Instruction, RegisterClass, Rule } from "../rules/rule.js";
 import { Matcher } from "./match.js";

@@ -1,7 +1,7 @@
 // Checks a target's rules: for those that can never fire, for ties, and for gaps.
 
-import { hasTrait, Trait } from "../../ir/ops.js";
-import { typeName } from "../../ir/type-names.js";
+import { hasTrait, Trait } from "../../ir/core/ops.js";
+import { typeName } from "../../ir/core/type-names.js";
 import { Prober } from "../legalize/derive.js";
 import type { Legality } from "../legalize/legality.js";
 import { checkTarget } from "../options.js";

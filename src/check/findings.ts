@@ -1,6 +1,6 @@
 // What a check of a target's rules finds, and how it is printed.
 
-import { type Location, type Note, printable } from "../../ir/diagnostics.js";
+import { type Location, type Note, printable } from "../../ir/support/diagnostics.js";
 
 export interface Finding {
   /** A rule that can never fire, two that only their order parts, or a legal operation that no rule covers. */

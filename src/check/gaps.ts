@@ -1,8 +1,8 @@
 // Finds what legalization may leave, or a user has declared, and no rule takes.
 
-import { spaceOf } from "../../ir/access.js";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
+import { spaceOf } from "../../ir/core/access.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
 import type { Table } from "../automaton/table.js";
 import type { Configuration } from "../kit.js";
 import { basicsFor } from "../legalize/basics.js";

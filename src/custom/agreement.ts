@@ -1,7 +1,7 @@
 // Checks that a machine's records and its description fit each other, and what the back end counts on.
 
-import { fail } from "../../ir/diagnostics.js";
-import { typeNamed } from "../../ir/type-names.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { Table } from "../automaton/table.js";
 import { locationOf } from "../rules/describe.js";
 import type { Instruction, Output, Rule } from "../rules/rule.js";

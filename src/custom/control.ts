@@ -1,13 +1,13 @@
 // What is selected by hand on a user's machine: jumps, calls and returns, and the copies to and from their registers.
 
-import { alignmentOf } from "../../ir/access.js";
-import { isConstant } from "../../ir/constants.js";
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import { alignUp } from "../../ir/layout.js";
-import type { Block, Func, Module, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { Kind, type Type, voidType } from "../../ir/types.js";
-import { removeDeadCode } from "../../ir/uses.js";
+import { removeDeadCode } from "../../ir/analysis/uses.js";
+import { alignmentOf } from "../../ir/core/access.js";
+import { isConstant } from "../../ir/core/constants.js";
+import { alignUp } from "../../ir/core/layout.js";
+import type { Block, Func, Module, Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { Kind, type Type, voidType } from "../../ir/core/types.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { type MachineBlock, type MachineFunction, registerOf } from "../machine/machine.js";
 import type { Instr } from "../machine/operand.js";
 import { COPY, JUMP, madeByHand, READY } from "../machine/pseudos.js";

@@ -1,11 +1,11 @@
 // The calling convention of a user's machine, before legalization. Arguments and results travel in registers, and an
 // integer that is wider than any takes several, lowest first.
 
-import { constant } from "../../ir/constants.js";
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import { type CallInfo, Func, type Module, type Node, type ParamAttributes } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { i1, intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
+import { constant } from "../../ir/core/constants.js";
+import { type CallInfo, Func, type Module, type Node, type ParamAttributes } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i1, intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 
 export function lowerCalls({ sources }: Module, fn: Func, classes: ReadonlyMap<Type, number>, word: Type): void {
   const emit = new Emitter(fn);

@@ -1,11 +1,11 @@
 // A target for a user's own machine, with its registers allocated.
 
-import { constant } from "../../ir/constants.js";
-import type { Module, Node } from "../../ir/module.js";
-import { probe } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
-import { i1, Space, type Type, voidType } from "../../ir/types.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Module, Node } from "../../ir/core/module.js";
+import { probe } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import { i1, Space, type Type, voidType } from "../../ir/core/types.js";
 import { Table } from "../automaton/table.js";
 import type { Configuration, Kit, Parts } from "../kit.js";
 import { deriveLegality } from "../legalize/derive.js";

@@ -1,7 +1,7 @@
 // How a user describes a machine: its registers, and the text of the few instructions that no rule chooses.
 
-import { fail } from "../../ir/diagnostics.js";
-import { checkOptionNames } from "../../ir/option-names.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { checkOptionNames } from "../../ir/support/option-names.js";
 import { type PatternSource, SOURCE_OPTIONS } from "./parts.js";
 import { textFromUser } from "./user-code.js";
 

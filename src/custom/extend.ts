@@ -1,7 +1,7 @@
 // A variant of a target, with rules added or left out.
 
-import { fail } from "../../ir/diagnostics.js";
-import { checkOptionNames } from "../../ir/option-names.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { checkOptionNames } from "../../ir/support/option-names.js";
 import { checkTarget } from "../options.js";
 import type { Target } from "../target.js";
 import { buildParts, type PatternSource, SOURCE_OPTIONS } from "./parts.js";

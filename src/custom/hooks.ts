@@ -1,13 +1,13 @@
 // The hooks that users write. They see a small, stable view of a node, and never the IR's own.
 
-import { spaceOf } from "../../ir/access.js";
-import { constant, signedValue } from "../../ir/constants.js";
-import { fail } from "../../ir/diagnostics.js";
-import type { Node } from "../../ir/module.js";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
-import { checkOptionNames } from "../../ir/option-names.js";
-import { typeName, typeNamed } from "../../ir/type-names.js";
-import { i32, i64 } from "../../ir/types.js";
+import { spaceOf } from "../../ir/core/access.js";
+import { constant, signedValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { typeName, typeNamed } from "../../ir/core/type-names.js";
+import { i32, i64 } from "../../ir/core/types.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { checkOptionNames } from "../../ir/support/option-names.js";
 import { operatorName } from "../rules/operators.js";
 import type { Hooks } from "../select/hooks.js";
 import { callUser } from "./user-code.js";

@@ -1,6 +1,6 @@
 // Gives what a user's patterns define or use its place there, so that a fault that shows only in a compile names the file.
 
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 import type { TargetRules } from "../rewrite/rewrite.js";
 import { locationOf } from "../rules/describe.js";
 import { stringField } from "../rules/fields.js";

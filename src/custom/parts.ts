@@ -1,6 +1,6 @@
 // Builds a target's parts from a user's patterns and hooks, on top of those that it has. Only the new patterns are compiled.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { packMachine, packRewrites, packRules } from "../automaton/from-records.js";
 import { Table } from "../automaton/table.js";
 import type { Parts } from "../kit.js";

@@ -1,8 +1,8 @@
 // The passes of a user's own machine.
 
+import { typeNamed } from "../../ir/core/type-names.js";
+import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/link/symbol-aliases.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
-import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/symbol-aliases.js";
-import { typeNamed } from "../../ir/type-names.js";
 import { linkBlocks } from "../machine/machine.js";
 import type { Names } from "../names.js";
 import { FunctionJob, legalizePass, lowerPass } from "../passes.js";

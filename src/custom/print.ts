@@ -1,10 +1,10 @@
 // Prints a user's machine's functions and variables, with its records' text and its description's.
 
-import { signedValue } from "../../ir/constants.js";
-import { imageOf } from "../../ir/initializer.js";
-import { alignUp } from "../../ir/layout.js";
-import type { GlobalValue, Module, Node, Variable } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { signedValue } from "../../ir/core/constants.js";
+import { alignUp } from "../../ir/core/layout.js";
+import type { GlobalValue, Module, Node, Variable } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { imageOf } from "../../ir/link/initializer.js";
 import { factsOf, type Listener } from "../machine/facts.js";
 import { MachineBlock, type MachineFunction, type Referent, UNSET } from "../machine/machine.js";
 import type { Instr } from "../machine/operand.js";

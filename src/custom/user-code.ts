@@ -1,6 +1,6 @@
 // Calls a user's function, so that a fault in it names it.
 
-import { DagselError, fail } from "../../ir/diagnostics.js";
+import { DagselError, fail } from "../../ir/support/diagnostics.js";
 
 export function callUser<T>(name: string, call: () => T): T {
   try {

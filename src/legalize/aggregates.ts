@@ -1,8 +1,8 @@
 // Ops that only move a value's parts about.
 
-import { undef, zero } from "../../ir/constants.js";
-import { CONSTANT, type Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { undef, zero } from "../../ir/core/constants.js";
+import { CONSTANT, type Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
 import { COMPOSITE, composite, type Lowering } from "./lowering.js";
 import { checkSpread, membersPerPart, partOf, partsOf } from "./parts.js";
 

@@ -1,11 +1,11 @@
 // Atomic accesses. What the target lacks becomes a loop round a CmpXchg, on the word that holds the value if it is narrow.
 
-import { acquires, alignmentOf, makeAccess, Ordering, orderingOf, Scope, scopeOf } from "../../ir/access.js";
-import { constant } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { ATOMIC_PROMISES, Flag, Op } from "../../ir/ops.js";
-import { i32, intType, Kind, Space, type Type, voidType } from "../../ir/types.js";
-import { AtomicOp, IntCondition } from "../../ir/variants.js";
+import { acquires, alignmentOf, makeAccess, Ordering, orderingOf, Scope, scopeOf } from "../../ir/core/access.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { ATOMIC_PROMISES, Flag, Op } from "../../ir/core/ops.js";
+import { i32, intType, Kind, Space, type Type, voidType } from "../../ir/core/types.js";
+import { AtomicOp, IntCondition } from "../../ir/core/variants.js";
 import { repeat } from "./control.js";
 import { composite, type Lowering } from "./lowering.js";
 import { checkWritable, keepAccess } from "./memory.js";

@@ -1,7 +1,7 @@
 // The operations that legalization builds all others from (docs/legalization.md), and so can't do without.
 
-import { Op } from "../../ir/ops.js";
-import { f16, f32, f64, i1, i8, i16, i32, i64, type Type } from "../../ir/types.js";
+import { Op } from "../../ir/core/ops.js";
+import { f16, f32, f64, i1, i8, i16, i32, i64, type Type } from "../../ir/core/types.js";
 import type { Claim } from "./legality.js";
 
 function pairs(from: readonly Type[], to: readonly Type[], keep = (_from: Type, _to: Type) => true): [Type, Type][] {

@@ -1,11 +1,11 @@
 // The plainest nodes that an operation at some types stands for. Rules that take these take any.
 
-import { makeAccess, Ordering, Scope } from "../../ir/access.js";
-import { constant } from "../../ir/constants.js";
-import { type Node, probe } from "../../ir/module.js";
-import { ANY_ARITY, ARITIES, hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/ops.js";
-import { i1, i32, i64, Kind, Space, type Type, voidType } from "../../ir/types.js";
-import { FloatCondition, VARIANT_NAMES } from "../../ir/variants.js";
+import { makeAccess, Ordering, Scope } from "../../ir/core/access.js";
+import { constant } from "../../ir/core/constants.js";
+import { type Node, probe } from "../../ir/core/module.js";
+import { ANY_ARITY, ARITIES, hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
+import { i1, i32, i64, Kind, Space, type Type, voidType } from "../../ir/core/types.js";
+import { FloatCondition, VARIANT_NAMES } from "../../ir/core/variants.js";
 import type { Claim, Machine } from "./legality.js";
 
 /** `fcmp true` and `fcmp false` are constants, and need no rule. */

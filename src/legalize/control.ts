@@ -1,10 +1,10 @@
 // Phis of any type, and the loops and branches that expansions need.
 
-import { plainConstant } from "../../ir/constants.js";
-import { CONSTANT, type Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
-import { IntCondition } from "../../ir/variants.js";
+import { plainConstant } from "../../ir/core/constants.js";
+import { CONSTANT, type Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
 import type { Lowering } from "./lowering.js";
 import { fromLeaves, leavesOf } from "./parts.js";
 

@@ -1,10 +1,10 @@
 // Conversions to and from floats that no rule covers. Each rounds once.
 
-import { constant, floatConstant } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { f16, f32, f64, i1, i32, i64, type Type } from "../../ir/types.js";
-import { FloatCondition, IntCondition } from "../../ir/variants.js";
+import { constant, floatConstant } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { f16, f32, f64, i1, i32, i64, type Type } from "../../ir/core/types.js";
+import { FloatCondition, IntCondition } from "../../ir/core/variants.js";
 import { powerOfTwo, unpack } from "./float-bits.js";
 import type { Lowering } from "./lowering.js";
 

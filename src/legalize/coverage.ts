@@ -1,8 +1,8 @@
 // A Legality's answers, kept in tables that are quick to ask, and the choices of type that follow from it.
 
-import type { Node } from "../../ir/module.js";
-import { hasTrait, OP_COUNT, OPS, Op, Trait, TYPINGS, Typing } from "../../ir/ops.js";
-import { i1, intType, Kind, structType, type Type } from "../../ir/types.js";
+import type { Node } from "../../ir/core/module.js";
+import { hasTrait, OP_COUNT, OPS, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
+import { i1, intType, Kind, structType, type Type } from "../../ir/core/types.js";
 import { ignoresOperands } from "./claims.js";
 import type { Legality } from "./legality.js";
 

@@ -1,10 +1,10 @@
 // What is legal follows from a target's rules: an operation is legal at a type if they take it with any operands.
 // Each answer comes from the automaton, when it is first asked for.
 
-import { withSpace } from "../../ir/access.js";
-import { Func, Module, type Node, probe } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { voidType } from "../../ir/types.js";
+import { withSpace } from "../../ir/core/access.js";
+import { Func, Module, type Node, probe } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { voidType } from "../../ir/core/types.js";
 import { NO_RULE } from "../automaton/steps.js";
 import { CleanupEmitter } from "../rewrite/lower.js";
 import { Phase } from "../rewrite/rewrite.js";

@@ -1,10 +1,10 @@
 // Division where the target has none: of wide integers, above all.
 
-import { constant, unsignedValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { i32 } from "../../ir/types.js";
-import { IntCondition } from "../../ir/variants.js";
+import { constant, unsignedValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i32 } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
 import { choose, repeat } from "./control.js";
 import type { Lowering } from "./lowering.js";
 

@@ -1,11 +1,11 @@
 // Sends each node that no rule covers to its expansion: by its op, or else by the kind of its type.
 
-import { Ordering, orderingOf } from "../../ir/access.js";
-import { undef } from "../../ir/constants.js";
-import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/intrinsics.js";
-import type { Node } from "../../ir/module.js";
-import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/ops.js";
-import { Kind, structType, type Type, voidType } from "../../ir/types.js";
+import { Ordering, orderingOf } from "../../ir/core/access.js";
+import { undef } from "../../ir/core/constants.js";
+import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/core/intrinsics.js";
+import type { Node } from "../../ir/core/module.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
+import { Kind, structType, type Type, voidType } from "../../ir/core/types.js";
 import { Phase } from "../rewrite/rewrite.js";
 import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
 import { atomic } from "./atomics.js";

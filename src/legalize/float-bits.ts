@@ -1,10 +1,10 @@
 // A float's fields, for the expansions that work on its bits.
 
-import { constant } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { i32, intType, type Type } from "../../ir/types.js";
-import { IntCondition } from "../../ir/variants.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i32, intType, type Type } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
 import type { Lowering } from "./lowering.js";
 
 export function magnitudeBits(emit: Lowering, value: Node): Node {

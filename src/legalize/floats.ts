@@ -1,11 +1,11 @@
 // Float ops that no rule covers. Every expansion gives the exact result.
 
-import { FALSE, floatConstant } from "../../ir/constants.js";
-import { mapList } from "../../ir/lists.js";
-import type { Node } from "../../ir/module.js";
-import { hasTrait, OP_NAMES, Op, opSet, Trait } from "../../ir/ops.js";
-import { f16, f32, f64, i64, Kind } from "../../ir/types.js";
-import { FloatCondition, IntCondition } from "../../ir/variants.js";
+import { FALSE, floatConstant } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { hasTrait, OP_NAMES, Op, opSet, Trait } from "../../ir/core/ops.js";
+import { f16, f32, f64, i64, Kind } from "../../ir/core/types.js";
+import { FloatCondition, IntCondition } from "../../ir/core/variants.js";
+import { mapList } from "../../ir/support/lists.js";
 import { repeat } from "./control.js";
 import { magnitudeBits, powerOfTwo, unpack } from "./float-bits.js";
 import type { Expansion, Lowering } from "./lowering.js";

@@ -1,8 +1,8 @@
 // Integer ops that no rule covers. Each is promoted if a wider register has it, split if it is past 32 bits, and
 // otherwise left to the rewrites, which write it with simpler ops at its own width.
 
-import type { Node } from "../../ir/module.js";
-import { Op, opSet } from "../../ir/ops.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op, opSet } from "../../ir/core/ops.js";
 import { divideSigned, divideUnsigned } from "./division.js";
 import type { Expansion, Lowering } from "./lowering.js";
 import { PROMOTIONS } from "./promote.js";

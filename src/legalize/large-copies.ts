@@ -1,15 +1,15 @@
 // A large aggregate that is loaded is kept as a private copy, since memory may change before the value is used. This
 // spares that copy where it plainly can't: a store of the value becomes a MemMove, and a member is loaded on its own.
 
-import { alignmentOf } from "../../ir/access.js";
-import { constant } from "../../ir/constants.js";
-import { hasEffects, isPlainAccess } from "../../ir/effects.js";
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import { alignAt, type DataLayout } from "../../ir/layout.js";
-import type { Func, Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { i64, type Type, voidType } from "../../ir/types.js";
-import { removeDeadCode } from "../../ir/uses.js";
+import { hasEffects, isPlainAccess } from "../../ir/analysis/effects.js";
+import { removeDeadCode } from "../../ir/analysis/uses.js";
+import { alignmentOf } from "../../ir/core/access.js";
+import { constant } from "../../ir/core/constants.js";
+import { alignAt, type DataLayout } from "../../ir/core/layout.js";
+import type { Func, Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { i64, type Type, voidType } from "../../ir/core/types.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 
 /** An aggregate of more bytes than this is moved from memory to memory, and not through registers. */
 const LARGE_BYTES = 256;

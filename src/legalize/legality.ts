@@ -1,8 +1,8 @@
 // All that legalization knows of a target: the little that it declares, and what its rules cover.
 
-import type { Node } from "../../ir/module.js";
-import type { Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
+import type { Node } from "../../ir/core/module.js";
+import type { Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
 
 export interface Claim {
   readonly op: Op;

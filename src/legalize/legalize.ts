@@ -1,11 +1,11 @@
 // Legalization. It needs a prepared function whose parameters, results and call arguments the target has lowered, and
 // leaves legal IR (docs/legalization.md), with its blocks in order and exact use counts.
 
-import { orderBlocks } from "../../ir/flow.js";
-import { mapList } from "../../ir/lists.js";
-import type { Block, Func, Module, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { removeDeadCode, resolve, resolveArgs } from "../../ir/uses.js";
+import { orderBlocks } from "../../ir/analysis/flow.js";
+import { removeDeadCode, resolve, resolveArgs } from "../../ir/analysis/uses.js";
+import type { Block, Func, Module, Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { mapList } from "../../ir/support/lists.js";
 import type { Rewriter } from "../rewrite/rewriter.js";
 import { addIncoming, newPhi, phiArgument } from "./control.js";
 import { coverageOf } from "./coverage.js";

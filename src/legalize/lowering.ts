@@ -2,15 +2,15 @@
 // may use whatever is simpler than what it replaces. A value that no register holds is a composite: a node in no block,
 // which keeps the value's type and has its parts as arguments. None is left in the function at the end.
 
-import { makeAccess } from "../../ir/access.js";
-import { constant, plainConstant } from "../../ir/constants.js";
-import { Emitter } from "../../ir/emitter.js";
-import { foldConstant, putConstantRight } from "../../ir/fold.js";
-import type { DataLayout } from "../../ir/layout.js";
-import { plainList } from "../../ir/lists.js";
-import { type Aux, CONSTANT, type Func, type Module, makeNode, type Node } from "../../ir/module.js";
-import { OP_NAMES, Op } from "../../ir/ops.js";
-import { i8, i64, intType, Kind, type Type, voidType } from "../../ir/types.js";
+import { foldConstant, putConstantRight } from "../../ir/analysis/fold.js";
+import { makeAccess } from "../../ir/core/access.js";
+import { constant, plainConstant } from "../../ir/core/constants.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import { type Aux, CONSTANT, type Func, type Module, makeNode, type Node } from "../../ir/core/module.js";
+import { OP_NAMES, Op } from "../../ir/core/ops.js";
+import { i8, i64, intType, Kind, type Type, voidType } from "../../ir/core/types.js";
+import { Emitter } from "../../ir/edit/emitter.js";
+import { plainList } from "../../ir/support/lists.js";
 import { Phase } from "../rewrite/rewrite.js";
 import type { Rewriter } from "../rewrite/rewriter.js";
 import type { Coverage } from "./coverage.js";

@@ -1,12 +1,12 @@
 // Loads and stores that aren't atomic. A value is cut into cells, one register each; neighbours that are aligned well
 // enough then share a tuple access, and a cell that is under-aligned is reached in smaller pieces.
 
-import { alignmentOf, makeAccess, withAlignment, withSpace } from "../../ir/access.js";
-import { constant } from "../../ir/constants.js";
-import { alignAt } from "../../ir/layout.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { i8, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/types.js";
+import { alignmentOf, makeAccess, withAlignment, withSpace } from "../../ir/core/access.js";
+import { constant } from "../../ir/core/constants.js";
+import { alignAt } from "../../ir/core/layout.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i8, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import { isLarge } from "./large-copies.js";
 import { composite, type Lowering } from "./lowering.js";
 import {

@@ -2,13 +2,13 @@
 // bits are unknown, a wide integer of words, a vector of lanes or packed pieces, and an aggregate of its members.
 // A long array is a tree of shorter ones, so that changing one element doesn't copy them all.
 
-import { alignmentOf, makeAccess } from "../../ir/access.js";
-import { constant, constantNode, isSmall, memberOf, signedValue, undef, zero } from "../../ir/constants.js";
-import { alignAt } from "../../ir/layout.js";
-import { mapList } from "../../ir/lists.js";
-import { makeNode, type Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { arrayType, Kind, type Type } from "../../ir/types.js";
+import { alignmentOf, makeAccess } from "../../ir/core/access.js";
+import { constant, constantNode, isSmall, memberOf, signedValue, undef, zero } from "../../ir/core/constants.js";
+import { alignAt } from "../../ir/core/layout.js";
+import { makeNode, type Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { arrayType, Kind, type Type } from "../../ir/core/types.js";
+import { mapList } from "../../ir/support/lists.js";
 import { COMPOSITE, composite, type Lowering } from "./lowering.js";
 
 const FAN_OUT = 16;

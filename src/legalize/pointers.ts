@@ -1,12 +1,12 @@
 // Pointers. Each is a composite of the integer that holds it, so its users still know its address space.
 
-import { withSpace } from "../../ir/access.js";
-import { constantOffset, scaled } from "../../ir/address.js";
-import { constant, constantNode, isSmall, sameValue, unsignedValue } from "../../ir/constants.js";
-import { makeNode, type Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { arrayType, intType, pointerType, Space, type Type } from "../../ir/types.js";
-import { CastDirection, IntCondition } from "../../ir/variants.js";
+import { withSpace } from "../../ir/core/access.js";
+import { constant, constantNode, isSmall, sameValue, unsignedValue } from "../../ir/core/constants.js";
+import { makeNode, type Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { arrayType, intType, pointerType, Space, type Type } from "../../ir/core/types.js";
+import { CastDirection, IntCondition } from "../../ir/core/variants.js";
+import { constantOffset, scaled } from "../../ir/edit/address.js";
 import { COMPOSITE, type Lowering } from "./lowering.js";
 import { isTargetSpace, partOf, pointerRegister } from "./parts.js";
 

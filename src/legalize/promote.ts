@@ -1,10 +1,10 @@
 // Integer ops done in a wider integer.
 
-import { mapList } from "../../ir/lists.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
-import { isSignedCondition } from "../../ir/variants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
+import { isSignedCondition } from "../../ir/core/variants.js";
+import { mapList } from "../../ir/support/lists.js";
 import type { Lowering } from "./lowering.js";
 
 /** Gives a value of the wider type whose low bits are the node's. */

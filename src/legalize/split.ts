@@ -1,10 +1,10 @@
 // Integer ops done a word at a time: on the words of a wide integer, or the halves of a register that lacks the op.
 
-import { constant, isValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { i32 } from "../../ir/types.js";
-import { IntCondition, isSignedCondition } from "../../ir/variants.js";
+import { constant, isValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i32 } from "../../ir/core/types.js";
+import { IntCondition, isSignedCondition } from "../../ir/core/variants.js";
 import type { Expansion, Lowering } from "./lowering.js";
 import { fromWords, wordsOf } from "./widths.js";
 

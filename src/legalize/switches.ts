@@ -1,12 +1,12 @@
 // Turns each switch into a balanced tree of comparisons. It runs first, so its comparisons may be of any width.
 
-import { signedValue } from "../../ir/constants.js";
-import { Emitter } from "../../ir/emitter.js";
-import { orderBlocks } from "../../ir/flow.js";
-import { mapList } from "../../ir/lists.js";
-import type { Block, Func, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { IntCondition } from "../../ir/variants.js";
+import { orderBlocks } from "../../ir/analysis/flow.js";
+import { signedValue } from "../../ir/core/constants.js";
+import type { Block, Func, Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { IntCondition } from "../../ir/core/variants.js";
+import { Emitter } from "../../ir/edit/emitter.js";
+import { mapList } from "../../ir/support/lists.js";
 
 interface Range {
   readonly low: bigint;

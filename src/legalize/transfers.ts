@@ -1,12 +1,12 @@
 // MemCpy, MemMove and MemSet: a few accesses in line, or loops, each as wide as the alignment allows.
 
-import { alignmentOf } from "../../ir/access.js";
-import { constant, unsignedValue } from "../../ir/constants.js";
-import { alignAt } from "../../ir/layout.js";
-import type { Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { i8, i32, intType, ptr, Space, type Type, vectorType } from "../../ir/types.js";
-import { IntCondition } from "../../ir/variants.js";
+import { alignmentOf } from "../../ir/core/access.js";
+import { constant, unsignedValue } from "../../ir/core/constants.js";
+import { alignAt } from "../../ir/core/layout.js";
+import type { Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { i8, i32, intType, ptr, Space, type Type, vectorType } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
 import { choose, count } from "./control.js";
 import type { Lowering } from "./lowering.js";
 import { isTargetSpace, MAX_SPREAD_BYTES, partOf, pointerRegister } from "./parts.js";

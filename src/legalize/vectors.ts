@@ -1,11 +1,11 @@
 // Vectors, as their lanes or as the packed registers that the target has for them.
 
-import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } from "../../ir/constants.js";
-import { mapList } from "../../ir/lists.js";
-import { CONSTANT, type Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { i32, intType, Kind, structType, type Type } from "../../ir/types.js";
-import { IntCondition } from "../../ir/variants.js";
+import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } from "../../ir/core/constants.js";
+import { CONSTANT, type Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { i32, intType, Kind, structType, type Type } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
+import { mapList } from "../../ir/support/lists.js";
 import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf, refuseType } from "./parts.js";
 import { regroup } from "./widths.js";

@@ -1,12 +1,12 @@
 // Changing an integer's width, and cutting a run of bits into other pieces.
 
-import { constant, isValue } from "../../ir/constants.js";
-import { mapList } from "../../ir/lists.js";
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { constant, isValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i1, intType, type Type } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
 import { activeBits, significantBits } from "../../ir/passes/known-bits.js";
-import { i1, intType, type Type } from "../../ir/types.js";
-import { IntCondition } from "../../ir/variants.js";
+import { mapList } from "../../ir/support/lists.js";
 import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf } from "./parts.js";
 

@@ -1,8 +1,8 @@
 // What a target tells a trace of each instruction that it prints.
 
-import { isValue } from "../../ir/constants.js";
-import { isNode } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { isValue } from "../../ir/core/constants.js";
+import { isNode } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
 import type { InstrInfo } from "./info.js";
 import type { MachineBlock, MachineFunction, Origin, Referent } from "./machine.js";
 import { type Instr, isRegister } from "./operand.js";

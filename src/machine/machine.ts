@@ -1,12 +1,12 @@
 // Machine IR: the one form that a function's instructions have, from selection to text or bytes. docs/divergence.md tells
 // how a pass reads and edits it.
 
-import { constant } from "../../ir/constants.js";
-import { mapList } from "../../ir/lists.js";
-import type { Block, Func, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import type { Sources } from "../../ir/sources.js";
-import { i32 } from "../../ir/types.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Block, Func, Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i32 } from "../../ir/core/types.js";
+import { mapList } from "../../ir/support/lists.js";
+import type { Sources } from "../../ir/support/sources.js";
 import type { RegisterClass } from "../rules/rule.js";
 import type { InstrInfo } from "./info.js";
 import {

@@ -1,8 +1,8 @@
 // Phi elimination. It needs blocks in reverse postorder, and leaves copies at the ends of predecessors; no edge is split.
 
-import type { Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { byteTable, intTable } from "../../ir/tables.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import type { MachineBlock, MachineFunction } from "./machine.js";
 import { type Instr, isRegister, type Operand, type Register } from "./operand.js";
 

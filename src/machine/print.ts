@@ -1,6 +1,6 @@
 // Prints machine instructions from their records' assembly text.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { once } from "../automaton/pool.js";
 import type { Instruction } from "../rules/rule.js";
 import type { MachineFunction } from "./machine.js";

@@ -1,7 +1,7 @@
 // Where each value lives. A value is followed back from its uses, so the time goes with the lengths of the lives.
 
-import { withItem } from "../../ir/lists.js";
-import { byteTable, intTable } from "../../ir/tables.js";
+import { withItem } from "../../ir/support/lists.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import { NONE, type References, StepKind } from "./references.js";
 
 /** Time and memory go with the sum, over the blocks, of the values that live into each. */

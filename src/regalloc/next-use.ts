@@ -1,6 +1,6 @@
 // How soon a value is wanted again, which decides what is spilled. Only a function that spills pays for it.
 
-import { intTable } from "../../ir/tables.js";
+import { intTable } from "../../ir/support/tables.js";
 import type { References } from "./references.js";
 
 export class NextUses {

@@ -1,8 +1,8 @@
 // Numbers the values of one bank, and finds where each is read and written. references.ts says what comes of it.
 
-import { withItem } from "../../ir/lists.js";
-import { Op } from "../../ir/ops.js";
-import { byteTable, intTable } from "../../ir/tables.js";
+import { Op } from "../../ir/core/ops.js";
+import { withItem } from "../../ir/support/lists.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import type { InstrInfo } from "../machine/info.js";
 import { type MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
 import { type Instr, isNode, isRegister, isText, type Operand, type Register } from "../machine/operand.js";

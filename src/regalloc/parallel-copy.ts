@@ -1,6 +1,6 @@
 // Turns moves that happen at once into instructions, one unit at a time. No unit need be free.
 
-import { intTable } from "../../ir/tables.js";
+import { intTable } from "../../ir/support/tables.js";
 import type { InstrInfo } from "../machine/info.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
 import { type Instr, integer, type Operand, type Register } from "../machine/operand.js";

@@ -1,7 +1,7 @@
 // One walk over the blocks in order, which gives every reference a unit. A block starts as one of its predecessors ended;
 // the other edges are put right afterwards. A value may move at any step, so there is always a way on.
 
-import { intTable } from "../../ir/tables.js";
+import { intTable } from "../../ir/support/tables.js";
 import type { Bank, Shape } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { Preferences } from "./preferences.js";

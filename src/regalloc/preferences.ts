@@ -1,7 +1,7 @@
 // Coalescing, by choosing for each value the unit that will save a copy: beside the rest of its tuple, or where the phi
 // or copy that it flows into will be. Nothing here can make an allocation wrong.
 
-import { intTable } from "../../ir/tables.js";
+import { intTable } from "../../ir/support/tables.js";
 import type { Liveness } from "./liveness.js";
 import { NONE, type References, StepKind, type Tuple } from "./references.js";
 import { FREE, type RegisterFile } from "./register-file.js";

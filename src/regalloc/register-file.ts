@@ -1,7 +1,7 @@
 // What each unit holds at one point of the walk, and the ways to make room: moving, growing, and last of all spilling.
 // A value that is spilled anywhere is stored where it is set, so to spill it is only to forget its place.
 
-import { intTable } from "../../ir/tables.js";
+import { intTable } from "../../ir/support/tables.js";
 import type { Bank, Shape } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { NextUses } from "./next-use.js";

@@ -1,6 +1,6 @@
 // Writes a placement back into the function: operands, the copies before steps, spills, and the copies on edges.
 
-import { withItem } from "../../ir/lists.js";
+import { withItem } from "../../ir/support/lists.js";
 import { MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
 import { type Instr, isBlock } from "../machine/operand.js";
 import { JUMP, NO_INSTRUCTION } from "../machine/pseudos.js";

@@ -1,9 +1,9 @@
 // The rewrites of patterns/Common.td, for what has no target: the printer and the interpreter.
 
-import { cloneModule } from "../../ir/clone.js";
-import type { Func, Module, Node } from "../../ir/module.js";
-import { Op, Trait } from "../../ir/ops.js";
-import { resolveArgs } from "../../ir/uses.js";
+import { resolveArgs } from "../../ir/analysis/uses.js";
+import type { Func, Module, Node } from "../../ir/core/module.js";
+import { Op, Trait } from "../../ir/core/ops.js";
+import { cloneModule } from "../../ir/edit/clone.js";
 import { Table } from "../automaton/table.js";
 import { standardHooks } from "../select/hooks.js";
 import packed from "./common.generated.js";

@@ -1,7 +1,7 @@
 // Reads what a rewrite gives, and its conditions, into lists of terms. What is written twice is made once.
 
-import { makeAccess, ORDERING_NAMES } from "../../ir/access.js";
-import { FLAG_NAMES, Flag, hasTrait, Op, Trait } from "../../ir/ops.js";
+import { makeAccess, ORDERING_NAMES } from "../../ir/core/access.js";
+import { FLAG_NAMES, Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { failAt, operatorOf, stringField } from "../rules/fields.js";
 import type { HookRegistry } from "../rules/hook-calls.js";
 import { findOperator, isOrderedOperation } from "../rules/operators.js";

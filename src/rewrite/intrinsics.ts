@@ -1,10 +1,10 @@
 // The passes that turn calls of intrinsics into what their rewrites say. A function's blocks must be in order.
 
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import { findBySuffixedName, type Intrinsic, UNKNOWN } from "../../ir/intrinsics.js";
-import type { Func, Module, Node } from "../../ir/module.js";
-import { Op, Trait } from "../../ir/ops.js";
-import { faultOf } from "../../ir/verify-types.js";
+import { findBySuffixedName, type Intrinsic, UNKNOWN } from "../../ir/core/intrinsics.js";
+import type { Func, Module, Node } from "../../ir/core/module.js";
+import { Op, Trait } from "../../ir/core/ops.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
+import { faultOf } from "../../ir/verify/verify-types.js";
 import { Phase } from "./rewrite.js";
 import type { Rewriter } from "./rewriter.js";
 

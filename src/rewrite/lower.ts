@@ -1,11 +1,11 @@
 // The last rewrites, on legal IR. What they make is cleaned up and numbered, but neither legalized nor lowered again.
 
-import { plainConstant } from "../../ir/constants.js";
-import { isPure } from "../../ir/effects.js";
-import { rewrite } from "../../ir/emitter.js";
-import { CONSTANT, type Func, type Node } from "../../ir/module.js";
+import { isPure } from "../../ir/analysis/effects.js";
+import { removeDeadCode } from "../../ir/analysis/uses.js";
+import { plainConstant } from "../../ir/core/constants.js";
+import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
+import { rewrite } from "../../ir/edit/emitter.js";
 import { NumberingEmitter } from "../../ir/passes/value-numbering.js";
-import { removeDeadCode } from "../../ir/uses.js";
 import { Phase } from "./rewrite.js";
 import type { Rewriter } from "./rewriter.js";
 

@@ -1,17 +1,17 @@
 // Makes a rewrite's formulas, and its tests of types, into functions.
 
-import { Ordering, orderingOf, withAlignment } from "../../ir/access.js";
-import { constant, FALSE, floatConstant, signedValue, TRUE, undef, uniformConstant } from "../../ir/constants.js";
-import { denormalMode, IEEE, isSameMode } from "../../ir/denormals.js";
-import type { Emitter } from "../../ir/emitter.js";
-import { foldConstant } from "../../ir/fold.js";
-import type { Intrinsic } from "../../ir/intrinsics.js";
-import type { DataLayout } from "../../ir/layout.js";
-import { mapList } from "../../ir/lists.js";
-import { type Aux, type Func, type Node, probe } from "../../ir/module.js";
-import { hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/ops.js";
-import { typeName, typeNamed, WILDCARDS } from "../../ir/type-names.js";
-import { i8, intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
+import { foldConstant } from "../../ir/analysis/fold.js";
+import { Ordering, orderingOf, withAlignment } from "../../ir/core/access.js";
+import { constant, FALSE, floatConstant, signedValue, TRUE, undef, uniformConstant } from "../../ir/core/constants.js";
+import type { Intrinsic } from "../../ir/core/intrinsics.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import { type Aux, type Func, type Node, probe } from "../../ir/core/module.js";
+import { hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
+import { typeName, typeNamed, WILDCARDS } from "../../ir/core/type-names.js";
+import { i8, intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
+import { denormalMode, IEEE, isSameMode } from "../../ir/edit/denormals.js";
+import type { Emitter } from "../../ir/edit/emitter.js";
+import { mapList } from "../../ir/support/lists.js";
 import { findOperator, type Operator } from "../rules/operators.js";
 import type { Formula, Path, Term, TypeCheck, TypeRef } from "./rewrite.js";
 

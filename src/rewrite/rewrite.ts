@@ -1,6 +1,6 @@
 // What the rule compiler makes of a `Rewrite`. It is plain data, as a Rule is.
 
-import type { IntrinsicRecord } from "../../ir/intrinsic-records.js";
+import type { IntrinsicRecord } from "../../ir/core/intrinsic-records.js";
 import type { Matching, RuleSet } from "../rules/rule.js";
 
 /** When a rewrite is tried. docs/rewrites.md describes each. */

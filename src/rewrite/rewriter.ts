@@ -1,12 +1,12 @@
 // Applies a table's rewrites within one function. What a rewrite makes goes through the caller's emitter, which may
 // rewrite it in turn.
 
-import type { Emitter } from "../../ir/emitter.js";
-import type { DataLayout } from "../../ir/layout.js";
-import { type Func, type Module, type Node, probe } from "../../ir/module.js";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import { type Func, type Module, type Node, probe } from "../../ir/core/module.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { Kind, structType, type Type } from "../../ir/core/types.js";
+import type { Emitter } from "../../ir/edit/emitter.js";
 import type { Peepholes } from "../../ir/passes/combine.js";
-import { Kind, structType, type Type } from "../../ir/types.js";
 import type { Judge } from "../automaton/match.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";

@@ -1,6 +1,6 @@
 // What the records in a `Rewrite` mean, and the types that it is checked over.
 
-import { TYPE_NAME, WILDCARDS } from "../../ir/type-names.js";
+import { TYPE_NAME, WILDCARDS } from "../../ir/core/type-names.js";
 import { failAt, stringField } from "../rules/fields.js";
 import type { TypeSystem, ValueType } from "../rules/inference.js";
 import { valueType } from "../rules/machine.js";

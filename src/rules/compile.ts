@@ -1,7 +1,7 @@
 // The rule compiler: each instruction's pattern list and each `Pat` becomes typed rules, sorted best first.
 // src/rewrite does the same for each `Rewrite`, with the same readers and inference.
 
-import { DagselError } from "../../ir/diagnostics.js";
+import { DagselError } from "../../ir/support/diagnostics.js";
 import type { Table } from "../automaton/table.js";
 import { rewritesIn } from "../rewrite/compile.js";
 import type { TargetRules } from "../rewrite/rewrite.js";

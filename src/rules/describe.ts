@@ -1,7 +1,7 @@
 // Rules as text, in the notation of the `.td` files.
 
 import { match } from "ts-pattern";
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 import type { HookCalls, Instruction, Matching, Output, Pattern, Place, Rule } from "./rule.js";
 import { OPEN } from "./rule.js";
 

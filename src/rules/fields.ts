@@ -1,6 +1,6 @@
 // Reading a record's fields by their expected kind, and reporting a fault at the record's line.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { Dag, Def, Value } from "../tablegen/records.js";
 
 export function failAt(def: Def, message: string): never {

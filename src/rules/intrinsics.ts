@@ -1,7 +1,7 @@
 // Reads `Intrinsic` records. The build runs this first, so it imports nothing that needs the bundled ones.
 
-import { type IntrinsicRecord, type IntrinsicRecords, Property } from "../../ir/intrinsic-records.js";
-import { TYPE_NAME, WILDCARDS } from "../../ir/type-names.js";
+import { type IntrinsicRecord, type IntrinsicRecords, Property } from "../../ir/core/intrinsic-records.js";
+import { TYPE_NAME, WILDCARDS } from "../../ir/core/type-names.js";
 import type { Def, Records } from "../tablegen/records.js";
 import { defField, defsField, failAt, intField, intsField, stringField, stringsField } from "./fields.js";
 

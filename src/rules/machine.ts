@@ -1,7 +1,7 @@
 // Reads a target's register classes and instructions from its records.
 
-import { TYPE_NAME, typeName, typeNamed } from "../../ir/type-names.js";
-import { Kind } from "../../ir/types.js";
+import { TYPE_NAME, typeName, typeNamed } from "../../ir/core/type-names.js";
+import { Kind } from "../../ir/core/types.js";
 import type { Dag, Def, Records } from "../tablegen/records.js";
 import { readConstraints } from "./constraints.js";
 import { dagField, defField, defsField, failAt, intField, stringField, stringsField } from "./fields.js";

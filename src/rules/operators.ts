@@ -1,9 +1,9 @@
 // How patterns name the IR's operations.
 
-import { Intrinsic, intrinsicId } from "../../ir/intrinsics.js";
-import type { Node } from "../../ir/module.js";
-import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/ops.js";
-import { VARIANT_NAMES } from "../../ir/variants.js";
+import { Intrinsic, intrinsicId } from "../../ir/core/intrinsics.js";
+import type { Node } from "../../ir/core/module.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
+import { VARIANT_NAMES } from "../../ir/core/variants.js";
 
 export interface Operator {
   readonly op: Op;

@@ -1,10 +1,10 @@
 // How to read records that are written against patterns/Target.td. Their rules can select code.
 
-import type { IntrinsicRecord } from "../../ir/intrinsic-records.js";
-import { Property } from "../../ir/intrinsic-records.js";
-import { bundledIntrinsic, declareIntrinsic, findBySuffixedName, type Intrinsic } from "../../ir/intrinsics.js";
+import type { IntrinsicRecord } from "../../ir/core/intrinsic-records.js";
+import { Property } from "../../ir/core/intrinsic-records.js";
+import { bundledIntrinsic, declareIntrinsic, findBySuffixedName, type Intrinsic } from "../../ir/core/intrinsics.js";
+import { TYPE_NAME, WILDCARDS } from "../../ir/core/type-names.js";
 import { findRecipe } from "../../ir/text/intrinsics.js";
-import { TYPE_NAME, WILDCARDS } from "../../ir/type-names.js";
 import type { Table } from "../automaton/table.js";
 import type { Dag, Def, Records } from "../tablegen/records.js";
 import type { Dialect, Emission, Mode } from "./dialect.js";

@@ -1,6 +1,6 @@
 // From a typed tree to the pattern that the automaton is built from, and the order of rules.
 
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 import type { Def } from "../tablegen/records.js";
 import { failAt } from "./fields.js";
 import type { HookKind } from "./hook-calls.js";

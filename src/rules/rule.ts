@@ -1,6 +1,6 @@
 // What the rule compiler makes of a target's records. It is all plain data, so that it can be built ahead of time.
 
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 
 interface FromUser {
   /** For errors: where a user's patterns define it, or else where they first use it. */

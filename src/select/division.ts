@@ -1,9 +1,9 @@
 // The transforms with which patterns/rewrites/Division.td divides by a constant. Each takes the division itself.
 
-import { constant, uniformConstant, unsignedValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
+import { constant, uniformConstant, unsignedValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { i1, i32, Kind } from "../../ir/core/types.js";
 import { activeBits } from "../../ir/passes/known-bits.js";
-import { i1, i32, Kind } from "../../ir/types.js";
 
 const bitLength = (value: bigint) => value.toString(2).length;
 

@@ -1,8 +1,8 @@
 // Says why no rule took a node: what the plainest rule for its kind needs, and which rules came nearest.
 
-import type { Note } from "../../ir/diagnostics.js";
-import type { Node } from "../../ir/module.js";
-import { typeName } from "../../ir/type-names.js";
+import type { Node } from "../../ir/core/module.js";
+import { typeName } from "../../ir/core/type-names.js";
+import type { Note } from "../../ir/support/diagnostics.js";
 import type { Judge } from "../automaton/match.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
 import { NO_RULE } from "../automaton/steps.js";

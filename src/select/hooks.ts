@@ -1,12 +1,12 @@
 // The TypeScript that records name where LLVM's would embed C++, and the hooks that the shared vocabulary uses.
 
-import { Ordering, orderingOf, spaceOf } from "../../ir/access.js";
-import { constant, floatConstant, floatValue, isSmall, signedValue, unsignedValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { Flag, Op, opSet } from "../../ir/ops.js";
+import { Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
+import { constant, floatConstant, floatValue, isSmall, signedValue, unsignedValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Flag, Op, opSet } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import { intType, Kind } from "../../ir/core/types.js";
 import { activeBits, isNonNegative, significantBits, trailingZeros } from "../../ir/passes/known-bits.js";
-import { typeNamed } from "../../ir/type-names.js";
-import { intType, Kind } from "../../ir/types.js";
 import { divisionTransforms } from "./division.js";
 
 /** Where a ComplexPattern's operands are going. There is none while its rule is only tried. */

@@ -1,12 +1,12 @@
 // Answers the matchers' questions for one function, from the target's hooks.
 
-import { constant } from "../../ir/constants.js";
-import { DagselError, type Location } from "../../ir/diagnostics.js";
-import { hasEffects } from "../../ir/effects.js";
-import { mapList } from "../../ir/lists.js";
-import type { Func, Node } from "../../ir/module.js";
-import { byteTable, intTable } from "../../ir/tables.js";
-import { i32, i64 } from "../../ir/types.js";
+import { hasEffects } from "../../ir/analysis/effects.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Func, Node } from "../../ir/core/module.js";
+import { i32, i64 } from "../../ir/core/types.js";
+import { DagselError, type Location } from "../../ir/support/diagnostics.js";
+import { mapList } from "../../ir/support/lists.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import type { Judge } from "../automaton/match.js";
 import type { HookCalls } from "../rules/rule.js";
 import type { Hooks, Part, Site } from "./hooks.js";

@@ -1,10 +1,10 @@
 // A rule as the selector applies it. Every action has one shape, with its instruction, hooks and numbers looked up:
 // a rule's own outputs have many shapes, and the engine would search for each field at every node.
 
-import { constant } from "../../ir/constants.js";
-import { mapList, plainList } from "../../ir/lists.js";
-import type { Op } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Op } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import { mapList, plainList } from "../../ir/support/lists.js";
 import { holdsEffect } from "../automaton/build.js";
 import { once } from "../automaton/pool.js";
 import type { Table } from "../automaton/table.js";

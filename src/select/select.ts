@@ -2,14 +2,14 @@
 // or some instruction already chosen reads it from a register. It leaves machine IR, with phis only for a target that
 // allocates registers.
 
-import { isConstant } from "../../ir/constants.js";
-import { hasEffects } from "../../ir/effects.js";
-import { mapList, shorten, withItem } from "../../ir/lists.js";
-import { type Func, makeNode, type Node } from "../../ir/module.js";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
-import type { Sources } from "../../ir/sources.js";
-import { intTable } from "../../ir/tables.js";
-import { Kind, type Type, voidType } from "../../ir/types.js";
+import { hasEffects } from "../../ir/analysis/effects.js";
+import { isConstant } from "../../ir/core/constants.js";
+import { type Func, makeNode, type Node } from "../../ir/core/module.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { Kind, type Type, voidType } from "../../ir/core/types.js";
+import { mapList, shorten, withItem } from "../../ir/support/lists.js";
+import type { Sources } from "../../ir/support/sources.js";
+import { intTable } from "../../ir/support/tables.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
 import type { InstrInfo } from "../machine/info.js";

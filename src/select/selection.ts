@@ -1,9 +1,9 @@
 // What a target gives the selector, and what the selector offers to the code that picks instructions by hand.
 
-import type { Node } from "../../ir/module.js";
-import { OP_COUNT, type Op } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
-import type { Type } from "../../ir/types.js";
+import type { Node } from "../../ir/core/module.js";
+import { OP_COUNT, type Op } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import type { Type } from "../../ir/core/types.js";
 import type { Judge } from "../automaton/match.js";
 import type { Table } from "../automaton/table.js";
 import type { InstrInfo } from "../machine/info.js";

@@ -1,7 +1,7 @@
 // The state of one evaluation: its records so far, what it has spent of the limits, and where it is, for messages.
 
-import type { Location, Note } from "../../ir/diagnostics.js";
-import { Sources } from "../../ir/sources.js";
+import type { Location, Note } from "../../ir/support/diagnostics.js";
+import { Sources } from "../../ir/support/sources.js";
 import { fromBytes } from "./bytes.js";
 import { LIMITS } from "./limits.js";
 import { Names } from "./names.js";

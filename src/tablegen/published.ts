@@ -1,6 +1,6 @@
 // Finished records in the form that records.ts promises. A value is converted when it is first read.
 
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 import { fromBytes } from "./bytes.js";
 import type { Instance, Store } from "./instance.js";
 import type { Bit, Def, Records, Value } from "./records.js";

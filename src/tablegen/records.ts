@@ -1,6 +1,6 @@
 // What evaluating TableGen gives: finished records, as the rest of the engine reads them.
 
-import type { Location } from "../../ir/diagnostics.js";
+import type { Location } from "../../ir/support/diagnostics.js";
 
 export type Value =
   | { readonly kind: "unset" }

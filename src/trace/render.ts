@@ -1,6 +1,6 @@
 // The forms in which a trace is written out.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { Trace } from "./format.js";
 import { traceAsHtml } from "./html.js";
 import { traceAsText } from "./text.js";

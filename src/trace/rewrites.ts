@@ -1,6 +1,6 @@
 // Records the rewrites that a compile applies, by the position of the instruction that each was applied to.
 
-import type { Node } from "../../ir/module.js";
+import type { Node } from "../../ir/core/module.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";

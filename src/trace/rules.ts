@@ -1,7 +1,7 @@
 // A table's rules as a trace tells of them, and why the better ones lost.
 
-import type { Node } from "../../ir/module.js";
-import type { Op } from "../../ir/ops.js";
+import type { Node } from "../../ir/core/module.js";
+import type { Op } from "../../ir/core/ops.js";
 import { operatorIn } from "../automaton/build.js";
 import type { Judge } from "../automaton/match.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";

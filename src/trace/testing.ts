@@ -1,7 +1,7 @@
 // What users' selection tests call. Nothing that these give depends on where a line stands in a file.
 
-import { fail } from "../../ir/diagnostics.js";
-import { Module } from "../../ir/module.js";
+import { Module } from "../../ir/core/module.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import type { CompileOptions } from "../compile.js";
 import { checkTarget } from "../options.js";
 import type { Target } from "../target.js";

@@ -1,6 +1,6 @@
 // A trace as text: each instruction, then the IR that it covers with its rewrites, then the rules that lost.
 
-import { printable } from "../../ir/diagnostics.js";
+import { printable } from "../../ir/support/diagnostics.js";
 import type { Trace, TraceInstruction, TraceLine, TraceRewrite } from "./format.js";
 
 const ASSEMBLY_WIDTH = 44;

@@ -1,9 +1,9 @@
 // Records a compile's choices. An untraced compile pays nothing for this.
 
-import { CONSTANT, type Module, type Node } from "../../ir/module.js";
-import { NOWHERE } from "../../ir/sources.js";
+import { CONSTANT, type Module, type Node } from "../../ir/core/module.js";
+import { typeName } from "../../ir/core/type-names.js";
+import { NOWHERE } from "../../ir/support/sources.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
-import { typeName } from "../../ir/type-names.js";
 import { type CompileOptions, loadModule } from "../compile.js";
 import { printingAfter } from "../dump.js";
 import type { Listener } from "../machine/facts.js";

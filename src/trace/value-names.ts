@@ -1,11 +1,11 @@
 // What a trace calls the values that rules match, so that each name leads back to a line of the IR as it was written.
 
-import { CONSTANT, type Func, type Node } from "../../ir/module.js";
+import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
+import { voidType } from "../../ir/core/types.js";
 import { UniqueNames } from "../../ir/text/print-body.js";
 import { constantText } from "../../ir/text/print-constants.js";
 import type { FunctionPrinter } from "../../ir/text/printer.js";
 import { spelled } from "../../ir/text/strings.js";
-import { voidType } from "../../ir/types.js";
 
 interface Written {
   readonly fn: Func;

@@ -1,11 +1,11 @@
 // Which atomics may use the instruction that a rule has for them. The host's memory and other GPUs' may lie across PCIe,
 // which has only add, swap and compare-and-swap, so the others need a promise that the memory is near.
 
-import { Scope, scopeOf } from "../../ir/access.js";
-import type { Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { f32, Kind, Space, type Type } from "../../ir/types.js";
-import { AtomicOp } from "../../ir/variants.js";
+import { Scope, scopeOf } from "../../ir/core/access.js";
+import type { Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { f32, Kind, Space, type Type } from "../../ir/core/types.js";
+import { AtomicOp } from "../../ir/core/variants.js";
 import type { Isa } from "./isa/isa.js";
 
 const ON_PCIE = [AtomicOp.Xchg, AtomicOp.Add];

@@ -1,6 +1,6 @@
 // What legalization needs to know of a family, besides its rules.
 
-import { f16, f32, f64, i1, i8, i16, i32, i64, Space, vectorType } from "../../ir/types.js";
+import { f16, f32, f64, i1, i8, i16, i32, i64, Space, vectorType } from "../../ir/core/types.js";
 import type { Machine } from "../../src/legalize/legality.js";
 import { allowsAtomic } from "./atomics.js";
 import type { Isa } from "./isa/isa.js";

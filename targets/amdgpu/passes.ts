@@ -1,9 +1,9 @@
 // The passes that take a module's kernels from IR to finished code (docs/divergence.md).
 
-import { ALWAYS_FITS, excess } from "../../ir/limits.js";
-import type { GlobalValue } from "../../ir/module.js";
+import type { GlobalValue } from "../../ir/core/module.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
-import { detached } from "../../ir/sources.js";
+import { ALWAYS_FITS, excess } from "../../ir/support/limits.js";
+import { detached } from "../../ir/support/sources.js";
 import type { Instr } from "../../src/machine/operand.js";
 import { FunctionJob, legalizePass, runPasses } from "../../src/passes.js";
 import type { Allocation } from "../../src/regalloc/bank.js";

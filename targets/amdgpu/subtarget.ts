@@ -1,10 +1,10 @@
 // The processors that can be compiled for, and what predicates know of the kernel being compiled.
 
-import { flushesDenormals } from "../../ir/denormals.js";
-import { fail } from "../../ir/diagnostics.js";
-import type { Func, Module } from "../../ir/module.js";
-import { processorOf } from "../../ir/triple.js";
-import { f32, f64 } from "../../ir/types.js";
+import type { Func, Module } from "../../ir/core/module.js";
+import { processorOf } from "../../ir/core/triple.js";
+import { f32, f64 } from "../../ir/core/types.js";
+import { flushesDenormals } from "../../ir/edit/denormals.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { CPUS, DEFAULT_CPU, type Isa, isaOf, PROCESSORS } from "./isa/isa.js";
 
 export interface Subtarget {

@@ -1,9 +1,9 @@
 // The AMDGPU target over a table of rules.
 
-import type { Diagnostic } from "../../ir/diagnostics.js";
-import type { Module } from "../../ir/module.js";
-import { checkOptionNames } from "../../ir/option-names.js";
+import type { Module } from "../../ir/core/module.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
+import type { Diagnostic } from "../../ir/support/diagnostics.js";
+import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
 import { deriveLegality } from "../../src/legalize/derive.js";

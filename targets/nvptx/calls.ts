@@ -1,9 +1,9 @@
 // Turns a call into PTX's sequence: a scope that declares the arguments, stores to them, the call, and a load of the result.
 
-import type { Emitter } from "../../ir/emitter.js";
-import { type CallInfo, Func, type InlineAsm, type Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { voidType } from "../../ir/types.js";
+import { type CallInfo, Func, type InlineAsm, type Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { voidType } from "../../ir/core/types.js";
+import type { Emitter } from "../../ir/edit/emitter.js";
 import { copyBytes, loadSlot, storeSlot } from "./parameters.js";
 import { declare, type Slot, slotFor } from "./slots.js";
 import type { Unit } from "./unit.js";

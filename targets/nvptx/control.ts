@@ -1,8 +1,8 @@
 // The instructions that are picked by hand: branches, calls and inline assembly.
 
-import type { Block, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import type { Type } from "../../ir/types.js";
+import type { Block, Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
 import type { MachineBlock } from "../../src/machine/machine.js";
 import type { ByHand, Selection } from "../../src/select/selection.js";
 import { type CallText, ScopeEnd } from "./calls.js";

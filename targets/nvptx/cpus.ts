@@ -1,7 +1,7 @@
 // The processors, and the first PTX version that can name each. Versions are numbers here: 63 is 6.3.
 
-import { fail } from "../../ir/diagnostics.js";
-import type { Module } from "../../ir/module.js";
+import type { Module } from "../../ir/core/module.js";
+import { fail } from "../../ir/support/diagnostics.js";
 
 const NAMES_BY_VERSION: Readonly<Record<number, string>> = {
   50: "60 61 62",

@@ -1,14 +1,14 @@
 // In global memory, atom.add.f32 flushes denormals. This marks the sums where that is right or can't show, and tests the
 // others' addends as they run.
 
-import { Ordering } from "../../ir/access.js";
-import { constant, floatConstant, floatValue } from "../../ir/constants.js";
-import { flushesDenormals } from "../../ir/denormals.js";
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import type { Block, Func, Node } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { f32, i1, i32, Space, structType } from "../../ir/types.js";
-import { AtomicOp, FloatCondition, IntCondition } from "../../ir/variants.js";
+import { Ordering } from "../../ir/core/access.js";
+import { constant, floatConstant, floatValue } from "../../ir/core/constants.js";
+import type { Block, Func, Node } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { f32, i1, i32, Space, structType } from "../../ir/core/types.js";
+import { AtomicOp, FloatCondition, IntCondition } from "../../ir/core/variants.js";
+import { flushesDenormals } from "../../ir/edit/denormals.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 
 /** From here up, an addend rounds any denormal away, and what it cancels leaves zero or a normal number. */
 const LEAST_SAFE = 2 ** -100;

@@ -1,10 +1,10 @@
 // The TypeScript that patterns/nvptx names.
 
-import { spaceOf } from "../../ir/access.js";
-import { isSmall } from "../../ir/constants.js";
-import { type Node, Variable } from "../../ir/module.js";
-import { Flag, Op, opSet } from "../../ir/ops.js";
-import { Space } from "../../ir/types.js";
+import { spaceOf } from "../../ir/core/access.js";
+import { isSmall } from "../../ir/core/constants.js";
+import { type Node, Variable } from "../../ir/core/module.js";
+import { Flag, Op, opSet } from "../../ir/core/ops.js";
+import { Space } from "../../ir/core/types.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../src/select/hooks.js";
 import { scopeIndex, semanticsIndex } from "./ordering.js";
 

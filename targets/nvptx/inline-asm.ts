@@ -1,10 +1,10 @@
 // Inline PTX: its constraints, the widths that they ask of the operands, and its template as an instruction.
 
-import { undef } from "../../ir/constants.js";
-import type { Emitter } from "../../ir/emitter.js";
-import type { Func, InlineAsm, Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { intType, Kind, structType, type Type, voidType } from "../../ir/types.js";
+import { undef } from "../../ir/core/constants.js";
+import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
+import type { Emitter } from "../../ir/edit/emitter.js";
 import { infoOf } from "../../src/machine/info.js";
 import type { Referent } from "../../src/machine/machine.js";
 import type { Instruction } from "../../src/rules/rule.js";

@@ -1,8 +1,8 @@
 // What legalization needs to know of PTX, besides its rules.
 
-import { Flag, Op } from "../../ir/ops.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { f16, f32, i32, i64, Space, type Type } from "../../ir/core/types.js";
 import { ARITHMETIC, type Flushing } from "../../ir/passes/denormal-modes.js";
-import { f16, f32, i32, i64, Space, type Type } from "../../ir/types.js";
 import type { Machine } from "../../src/legalize/legality.js";
 
 /** Parameters and results are memory in PTX, so they are loaded and stored like any other. */

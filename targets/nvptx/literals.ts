@@ -1,8 +1,8 @@
 // Constants as PTX writes them.
 
-import { unsignedValue } from "../../ir/constants.js";
-import type { Node } from "../../ir/module.js";
-import { f32, f64, Kind } from "../../ir/types.js";
+import { unsignedValue } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { f32, f64, Kind } from "../../ir/core/types.js";
 import type { TextWriter } from "../../src/machine/text.js";
 
 export function hex(bits: number | bigint, digits: number): string {

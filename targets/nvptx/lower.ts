@@ -1,13 +1,13 @@
 // What happens to a function before legalization. Afterwards it has no parameters, `ret` has no value, and a call has only
 // its callee. It may leave replacements, which legalization carries out.
 
-import { makeAccess, Ordering, scopeOf } from "../../ir/access.js";
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import { bundledIntrinsic, type Intrinsic } from "../../ir/intrinsics.js";
-import type { Block, Func, Node } from "../../ir/module.js";
-import { Op, Trait } from "../../ir/ops.js";
+import { makeAccess, Ordering, scopeOf } from "../../ir/core/access.js";
+import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
+import type { Block, Func, Node } from "../../ir/core/module.js";
+import { Op, Trait } from "../../ir/core/ops.js";
+import { i1, voidType } from "../../ir/core/types.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { guardGenericAtomics } from "../../ir/passes/private-atomics.js";
-import { i1, voidType } from "../../ir/types.js";
 import { lowerCall } from "./calls.js";
 import { guardFloatAtomics } from "./float-atomics.js";
 import { lowerInlineAsm } from "./inline-asm.js";

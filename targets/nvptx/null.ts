@@ -1,12 +1,12 @@
 // Shared and constant memory start at address 0, which is also null in IR for NVPTX. Where a module tells the two apart, this
 // keeps its objects off that address. Other modules, nearly all, lose no byte to it.
 
-import { constant, undef } from "../../ir/constants.js";
-import { Emitter } from "../../ir/emitter.js";
-import { type Func, type Module, Variable } from "../../ir/module.js";
-import { Flag } from "../../ir/ops.js";
+import { constant, undef } from "../../ir/core/constants.js";
+import { type Func, type Module, Variable } from "../../ir/core/module.js";
+import { Flag } from "../../ir/core/ops.js";
+import { i8, Space } from "../../ir/core/types.js";
+import { Emitter } from "../../ir/edit/emitter.js";
 import { spacesTestedForNull } from "../../ir/passes/null-tests.js";
-import { i8, Space } from "../../ir/types.js";
 
 /** Gives the shared variables that must start one alignment into their storage: ptxas lays them out in its own order. */
 export function keepObjectsOffNull(module: Module): Set<Variable> {

@@ -1,13 +1,13 @@
 // Turns a function's parameters into loads from parameter space, at the start of its entry block.
 
-import { makeAccess } from "../../ir/access.js";
-import { constant } from "../../ir/constants.js";
-import { Emitter } from "../../ir/emitter.js";
-import type { Func, Module, Node, ParamAttributes } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
+import { makeAccess } from "../../ir/core/access.js";
+import { constant } from "../../ir/core/constants.js";
+import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i64, pointerType, Space, type Type, voidType } from "../../ir/core/types.js";
+import { Emitter } from "../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../ir/passes/by-values.js";
 import { widenPointers } from "../../ir/passes/widen-pointers.js";
-import { i64, pointerType, Space, type Type, voidType } from "../../ir/types.js";
 import { PARAM_SPACE } from "./legality.js";
 import type { Slot } from "./slots.js";
 import type { Unit } from "./unit.js";

@@ -1,12 +1,12 @@
 // Prints one function's body. Registers are numbered in each class as they first appear.
 
-import { alignmentOf } from "../../ir/access.js";
-import { unsignedValue } from "../../ir/constants.js";
-import { fail } from "../../ir/diagnostics.js";
-import { Func, type GlobalValue, type Node, Variable } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { byteTable, intTable } from "../../ir/tables.js";
-import type { Type } from "../../ir/types.js";
+import { alignmentOf } from "../../ir/core/access.js";
+import { unsignedValue } from "../../ir/core/constants.js";
+import { Func, type GlobalValue, type Node, Variable } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import { factsOf, type Listener } from "../../src/machine/facts.js";
 import type { MachineBlock, MachineFunction, Origin } from "../../src/machine/machine.js";
 import {

@@ -1,9 +1,9 @@
 // Puts the module's text together, and describes its kernels.
 
-import { alignUp } from "../../ir/layout.js";
-import { Func, type GlobalValue, Variable } from "../../ir/module.js";
-import { refuseAliasedVariables } from "../../ir/symbol-aliases.js";
-import { Space } from "../../ir/types.js";
+import { alignUp } from "../../ir/core/layout.js";
+import { Func, type GlobalValue, Variable } from "../../ir/core/module.js";
+import { Space } from "../../ir/core/types.js";
+import { refuseAliasedVariables } from "../../ir/link/symbol-aliases.js";
 import type { CompileResult, Kernel } from "../../src/target.js";
 import { printVariables } from "./print-variables.js";
 import { COUNTS_CLUSTERS } from "./signature.js";

@@ -1,8 +1,8 @@
 // Prints the module's variables, each after those whose addresses it holds.
 
-import { checkSharedInitializer, type Image, imageOf, type Relocation } from "../../ir/initializer.js";
-import { Variable } from "../../ir/module.js";
-import { f32, f64, Kind, Space, type Type } from "../../ir/types.js";
+import { Variable } from "../../ir/core/module.js";
+import { f32, f64, Kind, Space, type Type } from "../../ir/core/types.js";
+import { checkSharedInitializer, type Image, imageOf, type Relocation } from "../../ir/link/initializer.js";
 import { phraseOf } from "../../src/machine/text.js";
 import { withOffset } from "./literals.js";
 import { LINKAGE_WORDS } from "./signature.js";

@@ -1,13 +1,13 @@
 // PTX's neg and abs give any NaN for a NaN, where the IR changes one bit. They cost nothing in front of arithmetic, which
 // can't tell, so only those whose bits may be seen become integer operations.
 
-import { constant } from "../../ir/constants.js";
-import { Emitter, rewrite } from "../../ir/emitter.js";
-import { CONSTANT, type Func, type Node } from "../../ir/module.js";
-import { Flag, Op, opSet, Trait } from "../../ir/ops.js";
+import { constant } from "../../ir/core/constants.js";
+import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
+import { Flag, Op, opSet, Trait } from "../../ir/core/ops.js";
+import { f16, i32, intType, Kind } from "../../ir/core/types.js";
+import { AtomicOp } from "../../ir/core/variants.js";
+import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
-import { f16, i32, intType, Kind } from "../../ir/types.js";
-import { AtomicOp } from "../../ir/variants.js";
 
 const PASSES_ON = opSet(Op.FNeg, Op.FAbs, Op.Phi, Op.Select, Op.ExtractElement, Op.InsertElement, Op.ShuffleVector);
 const HIDES = opSet(Op.FPToSI, Op.FPToUI, Op.FPToSISat, Op.FPToUISat, Op.Minimum, Op.Maximum);

@@ -1,9 +1,9 @@
 // A function's heading in PTX, and a kernel's parameters as a launch must lay them out.
 
-import { alignUp } from "../../ir/layout.js";
-import { mapList } from "../../ir/lists.js";
-import type { Func, Linkage, Module, ParamAttributes } from "../../ir/module.js";
-import { voidType } from "../../ir/types.js";
+import { alignUp } from "../../ir/core/layout.js";
+import type { Func, Linkage, Module, ParamAttributes } from "../../ir/core/module.js";
+import { voidType } from "../../ir/core/types.js";
+import { mapList } from "../../ir/support/lists.js";
 import type { Names } from "../../src/names.js";
 import type { KernelParam } from "../../src/target.js";
 import { declare, type Slot, slotFor } from "./slots.js";

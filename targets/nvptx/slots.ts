@@ -1,8 +1,8 @@
 // How PTX's calling convention holds one parameter or result. It is llc's and NVIDIA's, so that their code links with ours.
 
-import type { DataLayout } from "../../ir/layout.js";
-import type { ParamAttributes } from "../../ir/module.js";
-import { intType, Kind, Space, type Type } from "../../ir/types.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import type { ParamAttributes } from "../../ir/core/module.js";
+import { intType, Kind, Space, type Type } from "../../ir/core/types.js";
 
 export interface Slot {
   /** What is loaded and stored: the value's own type, or the wider integer that holds it. */

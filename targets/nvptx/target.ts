@@ -1,12 +1,12 @@
 // The NVPTX target over a table of rules.
 
-import { flushesDenormals } from "../../ir/denormals.js";
-import { fail } from "../../ir/diagnostics.js";
-import type { Func, Module } from "../../ir/module.js";
-import { checkOptionNames } from "../../ir/option-names.js";
+import type { Func, Module } from "../../ir/core/module.js";
+import { f16, f32, Space, type Type } from "../../ir/core/types.js";
+import { flushesDenormals } from "../../ir/edit/denormals.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
-import { f16, f32, Space, type Type } from "../../ir/types.js";
+import { fail } from "../../ir/support/diagnostics.js";
+import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
 import { deriveLegality } from "../../src/legalize/derive.js";

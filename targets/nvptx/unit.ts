@@ -1,8 +1,8 @@
 // What the parts of the back end share while they compile one module.
 
-import type { Diagnostic } from "../../ir/diagnostics.js";
-import { type Func, type GlobalValue, type Module, Variable } from "../../ir/module.js";
+import { type Func, type GlobalValue, type Module, Variable } from "../../ir/core/module.js";
 import { exposesPrivateMemory } from "../../ir/passes/private-atomics.js";
+import type { Diagnostic } from "../../ir/support/diagnostics.js";
 import { TextWriter } from "../../src/machine/text.js";
 import { Names } from "../../src/names.js";
 import type { Cpu } from "./cpus.js";

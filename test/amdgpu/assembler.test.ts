@@ -2,7 +2,7 @@
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DagselError } from "../../ir/diagnostics.js";
+import { DagselError } from "../../ir/support/diagnostics.js";
 import { assembleWithListing } from "../../targets/amdgpu/assembler/listing.js";
 import { encode } from "../../targets/amdgpu/isa/encode.js";
 import { isaOf, PROCESSORS } from "../../targets/amdgpu/isa/isa.js";

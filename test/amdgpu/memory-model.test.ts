@@ -1,9 +1,9 @@
 // The waits, cache instructions and cache bits round each kind of access, against what llc puts there.
 
 import { expect, test } from "vitest";
-import { makeAccess, ORDERING_NAMES, Ordering, Scope } from "../../ir/access.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { Space } from "../../ir/types.js";
+import { makeAccess, ORDERING_NAMES, Ordering, Scope } from "../../ir/core/access.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { Space } from "../../ir/core/types.js";
 import { unpackCounts } from "../../targets/amdgpu/isa/counters.js";
 import type { Instruction } from "../../targets/amdgpu/isa/instruction.js";
 import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";

@@ -5,7 +5,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { DagselError } from "../../ir/diagnostics.js";
+import { DagselError } from "../../ir/support/diagnostics.js";
 import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { disassembleBytes, disassembleObject } from "../../targets/amdgpu/disassembler/disassemble.js";
 import { encode } from "../../targets/amdgpu/isa/encode.js";

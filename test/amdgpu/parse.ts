@@ -1,6 +1,6 @@
 // Assembly text as one instruction, outside any program, or as a code object.
 
-import { fail } from "../../ir/diagnostics.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { assemble } from "../../targets/amdgpu/assembler/assemble.js";
 import { matchInstruction } from "../../targets/amdgpu/assembler/match.js";
 import { Symbols } from "../../targets/amdgpu/assembler/symbols.js";

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { parseLaunchFile } from "../../run/launch/launch-file.js";
 import { describeMismatches } from "../../run/launch/report.js";

@@ -2,10 +2,10 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { addEdge, Dominators } from "../../ir/analysis/flow.js";
 import { GrowingDominators } from "../../ir/builder/dominance.js";
-import { addEdge, Dominators } from "../../ir/flow.js";
-import { Func } from "../../ir/module.js";
-import { voidType } from "../../ir/types.js";
+import { Func } from "../../ir/core/module.js";
+import { voidType } from "../../ir/core/types.js";
 import { types } from "../../src/ir.js";
 import { build, run } from "./build.js";
 

@@ -2,10 +2,10 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { constant } from "../../ir/constants.js";
-import { makeNode, type Node } from "../../ir/module.js";
-import { Op } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
+import { constant } from "../../ir/core/constants.js";
+import { makeNode, type Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
 import { buildAutomaton } from "../../src/automaton/build.js";
 import { Matcher } from "../../src/automaton/match.js";
 import { firstFailure } from "../../src/automaton/naive.js";

@@ -1,6 +1,6 @@
 // Loads, stores, copies and atomics within a thread's windows, and the ways that threads see each other's values.
 
-import { i1, i8, i32, i64, intType, pointerType, ptr, Space, type Type, voidType } from "../../ir/types.js";
+import { i1, i8, i32, i64, intType, pointerType, ptr, Space, type Type, voidType } from "../../ir/core/types.js";
 import { below, type Producer, resized, smallFloat } from "./arithmetic.js";
 import { FLOATS, splat } from "./data.js";
 import { VARIABLES_PER_TYPE } from "./plan.js";

@@ -1,7 +1,7 @@
 // Expressions that compute. Each keeps its operands where the result is defined.
 // Flags such as `nsw` are put on at random; reference.ts takes off those that turn out false.
 
-import { i1, i32, intType, Kind, structType, type Type, vectorType } from "../../ir/types.js";
+import { i1, i32, intType, Kind, structType, type Type, vectorType } from "../../ir/core/types.js";
 import {
   FLOATS,
   isFloat,

@@ -1,6 +1,6 @@
 // Device functions. The variables that a body reads become its parameters, and some that it writes its result.
 
-import { Kind, structType, voidType } from "../../ir/types.js";
+import { Kind, structType, voidType } from "../../ir/core/types.js";
 import type { Site } from "./scene.js";
 import type { WriteStatement } from "./statements.js";
 import { type Variable, Writer } from "./writer.js";

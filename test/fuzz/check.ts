@@ -1,7 +1,7 @@
 // The property: after each trial, a random program leaves the same bytes as it does in the interpreter.
 
 import fc from "fast-check";
-import { DagselError } from "../../ir/diagnostics.js";
+import { DagselError } from "../../ir/support/diagnostics.js";
 import type { TypedArray } from "../../run/device.js";
 import type { Plan } from "./plan.js";
 import { Plans } from "./plans.js";

@@ -1,6 +1,6 @@
 // Random types, and values of them that lean to the corners.
 
-import { arrayType, f16, f32, f64, intType, Kind, structType, type Type, vectorType } from "../../ir/types.js";
+import { arrayType, f16, f32, f64, intType, Kind, structType, type Type, vectorType } from "../../ir/core/types.js";
 import type { Random } from "./random.js";
 
 /** No scalar or vector is wider. */

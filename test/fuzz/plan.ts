@@ -1,6 +1,6 @@
 // The plan of a random program: a tree of statements, each with the seed of its details. Any such tree is a valid one.
 
-import { i1, i32, type Type } from "../../ir/types.js";
+import { i1, i32, type Type } from "../../ir/core/types.js";
 import { randomAggregate, randomType } from "./data.js";
 import { Random } from "./random.js";
 

@@ -1,6 +1,6 @@
 // Turns a plan into a kernel's text and its buffers. The same plan always gives the same program.
 
-import { i32, type Type } from "../../ir/types.js";
+import { i32, type Type } from "../../ir/core/types.js";
 import { ACCESSES, atomic, dump, repoint, store, tally, transfer } from "./accesses.js";
 import { ARITHMETIC, resized } from "./arithmetic.js";
 import { call } from "./calls.js";

@@ -3,7 +3,7 @@
 // Each thread has a cell of its own in every slot of `%in` and `%out`, and a window of its own in global, shared and
 // private memory. That is what keeps the programs free of races.
 
-import { i32, intType, pointerType, ptr, Space, type Type, voidType } from "../../ir/types.js";
+import { i32, intType, pointerType, ptr, Space, type Type, voidType } from "../../ir/core/types.js";
 import { isFloat, laneBits, lanesOf, literal, mangled } from "./data.js";
 import { type Expression, type Plan, type Statement, VARIABLES_PER_TYPE } from "./plan.js";
 import { Random } from "./random.js";

@@ -1,7 +1,7 @@
 // Statements that move values between variables and to the output, and the control flow round them. Every loop counts.
 
-import { DataLayout } from "../../ir/layout.js";
-import { i1, i8, i32, i64, intType, Kind, ptr, type Type } from "../../ir/types.js";
+import { DataLayout } from "../../ir/core/layout.js";
+import { i1, i8, i32, i64, intType, Kind, ptr, type Type } from "../../ir/core/types.js";
 import { below, integersLike } from "./arithmetic.js";
 import { isFloat, laneBits, laneLiteral } from "./data.js";
 import { type Statement, VARIABLES_PER_TYPE } from "./plan.js";

@@ -1,6 +1,6 @@
 // Writes one function's text. Its user thinks in variables; those become phis, or allocas as at -O0.
 
-import type { Type } from "../../ir/types.js";
+import type { Type } from "../../ir/core/types.js";
 
 export interface Variable {
   readonly name: string;

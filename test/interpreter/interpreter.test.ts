@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { bundledIntrinsics } from "../../ir/intrinsics.js";
+import { bundledIntrinsics } from "../../ir/core/intrinsics.js";
+import { i32 } from "../../ir/core/types.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { i32 } from "../../ir/types.js";
 import { interpreter, probedInterpreter } from "../../run/interpreter/index.js";
 import { runKernel } from "./run-kernel.js";
 

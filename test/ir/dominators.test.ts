@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { addEdge, Dominators } from "../../ir/flow.js";
-import { Func } from "../../ir/module.js";
-import { voidType } from "../../ir/types.js";
+import { addEdge, Dominators } from "../../ir/analysis/flow.js";
+import { Func } from "../../ir/core/module.js";
+import { voidType } from "../../ir/core/types.js";
 import { seeded } from "./mutate.js";
 
 test("a block dominates just those that can't be reached without it", () => {

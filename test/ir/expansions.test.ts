@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { constant, floatConstant, floatValue } from "../../ir/constants.js";
-import { f16, f32, f64 } from "../../ir/types.js";
+import { constant, floatConstant, floatValue } from "../../ir/core/constants.js";
+import { f16, f32, f64 } from "../../ir/core/types.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { seeded } from "./mutate.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { constant, floatConstant, floatValue, unsignedValue } from "../../ir/constants.js";
-import { nearest } from "../../ir/float-formats.js";
-import { FLOATS } from "../../ir/types.js";
+import { constant, floatConstant, floatValue, unsignedValue } from "../../ir/core/constants.js";
+import { nearest } from "../../ir/core/float-formats.js";
+import { FLOATS } from "../../ir/core/types.js";
 
 const named = (keyword: string) => FLOATS.find((type) => type.keyword === keyword);
 

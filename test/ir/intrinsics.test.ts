@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { findBySuffixedName } from "../../ir/intrinsics.js";
+import { findBySuffixedName } from "../../ir/core/intrinsics.js";
 import { findRecipe } from "../../ir/text/intrinsics.js";
 import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { interpreter } from "../../run/interpreter/index.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { cloneModule } from "../../ir/clone.js";
-import { linkModule } from "../../ir/link.js";
+import { cloneModule } from "../../ir/edit/clone.js";
+import { linkModule } from "../../ir/link/link.js";
 import { parseModule, printModule, verifyModule } from "../../src/ir.js";
 import { prepare } from "../passes/simplified.js";
 import { errorOf, everyForm, repeat } from "./samples.js";

@@ -2,7 +2,7 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { unsignedValue } from "../../ir/constants.js";
+import { unsignedValue } from "../../ir/core/constants.js";
 import { interpreter } from "../../run/index.js";
 import { compile } from "../../src/index.js";
 import { parseModule, printModule } from "../../src/ir.js";

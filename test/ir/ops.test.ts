@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { OP_COUNT, OP_NAMES, OPS, Op } from "../../ir/ops.js";
+import { OP_COUNT, OP_NAMES, OPS, Op } from "../../ir/core/ops.js";
 
 test("each op has a row and a name of its own, and none but Const is falsy", () => {
   expect(Object.values(Op).filter((each) => typeof each === "number")).toEqual(OPS);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { cloneModule } from "../../ir/clone.js";
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
+import { cloneModule } from "../../ir/edit/clone.js";
 import { parseModule, printModule } from "../../src/ir.js";
 import { everyForm, inFunction, instructionsOf, repeat, reprint } from "./samples.js";
 

@@ -2,13 +2,13 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cloneModule } from "../../ir/clone.js";
-import { Func, makeNode } from "../../ir/module.js";
-import { Op, Trait } from "../../ir/ops.js";
-import { byteTable, intTable } from "../../ir/tables.js";
+import { removeDeadCode } from "../../ir/analysis/uses.js";
+import { Func, makeNode } from "../../ir/core/module.js";
+import { Op, Trait } from "../../ir/core/ops.js";
+import { i32 } from "../../ir/core/types.js";
+import { cloneModule } from "../../ir/edit/clone.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { i32 } from "../../ir/types.js";
-import { removeDeadCode } from "../../ir/uses.js";
 
 test("tables start as asked, and none overlaps another", () => {
   const lengths = fc.oneof(fc.nat(40), fc.constantFrom(4095, 4096, 4097, 16383, 16384, 16385));

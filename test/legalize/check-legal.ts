@@ -1,11 +1,11 @@
 // Checks legal IR straight against a Legality, sharing nothing with the legalizer.
 // @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
-import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/access.js";
-import { Dominators } from "../../ir/flow.js";
-import { CONSTANT, type Func } from "../../ir/module.js";
-import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/ops.js";
-import { i1, Kind, voidType } from "../../ir/types.js";
+import { Dominators } from "../../ir/analysis/flow.js";
+import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
+import { CONSTANT, type Func } from "../../ir/core/module.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
+import { i1, Kind, voidType } from "../../ir/core/types.js";
 import type { Legality } from "../../src/legalize/legality.js";
 
 const GIVE_TUPLES = [Op.Load, Op.Call, Op.Asm, Op.AddParts, Op.SubParts, Op.Aggregate];

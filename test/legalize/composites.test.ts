@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { expectSame, nodesOf } from "./harness.js";
 
 const same = (result, operands, body, options = {}) => expectSame(result, operands, body, { rows: 12, ...options });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { expectSame, legalized, nodesOf, seeded } from "./harness.js";
 import { LEGALITIES } from "./legalities.js";
 

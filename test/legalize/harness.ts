@@ -1,10 +1,10 @@
 // Runs IR in the interpreter before and after legalization.
 
 import { expect } from "vitest";
-import { Emitter } from "../../ir/emitter.js";
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
+import { intType, Kind, type Type } from "../../ir/core/types.js";
+import { Emitter } from "../../ir/edit/emitter.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { intType, Kind, type Type } from "../../ir/types.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
 import { codecOf } from "../../run/interpreter/values.js";
 import type { Legality } from "../../src/legalize/legality.js";

@@ -1,7 +1,7 @@
 // NVPTX's Legality, and poorer ones that leave nearly everything to the shared expansions.
 
-import { Op } from "../../ir/ops.js";
-import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, vectorType } from "../../ir/types.js";
+import { Op } from "../../ir/core/ops.js";
+import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, vectorType } from "../../ir/core/types.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 

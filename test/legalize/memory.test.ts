@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { Ordering, orderingOf } from "../../ir/access.js";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
-import { VARIANT_NAMES } from "../../ir/variants.js";
+import { Ordering, orderingOf } from "../../ir/core/access.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { VARIANT_NAMES } from "../../ir/core/variants.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { expectSame, legalized, nodesOf } from "./harness.js";

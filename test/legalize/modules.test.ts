@@ -2,9 +2,9 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { Kind } from "../../ir/core/types.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { Kind } from "../../ir/types.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { parseLaunchFile } from "../../run/launch/launch-file.js";
 import { describeMismatches } from "../../run/launch/report.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { expectSame, nodesOf } from "./harness.js";
 
 /** `DAGSEL_THOROUGH=1` tries more widths and values. */

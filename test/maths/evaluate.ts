@@ -2,7 +2,7 @@
 
 import { linkMaths } from "../../ir/maths/link.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { verifyModule } from "../../ir/verify.js";
+import { verifyModule } from "../../ir/verify/verify.js";
 import { interpreter } from "../../run/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { floatConstant } from "../../ir/constants.js";
-import { Op } from "../../ir/ops.js";
-import { f16 } from "../../ir/types.js";
+import { floatConstant } from "../../ir/core/constants.js";
+import { Op } from "../../ir/core/ops.js";
+import { f16 } from "../../ir/core/types.js";
 import { interpreted, kernelFor, linked } from "./evaluate.js";
 
 const namesIn = (module) => [...module.functions, ...module.variables].map(({ name }) => name);

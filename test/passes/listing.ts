@@ -1,6 +1,6 @@
 // A function's instructions in a short form that doesn't depend on the names that passes give.
 
-import type { Module } from "../../ir/module.js";
+import type { Module } from "../../ir/core/module.js";
 import { printModule } from "../../ir/text/printer.js";
 import { simplified } from "./simplified.js";
 

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { f16, f32, f64, intType, type Type } from "../../ir/types.js";
+import { f16, f32, f64, intType, type Type } from "../../ir/core/types.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { parseLaunchFile } from "../../run/launch/launch-file.js";
 import { describeMismatches } from "../../run/launch/report.js";

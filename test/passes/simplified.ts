@@ -1,10 +1,10 @@
 // Runs the optimiser alone, with the verifier after it.
 
-import type { Module } from "../../ir/module.js";
+import type { Module } from "../../ir/core/module.js";
 import { prepareModule } from "../../ir/passes/prepare.js";
 import { type SimplifyOptions, simplifyModule } from "../../ir/passes/simplify.js";
 import { parseModule } from "../../ir/text/parser.js";
-import { verifyModule } from "../../ir/verify.js";
+import { verifyModule } from "../../ir/verify/verify.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
 import { commonRewriter } from "../../src/rewrite/common.js";
 import { resolveIntrinsics } from "../../src/rewrite/intrinsics.js";

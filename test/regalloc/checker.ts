@@ -2,7 +2,7 @@
 // take every edge. Each instruction must find in its places the symbols that its registers had.
 // @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { type MachineFunction, UNSET } from "../../src/machine/machine.js";
 import { COPY, EXTRACT, JUMP, REG_SEQUENCE, RELOAD, SPILL, SWAP, UNDEFINED } from "../../src/machine/pseudos.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";

@@ -1,13 +1,13 @@
 // Each bundled rewrite, alone and on nodes made from its own pattern, gives what the interpreter says that its source does.
 
 import { describe, expect, test } from "vitest";
-import { constant, floatConstant, memberOf, unsignedValue } from "../../ir/constants.js";
-import { Emitter } from "../../ir/emitter.js";
-import { CONSTANT, Func, Module } from "../../ir/module.js";
-import { Flag, Op } from "../../ir/ops.js";
-import { typeNamed } from "../../ir/type-names.js";
-import { f16, f32, f64, i1, intType, Kind, structType, vectorType, voidType } from "../../ir/types.js";
-import { faultOf } from "../../ir/verify-types.js";
+import { constant, floatConstant, memberOf, unsignedValue } from "../../ir/core/constants.js";
+import { CONSTANT, Func, Module } from "../../ir/core/module.js";
+import { Flag, Op } from "../../ir/core/ops.js";
+import { typeNamed } from "../../ir/core/type-names.js";
+import { f16, f32, f64, i1, intType, Kind, structType, vectorType, voidType } from "../../ir/core/types.js";
+import { Emitter } from "../../ir/edit/emitter.js";
+import { faultOf } from "../../ir/verify/verify-types.js";
 import { computationOf } from "../../run/interpreter/computations.js";
 import { firstFailure } from "../../src/automaton/naive.js";
 import { planFormula, spread } from "../../src/rewrite/plan.js";

@@ -1,6 +1,6 @@
 // Compiles the kernels of some rules as one module, and runs each on a machine and in the interpreter.
 
-import { Op } from "../../ir/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
 import { runPipeline } from "../../src/pipeline.js";

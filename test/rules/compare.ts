@@ -1,6 +1,6 @@
 // When a machine's result agrees with the interpreter's.
 
-import { typeNamed } from "../../ir/type-names.js";
+import { typeNamed } from "../../ir/core/type-names.js";
 import { describePattern } from "../../src/rules/describe.js";
 import { isFloat, numberOf } from "./corners.js";
 import { type Generated, nodesOf, type Output } from "./generate.js";

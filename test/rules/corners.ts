@@ -1,7 +1,7 @@
 // The values at which instructions go wrong, as bit patterns, and how IR spells them.
 
-import { constant, floatConstant, floatValue, unsignedValue } from "../../ir/constants.js";
-import { typeNamed } from "../../ir/type-names.js";
+import { constant, floatConstant, floatValue, unsignedValue } from "../../ir/core/constants.js";
+import { typeNamed } from "../../ir/core/type-names.js";
 
 export const irType = (type: string) => String(typeNamed(type));
 export const bitsOf = (type: string) => typeNamed(type).bits;

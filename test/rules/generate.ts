@@ -1,8 +1,8 @@
 // Writes a kernel from a rule's source pattern. Each thread reads a row of inputs, and computes the pattern once for each
 // of several choices of its constants. Values pass through phis, so that no other rule can take in the loads and stores.
 
-import { constant } from "../../ir/constants.js";
-import { typeNamed } from "../../ir/type-names.js";
+import { constant } from "../../ir/core/constants.js";
+import { typeNamed } from "../../ir/core/type-names.js";
 import type { Pattern, Rule } from "../../src/rules/rule.js";
 import { bitsOf, combinations, cornersOf, irType, spell } from "./corners.js";
 import { allowedValues, COLLECTIVE, FLAGS, spellOperation, typed, type Value } from "./spellings.js";

@@ -1,7 +1,7 @@
 // How IR text says each operation that a pattern can name, and what its operands must be for it to mean anything.
 
-import { spellings } from "../../ir/intrinsics.js";
-import { hasTrait, Op, Trait } from "../../ir/ops.js";
+import { spellings } from "../../ir/core/intrinsics.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { Suffix, TWINS } from "../../ir/text/twins.js";
 import { findOperator } from "../../src/rules/operators.js";
 import { irType } from "./corners.js";

@@ -1,6 +1,6 @@
 // Short ways to evaluate text in tests.
 
-import { DagselError } from "../../ir/diagnostics.js";
+import { DagselError } from "../../ir/support/diagnostics.js";
 import { evaluateTableGen } from "../../src/tablegen/evaluate.js";
 import { recordsAsText } from "../../src/tablegen/print.js";
 

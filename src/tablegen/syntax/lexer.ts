@@ -1,6 +1,6 @@
 // The tokens of one file. Strings come out as bytes, with line ends as `\n` however the file was saved.
 
-import type { Sources } from "../../../ir/sources.js";
+import type { Sources } from "../../../ir/support/sources.js";
 import { toBytes } from "../bytes.js";
 import { LIMITS } from "../limits.js";
 

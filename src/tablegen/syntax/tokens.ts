@@ -1,6 +1,6 @@
 // The stream of tokens that the parser reads: includes are spliced in, and the preprocessor has had its say.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import { fromBytes } from "../bytes.js";
 import type { Context } from "../context.js";
 import { LIMITS } from "../limits.js";

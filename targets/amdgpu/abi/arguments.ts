@@ -1,15 +1,15 @@
 // A kernel's argument segment: its parameters, then the hidden arguments.
 
-import { makeAccess } from "../../../ir/access.js";
-import { codeObjectVersionOf } from "../../../ir/code-object.js";
-import { constant } from "../../../ir/constants.js";
-import type { Emitter } from "../../../ir/emitter.js";
-import { alignAt, alignUp, type DataLayout } from "../../../ir/layout.js";
-import type { Func, Module, Node, ParamAttributes } from "../../../ir/module.js";
-import { Flag, Op } from "../../../ir/ops.js";
+import { makeAccess } from "../../../ir/core/access.js";
+import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
+import { constant } from "../../../ir/core/constants.js";
+import { alignAt, alignUp, type DataLayout } from "../../../ir/core/layout.js";
+import type { Func, Module, Node, ParamAttributes } from "../../../ir/core/module.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
+import { i64, Kind, pointerType, Space, type Type, voidType } from "../../../ir/core/types.js";
+import type { Emitter } from "../../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../../ir/passes/by-values.js";
 import { widenPointers } from "../../../ir/passes/widen-pointers.js";
-import { i64, Kind, pointerType, Space, type Type, voidType } from "../../../ir/types.js";
 import type { KernelParam } from "../../../src/target.js";
 
 const HIDDEN_BYTES = 256;

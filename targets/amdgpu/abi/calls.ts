@@ -1,7 +1,7 @@
 // There are no calls on AMDGPU: every function is copied into the kernels that use it, and what cannot be is refused.
 
-import { Func, type Module, type Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
+import { Func, type Module, type Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
 import { removeDeadGlobals } from "../../../ir/passes/dead-globals.js";
 import { Inliner } from "../../../ir/passes/inline.js";
 

@@ -1,11 +1,11 @@
 // The hidden arguments, which follow a kernel's own. The runtime fills just those that the metadata declares, and an
 // older one refuses a kernel that declares a kind it doesn't know.
 
-import { withSpace } from "../../../ir/access.js";
-import type { Emitter } from "../../../ir/emitter.js";
-import type { Func, Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { i32, Space } from "../../../ir/types.js";
+import { withSpace } from "../../../ir/core/access.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { i32, Space } from "../../../ir/core/types.js";
+import type { Emitter } from "../../../ir/edit/emitter.js";
 import type { Isa } from "../isa/isa.js";
 import type { Arguments } from "./arguments.js";
 import type { Lds } from "./segments.js";

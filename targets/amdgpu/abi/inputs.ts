@@ -1,10 +1,10 @@
 // The registers that a wave starts with, and the code that readies its scratch memory.
 
-import { spaceOf } from "../../../ir/access.js";
-import { constant as number } from "../../../ir/constants.js";
-import type { Func, Node } from "../../../ir/module.js";
-import { hasTrait, Op, Trait } from "../../../ir/ops.js";
-import { i32, Space } from "../../../ir/types.js";
+import { spaceOf } from "../../../ir/core/access.js";
+import { constant as number } from "../../../ir/core/constants.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { i32, Space } from "../../../ir/core/types.js";
 import { type MachineFunction, registerOf } from "../../../src/machine/machine.js";
 import type { Register } from "../../../src/machine/operand.js";
 import { COPY, madeByHand } from "../../../src/machine/pseudos.js";

@@ -1,15 +1,15 @@
 // A kernel's side of the amdhsa ABI, before legalization. Afterwards its first parameter is the address of its arguments,
 // from which it also reads the sizes of its block and grid, and what AMDGPU cannot do has been refused.
 
-import { constant } from "../../../ir/constants.js";
-import { Emitter, rewrite } from "../../../ir/emitter.js";
-import { intrinsicId } from "../../../ir/intrinsics.js";
-import { type Func, type Module, type Node, Variable } from "../../../ir/module.js";
-import { hasTrait, Op, Trait } from "../../../ir/ops.js";
+import { constant } from "../../../ir/core/constants.js";
+import { intrinsicId } from "../../../ir/core/intrinsics.js";
+import { type Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { i16, i32, i64, pointerType, Space } from "../../../ir/core/types.js";
+import { IntCondition } from "../../../ir/core/variants.js";
+import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
-import { i16, i32, i64, pointerType, Space } from "../../../ir/types.js";
-import { IntCondition } from "../../../ir/variants.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
 import { obstacleIn } from "./calls.js";

@@ -1,10 +1,10 @@
 // Where a kernel's objects lie in LDS and in scratch. Nothing is shared between kernels, so every address is a number.
 
-import { alignmentOf } from "../../../ir/access.js";
-import { alignUp } from "../../../ir/layout.js";
-import type { Func, Module, Node, Variable } from "../../../ir/module.js";
+import { alignmentOf } from "../../../ir/core/access.js";
+import { alignUp } from "../../../ir/core/layout.js";
+import type { Func, Module, Node, Variable } from "../../../ir/core/module.js";
+import type { Type } from "../../../ir/core/types.js";
 import { sharedFrameOf } from "../../../ir/passes/shared-variables.js";
-import type { Type } from "../../../ir/types.js";
 
 const MAX_LDS_BYTES = 64 * 1024;
 /** For each lane. A wave of 64 may have 8,191 KiB. */

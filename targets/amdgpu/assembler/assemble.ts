@@ -1,7 +1,7 @@
 // The assembler: text in LLVM's syntax to a program, in one pass. An operand that hangs on a later symbol is a literal,
 // so every size is known at once. A fault costs its own line alone, and all are reported together.
 
-import { DagselError, type Diagnostic } from "../../../ir/diagnostics.js";
+import { DagselError, type Diagnostic } from "../../../ir/support/diagnostics.js";
 import { isRegister } from "../isa/check.js";
 import { encodeChecked, FILLER_SYMBOL, FILLERS } from "../isa/encode.js";
 import type { Instruction } from "../isa/instruction.js";

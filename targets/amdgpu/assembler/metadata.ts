@@ -1,7 +1,7 @@
 // The metadata note as YAML between .amdgpu_metadata and .end_amdgpu_metadata, in both directions.
 
 import { Document, isMap, isNode, isScalar, isSeq, parseDocument, visit } from "yaml";
-import { fail, type Location } from "../../../ir/diagnostics.js";
+import { fail, type Location } from "../../../ir/support/diagnostics.js";
 import { MAX_METADATA_DEPTH } from "../object/program.js";
 
 /** LLVM reads these as numbers or truth values, quoted or not, unless they have a tag. */

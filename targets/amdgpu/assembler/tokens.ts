@@ -1,7 +1,7 @@
 // Splits assembly text into statements, one a line, and walks the tokens of one.
 
-import type { Location } from "../../../ir/diagnostics.js";
-import { refuseUtf16 } from "../../../ir/sources.js";
+import type { Location } from "../../../ir/support/diagnostics.js";
+import { refuseUtf16 } from "../../../ir/support/sources.js";
 
 export interface Token {
   readonly kind: "name" | "integer" | "float" | "nearby label" | "string" | "symbol" | "end";

@@ -1,7 +1,7 @@
 // Reads a register or constant operand, with the modifiers round it.
 
-import { floatConstant } from "../../../ir/constants.js";
-import { f16 } from "../../../ir/types.js";
+import { floatConstant } from "../../../ir/core/constants.js";
+import { f16 } from "../../../ir/core/types.js";
 import { expectation } from "../isa/check.js";
 import { floatWidth, inlineCode } from "../isa/constants.js";
 import {

@@ -1,7 +1,7 @@
 // The disassembler: a code object or raw bytes as lines of text that assemble to the same bytes. Whatever points at an
 // address is printed with a label, so the text stays right when it is edited or its sections are laid out afresh.
 
-import { DagselError } from "../../../ir/diagnostics.js";
+import { DagselError } from "../../../ir/support/diagnostics.js";
 import { metadataLines } from "../assembler/metadata.js";
 import { FILLER_SYMBOL } from "../isa/encode.js";
 import type { Isa } from "../isa/isa.js";

@@ -2,13 +2,13 @@
 // one run of blocks, with its only way in just before it and its only latch last; and, as far as loops allow, what a block
 // dominates follows it directly. That keeps dominance true of the paths that the wave takes.
 
-import { sameValue } from "../../../ir/constants.js";
-import { Emitter } from "../../../ir/emitter.js";
-import { Dominators, filterPreds } from "../../../ir/flow.js";
-import type { Block, Func } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
+import { Dominators, filterPreds } from "../../../ir/analysis/flow.js";
+import { sameValue } from "../../../ir/core/constants.js";
+import type { Block, Func } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { Emitter } from "../../../ir/edit/emitter.js";
 import { foldBranches } from "../../../ir/passes/branches.js";
-import { intTable } from "../../../ir/tables.js";
+import { intTable } from "../../../ir/support/tables.js";
 import { Loops, NO_LOOP } from "./loops.js";
 import { makeReducible } from "./reducible.js";
 

@@ -1,13 +1,13 @@
 // Gives every loop one way in. A loop with side entrances gets a new header that sends each thread on to the block that
 // it was bound for. No block is copied, and edges inside the loop stay as they are, so its threads still meet at joins.
 
-import { constant, undef } from "../../../ir/constants.js";
-import { Emitter } from "../../../ir/emitter.js";
-import { filterPreds, orderBlocks } from "../../../ir/flow.js";
-import type { Block, Func, Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { i32 } from "../../../ir/types.js";
-import { IntCondition } from "../../../ir/variants.js";
+import { filterPreds, orderBlocks } from "../../../ir/analysis/flow.js";
+import { constant, undef } from "../../../ir/core/constants.js";
+import type { Block, Func, Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { i32 } from "../../../ir/core/types.js";
+import { IntCondition } from "../../../ir/core/variants.js";
+import { Emitter } from "../../../ir/edit/emitter.js";
 import type { Loops } from "./loops.js";
 
 /** Phis by type and rank. A thread is bound for one block, so the blocks can share the phis that carry their arguments. */

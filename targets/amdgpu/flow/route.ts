@@ -1,9 +1,9 @@
 // The way that a wave takes through a laid-out function: always to the earliest block that any lane may be waiting for
 // (Moll and Hack's partial linearization). A uniform branch stays a branch unless it would jump over waiting lanes.
 
-import type { Block, Func } from "../../../ir/module.js";
-import { Flag } from "../../../ir/ops.js";
-import { byteTable, intTable } from "../../../ir/tables.js";
+import type { Block, Func } from "../../../ir/core/module.js";
+import { Flag } from "../../../ir/core/ops.js";
+import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { Layout } from "./layout.js";
 import { NO_LOOP } from "./loops.js";
 

@@ -1,9 +1,9 @@
 // Readies legal IR for selection on a machine whose threads run in waves (docs/divergence.md). It leaves the blocks laid
 // out, Flag.Divergent on whatever may differ between lanes, and exact use counts.
 
-import type { Block, Func, Node } from "../../../ir/module.js";
-import { Flag, Op } from "../../../ir/ops.js";
-import { removeDeadCode, resolve } from "../../../ir/uses.js";
+import { removeDeadCode, resolve } from "../../../ir/analysis/uses.js";
+import type { Block, Func, Node } from "../../../ir/core/module.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
 import { type Layout, layOut } from "./layout.js";
 import { type Divergence, type Escape, findDivergence } from "./uniformity.js";
 

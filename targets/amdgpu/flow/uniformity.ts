@@ -2,14 +2,14 @@
 // source of divergence or a divergent operand, if it is a phi that lanes may reach at different times, or if it reads
 // what a divergent loop has left. The last two depend on the wave's route, and that on the branches, so both grow together.
 
-import { spaceOf } from "../../../ir/access.js";
-import { hasEffects } from "../../../ir/effects.js";
-import { Property } from "../../../ir/intrinsic-records.js";
-import type { Intrinsic } from "../../../ir/intrinsics.js";
-import type { Block, Func, Node } from "../../../ir/module.js";
-import { Flag, Op, opSet } from "../../../ir/ops.js";
-import { byteTable, intTable } from "../../../ir/tables.js";
-import { Space } from "../../../ir/types.js";
+import { hasEffects } from "../../../ir/analysis/effects.js";
+import { spaceOf } from "../../../ir/core/access.js";
+import { Property } from "../../../ir/core/intrinsic-records.js";
+import type { Intrinsic } from "../../../ir/core/intrinsics.js";
+import type { Block, Func, Node } from "../../../ir/core/module.js";
+import { Flag, Op, opSet } from "../../../ir/core/ops.js";
+import { Space } from "../../../ir/core/types.js";
+import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { Layout } from "./layout.js";
 import { NO_LOOP } from "./loops.js";
 import { Route } from "./route.js";

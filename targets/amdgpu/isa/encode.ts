@@ -1,6 +1,6 @@
 // From an instruction to its words.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import { faultOf } from "./check.js";
 import type { Form, Instruction, Opcode, Reference } from "./instruction.js";
 import type { Isa } from "./isa.js";

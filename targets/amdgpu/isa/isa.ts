@@ -1,6 +1,6 @@
 // The instruction set of one processor and wave size: its opcodes, registers and names, looked up in the prebuilt table.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import { allTraits, formOf } from "./forms.js";
 import { type Form, type Opcode, type Register, register } from "./instruction.js";
 import table from "./isa.generated.js";

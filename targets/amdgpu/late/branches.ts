@@ -1,6 +1,6 @@
 // Leaves the fewest branches that the order of the blocks allows, and no block that nothing reaches.
 
-import { byteTable } from "../../../ir/tables.js";
+import { byteTable } from "../../../ir/support/tables.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { reversePostorder } from "./cfg.js";
 import { BasicBlock, type Code, NO_LABEL } from "./code.js";

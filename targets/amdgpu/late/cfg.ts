@@ -1,6 +1,6 @@
 // The flow graph of final code.
 
-import { byteTable } from "../../../ir/tables.js";
+import { byteTable } from "../../../ir/support/tables.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import type { Opcode } from "../isa/instruction.js";
 import { BasicBlock, type Code } from "./code.js";

@@ -1,7 +1,7 @@
 // Runs of adjacent memory instructions. Some families replay such a run after a page fault, and others issue it faster
 // if it is announced.
 
-import { intTable } from "../../../ir/tables.js";
+import { intTable } from "../../../ir/support/tables.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import type { Code } from "./code.js";
 import { endOf, rolesOf, SLOTS, startOf, Trait, WRITES } from "./instr.js";

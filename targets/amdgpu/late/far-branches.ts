@@ -1,7 +1,7 @@
 // A branch reaches 128 KiB. One that must go further hops along islands of s_branch instructions, set into the code at
 // even distances. Unlike a computed jump, that needs no registers and keeps SCC, and it only lengthens hazards' gaps.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { LONGEST_INSTRUCTION } from "../isa/encode.js";
 import { BasicBlock, type Code, NO_LABEL } from "./code.js";

@@ -1,9 +1,9 @@
 // What makes barriers, fences, atomics and volatile accesses order memory: waits, cache instructions and cache bits.
 // patterns/amdgpu/MemoryModels.td says which each family takes.
 
-import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../../ir/access.js";
-import { Flag, Op } from "../../../ir/ops.js";
-import { Space } from "../../../ir/types.js";
+import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../../ir/core/access.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
+import { Space } from "../../../ir/core/types.js";
 import { packCounts } from "../isa/counters.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";

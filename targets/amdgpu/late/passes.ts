@@ -1,6 +1,6 @@
 // The last passes over a kernel, whose registers are allocated. They leave code that the hardware runs as it reads.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import type { Passes } from "../../../src/target.js";
 import { foldBranches } from "./branches.js";
 import { reversePostorder } from "./cfg.js";

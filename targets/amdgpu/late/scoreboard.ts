@@ -1,7 +1,7 @@
 // What is still in flight at a point in the code, on the worst path there. Wait counts and hazards both ask this: each
 // track of the board has a clock, and a register that is marked in it grows older as that clock ticks.
 
-import { byteTable, intTable } from "../../../ir/tables.js";
+import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import type { BasicBlock, Code } from "./code.js";
 import { endOf, rolesOf, SLOTS, startOf } from "./instr.js";

@@ -1,12 +1,12 @@
 // Gathers a kernel's loads from its argument segment at its start, each word once. There they merge into a few scalar
 // loads that share one wait. Scalar loads take only whole words, so a narrow value is cut out of its word.
 
-import { alignmentOf, withSpace } from "../../../ir/access.js";
-import { isPlainAccess } from "../../../ir/effects.js";
-import type { Emitter } from "../../../ir/emitter.js";
-import type { Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { i32, intType, Space, type Type } from "../../../ir/types.js";
+import { isPlainAccess } from "../../../ir/analysis/effects.js";
+import { alignmentOf, withSpace } from "../../../ir/core/access.js";
+import type { Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { i32, intType, Space, type Type } from "../../../ir/core/types.js";
+import type { Emitter } from "../../../ir/edit/emitter.js";
 import type { Arguments } from "../abi/arguments.js";
 import { splitAddress } from "../select/addresses.js";
 

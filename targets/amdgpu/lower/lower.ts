@@ -1,14 +1,14 @@
 // One sweep over legal IR for what is particular to AMDGPU. It applies the rewrites of the phase "lower".
 // Afterwards there is no alloca, a variable in LDS is a number, and any other variable is named only as the operand of a cast.
 
-import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/access.js";
-import { constant, constantNode, isSmall } from "../../../ir/constants.js";
-import { Emitter, rewrite } from "../../../ir/emitter.js";
-import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/module.js";
-import { hasTrait, Op, Trait } from "../../../ir/ops.js";
-import { i32, i64, Space, type Type } from "../../../ir/types.js";
-import { removeDeadCode } from "../../../ir/uses.js";
-import { CastDirection } from "../../../ir/variants.js";
+import { removeDeadCode } from "../../../ir/analysis/uses.js";
+import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/core/access.js";
+import { constant, constantNode, isSmall } from "../../../ir/core/constants.js";
+import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/core/module.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { i32, i64, Space, type Type } from "../../../ir/core/types.js";
+import { CastDirection } from "../../../ir/core/variants.js";
+import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { CleanupEmitter } from "../../../src/rewrite/lower.js";
 import { Phase } from "../../../src/rewrite/rewrite.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";

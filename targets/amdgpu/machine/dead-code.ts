@@ -1,8 +1,8 @@
 // Removes the instructions whose results nothing reads, such as the high half of a sum that is only truncated. Knowing
 // the last readers, it also ties each multiply-add to an addend that dies there, which gives it a short form.
 
-import { hasEffects } from "../../../ir/effects.js";
-import { byteTable } from "../../../ir/tables.js";
+import { hasEffects } from "../../../ir/analysis/effects.js";
+import { byteTable } from "../../../ir/support/tables.js";
 import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister } from "../../../src/machine/operand.js";
 import { NO_INSTRUCTION } from "../../../src/machine/pseudos.js";

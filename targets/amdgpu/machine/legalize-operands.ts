@@ -1,11 +1,11 @@
 // Operand legalization. A rule may give an instruction any register or constant; this adds the copies that banks,
 // literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
-import { constant } from "../../../ir/constants.js";
-import { shorten } from "../../../ir/lists.js";
-import type { Node } from "../../../ir/module.js";
-import { intTable } from "../../../ir/tables.js";
-import { i32 } from "../../../ir/types.js";
+import { constant } from "../../../ir/core/constants.js";
+import type { Node } from "../../../ir/core/module.js";
+import { i32 } from "../../../ir/core/types.js";
+import { shorten } from "../../../ir/support/lists.js";
+import { intTable } from "../../../ir/support/tables.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import type { MachineFunction, Origin } from "../../../src/machine/machine.js";
 import {

@@ -1,11 +1,11 @@
 // Turns the threads' control flow into the wave's (docs/divergence.md). Vector registers are allocated already, on the
 // threads' edges. Afterwards the blocks are linked as the program counter goes, and exec says which lanes follow it.
 
-import { FALSE } from "../../../ir/constants.js";
-import { withItem } from "../../../ir/lists.js";
-import type { Block } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { byteTable } from "../../../ir/tables.js";
+import { FALSE } from "../../../ir/core/constants.js";
+import type { Block } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { withItem } from "../../../ir/support/lists.js";
+import { byteTable } from "../../../ir/support/tables.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import { MachineBlock, type MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister, type Operand, type Register } from "../../../src/machine/operand.js";

@@ -1,10 +1,10 @@
 // Turns allocated machine IR into the family's real instructions, each in its shortest form.
 
-import { spaceOf } from "../../../ir/access.js";
-import { fail } from "../../../ir/diagnostics.js";
-import type { GlobalValue } from "../../../ir/module.js";
-import { Flag, Op } from "../../../ir/ops.js";
-import { Space } from "../../../ir/types.js";
+import { spaceOf } from "../../../ir/core/access.js";
+import type { GlobalValue } from "../../../ir/core/module.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
+import { Space } from "../../../ir/core/types.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
 import {
   type Instr,

@@ -1,6 +1,6 @@
 // Puts as many short-lived lane masks as it can in vcc, which the 32-bit forms of compares, carries and choices need.
 
-import { byteTable, intTable } from "../../../ir/tables.js";
+import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister, isText } from "../../../src/machine/operand.js";
 import { isMask, type Plans } from "./plans.js";

@@ -1,9 +1,9 @@
 // The IR's constants as the words that instructions read.
 
-import { constant as number, sameValue } from "../../../ir/constants.js";
-import type { Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { i32, i64 } from "../../../ir/types.js";
+import { constant as number, sameValue } from "../../../ir/core/constants.js";
+import type { Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { i32, i64 } from "../../../ir/core/types.js";
 import { inlineCode, literalWord } from "../isa/constants.js";
 import { type Constant, constant, type ValueInfo } from "../isa/instruction.js";
 import type { Family } from "../isa/table.js";

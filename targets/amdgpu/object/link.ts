@@ -1,6 +1,6 @@
 // Resolves a program's references: at once where the distance is known, or else by a relocation for the loader.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import { reference } from "../isa/instruction.js";
 import { ENTRY_ALIGNMENT } from "./descriptor.js";
 import { branchField, type Fixup, littleEndian, type Program, type ProgramSymbol, Section } from "./program.js";

@@ -1,7 +1,7 @@
 // A program before it is linked: sections, symbols and what is still to be filled in. The assembler builds one from
 // text, and the compiler builds one directly; write.ts makes a code object of it.
 
-import { fail, type Location } from "../../../ir/diagnostics.js";
+import { fail, type Location } from "../../../ir/support/diagnostics.js";
 import { type Encoded, encode } from "../isa/encode.js";
 import { type Reference, reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";

@@ -1,7 +1,7 @@
 // Reads a code object, or an object file that is not linked yet. Every offset and size is checked before it is used.
 
 import { decode as decodeMessagePack } from "@msgpack/msgpack";
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import { FAMILIES } from "../isa/isa.js";
 import type { Family } from "../isa/table.js";
 import { DESCRIPTOR_BYTES, decodeDescriptor, ENTRY_FIELD, type Settings } from "./descriptor.js";

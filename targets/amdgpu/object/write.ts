@@ -2,7 +2,7 @@
 // It has three segments (read-only, code, writable), and the same program always gives the same bytes.
 
 import { encode as encodeMessagePack } from "@msgpack/msgpack";
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import * as elf from "./elf.js";
 import { alignUp, DynamicTag, SectionFlag, SectionType, SegmentType } from "./elf.js";
 import { Linker } from "./link.js";

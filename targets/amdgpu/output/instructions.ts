@@ -1,6 +1,6 @@
 // A module's finished instructions, which outlive its compile. They are encoded or printed only when that is asked for.
 
-import { fail } from "../../../ir/diagnostics.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { enlarged } from "../../../src/machine/storage.js";
 import type { TextWriter } from "../../../src/machine/text.js";

@@ -1,8 +1,8 @@
 // What the runtime reads to launch each kernel, as the map that a note holds, and as YAML.
 
-import type { Func } from "../../../ir/module.js";
-import { detached } from "../../../ir/sources.js";
-import { Space } from "../../../ir/types.js";
+import type { Func } from "../../../ir/core/module.js";
+import { Space } from "../../../ir/core/types.js";
+import { detached } from "../../../ir/support/sources.js";
 import type { Argument } from "../abi/arguments.js";
 import { hiddenArgumentsOf } from "../abi/hidden.js";
 import type { KernelAbi } from "../abi/kernel.js";

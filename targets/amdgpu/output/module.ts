@@ -1,9 +1,9 @@
 // What a compile leaves of a module: each kernel's code and descriptor, the variables, and the metadata. It holds nothing
 // of the module or its text. text.ts prints it, and object.ts makes a code object of it.
 
-import { codeObjectVersionOf } from "../../../ir/code-object.js";
-import type { Func, Linkage, Module } from "../../../ir/module.js";
-import { detached } from "../../../ir/sources.js";
+import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
+import type { Func, Linkage, Module } from "../../../ir/core/module.js";
+import { detached } from "../../../ir/support/sources.js";
 import { Names } from "../../../src/names.js";
 import type { Kernel } from "../../../src/target.js";
 import type { KernelAbi } from "../abi/kernel.js";

@@ -1,7 +1,7 @@
 // A compiled module as a code object, with the very bytes that its text assembles to.
 
-import { fail } from "../../../ir/diagnostics.js";
-import type { Linkage } from "../../../ir/module.js";
+import type { Linkage } from "../../../ir/core/module.js";
+import { fail } from "../../../ir/support/diagnostics.js";
 import { reference } from "../isa/instruction.js";
 import { ENTRY_ALIGNMENT, encodeDescriptor } from "../object/descriptor.js";
 import { littleEndian, Program, type ProgramSymbol, type Section } from "../object/program.js";

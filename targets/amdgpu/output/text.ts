@@ -1,6 +1,6 @@
 // A compiled module as assembly.
 
-import type { Linkage } from "../../../ir/module.js";
+import type { Linkage } from "../../../ir/core/module.js";
 import { TextWriter } from "../../../src/machine/text.js";
 import { dataLines } from "../disassembler/data.js";
 import { symbolText } from "../isa/print.js";

@@ -1,10 +1,10 @@
 // A module's variables in global and constant memory, as a code object holds them.
 
-import type { Diagnostic } from "../../../ir/diagnostics.js";
-import { checkSharedInitializer, imageOf, type Relocation } from "../../../ir/initializer.js";
-import { Func, type GlobalValue, type Linkage, type Module, type Variable } from "../../../ir/module.js";
-import { detached } from "../../../ir/sources.js";
-import { Space } from "../../../ir/types.js";
+import { Func, type GlobalValue, type Linkage, type Module, type Variable } from "../../../ir/core/module.js";
+import { Space } from "../../../ir/core/types.js";
+import { checkSharedInitializer, imageOf, type Relocation } from "../../../ir/link/initializer.js";
+import type { Diagnostic } from "../../../ir/support/diagnostics.js";
+import { detached } from "../../../ir/support/sources.js";
 import type { Names } from "../../../src/names.js";
 import { hasNoAddress } from "../abi/calls.js";
 import type { SectionKind } from "../object/program.js";

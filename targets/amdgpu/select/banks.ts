@@ -1,11 +1,11 @@
 // Marks the values that the scalar unit computes: those that are uniform, have their operands in scalar registers, and
 // have a rule that needs no vector instruction.
 
-import { alignmentOf, spaceOf } from "../../../ir/access.js";
-import { hasEffects, isPlainAccess } from "../../../ir/effects.js";
-import type { Func, Node } from "../../../ir/module.js";
-import { Flag, hasTrait, Op, Trait } from "../../../ir/ops.js";
-import { i1, Space } from "../../../ir/types.js";
+import { hasEffects, isPlainAccess } from "../../../ir/analysis/effects.js";
+import { alignmentOf, spaceOf } from "../../../ir/core/access.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { Flag, hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { i1, Space } from "../../../ir/core/types.js";
 import { NO_LOOP } from "../flow/loops.js";
 import type { Flow } from "../flow/shape.js";
 import { isScalar, Mark } from "./marks.js";

@@ -1,8 +1,8 @@
 // What is selected without a rule: control flow, fences, a wave's inputs, and the parts of merged accesses.
 
-import type { Func, Node } from "../../../ir/module.js";
-import { Flag, Op } from "../../../ir/ops.js";
-import { i1, i32, type Type } from "../../../ir/types.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
+import { i1, i32, type Type } from "../../../ir/core/types.js";
 import { BRANCH, COPY, EXTRACT, KEEP, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import type { ByHand } from "../../../src/select/selection.js";
 import type { Inputs } from "../abi/inputs.js";

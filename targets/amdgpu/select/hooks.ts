@@ -1,10 +1,10 @@
 // The TypeScript that patterns/amdgpu/select names.
 
-import { spaceOf } from "../../../ir/access.js";
-import { floatValue, isSmall } from "../../../ir/constants.js";
-import type { Node } from "../../../ir/module.js";
-import { Op, opSet } from "../../../ir/ops.js";
-import { Kind, Space } from "../../../ir/types.js";
+import { spaceOf } from "../../../ir/core/access.js";
+import { floatValue, isSmall } from "../../../ir/core/constants.js";
+import type { Node } from "../../../ir/core/module.js";
+import { Op, opSet } from "../../../ir/core/ops.js";
+import { Kind, Space } from "../../../ir/core/types.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../../src/select/hooks.js";
 import { ABS, NEG } from "../isa/instruction.js";
 import type { Subtarget } from "../subtarget.js";

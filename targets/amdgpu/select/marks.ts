@@ -1,7 +1,7 @@
 // What the passes before selection note in a node's flags, for the rules' hooks to read.
 
-import { isConstant } from "../../../ir/constants.js";
-import type { Node } from "../../../ir/module.js";
+import { isConstant } from "../../../ir/core/constants.js";
+import type { Node } from "../../../ir/core/module.js";
 
 export enum Mark {
   /** The scalar unit computes it, or it arrives in a scalar register. */

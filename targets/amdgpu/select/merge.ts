@@ -1,14 +1,14 @@
 // Merges neighbouring loads, or stores, of legal IR into accesses of several words. The merged values have types such as
 // v3i32, whose parts are counted in words, whatever their own types.
 
-import { alignmentOf, spaceOf } from "../../../ir/access.js";
-import { constant } from "../../../ir/constants.js";
-import type { Emitter } from "../../../ir/emitter.js";
-import { mapList } from "../../../ir/lists.js";
-import type { Node } from "../../../ir/module.js";
-import { Flag, Op } from "../../../ir/ops.js";
+import { alignmentOf, spaceOf } from "../../../ir/core/access.js";
+import { constant } from "../../../ir/core/constants.js";
+import type { Node } from "../../../ir/core/module.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
+import { i32, Space, type Type, vectorType } from "../../../ir/core/types.js";
+import type { Emitter } from "../../../ir/edit/emitter.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
-import { i32, Space, type Type, vectorType } from "../../../ir/types.js";
+import { mapList } from "../../../ir/support/lists.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { MAX_PAIRED_OFFSET, splitAddress } from "./addresses.js";
 import { isScalar, Mark } from "./marks.js";

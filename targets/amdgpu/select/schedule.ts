@@ -1,10 +1,10 @@
 // Issues a block's loads early and in groups, so that their latencies overlap. A load moves up to the one before it,
 // with what its address needs, unless an effect lies between them or it depends on one of the group.
 
-import { hasEffects } from "../../../ir/effects.js";
-import type { Func, Node } from "../../../ir/module.js";
-import { Op } from "../../../ir/ops.js";
-import { intTable } from "../../../ir/tables.js";
+import { hasEffects } from "../../../ir/analysis/effects.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { intTable } from "../../../ir/support/tables.js";
 import { isScalar } from "./marks.js";
 
 /** What a group may load into vector registers, and into scalar ones, in words. More would cost waves. */

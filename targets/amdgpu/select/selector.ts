@@ -1,8 +1,8 @@
 // Applies a family's rules to a kernel: first to find what the scalar unit can do, and then to select.
 
-import type { Func, Node } from "../../../ir/module.js";
-import type { Sources } from "../../../ir/sources.js";
-import { i1 } from "../../../ir/types.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { i1 } from "../../../ir/core/types.js";
+import type { Sources } from "../../../ir/support/sources.js";
 import { NO_RULE } from "../../../src/automaton/steps.js";
 import type { Table } from "../../../src/automaton/table.js";
 import { linkBlocks, type MachineFunction } from "../../../src/machine/machine.js";

@@ -1,7 +1,7 @@
 // Types. They are interned by structure, so `===` compares them and a struct's name is only a spelling in the text.
 
+import { detached } from "../support/sources.js";
 import { FloatFormat, NO_FORMAT } from "./float-formats.js";
-import { detached } from "./sources.js";
 
 export enum Kind {
   Void,

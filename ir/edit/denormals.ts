@@ -1,10 +1,10 @@
 // What a function's attributes say of denormals, and flushing by hand.
 
-import { floatConstant } from "./constants.js";
+import { floatConstant } from "../core/constants.js";
+import type { Func, Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { f32, f64, i1, type Type } from "../core/types.js";
 import type { Emitter } from "./emitter.js";
-import type { Func, Node } from "./module.js";
-import { Op } from "./ops.js";
-import { f32, f64, i1, type Type } from "./types.js";
 
 /** With `dynamic`, the kernel that is running decides. */
 export type Treatment = "ieee" | "preserve-sign" | "positive-zero" | "dynamic";

@@ -1,9 +1,9 @@
 // The control-flow graph: edges, the order of blocks, and dominators. Nothing here recurses.
 
-import { mapList } from "./lists.js";
-import type { Block, Func } from "./module.js";
-import { Op } from "./ops.js";
-import { intTable } from "./tables.js";
+import type { Block, Func } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { mapList } from "../support/lists.js";
+import { intTable } from "../support/tables.js";
 
 /** The caller gives each phi of `to` its new argument. */
 export function addEdge(from: Block, to: Block): void {

@@ -1,11 +1,11 @@
 // Turns a GEP's indices into bytes. The arithmetic wraps in the layout's index type, as the GEP's own does.
 
-import { constant, isSmall, isValue, signedValue } from "./constants.js";
+import { constant, isSmall, isValue, signedValue } from "../core/constants.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Node } from "../core/module.js";
+import { Flag, Op } from "../core/ops.js";
+import { Kind, type Type } from "../core/types.js";
 import type { Emitter } from "./emitter.js";
-import type { DataLayout } from "./layout.js";
-import type { Node } from "./module.js";
-import { Flag, Op } from "./ops.js";
-import { Kind, type Type } from "./types.js";
 
 /**
  * The bytes that a scalar GEP's constant indices add. `onIndex` is told of each other index, with the bytes of one step.

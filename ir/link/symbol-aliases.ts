@@ -1,8 +1,8 @@
 // Gives an exported alias its symbol: as its global's own name, as a copy of a function, or as an entry in `aliases`.
 
-import { Copier, declareLike } from "./clone.js";
-import { type Alias, Func, type GlobalValue, type Module, NO_ALIASES } from "./module.js";
-import { Space } from "./types.js";
+import { type Alias, Func, type GlobalValue, type Module, NO_ALIASES } from "../core/module.js";
+import { Space } from "../core/types.js";
+import { Copier, declareLike } from "../edit/clone.js";
 
 /** The global must be defined, and the module whole. */
 export function exportAlias(module: Module, global: GlobalValue, alias: Alias): void {

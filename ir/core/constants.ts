@@ -1,7 +1,7 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
+import { plainList } from "../support/lists.js";
 import type { FloatFormat } from "./float-formats.js";
-import { plainList } from "./lists.js";
 import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
 import { Op } from "./ops.js";
 import { f32, f64, i1, i32, i64, intType, Kind, type Type } from "./types.js";

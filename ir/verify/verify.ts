@@ -1,12 +1,12 @@
 // The verifier, for IR that isn't yet legalized. What it accepts has well-typed nodes, blocks whose edges and phis agree,
 // and, in reachable blocks, every value defined on all paths to its uses.
 
-import { Dominators } from "./flow.js";
-import { type Block, CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "./module.js";
-import { hasTrait, Op, Trait } from "./ops.js";
-import type { Sources } from "./sources.js";
-import { intTable } from "./tables.js";
-import { voidType } from "./types.js";
+import { Dominators } from "../analysis/flow.js";
+import { type Block, CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import { voidType } from "../core/types.js";
+import type { Sources } from "../support/sources.js";
+import { intTable } from "../support/tables.js";
 import { attributeFault, faultOf, isSized } from "./verify-types.js";
 
 /** Throws a DagselError at the first fault. */

@@ -1,9 +1,9 @@
 // Which nodes must stay, and which may move.
 
-import { Ordering, orderingOf } from "./access.js";
-import type { Intrinsic } from "./intrinsics.js";
-import type { Node } from "./module.js";
-import { Flag, hasTrait, Op, Trait } from "./ops.js";
+import { Ordering, orderingOf } from "../core/access.js";
+import type { Intrinsic } from "../core/intrinsics.js";
+import type { Node } from "../core/module.js";
+import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
 
 /** It must run even if nothing uses it, and in its order among its kind. */
 export function hasEffects(node: Node): boolean {

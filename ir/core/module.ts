@@ -1,9 +1,9 @@
 // The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
 
+import { NOWHERE, Sources } from "../support/sources.js";
 import type { Intrinsic } from "./intrinsics.js";
 import { DEFAULT_LAYOUT } from "./layout.js";
 import { Op, type Rarity, TRAITS } from "./ops.js";
-import { NOWHERE, Sources } from "./sources.js";
 import { pointerType, ptr, Type } from "./types.js";
 
 export interface ParamAttributes {

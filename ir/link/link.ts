@@ -1,7 +1,6 @@
 // Links a library into a module, as a static linker would: only what is used comes along, and it comes as internal.
 
-import { Copier, declareLike } from "./clone.js";
-import type { DataLayout } from "./layout.js";
+import type { DataLayout } from "../core/layout.js";
 import {
   type Alias,
   CONSTANT,
@@ -11,9 +10,10 @@ import {
   NO_ALIASES,
   type Node,
   type ParamAttributes,
-} from "./module.js";
-import { hasTrait, Op, Trait } from "./ops.js";
-import { Kind, type Type } from "./types.js";
+} from "../core/module.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
+import { Kind, type Type } from "../core/types.js";
+import { Copier, declareLike } from "../edit/clone.js";
 
 /**
  * Defines what `into` uses and only declares, and all that those definitions use in turn. Both modules must be verified.

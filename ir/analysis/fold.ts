@@ -11,11 +11,11 @@ import {
   signedValue,
   TRUE,
   unsignedValue,
-} from "./constants.js";
-import type { Node } from "./module.js";
-import { hasTrait, Op, Trait, TYPINGS, Typing } from "./ops.js";
-import { f64, Kind, Space, type Type } from "./types.js";
-import { IntCondition, isSignedCondition, swappedCondition } from "./variants.js";
+} from "../core/constants.js";
+import type { Node } from "../core/module.js";
+import { hasTrait, Op, Trait, TYPINGS, Typing } from "../core/ops.js";
+import { f64, Kind, Space, type Type } from "../core/types.js";
+import { IntCondition, isSignedCondition, swappedCondition } from "../core/variants.js";
 
 /** Undefined unless every argument is an Op.Const and the value is certain. Poison, being anything, is some constant. */
 export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: number): Node | undefined {

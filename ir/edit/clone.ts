@@ -1,8 +1,8 @@
 // Deep copies. A copy shares with its original only what never changes: types, attributes, and constants that name no global.
 
-import { mapList } from "./lists.js";
-import { Block, CONSTANT, Func, type GlobalValue, Module, makeNode, type Node, Variable } from "./module.js";
-import { Op } from "./ops.js";
+import { Block, CONSTANT, Func, type GlobalValue, Module, makeNode, type Node, Variable } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { mapList } from "../support/lists.js";
 
 /** Positions mean in the copy what they meant in the original. */
 export function cloneModule(module: Module): Module {

@@ -1,9 +1,9 @@
 // The intrinsics that are no ops: their signatures and effects, which come from the records in patterns/intrinsics.
 
+import records from "../intrinsics.generated.js";
+import { spelled } from "../text/strings.js";
 import { NO_FORMAT } from "./float-formats.js";
 import { type IntrinsicRecord, Property } from "./intrinsic-records.js";
-import records from "./intrinsics.generated.js";
-import { spelled } from "./text/strings.js";
 import { suffixOf, typeNamed, WILDCARDS } from "./type-names.js";
 import { Kind, structType, type Type, voidType } from "./types.js";
 

@@ -1,15 +1,15 @@
 // How passes make instructions, and the sweep that most passes are. Nothing here checks types: the verifier does.
 
-import { makeAccess } from "./access.js";
-import { constant, undef } from "./constants.js";
-import { addEdge, orderBlocks } from "./flow.js";
-import type { Intrinsic } from "./intrinsics.js";
-import type { Block, Func, Node } from "./module.js";
-import { Op } from "./ops.js";
-import { NOWHERE } from "./sources.js";
-import { i1, i8, i64, type Type, voidType } from "./types.js";
-import { resolveArgs } from "./uses.js";
-import type { FloatCondition, IntCondition } from "./variants.js";
+import { addEdge, orderBlocks } from "../analysis/flow.js";
+import { resolveArgs } from "../analysis/uses.js";
+import { makeAccess } from "../core/access.js";
+import { constant, undef } from "../core/constants.js";
+import type { Intrinsic } from "../core/intrinsics.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i1, i8, i64, type Type, voidType } from "../core/types.js";
+import type { FloatCondition, IntCondition } from "../core/variants.js";
+import { NOWHERE } from "../support/sources.js";
 
 /** Appends to `block`. A subclass that overrides `make` sees every value, and may fold or legalize it. */
 export class Emitter {

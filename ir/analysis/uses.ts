@@ -1,9 +1,9 @@
 // Replacing and counting uses. A pass sets `replacement`, and a sweep over the function carries it out.
 
+import { CONSTANT, type Func, type Node } from "../core/module.js";
+import { shorten } from "../support/lists.js";
+import { intTable } from "../support/tables.js";
 import { hasEffects } from "./effects.js";
-import { shorten } from "./lists.js";
-import { CONSTANT, type Func, type Node } from "./module.js";
-import { intTable } from "./tables.js";
 
 /** What the node has become. */
 export function resolve(node: Node): Node {

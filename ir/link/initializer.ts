@@ -1,10 +1,10 @@
 // A variable's initialiser as bytes, and the addresses that a loader must write among them.
 
-import { signedValue } from "./constants.js";
-import { type GlobalValue, type Module, type Node, Variable } from "./module.js";
-import { OP_NAMES, Op } from "./ops.js";
-import { fixedOffset } from "./passes/constant-memory.js";
-import { Kind, Space } from "./types.js";
+import { signedValue } from "../core/constants.js";
+import { type GlobalValue, type Module, type Node, Variable } from "../core/module.js";
+import { OP_NAMES, Op } from "../core/ops.js";
+import { Kind, Space } from "../core/types.js";
+import { fixedOffset } from "../passes/constant-memory.js";
 
 export interface Address {
   readonly target: GlobalValue;

@@ -1,14 +1,24 @@
 // Each op's rule for its operands and its result. It looks at one node alone, so it serves constant expressions too.
 
-import { Ordering, orderingOf } from "./access.js";
-import { isSmall, memberOf } from "./constants.js";
-import { NO_FORMAT } from "./float-formats.js";
-import { Property } from "./intrinsic-records.js";
-import { Intrinsic, UNKNOWN } from "./intrinsics.js";
-import { type CallInfo, Func, type InlineAsm, NO_ATTRIBUTES, type Node, type ParamAttributes } from "./module.js";
-import { ANY_ARITY, ARITIES, OP_COUNT, OP_NAMES, Op, opsOfTyping, reductionArity, TYPINGS, Typing } from "./ops.js";
-import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "./types.js";
-import { AtomicOp, VARIANT_NAMES, VoteMode } from "./variants.js";
+import { Ordering, orderingOf } from "../core/access.js";
+import { isSmall, memberOf } from "../core/constants.js";
+import { NO_FORMAT } from "../core/float-formats.js";
+import { Property } from "../core/intrinsic-records.js";
+import { Intrinsic, UNKNOWN } from "../core/intrinsics.js";
+import { type CallInfo, Func, type InlineAsm, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../core/module.js";
+import {
+  ANY_ARITY,
+  ARITIES,
+  OP_COUNT,
+  OP_NAMES,
+  Op,
+  opsOfTyping,
+  reductionArity,
+  TYPINGS,
+  Typing,
+} from "../core/ops.js";
+import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "../core/types.js";
+import { AtomicOp, VARIANT_NAMES, VoteMode } from "../core/variants.js";
 
 /** What is wrong, as the words that follow the op's name. */
 type Fault = string | undefined;
