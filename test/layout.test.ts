@@ -5,6 +5,11 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 
 const MAY_IMPORT = {
+  "ir/support/": /^ir\/support\//,
+  "ir/core/": /^ir\/(support\/|core\/|text\/strings\.|intrinsics\.generated\.)/,
+  "ir/analysis/": /^ir\/(support|core|analysis)\//,
+  "ir/edit/": /^ir\/(support|core|analysis|edit)\//,
+  "ir/verify/": /^ir\/(support|core|analysis|verify)\//,
   "ir/": /^ir\//,
   "src/": /^(ir|src)\//,
   "targets/nvptx/": /^(ir|src|targets\/nvptx)\//,
