@@ -13,12 +13,11 @@ import { checkLegal, checkSsa } from "./legalize/check-legal.js";
 /** `spoil` changes what a pass has left, for the verifier's own tests. */
 export function compileVerified(text: string, target: Target, options: CompileOptions = {}, spoil?): CompileResult {
   const passes = passesOf(target);
-  const assembled = new Set<string>();
   const after = (pass, job) => {
     const { module, fn, machine, code } = job;
     spoil?.(pass, job);
     try {
-      if (code) checkCode(code.isa, job.listing(), assembled);
+      if (code) checkCode(code.isa, job.listing());
       else if (machine) checkMachine(machine, pass);
       else if (!fn) settled(module.functions, () => verifyModule(module));
       else if (passes.indexOf(pass) < passes.indexOf("lower-calls")) settled([fn], () => verifyFunction(fn, module));
@@ -86,8 +85,13 @@ function checkMachine(fn: MachineFunction, pass: string) {
   }
 }
 
+/** By family, the lines that it is known to take. */
+const assembledBy = new Map<unknown, Set<string>>();
+
 /** The assembler takes each of AMDGPU's final instructions, and they branch only to the kernel's blocks. */
-function checkCode(isa, lines: string[], assembled: Set<string>) {
+function checkCode(isa, lines: string[]) {
+  const assembled = assembledBy.get(isa) ?? new Set();
+  assembledBy.set(isa, assembled);
   const labels = lines.filter((line) => line.endsWith(":"));
   const known = new Set(labels);
   ensure(known.size === labels.length, "two blocks have one label");
