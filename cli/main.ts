@@ -93,6 +93,7 @@ compiling("run")
   .argument("<launch.json>", "the kernel's name, grid, block and arguments")
   .addOption(choice("--on <device>", "the IR interpreter, the simulator or a GPU", ["ir", "sim", "gpu"]).default("sim"))
   .option("--step-limit <steps>", "how many instructions a block may run on the CPU", positive)
+  .option("--executed <file>", "on AMDGPU, write each instruction that the first wave executes")
   .option("--json", "print every buffer as JSON")
   .action(async (file, launch, flags) => (await import("./run.js")).run(file, launch, flags));
 

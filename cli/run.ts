@@ -8,17 +8,22 @@ import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
 import type { Kernel } from "../src/target.js";
 import type { CompileFlags } from "./compiling.js";
 import { displayName, readBytes, readText, writeOutput } from "./files.js";
+import { WrongCall } from "./wrong-call.js";
 
 interface RunFlags extends CompileFlags {
   readonly on: "ir" | "sim" | "gpu";
   readonly json?: boolean;
   readonly stepLimit?: number;
+  readonly executed?: string;
 }
+
+const ONLY_WAVES = "--executed is for AMDGPU code in the simulator";
 
 const isPtx = (file: string) => /\.ptx$/i.test(file);
 const isCodeObject = (file: string) => /\.(hsaco|co|s?o)$/i.test(file);
 
 export async function run(file: string, launchPath: string, flags: RunFlags): Promise<void> {
+  if (flags.executed !== undefined && flags.on !== "sim") throw new WrongCall(ONLY_WAVES);
   const launch = parseLaunchFile(readText(launchPath), displayName(launchPath));
   const result = await runOnDevice(file, launch, flags);
   writeOutput(undefined, flags.json ? formatJson(result) : formatTable(result));
@@ -66,11 +71,20 @@ async function interpret(file: string, launch: LaunchFile, flags: RunFlags, opti
 async function simulate(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
   const { code, name, kernel } = await machineCode(file, launch, flags);
   if (typeof code === "string") {
+    if (flags.executed !== undefined) throw new WrongCall(ONLY_WAVES);
     const device = (await import("../run/ptx/simulator.js")).ptxSimulator(options);
     return runLaunch(device, device.load(code, { file: name }), launch, kernel);
   }
-  const device = (await import("../run/amdgpu/simulator.js")).amdgpuSimulator({ ...options, cpu: flags.cpu });
-  return runLaunch(device, device.load(code, { file: name }), launch, kernel);
+  const lines: string[] = [];
+  const executed = flags.executed === undefined ? undefined : (line: string) => void lines.push(`${line}\n`);
+  const device = (await import("../run/amdgpu/simulator.js")).amdgpuSimulator({ ...options, cpu: flags.cpu, executed });
+  const loaded = device.load(code, { file: name });
+  try {
+    return await runLaunch(device, loaded, launch, kernel);
+  } finally {
+    // What led up to a fault is worth as much.
+    if (executed) writeOutput(flags.executed, lines.join(""));
+  }
 }
 
 /** PTX text or a code object's bytes, what to call it in errors, and the kernel as the IR had it. */

@@ -25,6 +25,10 @@ test.each([
   [`trace ${SAXPY} --format json`, /^\{\n {2}"version": 1,/],
   [`run ${SAXPY} ${LAUNCH}`, /12\.5/],
   [`run ${SAXPY} ${LAUNCH} --on ir --json`, /\[12\.5, ?25, ?37\.5, ?50\]/],
+  [
+    `run ${SAXPY} ${LAUNCH} --cpu gfx900 --executed -`,
+    /^s_load_dword(?:(?!s_endpgm).)*\ns_endpgm\n(?!.*s_endpgm).*12\.5/s,
+  ],
   [`compile ${SAXPY} --cpu gfx900`, /v_fma_f32/],
   [`compile ${SAXPY} -march=amdgcn --emit mir`, /V_FMA_F32_e64/],
   [`compile ${SAXPY} --without FMA_f32_*`, /mul\.f32/],
@@ -45,6 +49,8 @@ test.each([
   `compile ${SAXPY} --print-after mask-lanes`,
   `compile ${SAXPY} --emit obj`,
   `compile ${SAXPY} -march=x86-64`,
+  `run ${SAXPY} ${LAUNCH} --cpu sm_90 --executed -`,
+  `run ${SAXPY} ${LAUNCH} --on ir --executed -`,
 ])("a wrong call exits with 2: %s", (args) => {
   expect(dagsel(args)).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(/^error: /) });
 });

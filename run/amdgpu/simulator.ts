@@ -4,7 +4,7 @@
 import { fail } from "../../ir/support/diagnostics.js";
 import { CPUS, DEFAULT_CPU } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
-import type { Kernel } from "../backend.js";
+import type { Kernel, Program } from "../backend.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { Fault } from "../cpu/memory.js";
 import { runBlocks } from "../cpu/scheduler.js";
@@ -23,12 +23,16 @@ const LEAST_STEPS = 16;
 export interface AmdgpuSimulatorOptions extends Pick<CpuDeviceOptions, "stepLimit"> {
   /** The one processor whose code it loads. Without it, the device asks for `gfx1100` and runs code for any. */
   readonly cpu?: string;
+  /** Hears each instruction that the first wave of a launch's first block executes, as the disassembler spells it. */
+  readonly executed?: (instruction: string) => void;
 }
 
+type Listener = AmdgpuSimulatorOptions["executed"];
+
 export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Uint8Array> {
-  const { cpu = DEFAULT_CPU } = options;
+  const { cpu = DEFAULT_CPU, executed } = options;
   if (!CPUS.includes(cpu)) fail(`the wave simulator has no model of ${cpu}; it has ${CPUS.join(", ")}`);
-  return openCpuDevice(cpu, options, (machine, bytes: Uint8Array, file = "<code object>") => {
+  const load = (machine: Machine, bytes: Uint8Array, file = "<code object>"): Program => {
     if (!(bytes instanceof Uint8Array)) fail("the wave simulator loads a code object's bytes, in a Uint8Array");
     const object = readCodeObject(bytes, file);
     const { processor } = object.family;
@@ -38,14 +42,20 @@ export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Ui
     const kernels = readKernels(object, file);
     const image = new Image(machine.memory, object);
     return {
-      kernels: kernels.map((kernel) => createKernel(machine, image, kernel)),
+      kernels: kernels.map((kernel) => createKernel(machine, image, kernel, executed)),
       global: (name) => image.variable(name),
       unload: () => machine.memory.free(image.region.base),
     };
-  });
+  };
+  return openCpuDevice(cpu, options, load, ["executed"]);
 }
 
-function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: KernelMetadata): Kernel {
+function createKernel(
+  { memory, stepLimit }: Machine,
+  image: Image,
+  kernel: KernelMetadata,
+  executed: Listener,
+): Kernel {
   const code = new DecodeCache(image, kernel);
   return {
     ...kernel.signature,
@@ -55,7 +65,7 @@ function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: Kern
         runBlocks(
           shape,
           (id) => dispatch.startBlock(id),
-          (block) => runRound(block, code, stepLimit),
+          (block) => runRound(block, code, stepLimit, block.id.some(Boolean) ? undefined : executed),
         );
       } finally {
         memory.free(dispatch.inputs.base);
@@ -65,9 +75,9 @@ function createKernel({ memory, stepLimit }: Machine, image: Image, kernel: Kern
 }
 
 /** Returns whether the block has more to do. A barrier doesn't wait for waves that have ended. */
-function runRound(block: Block, code: DecodeCache, stepLimit: number): boolean {
+function runRound(block: Block, code: DecodeCache, stepLimit: number, executed: Listener): boolean {
   const { waves } = block;
-  for (const wave of waves) runSlice(wave, code, stepLimit);
+  for (const wave of waves) runSlice(wave, code, stepLimit, wave.index === 0 ? executed : undefined);
   if (waves.some(({ state }) => state === "running")) return true;
   const waiting = waves.filter(({ state }) => state === "at barrier");
   block.stores.inFlight.clear();
@@ -78,7 +88,7 @@ function runRound(block: Block, code: DecodeCache, stepLimit: number): boolean {
   return waiting.length > 0;
 }
 
-function runSlice(wave: Wave, code: DecodeCache, stepLimit: number): void {
+function runSlice(wave: Wave, code: DecodeCache, stepLimit: number, executed: Listener): void {
   const { block, counters, hazards } = wave;
   const cost = Math.max(wave.threads, LEAST_STEPS);
   let address = wave.pc;
@@ -88,6 +98,7 @@ function runSlice(wave: Wave, code: DecodeCache, stepLimit: number): void {
       block.steps += cost;
       if (block.steps > stepLimit) throw new Fault(`still running at the block's step limit of ${stepLimit}`);
       const { site, run, exposure } = code.next(wave);
+      executed?.(site.text);
       counters.check(site, countingUnit(wave, site));
       hazards.pass(exposure);
       wave.pc = site.next;

@@ -22,8 +22,9 @@ export function openCpuDevice<Code>(
   cpu: string,
   options: CpuDeviceOptions,
   load: (machine: Machine, code: Code, file: string | undefined) => Program,
+  ownOptions: readonly string[] = [],
 ): Device<Code> {
-  checkOptionNames("the device", options, ["cpu", "print", "stepLimit"]);
+  checkOptionNames("the device", options, ["cpu", "print", "stepLimit", ...ownOptions]);
   const { stepLimit = DEFAULT_STEP_LIMIT } = options;
   if (!(stepLimit >= 1)) fail(`the step limit must be at least 1, not ${stepLimit}`);
   let unfinishedLine = "";

@@ -18,9 +18,9 @@ const forth = (op: Op, list: [Type, Type][]) => list.map(([from, type]): Claim =
 const back = (op: Op, list: [Type, Type][]) => list.map(([type, from]): Claim => ({ op, type, from }));
 
 const BASICS: readonly Claim[] = [
-  ...at(INTEGERS, Op.Load, Op.Store),
-  ...at([i1, i32], Op.And, Op.Or, Op.Xor),
   ...at([i32], Op.Add, Op.Sub, Op.Mul, Op.Shl, Op.LShr, Op.AShr, Op.ICmp, Op.Select),
+  ...at([i1, i32], Op.And, Op.Or, Op.Xor),
+  ...at(INTEGERS, Op.Load, Op.Store),
   ...at([i64], Op.Or, Op.Shl, Op.LShr),
   ...at([f32, f64], Op.FAdd, Op.FMul, Op.FDiv, Op.Fma, Op.Sqrt, Op.FCmp),
   ...forth(Op.ZExt, WIDENINGS),
