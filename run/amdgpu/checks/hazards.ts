@@ -35,10 +35,12 @@ const isVectorMemory = (site: Site) => site.unit === "VMEM" || site.unit === "FL
 const isDpp = (site: Site) => "dpp_ctrl" in site.instruction.operands;
 const isTranscendental = named(/^V_(RCP|RSQ|SQRT|EXP|LOG|SIN|COS)_/);
 const WHOLE_REGISTER = 6;
+/** The moves of accumulation registers have the bits of `op_sel_hi` set, but no such operand. */
+const isPacked = (site: Site) => (site.number("op_sel_hi") & 1) !== 0 && !site.name.startsWith("V_ACCVGPR");
 const writesPart = (site: Site) =>
   "dst_sel" in site.instruction.operands
     ? site.number("dst_sel") !== WHOLE_REGISTER
-    : (site.number("op_sel") & 8) !== 0 || (site.number("op_sel_hi") & 1) !== 0 || /_MIXHI_/.test(site.name);
+    : (site.number("op_sel") & 8) !== 0 || isPacked(site) || /_MIXHI_/.test(site.name);
 const storesLate = (site: Site) =>
   isVectorMemory(site) &&
   /STORE|ATOMIC/.test(site.name) &&
