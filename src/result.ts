@@ -2,7 +2,7 @@
 
 import { type Diagnostic, fail } from "../ir/support/diagnostics.js";
 import { detached } from "../ir/support/sources.js";
-import type { Backend, CompileResult, Kernel, Output } from "./target.js";
+import type { Backend, CompileResult, Kernel, KernelParam, Output } from "./target.js";
 
 export function finish(backend: Backend, earlier: readonly Diagnostic[]): CompileResult {
   const output = withinStringLimit(() => backend.finish());
@@ -31,9 +31,12 @@ function withinStringLimit<T>(print: () => T): T {
   }
 }
 
-function ownKernel(kernel: Kernel): Kernel {
-  const params = kernel.params.map((param) => ({ ...param, name: detached(param.name) }));
-  return { ...kernel, name: detached(kernel.name), symbol: detached(kernel.symbol), params };
+function ownKernel({ name, symbol, params, sharedBytes }: Kernel): Kernel {
+  return { name: detached(name), symbol: detached(symbol), params: params.map(ownParam), sharedBytes };
+}
+
+function ownParam({ name, type, size, align, offset }: KernelParam): KernelParam {
+  return { name: detached(name), type, size, align, offset };
 }
 
 const ownWarning = (warning: Diagnostic): Diagnostic => JSON.parse(JSON.stringify(warning));

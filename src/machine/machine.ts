@@ -83,7 +83,6 @@ export class MachineFunction {
   private readonly infos: InstrInfo[] = [];
   private starts = borrowWords();
   private pool = borrowWords();
-  private poolSize = 0;
   private origins: Map<Instr, Origin> | undefined = undefined;
   private readonly referents: Referent[] = [];
 
@@ -113,25 +112,29 @@ export class MachineFunction {
 
   /** A new instruction, which is in no block yet. Its results come first among the operands. */
   make(info: InstrInfo, operands: readonly Operand[], origin?: Origin): Instr {
-    const instr = this.begin(info, origin);
-    for (let i = 0; i < operands.length; i++) this.append(operands[i]);
+    const instr = this.makeBlank(info, operands.length, origin);
+    for (let i = 0; i < operands.length; i++) this.setOperand(instr, i, operands[i]);
     return instr;
   }
 
-  /** The same, with `append` to give the operands. */
-  begin(info: InstrInfo, origin?: Origin): Instr {
+  /** The same, with so many operands, which the caller must set. */
+  makeBlank(info: InstrInfo, operandCount: number, origin?: Origin): Instr {
     const instr = (this.infos.push(info) - 1) as Instr;
+    const end = this.starts[instr] + operandCount;
     if (instr + 1 === this.starts.length) this.starts = enlarged(this.starts, 0);
-    this.starts[instr + 1] = this.poolSize;
+    if (end > this.pool.length) this.pool = enlarged(this.pool, end);
+    this.starts[instr + 1] = end;
     if (origin !== undefined) this.setOrigin(instr, origin);
     return instr;
   }
 
-  /** To the newest instruction. */
-  append(operand: Operand): void {
-    if (this.poolSize === this.pool.length) this.pool = enlarged(this.pool, 0);
-    this.pool[this.poolSize++] = operand;
-    this.starts[this.infos.length] = this.poolSize;
+  /** The same, from the first so many words of a table. */
+  makeFrom(info: InstrInfo, words: Int32Array, operandCount: number): Instr {
+    const instr = this.makeBlank(info, operandCount);
+    const { pool } = this;
+    const start = this.starts[instr];
+    for (let i = 0; i < operandCount; i++) pool[start + i] = words[i];
+    return instr;
   }
 
   info(instr: Instr): InstrInfo {
@@ -160,6 +163,22 @@ export class MachineFunction {
     const operands: Operand[] = [];
     for (let at = this.starts[instr]; at < this.starts[instr + 1]; at++) operands.push(this.pool[at] as Operand);
     return operands;
+  }
+
+  /** Copies its first so many operands to a table. */
+  copyOperands(instr: Instr, count: number, words: Int32Array, to: number): void {
+    const { pool } = this;
+    const start = this.starts[instr];
+    for (let i = 0; i < count; i++) words[to + i] = pool[start + i];
+  }
+
+  /** In every instruction. `replacements` is by register, and has a negative number for one that stays. */
+  replaceRegisters(replacements: Int32Array): void {
+    const { pool } = this;
+    for (let at = this.starts[this.instrCount] - 1; at >= 0; at--) {
+      const operand = pool[at];
+      if (operand >= 0 && operand < replacements.length && replacements[operand] >= 0) pool[at] = replacements[operand];
+    }
   }
 
   origin(instr: Instr): Origin | undefined {

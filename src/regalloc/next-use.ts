@@ -3,41 +3,70 @@
 import { intTable } from "../../ir/support/tables.js";
 import type { References } from "./references.js";
 
+/** Later than any step. */
+export const NEVER = 2 ** 29;
+
+function eachUse(
+  { sections, values, inputsAt, resultsAt }: References,
+  visit: (value: number, step: number) => void,
+): void {
+  for (const { start, end, outgoing } of sections) {
+    for (let step = start; step < end; step++) {
+      for (let at = inputsAt[step]; at < resultsAt[step]; at++) if (values[at] >= 0) visit(values[at], step);
+    }
+    for (const { args } of outgoing) for (const value of args) if (value >= 0) visit(value, end - 1);
+  }
+}
+
 export class NextUses {
-  /** By value, the steps that read it, in order. */
-  private readonly uses: number[][];
+  /** The steps that read each value, in order, from its place in `firstUse` to the next value's. */
+  private readonly uses: Int32Array;
+  private readonly firstUse: Int32Array;
+  /** By value: where in `uses` the last search ended, since the next mostly ends there too. */
+  private readonly cursors: Int32Array;
   /** By step, the first and the last step of the innermost loop round it, or of the function. */
   private readonly loopStart: Int32Array;
   private readonly loopEnd: Int32Array;
 
-  constructor({ valueCount, sections, values, inputsAt, resultsAt, stepCount }: References) {
-    this.uses = Array.from({ length: valueCount }, () => []);
+  constructor(references: References) {
+    const { valueCount, sections, stepCount } = references;
+    const firstUse = intTable(valueCount + 1);
+    eachUse(references, (value) => firstUse[value + 1]++);
+    for (let value = 0; value < valueCount; value++) firstUse[value + 1] += firstUse[value];
+    this.firstUse = firstUse;
+    this.uses = intTable(firstUse[valueCount]);
+    this.cursors = firstUse.slice();
+    eachUse(references, (value, step) => {
+      this.uses[this.cursors[value]++] = step;
+    });
     this.loopStart = intTable(stepCount);
     this.loopEnd = intTable(stepCount);
     const loops = [[stepCount, stepCount]];
-    for (const { start, end, incoming, outgoing } of sections) {
+    for (const { start, end, incoming } of sections) {
       while (loops[loops.length - 1][1] <= start) loops.pop();
       const latchEnd = incoming.reduce((most, { from }) => Math.max(most, sections[from].end), 0);
       if (latchEnd > start) loops.push([start, latchEnd]);
       this.loopStart.fill(loops[loops.length - 1][0], start, end);
       this.loopEnd.fill(loops[loops.length - 1][1], start, end);
-      for (let step = start; step < end; step++) {
-        for (let at = inputsAt[step]; at < resultsAt[step]; at++) if (values[at] >= 0) this.uses[values[at]].push(step);
-      }
-      for (const { args } of outgoing) for (const value of args) if (value >= 0) this.uses[value].push(end - 1);
     }
   }
 
-  /** The step of the first use from `step` on, as the blocks are ordered; Infinity if there is none. */
+  /** The step of the first use from `step` on, as the blocks are ordered; NEVER if there is none. */
   from(value: number, step: number): number {
-    const uses = this.uses[value];
-    let low = 0;
-    for (let high = uses.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (uses[middle] < step) low = middle + 1;
-      else high = middle;
+    const { uses, cursors } = this;
+    const first = this.firstUse[value];
+    const end = this.firstUse[value + 1];
+    let low = cursors[value];
+    if ((low < end && uses[low] < step) || (low > first && uses[low - 1] >= step)) {
+      low = first;
+      for (let high = end; low < high; ) {
+        const middle = (low + high) >> 1;
+        if (uses[middle] < step) low = middle + 1;
+        else high = middle;
+      }
+      cursors[value] = low;
     }
-    return low < uses.length ? uses[low] : Infinity;
+    return low < end ? uses[low] : NEVER;
   }
 
   /** In steps. The loop's next turn comes before whatever follows the loop. */

@@ -1,7 +1,7 @@
 // What each unit holds at one point of the walk, and the ways to make room: moving, growing, and last of all spilling.
 // A value that is spilled anywhere is stored where it is set, so to spill it is only to forget its place.
 
-import { intTable } from "../../ir/support/tables.js";
+import { byteTable, intTable } from "../../ir/support/tables.js";
 import type { Bank, Shape } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { NextUses } from "./next-use.js";
@@ -21,6 +21,8 @@ export class RegisterFile {
   /** By value; NONE if it is dead or only in memory. */
   readonly place: Int32Array;
   readonly spilled = new Set<number>();
+  /** By value, the same. */
+  private readonly isSpilled: Uint8Array;
   /** The units from here up are kept out of use for as long as possible. */
   limit: number;
   /** One more than the highest unit that has been used. */
@@ -48,6 +50,7 @@ export class RegisterFile {
     this.dying = intTable(size, NONE);
     for (const unit of reserved) this.holder[unit] = RESERVED;
     this.place = intTable(references.valueCount, NONE);
+    this.isSpilled = byteTable(references.valueCount);
     this.needed = intTable(references.valueCount, NONE);
     const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
     this.limit = bank.frugal ? Math.min(size, pressure + reserved.length) : size;
@@ -78,6 +81,7 @@ export class RegisterFile {
 
   spill(value: number): void {
     this.spilled.add(value);
+    this.isSpilled[value] = 1;
     this.release(value);
   }
 
@@ -182,7 +186,7 @@ export class RegisterFile {
       const value = holder[unit];
       if (value < 0 || this.locked[unit] === now || this.needed[value] === now) continue;
       // One that is in memory already costs no store.
-      const distance = nextUses.distance(value, now) * (this.spilled.has(value) ? 2 : 1);
+      const distance = nextUses.distance(value, now) * (1 + this.isSpilled[value]);
       if (distance <= furthest) continue;
       best = unit;
       furthest = distance;

@@ -170,8 +170,9 @@ class Selector<S> implements Selection, Site {
   /** Its operands are those from `start` on. */
   private add(info: InstrInfo, operands: readonly Referent[], start: number, origin: Origin | undefined): void {
     const { machine } = this;
-    this.out.push(machine.begin(info, origin));
-    for (let i = start; i < operands.length; i++) machine.append(machine.operandFor(operands[i]));
+    const instr = machine.makeBlank(info, operands.length - start, origin);
+    for (let i = start; i < operands.length; i++) machine.setOperand(instr, i - start, machine.operandFor(operands[i]));
+    this.out.push(instr);
   }
 
   private infoNamed(name: string): InstrInfo {
@@ -405,10 +406,8 @@ class Selector<S> implements Selection, Site {
     for (const { phis } of machine.blocks) {
       for (const { args } of phis) for (let i = 0; i < args.length; i++) args[i] = this.followAliases(args[i]);
     }
-    for (let instr = 0 as Instr; instr < machine.instrCount; instr++) {
-      for (let i = machine.operandCount(instr) - 1; i >= 0; i--)
-        machine.setOperand(instr, i, this.followAliases(machine.operand(instr, i)));
-    }
+    for (let register = 0; register < this.aliases.length; register++) this.followAliases(register as Register);
+    machine.replaceRegisters(this.aliases);
   }
 
   private followAliases(first: Operand): Operand {

@@ -102,7 +102,7 @@ export const KERNEL_PASSES: Passes<KernelJob> = {
   legalize: legalizePass,
   lower: ({ fn, abi, rewriter }) => lowerLegal(fn, abi, rewriter),
   "block-layout"(job) {
-    job.subtarget = { ...subtargetOf(job.own.isa, job.fn), inputs: new Inputs(job.fn, job.abi) };
+    job.subtarget = Object.assign(subtargetOf(job.own.isa, job.fn), { inputs: new Inputs(job.fn, job.abi) });
     job.flow = shapeFlow(job.fn);
     orientBranches(job.fn);
   },
@@ -166,21 +166,22 @@ function print(job: KernelJob): void {
   const { isa } = own;
   const listener = job.observer?.listenerFor?.(machine);
   if (listener) job.account?.tell(listener, code, own.output().namingOf(code), job.prologue);
-  const registers = inputs.settings(job.sgprs, frame.valueVgprs + frame.laneVgprs, frame.scratchBytes > 0);
-  const settings = {
+  const settings: Record<string, number> = {
     group_segment_fixed_size: abi.lds.bytes,
     private_segment_fixed_size: frame.scratchBytes,
     kernarg_size: abi.args.bytes,
-    ...registers,
-    ...(isa.family.hasWave32 && { wavefront_size32: 1 }),
-    float_denorm_mode_32: flushes ? 0 : KEEPS_DENORMALS,
-    float_denorm_mode_16_64: flushesOthers ? 0 : KEEPS_DENORMALS,
-    ...(fn.attributes.get("amdgpu-dx10-clamp") === "false" && { dx10_clamp: 0 }),
-    ...(fn.attributes.get("amdgpu-ieee") === "false" && { ieee_mode: 0 }),
   };
+  inputs.addSettings(settings, job.sgprs, frame.valueVgprs + frame.laneVgprs, frame.scratchBytes > 0);
+  if (isa.family.hasWave32) settings.wavefront_size32 = 1;
+  settings.float_denorm_mode_32 = flushes ? 0 : KEEPS_DENORMALS;
+  settings.float_denorm_mode_16_64 = flushesOthers ? 0 : KEEPS_DENORMALS;
+  if (fn.attributes.get("amdgpu-dx10-clamp") === "false") settings.dx10_clamp = 0;
+  if (fn.attributes.get("amdgpu-ieee") === "false") settings.ieee_mode = 0;
   own.output().addKernel(fn, abi, code, settings, {
-    ...frame,
-    sgprs: registers.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
-    vgprs: registers.next_free_vgpr,
+    sgprs: settings.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
+    vgprs: settings.next_free_vgpr,
+    scratchBytes: frame.scratchBytes,
+    spilledSgprs: frame.spilledSgprs,
+    spilledVgprs: frame.spilledVgprs,
   });
 }

@@ -88,9 +88,14 @@ const VERSION_5: readonly HiddenArgument[] = [
   { kind: "queue_ptr", offset: Hidden.QueuePointer, size: 8, isNeeded: needsQueue },
 ];
 
+/** With their kinds as the metadata has them. */
+const [OLD, NEW] = [VERSION_4, VERSION_5].map((list) =>
+  list.map(({ kind, offset, size, isNeeded }) => ({ kind: `hidden_${kind}`, offset, size, isNeeded })),
+);
+
 export function hiddenArgumentsOf(abi: Uses, fn: Func): HiddenArgument[] {
   const { version, hiddenBytes } = abi.args;
-  return (version < 5 ? VERSION_4 : VERSION_5).filter(
+  return (version < 5 ? OLD : NEW).filter(
     ({ offset, size, isNeeded }) => offset + size <= hiddenBytes && (isNeeded?.(abi, fn) ?? true),
   );
 }

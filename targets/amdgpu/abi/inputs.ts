@@ -12,7 +12,6 @@ import type { Selection } from "../../../src/select/selection.js";
 import { scalarClass, vectorClass } from "../classes.js";
 import { constant, type Instruction, type Operand, register } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-import type { Settings } from "../object/descriptor.js";
 import type { KernelAbi } from "./kernel.js";
 
 const BIT_FIELD = madeByHand("V_BFE_U32_e64", ["vdst"], ["src0", "src1", "src2"]);
@@ -51,9 +50,11 @@ export class Inputs {
         else if (hasTrait(op, Trait.Access)) this.usesLds ||= spaceOf(access) === Space.Shared;
       }
     }
-    this.groupAxes = [...axes].sort();
+    this.groupAxes = [0, 1, 2].filter((axis) => axes.has(axis));
     const { packet, queue, base } = abi.args;
-    this.addresses = [packet, queue].flatMap((address) => (address?.uses ? [address] : [])).concat(base);
+    this.addresses = [packet, queue, base].filter(
+      (address): address is Node => address === base || Boolean(address?.uses),
+    );
     this.addressesAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
     const end = this.addressesAt + 2 * this.addresses.length;
     this.flatInitAt = !hasArchitectedScratch && abi.flatSpaces.has(Space.Private) ? end : undefined;
@@ -122,31 +123,29 @@ export class Inputs {
     return code;
   }
 
-  /** The descriptor's account of the registers, given how many the code uses. */
-  settings(sgprs: number, vgprs: number, hasScratch: boolean): Settings {
+  /** Adds the descriptor's account of the registers, given how many the code uses. */
+  addSettings(settings: Record<string, number>, sgprs: number, vgprs: number, hasScratch: boolean): void {
     const { hasArchitectedScratch, hasAgprs, hasPackedThreadIds } = this.isa.family;
     const [scratch, flat] = [Number(hasScratch), Number(this.flatInitAt !== undefined)];
-    const buffer = {
-      user_sgpr_private_segment_buffer: 1,
-      user_sgpr_flat_scratch_init: flat,
-      system_sgpr_private_segment_wavefront_offset: scratch,
-      reserve_flat_scratch: flat,
-    };
     const arrives = (address?: Node) => address !== undefined && this.addresses.includes(address);
     const allVgprs = Math.max(vgprs, hasPackedThreadIds ? 1 : this.lastThreadAxis + 1);
-    return {
-      user_sgpr_count: this.userSgprs,
-      ...(arrives(this.abi.args.packet) && { user_sgpr_dispatch_ptr: 1 }),
-      ...(arrives(this.abi.args.queue) && { user_sgpr_queue_ptr: 1 }),
-      user_sgpr_kernarg_segment_ptr: 1,
-      ...(hasArchitectedScratch ? { enable_private_segment: scratch } : buffer),
-      system_sgpr_workgroup_id_y: Number(this.groupAxes.includes(1)),
-      system_sgpr_workgroup_id_z: Number(this.groupAxes.includes(2)),
-      system_vgpr_workitem_id: this.lastThreadAxis,
-      next_free_vgpr: allVgprs,
-      next_free_sgpr: Math.max(sgprs, this.userSgprs + this.groupAxes.length + scratch),
-      ...(hasAgprs && { accum_offset: 4 * Math.ceil(allVgprs / 4) }),
-    };
+    settings.user_sgpr_count = this.userSgprs;
+    if (arrives(this.abi.args.packet)) settings.user_sgpr_dispatch_ptr = 1;
+    if (arrives(this.abi.args.queue)) settings.user_sgpr_queue_ptr = 1;
+    settings.user_sgpr_kernarg_segment_ptr = 1;
+    if (hasArchitectedScratch) settings.enable_private_segment = scratch;
+    else {
+      settings.user_sgpr_private_segment_buffer = 1;
+      settings.user_sgpr_flat_scratch_init = flat;
+      settings.system_sgpr_private_segment_wavefront_offset = scratch;
+      settings.reserve_flat_scratch = flat;
+    }
+    settings.system_sgpr_workgroup_id_y = Number(this.groupAxes.includes(1));
+    settings.system_sgpr_workgroup_id_z = Number(this.groupAxes.includes(2));
+    settings.system_vgpr_workitem_id = this.lastThreadAxis;
+    settings.next_free_vgpr = allVgprs;
+    settings.next_free_sgpr = Math.max(sgprs, this.userSgprs + this.groupAxes.length + scratch);
+    if (hasAgprs) settings.accum_offset = 4 * Math.ceil(allVgprs / 4);
   }
 
   private input(machine: MachineFunction, registerClass: number, place: number): Register {

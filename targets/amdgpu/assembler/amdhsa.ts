@@ -1,5 +1,6 @@
 // AMDGPU's own directives: the target, kernel descriptors and metadata.
 
+import { encode } from "@msgpack/msgpack";
 import { DESCRIPTOR_BYTES, encodeDescriptor, settingNames } from "../object/descriptor.js";
 import type { Assembly } from "./assembly.js";
 import type { Directive } from "./directives.js";
@@ -73,10 +74,11 @@ const metadata: Directive = (assembly, statement) => {
   source.next = end + 1;
   if (program.metadata !== undefined) statement.refuse("the metadata is given twice", statement.tokens[0]);
   const text = source.lines.slice(first, end).join("\n");
-  program.metadata = parseMetadata(text, (offset) => {
+  const parsed = parseMetadata(text, (offset) => {
     const before = text.slice(0, offset).split("\n");
     return source.locate({ line: first + before.length - 1, column: before[before.length - 1].length });
   });
+  program.metadata = encode(parsed, { sortKeys: true });
 };
 
 export const AMDHSA_DIRECTIVES = new Map<string, Directive>([

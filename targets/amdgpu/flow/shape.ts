@@ -15,7 +15,7 @@ export function shapeFlow(fn: Func): Flow {
   if (dropLonePhis(fn) || fn.nodeCount > nodeCount || fn.blocks !== blocks) removeDeadCode(fn);
   const [divergence, escapes] = findDivergence(fn, layout);
   if (escapes.length > 0) closeLoops(fn, escapes);
-  return { ...layout, ...divergence };
+  return Object.assign(layout, divergence);
 }
 
 function dropLonePhis({ blocks }: Func): boolean {

@@ -10,6 +10,7 @@ import type { Block, Func, Node } from "../../../ir/core/module.js";
 import { Flag, Op, opSet } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { byteTable, intTable } from "../../../ir/support/tables.js";
+import { IntList } from "../../../src/machine/storage.js";
 import type { Layout } from "./layout.js";
 import { NO_LOOP } from "./loops.js";
 import { Route } from "./route.js";
@@ -45,18 +46,21 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
   const { blocks } = fn;
   const { loopOf, outer, last } = layout;
   const firstUse = intTable(fn.nodeCount, -1);
-  const nextUse: number[] = [];
-  const users: Node[] = [];
+  /** Each use is its user's id, and then where the value's next use is. */
+  const uses = new IntList();
+  const nodesById = new Array<Node>(fn.nodeCount);
   const escapes: (Escape[] | undefined)[] = new Array(blocks.length);
   const sources: Node[] = [];
   for (const { id, nodes, preds } of blocks) {
     for (const user of nodes) {
+      nodesById[user.id] = user;
       if (isSource(user)) sources.push(user);
       for (let index = 0; index < user.args.length; index++) {
         const arg = user.args[index];
         if (!arg.block) continue;
-        nextUse.push(firstUse[arg.id]);
-        firstUse[arg.id] = users.push(user) - 1;
+        const use = uses.push(user.id);
+        uses.push(firstUse[arg.id]);
+        firstUse[arg.id] = use;
         const loop = loopOf[arg.block.id];
         const where = user.op === Op.Phi ? preds[index].id : id;
         if (loop === NO_LOOP || where <= last[loop]) continue;
@@ -74,7 +78,7 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
       if (node.flags & Flag.Divergent) continue;
       node.flags |= Flag.Divergent;
       if (node.op === Op.CondBr && (node.block as Block).id < passed) isStale = true;
-      for (let use = firstUse[node.id]; use >= 0; use = nextUse[use]) work.push(users[use]);
+      for (let use = firstUse[node.id]; use >= 0; use = uses.items[use + 1]) work.push(nodesById[uses.items[use]]);
     }
   };
   sources.forEach(mark);
@@ -103,6 +107,8 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
       }
       route.pass(block);
     }
-    if (!isStale && route.surprises === 0) return [{ route, divergentLoops }, kept];
+    if (isStale || route.surprises > 0) continue;
+    uses.release();
+    return [{ route, divergentLoops }, kept];
   }
 }

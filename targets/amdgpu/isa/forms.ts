@@ -37,10 +37,13 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
     const modifiers = classes.get(`${name}_modifiers`);
     const modifierField = fieldOf(`${name}_modifiers`, encoding.fields[`${name}_modifiers`] ?? []);
     const namesHalf = family.hasHalves && isWritten && files.includes("v") && (type === "i16" || type === "f16");
+    const { segments, mask } = fieldOf(name, [...own, ...shared]);
     return {
       kind: "value",
       index: count++,
-      ...fieldOf(name, [...own, ...shared]),
+      name,
+      segments,
+      mask,
       isResult: index < signature.resultCount,
       files,
       takesSgpr: files.includes("s"),
@@ -56,7 +59,7 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
       modifiersName: modifierField.name,
       sourceModifiers:
         modifiers?.kind === "source modifiers"
-          ? { ...modifierField, mask: modifierField.mask & modifiers.allowed }
+          ? { name: modifierField.name, segments: modifierField.segments, mask: modifierField.mask & modifiers.allowed }
           : undefined,
       half: namesHalf ? halfOf(name, encoding) : undefined,
       sharesFile,
@@ -66,19 +69,55 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
   const operands = [...classes].flatMap(([name, operand], index): OperandInfo[] => {
     if (operand.kind === "source modifiers") return [];
     if (operand.kind === "value") return [valueInfo(name, operand, index)];
-    const { keywords, ...rest } = operand;
+    const {
+      kind,
+      keywords,
+      syntax,
+      group,
+      default: byDefault,
+      required,
+      printsDefault,
+      positions,
+      elementBits,
+    } = operand;
     const keyword = keywords?.[familyIndex] ?? "";
     const segments = encoding.fields[name];
     // A modifier with no keyword keeps its default, which matters only if it sets bits.
-    if (!segments || (keywords && !keyword && rest.default === 0)) return [];
+    if (!segments || (keywords && !keyword && byDefault === 0)) return [];
+    const { mask } = fieldOf(name, segments);
+    const signed = encoding.signedFields.includes(name);
     return [
-      { ...rest, ...fieldOf(name, segments), index: count++, keyword, signed: encoding.signedFields.includes(name) },
+      {
+        kind,
+        index: count++,
+        name,
+        segments,
+        mask,
+        keyword,
+        signed,
+        syntax,
+        group,
+        default: byDefault,
+        required,
+        printsDefault,
+        positions,
+        elementBits,
+      },
     ];
   });
   const numbers = operands.filter((operand): operand is NumberInfo => operand.kind === "number");
   const traits = allTraits.at(signature.traits);
+  const { unit, variant, defs, mayLoad, mayStore, isBranch, onlyWave32, special, offTheBus } = traits;
   return {
-    ...traits,
+    unit,
+    variant,
+    defs,
+    mayLoad,
+    mayStore,
+    isBranch,
+    onlyWave32,
+    special,
+    offTheBus,
     uses: [...new Set([...traits.uses, ...encoding.uses])],
     constantBusLimit: traits.constantBusLimit || family.constantBusLimit,
     encoding,

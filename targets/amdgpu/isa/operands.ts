@@ -112,5 +112,5 @@ export function unpackOperands(opcode: Opcode, operands: Int32Array, references:
   return { opcode, operands: named };
 }
 
-/** More than any form has, with its literal. */
+/** More than any instruction has, with its literal and what the late passes keep after that. */
 export const MOST_OPERANDS = 32;

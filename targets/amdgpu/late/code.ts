@@ -1,6 +1,7 @@
 // A kernel's final instructions, as the late passes take and leave them. They are instructions of its machine IR, whose
 // opcodes are real. Each has the operands that isa/operands.ts lays out, then its traits, then its runs of registers.
 
+import { intTable } from "../../../ir/support/tables.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import type { Instr, Operand } from "../../../src/machine/operand.js";
 import type { Instruction, Opcode, Reference } from "../isa/instruction.js";
@@ -96,18 +97,24 @@ export class Code {
     );
   }
 
-  /** A copy, with the literal. */
+  /** A copy, with the literal, that `make` takes. */
   operands(instr: Instr): Int32Array {
-    return this.info(instr).defaults.map((_, index) => this.operand(instr, index));
+    const operands = intTable(MOST_OPERANDS);
+    this.copyOperands(instr, operands, 0);
+    return operands;
+  }
+
+  copyOperands(instr: Instr, operands: Int32Array, to: number): void {
+    this.fn.copyOperands(instr, this.info(instr).length, operands, to);
   }
 
   traits(instr: Instr): number {
-    return this.operand(instr, this.info(instr).defaults.length);
+    return this.operand(instr, this.info(instr).length);
   }
 
   /** `operand` gives its runs from this index up to `runsEnd`. */
   runsStart(instr: Instr): number {
-    return this.info(instr).defaults.length + 1;
+    return this.info(instr).length + 1;
   }
 
   runsEnd(instr: Instr): number {
@@ -147,29 +154,28 @@ export class Code {
     return realInfoOf(this.isa, this.isa.opcode(pseudo));
   }
 
-  /** From all its operands, with the literal. */
+  /** From all its operands, with the literal. The table must have MOST_OPERANDS words, and the rest are overwritten. */
   make(info: RealInfo, operands: Int32Array): Instr {
-    const { fn } = this;
-    const { defaults, touches, implicit } = info;
-    const instr = fn.begin(info);
-    for (let i = 0; i < defaults.length; i++) fn.append(operands[i] as Operand);
-    fn.append(0 as Operand);
+    const { length, touches, implicit, immediate } = info;
     let { traits } = info;
+    let end = length + 1;
     for (let i = 0; i < touches.length; i++) {
       const { index, partner, scalar, vector } = touches[i];
       const value = operands[index] === ABSENT ? operands[partner] : operands[index];
       if (!namesRegister(value)) continue;
       const slot = slotOf(value);
       const roles = slot < FIRST_VGPR ? scalar : vector;
-      fn.append(runOf(value, roles) as Operand);
+      operands[end++] = runOf(value, roles);
       if (roles !== Role.ScalarWrite) continue;
       if (slot === M0) traits |= Trait.WritesM0;
       else if ((slot & ~1) === VCC) traits |= dwordsIn(value) === 2 ? Trait.WritesVcc : Trait.WritesHalfOfVcc;
     }
-    for (let i = 0; i < implicit.length; i++) fn.append(implicit[i] as Operand);
-    if (info.immediate !== "") traits |= this.readImmediate(info, operands[info.immediateAt]);
-    this.setTraits(instr, traits);
-    return instr;
+    for (let i = 0; i < implicit.length; i++) operands[end++] = implicit[i];
+    if (immediate === "hwreg") operands[end++] = hardwareRun(traits, operands[info.immediateAt]);
+    else if (immediate !== "") traits |= traitsOfImmediate(immediate, operands[info.immediateAt]);
+    operands[length] = traits;
+    this.traitsSeen |= traits;
+    return this.fn.makeFrom(info, operands, end);
   }
 
   /** One whose only operand, if it has any, is a number or a label. */
@@ -199,27 +205,26 @@ export class Code {
   }
 
   setTraits(instr: Instr, traits: number): void {
-    this.fn.setOperand(instr, this.info(instr).defaults.length, traits as Operand);
+    this.fn.setOperand(instr, this.info(instr).length, traits as Operand);
     this.traitsSeen |= traits;
   }
+}
 
-  /** Gives the newest instruction the run that its immediate names, or else gives the traits that that adds. */
-  private readImmediate({ immediate, traits }: RealInfo, value: number): number {
-    switch (immediate) {
-      case "dst_sel":
-        return value === WHOLE_DWORD ? 0 : Trait.WritesPart;
-      case "op_sel":
-        return value & RESULT_OP_SEL ? Trait.WritesPart : 0;
-      case "op_sel_hi":
-        // LLVM keeps this bit of a packed operation where it keeps a result's op_sel, and waits for both alike.
-        return value & 1 ? Trait.WritesPart : 0;
-      case "depctr":
-        return value & VA_VDST ? 0 : Trait.DrainsValu;
-      default: {
-        const roles = traits & Trait.Returns ? Role.HardwareRead : Role.HardwareWrite;
-        this.fn.append(runOf(registerAt(FIRST_HARDWARE + (value & 63)), roles) as Operand);
-        return 0;
-      }
-    }
+function hardwareRun(traits: number, immediate: number): number {
+  const roles = traits & Trait.Returns ? Role.HardwareRead : Role.HardwareWrite;
+  return runOf(registerAt(FIRST_HARDWARE + (immediate & 63)), roles);
+}
+
+function traitsOfImmediate(kind: RealInfo["immediate"], value: number): number {
+  switch (kind) {
+    case "dst_sel":
+      return value === WHOLE_DWORD ? 0 : Trait.WritesPart;
+    case "op_sel":
+      return value & RESULT_OP_SEL ? Trait.WritesPart : 0;
+    case "op_sel_hi":
+      // LLVM keeps this bit of a packed operation where it keeps a result's op_sel, and waits for both alike.
+      return value & 1 ? Trait.WritesPart : 0;
+    default:
+      return value & VA_VDST ? 0 : Trait.DrainsValu;
   }
 }

@@ -120,7 +120,8 @@ interface Touch {
 /** What the instructions of a real opcode share. */
 export interface RealInfo extends InstrInfo {
   readonly opcode: Opcode;
-  /** Operands that have nothing but their defaults, with the literal. */
+  /** How many operands it has, with the literal, and the defaults of those that are numbers. */
+  readonly length: number;
   readonly defaults: Int32Array;
   readonly traits: number;
   readonly touches: readonly Touch[];
@@ -162,7 +163,16 @@ function describe(isa: Isa, opcode: Opcode): RealInfo {
   const defaults = new Int32Array(literalIndex(form) + 1);
   for (const number of form.numbers) defaults[number.index] = number.default;
   const [immediate, immediateAt] = immediateOf(opcode);
-  const own = { opcode, defaults, traits, touches: form.values.map(touchOf), implicit, immediate, immediateAt };
+  const own = {
+    opcode,
+    length: defaults.length,
+    defaults,
+    traits,
+    touches: form.values.map(touchOf),
+    implicit,
+    immediate,
+    immediateAt,
+  };
   return Object.assign(madeByHand(opcode.name, [], []), own);
 }
 

@@ -295,8 +295,11 @@ class OperandLegalizer {
   }
 
   private emitSequence(tuple: Register, parts: readonly Operand[]): void {
-    this.emit(REG_SEQUENCE, [tuple]);
-    for (let i = 0; i < parts.length; i++) this.fn.append(parts[i]);
+    const { fn } = this;
+    const instr = fn.makeBlank(REG_SEQUENCE, 1 + parts.length, this.origin);
+    fn.setOperand(instr, 0, tuple);
+    for (let i = 0; i < parts.length; i++) fn.setOperand(instr, 1 + i, parts[i]);
+    this.out.push(instr);
   }
 
   private emit(info: InstrInfo, operands: Operand[]): void {

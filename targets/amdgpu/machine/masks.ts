@@ -61,7 +61,7 @@ class Masker {
     this.block = this.entries[0];
     for (let id = 0; id < this.firstBare; id++) {
       if (!flow.route.gated[id]) {
-        this.entries[id].phis = this.blocks[id].phis.map((phi) => ({ ...phi, args: [] }));
+        this.entries[id].phis = this.blocks[id].phis.map(({ node, result }) => ({ node, result, args: [] }));
         continue;
       }
       this.masks[id] = machine.newRegister(plans.maskClass);

@@ -1,6 +1,7 @@
 // The 64-byte kernel descriptor, to and from its settings. A setting is named as its .amdhsa_ directive is, less that prefix.
 
 import { fail, type Location } from "../../../ir/support/diagnostics.js";
+import { once } from "../../../src/automaton/pool.js";
 import type { Feature } from "../isa/features.generated.js";
 import type { Isa } from "../isa/isa.js";
 import { VGPRS } from "../isa/operands.js";
@@ -101,11 +102,26 @@ const USER_SGPRS: Settings = {
 };
 const MAX_USER_SGPRS = 16;
 
-const fieldsOf = (family: Family) => FIELDS.filter(([, , , , , exists = always]) => exists(family));
-
-export function settingNames(family: Family): string[] {
-  return [...fieldsOf(family).map(([name]) => name), ...Object.keys(COUNTS).filter((name) => COUNTS[name](family))];
+interface Layout {
+  readonly fields: readonly { name: string; word: number; bit: number; most: number; byDefault: number }[];
+  readonly names: readonly string[];
 }
+
+const layouts = new Map<Family, Layout>();
+
+function layoutOf(family: Family): Layout {
+  return once(layouts, family, () => {
+    const fields = FIELDS.filter(([, , , , , exists = always]) => exists(family)).map(
+      ([name, word, bit, width, byDefault = 0]) => ({ name, word, bit, most: 2 ** width - 1, byDefault }),
+    );
+    return {
+      fields,
+      names: [...fields.map(({ name }) => name), ...Object.keys(COUNTS).filter((name) => COUNTS[name](family))],
+    };
+  });
+}
+
+export const settingNames = (family: Family): readonly string[] => layoutOf(family).names;
 
 /** The SGPRs that a wave is given for VCC, the XNACK mask and the scratch address, above those that it numbers. */
 export function hiddenSgprs(family: Family, vcc: boolean, flatScratch: boolean, xnack: boolean): number {
@@ -128,23 +144,28 @@ export function encodeDescriptor(
 ): Uint8Array {
   const known = settingNames(family);
   const refuse = (name: string, why: string): never => fail(`.amdhsa_${name} ${why}`, locate(name));
-  for (const name of Object.keys(settings))
+  const given = new Map<string, number>();
+  for (const name in settings) {
     if (!known.includes(name)) refuse(name, `is not a setting of ${family.processor}`);
+    given.set(name, settings[name]);
+  }
   const read = (name: string, most: number, byDefault?: number, least = 0) => {
-    const value = settings[name] ?? byDefault ?? refuse(name, "is missing");
+    const value = given.get(name) ?? byDefault ?? refuse(name, "is missing");
     return value >= least && value <= most ? value : refuse(name, `must be from ${least} to ${most}`);
   };
   const view = new DataView(new ArrayBuffer(DESCRIPTOR_BYTES));
   const put = (word: number, bit: number, value: number) =>
     view.setUint32(word, view.getUint32(word, true) | (value << bit), true);
 
-  const inputs = Object.entries(USER_SGPRS).reduce((sum, [name, size]) => sum + size * (settings[name] ?? 0), 0);
-  const defaults: Settings = { user_sgpr_count: inputs, wavefront_size32: Number(waveSize === 32) };
-  for (const [name, word, bit, width, byDefault = 0] of fieldsOf(family)) {
-    put(word, bit, read(name, 2 ** width - 1, defaults[name] ?? byDefault));
+  let inputs = 0;
+  for (const name in USER_SGPRS) inputs += USER_SGPRS[name] * (given.get(name) ?? 0);
+  const isWave32 = Number(waveSize === 32);
+  const defaults = new Map<string, number>().set("user_sgpr_count", inputs).set("wavefront_size32", isWave32);
+  for (const { name, word, bit, most, byDefault } of layoutOf(family).fields) {
+    put(word, bit, read(name, most, defaults.get(name) ?? byDefault));
   }
   read("user_sgpr_count", MAX_USER_SGPRS, inputs, inputs);
-  if (read("wavefront_size32", 1, defaults.wavefront_size32) !== defaults.wavefront_size32) {
+  if (read("wavefront_size32", 1, isWave32) !== isWave32) {
     refuse("wavefront_size32", `disagrees with the code, which is assembled for wave${waveSize} (see --wave)`);
   }
 
@@ -168,7 +189,7 @@ export function decodeDescriptor(family: Family, bytes: Uint8Array): Settings {
   const view = new DataView(bytes.buffer, bytes.byteOffset, DESCRIPTOR_BYTES);
   const take = (word: number, bit: number, width: number) => (view.getUint32(word, true) >>> bit) % 2 ** width;
   const settings = Object.fromEntries(
-    fieldsOf(family).map(([name, word, bit, width]) => [name, take(word, bit, width)]),
+    layoutOf(family).fields.map(({ name, word, bit, most }) => [name, take(word, bit, Math.log2(most + 1))]),
   );
   settings.next_free_vgpr = (take(RSRC1, 0, 6) + 1) * vgprGranule(family, settings.wavefront_size32 === 1);
   if (family.hasAgprs) settings.accum_offset = (take(RSRC3, 0, 6) + 1) * 4;

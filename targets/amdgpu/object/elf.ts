@@ -31,15 +31,15 @@ export class Layout<Name extends string> {
   write(records: readonly Partial<Record<Name, number>>[]): Uint8Array {
     const view = new DataView(new ArrayBuffer(records.length * this.size));
     let at = 0;
-    for (const record of records) {
-      for (const [name, size] of this.fields) {
-        const value: number = record[name] ?? 0;
-        if (size === 8) view.setBigInt64(at, BigInt(value), true);
-        else if (size === 4) view.setUint32(at, value, true);
-        else if (size === 2) view.setUint16(at, value, true);
-        else view.setUint8(at, value);
-        at += size;
+    for (const [name, size] of this.fields) {
+      for (let index = 0, to = at; index < records.length; index++, to += this.size) {
+        const value: number = records[index][name] ?? 0;
+        if (size === 1) view.setUint8(to, value);
+        else if (size === 2) view.setUint16(to, value, true);
+        else view.setUint32(to, value, true);
+        if (size === 8) view.setInt32(to + 4, Math.floor(value / 2 ** 32), true);
       }
+      at += size;
     }
     return new Uint8Array(view.buffer);
   }

@@ -2,6 +2,7 @@
 // text, and the compiler builds one directly; write.ts makes a code object of it.
 
 import { fail, type Location } from "../../../ir/support/diagnostics.js";
+import { intTable } from "../../../ir/support/tables.js";
 import { type Encoded, encode } from "../isa/encode.js";
 import { type Reference, reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
@@ -97,7 +98,9 @@ export interface Kernel {
 }
 
 export function littleEndian(value: bigint, size: number): Uint8Array {
-  return Uint8Array.from({ length: size }, (_, index) => Number((value >> BigInt(8 * index)) & 0xffn));
+  const bytes = new Uint8Array(size);
+  for (let index = 0; index < size; index++) bytes[index] = Number((value >> BigInt(8 * index)) & 0xffn);
+  return bytes;
 }
 
 export class Program {
@@ -109,8 +112,9 @@ export class Program {
   version = 5;
   /** xnack and sramecc, where the code needs them on or off. */
   readonly features = new Map<string, boolean>();
-  /** What the metadata note holds. */
-  metadata: unknown;
+  /** What the metadata note holds: MessagePack, with the keys of each map in order. */
+  metadata: Uint8Array | undefined;
+  private nop: number | undefined;
 
   constructor(readonly isa: Isa) {}
 
@@ -141,9 +145,9 @@ export class Program {
       section.fill(padding, pattern ?? new Uint8Array());
       return;
     }
-    const [nop] = encode(this.isa, { opcode: this.isa.opcode("S_NOP"), operands: { simm16: 0 } }).words;
+    this.nop ??= encode(this.isa, { opcode: this.isa.opcode("S_NOP"), operands: { simm16: 0 } }).words[0];
     section.reserve(padding % 4);
-    section.fill(padding - (padding % 4), littleEndian(BigInt(nop), 4));
+    section.appendWords(intTable(padding >> 2, this.nop));
   }
 
   /** Appends the descriptor of the kernel that starts at the symbol `name`, as `name.kd`, and returns its offset. */

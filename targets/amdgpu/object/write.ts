@@ -1,7 +1,6 @@
 // Writes a program as a code object: a shared ELF file that the ROCm runtime loads as it is.
 // It has three segments (read-only, code, writable), and the same program always gives the same bytes.
 
-import { encode as encodeMessagePack } from "@msgpack/msgpack";
 import { fail } from "../../../ir/support/diagnostics.js";
 import * as elf from "./elf.js";
 import { alignUp, DynamicTag, SectionFlag, SectionType, SegmentType } from "./elf.js";
@@ -9,6 +8,8 @@ import { Linker } from "./link.js";
 import { MAX_STORED_BYTES, type Program, type ProgramSymbol, type Section } from "./program.js";
 
 const PAGE = 4096;
+
+const encoder = new TextEncoder();
 
 /** A section of the file. Its contents are asked for once everything has its place. */
 interface Part {
@@ -41,15 +42,16 @@ function partOf(name: string, type: number, flags: number, contents: () => Uint8
 }
 
 function stringTable(name: string, flags: number, strings: readonly string[]) {
-  const encoded = ["", ...strings].map((text) => new TextEncoder().encode(text));
-  const bytes = new Uint8Array(encoded.reduce((sum, text) => sum + text.length + 1, 0));
-  let end = 0;
-  const offsets = encoded.map((text) => {
-    bytes.set(text, end);
-    end += text.length + 1;
-    return end - text.length - 1;
+  // No character takes more than three bytes.
+  const room = new Uint8Array(strings.reduce((sum, text) => sum + 3 * text.length + 1, 1));
+  let end = 1;
+  const offsets = strings.map((text) => {
+    const start = end;
+    end += encoder.encodeInto(text, room.subarray(start)).written + 1;
+    return start;
   });
-  return { part: partOf(name, SectionType.strings, flags, () => bytes, { alignment: 1 }), offsets: offsets.slice(1) };
+  const bytes = room.subarray(0, end);
+  return { part: partOf(name, SectionType.strings, flags, () => bytes, { alignment: 1 }), bytes, offsets };
 }
 
 export function writeCodeObject(program: Program): Uint8Array {
@@ -87,17 +89,23 @@ export function writeCodeObject(program: Program): Uint8Array {
     });
     const info = 1 + symbols.filter(({ binding }) => binding === "local").length;
     const contents = () => elf.SYMBOL.write([{}, ...symbols.map(entryOf)]);
-    return [partOf(name, type, flags, contents, { link: names.part, info, entrySize: elf.SYMBOL.size }), names.part];
+    const size = (symbols.length + 1) * elf.SYMBOL.size;
+    return {
+      symbols: partOf(name, type, flags, contents, { link: names.part, info, entrySize: elf.SYMBOL.size, size }),
+      names,
+    };
   };
   const { locals, exported } = sortSymbols(linker);
-  const [dynamicSymbols, dynamicStrings] = symbolTable(
+  const { symbols: dynamicSymbols, names: dynamicNames } = symbolTable(
     ".dynsym",
     SectionType.dynamicSymbols,
     SectionFlag.load,
     exported,
   );
+  const dynamicStrings = dynamicNames.part;
+  const buckets = hashTable(dynamicNames.bytes, dynamicNames.offsets);
   const linked = { link: dynamicSymbols };
-  const hash = partOf(".hash", SectionType.hash, SectionFlag.load, () => hashTable(exported), {
+  const hash = partOf(".hash", SectionType.hash, SectionFlag.load, () => buckets, {
     ...linked,
     entrySize: 4,
   });
@@ -140,7 +148,8 @@ export function writeCodeObject(program: Program): Uint8Array {
     ofKind("text"),
     [dynamic, ...ofKind("data"), ...ofKind("bss")],
   ].filter((segment) => segment.length > 0);
-  const named = [...loaded.flat(), ...symbolTable(".symtab", SectionType.symbols, 0, [...locals, ...exported])];
+  const all = symbolTable(".symtab", SectionType.symbols, 0, [...locals, ...exported]);
+  const named = [...loaded.flat(), all.symbols, all.names.part];
   const names = stringTable(".shstrtab", 0, [...named.map((part) => part.name), ".shstrtab"]);
   const parts = [...named, names.part];
   if (parts.length >= elf.FIRST_RESERVED_SECTION)
@@ -249,13 +258,13 @@ function dynamicTable(symbols: Part, strings: Part, hash: Part, relocations: Par
 }
 
 /** System V's table, with a bucket for each symbol. */
-function hashTable(symbols: readonly ProgramSymbol[]): Uint8Array {
-  const count = symbols.length + 1;
+function hashTable(names: Uint8Array, offsets: readonly number[]): Uint8Array {
+  const count = offsets.length + 1;
   const [buckets, chains] = [new Array<number>(count).fill(0), new Array<number>(count).fill(0)];
-  for (const [index, { name }] of symbols.entries()) {
+  for (const [index, start] of offsets.entries()) {
     let hash = 0;
-    for (const byte of new TextEncoder().encode(name)) {
-      hash = (hash << 4) + byte;
+    for (let at = start; names[at] !== 0; at++) {
+      hash = (hash << 4) + names[at];
       hash = (hash ^ ((hash >>> 24) & 0xf0)) & 0x0fffffff;
     }
     chains[index + 1] = buckets[hash % count];
@@ -264,9 +273,8 @@ function hashTable(symbols: readonly ProgramSymbol[]): Uint8Array {
   return elf.WORD.write([count, count, ...buckets, ...chains].map((value) => ({ value })));
 }
 
-function noteOf(metadata: unknown): Uint8Array {
-  const packed = encodeMessagePack(metadata, { sortKeys: true });
-  const owner = new TextEncoder().encode(`${elf.NOTE_OWNER}\0`);
+function noteOf(packed: Uint8Array): Uint8Array {
+  const owner = encoder.encode(`${elf.NOTE_OWNER}\0`);
   const start = elf.NOTE.size + alignUp(owner.length, 4);
   const note = new Uint8Array(start + alignUp(packed.length, 4));
   note.set(elf.NOTE.write([{ nameSize: owner.length, size: packed.length, type: elf.METADATA_NOTE }]));

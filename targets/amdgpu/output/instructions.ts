@@ -69,12 +69,12 @@ export class Instructions {
   }
 
   private push(code: Code, instr: Instr): void {
-    const { opcode, defaults } = code.info(instr);
+    const { opcode, length } = code.info(instr);
     const at = this.operandCount;
     this.opcodes.push(opcode);
-    this.operandCount += defaults.length;
+    this.operandCount += length;
     if (this.operandCount > this.operands.length) this.operands = enlarged(this.operands, 0);
-    for (let i = 0; i < defaults.length; i++) this.operands[at + i] = code.operand(instr, i);
+    code.copyOperands(instr, this.operands, at);
   }
 
   /** Only the labels that something goes to are printed. */

@@ -1,4 +1,5 @@
-// What the runtime reads to launch each kernel, as the map that a note holds, and as YAML.
+// What the runtime reads to launch each kernel, as the map that a note holds, and as YAML. The keys of each map
+// stand in the order that the note has them.
 
 import type { Func } from "../../../ir/core/module.js";
 import { Space } from "../../../ir/core/types.js";
@@ -23,81 +24,74 @@ const SPACE_NAMES: Readonly<Record<number, string>> = {
   [Space.Constant]: "constant",
 };
 
-type Value = string | number | readonly number[];
-type Entries = Readonly<Record<string, Value>>;
+/** What is undefined is left out. */
+type Entries = Readonly<Record<string, string | number | readonly number[] | undefined>>;
 
-export type KernelMetadata = Readonly<Record<string, Value | readonly Entries[]>>;
+export type KernelMetadata = Readonly<Record<string, Entries[string] | readonly Entries[]>>;
 
 export interface ModuleMetadata {
-  readonly "amdhsa.version": readonly number[];
-  readonly "amdhsa.target": string;
   readonly "amdhsa.kernels": readonly KernelMetadata[];
+  readonly "amdhsa.target": string;
+  readonly "amdhsa.version": readonly number[];
 }
 
 function argumentEntries({ name, type, offset, size, space, pointeeAlign }: Argument): Entries {
-  const entries: Record<string, Value> = {
+  const isShared = space === Space.Shared;
+  const spaceName = isShared ? "local" : space === undefined ? undefined : SPACE_NAMES[space];
+  return {
+    ".address_space": spaceName,
     ".name": detached(name),
-    ".type_name": detached(type),
     ".offset": offset,
+    ".pointee_align": isShared ? pointeeAlign : undefined,
     ".size": size,
-    ".value_kind": "by_value",
+    ".type_name": detached(type),
+    ".value_kind": isShared ? "dynamic_shared_pointer" : spaceName ? "global_buffer" : "by_value",
   };
-  if (space === Space.Shared) {
-    entries[".value_kind"] = "dynamic_shared_pointer";
-    entries[".address_space"] = "local";
-    entries[".pointee_align"] = Number(pointeeAlign);
-  } else if (space !== undefined && space in SPACE_NAMES) {
-    entries[".value_kind"] = "global_buffer";
-    entries[".address_space"] = SPACE_NAMES[space];
-  }
-  return entries;
-}
-
-function hiddenEntries(abi: KernelAbi, fn: Func): Entries[] {
-  return hiddenArgumentsOf(abi, fn).map(({ kind, offset, size }) => ({
-    ".offset": abi.args.hiddenStart + offset,
-    ".size": size,
-    ".value_kind": `hidden_${kind}`,
-  }));
-}
-
-/** The attributes that tell the runtime how, or when, to launch the kernel. */
-function addLaunchEntries(entries: Record<string, unknown>, { attributes }: Func, version: number): void {
-  const isUniform = ["", "true"].includes(attributes.get("uniform-work-group-size") ?? "false");
-  if (isUniform && version >= 5) entries[".uniform_work_group_size"] = 1;
-  const groups = /^(\d{1,10}),(\d{1,10}),(\d{1,10})$/.exec(attributes.get("amdgpu-max-num-workgroups") ?? "") ?? [];
-  for (const [axis, most] of groups.slice(1).map(Number).entries()) {
-    if (most < ANY_COUNT) entries[`.max_num_workgroups_${"xyz"[axis]}`] = most;
-  }
-  const kind = ["init", "fini"].find((each) => attributes.has(`device-${each}`));
-  if (kind) entries[".kind"] = kind;
 }
 
 export function kernelMetadata(symbol: string, fn: Func, abi: KernelAbi, used: Resources): KernelMetadata {
   const { isa, args, lds, maxThreads, requiredBlock } = abi;
-  const entries: Record<string, Value | Entries[]> = {
-    ".name": symbol,
-    ".symbol": `${symbol}.kd`,
-    ".kernarg_segment_size": args.bytes,
-    ".kernarg_segment_align": args.alignment,
+  const { attributes } = fn;
+  const entries = args.explicit.map(argumentEntries);
+  for (const { kind, offset, size } of hiddenArgumentsOf(abi, fn))
+    entries.push({ ".offset": args.hiddenStart + offset, ".size": size, ".value_kind": kind });
+  const isUniform = ["", "true"].includes(attributes.get("uniform-work-group-size") ?? "false");
+  const groups = /^(\d{1,10}),(\d{1,10}),(\d{1,10})$/.exec(attributes.get("amdgpu-max-num-workgroups") ?? "");
+  const mostGroups = (axis: number) =>
+    groups && Number(groups[axis + 1]) < ANY_COUNT ? Number(groups[axis + 1]) : undefined;
+  return {
+    ".args": entries,
     ".group_segment_fixed_size": lds.bytes,
-    ".private_segment_fixed_size": used.scratchBytes,
-    ".wavefront_size": isa.waveSize,
-    ".sgpr_count": used.sgprs,
-    ".vgpr_count": used.vgprs,
-    ".sgpr_spill_count": used.spilledSgprs,
-    ".vgpr_spill_count": used.spilledVgprs,
+    ".kernarg_segment_align": args.alignment,
+    ".kernarg_segment_size": args.bytes,
+    ".kind": attributes.has("device-init") ? "init" : attributes.has("device-fini") ? "fini" : undefined,
     ".max_flat_workgroup_size": maxThreads,
+    ".max_num_workgroups_x": mostGroups(0),
+    ".max_num_workgroups_y": mostGroups(1),
+    ".max_num_workgroups_z": mostGroups(2),
+    ".name": symbol,
+    ".private_segment_fixed_size": used.scratchBytes,
+    ".reqd_workgroup_size": requiredBlock,
+    ".sgpr_count": used.sgprs,
+    ".sgpr_spill_count": used.spilledSgprs,
+    ".symbol": `${symbol}.kd`,
+    ".uniform_work_group_size": isUniform && args.version >= 5 ? 1 : undefined,
+    ".vgpr_count": used.vgprs,
+    ".vgpr_spill_count": used.spilledVgprs,
+    ".wavefront_size": isa.waveSize,
   };
-  if (requiredBlock) entries[".reqd_workgroup_size"] = requiredBlock;
-  addLaunchEntries(entries, fn, args.version);
-  entries[".args"] = [...args.explicit.map(argumentEntries), ...hiddenEntries(abi, fn)];
-  return entries;
 }
 
 export function moduleMetadata(target: string, version: number, kernels: readonly KernelMetadata[]): ModuleMetadata {
-  return { "amdhsa.version": [1, version < 5 ? 1 : 2], "amdhsa.target": target, "amdhsa.kernels": kernels };
+  return { "amdhsa.kernels": kernels, "amdhsa.target": target, "amdhsa.version": [1, version < 5 ? 1 : 2] };
 }
+
+// The text has them in an order for reading.
+const ARGUMENT_KEYS = [".name", ".type_name", ".offset", ".size", ".value_kind", ".address_space", ".pointee_align"];
+const KERNEL_KEYS = `.name .symbol .kernarg_segment_size .kernarg_segment_align .group_segment_fixed_size
+  .private_segment_fixed_size .wavefront_size .sgpr_count .vgpr_count .sgpr_spill_count .vgpr_spill_count
+  .max_flat_workgroup_size .reqd_workgroup_size .uniform_work_group_size .max_num_workgroups_x .max_num_workgroups_y
+  .max_num_workgroups_z .kind`.split(/\s+/);
 
 /** The keys whose values are users' own texts. */
 const NAMES = new Set([".name", ".symbol", ".type_name"]);
@@ -108,25 +102,23 @@ function nameText(value: string): string {
   return `!str "${value.replace(/[^\w <>[\]{}(),.$*-]/gu, escaped)}"`;
 }
 
-function entryText(key: string, value: Value): string {
+function entryText(key: string, value: Entries[string]): string {
   if (typeof value === "object") return `${key}: [${value.join(", ")}]`;
   return `${key}: ${NAMES.has(key) ? nameText(value as string) : value}`;
 }
 
 const listText = (items: readonly string[]) => (items.length > 0 ? `\n${items.join("")}` : " []\n");
 
-function argumentText(entries: Entries): string {
+function entriesText(entries: KernelMetadata, keys: readonly string[], between: string): string {
   let text = "";
-  for (const key in entries) text += `${text && ", "}${entryText(key, entries[key])}`;
-  return `      - { ${text} }\n`;
+  for (const key of keys)
+    if (entries[key] !== undefined) text += `${text && between}${entryText(key, entries[key] as Entries[string])}`;
+  return text;
 }
 
 function kernelText(entries: KernelMetadata): string {
-  let text = "";
-  for (const key in entries) {
-    if (key !== ".args") text += `${text ? "    " : "  - "}${entryText(key, entries[key] as Value)}\n`;
-  }
-  return `${text}    .args:${listText((entries[".args"] as Entries[]).map(argumentText))}`;
+  const args = (entries[".args"] as Entries[]).map((each) => `      - { ${entriesText(each, ARGUMENT_KEYS, ", ")} }\n`);
+  return `  - ${entriesText(entries, KERNEL_KEYS, "\n    ")}\n    .args:${listText(args)}`;
 }
 
 export function metadataText(metadata: ModuleMetadata): string {

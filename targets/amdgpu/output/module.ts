@@ -70,14 +70,7 @@ export class ModuleOutput {
     const linkage = fn.linkage === "weak" || fn.linkage === "discardable" ? fn.linkage : "external";
     this.compiled.push({ symbol, linkage, code: this.instructions.add(code, this.namingOf(code)), settings });
     this.metadata.push(kernelMetadata(symbol, fn, abi, used));
-    const params = abi.args.explicit.map(({ name, type, size, align, offset }) => ({
-      name,
-      type,
-      size,
-      align,
-      offset,
-    }));
-    this.kernels.push({ name: fn.name, symbol, params, sharedBytes: abi.lds.bytes });
+    this.kernels.push({ name: fn.name, symbol, params: abi.args.explicit, sharedBytes: abi.lds.bytes });
   }
 
   finish(): CompiledModule {

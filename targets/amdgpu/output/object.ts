@@ -1,5 +1,6 @@
 // A compiled module as a code object, with the very bytes that its text assembles to.
 
+import { encode } from "@msgpack/msgpack";
 import type { Linkage } from "../../../ir/core/module.js";
 import { fail } from "../../../ir/support/diagnostics.js";
 import { reference } from "../isa/instruction.js";
@@ -12,7 +13,7 @@ import type { Datum } from "./variables.js";
 export function objectOf({ isa, version, instructions, kernels, data, metadata }: CompiledModule): Uint8Array {
   const program = new Program(isa);
   program.version = version;
-  program.metadata = metadata;
+  program.metadata = encode(metadata, { ignoreUndefined: true });
   const text = program.section(".text", "text");
   for (const { symbol, linkage, code, settings } of kernels) {
     program.align(text, ENTRY_ALIGNMENT);
