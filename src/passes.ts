@@ -15,6 +15,21 @@ export function runPasses<Job extends Subject & { readonly observer?: Observer }
   }
 }
 
+/**
+ * Takes all the functions through one pass before the next, so that its code stays in the processor's caches. No pass may
+ * depend on what a later one did to another function.
+ */
+export function runTogether<Job extends FunctionJob>(passes: Passes<Job>, jobs: readonly Job[]): void {
+  for (const name in passes) {
+    const pass = passes[name];
+    for (let i = 0; i < jobs.length; i++) {
+      pass(jobs[i]);
+      jobs[i].observer?.after?.(name, jobs[i]);
+    }
+  }
+  for (let i = jobs.length - 1; i >= 0; i--) jobs[i].machine.release();
+}
+
 /** What a function's passes work on. `own` is what the target keeps for the whole module. */
 export class FunctionJob<Own = unknown> implements Subject {
   readonly module: Module;
@@ -36,8 +51,7 @@ export class FunctionJob<Own = unknown> implements Subject {
   }
 
   run(passes: Passes<this>): void {
-    runPasses(passes, this);
-    this.machine.release();
+    runTogether(passes, [this]);
   }
 }
 

@@ -53,13 +53,32 @@ export function runPipeline(
   const job: Job = { module, legality, observer, rewriterFor, warnings: [], options, backend };
   runPasses({ ...PREPARATION, ...target.passes.module, simplify }, job);
   const mayKeepNodes = observer !== undefined || target.kit.hasUserHooks;
-  for (const fn of module.functions) {
-    if (fn.blocks.length === 0 || backend.compiles?.(fn) === false) continue;
-    const held = mayKeepNodes ? undefined : nodesToDispose(fn);
-    backend.compileFunction(job, fn);
-    if (held) dispose(fn, held);
+  const functions = module.functions.filter((fn) => fn.blocks.length > 0 && backend.compiles?.(fn) !== false);
+  // An observer hears of one function at a time.
+  for (const batch of batchesOf(functions, observer ? 1 : BATCH_FUNCTIONS)) {
+    const held = mayKeepNodes ? [] : batch.map(nodesToDispose);
+    backend.compileFunctions(job, batch);
+    for (let i = 0; i < held.length; i++) dispose(batch[i], held[i]);
   }
   return finish(backend, job.warnings);
+}
+
+/** The most in a batch of several functions. With more, it is their data that falls out of the caches. */
+const BATCH_NODES = 4096;
+const BATCH_FUNCTIONS = 32;
+
+function batchesOf(functions: readonly Func[], longest: number): Func[][] {
+  const batches: Func[][] = [];
+  let room = 0;
+  for (const fn of functions) {
+    if (fn.nodeCount >= room || batches[batches.length - 1].length === longest) {
+      batches.push([]);
+      room = BATCH_NODES;
+    }
+    batches[batches.length - 1].push(fn);
+    room -= fn.nodeCount;
+  }
+  return batches;
 }
 
 function prepare({ module, options, backend, observer, rewriterFor }: Job): void {

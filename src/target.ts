@@ -107,7 +107,7 @@ export interface Backend {
   reflect(key: string): number;
   /** Without it, every function that is defined. */
   compiles?(fn: Func): boolean;
-  /** Runs the target's function passes. */
-  compileFunction(job: ModuleJob, fn: Func): void;
+  /** Runs the target's function passes, over one large function or some small ones. */
+  compileFunctions(job: ModuleJob, functions: readonly Func[]): void;
   finish(): Output;
 }

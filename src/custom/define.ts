@@ -110,8 +110,10 @@ function openBackend(
     legality,
     subtargetOf: () => carriers,
     reflect: () => 0,
-    compileFunction: (job, fn) =>
-      new MachineJob(job, fn, { description, isa, carriers, names, texts }).run(FUNCTION_PASSES),
+    compileFunctions(job, functions) {
+      for (const fn of functions)
+        new MachineJob(job, fn, { description, isa, carriers, names, texts }).run(FUNCTION_PASSES);
+    },
     finish() {
       const variables = module.variables.filter(({ initializer }) => initializer);
       const assembly = [

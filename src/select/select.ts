@@ -7,7 +7,7 @@ import { isConstant } from "../../ir/core/constants.js";
 import { type Func, makeNode, type Node } from "../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { Kind, type Type, voidType } from "../../ir/core/types.js";
-import { mapList, shorten, withItem } from "../../ir/support/lists.js";
+import { mapList, withItem } from "../../ir/support/lists.js";
 import type { Sources } from "../../ir/support/sources.js";
 import { intTable } from "../../ir/support/tables.js";
 import { NO_RULE } from "../automaton/steps.js";
@@ -26,7 +26,7 @@ import { eliminatePhis } from "../machine/phis.js";
 import { COPY, NO_INSTRUCTION, READY } from "../machine/pseudos.js";
 import type { Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap, nearestMisses, rulesAtWork } from "./gap.js";
-import type { Site } from "./hooks.js";
+import type { Part, Site } from "./hooks.js";
 import { type BoundHooks, FunctionJudge, immediate } from "./judge.js";
 import { Act, type Action } from "./plan.js";
 import type { Isa, Selection, SelectionWatcher } from "./selection.js";
@@ -61,7 +61,7 @@ class Selector<S> implements Selection, Site {
   /** What the steps of the rule that is being applied have set. */
   private temporaries: Register[] = [];
   /** The operands of the instructions that are being made, the innermost last. */
-  private readonly stack: Referent[] = [];
+  private readonly stack: Operand[] = [];
   /** The instruction that copies each register class. */
   private readonly copies: (InstrInfo | undefined)[] = [];
   private out: Instr[] = [];
@@ -156,7 +156,13 @@ class Selector<S> implements Selection, Site {
   emit(instruction: string | InstrInfo, operands: Referent[], purpose: string): void {
     const info = typeof instruction === "string" ? this.infoNamed(instruction) : instruction;
     const origin = this.watcher && { cause: purpose, covers: [this.root], lost: [] };
-    this.add(info, operands, 0, origin);
+    this.out.push(
+      this.machine.make(
+        info,
+        mapList(operands, (each) => this.machine.operandFor(each)),
+        origin,
+      ),
+    );
   }
 
   cover(node: Node): void {
@@ -165,14 +171,6 @@ class Selector<S> implements Selection, Site {
 
   fail(message: string): never {
     this.sources.fail(message, this.root.at, rulesAtWork(this.table, this.applying.slice(0, this.depth + 1)));
-  }
-
-  /** Its operands are those from `start` on. */
-  private add(info: InstrInfo, operands: readonly Referent[], start: number, origin: Origin | undefined): void {
-    const { machine } = this;
-    const instr = machine.makeBlank(info, operands.length - start, origin);
-    for (let i = start; i < operands.length; i++) machine.setOperand(instr, i - start, machine.operandFor(operands[i]));
-    this.out.push(instr);
   }
 
   private infoNamed(name: string): InstrInfo {
@@ -280,14 +278,14 @@ class Selector<S> implements Selection, Site {
   /** For a rule whose result is one of its operands. */
   private passOn(operand: Action, node: Node, result: Register): void {
     this.addOperands(operand);
-    const value = this.stack.pop() as Referent;
-    if (typeof value !== "number") {
-      this.add(COPY, [this.results(node)[0], value], 0, this.origin);
+    const value = this.stack.pop() as Operand;
+    if (!isRegister(value)) {
+      this.out.push(this.machine.make(COPY, [this.results(node)[0], value], this.origin));
       return;
     }
     this.aliases[result] = value;
     this.hasAliases = true;
-    if (this.origin) this.add(NO_INSTRUCTION, [], 0, this.origin);
+    if (this.origin) this.out.push(this.machine.make(NO_INSTRUCTION, [], this.origin));
   }
 
   private takeStep(step: Action): void {
@@ -322,16 +320,17 @@ class Selector<S> implements Selection, Site {
     for (let i = 0; i < resultCount; i++) {
       if (start + i === stack.length) stack.push(this.machine.newRegister(UNSET));
       const result = stack[start + i];
-      if (typeof result === "number")
-        this.machine.setClass(result, i === 0 ? firstClass : info.operands[i].registerClass);
+      if (isRegister(result)) this.machine.setClass(result, i === 0 ? firstClass : info.operands[i].registerClass);
     }
     for (let i = 0; i < args.length; i++) {
       // Most operands are these, and a call costs more than they do.
-      if (args[i].act === Act.Register) stack.push(this.operand(this.nodeAt(args[i].path)));
+      if (args[i].act === Act.Register) stack.push(this.operandFor(this.nodeAt(args[i].path)));
       else this.addOperands(args[i]);
     }
-    this.add(info, stack, start, this.origin);
-    shorten(stack, start);
+    const { machine } = this;
+    const instr = machine.makeBlank(info, stack.length - start, this.origin);
+    for (let i = stack.length - start - 1; i >= 0; i--) machine.setOperand(instr, i, stack.pop() as Operand);
+    this.out.push(instr);
   }
 
   private addOperands(action: Action): void {
@@ -339,14 +338,11 @@ class Selector<S> implements Selection, Site {
     const node = this.nodeAt(action.path);
     switch (action.act) {
       case Act.Register:
-        into.push(this.operand(node));
+        into.push(this.operandFor(node));
         return;
       case Act.Complex: {
         const parts = this.hooks.complexPatterns[action.index].partsOf(node, this.subtarget, this);
-        for (const part of parts) {
-          if (typeof part === "object") into.push("itself" in part ? part.itself : this.operand(part));
-          else into.push(typeof part === "string" ? part : immediate(part));
-        }
+        for (let i = 0; i < parts.length; i++) into.push(this.operandOfPart(parts[i]));
         const count = parts.length;
         if (count !== (action.count ?? count)) {
           const { hook } = this.table.calls.complexPatterns[action.index];
@@ -361,7 +357,7 @@ class Selector<S> implements Selection, Site {
           const transform = this.hooks.transforms[transforms[i]];
           value = transform(value, this.subtarget, i === transforms.length - 1 ? type : undefined);
         }
-        into.push(value);
+        into.push(this.machine.operandFor(value));
         return;
       }
       case Act.Instruction: {
@@ -371,8 +367,19 @@ class Selector<S> implements Selection, Site {
         return;
       }
       default:
-        into.push(action.act === Act.Temporary ? this.temporaries[action.index] : action.fixed);
+        into.push(
+          action.act === Act.Temporary ? this.temporaries[action.index] : this.machine.operandFor(action.fixed),
+        );
     }
+  }
+
+  private operandFor(node: Node): Operand {
+    return isConstant(node) ? this.machine.operandFor(this.operand(node)) : this.register(node);
+  }
+
+  private operandOfPart(part: Part): Operand {
+    if (typeof part !== "object") return this.machine.operandFor(typeof part === "string" ? part : immediate(part));
+    return "itself" in part ? this.machine.operandFor(part.itself) : this.operandFor(part);
   }
 
   private nodeAt(path: readonly number[]): Node {

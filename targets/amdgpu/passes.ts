@@ -158,6 +158,8 @@ function realize(job: KernelJob): void {
   job.prologue = prologue.map(({ opcode, operands }) => job.code.makeNamed(opcode.name, operands));
   realizer.run(job.prologue);
   job.sgprs = realizer.sgprs;
+  // Names that clash are numbered as they are first asked for, which must not hang on how kernels are grouped.
+  names.of(job.fn);
 }
 
 function print(job: KernelJob): void {

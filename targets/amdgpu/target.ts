@@ -8,6 +8,7 @@ import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
 import { deriveLegality } from "../../src/legalize/derive.js";
 import type { Legality } from "../../src/legalize/legality.js";
+import { runTogether } from "../../src/passes.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js";
 import { CPUS, type Isa } from "./isa/isa.js";
@@ -93,7 +94,13 @@ function openBackend(
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
     compiles: ({ isKernel }) => isKernel,
-    compileFunction: (job, fn) => new KernelJob(job, fn, { isa, selector, allocator, output }).run(KERNEL_PASSES),
+    compileFunctions(job, kernels) {
+      const own = { isa, selector, allocator, output };
+      runTogether(
+        KERNEL_PASSES,
+        kernels.map((fn) => new KernelJob(job, fn, own)),
+      );
+    },
     finish() {
       const compiled = output().finish();
       const { kernels } = output();

@@ -127,7 +127,9 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
     flushing: nvptxFlushing(sm),
     subtargetOf: (fn) => subtargetOf(sm, fn),
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
-    compileFunction: (job, fn) => new FunctionJob(job, fn, { isa, spelling, unit: unit(), texts }).run(FUNCTION_PASSES),
+    compileFunctions(job, functions) {
+      for (const fn of functions) new FunctionJob(job, fn, { isa, spelling, unit: unit(), texts }).run(FUNCTION_PASSES);
+    },
     finish: () => printModule(unit(), texts),
   };
 }

@@ -71,7 +71,7 @@ export class Instructions {
   private push(code: Code, instr: Instr): void {
     const { opcode, length } = code.info(instr);
     const at = this.operandCount;
-    this.opcodes.push(opcode);
+    this.opcodes[this.opcodes.length] = opcode;
     this.operandCount += length;
     if (this.operandCount > this.operands.length) this.operands = enlarged(this.operands, 0);
     code.copyOperands(instr, this.operands, at);

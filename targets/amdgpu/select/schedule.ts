@@ -4,6 +4,7 @@
 import { hasEffects } from "../../../ir/analysis/effects.js";
 import type { Func, Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
+import { shorten } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
 import { isScalar } from "./marks.js";
 
@@ -33,7 +34,7 @@ export function clusterLoads(fn: Func): void {
     const words = [0, 0];
     const flush = () => {
       for (const node of passed) if (groupOf[node.id] !== 0) nodes[end++] = node;
-      passed.length = 0;
+      shorten(passed, 0);
       isOpen = false;
     };
     for (let i = 0; i < nodes.length; i++) {
@@ -49,7 +50,7 @@ export function clusterLoads(fn: Func): void {
       }
       const bank = Number(isScalar(node));
       const size = Math.ceil(node.type.bits / 32);
-      taken.length = 0;
+      shorten(taken, 0);
       if (isOpen && words[bank] + size <= (bank ? MAX_SCALAR_WORDS : MAX_VECTOR_WORDS) && take(node, 0)) {
         for (const needed of taken) {
           groupOf[needed.id] = 0;
@@ -57,7 +58,7 @@ export function clusterLoads(fn: Func): void {
         }
       } else {
         flush();
-        words.fill(0);
+        words[0] = words[1] = 0;
         group++;
         isOpen = true;
       }
