@@ -42,6 +42,9 @@ class Access<string ordering = "", string scope = "system"> : SDPatternOperator 
 // Constants that tell of a value's type: the bits in one lane, and whether the function keeps such denormals.
 def bit_width : SDPatternOperator;
 def keeps_denormals : SDPatternOperator;
+// And of a float's format: the stored bits of its significand, and its exponent's bias.
+def fraction_bits : SDPatternOperator;
+def exponent_bias : SDPatternOperator;
 // Whether the target has the operation at these types. The operation is not made.
 def legal : SDPatternOperator;
 
@@ -49,9 +52,6 @@ def legal : SDPatternOperator;
 def active_bits : SDNodeXForm<node, "activeBits">;
 def trailing_zeros : SDNodeXForm<node, "trailingZeros">;
 def significant_bits : SDNodeXForm<node, "significantBits">;
-// And of a float's format: the stored bits of its significand, and its exponent's bias.
-def fraction_bits : SDNodeXForm<node, "fractionBits">;
-def exponent_bias : SDNodeXForm<node, "exponentBias">;
 // The float that is 2 to the power of an integer constant.
 def two_to_the : SDNodeXForm<imm, "twoToThe">;
 

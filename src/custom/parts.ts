@@ -41,20 +41,23 @@ export function buildParts<S>(
 
   const oldRules = table.rules();
   const oldRewrites = removed.length + added.rewrites.length > 0 ? table.rewrites.all() : [];
-  const names = [
-    ...(base.leftOut ?? []),
-    ...[oldRules, oldRewrites, added.rules, added.rewrites].flat().map(({ name }) => name),
-  ];
+  const oldNames = [...(base.leftOut ?? []), ...[...oldRules, ...oldRewrites].map(({ name }) => name)];
+  const newNames = [...added.rules, ...added.rewrites].map(({ name }) => name);
   const leftOut = new Set(
     removed.flatMap((wanted) => {
-      const found = names.filter((name) => (typeof wanted === "string" ? name === wanted : name.search(wanted) >= 0));
+      const isWanted = (name: string) => (typeof wanted === "string" ? name === wanted : name.search(wanted) >= 0);
+      // The patterns may replace what is left out, so theirs go only where nothing else is meant.
+      const found = (oldNames.some(isWanted) ? oldNames : newNames).filter(isWanted);
       return found.length > 0 ? found : fail(`there is no rule named ${wanted} to leave out`);
     }),
   );
   // Of two rules of one rank, the one that was added later is the one that is wanted.
   const merged = <R extends Matching>(newer: readonly R[], older: readonly R[]) =>
     newer.length > 0 || older.some(({ name }) => leftOut.has(name))
-      ? [...newer, ...older.filter(({ name }) => !leftOut.has(name))].sort(compareRanks)
+      ? [
+          ...newer.filter(({ name }) => !leftOut.has(name) || oldNames.includes(name)),
+          ...older.filter(({ name }) => !leftOut.has(name)),
+        ].sort(compareRanks)
       : undefined;
   const taken = oldRules.reduce((count, { anonymous = 0 }) => Math.max(count, anonymous + 1), 0);
   const rules = merged(

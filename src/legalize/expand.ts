@@ -104,22 +104,22 @@ function checkSupported(emit: Lowering, type: Type): void {
 
 /** Keeps a node whose meaning is the target's business, with each operand and result in one register. */
 function inRegisters(emit: Lowering, node: Node): Node {
-  const { op, type, args } = node;
+  const { type, args } = node;
   const { target } = emit;
   for (let i = 0; i < args.length; i++) {
     if (target.isRegister(args[i].type)) continue;
     const leaves = leavesOf(emit, args[i]);
-    if (leaves.length !== 1) refuseOperand(emit, op, args[i].type);
+    if (leaves.length !== 1) refuseOperand(emit, node, args[i].type);
     args[i] = leaves[0];
   }
   return type === voidType || target.isRegister(type) ? emit.keep(node) : withResultInRegisters(emit, node);
 }
 
 function withResultInRegisters(emit: Lowering, node: Node): Node {
-  const { op, type, args } = node;
+  const { type, args } = node;
   const leafType = (each: Type): Type => {
     const leaves = leavesOf(emit, undef(each));
-    return leaves.length === 1 ? leaves[0].type : refuseOperand(emit, op, each);
+    return leaves.length === 1 ? leaves[0].type : refuseOperand(emit, node, each);
   };
   const isTuple = type.kind === Kind.Struct;
   const result = emit.keep(emit.redraft(node, isTuple ? structType(type.fields.map(leafType)) : leafType(type), args));
@@ -127,8 +127,7 @@ function withResultInRegisters(emit: Lowering, node: Node): Node {
   return fromLeaves(emit, type, () => registers.shift() as Node);
 }
 
-function refuseOperand(emit: Lowering, op: Op, type: Type): never {
-  emit.refuse(
-    `'${OP_NAMES[op]}' takes and gives only what fits one register, and ${type} doesn't; pass its parts one by one`,
-  );
+function refuseOperand(emit: Lowering, { op, aux }: Node, type: Type): never {
+  const name = op === Op.Intrinsic ? (aux as Intrinsic).name : OP_NAMES[op];
+  emit.refuse(`'${name}' takes and gives only what fits one register, and ${type} doesn't; pass its parts one by one`);
 }

@@ -2,7 +2,7 @@
 
 import { makeAccess, ORDERING_NAMES } from "../../ir/core/access.js";
 import { FLAG_NAMES, Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
-import { failAt, operatorOf, stringField } from "../rules/fields.js";
+import { defField, failAt, operatorOf, stringField } from "../rules/fields.js";
 import type { HookRegistry } from "../rules/hook-calls.js";
 import { findOperator, isOrderedOperation } from "../rules/operators.js";
 import { type Tree, type TreeReader, walk } from "../rules/tree.js";
@@ -91,6 +91,8 @@ export class FormulaReader {
   private terms: Term[] = [];
   private readonly indices = new Map<Tree | string, number>();
   private readonly open = new Set<Tree>();
+  /** What makes an access's address, which is one pointer however many lanes the value has. */
+  private readonly addresses = new Set<Tree>();
 
   constructor(
     private readonly def: Def,
@@ -166,9 +168,13 @@ export class FormulaReader {
       case "FP":
         return { kind: "float", value: floatText(shape.def, def), types };
       case "bit_width":
+      case "fraction_bits":
+      case "exponent_bias":
       case "keeps_denormals":
         return { kind: "query", query: shape.def.name, of: typing.refsOf(first)[0], name: shownName(first), types };
       case "SDNodeXForm":
+        if (["imm", "fpimm"].includes(defField(shape.def, "Opcode").name) && !this.isConstant(args[0]))
+          failAt(def, `${shape.def.name} needs a constant, such as one matched by imm`);
         return {
           kind: "transform",
           transform: this.hooks.indexOf("transforms", shape.def, def),
@@ -196,10 +202,28 @@ export class FormulaReader {
     return { ...term, flags, ...(access && this.accessOf(access)) };
   }
 
+  private isConstant(written: Tree): boolean {
+    const [tree, path] = this.follow(written);
+    const { shape, args } = tree;
+    if (path || shape.kind !== "node") return isConstantLeaf(tree);
+    return operatorKind(shape.def) !== undefined || (args.length > 0 && args.every((arg) => this.isConstant(arg)));
+  }
+
   /** A rewrite with open types takes vectors too, if it says the same of each lane. */
   private checkLanes(op: Op, tree: Tree): void {
     const { typing, source } = this;
-    const operands = tree.args.map((arg) => this.follow(arg)).filter(([arg]) => !isConstantLeaf(arg));
+    const address = hasTrait(op, Trait.Access) ? tree.args[op === Op.Store ? 1 : 0] : undefined;
+    const isAddress = this.addresses.has(tree);
+    for (const arg of isAddress ? tree.args : address ? [address] : []) {
+      const [value, path] = this.follow(arg);
+      if (value.names.length === 0) this.addresses.add(value);
+      else if (path && isAddress) typing.check("scalar", typing.refsOf(value), "an address made of scalars");
+    }
+    if (isAddress) return;
+    const operands = tree.args
+      .filter((arg) => arg !== address)
+      .map((arg) => this.follow(arg))
+      .filter(([arg]) => !isConstantLeaf(arg));
     if (hasTrait(op, Trait.Lanewise)) {
       for (const [arg, path] of operands)
         if (path && !(op === Op.Select && arg === this.follow(tree.args[0])[0])) typing.checkLanes(arg, source);

@@ -96,6 +96,8 @@ export function planFormula({ terms, result }: Formula, intrinsicOf: (id: number
 
 const QUERIES: Readonly<Record<string, (lane: Type, context: Context) => number>> = {
   bit_width: (lane, { layout }) => layout.bitsOf(lane),
+  fraction_bits: ({ format }) => format.fractionBits,
+  exponent_bias: ({ format }) => format.bias,
   keeps_denormals: ({ scalar }, { fn }) => Number(isSameMode(denormalMode(fn, scalar), IEEE)),
 };
 

@@ -40,6 +40,8 @@ const OPERATORS: Readonly<Record<string, readonly [operands: number, signature?:
   Access: [-1],
   COPY: [1],
   bit_width: [1, [["anyint"]]],
+  fraction_bits: [1, [["anyint"], ["anyfloat"]]],
+  exponent_bias: [1, [["anyint"], ["anyfloat"]]],
   keeps_denormals: [1, [["i1"], ["anyfloat"]]],
   legal: [1, [["i1"]]],
 };

@@ -168,8 +168,8 @@ export class TreeReader {
     }
     // Its arguments only name the operands that it gives.
     if (operator.isA("ComplexPattern")) return this.readLeaf(operator, true);
-    const operation =
-      this.vocabulary.operationOf(operator) ?? failAt(this.owner, `${operator.name} cannot stand in a source pattern`);
+    const operation = this.vocabulary.operationOf(operator);
+    if (!operation) failAt(this.owner, `${operator.name} is no operation; it can stand only in what a Pat emits`);
     if (operation.operands >= 0) this.checkCount(operator, args, operation.operands);
     return [{ ...leaf({ kind: "node", def: operator, operation }), args }];
   }

@@ -1,6 +1,7 @@
 // Says why no rule took a node: what the plainest rule for its kind needs, and which rules came nearest.
 
 import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
 import { typeName } from "../../ir/core/type-names.js";
 import type { Note } from "../../ir/support/diagnostics.js";
 import type { Judge } from "../automaton/match.js";
@@ -27,10 +28,13 @@ export function describeGap(table: Table, node: Node, judge: Judge): string {
 
 /** Of the rules for the node's operation, those that got furthest, each with the test that it failed. */
 export function nearestMisses(table: Table, node: Node, judge: Judge): Note[] {
-  const opOf = ({ pattern }: Rule) => findOperator(pattern.kind === "node" ? pattern.operator : "const")?.op;
+  const operatorOf = ({ pattern }: Rule) => findOperator(pattern.kind === "node" ? pattern.operator : "const");
+  // One intrinsic has nothing to do with another.
+  const isAkin = (rule: Rule) =>
+    operatorOf(rule)?.op === node.op && (node.op !== Op.Intrinsic || operatorOf(rule)?.detail === node.imm);
   const misses = table
     .rules()
-    .filter((rule) => opOf(rule) === node.op && (!rule.commuted || isRival(rule, node)))
+    .filter((rule) => isAkin(rule) && (!rule.commuted || isRival(rule, node)))
     .map((rule) => ({ rule, ...(firstFailure(rule, node, judge, table.calls) as Failure) }))
     .sort(
       (a, b) =>

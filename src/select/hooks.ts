@@ -108,8 +108,6 @@ export const standardHooks: Hooks<unknown> = {
     activeBits: (node) => activeBits(node),
     significantBits: (node) => significantBits(node),
     trailingZeros: (node) => trailingZeros(node),
-    fractionBits: ({ type }) => type.scalar.format.fractionBits,
-    exponentBias: ({ type }) => type.scalar.format.bias,
     twoToThe: ({ imm }, _, _subtarget, type = "f32") => floatConstant(typeNamed(type), 2 ** imm),
     constantOperand: ({ args }, index) => (args[index]?.op === Op.Const ? args[index] : 0),
     ...divisionTransforms,

@@ -105,6 +105,25 @@ describe("a user's intrinsic", () => {
     expect(() => compile(kernel(`%r = call ${call}`), target)).toThrow(`3:3: error: '@llvm.acme.pick' ${message}`);
   });
 
+  test("is refused by its own name, with no note on other intrinsics", () => {
+    expect(() => compile(scaling, withPatterns(SCALE))).toThrow(/no instruction for llvm.acme.scale(?!.*note)/s);
+    const wide = kernel("%r = call <4 x i32> @llvm.acme.any(<4 x i32> %a)", "<4 x i32>");
+    const target = withPatterns("def int_acme_any : Intrinsic<[anyint], [MatchType<0>], [IntrNoMem]>;");
+    expect(() => compile(wide, target)).toThrow("'llvm.acme.any' takes and gives only what fits one register");
+  });
+
+  test("may load a vector from an address that its rewrite computes, as ldg does", async () => {
+    const target = withPatterns(`def int_acme_at : Intrinsic<[untyped], [anyptr, i32], [IntrReadMem]>;
+      def : Rewrite<(int_acme_at $p, $i), (Access<> (load (ptradd $p, (shl $i, 3))))>;`);
+    const at = kernel("%r = call <2 x i32> @llvm.acme.at(ptr %p, i32 1)", "<2 x i32>");
+    expect(await onPtx(at, target, Int32Array.of(1, 2, 3, 4))).toEqual([3, 4, 3, 4]);
+    const ldg = kernel(
+      "%q = getelementptr i8, ptr %p, i64 16\n%r = call <4 x float> @llvm.nvvm.ldg.global.f.v4f32.p0(ptr %q, i32 16)",
+      "<4 x float>",
+    );
+    expect(compile(ldg, base).assembly).toContain("ld.global.nc.v4.f32");
+  });
+
   test("is a gap until a rule takes it", () => {
     const gaps = checkRules(withPatterns(SCALE)).filter(({ kind }) => kind === "gap");
     expect(gaps.map(({ message }) => message)).toEqual(["no rule selects or rewrites llvm.acme.scale"]);
@@ -137,6 +156,7 @@ describe("a rewrite", () => {
     const text = kernel("%r = udiv i32 %a, 8");
     expect(opcodes(text, base)).toEqual(["shr.u32"]);
     expect(opcodes(text, extendTarget(base, { without: [/^UDIV_/] }))).toEqual(["div.u32"]);
+    expect(opcodes(timesNine, extendTarget(base, { patterns: NINE, without: ["NINE"] }))).toEqual(["mul.lo.s32"]);
   });
 
   test("may depend on a feature, on constants, on what is legal, and on the number of uses", () => {
@@ -182,9 +202,11 @@ describe("a rewrite", () => {
     ["(add:$sum $a, $b), (sub $sum, $b)", "$sum is what this rule replaces"],
     ["(add (load $p), $b), (COPY $b)", "load has effects"],
     ["(add $a, $b), (int_nvvm_activemask)", "cannot take or make an operation with effects"],
-    ["(add i32:$a, $b), (ADD_i32_rr $a, $b)", "ADD_i32_rr cannot stand"],
+    ["(add i32:$a, $b), (ADD_i32_rr $a, $b)", "ADD_i32_rr is no operation"],
     ['(add $a, $b), (Flags<"fast"> (sub $a, $b))', "there is no flag named fast"],
     ['(fadd $a, $b), (fmul $a, FP<"two">)', '"two" is no float'],
+    ["(add i32:$a, $b), (bitconvert (f32 (two_to_the $a)))", "two_to_the needs a constant"],
+    ["(add $a, $b), (fraction_bits $a)", "type conflict"],
   ])("%s is refused at its line", ([dags, message]) => {
     expect(() => withPatterns(`\ndef BAD : Rewrite<${dags}>;`)).toThrow(
       new RegExp(`^mine.td:2:.*BAD: .*${message.replace(/\$/g, "\\$")}`),
