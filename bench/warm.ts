@@ -19,7 +19,7 @@ const STAGES: Record<string, string> = Object.fromEntries(
     prepare: "prepare",
     simplify: "simplify",
     legalize: "lower-calls lowerCalls legalizePass",
-    select: "block-layout select-banks merge-accesses cluster-loads select legalize-operands dead-instructions",
+    select: "block-layout select-banks merge-accesses select legalize-operands dead-instructions schedule",
     emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts insert-waits
       resolve-hazards break-soft-clauses insert-hard-clauses relax-branches print finish`,
   }).flatMap(([stage, names]) => names.split(/\s+/).map((name) => [name, stage])),

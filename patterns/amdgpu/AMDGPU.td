@@ -28,5 +28,6 @@ include "DS.td"
 include "Buffer.td"
 include "Flat.td"
 include "MemoryModels.td"
+include "Latencies.td"
 
 include "Graphics.td"

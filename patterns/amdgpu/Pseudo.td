@@ -55,7 +55,7 @@ class Pseudo<string mnemonic, Numbers opcodes, Format format, dag results, dag i
   bit mayStore = false;
   bit isBranch = false;
   bit OnlyWave32 = false;
-  // What sets it apart for wait counts and hazards, if anything, such as "lane read" or "transcendental".
+  // What sets it apart for wait counts, hazards and latency, if anything, such as "lane read" or "transcendental".
   string Special = "";
   // If not 0, it replaces the family's limit.
   int ConstantBusLimit = 0;

@@ -37,10 +37,12 @@ let Special = "rescaling" in {
   defm V_DIV_FMAS_F64 : VOP3<"v_div_fmas_f64", Rescaling_f64, Opcode<368, gfx8=483, gfx10=368, gfx11=568>>;
 }
 
-defm V_MUL_LO_U32 : VOP3<"v_mul_lo_u32", I32_2, Opcode<361, gfx8=645, gfx10=361, gfx11=812>, hasDpp=false>;
-defm V_MUL_HI_U32 : VOP3<"v_mul_hi_u32", I32_2, Opcode<362, gfx8=646, gfx10=362, gfx11=813>, hasDpp=false>;
-defm V_MUL_HI_I32 : VOP3<"v_mul_hi_i32", I32_2, Opcode<364, gfx8=647, gfx10=364, gfx11=814>, hasDpp=false>;
-defm V_MUL_LO_I32 : VOP3<"v_mul_lo_i32", I32_2, Opcode<363, gfx8=Gone>, hasDpp=false>;
+let Special = "full multiply" in {
+  defm V_MUL_LO_U32 : VOP3<"v_mul_lo_u32", I32_2, Opcode<361, gfx8=645, gfx10=361, gfx11=812>, hasDpp=false>;
+  defm V_MUL_HI_U32 : VOP3<"v_mul_hi_u32", I32_2, Opcode<362, gfx8=646, gfx10=362, gfx11=813>, hasDpp=false>;
+  defm V_MUL_HI_I32 : VOP3<"v_mul_hi_i32", I32_2, Opcode<364, gfx8=647, gfx10=364, gfx11=814>, hasDpp=false>;
+  defm V_MUL_LO_I32 : VOP3<"v_mul_lo_i32", I32_2, Opcode<363, gfx8=Gone>, hasDpp=false>;
+}
 defm V_ADD_I32 : VOP3<"v_add_i32", I32_2Sat, Opcode<gfx9=668, gfx10=895, gfx11=806>, [Since<GFX10, "v_add_nc_i32">]>;
 defm V_SUB_I32 : VOP3<"v_sub_i32", I32_2Sat, Opcode<gfx9=669, gfx10=886, gfx11=805>, [Since<GFX10, "v_sub_nc_i32">]>;
 defm V_MAD_I32_I24 : VOP3<"v_mad_i32_i24", I32_3Sat, Opcode<322, gfx8=450, gfx10=322, gfx11=522>>;
@@ -80,8 +82,10 @@ defm V_XOR3_B32 : VOP3<"v_xor3_b32", I32_3, Opcode<gfx10=376, gfx11=576>>;
 def WideMultiply : Saturating<i64, [i32, i32, i64]> { let CarryOut = true; }
 def WideShift : Shape<i64, [i32, i64]> { let ConstantBusLimit = 1; }
 
-defm V_MAD_U64_U32 : VOP3<"v_mad_u64_u32", WideMultiply, Opcode<gfx8=488, gfx10=374, gfx11=766>>;
-defm V_MAD_I64_I32 : VOP3<"v_mad_i64_i32", WideMultiply, Opcode<gfx8=489, gfx10=375, gfx11=767>>;
+let Special = "full multiply" in {
+  defm V_MAD_U64_U32 : VOP3<"v_mad_u64_u32", WideMultiply, Opcode<gfx8=488, gfx10=374, gfx11=766>>;
+  defm V_MAD_I64_I32 : VOP3<"v_mad_i64_i32", WideMultiply, Opcode<gfx8=489, gfx10=375, gfx11=767>>;
+}
 let Special = "wide shift" in {
   defm V_LSHLREV_B64 : VOP3<"v_lshlrev_b64", WideShift, Opcode<gfx8=655, gfx10=767, gfx11=828>>;
   defm V_LSHRREV_B64 : VOP3<"v_lshrrev_b64", WideShift, Opcode<gfx8=656, gfx10=768, gfx11=829>>;

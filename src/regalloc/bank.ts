@@ -1,5 +1,7 @@
 // All that the register allocator knows of a machine.
 
+import type { Instr } from "../machine/operand.js";
+
 export interface Shape {
   /** How many neighbouring units a register takes. */
   readonly width: number;
@@ -19,6 +21,10 @@ export interface Bank {
   readonly unitClass: number;
   /** Using few units is worth a few copies, as where threads share the file. */
   readonly frugal?: boolean;
+  /** Units are then paid for so many at a time. */
+  readonly granule?: number;
+  /** Its results take long to come, so that to copy one before its first use would be to wait for it. */
+  readonly isSlow?: (instr: Instr) => boolean;
 }
 
 export interface Allocation {

@@ -2,6 +2,7 @@
 // the other edges are put right afterwards. A value may move at any step, so there is always a way on.
 
 import { intTable } from "../../ir/support/tables.js";
+import type { Instr } from "../machine/operand.js";
 import type { Bank, Shape } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { Preferences } from "./preferences.js";
@@ -129,7 +130,11 @@ export class Placement {
     this.fetchInputs(inputs, results);
     this.recordMoves(step);
 
-    for (let at = inputs; at < results; at++) if (values[at] >= 0) units[at] = place[values[at]];
+    for (let at = inputs; at < results; at++) {
+      if (values[at] < 0) continue;
+      units[at] = place[values[at]];
+      file.inFlight[values[at]] = 0;
+    }
     const isClobbered = kinds[step] === StepKind.EarlyClobber;
     let handy = NONE;
     for (let at = inputs; at < results; at++) {
@@ -143,6 +148,8 @@ export class Placement {
 
     if (kinds[step] === StepKind.Copy) this.placeCopies(inputs, results, end);
     else this.placeResults(results, end, handy);
+    if (kinds[step] !== StepKind.Copy && this.bank.isSlow?.(this.references.instructions[step] as Instr))
+      for (let at = results; at < end; at++) file.inFlight[values[at]] = 1;
     if (this.recordMoves(step)) {
       for (let at = inputs; at < results; at++) {
         const value = values[at];

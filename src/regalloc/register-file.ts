@@ -11,7 +11,7 @@ export const FREE = -1;
 const RESERVED = -2;
 
 /** What a choice of units costs, where a copy is 4. */
-const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10 };
+const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10, waiting: 200 };
 
 export class RegisterFile {
   /** The step that is being served. */
@@ -34,6 +34,8 @@ export class RegisterFile {
   readonly dying: Int32Array;
   /** By value: the step reads it, so it may move but not spill. */
   readonly needed: Int32Array;
+  /** By value: a slow instruction has set it, and nothing has read it yet. */
+  readonly inFlight: Uint8Array;
   /** Each value that has moved since `takeMoves`, with where it was. */
   private readonly moved = new Map<number, number>();
   private knownUses: NextUses | undefined = undefined;
@@ -43,7 +45,7 @@ export class RegisterFile {
     private readonly references: References,
     private readonly liveness: Liveness,
   ) {
-    const { size, reserved = [] } = bank;
+    const { size, reserved = [], granule = 1 } = bank;
     this.holder = intTable(size, FREE);
     this.claimedAt = intTable(size, NONE);
     this.locked = intTable(size, NONE);
@@ -52,8 +54,9 @@ export class RegisterFile {
     this.place = intTable(references.valueCount, NONE);
     this.isSpilled = byteTable(references.valueCount);
     this.needed = intTable(references.valueCount, NONE);
+    this.inFlight = byteTable(references.valueCount);
     const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
-    this.limit = bank.frugal ? Math.min(size, pressure + reserved.length) : size;
+    this.limit = bank.frugal ? Math.min(size, Math.ceil((pressure + reserved.length) / granule) * granule) : size;
   }
 
   get nextUses(): NextUses {
@@ -135,7 +138,7 @@ export class RegisterFile {
         const other = holder[unit];
         if (other === RESERVED || locked[unit] === now) cost = Infinity;
         else if (other === value) continue;
-        else if (other !== FREE) cost += COST.copy + (this.references.tupleOf[other] ? COST.breakingTuple : 0);
+        else if (other !== FREE) cost += this.costToEvict(other);
         if (place[value] !== NONE) cost += COST.copy;
         if (this.isClaimed(unit, value)) cost += COST.claimed;
       }
@@ -145,6 +148,10 @@ export class RegisterFile {
     }
     if (best === NONE) throw new Error(`${this.bank.size} registers are too few for one instruction`);
     return best;
+  }
+
+  private costToEvict(value: number): number {
+    return COST.copy + (this.references.tupleOf[value] ? COST.breakingTuple : 0) + COST.waiting * this.inFlight[value];
   }
 
   /** Locks the units, and moves out what they hold. */

@@ -29,9 +29,9 @@ import { Account } from "./output/account.js";
 import { textOf } from "./output/instructions.js";
 import type { ModuleOutput } from "./output/module.js";
 import { checkVariables, whyNoAddress } from "./output/variables.js";
+import { schedule } from "./schedule/schedule.js";
 import { type KernelContext, orientBranches } from "./select/by-hand.js";
 import { WordMerger } from "./select/merge.js";
-import { clusterLoads } from "./select/schedule.js";
 import type { KernelSelector } from "./select/selector.js";
 import { subtargetOf, vgprBudget } from "./subtarget.js";
 
@@ -57,6 +57,11 @@ export class KernelJob extends FunctionJob<{
   prologue: Instr[] = [];
   account: Account | undefined;
   order: BasicBlock[] = [];
+
+  /** How many VGPRs its values may have. */
+  get mostVgprs(): number {
+    return vgprBudget(this.own.isa, this.abi.maxThreads) - this.laneVgprs;
+  }
 
   listing(): string[] | undefined {
     const { code } = this;
@@ -86,9 +91,9 @@ const TO_REGISTERS: Passes<KernelJob> = {
   },
   "legalize-operands": ({ machine, own }) => legalizeOperands(machine, own.selector.plans),
   "dead-instructions": ({ machine, own }) => removeDeadInstructions(machine, own.selector.plans),
+  schedule: (job) => schedule(job.machine, job.flow, job.own.selector.plans, job.mostVgprs),
   "allocate-vgprs"(job) {
-    const { isa, allocator } = job.own;
-    job.vgprs = allocateVgprs(job.machine, isa, vgprBudget(isa, job.abi.maxThreads) - job.laneVgprs, allocator);
+    job.vgprs = allocateVgprs(job.machine, job.own.selector.plans, job.mostVgprs, job.own.allocator);
   },
   "mask-lanes": ({ machine, flow, own }) => maskLanes(machine, flow, own.selector.plans),
   "assign-vcc": ({ machine, own }) => assignVcc(machine, own.selector.plans),
@@ -108,7 +113,6 @@ export const KERNEL_PASSES: Passes<KernelJob> = {
   },
   "select-banks": ({ fn, flow, subtarget, own }) => own.selector.selectBanks(fn, flow, subtarget),
   "merge-accesses": ({ fn, abi }) => new WordMerger(abi).run(fn),
-  "cluster-loads": ({ fn }) => clusterLoads(fn),
   ...TO_REGISTERS,
   reallocate,
   realize,

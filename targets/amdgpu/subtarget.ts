@@ -6,6 +6,7 @@ import { f32, f64 } from "../../ir/core/types.js";
 import { flushesDenormals } from "../../ir/edit/denormals.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import { CPUS, DEFAULT_CPU, type Isa, isaOf, PROCESSORS } from "./isa/isa.js";
+import type { Family } from "./isa/table.js";
 
 export interface Subtarget {
   readonly isa: Isa;
@@ -40,9 +41,19 @@ export function cpuOf({ functions, sources, triple }: Module): Isa {
   return cpuNamed(chosen ?? processorOf(triple) ?? DEFAULT_CPU);
 }
 
+/** The most VGPRs that a wave can have if a SIMD is to hold so many. */
+function vgprsForWaves({ vgprFile, vgprGranule }: Family, waves: number): number {
+  return Math.min(256, Math.floor(vgprFile / waves / vgprGranule) * vgprGranule);
+}
+
 /** A block's waves are all resident at once, and share the registers of four SIMDs. */
 export function vgprBudget({ family, waveSize }: Isa, threads: number): number {
-  const { vgprFile, vgprGranule } = family;
-  const waves = Math.ceil(threads / (SIMDS * waveSize));
-  return Math.min(256, Math.floor(vgprFile / waves / vgprGranule) * vgprGranule);
+  return vgprsForWaves(family, Math.ceil(threads / (SIMDS * waveSize)));
+}
+
+/** How many VGPRs a kernel that needs so many can have without losing a wave that is worth keeping. */
+export function ampleVgprs(family: Family, needed: number): number {
+  let { waves } = family.latencies;
+  while (waves > 1 && vgprsForWaves(family, waves) < needed) waves--;
+  return vgprsForWaves(family, waves);
 }

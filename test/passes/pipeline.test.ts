@@ -83,7 +83,7 @@ test.each([
   ["link-maths", "terminator", ({ module }) => module.functions[0].blocks[0].nodes.pop()],
   ["combine", "phi has 1 values", ({ fn }) => fn.blocks[1].nodes[0].args.pop()],
   ["legalize", "use count", ({ fn }) => fn.blocks[1].nodes[0].uses++],
-  ["cluster-loads", "dominate", ({ fn }) => fn.blocks[1].nodes.shift()],
+  ["merge-accesses", "dominate", ({ fn }) => fn.blocks[1].nodes.shift()],
   ["legalize-operands", "nothing sets", ({ machine }) => machine.blocks[1].phis.pop()],
   [
     "allocate-sgprs",

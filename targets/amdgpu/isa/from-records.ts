@@ -9,6 +9,7 @@ import type {
   Encoding,
   Family,
   IsaTable,
+  Latencies,
   Name,
   NamedRegister,
   NumberSyntax,
@@ -152,8 +153,25 @@ function readFamily(def: Def, records: Records): Family {
       volatile: readLevel(defField(model, "Volatile")),
       drainsAtBarrier: flag(model, "DrainsAtBarrier"),
     },
+    latencies: readLatencies(records.derivedFrom("Latencies").findLast(applies) ?? failAt(def, "it needs Latencies")),
     padding: intsField(def, "Padding"),
     targetFeatures: stringsField(def, "TargetFeatures"),
+  };
+}
+
+function readLatencies(def: Def): Latencies {
+  return {
+    scalar: intField(def, "Scalar"),
+    vector: intField(def, "Vector"),
+    mask: intField(def, "Mask"),
+    wideShift: intField(def, "WideShift"),
+    fullMultiply: intField(def, "FullMultiply"),
+    transcendental: intField(def, "Transcendental"),
+    double: intField(def, "Double"),
+    scalarLoad: intField(def, "ScalarLoad"),
+    sharedLoad: intField(def, "SharedLoad"),
+    vectorLoad: intField(def, "VectorLoad"),
+    waves: intField(def, "Waves"),
   };
 }
 

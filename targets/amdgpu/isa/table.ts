@@ -15,8 +15,24 @@ export interface Family extends Readonly<Record<Feature, boolean>> {
   readonly vgprGranule: number;
   readonly globalOffsetBits: number;
   readonly memoryModel: MemoryModel;
+  readonly latencies: Latencies;
   readonly padding: readonly number[];
   readonly targetFeatures: readonly string[];
+}
+
+/** As in Latencies.td. */
+export interface Latencies {
+  readonly scalar: number;
+  readonly vector: number;
+  readonly mask: number;
+  readonly wideShift: number;
+  readonly fullMultiply: number;
+  readonly transcendental: number;
+  readonly double: number;
+  readonly scalarLoad: number;
+  readonly sharedLoad: number;
+  readonly vectorLoad: number;
+  readonly waves: number;
 }
 
 /** By operand name. */

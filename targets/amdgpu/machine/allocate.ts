@@ -7,6 +7,7 @@ import { CLASSES, dwordsOf, isVectorClass, scalarClass, vectorClass } from "../c
 import { register } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { alignmentOf } from "../isa/registers.js";
+import type { Plans } from "./plans.js";
 
 export type Allocator = (machine: MachineFunction, bank: Bank) => Allocation;
 
@@ -24,9 +25,19 @@ export interface Frame {
 }
 
 const BUFFER_DESCRIPTOR = [0, 1, 2, 3];
+/** A kernel descriptor counts VGPRs by no more than this. */
+const DESCRIPTOR_GRANULE = 8;
 
-export function allocateVgprs(machine: MachineFunction, isa: Isa, size: number, allocator: Allocator): Allocation {
-  return allocator(machine, { size, shapes: shapesOf(isa, "v"), unitClass: vectorClass(1), frugal: true });
+export function allocateVgprs(machine: MachineFunction, plans: Plans, size: number, allocator: Allocator): Allocation {
+  const { isa } = plans;
+  return allocator(machine, {
+    size,
+    shapes: shapesOf(isa, "v"),
+    unitClass: vectorClass(1),
+    frugal: true,
+    granule: Math.min(isa.family.vgprGranule, DESCRIPTOR_GRANULE),
+    isSlow: (instr) => (plans.of(machine.info(instr))?.access ?? -1) >= 0,
+  });
 }
 
 export function allocateSgprs(

@@ -1,0 +1,136 @@
+// What the scheduler knows of an opcode: how long its result takes, and what it touches besides its operands.
+
+import type { InstrInfo } from "../../../src/machine/info.js";
+import type { MachineFunction } from "../../../src/machine/machine.js";
+import { type Instr, isText } from "../../../src/machine/operand.js";
+import { COPY, EXTRACT, KEEP, REG_SEQUENCE, UNDEFINED } from "../../../src/machine/pseudos.js";
+import { isVector } from "../classes.js";
+import type { Form } from "../isa/instruction.js";
+import type { Latencies } from "../isa/table.js";
+import type { Plan, Plans } from "../machine/plans.js";
+
+export enum Effect {
+  SetsScc = 1 << 0,
+  ReadsScc = 1 << 1,
+  /** It names vcc, or reads it without a name. These keep their order. */
+  Vcc = 1 << 2,
+  /** No access may pass it, though arithmetic may. */
+  Fence = 1 << 3,
+  /** Nothing may pass it. It changes a mode, EXEC or M0, say, or nothing is known of it. */
+  Barrier = 1 << 4,
+  /** Its result depends on which lanes are active, or on their values. */
+  Convergent = 1 << 5,
+}
+
+export interface Timing {
+  readonly latency: number;
+  readonly effects: number;
+  /** The operand that is the IR's access, or -1. */
+  readonly access: number;
+}
+
+const byPlans = new WeakMap<Plans, Timings>();
+
+export class Timings {
+  /** By id. */
+  private readonly known: (Timing | undefined)[] = [];
+  private readonly latencies: Latencies;
+
+  private constructor(private readonly plans: Plans) {
+    this.latencies = plans.isa.family.latencies;
+  }
+
+  static for(plans: Plans): Timings {
+    const timings = byPlans.get(plans) ?? new Timings(plans);
+    byPlans.set(plans, timings);
+    return timings;
+  }
+
+  of(info: InstrInfo): Timing {
+    const { known } = this;
+    while (known.length <= info.id) known.push(undefined);
+    let timing = known[info.id];
+    if (timing === undefined) {
+      const plan = this.plans.of(info);
+      timing = plan
+        ? { latency: latencyOf(plan.opcode.form, this.latencies), effects: effectsOf(plan), access: plan.access }
+        : { latency: this.latencies.vector, effects: PSEUDOS[info.name] ?? Effect.Barrier, access: -1 };
+      known[info.id] = timing;
+    }
+    return timing;
+  }
+}
+
+const PSEUDOS: Readonly<Record<string, number>> = {
+  [COPY.name]: 0,
+  [EXTRACT.name]: 0,
+  [REG_SEQUENCE.name]: 0,
+  [UNDEFINED.name]: 0,
+  [KEEP.name]: Effect.SetsScc | Effect.Convergent,
+  PC_RELATIVE: Effect.SetsScc,
+  FENCE: Effect.Fence,
+};
+
+/** What a register that a rule names itself adds. */
+const NAMED: Readonly<Record<string, number>> = {
+  vcc: Effect.Vcc,
+  vcc_lo: Effect.Vcc,
+  vcc_hi: Effect.Vcc,
+  src_vccz: Effect.Vcc,
+  src_scc: Effect.ReadsScc,
+};
+
+/** Those of its opcode, and of the registers that it names. */
+export function effectsIn(fn: MachineFunction, instr: Instr, timing: Timing): number {
+  let { effects } = timing;
+  for (let i = fn.operandCount(instr) - 1; i >= 0; i--) {
+    const operand = fn.operand(instr, i);
+    if (!isText(operand)) continue;
+    effects |= NAMED[fn.text(operand)] ?? (i < fn.info(instr).resultCount ? Effect.Barrier : Effect.Convergent);
+  }
+  return effects;
+}
+
+/** A copy is one instruction of its result's bank. */
+export function latencyIn(fn: MachineFunction, instr: Instr, timing: Timing, { scalar }: Latencies): number {
+  const info = fn.info(instr);
+  const isCopy = info === COPY || info === EXTRACT || info === REG_SEQUENCE;
+  return isCopy && !isVector(fn, fn.operand(instr, 0)) ? scalar : timing.latency;
+}
+
+function latencyOf({ unit, special, values }: Form, latencies: Latencies): number {
+  if (unit === "SALU") return latencies.scalar;
+  if (unit === "SMEM") return latencies.scalarLoad;
+  if (unit === "LDS") return latencies.sharedLoad;
+  if (unit !== "VALU") return latencies.vectorLoad;
+  return Math.max(
+    latencies.vector,
+    values.some(({ type }) => type === "f64") ? latencies.double : 0,
+    values.length > 0 && values[0].isResult && !values[0].takesVgpr ? latencies.mask : 0,
+    special === "transcendental" ? latencies.transcendental : 0,
+    special === "full multiply" ? latencies.fullMultiply : 0,
+    special === "wide shift" ? latencies.wideShift : 0,
+  );
+}
+
+function effectsOf({ opcode, info, real, access, setsScc, readsScc }: Plan): number {
+  const { form, name } = opcode;
+  const { uses, defs, special, unit } = form;
+  if (name === "S_BARRIER") return Effect.Fence;
+  const touchesUnknown =
+    (access < 0 && (form.mayLoad || form.mayStore || (info.resultCount === 0 && !setsScc))) ||
+    (access < 0 && unit !== "SALU" && unit !== "VALU" && unit !== "LDS") ||
+    (unit === "SALU" && special !== "") ||
+    special === "indexed" ||
+    real.immediate === "hwreg" ||
+    name === "S_GETPC_B64" ||
+    defs.some((register) => register !== "src_scc" && register !== "vcc");
+  const crossesLanes = special.startsWith("lane") || form.variant.includes("dpp") || (unit === "LDS" && access < 0);
+  return (
+    (setsScc ? Effect.SetsScc : 0) |
+    (readsScc ? Effect.ReadsScc : 0) |
+    (uses.includes("vcc") || defs.includes("vcc") ? Effect.Vcc : 0) |
+    (touchesUnknown ? Effect.Barrier : 0) |
+    (crossesLanes ? Effect.Convergent : 0)
+  );
+}
