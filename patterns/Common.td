@@ -18,5 +18,6 @@ include "rewrites/Choices.td"
 include "rewrites/Floats.td"
 include "rewrites/IntegerFallbacks.td"
 include "rewrites/FloatFallbacks.td"
+include "rewrites/Conversions.td"
 
 #endif

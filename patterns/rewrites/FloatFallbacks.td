@@ -14,6 +14,15 @@ def COPYSIGN_BY_BITS : FallbackSteps<(fcopysign $a, $b), [
   (set $sign, (and (bitconvert $b), SignBit)),
   (bitconvert (or (magnitude $a), $sign))]>;
 
+// The classes that one comparison of the magnitude with infinity tells: NaN, infinite and finite, and their opposites.
+class ByInfinity<int mask, SDNode compare> : Fallback<(IsFPClass<mask> $a), (compare (fabs $a), FP<"inf">)>;
+def IS_NAN : ByInfinity<3, fcmp_uno>;
+def IS_NOT_NAN : ByInfinity<1020, fcmp_ord>;
+def IS_INFINITE : ByInfinity<516, fcmp_oeq>;
+def IS_NOT_INFINITE : ByInfinity<507, fcmp_une>;
+def IS_FINITE : ByInfinity<504, fcmp_olt>;
+def IS_NOT_FINITE : ByInfinity<519, fcmp_ueq>;
+
 // Equal values differ at most in a zero's sign, and -0 is the lesser. A flag spares the test that it makes needless.
 multiclass Extremes<SDNode number, SDNode strict, SDNode wins, SDNode join> {
   defvar either_zero = "hasNoSignedZeros";

@@ -9,7 +9,6 @@ import { Kind, structType, type Type, voidType } from "../../ir/core/types.js";
 import { Phase } from "../rewrite/rewrite.js";
 import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
 import { atomic } from "./atomics.js";
-import { floatToInteger, floatToIntegerSaturating, integerToFloat } from "./conversions.js";
 import { lowerFloat } from "./floats.js";
 import { lowerInteger } from "./integers.js";
 import type { Expansion, Lowering } from "./lowering.js";
@@ -61,14 +60,6 @@ const SCALAR: Partial<Record<Op, Expansion>> = {
   [Op.ZExt]: resize,
   [Op.SExt]: resize,
   [Op.AnyExt]: resize,
-  [Op.FPExt]: (emit, node) => emit.fallBack(node),
-  [Op.FPTrunc]: (emit, node) => emit.fallBack(node),
-  [Op.SIToFP]: integerToFloat,
-  [Op.UIToFP]: integerToFloat,
-  [Op.FPToSI]: floatToInteger,
-  [Op.FPToUI]: floatToInteger,
-  [Op.FPToSISat]: floatToIntegerSaturating,
-  [Op.FPToUISat]: floatToIntegerSaturating,
 };
 
 export function expand(emit: Lowering, node: Node): Node | undefined {
@@ -94,6 +85,7 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   checkSupported(emit, args[0].type);
   const scalar = SCALAR[op];
   if (scalar) return scalar(emit, node);
+  if (hasTrait(op, Trait.Conversion)) return emit.fallBack(node);
   if (args[0].type.kind === Kind.Pointer) return pointers.comparePointers(emit, node);
   return args[0].type.kind === Kind.Float ? lowerFloat(emit, node) : lowerInteger(emit, node);
 }

@@ -3,14 +3,13 @@
 import { FALSE, floatConstant } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
 import { hasTrait, OP_NAMES, Op, opSet, Trait } from "../../ir/core/ops.js";
-import { f16, f32, f64, i64, Kind } from "../../ir/core/types.js";
+import { f16, f32, f64, i32, i64, Kind } from "../../ir/core/types.js";
 import { FloatCondition, IntCondition } from "../../ir/core/variants.js";
 import { mapList } from "../../ir/support/lists.js";
 import { repeat } from "./control.js";
-import { magnitudeBits, powerOfTwo, unpack } from "./float-bits.js";
 import type { Expansion, Lowering } from "./lowering.js";
 
-const { Oeq, Ogt, Olt, Ord, Ueq, Une, Uno } = FloatCondition;
+const { Ogt, Olt } = FloatCondition;
 
 /** These must keep a NaN's bits, or tell a denormal from a normal value, so a wider float won't do. */
 const ON_BITS = opSet(Op.FNeg, Op.FAbs, Op.CopySign, Op.IsFPClass);
@@ -32,7 +31,24 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
       `'llvm.${OP_NAMES[op]}' of ${type} has no instruction; call a maths library's function and add it with --link`,
     );
   }
-  return op === Op.FRem ? remainder(emit, node) : op === Op.IsFPClass ? isInClass(emit, node) : emit.fallBack(node);
+  return emit.fallBack(node, EXPANSIONS[op]);
+}
+
+function magnitudeBits(emit: Lowering, value: Node): Node {
+  return emit.binary(Op.And, emit.bitsOf(value), value.type.format.sign - 1n);
+}
+
+/** A finite value's magnitude is `significand * 2^(exponent - bias - fraction)`, a denormal's too. The exponent is an i32. */
+function unpack(emit: Lowering, value: Node): { significand: Node; exponent: Node } {
+  const { fractionBits } = value.type.format;
+  const bits = magnitudeBits(emit, value);
+  const field = emit.resize(emit.binary(Op.LShr, bits, fractionBits), i32);
+  const one = 1n << BigInt(fractionBits);
+  const normal = emit.binary(Op.Or, emit.binary(Op.And, bits, one - 1n), one);
+  return {
+    significand: emit.select(emit.icmp(IntCondition.Eq, field, 0), bits, normal),
+    exponent: emit.binary(Op.UMax, field, 1),
+  };
 }
 
 /** Long division of the significands, as many bits a turn as an integer has room for. */
@@ -50,7 +66,8 @@ const remainder: Expansion = (emit, { type, args: [x, y] }) => {
   });
   const whole = emit.cast(Op.UIToFP, emit.resize(rest, divisor.significand.type), type);
   const scaled = emit.binary(Op.FMul, whole, floatConstant(type, 2 ** -fractionBits));
-  const result = emit.binary(Op.CopySign, emit.binary(Op.FMul, scaled, powerOfTwo(emit, type, divisor.exponent)), x);
+  const unit = emit.binary(Op.Shl, emit.resize(divisor.exponent, divisor.significand.type), fractionBits);
+  const result = emit.binary(Op.CopySign, emit.binary(Op.FMul, scaled, emit.fromBits(unit, type)), x);
   const [a, b] = [emit.unary(Op.FAbs, x), emit.unary(Op.FAbs, y)];
   const isDefined = emit.binary(
     Op.And,
@@ -64,20 +81,8 @@ const remainder: Expansion = (emit, { type, args: [x, y] }) => {
 const POSITIVE_CLASSES = [64, 128, 256, 512, 1, 2];
 const NEGATIVE_CLASSES = [32, 16, 8, 4, 1, 2];
 
-/** The masks that are one comparison of the magnitude with infinity: NaN, infinite and finite, and their opposites. */
-const COMPARED_CLASSES: Partial<Record<number, FloatCondition>> = {
-  3: Uno,
-  516: Oeq,
-  504: Olt,
-  1020: Ord,
-  507: Une,
-  519: Ueq,
-};
-
 /** Each class is a range of the bits, so each run of wanted classes is one comparison. */
 const isInClass: Expansion = (emit, { args: [x], imm }) => {
-  const condition = COMPARED_CLASSES[imm];
-  if (condition) return emit.fcmp(condition, emit.unary(Op.FAbs, x), floatConstant(x.type, Infinity));
   const { fractionBits, sign, infinity } = x.type.format;
   const starts = [
     0n,
@@ -102,3 +107,5 @@ const isInClass: Expansion = (emit, { args: [x], imm }) => {
   }
   return result;
 };
+
+const EXPANSIONS: Partial<Record<Op, Expansion>> = { [Op.FRem]: remainder, [Op.IsFPClass]: isInClass };

@@ -60,9 +60,9 @@ export class Lowering extends Emitter {
     return this.rewriter.apply(Phase.Cleanup, this, node) ?? this.lower(node);
   }
 
-  /** For an operation on scalars that can't be done in another register. */
-  fallBack(node: Node): Node {
-    return this.rewriter.apply(Phase.Fallback, this, node) ?? this.lacks(node);
+  /** For an operation on scalars that can't be done in another register. `otherwise` does what no formula can. */
+  fallBack(node: Node, otherwise?: Expansion): Node {
+    return this.rewriter.apply(Phase.Fallback, this, node) ?? otherwise?.(this, node) ?? this.lacks(node);
   }
 
   override extractValue(aggregate: Node, index: number): Node {

@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { constant, floatConstant, memberOf, unsignedValue } from "../../ir/core/constants.js";
 import { CONSTANT, Func, Module } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { f16, f32, f64, i1, intType, Kind, structType, vectorType, voidType } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
@@ -29,7 +29,7 @@ const FLAGS = [Flag.Nsw, Flag.Nuw, Flag.Exact, Flag.Disjoint, Flag.NNeg, Flag.No
 const TEST_FLAGS = { mayApproximate: Flag.Approximate, mayBeLoose: Flag.Loose, mayUseReciprocal: Flag.Reciprocal };
 const COMPARES = [Op.ICmp, Op.FCmp, Op.IsFPClass];
 const OVERFLOWS = [Op.SAddO, Op.UAddO, Op.SSubO, Op.USubO, Op.SMulO, Op.UMulO];
-const CONVERTS = [Op.Trunc, Op.ZExt, Op.SExt, Op.FPTrunc, Op.FPExt, Op.BitCast, Op.SCmp, Op.UCmp];
+const converts = (op) => hasTrait(op, Trait.Conversion) || op === Op.SCmp || op === Op.UCmp;
 
 /** A node of the pattern's shape, or undefined if the types that were drawn don't go together. */
 function instantiate(pattern, fn, random, lanes: number) {
@@ -76,7 +76,7 @@ function instantiate(pattern, fn, random, lanes: number) {
     const intrinsic = op === Op.Intrinsic ? table.intrinsic(detail) : undefined;
     if (intrinsic) [type, operands] = intrinsic.signatureFor([other, other]);
     else if (COMPARES.includes(op)) [type, operands] = [other.withScalar(i1), [other, other]];
-    else if (CONVERTS.includes(op)) operands = [other, other];
+    else if (converts(op)) operands = [other, other];
     else if (OVERFLOWS.includes(op)) type = structType([given, given.withScalar(i1)]);
     else if (op === Op.Select) operands[0] = random(4) === 0 ? i1 : given.withScalar(i1);
     else if (stated) [type, operands] = [other, operands.map(() => other)];
@@ -157,7 +157,8 @@ describe("what it gives refines its source", () => {
       if (!root || firstFailure(rewrite, root, rewriter, table.calls) || rewriter.firstUnmet(rewrite.index, root) >= 0)
         continue;
       // These never reach a fallback.
-      if (rewrite.phases.includes(Phase.Fallback) && root.args.some(({ type }) => type === i1)) continue;
+      const isLogic = !hasTrait(root.op, Trait.Conversion) && root.args.some(({ type }) => type === i1);
+      if (rewrite.phases.includes(Phase.Fallback) && isLogic) continue;
       matched++;
       const result = spread(formula(root, rewriter, new Emitter(fn, fn.addBlock())), root.type);
       // Only legal IR has this approximation of a double.
