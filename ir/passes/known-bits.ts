@@ -39,8 +39,26 @@ export function activeBits(node: Node, depth = DEPTH): number {
       return active < args[0].type.bits ? active : bits;
     }
     case Op.Trunc:
-    case Op.UDiv:
       return Math.min(activeBits(args[0], next), bits);
+    case Op.UDiv:
+      return activeBits(args[0], next);
+    case Op.MulHiU:
+      return Math.max(activeBits(args[0], next) + activeBits(args[1], next) - bits, 0);
+    case Op.Abs:
+      return significantBits(args[0], next);
+    case Op.Ctlz:
+    case Op.Cttz:
+    case Op.Ctpop:
+      return 32 - Math.clz32(bits);
+    case Op.AShr: {
+      const active = activeBits(args[0], next);
+      return active < bits ? Math.max(active - Math.max(shiftAmount(node), 0), 0) : bits;
+    }
+    case Op.SMax:
+      return Math.min(
+        Math.max(activeBits(args[0], next), activeBits(args[1], next)),
+        isNatural(args[1]) ? bits - 1 : bits,
+      );
     case Op.And:
     case Op.UMin:
     case Op.URem:
@@ -49,6 +67,10 @@ export function activeBits(node: Node, depth = DEPTH): number {
     case Op.Xor:
     case Op.UMax:
       return Math.max(activeBits(args[0], next), activeBits(args[1], next));
+    case Op.SMin: {
+      const [a, b] = [activeBits(args[0], next), activeBits(args[1], next)];
+      return Math.max(a, b) < bits ? Math.min(a, b) : bits;
+    }
     case Op.Select:
       return Math.max(activeBits(args[1], next), activeBits(args[2], next));
     case Op.LShr:
@@ -68,17 +90,38 @@ export function activeBits(node: Node, depth = DEPTH): number {
 }
 
 /** How many bits hold it as a signed value. */
-export function significantBits(node: Node): number {
-  const { op, args, type } = node;
+export function significantBits(node: Node, depth = DEPTH): number {
+  const { op, type } = node;
   if (type.kind !== Kind.Int) return type.bits;
   if (op === Op.Const) {
     const value = signedValue(node);
     return value === 0n || value === -1n ? 1 : (value < 0n ? ~value : value).toString(2).length + 1;
   }
-  const extended =
-    op === Op.SExt ? args[0].type.bits : op === Op.AShr ? type.bits - Math.max(shiftAmount(node), 0) : type.bits;
-  return Math.min(extended, activeBits(node) + 1);
+  return Math.min(depth === 0 ? type.bits : signedWidth(node, depth - 1), activeBits(node, depth) + 1, type.bits);
 }
+
+function signedWidth(node: Node, depth: number): number {
+  const { op, args, type } = node;
+  switch (op) {
+    case Op.SExt:
+    case Op.Trunc:
+    case Op.SRem:
+      return significantBits(args[0], depth);
+    case Op.AShr:
+      return Math.max(significantBits(args[0], depth) - Math.max(shiftAmount(node), 0), 1);
+    case Op.Add:
+    case Op.Sub:
+    case Op.Mul: {
+      const b = significantBits(args[1], depth);
+      const a = b === type.bits ? b : significantBits(args[0], depth);
+      return op === Op.Mul ? a + b : Math.max(a, b) + 1;
+    }
+    default:
+      return type.bits;
+  }
+}
+
+const isNatural = (node: Node) => isSmall(node) && node.imm >= 0;
 
 export function isNonNegative(node: Node): boolean {
   return activeBits(node) < node.type.bits;

@@ -16,21 +16,27 @@ def int_amdgcn_readlane : Intrinsic<[untyped], [T0, i32], Collective>;
 def int_amdgcn_readfirstlane : Intrinsic<[untyped], [T0], Collective>;
 def int_amdgcn_ballot : Intrinsic<[anyint], [i1], Collective>;
 
-// The approximations have a meaning only in f32. The sine and cosine take their angle in whole turns.
+// The approximations have a meaning only in f32. The first four flush denormals, and the sine and cosine take whole turns.
 multiclass Approximation<dag result> {
   def "" : Intrinsic<[anyfloat], [T0], Pure>;
   def _alias : Rewrite<(!cast<Intrinsic>(NAME) f32:$a), (inherit result)>, InPhases<["alias"]>;
 }
-defm int_amdgcn_exp2 : Approximation<(fexp2_approx $a)>;
-defm int_amdgcn_log : Approximation<(flog2_approx $a)>;
-defm int_amdgcn_sqrt : Approximation<(fsqrt_approx $a)>;
-defm int_amdgcn_rsq : Approximation<(frsqrt_approx $a)>;
+defm int_amdgcn_exp2 : Approximation<(int_nvvm_ex2_approx_ftz $a)>;
+defm int_amdgcn_log : Approximation<(int_nvvm_lg2_approx_ftz_f $a)>;
+defm int_amdgcn_sqrt : Approximation<(int_nvvm_sqrt_approx_ftz_f $a)>;
+defm int_amdgcn_rsq : Approximation<(int_nvvm_rsqrt_approx_ftz_f $a)>;
 defm int_amdgcn_rcp : Approximation<(Flags<"arcp afn"> (reciprocal $a))>;
 foreach name = ["sin", "cos"] in
   defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">)))>;
 // No rule has these. Without their records, the last word would be read as a suffix.
 foreach name = ["rcp", "rsq"] in def int_amdgcn_#name#_legacy : Intrinsic<[f32], [f32], Pure>;
 foreach name = ["log", "rsq"] in def int_amdgcn_#name#_clamp : Intrinsic<[anyfloat], [T0], Pure>;
+
+// The two results of llvm.frexp.
+def int_amdgcn_frexp_mant : Intrinsic<[anyfloat], [T0], Pure>;
+def int_amdgcn_frexp_exp : Intrinsic<[anyint], [anyfloat], Pure>;
+def FREXP_MANT : RewriteSteps<(int_amdgcn_frexp_mant $a), Split # [(COPY $significand)]>;
+def FREXP_EXP : RewriteSteps<(int_amdgcn_frexp_exp $a), FindExponent # [(sext_or_trunc $exponent)]>;
 
 // Hints to a scheduler.
 foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;

@@ -19,15 +19,15 @@ defm int_modf : AliasSteps<[anyfloat, T0], [T0], [
   (pair (fcopysign (select (fcmp_oeq $a, $whole), FP<"0">, (fsub $a, $whole)), $a), $whole)]>;
 
 // Sets $significand, in [0.5, 1), and $exponent, which is 0 for a zero, an infinity and a NaN.
-defvar Split = [
+defvar FindExponent = [
   (set $is_tiny, (fcmp_olt (fabs $a), (least_normal $a))),
   (set $bits, (bitconvert (select $is_tiny, (fmul $a, (two_to_the (fraction_bits $a))), $a))),
   (set $bias, (exponent_bias $a)),
   (set $field, (and (srl $bits, (fraction_bits $a)), (add (add $bias, $bias), 1))),
   (set $is_ordinary, (icmp_ult (sub $field, 1), (add $bias, $bias))),
   (set $step, (select $is_ordinary, (sub $field, (sub $bias, 1)), 0)),
-  (set $significand, (bitconvert (sub $bits, (shl $step, (fraction_bits $a))))),
   (set $exponent, (select (and $is_tiny, $is_ordinary), (sub $step, (fraction_bits $a)), $step))];
+defvar Split = FindExponent # [(set $significand, (bitconvert (sub $bits, (shl $step, (fraction_bits $a)))))];
 defm int_frexp : AliasSteps<[anyfloat, anyint], [T0], Split # [(pair $significand, (sext_or_trunc $exponent))]>;
 
 def within : PatFrag<(ops node:$n, node:$most), (smin (smax node:$n, (ineg node:$most)), $most)>;
@@ -38,7 +38,7 @@ class Ldexp<dag amount> : RewriteSteps<(int_ldexp $a, $b), Split # [
   (set $sum, (i32 (add amount, (sext_or_trunc $exponent)))),
   (set $total, (sext_or_trunc (within $sum, (add (add (exponent_bias $a), (fraction_bits $a)), 2)))),
   (set $half, (sra $total, 1)),
-  (fmul (fmul $significand, (biased_power $half, $a)), (biased_power (sub $total, $half), $a))]>, InPhases<["alias"]>;
+  (fmul (fmul $significand, (biased_power $half, $a)), (biased_power (sub $total, $half), $a))]>;
 defvar FarEnough = (shl (exponent_bias $a), 2);
 def LDEXP_NARROW : Ldexp<(within (sext $b), FarEnough)>;
 def LDEXP : Ldexp<(sext_or_trunc (within $b, FarEnough))>, When<[(icmp_uge (bit_width $b), 32)]>;

@@ -30,7 +30,7 @@ let AddedComplexity = 20 in {
 
 // Other widths.
 defvar IsNotZero = (icmp_ne $c, 0);
-let AddedComplexity = 15 in foreach op = [udiv, urem] in
+let AddedComplexity = 15, Phases = ["simplify", "expand"] in foreach op = [udiv, urem] in
   def !toupper(op # "")#_FITS_32
     : Rewrite<(op (Unsigned<32> $a), (Unsigned<32> $b)), (zext (inherit (op (i32 (trunc $a)), (trunc $b))))>;
 let AddedComplexity = 5 in foreach op = [udiv, urem, sdiv, srem] in {

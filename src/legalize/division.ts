@@ -5,6 +5,7 @@ import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32 } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
+import { Phase } from "../rewrite/rewrite.js";
 import { choose, repeat } from "./control.js";
 import type { Lowering } from "./lowering.js";
 
@@ -15,16 +16,19 @@ export function divideSigned(emit: Lowering, { op, type, args: [a, b] }: Node): 
   return emit.binary(Op.Sub, emit.binary(Op.Xor, magnitude, sign), sign);
 }
 
-export function divideUnsigned(emit: Lowering, { op, type, args: [a, b] }: Node): Node {
+export function divideUnsigned(emit: Lowering, node: Node): Node {
+  const { op, type, args } = node;
+  const [a, b] = args;
+  const long = () => emit.rewriter.apply(Phase.Fallback, emit, node) ?? longDivision(emit, op, a, b);
   const divisor = b.op === Op.Const ? unsignedValue(b) : 0n;
   if (divisor !== 0n && (divisor & (divisor - 1n)) === 0n) {
     return op === Op.URem ? emit.binary(Op.And, a, divisor - 1n) : emit.binary(Op.LShr, a, emit.unary(Op.Cttz, b));
   }
   const narrow = emit.target.integers.findLast((each) => each.bits < type.bits && emit.target.has(op, each));
-  if (!narrow) return longDivision(emit, op, a, b);
+  if (!narrow) return long();
   const fits = emit.icmp(IntCondition.Eq, emit.binary(Op.LShr, emit.binary(Op.Or, a, b), narrow.bits), 0);
   const short = () => [emit.resize(emit.binary(op, emit.resize(a, narrow), emit.resize(b, narrow)), type)];
-  return choose(emit, fits, short, () => [longDivision(emit, op, a, b)])[0];
+  return choose(emit, fits, short, () => [long()])[0];
 }
 
 /** One turn for each bit that the quotient can have. It ends for a divisor of 0 too. */

@@ -4,7 +4,7 @@
 import type { DataLayout } from "../../ir/core/layout.js";
 import { type Func, type Module, type Node, probe } from "../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
-import { Kind, structType, type Type } from "../../ir/core/types.js";
+import { f16, f32, Kind, structType, type Type } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
 import type { Peepholes } from "../../ir/passes/combine.js";
 import type { Judge } from "../automaton/match.js";
@@ -93,7 +93,20 @@ export class Rewriter implements Judge, Context, Peepholes {
 
   /** Whether it needs no library: a rule selects it with the flags that it has, or a rewrite expands it. */
   hasRuleFor(node: Node): boolean {
-    return this.selects(node) || (node.type.kind !== Kind.Vector && this.match(Phase.Expand, node) !== NO_RULE);
+    const { op, type, args, imm, flags } = node;
+    // Legalization takes a vector by its lanes, and a half as a float.
+    const lane = type.scalar === f16 ? f32 : type.scalar;
+    const alike = {
+      ...probe(
+        op,
+        lane,
+        args.map(() => lane),
+        imm,
+      ),
+      flags,
+    };
+    const forms = type.kind === Kind.Vector ? [alike] : [node, alike];
+    return this.selects(node) || forms.some((form) => this.match(Phase.Expand, form) !== NO_RULE);
   }
 
   /** The best rewrite for a node, or NO_RULE. */

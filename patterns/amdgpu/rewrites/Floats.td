@@ -12,6 +12,40 @@ def LOG2_OF_TINY : KeepingDenormals<flog2_approx, "0x1p-126", fmul, "0x1p32", fs
 def SQRT_OF_TINY : KeepingDenormals<fsqrt_approx, "0x1p-126", fmul, "0x1p32", fmul, "0x1p-16">;
 def RSQRT_OF_TINY : KeepingDenormals<frsqrt_approx, "0x1p-126", fmul, "0x1p32", fmul, "0x1p16">;
 
+// They are within one ulp, which is as good as a library's exp2 and log2. With afn, linking makes them rougher still.
+class ByHardware<SDNode op, list<dag> steps>
+  : RewriteSteps<(Where<op, 1, "!mayApproximate", "no afn flag"> f32:$a), steps>, InPhases<["expand"]>;
+def EXP2_F32 : ByHardware<fexp2, [(fexp2_approx $a)]>;
+def LOG2_F32 : ByHardware<flog2, [(flog2_approx $a)]>;
+// Both parts of ln 2 are positive, so that an infinity stays one.
+def LOG_F32 : ByHardware<flog, [
+  (set $binary, (flog2_approx $a)),
+  (fma $binary, FP<"0.693147122859954833984375">, (fmul $binary, FP<"5.769999047543285e-8">))]>;
+// e^a is 2^p (1 + t), where t = a - p ln 2 is what rounding p lost. Out of range, that product may be a NaN, and 2^p is right.
+def EXP_F32 : ByHardware<fexp, [
+  (set $p, (fmul $a, FP<"1.4426950408889634">)),
+  (set $t, (fma $p, FP<"1.904654299957768e-9">, (fma $p, FP<"-0.693147182464599609375">, $a))),
+  (set $rough, (fexp2_approx $p)),
+  (set $result, (fma $rough, $t, $rough)),
+  (select (fcmp_uno $result, $result), $rough, $result)]>;
+
+foreach type = [f32, f64] in
+  def FREXP_F#type.Size : Rewrite<(int_frexp type:$a), (pair (int_amdgcn_frexp_mant $a), (sext_or_trunc (i32 (int_amdgcn_frexp_exp $a))))>,
+                          InPhases<["alias"]> { let AddedComplexity = 1; }
+
+// Quotients that need not round correctly. Value numbering lets those of one divisor share its reciprocal.
+def rough_reciprocal : PatFrag<(ops node:$a), (rough_quotient FP<"1">, node:$a)>;
+def not_one : Such<"!isOne", "a value other than 1.0">;
+let AddedComplexity = 10 in
+  def FDIV_APPROXIMATE : Lowered<(approximate_quotient (not_one f32:$a), $b), [(inherit (fmul $a, (rough_reciprocal $b)))]>;
+// Within 2.5 ulp. The significands' quotient can be neither denormal nor too large.
+def loose_quotient : Where<Where<fdiv, 2, "!mayApproximate", "no afn flag">, 2, "mayBeLoose", "!fpmath of 2.5 or --div full">;
+defvar OfDivisor = (rough_reciprocal (int_amdgcn_frexp_mant $b));
+defvar DivisorExponent = (i32 (int_amdgcn_frexp_exp $b));
+def FDIV_LOOSE : Lowered<(loose_quotient f32:$a, $b), [
+  (int_ldexp (fmul (int_amdgcn_frexp_mant $a), OfDivisor), (sub (int_amdgcn_frexp_exp $a), DivisorExponent))]>;
+def RECIPROCAL_LOOSE : Lowered<(loose_quotient (f32 fp_one), $b), [(int_ldexp OfDivisor, (ineg DivisorExponent))]>;
+
 // Correctly rounded square roots. A small argument is scaled up to $x first, so that no step meets a denormal.
 class SquareRoot<dag source, int least, int scale, list<dag> steps> : Lowered<source, [
   (set $is_tiny, (fcmp_olt $a, FP<"0x1p" # least>)),

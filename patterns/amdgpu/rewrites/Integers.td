@@ -35,6 +35,52 @@ foreach isQuotient = [true, false] in foreach aIsSize = [false, true] in foreach
                 (sub (xor $size, $sign), $sign)])>;
 }
 
+// For a dividend below 2^20, floats alone will do. The factor outweighs every rounding, and is too small to reach the next integer.
+foreach sign = ["u", "s"] in {
+  defvar to_float = !cast<SDNode>(sign # "int_to_fp");
+  defvar small = !if(!eq(sign, "u"), Unsigned<20>, Signed<21>);
+  defvar inverse = (fmul (rough_quotient FP<"1">, (f32 (to_float $y))), FP<"1.00000035762786865234375">);
+  defvar quotient = (i32 (!cast<SDNode>("fp_to_" # sign # "int") (fmul (to_float $x), inverse)));
+  let AddedComplexity = 10 in {
+    def !toupper(sign)#DIV_IN_FLOATS : Lowered<(!cast<SDNode>(sign # "div") (small i32:$x), $y), [quotient]>;
+    def !toupper(sign)#REM_IN_FLOATS : Lowered<(!cast<SDNode>(sign # "rem") (small i32:$x), $y), [(sub $x, (mul quotient, $y))]>;
+  }
+}
+
+def low_word : PatFrag<(ops node:$a), (i32 (trunc node:$a))>;
+def high_word : PatFrag<(ops node:$a), (i32 (trunc (srl node:$a, 32)))>;
+def widened : PatFrag<(ops node:$a), (i64 (zext node:$a))>;
+def wide_product : PatFrag<(ops node:$a, node:$b), (mul (widened node:$a), (widened node:$b))>;
+def joined : PatFrag<(ops node:$low, node:$high), (or (widened node:$low), (shl (widened node:$high), 32))>;
+
+// Each sum is one multiply-add, and none can carry.
+def MULHU_64 : RewriteSteps<(mulhu i64:$a, $b), [
+  (set $first, (add (wide_product (high_word $a), (low_word $b)), (widened (mulhu (low_word $a), (low_word $b))))),
+  (set $second, (add (wide_product (low_word $a), (high_word $b)), (widened (low_word $first)))),
+  (add (add (wide_product (high_word $a), (high_word $b)), (widened (high_word $first))), (widened (high_word $second)))]>,
+  InPhases<["expand"]>;
+
+// 64-bit division takes four estimates of the quotient off the dividend. The eight roundings in one make it differ by at
+// most 8 * 2^-24 of itself, and $inverse is 10 * 2^-24 low, so it is never too high and leaves under 2^-19.8 of the quotient,
+// besides what is below its own last bit. That is under 2^45, then 2^25, then 25, and then 2.
+def rough_float : PatFrag<(ops node:$a), (fma (f32 (uint_to_fp (high_word node:$a))), FP<"0x1p32">, (uint_to_fp (low_word $a)))>;
+def digit : PatFrag<(ops node:$a, node:$by), (i32 (fp_to_uint (fmul (rough_float node:$a), node:$by)))>;
+defvar LongDivision = [
+  (set $inverse, (fmul (rough_quotient FP<"1">, (rough_float $y)), FP<"0.999999403953552246093750">)),
+  (set $minus, (ineg $y)),
+  (set $q0, (i32 (fp_to_uint (fmul (uint_to_fp (high_word $x)), $inverse)))),
+  (set $r0, (joined (low_word $x), (add (high_word $x), (mul $q0, (low_word $minus))))),
+  (set $q1, (digit $r0, (fmul $inverse, FP<"0x1p-13">))),
+  (set $r1, (add (mul (shl $minus, 13), (widened $q1)), $r0)),
+  (set $q2, (digit $r1, $inverse)),
+  (set $r2, (add (mul $minus, (widened $q2)), $r1)),
+  (set $q3, (digit $r2, $inverse)),
+  (set $r3, (add (mul $minus, (widened $q3)), $r2)),
+  (set $is_short, (icmp_uge $r3, $y))];
+def UDIV_64 : FallbackSteps<(udiv i64:$x, $y), LongDivision # [
+  (add (shl (widened $q1), 13), (joined (add (add $q2, $q3), (zext $is_short)), $q0))]>;
+def UREM_64 : FallbackSteps<(urem i64:$x, $y), LongDivision # [(select $is_short, (add $r3, $minus), $r3)]>;
+
 // A 64-bit operation costs two instructions or more, and two registers. One whose values fit 32 bits need not.
 defvar word = Unsigned<32>;
 defvar LowA = (i32 (trunc $a));

@@ -69,11 +69,15 @@ foreach names = [["ex2_approx_ftz", "EXP"], ["lg2_approx_ftz_f", "LOG"], ["sqrt_
                  ["rcp_approx_ftz_f", "RCP"]] in
   def V_#names[1]#_F32_ftz : Pat<(!cast<Intrinsic>("int_nvvm_" # names[0]) F32Source:$a), (E64<"V_" # names[1] # "_F32">.Is $a)>;
 
-def approximate_quotient : Where<fdiv, 2, "mayApproximate", "the afn flag or --div approx">;
-let AddedComplexity = 2 in {
-  def : Pat<(approximate_quotient (f32 fp_one), F32Source:$b), (V_RCP_F32_e64 $b)>;
-  def V_DIV_F32_approx : Pat<(approximate_quotient F32Source:$a, F32Source:$b), (V_MUL_F32_e64 $a, (V_RCP_F32_e64 $b))>;
+foreach type = [f32, f64] in {
+  defvar source = Modified<type>;
+  def : Pat<(int_ldexp source:$a, i32:$n), (E64<"V_LDEXP_F" # type.Size>.Is $a, $n)>;
+  def : Pat<(int_amdgcn_frexp_mant source:$a), (E64<"V_FREXP_MANT_F" # type.Size>.Is $a)>;
+  def : Pat<(i32 (int_amdgcn_frexp_exp source:$a)), (E64<"V_FREXP_EXP_I32_F" # type.Size>.Is $a)>;
 }
+
+def approximate_quotient : Where<fdiv, 2, "mayApproximate", "the afn flag or --div approx">;
+let AddedComplexity = 2 in def : Pat<(approximate_quotient (f32 fp_one), F32Source:$b), (V_RCP_F32_e64 $b)>;
 
 // IEEE division. v_div_scale moves both operands to where no step can underflow, Newton's steps refine the reciprocal and
 // then the quotient, v_div_fmas makes the last step and undoes the scaling, and v_div_fixup gives the special cases.

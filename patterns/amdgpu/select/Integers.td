@@ -80,6 +80,9 @@ let Predicates = [HasFusedIntegers] in {
   def : Fused<and, or, V_AND_OR_B32_e64>;
   def : Fused<or, or, V_OR3_B32_e64>;
 }
+let Description = "to be one more than a power of two" in def past_power_of_two : ImmLeaf<i32, "isPastPowerOfTwo">;
+def top_bit_set : SDNodeXForm<imm, "topBit">;
+def V_MUL_by_shift : Pat<(mul i32:$a, past_power_of_two:$n), (V_LSHL_ADD_U32_e64 $a, (top_bit_set $n), $a)>, Requires<[HasFusedIntegers]>;
 def : Fused<xor, xor, V_XOR3_B32_e64>, Requires<[HasXor3]>;
 
 // The bits of $a where $m has ones, and elsewhere those of $b.

@@ -14,6 +14,8 @@ defm SUB_64 : Carrying<sub, S_SUB_U32, S_SUBB_U32, V_SUB_CO_U32_e64, V_SUBB_U32_
 let Predicates = [HasWideAdd] in {
   def : Pat<(add i64:$a, i64:$b), (V_LSHL_ADD_U64_e64 $a, 0, $b)>;
   def : Pat<(add (vector (shl i64:$a, Below<i64, 5>:$n)), i64:$b), (V_LSHL_ADD_U64_e64 $a, (Truncate<32> $n), $b)>;
+  foreach shift = 1...4 in let AddedComplexity = 5 in
+    def V_MUL_64_by#!add(!shl(1, shift), 1) : Pat<(mul i64:$a, !add(!shl(1, shift), 1)), (V_LSHL_ADD_U64_e64 $a, shift, $a)>;
 }
 
 // Legalization cuts a pair into its halves and joins them again with these.
@@ -61,11 +63,18 @@ def S_MUL_64 : ScalarPat<(mul i64:$a, i64:$b),
         (S_ADD_I32 (S_MUL_HI_U32 (LO $a), (LO $b)), (S_ADD_I32 (S_MUL_I32 (LO $a), (HI $b)), (S_MUL_I32 (HI $a), (LO $b)))))>,
   Requires<[HasScalarMulHigh]>;
 
-multiclass WideMultiplies<Instruction plus> {
-  defvar low = (set $low, (V_MAD_U64_U32_e64 (LO $a), (LO $b), 0));
-  defvar high = (plus (HI $low), (V_MUL_LO_U32_e64 (HI $a), (LO $b)));
-  def _by32 : Pattern<(mul i64:$a, (Unsigned<32> i64:$b)), [low, (PAIR (LO $low), high)]>;
-  def "" : Pattern<(mul i64:$a, i64:$b), [low, (PAIR (LO $low), (plus high, (V_MUL_LO_U32_e64 (LO $a), (HI $b))))]>;
+// The products that reach only the high word. An addend costs nothing.
+defvar HighByLow = (V_MUL_LO_U32_e64 (HI $a), (LO $b));
+defvar LowByHigh = (V_MUL_LO_U32_e64 (LO $a), (HI $b));
+multiclass WideMultiply<dag product, dag high> {
+  def "" : Pattern<product, [(set $low, (V_MAD_U64_U32_e64 (LO $a), (LO $b), 0)), (PAIR (LO $low), high)]>;
+  def _add : Pattern<(add (fusible product), i64:$c), [(set $low, (V_MAD_U64_U32_e64 (LO $a), (LO $b), $c)), (PAIR (LO $low), high)]>;
 }
-let Predicates = [HasCarrylessAdd] in defm V_MUL_64 : WideMultiplies<V_ADD_U32_e64>;
-let Predicates = [LacksCarrylessAdd] in defm V_MUL_64_vi : WideMultiplies<V_ADD_CO_U32_e64>;
+multiclass WideMultiplies<Instruction plus, dag whole> {
+  defm _by32 : WideMultiply<(mul i64:$a, (Unsigned<32> i64:$b)), (plus (HI $low), HighByLow)>;
+  defm "" : WideMultiply<(mul i64:$a, i64:$b), whole>;
+}
+let Predicates = [HasCarrylessAdd] in
+  defm V_MUL_64 : WideMultiplies<V_ADD_U32_e64, (V_ADD3_U32_e64 (HI $low), HighByLow, LowByHigh)>;
+let Predicates = [LacksCarrylessAdd] in
+  defm V_MUL_64_vi : WideMultiplies<V_ADD_CO_U32_e64, (V_ADD_CO_U32_e64 (V_ADD_CO_U32_e64 (HI $low), HighByLow), LowByHigh)>;

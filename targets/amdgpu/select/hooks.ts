@@ -55,6 +55,8 @@ export const hooks: Hooks<Subtarget> = {
     isScalar,
     isFusible: (node) => node.uses === 1 && !isScalar(node),
     isQuiet,
+    isOne: (node) => node.op === Op.Const && floatValue(node) === 1,
+    isPastPowerOfTwo: (node) => isFrom(node, 3, 2 ** 30 + 1) && ((node.imm - 1) & (node.imm - 2)) === 0,
     isFlushed,
     isSignedField: ({ args: [left, amount] }) =>
       left.op === Op.Shl && isFrom(amount, 1, 31) && isFrom(left.args[1], 0, amount.imm),
@@ -70,6 +72,7 @@ export const hooks: Hooks<Subtarget> = {
     fieldStart: ({ args: [left, amount] }) => amount.imm - left.args[1].imm,
     fieldLength: ({ args }) => 32 - args[1].imm,
     otherWay: ({ imm }) => 32 - imm,
+    topBit: ({ imm }) => 31 - Math.clz32(imm),
     less32: ({ imm }) => imm - 32,
     detail: ({ imm }) => imm,
     plus: ({ imm }, addend) => imm + addend,
