@@ -464,7 +464,12 @@ export enum Flag {
   NotFineGrained = 1 << 21,
   IgnoresDenormals = 1 << 22,
   NotPrivate = 1 << 23,
+  /** This and the next five are the C types that `!tbaa` may give a load or a store. */
+  FirstType = 1 << 24,
 }
+
+/** An access has at most one, so the flags that two have in common never promise too much. */
+export const ACCESS_TYPES = 63 * Flag.FirstType;
 
 export const ATOMIC_PROMISES = Flag.NotRemote | Flag.NotFineGrained | Flag.IgnoresDenormals | Flag.NotPrivate;
 

@@ -3,7 +3,7 @@
 import { hasEffects } from "../analysis/effects.js";
 import { isSmall } from "../core/constants.js";
 import { type Node, type ParamAttributes, Variable } from "../core/module.js";
-import { hasTrait, Op, Trait } from "../core/ops.js";
+import { ACCESS_TYPES, hasTrait, Op, Trait } from "../core/ops.js";
 import { i8, Space } from "../core/types.js";
 
 const MAX_STEPS = 12;
@@ -62,6 +62,11 @@ export function mayOverlap(a: Node, aBytes: number, b: Node, bBytes: number): bo
   const aObject = objectOf(a);
   const bObject = objectOf(b);
   return !areApart(aObject, bObject) && !areApart(bObject, aObject);
+}
+
+/** Whether `!tbaa` says that two accesses, with these flags, can't touch the same bytes. */
+export function differInType(a: number, b: number): boolean {
+  return (a & ACCESS_TYPES) !== 0 && (b & ACCESS_TYPES) !== 0 && (a & b & ACCESS_TYPES) === 0;
 }
 
 /** Whether no access may be moved past it, since it may write anything or show what other threads wrote. */

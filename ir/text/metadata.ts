@@ -16,9 +16,15 @@ const BOUND = /^(maxntid|reqntid|cluster_dim_?)([xyz])$|^(?:minctasm|maxnreg|max
 const GRID_CONSTANT = { gridConstant: true };
 const VERSIONS = [400, 500, 600];
 const LOOSE_ULPS = 2.5;
+/** Clang's names, by the place of their flag. Any other type may alias all. */
+const TYPE_PLACES = new Map<Item, number>(
+  Object.entries({ short: 0, int: 1, long: 2, "long long": 2, _Float16: 3, half: 3, float: 4, double: 5 }),
+);
+const TYPE_ROOTS: readonly Item[] = ["Simple C++ TBAA", "Simple C/C++ TBAA"];
 
 export class MetadataReader {
   private readonly looseByPosition = new Map<number, boolean>();
+  private readonly typeByPosition = new Map<number, number>();
   private readonly rolledByPosition = new Map<number, boolean>();
   private readonly excludesByPosition = new Map<number, boolean>();
 
@@ -34,6 +40,7 @@ export class MetadataReader {
     const { start, end } = lex;
     if (!lex.eat(Token.MetadataName)) lex.expected("metadata, such as '!dbg !7'");
     if (end - start === 7 && lex.text.startsWith("!fpmath", start)) return this.isLoose(this.node()) ? Flag.Loose : 0;
+    if (end - start === 5 && lex.text.startsWith("!tbaa", start)) return this.accessType(this.node());
     if (end - start === 10 && lex.text.startsWith("!llvm.loop", start))
       return this.staysRolled(this.node()) ? Flag.NoUnroll : 0;
     if (end - start === 18 && lex.text.startsWith("!noalias.addrspace", start))
@@ -117,6 +124,21 @@ export class MetadataReader {
       );
     this.excludesByPosition.set(position, excludes);
     return excludes;
+  }
+
+  /** A tag's second item is the type of the access, and a type's is its parent. */
+  private accessType(tag: number | undefined): number {
+    if (tag === undefined) return 0;
+    let flag = this.typeByPosition.get(tag);
+    if (flag === undefined) {
+      const second = (items: Item[]) => (typeof items[1] === "number" ? this.tuple(items[1]) : []);
+      const type = second(this.tuple(tag));
+      const place = TYPE_PLACES.get(type[0]);
+      const isClangs = second(type)[0] === "omnipotent char" && TYPE_ROOTS.includes(second(second(type))[0]);
+      flag = place !== undefined && isClangs ? Flag.FirstType << place : 0;
+      this.typeByPosition.set(tag, flag);
+    }
+    return flag;
   }
 
   private isLoose(position: number | undefined): boolean {

@@ -3,7 +3,7 @@
 import { makeAccess, Ordering, Scope } from "../core/access.js";
 import { unsignedValue } from "../core/constants.js";
 import type { Block, CallInfo, Func, Node } from "../core/module.js";
-import { ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { ACCESS_TYPES, ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../core/ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../core/types.js";
 import { ALWAYS_FITS, excess } from "../support/limits.js";
 import { takeAll, withItem } from "../support/lists.js";
@@ -33,6 +33,7 @@ const SCOPES = new Map([
 /** Whether the metadata that a flag stands for means anything on the node. */
 function takesMark({ op, type }: Node, flag: Flag): boolean {
   if (flag & ATOMIC_PROMISES) return op === Op.AtomicRMW || op === Op.CmpXchg;
+  if (flag & ACCESS_TYPES) return op === Op.Load || op === Op.Store;
   if (flag === Flag.NoUnroll) return hasTrait(op, Trait.Terminator);
   return flag === Flag.Invariant ? op === Op.Load : type.scalar.kind === Kind.Float;
 }

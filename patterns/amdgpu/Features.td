@@ -37,6 +37,9 @@ def HasFusedIntegers : Feature<"sums, shifts and logic of three operands", [GFX9
 def HasXor3 : Feature<"an xor of three operands", [GFX10]>;
 def HasWideAdd : Feature<"64-bit vector sums", [GFX940]>;
 def HasPackedMath : Feature<"operations on pairs of halves", [GFX9]>;
+def HasPackedFloats : Feature<"operations on pairs of floats", [GFX90A]>;
+def HasMixedFma : Feature<"a fused multiply-add of floats and halves together", [GFX90A, GFX10]>;
+def HasFieldSources : Feature<"SDWA, with scalar sources too", [GFX9], until=[GFX11]>;
 def HasHalfKeepingMad : Feature<"16-bit multiply-adds that keep the other half", [GFX9]>;
 def HasHalfKeepingResults : Feature<"16-bit results that always keep the other half", [GFX10]>;
 def HasHalfOverflowMode : Feature<"a mode that clamps halves that overflow", [GFX9]>;

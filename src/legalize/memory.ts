@@ -29,6 +29,7 @@ import { regroup } from "./widths.js";
 /** About how many plain stores a transfer is worth, in the time that it takes to compile. */
 const TRANSFER_COST = 64;
 
+const WIDEST_BYTES = 16;
 const TUPLE_LENGTHS = [16, 8, 4, 3, 2];
 
 interface Cell {
@@ -42,8 +43,14 @@ export function checkWritable(emit: Lowering, { type }: Node): void {
 }
 
 /** Whether one instruction makes the access. */
-function isWhole(emit: Lowering, op: Op, type: Type, access: number): boolean {
-  return emit.target.has(op, type) && alignmentOf(access) * 8 >= type.bits;
+function isWhole(emit: Lowering, node: Node, type: Type): boolean {
+  return emit.target.has(node.op, type) && usableAlignment(emit, node) * 8 >= type.bits;
+}
+
+/** What decides how the access is cut. Its parts still state the alignment that they have. */
+function usableAlignment(emit: Lowering, { args, access }: Node): number {
+  const isFree = emit.target.legality.anyAlignment?.(args[args.length - 1].type.space);
+  return Math.max(alignmentOf(access), isFree ? WIDEST_BYTES : 1);
 }
 
 /** Places the node itself, with its pointer as an integer. */
@@ -62,7 +69,7 @@ function limitWidth(emit: Lowering, node: Node, pointer: Node): void {
 
 export function load(emit: Lowering, node: Node): Node {
   limitWidth(emit, node, node.args[0]);
-  return isWhole(emit, Op.Load, node.type, node.access) ? keepAccess(emit, node, 0) : loadParts(emit, node);
+  return isWhole(emit, node, node.type) ? keepAccess(emit, node, 0) : loadParts(emit, node);
 }
 
 function loadParts(emit: Lowering, node: Node): Node {
@@ -78,7 +85,7 @@ function loadParts(emit: Lowering, node: Node): Node {
     transfer(emit, Op.MemCpy, type, copy, Math.min(align, 16), pointer, align, flags);
     return inMemory(type, copy, Math.min(align, 16));
   }
-  return loadCells(emit, node, align);
+  return loadCells(emit, node, usableAlignment(emit, node));
 }
 
 function loadCells(emit: Lowering, node: Node, align: number): Node {
@@ -98,13 +105,13 @@ export function store(emit: Lowering, node: Node): undefined {
   const { args } = node;
   checkWritable(emit, args[1]);
   limitWidth(emit, node, args[1]);
-  if (isWhole(emit, Op.Store, args[0].type, node.access)) keepAccess(emit, node, 1);
+  if (isWhole(emit, node, args[0].type)) keepAccess(emit, node, 1);
   else storeCells(emit, node);
 }
 
 function storeCells(emit: Lowering, node: Node): void {
   const [value, pointer] = node.args;
-  const align = alignmentOf(node.access);
+  const align = usableAlignment(emit, node);
   const cells: Cell[] = [];
   const values: Node[] = [];
   // Parts may be shared, so a short text can describe any number of them.
@@ -112,7 +119,7 @@ function storeCells(emit: Lowering, node: Node): void {
   const cut = (part: Node, offset: number): void => {
     if (--room < 0) refuseSize(emit, value.type);
     const { op, type } = part;
-    const here = alignAt(align, offset);
+    const here = alignAt(alignmentOf(node.access), offset);
     if (isInMemory(part)) {
       const to = emit.offset(pointer, offset);
       room -= TRANSFER_COST;
@@ -124,7 +131,7 @@ function storeCells(emit: Lowering, node: Node): void {
     } else if (type.isAggregate) {
       for (const [index, member] of partsOf(emit, part).entries()) cut(member, offset + partOffset(emit, type, index));
     } else {
-      const form = formOf(emit, Op.Store, type, here);
+      const form = formOf(emit, Op.Store, type, alignAt(align, offset));
       if (!form) {
         cells.push({ type, offset });
         values.push(part);

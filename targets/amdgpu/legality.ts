@@ -6,8 +6,9 @@ import { allowsAtomic } from "./atomics.js";
 import type { Isa } from "./isa/isa.js";
 
 export function amdgpuMachine(isa: Isa): Machine {
-  const { hasPackedMath, hasUnalignedAccess, hasArchitectedScratch } = isa.family;
+  const { hasPackedMath, hasPackedFloats, hasUnalignedAccess, hasArchitectedScratch } = isa.family;
   const packed = hasPackedMath ? [vectorType(i16, 2), vectorType(f16, 2)] : [];
+  if (hasPackedFloats) packed.push(vectorType(f32, 2));
   return {
     registerTypes: [i1, i8, i16, i32, i64, f16, f32, f64, ...packed],
     pointerRegisters: new Map([
@@ -20,6 +21,7 @@ export function amdgpuMachine(isa: Isa): Machine {
     allowsAtomic: (node, type, space) => allowsAtomic(isa, node, type, space),
     ordersAtomics: true,
     castKeepsNull: (space) => space === Space.Global || space === Space.Constant,
+    anyAlignment: (space) => space === Space.Global && hasUnalignedAccess,
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
     widestAccess: (space) =>
       (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && !hasUnalignedAccess)

@@ -13,6 +13,7 @@ import { inlineEverything } from "./abi/calls.js";
 import { Inputs } from "./abi/inputs.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
+import { hoistInvariants } from "./flow/invariants.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
 import type { Isa } from "./isa/isa.js";
 import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
@@ -89,7 +90,7 @@ const TO_REGISTERS: Passes<KernelJob> = {
   select(job) {
     job.machine = job.own.selector.select(job.fn, job.subtarget, job.module.sources, job.observer?.watcher);
   },
-  "legalize-operands": ({ machine, own }) => legalizeOperands(machine, own.selector.plans),
+  "legalize-operands": ({ machine, flow, own }) => legalizeOperands(machine, own.selector.plans, flow.loopOf),
   "dead-instructions": ({ machine, own }) => removeDeadInstructions(machine, own.selector.plans),
   schedule: (job) => schedule(job.machine, job.flow, job.own.selector.plans, job.mostVgprs),
   "allocate-vgprs"(job) {
@@ -111,6 +112,7 @@ export const KERNEL_PASSES: Passes<KernelJob> = {
     job.flow = shapeFlow(job.fn);
     orientBranches(job.fn);
   },
+  "hoist-invariants": ({ fn, flow }) => hoistInvariants(fn, flow),
   "select-banks": ({ fn, flow, subtarget, own }) => own.selector.selectBanks(fn, flow, subtarget),
   "merge-accesses": ({ fn, abi }) => new WordMerger(abi).run(fn),
   ...TO_REGISTERS,

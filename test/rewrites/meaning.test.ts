@@ -102,7 +102,7 @@ function instantiate(pattern, fn, random, lanes: number) {
 
 const POISON = Symbol("poison");
 
-function evaluator(inputs: Map<object, unknown>) {
+function evaluator(inputs: Map<object, unknown>, meaningOf) {
   let isPoison = false;
   const setting = { layout, onPoison: () => (isPoison = true) };
   const compute = (node) => {
@@ -112,6 +112,7 @@ function evaluator(inputs: Map<object, unknown>) {
       return Array.from({ length: type.length }, (_, index) =>
         op === Op.Undef ? 0n : evaluate(memberOf(node, index)),
       );
+    if (!computationOf(setting, node)) return evaluate(meaningOf(node));
     const values = args.map(evaluate);
     if (op === Op.Select && typeof values[0] === "bigint") return values[values[0] ? 1 : 2];
     if (values.includes(POISON)) return POISON;
@@ -166,7 +167,9 @@ describe("what it gives refines its source", () => {
       expect([result.type, ...made.flatMap((node) => faultOf(node) ?? [])]).toEqual([root.type]);
       for (let row = 0; row < 12; row++) {
         const inputs = fn.params.map((param) => [param, cornerValue(param.type, layout, random)]);
-        const evaluate = evaluator(new Map(inputs));
+        const evaluate = evaluator(new Map(inputs), (node) =>
+          rewriter.apply(Phase.Expand, new Emitter(fn, fn.addBlock()), node),
+        );
         const [wanted, got] = [evaluate(root), evaluate(result)];
         if (wanted === POISON) continue;
         const shown = (value) => {

@@ -45,6 +45,8 @@ class AmdgpuGenerator extends Generator {
     const change = (text: string) => {
       value = { type, text: this.step(text) };
     };
+    if (pattern.kind === "complex" && this.calls.complexPatterns[pattern.complex].hook === "field")
+      return this.field(pattern, value);
     for (const { hook, argument } of this.testsOf(pattern)) {
       if (hook === "holdsUnsigned") change(`and ${typed(value)}, ${2 ** argument - 1}`);
       if (hook === "holdsSigned" && bits === 64) change(`sext i32 ${this.step(`trunc ${typed(value)} to i32`)} to i64`);
@@ -56,6 +58,21 @@ class AmdgpuGenerator extends Generator {
       change(sign === "fneg" ? `fneg ${typed(value)}` : `call ${irType(type)} @llvm.fabs.${type}(${typed(value)})`);
     }
     return value;
+  }
+
+  /** The trials go through the ways to cut a byte or a half out. */
+  field(pattern: Pattern, word: Value): Value {
+    const mayBeSigned = !this.has(pattern, "holdsUnsigned");
+    const cut = (by: number, type: string) =>
+      this.step(`trunc i32 ${this.step(`lshr ${typed(word)}, ${by}`)} to ${type}`);
+    const ways = [
+      () => `and i32 ${this.step(`lshr ${typed(word)}, 8`)}, 255`,
+      () => `${mayBeSigned ? "sext" : "zext"} i8 ${cut(16, "i8")} to i32`,
+      () => `${mayBeSigned ? "ashr" : "lshr"} ${typed(word)}, 24`,
+      () => `lshr ${typed(word)}, 16`,
+      () => `${mayBeSigned ? "sext" : "zext"} i16 ${cut(0, "i16")} to i32`,
+    ];
+    return { type: "i32", text: this.step(ways[(this.trial + Number(pattern.names.includes("b"))) % ways.length]()) };
   }
 
   constantsIn(pattern: Pattern, allowed: bigint[] | undefined, holes = new Map<Pattern, bigint[]>()) {

@@ -24,9 +24,12 @@ const runsOn = (rule, cpu) =>
 
 const byCpu = new Map(CPUS.map((cpu) => [cpu, new Map<string, number[]>()]));
 table.rules().forEach((rule, index) => {
-  // gfx803 has no registers for pairs of 16-bit values.
+  // Only some families have registers for pairs.
   const hasPairs = /v2[if]16/.test(JSON.stringify(rule.pattern));
-  const cpus = CPUS.filter((cpu) => runsOn(rule, cpu) && !(hasPairs && cpu === "gfx803"));
+  const hasFloatPairs = /v2f32/.test(JSON.stringify(rule.pattern));
+  const holds = ({ hasPackedMath, hasPackedFloats }) =>
+    (!hasPairs || hasPackedMath) && (!hasFloatPairs || hasPackedFloats);
+  const cpus = CPUS.filter((cpu) => runsOn(rule, cpu) && holds(isaOf(cpu).family));
   for (const cpu of new Set([cpus[0], cpus.at(-1)])) {
     byCpu.get(cpu).set(rule.name, [...(byCpu.get(cpu).get(rule.name) ?? []), index]);
   }

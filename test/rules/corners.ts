@@ -28,7 +28,7 @@ function integerCorners(bits: number): bigint[] {
     -half / 2n,
   ];
   const noise = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c834n * (1n + (1n << 128n));
-  return [...new Set([...values, 255n, noise].map((value) => BigInt.asUintN(bits, value)))];
+  return [...new Set([...values, 255n, 9n, noise].map((value) => BigInt.asUintN(bits, value)))];
 }
 
 function floatCorners(type: string): bigint[] {
@@ -64,13 +64,13 @@ function floatCorners(type: string): bigint[] {
 export function cornersOf(type: string): bigint[] {
   if (!type.startsWith("v")) return isFloat(type) ? floatCorners(type) : integerCorners(bitsOf(type));
   const lanes = cornersOf(type.slice(2));
-  return lanes.map((low, index) => low | (lanes[(5 * index + 3) % lanes.length] << 16n));
+  return lanes.map((low, index) => low | (lanes[(5 * index + 3) % lanes.length] << BigInt(bitsOf(type) / 2)));
 }
 
 export function spell(type: string, bits: bigint): string {
   if (type.startsWith("v")) {
     const lane = type.slice(2);
-    return `<${[bits & 0xffffn, bits >> 16n].map((part) => `${irType(lane)} ${spell(lane, part)}`).join(", ")}>`;
+    return `<${[BigInt.asUintN(bitsOf(lane), bits), bits >> BigInt(bitsOf(lane))].map((part) => `${irType(lane)} ${spell(lane, part)}`).join(", ")}>`;
   }
   if (type === "i1") return bits ? "true" : "false";
   if (!isFloat(type)) return String(BigInt.asIntN(bitsOf(type), bits));

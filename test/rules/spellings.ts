@@ -16,12 +16,11 @@ export const typed = ({ type, text }: Value) => `${irType(type)} ${text}`;
 /** The words that make a node pass each hook. Hooks that test a constant are asked about each candidate instead. */
 export const FLAGS = { mayContract: "contract", mayApproximate: "afn", hasNoNaNs: "nnan", isNonNegative: "nneg" };
 
-/** NVVM's names for these keep denormals in any mode. */
+/** With afn, these calls are the approximations. NVVM's names for them keep denormals in any mode. */
 const FOLLOWING_MODE = {
-  [Op.Exp2Approx]: "amdgcn.exp2.f32",
-  [Op.Log2Approx]: "amdgcn.log.f32",
-  [Op.SqrtApprox]: "amdgcn.sqrt.f32",
-  [Op.RsqrtApprox]: "amdgcn.rsq.f32",
+  [Op.Exp2Approx]: "exp2.f32",
+  [Op.Log2Approx]: "log2.f32",
+  [Op.SqrtApprox]: "sqrt.f32",
   [Op.SinApprox]: "sin.f32",
   [Op.CosApprox]: "cos.f32",
 };
@@ -67,8 +66,7 @@ export function spellOperation(
     `call ${flags} ${result} @llvm.${name}(${[...args.map(typed), ...more].join(", ")})`;
   if (op === Op.Intrinsic) return call(operator.slice("llvm.".length));
   if (op === Op.RsqrtApprox && type === "f64") return call("nvvm.rsqrt.approx.d");
-  if (op in FOLLOWING_MODE)
-    return call(FOLLOWING_MODE[op]).replace("call", op === Op.SinApprox || op === Op.CosApprox ? "call afn" : "call");
+  if (op in FOLLOWING_MODE) return call(FOLLOWING_MODE[op]).replace("call", "call afn");
   if (op === Op.IsFPClass) return call(`is.fpclass.${a.type}`, "i32 345");
   const [, spelled, constants] = spellings.find(([each]) => each === operator && !/^mulh/.test(each)) ?? [];
   if (spelled) return call(spelled.slice("llvm.".length), ...constants.map((value) => `i32 ${value}`));

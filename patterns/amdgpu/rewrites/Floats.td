@@ -46,6 +46,31 @@ def FDIV_LOOSE : Lowered<(loose_quotient f32:$a, $b), [
   (int_ldexp (fmul (int_amdgcn_frexp_mant $a), OfDivisor), (sub (int_amdgcn_frexp_exp $a), DivisorExponent))]>;
 def RECIPROCAL_LOOSE : Lowered<(loose_quotient (f32 fp_one), $b), [(int_ldexp OfDivisor, (ineg DivisorExponent))]>;
 
+def approximate_root : Where<fsqrt, 1, "mayApproximate", "the afn flag or --sqrt approx">;
+def RSQRT_APPROXIMATE : Rewrite<(approximate_quotient f32:$a, (OneUse<approximate_root, 1> $b)), (inherit (fmul $a, (frsqrt_approx $b)))>;
+
+// Conversions of 64-bit integers. Below the top 32 bits, it matters only whether any is set.
+def U64_TO_F32 : RewriteSteps<(f32 (uint_to_fp i64:$a)), [
+  (set $zeros, (ctlz (high_word $a))),
+  (set $top, (shl $a, (widened $zeros))),
+  (int_ldexp (uint_to_fp (or (high_word $top), (umin (low_word $top), 1))), (sub 32, $zeros))]>, InPhases<["expand"]>;
+foreach sign = ["s", "u"] in {
+  defvar from_integer = !cast<SDNode>(sign # "int_to_fp");
+  def !toupper(sign)#64_TO_F64 : Rewrite<(f64 (from_integer i64:$a)),
+    (fma (from_integer (high_word $a)), FP<"0x1p32">, (uint_to_fp (low_word $a)))>, InPhases<["expand"]>;
+}
+// Every step is exact. For a negative float the low word would need more digits than f32 has.
+class ToWords<SDNode to_integer, ValueType type> : RewriteSteps<(i64 (to_integer type:$a)), [
+  (set $whole, (ftrunc $a)),
+  (set $high, (ffloor (fmul $whole, FP<"0x1p-32">))),
+  (joined (i32 (fp_to_uint (fma $high, FP<"-0x1p32">, $whole))), (i32 (to_integer $high)))]>, InPhases<["expand"]>;
+def F32_TO_U64 : ToWords<fp_to_uint, f32>;
+def F64_TO_U64 : ToWords<fp_to_uint, f64>;
+def F64_TO_S64 : ToWords<fp_to_sint, f64>;
+def F32_TO_S64 : RewriteSteps<(i64 (fp_to_sint f32:$a)), [
+  (set $sign, (i32 (sra (bitconvert $a), 31))),
+  (sub (xor (fp_to_uint (fabs $a)), (joined $sign, $sign)), (joined $sign, $sign))]>, InPhases<["expand"]>;
+
 // Correctly rounded square roots. A small argument is scaled up to $x first, so that no step meets a denormal.
 class SquareRoot<dag source, int least, int scale, list<dag> steps> : Lowered<source, [
   (set $is_tiny, (fcmp_olt $a, FP<"0x1p" # least>)),
@@ -54,7 +79,7 @@ class SquareRoot<dag source, int least, int scale, list<dag> steps> : Lowered<so
 // $c - $a * $b, rounded once.
 def residue : PatFrag<(ops node:$c, node:$a, node:$b), (fma (fneg node:$a), node:$b, node:$c)>;
 
-def rough_sqrt : PatFrags<(ops node:$a), [(Where<fsqrt, 1, "mayApproximate", "the afn flag or --sqrt approx"> node:$a),
+def rough_sqrt : PatFrags<(ops node:$a), [(approximate_root node:$a),
                                           (Where<fsqrt, 1, "mayBeLoose", "!fpmath of 2.5"> node:$a)]>;
 def SQRT_F32_ROUGH : SquareRoot<(rough_sqrt f32:$a), -64, 64, [(set $result, (fsqrt_approx $x))]>;
 // The estimate is within one ulp. Its product with a neighbour tells on which side of their midpoint the root lies.

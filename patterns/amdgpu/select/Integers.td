@@ -119,3 +119,12 @@ def : Pat<(fshr i32:$a, i32:$b, i32:$n), (V_ALIGNBIT_B32_e64 $a, $b, $n)>;
 def : Pat<(fshl i32:$a, i32:$b, inner_amount:$n), (V_ALIGNBIT_B32_e64 $a, $b, (other_way $n))>;
 def : Pat<(fshl i32:$a, i32:$b, i32:$n),
           (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $a), (V_ALIGNBIT_B32_e64 $a, $b, 1), (V_NOT_B32_e64 $n))>;
+
+// A bit that is spread over the word is a mask.
+defvar TestedBit = (fusible (and i32:$a, power_of_two:$m));
+defvar IfBitSet = (V_AND_B32_e64 (V_BFE_I32_e64 $a, (top_bit_set $m), 1), $b);
+def V_AND_bit_eq : Pat<(select (fusible (icmp_eq TestedBit, 0)), 0, i32:$b), IfBitSet>;
+def V_AND_bit_ne : Pat<(select (fusible (icmp_ne TestedBit, 0)), i32:$b, 0), IfBitSet>;
+
+def in_order : Such<"isClamp", "a lower bound that is not above the upper">;
+def : Pat<(in_order (smin (fusible (smax i32:$a, imm:$low)), imm:$high)), (V_MED3_I32_e64 $a, $low, $high)>;

@@ -70,7 +70,7 @@ def test : SDNode<"condbr", Signature<[], [i1]>>;
 
 // The types that one register holds, less i1, and those that take two.
 defvar Words = [i8, i16, i32, f16, f32, v2i16, v2f16];
-defvar Pairs = [i64, f64];
+defvar Pairs = [i64, f64, v2f32];
 
 def contractible_product : OneUse<Contractible<fmul>>;
 def multiply_add : PatFrags<(ops node:$a, node:$b, node:$c), [

@@ -6,6 +6,7 @@ import type { Node } from "../../../ir/core/module.js";
 import { i32 } from "../../../ir/core/types.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
+import { once } from "../../../src/automaton/pool.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import type { MachineFunction, Origin } from "../../../src/machine/machine.js";
 import {
@@ -19,20 +20,33 @@ import {
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import { CLASSES, dwordsOf, isVector, scalarClass, vectorClass } from "../classes.js";
+import { NO_LOOP } from "../flow/loops.js";
 import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
 import { hasModifiers, type Plan, type Plans } from "./plans.js";
-import { constantFor, fitsLiteral, isInline, isOneLiteral, type Literal, pairNode, wordNode, wordOf } from "./words.js";
+import {
+  constantFor,
+  fitsLiteral,
+  isInline,
+  isOneLiteral,
+  type Literal,
+  pairNode,
+  readsWhole,
+  wordNode,
+  wordOf,
+} from "./words.js";
 
 /** A copy serves again within so many instructions of its last use. Keeping it longer would cost registers. */
 const COPY_LIFE = 48;
+/** The constants that may wait in registers for one loop, in words: scalar ones, and vector ones. */
+const LOOP_WORDS = [24, 6];
 const SIGN = 1 << 31;
 /** No operand is this. */
 const ITSELF = 2 ** 30 - 1;
 
-export function legalizeOperands(fn: MachineFunction, plans: Plans): void {
+export function legalizeOperands(fn: MachineFunction, plans: Plans, loopOf: Int32Array): void {
   fn.registerClasses = CLASSES;
-  new OperandLegalizer(fn, plans).run();
+  new OperandLegalizer(fn, plans).run(loopOf);
 }
 
 class OperandLegalizer {
@@ -46,6 +60,9 @@ class OperandLegalizer {
   private readonly bus: Operand[] = [];
   /** The literal on the bus, and the operand that brought it. */
   private literal: Literal | undefined = undefined;
+  /** By header, the constants that are set before a loop. */
+  private readonly hoisted = new Map<number, { readonly registers: Map<string, Register>; readonly words: number[] }>();
+  private loop = NO_LOOP;
   private out: Instr[] = [];
   private origin: Origin | undefined = undefined;
 
@@ -56,11 +73,12 @@ class OperandLegalizer {
     this.standsFor = intTable(fn.registerCount, ITSELF);
   }
 
-  run(): void {
+  run(loopOf: Int32Array): void {
     const { fn } = this;
     for (const block of fn.blocks) {
       if (this.copies.size > 0) this.copies.clear();
       const { body, exits } = block;
+      this.loop = loopOf[block.id];
       this.out = block.body = [];
       for (let i = 0; i < body.length; i++) this.add(body[i]);
       if (exits.length === 0) continue;
@@ -69,6 +87,7 @@ class OperandLegalizer {
       block.exits = this.out.splice(-1);
     }
     this.origin = undefined;
+    this.loop = NO_LOOP;
     for (const { phis, preds } of fn.blocks) {
       for (const { result, args } of phis) {
         for (let i = 0; i < args.length; i++) {
@@ -197,11 +216,13 @@ class OperandLegalizer {
     const { fn, bus } = this;
     const { family } = this.plans.isa;
     const operand = fn.operand(instr, index);
-    if (isInteger(operand) && fn.imm(operand) <= LARGEST_INLINE && slot.takesInline) return operand;
+    if (isInteger(operand) && fn.imm(operand) <= LARGEST_INLINE && slot.takesInline && slot.type !== "v2f32")
+      return operand;
     const node = fn.node(operand);
     const value = constantFor(node, slot);
-    if (isInline(family, value, slot)) return operand;
-    if (fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(instr, plan, index))) {
+    const isReadWhole = readsWhole(node, slot);
+    if (isReadWhole && isInline(family, value, slot)) return operand;
+    if (isReadWhole && fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(instr, plan, index))) {
       const literal = { node, slot };
       if (this.literal ? isOneLiteral(this.literal, literal) : this.boards(plan, operand)) {
         this.literal = literal;
@@ -266,6 +287,8 @@ class OperandLegalizer {
 
   private copy(value: Operand, registerClass: number): Register {
     const key = isRegister(value) ? value : keyOf(this.fn.node(value), registerClass);
+    const early = typeof key === "string" && this.loop !== NO_LOOP ? this.hoist(value, key, registerClass) : undefined;
+    if (early !== undefined) return early;
     const lastUse = this.out.length;
     const known = this.copies.get(key);
     if (known && lastUse - known.lastUse <= COPY_LIFE) {
@@ -277,6 +300,20 @@ class OperandLegalizer {
     if (halves) this.emitSequence(register, halves);
     else this.emit(COPY, [register, value]);
     this.copies.set(key, { register, lastUse });
+    return register;
+  }
+
+  /** Sets a constant just before the loop, if that has room for it. */
+  private hoist(value: Operand, key: string, registerClass: number): Register | undefined {
+    const { fn, loop } = this;
+    const { registers, words } = once(this.hoisted, loop, () => ({ registers: new Map(), words: [0, 0] }));
+    const dwords = dwordsOf(registerClass);
+    const bank = Number(registerClass === vectorClass(dwords));
+    if (registers.has(key) || words[bank] + dwords > LOOP_WORDS[bank]) return registers.get(key);
+    words[bank] += dwords;
+    const register = fn.newRegister(registerClass);
+    fn.blocks[loop - 1].body.push(fn.make(COPY, [register, value], this.origin));
+    registers.set(key, register);
     return register;
   }
 

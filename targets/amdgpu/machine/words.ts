@@ -3,13 +3,14 @@
 import { constant as number, sameValue } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
-import { i32, i64 } from "../../../ir/core/types.js";
+import { f32, i32, i64 } from "../../../ir/core/types.js";
 import { inlineCode, literalWord } from "../isa/constants.js";
 import { type Constant, constant, type ValueInfo } from "../isa/instruction.js";
 import type { Family } from "../isa/table.js";
 
 /** A narrow constant is extended by its sign, so true fills a lane mask. What is undefined is 0. */
-export function wordOf({ op, imm, aux, args }: Node, index: number): number {
+export function wordOf({ op, type, imm, aux, args }: Node, index: number): number {
+  if (op === Op.Aggregate && type.bits === 64) return wordOf(args[index], 0);
   if (op === Op.Aggregate) return (wordOf(args[0], 0) & 0xffff) | (wordOf(args[1], 0) << 16);
   if (op !== Op.Const) return 0;
   if (typeof aux === "bigint") return Number(BigInt.asIntN(32, aux >> BigInt(32 * index)));
@@ -20,6 +21,11 @@ export function wordOf({ op, imm, aux, args }: Node, index: number): number {
 export function constantFor(node: Node, { type }: ValueInfo): Constant {
   const low = wordOf(node, 0);
   return type === "i16" && (low < -16 || low > 0xffff) ? constant(low & 0xffff) : constant(low, wordOf(node, 1));
+}
+
+/** A constant is too short for a mixed operand's float, and for a pair of floats. A register serves instead. */
+export function readsWhole(node: Node, { type }: ValueInfo): boolean {
+  return type === "v2f32" ? wordOf(node, 0) === 0 && wordOf(node, 1) === 0 : type !== "f16" || node.type !== f32;
 }
 
 export function wordNode(node: Node, index: number): Node {

@@ -9,6 +9,7 @@ import { type ComplexHook, type Hooks, standardHooks } from "../../../src/select
 import { ABS, NEG } from "../isa/instruction.js";
 import type { Subtarget } from "../subtarget.js";
 import { addresses } from "./addresses.js";
+import { field } from "./fields.js";
 import { isScalar, Mark } from "./marks.js";
 
 const isFrom = (node: Node, least: number, most: number) => isSmall(node) && node.imm >= least && node.imm <= most;
@@ -60,6 +61,7 @@ export const hooks: Hooks<Subtarget> = {
     isFlushed,
     isSignedField: ({ args: [left, amount] }) =>
       left.op === Op.Shl && isFrom(amount, 1, 31) && isFrom(left.args[1], 0, amount.imm),
+    isClamp: ({ args: [{ args }, high] }) => args.length === 2 && isSmall(high) && isFrom(args[1], -Infinity, high.imm),
     isInnerAmount: (node) => isFrom(node, 1, 31),
     isFarAmount: (node) => isFrom(node, 32, 63),
     isLoad: ({ op }) => op === Op.Load,
@@ -73,6 +75,7 @@ export const hooks: Hooks<Subtarget> = {
     fieldLength: ({ args }) => 32 - args[1].imm,
     otherWay: ({ imm }) => 32 - imm,
     topBit: ({ imm }) => 31 - Math.clz32(imm),
+    byteField: ({ imm }) => imm | (8 << 16),
     less32: ({ imm }) => imm - 32,
     detail: ({ imm }) => imm,
     plus: ({ imm }, addend) => imm + addend,
@@ -81,5 +84,5 @@ export const hooks: Hooks<Subtarget> = {
     swizzleXor: ({ imm }) => swizzle(31, 0, imm),
     swizzleLane: ({ imm }) => swizzle(0, imm, 0),
   },
-  complexPatterns: { ...addresses, modified },
+  complexPatterns: { ...addresses, modified, field },
 };

@@ -4,9 +4,10 @@
 import { alignmentOf, spaceOf } from "../../../ir/core/access.js";
 import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { ACCESS_TYPES, Flag, Op } from "../../../ir/core/ops.js";
 import { i32, Space, type Type, vectorType } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
+import { differInType } from "../../../ir/passes/alias-analysis.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
 import { mapList } from "../../../ir/support/lists.js";
 import type { KernelAbi } from "../abi/kernel.js";
@@ -34,6 +35,7 @@ export class WordMerger extends AccessMerger {
   protected sizesFor = (first: Access) => (isScalarLoad(first) ? SCALAR_SIZES : VECTOR_SIZES);
 
   protected mayAlias(a: Access, b: Access): boolean {
+    if (a.base !== b.base && differInType(a.node.flags, b.node.flags)) return false;
     return spaceAt(a) === spaceAt(b) || spaceAt(a) === Space.Generic || spaceAt(b) === Space.Generic;
   }
 
@@ -90,6 +92,7 @@ export class WordMerger extends AccessMerger {
       : make(Op.Load, type, [address], lowest.flags);
     merged.access = lowest.access;
     merged.imm = this.distances.get(parts[0]) ?? 0;
+    for (const { node } of parts) merged.flags &= node.flags | ~ACCESS_TYPES;
     if (isStore) return;
     for (const [index, part] of parts.entries()) {
       merged.flags &= part.node.flags;

@@ -1,0 +1,53 @@
+// Moves what a loop computes alike in every turn to just before it. Front ends have done so already, so this is mostly for
+// what expansions add, such as a divisor's reciprocal. Each value that moves holds its registers for the whole loop.
+
+import { isPure } from "../../../ir/analysis/effects.js";
+import type { Block, Func, Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { shorten } from "../../../ir/support/lists.js";
+import { intTable } from "../../../ir/support/tables.js";
+import type { Layout } from "./layout.js";
+import { NO_LOOP } from "./loops.js";
+
+/** What may wait in registers for one loop, in words. */
+const MAX_WORDS = 12;
+const MAX_LEVELS = 3;
+
+const wordsOf = ({ type }: Node) => Math.ceil(type.bits / 32);
+
+export function hoistInvariants({ blocks, nodeCount }: Func, { loopOf, outer }: Layout): void {
+  if (loopOf.every((loop) => loop === NO_LOOP)) return;
+  /** By header. */
+  const held = intTable(blocks.length);
+  /** By a node that has moved, how many of its users are still in the loop. */
+  const waiting = intTable(nodeCount);
+  for (const { id, nodes } of blocks) {
+    if (loopOf[id] === NO_LOOP) continue;
+    let kept = 0;
+    for (let i = 0; i < nodes.length; i++) {
+      const node = nodes[i];
+      let latest = node.op !== Op.Freeze && node.args.length > 0 && isPure(node) ? 0 : id;
+      for (let n = 0; latest < id && n < node.args.length; n++) latest = Math.max(latest, node.args[n].block?.id ?? 0);
+      // A loop's blocks start at its header, and the one before is its only way in.
+      let loop = NO_LOOP;
+      for (let next = loopOf[id], level = 0; next > latest && level < MAX_LEVELS; next = outer[next], level++)
+        loop = next;
+      if (loop === NO_LOOP || !reserve(node, loop)) nodes[kept++] = node;
+      else {
+        node.block = blocks[loop - 1];
+        node.block.nodes.splice(-1, 0, node);
+      }
+    }
+    shorten(nodes, kept);
+  }
+
+  function reserve(node: Node, loop: number): boolean {
+    const isMoved = (arg: Node) => (arg.block as Block | undefined)?.id === loop - 1 && waiting[arg.id] > 0;
+    const freed = node.args.reduce((sum, arg) => sum + (isMoved(arg) && waiting[arg.id] === 1 ? wordsOf(arg) : 0), 0);
+    if (held[loop] + wordsOf(node) - freed > MAX_WORDS) return false;
+    held[loop] += wordsOf(node) - freed;
+    for (const arg of node.args) if (isMoved(arg)) waiting[arg.id]--;
+    waiting[node.id] = node.uses;
+    return true;
+  }
+}
