@@ -1,5 +1,6 @@
 // The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
 
+import { mapList } from "../support/lists.js";
 import { NOWHERE, Sources } from "../support/sources.js";
 import type { Intrinsic } from "./intrinsics.js";
 import { DEFAULT_LAYOUT } from "./layout.js";
@@ -270,7 +271,7 @@ export function probe(op: Op, type: Type, args: (Type | Node)[] = [], imm = 0): 
     0,
     op,
     type,
-    args.map((arg) => (isNode(arg) ? arg : probe(Op.Param, arg))),
+    mapList(args, (arg) => (isNode(arg) ? arg : probe(Op.Param, arg))),
   );
   node.imm = imm;
   node.uses = 2;

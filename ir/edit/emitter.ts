@@ -6,7 +6,7 @@ import { makeAccess } from "../core/access.js";
 import { constant, undef } from "../core/constants.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Op } from "../core/ops.js";
+import { hasTrait, Op, type Trait } from "../core/ops.js";
 import { i1, i8, i64, type Type, voidType } from "../core/types.js";
 import type { FloatCondition, IntCondition } from "../core/variants.js";
 import { NOWHERE } from "../support/sources.js";
@@ -136,15 +136,27 @@ export class Emitter {
  * Rebuilds a function, whose blocks must be in order. `visit` sees each node with its arguments resolved (a phi's may not
  * be visited yet), and returns the node to keep it, another to replace it, or undefined to drop it. It may emit code, with
  * new blocks too, and the rest of the block goes on wherever the emitter then stands. Terminators must be kept.
+ * Given `only`, it rebuilds just the blocks that have a node with that trait.
  */
-export function rewrite(emit: Emitter, visit: (node: Node) => Node | undefined): void {
+export function rewrite(emit: Emitter, visit: (node: Node) => Node | undefined, only?: Trait): void {
   const { fn } = emit;
   const count = fn.blocks.length;
-  for (let b = 0; b < count; b++) rewriteBlock(emit, fn.blocks[b], visit);
+  for (let b = 0; b < count; b++) {
+    if (only === undefined || resolveUpTo(fn.blocks[b], only)) rewriteBlock(emit, fn.blocks[b], visit);
+  }
   for (const { nodes } of fn.blocks) {
     for (let i = 0; nodes[i].op === Op.Phi; i++) resolveArgs(nodes[i]);
   }
   if (fn.blocks.length > count) orderBlocks(fn);
+}
+
+/** Resolves arguments until it meets a node with the trait, and says whether it did. */
+function resolveUpTo({ nodes }: Block, trait: Trait): boolean {
+  for (let i = 0; i < nodes.length; i++) {
+    if (hasTrait(nodes[i].op, trait)) return true;
+    resolveArgs(nodes[i]);
+  }
+  return false;
 }
 
 /** One block's part of `rewrite`. It leaves phis unresolved, and new blocks out of order. */

@@ -19,6 +19,7 @@ import {
 } from "../core/ops.js";
 import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "../core/types.js";
 import { AtomicOp, VARIANT_NAMES, VoteMode } from "../core/variants.js";
+import { mapList } from "../support/lists.js";
 
 /** What is wrong, as the words that follow the op's name. */
 type Fault = string | undefined;
@@ -335,7 +336,7 @@ rule([Op.Intrinsic], (node) => {
   const intrinsic = node.aux as Intrinsic;
   if (intrinsic.id === UNKNOWN) return undefined;
   const { params, immediates } = intrinsic;
-  const types = node.args.map(({ type }) => type);
+  const types = mapList(node.args, ({ type }) => type);
   const isCounted =
     types.length === params.length || (types.length > params.length && intrinsic.has(Property.Variadic));
   if (!isCounted) return signature(node, node.type, new Array(params.length));

@@ -23,7 +23,7 @@ export function legalize(fn: Func, module: Module, legality: Legality, rewriter:
   const blocks = [...fn.blocks];
   const phis: Node[] = [];
   // An expansion may add blocks, so each block's code ends in one that needn't be itself.
-  const ends = blocks.map((block) => legalizeBlock(emit, block, phis));
+  const ends = mapList(blocks, (block) => legalizeBlock(emit, block, phis));
   const grew = fn.blocks.length > blocks.length;
   if (grew) for (const block of blocks) block.preds = mapList(block.preds, ({ id }) => ends[id]);
   for (const phi of phis) finishPhi(emit, phi);

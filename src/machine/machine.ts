@@ -276,7 +276,7 @@ export const registerOf = (node: Node) => node.id as Register;
 /** Gives the blocks the edges that the IR has. */
 export function linkBlocks({ blocks }: MachineFunction): void {
   for (const block of blocks) {
-    block.preds = block.source.preds.map(({ id }) => blocks[id]);
-    block.succs = block.source.succs.map(({ id }) => blocks[id]);
+    block.preds = mapList(block.source.preds, ({ id }) => blocks[id]);
+    block.succs = mapList(block.source.succs, ({ id }) => blocks[id]);
   }
 }

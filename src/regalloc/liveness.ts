@@ -1,6 +1,6 @@
 // Where each value lives. A value is followed back from its uses, so the time goes with the lengths of the lives.
 
-import { withItem } from "../../ir/support/lists.js";
+import { mapList, withItem } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import { NONE, type References, StepKind } from "./references.js";
 
@@ -23,14 +23,14 @@ export class Liveness {
     private readonly refuse: (cause: string) => never,
   ) {
     const { sections, valueCount, referenceCount } = references;
-    this.liveIn = sections.map(() => []);
+    this.liveIn = mapList(sections, () => []);
     this.isLast = byteTable(referenceCount);
     this.start = intTable(valueCount, NONE);
     this.end = intTable(valueCount);
     const marks = intTable(valueCount, NONE);
     this.spread(marks);
     marks.fill(NONE);
-    this.pressure = sections.map((_, block) => this.findLastUses(block, marks));
+    this.pressure = mapList(sections, (_, block) => this.findLastUses(block, marks));
     const stray = this.liveIn[0].find((value) => !references.inputs.some((input) => input.value === value));
     if (stray !== undefined) throw new Error("a register is read on a path that doesn't set it");
   }

@@ -12,6 +12,7 @@ const RESERVED = -2;
 
 /** What a choice of units costs, where a copy is 4. */
 const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10, waiting: 200 };
+const IMPOSSIBLE = 1 << 28;
 
 export class RegisterFile {
   /** The step that is being served. */
@@ -128,7 +129,7 @@ export class RegisterFile {
   findWindow(values: ArrayLike<number>, at: number, { width, alignment }: Shape): number {
     const { holder, place, locked, now, limit } = this;
     let best = NONE;
-    let least = Infinity;
+    let least = IMPOSSIBLE;
     for (let base = 0; base + width <= this.bank.size && least > 0; base += alignment) {
       let cost = COST.growth * Math.max(0, base + width - limit);
       if (cost >= least) break;
@@ -136,7 +137,7 @@ export class RegisterFile {
         const unit = base + i;
         const value = values[at + i];
         const other = holder[unit];
-        if (other === RESERVED || locked[unit] === now) cost = Infinity;
+        if (other === RESERVED || locked[unit] === now) cost = IMPOSSIBLE;
         else if (other === value) continue;
         else if (other !== FREE) cost += this.costToEvict(other);
         if (place[value] !== NONE) cost += COST.copy;

@@ -52,14 +52,15 @@ function replaceCalls(fn: Func, replace: Replace): void {
   if (!fn.mayHave(Trait.Intrinsic)) return;
   const emit = new ReplacingEmitter(fn, replace);
   let isLeft = false;
-  rewrite(emit, (node) => {
+  const visit = (node: Node) => {
     if (node.op !== Op.Intrinsic) return node;
     const first = fn.nodeCount;
     const value = replace(emit, node) ?? node;
     if (value.id >= first) value.name = node.name;
     isLeft ||= value === node || value.op === Op.Intrinsic || fn.nodeCount > first + 1;
     return value;
-  });
+  };
+  rewrite(emit, visit, Trait.Intrinsic);
   // Most functions call only aliases, and the next pass needn't look.
   if (!isLeft) fn.rarities &= ~Trait.Intrinsic;
 }

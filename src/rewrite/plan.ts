@@ -136,7 +136,7 @@ function planTerm(term: Term, terms: readonly Term[], intrinsicOf: (id: number) 
       const { op, detail } = findOperator(term.operator) as Operator;
       const signature = term.signature.map(planType);
       return (root, context) => {
-        const [type, ...operands] = signature.map((each) => each(root));
+        const [type, ...operands] = mapList(signature, (each) => each(root));
         return context.isLegal(probe(op, type, operands, detail)) ? TRUE : FALSE;
       };
     }

@@ -10,6 +10,7 @@ import { i64, Kind, pointerType, Space, type Type, voidType } from "../../../ir/
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../../ir/passes/by-values.js";
 import { widenPointers } from "../../../ir/passes/widen-pointers.js";
+import { mapList } from "../../../ir/support/lists.js";
 import type { KernelParam } from "../../../src/target.js";
 
 const HIDDEN_BYTES = 256;
@@ -59,7 +60,7 @@ export class Arguments {
     if (!/^\d{1,5}$/.test(stated ?? "0")) sources.fail('"amdgpu-implicitarg-num-bytes" must be a small number', fn.at);
     this.statedHiddenBytes = stated === undefined ? undefined : Number(stated);
     let end = 0;
-    this.explicit = fn.params.map((param, index) => {
+    this.explicit = mapList(fn.params, (param, index) => {
       const { byval, align: stated } = param.aux as ParamAttributes;
       const type = byval ?? param.type;
       const size = layout.sizeOf(type);

@@ -3,7 +3,7 @@
 
 import { constant } from "../../../ir/core/constants.js";
 import { intrinsicId } from "../../../ir/core/intrinsics.js";
-import { type Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
+import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { i16, i32, i64, pointerType, Space } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
@@ -57,20 +57,19 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   emit.block.nodes = emit.block.nodes.concat(nodes);
 
   const shared = new Set<Variable>();
-  rewrite(emit, (node) => {
-    const obstacle = obstacleIn(node);
-    if (obstacle) sources.fail(obstacle, node.at);
-    for (let i = 0; i < node.args.length; i++) noteShared(node.args[i], shared);
-    return hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args) : node;
-  });
-  for (const { nodes } of fn.blocks) for (const node of nodes) if (node.op === Op.Ret) node.args = [];
+  rewrite(emit, (node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args) : node), Trait.Opaque);
+  for (const block of fn.blocks) {
+    survey(block, sources, shared);
+    if (block.terminator.op === Op.Ret) block.terminator.args = [];
+  }
   const lds = new Lds(module, fn, {
     variables: shared,
     keepsOffNull: tested.has(Space.Shared),
     hasPointerArgument: args.explicit.some(({ space }) => space === Space.Shared),
   });
   const scratch = new Scratch(module, tested.has(Space.Private));
-  return { isa, args, lds, scratch, flatSpaces: new Set(), ...launchBounds(module, fn) };
+  const { maxThreads, requiredBlock } = launchBounds(module, fn);
+  return { isa, args, lds, scratch, flatSpaces: new Set(), maxThreads, requiredBlock };
 }
 
 function checkRuntime(module: Module, { name, attributes, at }: Func): void {
@@ -88,6 +87,16 @@ function isInScratch(emit: Emitter, pointer: Node): Node {
   const somewhere = emit.cast(Op.IntToPtr, constant(i32, 4), pointerType(Space.Private));
   const generic = emit.cast(Op.AddrSpaceCast, somewhere, pointer.type);
   return emit.icmp(IntCondition.Eq, apertureOf(pointer), apertureOf(generic));
+}
+
+/** Refuses what cannot be compiled, and finds the variables in LDS. */
+function survey({ nodes }: Block, sources: Module["sources"], shared: Set<Variable>): void {
+  for (let n = 0; n < nodes.length; n++) {
+    const { args, at } = nodes[n];
+    const obstacle = obstacleIn(nodes[n]);
+    if (obstacle) sources.fail(obstacle, at);
+    for (let i = 0; i < args.length; i++) if (args[i].id === CONSTANT) noteShared(args[i], shared);
+  }
 }
 
 function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {

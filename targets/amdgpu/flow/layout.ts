@@ -8,6 +8,7 @@ import type { Block, Func } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { Emitter } from "../../../ir/edit/emitter.js";
 import { foldBranches } from "../../../ir/passes/branches.js";
+import { mapList } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
 import { Loops, NO_LOOP } from "./loops.js";
 import { makeReducible } from "./reducible.js";
@@ -39,11 +40,14 @@ export function layOut(fn: Func): Layout {
   for (const block of blocks) preorder[enter[block.id]] = block;
   // Threads that are done need no mask if nothing comes after them.
   const order = [...preorder.filter((block) => !isBareExit(block)), ...preorder.filter(isBareExit)];
-  loops.arrange(order.map(({ id }) => id));
+  loops.arrange(mapList(order, ({ id }) => id));
 
   const { position } = loops;
   const moved = (id: number) => (id === NO_LOOP ? NO_LOOP : position[id]);
-  const [loopOf, outer, last, anchor] = [0, 1, 2, 3].map(() => intTable(blocks.length));
+  const loopOf = intTable(blocks.length);
+  const outer = intTable(blocks.length);
+  const last = intTable(blocks.length);
+  const anchor = intTable(blocks.length);
   for (const block of order) {
     const { id } = block;
     const at = position[id];
@@ -81,7 +85,7 @@ function funnel(fn: Func, to: Block, takes: (pred: Block) => boolean): void {
   block.preds = to.preds.filter(takes);
   for (const { succs } of block.preds) succs[succs.indexOf(to)] = block;
   const phis = to.nodes.filter(({ op }) => op === Op.Phi);
-  const values = phis.map((phi) => {
+  const values = mapList(phis, (phi) => {
     const args = phi.args.filter((_, index) => takes(to.preds[index]));
     emit.at = phi.at;
     return args.every((arg) => sameValue(arg, args[0])) ? args[0] : emit.append(Op.Phi, phi.type, args);

@@ -8,6 +8,7 @@ import { Op } from "../../../ir/core/ops.js";
 import { i32 } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter } from "../../../ir/edit/emitter.js";
+import { mapList } from "../../../ir/support/lists.js";
 import type { Loops } from "./loops.js";
 
 /** Phis by type and rank. A thread is bound for one block, so the blocks can share the phis that carry their arguments. */
@@ -42,7 +43,7 @@ export function makeReducible(fn: Func, loops: Loops): boolean {
 
   for (const block of blocks) for (const pred of block.preds) enter(pred, block);
   if (dispatches.size === 0) return false;
-  const phis = blocks.map(rankPhis);
+  const phis = mapList(blocks, rankPhis);
   const doorOf = (loop: number, stop: number) => (stop === loop ? undefined : dispatches.get(stop));
   const innerFirst = [...dispatches].sort(([a], [b]) => loops.position[b] - loops.position[a]);
   for (const [loop, { block, carriers, stops }] of innerFirst) {

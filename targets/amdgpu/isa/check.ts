@@ -133,6 +133,10 @@ export function rangeOf({ mask, signed }: NumberInfo): [least: number, most: num
   return signed ? [-(mask + 1) / 2, (mask - 1) / 2] : [0, mask];
 }
 
+function isInRange({ mask, signed }: NumberInfo, value: number): boolean {
+  return signed ? 2 * value >= -mask - 1 && 2 * value < mask : value >= 0 && value <= mask;
+}
+
 export function numberFault(
   isa: Isa,
   opcode: Opcode,
@@ -145,8 +149,7 @@ export function numberFault(
   if (typeof value !== "number") {
     return info.syntax === "branch" && value.kind === "reference" ? undefined : `${what} must be a number`;
   }
-  const [least, most] = rangeOf(info);
-  if (!Number.isInteger(value) || value < least || value > most) return `${what} must be from ${least} to ${most}`;
+  if (!Number.isInteger(value) || !isInRange(info, value)) return `${what} must be from ${rangeOf(info).join(" to ")}`;
   if (info.required && info.syntax === "flag" && value !== 1) return `${what} is missing`;
   if (info.syntax === "named" && !isa.names(info.group).texts.has(value) && (info.required || value !== info.default)) {
     return `${what} cannot be ${value} on ${isa.family.processor}`;

@@ -4,6 +4,7 @@
 import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../../ir/core/access.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
+import { once } from "../../../src/automaton/pool.js";
 import { packCounts } from "../isa/counters.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
@@ -35,11 +36,14 @@ const RELEASING = [Ordering.Release, Ordering.AcqRel, Ordering.SeqCst];
  */
 export function memorySequence(isa: Isa, operation: MemoryOperation, returns = true): Sequence {
   const { op, access, flags } = operation;
+  if (op === Op.Barrier) return barrierOn(isa);
+  if (orderingOf(access) === Ordering.None && !(flags & Flag.Volatile)) return NOTHING;
+  return orderedSequence(isa, operation, returns);
+}
+
+function orderedSequence(isa: Isa, operation: MemoryOperation, returns: boolean): Sequence {
+  const { op, access } = operation;
   const model = isa.family.memoryModel;
-  if (op === Op.Barrier) {
-    const before = release(isa, model.group, model.drainsAtBarrier);
-    return { before, bits: {}, after: controls(isa, model.group.invalidate) };
-  }
   const space = op === Op.Fence ? Space.Generic : spaceOf(access);
   const isShared = space === Space.Shared;
   const kind = op === Op.Load ? "load" : op === Op.Store ? "store" : "update";
@@ -47,7 +51,7 @@ export function memorySequence(isa: Isa, operation: MemoryOperation, returns = t
   const scope = scopeOf(access);
   const gives = kind === "load" || (kind === "update" && returns);
   if (ordering === Ordering.None) {
-    if (!(flags & Flag.Volatile) || isShared) return NOTHING;
+    if (isShared) return NOTHING;
     return { before: [], bits: model.volatile[kind], after: waits(isa, { loads: gives, stores: !gives }) };
   }
   if (ordering === Ordering.Unordered || scope === Scope.Thread || space === Space.Private) return NOTHING;
@@ -69,6 +73,17 @@ export function memorySequence(isa: Isa, operation: MemoryOperation, returns = t
     bits: isShared ? {} : level[kind],
     after: acquires ? [...waits(isa, own), ...invalidate] : [],
   };
+}
+
+const barriers = new Map<Isa, Sequence>();
+
+function barrierOn(isa: Isa): Sequence {
+  const { group, drainsAtBarrier } = isa.family.memoryModel;
+  return once(barriers, isa, () => ({
+    before: release(isa, group, drainsAtBarrier),
+    bits: {},
+    after: controls(isa, group.invalidate),
+  }));
 }
 
 function release(isa: Isa, level: CacheLevel, drains = false): Instruction[] {

@@ -129,9 +129,13 @@ class Lowerer {
 
 /** clang puts a fence on each side of a barrier, and the IR's barrier includes both. */
 function dropFencesAtBarriers(block: Block): void {
-  const isImplied = ({ op, access }: Node, index: number, nodes: Node[]) =>
-    op === Op.Fence &&
-    scopeOf(access) === Scope.Block &&
-    (nodes[index + 1].op === Op.Barrier || nodes[index - 1]?.op === Op.Barrier);
-  if (block.nodes.some(isImplied)) block.nodes = block.nodes.filter((...place) => !isImplied(...place));
+  const { nodes } = block;
+  let first = 0;
+  while (first < nodes.length && nodes[first].op !== Op.Fence) first++;
+  if (first < nodes.length) block.nodes = nodes.filter(isNotImplied);
+}
+
+function isNotImplied({ op, access }: Node, index: number, nodes: readonly Node[]): boolean {
+  if (op !== Op.Fence || scopeOf(access) !== Scope.Block) return true;
+  return nodes[index + 1].op !== Op.Barrier && nodes[index - 1]?.op !== Op.Barrier;
 }

@@ -4,8 +4,8 @@
 import { FALSE } from "../../../ir/core/constants.js";
 import type { Block } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
-import { withItem } from "../../../ir/support/lists.js";
-import { byteTable } from "../../../ir/support/tables.js";
+import { mapList, withItem } from "../../../ir/support/lists.js";
+import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import { MachineBlock, type MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister, type Operand, type Register } from "../../../src/machine/operand.js";
@@ -53,7 +53,7 @@ class Masker {
   ) {
     const sources = machine.source.blocks;
     for (const block of machine.blocks) this.blocks[block.source.id] ??= block;
-    this.entries = sources.map((source) => new MachineBlock(source));
+    this.entries = mapList(sources, (source) => new MachineBlock(source));
     this.firstBare = Math.max(1, sources.findLastIndex((source) => !isBareExit(source)) + 1);
     this.isWhole = findWhole(sources, flow);
     this.end = new MachineBlock(sources[sources.length - 1]);
@@ -61,7 +61,7 @@ class Masker {
     this.block = this.entries[0];
     for (let id = 0; id < this.firstBare; id++) {
       if (!flow.route.gated[id]) {
-        this.entries[id].phis = this.blocks[id].phis.map(({ node, result }) => ({ node, result, args: [] }));
+        this.entries[id].phis = mapList(this.blocks[id].phis, ({ node, result }) => ({ node, result, args: [] }));
         continue;
       }
       this.masks[id] = machine.newRegister(plans.maskClass);
@@ -90,7 +90,7 @@ class Masker {
       if (this.machine.info(instr) === KEEP) this.keep(instr, id);
       else this.block.body.push(instr);
     }
-    const edges = succs.map((succ, k): Edge => {
+    const edges = mapList(succs, (succ, k): Edge => {
       const to = source.succs[k];
       return { to: to.id, index: to.preds.indexOf(source), copies: succ === this.blocks[to.id] ? [] : succ.body };
     });
@@ -151,10 +151,10 @@ class Masker {
     const atOnce = saved !== undefined && narrows && !turned && second.copies.length === 0;
     if (saved !== undefined) this.emit(atOnce ? "S_AND_SAVEEXEC" : "S_MOV", saved, atOnce ? condition : this.exec);
     const all = saved ?? this.exec;
-    for (const [edge, name] of [[first, forFirst] as const, [second, forSecond] as const]) {
-      const isFirstSetting = this.flow.anchor[edge.to] === id;
-      this.deposit(edge, isFirstSetting, (into) => this.emit(name, into ?? this.newMask(), all, condition));
-    }
+    const { anchor } = this.flow;
+    const lanesBy = (name: string) => (into?: Register) => this.emit(name, into ?? this.newMask(), all, condition);
+    this.deposit(first, anchor[first.to] === id, lanesBy(forFirst));
+    this.deposit(second, anchor[second.to] === id, lanesBy(forSecond));
     if (second.copies.length > 0) {
       this.emit(forSecond, this.exec, all, condition);
       this.block.body.push(...second.copies);
@@ -286,12 +286,15 @@ function isFalse(fn: MachineFunction, value: Operand): boolean {
 /** A block is whole if no edge from its anchor on leads past it, and no thread ends there. */
 function findWhole(blocks: readonly Block[], { anchor }: Flow): Uint8Array {
   const isWhole = byteTable(blocks.length);
-  const reach = blocks.map(({ succs }) => (succs.length === 0 ? Infinity : Math.max(...succs.map(({ id }) => id))));
+  const reach = intTable(blocks.length);
   const passing: number[] = [];
   for (let id = 0; id < blocks.length; id++) {
     while (passing.length > 0 && reach[passing[passing.length - 1]] <= id) passing.pop();
     isWhole[id] = Number((passing.at(-1) ?? -1) < anchor[id]);
     passing.push(id);
+    const { succs } = blocks[id];
+    if (succs.length === 0) reach[id] = blocks.length;
+    for (const succ of succs) reach[id] = Math.max(reach[id], succ.id);
   }
   return isWhole;
 }

@@ -8,18 +8,18 @@ import { numberFault } from "../isa/check.js";
 import { check, encodeOperands, LONGEST_INSTRUCTION } from "../isa/encode.js";
 import type { Opcode, Reference } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-import { literalIndex, namesSymbol, unpackOperands } from "../isa/operands.js";
+import { namesSymbol, unpackOperands } from "../isa/operands.js";
 import { type Naming, printOperands, referenceText, writeOperands } from "../isa/print.js";
 import { type Code, NO_LABEL } from "../late/code.js";
+import type { RealInfo } from "../late/instr.js";
 import type { Section } from "../object/program.js";
 
 /** One kernel's share. */
 export interface KernelCode {
-  /** The indices of its first instruction, of the one after its last, and of its first operand. */
+  /** Where it lies in the stream. */
   readonly start: number;
   readonly end: number;
-  readonly operandsAt: number;
-  /** In order: a label, the index of the instruction that it stands before, and so on. */
+  /** In order: a label, where the instruction that it stands before is, and so on. */
   readonly labels: readonly number[];
   readonly references: readonly Reference[];
   readonly naming: Naming;
@@ -40,12 +40,13 @@ export function textOf(code: Code, instr: Instr, naming: Naming): string {
 }
 
 export class Instructions {
-  /** Each half of a dual-issue pair has one. */
-  private readonly opcodes: Opcode[] = [];
-  private operands: Int32Array = new Int32Array(256);
-  private operandCount = 0;
+  /** Each instruction, or half of a pair, is its info's id and then its operands. */
+  private stream: Int32Array = new Int32Array(256);
+  private length = 0;
+  /** By id. */
+  private readonly infos: (RealInfo | undefined)[] = [];
   /** Where a kernel is encoded. */
-  private words: Int32Array = new Int32Array(0);
+  private words: Int32Array = new Int32Array(256);
 
   /** Only a user's rules can give an instruction a value that it doesn't take, so only then are values checked. */
   constructor(
@@ -54,71 +55,77 @@ export class Instructions {
   ) {}
 
   add(code: Code, naming: Naming): KernelCode {
-    const { opcodes } = this;
-    const [start, operandsAt] = [opcodes.length, this.operandCount];
+    const start = this.length;
     const labels: number[] = [];
     for (const { label, instrs } of code.blocks) {
-      if (label !== NO_LABEL) labels.push(label, opcodes.length);
+      if (label !== NO_LABEL) labels.push(label, this.length);
       for (let n = 0; n < instrs.length; n++) {
         this.push(code, instrs[n]);
         const second = code.second(instrs[n]);
         if (second !== undefined) this.push(code, second);
       }
     }
-    return { start, end: opcodes.length, operandsAt, labels, references: code.references, naming };
+    return { start, end: this.length, labels, references: code.references, naming };
   }
 
   private push(code: Code, instr: Instr): void {
-    const { opcode, length } = code.info(instr);
-    const at = this.operandCount;
-    this.opcodes[this.opcodes.length] = opcode;
-    this.operandCount += length;
-    if (this.operandCount > this.operands.length) this.operands = enlarged(this.operands, 0);
-    code.copyOperands(instr, this.operands, at);
+    const { infos, length: at } = this;
+    const info = code.info(instr);
+    while (infos.length <= info.id) infos.push(undefined);
+    infos[info.id] = info;
+    this.length += 1 + info.length;
+    if (this.length > this.stream.length) this.stream = enlarged(this.stream, 0);
+    this.stream[at] = info.id;
+    code.copyOperands(instr, this.stream, at + 1);
+  }
+
+  private infoAt(at: number): RealInfo {
+    return this.infos[this.stream[at]] as RealInfo;
   }
 
   /** Only the labels that something goes to are printed. */
-  print({ start, end, operandsAt, labels, naming }: KernelCode, out: TextWriter): void {
-    const { isa, opcodes, operands } = this;
+  print({ start, end, labels, naming }: KernelCode, out: TextWriter): void {
+    const { isa, stream } = this;
     const targets = new Set<number>();
-    for (let n = start, at = operandsAt; n < end; at += literalIndex(opcodes[n++].form) + 1) {
-      const { target } = opcodes[n].form;
-      if (target >= 0) targets.add(operands[at + target]);
+    for (let at = start; at < end; at += 1 + this.infoAt(at).length) {
+      const { target } = this.infoAt(at).opcode.form;
+      if (target >= 0) targets.add(stream[at + 1 + target]);
     }
-    for (let n = start, at = operandsAt, next = 0; ; at += literalIndex(opcodes[n++].form) + 1) {
-      for (; next < labels.length && labels[next + 1] === n; next += 2) {
+    for (let at = start, next = 0; ; at += 1 + this.infoAt(at).length) {
+      for (; next < labels.length && labels[next + 1] === at; next += 2) {
         if (!targets.has(labels[next])) continue;
         out.add(`${naming.label(labels[next])}:`);
         out.endLine();
       }
-      if (n === end) return;
-      const { variant } = opcodes[n].form;
+      if (at === end) return;
+      const { variant } = this.infoAt(at).opcode.form;
       if (variant === "Y") out.add(" :: ");
       else out.indent();
-      writeOperands(out, isa, opcodes[n], operands, at, naming);
+      writeOperands(out, isa, this.infoAt(at).opcode, stream, at + 1, naming);
       if (variant !== "X") out.endLine();
     }
   }
 
-  encode({ start, end, operandsAt, labels, references }: KernelCode, section: Section): void {
-    const { isa, opcodes, operands } = this;
-    const room = LONGEST_INSTRUCTION * (end - start);
+  encode({ start, end, labels, references }: KernelCode, section: Section): void {
+    const { isa, stream } = this;
+    // An instruction takes at least two words of the stream.
+    const room = LONGEST_INSTRUCTION * ((end - start) >> 1);
     if (room > this.words.length) this.words = enlarged(this.words, room);
     const { words } = this;
     const addresses = new Map<number, number>();
     const branches: number[] = [];
     let size = 0;
     let last = 0;
-    for (let n = start, at = operandsAt, next = 0; ; at += literalIndex(opcodes[n++].form) + 1) {
-      for (; next < labels.length && labels[next + 1] === n; next += 2) addresses.set(labels[next], size);
-      if (n === end) break;
-      const opcode = opcodes[n];
+    for (let at = start, next = 0; ; at += 1 + this.infoAt(at).length) {
+      for (; next < labels.length && labels[next + 1] === at; next += 2) addresses.set(labels[next], size);
+      if (at === end) break;
+      const opcode = this.infoAt(at).opcode;
       const { form } = opcode;
-      this.check(opcode, at, references);
-      if (form.target >= 0) branches.push(size, operands[at + form.target]);
+      this.check(opcode, at + 1, references);
+      if (form.target >= 0) branches.push(size, stream[at + 1 + form.target]);
       if (form.variant !== "Y") last = size;
-      size = last + encodeOperands(isa, opcode, operands, at, words, last, size - last);
-      if (references.length === 0 || !this.hasSymbol(opcode, at)) continue;
+      size = last + encodeOperands(isa, opcode, stream, at + 1, words, last, size - last);
+      if (references.length === 0 || !this.hasSymbol(opcode, at + 1)) continue;
       section.fixups.push({ offset: section.size + 4 * size - 4, kind: "word", target: references[words[size - 1]] });
       words[size - 1] = 0;
     }
@@ -132,19 +139,19 @@ export class Instructions {
   }
 
   private hasSymbol({ form }: Opcode, at: number): boolean {
-    return form.values.some(({ index }) => namesSymbol(this.operands[at + index]));
+    return form.values.some(({ index }) => namesSymbol(this.stream[at + index]));
   }
 
   /** A number may come straight from an intrinsic's argument. */
   private check(opcode: Opcode, at: number, references: readonly Reference[]): void {
-    const { isa, operands } = this;
+    const { isa, stream } = this;
     const { numbers, target, variant } = opcode.form;
     if (target >= 0) return;
     if (this.checksValues && variant !== "X" && variant !== "Y")
-      check(isa, unpackOperands(opcode, operands.subarray(at), references));
+      check(isa, unpackOperands(opcode, stream.subarray(at), references));
     for (let i = 0; i < numbers.length; i++) {
       const info = numbers[i];
-      const value = operands[at + info.index];
+      const value = stream[at + info.index];
       const fault = value === info.default ? undefined : numberFault(isa, opcode, info, value);
       if (fault) fail(`${opcode.mnemonic}, ${info.name}: ${fault}`);
     }

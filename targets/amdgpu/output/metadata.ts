@@ -3,6 +3,7 @@
 
 import type { Func } from "../../../ir/core/module.js";
 import { Space } from "../../../ir/core/types.js";
+import { mapList } from "../../../ir/support/lists.js";
 import { detached } from "../../../ir/support/sources.js";
 import type { Argument } from "../abi/arguments.js";
 import { hiddenArgumentsOf } from "../abi/hidden.js";
@@ -52,7 +53,7 @@ function argumentEntries({ name, type, offset, size, space, pointeeAlign }: Argu
 export function kernelMetadata(symbol: string, fn: Func, abi: KernelAbi, used: Resources): KernelMetadata {
   const { isa, args, lds, maxThreads, requiredBlock } = abi;
   const { attributes } = fn;
-  const entries = args.explicit.map(argumentEntries);
+  const entries = mapList(args.explicit, argumentEntries);
   for (const { kind, offset, size } of hiddenArgumentsOf(abi, fn))
     entries.push({ ".offset": args.hiddenStart + offset, ".size": size, ".value_kind": kind });
   const isUniform = ["", "true"].includes(attributes.get("uniform-work-group-size") ?? "false");

@@ -3,6 +3,7 @@
 import type { Func, Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { i1, i32, type Type } from "../../../ir/core/types.js";
+import { mapList } from "../../../ir/support/lists.js";
 import { BRANCH, COPY, EXTRACT, KEEP, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import type { ByHand } from "../../../src/select/selection.js";
 import type { Inputs } from "../abi/inputs.js";
@@ -40,7 +41,7 @@ export const byHand: ByHand<KernelContext> = {
       selection.emit(EXTRACT, [selection.results(node)[0], selection.operand(words), offset], "part of a merged load");
   },
   [Op.Aggregate](node, selection) {
-    const parts = () => node.args.map((part) => selection.operand(part));
+    const parts = () => mapList(node.args, (part) => selection.operand(part));
     if (!isMerged(node.type)) selection.applyRule(node);
     else selection.emit(REG_SEQUENCE, [selection.results(node)[0], ...parts()], "data of a merged store");
   },
