@@ -86,7 +86,8 @@ defm int_ubsantrap : Alias<[], [vararg], (trap), [IntrNoReturn]>;
 defm int_debugtrap : Meaning<[], [], (trap), [IntrHasSideEffects]>;
 
 // No rule has these. Without their records, their last words would be read as suffixes.
-foreach name = ["memcpy_element_unordered_atomic", "memmove_element_unordered_atomic"] in def int_#name : Intrinsic<[], [vararg]>;
+foreach name = ["memcpy_element_unordered_atomic", "memmove_element_unordered_atomic"] in
+  def int_#name : Intrinsic<[], [anyptr, anyptr, anyint, i32]>;
 
 def : Advice<["tan.", "atan.", "atan2.", "asin.", "acos.", "sinh.", "cosh.", "exp10.", "log10."],
              "call a maths library, such as libdevice, and link it">;
