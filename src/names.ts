@@ -1,6 +1,7 @@
 // The symbol of each global. A name that the assembly can spell is kept; any other is changed to one that nothing else has.
 
 import type { Alias, GlobalValue, Module } from "../ir/core/module.js";
+import { once } from "../ir/support/memo.js";
 
 export function spellable(name: string): string {
   return name.replace(/[^\w$]/g, "_");
@@ -25,13 +26,10 @@ export class Names {
   }
 
   of(global: GlobalValue | Alias): string {
-    let symbol = this.symbols.get(global);
-    if (symbol === undefined) {
+    return once(this.symbols, global, () => {
       const plain = spellable(global.name);
-      symbol = this.claim(this.isLegal(plain) ? plain : `_$${plain}`);
-      this.symbols.set(global, symbol);
-    }
-    return symbol;
+      return this.claim(this.isLegal(plain) ? plain : `_$${plain}`);
+    });
   }
 
   claim(wanted: string): string {

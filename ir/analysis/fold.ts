@@ -25,7 +25,7 @@ export function foldConstant(op: Op, type: Type, args: readonly Node[], imm: num
   const b = args[args.length > 1 ? 1 : 0];
   if (TYPINGS[op] === Typing.Integers) {
     const c = args[args.length - 1];
-    const narrow = type.bits <= 32 ? foldNarrow(op, type.bits, a.imm, b.imm, c.imm) : foldSmall(op, a, b);
+    const narrow = type.bits <= 32 ? foldNarrow(op, type.bits, a.imm, b.imm) : foldSmall(op, a, b);
     return constant(type, narrow ?? foldWide(op, type.bits, a, b, c));
   }
   if (TYPINGS[op] === Typing.Floats) return foldFloat(op, type, a, b);
@@ -58,7 +58,7 @@ export function putConstantRight(node: Node): void {
 }
 
 /** The signed values of 32 bits or fewer, to a result that the caller wraps. Rare ops are left to `foldWide`. */
-function foldNarrow(op: Op, bits: number, a: number, b: number, c: number): number | undefined {
+function foldNarrow(op: Op, bits: number, a: number, b: number): number | undefined {
   const spare = 32 - bits;
   const ua = (a << spare) >>> spare;
   const ub = (b << spare) >>> spare;
@@ -69,14 +69,6 @@ function foldNarrow(op: Op, bits: number, a: number, b: number, c: number): numb
       return a - b;
     case Op.Mul:
       return Math.imul(a, b);
-    case Op.UDiv:
-      return (ua / ub) | 0;
-    case Op.SDiv:
-      return (a / b) | 0;
-    case Op.URem:
-      return (ua % ub) | 0;
-    case Op.SRem:
-      return (a % b) | 0;
     case Op.And:
       return a & b;
     case Op.Or:
@@ -89,27 +81,8 @@ function foldNarrow(op: Op, bits: number, a: number, b: number, c: number): numb
       return ub < bits ? ua >>> ub : 0;
     case Op.AShr:
       return a >> Math.min(ub, 31);
-    case Op.SMin:
-      return Math.min(a, b);
-    case Op.SMax:
-      return Math.max(a, b);
-    case Op.UMin:
-      return Math.min(ua, ub);
-    case Op.UMax:
-      return Math.max(ua, ub);
-    case Op.Abs:
-      return Math.abs(a);
-    case Op.Ctlz:
-      return Math.clz32(ua) - spare;
     case Op.Cttz:
       return a === 0 ? bits : 31 - Math.clz32(a & -a);
-    case Op.FShl:
-    case Op.FShr: {
-      const amount = ((c << spare) >>> spare) % bits;
-      if (amount === 0) return op === Op.FShl ? a : b;
-      const left = op === Op.FShl ? amount : bits - amount;
-      return (a << left) | (ub >>> (bits - left));
-    }
     default:
       return undefined;
   }

@@ -1,6 +1,7 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
-import { plainList } from "../support/lists.js";
+import { mapList, plainList } from "../support/lists.js";
+import { memoized } from "../support/memo.js";
 import type { FloatFormat } from "./float-formats.js";
 import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
 import { Op } from "./ops.js";
@@ -174,4 +175,19 @@ export function plainConstant(value: Node): Node {
   const packed = constantNode(Op.Const, type, [], aux);
   packed.imm = imm;
   return packed;
+}
+
+/**
+ * Gives each constant with its leaves replaced. Constants may be shared with other modules, so what holds a changed one is
+ * made anew, and only once however often it is held.
+ */
+export function replacingLeaves(replace: (leaf: Node) => Node, position = (at: number) => at): (value: Node) => Node {
+  const rebuild = memoized((value: Node): Node => {
+    const args = mapList(value.args, visit);
+    if (args.every((arg, i) => arg === value.args[i])) return value;
+    const { op, type, at, flags, imm, aux } = value;
+    return Object.assign(makeNode(CONSTANT, op, type, args, position(at)), { flags, imm, aux });
+  });
+  const visit = (value: Node) => (value.args.length === 0 ? replace(value) : rebuild(value));
+  return visit;
 }

@@ -252,6 +252,10 @@ export class Func {
   }
 }
 
+export function isDefined(global: GlobalValue): boolean {
+  return global instanceof Func ? global.blocks.length > 0 : global.initializer !== undefined;
+}
+
 export class Module {
   variables: Variable[] = [];
   /** Intrinsics aren't here. */

@@ -60,6 +60,26 @@ export enum AtomicOp {
   USubSat,
 }
 
+/** The op that joins the old value and the operand, for those that are one. */
+export const ATOMIC_JOINS: Readonly<Record<number, Op | undefined>> = {
+  [AtomicOp.Add]: Op.Add,
+  [AtomicOp.Sub]: Op.Sub,
+  [AtomicOp.And]: Op.And,
+  [AtomicOp.Or]: Op.Or,
+  [AtomicOp.Xor]: Op.Xor,
+  [AtomicOp.Max]: Op.SMax,
+  [AtomicOp.Min]: Op.SMin,
+  [AtomicOp.UMax]: Op.UMax,
+  [AtomicOp.UMin]: Op.UMin,
+  [AtomicOp.FAdd]: Op.FAdd,
+  [AtomicOp.FSub]: Op.FSub,
+  [AtomicOp.FMax]: Op.MaxNum,
+  [AtomicOp.FMin]: Op.MinNum,
+  [AtomicOp.FMaximum]: Op.Maximum,
+  [AtomicOp.FMinimum]: Op.Minimum,
+  [AtomicOp.USubSat]: Op.USubSat,
+};
+
 export enum ShuffleMode {
   Idx,
   Up,

@@ -1,16 +1,14 @@
 // Deep copies. A copy shares with its original only what never changes: types, attributes, and constants that name no global.
 
+import { replacingLeaves } from "../core/constants.js";
 import { Block, CONSTANT, Func, type GlobalValue, Module, makeNode, type Node, Variable } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { mapList } from "../support/lists.js";
 
 /** Positions mean in the copy what they meant in the original. */
 export function cloneModule(module: Module): Module {
-  const copy = new Module();
-  copy.layout = module.layout;
-  copy.layoutAt = module.layoutAt;
-  copy.triple = module.triple;
-  copy.flags = module.flags;
+  const { layout, layoutAt, triple, flags } = module;
+  const copy = Object.assign(new Module(), { layout, layoutAt, triple, flags });
   const counterparts = new Map<GlobalValue, GlobalValue>();
   const copier = new Copier((global) => counterparts.get(global) ?? global, copy.sources.addAll(module.sources));
   for (const global of [...module.variables, ...module.functions]) counterparts.set(global, declareLike(global, copy));
@@ -31,46 +29,32 @@ export function declareLike(global: GlobalValue, module: Module): GlobalValue {
 }
 
 export class Copier {
-  private readonly constants = new Map<Node, Node>();
+  private readonly constant: (value: Node) => Node;
 
   constructor(
     /** What stands for each global that the copied code mentions. */
-    private readonly counterpart: (global: GlobalValue) => GlobalValue,
+    counterpart: (global: GlobalValue) => GlobalValue,
     /** Added to every position. */
     private readonly shift: number,
-  ) {}
-
-  /** Gives `to`, which is of the same sort, everything that `from` has but its name. */
-  fill(from: GlobalValue, to: GlobalValue): void {
-    to.linkage = from.linkage;
-    to.kept = from.kept;
-    to.aliases = from.aliases;
-    to.at = this.position(from.at);
-    if (from instanceof Func) this.fillFunction(from, to as Func);
-    else this.fillVariable(from, to as Variable);
+  ) {
+    this.constant = replacingLeaves(
+      (leaf) => (leaf.op === Op.Global ? counterpart(leaf.aux as GlobalValue).address : leaf),
+      (at) => this.position(at),
+    );
   }
 
-  position(at: number): number {
+  /** Gives `to`, which is of the same sort and space, everything that `from` has but its name and address. */
+  fill(from: GlobalValue, to: GlobalValue): void {
+    Object.assign(to, from, { name: to.name, address: to.address, at: this.position(from.at) });
+    if (from instanceof Func) this.fillFunction(from, to as Func);
+    else (to as Variable).initializer = from.initializer && this.constant(from.initializer);
+  }
+
+  private position(at: number): number {
     return at < 0 ? at : at + this.shift;
   }
 
-  private fillVariable(from: Variable, to: Variable): void {
-    to.type = from.type;
-    to.align = from.align;
-    to.fixedAddress = from.fixedAddress;
-    to.isConstant = from.isConstant;
-    to.isManaged = from.isManaged;
-    to.externallyInitialized = from.externallyInitialized;
-    to.initializer = from.initializer && this.constant(from.initializer);
-  }
-
   private fillFunction(from: Func, to: Func): void {
-    to.resultAttributes = from.resultAttributes;
-    to.isKernel = from.isKernel;
-    to.isVariadic = from.isVariadic;
-    to.attributes = from.attributes;
-    to.nodeCount = from.nodeCount;
-    to.rarities = from.rarities;
     const copies = new Array<Node>(from.nodeCount);
     to.params = mapList(from.params, (param) => this.node(param, undefined, copies));
     const blocks = mapList(from.blocks, ({ id, name }) => new Block(id, name));
@@ -94,32 +78,15 @@ export class Copier {
 
   /** Its arguments are still the original's. */
   private node(from: Node, block: Block | undefined, copies: Node[]): Node {
-    const copy = this.withArgs(from, from.args.slice());
-    copy.block = block;
-    copies[from.id] = copy;
-    return copy;
-  }
-
-  private withArgs(from: Node, args: Node[]): Node {
-    const copy = makeNode(from.id, from.op, from.type, args, this.position(from.at));
+    const copy = makeNode(from.id, from.op, from.type, from.args.slice(), this.position(from.at));
     copy.flags = from.flags;
     copy.imm = from.imm;
     copy.access = from.access;
     copy.aux = from.aux;
     copy.uses = from.uses;
     copy.name = from.name;
-    return copy;
-  }
-
-  private constant(value: Node): Node {
-    if (value.op === Op.Global) return this.counterpart(value.aux as GlobalValue).address;
-    if (value.args.length === 0) return value;
-    let copy = this.constants.get(value);
-    if (copy === undefined) {
-      const args = value.args.map((arg) => this.constant(arg));
-      copy = args.every((arg, i) => arg === value.args[i]) ? value : this.withArgs(value, args);
-      this.constants.set(value, copy);
-    }
+    copy.block = block;
+    copies[from.id] = copy;
     return copy;
   }
 }

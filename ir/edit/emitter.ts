@@ -7,7 +7,7 @@ import { constant, undef } from "../core/constants.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, type Trait } from "../core/ops.js";
-import { i1, i8, i64, type Type, voidType } from "../core/types.js";
+import { i1, i8, i32, i64, pointerType, Space, type Type, voidType } from "../core/types.js";
 import type { FloatCondition, IntCondition } from "../core/variants.js";
 import { NOWHERE } from "../support/sources.js";
 
@@ -48,11 +48,16 @@ export class Emitter {
   }
 
   struct(type: Type, fields: readonly Node[]): Node {
-    return fields.reduce((whole, field, index) => {
-      const node = this.fn.newNode(Op.InsertValue, type, [whole, field], this.at);
-      node.aux = [index];
-      return this.insert(node);
-    }, undef(type));
+    return fields.reduce((whole, field, index) => this.withMember(whole, index, field), undef(type));
+  }
+
+  /** An aggregate or a vector, with one member or lane replaced. */
+  withMember(whole: Node, index: number, member: Node): Node {
+    const { type } = whole;
+    if (!type.isAggregate) return this.make(Op.InsertElement, type, [whole, member, constant(i32, index)]);
+    const node = this.fn.newNode(Op.InsertValue, type, [whole, member], this.at);
+    node.aux = [index];
+    return this.insert(node);
   }
 
   call(intrinsic: Intrinsic, type: Type, args: Node[], flags = 0): Node {
@@ -118,6 +123,29 @@ export class Emitter {
     const node = this.append(Op.Store, voidType, [value, address]);
     node.access = makeAccess(align);
     return node;
+  }
+
+  /** Private memory. */
+  alloca(type: Type, align: number, count: Node[] = []): Node {
+    const node = this.append(Op.Alloca, pointerType(Space.Private), count);
+    node.aux = type;
+    node.access = makeAccess(align);
+    return node;
+  }
+
+  copyBytes(to: Node, from: Node, size: number, toAlign: number, fromAlign: number, op = Op.MemCpy): Node {
+    const node = this.append(op, voidType, [to, from, constant(i64, size)]);
+    node.access = makeAccess(toAlign);
+    node.imm = fromAlign;
+    return node;
+  }
+
+  /** What `emit` makes goes before all that the block has. */
+  atStart(emit: () => void): void {
+    const { nodes } = this.block;
+    this.block.nodes = [];
+    emit();
+    this.block.nodes = this.block.nodes.concat(nodes);
   }
 
   jump(to: Block): void {

@@ -3,17 +3,19 @@
 import type { DataLayout } from "../core/layout.js";
 import {
   type Alias,
-  CONSTANT,
   Func,
   type GlobalValue,
+  isDefined,
   type Module,
   NO_ALIASES,
   type Node,
   type ParamAttributes,
 } from "../core/module.js";
-import { hasTrait, Op, Trait } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import { Kind, type Type } from "../core/types.js";
 import { Copier, declareLike } from "../edit/clone.js";
+import { globalsReachedFrom } from "../passes/dead-globals.js";
+import { once } from "../support/memo.js";
 
 /**
  * Defines what `into` uses and only declares, and all that those definitions use in turn. Both modules must be verified.
@@ -33,10 +35,6 @@ export function linkModules(into: Module, libraries: readonly Module[]): void {
 }
 
 const globalsOf = (module: Module): GlobalValue[] => [...module.variables, ...module.functions];
-
-function isDefined(global: GlobalValue): boolean {
-  return global instanceof Func ? global.blocks.length > 0 : global.initializer !== undefined;
-}
 
 /** The library mustn't have a say in which GPU the module is for. */
 const TARGET_ATTRIBUTES = ["target-cpu", "target-features"];
@@ -63,7 +61,8 @@ class Linker {
   }
 
   link(): void {
-    const used = mentionedNames(this.into);
+    const reached = globalsReachedFrom(globalsOf(this.into).filter(isDefined));
+    const used = new Set([...reached].flatMap((global) => (isDefined(global) ? [] : global.name)));
     for (const global of globalsOf(this.library)) {
       for (const alias of global.aliases) if (used.has(alias.name)) this.bindAlias(global, alias);
       if (!used.has(global.name) || global.linkage === "internal" || !isDefined(global)) continue;
@@ -87,12 +86,7 @@ class Linker {
   }
 
   private counterpart(theirs: GlobalValue): GlobalValue {
-    let ours = this.counterparts.get(theirs);
-    if (ours === undefined) {
-      ours = this.bind(theirs);
-      this.counterparts.set(theirs, ours);
-    }
-    return ours;
+    return once(this.counterparts, theirs, () => this.bind(theirs));
   }
 
   private bind(theirs: GlobalValue): GlobalValue {
@@ -166,22 +160,6 @@ class Linker {
     }
     this.agreed.add(type);
   }
-}
-
-/** Of the declarations that a function's body or an initializer mentions. */
-function mentionedNames(module: Module): Set<string> {
-  const values = new Set<Node>();
-  for (const { initializer } of module.variables) if (initializer) values.add(initializer);
-  const note = (value: Node) => value.id === CONSTANT && !hasTrait(value.op, Trait.Literal) && values.add(value);
-  for (const { blocks } of module.functions) {
-    for (const { nodes } of blocks) for (const { args } of nodes) args.forEach(note);
-  }
-  const names = new Set<string>();
-  for (const { op, aux, args } of values) {
-    if (op !== Op.Global) args.forEach(note);
-    else if (!isDefined(aux as GlobalValue)) names.add((aux as GlobalValue).name);
-  }
-  return names;
 }
 
 const byvalOf = (param: Node) => (param.aux as ParamAttributes).byval;

@@ -1,12 +1,12 @@
 // Gives variables an address space, and turns the constant expressions in functions into instructions.
-// Constants may be shared with other modules, so they are rebuilt and never changed.
 
-import { constant, constantNode, undef } from "../core/constants.js";
+import { constantNode, replacingLeaves, undef } from "../core/constants.js";
 import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
-import { i32, Kind, Space } from "../core/types.js";
+import { Space } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
+import { once } from "../support/memo.js";
 
 /** The old address of each variable that has moved, and the expression that now stands for it. */
 export type Moved = ReadonlyMap<Node, Node>;
@@ -22,27 +22,9 @@ export function placeVariables(module: Module): Moved {
     return variable;
   });
   if (moved.size === 0) return moved;
-  const rebuilt = new Map(moved);
-  const follow = (value: Node): Node => {
-    if (value.op === Op.Const) return value;
-    let result = rebuilt.get(value);
-    if (!result) {
-      const args = mapList(value.args, follow);
-      result = args.every((arg, i) => arg === value.args[i]) ? value : constantNode(value.op, value.type, args);
-      if (result !== value) copyDetails(value, result);
-      rebuilt.set(value, result);
-    }
-    return result;
-  };
+  const follow = replacingLeaves((leaf) => moved.get(leaf) ?? leaf);
   for (const variable of module.variables) variable.initializer &&= follow(variable.initializer);
   return moved;
-}
-
-function copyDetails(from: Node, to: Node): Node {
-  to.flags = from.flags;
-  to.imm = from.imm;
-  to.aux = from.aux;
-  return to;
 }
 
 function needsExpansion(value: Node, moved: Moved): boolean {
@@ -60,17 +42,12 @@ function instructionsFor(emit: Emitter, value: Node, moved: Moved): Node {
   const parts = mapList(args, (arg) => expand(emit, arg, moved));
   if (op !== Op.Aggregate) {
     const node = emit.append(op, type, parts);
-    return value.op === Op.Global ? node : copyDetails(value, node);
+    return value.op === Op.Global ? node : Object.assign(node, { flags: value.flags, imm: value.imm, aux: value.aux });
   }
   const fixed = mapList(parts, (part) => (part.id === CONSTANT ? part : undef(part.type)));
   let whole = constantNode(Op.Aggregate, type, fixed);
   for (const [index, part] of parts.entries()) {
-    if (part.id === CONSTANT) continue;
-    if (type.kind === Kind.Vector) whole = emit.append(Op.InsertElement, type, [whole, part, constant(i32, index)]);
-    else {
-      whole = emit.append(Op.InsertValue, type, [whole, part]);
-      whole.aux = [index];
-    }
+    if (part.id !== CONSTANT) whole = emit.withMember(whole, index, part);
   }
   return whole;
 }
@@ -81,16 +58,13 @@ function expandPhi(emit: Emitter, phi: Node, preds: readonly Block[], moved: Mov
   emit.at = phi.at;
   phi.args = mapList(phi.args, (arg, index) => {
     if (!needsExpansion(arg, moved)) return arg;
-    const pred = preds[index];
-    let value = made.get(pred);
-    if (!value) {
+    return once(made, preds[index], (pred) => {
       const [terminator] = pred.nodes.splice(-1);
       emit.block = pred;
-      value = expand(emit, arg, moved);
+      const value = expand(emit, arg, moved);
       emit.place(terminator);
-      made.set(pred, value);
-    }
-    return value;
+      return value;
+    });
   });
 }
 

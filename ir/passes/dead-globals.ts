@@ -1,12 +1,11 @@
 // Drops the functions and variables that nothing visible from outside the module reaches.
 
-import { CONSTANT, Func, type GlobalValue, type Module, type Node } from "../core/module.js";
+import { CONSTANT, Func, type GlobalValue, isDefined, type Module, type Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
 
 function isVisible(global: GlobalValue): boolean {
   if (global.kept || global.aliases.length > 0) return true;
-  const defined = global instanceof Func ? global.blocks.length > 0 : global.initializer !== undefined;
-  if (!defined) return false;
+  if (!isDefined(global)) return false;
   return global.linkage === "external" || global.linkage === "weak" || (global instanceof Func && global.isKernel);
 }
 

@@ -4,7 +4,7 @@
 import { orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
 import { alignmentOf, makeAccess } from "../core/access.js";
-import { constant, undef } from "../core/constants.js";
+import { undef } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import {
   type Block,
@@ -16,7 +16,7 @@ import {
   type ParamAttributes,
 } from "../core/module.js";
 import { Op, Trait } from "../core/ops.js";
-import { i64, pointerType, Space, type Type, voidType } from "../core/types.js";
+import { pointerType, Space, type Type, voidType } from "../core/types.js";
 import { denormalMode, isSameMode, MODE_TYPES, within } from "../edit/denormals.js";
 import { Emitter, rewrite, rewriteBlock } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
@@ -197,9 +197,14 @@ class BodyCopier extends Emitter {
     const copy = this.addAlloca(this.fn.newNode(Op.Alloca, pointerType(Space.Private), [], this.at));
     copy.aux = type;
     copy.access = makeAccess(Math.max(declared.align ?? 1, this.layout.alignOf(type)));
-    const move = this.append(Op.MemCpy, voidType, [copy, argument, constant(i64, this.layout.sizeOf(type))]);
-    move.access = copy.access;
-    move.imm = Math.min(given?.align ?? declared.align ?? 1, alignmentOf(copy.access));
+    const align = alignmentOf(copy.access);
+    this.copyBytes(
+      copy,
+      argument,
+      this.layout.sizeOf(type),
+      align,
+      Math.min(given?.align ?? declared.align ?? 1, align),
+    );
     return this.cast(Op.AddrSpaceCast, copy, argument.type);
   }
 

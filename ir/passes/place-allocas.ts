@@ -1,8 +1,9 @@
 // Makes every alloca private, and moves those of a fixed size to the entry block wherever nobody could tell.
 
+import { alignmentOf } from "../core/access.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Node } from "../core/module.js";
 import { Op, Trait } from "../core/ops.js";
-import { pointerType, Space } from "../core/types.js";
+import { Space, type Type } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 
 export function placeAllocas(fn: Func): void {
@@ -31,9 +32,7 @@ function makePrivate(emit: Emitter): void {
   for (const node of nodes) {
     if (node.op === Op.Alloca && node.type.space === Space.Generic) {
       emit.at = node.at;
-      const alloca = emit.append(Op.Alloca, pointerType(Space.Private), node.args);
-      alloca.aux = node.aux;
-      alloca.access = node.access;
+      const alloca = emit.alloca(node.aux as Type, alignmentOf(node.access), node.args);
       node.op = Op.AddrSpaceCast;
       node.args = [alloca];
       node.aux = undefined;

@@ -141,11 +141,7 @@ class Promotion extends Emitter {
       let whole = undef(type);
       for (let i = 0; i < type.length && layout.sizeOf(type) > 0; i++) {
         const member = this.read(frame, offset + (step > 0 ? i * step : layout.offsetOf(type, i)), type.member(i));
-        if (step > 0) whole = this.append(Op.InsertElement, type, [whole, member, constant(i32, i)]);
-        else {
-          whole = this.append(Op.InsertValue, type, [whole, member]);
-          whole.aux = [i];
-        }
+        whole = this.withMember(whole, i, member);
       }
       return whole;
     }

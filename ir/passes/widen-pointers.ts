@@ -7,6 +7,7 @@ import { CONSTANT, type Func, type Module, type Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { arrayType, Kind, ptr, structType, Type } from "../core/types.js";
 import { mapList } from "../support/lists.js";
+import { memoized } from "../support/memo.js";
 import { NOWHERE } from "../support/sources.js";
 import { expandConstantExpressions } from "./constant-expressions.js";
 
@@ -21,19 +22,12 @@ export function widenPointers(module: Module, spaces: ReadonlySet<number>): void
 }
 
 class Widener {
-  private readonly types = new Map<Type, Type>();
-  private readonly constants = new Map<Node, Node>();
-
   constructor(
     private readonly module: Module,
     private readonly spaces: ReadonlySet<number>,
   ) {}
 
-  readonly type = (type: Type): Type => {
-    const wide = this.types.get(type) ?? this.widen(type);
-    this.types.set(type, wide);
-    return wide;
-  };
+  readonly type: (type: Type) => Type = memoized((type) => this.widen(type));
 
   private widen(type: Type): Type {
     const { kind, space, element, length } = type;
@@ -48,17 +42,15 @@ class Widener {
 
   readonly constant = (value: Node): Node => {
     if (value.id !== CONSTANT || (value.args.length === 0 && this.type(value.type) === value.type)) return value;
-    const wide = this.constants.get(value) ?? this.rebuild(value);
-    this.constants.set(value, wide);
-    return wide;
+    return this.rebuilt(value);
   };
 
-  private rebuild(value: Node): Node {
+  private readonly rebuilt = memoized((value: Node): Node => {
     const type = this.type(value.type);
     if (value.op === Op.Global) return constantNode(Op.AddrSpaceCast, type, [value]);
     const args = mapList(value.args, this.constant);
     return value.op === Op.AddrSpaceCast && args[0].type === type ? args[0] : { ...value, type, args };
-  }
+  });
 
   function(fn: Func): void {
     fn.result = this.type(fn.result);

@@ -20,7 +20,7 @@ export function splitIntoLanes(emit: Emitter, layout: DataLayout, whole: Node): 
     const value = emit.append(Op.ExtractElement, type.element, [args[1], constant(i32, lane)]);
     const old = emit.make(Op.AtomicRMW, type.element, [address, value], whole.imm, whole.flags);
     old.access = makeAccess(alignAt(alignmentOf(access), offset), orderingOf(access), scopeOf(access));
-    result = emit.append(Op.InsertElement, type, [result, old, constant(i32, lane)]);
+    result = emit.withMember(result, lane, old);
   }
   return result;
 }

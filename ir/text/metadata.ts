@@ -4,6 +4,7 @@ import { floatValue, isSmall } from "../core/constants.js";
 import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../core/module.js";
 import { ATOMIC_MARKS, Flag, Op } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
+import { memoized } from "../support/memo.js";
 import { type Lexer, Token } from "./lexer.js";
 import { type Outline, skipMetadata } from "./outline.js";
 import type { ConstantReader } from "./read-constants.js";
@@ -23,11 +24,6 @@ const TYPE_PLACES = new Map<Item, number>(
 const TYPE_ROOTS: readonly Item[] = ["Simple C++ TBAA", "Simple C/C++ TBAA"];
 
 export class MetadataReader {
-  private readonly looseByPosition = new Map<number, boolean>();
-  private readonly typeByPosition = new Map<number, number>();
-  private readonly rolledByPosition = new Map<number, boolean>();
-  private readonly excludesByPosition = new Map<number, boolean>();
-
   constructor(
     private readonly lex: Lexer,
     private readonly constants: ConstantReader,
@@ -115,55 +111,33 @@ export class MetadataReader {
   }
 
   /** The node lists half-open ranges of address spaces. */
-  private excludesPrivate(position: number | undefined): boolean {
-    if (position === undefined) return false;
-    const excludes =
-      this.excludesByPosition.get(position) ??
-      this.numbers(position).some(
-        (first, i, all) => i % 2 === 0 && first <= Space.Private && Space.Private < all[i + 1],
-      );
-    this.excludesByPosition.set(position, excludes);
-    return excludes;
-  }
+  private readonly excludesPrivate = this.question((position) =>
+    this.numbers(position).some((first, i, all) => i % 2 === 0 && first <= Space.Private && Space.Private < all[i + 1]),
+  );
 
   /** A tag's second item is the type of the access, and a type's is its parent. */
-  private accessType(tag: number | undefined): number {
+  private readonly accessType = memoized((tag: number | undefined): number => {
     if (tag === undefined) return 0;
-    let flag = this.typeByPosition.get(tag);
-    if (flag === undefined) {
-      const second = (items: Item[]) => (typeof items[1] === "number" ? this.tuple(items[1]) : []);
-      const type = second(this.tuple(tag));
-      const place = TYPE_PLACES.get(type[0]);
-      const isClangs = second(type)[0] === "omnipotent char" && TYPE_ROOTS.includes(second(second(type))[0]);
-      flag = place !== undefined && isClangs ? Flag.FirstType << place : 0;
-      this.typeByPosition.set(tag, flag);
-    }
-    return flag;
-  }
+    const second = (items: Item[]) => (typeof items[1] === "number" ? this.tuple(items[1]) : []);
+    const type = second(this.tuple(tag));
+    const place = TYPE_PLACES.get(type[0]);
+    const isClangs = second(type)[0] === "omnipotent char" && TYPE_ROOTS.includes(second(second(type))[0]);
+    return place !== undefined && isClangs ? Flag.FirstType << place : 0;
+  });
 
-  private isLoose(position: number | undefined): boolean {
-    if (position === undefined) return false;
-    let isLoose = this.looseByPosition.get(position);
-    if (isLoose === undefined) {
-      const [ulps] = this.tuple(position);
-      isLoose = isNode(ulps) && ulps.op === Op.Const && ulps.type.kind === Kind.Float && floatValue(ulps) >= LOOSE_ULPS;
-      this.looseByPosition.set(position, isLoose);
-    }
-    return isLoose;
-  }
+  private readonly isLoose = this.question((position) => {
+    const [ulps] = this.tuple(position);
+    return isNode(ulps) && ulps.op === Op.Const && ulps.type.kind === Kind.Float && floatValue(ulps) >= LOOSE_ULPS;
+  });
 
-  /** Whether one of a loop's hints forbids unrolling. Loops share their hints, so each is read once. */
-  private staysRolled(loop: number | undefined): boolean {
-    if (loop === undefined) return false;
-    const { rolledByPosition } = this;
-    let stays = rolledByPosition.get(loop);
-    stays ??= this.tuple(loop).some((hint) => {
-      if (typeof hint !== "number" || hint === loop) return false;
-      if (!rolledByPosition.has(hint)) rolledByPosition.set(hint, forbidsUnrolling(this.tuple(hint)));
-      return rolledByPosition.get(hint);
-    });
-    rolledByPosition.set(loop, stays);
-    return stays;
+  private readonly forbidsUnrolling = this.question((hint) => forbidsUnrolling(this.tuple(hint)));
+  private readonly staysRolled = this.question((loop) =>
+    this.tuple(loop).some((hint) => typeof hint === "number" && hint !== loop && this.forbidsUnrolling(hint)),
+  );
+
+  /** Instructions share their nodes, and loops their hints, so each is read once. Where there is no node, the answer is no. */
+  private question(ask: (position: number) => boolean): (position: number | undefined) => boolean {
+    return memoized((position) => position !== undefined && ask(position));
   }
 
   private failAt(name: string, message: string): never {

@@ -14,6 +14,7 @@ import {
 import { ATOMIC_MARKS, FAST_MATH, Flag, OP_NAMES, Op } from "../core/ops.js";
 import { Kind, Space, type Type, voidType } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";
+import { once } from "../support/memo.js";
 import { constantText, flagsText, operationHead, operationOperands, type TypeText } from "./print-constants.js";
 import { intrinsicCall } from "./print-intrinsics.js";
 import { quoted, spelled } from "./strings.js";
@@ -97,14 +98,11 @@ export class FunctionPrinter {
 
   /** Without its `%`. */
   nameOf(item: Node | Block): string {
-    let text = this.names.get(item);
-    if (text === undefined) {
+    return once(this.names, item, () => {
       const { name } = item;
       const wanted = name === "" ? `${"op" in item ? "t" : "b"}${this.unnamed++}` : name;
-      text = spelled(this.unique.claim(typeof wanted === "number" ? `_${wanted}` : wanted));
-      this.names.set(item, text);
-    }
-    return text;
+      return spelled(this.unique.claim(typeof wanted === "number" ? `_${wanted}` : wanted));
+    });
   }
 
   /** As an operand, without its type. */

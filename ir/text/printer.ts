@@ -11,6 +11,7 @@ import {
 } from "../core/module.js";
 import { isAmdTriple } from "../core/triple.js";
 import { Kind, Space, type Type } from "../core/types.js";
+import { memoized, once } from "../support/memo.js";
 import { KEPT_WORDS } from "./attributes.js";
 import { attributesText, FunctionPrinter, type Surroundings, UniqueNames } from "./print-body.js";
 import { braced, constantText } from "./print-constants.js";
@@ -47,7 +48,6 @@ const declaredLinkage = ({ linkage }: GlobalValue, otherwise: string) =>
 
 class ModulePrinter implements Surroundings {
   readonly isAmd: boolean;
-  private readonly types = new Map<Type, string>();
   private readonly typeNames = new UniqueNames();
   private readonly typeLines: string[] = [];
   /** By name and result: what an intrinsic is called, and its declaration. */
@@ -70,25 +70,14 @@ class ModulePrinter implements Surroundings {
     return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
   }
 
-  readonly typeText = (type: Type): string => {
-    let text = this.types.get(type);
-    if (text === undefined) {
-      text = this.spell(type);
-      this.types.set(type, text);
-    }
-    return text;
-  };
+  readonly typeText: (type: Type) => string = memoized((type) => this.spell(type));
 
   declare(wanted: string, result: Type, args: readonly Node[]): string {
-    const key = `${wanted} ${result.id}`;
-    let entry = this.intrinsics.get(key);
-    if (entry === undefined) {
+    return once(this.intrinsics, `${wanted} ${result.id}`, () => {
       const name = wanted.replace(UNSUPPORTED_PREFIX, `$&${this.intrinsics.size}`);
       const params = args.map(({ type }) => this.typeText(type)).join(", ");
-      entry = { name, line: `declare ${this.typeText(result)} @${spelled(name)}(${params})` };
-      this.intrinsics.set(key, entry);
-    }
-    return entry.name;
+      return { name, line: `declare ${this.typeText(result)} @${spelled(name)}(${params})` };
+    }).name;
   }
 
   private spell(type: Type): string {

@@ -18,8 +18,9 @@ import {
   Typing,
 } from "../core/ops.js";
 import { f32, i1, i8, i32, Kind, structType, Type, voidType } from "../core/types.js";
-import { AtomicOp, VARIANT_NAMES, VoteMode } from "../core/variants.js";
+import { ATOMIC_JOINS, AtomicOp, VARIANT_NAMES, VoteMode } from "../core/variants.js";
 import { mapList } from "../support/lists.js";
+import { memoized } from "../support/memo.js";
 
 /** What is wrong, as the words that follow the op's name. */
 type Fault = string | undefined;
@@ -51,17 +52,15 @@ const isPointer = (type: Type) => type.scalar.kind === Kind.Pointer;
 const lanesOf = (type: Type) => (type.kind === Kind.Vector ? type.length : 0);
 const isFloat = (type: Type) => type.scalar.format !== NO_FORMAT;
 
-const sized = new WeakMap<Type, boolean>();
+const holdsOnlySized = memoized(
+  (type: Type): boolean => (type.kind === Kind.Array ? isSized(type.element) : type.fields.every(isSized)),
+  new WeakMap(),
+);
 
 /** An opaque struct, a label and their kin have no size, nor has anything that holds one. */
 export function isSized(type: Type): boolean {
   if (!type.isAggregate) return type.bits > 0 || isPointer(type) || type.keyword.startsWith("target");
-  let answer = sized.get(type);
-  if (answer === undefined) {
-    answer = type.kind === Kind.Array ? isSized(type.element) : type.fields.every(isSized);
-    sized.set(type, answer);
-  }
-  return answer;
+  return holdsOnlySized(type);
 }
 
 /** A sentence, if the attributes of a parameter or a result don't suit its type. */
@@ -295,7 +294,7 @@ rule([Op.Store], (node) => {
 rule([Op.AtomicRMW], (node) => {
   const { imm, args } = node;
   const { type } = args[1];
-  const isFloatOp = imm >= AtomicOp.FAdd && imm <= AtomicOp.FMinimum;
+  const isFloatOp = TYPINGS[ATOMIC_JOINS[imm] ?? Op.Add] === Typing.Floats;
   if (imm !== AtomicOp.Xchg && !(isFloatOp ? isFloat(type) : type.kind === Kind.Int)) {
     return needs(`${isFloatOp ? "a float" : "an integer"} for '${VARIANT_NAMES[Op.AtomicRMW]?.[imm]}'`, type);
   }

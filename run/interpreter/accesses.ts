@@ -5,7 +5,7 @@ import type { DataLayout } from "../../ir/core/layout.js";
 import type { Node, ParamAttributes } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { Kind, Space, type Type } from "../../ir/core/types.js";
-import { AtomicOp } from "../../ir/core/variants.js";
+import { ATOMIC_JOINS, AtomicOp } from "../../ir/core/variants.js";
 import { Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
 import { memorySpace, moveAddress } from "./addresses.js";
 import { laneOp, lanewise, siteOf } from "./computations.js";
@@ -42,35 +42,19 @@ function placeOf({ setting: { layout }, slot }: Decoder, { access, flags }: Node
 
 const NOTHING = new DataView(new ArrayBuffer(0));
 
-const ATOMICS: Record<AtomicOp, Op | ((old: bigint, value: bigint) => bigint)> = {
+const ATOMICS: Record<number, (old: bigint, value: bigint) => bigint> = {
   [AtomicOp.Xchg]: (_, value) => value,
-  [AtomicOp.Add]: Op.Add,
-  [AtomicOp.Sub]: Op.Sub,
-  [AtomicOp.And]: Op.And,
   [AtomicOp.Nand]: (old, value) => ~(old & value),
-  [AtomicOp.Or]: Op.Or,
-  [AtomicOp.Xor]: Op.Xor,
-  [AtomicOp.Max]: Op.SMax,
-  [AtomicOp.Min]: Op.SMin,
-  [AtomicOp.UMax]: Op.UMax,
-  [AtomicOp.UMin]: Op.UMin,
-  [AtomicOp.FAdd]: Op.FAdd,
-  [AtomicOp.FSub]: Op.FSub,
-  [AtomicOp.FMax]: Op.MaxNum,
-  [AtomicOp.FMin]: Op.MinNum,
-  [AtomicOp.FMaximum]: Op.Maximum,
-  [AtomicOp.FMinimum]: Op.Minimum,
   [AtomicOp.UIncWrap]: (old, value) => (old >= value ? 0n : old + 1n),
   [AtomicOp.UDecWrap]: (old, value) => (old === 0n || old > value ? value : old - 1n),
   [AtomicOp.USubCond]: (old, value) => (old >= value ? old - value : old),
-  [AtomicOp.USubSat]: Op.USubSat,
 };
 
 const readModifyWrite: Decoding = (decoder, node) => {
   const { id, type, args } = node;
   const { read, write } = placeOf(decoder, node, args[0], type);
   const site = siteOf(decoder.setting, node, type, type);
-  const how = ATOMICS[node.imm as AtomicOp];
+  const how = ATOMIC_JOINS[node.imm] ?? ATOMICS[node.imm];
   const op: LaneOp = typeof how === "function" ? (a, b) => BigInt.asUintN(site.to, how(a, b)) : laneOp(how, site);
   const modify = lanewise(type, op);
   const v = decoder.slot(args[1]);

@@ -1,6 +1,8 @@
 // Packs plain data so that equal parts are stored once, and unpacks a part only when it is asked for. Rules repeat each
 // other so much that this makes a table several times smaller, and a start-up pays for the few that one kernel uses.
 
+import { once } from "../../ir/support/memo.js";
+
 type Atom = string | number | boolean;
 
 /** A reference is a place in `words`, or the complement of an index into `atoms`. */
@@ -26,12 +28,6 @@ export class PoolWriter {
     const head = keys ? once(this.shapes, keys.join(), () => shapes.push(keys) - 1) : ~members.length;
     return once(this.parts, `${head} ${members}`, () => words.push(head, ...members) - members.length - 1);
   }
-}
-
-export function once<K, V>(made: Map<K, V>, key: K, make: () => V): V {
-  const value = made.get(key) ?? make();
-  made.set(key, value);
-  return value;
 }
 
 /** Equal parts come out as one object, so the rules that a compile uses stay few enough for the processor's cache. */

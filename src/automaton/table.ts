@@ -2,6 +2,7 @@
 
 import type { IntrinsicRecord } from "../../ir/core/intrinsic-records.js";
 import { bundledIntrinsic, declareIntrinsic, type Intrinsic, intrinsicName } from "../../ir/core/intrinsics.js";
+import { memoized } from "../../ir/support/memo.js";
 import type { Phase, Rewrite } from "../rewrite/rewrite.js";
 import type { HookCalls, Instruction, RegisterClass, Rule } from "../rules/rule.js";
 import { Matcher } from "./match.js";
@@ -68,7 +69,6 @@ export class Table {
   private readonly pool: PoolReader;
   private readonly unpackedRules: (Rule | undefined)[];
   private readonly unpackedInstructions: (Instruction | undefined)[];
-  private readonly named = new Map<string, Instruction>();
 
   constructor(readonly packed: PackedTable) {
     this.calls = packed.calls;
@@ -111,14 +111,9 @@ export class Table {
   }
 
   /** For the few instructions that a target picks by hand. */
-  instructionNamed(name: string): Instruction {
-    let instruction = this.named.get(name);
-    if (!instruction) {
-      const index = this.packed.instructionNames.indexOf(name);
-      if (index < 0) throw new Error(`the target's patterns define no instruction ${name}`);
-      instruction = this.instruction(index);
-      this.named.set(name, instruction);
-    }
-    return instruction;
-  }
+  readonly instructionNamed = memoized((name: string) => {
+    const index = this.packed.instructionNames.indexOf(name);
+    if (index < 0) throw new Error(`the target's patterns define no instruction ${name}`);
+    return this.instruction(index);
+  });
 }

@@ -48,18 +48,17 @@ export function lowerCalls({ sources }: Module, fn: Func, classes: ReadonlyMap<T
   emit.at = fn.at;
   if (fn.isVariadic) refuse("a function with variable arguments");
   const { params } = fn;
-  const { nodes } = emit.block;
   fn.params = [];
-  emit.block.nodes = [];
-  for (const param of params) {
-    emit.at = param.at;
-    checkPlain(param.aux as ParamAttributes);
-    const parts = partsOf(param.type).map((type) =>
-      Object.assign(fn.addParam(type), { at: param.at, name: param.name }),
-    );
-    param.replacement = join(parts, param.type);
-  }
-  emit.block.nodes = emit.block.nodes.concat(nodes);
+  emit.atStart(() => {
+    for (const param of params) {
+      emit.at = param.at;
+      checkPlain(param.aux as ParamAttributes);
+      const parts = partsOf(param.type).map((type) =>
+        Object.assign(fn.addParam(type), { at: param.at, name: param.name }),
+      );
+      param.replacement = join(parts, param.type);
+    }
+  });
 
   rewrite(emit, (node) => {
     const { op, type, args } = node;

@@ -5,7 +5,7 @@ import { constant } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
 import { ATOMIC_PROMISES, Flag, Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, Space, type Type, voidType } from "../../ir/core/types.js";
-import { AtomicOp, IntCondition } from "../../ir/core/variants.js";
+import { ATOMIC_JOINS, AtomicOp, IntCondition } from "../../ir/core/variants.js";
 import { repeat } from "./control.js";
 import { composite, type Lowering } from "./lowering.js";
 import { checkWritable, keepAccess } from "./memory.js";
@@ -16,24 +16,9 @@ const { Eq, Ne, Uge, Ugt } = IntCondition;
 
 type Update = (emit: Lowering, old: Node, value: Node) => Node;
 
-const UPDATES: Record<AtomicOp, Op | Update> = {
+const UPDATES: Record<number, Update> = {
   [AtomicOp.Xchg]: (_emit, _old, value) => value,
-  [AtomicOp.Add]: Op.Add,
-  [AtomicOp.Sub]: Op.Sub,
-  [AtomicOp.And]: Op.And,
   [AtomicOp.Nand]: (emit, old, value) => emit.not(emit.binary(Op.And, old, value)),
-  [AtomicOp.Or]: Op.Or,
-  [AtomicOp.Xor]: Op.Xor,
-  [AtomicOp.Max]: Op.SMax,
-  [AtomicOp.Min]: Op.SMin,
-  [AtomicOp.UMax]: Op.UMax,
-  [AtomicOp.UMin]: Op.UMin,
-  [AtomicOp.FAdd]: Op.FAdd,
-  [AtomicOp.FSub]: Op.FSub,
-  [AtomicOp.FMax]: Op.MaxNum,
-  [AtomicOp.FMin]: Op.MinNum,
-  [AtomicOp.FMaximum]: Op.Maximum,
-  [AtomicOp.FMinimum]: Op.Minimum,
   [AtomicOp.UIncWrap]: (emit, old, value) =>
     emit.select(emit.icmp(Uge, old, value), constant(old.type, 0), emit.binary(Op.Add, old, 1)),
   [AtomicOp.UDecWrap]: (emit, old, value) => {
@@ -42,12 +27,11 @@ const UPDATES: Record<AtomicOp, Op | Update> = {
   },
   [AtomicOp.USubCond]: (emit, old, value) =>
     emit.select(emit.icmp(Uge, old, value), emit.binary(Op.Sub, old, value), old),
-  [AtomicOp.USubSat]: Op.USubSat,
 };
 
 function updated(emit: Lowering, operation: AtomicOp, old: Node, value: Node): Node {
-  const update = UPDATES[operation];
-  return typeof update === "function" ? update(emit, old, value) : emit.binary(update, old, value);
+  const join = ATOMIC_JOINS[operation];
+  return join ? emit.binary(join, old, value) : UPDATES[operation](emit, old, value);
 }
 
 /** One ordering that serves for success and failure alike. */

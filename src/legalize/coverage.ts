@@ -3,6 +3,7 @@
 import type { Node } from "../../ir/core/module.js";
 import { hasTrait, OP_COUNT, OPS, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
 import { i1, intType, Kind, structType, type Type } from "../../ir/core/types.js";
+import { memoized } from "../../ir/support/memo.js";
 import { ignoresOperands } from "./claims.js";
 import type { Legality } from "./legality.js";
 
@@ -34,16 +35,7 @@ enum Answer {
   No,
 }
 
-const known = new WeakMap<Legality, Coverage>();
-
-export function coverageOf(legality: Legality): Coverage {
-  let coverage = known.get(legality);
-  if (!coverage) {
-    coverage = new Coverage(legality);
-    known.set(legality, coverage);
-  }
-  return coverage;
-}
+export const coverageOf = memoized((legality: Legality) => new Coverage(legality), new WeakMap());
 
 export class Coverage {
   /** The integer registers past i1, narrowest first. */

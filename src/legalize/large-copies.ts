@@ -4,11 +4,10 @@
 import { hasEffects, isPlainAccess } from "../../ir/analysis/effects.js";
 import { removeDeadCode } from "../../ir/analysis/uses.js";
 import { alignmentOf } from "../../ir/core/access.js";
-import { constant } from "../../ir/core/constants.js";
 import { alignAt, type DataLayout } from "../../ir/core/layout.js";
 import type { Func, Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
-import { i64, type Type, voidType } from "../../ir/core/types.js";
+import type { Type } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 
 /** An aggregate of more bytes than this is moved from memory to memory, and not through registers. */
@@ -45,10 +44,8 @@ export function mergeLargeCopies(fn: Func, layout: DataLayout): void {
 }
 
 function move(emit: Emitter, layout: DataLayout, { args: [load, to], access, flags }: Node): undefined {
-  const node = emit.append(Op.MemMove, voidType, [to, load.args[0], constant(i64, layout.sizeOf(load.type))]);
-  node.access = access;
-  node.flags = flags;
-  node.imm = Math.min(alignmentOf(load.access), 1 << 30);
+  const fromAlign = Math.min(alignmentOf(load.access), 1 << 30);
+  emit.copyBytes(to, load.args[0], layout.sizeOf(load.type), alignmentOf(access), fromAlign, Op.MemMove).flags = flags;
 }
 
 function loadMember(emit: Emitter, layout: DataLayout, { args: [load], aux }: Node): Node {

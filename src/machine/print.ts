@@ -1,7 +1,7 @@
 // Prints machine instructions from their records' assembly text.
 
 import { fail } from "../../ir/support/diagnostics.js";
-import { once } from "../automaton/pool.js";
+import { once } from "../../ir/support/memo.js";
 import type { Instruction } from "../rules/rule.js";
 import type { MachineFunction } from "./machine.js";
 import type { Instr, Operand } from "./operand.js";

@@ -1,6 +1,6 @@
 // Numbers the hooks that records name, and refuses a name that the target has no hook for. No text is ever evaluated.
 
-import { once } from "../automaton/pool.js";
+import { once } from "../../ir/support/memo.js";
 import type { Def } from "../tablegen/records.js";
 import { failAt, intField, stringField } from "./fields.js";
 import type { HookCall, HookCalls } from "./rule.js";

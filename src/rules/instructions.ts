@@ -1,5 +1,6 @@
 // Numbers a rule set's instructions. One that only rules emit is listed once for each way that they give its inputs.
 
+import { once } from "../../ir/support/memo.js";
 import type { Def } from "../tablegen/records.js";
 import { intField } from "./fields.js";
 import { readInstruction } from "./machine.js";
@@ -23,14 +24,10 @@ export class InstructionList {
 
   /** `inputs` are those that a rule gives, in its order; undefined for all of the record's. */
   indexOf(def: Def, inputs: readonly string[] | undefined): number {
-    const key = `${def.name} ${inputs}`;
-    let index = this.indices.get(key);
-    if (index === undefined) {
+    return once(this.indices, `${def.name} ${inputs}`, () => {
       const read = readInstruction(def, this.classes, inputs);
-      index = this.earlier.findIndex((each) => each.name === read.name && formOf(each) === formOf(read));
-      if (index < 0) index = this.items.push(read) - 1;
-      this.indices.set(key, index);
-    }
-    return index;
+      const index = this.earlier.findIndex((each) => each.name === read.name && formOf(each) === formOf(read));
+      return index < 0 ? this.items.push(read) - 1 : index;
+    });
   }
 }

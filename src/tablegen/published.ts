@@ -1,6 +1,7 @@
 // Finished records in the form that records.ts promises. A value is converted when it is first read.
 
 import type { Location } from "../../ir/support/diagnostics.js";
+import { memoized } from "../../ir/support/memo.js";
 import { fromBytes } from "./bytes.js";
 import type { Instance, Store } from "./instance.js";
 import type { Bit, Def, Records, Value } from "./records.js";
@@ -12,7 +13,6 @@ const UNSET: Value = { kind: "unset" };
 export class EvaluatedRecords implements Records {
   private readonly byId: Def[] = [];
   private readonly classesByShape = new Map<Instance["shape"], ReadonlySet<string>>();
-  private readonly converted = new Map<Datum, Value>();
   private byName: Map<string, Def> | undefined;
 
   constructor(
@@ -59,14 +59,7 @@ export class EvaluatedRecords implements Records {
     return locations;
   }
 
-  value(datum: Datum): Value {
-    let value = this.converted.get(datum);
-    if (!value) {
-      value = this.convert(datum);
-      this.converted.set(datum, value);
-    }
-    return value;
-  }
+  readonly value: (datum: Datum) => Value = memoized((datum) => this.convert(datum));
 
   private def(record: Instance): Def {
     this.byId[record.id] ??= new PublishedDef(this, record);

@@ -1,15 +1,12 @@
 // Names that tell each of a table's records from the others, though an anonymous `Pat` is called after its instruction.
 
+import { memoized } from "../../ir/support/memo.js";
 import type { Table } from "../automaton/table.js";
 import { describePattern } from "../rules/describe.js";
 import type { Rule } from "../rules/rule.js";
 
-const made = new WeakMap<Table, readonly string[]>();
-
 /** By the rule's index. An anonymous record that shares its name also has its pattern and predicates in it. */
-export function distinctNames(table: Table): readonly string[] {
-  const known = made.get(table);
-  if (known) return known;
+export const distinctNames = memoized((table: Table): readonly string[] => {
   const rules = table.rules();
   // For each name, the first form of each record that has it.
   const bearers = new Map<string, Map<Rule["anonymous"], Rule>>();
@@ -17,13 +14,11 @@ export function distinctNames(table: Table): readonly string[] {
     const records = bearers.get(rule.name) ?? new Map<Rule["anonymous"], Rule>();
     if (!records.has(rule.anonymous)) bearers.set(rule.name, records.set(rule.anonymous, rule));
   }
-  const names = rules.map(({ name, anonymous }) => {
+  return rules.map(({ name, anonymous }) => {
     const records = bearers.get(name) as Map<Rule["anonymous"], Rule>;
     if (anonymous === undefined || records.size === 1) return name;
     const { pattern, features } = records.get(anonymous) as Rule;
     const needs = features.map((index) => table.calls.features[index].record).join(", ");
     return `${name} for ${describePattern(pattern, table.calls)}${needs && ` if ${needs}`}`;
   });
-  made.set(table, names);
-  return names;
-}
+}, new WeakMap());

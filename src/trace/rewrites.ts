@@ -1,6 +1,7 @@
 // Records the rewrites that a compile applies, by the position of the instruction that each was applied to.
 
 import type { Node } from "../../ir/core/module.js";
+import { once } from "../../ir/support/memo.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
@@ -26,7 +27,7 @@ export class RewriteLog implements RewriteWatcher {
   tried(phase: Phase, chosen: number, node: Node, rewriter: Rewriter): void {
     if (chosen !== NO_RULE) {
       const rule = this.describe(chosen, phase);
-      entryOf(this.applied, node.at).set(rule.name, rule);
+      once(this.applied, node.at, () => new Map()).set(rule.name, rule);
     }
     // Where none is applied, only a user's own are of interest.
     for (const [index, rewrite] of this.rewrites.entries()) {
@@ -36,7 +37,7 @@ export class RewriteLog implements RewriteWatcher {
         reason: `needs ${guardsOf(rewrite, this.table.calls)[rewriter.firstUnmet(index, node)]}`,
         progress: Infinity,
       };
-      const misses = entryOf(this.missed, node.at);
+      const misses = once(this.missed, node.at, () => new Map());
       if (failure.progress > (misses.get(rewrite.name)?.progress ?? -1))
         misses.set(rewrite.name, { ...failure, rule: this.describe(index, phase) });
     }
@@ -51,29 +52,10 @@ export class RewriteLog implements RewriteWatcher {
   }
 
   private describe(index: number, phase: Phase): TraceRewrite {
-    const key = `${index} ${phase}`;
-    let described = this.described.get(key);
-    if (!described) {
+    return once(this.described, `${index} ${phase}`, () => {
       const rewrite = this.table.rewrites.at(index);
       const { name, file, line, via, pattern, output } = describeRewrite(rewrite, this.table.calls);
-      described = {
-        name,
-        file,
-        line,
-        pattern,
-        via,
-        result: output,
-        phase: PHASE_NAMES[phase],
-        bundled: !rewrite.isUsers,
-      };
-      this.described.set(key, described);
-    }
-    return described;
+      return { name, file, line, pattern, via, result: output, phase: PHASE_NAMES[phase], bundled: !rewrite.isUsers };
+    });
   }
-}
-
-function entryOf<T>(entries: Map<number, Map<string, T>>, at: number): Map<string, T> {
-  const entry = entries.get(at) ?? new Map<string, T>();
-  entries.set(at, entry);
-  return entry;
 }

@@ -2,6 +2,7 @@
 
 import type { Node } from "../../ir/core/module.js";
 import type { Op } from "../../ir/core/ops.js";
+import { once } from "../../ir/support/memo.js";
 import { operatorIn } from "../automaton/build.js";
 import type { Judge } from "../automaton/match.js";
 import { type Failure, firstFailure, isRival } from "../automaton/naive.js";
@@ -20,14 +21,11 @@ export class RuleBook {
   ) {}
 
   describe(index: number): TraceRule {
-    let described = this.described.get(index);
-    if (!described) {
+    return once(this.described, index, () => {
       const rule = this.table.rule(index);
       const [place, ...via] = placesOf(rule);
-      described = { name: this.nameOf(index), ...place, pattern: describePattern(rule.pattern, this.table.calls), via };
-      this.described.set(index, described);
-    }
-    return described;
+      return { name: this.nameOf(index), ...place, pattern: describePattern(rule.pattern, this.table.calls), via };
+    });
   }
 
   /** The rules for this kind of node that rank above the one chosen. Of a rule's forms, the one that got furthest counts. */

@@ -3,6 +3,7 @@
 import type { Module } from "../../ir/core/module.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import type { Diagnostic } from "../../ir/support/diagnostics.js";
+import { once } from "../../ir/support/memo.js";
 import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
@@ -41,13 +42,10 @@ export function amdgpuOver(
   const { table, hooks } = parts;
   const families = new Map<Isa, Family>();
   const familyOf = (isa: Isa) => {
-    let family = families.get(isa);
-    if (!family) {
+    return once(families, isa, () => {
       const legality = deriveLegality(amdgpuMachine(isa), parts, { isa, flushes: false, flushesOthers: false });
-      family = { isa, legality, selector: new KernelSelector(table, forms, hooks, isa) };
-      families.set(isa, family);
-    }
-    return family;
+      return { isa, legality, selector: new KernelSelector(table, forms, hooks, isa) };
+    });
   };
   const configurations = () =>
     CPUS.map(cpuNamed).flatMap((isa) =>

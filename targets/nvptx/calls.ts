@@ -4,7 +4,7 @@ import { type CallInfo, Func, type InlineAsm, type Node } from "../../ir/core/mo
 import { Op } from "../../ir/core/ops.js";
 import { voidType } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
-import { copyBytes, loadSlot, storeSlot } from "./parameters.js";
+import { loadSlot, storeSlot } from "./parameters.js";
 import { declare, type Slot, slotFor } from "./slots.js";
 import type { Unit } from "./unit.js";
 
@@ -69,7 +69,7 @@ export function lowerCall(unit: Unit, emit: Emitter, call: Node): Node | undefin
     // Code that others compiled counts on the extension that its declaration asks for.
     const extend = written[index].extend ?? signature?.params[index]?.extend;
     if (!byval) storeSlot(emit, slot, address, args[index], { extend });
-    else copyBytes(emit, address, args[index], layout.sizeOf(byval), slot.align, align ?? layout.alignOf(byval));
+    else emit.copyBytes(address, args[index], layout.sizeOf(byval), slot.align, align ?? layout.alignOf(byval));
   });
   const list = `(${symbols.join(", ")})${isDirect ? "" : `, ${PROTOTYPE}`}`;
   emit.append(Op.Call, voidType, [callee]).aux = new CallText(isDirect, result ? `(${RETURNED}), ` : "", list);

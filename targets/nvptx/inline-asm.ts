@@ -1,6 +1,5 @@
 // Inline PTX: its constraints, the widths that they ask of the operands, and its template as an instruction.
 
-import { undef } from "../../ir/core/constants.js";
 import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
@@ -59,12 +58,8 @@ export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | un
   const asm = emit.append(Op.Asm, node.type.kind === Kind.Struct ? structType(held) : (held[0] ?? voidType), args);
   asm.aux = node.aux;
   if (node.type.kind !== Kind.Struct) return types.length > 0 ? convert(emit, asm, node.type) : undefined;
-  return types.reduce((whole, type, index) => {
-    const member = convert(emit, emit.extractValue(asm, index), type);
-    const insert = emit.append(Op.InsertValue, node.type, [whole, member]);
-    insert.aux = [index];
-    return insert;
-  }, undef(node.type));
+  const members = types.map((type, index) => convert(emit, emit.extractValue(asm, index), type));
+  return emit.struct(node.type, members);
 }
 
 function convert(emit: Emitter, value: Node, type: Type): Node {

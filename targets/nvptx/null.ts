@@ -36,8 +36,7 @@ function addGuard(module: Module, space: number): Variable {
 
 function touch(kernel: Func, guard: Variable): void {
   const emit = new Emitter(kernel);
-  const { nodes } = emit.block;
-  emit.block.nodes = [];
-  emit.store(constant(i8, 0), guard.address, 1).flags = Flag.Volatile;
-  emit.block.nodes = emit.block.nodes.concat(nodes);
+  emit.atStart(() => {
+    emit.store(constant(i8, 0), guard.address, 1).flags = Flag.Volatile;
+  });
 }

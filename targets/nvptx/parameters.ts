@@ -1,10 +1,8 @@
 // Turns a function's parameters into loads from parameter space, at the start of its entry block.
 
-import { makeAccess } from "../../ir/core/access.js";
-import { constant } from "../../ir/core/constants.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { i64, pointerType, Space, type Type, voidType } from "../../ir/core/types.js";
+import { pointerType, Space, type Type } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../ir/passes/by-values.js";
 import { widenPointers } from "../../ir/passes/widen-pointers.js";
@@ -30,9 +28,7 @@ export function lowerParameters(unit: Unit, fn: Func): void {
   if (fn.isKernel && last) checkKernelParamBytes(unit, fn, last.offset + last.size);
   const inPlace = readOnlyByValues(fn, PARAM_SPACE);
   const emit = new Emitter(fn);
-  const { nodes } = emit.block;
-  emit.block.nodes = [];
-  fn.params.forEach((param, index) => {
+  const load = (param: Node, index: number) => {
     const slot = params[index];
     const { address } = unit.paramVariable(slot.symbol, slot);
     const { byval, align = 1, gridConstant } = param.aux as ParamAttributes;
@@ -42,18 +38,17 @@ export function lowerParameters(unit: Unit, fn: Func): void {
     else if (gridConstant && fn.isKernel && unit.cpu.sm >= 70) {
       param.replacement = emit.cast(Op.AddrSpaceCast, emit.cast(Op.AddrSpaceCast, address, pointerType()), param.type);
     } else {
-      const copy = emit.append(Op.Alloca, pointerType(Space.Private), []);
-      copy.aux = byval;
-      copy.access = makeAccess(Math.max(align, slot.align));
-      copyBytes(emit, copy, address, unit.module.layout.sizeOf(byval), slot.align, slot.align);
+      const copy = emit.alloca(byval, Math.max(align, slot.align));
+      // As bytes, since a copy must keep what a union has in another member's padding.
+      emit.copyBytes(copy, address, unit.module.layout.sizeOf(byval), slot.align, slot.align);
       const generic = param.type === copy.type ? copy : emit.cast(Op.AddrSpaceCast, copy, pointerType());
       param.replacement = emit.cast(Op.AddrSpaceCast, generic, param.type);
     }
     // A trace then calls the value what the source does.
     if (!byval) param.replacement.name = param.name;
-  });
+  };
+  emit.atStart(() => fn.params.forEach(load));
   fn.params = [];
-  emit.block.nodes = emit.block.nodes.concat(nodes);
 }
 
 export function loadSlot(emit: Emitter, slot: Slot, address: Node, type: Type): Node {
@@ -62,13 +57,6 @@ export function loadSlot(emit: Emitter, slot: Slot, address: Node, type: Type): 
 
 export function storeSlot(emit: Emitter, slot: Slot, address: Node, value: Node, { extend }: ParamAttributes): void {
   emit.store(emit.cast(extend === "signext" ? Op.SExt : Op.ZExt, value, slot.type), address, slot.align);
-}
-
-/** As bytes, since a copy must keep what a union has in another member's padding. */
-export function copyBytes(emit: Emitter, to: Node, from: Node, size: number, toAlign: number, fromAlign: number): void {
-  const copy = emit.append(Op.MemCpy, voidType, [to, from, constant(i64, size)]);
-  copy.access = makeAccess(toAlign);
-  copy.imm = fromAlign;
 }
 
 function checkKernelParamBytes(unit: Unit, fn: Func, size: number): void {

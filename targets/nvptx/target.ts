@@ -6,6 +6,7 @@ import { flushesDenormals } from "../../ir/edit/denormals.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
 import { fail } from "../../ir/support/diagnostics.js";
+import { memoized } from "../../ir/support/memo.js";
 import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Kit, Parts } from "../../src/kit.js";
 import { exchangeProbes } from "../../src/legalize/claims.js";
@@ -64,15 +65,9 @@ export function nvptxOver(parts: Parts<Subtarget>): (options?: NvptxOptions) => 
   const copyType = (type: Type) => copyClass(table.registerClasses[isa.classes.get(type) as number]);
   const isa: Isa<Subtarget> = new Isa(table, hooks, byHand(copyType), { copy: copyClass });
   const spelling = new Spelling(table.registerClasses);
-  const legalities = new Map<number, Legality>();
-  const legalityOf = (sm: number) => {
-    let legality = legalities.get(sm);
-    if (!legality) {
-      legality = deriveLegality(nvptxMachine(sm, [...isa.classes.keys()]), parts, plainSubtarget(sm));
-      legalities.set(sm, legality);
-    }
-    return legality;
-  };
+  const legalityOf = memoized((sm: number) =>
+    deriveLegality(nvptxMachine(sm, [...isa.classes.keys()]), parts, plainSubtarget(sm)),
+  );
   const configurations = () =>
     generations().flatMap((sm) =>
       [false, true].map((flushes) => ({

@@ -3,6 +3,7 @@
 import { type Func, type GlobalValue, type Module, Variable } from "../../ir/core/module.js";
 import { exposesPrivateMemory } from "../../ir/passes/private-atomics.js";
 import type { Diagnostic } from "../../ir/support/diagnostics.js";
+import { once } from "../../ir/support/memo.js";
 import { TextWriter } from "../../src/machine/text.js";
 import { Names } from "../../src/names.js";
 import type { Cpu } from "./cpus.js";
@@ -39,12 +40,7 @@ export class Unit {
 
   /** It is kept, since lowering takes a function's parameters away. */
   signature(fn: Func): Signature {
-    let signature = this.signatures.get(fn);
-    if (!signature) {
-      signature = signatureOf(this.module, fn, this.names);
-      this.signatures.set(fn, signature);
-    }
-    return signature;
+    return once(this.signatures, fn, () => signatureOf(this.module, fn, this.names));
   }
 
   /** The variable in parameter space that a slot is. */

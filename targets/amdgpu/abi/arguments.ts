@@ -1,12 +1,10 @@
 // A kernel's argument segment: its parameters, then the hidden arguments.
 
-import { makeAccess } from "../../../ir/core/access.js";
 import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
-import { constant } from "../../../ir/core/constants.js";
 import { alignAt, alignUp, type DataLayout } from "../../../ir/core/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
-import { i64, Kind, pointerType, Space, type Type, voidType } from "../../../ir/core/types.js";
+import { i64, Kind, pointerType, Space, type Type } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../../ir/passes/by-values.js";
 import { widenPointers } from "../../../ir/passes/widen-pointers.js";
@@ -106,12 +104,8 @@ export class Arguments {
       else if (this.inPlace.has(param) || type.space === Space.Constant || type.space === Space.Global) {
         param.replacement = emit.cast(Op.AddrSpaceCast, this.pointer(emit, offset), type);
       } else {
-        const copy = emit.append(Op.Alloca, pointerType(Space.Private), []);
-        copy.aux = byval;
-        copy.access = makeAccess(align);
-        const size = constant(i64, this.layout.sizeOf(byval));
-        const move = emit.make(Op.MemCpy, voidType, [copy, this.pointer(emit, offset), size], align);
-        move.access = copy.access;
+        const copy = emit.alloca(byval, align);
+        emit.copyBytes(copy, this.pointer(emit, offset), this.layout.sizeOf(byval), align, align);
         const generic = param.type === copy.type ? copy : emit.cast(Op.AddrSpaceCast, copy, pointerType());
         param.replacement = emit.cast(Op.AddrSpaceCast, generic, param.type);
       }

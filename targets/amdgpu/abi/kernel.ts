@@ -51,10 +51,7 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
     sources.fail(`the parameters of @${fn.name} take ${args.bytes} bytes, past 512 KiB; pass a pointer`, fn.at);
   }
   const emit = new Emitter(fn);
-  const { nodes } = emit.block;
-  emit.block.nodes = [];
-  args.loadParameters(emit);
-  emit.block.nodes = emit.block.nodes.concat(nodes);
+  emit.atStart(() => args.loadParameters(emit));
 
   const shared = new Set<Variable>();
   rewrite(emit, (node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args) : node), Trait.Opaque);

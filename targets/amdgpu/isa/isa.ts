@@ -1,6 +1,7 @@
 // The instruction set of one processor and wave size: its opcodes, registers and names, looked up in the prebuilt table.
 
 import { fail } from "../../../ir/support/diagnostics.js";
+import { memoized } from "../../../ir/support/memo.js";
 import { allTraits, formOf } from "./forms.js";
 import { type Form, type Opcode, type Register, register } from "./instruction.js";
 import table from "./isa.generated.js";
@@ -66,22 +67,6 @@ export interface Counter {
   readonly positions: readonly number[];
 }
 
-/** A map that makes each value when it is first asked for. */
-class Memo<Key, Value> {
-  private readonly known = new Map<Key, Value>();
-
-  constructor(private readonly make: (key: Key) => Value) {}
-
-  get(key: Key): Value {
-    let value = this.known.get(key);
-    if (value === undefined) {
-      value = this.make(key);
-      this.known.set(key, value);
-    }
-    return value;
-  }
-}
-
 export interface Names {
   readonly values: ReadonlyMap<string, number>;
   readonly texts: ReadonlyMap<number, string>;
@@ -92,21 +77,21 @@ export class Isa {
   readonly namedRegisters: readonly NamedRegister[];
   /** By slot, each register's operand code. */
   readonly codes = new Int16Array(FIRST_AGPR + VGPRS);
-  private readonly forms = new Memo((at: number) => formOf(signatures.at(at), this.familyIndex, this.waveSize));
-  private readonly byOperation = new Memo((operation: string) => this.readOperation(operation));
-  private readonly byName = new Memo((pseudo: string) => this.lookUp(pseudo));
-  private readonly registers = new Memo((name: string) =>
+  private readonly forms = memoized((at: number) => formOf(signatures.at(at), this.familyIndex, this.waveSize));
+  private readonly byOperation = memoized((operation: string) => this.readOperation(operation));
+  private readonly byName = memoized((pseudo: string) => this.lookUp(pseudo));
+  private readonly registers = memoized((name: string) =>
     this.namedRegisters.find(({ names }) => names.includes(name)),
   );
-  private readonly implicits = new Memo((name: string) =>
+  private readonly implicits = memoized((name: string) =>
     this.register(this.waveSize === 32 && (name === "vcc" || name === "exec") ? `${name}_lo` : name),
   );
-  private readonly nameGroups = new Memo((group: string): Names => {
+  private readonly nameGroups = memoized((group: string): Names => {
     const present = (table.names[group] ? unpack(table.names[group]) : []).filter(([, , mask]) => this.isIn(mask));
     const values = new Map(present.map(([text, value]) => [text, value]));
     return { values, texts: new Map(present.toReversed().map(([text, value]) => [value, text])) };
   });
-  private readonly counterGroups = new Memo((group: string) =>
+  private readonly counterGroups = memoized((group: string) =>
     table.counters[group].filter(([, , mask]) => this.isIn(mask)).map(([name, positions]) => ({ name, positions })),
   );
 
@@ -128,7 +113,7 @@ export class Isa {
 
   /** In the order of the records, which puts an operation's shortest form first. This unpacks the whole table. */
   get opcodes(): readonly RealOpcode[] {
-    return Object.keys(table.operations).flatMap((operation) => this.byOperation.get(operation));
+    return Object.keys(table.operations).flatMap((operation) => this.byOperation(operation));
   }
 
   private isIn(families: number): boolean {
@@ -152,7 +137,7 @@ export class Isa {
     return present.map(([ending, signature, opcodes]) => {
       const { suffix } = signatures.at(signature);
       const printed = sizes > 1 || !isSize(suffix) ? mnemonic + suffix : mnemonic;
-      const form = () => this.forms.get(signature);
+      const form = () => this.forms(signature);
       return new RealOpcode(operation + ending, operation, printed, opcodes[this.familyIndex], spellings, suffix, form);
     });
   }
@@ -160,7 +145,7 @@ export class Isa {
   /** A pseudo's name starts with its operation's. */
   private lookUp(pseudo: string): RealOpcode | null {
     for (let end = pseudo.length; end > 0; end = pseudo.lastIndexOf("_", end - 1)) {
-      const found = this.byOperation.get(pseudo.slice(0, end)).find(({ name }) => name === pseudo);
+      const found = this.byOperation(pseudo.slice(0, end)).find(({ name }) => name === pseudo);
       if (found) return found;
     }
     return null;
@@ -168,7 +153,7 @@ export class Isa {
 
   /** The real instruction for a pseudo, if this family has one. */
   find(pseudo: string): Opcode | undefined {
-    return this.byName.get(pseudo) ?? undefined;
+    return this.byName(pseudo) ?? undefined;
   }
 
   opcode(pseudo: string): Opcode {
@@ -177,22 +162,22 @@ export class Isa {
 
   /** A register such as "m0" or "exec_lo". One that can be read at any width has `dwords`. */
   register(name: string, dwords = 1): Register {
-    const named = this.registers.get(name) ?? fail(`${this.family.processor} has no register ${name}`);
+    const named = this.registers(name) ?? fail(`${this.family.processor} has no register ${name}`);
     return register("s", named.number, named.dwords || dwords);
   }
 
   /** An implicit use or def: as `register`, but vcc and exec are as wide as a lane mask. */
   implicit(name: string): Register {
-    return this.implicits.get(name);
+    return this.implicits(name);
   }
 
   /** A group of Names.td. */
   names(group: string): Names {
-    return this.nameGroups.get(group);
+    return this.nameGroups(group);
   }
 
   /** The parts of a packed immediate: "waitcnt", "depctr" or "delay". */
   counters(group: string): readonly Counter[] {
-    return this.counterGroups.get(group);
+    return this.counterGroups(group);
   }
 }

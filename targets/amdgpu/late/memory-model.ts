@@ -4,7 +4,7 @@
 import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../../ir/core/access.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
-import { once } from "../../../src/automaton/pool.js";
+import { once } from "../../../ir/support/memo.js";
 import { packCounts } from "../isa/counters.js";
 import type { Instruction } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";

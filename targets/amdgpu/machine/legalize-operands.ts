@@ -5,8 +5,8 @@ import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { i32 } from "../../../ir/core/types.js";
 import { shorten } from "../../../ir/support/lists.js";
+import { once } from "../../../ir/support/memo.js";
 import { intTable } from "../../../ir/support/tables.js";
-import { once } from "../../../src/automaton/pool.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import type { MachineFunction, Origin } from "../../../src/machine/machine.js";
 import {

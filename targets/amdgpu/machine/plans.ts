@@ -1,6 +1,6 @@
 // Ties the instructions of machine IR to one family's opcodes, and to the short forms that they may take.
 
-import { once } from "../../../src/automaton/pool.js";
+import { once } from "../../../ir/support/memo.js";
 import { type InstrInfo, infoOf } from "../../../src/machine/info.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import type { Instr } from "../../../src/machine/operand.js";

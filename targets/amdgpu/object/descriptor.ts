@@ -1,7 +1,7 @@
 // The 64-byte kernel descriptor, to and from its settings. A setting is named as its .amdhsa_ directive is, less that prefix.
 
 import { fail, type Location } from "../../../ir/support/diagnostics.js";
-import { once } from "../../../src/automaton/pool.js";
+import { once } from "../../../ir/support/memo.js";
 import type { Feature } from "../isa/features.generated.js";
 import type { Isa } from "../isa/isa.js";
 import { VGPRS } from "../isa/operands.js";
