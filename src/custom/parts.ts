@@ -6,6 +6,7 @@ import { Table } from "../automaton/table.js";
 import type { Parts } from "../kit.js";
 import { compileRules } from "../rules/compile.js";
 import { stringField } from "../rules/fields.js";
+import { HOOK_FIELDS, type HookKind } from "../rules/hook-calls.js";
 import { compareRanks } from "../rules/patterns.js";
 import type { Matching } from "../rules/rule.js";
 import { evaluateLayers, type Layer } from "../tablegen/bundle.js";
@@ -32,9 +33,10 @@ export function buildParts<S>(
   source: PatternSource,
   removed: readonly (string | RegExp)[] = [],
 ): Parts<S> {
-  const { table, bundle, printsAsGiven, layers: earlier = [] } = base;
+  const { bundle, printsAsGiven, layers: earlier = [] } = base;
+  const { table, hooks: baseHooks } = withHiddenHooksKept(base, source.hooks);
   const layers = [...earlier, layerOf(source, earlier)];
-  const hooks = withUserHooks(base.hooks, source.hooks, printsAsGiven);
+  const hooks = withUserHooks(baseHooks, source.hooks, printsAsGiven);
   const records = evaluateLayers(JSON.parse(bundle), layers);
   const isUsers = (file: string) => layers.some(({ texts }) => texts.has(file));
   const added = withLocations(compileRules(records, hooks, table), records, isUsers);
@@ -85,6 +87,21 @@ export function buildParts<S>(
     fixedRegisters: [...(base.fixedRegisters ?? []), ...fixedRegisters],
     openFeatures: [...(base.openFeatures ?? []), ...Object.keys(source.hooks?.features ?? {})],
   };
+}
+
+/** A user's hook may have the name of a bundled one. The bundled rules go on calling theirs, under a name that no record can spell. */
+function withHiddenHooksKept<S>({ table, hooks }: Parts<S>, user?: TargetHooks): Pick<Parts<S>, "table" | "hooks"> {
+  if (!user) return { table, hooks };
+  const [calls, kept] = [{ ...table.calls }, { ...hooks }];
+  for (const kind of Object.keys(HOOK_FIELDS) as HookKind[]) {
+    calls[kind] = calls[kind].map((call) => {
+      if (call.location || !Object.hasOwn(user[kind] ?? {}, call.hook)) return call;
+      const hook = `bundled ${call.hook}`;
+      Object.assign(kept, { [kind]: { ...kept[kind], [hook]: hooks[kind][call.hook] } });
+      return { ...call, hook };
+    });
+  }
+  return { table: new Table({ ...table.packed, calls }), hooks: kept };
 }
 
 /** It finds its includes as the earlier layers did, and then as it says itself. */

@@ -152,6 +152,16 @@ describe("a rewrite", () => {
     expect(chosen(`i1 %c, ${arms}`, "i64 ptrtoint (ptr @k to i64) to i1")).toBeUndefined();
   });
 
+  test("that is bundled keeps its hooks, though a user's have their names", async () => {
+    const target = extendTarget(base, {
+      patterns: `def : Pat<(shl i32:$a, ImmLeaf<i32, "isPowerOfTwo">), (ADD_i32_rr $a, $a)>;`,
+      hooks: { nodeTests: { isPowerOfTwo: ({ value }) => value === 1n || value === 6n } },
+    });
+    const text = kernel("%b = udiv i32 %a, 6\n%r = shl i32 %b, 1");
+    expect(await onPtx(text, target, Int32Array.of(60))).toEqual([20]);
+    expect(opcodes(text, target)).toContain("add.s32");
+  });
+
   test("may be left out", () => {
     const text = kernel("%r = udiv i32 %a, 8");
     expect(opcodes(text, base)).toEqual(["shr.u32"]);
