@@ -1,9 +1,9 @@
 // Turns a GEP's indices into bytes. The arithmetic wraps in the layout's index type, as the GEP's own does.
 
-import { constant, isSmall, isValue, signedValue } from "../core/constants.js";
+import { isSmall, isValue, signedValue } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Node } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import { Kind, type Type } from "../core/types.js";
 import type { Emitter } from "./emitter.js";
 
@@ -42,18 +42,4 @@ export function scaled(emit: Emitter, value: Node, factor: number, flags = 0): N
   const shift = 31 - Math.clz32(factor);
   const isShift = factor === 1 << shift && shift < value.type.bits;
   return isShift ? emit.binary(Op.Shl, value, shift, flags) : emit.binary(Op.Mul, value, factor, flags);
-}
-
-/** A scalar GEP's offset from its pointer, in the layout's index type, with the constant part added last. */
-export function byteOffset(emit: Emitter, layout: DataLayout, gep: Node): Node {
-  const type = layout.indexType(gep.type);
-  const flags = gep.flags & Flag.InBounds ? Flag.Nsw : 0;
-  let sum: Node | undefined;
-  const bytes = constantOffset(layout, gep, (index, stride) => {
-    const term = scaled(emit, emit.resize(index, type, Op.SExt), stride, flags);
-    sum = sum ? emit.binary(Op.Add, sum, term) : term;
-  });
-  const rest = constant(type, bytes);
-  if (!sum) return rest;
-  return isValue(rest, 0) ? sum : emit.binary(Op.Add, sum, rest);
 }
