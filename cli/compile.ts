@@ -1,8 +1,9 @@
 // `dagsel compile`.
 
 import type { Observer, Target } from "../src/target.js";
-import { type CompileFlags, readJob, runJob } from "./compiling.js";
+import { type CompileFlags, type Job, readJob, runJob } from "./compiling.js";
 import { writeOutput } from "./files.js";
+import { intoFolder, isFolder } from "./folder.js";
 import { WrongCall } from "./wrong-call.js";
 
 interface Flags extends CompileFlags {
@@ -11,8 +12,19 @@ interface Flags extends CompileFlags {
   readonly printAfter?: string[];
 }
 
-export async function compile(file: string, flags: Flags): Promise<void> {
-  const job = await readJob(file, flags);
+const EXTENSIONS: Readonly<Record<string, string>> = { obj: ".hsaco", mir: ".mir" };
+
+export async function compile(files: string[], flags: Flags): Promise<void> {
+  const { o, emit } = flags;
+  if (files.length === 1 && !isFolder(o)) return writeOutput(o, await contentOf(await readJob(files[0], flags), flags));
+  const targets = new Map<string, Target>();
+  await intoFolder(files, o, async (file) => {
+    const job = await readJob(file, flags, targets);
+    return [EXTENSIONS[emit] ?? (job.target.name === "nvptx" ? ".ptx" : ".s"), await contentOf(job, flags)];
+  });
+}
+
+async function contentOf(job: Job, flags: Flags): Promise<string | Uint8Array> {
   if (flags.emit === "obj" && job.target.name !== "amdgpu") {
     throw new WrongCall(
       job.target.name === "nvptx"
@@ -26,7 +38,7 @@ export async function compile(file: string, flags: Flags): Promise<void> {
   const dumps = flags.emit === "mir" || flags.printAfter ? await dumpsFor(job.target, flags) : undefined;
   const result = runJob(job, dumps);
   const mir = flags.emit === "mir" ? [...(dumps?.selected.values() ?? [])].join("\n") : undefined;
-  writeOutput(flags.o, (flags.emit === "obj" ? result.object?.() : mir) ?? result.assembly);
+  return (flags.emit === "obj" ? result.object?.() : mir) ?? result.assembly;
 }
 
 async function dumpsFor(target: Target, { emit, printAfter = [] }: Flags) {

@@ -19,11 +19,17 @@ export interface Job {
   readonly options: PipelineOptions;
 }
 
-export async function readJob(file: string, flags: CompileFlags): Promise<Job> {
+/** `targets` keeps those that earlier files needed, by triple. */
+export async function readJob(file: string, flags: CompileFlags, targets = new Map<string, Target>()): Promise<Job> {
   const { ftz, fpContract, div, sqrt } = flags;
-  const named = namesTarget(flags) ? await targetOf(flags) : undefined;
+  const targetFor = async (triple = "") => {
+    const target = targets.get(triple) ?? (await targetOf(flags, triple));
+    targets.set(triple, target);
+    return target;
+  };
+  const named = namesTarget(flags) ? await targetFor() : undefined;
   const module = readModule(file, flags.link);
-  const target = named ?? (await targetOf(flags, module.triple));
+  const target = named ?? (await targetFor(module.triple));
   return { module, target, options: { optimize: flags.O !== "0", ftz, fpContract, div, sqrt } };
 }
 

@@ -59,11 +59,11 @@ function compiling(name: string): Command {
 
 compiling("compile")
   .description("compile IR to assembly")
-  .argument("<file.ll>", "- for standard input")
-  .option("-o <file>", "write there, and not to standard output")
+  .argument("<file.ll...>", "- for standard input")
+  .option("-o <path>", "write there, and not to standard output; for several files, a folder")
   .addOption(choice("--emit <form>", "assembly, a code object or machine IR", ["asm", "obj", "mir"]).default("asm"))
   .option("--print-after <pass>", "show the code on standard error after that pass, or all; may be repeated", collect)
-  .action(async (file, flags) => (await import("./compile.js")).compile(file, flags));
+  .action(async (files, flags) => (await import("./compile.js")).compile(files, flags));
 
 compiling("trace")
   .description("show which rule chose each instruction")

@@ -1,7 +1,18 @@
-// Loads the script that scripts/quick.ts bundles, with the bytecode that was kept for it if that is still good.
+// Loads the script that scripts/quick.ts bundles, from the bytecode that its first use kept if that is still good.
 
 import { isAscii } from "node:buffer";
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
@@ -13,7 +24,7 @@ export const BYTECODE = `${process.version}-${process.platform}-${process.arch}.
  * bytecode again: comparing those takes less time than loading Node's hash functions does.
  */
 function verified(path: string, source: Buffer): Buffer | undefined {
-  if (!existsSync(path)) return undefined;
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
   const file = openSync(path, "r");
   try {
     const size = (fstatSync(file).size - source.length) / 2;
@@ -42,22 +53,40 @@ function comesNext(file: number, expected: Buffer): boolean {
 const textOf = (bytes: Buffer) => bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
 
 export interface Quick {
-  readonly script: Script;
-  run(load: NodeJS.Require): void;
-  /** What to keep, once it has run. */
-  toKeep(): Buffer;
+  /** Whether it came from bytecode. */
+  readonly wasKept: boolean;
+  run(): void;
 }
 
-export function loadQuick(folder: string): Quick {
-  const filename = join(folder, "script.js");
+export function loadQuick(folder: string, load: NodeJS.Require): Quick {
+  const [filename, kept] = [join(folder, "script.js"), join(folder, BYTECODE)];
   const source = readFileSync(filename);
-  const script = new Script(textOf(source), { filename, cachedData: verified(join(folder, BYTECODE), source) });
-  return {
-    script,
-    run: (load) => script.runInThisContext()(load, (name: string) => textOf(readFileSync(join(folder, name)))),
-    toKeep() {
-      const bytecode = script.createCachedData();
-      return Buffer.concat([bytecode, source, bytecode]);
-    },
-  };
+  const cachedData = verified(kept, source);
+  const cached = cachedData && new Script(textOf(source), { filename, cachedData });
+  const wasKept = cached?.cachedDataRejected === false;
+  const script = wasKept ? cached : compileAndKeep(source, filename, kept, load);
+  const readBeside = (name: string) => textOf(readFileSync(join(folder, name)));
+  return { wasKept, run: () => script.runInThisContext()(load, readBeside) };
+}
+
+/** The bytecode lies beside the script, so whoever may change the one could change the other anyway. */
+function compileAndKeep(source: Buffer, filename: string, kept: string, load: NodeJS.Require): Script {
+  const draft = `${kept}.${process.pid}`;
+  try {
+    const file = openSync(draft, "wx");
+    // V8 would compile each function only when it is called, and reuse a script of the same origin.
+    const v8: typeof import("node:v8") = load("node:v8");
+    v8.setFlagsFromString("--no-lazy");
+    const script = new Script(textOf(source), { filename, columnOffset: 1 });
+    v8.setFlagsFromString("--lazy");
+    const bytecode = script.createCachedData();
+    writeFileSync(file, Buffer.concat([bytecode, source, bytecode]));
+    closeSync(file);
+    renameSync(draft, kept);
+    return script;
+  } catch {
+    // A package that can't be written to only starts more slowly.
+    if (existsSync(draft)) rmSync(draft);
+    return new Script(textOf(source), { filename });
+  }
 }

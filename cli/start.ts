@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Starts the command line. A plain compile takes less time than loading its modules would, so it runs from one script, with
-// the bytecode that the build kept. Another Node compiles the script as usual.
+// the bytecode that its first run on this Node kept.
 
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -13,5 +13,5 @@ const folder = join(__dirname, "quick");
 if (command !== "compile" || args.some((arg) => /^--(target|patterns|without)/.test(arg))) {
   import(pathToFileURL(join(__dirname, "cli.js")).href);
 } else {
-  loadQuick(folder).run(require);
+  loadQuick(folder, require).run();
 }

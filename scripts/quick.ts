@@ -1,6 +1,5 @@
 // Bundles the one script that holds all that a plain `dagsel compile` needs. cli/start.ts says why.
 
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -54,6 +53,4 @@ export async function bundleQuick(common: BuildOptions, folder: string): Promise
     metafile: true,
   });
   writeFileSync(join(folder, "licences.txt"), licencesOf(Object.keys(metafile.inputs)));
-  // It runs the command line, which takes a process to itself.
-  execFileSync(process.execPath, ["--import", "tsx", "scripts/bytecode.ts", folder], { stdio: "inherit" });
 }

@@ -1,7 +1,17 @@
 // The built command line, as a user calls it.
 
 import { spawnSync } from "node:child_process";
-import { chmodSync, lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BYTECODE, loadQuick } from "../cli/quick.js";
@@ -72,24 +82,47 @@ test.each(["--cpu sm_90", "--cpu gfx1100", "--cpu gfx803 --emit obj", "--emit mi
   },
 );
 
-test("this Node takes the bytecode that the build kept", () => {
-  expect(loadQuick("dist/quick").script.cachedDataRejected).toBe(false);
+test("the first use keeps bytecode, which is made again if it is damaged or another script's", () => {
+  inScratchFolder((folder) => {
+    const wasKept = () => loadQuick(folder, createRequire(import.meta.url)).wasKept;
+    const [script, bytecode] = ["script.js", BYTECODE].map((name) => join(folder, name));
+    writeFileSync(script, `(function () { return "sm_75"; })`);
+    expect([wasKept(), wasKept()]).toEqual([false, true]);
+    const kept = readFileSync(bytecode);
+    for (const bytes of [kept.subarray(0, -2), Buffer.alloc(0), Buffer.from(kept).fill(7, 100, 104)]) {
+      writeFileSync(bytecode, bytes);
+      expect([wasKept(), wasKept()]).toEqual([false, true]);
+    }
+    writeFileSync(script, `(function () { return "sm_80"; })`);
+    expect(loadQuick(folder, createRequire(import.meta.url)).run()).toBe("sm_80");
+    // Nothing can be kept where a folder has the name.
+    rmSync(bytecode);
+    mkdirSync(join(bytecode, "inside"), { recursive: true });
+    expect([wasKept(), readdirSync(folder).length]).toEqual([false, 2]);
+  });
 });
 
-test("bytecode that is damaged, or is another script's, is not used", () => {
-  inScratchFolder((folder) => {
-    const script = readFileSync("dist/quick/script.js", "latin1");
-    const kept = readFileSync(join("dist/quick", BYTECODE));
-    const isOffered = (text: string, bytes: Buffer) => {
-      writeFileSync(join(folder, "script.js"), text, "latin1");
-      writeFileSync(join(folder, BYTECODE), bytes);
-      return loadQuick(folder).script.cachedDataRejected !== undefined;
-    };
-    expect(isOffered(script, kept)).toBe(true);
-    expect(isOffered(script.replace("sm_75", "sm_80"), kept)).toBe(false);
-    for (const bytes of [kept.subarray(0, -2), Buffer.alloc(0), Buffer.from(kept).fill(7, 5000, 5004)]) {
-      expect(isOffered(script, bytes)).toBe(false);
-    }
+describe("several files", () => {
+  test("go to a folder under their own names, past a bad one", () => {
+    inScratchFolder((folder) => {
+      const [bad, out] = ["bad.ll", "new/out"].map((name) => join(folder, name));
+      writeFileSync(bad, "define void @f( {");
+      const { status, stderr } = dagsel(`compile ${SAXPY} ${bad} ir/examples/sum.ll --cpu sm_90 -o ${out}`);
+      expect([status, stderr]).toEqual([1, expect.stringMatching(/bad\.ll:1:.*error[\s\S]*1 of 3 files failed\n$/)]);
+      expect(readdirSync(out)).toEqual(["saxpy.ptx", "sum.ptx"]);
+      expect(readFileSync(join(out, "sum.ptx"), "utf8")).toBe(dagsel("compile ir/examples/sum.ll --cpu sm_90").stdout);
+      expect(dagsel(`compile ${SAXPY} --cpu gfx900 --emit obj -o ${out}`).status).toBe(0);
+      expect(dagsel(`compile ${SAXPY} --cpu gfx900 -o ${folder}/more/`).status).toBe(0);
+      expect([readdirSync(out)[0], ...readdirSync(join(folder, "more"))]).toEqual(["saxpy.hsaco", "saxpy.s"]);
+    });
+  });
+
+  test.each([
+    [`${SAXPY} ir/examples/sum.ll`, "-o FOLDER"],
+    [`${SAXPY} - -o out`, "standard input"],
+    [`${SAXPY} ir/../${SAXPY} -o out`, "would have one output"],
+  ])("%s is a wrong call", (args, cause) => {
+    expect(dagsel(`compile ${args}`)).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(cause) });
   });
 });
 
