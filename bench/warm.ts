@@ -19,9 +19,10 @@ const STAGES: Record<string, string> = Object.fromEntries(
     prepare: "prepare",
     simplify: "simplify",
     legalize: "lower-calls lowerCalls legalizePass",
-    select: "block-layout select-banks merge-accesses select legalize-operands dead-instructions schedule",
+    select:
+      "block-layout hoist-invariants select-banks merge-accesses select legalize-operands dead-instructions schedule",
     emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts insert-waits
-      resolve-hazards break-soft-clauses insert-hard-clauses relax-branches print finish`,
+      resolve-hazards break-soft-clauses insert-hard-clauses insert-delays relax-branches print finish`,
   }).flatMap(([stage, names]) => names.split(/\s+/).map((name) => [name, stage])),
 );
 STAGES["(garbage collector)"] = "collect";

@@ -1,4 +1,5 @@
-// A node's `access`: the alignment, ordering, scope and address space of a memory operation, packed in one integer.
+// A node's `access`: the alignment, ordering, scope and address space of a memory operation, and the parameter
+// that it goes through, packed in one integer.
 
 export enum Ordering {
   None,
@@ -45,7 +46,7 @@ export function scopeOf(access: number): Scope {
 
 /** Set only in legal IR, whose addresses are plain integers. Before that, the pointer's type tells. */
 export function spaceOf(access: number): number {
-  return access >> 12;
+  return (access >> 12) & MAX_ADDRESS_SPACE;
 }
 
 export function withAlignment(access: number, align: number): number {
@@ -53,7 +54,23 @@ export function withAlignment(access: number, align: number): number {
 }
 
 export function withSpace(access: number, space: number): number {
-  return (access & 4095) | (space << 12);
+  return (access & ~(MAX_ADDRESS_SPACE << 12)) | (space << 12);
+}
+
+export const MAX_NOTED_PARAMETER = 255;
+
+/** The kernel's parameter that its address is based on, from 1; or 0. A target that wants it sets it, after inlining. */
+export function parameterOf(access: number): number {
+  return (access >> 20) & MAX_NOTED_PARAMETER;
+}
+
+/** That parameter is `noalias`. */
+export function isRestricted(access: number): boolean {
+  return (access & (1 << 28)) !== 0;
+}
+
+export function withParameter(access: number, parameter: number, restricted: boolean): number {
+  return (access & ((1 << 20) - 1)) | (parameter << 20) | (Number(restricted) << 28);
 }
 
 export function acquires(ordering: Ordering): boolean {

@@ -25,6 +25,8 @@ export interface Bank {
   readonly granule?: number;
   /** Its results take long to come, so that to copy one before its first use would be to wait for it. */
   readonly isSlow?: (instr: Instr) => boolean;
+  /** Where a reload is slow, how many of the next ones to start with it. */
+  readonly reloadsAhead?: number;
 }
 
 export interface Allocation {

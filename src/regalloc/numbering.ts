@@ -38,6 +38,7 @@ export class Numbering {
   /** The copy that is being gathered: a source, its result, and so on. */
   private readonly copies = new IntList();
   private readonly ties = new Map<number, number>();
+  private readonly constants = new Map<number, number>();
   private readonly foreign: Foreign[] = [undefined];
   private readonly tupleOf: (Tuple | undefined)[] = [];
   private readonly runOf: Int32Array;
@@ -85,6 +86,7 @@ export class Numbering {
       details: this.details.items,
       ties,
       foreign,
+      constants: this.constants,
       tupleOf,
       indexInTuple: this.indexInTuple.items,
       inputs,
@@ -176,7 +178,11 @@ export class Numbering {
     const { fn, runs } = this;
     if (fn.isVariable(result)) this.copy(value, this.valueIn(result, unit));
     else if (value >= 0 && !fn.isVariable(source as Register)) runs.push(value);
-    else runs.push(this.copy(value, this.newValue()));
+    else {
+      const copy = this.copy(value, this.newValue());
+      runs.push(copy);
+      if (isNode(source) && value < ~0) this.constants.set(copy, value);
+    }
   }
 
   private addPlain(instr: Instr, info: InstrInfo): void {

@@ -9,6 +9,9 @@ import { Preferences } from "./preferences.js";
 import { classOf, type Edge, NONE, type References, StepKind, widthOf } from "./references.js";
 import { RegisterFile } from "./register-file.js";
 
+/** How far ahead, in steps, reloads are looked for. */
+const LOOKAHEAD = 128;
+
 export class Placement {
   /** By reference; NONE for the result of a copy that nothing wants. */
   readonly units: Int32Array;
@@ -20,6 +23,8 @@ export class Placement {
   readonly departures: number[][];
   readonly file: RegisterFile;
   private readonly preferences: Preferences;
+  /** The step after the last of the block at hand. */
+  private blockEnd = 0;
 
   constructor(
     private readonly bank: Bank,
@@ -33,6 +38,7 @@ export class Placement {
     const { sections, inputsAt } = references;
     for (let block = 0; block < sections.length; block++) {
       const { start, end, outgoing } = sections[block];
+      this.blockEnd = end;
       this.enter(block);
       for (let step = start + 1; step < end; step++) if (inputsAt[step] < inputsAt[step + 1]) this.serve(step);
       for (const { id, to, args } of outgoing) this.departures[id] = this.placesOf(liveness.liveIn[to], args);
@@ -163,8 +169,12 @@ export class Placement {
     const { file } = this;
     const { values } = this.references;
     let widest = 1;
+    let waits = false;
     for (let at = start; at < end; at++) {
-      if (values[at] >= 0) file.needed[values[at]] = file.now;
+      if (values[at] >= 0) {
+        file.needed[values[at]] = file.now;
+        waits ||= this.isInMemory(values[at]);
+      }
       widest = Math.max(widest, this.widthAt(at));
     }
     // The widest go first, since one operand may be a part of another.
@@ -181,6 +191,30 @@ export class Placement {
       if (value < 0 || file.place[value] !== NONE) continue;
       const unit = this.preferences.choose(value, NONE, Infinity);
       file.reload(value, unit === NONE ? file.findUnit(value, false, false) : unit);
+    }
+    if (waits) this.reloadAhead();
+  }
+
+  private isInMemory(value: number): boolean {
+    const { place, isSpilled } = this.file;
+    return place[value] === NONE && isSpilled[value] === 1 && !this.references.constants.has(value);
+  }
+
+  /** Starts the block's next reloads now, in place of values that are wanted later, so that one wait serves them all. */
+  private reloadAhead(): void {
+    const { file, bank } = this;
+    const { values, inputsAt, resultsAt } = this.references;
+    const end = Math.min(this.blockEnd, file.now + LOOKAHEAD);
+    let left = Math.min(bank.reloadsAhead ?? 0, bank.size >> 2);
+    for (let step = file.now + 1; step < end && left > 0; step++) {
+      for (let at = inputsAt[step]; at < resultsAt[step]; at++) {
+        const value = values[at];
+        if (value < 0 || this.liveness.start[value] >= file.now || !this.isInMemory(value)) continue;
+        const unit = file.findUnit(value, false, true);
+        if (unit === NONE) return;
+        file.reload(value, unit);
+        left--;
+      }
     }
   }
 

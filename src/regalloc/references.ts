@@ -63,6 +63,8 @@ export interface References {
   /** From a result's first reference to that of the input whose place it must take. */
   readonly ties: ReadonlyMap<number, number>;
   readonly foreign: readonly Foreign[];
+  /** The values that are only copies of constants, each with its source. They are made again rather than stored. */
+  readonly constants: ReadonlyMap<number, number>;
   /** By value. */
   readonly tupleOf: readonly (Tuple | undefined)[];
   readonly indexInTuple: Int32Array;

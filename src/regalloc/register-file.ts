@@ -23,7 +23,7 @@ export class RegisterFile {
   readonly place: Int32Array;
   readonly spilled = new Set<number>();
   /** By value, the same. */
-  private readonly isSpilled: Uint8Array;
+  readonly isSpilled: Uint8Array;
   /** The units from here up are kept out of use for as long as possible. */
   limit: number;
   /** One more than the highest unit that has been used. */
@@ -188,13 +188,14 @@ export class RegisterFile {
   /** Gives the unit that it frees, or NONE if `rival` is wanted later than any. */
   private spillFurthest(rival: number): number {
     const { holder, now, nextUses } = this;
+    const { constants } = this.references;
     let best = NONE;
     let furthest = rival === NONE ? -1 : nextUses.distance(rival, now);
     for (let unit = 0; unit < holder.length; unit++) {
       const value = holder[unit];
       if (value < 0 || this.locked[unit] === now || this.needed[value] === now) continue;
-      // One that is in memory already costs no store.
-      const distance = nextUses.distance(value, now) * (1 + this.isSpilled[value]);
+      // One that is in memory already costs no store, and a constant no load either.
+      const distance = nextUses.distance(value, now) * (constants.has(value) ? 4 : 1 + this.isSpilled[value]);
       if (distance <= furthest) continue;
       best = unit;
       furthest = distance;

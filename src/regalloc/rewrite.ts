@@ -110,7 +110,8 @@ export class Rewriter {
 
   private locate(value: number, unit: number): number {
     if (value < 0) return value;
-    return unit === NONE ? this.bank.size + (this.slots.slotOf.get(value) as number) : unit;
+    if (unit !== NONE) return unit;
+    return this.references.constants.get(value) ?? this.bank.size + (this.slots.slotOf.get(value) as number);
   }
 
   private movesOn(edge: Edge): Move[] {

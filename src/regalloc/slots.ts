@@ -8,10 +8,15 @@ export interface Slots {
   readonly count: number;
 }
 
-export function assignSlots(spilled: ReadonlySet<number>, { sections }: References, { start, end }: Liveness): Slots {
+export function assignSlots(
+  spilled: ReadonlySet<number>,
+  { sections, constants }: References,
+  { start, end }: Liveness,
+): Slots {
   const slotOf = new Map<number, number>();
   if (spilled.size === 0) return { slotOf, count: 0 };
-  const spans = new Map([...spilled].map((value) => [value, { value, start: start[value], end: end[value] }]));
+  const stored = [...spilled].filter((value) => !constants.has(value));
+  const spans = new Map(stored.map((value) => [value, { value, start: start[value], end: end[value] }]));
   // A phi's slot is written at the ends of its predecessors.
   for (const { phis, incoming } of sections) {
     for (const span of phis.flatMap((phi) => spans.get(phi) ?? [])) {

@@ -180,6 +180,7 @@ function print(job: KernelJob): void {
     kernarg_size: abi.args.bytes,
   };
   inputs.addSettings(settings, job.sgprs, frame.valueVgprs + frame.laneVgprs, frame.scratchBytes > 0);
+  if (frame.agprs > 0) settings.next_free_vgpr = settings.accum_offset + frame.agprs;
   if (isa.family.hasWave32) settings.wavefront_size32 = 1;
   settings.float_denorm_mode_32 = flushes ? 0 : KEEPS_DENORMALS;
   settings.float_denorm_mode_16_64 = flushesOthers ? 0 : KEEPS_DENORMALS;
@@ -188,6 +189,7 @@ function print(job: KernelJob): void {
   own.output().addKernel(fn, abi, code, settings, {
     sgprs: settings.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
     vgprs: settings.next_free_vgpr,
+    agprs: frame.agprs,
     scratchBytes: frame.scratchBytes,
     spilledSgprs: frame.spilledSgprs,
     spilledVgprs: frame.spilledVgprs,

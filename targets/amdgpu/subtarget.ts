@@ -41,14 +41,26 @@ export function cpuOf({ functions, sources, triple }: Module): Isa {
   return cpuNamed(chosen ?? processorOf(triple) ?? DEFAULT_CPU);
 }
 
+/** An instruction can name no more. */
+const NAMED_VGPRS = 256;
+
+const shareOf = ({ vgprFile, vgprGranule }: Family, waves: number) =>
+  Math.floor(vgprFile / waves / vgprGranule) * vgprGranule;
+const wavesIn = ({ waveSize }: Isa, threads: number) => Math.ceil(threads / (SIMDS * waveSize));
+
 /** The most VGPRs that a wave can have if a SIMD is to hold so many. */
-function vgprsForWaves({ vgprFile, vgprGranule }: Family, waves: number): number {
-  return Math.min(256, Math.floor(vgprFile / waves / vgprGranule) * vgprGranule);
+function vgprsForWaves(family: Family, waves: number): number {
+  return Math.min(NAMED_VGPRS, shareOf(family, waves));
 }
 
 /** A block's waves are all resident at once, and share the registers of four SIMDs. */
-export function vgprBudget({ family, waveSize }: Isa, threads: number): number {
-  return vgprsForWaves(family, Math.ceil(threads / (SIMDS * waveSize)));
+export function vgprBudget(isa: Isa, threads: number): number {
+  return vgprsForWaves(isa.family, wavesIn(isa, threads));
+}
+
+/** AGPRs come out of the same file, so they add only what VGPRs can't name. */
+export function agprBudget(isa: Isa, threads: number): number {
+  return isa.family.hasAgprs ? shareOf(isa.family, wavesIn(isa, threads)) - vgprBudget(isa, threads) : 0;
 }
 
 /** How many VGPRs a kernel that needs so many can have without losing a wave that is worth keeping. */

@@ -1,8 +1,9 @@
-// What the scheduler moves, and what it leaves in order.
+// What hides latencies: the scheduler, code motion out of loops, delays, and the way that values spill.
 
 import { expect, test } from "vitest";
 import { compile } from "../../src/index.js";
-import { checkedAmdgpu } from "./checked.js";
+import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
+import { runOnAmdgpu } from "./run.js";
 
 const kernel = (body: string, attributes = "") => `@lds = addrspace(3) global [64 x i32] undef
 define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %u) ${attributes} {
@@ -95,4 +96,134 @@ test.each([
   const vgprs = vgprsOf(assemblyOf(MANY_LOADS, cpu));
   expect(vgprs).toBeLessThanOrEqual(budget);
   expect(vgprs).toBeGreaterThan(budget - 8);
+});
+
+const TYPES = `
+!0 = !{!"Simple C++ TBAA"}
+!1 = !{!"omnipotent char", !0, i64 0}
+!2 = !{!"int", !1, i64 0}
+!3 = !{!"float", !1, i64 0}
+!4 = !{!"any pointer", !1, i64 0}
+!5 = !{!"p1 int", !4, i64 0}
+!6 = !{!"pair", !2, i64 0, !3, i64 4}
+!7 = !{!"Other TBAA"}
+!8 = !{!"omnipotent char", !7, i64 0}
+!9 = !{!"float", !8, i64 0}
+!10 = !{!"its own parent", !10, i64 0}`;
+const tag = (type: number) => `!{!${type}, !${type}, i64 0}`;
+
+test.each([
+  ["an int and a float", "%b", tag(2), tag(3), true],
+  ["an int and a struct's float", "%b", tag(2), "!{!6, !3, i64 4}", true],
+  ["an int and a struct's int", "%b", tag(2), "!{!6, !2, i64 0}", false],
+  ["a char and a float", "%b", tag(1), tag(3), false],
+  ["two kinds of pointer", "%b", tag(4), tag(5), false],
+  ["another language's types", "%b", tag(2), tag(9), false],
+  ["an int and a cycle", "%b", tag(2), tag(10), false],
+  ["an int and a float in one buffer", "%p", tag(2), tag(3), false],
+])("!tbaa of %s", (_, address, stored, loaded, passes) => {
+  const text = kernel(`%x = mul i32 %t, %u
+    store i32 %x, ptr addrspace(1) ${address}, !tbaa ${stored}
+    %y = load i32, ptr addrspace(1) %a, !tbaa ${loaded}
+    store i32 %y, ptr addrspace(3) %s`);
+  expect(mnemonics(text + TYPES, /^global_/)[0] === "global_load_b32").toBe(passes);
+});
+
+test("a load passes a store through a noalias parameter", () => {
+  const text = kernel(`%x = mul i32 %t, %u
+    store i32 %x, ptr addrspace(1) %b
+    %y = load i32, ptr addrspace(1) %a
+    store i32 %y, ptr addrspace(1) %far`);
+  expect(mnemonics(text.replace("%q,", "noalias %q,"), /^global_/)[0]).toBe("global_load_b32");
+});
+
+test("a merged store of two types is passed by neither", () => {
+  const text = kernel(`%x = mul i32 %t, %u
+    %next = getelementptr i8, ptr addrspace(1) %b, i32 4
+    store i32 %x, ptr addrspace(1) %b, !tbaa ${tag(2)}
+    store i32 %t, ptr addrspace(1) %next, !tbaa ${tag(3)}
+    %y = load i32, ptr addrspace(1) %a, !tbaa ${tag(3)}
+    store i32 %y, ptr addrspace(3) %s`);
+  expect(mnemonics(text + TYPES, /^global_/)).toEqual(["global_store_b64", "global_load_b32"]);
+});
+
+test.each(["gfx900", "gfx1100"])("on %s, a divisor's reciprocal is computed before the loop", async (cpu) => {
+  const text = kernel(`br label %loop
+  loop:
+    %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+    %x = phi i32 [ 1, %entry ], [ %r, %loop ]
+    %m = mul i32 %x, 77
+    %r = urem i32 %m, %u
+    %j = add i32 %i, 1
+    %more = icmp ule i32 %j, %t
+    br i1 %more, label %loop, label %done
+  done:
+    store i32 %r, ptr addrspace(1) %a`);
+  const [before, loop] = assemblyOf(text, cpu).split(/^\.L\d.*/m);
+  expect(before).toContain("v_rcp");
+  expect(loop).not.toContain("v_rcp");
+  const [out] = await runOnAmdgpu(cpu, text, [new Int32Array(8), new Int32Array(1), 1009], { block: 8 });
+  expect([...out]).toEqual(Array.from(out, (_, t) => Number(77n ** BigInt(t + 1) % 1009n)));
+});
+
+test("s_delay_alu counts back to the instruction that is waited for", () => {
+  const body = `${chain("m", "fmul")}\n%r = call float @llvm.amdgcn.rcp.f32(float %m4)\nstore float %r, ptr addrspace(1) %p`;
+  expect(assemblyOf(kernel(body))).toMatch(
+    /s_delay_alu instid0\(VALU_DEP_1\) \| instskip\(NEXT\) \| instid1\(VALU_DEP_1\)\n\tv_mul_f32.*\n\tv_(mul|rcp)_f32/,
+  );
+  expect(assemblyOf(TWO_CHAINS)).toContain("VALU_DEP_2");
+  expect(assemblyOf(TWO_CHAINS, "gfx1030")).not.toContain("s_delay_alu");
+});
+
+/** All its loads are live at once. */
+const crowded = (count: number, threads: number) =>
+  kernel(
+    `${repeated(count, (i) => `%x${i} = load volatile i32, ptr addrspace(1) %a`)}
+    ${repeated(count, (i) => `%y${i} = add i32 %x${i}, ${i + 1}\n%p${i} = getelementptr i32, ptr addrspace(1) %q, i32 ${i}\nstore volatile i32 %y${i}, ptr addrspace(1) %p${i}`)}`,
+    `"amdgpu-flat-work-group-size"="1,${threads}"`,
+  );
+
+test("reloads share their waits", () => {
+  const assembly = assemblyOf(crowded(300, 1024));
+  const runs = assembly.match(/(\tscratch_load.*\n)+/g) ?? [];
+  expect(assembly.match(/scratch_load/g)?.length).toBeGreaterThan(8 * runs.length);
+});
+
+test.each([
+  ["gfx90a", 300, false],
+  ["gfx942", 300, false],
+  ["gfx942", 560, true],
+])("on %s, %i values spill to AGPRs before scratch", async (cpu, count, needsScratch) => {
+  const text = crowded(count, 256);
+  const assembly = assemblyOf(text, cpu);
+  expect(assembly).toMatch(/v_accvgpr_write.*v_accvgpr_read.*agpr_count: [1-9]/s);
+  expect(/private_segment_fixed_size [1-9]/.test(assembly)).toBe(needsScratch);
+  const [, out] = await runOnAmdgpu(cpu, text, [Int32Array.of(1000), new Int32Array(count), 0], { block: 1 });
+  expect([...out]).toEqual(Array.from(out, (_, i) => 1001 + i));
+});
+
+test("a constant that loses its register is made again, and never stored", () => {
+  const text = kernel(`store volatile i32 123456, ptr addrspace(1) %a
+    ${repeated(12, (i) => `%x${i} = load volatile i32, ptr addrspace(1) %a`)}
+    ${repeated(12, (i) => `store volatile i32 %x${i}, ptr addrspace(1) %a`)}
+    store volatile i32 123456, ptr addrspace(1) %a`);
+  const { assembly } = compile(text, crampedAmdgpu({ cpu: "gfx942" }));
+  expect(assembly.match(/v_mov_b32_e32 v\d+, 0x1e240/g)).toHaveLength(2);
+});
+
+test("a loop that stores waits for an earlier load before it starts, where one counter has both", () => {
+  const text = kernel(`%x = load i32, ptr addrspace(1) %a
+    br label %loop
+  loop:
+    %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+    %y = add i32 %x, %i
+    %to = getelementptr i32, ptr addrspace(1) %b, i32 %i
+    store i32 %y, ptr addrspace(1) %to
+    %j = add i32 %i, 1
+    %more = icmp ult i32 %j, %u
+    br i1 %more, label %loop, label %done
+  done:`);
+  const [before, loop] = assemblyOf(text, "gfx942").split(/^\.L\d.*/m);
+  expect(before).toContain("vmcnt(0)");
+  expect(loop).not.toContain("vmcnt");
 });

@@ -1,13 +1,23 @@
 // A kernel's side of the amdhsa ABI, before legalization. Afterwards its first parameter is the address of its arguments,
 // from which it also reads the sizes of its block and grid, and what AMDGPU cannot do has been refused.
 
+import { MAX_NOTED_PARAMETER, withParameter } from "../../../ir/core/access.js";
 import { constant } from "../../../ir/core/constants.js";
 import { intrinsicId } from "../../../ir/core/intrinsics.js";
-import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
+import {
+  type Block,
+  CONSTANT,
+  type Func,
+  type Module,
+  type Node,
+  type ParamAttributes,
+  Variable,
+} from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
-import { i16, i32, i64, pointerType, Space } from "../../../ir/core/types.js";
+import { i16, i32, i64, Kind, pointerType, Space } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
+import { objectOf } from "../../../ir/passes/alias-analysis.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
 import type { Isa } from "../isa/isa.js";
@@ -46,6 +56,7 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   }
   if (exposesPrivateMemory(fn)) guardGenericAtomics(fn, isInScratch);
   const tested = spacesTestedForNull([fn], module.layout);
+  noteParameters(fn);
   const args = new Arguments(fn, module);
   if (args.bytes > MAX_ARGUMENT_BYTES) {
     sources.fail(`the parameters of @${fn.name} take ${args.bytes} bytes, past 512 KiB; pass a pointer`, fn.at);
@@ -67,6 +78,22 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   const scratch = new Scratch(module, tested.has(Space.Private));
   const { maxThreads, requiredBlock } = launchBounds(module, fn);
   return { isa, args, lds, scratch, flatSpaces: new Set(), maxThreads, requiredBlock };
+}
+
+/** Once addresses are integers, it can't be seen which parameter they came from. */
+function noteParameters({ params, blocks }: Func): void {
+  const noted = params.filter(({ type, aux }) => type.kind === Kind.Pointer && !(aux as ParamAttributes).byval);
+  if (noted.length < 2) return;
+  noted.splice(MAX_NOTED_PARAMETER);
+  for (const { nodes } of blocks) {
+    for (const node of nodes) {
+      if (node.op !== Op.Load && node.op !== Op.Store) continue;
+      const object = objectOf(node.args[node.op === Op.Store ? 1 : 0]);
+      const index = noted.indexOf(object);
+      if (index >= 0)
+        node.access = withParameter(node.access, index + 1, (object.aux as ParamAttributes).noalias === true);
+    }
+  }
 }
 
 function checkRuntime(module: Module, { name, attributes, at }: Func): void {

@@ -4,6 +4,7 @@ import type { InstrInfo } from "../../../src/machine/info.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
 import type { Opcode, ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import { latencyOf } from "../isa/latency.js";
 import { dwordsIn, literalIndex, packRegister, slotOf } from "../isa/operands.js";
 
 export enum Trait {
@@ -124,6 +125,7 @@ export interface RealInfo extends InstrInfo {
   readonly length: number;
   readonly defaults: Int32Array;
   readonly traits: number;
+  readonly latency: number;
   readonly touches: readonly Touch[];
   readonly implicit: readonly number[];
   /** The immediate that adds a trait or a run, and its index. */
@@ -168,6 +170,7 @@ function describe(isa: Isa, opcode: Opcode): RealInfo {
     length: defaults.length,
     defaults,
     traits,
+    latency: latencyOf(form, isa.family.latencies),
     touches: form.values.map(touchOf),
     implicit,
     immediate,

@@ -6,6 +6,7 @@ import { foldBranches } from "./branches.js";
 import { reversePostorder } from "./cfg.js";
 import { breakSoftClauses, insertHardClauses } from "./clauses.js";
 import type { BasicBlock, Code } from "./code.js";
+import { insertDelays } from "./delays.js";
 import { relaxBranches } from "./far-branches.js";
 import { resolveHazards } from "./hazards.js";
 import { insertWaits } from "./waits.js";
@@ -25,5 +26,6 @@ export const LATE_PASSES: Passes<{ readonly code: Code; order: BasicBlock[] }> =
   "resolve-hazards": ({ code, order }) => resolveHazards(code, order),
   "break-soft-clauses": ({ code }) => breakSoftClauses(code),
   "insert-hard-clauses": ({ code }) => insertHardClauses(code),
+  "insert-delays": ({ code }) => insertDelays(code),
   "relax-branches": ({ code }) => relaxBranches(code),
 };

@@ -30,7 +30,29 @@ export function insertWaits(code: Code, order: readonly BasicBlock[]): void {
   const counters = countersByIsa.get(code.isa) ?? countersOf(code.isa);
   countersByIsa.set(code.isa, counters);
   const waits = new Waits(code, counters);
-  counters.board.solve(order, (block) => waits.rewrite(block));
+  const loops = counters.hasStoreCounter ? undefined : findStoringLoops(code);
+  counters.board.solve(order, (block) => waits.rewrite(block, loops?.get(block)));
+}
+
+/**
+ * The instructions of each innermost loop that stores, by the block that falls into it. A wait inside it for an earlier
+ * load would wait in every turn for those stores too, where one counter has both.
+ */
+function findStoringLoops(code: Code): Map<BasicBlock, readonly Instr[]> | undefined {
+  const { blocks } = code;
+  let loops: Map<BasicBlock, readonly Instr[]> | undefined;
+  let lastLatch = 0;
+  for (const { index, taken, next } of blocks) {
+    const header = Math.min(taken?.index ?? Infinity, next?.index ?? Infinity);
+    if (header > index || header <= lastLatch) continue;
+    lastLatch = index;
+    const instrs = blocks.slice(header, index + 1).flatMap((block) => block.instrs);
+    const stores = instrs.some((instr) => code.traits(instr) & VECTOR_MEMORY && code.traits(instr) & Trait.Stores);
+    if (!stores || blocks[header - 1].next !== blocks[header]) continue;
+    loops ??= new Map();
+    loops.set(blocks[header - 1], instrs);
+  }
+  return loops;
 }
 
 interface Counters {
@@ -69,7 +91,7 @@ class Waits {
     this.board = counters.board;
   }
 
-  rewrite({ instrs }: BasicBlock): Instr[] {
+  rewrite({ instrs, taken }: BasicBlock, loop: readonly Instr[] | undefined): Instr[] {
     const result: Instr[] = [];
     for (let at = 0; at < instrs.length; at++) {
       const instr = instrs[at];
@@ -79,12 +101,20 @@ class Waits {
         continue;
       }
       this.require(instr, traits);
+      if (loop && taken && at === instrs.length - 1) this.requireFor(loop);
       if (this.vm < NEVER || this.lgkm < NEVER || this.vs < NEVER) this.wait(result);
       result.push(instr);
       if (traits & COUNTED) this.count(instr, traits);
     }
+    if (loop && !taken) this.requireFor(loop);
     this.wait(result);
     return result;
+  }
+
+  private requireFor(loop: readonly Instr[]): void {
+    const { board, code } = this;
+    if (board.youngest(VM) === NEVER) return;
+    for (const instr of loop) this.vm = Math.min(this.vm, board.ageOfRuns(VM, code, instr, READS));
   }
 
   private honour(instr: Instr): void {

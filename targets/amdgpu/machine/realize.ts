@@ -215,7 +215,7 @@ export class Realizer {
     else for (const vdst of [a, b, a]) this.emit("V_XOR_B32_e32", { vdst, src0: a, src1: b });
   }
 
-  /** An SGPR goes to a lane of a VGPR, and a VGPR to scratch memory. */
+  /** An SGPR goes to a lane of a VGPR, and a VGPR to an AGPR or else to scratch memory. */
   private spill(spilled: number, slot: number, stores: boolean): void {
     const { waveSize, family } = this.isa;
     const value = unpackRegister(spilled);
@@ -226,7 +226,12 @@ export class Realizer {
       else this.emit("V_READLANE_B32", { vdst: value, src0: lanes, src1 });
       return;
     }
-    const address = this.frame.spillStart + 4 * slot;
+    if (slot < this.frame.agprs) {
+      if (stores) this.emit("V_ACCVGPR_WRITE_B32", { vdst: register("a", slot), src0: value });
+      else this.emit("V_ACCVGPR_READ_B32", { vdst: value, src0: register("a", slot) });
+      return;
+    }
+    const address = this.frame.spillStart + 4 * (slot - this.frame.agprs);
     const offset = address & MAX_SCRATCH_OFFSET;
     const far = address === offset ? undefined : unpackRegister(this.spare());
     // A buffer's scalar offset counts the whole wave's bytes.

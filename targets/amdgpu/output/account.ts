@@ -23,7 +23,8 @@ interface Entry {
 /** What an instruction that no rule chose is for, by its own name or that of the machine instruction that it comes from. */
 const PURPOSES: readonly (readonly [RegExp, string])[] = [
   [/^S_WAITCNT(_VSCNT)?$/, "wait"],
-  [/^(S_NOP|V_NOP|S_WAITCNT_DEPCTR|S_DELAY_ALU)/, "hazard"],
+  [/^(S_NOP|V_NOP|S_WAITCNT_DEPCTR)/, "hazard"],
+  [/^S_DELAY_ALU$/, "wait"],
   [/^S_CLAUSE$/, "clause"],
   [/^(S_C?BRANCH|JUMP|S_SETPC)/, "branch"],
   [/^S_ENDPGM$/, "return"],

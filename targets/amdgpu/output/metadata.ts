@@ -11,7 +11,9 @@ import type { KernelAbi } from "../abi/kernel.js";
 
 export interface Resources {
   readonly sgprs: number;
+  /** With the AGPRs. */
   readonly vgprs: number;
+  readonly agprs: number;
   readonly scratchBytes: number;
   readonly spilledSgprs: number;
   readonly spilledVgprs: number;
@@ -61,6 +63,7 @@ export function kernelMetadata(symbol: string, fn: Func, abi: KernelAbi, used: R
   const mostGroups = (axis: number) =>
     groups && Number(groups[axis + 1]) < ANY_COUNT ? Number(groups[axis + 1]) : undefined;
   return {
+    ".agpr_count": isa.family.hasAgprs ? used.agprs : undefined,
     ".args": entries,
     ".group_segment_fixed_size": lds.bytes,
     ".kernarg_segment_align": args.alignment,
@@ -90,8 +93,8 @@ export function moduleMetadata(target: string, version: number, kernels: readonl
 // The text has them in an order for reading.
 const ARGUMENT_KEYS = [".name", ".type_name", ".offset", ".size", ".value_kind", ".address_space", ".pointee_align"];
 const KERNEL_KEYS = `.name .symbol .kernarg_segment_size .kernarg_segment_align .group_segment_fixed_size
-  .private_segment_fixed_size .wavefront_size .sgpr_count .vgpr_count .sgpr_spill_count .vgpr_spill_count
-  .max_flat_workgroup_size .reqd_workgroup_size .uniform_work_group_size .max_num_workgroups_x .max_num_workgroups_y
+  .private_segment_fixed_size .wavefront_size .sgpr_count .vgpr_count .agpr_count .sgpr_spill_count
+  .vgpr_spill_count .max_flat_workgroup_size .reqd_workgroup_size .uniform_work_group_size .max_num_workgroups_x .max_num_workgroups_y
   .max_num_workgroups_z .kind`.split(/\s+/);
 
 /** The keys whose values are users' own texts. */

@@ -31,8 +31,9 @@ export class Pressure {
   readonly setAt: Int32Array;
   /** By twice a position, plus a bank: how many more values live after it than before. */
   readonly change: Int32Array;
-  /** By twice a block, plus a bank: how many live after its phis, and the most that ever do. */
-  readonly entering: Int32Array;
+  /** Likewise, how many live after it. */
+  readonly level: Int32Array;
+  /** By twice a block, plus a bank: the most that live at once. */
   readonly peak: Int32Array;
   /** A register's values are in `runs`, from `runOf[register]` on. No run starts at 0. */
   private readonly runs = new IntList();
@@ -58,7 +59,7 @@ export class Pressure {
     this.readsAt = intTable(positions + 1);
     this.setsAt = intTable(positions + 1);
     this.change = intTable(2 * positions);
-    this.entering = intTable(2 * blocks.length);
+    this.level = intTable(2 * positions);
     this.peak = intTable(2 * blocks.length);
     this.setAt = intTable(fn.registerCount);
     this.runOf = intTable(fn.registerCount);
@@ -80,10 +81,10 @@ export class Pressure {
     return dwordsOf(this.fn.classOf(register));
   }
 
-  /** The most values of a bank that live at once, from one block to another. */
-  most(bank: number, first = 0, last = this.fn.blocks.length - 1): number {
+  /** The most values of a bank that live at once. */
+  most(bank: number): number {
     let most = 0;
-    for (let block = first; block <= last; block++) most = Math.max(most, this.peak[2 * block + bank]);
+    for (let block = 0; block < this.fn.blocks.length; block++) most = Math.max(most, this.peak[2 * block + bank]);
     return most;
   }
 
@@ -112,7 +113,7 @@ export class Pressure {
   }
 
   private count(): void {
-    const { change, blockStart, entering, peak } = this;
+    const { change, blockStart, level, peak } = this;
     const [bank, start, end] = [this.bank.items, this.start.items, this.end.items];
     for (let value = 0; value < this.bank.length; value++) {
       change[2 * start[value] + bank[value]]++;
@@ -120,10 +121,10 @@ export class Pressure {
     }
     for (let which = SCALAR; which <= VECTOR; which++) {
       for (let block = 0, live = 0; block + 1 < blockStart.length; block++) {
-        let most = live + change[2 * blockStart[block] + which];
-        entering[2 * block + which] = most;
+        let most = 0;
         for (let at = blockStart[block]; at < blockStart[block + 1]; at++) {
           live += change[2 * at + which];
+          level[2 * at + which] = live;
           if (live > most) most = live;
         }
         peak[2 * block + which] = most;

@@ -1,6 +1,6 @@
 // List scheduling, a block at a time, before allocation (docs/divergence.md). It issues whichever step can start first, and
 // among those the one with the most waiting ahead of it. A step goes ahead of its turn only if the rest of the block, in
-// its old order, would still fit the budget of registers. So there is always a way on, and scheduling causes no spill.
+// its old order, would still fit the budget of registers. So there is always a way on, and no kernel spills because of it.
 
 import { intTable } from "../../../ir/support/tables.js";
 import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
@@ -8,7 +8,7 @@ import type { Instr } from "../../../src/machine/operand.js";
 import { NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
 import type { Flow } from "../flow/shape.js";
 import type { Plans } from "../machine/plans.js";
-import { budgetsOf } from "./budget.js";
+import { type Budgets, budgetsOf } from "./budget.js";
 import { DependenceGraph, Edge } from "./graph.js";
 import { NONE, Pressure, SCALAR, VECTOR } from "./pressure.js";
 import { Effect } from "./timing.js";
@@ -70,7 +70,7 @@ class ListScheduler {
   constructor(
     private readonly pressure: Pressure,
     private readonly graph: DependenceGraph,
-    private readonly budgets: readonly number[],
+    private readonly budgets: Budgets,
   ) {
     this.height = intTable(graph.stepOf.length);
     this.earliest = intTable(graph.stepOf.length);
@@ -78,7 +78,7 @@ class ListScheduler {
   }
 
   run(block: MachineBlock): void {
-    const { blockStart, entering, peak } = this.pressure;
+    const { blockStart, level, peak } = this.pressure;
     const { stepOf, waitsFor } = this.graph;
     this.body = block.body;
     this.out = block.body = [];
@@ -86,7 +86,7 @@ class ListScheduler {
     this.end = blockStart[block.id + 1] - 1;
     this.cycle = 0;
     for (let bank = SCALAR; bank <= VECTOR; bank++) {
-      this.live[bank] = entering[2 * block.id + bank];
+      this.live[bank] = level[2 * blockStart[block.id] + bank];
       this.bound[bank] = peak[2 * block.id + bank];
     }
     this.measure();
@@ -156,9 +156,10 @@ class ListScheduler {
   }
 
   private fits(step: number): boolean {
-    const { pressure, growth, budgets, bound } = this;
+    const { pressure, growth, bound } = this;
+    const { limits, slack } = this.budgets;
     const { stepOf, readers } = this.graph;
-    const { readsAt, setsAt, change } = pressure;
+    const { readsAt, setsAt, change, level } = pressure;
     const bank = pressure.bank.items;
     const dies = pressure.end.items;
     let next = step + 1;
@@ -170,12 +171,11 @@ class ListScheduler {
       if (readers[value] === 1 && dies[value] < this.end && value < setsAt[step]) growth[bank[value]]--;
     }
     for (let which = SCALAR; which <= VECTOR; which++) {
-      if (growth[which] <= 0 || bound[which] + growth[which] <= budgets[which]) continue;
+      if (growth[which] <= 0 || bound[which] + growth[which] <= limits[which]) continue;
       let live = this.live[which] + growth[which];
       for (let at = this.head; at < step; at++) {
-        const before = live;
         live += change[2 * at + which];
-        if (before <= budgets[which] && live <= budgets[which]) continue;
+        if (live <= limits[which] || live <= level[2 * at + which] + slack[which]) continue;
         this.blockedAt[step] = at;
         return false;
       }

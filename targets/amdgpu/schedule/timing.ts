@@ -1,11 +1,11 @@
-// What the scheduler knows of an opcode: how long its result takes, and what it touches besides its operands.
+// What the scheduler knows of an opcode: how long its result takes, and what it touches besides its operands. EXEC
+// stays the same through a block, so what lanes do together may move like any arithmetic.
 
 import type { InstrInfo } from "../../../src/machine/info.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isText } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, REG_SEQUENCE, UNDEFINED } from "../../../src/machine/pseudos.js";
 import { isVector } from "../classes.js";
-import type { Form } from "../isa/instruction.js";
 import type { Latencies } from "../isa/table.js";
 import type { Plan, Plans } from "../machine/plans.js";
 
@@ -18,8 +18,6 @@ export enum Effect {
   Fence = 1 << 3,
   /** Nothing may pass it. It changes a mode, EXEC or M0, say, or nothing is known of it. */
   Barrier = 1 << 4,
-  /** Its result depends on which lanes are active, or on their values. */
-  Convergent = 1 << 5,
 }
 
 export interface Timing {
@@ -53,7 +51,7 @@ export class Timings {
     if (timing === undefined) {
       const plan = this.plans.of(info);
       timing = plan
-        ? { latency: latencyOf(plan.opcode.form, this.latencies), effects: effectsOf(plan), access: plan.access }
+        ? { latency: plan.real.latency, effects: effectsOf(plan), access: plan.access }
         : { latency: this.latencies.vector, effects: PSEUDOS[info.name] ?? Effect.Barrier, access: -1 };
       known[info.id] = timing;
     }
@@ -66,7 +64,7 @@ const PSEUDOS: Readonly<Record<string, number>> = {
   [EXTRACT.name]: 0,
   [REG_SEQUENCE.name]: 0,
   [UNDEFINED.name]: 0,
-  [KEEP.name]: Effect.SetsScc | Effect.Convergent,
+  [KEEP.name]: Effect.SetsScc,
   PC_RELATIVE: Effect.SetsScc,
   FENCE: Effect.Fence,
 };
@@ -86,7 +84,7 @@ export function effectsIn(fn: MachineFunction, instr: Instr, timing: Timing): nu
   for (let i = fn.operandCount(instr) - 1; i >= 0; i--) {
     const operand = fn.operand(instr, i);
     if (!isText(operand)) continue;
-    effects |= NAMED[fn.text(operand)] ?? (i < fn.info(instr).resultCount ? Effect.Barrier : Effect.Convergent);
+    effects |= NAMED[fn.text(operand)] ?? (i < fn.info(instr).resultCount ? Effect.Barrier : 0);
   }
   return effects;
 }
@@ -96,21 +94,6 @@ export function latencyIn(fn: MachineFunction, instr: Instr, timing: Timing, { s
   const info = fn.info(instr);
   const isCopy = info === COPY || info === EXTRACT || info === REG_SEQUENCE;
   return isCopy && !isVector(fn, fn.operand(instr, 0)) ? scalar : timing.latency;
-}
-
-function latencyOf({ unit, special, values }: Form, latencies: Latencies): number {
-  if (unit === "SALU") return latencies.scalar;
-  if (unit === "SMEM") return latencies.scalarLoad;
-  if (unit === "LDS") return latencies.sharedLoad;
-  if (unit !== "VALU") return latencies.vectorLoad;
-  return Math.max(
-    latencies.vector,
-    values.some(({ type }) => type === "f64") ? latencies.double : 0,
-    values.length > 0 && values[0].isResult && !values[0].takesVgpr ? latencies.mask : 0,
-    special === "transcendental" ? latencies.transcendental : 0,
-    special === "full multiply" ? latencies.fullMultiply : 0,
-    special === "wide shift" ? latencies.wideShift : 0,
-  );
 }
 
 function effectsOf({ opcode, info, real, access, setsScc, readsScc }: Plan): number {
@@ -125,12 +108,10 @@ function effectsOf({ opcode, info, real, access, setsScc, readsScc }: Plan): num
     real.immediate === "hwreg" ||
     name === "S_GETPC_B64" ||
     defs.some((register) => register !== "src_scc" && register !== "vcc");
-  const crossesLanes = special.startsWith("lane") || form.variant.includes("dpp") || (unit === "LDS" && access < 0);
   return (
     (setsScc ? Effect.SetsScc : 0) |
     (readsScc ? Effect.ReadsScc : 0) |
     (uses.includes("vcc") || defs.includes("vcc") ? Effect.Vcc : 0) |
-    (touchesUnknown ? Effect.Barrier : 0) |
-    (crossesLanes ? Effect.Convergent : 0)
+    (touchesUnknown ? Effect.Barrier : 0)
   );
 }

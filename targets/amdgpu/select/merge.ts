@@ -7,11 +7,11 @@ import type { Node } from "../../../ir/core/module.js";
 import { ACCESS_TYPES, Flag, Op } from "../../../ir/core/ops.js";
 import { i32, Space, type Type, vectorType } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
-import { differInType } from "../../../ir/passes/alias-analysis.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
 import { mapList } from "../../../ir/support/lists.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { MAX_PAIRED_OFFSET, splitAddress } from "./addresses.js";
+import { mayAlias } from "./aliases.js";
 import { isScalar, Mark } from "./marks.js";
 
 const SCALAR_SIZES = [64, 32, 16, 8];
@@ -35,8 +35,14 @@ export class WordMerger extends AccessMerger {
   protected sizesFor = (first: Access) => (isScalarLoad(first) ? SCALAR_SIZES : VECTOR_SIZES);
 
   protected mayAlias(a: Access, b: Access): boolean {
-    if (a.base !== b.base && differInType(a.node.flags, b.node.flags)) return false;
-    return spaceAt(a) === spaceAt(b) || spaceAt(a) === Space.Generic || spaceAt(b) === Space.Generic;
+    return a.base === b.base || mayAlias(a.node, b.node);
+  }
+
+  /** Any of the parts may now stand for them all. */
+  protected override merge(parts: readonly Access[], bytes: number): void {
+    const common = parts.reduce((flags, { node }) => flags & node.flags, ACCESS_TYPES);
+    for (const { node } of parts) node.flags &= common | ~ACCESS_TYPES;
+    super.merge(parts, bytes);
   }
 
   protected kindOf(access: Access): number {
@@ -92,7 +98,6 @@ export class WordMerger extends AccessMerger {
       : make(Op.Load, type, [address], lowest.flags);
     merged.access = lowest.access;
     merged.imm = this.distances.get(parts[0]) ?? 0;
-    for (const { node } of parts) merged.flags &= node.flags | ~ACCESS_TYPES;
     if (isStore) return;
     for (const [index, part] of parts.entries()) {
       merged.flags &= part.node.flags;
