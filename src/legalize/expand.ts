@@ -70,7 +70,10 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
     rewriter.has(Phase.Expand, op) &&
     (hasTrait(op, Trait.Opaque) ? !rewriter.selects(node) : type.kind !== Kind.Vector || target.isRegister(type))
   ) {
-    const expanded = rewriter.apply(Phase.Expand, emit, node);
+    let expanded = rewriter.apply(Phase.Expand, emit, node);
+    // A later rewrite may have made the call of an alias. Nothing widens or splits a call, so its fallback comes next.
+    if (op === Op.Intrinsic)
+      expanded ??= rewriter.apply(Phase.Alias, emit, node) ?? rewriter.apply(Phase.Fallback, emit, node);
     if (expanded) return expanded;
   }
   if (op === Op.Intrinsic && node.imm === UNKNOWN) emit.refuse(refusalOf((node.aux as Intrinsic).name));

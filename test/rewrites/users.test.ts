@@ -162,6 +162,13 @@ describe("a rewrite", () => {
     expect(opcodes(text, target)).toContain("add.s32");
   });
 
+  test("may make the call of an alias, and may be an intrinsic's fallback", async () => {
+    const counts = withPatterns("def : Rewrite<(mul i32:$a, 9), (int_nvvm_popc_i $a)>;");
+    expect(opcodes(timesNine, counts)).toEqual(["popc.b32"]);
+    const last = withPatterns(`${SCALE}def : Rewrite<(int_acme_scale $a), (mul $a, 5)>, InPhases<["fallback"]>;`);
+    expect(await onPtx(scaling, last, Int32Array.of(7))).toEqual([35]);
+  });
+
   test("may be left out", () => {
     const text = kernel("%r = udiv i32 %a, 8");
     expect(opcodes(text, base)).toEqual(["shr.u32"]);
