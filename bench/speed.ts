@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { buildSync } from "esbuild";
-import { allKernels, dagselCommand, llcCommand } from "./kernels.js";
+import { allKernels, dagselCommand, isAmd, llcCommand } from "./kernels.js";
 import { CLI, round, run, save, wallTimes, warm } from "./measure.js";
 
 export const CPUS = ["sm_90", "gfx1100"];
@@ -14,7 +14,9 @@ export function speed(): object[] {
   const columns = CPUS.map((cpu): Record<string, number> => {
     const path = allKernels(cpu, 5);
     const instructions = readFileSync(path, "utf8").match(/^ {2}[%a-z]/gm)?.length ?? 0;
-    const toNowhere = [llcCommand(path, cpu), llcCommand(path, cpu, "-O0"), dagselCommand(path, cpu)];
+    const [theirs, ours] = isAmd(cpu) ? [["-filetype=obj"], ["--emit", "obj"]] : [[], []];
+    const llc = (level: string) => [...llcCommand(path, cpu, level), ...theirs];
+    const toNowhere = [llc("-O2"), llc("-O0"), [...dagselCommand(path, cpu), ...ours]];
     const [o2, o0, cold] = wallTimes(3, ...toNowhere.map((command) => [...command, "-o", devNull]));
     const { milliseconds, peakMegabytes, shares } = warm(path, cpu, true);
     const stages = Object.entries(shares).map(([stage, share]) => [`  ${stage}, %`, round(100 * share, 0)]);

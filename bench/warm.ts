@@ -22,7 +22,7 @@ const STAGES: Record<string, string> = Object.fromEntries(
     select:
       "block-layout hoist-invariants select-banks merge-accesses select legalize-operands dead-instructions schedule",
     emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts insert-waits
-      resolve-hazards break-soft-clauses insert-hard-clauses insert-delays relax-branches print finish`,
+      resolve-hazards break-soft-clauses insert-hard-clauses insert-delays relax-branches print finish object`,
   }).flatMap(([stage, names]) => names.split(/\s+/).map((name) => [name, stage])),
 );
 STAGES["(garbage collector)"] = "collect";
@@ -37,8 +37,9 @@ const text = readFileSync(path, "utf8");
 function timeRuns(count: number): number[] {
   return Array.from({ length: count }, () => {
     const start = performance.now();
+    const result = compile(text, target);
     // Reading the text's bytes makes the engine join its pieces.
-    Buffer.byteLength(compile(text, target).assembly);
+    Buffer.byteLength(result.object?.() ?? result.assembly);
     return performance.now() - start;
   });
 }

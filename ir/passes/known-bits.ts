@@ -2,19 +2,17 @@
 
 import { isSmall, signedValue } from "../core/constants.js";
 import type { Node } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { Flag, OP_COUNT, Op } from "../core/ops.js";
 import { Kind } from "../core/types.js";
 
 const DEPTH = 4;
 
 /** The bits that each GPU register can need: a block has at most 1,024 threads, and a grid under 2^31 blocks a side. */
-const REGISTER_BITS: Partial<Record<Op, number>> = {
-  [Op.ThreadId]: 10,
-  [Op.BlockDim]: 11,
-  [Op.BlockId]: 31,
-  [Op.GridDim]: 31,
-  [Op.LaneId]: 5,
-};
+const REGISTER_BITS = new Uint8Array(OP_COUNT);
+REGISTER_BITS[Op.ThreadId] = 10;
+REGISTER_BITS[Op.BlockDim] = 11;
+REGISTER_BITS[Op.BlockId] = REGISTER_BITS[Op.GridDim] = 31;
+REGISTER_BITS[Op.LaneId] = 5;
 
 function shiftAmount({ args, type }: Node): number {
   return isSmall(args[1]) && args[1].imm >= 0 && args[1].imm < type.bits ? args[1].imm : -1;
@@ -29,7 +27,7 @@ export function activeBits(node: Node, depth = DEPTH): number {
     if (typeof node.aux === "bigint") return node.aux < 0n ? bits : node.aux.toString(2).length;
     return node.imm < 0 ? bits : 32 - Math.clz32(node.imm);
   }
-  if (depth === 0 || args.length === 0) return REGISTER_BITS[op] ?? bits;
+  if (depth === 0 || args.length === 0) return REGISTER_BITS[op] || bits;
   const next = depth - 1;
   switch (op) {
     case Op.ZExt:

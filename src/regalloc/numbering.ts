@@ -37,6 +37,8 @@ export class Numbering {
   private readonly runs = new IntList();
   /** The copy that is being gathered: a source, its result, and so on. */
   private readonly copies = new IntList();
+  /** The indices of the inputs at hand that are the bank's. */
+  private readonly own = new IntList();
   private readonly ties = new Map<number, number>();
   private readonly constants = new Map<number, number>();
   private readonly foreign: Foreign[] = [undefined];
@@ -55,10 +57,11 @@ export class Numbering {
     this.runs.push(NONE);
     this.runOf = intTable(fn.registerCount);
     this.widths = byteTable(fn.registerCount);
+    const byClass = byteTable(bank.shapes.length);
+    for (let i = 0; i < byClass.length; i++) byClass[i] = bank.shapes[i]?.width ?? 0;
     for (let register = 0 as Register; register < fn.registerCount; register++) {
       const registerClass = fn.classOf(register);
-      if (registerClass !== UNSET && fn.placeOf(register) === UNSET)
-        this.widths[register] = bank.shapes[registerClass]?.width ?? 0;
+      if (registerClass !== UNSET && fn.placeOf(register) === UNSET) this.widths[register] = byClass[registerClass];
     }
   }
 
@@ -95,6 +98,7 @@ export class Numbering {
 
   /** Nothing may read the references afterwards. */
   release(): void {
+    this.own.release();
     const { copies, runs, indexInTuple, details, values, resultsAt, inputsAt, kinds, instructions } = this;
     for (const list of [copies, runs, indexInTuple, details, values, resultsAt, inputsAt, kinds, instructions])
       list.release();
@@ -190,18 +194,23 @@ export class Numbering {
     const { resultCount } = info;
     const count = fn.operandCount(instr);
     const tied = info.hasTies ? this.copyTied(instr, info) : undefined;
-    let hasInputs = tied !== undefined;
+    const { own } = this;
+    own.length = 0;
     for (let i = resultCount; i < count; i++) {
       const width = this.ownWidth(fn.operand(instr, i));
-      if (width > 0) hasInputs = true;
-      if (width > 1 && !tied?.has(i)) this.formTuple(fn.operand(instr, i) as Register);
+      if (tied?.has(i)) own.push(i);
+      else if (width > 0) {
+        own.push(i);
+        if (width > 1) this.formTuple(fn.operand(instr, i) as Register);
+      }
     }
 
     const inputsAt = this.addStep(instr, info.earlyClobber ? StepKind.EarlyClobber : StepKind.Plain);
-    for (let i = resultCount; hasInputs && i < count; i++) {
+    for (let n = 0; n < own.length; n++) {
+      const i = own.items[n];
       const tie = tied?.get(i);
       const register = fn.operand(instr, tie ? tie[0] : i) as Register;
-      if (this.ownWidth(register) > 0) this.refer(i, register, tie ? tie[1] : this.runFor(register));
+      this.refer(i, register, tie ? tie[1] : this.runFor(register));
     }
     this.resultsAt.push(this.values.length);
     for (let i = 0; i < resultCount; i++) {
@@ -214,13 +223,17 @@ export class Numbering {
   }
 
   /** The instruction overwrites a copy of each tied input, which costs nothing if the original dies here. */
-  private copyTied(instr: Instr, { operands, resultCount }: InstrInfo): Map<number, [result: number, run: number]> {
+  private copyTied(
+    instr: Instr,
+    { operands, resultCount }: InstrInfo,
+  ): Map<number, [result: number, run: number]> | undefined {
     const { fn, runs } = this;
-    const tied = new Map<number, [number, number]>();
+    let tied: Map<number, [number, number]> | undefined;
     for (let i = resultCount, at = i; i < operands.length; at += operands[i++].width) {
       const { tiedTo } = operands[i];
       const width = tiedTo === undefined ? 0 : this.ownWidth(fn.operand(instr, tiedTo));
       if (tiedTo === undefined || width === 0) continue;
+      tied ??= new Map();
       tied.set(at, [tiedTo, runs.length]);
       const to: number[] = [];
       for (let unit = 0; unit < width; unit++) {

@@ -24,6 +24,7 @@ export class RegisterFile {
   readonly spilled = new Set<number>();
   /** By value, the same. */
   readonly isSpilled: Uint8Array;
+  private readonly isConstant: Uint8Array;
   /** The units from here up are kept out of use for as long as possible. */
   limit: number;
   /** One more than the highest unit that has been used. */
@@ -54,6 +55,8 @@ export class RegisterFile {
     for (const unit of reserved) this.holder[unit] = RESERVED;
     this.place = intTable(references.valueCount, NONE);
     this.isSpilled = byteTable(references.valueCount);
+    this.isConstant = byteTable(references.valueCount);
+    for (const value of references.constants.keys()) this.isConstant[value] = 1;
     this.needed = intTable(references.valueCount, NONE);
     this.inFlight = byteTable(references.valueCount);
     const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
@@ -102,8 +105,9 @@ export class RegisterFile {
   /** NONE if the value may wait in memory, and is the best one to do so. */
   findUnit(value: number, forResult: boolean, maySpill: boolean): number {
     let claimed = NONE;
-    for (let unit = 0; unit < this.bank.size && (unit < this.limit || claimed === NONE); unit++) {
-      if (!this.isFree(unit, forResult)) continue;
+    const { holder, limit } = this;
+    for (let unit = 0; unit < holder.length && (unit < limit || claimed === NONE); unit++) {
+      if (holder[unit] !== FREE || !this.isFree(unit, forResult)) continue;
       if (!this.isClaimed(unit, value)) return unit;
       if (claimed === NONE) claimed = unit;
     }
@@ -188,14 +192,14 @@ export class RegisterFile {
   /** Gives the unit that it frees, or NONE if `rival` is wanted later than any. */
   private spillFurthest(rival: number): number {
     const { holder, now, nextUses } = this;
-    const { constants } = this.references;
+    const { isConstant, isSpilled } = this;
     let best = NONE;
     let furthest = rival === NONE ? -1 : nextUses.distance(rival, now);
     for (let unit = 0; unit < holder.length; unit++) {
       const value = holder[unit];
       if (value < 0 || this.locked[unit] === now || this.needed[value] === now) continue;
       // One that is in memory already costs no store, and a constant no load either.
-      const distance = nextUses.distance(value, now) * (constants.has(value) ? 4 : 1 + this.isSpilled[value]);
+      const distance = nextUses.distance(value, now) * (isConstant[value] ? 4 : 1 + isSpilled[value]);
       if (distance <= furthest) continue;
       best = unit;
       furthest = distance;
