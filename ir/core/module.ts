@@ -167,6 +167,13 @@ export class Variable {
   }
 }
 
+/** Of an alloca, or several that share their memory. Both are sets of allocas. */
+export interface Lifetime {
+  bit: bigint;
+  /** Those that may be alive where it starts to be. */
+  aliveAtStart: bigint;
+}
+
 export class Func {
   readonly address: Node = addressOf(this, ptr);
   linkage: Linkage = "external";
@@ -187,6 +194,8 @@ export class Func {
   at = NOWHERE;
   /** The traits of every node that it has ever had, so that a pass over rare nodes can skip most functions unread. */
   rarities = 0;
+  /** By alloca, from preparation until they are used. */
+  lifetimes: Map<Node, Lifetime> | undefined = undefined;
 
   constructor(
     public name: string,

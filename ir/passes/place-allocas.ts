@@ -33,6 +33,8 @@ function makePrivate(emit: Emitter): void {
     if (node.op === Op.Alloca && node.type.space === Space.Generic) {
       emit.at = node.at;
       const alloca = emit.alloca(node.aux as Type, alignmentOf(node.access), node.args);
+      const lifetime = emit.fn.lifetimes?.get(node);
+      if (lifetime) emit.fn.lifetimes?.set(alloca, lifetime);
       node.op = Op.AddrSpaceCast;
       node.args = [alloca];
       node.aux = undefined;

@@ -9,6 +9,7 @@ import { removeDeadGlobals } from "./dead-globals.js";
 import { placeAllocas } from "./place-allocas.js";
 import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
 import { defineSharedVariables } from "./shared-variables.js";
+import { findLifetimes } from "./stack-coloring.js";
 
 export interface PrepareOptions {
   readonly reflect: Reflection;
@@ -23,6 +24,7 @@ export function prepareModule(module: Module, { reflect, applyAliases }: Prepare
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
   removeDeadGlobals(module, (fn) => {
     orderBlocks(fn);
+    findLifetimes(fn);
     applyAliases(fn);
     if (query) resolveReflection(module, fn, query, reflect);
     expandConstantExpressions(fn, moved);

@@ -13,6 +13,7 @@ import { markInvariantLoads } from "./invariant-loads.js";
 import { LoopShaper, orientLoops } from "./loops.js";
 import { promoteAllocas } from "./promote-allocas.js";
 import { simplifyCfg } from "./simplify-cfg.js";
+import { shareStackSlots } from "./stack-coloring.js";
 import { vectorizeAccesses } from "./vectorize-accesses.js";
 
 export interface SimplifyOptions {
@@ -45,6 +46,7 @@ export const SIMPLIFY_PASSES = {
   "dead-code": ({ fn }) => removeDeadCode(fn),
   "if-conversion": ({ fn }) => convertIfs(fn),
   "reshape-loops": ({ loops }) => loops?.reshape(),
+  "stack-coloring": ({ fn, layout }) => shareStackSlots(fn, layout),
   "orient-loops": ({ fn }) => orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
   "vectorize-accesses": ({ fn, layout }) => vectorizeAccesses(fn, layout),
@@ -91,6 +93,7 @@ function runRounds(job: Job): void {
 }
 
 function finish(job: Job): void {
+  run("stack-coloring", job);
   run("orient-loops", job);
   run("invariant-loads", job);
   run("vectorize-accesses", job);

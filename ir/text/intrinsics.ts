@@ -32,7 +32,7 @@ export interface Recipe {
 
 /** These may take metadata, so no record could give their signatures. */
 const HINTS =
-  /^llvm\.(?:lifetime|dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|stackrestore)(?:\.|$)/;
+  /^llvm\.(?:dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|stackrestore)(?:\.|$)/;
 
 const recipes = new Map<string, Recipe>();
 
@@ -67,6 +67,12 @@ for (const { name, op, arity, imm, suffix } of TWINS) {
 for (const op of [Op.Abs, Op.Ctlz, Op.Cttz])
   define(OP_NAMES[op], 1, [1, 2], (emit, { type, args }) => emit.make(op, type, [args[0]]));
 define("is.fpclass", 1, [2], (emit, call) => emit.make(Op.IsFPClass, call.type, [call.args[0]], immediate(call, 1)));
+
+// Before LLVM 22, the size came first.
+for (const name of ["lifetime.start", "lifetime.end"]) {
+  const marker = () => bundledIntrinsic(`llvm.${name}`) as Intrinsic;
+  define(name, 1, [1, 2], (emit, { type, args }) => emit.call(marker(), type, args.slice(-1), 0));
+}
 
 for (const op of [Op.MemCpy, Op.MemMove, Op.MemSet]) {
   for (const name of [OP_NAMES[op], `${OP_NAMES[op]}.inline`]) {

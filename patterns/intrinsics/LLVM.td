@@ -72,6 +72,9 @@ defm int_ptrmask : AliasSteps<[anyptr], [T0, anyint], [
   (set $address, (ptrtoint $a)),
   (ptradd $a, (sub (and $address, $b), $address))]>;
 
+// Preparation reads these before it drops them.
+foreach name = ["start", "end"] in defm int_lifetime_#name : Alias<[], [anyptr], (nothing), []>;
+
 // Hints round a value, and questions that have a safe answer.
 foreach name = ["expect", "expect_with_probability", "ssa_copy", "annotation", "ptr_annotation", "launder_invariant_group",
                 "strip_invariant_group"] in

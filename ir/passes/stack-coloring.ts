@@ -1,0 +1,103 @@
+// Lets allocas share memory if `llvm.lifetime` says that they are never alive together. The markers are read before they
+// are dropped, and the allocas joined once those that can be values are.
+
+import { removeDeadCode } from "../analysis/uses.js";
+import { alignmentOf, withAlignment } from "../core/access.js";
+import type { Intrinsic } from "../core/intrinsics.js";
+import type { DataLayout } from "../core/layout.js";
+import type { Func, Lifetime, Node } from "../core/module.js";
+import { ACCESS_TYPES, Op, Trait } from "../core/ops.js";
+import { Space, type Type } from "../core/types.js";
+
+/** Any further allocas have memory of their own. */
+const MAX_ALLOCAS = 256;
+const MARKERS: Readonly<Record<string, boolean | undefined>> = {
+  "llvm.lifetime.start": true,
+  "llvm.lifetime.end": false,
+};
+
+interface Marker {
+  readonly alloca: Node;
+  readonly starts: boolean;
+}
+
+/** By block. Undefined if a marker's object is not plain to see, since it could then be any. */
+function markersOf(fn: Func): Marker[][] | undefined {
+  const markers = fn.blocks.map((): Marker[] => []);
+  for (const { id, nodes } of fn.blocks) {
+    for (const { op, aux, args } of nodes) {
+      const starts = op === Op.Intrinsic ? MARKERS[(aux as Intrinsic).name] : undefined;
+      if (starts === undefined) continue;
+      let alloca: Node | undefined = args[args.length - 1];
+      while (alloca?.op === Op.AddrSpaceCast || alloca?.op === Op.BitCast) alloca = alloca.args[0];
+      if (alloca?.op !== Op.Alloca) return undefined;
+      if (alloca.block?.id === 0 && alloca.args.length === 0) markers[id].push({ alloca, starts });
+    }
+  }
+  return markers;
+}
+
+/** The blocks must be in order. */
+export function findLifetimes(fn: Func): void {
+  const markers = fn.mayHave(Trait.Alloca) && fn.mayHave(Trait.Intrinsic) ? markersOf(fn) : undefined;
+  if (!markers) return;
+  const lifetimes = new Map<Node, Lifetime>();
+  for (const { alloca, starts } of markers.flat()) {
+    if (starts && !lifetimes.has(alloca) && lifetimes.size < MAX_ALLOCAS)
+      lifetimes.set(alloca, { bit: 1n << BigInt(lifetimes.size), aliveAtStart: 0n });
+  }
+  if (lifetimes.size < 2) return;
+  const aliveAtEnd = fn.blocks.map(() => 0n);
+  for (let isGrowing = true; isGrowing; ) {
+    isGrowing = false;
+    for (const { id, preds } of fn.blocks) {
+      let alive = preds.reduce((all, pred) => all | aliveAtEnd[pred.id], 0n);
+      for (const { alloca, starts } of markers[id]) {
+        const lifetime = lifetimes.get(alloca);
+        if (!lifetime) continue;
+        if (starts) lifetime.aliveAtStart |= alive;
+        alive = starts ? alive | lifetime.bit : alive & ~lifetime.bit;
+      }
+      isGrowing ||= alive !== aliveAtEnd[id];
+      aliveAtEnd[id] = alive;
+    }
+  }
+  fn.lifetimes = lifetimes;
+}
+
+/** No pass before this may have moved an access past a store to another alloca. */
+export function shareStackSlots(fn: Func, layout: DataLayout): void {
+  const { lifetimes } = fn;
+  if (!lifetimes) return;
+  fn.lifetimes = undefined;
+  const sizeOf = ({ aux }: Node) => layout.sizeOf(aux as Type);
+  const allocas = fn.blocks[0].nodes.filter((node) => node.op === Op.Alloca && lifetimes.has(node));
+  const slots: (Lifetime & { readonly alloca: Node })[] = [];
+  for (const alloca of allocas.sort((a, b) => sizeOf(b) - sizeOf(a))) {
+    const { bit, aliveAtStart } = lifetimes.get(alloca) as Lifetime;
+    const slot = slots.find((each) => ((each.bit & aliveAtStart) | (each.aliveAtStart & bit)) === 0n);
+    if (!slot) {
+      slots.push({ alloca, bit, aliveAtStart });
+      continue;
+    }
+    slot.bit |= bit;
+    slot.aliveAtStart |= aliveAtStart;
+    slot.alloca.access = withAlignment(
+      alloca.access,
+      Math.max(alignmentOf(alloca.access), alignmentOf(slot.alloca.access)),
+    );
+    alloca.replacement = slot.alloca;
+  }
+  if (slots.length === allocas.length) return;
+  const shared = new Set(slots.map(({ alloca }) => alloca));
+  fn.blocks[0].nodes = [...shared, ...fn.blocks[0].nodes.filter((node) => !shared.has(node))];
+  // Memory that changes hands changes its type.
+  for (const { nodes } of fn.blocks) {
+    for (const node of nodes) {
+      const space =
+        node.op === Op.Load || node.op === Op.Store ? node.args[node.args.length - 1].type.space : undefined;
+      if (space === Space.Private || space === Space.Generic) node.flags &= ~ACCESS_TYPES;
+    }
+  }
+  removeDeadCode(fn);
+}

@@ -1,0 +1,49 @@
+// Allocas share memory just where their markers keep them apart.
+
+import { expect, test } from "vitest";
+import { ptxSimulator } from "../../run/ptx/simulator.js";
+import { compile } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+import { runOnAmdgpu } from "../amdgpu/run.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+
+/** Each word is a step: `+a` starts a's life and writes to it, `-a` adds what it holds to the total and ends it. */
+function kernel(steps: string): string {
+  const lines = steps.split(" ").map((step, n) => {
+    const [sign, name] = step;
+    const place = `%at${n} = getelementptr i32, ptr %${name}, i32 %i`;
+    if (sign === "+") {
+      return `call void @llvm.lifetime.start.p0(ptr %${name})\n${place}\nstore volatile i32 ${name === "a" ? 1 : 10}, ptr %at${n}`;
+    }
+    if (sign === "-") {
+      return `${place}\n%v${n} = load volatile i32, ptr %at${n}\natomicrmw add ptr %p, i32 %v${n} monotonic
+        call void @llvm.lifetime.end.p0(ptr %${name})`;
+    }
+    if (sign === "?")
+      return "%either = select i1 %more, ptr %a, ptr %b\ncall void @llvm.lifetime.start.p0(ptr %either)";
+    return sign === "(" ? "br i1 %more, label %arm, label %join\narm:" : "br label %join\njoin:";
+  });
+  return `define ptx_kernel void @k(ptr %p) {
+    %a = alloca [8 x i32]
+    %b = alloca [16 x i32], align 16
+    %i = load i32, ptr %p
+    %more = icmp eq i32 %i, 0
+    ${lines.join("\n")}
+    ret void
+  }`;
+}
+
+test.each([
+  ["+a -a +b -b", 64, 11],
+  ["+b -b +a -a +b -b", 64, 21],
+  ["+a +b -b -a", 96, 11],
+  ["( +a ) +b -b -a", 96, 11],
+  ["( +a -a ) +b -b", 64, 11],
+  ["+a -a ? +b -b", 96, 11],
+])("%s takes %i bytes", async (steps, bytes, total) => {
+  const { assembly } = compile(kernel(steps), nvptx({ cpu: "sm_90" }));
+  const sizes = [...assembly.matchAll(/^\s*\.local .*\[(\d+)\]/gm)].map(([, size]) => Number(size));
+  expect(sizes.reduce((sum, size) => sum + size)).toBe(bytes);
+  expect((await runKernel(ptxSimulator(), assembly, [Int32Array.of(0)]))[0][0]).toBe(total);
+  expect((await runOnAmdgpu("gfx1100", kernel(steps), [Int32Array.of(0)]))[0][0]).toBe(total);
+});
