@@ -4,10 +4,15 @@ import type { Module } from "../ir/core/module.js";
 import { linkModules } from "../ir/link/link.js";
 import { parseModule } from "../ir/text/parser.js";
 import { displayName, readText } from "./files.js";
+import { tuneEngineFor } from "./tuning.js";
 
 export function readModule(file: string, libraries: readonly string[] = []): Module {
-  const parse = (path: string) => parseModule(readText(path), { file: displayName(path) });
-  const module = parse(file);
-  linkModules(module, libraries.map(parse));
+  const text = readText(file);
+  tuneEngineFor(text.length);
+  const module = parseModule(text, { file: displayName(file) });
+  linkModules(
+    module,
+    libraries.map((path) => parseModule(readText(path), { file: displayName(path) })),
+  );
   return module;
 }
