@@ -2,7 +2,7 @@
 
 import type { Module } from "../ir/core/module.js";
 import { linkModules } from "../ir/link/link.js";
-import { parseModule } from "../ir/text/parser.js";
+import { parseLibrary, parseModule } from "../ir/text/parser.js";
 import { displayName, readText } from "./files.js";
 import { tuneEngineFor } from "./tuning.js";
 
@@ -12,7 +12,7 @@ export function readModule(file: string, libraries: readonly string[] = []): Mod
   const module = parseModule(text, { file: displayName(file) });
   linkModules(
     module,
-    libraries.map((path) => parseModule(readText(path), { file: displayName(path) })),
+    libraries.map((path) => parseLibrary(readText(path), { file: displayName(path) })),
   );
   return module;
 }

@@ -206,6 +206,16 @@ test("--link brings in what is used, and without it there is a warning", () => {
   expect(linked).toEqual({ status: 0, stdout: expect.not.stringMatching(/extern|saxpy/), stderr: "" });
 });
 
+test("--link reads only the functions that it brings in", () => {
+  inScratchFolder((folder) => {
+    const library = join(folder, "library.ll");
+    writeFileSync(library, "define i32 @good() {\n ret i32 41\n}\ndefine i32 @bad() {\n ret i32 %none\n}");
+    const calling = (name) => `declare i32 @${name}()\ndefine i32 @f() {\n %r = call i32 @${name}()\n ret i32 %r\n}`;
+    expect(dagsel(`compile - --link ${library}`, calling("good")).stdout).toContain("41");
+    expect(dagsel(`compile - --link ${library}`, calling("bad")).stderr).toMatch(/library.ll:5:10: error/);
+  });
+});
+
 test("a wrong result exits with 1", () => {
   const result = dagsel(`run ${SAXPY} -`, readFileSync(LAUNCH, "utf8").replace("37.5", "38"));
   expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/37\.5.*38/) });

@@ -194,6 +194,8 @@ export class Func {
   at = NOWHERE;
   /** The traits of every node that it has ever had, so that a pass over rare nodes can skip most functions unread. */
   rarities = 0;
+  /** In a library, until its blocks have been read. */
+  readBody: (() => void) | undefined = undefined;
   /** By alloca, from preparation until they are used. */
   lifetimes: Map<Node, Lifetime> | undefined = undefined;
 
@@ -262,7 +264,9 @@ export class Func {
 }
 
 export function isDefined(global: GlobalValue): boolean {
-  return global instanceof Func ? global.blocks.length > 0 : global.initializer !== undefined;
+  return global instanceof Func
+    ? global.blocks.length > 0 || global.readBody !== undefined
+    : global.initializer !== undefined;
 }
 
 export class Module {

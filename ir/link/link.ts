@@ -119,6 +119,7 @@ class Linker {
   private copy(from: GlobalValue, to: GlobalValue): void {
     const { kept } = to;
     const declared = to instanceof Func && to.params.length === (from as Func).params.length ? { ...to } : undefined;
+    if (from instanceof Func) from.readBody?.();
     this.copier.fill(from, to);
     to.kept = kept;
     to.aliases = NO_ALIASES;

@@ -2,7 +2,16 @@
 // Whatever is wrong with the text ends in one located DagselError.
 
 import type { DataLayout } from "../core/layout.js";
-import { type Alias, Func, type GlobalValue, type Linkage, Module, type Node, Variable } from "../core/module.js";
+import {
+  type Alias,
+  Func,
+  type GlobalValue,
+  isDefined,
+  type Linkage,
+  Module,
+  type Node,
+  Variable,
+} from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { Kind, Space, type Type } from "../core/types.js";
 import { exportAlias } from "../link/symbol-aliases.js";
@@ -26,6 +35,15 @@ export interface ParseOptions {
 
 /** Reads LLVM IR and verifies it. Throws a DagselError that says where the text is wrong. */
 export function parseModule(text: string, options: ParseOptions = {}): Module {
+  return parse(text, options, false);
+}
+
+/** The same, but each function's body is read only when it is linked. */
+export function parseLibrary(text: string, options: ParseOptions): Module {
+  return parse(text, options, true);
+}
+
+function parse(text: string, options: ParseOptions, isLazy: boolean): Module {
   const module = new Module();
   module.sources.addText(options.file ?? "<input>", text);
   const lex = new Lexer(text, module.sources);
@@ -44,7 +62,7 @@ export function parseModule(text: string, options: ParseOptions = {}): Module {
   const exports: Export[] = [];
   const rests = outline.globals.map((position) => {
     lex.seek(position);
-    return lex.is(Token.Global) ? readVariable(readers, exports) : readFunction(readers);
+    return lex.is(Token.Global) ? readVariable(readers, exports) : readFunction(readers, isLazy);
   });
   for (const name of constants.aliases.keys()) {
     const read = () => constants.alias(name);
@@ -71,7 +89,7 @@ function readExport({ lex, types, module }: Readers, { name, typeAt, linkage, at
   const { base, offset } = constantPlace(module.layout, name.global as Node);
   if (base.op !== Op.Global) lex.fail("an exported alias must be a few casts or constant offsets from a global", at);
   const global = base.aux as GlobalValue;
-  if (global instanceof Func ? global.blocks.length === 0 : !global.initializer) return;
+  if (!isDefined(global)) return;
   const size = module.layout.sizeOf(lex.detour(typeAt, () => types.resultOrFunction()));
   exportAlias(module, global, { name: symbolOf(lex, name), linkage, offset, size, at });
 }
@@ -181,10 +199,10 @@ function obey(lex: Lexer, { name, initializer, type, at }: Variable): void {
   }
 }
 
-function readFunction(readers: Readers): Rest {
+function readFunction(readers: Readers, isLazy: boolean): Rest {
   const { lex, types, attributes, module } = readers;
   const { start } = lex;
-  const isDefined = lex.word.text === "define";
+  const hasBody = lex.word.text === "define";
   lex.next();
   while (lex.is(Token.MetadataName)) readers.metadata.attachment();
   const linkage = readLinkage(lex);
@@ -198,17 +216,18 @@ function readFunction(readers: Readers): Rest {
   const paramNames = readParameters(readers, fn);
   const isIntrinsic = fn.name.startsWith("llvm.");
   fn.attributes = readFunctionSuffix(readers, !isIntrinsic) ?? fn.attributes;
-  if (isIntrinsic && isDefined) lex.fail("a name that starts with 'llvm.' is an intrinsic, and has no body", nameStart);
+  if (isIntrinsic && hasBody) lex.fail("a name that starts with 'llvm.' is an intrinsic, and has no body", nameStart);
   if (!isIntrinsic) {
     name.global = fn.address;
     module.functions.push(fn);
   }
-  if (!isDefined) {
+  if (!hasBody) {
     expectEntity(lex);
     return undefined;
   }
   const position = lex.start;
-  return () => {
+  const readBody = () => {
+    fn.readBody = undefined;
     lex.seek(position);
     if (lex.eatWord("personality")) readers.constants.typed();
     while (skipPlacement(readers));
@@ -216,6 +235,8 @@ function readFunction(readers: Readers): Rest {
     // It is in the processor's cache now, and would not be later.
     verifyFunction(fn, module);
   };
+  fn.readBody = readBody;
+  return isLazy ? undefined : readBody;
 }
 
 function readParameters({ lex, types, attributes }: Readers, fn: Func): (Name | undefined)[] {
