@@ -20,7 +20,8 @@ foreach name = ["HasSideEffects", "NoReturn"] in def Intr#name : IntrinsicProper
 def IntrConvergent : IntrinsicProperty;
 // Its value may differ between threads that give it the same arguments.
 def IntrDivergent : IntrinsicProperty;
-// Its float arguments and results keep their denormals, whatever the function's mode. So does a half that it gives as bits.
+// It is arithmetic, to which all NaNs are alike, and its float arguments and results keep their denormals, whatever the
+// function's mode. So does a half that it gives as bits.
 def IntrKeepsDenormals : IntrinsicProperty;
 def IntrKeepsHalfDenormals : IntrinsicProperty;
 // The first two arguments may be swapped.

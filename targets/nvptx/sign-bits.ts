@@ -2,6 +2,8 @@
 // can't tell, so only those whose bits may be seen become integer operations.
 
 import { constant } from "../../ir/core/constants.js";
+import { Property } from "../../ir/core/intrinsic-records.js";
+import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
 import { Flag, Op, opSet, Trait } from "../../ir/core/ops.js";
 import { f16, i32, intType, Kind } from "../../ir/core/types.js";
@@ -29,7 +31,8 @@ export function keepNanBits(fn: Func): void {
   rewrite(emit, (node) => (isInexact(node) && seen.has(node) ? onBits(emit, node) : node));
 }
 
-function showsBits({ op, imm }: Node): boolean {
+function showsBits({ op, imm, aux }: Node): boolean {
+  if (op === Op.Intrinsic) return !(aux as Intrinsic).has(Property.KeepsDenormals);
   return op === Op.AtomicRMW ? imm === AtomicOp.Xchg : !(PASSES_ON[op] || ARITHMETIC[op] || HIDES[op]);
 }
 

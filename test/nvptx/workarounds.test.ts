@@ -62,3 +62,12 @@ test.for(["sm_75", "sm_90", "sm_120"])("a 16-bit negation is wrapped before a si
   for (const name in negations)
     expect(sass[name], name).toMatch(/PRMT (R\d+), R\d+, 0x9910, RZ(?:(?!IADD|IABS|IMAD)[\s\S])*STG.*, \1 ;/);
 });
+
+test("a negation before an intrinsic's arithmetic stays one, which ptxas folds", () => {
+  const text = `define double @f(double %a) {
+    %n = fneg double %a
+    %r = call double @llvm.nvvm.fma.rn.d(double %n, double %a, double %a)
+    ret double %r
+  }`;
+  expect(compile(text, nvptx({ cpu: "sm_90" })).assembly).toContain("neg.f64");
+});
