@@ -21,7 +21,7 @@ const STAGES: Record<string, string> = Object.fromEntries(
     legalize: "lower-calls lowerCalls legalizePass",
     select:
       "block-layout hoist-invariants select-banks merge-accesses select legalize-operands dead-instructions schedule",
-    emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts insert-waits
+    emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts dual-issue insert-waits
       resolve-hazards break-soft-clauses insert-hard-clauses insert-delays relax-branches print finish object`,
   }).flatMap(([stage, names]) => names.split(/\s+/).map((name) => [name, stage])),
 );

@@ -18,6 +18,8 @@ class Family<string processor, int machine> {
   // The VGPRs that one SIMD has for each lane, and how many a wave takes at a time.
   int VGPRFile;
   int VGPRGranule;
+  // The bytes of LDS that there are for each thread when a compute unit has all the waves that it can hold.
+  int LDSPerThread;
   // How many scalar registers and literals one vector instruction may read.
   int ConstantBusLimit;
   // The width of a global instruction's signed offset.
@@ -35,6 +37,7 @@ class Successor<Family parent, string processor, int machine> : Family<processor
   let FirstTrapRegister = parent.FirstTrapRegister;
   let VGPRFile = parent.VGPRFile;
   let VGPRGranule = parent.VGPRGranule;
+  let LDSPerThread = parent.LDSPerThread;
   let ConstantBusLimit = parent.ConstantBusLimit;
   let GlobalOffsetBits = parent.GlobalOffsetBits;
   let Padding = parent.Padding;
@@ -50,6 +53,7 @@ def SI : Family<"gfx600", 0x20> {
   let FirstTrapRegister = 112;
   let VGPRFile = 256;
   let VGPRGranule = 4;
+  let LDSPerThread = 25;
   let ConstantBusLimit = 1;
   let GlobalOffsetBits = 13;
 }
@@ -65,6 +69,7 @@ def GFX9 : Successor<VI, "gfx900", 0x2c> {
 def GFX90A : Successor<GFX9, "gfx90a", 0x3f> {
   let VGPRFile = 512;
   let VGPRGranule = 8;
+  let LDSPerThread = 32;
   let Padding = [6, 256, NopWord];
   let TargetFeatures = ["sramecc", "xnack"];
 }
@@ -74,6 +79,7 @@ def GFX10 : Successor<GFX9, "gfx1030", 0x36> {
   let SGPRs = 106;
   let VGPRFile = 1024;
   let VGPRGranule = 16;
+  let LDSPerThread = 64;
   let ConstantBusLimit = 2;
   let GlobalOffsetBits = 12;
   let Padding = [6, 48, CodeEndWord];

@@ -19,13 +19,13 @@ multiclass DualOf<string mnemonic, int opcode, Shape shape> {
     defm "" : Dual<mnemonic, opcode, shape.Result, operands.Inputs, !subst(", vcc", "", operands.Text)>;
 }
 
-defm V_DUAL_FMAC_F32 : DualOf<"v_dual_fmac_f32", 0, Accumulating<f32, [f32, f32]>>;
+let Special = "commutative" in defm V_DUAL_FMAC_F32 : DualOf<"v_dual_fmac_f32", 0, Accumulating<f32, [f32, f32]>>;
 let Uses = [EXEC] in {
   defm V_DUAL_FMAAK_F32 : Dual<"v_dual_fmaak_f32", 1, f32, WithConstant<f32, false>.Inputs, WithConstant<f32, false>.Text>;
   defm V_DUAL_FMAMK_F32 : Dual<"v_dual_fmamk_f32", 2, f32, WithConstant<f32, true>.Inputs, WithConstant<f32, true>.Text>;
 }
-defm V_DUAL_MUL_F32 : DualOf<"v_dual_mul_f32", 3, F32_2>;
-defm V_DUAL_ADD_F32 : DualOf<"v_dual_add_f32", 4, F32_2>;
+let Special = "commutative" in defm V_DUAL_MUL_F32 : DualOf<"v_dual_mul_f32", 3, F32_2>;
+let Special = "commutative" in defm V_DUAL_ADD_F32 : DualOf<"v_dual_add_f32", 4, F32_2>;
 defm V_DUAL_SUB_F32 : DualOf<"v_dual_sub_f32", 5, F32_2>;
 defm V_DUAL_SUBREV_F32 : DualOf<"v_dual_subrev_f32", 6, F32_2>;
 defm V_DUAL_MUL_LEGACY_F32 : DualOf<"v_dual_mul_dx9_zero_f32", 7, F32_2>;
@@ -34,6 +34,6 @@ defm V_DUAL_CNDMASK_B32 : DualOf<"v_dual_cndmask_b32", 9, Selecting>;
 defm V_DUAL_MAX_F32 : DualOf<"v_dual_max_f32", 10, F32_2>;
 defm V_DUAL_MIN_F32 : DualOf<"v_dual_min_f32", 11, F32_2>;
 defm V_DUAL_DOT2C_F32_F16 : DualOf<"v_dual_dot2acc_f32_f16", 12, Accumulating<f32, [v2f16, v2f16]>>;
-defm V_DUAL_ADD_U32 : DualOf<"v_dual_add_nc_u32", 16, I32_2>;
+let Special = "commutative" in defm V_DUAL_ADD_U32 : DualOf<"v_dual_add_nc_u32", 16, I32_2>;
 defm V_DUAL_LSHLREV_B32 : DualOf<"v_dual_lshlrev_b32", 17, I32_2>;
-defm V_DUAL_AND_B32 : DualOf<"v_dual_and_b32", 18, I32_2>;
+let Special = "commutative" in defm V_DUAL_AND_B32 : DualOf<"v_dual_and_b32", 18, I32_2>;

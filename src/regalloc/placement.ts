@@ -149,7 +149,8 @@ export class Placement {
       file.release(values[at]);
       file.dying[unit] = step;
       file.locked[unit] = isClobbered ? step : NONE;
-      handy = unit;
+      // Taking a part of a tuple would leave a hole that no later tuple fits.
+      if (this.widthAt(at) === 1) handy = unit;
     }
 
     if (kinds[step] === StepKind.Copy) this.placeCopies(inputs, results, end);

@@ -58,8 +58,9 @@ export function linesOf(code: Code): string[] {
 
 export function finishCode(code: Code): void {
   const late = { code, order: [] };
-  // Delays change no result, and schedule.test.ts has their tests.
-  for (const [name, pass] of Object.entries(LATE_PASSES)) if (name !== "insert-delays") pass(late);
+  // Delays and pairs change no result, and schedule.test.ts has their tests.
+  for (const [name, pass] of Object.entries(LATE_PASSES))
+    if (name !== "insert-delays" && name !== "dual-issue") pass(late);
 }
 
 export function finished(cpu: string, lines: string[], retrait?: Retrait): string[] {

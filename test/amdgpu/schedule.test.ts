@@ -2,7 +2,10 @@
 
 import { expect, test } from "vitest";
 import { compile } from "../../src/index.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { insertDelays } from "../../targets/amdgpu/late/delays.js";
 import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
+import { codeOf, linesOf } from "./late.js";
 import { runOnAmdgpu } from "./run.js";
 
 const kernel = (body: string, attributes = "") => `@lds = addrspace(3) global [64 x i32] undef
@@ -166,13 +169,26 @@ test.each(["gfx900", "gfx1100"])("on %s, a divisor's reciprocal is computed befo
   expect([...out]).toEqual(Array.from(out, (_, t) => Number(77n ** BigInt(t + 1) % 1009n)));
 });
 
-test("s_delay_alu counts back to the instruction that is waited for", () => {
-  const body = `${chain("m", "fmul")}\n%r = call float @llvm.amdgcn.rcp.f32(float %m4)\nstore float %r, ptr addrspace(1) %p`;
-  expect(assemblyOf(kernel(body))).toMatch(
-    /s_delay_alu instid0\(VALU_DEP_1\) \| instskip\(NEXT\) \| instid1\(VALU_DEP_1\)\n\tv_mul_f32.*\n\tv_(mul|rcp)_f32/,
-  );
-  expect(assemblyOf(TWO_CHAINS)).toContain("VALU_DEP_2");
-  expect(assemblyOf(TWO_CHAINS, "gfx1030")).not.toContain("s_delay_alu");
+test.each([
+  ["v_mov_b32 v0, 1; v_mov_b32 v1, 1; v_not_b32 v2, v0", ["instid0(VALU_DEP_2)"]],
+  ["v_rcp_f32 v0, v9; v_mov_b32 v1, 1; v_not_b32 v2, v0", ["instid0(TRANS32_DEP_1)"]],
+  [
+    "v_mov_b32 v0, 1; v_not_b32 v1, v0; s_nop 0; v_not_b32 v2, v1",
+    ["instid0(VALU_DEP_1) | instskip(SKIP_1) | instid1(VALU_DEP_1)"],
+  ],
+  [`v_mov_b32 v0, 1; ${"v_mov_b32 v1, 1; ".repeat(4)}v_not_b32 v2, v0`, []],
+  ["v_mov_b32 v0, 1; ds_store_b32 v1, v1; v_not_b32 v2, v0", []],
+])("the delays of %s", (text, delays) => {
+  const code = codeOf(isaOf("gfx1100"), [...text.split("; "), "s_endpgm"]);
+  insertDelays(code);
+  expect(linesOf(code).flatMap((line) => /^s_delay_alu (.*)/.exec(line)?.[1] ?? [])).toEqual(delays);
+});
+
+test("only gfx1100 has delays", () => {
+  expect(["gfx1030", "gfx1100"].map((cpu) => assemblyOf(TWO_CHAINS, cpu).includes("s_delay_alu"))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 /** All its loads are live at once. */

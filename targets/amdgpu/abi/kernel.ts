@@ -24,6 +24,7 @@ import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
 import { obstacleIn } from "./calls.js";
 import { Hidden } from "./hidden.js";
+import { movePrivateToLds } from "./private-in-lds.js";
 import { Lds, Scratch } from "./segments.js";
 
 export interface KernelAbi {
@@ -56,6 +57,8 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   }
   if (exposesPrivateMemory(fn)) guardGenericAtomics(fn, isInScratch);
   const tested = spacesTestedForNull([fn], module.layout);
+  const { maxThreads, requiredBlock } = launchBounds(module, fn);
+  if (!tested.has(Space.Shared)) movePrivateToLds(module, fn, isa.family, maxThreads);
   noteParameters(fn);
   const args = new Arguments(fn, module);
   if (args.bytes > MAX_ARGUMENT_BYTES) {
@@ -76,7 +79,6 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
     hasPointerArgument: args.explicit.some(({ space }) => space === Space.Shared),
   });
   const scratch = new Scratch(module, tested.has(Space.Private));
-  const { maxThreads, requiredBlock } = launchBounds(module, fn);
   return { isa, args, lds, scratch, flatSpaces: new Set(), maxThreads, requiredBlock };
 }
 

@@ -145,6 +145,7 @@ function readFamily(def: Def, records: Records): Family {
     constantBusLimit: intField(def, "ConstantBusLimit"),
     vgprFile: intField(def, "VGPRFile"),
     vgprGranule: intField(def, "VGPRGranule"),
+    ldsPerThread: intField(def, "LDSPerThread"),
     globalOffsetBits: intField(def, "GlobalOffsetBits"),
     memoryModel: {
       group: readLevel(defField(model, "Group")),

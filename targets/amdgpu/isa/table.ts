@@ -13,6 +13,7 @@ export interface Family extends Readonly<Record<Feature, boolean>> {
   readonly constantBusLimit: number;
   readonly vgprFile: number;
   readonly vgprGranule: number;
+  readonly ldsPerThread: number;
   readonly globalOffsetBits: number;
   readonly memoryModel: MemoryModel;
   readonly latencies: Latencies;

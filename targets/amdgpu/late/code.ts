@@ -57,6 +57,8 @@ export class Code {
   readonly labelNames = new Map<number, string>();
   /** Every trait that some instruction has had. */
   traitsSeen = 0;
+  /** The two instructions that each dual-issue pair was made of. */
+  readonly joined = new Map<Instr, readonly [Instr, Instr]>();
   private readonly seconds = new Map<Instr, Instr>();
 
   /** The first labels are the ids of the function's blocks. */

@@ -7,6 +7,7 @@ import { reversePostorder } from "./cfg.js";
 import { breakSoftClauses, insertHardClauses } from "./clauses.js";
 import type { BasicBlock, Code } from "./code.js";
 import { insertDelays } from "./delays.js";
+import { pairInstructions } from "./dual-issue.js";
 import { relaxBranches } from "./far-branches.js";
 import { resolveHazards } from "./hazards.js";
 import { insertWaits } from "./waits.js";
@@ -22,6 +23,7 @@ export const LATE_PASSES: Passes<{ readonly code: Code; order: BasicBlock[] }> =
     job.order = reversePostorder(job.code.blocks);
   },
   "move-shift-counts": ({ code }) => moveShiftCounts(code),
+  "dual-issue": ({ code }) => pairInstructions(code),
   "insert-waits": ({ code, order }) => insertWaits(code, order),
   "resolve-hazards": ({ code, order }) => resolveHazards(code, order),
   "break-soft-clauses": ({ code }) => breakSoftClauses(code),

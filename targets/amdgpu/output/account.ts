@@ -52,6 +52,7 @@ export class Account {
   tell(listener: Listener, code: Code, naming: Naming, prologue: readonly Instr[]): void {
     const instructions = code.blocks.flatMap(({ instrs }) => instrs);
     const { fn } = this;
+    for (const [pair, halves] of code.joined) this.join(pair, halves);
     const originOf = (known?: Entry) => known && fn.origin(known.from);
     const told = new Set(instructions.map((instruction) => originOf(this.entries.get(instruction))));
     let [block] = fn.blocks;
@@ -73,6 +74,15 @@ export class Account {
         ...(reasons.length > 0 && { reasons }),
       });
     }
+  }
+
+  /** A pair's text goes with its first half, and the second is told of without any. */
+  private join(pair: Instr, [first, second]: readonly [Instr, Instr]): void {
+    const { entries, silent } = this;
+    const [own, other] = [entries.get(first), entries.get(second)];
+    if (own) entries.set(pair, own);
+    const traced = other && this.fn.origin(other.from) ? [other] : [];
+    silent.set(pair, [...(silent.get(first) ?? []), ...(silent.get(second) ?? []), ...traced]);
   }
 }
 
