@@ -20,7 +20,7 @@ const STAGES: Record<string, string> = Object.fromEntries(
     simplify: "simplify",
     legalize: "lower-calls lowerCalls legalizePass",
     select:
-      "block-layout hoist-invariants select-banks merge-accesses select legalize-operands dead-instructions schedule",
+      "block-layout hoist-invariants select-banks merge-accesses share-offsets index-registers select legalize-operands dead-instructions schedule",
     emit: `allocate-vgprs mask-lanes assign-vcc allocate-sgprs reallocate realize fold-branches move-shift-counts dual-issue insert-waits
       resolve-hazards break-soft-clauses insert-hard-clauses insert-delays relax-branches print finish object`,
   }).flatMap(([stage, names]) => names.split(/\s+/).map((name) => [name, stage])),

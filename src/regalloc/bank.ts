@@ -9,6 +9,9 @@ export interface Shape {
   readonly alignment: number;
 }
 
+/** For how many steps a slow result is taken to be on its way. */
+export const SLOW_STEPS = 64;
+
 /** A file of like registers, here called units. A machine with several allocates one after another. */
 export interface Bank {
   /** The units are numbered from 0 to one less than this. */

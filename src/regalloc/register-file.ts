@@ -2,7 +2,7 @@
 // A value that is spilled anywhere is stored where it is set, so to spill it is only to forget its place.
 
 import { byteTable, intTable } from "../../ir/support/tables.js";
-import type { Bank, Shape } from "./bank.js";
+import { type Bank, type Shape, SLOW_STEPS } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { NextUses } from "./next-use.js";
 import { NONE, type References } from "./references.js";
@@ -199,7 +199,9 @@ export class RegisterFile {
       const value = holder[unit];
       if (value < 0 || this.locked[unit] === now || this.needed[value] === now) continue;
       // One that is in memory already costs no store, and a constant no load either.
-      const distance = nextUses.distance(value, now) * (isConstant[value] ? 4 : 1 + isSpilled[value]);
+      let distance = nextUses.distance(value, now) * (isConstant[value] ? 4 : 1 + isSpilled[value]);
+      // One that is on its way would have to be waited for.
+      if (this.inFlight[value] && now - this.liveness.start[value] < SLOW_STEPS) distance >>= 3;
       if (distance <= furthest) continue;
       best = unit;
       furthest = distance;

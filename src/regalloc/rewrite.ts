@@ -4,7 +4,7 @@ import { withItem } from "../../ir/support/lists.js";
 import { MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
 import { type Instr, isBlock } from "../machine/operand.js";
 import { JUMP, NO_INSTRUCTION } from "../machine/pseudos.js";
-import type { Bank } from "./bank.js";
+import { type Bank, SLOW_STEPS } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { Copier, type Move } from "./parallel-copy.js";
 import type { Placement } from "./placement.js";
@@ -16,6 +16,8 @@ const ANYTHING = ~0;
 export class Rewriter {
   private readonly copier: Copier;
   private nextShuffle = 0;
+  /** The spilled results that have yet to arrive. To store one is to wait for it, so that is put off. */
+  private unstored: { readonly value: number; readonly unit: number; readonly due: number }[] = [];
 
   constructor(
     private readonly fn: MachineFunction,
@@ -55,6 +57,7 @@ export class Rewriter {
     if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(out, live[i], entry[i]);
     for (let i = 0; i < phis.length; i++) this.store(out, phis[i], entry[live.length + i]);
     for (let step = start + 1; step < exits; step++) this.rewriteStep(out, step);
+    if (this.unstored.length > 0) this.catchUp(out, () => true);
     block.body = out;
     if (exits === end) return;
     block.exits = [];
@@ -66,6 +69,11 @@ export class Rewriter {
     const { values, inputsAt, resultsAt, details, instructions, kinds } = this.references;
     const { units, shuffles } = this.placement;
     const end = inputsAt[step + 1];
+    if (this.unstored.length > 0) {
+      const isShuffled = shuffles[this.nextShuffle]?.step === step;
+      const written = units.subarray(resultsAt[step], end);
+      this.catchUp(out, (unit, due) => isShuffled || due <= step || written.includes(unit));
+    }
     while (this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step)
       this.shuffle(out, shuffles[this.nextShuffle++].moves);
     if (kinds[step] === StepKind.Copy) this.rewriteCopy(out, step);
@@ -76,8 +84,23 @@ export class Rewriter {
       out.push(instr);
     }
     if (this.slots.count === 0) return;
-    for (let at = resultsAt[step]; at < end; at++)
-      if (!this.liveness.isLast[at]) this.store(out, values[at], units[at]);
+    const isSlow = kinds[step] !== StepKind.Copy && this.bank.isSlow?.(instructions[step] as Instr);
+    for (let at = resultsAt[step]; at < end; at++) {
+      const value = values[at];
+      if (this.liveness.isLast[at] || !this.slots.slotOf.has(value)) continue;
+      // Once it is dead, its slot may be another's.
+      const due = Math.min(step + SLOW_STEPS, this.liveness.end[value]);
+      if (isSlow) this.unstored.push({ value, unit: units[at], due });
+      else this.store(out, value, units[at]);
+    }
+  }
+
+  private catchUp(out: Instr[], isDue: (unit: number, due: number) => boolean): void {
+    this.unstored = this.unstored.filter(({ value, unit, due }) => {
+      if (!isDue(unit, due)) return true;
+      this.store(out, value, unit);
+      return false;
+    });
   }
 
   private shuffle(out: Instr[], triples: readonly number[]): void {

@@ -32,6 +32,8 @@ import type { ModuleOutput } from "./output/module.js";
 import { checkVariables, whyNoAddress } from "./output/variables.js";
 import { schedule } from "./schedule/schedule.js";
 import { type KernelContext, orientBranches } from "./select/by-hand.js";
+import { shareFarOffsets } from "./select/far-offsets.js";
+import { indexRegisters } from "./select/indexing.js";
 import { WordMerger } from "./select/merge.js";
 import type { KernelSelector } from "./select/selector.js";
 import { subtargetOf, vgprBudget } from "./subtarget.js";
@@ -115,6 +117,8 @@ export const KERNEL_PASSES: Passes<KernelJob> = {
   "hoist-invariants": ({ fn, flow }) => hoistInvariants(fn, flow),
   "select-banks": ({ fn, flow, subtarget, own }) => own.selector.selectBanks(fn, flow, subtarget),
   "merge-accesses": ({ fn, abi }) => new WordMerger(abi).run(fn),
+  "share-offsets": ({ fn, own }) => shareFarOffsets(fn, own.isa.family),
+  "index-registers": ({ fn, own }) => indexRegisters(fn, own.isa.family),
   ...TO_REGISTERS,
   reallocate,
   realize,

@@ -206,6 +206,11 @@ export class Code {
     return pair;
   }
 
+  /** A copy, with a run that no operand names. */
+  touching(instr: Instr, run: number): Instr {
+    return this.fn.make(this.info(instr), [...this.fn.operands(instr), run as Operand]);
+  }
+
   setTraits(instr: Instr, traits: number): void {
     this.fn.setOperand(instr, this.info(instr).length, traits as Operand);
     this.traitsSeen |= traits;

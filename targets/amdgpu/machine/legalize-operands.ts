@@ -23,6 +23,7 @@ import { CLASSES, dwordsOf, isVector, scalarClass, vectorClass } from "../classe
 import { NO_LOOP } from "../flow/loops.js";
 import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
+import { INDEXED_READ, INDEXED_WRITE } from "./indexed-moves.js";
 import { hasModifiers, type Plan, type Plans } from "./plans.js";
 import {
   constantFor,
@@ -129,8 +130,17 @@ class OperandLegalizer {
       return;
     }
     if (info.name === "PC_RELATIVE") fn.setClass(result, scalarClass(2));
+    else if (info === INDEXED_READ || info === INDEXED_WRITE) this.legalizeIndexed(instr);
     else if (info === KEEP && isVector(fn, result)) fn.setInfo(instr, COPY);
     this.out.push(instr);
+  }
+
+  private legalizeIndexed(instr: Instr): void {
+    const { fn } = this;
+    const [, , index, word] = fn.operands(instr);
+    if (!isRegister(index)) fn.setOperand(instr, 2, this.copy(index, scalarClass(1)));
+    else if (isVector(fn, index)) fn.setOperand(instr, 2, this.readLane(index));
+    if (word !== undefined && !isVector(fn, word)) fn.setOperand(instr, 3, this.copy(word, vectorClass(1)));
   }
 
   /** What the result of a pseudo-instruction that only copies, splits or joins stands for. */

@@ -39,6 +39,7 @@ import { Trait } from "../late/instr.js";
 import { type MemoryOperation, memorySequence } from "../late/memory-model.js";
 import { MAX_SCRATCH_OFFSET, SCRATCH_BUFFER } from "../select/addresses.js";
 import type { Frame } from "./allocate.js";
+import { INDEXED_READ, INDEXED_WRITE, indexedMove } from "./indexed-moves.js";
 import { move, moveWord, pairedMove } from "./moves.js";
 import type { Plan, Plans, Realization } from "./plans.js";
 import { type Obstacle, shortFormOf, whyLong } from "./shrink.js";
@@ -180,11 +181,17 @@ export class Realizer {
     else if (info === JUMP) this.jump(fn.block(first));
     else if (info === SPILL || info === RELOAD) this.spill(this.register(first), fn.imm(second), info === SPILL);
     else if (info === SWAP) this.swap(this.register(first), this.register(second as Register));
+    else if (info === INDEXED_READ || info === INDEXED_WRITE) this.moveIndexed(instr, info === INDEXED_WRITE);
     else if (info.name === "PC_RELATIVE") this.locate(this.register(first), fn.node(second).aux as GlobalValue);
     else if (info.name === "FENCE") {
       const { before, after } = memorySequence(this.isa, fn.node(first));
       this.emitAll([...before, ...after]);
     } else fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`, info.location);
+  }
+
+  private moveIndexed(instr: Instr, writes: boolean): void {
+    const [result, tuple, index, word] = this.fn.operands(instr).map((each) => this.register(each as Register));
+    for (const made of indexedMove(this.code, tuple, index, writes ? word : result, writes)) this.push(made);
   }
 
   private jump({ id }: MachineBlock): void {

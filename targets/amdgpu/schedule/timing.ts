@@ -65,6 +65,8 @@ const PSEUDOS: Readonly<Record<string, number>> = {
   [REG_SEQUENCE.name]: 0,
   [UNDEFINED.name]: 0,
   [KEEP.name]: Effect.SetsScc,
+  INDEXED_READ: 0,
+  INDEXED_WRITE: 0,
   PC_RELATIVE: Effect.SetsScc,
   FENCE: Effect.Fence,
 };

@@ -1,4 +1,4 @@
-// What is selected without a rule: control flow, fences, a wave's inputs, and the parts of merged accesses.
+// What is selected without a rule: control flow, fences, a wave's inputs, and runs of words.
 
 import type { Func, Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
@@ -7,6 +7,7 @@ import { mapList } from "../../../ir/support/lists.js";
 import { BRANCH, COPY, EXTRACT, KEEP, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import type { ByHand } from "../../../src/select/selection.js";
 import type { Inputs } from "../abi/inputs.js";
+import { INDEXED_READ, INDEXED_WRITE } from "../machine/indexed-moves.js";
 import type { Subtarget } from "../subtarget.js";
 
 export interface KernelContext extends Subtarget {
@@ -37,8 +38,20 @@ export const byHand: ByHand<KernelContext> = {
   [Op.ExtractElement](node, selection) {
     const [words, offset] = node.args;
     if (!isMerged(words.type)) selection.applyRule(node);
+    else if (offset.op !== Op.Const)
+      selection.emit(
+        INDEXED_READ,
+        [selection.results(node)[0], selection.operand(words), selection.operand(offset)],
+        "a uniform index",
+      );
     else
       selection.emit(EXTRACT, [selection.results(node)[0], selection.operand(words), offset], "part of a merged load");
+  },
+  [Op.InsertElement](node, selection) {
+    const [words, word, index] = node.args;
+    const inputs = () => [words, index, word].map((input) => selection.operand(input));
+    if (!isMerged(node.type)) selection.applyRule(node);
+    else selection.emit(INDEXED_WRITE, [selection.results(node)[0], ...inputs()], "a uniform index");
   },
   [Op.Aggregate](node, selection) {
     const parts = () => mapList(node.args, (part) => selection.operand(part));
