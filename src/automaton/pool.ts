@@ -10,23 +10,49 @@ export interface PackedPool {
   readonly atoms: readonly Atom[];
   /** The keys of each kind of object. */
   readonly shapes: readonly (readonly string[])[];
-  /** An object is its shape, and an array the complement of its length; then comes a reference for each member. */
-  readonly words: readonly number[];
+  /**
+   * An object is its shape, and an array the complement of its length; then comes a reference for each member. They are
+   * text, since parsing them all as numbers would take a twentieth of a start-up.
+   */
+  readonly words: string;
+}
+
+/** A word is so many digits, lowest first, which are characters that JSON needn't escape. */
+const DIGITS = 4;
+const ZERO = 35;
+const BASE = 56;
+const BIAS = BASE ** DIGITS / 2;
+
+function wordText(word: number): string {
+  if (Math.abs(word) >= BIAS) throw new Error("the pool is too large for its words");
+  const digits = Array.from({ length: DIGITS }, (_, place) => Math.floor((word + BIAS) / BASE ** place) % BASE);
+  return String.fromCharCode(...digits.map((digit) => ZERO + digit));
+}
+
+function wordAt(words: string, index: number): number {
+  let word = 0;
+  for (let at = DIGITS * (index + 1) - 1; at >= DIGITS * index; at--) word = word * BASE + words.charCodeAt(at) - ZERO;
+  return (word - BIAS) | 0;
 }
 
 export class PoolWriter {
-  readonly packed = { atoms: [] as Atom[], shapes: [] as string[][], words: [] as number[] };
+  readonly packed = { atoms: [] as Atom[], shapes: [] as string[][], words: "" };
   private readonly atoms = new Map<Atom, number>();
   private readonly shapes = new Map<string, number>();
   private readonly parts = new Map<string, number>();
 
   add(value: Atom | object): number {
-    const { atoms, shapes, words } = this.packed;
+    const { packed } = this;
+    const { atoms, shapes } = packed;
     if (typeof value !== "object") return once(this.atoms, value, () => ~(atoms.push(value) - 1));
     const keys = Array.isArray(value) ? undefined : Object.keys(value);
     const members = Object.values(value).map((member) => this.add(member));
     const head = keys ? once(this.shapes, keys.join(), () => shapes.push(keys) - 1) : ~members.length;
-    return once(this.parts, `${head} ${members}`, () => words.push(head, ...members) - members.length - 1);
+    return once(this.parts, `${head} ${members}`, () => {
+      const start = packed.words.length / DIGITS;
+      packed.words += [head, ...members].map(wordText).join("");
+      return start;
+    });
   }
 }
 
@@ -43,11 +69,15 @@ export class PoolReader {
 
   private build(reference: number): unknown {
     const { shapes, words } = this.pool;
-    const head = words[reference];
+    const head = wordAt(words, reference);
     let at = reference + 1;
-    if (head < 0) return words.slice(at, at + ~head).map((member) => this.read(member));
+    if (head < 0) {
+      const list: unknown[] = [];
+      while (list.length < ~head) list.push(this.read(wordAt(words, at++)));
+      return list;
+    }
     const object: Record<string, unknown> = {};
-    for (const key of shapes[head]) object[key] = this.read(words[at++]);
+    for (const key of shapes[head]) object[key] = this.read(wordAt(words, at++));
     return object;
   }
 }
