@@ -5,6 +5,7 @@ import { faultOf } from "./check.js";
 import type { Form, Instruction, Opcode, Reference } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { literalIndex, MOST_OPERANDS, namesLiteral, namesRegister, packOperands, SCALAR, slotOf } from "./operands.js";
+import { piecesOf } from "./pieces.js";
 import type { Segment } from "./table.js";
 
 /** In words, with a literal. */
@@ -23,7 +24,8 @@ export function encodeOperands(
   to: number,
   sizeSoFar = 0,
 ): number {
-  const { encoding, pieces } = form;
+  const { encoding } = form;
+  const pieces = piecesOf(form);
   const fixed = encoding.words.length;
   let size = sizeSoFar || fixed;
   if (sizeSoFar === 0) for (let i = 0; i < fixed; i++) words[to + i] = encoding.words[i];

@@ -1,8 +1,7 @@
 // Fits a pseudo's signature to one family and wave size: each operand's width, and where its bits go.
 
-import type { Field, Form, NumberInfo, OperandInfo, Piece, ValueInfo } from "./instruction.js";
+import type { Field, Form, NumberInfo, OperandInfo, ValueInfo } from "./instruction.js";
 import table from "./isa.generated.js";
-import { HIGH_BIT, MODIFIERS_BIT } from "./operands.js";
 import { type Encoding, Rows, type Segment, type Signature, type ValueClass } from "./table.js";
 
 const operandClasses = new Rows(table.operandClasses);
@@ -11,8 +10,6 @@ export const allTraits = new Rows(table.traits);
 
 /** The bit of a register's code that says it is an accumulation register. */
 const AGPR_BIT = 9;
-/** Of a VGPR's number. */
-const TOP_BIT = 7;
 
 const OP_SEL_BITS: Readonly<Record<string, number>> = { src0: 0, src1: 1, src2: 2, vdst: 3 };
 
@@ -131,32 +128,8 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
     })),
     modifiers: numbers.filter(({ keyword }) => keyword),
     target: numbers.find(({ syntax }) => syntax === "branch")?.index ?? -1,
-    pieces: [...piecesOf(-1, false, encoding.fields.op), ...operands.flatMap(piecesOfOperand)],
+    pieces: undefined,
   };
-}
-
-function piecesOf(index: number, isValue: boolean, segments: readonly Segment[], shift = 0): Piece[] {
-  return segments.map(([from, bit, width]) => ({ index, isValue, from: from + shift, mask: (1 << width) - 1, bit }));
-}
-
-function piecesOfOperand(info: OperandInfo): Piece[] {
-  const { index, segments } = info;
-  if (info.kind === "number") return piecesOf(index, false, segments);
-  if (!info.isWritten) return [];
-  const { half, sourceModifiers } = info;
-  const topBit = segments.filter(([from, , width]) => from <= TOP_BIT && TOP_BIT < from + width);
-  const high =
-    typeof half === "object" ? [half.instructionBit] : half ? topBit.map(([from, bit]) => bit + TOP_BIT - from) : [];
-  return [
-    // One that can only be a literal has no bits, but the encoder must meet it.
-    ...piecesOf(index, true, segments.length > 0 ? segments : [[0, 0, 0]]),
-    ...piecesOf(index, false, sourceModifiers?.segments ?? [], MODIFIERS_BIT),
-    ...piecesOf(
-      index,
-      false,
-      high.map((bit) => [HIGH_BIT, bit, 1]),
-    ),
-  ];
 }
 
 function fieldOf(name: string, segments: readonly Segment[]): Field {

@@ -105,7 +105,8 @@ export interface Form extends Traits {
   readonly modifiers: readonly NumberInfo[];
   /** The index of the operand that says where a branch goes, or -1. */
   readonly target: number;
-  readonly pieces: readonly Piece[];
+  /** `piecesOf` fills this in, since a compile to text never needs it. */
+  pieces: readonly Piece[] | undefined;
 }
 
 /** Some bits of an operand, and where they go in the instruction. */
