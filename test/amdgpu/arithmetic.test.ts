@@ -85,6 +85,18 @@ describe.each(["gfx803", "gfx942", "gfx1100"])("on %s", (cpu) => {
     const pair = await run(cpu, kernel("<2 x float>", packed), ones(Float32Array, 3), ones(Float32Array, 0));
     expect([...pair.slice(0, 2)]).toEqual([7, 1]);
   });
+
+  test.each([
+    ["%c = bitcast i32 1065353216 to float", 3],
+    ["%c = extractelement <2 x float> <float 0.5, float 1000.25>, i32 1", 3000.75],
+    ["%high = extractelement <2 x half> <half 2.0, half -0.375>, i32 1\n%c = fpext half %high to float", -1.125],
+    ["%high = extractelement <2 x half> <half 0.0, half 1.875>, i32 1\n%c = fpext half %high to float", 5.625],
+  ])("a mixed operation reads a constant that was not folded: %s", async (factor, product) => {
+    const lines = `%h = load half, ptr addrspace(1) %q\n%x = fpext half %h to float\n${factor}\n%r = fmul float %x, %c`;
+    const args = [new Float32Array(1), Uint32Array.of(0x4200)];
+    const [got] = await runOnAmdgpu(cpu, kernel("float", lines), args, {}, { optimize: false });
+    expect(got[0]).toBe(product);
+  });
 });
 
 test("what a loop's divisor needs, and its constants, are found before it", () => {

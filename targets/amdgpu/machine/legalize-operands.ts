@@ -3,7 +3,7 @@
 
 import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
-import { i32 } from "../../../ir/core/types.js";
+import { f16, i32 } from "../../../ir/core/types.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { once } from "../../../ir/support/memo.js";
 import { intTable } from "../../../ir/support/tables.js";
@@ -30,9 +30,9 @@ import {
   fitsLiteral,
   isInline,
   isOneLiteral,
+  isPicked,
   type Literal,
   pairNode,
-  readsWhole,
   wordNode,
   wordOf,
 } from "./words.js";
@@ -226,11 +226,11 @@ class OperandLegalizer {
     const { fn, bus } = this;
     const { family } = this.plans.isa;
     const operand = fn.operand(instr, index);
-    if (isInteger(operand) && fn.imm(operand) <= LARGEST_INLINE && slot.takesInline && slot.type !== "v2f32")
+    if (isInteger(operand) && fn.imm(operand) <= LARGEST_INLINE && slot.takesInline && !isPicked(plan.info, slot))
       return operand;
     const node = fn.node(operand);
     const value = constantFor(node, slot);
-    const isReadWhole = readsWhole(node, slot);
+    const isReadWhole = !isPicked(plan.info, slot) || node.type === f16 || (value.low === 0 && value.high === 0);
     if (isReadWhole && isInline(family, value, slot)) return operand;
     if (isReadWhole && fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(instr, plan, index))) {
       const literal = { node, slot };

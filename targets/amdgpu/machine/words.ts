@@ -3,7 +3,8 @@
 import { constant as number, sameValue } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
-import { f32, i32, i64 } from "../../../ir/core/types.js";
+import { i32, i64 } from "../../../ir/core/types.js";
+import type { InstrInfo } from "../../../src/machine/info.js";
 import { inlineCode, literalWord } from "../isa/constants.js";
 import { type Constant, constant, type ValueInfo } from "../isa/instruction.js";
 import type { Family } from "../isa/table.js";
@@ -23,9 +24,9 @@ export function constantFor(node: Node, { type }: ValueInfo): Constant {
   return type === "i16" && (low < -16 || low > 0xffff) ? constant(low & 0xffff) : constant(low, wordOf(node, 1));
 }
 
-/** A constant is too short for a mixed operand's float, and for a pair of floats. A register serves instead. */
-export function readsWhole(node: Node, { type }: ValueInfo): boolean {
-  return type === "v2f32" ? wordOf(node, 0) === 0 && wordOf(node, 1) === 0 : type !== "f16" || node.type !== f32;
+/** Selectors pick what is read of a pair of floats, and of a mixed source. No constant but 0, or a lone half, is safe there. */
+export function isPicked({ operands }: InstrInfo, { type }: ValueInfo): boolean {
+  return type === "v2f32" || (type === "f16" && operands.some(({ name }) => name === "op_sel_hi"));
 }
 
 export function wordNode(node: Node, index: number): Node {
