@@ -3,21 +3,23 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { CLI, run, save } from "./measure.js";
 
-const FOLDER = "test/cases/kernels";
+export const FOLDER = "test/cases/kernels";
 
 export const isAmd = (cpu: string) => cpu.startsWith("gfx");
 
 /** The kernels that have a file with this ending. */
-export function kernelNames(ending: string): string[] {
-  return readdirSync(FOLDER).flatMap((file) => (file.replace(/^\w+\./, "") === ending ? file.split(".")[0] : []));
+export function kernelNames(ending: string, folder = FOLDER): string[] {
+  return readdirSync(folder).flatMap((file) => (file.replace(/^\w+\./, "") === ending ? file.split(".")[0] : []));
 }
 
 export const endingFor = (cpu: string) => (isAmd(cpu) ? "amdgcn.ll" : "nvptx.ll");
 
 /** Without the processor that clang wrote into it, which llc would prefer to its flag. */
-export function kernelText(name: string, ending: string): string {
-  return readFileSync(`${FOLDER}/${name}.${ending}`, "utf8").replace(/"target-(?:cpu|features)"="[^"]*"/g, "");
+export function kernelText(name: string, ending: string, folder = FOLDER): string {
+  return readFileSync(`${folder}/${name}.${ending}`, "utf8").replace(/"target-(?:cpu|features)"="[^"]*"/g, "");
 }
+
+export const launchPath = (name: string) => `${FOLDER}/${name}.launch.json`;
 
 export const llcCommand = (path: string, cpu: string, level = "-O2") => ["llc-22", level, `-mcpu=${cpu}`, path];
 

@@ -2,17 +2,20 @@
 
 import { rmSync } from "node:fs";
 import { codeSize } from "./code-size.js";
+import { cycles } from "./cycles.js";
 import { growth } from "./growth.js";
 import { kernelTime } from "./kernel-time.js";
 import { SCRATCH } from "./measure.js";
-import { loadable, speed, startUp, tableGen } from "./speed.js";
+import { loadable, modules, speed, startUp, tableGen } from "./speed.js";
 
 const SECTIONS: Record<string, () => object[] | Promise<object[]>> = {
+  modules,
   speed,
   "start-up": startUp,
   loadable,
   growth,
   "code-size": codeSize,
+  cycles,
   "kernel-time": kernelTime,
   tablegen: tableGen,
 };

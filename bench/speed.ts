@@ -3,12 +3,38 @@
 import { readFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { buildSync } from "esbuild";
-import { allKernels, dagselCommand, isAmd, llcCommand } from "./kernels.js";
-import { CLI, round, run, save, wallTimes, warm } from "./measure.js";
+import { allKernels, dagselCommand, endingFor, FOLDER, isAmd, kernelNames, kernelText, llcCommand } from "./kernels.js";
+import { CLI, round, run, SCRATCH, save, wallTimes, warm } from "./measure.js";
 
 export const CPUS = ["sm_90", "gfx1100"];
 const NODE = [process.execPath, "-e", ""];
 const LLVM_INCLUDES = "/usr/include/llvm-22";
+
+/** Each module once, as a build does. `DAGSEL_MODULES` may name a folder of `.nvptx.ll` and `.amdgcn.ll` files. */
+export function modules(): object[] {
+  const folder = process.env.DAGSEL_MODULES ?? FOLDER;
+  return CPUS.map((cpu) => {
+    const names = kernelNames(endingFor(cpu), folder);
+    const paths = names.map((name) => save(`${name}.ll`, kernelText(name, endingFor(cpu), folder)));
+    const [theirs, ours] = isAmd(cpu) ? [["-filetype=obj"], ["--emit", "obj"]] : [[], []];
+    const times = paths.map((path) =>
+      wallTimes(
+        1,
+        [...llcCommand(path, cpu), ...theirs, "-o", devNull],
+        [...dagselCommand(path, cpu), ...ours, "-o", devNull],
+      ),
+    );
+    const [llc, apart] = [0, 1].map((column) => times.reduce((sum, row) => sum + row[column], 0));
+    const [together] = wallTimes(3, [...CLI, "compile", ...paths, "--cpu", cpu, ...ours, "-o", `${SCRATCH}/out/`]);
+    return {
+      cpu,
+      modules: paths.length,
+      "llc -O2, ms": round(llc, 0),
+      "a process each, ms": round(apart, 0),
+      "one process, ms": round(together, 0),
+    };
+  });
+}
 
 export function speed(): object[] {
   const columns = CPUS.map((cpu): Record<string, number> => {
