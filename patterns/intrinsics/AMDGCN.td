@@ -26,11 +26,8 @@ defm int_amdgcn_log : Approximation<(int_nvvm_lg2_approx_ftz_f $a)>;
 defm int_amdgcn_sqrt : Approximation<(int_nvvm_sqrt_approx_ftz_f $a)>;
 defm int_amdgcn_rsq : Approximation<(int_nvvm_rsqrt_approx_ftz_f $a)>;
 defm int_amdgcn_rcp : Approximation<(Flags<"arcp afn"> (reciprocal $a))>;
-foreach name = ["sin", "cos"] in {
-  def int_amdgcn_#name : Intrinsic<[anyfloat], [T0], Pure>;
-  def int_amdgcn_#name#_meaning : Rewrite<(!cast<Intrinsic>("int_amdgcn_" # name) f32:$a),
-                                          (inherit (!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">))))>;
-}
+foreach name = ["sin", "cos"] in
+  defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">)))>;
 // No rule has these. Without their records, the last word would be read as a suffix.
 foreach name = ["rcp", "rsq"] in def int_amdgcn_#name#_legacy : Intrinsic<[f32], [f32], Pure>;
 foreach name = ["log", "rsq"] in def int_amdgcn_#name#_clamp : Intrinsic<[anyfloat], [T0], Pure>;

@@ -60,9 +60,6 @@ foreach name = ["sin", "cos"] in {
   defvar source = (!cast<SDNode>("f" # name # "_approx") F32Source:$a);
   defvar instruction = E64<"V_" # !toupper(name) # "_F32">.Is;
   defvar turns = (V_MUL_F32_e64 0x3e22f983, $a);
-  def V_#!toupper(name)#_F32_turns : Pat<(!cast<Intrinsic>("int_amdgcn_" # name) F32Source:$a), (instruction $a)>, Requires<[HasFullRangeSine]>;
-  def V_#!toupper(name)#_F32_fraction : Pat<(!cast<Intrinsic>("int_amdgcn_" # name) F32Source:$a), (instruction (V_FRACT_F32_e64 $a))>,
-                                        Requires<[LacksFullRangeSine]>;
   def : Pat<source, (instruction turns)>, Requires<[HasFullRangeSine]>;
   def : Pat<source, (instruction (V_FRACT_F32_e64 turns))>, Requires<[LacksFullRangeSine]>;
 }
