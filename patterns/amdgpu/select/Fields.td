@@ -21,13 +21,15 @@ class Field<bit mayBeWhole> : ComplexPattern<i32, 3, "field(" # !cast<int>(mayBe
 }
 defvar lone_field = (vector Field<false>:$a);
 defvar any_field = (i32 Field<true>:$b);
+// The result fills its register, so nothing of the old value need be kept.
+defvar whole = (With<"dst_unused"> 0);
 let Predicates = [HasFieldSources] in {
-  def : Pat<(add lone_field, any_field), (V_ADD_U32_sdwa $a, $b)>;
-  def : Pat<(sub lone_field, any_field), (V_SUB_U32_sdwa $a, $b)>;
-  def : Pat<(sub any_field, lone_field), (V_SUB_U32_sdwa $b, $a)>;
+  def : Pat<(add lone_field, any_field), (V_ADD_U32_sdwa $a, $b, whole)>;
+  def : Pat<(sub lone_field, any_field), (V_SUB_U32_sdwa $a, $b, whole)>;
+  def : Pat<(sub any_field, lone_field), (V_SUB_U32_sdwa $b, $a, whole)>;
   foreach pair = [["or", "OR_B32"], ["xor", "XOR_B32"], ["smin", "MIN_I32"], ["smax", "MAX_I32"], ["umin", "MIN_U32"], ["umax", "MAX_U32"]] in
-    def : Pat<(!cast<SDNode>(pair[0]) lone_field, any_field), (!cast<Instruction>("V_" # pair[1] # "_sdwa") $a, $b)>;
-  def : Pat<(mul (Unsigned<24> lone_field), (Unsigned<24> any_field)), (V_MUL_U32_U24_sdwa $a, $b)>;
-  def : Pat<(mul (Signed<24> lone_field), (Signed<24> any_field)), (V_MUL_I32_I24_sdwa $a, $b)>;
-  def : Pat<(f32 (sint_to_fp lone_field)), (V_CVT_F32_I32_sdwa $a)>;
+    def : Pat<(!cast<SDNode>(pair[0]) lone_field, any_field), (!cast<Instruction>("V_" # pair[1] # "_sdwa") $a, $b, whole)>;
+  def : Pat<(mul (Unsigned<24> lone_field), (Unsigned<24> any_field)), (V_MUL_U32_U24_sdwa $a, $b, whole)>;
+  def : Pat<(mul (Signed<24> lone_field), (Signed<24> any_field)), (V_MUL_I32_I24_sdwa $a, $b, whole)>;
+  def : Pat<(f32 (sint_to_fp lone_field)), (V_CVT_F32_I32_sdwa $a, whole)>;
 }
