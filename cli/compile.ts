@@ -1,9 +1,11 @@
 // `dagsel compile`.
 
+import { fail } from "../ir/support/diagnostics.js";
 import type { Observer, Target } from "../src/target.js";
 import { type CompileFlags, type Job, readJob, runJob } from "./compiling.js";
 import { writeOutput } from "./files.js";
 import { intoFolder, isFolder } from "./folder.js";
+import { namesTarget } from "./targets.js";
 import { WrongCall } from "./wrong-call.js";
 
 interface Flags extends CompileFlags {
@@ -12,6 +14,7 @@ interface Flags extends CompileFlags {
   readonly printAfter?: string[];
 }
 
+const NO_PTX_OBJECT = "PTX has no object form here; give the assembly to ptxas or the driver";
 const EXTENSIONS: Readonly<Record<string, string>> = { obj: ".hsaco", mir: ".mir" };
 
 export async function compile(files: string[], flags: Flags): Promise<void> {
@@ -20,17 +23,15 @@ export async function compile(files: string[], flags: Flags): Promise<void> {
   const targets = new Map<string, Target>();
   await intoFolder(files, o, async (file) => {
     const job = await readJob(file, flags, targets);
+    // Where each file chooses its target, this is the file's fault, and the others go on.
+    if (emit === "obj" && job.target.name === "nvptx" && !namesTarget(flags)) fail(NO_PTX_OBJECT);
     return [EXTENSIONS[emit] ?? (job.target.name === "nvptx" ? ".ptx" : ".s"), await contentOf(job, flags)];
   });
 }
 
 async function contentOf(job: Job, flags: Flags): Promise<string | Uint8Array> {
   if (flags.emit === "obj" && job.target.name !== "amdgpu") {
-    throw new WrongCall(
-      job.target.name === "nvptx"
-        ? "PTX has no object form here; give the assembly to ptxas or the driver"
-        : "only AMDGPU has an object form",
-    );
+    throw new WrongCall(job.target.name === "nvptx" ? NO_PTX_OBJECT : "only AMDGPU has an object form");
   }
   if (flags.emit === "obj" && flags.o === undefined && process.stdout.isTTY) {
     throw new WrongCall("a code object is not for a terminal: use -o FILE");

@@ -117,6 +117,18 @@ describe("several files", () => {
     });
   });
 
+  test("become code objects, past one for NVPTX", () => {
+    inScratchFolder((folder) => {
+      const files = ["nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa"].map((triple) => {
+        writeFileSync(join(folder, `${triple}.ll`), `target triple = "${triple}"`);
+        return join(folder, `${triple}.ll`);
+      });
+      const { status, stderr } = dagsel(`compile ${files.join(" ")} --emit obj -o ${folder}/out`);
+      expect([status, stderr]).toEqual([1, expect.stringMatching(/cuda\.ll: .*no object form[\s\S]*1 of 2/)]);
+      expect(readdirSync(join(folder, "out"))).toEqual(["amdgcn-amd-amdhsa.hsaco"]);
+    });
+  });
+
   test.each([
     [`${SAXPY} ir/examples/sum.ll`, "-o FOLDER"],
     [`${SAXPY} - -o out`, "standard input"],
