@@ -6,8 +6,8 @@ import { alignmentOf, withAlignment } from "../core/access.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Func, Lifetime, Node } from "../core/module.js";
-import { ACCESS_TYPES, Op, Trait } from "../core/ops.js";
-import { Space, type Type } from "../core/types.js";
+import { Op, Trait } from "../core/ops.js";
+import type { Type } from "../core/types.js";
 
 /** Any further allocas have memory of their own. */
 const MAX_ALLOCAS = 256;
@@ -91,13 +91,5 @@ export function shareStackSlots(fn: Func, layout: DataLayout): void {
   if (slots.length === allocas.length) return;
   const shared = new Set(slots.map(({ alloca }) => alloca));
   fn.blocks[0].nodes = [...shared, ...fn.blocks[0].nodes.filter((node) => !shared.has(node))];
-  // Memory that changes hands changes its type.
-  for (const { nodes } of fn.blocks) {
-    for (const node of nodes) {
-      const space =
-        node.op === Op.Load || node.op === Op.Store ? node.args[node.args.length - 1].type.space : undefined;
-      if (space === Space.Private || space === Space.Generic) node.flags &= ~ACCESS_TYPES;
-    }
-  }
   removeDeadCode(fn);
 }
