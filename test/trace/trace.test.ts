@@ -113,3 +113,20 @@ test("an input from which no code comes is refused", () => {
   expect(() => selectedRules(text, amdgpu())).toThrow(/:1:1: error: no code is selected for @f: .*amdgpu_kernel/);
   expect(() => traceSnapshot(text.replace("define", "define internal"), target)).toThrow("nothing calls it");
 });
+
+test("the second half of a dual-issue pair says where it went", () => {
+  const text = `define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+    %both = load volatile i64, ptr addrspace(1) %p
+    %v = bitcast i64 %both to <2 x float>
+    %x = extractelement <2 x float> %v, i32 0
+    %y = extractelement <2 x float> %v, i32 1
+    %a = fmul float %x, 2.0
+    %b = fmul float %y, 4.0
+    %sum = fadd float %a, %b
+    store float %sum, ptr addrspace(1) %p
+    ret void
+  }`;
+  const instructions = instructionsOf(trace(text, amdgpu({ cpu: "gfx1100" })));
+  const pair = instructions.findIndex(({ assembly }) => /v_dual_mul.*::/.test(assembly));
+  expect(instructions[pair - 1]).toMatchObject({ assembly: "", reasons: ["issued in the pair that follows"] });
+});

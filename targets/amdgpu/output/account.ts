@@ -18,6 +18,8 @@ interface Entry {
   readonly block: MachineBlock;
   readonly from: Instr;
   readonly obstacle?: Obstacle;
+  /** The second of a dual-issue pair. */
+  readonly isHalf?: boolean;
 }
 
 /** What an instruction that no rule chose is for, by its own name or that of the machine instruction that it comes from. */
@@ -57,8 +59,9 @@ export class Account {
     const told = new Set(instructions.map((instruction) => originOf(this.entries.get(instruction))));
     let [block] = fn.blocks;
     for (const instruction of instructions) {
-      for (const { block: own, from } of this.silent.get(instruction) ?? []) {
-        if (!told.has(fn.origin(from))) listener(own, fn.origin(from) as Origin, "", factsOfPseudo(fn, from));
+      for (const { block: own, from, isHalf } of this.silent.get(instruction) ?? []) {
+        const facts = { ...factsOfPseudo(fn, from), ...(isHalf && { reasons: ["issued in the pair that follows"] }) };
+        if (!told.has(fn.origin(from))) listener(own, fn.origin(from) as Origin, "", facts);
         told.add(fn.origin(from));
       }
       const opcode = code.opcode(instruction);
@@ -81,7 +84,7 @@ export class Account {
     const { entries, silent } = this;
     const [own, other] = [entries.get(first), entries.get(second)];
     if (own) entries.set(pair, own);
-    const traced = other && this.fn.origin(other.from) ? [other] : [];
+    const traced = other && this.fn.origin(other.from) ? [{ ...other, isHalf: true }] : [];
     silent.set(pair, [...(silent.get(first) ?? []), ...(silent.get(second) ?? []), ...traced]);
   }
 }
