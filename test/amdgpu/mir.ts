@@ -24,6 +24,11 @@ function operandOf(text: string): string {
 }
 
 function instructionOf(isa: Isa, line: string, real: string, listed: string[], labels: Map<string, number>): string {
+  if (line.includes("::")) {
+    const [x, y, ...sources] = listed.map(operandOf);
+    const masks = line.includes("cndmask") ? ", implicit $vcc, implicit $vcc_lo" : "";
+    return `${x}, ${y} = ${real} ${sources.join(", ")}, implicit $mode, implicit $exec${masks}`;
+  }
   const { name, form } = parseInstruction(
     isa,
     line.replace(/\S+@\S+|\(\.L.*/, "0x1234").replace(/\.L\w+$/, "0"),
