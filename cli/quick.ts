@@ -3,7 +3,6 @@
 import { isAscii } from "node:buffer";
 import {
   closeSync,
-  existsSync,
   fstatSync,
   openSync,
   readFileSync,
@@ -72,8 +71,9 @@ export function loadQuick(folder: string, load: NodeJS.Require): Quick {
 /** The bytecode lies beside the script, so whoever may change the one could change the other anyway. */
 function compileAndKeep(source: Buffer, filename: string, kept: string, load: NodeJS.Require): Script {
   const draft = `${kept}.${process.pid}`;
+  let file: number | undefined;
   try {
-    const file = openSync(draft, "wx");
+    file = openSync(draft, "wx");
     // V8 would compile each function only when it is called, and reuse a script of the same origin.
     const v8: typeof import("node:v8") = load("node:v8");
     v8.setFlagsFromString("--no-lazy");
@@ -86,7 +86,7 @@ function compileAndKeep(source: Buffer, filename: string, kept: string, load: No
     return script;
   } catch {
     // A package that can't be written to only starts more slowly.
-    if (existsSync(draft)) rmSync(draft);
+    if (file !== undefined) rmSync(draft, { force: true });
     return new Script(textOf(source), { filename });
   }
 }
