@@ -140,3 +140,22 @@ test.each([
 !5 = !{!4, !4, i64 0}`;
   expect(assemblyOf("gfx900", text).match(/global_load/g).length).toBe(count);
 });
+
+test("two blocks of a loop share one reciprocal", () => {
+  const loop = `br label %loop
+loop:
+  %x = phi i32 [%a, %0], [%r, %join]
+  %quotient = udiv i32 %x, %b
+  %isOdd = trunc i32 %quotient to i1
+  br i1 %isOdd, label %odd, label %join
+odd:
+  %again = load volatile i32, ptr addrspace(1) %q
+  %rest = urem i32 %again, %b
+  br label %join
+join:
+  %r = phi i32 [%quotient, %loop], [%rest, %odd]
+  %more = icmp ugt i32 %r, 5
+  br i1 %more, label %loop, label %done
+done:`;
+  expect(assemblyOf("gfx900", kernel("i32", loop)).match(/v_rcp_f32/g)).toHaveLength(1);
+});

@@ -25,6 +25,9 @@ interface Edge {
   readonly copies: readonly Instr[];
 }
 
+/** The instructions that save exec and narrow it at once. */
+const SAVING: Readonly<Record<string, string | undefined>> = { S_AND: "S_AND_SAVEEXEC", S_ANDN2: "S_ANDN1_SAVEEXEC" };
+
 export function maskLanes(machine: MachineFunction, flow: Flow, plans: Plans): void {
   new Masker(machine, flow, plans).run();
 }
@@ -148,18 +151,20 @@ class Masker {
 
     const whole = anchored.find((gated) => this.isWhole[gated]);
     const saved = whole !== undefined ? masks[whole] : second.copies.length > 0 ? this.newMask() : undefined;
-    const atOnce = saved !== undefined && narrows && !turned && second.copies.length === 0;
-    if (saved !== undefined) this.emit(atOnce ? "S_AND_SAVEEXEC" : "S_MOV", saved, atOnce ? condition : this.exec);
+    const soonest = second.copies.length > 0 ? forSecond : narrows ? forFirst : "";
+    const saving = saved === undefined ? undefined : SAVING[soonest];
+    const atOnce = saving && this.plans.isa.find(`${saving}_B64`) ? soonest : undefined;
+    if (saved !== undefined) this.emit((atOnce && saving) ?? "S_MOV", saved, atOnce ? condition : this.exec);
     const all = saved ?? this.exec;
     const { anchor } = this.flow;
     const lanesBy = (name: string) => (into?: Register) => this.emit(name, into ?? this.newMask(), all, condition);
     this.deposit(first, anchor[first.to] === id, lanesBy(forFirst));
     this.deposit(second, anchor[second.to] === id, lanesBy(forSecond));
     if (second.copies.length > 0) {
-      this.emit(forSecond, this.exec, all, condition);
+      if (atOnce !== forSecond) this.emit(forSecond, this.exec, all, condition);
       this.block.body.push(...second.copies);
     }
-    if (narrows && !atOnce) this.emit(forFirst, this.exec, all, condition);
+    if (narrows && atOnce !== forFirst) this.emit(forFirst, this.exec, all, condition);
     this.block.body.push(...first.copies);
 
     if (first.to <= id) {
