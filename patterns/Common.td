@@ -18,6 +18,7 @@ include "rewrites/Choices.td"
 include "rewrites/Floats.td"
 include "rewrites/IntegerFallbacks.td"
 include "rewrites/FloatFallbacks.td"
+include "rewrites/BFloats.td"
 include "rewrites/Conversions.td"
 
 #endif

@@ -14,6 +14,8 @@ foreach size = [1, 8, 16, 32, 64] in def i#size : ValueType<size>;
 foreach size = [16, 32, 64] in def f#size : ValueType<size>;
 def v2i16 : ValueType<32>;
 def v2f16 : ValueType<32>;
+def bf16 : ValueType<16>;
+def v2bf16 : ValueType<32>;
 def untyped : ValueType<0>;
 
 // What may stand in an instruction's operand lists.
@@ -49,7 +51,7 @@ class With<string name> {
   string OperandName = name;
 }
 
-foreach type = [i1, i8, i16, i32, i64, f16, f32, f64, v2f16] in def type#imm : Operand<type>;
+foreach type = [i1, i8, i16, i32, i64, f16, f32, f64, v2f16, bf16, v2bf16] in def type#imm : Operand<type>;
 
 // A fact about the function that is being compiled, such as its processor.
 class Predicate<string hook, string description = ""> {

@@ -11,7 +11,7 @@ export enum Kind {
   Vector,
   Array,
   Struct,
-  /** A type that can be read but not compiled, such as bfloat or an opaque struct. */
+  /** A type that can be read but not compiled, such as fp128 or an opaque struct. */
   Foreign,
 }
 
@@ -140,16 +140,20 @@ export const i16 = intType(16);
 export const i32 = intType(32);
 export const i64 = intType(64);
 export const f16 = float(Kind.Float, "half", 16, new FloatFormat("f16", 5, 10));
+export const bf16 = float(Kind.Float, "bfloat", 16, new FloatFormat("bf16", 8, 7));
 export const f32 = float(Kind.Float, "float", 32, new FloatFormat("f32", 8, 23));
 export const f64 = float(Kind.Float, "double", 64, new FloatFormat("f64", 11, 52));
 export const ptr = pointerType();
+
+/** What a target lacks for these is done in f32. */
+export const isShortFloat = (type: Type) => type === f16 || type === bf16;
 
 /** Every float of LLVM's. One of Kind.Foreign can only be read and printed. */
 export const FLOATS: readonly Type[] = [
   f16,
   f32,
   f64,
-  float(Kind.Foreign, "bfloat", 16, new FloatFormat("bf16", 8, 7)),
+  bf16,
   float(Kind.Foreign, "x86_fp80", 80, new FloatFormat("f80", 15, 63, true)),
   float(Kind.Foreign, "fp128", 128, new FloatFormat("f128", 15, 112)),
   // A pair of doubles, of which the second is left 0.

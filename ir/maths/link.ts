@@ -4,7 +4,7 @@
 import { constant, floatConstant, sameValue, undef } from "../core/constants.js";
 import { Func, type GlobalValue, type Module, NO_ATTRIBUTES, type Node, type Variable } from "../core/module.js";
 import { Flag, hasTrait, OP_NAMES, Op, Trait } from "../core/ops.js";
-import { f16, f32, i32, Kind, type Type, voidType } from "../core/types.js";
+import { f32, i32, isShortFloat, Kind, type Type, voidType } from "../core/types.js";
 import { Emitter, rewrite } from "../edit/emitter.js";
 import { exp, exp2, tanh } from "./exponential.js";
 import { Formula } from "./formula.js";
@@ -41,9 +41,9 @@ function lowerLanes(emit: Emitter, library: Library, node: Node): Node {
 function lower(emit: Emitter, library: Library, node: Node, args: Node[]): Node {
   const [x, y] = args;
   if (node.op === Op.Pow && sameValue(y, floatConstant(y.type, 2))) return emit.binary(Op.FMul, x, x, node.flags);
-  if (x.type === f16) {
+  if (isShortFloat(x.type)) {
     const widened = args.map((arg) => emit.cast(Op.FPExt, arg, f32));
-    return emit.cast(Op.FPTrunc, lower(emit, library, node, widened), f16);
+    return emit.cast(Op.FPTrunc, lower(emit, library, node, widened), x.type);
   }
   const approximation = x.type === f32 && node.flags & Flag.Approximate ? APPROXIMATIONS[node.op] : undefined;
   if (approximation) {

@@ -5,7 +5,7 @@ import { Property } from "../core/intrinsic-records.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import { Func, type Module, type Node } from "../core/module.js";
 import { Flag, Op, opSet } from "../core/ops.js";
-import { f32, Kind, type Type } from "../core/types.js";
+import { bf16, f32, Kind, type Type } from "../core/types.js";
 import {
   type DenormalMode,
   denormalMode,
@@ -28,6 +28,8 @@ export interface Flushing {
   follows(op: Op, type: Type): boolean;
   /** Intrinsics that must keep f32 denormals, but are made of ops that follow the mode. Their function flushes by hand. */
   readonly boundToMode?: readonly string[];
+  /** The ops that have instructions for bfloat. The others are done in f32, which must then keep its denormals. */
+  readonly onBfloats?: readonly Op[];
 }
 
 /** What any hardware that flushes has an instruction for, or makes of those alone. */
@@ -42,6 +44,9 @@ const APPROXIMABLE = opSet(Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos);
 /** The others only move bits, or give the same for a denormal as for zero. */
 const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | APPROXIMABLE[op]);
 for (const op of [Op.FRem, Op.Minimum, Op.Maximum, Op.Tanh, Op.Pow]) HAS_MODE[op] = 1;
+
+/** These may give an operand as it is. */
+const SELECTS = opSet(Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum);
 
 const opOf = ({ op, imm }: Node): Op => (op === Op.Reduce ? imm : op);
 const hasAttribute = ({ attributes }: Func) =>
@@ -65,7 +70,7 @@ export function applyDenormalModes(module: Module, hardware: Flushing | undefine
       const { wanted, flushes } = planOf(type);
       // A function that stays dynamic may be inlined into one that flushes.
       const staysDynamic =
-        wanted.input === "dynamic" && wanted.output === "dynamic" && !needsDenormals(fn, type, wanted);
+        wanted.input === "dynamic" && wanted.output === "dynamic" && !needsDenormals(fn, type, wanted, hardware);
       return flushes ? FLUSHING : staysDynamic ? wanted : IEEE;
     };
     for (const sort of MODE_TYPES) setDenormalMode(fn, sort, modeOf(sort));
@@ -110,8 +115,8 @@ function planFor(
     const own = denormalMode(fn, sort);
     const wanted = within(own, environments.get(fn) ?? own);
     const flushes = hardware !== undefined && isSameMode(wanted, FLUSHING);
-    plans.set(fn, { wanted, flushes: flushes && !(sort === f32 && callsAny(fn, hardware.boundToMode)) });
-    if (hardware?.isPerKernel && needsDenormals(fn, sort, wanted)) keepers.add(fn);
+    plans.set(fn, { wanted, flushes: flushes && !(sort === f32 && isBoundToMode(fn, hardware)) });
+    if (hardware?.isPerKernel && needsDenormals(fn, sort, wanted, hardware)) keepers.add(fn);
   }
   if (!hardware?.isPerKernel) return plans;
   for (const [kernel, reached] of reach) {
@@ -122,16 +127,33 @@ function planFor(
   return plans;
 }
 
-function callsAny({ blocks }: Func, names: readonly string[] | undefined): boolean {
-  const isNamed = ({ op, aux }: Node) => op === Op.Intrinsic && names?.includes((aux as Intrinsic).name);
-  return names !== undefined && blocks.some(({ nodes }) => nodes.some(isNamed));
+const isBfloat = ({ type }: Node) => type.scalar === bf16;
+const hasBfloats = (node: Node) => isBfloat(node) || node.args.some(isBfloat);
+/** Between bfloat and f32. It is done on the bits, or by an instruction that never flushes. */
+const movesBfloat = (node: Node) =>
+  node.op === Op.FPExt
+    ? node.type.scalar === f32 && isBfloat(node.args[0])
+    : node.op === Op.FPTrunc && isBfloat(node) && node.args[0].type.scalar === f32;
+
+function computesBfloatInF32(node: Node, hardware: Flushing | undefined): boolean {
+  const op = opOf(node);
+  return HAS_MODE[op] === 1 && hasBfloats(node) && !movesBfloat(node) && !hardware?.onBfloats?.includes(op);
+}
+
+function isBoundToMode({ blocks }: Func, hardware: Flushing): boolean {
+  const isBound = (node: Node) =>
+    node.op === Op.Intrinsic
+      ? hardware.boundToMode?.includes((node.aux as Intrinsic).name)
+      : computesBfloatInF32(node, hardware);
+  return blocks.some(({ nodes }) => nodes.some(isBound));
 }
 
 /** Whether the function would go wrong on hardware that flushes. */
-function needsDenormals({ blocks }: Func, sort: Type, wanted: DenormalMode): boolean {
+function needsDenormals({ blocks }: Func, sort: Type, wanted: DenormalMode, hardware: Flushing | undefined): boolean {
   const mayFlush = isSameMode(within(wanted, FLUSHING), FLUSHING);
   const isOfSort = ({ type: { scalar } }: Node) => scalar.kind === Kind.Float && (scalar === f32) === (sort === f32);
   const keeps = (node: Node) => {
+    if (sort === f32 && computesBfloatInF32(node, hardware)) return true;
     const concerned = isOfSort(node) || node.args.some(isOfSort);
     if (node.op !== Op.Intrinsic) return concerned && !mayFlush && HAS_MODE[opOf(node)] === 1;
     const intrinsic = node.aux as Intrinsic;
@@ -145,16 +167,21 @@ function needsDenormals({ blocks }: Func, sort: Type, wanted: DenormalMode): boo
 
 function flushTheRest(fn: Func, planOf: (type: Type) => Plan, hardware: Flushing | undefined): void {
   const emit = new Emitter(fn);
-  const flushed = new Set<Node>();
+  // The values that are no denormals, each with what serves as well for hardware that flushes its inputs.
+  const flushed = new Map<Node, Node>();
   const flush = (node: Node, value: Node, side: keyof DenormalMode) => {
     const type = value.type.scalar;
     if (type.kind !== Kind.Float) return value;
     const { wanted, flushes } = planOf(type);
     const isApproximate = type === f32 && APPROXIMABLE[node.op] && node.flags & Flag.Approximate;
-    if (flushes && (isApproximate || hardware?.follows(opOf(node), type))) return value;
+    const follows = flushes && type !== bf16 && (isApproximate || hardware?.follows(opOf(node), type));
+    if (follows && !movesBfloat(node)) {
+      if (side === "output" && !SELECTS[opOf(node)]) flushed.set(value, value);
+      return (side === "input" && flushed.get(value)) || value;
+    }
     if (flushed.has(value)) return value;
-    const result = flushByHand(emit, value, wanted[side]);
-    if (result !== value) flushed.add(result);
+    const result = follows ? emit.unary(Op.Canonicalize, value) : flushByHand(emit, value, wanted[side]);
+    if (result !== value) flushed.set(result, follows ? value : result);
     return result;
   };
   rewrite(emit, (node) => {

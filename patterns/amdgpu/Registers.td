@@ -66,7 +66,7 @@ class RegisterRun<string files, int size, list<ValueType> types>
     : RegisterClass<types, size, !substr(files, 0, 1)>, RegisterFiles<files>;
 
 multiclass RegisterRuns<string files> {
-  def _32 : RegisterRun<files, 32, [i32, f32, i1, i8, i16, f16, v2i16, v2f16]>;
+  def _32 : RegisterRun<files, 32, [i32, f32, i1, i8, i16, f16, v2i16, v2f16, bf16, v2bf16]>;
   def _64 : RegisterRun<files, 64, [i64, f64, i1, v2i32, v2f32]>;
   def _96 : RegisterRun<files, 96, [v3i32]>;
   def _128 : RegisterRun<files, 128, [v4i32, v4f32]>;

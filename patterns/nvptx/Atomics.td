@@ -62,4 +62,4 @@ let Needs = [SM<70>] in {
   def FENCE_SC : Fence<"fence.sc", ["sys", "gpu", "cluster", "cta"], "isSequential", "the seq_cst ordering">;
   def FENCE_ACQ_REL : Fence<"fence.acq_rel", ["sys", "gpu", "cluster", "cta"]>;
 }
-let Needs = [Predicate<"!hasSM(70)", "a GPU before sm_70">] in def MEMBAR : Fence<"membar", ["sys", "gl", "gl", "cta"]>;
+let Needs = [Before<70>] in def MEMBAR : Fence<"membar", ["sys", "gl", "gl", "cta"]>;

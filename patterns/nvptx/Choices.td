@@ -12,9 +12,11 @@ foreach condition = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt"
   defm SET_#condition#_#type.Name : Forms<"set." # test # ".u32" # suffix, Spread<compare>, I32, [type, type], Ordered>;
 }
 
-foreach names = [["oeq", "eq"], ["one", "ne"], ["olt", "lt"], ["ole", "le"], ["ogt", "gt"], ["oge", "ge"], ["ord", "num"],
-                 ["ueq", "equ"], ["une", "neu"], ["ult", "ltu"], ["ule", "leu"], ["ugt", "gtu"], ["uge", "geu"],
-                 ["uno", "nan"]] in foreach type = Floats in {
+// The IR's names, and PTX's.
+defvar FloatConditions = [["oeq", "eq"], ["one", "ne"], ["olt", "lt"], ["ole", "le"], ["ogt", "gt"], ["oge", "ge"], ["ord", "num"],
+                          ["ueq", "equ"], ["une", "neu"], ["ult", "ltu"], ["ule", "leu"], ["ugt", "gtu"], ["uge", "geu"],
+                          ["uno", "nan"]];
+foreach names = FloatConditions in foreach type = Floats in {
   defvar compare = !cast<SDNode>("fcmp_" # names[0]);
   defvar test = names[1] # "{ftz}.";
   defm SETP_#names[0]#_#type.Name : Flushing<"setp." # test # type.Math, compare, I1, [type, type], Ordered>;

@@ -67,7 +67,7 @@ class Values<Ty type, int count, string prefix> {
 
 // No access is wider than 16 bytes, and neighbouring halves travel in pairs.
 class Counts<Ty type> {
-  list<int> Are = !cond(!eq(type, F16): [1], !le(type.Bits, 32): [1, 2, 4], true: [1, 2]);
+  list<int> Are = !cond(!or(!eq(type, F16), !eq(type, BF16)): [1], !le(type.Bits, 32): [1, 2, 4], true: [1, 2]);
 }
 
 multiclass Loads<Space space, string suffix = space.Suffix, code hook = ""> {

@@ -5,7 +5,7 @@ foreach type = [I1] # Stored in
     : PTX<(outs type.RC:$d), (ins type.Imm:$a), "mov." # type.Move # " $d, $a;", [(set type.VT:$d, type.Const:$a)]>;
 
 // Phis and tied operands of inline assembly become these.
-foreach type = [I1, I16, I32, I64, F16, F16x2, F32, F64] in
+foreach type = [I1, I16, I32, I64, F16, F16x2, F32, F64, BF16, BF16x2] in
   def COPY_#type.RC : PTX<(outs type.RC:$d), (ins type.RC:$a), "mov." # type.Move # " $d, $a;">;
 
 foreach type = [I32, I64] in
@@ -14,7 +14,7 @@ foreach type = [I32, I64] in
 
 def MOV_i64_frame : PTX<(outs Int64Regs:$d), (ins i64imm:$a), "mov.u64 $d, $a;", [(set i64:$d, frameindex:$a)]>;
 
-foreach pair = [[I16, F16], [I32, F32], [I32, F16x2], [F32, F16x2], [I64, F64]] in
+foreach pair = [[I16, F16], [I32, F32], [I32, F16x2], [F32, F16x2], [I64, F64], [I16, BF16], [I32, BF16x2]] in
   foreach from = [0, 1] in {
     defvar a = pair[from];
     defvar d = pair[!sub(1, from)];
@@ -22,7 +22,8 @@ foreach pair = [[I16, F16], [I32, F32], [I32, F16x2], [F32, F16x2], [I64, F64]] 
   }
 
 // Packing halves into a register, and taking them out.
-def PACK_v2f16 : Operation<"mov.b32 $d, {$a, $b}", build_vector2, F16x2, [F16, F16]>;
+defvar Pairs = [[F16, F16x2], [BF16, BF16x2]];
+foreach pair = Pairs in def PACK_#pair[1].Name : Operation<"mov.b32 $d, {$a, $b}", build_vector2, pair[1], [pair[0], pair[0]]>;
 
 class Joined<ValueType half> : PatFrag<(ops node:$a, node:$b), (or (zext half:$a), (shl (zext_or_anyext half:$b), half.Size))>;
 def PACK_2x16 : Operation<"mov.b32 $d, {$a, $b}", Joined<i16>, I32, [I16, I16]>;
@@ -41,8 +42,8 @@ class Unpack<SDPatternOperator operator, Ty part, Ty whole, int index,
 }
 
 class Above<int shift> : PatFrags<(ops node:$a), [(trunc (srl node:$a, shift)), (trunc (sra node:$a, shift))]>;
-foreach lane = [0, 1] in
-  def UNPACK_v2f16_#lane : Unpack<PatFrag<(ops node:$a), (extractelt node:$a, lane)>, F16, F16x2, lane>;
+foreach pair = Pairs in foreach lane = [0, 1] in
+  def UNPACK_#pair[1].Name#_#lane : Unpack<PatFrag<(ops node:$a), (extractelt node:$a, lane)>, pair[0], pair[1], lane>;
 def UNPACK_2x16_1 : Unpack<Above<16>, I16, I32, 1>;
 def UNPACK_2x32_1 : Unpack<Above<32>, I32, I64, 1>;
 foreach index = [1, 2, 3] in def UNPACK_4x16_#index : Unpack<Above<!mul(index, 16)>, I16, I64, index>;

@@ -16,6 +16,7 @@ include "nvptx/Conversions.td"
 include "nvptx/Workarounds.td"
 include "nvptx/Memory.td"
 include "nvptx/Atomics.td"
+include "nvptx/BFloats.td"
 include "nvptx/Threads.td"
 include "nvptx/Control.td"
 

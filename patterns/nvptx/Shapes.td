@@ -1,6 +1,7 @@
 // Predicates, and the shapes from which one line makes an instruction in each of its forms.
 
 class SM<int version> : Predicate<"hasSM(" # version # ")", "sm_" # version # " or later">;
+class Before<int version> : Predicate<"!hasSM(" # version # ")", "a GPU before sm_" # version>;
 def FlushF32 : Predicate<"flushes(32)", "ftz">;
 def FlushF16 : Predicate<"flushes(16)", "ftz for half">;
 def KeepF32 : Predicate<"!flushes(32)", "ftz to be off">;

@@ -60,13 +60,15 @@ def ROUND_BY_FTRUNC : FallbackSteps<(fround $a), [
   (set $whole, (ftrunc $a)),
   (select (fcmp_oge (fabs (fsub $a, $whole)), FP<"0.5">), (fadd $whole, (fcopysign FP<"1">, $a)), $whole)]>;
 
-// Between f16 and f64, by way of f32. An inexact f32 is moved to its odd neighbour, which leaves the second rounding on
+// Between the short floats and f64, by way of f32. An inexact f32 is moved to its odd neighbour, which leaves the second rounding on
 // the right side of every tie.
-def FPEXT_THROUGH_F32 : Fallback<(f64 (fpextend f16:$a)), (fpextend (f32 (fpextend $a)))>;
-def FPTRUNC_THROUGH_F32 : FallbackSteps<(f16 (fpround f64:$a)), [
+class ExtendThroughSingle<ValueType short> : Fallback<(f64 (fpextend short:$a)), (fpextend (f32 (fpextend $a)))>;
+class RoundThroughSingle<ValueType short> : FallbackSteps<(short (fpround f64:$a)), [
   (set $middle, (f32 (fpround $a))),
   (set $back, (fpextend $middle)),
   (set $exact, (fabs $a)),
   (set $rounded, (fabs $back)),
   (set $below, (i32 (add (bitconvert $middle), (sext (fcmp_ogt $rounded, $exact))))),
   (fpround (f32 (bitconvert (or $below, (zext (fcmp_one $rounded, $exact))))))]>;
+def FPEXT_THROUGH_F32 : ExtendThroughSingle<f16>;
+def FPTRUNC_THROUGH_F32 : RoundThroughSingle<f16>;

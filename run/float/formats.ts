@@ -35,6 +35,7 @@ function powerOfTwo(exponent: number): number {
 }
 
 export const F16 = format(11, 15);
+export const BF16 = format(8, 127);
 export const F32 = format(24, 127);
 export const F64 = format(53, 1023);
 
@@ -135,4 +136,16 @@ export function halfToBits(value: number): number {
   if (magnitude === Infinity) return sign | 0x7c00;
   const exponent = Math.max(exponentOf(magnitude), F16.minExponent);
   return sign | (((exponent + 14) << 10) + magnitude * powerOfTwo(10 - exponent));
+}
+
+export function bfloatFromBits(bits: number): number {
+  scratch.setUint32(0, bits << 16);
+  return scratch.getFloat32(0);
+}
+
+/** As `halfToBits`. */
+export function bfloatToBits(value: number): number {
+  if (Number.isNaN(value)) return 0x7fc0;
+  scratch.setFloat32(0, round(BF16, Rounding.Nearest, value));
+  return scratch.getUint16(0);
 }

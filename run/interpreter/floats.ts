@@ -5,6 +5,9 @@ import type { Type } from "../../ir/core/types.js";
 import type { DenormalMode } from "../../ir/edit/denormals.js";
 import { fma } from "../float/arithmetic.js";
 import {
+  BF16,
+  bfloatFromBits,
+  bfloatToBits,
   F16,
   F32,
   F64,
@@ -32,6 +35,7 @@ const scratch = new DataView(new ArrayBuffer(8));
 
 const FLOAT_TYPES: Readonly<Record<string, FloatType>> = {
   f16: { format: F16, value: (bits) => halfFromBits(Number(bits)), bits: (value) => BigInt(halfToBits(value)) },
+  bf16: { format: BF16, value: (bits) => bfloatFromBits(Number(bits)), bits: (value) => BigInt(bfloatToBits(value)) },
   f32: {
     format: F32,
     value(bits) {

@@ -3,7 +3,7 @@
 import { codeObjectVersionOf } from "../../ir/core/code-object.js";
 import { alignUp, type DataLayout } from "../../ir/core/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
-import { arrayType, f32, i8, Kind, Space, type Type } from "../../ir/core/types.js";
+import { arrayType, bf16, f32, i8, Kind, Space, type Type } from "../../ir/core/types.js";
 import { denormalMode, IEEE, MODE_TYPES } from "../../ir/edit/denormals.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import type { Kernel, Program, Shape } from "../backend.js";
@@ -83,7 +83,8 @@ const isLdsSize = ({ isAmdgpu }: DataLayout, { kind, space }: Type) =>
 
 function parameterKind(type: Type, hasPointers: boolean): KernelParameter["kind"] {
   if (type.kind === Kind.Pointer) return "pointer";
-  if (type.kind === Kind.Float) return "float";
+  // As in compiled code, which has no way to declare one, a bfloat is bytes.
+  if (type.kind === Kind.Float && type !== bf16) return "float";
   if (type.kind !== Kind.Int) return "bytes";
   // Legal IR has no pointers.
   return type.bits === 64 && !hasPointers ? "integer or pointer" : "integer";

@@ -1,13 +1,28 @@
 // The element types of launch files: how each is stored, and how its values are spelled in JSON.
 
 import type { TypedArray, TypedArrayClass } from "../device.js";
-import { F16, F32, F64, type Format, halfFromBits, halfToBits, Rounding, round } from "../float/formats.js";
+import {
+  BF16,
+  bfloatFromBits,
+  bfloatToBits,
+  F16,
+  F32,
+  F64,
+  type Format,
+  halfFromBits,
+  halfToBits,
+  Rounding,
+  round,
+} from "../float/formats.js";
 
 export interface ElementType {
   readonly name: string;
   readonly array: TypedArrayClass<TypedArray>;
   /** Set for floats. */
   readonly format?: Format;
+  /** For the floats that are stored as their bits. */
+  readonly toBits?: (value: number) => number;
+  readonly fromBits?: (bits: number) => number;
 }
 
 export const ELEMENT_TYPES: readonly ElementType[] = [
@@ -19,7 +34,8 @@ export const ELEMENT_TYPES: readonly ElementType[] = [
   { name: "u32", array: Uint32Array },
   { name: "i64", array: BigInt64Array },
   { name: "u64", array: BigUint64Array },
-  { name: "f16", array: Uint16Array, format: F16 },
+  { name: "f16", array: Uint16Array, format: F16, toBits: halfToBits, fromBits: halfFromBits },
+  { name: "bf16", array: Uint16Array, format: BF16, toBits: bfloatToBits, fromBits: bfloatFromBits },
   { name: "f32", array: Float32Array, format: F32 },
   { name: "f64", array: Float64Array, format: F64 },
 ];
@@ -32,13 +48,14 @@ const NON_FINITE = new Map([
 
 /** Stores a JSON value, or returns why it can't be one of the type. */
 export function storeElement(type: ElementType, array: TypedArray, index: number, json: unknown): string | undefined {
-  const { name, format } = type;
+  const { name, format, toBits } = type;
   if (format) {
+    const one = `${name[0] === "f" ? "an" : "a"} ${name}`;
     const value = typeof json === "number" ? json : NON_FINITE.get(json as string);
-    if (value === undefined) return `an ${name} is a number, "nan", "inf" or "-inf"`;
+    if (value === undefined) return `${one} is a number, "nan", "inf" or "-inf"`;
     if (json === value && !Number.isFinite(round(format, Rounding.Nearest, value)))
-      return `this is too large for an ${name}; an infinity is "inf" or "-inf"`;
-    array[index] = format === F16 ? halfToBits(value) : value;
+      return `this is too large for ${one}; an infinity is "inf" or "-inf"`;
+    array[index] = toBits ? toBits(value) : value;
     return undefined;
   }
   if (!Number.isInteger(json) && !(typeof json === "string" && /^-?\d+$/.test(json)))
@@ -51,8 +68,8 @@ export function storeElement(type: ElementType, array: TypedArray, index: number
   return BigInt(array[index]) === value ? undefined : `${value} is out of range for ${name}`;
 }
 
-export function elementAt({ format }: ElementType, array: TypedArray, index: number): number | bigint {
-  return format === F16 ? halfFromBits(array[index] as number) : array[index];
+export function elementAt({ fromBits }: ElementType, array: TypedArray, index: number): number | bigint {
+  return fromBits ? fromBits(array[index] as number) : array[index];
 }
 
 /** Few digits that read back as the same value. */

@@ -1,7 +1,7 @@
 // The operations that legalization builds all others from (docs/legalization.md), and so can't do without.
 
 import { Op } from "../../ir/core/ops.js";
-import { f16, f32, f64, i1, i8, i16, i32, i64, type Type } from "../../ir/core/types.js";
+import { bf16, f16, f32, f64, i1, i8, i16, i32, i64, type Type } from "../../ir/core/types.js";
 import type { Claim } from "./legality.js";
 
 function pairs(from: readonly Type[], to: readonly Type[], keep = (_from: Type, _to: Type) => true): [Type, Type][] {
@@ -11,7 +11,7 @@ function pairs(from: readonly Type[], to: readonly Type[], keep = (_from: Type, 
 const INTEGERS = [i8, i16, i32, i64];
 const WIDENINGS = pairs(INTEGERS, INTEGERS, (from, to) => from.bits < to.bits);
 const FLOAT_WIDENINGS = [...pairs([f16], [f32]), ...pairs([f32], [f64])];
-const SAME_SIZE = pairs([i16, i32, i64], [f16, f32, f64], (a, b) => a.bits === b.bits);
+const SAME_SIZE = pairs([i16, i32, i64], [f16, bf16, f32, f64], (a, b) => a.bits === b.bits);
 
 const at = (types: readonly Type[], ...ops: Op[]) => ops.flatMap((op) => types.map((type): Claim => ({ op, type })));
 const forth = (op: Op, list: [Type, Type][]) => list.map(([from, type]): Claim => ({ op, type, from }));

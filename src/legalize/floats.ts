@@ -3,7 +3,7 @@
 import { FALSE, floatConstant } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
 import { hasTrait, OP_NAMES, Op, opSet, Trait } from "../../ir/core/ops.js";
-import { f16, f32, f64, i32, i64, Kind } from "../../ir/core/types.js";
+import { f32, f64, i32, i64, isShortFloat, Kind } from "../../ir/core/types.js";
 import { FloatCondition, IntCondition } from "../../ir/core/variants.js";
 import { mapList } from "../../ir/support/lists.js";
 import { repeat } from "./control.js";
@@ -19,8 +19,8 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
   const isMaths = hasTrait(op, Trait.Maths);
   // A rule may have only the approximation.
   if (isMaths && emit.rewriter.selects(node)) return emit.keep(node);
-  if (args[0].type === f16 && !ON_BITS[op]) {
-    // f32 has over twice f16's digits, so rounding again does no harm; a product and a sum together need f64.
+  if (isShortFloat(args[0].type) && !ON_BITS[op]) {
+    // f32 has over twice their digits, so rounding again does no harm; a product and a sum together need f64.
     const wide = op === Op.Fma ? f64 : f32;
     const operands = mapList(args, (arg) => emit.cast(Op.FPExt, arg, wide));
     if (type.kind === Kind.Int) return emit.make(op, type, operands, imm, flags);

@@ -4,7 +4,7 @@
 import type { DataLayout } from "../../ir/core/layout.js";
 import { type Func, type Module, type Node, probe } from "../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
-import { f16, f32, Kind, structType, type Type } from "../../ir/core/types.js";
+import { f32, isShortFloat, Kind, structType, type Type } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
 import type { Peepholes } from "../../ir/passes/combine.js";
 import type { Judge } from "../automaton/match.js";
@@ -95,7 +95,7 @@ export class Rewriter implements Judge, Context, Peepholes {
   hasRuleFor(node: Node): boolean {
     const { op, type, args, imm, flags } = node;
     // Legalization takes a vector by its lanes, and a half as a float.
-    const lane = type.scalar === f16 ? f32 : type.scalar;
+    const lane = isShortFloat(type.scalar) ? f32 : type.scalar;
     const alike = {
       ...probe(
         op,

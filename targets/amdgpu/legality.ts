@@ -1,16 +1,16 @@
 // What legalization needs to know of a family, besides its rules.
 
-import { f16, f32, f64, i1, i8, i16, i32, i64, Space, vectorType } from "../../ir/core/types.js";
+import { bf16, f16, f32, f64, i1, i8, i16, i32, i64, Space, vectorType } from "../../ir/core/types.js";
 import type { Machine } from "../../src/legalize/legality.js";
 import { allowsAtomic } from "./atomics.js";
 import type { Isa } from "./isa/isa.js";
 
 export function amdgpuMachine(isa: Isa): Machine {
   const { hasPackedMath, hasPackedFloats, hasUnalignedAccess, hasArchitectedScratch } = isa.family;
-  const packed = hasPackedMath ? [vectorType(i16, 2), vectorType(f16, 2)] : [];
+  const packed = hasPackedMath ? [vectorType(i16, 2), vectorType(f16, 2), vectorType(bf16, 2)] : [];
   if (hasPackedFloats) packed.push(vectorType(f32, 2));
   return {
-    registerTypes: [i1, i8, i16, i32, i64, f16, f32, f64, ...packed],
+    registerTypes: [i1, i8, i16, i32, i64, f16, bf16, f32, f64, ...packed],
     pointerRegisters: new Map([
       [Space.Generic, i64],
       [Space.Global, i64],

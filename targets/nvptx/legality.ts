@@ -34,6 +34,7 @@ export function nvptxFlushing(sm: number): Flushing {
   return {
     isPerKernel: false,
     boundToMode: sm >= 80 ? undefined : ["llvm.nvvm.fmin.nan.f", "llvm.nvvm.fmax.nan.f"],
+    onBfloats: sm >= 80 ? onHalves.filter((op) => op !== Op.FCmp || sm >= 90) : [],
     follows: (op, type) =>
       type === f16 ? onHalves.includes(op) : type === f32 && (ARITHMETIC[op] === 1 || extremes.includes(op)),
   };

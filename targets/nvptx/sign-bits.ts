@@ -6,7 +6,7 @@ import { Property } from "../../ir/core/intrinsic-records.js";
 import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
 import { Flag, Op, opSet, Trait } from "../../ir/core/ops.js";
-import { f16, i32, intType, Kind } from "../../ir/core/types.js";
+import { i32, intType, isShortFloat, Kind } from "../../ir/core/types.js";
 import { AtomicOp } from "../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
@@ -37,7 +37,7 @@ function showsBits({ op, imm, aux }: Node): boolean {
 }
 
 function onBits(emit: Emitter, { op, type, args: [value] }: Node): Node {
-  const isPair = type.scalar === f16 && type.length === 2;
+  const isPair = isShortFloat(type.scalar) && type.length === 2;
   const bits = isPair ? i32 : type.withScalar(intType(type.scalar.bits));
   const sign = isPair ? 0x80008000n : 1n << BigInt(type.scalar.bits - 1);
   const mask = constant(bits, op === Op.FNeg ? sign : ~sign);

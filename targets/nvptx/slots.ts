@@ -2,7 +2,7 @@
 
 import type { DataLayout } from "../../ir/core/layout.js";
 import type { ParamAttributes } from "../../ir/core/module.js";
-import { intType, Kind, Space, type Type } from "../../ir/core/types.js";
+import { f16, intType, Kind, Space, type Type } from "../../ir/core/types.js";
 
 export interface Slot {
   /** What is loaded and stored: the value's own type, or the wider integer that holds it. */
@@ -31,7 +31,8 @@ export function slotFor(layout: DataLayout, type: Type, attributes: ParamAttribu
     const width = Math.max(2 ** Math.ceil(Math.log2(bits)), isKernel ? 8 : 32);
     return scalarSlot(intType(width), width, isKernel ? "u" : "b");
   }
-  if (type.kind === Kind.Float && (isKernel || bits > 16)) return scalarSlot(type, bits, isKernel ? "f" : "b");
+  if (type.kind === Kind.Float && (bits > 16 || (isKernel && type === f16)))
+    return scalarSlot(type, bits, isKernel ? "f" : "b");
   if (type.kind !== Kind.Pointer) return bytesSlot(layout, type, 1, slotAlign);
   if (!isKernel) return scalarSlot(type, bits, "b");
   const space = SPACE_NAMES[type.space];

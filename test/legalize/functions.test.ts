@@ -99,7 +99,7 @@ test("poison is no error", () => {
 test.for([
   ["%a = alloca i32, i32 %n\nstore ptr %a, ptr %p", /alloca of variable size/],
   ["%a = load fp128, ptr %p\nstore fp128 %a, ptr %p", /fp128/],
-  ["%a = sitofp i32 %n to bfloat\nstore bfloat %a, ptr %p", /bfloat/],
+  ["%a = sitofp i32 %n to x86_fp80\nstore x86_fp80 %a, ptr %p", /x86_fp80/],
   ["store i32 0, ptr addrspace(9) null", /no address space 9; use one of 0, 1, 3, 4, 5/],
   ["store i32 0, ptr addrspace(4) null", /constant memory .* can't be written/],
   ["call void @llvm.memset(ptr addrspace(4) null, i8 0, i32 %n, i1 false)", /constant memory .* can't be written/],

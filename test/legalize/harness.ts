@@ -65,7 +65,7 @@ function cornerInteger(bits: number, random): bigint {
     () => -power(),
     // Beside a tie of some float's rounding.
     () =>
-      (((1n << BigInt([11, 24, 53][random(3)])) + BigInt(1 + 2 * random(2))) << BigInt(random(bits))) +
+      (((1n << BigInt([8, 11, 24, 53][random(4)])) + BigInt(1 + 2 * random(2))) << BigInt(random(bits))) +
       BigInt(random(3) - 1),
     () => noise() >> BigInt(random(bits)),
     noise,
@@ -73,10 +73,8 @@ function cornerInteger(bits: number, random): bigint {
   return BigInt.asUintN(bits, choices[random(choices.length)]());
 }
 
-const fractionOf = (bits: number) => (bits === 16 ? 10 : bits === 32 ? 23 : 52);
-
-function cornerFloat(bits: number, random): bigint {
-  const fraction = fractionOf(bits);
+function cornerFloat({ bits, format }: Type, random): bigint {
+  const fraction = format.fractionBits;
   const top = 2 ** (bits - fraction - 1) - 1;
   const bias = top >> 1;
   const exponents = [
@@ -92,13 +90,15 @@ function cornerFloat(bits: number, random): bigint {
   ];
   const exponent = Math.min(Math.max(exponents[random(exponents.length)], 0), top);
   const halfTie =
-    bits === 64 && random(3) === 0 ? (BigInt(2 * random(1024) + 1) << 41n) + BigInt(random(3) - 1) : undefined;
+    bits === 64 && random(3) === 0
+      ? (BigInt(2 * random(128) + 1) << (random(2) ? 41n : 44n)) + BigInt(random(3) - 1)
+      : undefined;
   const digits = halfTie ?? (random(4) === 0 ? 0n : cornerInteger(fraction, random));
   return (BigInt(random(2)) << BigInt(bits - 1)) | (BigInt(exponent) << BigInt(fraction)) | digits;
 }
 
 export function cornerValue(type: Type, layout, random) {
-  if (type.kind === Kind.Float) return cornerFloat(type.bits, random);
+  if (type.kind === Kind.Float) return cornerFloat(type, random);
   if (type.kind === Kind.Int || type.kind === Kind.Pointer) return cornerInteger(type.bits || 31, random);
   return Array.from({ length: type.length }, (_, index) => cornerValue(type.member(index), layout, random));
 }
@@ -106,7 +106,7 @@ export function cornerValue(type: Type, layout, random) {
 /** Every NaN reads the same. */
 export function spelled(type: Type, value): string {
   if (typeof value !== "bigint") return `[${value.map((member, index) => spelled(type.member(index), member))}]`;
-  const infinity = type.kind === Kind.Float && (1n << BigInt(type.bits - 1)) - (1n << BigInt(fractionOf(type.bits)));
+  const infinity = type.kind === Kind.Float && type.format.infinity;
   return infinity && BigInt.asUintN(type.bits - 1, value) > infinity ? "NaN" : value.toString(16);
 }
 

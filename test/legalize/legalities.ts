@@ -1,7 +1,7 @@
 // NVPTX's Legality, and poorer ones that leave nearly everything to the shared expansions.
 
 import { Op } from "../../ir/core/ops.js";
-import { f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, vectorType } from "../../ir/core/types.js";
+import { bf16, f16, f32, f64, i1, i8, i16, i32, i64, Space, structType, vectorType } from "../../ir/core/types.js";
 import type { Legality } from "../../src/legalize/legality.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 
@@ -15,7 +15,7 @@ const widenings = integers.flatMap((from) => integers.filter((to) => to.bits > f
 
 /** The least that docs/legalization.md asks of a target. */
 const poor = {
-  registerTypes: [i1, ...integers, f16, f32, f64],
+  registerTypes: [i1, ...integers, f16, bf16, f32, f64],
   pointerRegisters: new Map([
     [Space.Generic, i64],
     [Space.Global, i64],
@@ -50,7 +50,7 @@ const poor = {
         [i32, f64],
       ],
     ),
-    [Op.BitCast]: [...both(i16, f16), ...both(i32, f32), ...both(i64, f64)],
+    [Op.BitCast]: [...both(i16, f16), ...both(i16, bf16), ...both(i32, f32), ...both(i64, f64)],
   },
   hasAtomic: ({ op }) => op === Op.CmpXchg,
   ordersAtomics: false,

@@ -7,7 +7,8 @@ const thorough = Boolean(process.env.DAGSEL_THOROUGH);
 const WIDTHS = thorough
   ? [1, 2, 3, 7, 8, 9, 16, 24, 32, 33, 48, 63, 64, 65, 100, 128, 192, 256, 320]
   : [1, 8, 24, 64, 100, 192];
-const FLOATS = ["half", "float", "double"];
+const FLOATS = ["half", "bfloat", "float", "double"];
+const isWide = (float) => float === "float" || float === "double";
 const rows = thorough ? 200 : 24;
 
 const words = (text: string) => text.split(" ");
@@ -107,7 +108,7 @@ describe.for(FLOATS)("%s", { timeout: 300_000 }, (t) => {
   });
 
   test("conversions", async () => {
-    for (const other of FLOATS.filter((each) => each !== t)) {
+    for (const other of FLOATS.filter((each) => each !== t && (isWide(each) || isWide(t)))) {
       const op = FLOATS.indexOf(other) > FLOATS.indexOf(t) ? "fpext" : "fptrunc";
       await same(other, [t], `%r = ${op} ${t} %a to ${other}`, { ...options, rows: 500 });
     }

@@ -179,7 +179,7 @@ test.each([
   ["declare i32 @printf(ptr, ...)", "call i32 (ptr, ...) @printf(ptr %out)", /call 'vprintf'/],
   ["", 'call void asm sideeffect "$1", "r"(i32 %one)', /'\$1' is not an operand/],
   ["", 'call void asm sideeffect "", "q"(i32 %one)', /constraint 'q'/],
-  ["", "%v = load bfloat, ptr %out | %w = fadd bfloat %v, %v | store bfloat %w, ptr %out", /bfloat/],
+  ["", "%v = load fp128, ptr %out | %w = fadd fp128 %v, %v | store fp128 %w, ptr %out", /fp128/],
   ["define ptx_kernel i32 @bad() { ret i32 0 }", "", /must return 'void'/],
 ])("is refused, with a place: %s %s", (rest, body, message) => {
   const diagnostic = { message: expect.stringMatching(message), location: expect.objectContaining({ file: "k.ll" }) };

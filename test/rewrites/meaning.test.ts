@@ -5,7 +5,7 @@ import { constant, floatConstant, memberOf, unsignedValue } from "../../ir/core/
 import { CONSTANT, Func, Module } from "../../ir/core/module.js";
 import { Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
-import { f16, f32, f64, i1, intType, Kind, structType, vectorType, voidType } from "../../ir/core/types.js";
+import { bf16, f16, f32, f64, i1, intType, Kind, structType, vectorType, voidType } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
 import { faultOf } from "../../ir/verify/verify-types.js";
 import { computationOf } from "../../run/interpreter/computations.js";
@@ -24,7 +24,7 @@ const module = new Module();
 const { layout } = module;
 
 const INTEGERS = [1, 2, 5, 8, 16, 32, 32, 33, 64, 64, 128].map(intType);
-const FLOATS = [f16, f32, f64];
+const FLOATS = [f16, bf16, f32, f64];
 const FLAGS = [Flag.Nsw, Flag.Nuw, Flag.Exact, Flag.Disjoint, Flag.NNeg, Flag.NoNaNs, Flag.NoSignedZeros];
 const TEST_FLAGS = { mayApproximate: Flag.Approximate, mayBeLoose: Flag.Loose, mayUseReciprocal: Flag.Reciprocal };
 const COMPARES = [Op.ICmp, Op.FCmp, Op.IsFPClass];

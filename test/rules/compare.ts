@@ -61,6 +61,6 @@ function lanesOf(type: string, bits: bigint): number[] {
   if (!isFloat(type)) return [];
   const { length, scalar } = typeNamed(type);
   return Array.from({ length: length || 1 }, (_, lane) =>
-    numberOf(`f${scalar.bits}`, bits >> BigInt(lane * scalar.bits)),
+    numberOf(scalar.format.name, bits >> BigInt(lane * scalar.bits)),
   );
 }

@@ -35,7 +35,7 @@ function floatCorners(type: string): bigint[] {
   const bits = bitsOf(type);
   const sign = 1n << BigInt(bits - 1);
   const encode = (value: number) => unsignedValue(floatConstant(typeNamed(type), value));
-  const smallestNormal = 1n << BigInt({ 16: 10, 32: 23, 64: 52 }[bits]);
+  const smallestNormal = 1n << BigInt(typeNamed(type).format.fractionBits);
   const numbers = [
     0,
     1,
@@ -74,7 +74,7 @@ export function spell(type: string, bits: bigint): string {
   }
   if (type === "i1") return bits ? "true" : "false";
   if (!isFloat(type)) return String(BigInt.asIntN(bitsOf(type), bits));
-  if (type === "f16") return `0xH${bits.toString(16).padStart(4, "0")}`;
+  if (bitsOf(type) === 16) return `0x${type === "f16" ? "H" : "R"}${bits.toString(16).padStart(4, "0")}`;
   const wide = type === "f64" ? bits : new BigUint64Array(Float64Array.of(numberOf(type, bits)).buffer)[0];
   return `0x${wide.toString(16).padStart(16, "0")}`;
 }

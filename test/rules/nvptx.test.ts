@@ -49,7 +49,11 @@ function kernelsOf(names: string[]) {
 const on = (sm: number) => (name: string) => runsOn(table.rule(byName.get(name)[0]), sm);
 const all = [...byName.keys()].sort();
 const modern = all.filter(on(90));
-const batches = [{ names: all.filter((name) => !on(90)(name)), sms: [60] }];
+const older = all.filter((name) => !on(90)(name));
+const batches = [
+  { names: older.filter(on(60)), sms: [60] },
+  { names: older.filter((name) => !on(60)(name)), sms: [80] },
+];
 for (let first = 0; first < modern.length; first += NAMES_PER_BATCH) {
   batches.push({ names: modern.slice(first, first + NAMES_PER_BATCH), sms: [90, 75] });
 }

@@ -66,8 +66,8 @@ class Width<list<ValueType> types, string load, string store, string read, strin
 
 defvar Widths = [
   Width<[i8], "UBYTE", "BYTE", "U8", "B8">,
-  Width<[i16, f16], "USHORT", "SHORT", "U16", "B16">,
-  Width<[i32, f32, v2i16, v2f16], "DWORD", "DWORD", "B32", "B32">,
+  Width<[i16, f16, bf16], "USHORT", "SHORT", "U16", "B16">,
+  Width<[i32, f32, v2i16, v2f16, v2bf16], "DWORD", "DWORD", "B32", "B32">,
   Width<[i64, f64, v2i32, v2f32], "DWORDX2", "DWORDX2", "B64", "B64">,
   Width<[v3i32], "DWORDX3", "DWORDX3", "B96", "B96">,
   Width<[v4i32], "DWORDX4", "DWORDX4", "B128", "B128">,
@@ -81,7 +81,7 @@ foreach width = Widths in foreach type = width.Types in {
   // A scratch buffer interleaves the lanes' words, so it is reached a word at a time. gfx803 has no packed types.
   defvar modes = !filter(mode, VectorModes, !and(
     !or(!ne(mode.Prefix, "BUFFER_"), !le(type.Size, 32)),
-    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, LacksGlobalInstructions))), !and(!ne(type, v2i16), !ne(type, v2f16), !ne(type, v2f32)))));
+    !or(!empty(!filter(needed, mode.Predicates, !eq(needed, LacksGlobalInstructions))), !and(!ne(type, v2i16), !ne(type, v2f16), !ne(type, v2bf16), !ne(type, v2f32)))));
   foreach mode = modes in let Predicates = mode.Predicates in {
     def : Pat<(type (mode.Space (load mode.Operands:$p))), (Spelled<mode, width.Load>.Is $p)>;
     def : Pat<(mode.Space (store type:$a, mode.Operands:$p)), (Spelled<mode, width.Store>.Is $p, $a)>;
@@ -111,7 +111,7 @@ let AddedComplexity = 1 in {
 // The scalar cache doesn't see vector stores.
 def unwritten : Such<"isUnwritten", "memory that the kernel has not written">;
 def ScalarAddress : Address<i64, "scalar", ["sbase", "offset"]>;
-foreach type = [i32, f32, v2i16, v2f16, i64, f64, v2f32, v2i32, v4i32, v8i32, v16i32] in {
+foreach type = [i32, f32, v2i16, v2f16, v2bf16, i64, f64, v2f32, v2i32, v4i32, v8i32, v16i32] in {
   defvar name = "S_LOAD_DWORD" # !if(!eq(type.Size, 32), "", "X" # !div(type.Size, 32)) # "_IMM";
   def : ScalarPat<(type (unwritten (load ScalarAddress:$p))), (!cast<Instruction>(name) $p)>;
 }

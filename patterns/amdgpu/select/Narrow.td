@@ -25,7 +25,7 @@ let Predicates = [HasPackedMath] in {
   def : Pat<(fcanonicalize v2f16:$a), (V_PK_MAX_F16 $a, $a)>;
   def : Pat<(multiply_add v2f16:$a, v2f16:$b, v2f16:$c), (V_PK_FMA_F16 $a, $b, $c)>;
 
-  foreach type = [v2i16, v2f16] in {
+  foreach type = [v2i16, v2f16, v2bf16] in {
     def : ScalarPat<(type (build_vector2 $low, $high)), (S_PACK_LL_B32_B16 $low, $high)>;
     def : Pat<(type (build_vector2 $low, $high)), (V_PERM_B32_e64 $high, $low, 0x05040100)>;
     def : Pat<(extractelt type:$a, 0), (COPY $a)>;

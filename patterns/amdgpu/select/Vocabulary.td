@@ -69,7 +69,7 @@ def PAIR_64 : Pseudoinstruction<(outs SReg_128:$tuple), (ins VSrc_i64:$low, VSrc
 def test : SDNode<"condbr", Signature<[], [i1]>>;
 
 // The types that one register holds, less i1, and those that take two.
-defvar Words = [i8, i16, i32, f16, f32, v2i16, v2f16];
+defvar Words = [i8, i16, i32, f16, f32, v2i16, v2f16, bf16, v2bf16];
 defvar Pairs = [i64, f64, v2f32];
 
 def contractible_product : OneUse<Contractible<fmul>>;
