@@ -3,6 +3,8 @@
 // An address is a number below 2^53. Its high word picks a window and its low word, `address >>> 0`, is the offset in
 // that window's region. Global addresses are generic ones; in the other spaces an address is the bare offset.
 
+import type { Claims } from "./claims.js";
+
 /** Something that a thread did wrong. The scheduler adds which thread, and where. */
 export class Fault extends Error {}
 
@@ -187,6 +189,7 @@ export class ThreadMemory {
   constructor(
     readonly device: Memory,
     private readonly regions: BlockRegions,
+    private readonly claims?: Claims,
   ) {}
 
   /** Checks an access. Its bytes are at `address >>> 0` in the result, until the next allocation. */
@@ -196,6 +199,21 @@ export class ThreadMemory {
 
   /** The same, for an address held as two words, the low one unsigned. */
   accessWords(space: Space, high: number, low: number, size: number, align: number, writes: boolean): DataView {
+    const view = this.inBounds(space, high, low, size, align, writes);
+    if (!this.claims || this.claims.isEmpty) return view;
+    const start = this.windowBase(space) + high * WINDOW_SIZE + low;
+    const claim = this.claims.against(start, start + size, writes);
+    if (!claim) return view;
+    const end = claim.isSource ? "source" : "destination";
+    throw new Fault(`${describeAccess(size, writes)} of the ${end} of ${claim.describe()}, before the wait for it`);
+  }
+
+  /** For an asynchronous copy's own write. */
+  accessUnclaimed(space: Space, address: number, size: number, align: number): DataView {
+    return this.inBounds(space, Math.floor(address / WINDOW_SIZE), address >>> 0, size, align, true);
+  }
+
+  private inBounds(space: Space, high: number, low: number, size: number, align: number, writes: boolean): DataView {
     const region = this.regionOf(space, high);
     if (region) return region.check(low, size, align, writes);
     // A small negative offset borrows from the high word.

@@ -5,7 +5,7 @@ import { fail, type Note } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault } from "./memory.js";
-import { Block, type Thread, unflatten } from "./threads.js";
+import { Block, type Thread, ThreadFault, unflatten } from "./threads.js";
 
 const SLICE_STEPS = 2000;
 /** A block runs alone for this many steps, which keeps memory small and the caches warm. */
@@ -65,10 +65,28 @@ export function runBlocks<B extends { readonly steps: number }>(
 function runRound(block: Block): boolean {
   const threads = block.ready;
   block.ready = [];
+  block.pollSucceeded = false;
   for (const thread of threads) runSlice(thread);
   for (const warp of block.warps) warp.endRound();
   if (block.liveWarps > 0 && block.ready.length === 0) reportDeadlock(block);
+  if (block.liveWarps > 0 && !block.pollSucceeded && block.ready.every(({ pollsFor }) => pollsFor)) idle(block);
   return block.liveWarps > 0;
+}
+
+/** Threads that only poll may yet give up, so it is no deadlock. They pay for whole slices, to reach the limit soon. */
+function idle(block: Block): void {
+  block.steps += SLICE_STEPS * block.ready.length;
+  checkSteps(block.ready[0]);
+}
+
+function checkSteps(thread: Thread): void {
+  const { steps, machine } = thread.block;
+  if (steps <= machine.stepLimit) return;
+  const state = thread.pollsFor ? `waiting for ${thread.pollsFor}` : "running";
+  fail(
+    `${describeThread(thread)}: still ${state} at the block's step limit of ${machine.stepLimit}`,
+    thread.location(),
+  );
 }
 
 function runSlice(thread: Thread): void {
@@ -77,14 +95,15 @@ function runSlice(thread: Thread): void {
   const queued = block.ready.length;
   thread.fuel = Math.min(SLICE_STEPS, stepLimit + 1 - block.steps);
   block.steps += thread.fuel;
+  thread.pollsFor = undefined;
   try {
     thread.run();
   } catch (error) {
-    if (error instanceof Fault) fail(`${describeThread(thread)}: ${error.message}`, thread.location());
-    throw error;
+    if (!(error instanceof Fault)) throw error;
+    const culprit = error instanceof ThreadFault ? error.thread : thread;
+    fail(`${describeThread(culprit)}: ${error.message}`, culprit.location());
   }
-  if (block.steps > stepLimit)
-    fail(`${describeThread(thread)}: still running at the block's step limit of ${stepLimit}`, thread.location());
+  checkSteps(thread);
   // The last to come to a barrier or meeting has been woken, and so queued, already.
   if (!thread.exited && !thread.waitsFor && !block.ready.includes(thread, queued)) block.ready.push(thread);
 }

@@ -19,3 +19,6 @@ export function lanesWhere<T>(values: readonly T[], members: number, test: (valu
   for (let lane = 0; lane < values.length; lane++) if ((members >>> lane) & 1 && test(values[lane])) lanes |= 1 << lane;
   return lanes;
 }
+
+/** The one that an election picks. */
+export const lowestLane = (members: number) => 31 - Math.clz32(members & -members);

@@ -3,6 +3,7 @@
 
 import type { Location } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
+import { Claims } from "./claims.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault, ThreadMemory } from "./memory.js";
 
@@ -15,6 +16,16 @@ export type AfterBarrier = (votes: number, threads: number) => void;
 /** Is given each member's value by lane, and the mask of the members. */
 export type AfterMeeting<T> = (values: readonly T[], members: number) => void;
 
+/** Of a thread that need not be the one running. */
+export class ThreadFault extends Fault {
+  constructor(
+    readonly thread: Thread,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** The callbacks run before the thread does, and only store results. */
 export abstract class Thread {
   readonly id: Triple;
@@ -25,6 +36,8 @@ export abstract class Thread {
   fuel = 0;
   /** What this thread waits for, in words. */
   waitsFor: string | undefined;
+  /** What it found not yet to have happened, if that ended its last slice. */
+  pollsFor: string | undefined;
   exited = false;
   private polls = 0;
 
@@ -36,14 +49,18 @@ export abstract class Thread {
     this.id = unflatten(index, block.shape.block);
     this.lane = index % WARP_SIZE;
     this.warp = block.warps[Math.floor(index / WARP_SIZE)];
-    this.memory = new ThreadMemory(block.machine.memory, block.regions);
+    this.memory = new ThreadMemory(block.machine.memory, block.regions, block.claims);
   }
 
   /** `while (this.fuel > 0) { this.fuel--; one instruction }`. May throw a Fault. */
   abstract run(): void;
 
-  /** Of the instruction that was started last. */
-  abstract location(): Location | undefined;
+  /** Of the instruction that was started last. It is worked out only if the result is called. */
+  abstract rememberLocation(): () => Location | undefined;
+
+  location(): Location | undefined {
+    return this.rememberLocation()();
+  }
 
   exit(): void {
     this.exited = true;
@@ -54,6 +71,15 @@ export abstract class Thread {
   /** Call at atomics, volatile loads and sleeps: a thread that does many of them may be spinning, and gives way. */
   poll(): void {
     if (++this.polls % POLLS_PER_SLICE === 0) this.endSlice();
+  }
+
+  /** Call with the outcome of a test that a thread repeats until others have acted. */
+  hasPolled(reason: string, succeeded: boolean): void {
+    if (succeeded) this.block.pollSucceeded = true;
+    else {
+      this.pollsFor = reason;
+      this.endSlice();
+    }
   }
 
   /** Waits for `count` threads, or without a count for the whole block. */
@@ -222,8 +248,11 @@ class Barrier {
 export class Block {
   readonly threads: Thread[] = [];
   readonly warps: Warp[] = [];
+  readonly claims = new Claims();
   ready: Thread[] = [];
   liveWarps: number;
+  /** In this round. */
+  pollSucceeded = false;
   /** Counts each slice in full when it starts; a thread that stops early gives the rest back. */
   steps = 0;
   private readonly barriers = new Map<number, Barrier>();

@@ -16,7 +16,7 @@ export interface Format {
   readonly max: number;
 }
 
-function format(precision: number, maxExponent: number): Format {
+export function format(precision: number, maxExponent: number): Format {
   const minExponent = 1 - maxExponent;
   const max = (2 - powerOfTwo(1 - precision)) * powerOfTwo(maxExponent);
   return { precision, minExponent, minNormal: powerOfTwo(minExponent), max };

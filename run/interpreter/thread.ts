@@ -86,8 +86,9 @@ export class IrThread extends Thread {
     }
   }
 
-  location(): Location | undefined {
-    return this.launch.sources.locate(this.routine.positions[Math.max(this.pc - 1, 0)]);
+  rememberLocation(): () => Location | undefined {
+    const position = this.routine.positions[Math.max(this.pc - 1, 0)];
+    return () => this.launch.sources.locate(position);
   }
 
   call(callee: Routine, args: readonly Value[], resultSlot: number): void {

@@ -2,6 +2,7 @@
 
 import { Decoder, type Family } from "./decoder.js";
 import { Frame } from "./frame.js";
+import { ASYNCHRONOUS } from "./instructions/asynchronous.js";
 import { BITS } from "./instructions/bits.js";
 import { COLLECTIVE } from "./instructions/collective.js";
 import { COMPARE } from "./instructions/compare.js";
@@ -9,6 +10,7 @@ import { CONTROL, returnHandler } from "./instructions/control.js";
 import { CONVERT } from "./instructions/convert.js";
 import { FLOAT } from "./instructions/float.js";
 import { INTEGER } from "./instructions/integer.js";
+import { MATRIX } from "./instructions/matrix.js";
 import { MEMORY } from "./instructions/memory.js";
 import type { Scope } from "./scope.js";
 import type { Instruction, Statement, Variable } from "./syntax.js";
@@ -21,7 +23,7 @@ const opcodesOf = (...families: Family[]) => new Map(families.flatMap((family) =
 
 // `add` and its like are in both tables, and the type decides.
 const FLOAT_OPCODES = opcodesOf(FLOAT);
-const OPCODES = opcodesOf(FLOAT, INTEGER, BITS, COMPARE, CONVERT, MEMORY, CONTROL, COLLECTIVE);
+const OPCODES = opcodesOf(FLOAT, INTEGER, BITS, COMPARE, CONVERT, MEMORY, CONTROL, COLLECTIVE, MATRIX, ASYNCHRONOUS);
 
 /** `place` is told of each global and constant variable that the body declares, and must add it to `addresses`. */
 export function decodeRoutine(

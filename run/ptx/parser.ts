@@ -3,6 +3,7 @@
 import type { Triple } from "../backend.js";
 import { MAX_NESTING, parseCount, parseList, parseOperand, parseScalar } from "./expressions.js";
 import type { Lexer } from "./lexer.js";
+import { refusalOf } from "./refusals.js";
 import type { FunctionHead, Operand, PtxModule, Scalar, Statement, Variable } from "./syntax.js";
 import { SPACES, TYPES, type Type } from "./types.js";
 
@@ -187,6 +188,8 @@ function parseLabelOrInstruction(lexer: Lexer): Statement {
     return { kind: "label", name: word, targets, position };
   }
   while (/^\.[a-z]/i.test(lexer.token)) word += lexer.next();
+  const refusal = refusalOf(word);
+  if (refusal) lexer.fail(refusal, position);
   const inCall = word.split(".", 1)[0] === "call";
   const operands = parseList(lexer, ";", () => parseOperand(lexer, inCall));
   return { kind: "instruction", mnemonic: word, guard, operands, position };

@@ -87,8 +87,9 @@ export class PtxThread extends Thread {
     }
   }
 
-  location(): Location | undefined {
-    return this.launch.sources.locate(this.routine.positions[this.started] ?? this.routine.head.position);
+  rememberLocation(): () => Location | undefined {
+    const position = this.routine.positions[this.started] ?? this.routine.head.position;
+    return () => this.launch.sources.locate(position);
   }
 
   call(callee: Routine, args: readonly Passed[], results: readonly Passed[]): void {

@@ -1,7 +1,7 @@
 // PTX's fundamental types and state spaces, by the names that the text uses.
 
 import { Space } from "../cpu/memory.js";
-import { F16, F32, F64, type Format } from "../float/formats.js";
+import { BF16, F16, F32, F64, type Format } from "../float/formats.js";
 
 export interface Type {
   readonly name: string;
@@ -23,7 +23,6 @@ const float = (name: string, bits: number, format: Format, lanes = 1): FloatType
   lanes,
 });
 
-export const HALF = float("f16", 16, F16);
 const SINGLE = float("f32", 32, F32);
 const DOUBLE = float("f64", 64, F64);
 
@@ -32,8 +31,10 @@ const ALL: Type[] = [
   ...(["bits", "unsigned", "signed"] as const).flatMap((kind) =>
     [8, 16, 32, 64].map((bits) => ({ name: kind[0] + bits, kind, bits })),
   ),
-  HALF,
+  float("f16", 16, F16),
   float("f16x2", 32, F16, 2),
+  float("bf16", 16, BF16),
+  float("bf16x2", 32, BF16, 2),
   SINGLE,
   DOUBLE,
 ];

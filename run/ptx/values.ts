@@ -1,7 +1,8 @@
 // Reading and writing slots as integers, floats and addresses.
 
 import { WINDOW_SIZE } from "../cpu/memory.js";
-import { F32, F64, type Format, halfFromBits, halfToBits } from "../float/formats.js";
+import { ENCODINGS } from "../float/encodings.js";
+import { BF16, F32, F64, type Format, Rounding, round } from "../float/formats.js";
 import type { FloatLiteral } from "./syntax.js";
 import type { Type } from "./types.js";
 
@@ -47,19 +48,26 @@ export function readSingle(r: Int32Array, slot: number): number {
   return single[0];
 }
 
-/** Rounds to nearest. Hardware has one NaN for all f32 results, and one for all f16 results. */
+/** Rounds to nearest. Hardware has one NaN for all f32 results, and one for each format of 16 bits. */
 export function singleBits(value: number): number {
   single[0] = value;
   return Number.isNaN(value) ? 0x7fffffff : words[0];
 }
 
-export function halfBits(value: number): number {
-  return Number.isNaN(value) ? 0x7fff : halfToBits(value);
+const shortEncoding = (format: Format) => (format === BF16 ? ENCODINGS.bf16 : ENCODINGS.f16);
+
+/** A half or a bfloat, from the low bits of a word. */
+export function shortValue(format: Format, word: number): number {
+  return shortEncoding(format).decode(word);
+}
+
+export function shortBits(format: Format, value: number): number {
+  return shortEncoding(format).encode(round(format, Rounding.Nearest, value));
 }
 
 export function readFloat(r: Int32Array, slot: number, format: Format): number {
   if (format === F32) return readSingle(r, slot);
-  if (format !== F64) return halfFromBits(r[slot]);
+  if (format !== F64) return shortValue(format, r[slot]);
   words[0] = r[slot];
   words[1] = r[slot + 1];
   return double[0];
@@ -68,7 +76,7 @@ export function readFloat(r: Int32Array, slot: number, format: Format): number {
 /** Rounds to nearest. */
 export function writeFloat(r: Int32Array, slot: number, format: Format, value: number): void {
   if (format === F32) r[slot] = singleBits(value);
-  else if (format !== F64) r[slot] = halfBits(value);
+  else if (format !== F64) r[slot] = shortBits(format, value);
   else {
     double[0] = value;
     r[slot] = words[0];

@@ -1,6 +1,6 @@
 // Barriers, and the instructions that a warp's lanes do together. Operands are read on arrival.
 
-import { lanesWhere, shuffleSource } from "../../cpu/shuffle.js";
+import { lanesWhere, lowestLane, shuffleSource } from "../../cpu/shuffle.js";
 import { type AfterMeeting, WARP_SIZE } from "../../cpu/threads.js";
 import type { Decoder, Family } from "../decoder.js";
 import { GARBAGE, type Handler, type PtxThread } from "../thread.js";
@@ -110,6 +110,15 @@ export const COLLECTIVE: Family = {
           r[term] = values[lane];
           accumulate(r, thread);
         }
+      });
+  },
+  elect(decoder) {
+    const [d, p] = decoder.destinationPair(B32, PRED);
+    const meet = decodeMeeting(decoder);
+    return (r, thread) =>
+      meet(r, thread, 0, (_, members) => {
+        r[d] = lowestLane(members);
+        r[p] = Number(lowestLane(members) === thread.lane);
       });
   },
   activemask(decoder) {

@@ -1,10 +1,10 @@
 // Comparisons and selections. A condition is the set of outcomes for which it holds.
 
-import { F32, F64, flush, halfFromBits } from "../../float/formats.js";
+import { F32, F64, flush } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type FloatType, isFloat, PRED, type Type } from "../types.js";
-import { readFloat, readSingle } from "../values.js";
-import { FLOATS } from "./float.js";
+import { readFloat, readSingle, shortValue } from "../values.js";
+import { FLOATS, SHORT_FLOATS } from "./float.js";
 import { compareIntegers, INTEGERS } from "./integer.js";
 
 const LESS = 1;
@@ -41,7 +41,7 @@ function outcome(a: number, b: number): number {
   return a < b ? LESS : a > b ? GREATER : UNORDERED;
 }
 
-/** Takes the condition and the operands. The test gives two bits: the two lanes of an f16x2, else a result and its negation. */
+/** Takes the condition and the operands. The test gives two bits: the two lanes of a pair, else a result and its negation. */
 function decodeTest(decoder: Decoder, type: Type): (r: Int32Array) => number {
   const holds = decoder.pickRequired(CONDITIONS[type.kind]);
   const [a, b] = decoder.sources(type, 2);
@@ -64,13 +64,13 @@ function decodeTest(decoder: Decoder, type: Type): (r: Int32Array) => number {
       holds & (flushes ? outcome(flush(format, x), flush(format, y)) : outcome(x, y));
     if (lanes === 1) return (r: Int32Array) => (passes(readFloat(r, a, format), readFloat(r, b, format)) ? 1 : 2);
     return (r: Int32Array) =>
-      (passes(halfFromBits(r[a]), halfFromBits(r[b])) ? 1 : 0) |
-      (passes(halfFromBits(r[a] >> 16), halfFromBits(r[b] >> 16)) ? 2 : 0);
+      (passes(shortValue(format, r[a]), shortValue(format, r[b])) ? 1 : 0) |
+      (passes(shortValue(format, r[a] >> 16), shortValue(format, r[b] >> 16)) ? 2 : 0);
   }
 }
 
 /** What `set` writes for true, to each lane; integers get all ones. */
-const ONES: Record<string, number> = { f16: 0x3c00, f16x2: 0x3c00, f32: 0x3f800000 };
+const ONES: Record<string, number> = { f16: 0x3c00, f16x2: 0x3c00, bf16: 0x3f80, bf16x2: 0x3f80, f32: 0x3f800000 };
 
 export const COMPARE: Family = {
   setp(decoder) {
@@ -83,12 +83,12 @@ export const COMPARE: Family = {
     };
   },
   set(decoder) {
-    const resultType = decoder.type("u16 s16 u32 s32 f16 f16x2 f32");
-    const type = decoder.type(resultType.name === "f16x2" ? "f16x2" : COMPARABLE);
+    const resultType = decoder.type(`u16 s16 u32 s32 ${SHORT_FLOATS} f32`);
+    const type = decoder.type(resultType.name.endsWith("x2") ? resultType.name : COMPARABLE);
     const d = decoder.destination(resultType);
     const test = decodeTest(decoder, type);
     const truth = ONES[resultType.name] ?? -1;
-    const [first, second] = type.name === "f16x2" ? [truth & 0xffff, truth << 16] : [truth, 0];
+    const [first, second] = type.name.endsWith("x2") ? [truth & 0xffff, truth << 16] : [truth, 0];
     return (r) => {
       const results = test(r);
       r[d] = (results & 1 ? first : 0) | (results & 2 ? second : 0);

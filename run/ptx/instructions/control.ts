@@ -116,6 +116,18 @@ export const CONTROL: Family = {
   },
   // No debugger is there to stop for.
   brkpt: () => () => {},
+  // Grids run one after another.
+  griddepcontrol(decoder) {
+    decoder.required("launch_dependents", "wait");
+    return () => {};
+  },
+  // Every thread has all the registers that it names.
+  setmaxnreg(decoder) {
+    decoder.required("inc", "dec");
+    decoder.ignore(/^(sync|aligned)$/);
+    decoder.source(decoder.type("u32"));
+    return () => {};
+  },
   nanosleep(decoder) {
     decoder.source(decoder.type("u32"));
     return (_, thread) => thread.poll();

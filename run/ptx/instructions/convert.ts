@@ -1,13 +1,15 @@
 // `mov` and `cvt`. An integer result is extended to the whole of its register, by its own type's sign.
 
-import { F32, F64, flush, fromInteger, Rounding, round, roundToIntegral } from "../../float/formats.js";
+import { BF16, F32, F64, flush, fromInteger, Rounding, round, roundToIntegral } from "../../float/formats.js";
 import { type Decoder, type Family, Fit } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
-import { type FloatType, HALF, isFloat, type Type, typeNamed } from "../types.js";
+import { type FloatType, isFloat, type Type, typeNamed } from "../types.js";
 import { extend, readBig, readFloat, readInteger, writeBig, writeFloat, writeInteger } from "../values.js";
-import { FLOATS, ROUNDINGS, rectify, saturate } from "./float.js";
+import { ROUNDINGS, rectify, saturate } from "./float.js";
 import { INTEGERS } from "./integer.js";
+import { decodePackedConvert } from "./packed-convert.js";
 
+const CONVERTIBLE = `u8 s8 ${INTEGERS} f16 bf16 f32 f64`;
 const TO_INTEGRAL = { rni: Rounding.Nearest, rzi: Rounding.Zero, rmi: Rounding.Down, rpi: Rounding.Up };
 
 export function move(d: number, a: number): Handler {
@@ -123,38 +125,40 @@ function integerToFloat(decoder: Decoder, { format }: FloatType, { bits, kind }:
 /** From f64, a NaN keeps its sign and the top of its payload. */
 function narrowNaN(low: number, high: number, { format }: FloatType): number {
   if (format === F32) return (high & 0x80000000) | 0x7fc00000 | ((high & 0xfffff) << 3) | (low >>> 29);
+  if (format === BF16) return ((high >>> 16) & 0x8000) | 0x7fc0 | ((high >> 13) & 0x7f);
   return ((high >>> 16) & 0x8000) | 0x7e00 | ((high >> 10) & 0x3ff);
 }
 
 /** Takes the modifiers. `.ftz` concerns only the side that is f32. */
-function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType): (d: number, a: number) => Handler {
-  const rounding = to.bits < from.bits ? decoder.pickRequired(ROUNDINGS) : Rounding.Nearest;
-  const integral = to.bits === from.bits ? decoder.pick(TO_INTEGRAL) : undefined;
+function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType, d: number, a: number): Handler {
+  const crosses = to.bits === from.bits && to !== from;
+  const optional = crosses || from.format === BF16 ? decoder.pick(ROUNDINGS) : undefined;
+  const rounding = to.bits < from.bits ? decoder.pickRequired(ROUNDINGS) : (optional ?? Rounding.Nearest);
+  const integral = to === from ? decoder.pick(TO_INTEGRAL) : undefined;
   const flushes = (to.format === F32 || from.format === F32) && decoder.has("ftz");
   const clamp = decoder.pick({ sat: saturate, relu: rectify });
-  return (d, a) => (r) => {
+  const most = to.bits === 16 && decoder.has("satfinite") ? to.format.max : Infinity;
+  return (r) => {
     let value = readFloat(r, a, from.format);
     if (flushes && from.format === F32) value = flush(F32, value);
     value = integral === undefined ? round(to.format, rounding, value) : roundToIntegral(integral, value);
     if (flushes && to.format === F32) value = flush(F32, value);
     if (clamp) value = clamp(value);
+    if (Math.abs(value) > most) value = Math.sign(value) * most;
     if (Number.isNaN(value) && from.format === F64 && to.format !== F64) r[d] = narrowNaN(r[a], r[a + 1], to);
     else writeFloat(r, d, to.format, value);
   };
 }
 
 function decodeConvert(decoder: Decoder): Handler {
-  const to = decoder.type(`u8 s8 ${INTEGERS} ${FLOATS}`);
-  const from = decoder.type(to.name === "f16x2" ? "f32" : `u8 s8 ${INTEGERS} f16 f32 f64`);
+  const packed = decodePackedConvert(decoder);
+  if (packed) return packed;
+  const [to, from] = [decoder.type(CONVERTIBLE), decoder.type(CONVERTIBLE)];
   const d = decoder.destination(to, decoder.next(), Fit.OrWider);
   const a = decoder.source(from, decoder.next(), Fit.OrWider);
   if (!isFloat(to))
     return isFloat(from) ? floatToInteger(decoder, to, from, d, a) : integerToInteger(decoder, to, from, d, a);
-  if (!isFloat(from)) return integerToFloat(decoder, to, from, d, a);
-  if (to.lanes === 1) return floatToFloat(decoder, to, from)(d, a);
-  const toHalf = floatToFloat(decoder, HALF, from);
-  const [low, high] = [decoder.frame.temporary("lane 0"), decoder.frame.temporary("lane 1")];
-  return [toHalf(high, a), toHalf(low, decoder.source(from)), pack(d, [low, high], 16)].reduce(sequence);
+  return isFloat(from) ? floatToFloat(decoder, to, from, d, a) : integerToFloat(decoder, to, from, d, a);
 }
 
 export const CONVERT: Family = { mov: decodeMove, cvt: decodeConvert };

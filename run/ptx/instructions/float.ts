@@ -2,13 +2,14 @@
 // which is within the ISA's error bound but not the hardware's bits.
 
 import { add, divide, fma, multiply, squareRoot } from "../../float/arithmetic.js";
-import { F16, F32, F64, type Format, flush, halfFromBits, isNegative, Rounding, round } from "../../float/formats.js";
+import { BF16, F16, F32, F64, type Format, flush, isNegative, Rounding, round } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
 import { type FloatType, PRED } from "../types.js";
-import { halfBits, readFloat, readSingle, singleBits, writeFloat } from "../values.js";
+import { readFloat, readSingle, shortBits, shortValue, singleBits, writeFloat } from "../values.js";
 
-export const FLOATS = "f16 f16x2 f32 f64";
+export const SHORT_FLOATS = "f16 f16x2 bf16 bf16x2";
+export const FLOATS = `${SHORT_FLOATS} f32 f64`;
 export const ROUNDINGS = { rn: Rounding.Nearest, rz: Rounding.Zero, rm: Rounding.Down, rp: Rounding.Up };
 
 /** Its result is rounded to nearest when it is stored, if it isn't a value of the format already. */
@@ -33,8 +34,9 @@ export function floatHandler(
     };
   if (format === F64)
     return (r) => writeFloat(r, d, F64, operation(readFloat(r, a, F64), readFloat(r, b, F64), readFloat(r, c, F64)));
+  const read = (word: number) => shortValue(format, word);
   const lane = (r: Int32Array, shift: number) =>
-    halfBits(operation(halfFromBits(r[a] >> shift), halfFromBits(r[b] >> shift), halfFromBits(r[c] >> shift)));
+    shortBits(format, operation(read(r[a] >> shift), read(r[b] >> shift), read(r[c] >> shift)));
   return (r) => {
     r[d] = lane(r, 0) | (lanes === 2 ? lane(r, 16) << 16 : 0);
   };
@@ -67,20 +69,25 @@ const arithmetic =
   (arity: number, rounded: (format: Format, rounding: Rounding) => Operation, nearest?: Operation) =>
   (decoder: Decoder) => {
     const type = floatType(decoder, FLOATS);
-    const modes = type.format === F16 ? { rn: Rounding.Nearest } : ROUNDINGS;
+    const isShort = type.format === F16 || type.format === BF16;
+    const modes = isShort ? { rn: Rounding.Nearest } : ROUNDINGS;
     const rounding = arity === 3 ? decoder.pickRequired(modes) : (decoder.pick(modes) ?? Rounding.Nearest);
     const exact = rounding === Rounding.Nearest && nearest ? nearest : rounded(type.format, rounding);
-    const clamps = type.format === F16 && arity === 3 ? { sat: saturate, relu: rectify } : { sat: saturate };
+    const clamps = isShort && arity === 3 ? { sat: saturate, relu: rectify } : { sat: saturate };
     const clamp = type.format === F64 ? undefined : decoder.pick(clamps as Record<string, typeof saturate>);
     return decodeOperation(decoder, type, arity, clamp ? (a, b, c) => clamp(exact(a, b, c)) : exact);
   };
 
 const fusedMultiplyAdd = arithmetic(3, (format, rounding) => (a, b, c) => fma(format, rounding, a, b, c));
 
+/** A NaN counts only if both are. */
+export const preferringNumbers = (choose: (a: number, b: number) => number) => (a: number, b: number) =>
+  choose(Number.isNaN(a) ? b : a, Number.isNaN(b) ? a : b);
+
 const extreme = (choose: (a: number, b: number) => number) => (decoder: Decoder) => {
   const type = floatType(decoder, FLOATS);
   const keepsNaN = type.format !== F64 && decoder.has("NaN");
-  const plain = keepsNaN ? choose : (a: number, b: number) => choose(Number.isNaN(a) ? b : a, Number.isNaN(b) ? a : b);
+  const plain = keepsNaN ? choose : preferringNumbers(choose);
   if (!decoder.has("xorsign")) return decodeOperation(decoder, type, 2, plain);
   decoder.required("abs");
   const withSign: Operation = (a, b) => plain(Math.abs(a), Math.abs(b)) * (isNegative(a) === isNegative(b) ? 1 : -1);
@@ -162,8 +169,8 @@ export const FLOAT: Family = {
   sin: approximate("f32", Math.sin),
   cos: approximate("f32", Math.cos),
   lg2: approximate("f32", Math.log2),
-  ex2: approximate("f16 f16x2 f32", (a) => 2 ** a),
-  tanh: approximate("f16 f16x2 f32", Math.tanh),
+  ex2: approximate(`${SHORT_FLOATS} f32`, (a) => 2 ** a),
+  tanh: approximate(`${SHORT_FLOATS} f32`, Math.tanh),
   min: extreme(Math.min),
   max: extreme(Math.max),
   neg: signChange((a) => -a),

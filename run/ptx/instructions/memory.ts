@@ -3,85 +3,26 @@
 
 import { Fault, Space, WINDOW_SIZE } from "../../cpu/memory.js";
 import { F32 } from "../../float/formats.js";
+import {
+  checkSpace,
+  decodeAddress,
+  decodePlace,
+  type FrameOffset,
+  SPACE_MODIFIERS,
+  skipCachePolicy,
+} from "../addresses.js";
 import { type Decoder, type Family, Fit } from "../decoder.js";
-import type { Operand, Variable } from "../syntax.js";
-import { type Handler, type PtxThread, sequence } from "../thread.js";
-import { B32, B64, isFloat, PRED, SPACES, type Type } from "../types.js";
+import { type Handler, sequence } from "../thread.js";
+import { B32, B64, isFloat, PRED, type Type } from "../types.js";
 import { extend, readInteger } from "../values.js";
 import { and, or, xor } from "./bits.js";
 import { move } from "./convert.js";
-import { floatHandler, flushing } from "./float.js";
+import { FLOATS, floatHandler, flushing, type Operation, preferringNumbers, SHORT_FLOATS } from "./float.js";
 import { add, type Binary, compareIntegers, INTEGERS, maximum, minimum, narrow } from "./integer.js";
 
 const STORABLE = `b8 u8 s8 b16 b32 b64 ${INTEGERS} f32 f64`;
 const SCOPES = /^(cta|cluster|gpu|sys)$/;
 const CACHE_HINTS = /^(ca|cg|cs|lu|cv|wb|wt|L1::\w+|L2::(\d+B|evict_\w+))$/;
-const SPACE_MODIFIERS = {
-  ...SPACES,
-  "shared::cta": Space.Shared,
-  "shared::cluster": Space.Shared,
-  "param::entry": Space.Parameter,
-  "param::func": Space.Parameter,
-};
-
-/** `[base + offset]`, where `base` is a slot. A 32-bit base wraps at 32 bits. */
-class Place {
-  /** Of the access that `open` checked last. */
-  offset = 0;
-
-  constructor(
-    readonly space: Space,
-    readonly base: number,
-    private readonly isWide: boolean,
-    private readonly displacement: number,
-  ) {}
-
-  open(r: Int32Array, thread: PtxThread, size: number, writes: boolean): DataView {
-    const sum = (r[this.base] >>> 0) + this.displacement;
-    const low = sum >>> 0;
-    const high = this.isWide ? (r[this.base + 1] + (sum === low ? 0 : Math.floor(sum / WINDOW_SIZE))) | 0 : 0;
-    this.offset = low;
-    return thread.memory.accessWords(this.space, high, low, size, size, writes);
-  }
-
-  /** The space that the address is in, even if it is generic. */
-  resolve(r: Int32Array, thread: PtxThread): Space {
-    if (this.space !== Space.Generic) return this.space;
-    return thread.memory.spaceOf(readInteger(r, this.base, 64, false) + this.displacement);
-  }
-}
-
-/** A `.param` variable that lives among the registers: the offset of a byte in the frame. */
-type FrameOffset = number;
-
-function decodeAddress(decoder: Decoder, operand: Operand, space: Space, size: number): Place | FrameOffset {
-  const { frame } = decoder;
-  if (operand.kind !== "address" || operand.base.kind === "float") decoder.fail("expected an [address]", operand);
-  const { base } = operand;
-  if (base.kind === "integer") return new Place(space, frame.constant(base.value), true, 0);
-  const variable = decoder.bindingOf(base);
-  if (variable.kind !== "variable") decoder.fail("expected a register or a variable", base);
-  const offset = Number(BigInt.asIntN(64, base.offset));
-  if (!Number.isSafeInteger(offset * 2)) decoder.fail("this offset is too large", base);
-  if (variable.space === "reg") {
-    const isWide = variable.type.bits === 64 || space === Space.Generic || space === Space.Global;
-    const slot = decoder.source(isWide ? B64 : B32, { ...base, offset: 0n });
-    // The address of a function's parameter is that of a copy in local memory.
-    const isCopy = space === Space.Parameter && !frame.routine.head.isKernel;
-    return new Place(isCopy ? Space.Local : space, slot, isWide, offset);
-  }
-  if (space !== Space.Generic) checkSpace(decoder, variable, space, base);
-  if (variable.space !== "param" || frame.addresses.has(variable))
-    return new Place(SPACES[variable.space], decoder.addressOf(variable, base), true, offset);
-  if (offset < 0 || offset + size > variable.size || offset % size !== 0)
-    decoder.fail(`${size} bytes at offset ${offset} of '${base.name}' are misaligned or out of bounds`, base);
-  return frame.slotOf(variable) * 4 + offset;
-}
-
-function checkSpace(decoder: Decoder, { name, space }: Variable, wanted: Space, operand: Operand): void {
-  if (space !== "reg" && SPACES[space] !== wanted)
-    decoder.fail(`'${name}' is in .${space} memory, which '${decoder.instruction.mnemonic}' doesn't address`, operand);
-}
 
 function load(view: DataView, offset: number, r: Int32Array, d: number, bits: number, signed: boolean): void {
   let word: number;
@@ -133,6 +74,7 @@ function decodeLoad(decoder: Decoder): Handler {
   if (space === Space.Global) decoder.oneOf("nc", "mmio");
   const targets = decoder.vector(lanes).map((lane) => decoder.destination(type, lane, Fit.OrWider));
   const place = decodeAddress(decoder, decoder.next(), space, size);
+  skipCachePolicy(decoder);
   const { bits } = type;
   const signed = type.kind === "signed";
   if (typeof place === "number")
@@ -150,6 +92,7 @@ function decodeStore(decoder: Decoder): Handler {
   if (space === Space.Global) decoder.has("mmio");
   const place = decodeAddress(decoder, decoder.next(), space, size);
   const values = decoder.vector(lanes).map((lane) => decoder.source(type, lane, Fit.OrWider));
+  skipCachePolicy(decoder);
   const { bits } = type;
   if (typeof place === "number")
     return values.map((a, lane) => storeToFrame(place + lane * bytes, a, bits)).reduce(sequence);
@@ -163,12 +106,13 @@ interface Atomic {
   readonly types: string;
   /** Computes the new value from the old one and the operand. */
   readonly update: Binary;
+  readonly ofFloats?: Operation;
 }
 
 export const REDUCTIONS: Record<string, Atomic> = {
-  add: { types: "u32 s32 u64 s64 f16 f16x2 f32 f64", update: add },
-  min: { types: "u32 s32 u64 s64", update: minimum },
-  max: { types: "u32 s32 u64 s64", update: maximum },
+  add: { types: `u32 s32 u64 s64 ${FLOATS}`, update: add, ofFloats: (a, b) => a + b },
+  min: { types: `u32 s32 u64 s64 ${SHORT_FLOATS}`, update: minimum, ofFloats: preferringNumbers(Math.min) },
+  max: { types: `u32 s32 u64 s64 ${SHORT_FLOATS}`, update: maximum, ofFloats: preferringNumbers(Math.max) },
   and: { types: "b32 b64", update: and },
   or: { types: "b32 b64", update: or },
   xor: { types: "b32 b64", update: xor },
@@ -191,13 +135,16 @@ const compareAndSwap =
   };
 
 /** Gives the update for shared memory, then for global memory, where an f32 sum flushes denormals. */
-function atomicUpdates(type: Type, update: Binary, d: number, old: number, value: number): [Handler, Handler] {
-  const sum = (a: number, b: number) => a + b;
-  const handler = isFloat(type) ? floatHandler(type, sum, d, old, value) : update(type, d, old, value);
-  return [
-    handler,
-    isFloat(type) && type.format === F32 ? floatHandler(type, flushing(F32, sum), d, old, value) : handler,
-  ];
+function atomicUpdates(
+  type: Type,
+  { update, ofFloats }: Omit<Atomic, "types">,
+  d: number,
+  old: number,
+  value: number,
+): [Handler, Handler] {
+  if (!isFloat(type) || !ofFloats) return [update(type, d, old, value), update(type, d, old, value)];
+  const inGlobal = type.format === F32 ? flushing(F32, ofFloats) : ofFloats;
+  return [floatHandler(type, ofFloats, d, old, value), floatHandler(type, inGlobal, d, old, value)];
 }
 
 function decodeAtomic(decoder: Decoder): Handler {
@@ -206,25 +153,31 @@ function decodeAtomic(decoder: Decoder): Handler {
   decoder.oneOf("relaxed", "acquire", "release", "acq_rel");
   const atomic = opcode === "atom" && decoder.has("cas") ? undefined : decoder.pickRequired(ATOMICS);
   const type = decoder.type(atomic?.types ?? "b16 b32 b64");
-  if (type.name.startsWith("f16")) decoder.required("noftz");
+  if (SHORT_FLOATS.split(" ").includes(type.name)) decoder.required("noftz");
   const { bits } = type;
-  const d = opcode === "atom" ? decoder.destination(type) : frame.temporary("sink");
-  const place = decodeAddress(decoder, decoder.next(), decoder.pick(SPACE_MODIFIERS) ?? Space.Generic, bits / 8);
-  if (typeof place === "number") decoder.fail("atomics work only on global and shared memory");
-  const value = decoder.source(type);
-  const update = atomic?.update ?? compareAndSwap(decoder.source(type));
-  const [old, result] = [frame.temporary("old"), frame.temporary("new")];
-  const [inShared, inGlobal] = atomicUpdates(type, update, result, old, value);
+  const lanes = (isFloat(type) ? decoder.pick({ v2: 2, v4: 4, v8: 8 }) : undefined) ?? 1;
+  const bytes = bits / 8;
+  const targets = opcode === "atom" ? decoder.vector(lanes).map((lane) => decoder.destination(type, lane)) : [];
+  const place = decodePlace(decoder, decoder.pick(SPACE_MODIFIERS) ?? Space.Generic);
+  const values = decoder.vector(lanes).map((lane) => decoder.source(type, lane));
+  const how = atomic ?? { update: compareAndSwap(decoder.source(type)) };
+  skipCachePolicy(decoder);
+  const result = frame.temporary("new");
+  const olds = values.map((_, lane) => frame.temporary(`old ${lane}`));
+  const updates = values.map((value, lane) => atomicUpdates(type, how, result, olds[lane], value));
+  const deliver = targets
+    .map((d, lane) => move(d, olds[lane]))
+    .reduceRight((rest, first) => sequence(first, rest), poll);
   return (r, thread) => {
-    const view = place.open(r, thread, bits / 8, true);
+    const view = place.open(r, thread, lanes * bytes, true);
     const space = place.resolve(r, thread);
     if (space === Space.Local) throw new Fault("atomics work only on global and shared memory, and this is local");
-    load(view, place.offset, r, old, bits, false);
-    (space === Space.Shared ? inShared : inGlobal)(r, thread);
-    store(view, place.offset, r, result, bits);
-    r[d] = r[old];
-    r[d + 1] = r[old + 1];
-    thread.poll();
+    for (let lane = 0; lane < lanes; lane++) {
+      load(view, place.offset + lane * bytes, r, olds[lane], bits, false);
+      updates[lane][space === Space.Shared ? 0 : 1](r, thread);
+      store(view, place.offset + lane * bytes, r, result, bits);
+    }
+    deliver(r, thread);
   };
 }
 
@@ -248,6 +201,15 @@ function convertAddress(decoder: Decoder): Handler {
 
 const nothing: Handler = () => {};
 
+function decodeFence(decoder: Decoder, scopes: readonly string[]): Handler {
+  decoder.oneOf("sc", "acq_rel", "acquire", "release");
+  decoder.ignore(/^(mbarrier_init|sync_restrict::shared::(cta|cluster))$/);
+  const proxy = decoder.has("proxy") && decoder.required("alias", "async", "async::generic");
+  if (proxy === "async") decoder.oneOf("global", "shared::cta", "shared::cluster");
+  else if (proxy !== "alias") decoder.required(...scopes);
+  return nothing;
+}
+
 function prefetch(decoder: Decoder): Handler {
   decoder.ignore(/^(global|local|L1|L2(::\w+)?)$/);
   decodeAddress(decoder, decoder.next(), Space.Generic, 1);
@@ -268,14 +230,15 @@ export const MEMORY: Family = {
       r[p] = Number(memory.spaceOf(readInteger(r, a, 64, false)) === space);
     };
   },
-  fence(decoder) {
-    decoder.oneOf("sc", "acq_rel", "acquire", "release");
-    decoder.required("cta", "cluster", "gpu", "sys");
-    return nothing;
-  },
-  membar(decoder) {
-    decoder.required("cta", "gl", "sys");
-    return nothing;
+  fence: (decoder) => decodeFence(decoder, ["cta", "cluster", "gpu", "sys"]),
+  membar: (decoder) => decodeFence(decoder, ["cta", "gl", "sys"]),
+  createpolicy(decoder) {
+    const kind = decoder.required("fractional", "range", "cvt");
+    decoder.ignore(/^(global|L2(::evict_\w+)?)$/);
+    const d = decoder.destination(decoder.type("b64"));
+    if (kind === "range") decodePlace(decoder, Space.Generic);
+    decoder.sources(kind === "cvt" ? B64 : B32, decoder.operandsLeft);
+    return move(d, decoder.frame.constant(0n));
   },
   prefetch,
   prefetchu: prefetch,

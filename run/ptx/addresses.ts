@@ -1,0 +1,96 @@
+// The `[address]` operands of instructions, and the state spaces that their modifiers name.
+
+import { Space, WINDOW_SIZE } from "../cpu/memory.js";
+import type { Pointer } from "../nvidia/warp.js";
+import type { Decoder } from "./decoder.js";
+import type { Operand, Variable } from "./syntax.js";
+import type { PtxThread } from "./thread.js";
+import { B32, B64, SPACES } from "./types.js";
+import { readInteger } from "./values.js";
+
+export const SPACE_MODIFIERS = {
+  ...SPACES,
+  "shared::cta": Space.Shared,
+  "shared::cluster": Space.Shared,
+  "param::entry": Space.Parameter,
+  "param::func": Space.Parameter,
+};
+
+/** `[base + offset]`, where `base` is a slot. A 32-bit base wraps at 32 bits. */
+export class Place {
+  /** Of the access that `open` checked last. */
+  offset = 0;
+
+  constructor(
+    readonly space: Space,
+    readonly base: number,
+    private readonly isWide: boolean,
+    private readonly displacement: number,
+  ) {}
+
+  open(r: Int32Array, thread: PtxThread, size: number, writes: boolean): DataView {
+    const sum = (r[this.base] >>> 0) + this.displacement;
+    const low = sum >>> 0;
+    const high = this.isWide ? (r[this.base + 1] + (sum === low ? 0 : Math.floor(sum / WINDOW_SIZE))) | 0 : 0;
+    this.offset = low;
+    return thread.memory.accessWords(this.space, high, low, size, size, writes);
+  }
+
+  pointer(r: Int32Array): Pointer {
+    const { space, base, displacement } = this;
+    const address = this.isWide ? readInteger(r, base, 64, true) + displacement : (r[base] + displacement) >>> 0;
+    return { space, address };
+  }
+
+  /** The space that the address is in, even if it is generic. */
+  resolve(r: Int32Array, thread: PtxThread): Space {
+    if (this.space !== Space.Generic) return this.space;
+    return thread.memory.spaceOf(readInteger(r, this.base, 64, false) + this.displacement);
+  }
+}
+
+/** A `.param` variable that lives among the registers: the offset of a byte in the frame. */
+export type FrameOffset = number;
+
+export function decodeAddress(decoder: Decoder, operand: Operand, space: Space, size: number): Place | FrameOffset {
+  const { frame } = decoder;
+  if (operand.kind !== "address" || operand.base.kind === "float") decoder.fail("expected an [address]", operand);
+  const { base } = operand;
+  if (base.kind === "integer") return new Place(space, frame.constant(base.value), true, 0);
+  const variable = decoder.bindingOf(base);
+  if (variable.kind !== "variable") decoder.fail("expected a register or a variable", base);
+  const offset = Number(BigInt.asIntN(64, base.offset));
+  if (!Number.isSafeInteger(offset * 2)) decoder.fail("this offset is too large", base);
+  if (variable.space === "reg") {
+    const isWide = variable.type.bits === 64 || space === Space.Generic || space === Space.Global;
+    const slot = decoder.source(isWide ? B64 : B32, { ...base, offset: 0n });
+    // The address of a function's parameter is that of a copy in local memory.
+    const isCopy = space === Space.Parameter && !frame.routine.head.isKernel;
+    return new Place(isCopy ? Space.Local : space, slot, isWide, offset);
+  }
+  if (space !== Space.Generic) checkSpace(decoder, variable, space, base);
+  if (variable.space !== "param" || frame.addresses.has(variable))
+    return new Place(SPACES[variable.space], decoder.addressOf(variable, base), true, offset);
+  if (offset < 0 || offset + size > variable.size || offset % size !== 0)
+    decoder.fail(`${size} bytes at offset ${offset} of '${base.name}' are misaligned or out of bounds`, base);
+  return frame.slotOf(variable) * 4 + offset;
+}
+
+export function checkSpace(decoder: Decoder, { name, space }: Variable, wanted: Space, operand: Operand): void {
+  if (space !== "reg" && SPACES[space] !== wanted)
+    decoder.fail(`'${name}' is in .${space} memory, which '${decoder.instruction.mnemonic}' doesn't address`, operand);
+}
+
+/** The next operand, for an instruction that can't address a `.param`. */
+export function decodePlace(decoder: Decoder, space: Space): Place {
+  const operand = decoder.next();
+  const place = decodeAddress(decoder, operand, space, 1);
+  return typeof place === "number"
+    ? decoder.fail(`'${decoder.instruction.mnemonic}' can't address a .param`, operand)
+    : place;
+}
+
+/** Takes `.L2::cache_hint` and its operand, which is the next. */
+export function skipCachePolicy(decoder: Decoder): void {
+  if (decoder.has("L2::cache_hint")) decoder.source(B64);
+}
