@@ -1,6 +1,6 @@
 // bfloat where a target lacks it. It is the high half of an f32, and each of these rounds once.
 
-def BFLOAT_TO_F32 : Fallback<(f32 (fpextend bf16:$a)), (bitconvert (i32 (shl (anyext (i16 (bitconvert $a))), 16)))>;
+def BFLOAT_TO_F32 : Fallback<(f32 (fpextend bf16:$a)), (bitconvert (i32 (shl (zext (i16 (bitconvert $a))), 16)))>;
 // The carry rounds to even. It could make a number of a NaN, which is made quiet instead.
 def BFLOAT_FROM_F32 : FallbackSteps<(bf16 (fpround f32:$a)), [
   (set $bits, (i32 (bitconvert $a))),
