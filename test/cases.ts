@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-export const cases = ["kernels", "regressions", "frontends"].flatMap((group) => {
+export const cases = ["kernels", "regressions", "frontends", "features"].flatMap((group) => {
   const folder = join(import.meta.dirname, "cases", group);
   return readdirSync(folder)
     .filter((name) => name.endsWith(".ll"))

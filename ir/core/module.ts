@@ -26,6 +26,8 @@ export interface CallInfo {
   /** One for each argument after the callee. */
   readonly params: readonly ParamAttributes[];
   readonly result: ParamAttributes;
+  /** In a variadic call, how many arguments come before the variable ones. */
+  readonly fixedCount?: number;
 }
 
 export interface InlineAsm {

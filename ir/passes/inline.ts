@@ -47,7 +47,7 @@ function sharesFloatModes(caller: Func, callee: Func): boolean {
 
 function fitsCall(call: Node, callee: Func): boolean {
   const { params } = callee;
-  if (callee.isVariadic || call.type !== callee.result || call.args.length !== params.length + 1) return false;
+  if (call.type !== callee.result || call.args.length !== params.length + 1) return false;
   return params.every(({ type }, i) => call.args[i + 1].type === type);
 }
 

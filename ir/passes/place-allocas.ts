@@ -1,21 +1,36 @@
-// Makes every alloca private, and moves those of a fixed size to the entry block wherever nobody could tell.
+// Makes every alloca private, and moves those of a fixed size to the entry block wherever nobody could tell. If all
+// are then there, the stack never grows, and nothing need save or restore it.
 
 import { alignmentOf } from "../core/access.js";
+import { zero } from "../core/constants.js";
+import type { Intrinsic } from "../core/intrinsics.js";
 import { type Block, type CallInfo, CONSTANT, Func, type Node } from "../core/module.js";
 import { Op, Trait } from "../core/ops.js";
 import { Space, type Type } from "../core/types.js";
-import { Emitter } from "../edit/emitter.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
 
 export function placeAllocas(fn: Func): void {
   if (!fn.mayHave(Trait.Alloca)) return;
   const late: Node[] = [];
+  let grows = false;
+  let marksStack = false;
   for (const block of fn.blocks) {
+    marksStack ||= fn.mayHave(Trait.Intrinsic) && block.nodes.some(isStackMark);
     if (!block.nodes.some((node) => node.op === Op.Alloca)) continue;
     makePrivate(new Emitter(fn, block));
+    grows ||= block.nodes.some((node) => node.op === Op.Alloca && node.args.length > 0);
     if (block.id === 0) continue;
     for (const node of block.nodes) if (node.op === Op.Alloca && node.args.length === 0) late.push(node);
   }
-  if (late.length === 0) return;
+  if (late.length > 0 && hoist(fn, late) < late.length) grows = true;
+  if (marksStack && !grows) rewrite(new Emitter(fn), (node) => (isStackMark(node) ? zero(node.type) : node));
+}
+
+const isStackMark = ({ op, aux }: Node) =>
+  op === Op.Intrinsic && /^llvm\.stack(save|restore)$/.test((aux as Intrinsic).name);
+
+/** Says how many it moved. */
+function hoist(fn: Func, late: readonly Node[]): number {
   const cyclic = blocksInCycles(fn);
   const outliving = outlivingAllocas(fn);
   const hoisted = new Set(late.filter((node) => !outliving.has(node) || !cyclic.has(node.block as Block)));
@@ -23,6 +38,7 @@ export function placeAllocas(fn: Func): void {
   const [entry] = fn.blocks;
   for (const node of hoisted) node.block = entry;
   entry.nodes = [...hoisted, ...entry.nodes];
+  return hoisted.size;
 }
 
 /** The node that was a generic alloca becomes the cast, so that its users needn't change. */

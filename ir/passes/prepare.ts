@@ -10,6 +10,7 @@ import { placeAllocas } from "./place-allocas.js";
 import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
 import { defineSharedVariables } from "./shared-variables.js";
 import { findLifetimes } from "./stack-coloring.js";
+import { lowerVariadics } from "./variadics.js";
 
 export interface PrepareOptions {
   readonly reflect: Reflection;
@@ -26,8 +27,10 @@ export function prepareModule(module: Module, { reflect, applyAliases }: Prepare
     orderBlocks(fn);
     findLifetimes(fn);
     applyAliases(fn);
+    lowerVariadics(module, fn);
     if (query) resolveReflection(module, fn, query, reflect);
     expandConstantExpressions(fn, moved);
     placeAllocas(fn);
   });
+  for (const fn of module.functions) if (fn.isVariadic) lowerVariadics(module, fn);
 }

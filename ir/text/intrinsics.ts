@@ -6,8 +6,9 @@ import { isSmall } from "../core/constants.js";
 import { bundledIntrinsic, findBySuffixedName, type Intrinsic, UNKNOWN, unknownIntrinsic } from "../core/intrinsics.js";
 import type { Node, ParamAttributes } from "../core/module.js";
 import { Flag, OP_NAMES, Op } from "../core/ops.js";
-import { type Type, voidType } from "../core/types.js";
+import { i1, Kind, type Type, voidType } from "../core/types.js";
 import type { Emitter } from "../edit/emitter.js";
+import { MASKED_ACCESSES } from "../passes/masked-accesses.js";
 import { Suffix, TWINS } from "./twins.js";
 
 interface Call {
@@ -32,7 +33,7 @@ export interface Recipe {
 
 /** These may take metadata, so no record could give their signatures. */
 const HINTS =
-  /^llvm\.(?:dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe|stackrestore)(?:\.|$)/;
+  /^llvm\.(?:dbg|invariant|experimental\.(?:noalias|convergence)|assume|donothing|sideeffect|prefetch|var\.annotation|fake\.use|pseudoprobe)(?:\.|$)/;
 
 const recipes = new Map<string, Recipe>();
 
@@ -88,4 +89,24 @@ for (const op of [Op.MemCpy, Op.MemMove, Op.MemSet]) {
       return node;
     });
   }
+}
+
+for (const [name, { loads, lanes }] of MASKED_ACCESSES) {
+  define(name.slice("llvm.".length), 2, lanes === "packed" ? [3] : [3, 4], (emit, call) => {
+    const place = loads ? 0 : 1;
+    // Before LLVM 22, the alignment followed the address.
+    const isOld = call.args.length === 4;
+    const args = isOld ? call.args.toSpliced(place + 1, 1) : call.args;
+    const [address, mask, { type }] = loads ? args : [args[1], args[2], args[0]];
+    const align = (isOld ? immediate(call, place + 1) : call.params[place]?.align) || 1;
+    if (align < 0 || (align & (align - 1)) !== 0) call.fail("needs an alignment that is a power of two");
+    if (type.kind !== Kind.Vector || type.element.bits % 8 !== 0)
+      call.fail(`needs a vector of whole bytes, not '${type}'`);
+    if (mask.type !== type.withScalar(i1)) call.fail(`needs a mask of type '${type.withScalar(i1)}'`);
+    if (address.type.scalar.kind !== Kind.Pointer || address.type.length !== (lanes === "scattered" ? type.length : 0))
+      call.fail(lanes === "scattered" ? "needs a pointer for each lane" : "needs one pointer");
+    const node = emit.call(bundledIntrinsic(name) as Intrinsic, loads ? type : voidType, args);
+    node.access = makeAccess(align);
+    return node;
+  });
 }

@@ -107,7 +107,7 @@ export class MetadataReader {
       const [place, slotAlign] = isNode(item) ? placeAndAlignment(item.imm) : [];
       if (place !== undefined && slotAlign && place < all.length) all[place] = { ...all[place], slotAlign };
     }
-    return { result: all[0], params: all.slice(1) };
+    return { ...info, result: all[0], params: all.slice(1) };
   }
 
   /** The node lists half-open ranges of address spaces. */

@@ -2,6 +2,7 @@
 
 import { resolve } from "../analysis/uses.js";
 import { alignmentOf, ORDERING_NAMES, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../core/access.js";
+import type { Intrinsic } from "../core/intrinsics.js";
 import {
   type Block,
   type CallInfo,
@@ -160,7 +161,9 @@ export class FunctionPrinter {
       }
       case Op.Call: {
         const info = node.aux as CallInfo | undefined;
-        return this.call(node, this.value(args[0]), args.slice(1), info?.params, info?.result);
+        const fixed = args.slice(1, 1 + (info?.fixedCount ?? 0)).map((arg) => typeText(arg.type));
+        const stated = info?.fixedCount === undefined ? "" : `(${[...fixed, "..."].join(", ")}) `;
+        return this.call(node, stated + this.value(args[0]), args.slice(1), info?.params, info?.result);
       }
       case Op.Asm: {
         const { template, constraints, sideEffects } = node.aux as InlineAsm;
@@ -191,6 +194,8 @@ export class FunctionPrinter {
     }
     if (form !== undefined || op === Op.AnyExt)
       return `${operationHead(node)} ${operationOperands(node, typeText, typed)}`;
+    if (op === Op.Intrinsic && (node.aux as Intrinsic).name === "llvm.dagsel.va.arg")
+      return `va_arg ${typed(args[0])}, ${typeText(type)}`;
     const call = intrinsicCall(node);
     if (call === undefined) return `${OP_NAMES[op]} ${typeText(type)} (${args.map(typed).join(", ")})`;
     return this.call(node, `@${this.around.declare(call.name, type, call.args)}`, call.args, call.params);

@@ -2,6 +2,7 @@
 
 import { makeAccess, Ordering, Scope } from "../core/access.js";
 import { unsignedValue } from "../core/constants.js";
+import { bundledIntrinsic, type Intrinsic } from "../core/intrinsics.js";
 import type { Block, CallInfo, Func, Node } from "../core/module.js";
 import { ACCESS_TYPES, ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../core/ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../core/types.js";
@@ -240,10 +241,11 @@ export class BodyReader {
         locals.typed();
         unsupported(locals, voidType, "'resume' is not supported: a GPU has no exceptions");
         return locals.append(Op.Unreachable, voidType, []);
-      case "va_arg":
-        locals.typed();
+      case "va_arg": {
+        const list = locals.typed();
         lex.expect(Token.Comma);
-        return unsupported(locals, this.types.read(), "'va_arg' is not supported: pass the arguments in a buffer");
+        return locals.call(bundledIntrinsic("llvm.dagsel.va.arg") as Intrinsic, this.types.read(), [list]);
+      }
       default:
         return lex.refuse(`'${keyword}' is not supported`, locals.at);
     }

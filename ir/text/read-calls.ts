@@ -15,7 +15,6 @@ import type { MetadataReader } from "./metadata.js";
 import type { Name } from "./names.js";
 import type { ConstantReader } from "./read-constants.js";
 import type { Signature, TypeReader } from "./read-types.js";
-import { spelled } from "./strings.js";
 import { UNSUPPORTED_PREFIX } from "./twins.js";
 
 /** What the functions of one text share. */
@@ -72,17 +71,13 @@ function readPlainCall(
   const params = readArguments(readers, locals, signature);
   const args = takeAll(locals.gathered);
   const fn = callee.aux instanceof Func ? callee.aux : undefined;
-  if (signature?.isVariadic || fn?.isVariadic) {
-    const what = fn ? `the variadic function '@${spelled(fn.name)}'` : "a variadic function";
-    const advice = fn?.name === "printf" ? "call 'vprintf' with" : "pass";
-    return unsupported(locals, type, `calling ${what} is not supported: ${advice} the arguments in a buffer`);
-  }
   const node = locals.make(Op.Call, type, args, 0, floatFlags);
   const info: CallInfo = {
     params: fn ? params.map((own, i) => inherit(own, fn.params[i]?.aux as ParamAttributes | undefined)) : params,
     result: inherit(result, fn?.resultAttributes),
   };
-  node.aux = info;
+  const fixed = fn ? fn.isVariadic && fn.params : signature?.isVariadic && signature.params;
+  node.aux = fixed ? { ...info, fixedCount: fixed.length } : info;
   return node;
 }
 

@@ -369,8 +369,10 @@ rule([Op.Call], (node) => {
   for (let i = 1; i < node.args.length; i++)
     misfit ??= attributeFault(info.params[i - 1] ?? NO_ATTRIBUTES, node.args[i].type);
   misfit &&= `has a wrong attribute here: ${misfit}`;
+  if ((info.fixedCount ?? 0) >= node.args.length) return `needs at least ${info.fixedCount} arguments`;
   if (!(callee instanceof Func)) return pointer(node.args[0]) ?? misfit;
-  const params = callee.params.map(({ type }) => type);
+  const more = callee.isVariadic ? node.args.slice(1 + callee.params.length) : [];
+  const params = [...callee.params, ...more].map(({ type }) => type);
   return signature(node, callee.result, params, 1) ?? misfit;
 });
 rule([Op.CondBr], ({ args: [{ type }] }) => (type === i1 ? undefined : needs("a condition of type 'i1'", type)));

@@ -81,8 +81,22 @@ foreach name = ["expect", "expect_with_probability", "ssa_copy", "annotation", "
   defm int_#name : Alias<[untyped], [T0, vararg], (COPY $a)>;
 defm int_is_constant : Alias<[i1], [untyped], (COPY 0)>;
 defm int_objectsize : Alias<[anyint], [anyptr, i1, vararg], (select $b, 0, -1), [IntrNoMem, ImmArg<ArgIndex<1>>]>;
-// The reader drops stackrestore, so an alloca of variable size lasts until its function returns.
-defm int_stacksave : Alias<[anyptr], [], (inttoptr 0)>;
+
+// A target that selects dagsel.alloca, which takes a size and an alignment, has a stack that grows as a function runs.
+// On any other there is nothing to give back.
+def int_dagsel_alloca : Intrinsic<[ptr5], [anyint, i32], [IntrHasSideEffects, IntrDivergent, ImmArg<ArgIndex<1>>]>;
+defm int_stacksave : Meaning<[anyptr], [], (inttoptr 0), [IntrHasSideEffects]>;
+defm int_stackrestore : Meaning<[], [anyptr], (nothing), [IntrHasSideEffects]>;
+
+// These need control flow or the data layout, so ir/passes has their meanings. dagsel.va.arg is the instruction va_arg.
+foreach name = ["load", "gather", "expandload"] in def int_masked_#name : Intrinsic<[untyped], [anyptr, vararg], [IntrReadMem]>;
+foreach name = ["store", "scatter", "compressstore"] in
+  def int_masked_#name : Intrinsic<[], [untyped, anyptr, vararg], [IntrWriteMem]>;
+def int_va_start : Intrinsic<[], [anyptr], [], "llvm.va_start">;
+def int_va_copy : Intrinsic<[], [anyptr, T0], [], "llvm.va_copy">;
+def int_va_end : Intrinsic<[], [anyptr], [], "llvm.va_end">;
+def int_dagsel_va_arg : Intrinsic<[untyped], [anyptr]>;
+def VA_END : Rewrite<(int_va_end $a), (nothing)>, InPhases<["alias"]>;
 
 defm int_ubsantrap : Alias<[], [vararg], (trap), [IntrNoReturn]>;
 // It stops for a debugger, and the thread goes on afterwards. Like LLVM, a target without such an instruction traps.
@@ -94,4 +108,3 @@ foreach name = ["memcpy_element_unordered_atomic", "memmove_element_unordered_at
 
 def : Advice<["tan.", "atan.", "atan2.", "asin.", "acos.", "sinh.", "cosh.", "exp10.", "log10."],
              "call a maths library, such as libdevice, and link it">;
-def : Advice<["va_"], "pass the arguments in a buffer">;

@@ -16,3 +16,10 @@ def CALL_OPEN : PTX<(outs), (ins Text:$declarations), "{$declarations">;
 def CALL : PTX<(outs), (ins Text:$result, i64imm:$callee, Text:$arguments), "call.uni $result$callee, $arguments;">;
 def CALL_INDIRECT : PTX<(outs), (ins Text:$result, Int64Regs:$callee, Text:$arguments), "call $result$callee, $arguments;">;
 def CALL_CLOSE : PTX<(outs), (ins), "}">;
+
+let TSFlags = 73 in {
+  def ALLOCA : PTX<(outs Int64Regs:$d), (ins Int64Regs:$a, i32imm:$b), "alloca.u64 $d, $a, $b;",
+                   [(set i64:$d, (int_dagsel_alloca i64:$a, imm:$b))]>;
+  def STACKSAVE : PTX<(outs Int64Regs:$d), (ins), "stacksave.u64 $d;", [(set i64:$d, (int_stacksave))]>;
+  def STACKRESTORE : PTX<(outs), (ins Int64Regs:$a), "stackrestore.u64 $a;", [(int_stackrestore i64:$a)]>;
+}

@@ -84,6 +84,7 @@ export class Region {
 
   release(mark: number): void {
     if (mark === this.starts.length) return;
+    if (!(mark >= 0 && mark < this.starts.length)) throw new Fault("the stack is restored to a place that it has left");
     this.starts.length = this.ends.length = this.names.length = mark;
     this.lastStart = this.lastEnd = 0;
   }

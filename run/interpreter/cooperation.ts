@@ -150,6 +150,11 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "nvvm.match.any.sync.i64": match,
   // No debugger is there to stop for.
   debugtrap: doing(() => {}),
+  stacksave: asking(({ memory }) => memory.local.mark),
+  stackrestore: doing(({ memory }, [mark]) => memory.local.release(Number(mark))),
+  "dagsel.alloca": asking(({ memory }, _, [size, align]) =>
+    memory.local.allocate(Number(size), Number(align), "an alloca"),
+  ),
   "nvvm.nanosleep": doing((thread) => thread.poll()),
   "nvvm.exit": doing((thread) => thread.exit()),
   "amdgcn.implicitarg.ptr": asking(({ launch }) => launch.hiddenArguments),

@@ -2,8 +2,11 @@
 // legalization, and asks the rewrites only what an alias or an intrinsic that it doesn't know stands for.
 // It runs legal IR too, and never changes a module.
 
+import { orderBlocks } from "../../ir/analysis/flow.js";
 import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { type Func, Module, type Node } from "../../ir/core/module.js";
+import { cloneModule } from "../../ir/edit/clone.js";
+import { lowerVariadics, usesVariadics } from "../../ir/passes/variadics.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { checkTarget } from "../../src/options.js";
@@ -29,6 +32,16 @@ export function interpreter(options: InterpreterOptions = {}): Device<string | M
 
 const isKnown = (call: Node) => decodingOf(call) !== undefined || hasNvvmMeaning((call.aux as Intrinsic).name);
 
+function withoutVariadics(module: Module): Module {
+  if (!module.functions.some(usesVariadics)) return module;
+  const copy = cloneModule(module);
+  for (const fn of copy.functions) {
+    if (fn.blocks.length > 0) orderBlocks(fn);
+    lowerVariadics(copy, fn);
+  }
+  return copy;
+}
+
 /** For the project's tests; the package doesn't export it. */
 export function probedInterpreter(probes: Probes, options: InterpreterOptions = {}): Device<string | Module> {
   const { cpu = "sm_90", target, ...others } = options;
@@ -39,6 +52,6 @@ export function probedInterpreter(probes: Probes, options: InterpreterOptions = 
     const backend = target?.open(module);
     const rewriterFor =
       target && ((fn: Func, copy: Module) => new Rewriter(target.kit, backend?.subtargetOf(fn), fn, copy));
-    return loadProgram(machine, withoutAliases(module, isKnown, rewriterFor), cpu, probes);
+    return loadProgram(machine, withoutAliases(withoutVariadics(module), isKnown, rewriterFor), cpu, probes);
   });
 }

@@ -46,7 +46,6 @@ export function lowerCalls({ sources }: Module, fn: Func, classes: ReadonlyMap<T
   const checkPlain = ({ byval }: ParamAttributes) => byval && refuse("a byval argument");
 
   emit.at = fn.at;
-  if (fn.isVariadic) refuse("a function with variable arguments");
   const { params } = fn;
   fn.params = [];
   emit.atStart(() => {

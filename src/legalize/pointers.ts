@@ -1,10 +1,11 @@
 // Pointers. Each is a composite of the integer that holds it, so its users still know its address space.
 
-import { withSpace } from "../../ir/core/access.js";
+import { alignmentOf, withSpace } from "../../ir/core/access.js";
 import { constant, constantNode, isSmall, sameValue, unsignedValue } from "../../ir/core/constants.js";
+import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
 import { makeNode, type Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
-import { arrayType, intType, pointerType, Space, type Type } from "../../ir/core/types.js";
+import { arrayType, i32, intType, pointerType, Space, type Type } from "../../ir/core/types.js";
 import { CastDirection, IntCondition } from "../../ir/core/variants.js";
 import { constantOffset, scaled } from "../../ir/edit/address.js";
 import { COMPOSITE, type Lowering } from "./lowering.js";
@@ -134,15 +135,30 @@ export function frameObject(emit: Lowering, type: Type, access: number): Node {
   return pointer(pointerType(Space.Private), emit.placeInEntry(alloca), true);
 }
 
+/** What a stack that grows is kept aligned to. */
+const STACK_ALIGNMENT = 8;
+
 export function alloca(emit: Lowering, { type, args: [count], aux, access, block }: Node): Node {
   if (type.space !== Space.Private) {
     emit.refuse(`an alloca can't be in address space ${type.space}; leave the space out, or use a variable there`);
   }
-  if (count && count.op !== Op.Const) {
-    emit.refuse("an alloca of variable size isn't supported; allocate the most that it can need, or pass in a buffer");
-  }
-  if (block?.id !== 0) {
-    emit.refuse("an alloca that needs new memory each time it runs isn't supported; move it to the entry block");
-  }
-  return frameObject(emit, count ? arrayType(aux as Type, Number(unsignedValue(count))) : (aux as Type), access);
+  if (block?.id === 0 && (!count || count.op === Op.Const))
+    return frameObject(emit, count ? arrayType(aux as Type, Number(unsignedValue(count))) : (aux as Type), access);
+  const register = pointerRegister(emit, Space.Private);
+  const align = Math.max(alignmentOf(access), STACK_ALIGNMENT);
+  const bytes = emit.binary(
+    Op.Mul,
+    count ? emit.resize(count, register) : constant(register, 1),
+    emit.layout.sizeOf(aux as Type),
+  );
+  const size = emit.binary(Op.And, emit.binary(Op.Add, bytes, STACK_ALIGNMENT - 1), -STACK_ALIGNMENT);
+  const intrinsic = bundledIntrinsic("llvm.dagsel.alloca") as Intrinsic;
+  const call = emit.draft(Op.Intrinsic, register, [size, constant(i32, align)], intrinsic);
+  call.imm = intrinsic.id;
+  if (emit.rewriter.selects(call)) return pointer(type, emit.keep(call), true);
+  return emit.refuse(
+    count && count.op !== Op.Const
+      ? "an alloca of variable size isn't supported on this target; allocate the most that it can need, or pass in a buffer"
+      : "an alloca that needs new memory each time it runs isn't supported on this target; move it to the entry block",
+  );
 }

@@ -90,8 +90,6 @@ function mark(emit: Emitter, end: ScopeEnd): void {
 function checkCallee(unit: Unit, callee: Func, at: number): void {
   const { name } = callee;
   if (callee.isKernel) unit.fail(`@${name} is a kernel, which can only be launched; move its body to a function`, at);
-  if (callee.isVariadic)
-    unit.fail(`@${name} takes variable arguments, which is not supported; to print, call vprintf`, at);
   const [error, warning] = [callee.attributes.get("dontcall-error"), callee.attributes.get("dontcall-warn")];
   if (error !== undefined) unit.fail(`@${name} is marked "dontcall-error": ${error}`, at);
   if (warning !== undefined) unit.warn(callee, `@${name} is marked "dontcall-warn": ${warning}`, at);

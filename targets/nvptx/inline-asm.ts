@@ -1,8 +1,9 @@
 // Inline PTX: its constraints, the widths that they ask of the operands, and its template as an instruction.
 
+import { constant } from "../../ir/core/constants.js";
 import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
+import { i32, i64, intType, Kind, structType, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
 import { infoOf } from "../../src/machine/info.js";
 import type { Referent } from "../../src/machine/machine.js";
@@ -13,6 +14,9 @@ import { versionNeededBy } from "./versions.js";
 
 /** The width of the register that each letter asks for. */
 const WIDTHS: Readonly<Record<string, number | undefined>> = { b: 1, c: 16, h: 16, r: 32, f: 32, l: 64, N: 64, d: 64 };
+const WORDS = vectorType(i64, 2);
+/** The first with `.b128`. */
+const WIDE_VERSION = 83;
 const IMMEDIATE = /^[ni]$/;
 
 interface Constraints {
@@ -38,8 +42,10 @@ export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | un
     unit.fail("the constraints of this inline assembly don't match its results and operands", node.at);
   }
   unit.needVersion(statedVersion(emit.fn) ?? versionNeededBy((node.aux as InlineAsm).template));
+  if ([...outputs, ...inputs].includes("q")) return lowerWide(unit, emit, node, types);
 
-  const holder = (letter: string, type: Type): Type => {
+  const holder = (letter: string, given: Type): Type => {
+    const type = isLone(given) ? given.element : given;
     const width = WIDTHS[letter] ?? unit.fail(`the inline assembly constraint '${letter}' is not supported`, node.at);
     const resizes = type.kind === Kind.Int || type.kind === Kind.Pointer;
     if (type.isAggregate || (resizes ? type.bits > width : layout.bitsOf(type) !== width)) {
@@ -62,7 +68,64 @@ export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | un
   return emit.struct(node.type, members);
 }
 
+const isLone = ({ kind, length }: Type) => kind === Kind.Vector && length === 1;
+
+/** No value lives in a 128-bit register. Each goes in or out as two words, and a scope round the template has the register. */
+function lowerWide(unit: Unit, emit: Emitter, node: Node, types: readonly Type[]): Node | undefined {
+  const { template, sideEffects } = node.aux as InlineAsm;
+  const { outputs, inputs } = readConstraints(node.aux as InlineAsm);
+  if (unit.cpu.sm < 70) unit.fail("the inline assembly constraint 'q' needs sm_70 or later", node.at);
+  unit.needVersion(WIDE_VERSION);
+  let count = 0;
+  const operands = [...outputs, ...inputs].map((letter, index) => {
+    const owner = /^\d+$/.test(letter) ? Number(letter) : index;
+    const isWide = (outputs[owner] ?? letter) === "q";
+    const type = types[index] ?? node.args[index - types.length].type;
+    if (isWide && type.bits !== 128)
+      unit.fail(`the constraint 'q' asks for 128 bits, which ${type} doesn't have`, node.at);
+    const first = count;
+    count += isWide ? 2 : 1;
+    return { letter, owner, isWide, type, first, register: `%q128_${owner}`, words: `{$${first}, $${first + 1}}` };
+  });
+  const [results, sources] = [operands.slice(0, types.length), operands.slice(types.length)];
+  const body = template.replace(/\$(?:\$|(\d+)|\{(\d+)\})/g, (whole, plain, braced) => {
+    if (whole === "$$") return whole;
+    const operand =
+      operands[plain ?? braced] ?? unit.fail(`'${whole}' is not an operand of this inline assembly`, node.at);
+    return operand.isWide ? operand.register : `\${${operand.first}}`;
+  });
+  const lines = [
+    `{ .reg .b128 %q128_<${operands.length}>;`,
+    ...sources.filter(({ isWide }) => isWide).map(({ register, words }) => `mov.b128 ${register}, ${words};`),
+    body,
+    ...results.filter(({ isWide }) => isWide).map(({ register, words }) => `mov.b128 ${words}, ${register};`),
+    "}",
+  ];
+  const constraints = [
+    ...results.map(({ letter, isWide }) => (isWide ? "=l,=l" : `=${letter}`)),
+    ...sources.map(({ letter, isWide, owner }) => (isWide ? "l,l" : (results[owner]?.first ?? letter))),
+  ];
+  const args = node.args.flatMap((arg, index) => {
+    if (!sources[index].isWide) return [arg];
+    const words = emit.cast(Op.BitCast, arg, WORDS);
+    return [0, 1].map((lane) => emit.make(Op.ExtractElement, i64, [words, constant(i32, lane)]));
+  });
+  const fields = results.flatMap(({ isWide, type }) => (isWide ? [i64, i64] : [type]));
+  const narrow = emit.fn.newNode(Op.Asm, fields.length > 1 ? structType(fields) : node.type, args, node.at);
+  narrow.aux = { template: lines.join("\n"), constraints: constraints.join(","), sideEffects };
+  const value = lowerInlineAsm(unit, emit, narrow);
+  if (!value || fields.length < 2) return value;
+  const members = results.map(({ isWide, type, first }) => {
+    const field = (offset: number) => emit.extractValue(value, first + offset);
+    return isWide ? emit.cast(Op.BitCast, emit.struct(WORDS, [field(0), field(1)]), type) : field(0);
+  });
+  return members.length > 1 ? emit.struct(node.type, members) : members[0];
+}
+
 function convert(emit: Emitter, value: Node, type: Type): Node {
+  if (isLone(type)) return emit.struct(type, [convert(emit, value, type.element)]);
+  if (isLone(value.type))
+    return convert(emit, emit.make(Op.ExtractElement, value.type.element, [value, constant(i32, 0)]), type);
   if (value.type.kind === Kind.Pointer) return emit.cast(Op.PtrToInt, value, type);
   if (type.kind === Kind.Pointer) return emit.cast(Op.IntToPtr, value, type);
   return value.type.kind === Kind.Int && type.kind === Kind.Int

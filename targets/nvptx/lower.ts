@@ -20,7 +20,6 @@ import type { Unit } from "./unit.js";
 const IS_LOCAL = bundledIntrinsic("llvm.nvvm.isspacep.local") as Intrinsic;
 
 export function lowerFunction(unit: Unit, fn: Func): void {
-  if (fn.isVariadic) unit.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
   if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.call(IS_LOCAL, i1, [pointer]));
   keepNanBits(fn);
   guardFloatAtomics(fn);

@@ -19,7 +19,7 @@ const MASK_VERSION = 71;
 
 export function printVariables(unit: Unit): string {
   const { module } = unit;
-  const texts = new Map<Variable, string>();
+  const texts = new Map<Variable, Text>();
   let constantBytes = 0;
   for (const variable of module.variables) {
     if (variable.space === Space.Constant) constantBytes += module.layout.sizeOf(variable.type);
@@ -32,12 +32,24 @@ export function printVariables(unit: Unit): string {
     }
     texts.set(variable, printVariable(unit, variable));
   }
-  return dependenciesFirst(unit)
-    .map((variable) => texts.get(variable))
-    .join("");
+  const { order, early } = dependenciesFirst(unit);
+  const textOf = (variable: Variable) => texts.get(variable) as Text;
+  // Only a symbol that other modules see can have been declared. A clash of names is then an error of the linker's.
+  const linkageOf = (variable: Variable) =>
+    variable.initializer ? LINKAGE_WORDS[variable.linkage] || (early.has(variable) ? ".visible " : "") : ".extern ";
+  return [
+    ...[...early].map((variable) => `.extern ${textOf(variable).declaration};\n`),
+    ...order.map((variable) => `${linkageOf(variable)}${textOf(variable).declaration}${textOf(variable).values};\n`),
+  ].join("");
 }
 
-function printVariable(unit: Unit, variable: Variable): string {
+interface Text {
+  /** Without its linkage. */
+  readonly declaration: string;
+  readonly values: string;
+}
+
+function printVariable(unit: Unit, variable: Variable): Text {
   const { module } = unit;
   const { name, space, initializer, at } = variable;
   if (space === Space.Private || !SPACE_NAMES[space]) {
@@ -52,14 +64,15 @@ function printVariable(unit: Unit, variable: Variable): string {
     unit.fail(`@${name} is managed, so it must be in global memory`, at);
   const heading = `${SPACE_NAMES[space]}${variable.isManaged ? " .attribute(.managed)" : ""} .align ${align}`;
   const symbol = unit.names.of(variable);
-  if (!initializer) return `.extern ${heading} .b8 ${symbol}[${space === Space.Shared ? "" : size || ""}];\n`;
+  if (!initializer)
+    return { declaration: `${heading} .b8 ${symbol}[${space === Space.Shared ? "" : size || ""}]`, values: "" };
   const image = imageOf(module, variable);
   const warning = checkSharedInitializer(module, variable);
   if (warning) unit.warn(variable, warning, at);
   unit.references.set(variable, new Set(image.relocations.map(({ target }) => target)));
   const { type, width } = elementOf(variable.type, image, size, align);
-  const declaration = `${LINKAGE_WORDS[variable.linkage]}${heading} .${type} ${symbol}[${Math.max(size / width, 1)}]`;
-  return `${declaration}${initializerText(unit, variable, image, type, width)};\n`;
+  const declaration = `${heading} .${type} ${symbol}[${Math.max(size / width, 1)}]`;
+  return { declaration, values: initializerText(unit, variable, image, type, width) };
 }
 
 /** Whole addresses need 64-bit elements. Otherwise the type's own scalars read best. */
@@ -133,8 +146,9 @@ function addressText(unit: Unit, holder: Variable, { target, addend, isGeneric }
   return withOffset(isGeneric ? `generic(${symbol})` : symbol, BigInt.asIntN(64, addend));
 }
 
-/** PTX cannot declare a variable ahead of its definition. */
-function dependenciesFirst(unit: Unit): Variable[] {
+/** `early` are those that close a cycle, and so are named before their definitions. */
+function dependenciesFirst(unit: Unit): { order: Variable[]; early: Set<Variable> } {
+  const early = new Set<Variable>();
   const done = new Set<Variable>();
   const open = new Set<Variable>();
   const stack = unit.module.variables.toReversed();
@@ -147,12 +161,9 @@ function dependenciesFirst(unit: Unit): Variable[] {
     open.add(variable);
     for (const target of unit.references.get(variable) ?? []) {
       if (!(target instanceof Variable)) continue;
-      if (open.has(target)) {
-        const cause = `the initialiser of @${variable.name} leads back to its own address, which PTX cannot say`;
-        unit.fail(`${cause}; fill that pointer in a kernel or from the host`, variable.at);
-      }
-      stack.push(target);
+      if (open.has(target)) early.add(target);
+      else stack.push(target);
     }
   }
-  return [...done];
+  return { order: [...done], early };
 }

@@ -13,8 +13,9 @@ import { compileVerified } from "../verified.js";
 import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
 import { llvmObject } from "./llvm.js";
 
-// One is recursive, and one has inline PTX.
-const compilable = cases.filter(({ name }) => name !== "recursion.nvptx.ll" && name !== "zig_release.ll");
+// These need a stack, or have inline PTX.
+const REFUSED = ["recursion.nvptx.ll", "variable_alloca.ll", "zig_release.ll", "one_byte_vector_asm.ll"];
+const compilable = cases.filter(({ name }) => !REFUSED.includes(name));
 
 describe.each(compilable.map((each, index) => ({ ...each, index })))("$name", ({ name, text, launchPath, index }) => {
   const [cpu, otherCpu] = [index, index + 3].map((at) => CPUS[at % CPUS.length]);

@@ -121,7 +121,7 @@ entry:
   %far = call i32 %in(i32 1)
   %aliased = call i32 @integers(i32 1, i32 2)
   %two = call { i32, i32 } asm sideeffect "mov.b32 $0, $2;\0A\09mov.b32 $1, %laneid;", "=r,=r,r"(i32 %id)
-  %printed = call i32 @"llvm.dagsel.unsupported.19 calling the variadic function '@printf' is not supported: call 'vprintf' with the arguments in a buffer"()
+  %printed = call i32 (ptr, ...) @printf(ptr @__unnamed_0)
   %texel = call { float, float, float, float } @llvm.nvvm.tex.unified.1d.v4f32.s32(i64 0, i32 %id)
   switch i32 %id, label %done [ i32 0, label %loop i32 -1, label %loop i32 7, label %stop ]
 
@@ -158,7 +158,6 @@ declare void @llvm.memset.p1.i32(ptr addrspace(1), i8, i32, i1)
 declare void @llvm.nvvm.barrier.cta.sync.aligned.all(i32)
 declare i32 @llvm.nvvm.shfl.sync.bfly.i32(i32, i32, i32, i32)
 declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)
-declare i32 @"llvm.dagsel.unsupported.19 calling the variadic function '@printf' is not supported: call 'vprintf' with the arguments in a buffer"()
 declare { float, float, float, float } @llvm.nvvm.tex.unified.1d.v4f32.s32(i64, i32)
 declare void @llvm.trap()
 

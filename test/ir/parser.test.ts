@@ -80,9 +80,7 @@ describe("older and looser spellings", () => {
     ["%r = fadd float %x, 0.1", "%r = fadd float %x, 0x3FB99999A0000000"],
     ["%e = call i32 @llvm.expect.i32(i32 %a, i32 1)\nstore i32 %e, ptr %p", "store i32 %a, ptr %p, align 4"],
     ["#dbg_value(i32 %a, !1, !DIExpression(DW_OP_deref), !2)\ncall void @llvm.dbg.value(metadata i32 %a, metadata !1)"],
-    [
-      '%s = call ptr @llvm.stacksave.p0()\ncall void @llvm.stackrestore.p0(ptr %s)\ncall void @llvm.assume(i1 true) [ "align"(ptr %p, i64 8) ]',
-    ],
+    ['call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 8) ]'],
   ])("%s", ([body, ...expected]) => {
     expect(instructionsOf(body)).toEqual(expected);
   });
@@ -102,8 +100,6 @@ describe("what can't be compiled is kept as a refusal, at its place", () => {
   test.for([
     ["%t = call float @llvm.nvvm.tex.1d.f32(i64 0, metadata !3)", "'@llvm.nvvm.tex.1d.f32' is not supported: textures"],
     ["call void @llvm.made.up(token none)", "the intrinsic '@llvm.made.up' is not supported"],
-    ["%t = va_arg ptr %p, i32", "'va_arg' is not supported"],
-    ["call void (i32, ...) %p(i32 1, double 2.0)", "calling a variadic function is not supported"],
     ["indirectbr ptr blockaddress(@f, %next), [label %next]\nnext:", "'indirectbr' is not supported"],
     ["%v = load <vscale x 4 x i32>, ptr %p", "scalable vectors are not supported"],
   ])("%s", ([body, message]) => {

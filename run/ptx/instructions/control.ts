@@ -1,4 +1,4 @@
-// Branches, calls and the ends of threads. A call's arguments and results must match its callee's in number and size.
+// Branches, calls, the stack and the ends of threads. A call's arguments and results must match its callee's in number and size.
 
 import { LIBRARY } from "../../cpu/library.js";
 import { Fault } from "../../cpu/memory.js";
@@ -109,6 +109,26 @@ export const CONTROL: Family = {
   ret(decoder) {
     decoder.has("uni");
     return returnHandler;
+  },
+  alloca(decoder) {
+    const type = decoder.type("u32 u64");
+    const [d, size] = [decoder.destination(type), decoder.source(type)];
+    const align = decoder.peek() ? decoder.source(B32) : decoder.frame.constant(8n);
+    return (r, { memory }) =>
+      writeInteger(
+        r,
+        d,
+        memory.local.allocate(readInteger(r, size, type.bits, false), Math.max(r[align], 8), "an alloca"),
+      );
+  },
+  // A program may only give the value back, so it is a count of objects here, and no address.
+  stacksave(decoder) {
+    const d = decoder.destination(decoder.type("u32 u64"));
+    return (r, { memory }) => writeInteger(r, d, memory.local.mark);
+  },
+  stackrestore(decoder) {
+    const mark = decoder.source(decoder.type("u32 u64"));
+    return (r, { memory }) => memory.local.release(r[mark]);
   },
   exit: () => (_, thread) => thread.exit(),
   trap: () => () => {

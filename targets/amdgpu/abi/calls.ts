@@ -51,7 +51,6 @@ function whyNotInlined({ type, args: [{ aux: callee }, ...args] }: Node): string
     return `@${name} is declared but not defined; bring in its library with --link`;
   }
   if (callee.isKernel) return `@${name} is a kernel, and cannot be called`;
-  if (callee.isVariadic) return `@${name} takes variable arguments, which is not supported`;
   if (type !== callee.result || args.length !== params.length || args.some((arg, i) => arg.type !== params[i].type)) {
     return `this call's types differ from those of @${name}`;
   }

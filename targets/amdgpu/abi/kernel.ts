@@ -48,7 +48,6 @@ const HIDDEN_POINTER = intrinsicId("llvm.amdgcn.implicitarg.ptr");
 
 export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   const { sources } = module;
-  if (fn.isVariadic) sources.fail(`@${fn.name} takes variable arguments, which is not supported`, fn.at);
   checkRuntime(module, fn);
   const { attributes } = fn;
   const isOwnCpu = (attributes.get("target-cpu") ?? isa.family.processor) === isa.family.processor;

@@ -1,0 +1,168 @@
+// Masked accesses, variable arguments, a stack that grows and wide operands of inline assembly, wherever they run.
+
+import { devNull } from "node:os";
+import { describe, expect, test } from "vitest";
+import { parseModule } from "../../ir/text/parser.js";
+import { printModule } from "../../ir/text/printer.js";
+import { amdgpuSimulator, interpreter, ptxSimulator } from "../../run/index.js";
+import { compile } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
+import { runKernel } from "../interpreter/run-kernel.js";
+import { needs, runPeer } from "../peers.js";
+import { compileVerified } from "../verified.js";
+
+const ptx = (text, options = {}) => compileVerified(text, nvptx({ cpu: "sm_90" }), options).assembly;
+const RUNNERS = {
+  interpreter: (text, args) => runKernel(interpreter(), text, args),
+  "printed and read again": (text, args) => runKernel(interpreter(), printModule(parseModule(text)), args),
+  sm_90: (text, args) => runKernel(ptxSimulator(), ptx(text), args),
+  "sm_90 at -O0": (text, args) => runKernel(ptxSimulator(), ptx(text, { optimize: false }), args),
+  gfx1100: (text, args) =>
+    runKernel(
+      amdgpuSimulator({ cpu: "gfx1100" }),
+      compileVerified(text, amdgpu({ cpu: "gfx1100" }), {}).object(),
+      args,
+    ),
+};
+
+const MASKED = `
+define ptx_kernel void @k(ptr %data, ptr %out, i32 %bits) {
+  %narrow = trunc i32 %bits to i4
+  %mask = bitcast i4 %narrow to <4 x i1>
+  %places = getelementptr i16, ptr %data, <4 x i32> <i32 3, i32 0, i32 900000, i32 1>
+  %a = call <4 x i16> @llvm.masked.gather.v4i16.v4p0(<4 x ptr> %places, i32 2, <4 x i1> %mask, <4 x i16> splat (i16 -1))
+  store <4 x i16> %a, ptr %out
+  %b = call <4 x i16> @llvm.masked.expandload.v4i16(ptr %data, <4 x i1> %mask, <4 x i16> splat (i16 -2))
+  %second = getelementptr i16, ptr %out, i32 4
+  call void @llvm.masked.store.v4i16.p0(<4 x i16> %b, ptr %second, i32 8, <4 x i1> splat (i1 true))
+  %third = getelementptr i16, ptr %out, i32 8
+  call void @llvm.masked.compressstore.v4i16(<4 x i16> <i16 5, i16 6, i16 7, i16 8>, ptr align 2 %third, <4 x i1> %mask)
+  call void @llvm.masked.scatter.v4i16.v4p0(<4 x i16> <i16 1, i16 2, i16 3, i16 4>, <4 x ptr> align 2 %places, <4 x i1> %mask)
+  %c = call <2 x i16> @llvm.masked.load.v2i16.p0(ptr %third, i32 2, <2 x i1> <i1 false, i1 true>, <2 x i16> splat (i16 9))
+  %last = getelementptr i16, ptr %out, i32 12
+  store <2 x i16> %c, ptr %last
+  ret void
+}`;
+
+const VARIADIC = `
+%pair = type { i8, i64 }
+define internal double @sum(i32 %count, ...) noinline {
+entry:
+  %list = alloca ptr
+  %copy = alloca ptr
+  call void @llvm.va_start.p0(ptr %list)
+  call void @llvm.va_copy.p0(ptr %copy, ptr %list)
+  %none = icmp eq i32 %count, 0
+  br i1 %none, label %empty, label %some
+some:
+  %a = va_arg ptr %list, i32
+  %b = va_arg ptr %list, double
+  %c = va_arg ptr %list, %pair
+  %again = va_arg ptr %copy, i32
+  call void @llvm.va_end.p0(ptr %list)
+  %wide = extractvalue %pair %c, 1
+  %low = trunc i64 %wide to i32
+  %twice = add i32 %a, %again
+  %all = add i32 %twice, %low
+  %real = sitofp i32 %all to double
+  %total = fadd double %real, %b
+  ret double %total
+empty:
+  ret double -1.0
+}
+define ptx_kernel void @k(ptr %out) {
+  %pair = alloca %pair
+  store %pair { i8 1, i64 100 }, ptr %pair
+  %x = call double (i32, ...) @sum(i32 3, i32 7, double 0.5, ptr byval(%pair) align 8 %pair)
+  %y = call double (i32, ...) @sum(i32 0)
+  store double %x, ptr %out
+  %next = getelementptr double, ptr %out, i32 1
+  store double %y, ptr %next
+  ret void
+}`;
+
+describe.each(Object.entries(RUNNERS))("%s", (_, run) => {
+  test("a masked access touches only the lanes that are on", async () => {
+    const [data, out] = await run(MASKED, [Int16Array.of(10, 11, 12, 13), new Int16Array(14), 0b1011]);
+    expect([...data]).toEqual([2, 4, 12, 1]);
+    expect([...out]).toEqual([13, 10, -1, 11, 10, 11, -2, 12, 5, 6, 8, 0, 9, 6]);
+  });
+
+  test("variable arguments arrive", async () => {
+    const [out] = await run(VARIADIC, [new Float64Array(2)]);
+    expect([...out]).toEqual([114.5, -1]);
+  });
+});
+
+test("our code reads the variable arguments that llc's passes", async (context) => {
+  needs(context, "llc-22");
+  const [callee, caller] = VARIADIC.replace("internal ", "").split("define ptx_kernel");
+  const text = `%pair = type { i8, i64 }\ndeclare double @sum(i32, ...)\ndefine ptx_kernel${caller}`;
+  const theirs = runPeer("llc-22", ["-mtriple=nvptx64", "-mcpu=sm_90"], text);
+  const both = ptx(callee) + theirs.slice(theirs.indexOf(".visible .entry"));
+  const [out] = await runKernel(ptxSimulator(), both, [new Float64Array(2)]);
+  expect([...out]).toEqual([114.5, -1]);
+});
+
+test("printf prints", async () => {
+  const text = `@format = private constant [9 x i8] c"%d %.1f\\0A\\00"
+    declare i32 @printf(ptr, ...)
+    define ptx_kernel void @k() {
+      call i32 (ptr, ...) @printf(ptr @format, i32 4, double 2.5)
+      ret void
+    }`;
+  let printed = "";
+  const options = { print: (piece) => (printed += piece) };
+  await runKernel(interpreter(options), text, []);
+  await runKernel(ptxSimulator(options), ptx(text), []);
+  expect(printed).toBe("4 2.5\n4 2.5\n");
+});
+
+test.each([
+  ["call void @llvm.masked.store.v2i32.p0(<2 x i32> undef, ptr %p, <4 x i1> undef)", /mask of type '<2 x i1>'/],
+  ["call <2 x i32> @llvm.masked.gather(ptr %p, <2 x i1> undef, <2 x i32> undef)", /a pointer for each lane/],
+  ["call <2 x i32> @llvm.masked.load(ptr %p, i32 3, <2 x i1> undef, <2 x i32> undef)", /power of two/],
+  ["call void @llvm.va_start(ptr %p)", /no variable arguments to start/],
+  ['call i64 asm "", "=q"()', /asks for 128 bits/],
+])("%s is refused", (line, message) => {
+  expect(() => compile(`define void @f(ptr %p) {\n${line}\nret void\n}`, nvptx())).toThrow(message);
+});
+
+const growing = (restore: string) => `
+define ptx_kernel void @k(i32 %n) {
+  %mark = call ptr @llvm.stacksave.p0()
+  %array = alloca i32, i32 %n
+  ${restore}
+  store volatile i32 1, ptr %array
+  ret void
+}`;
+
+test("memory that stackrestore gave back is out of bounds", async () => {
+  for (const run of [RUNNERS.interpreter, RUNNERS.sm_90]) {
+    await run(growing(""), [3]);
+    await expect(run(growing("call void @llvm.stackrestore.p0(ptr %mark)"), [3])).rejects.toThrow(/out-of-bounds/);
+  }
+});
+
+test("a stack that never grows isn't saved", () => {
+  expect(ptx(growing("call void @llvm.stackrestore.p0(ptr %mark)").replace("i32, i32 %n", "i32, i32 3"))).not.toMatch(
+    /stack/,
+  );
+});
+
+test("ptxas takes 128-bit operands, and internal variables that point at each other", (context) => {
+  needs(context, "ptxas");
+  const assembly = ptx(`
+    @a = internal global ptr @b
+    @b = internal global ptr @a
+    define ptx_kernel void @k(ptr %p, i128 %x, i32 %y) {
+      %r = call { i32, i128 } asm "atom.exch.b128 $1, [$2], $1; add.u32 $0, $0, \${5};", "=r,=q,l,1,0,n"(ptr %p, i128 %x, i32 %y, i32 7)
+      store { i32, i128 } %r, ptr @a
+      ret void
+    }`);
+  expect(assembly).toMatch(
+    /mov.b128 %q128_1, \{.*\n.*atom.exch.b128 %q128_1, \[%rd\d+\], %q128_1; add.u32 (%r\d), \1, 7;/,
+  );
+  runPeer("ptxas", ["-arch=sm_90", "-o", devNull, "-"], assembly);
+});
