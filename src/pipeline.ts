@@ -90,10 +90,11 @@ function prepare({ module, options, backend, observer, rewriterFor }: Job): void
   observer?.prepared?.(module, backend.cpu);
 }
 
-function simplify({ module, options, legality, observer, rewriterFor }: Job): void {
+function simplify({ module, options, legality, backend, observer, rewriterFor }: Job): void {
   if (options.optimize === false) return;
   simplifyModule(module, {
     pointerRegisters: legality.pointerRegisters,
+    assemblerUnrolls: backend.assemblerUnrolls,
     peepholesFor: rewriterFor,
     after: observer?.after && ((pass, fn) => observer.after?.(pass, { module, fn })),
   });

@@ -97,6 +97,8 @@ export interface ModuleJob extends Subject {
 
 /** One module's compile. */
 export interface Backend {
+  /** Whether what takes the output unrolls loops itself, as ptxas does. */
+  readonly assemblerUnrolls?: boolean;
   readonly cpu: string;
   readonly legality: Legality;
   /** Without it, the hardware keeps denormals. */

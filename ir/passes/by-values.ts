@@ -1,16 +1,17 @@
 // For targets that pass `byval` parameters in memory that can be read where it lies.
 
 import { isPlainAccess } from "../analysis/effects.js";
-import type { Func, Module, Node, ParamAttributes } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "../core/module.js";
+import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
 import { Kind, pointerType, Space } from "../core/types.js";
+import { intTable } from "../support/tables.js";
 
 const byValuesOf = (fn: Func) => fn.params.filter((param) => (param.aux as ParamAttributes).byval);
 
 /** The `byval` parameters that are only read, which need no copy. It moves their GEPs to `space`. */
 export function readOnlyByValues(fn: Func, space: number): Set<Node> {
-  const { readOnly, roots } = findReadOnly(fn);
-  for (const [node, root] of roots) if (readOnly.has(root)) node.type = pointerType(space);
+  const { readOnly, steps } = findReadOnly(fn);
+  for (const [step, root] of steps) if (readOnly.has(root)) step.type = pointerType(space);
   return readOnly;
 }
 
@@ -18,24 +19,37 @@ export function copiesByValues(fn: Func): boolean {
   return findReadOnly(fn).readOnly.size < byValuesOf(fn).length;
 }
 
-/** Only a kernel may have the address of a parameter in a register, so elsewhere the offsets must be constant. */
-function findReadOnly(fn: Func): { readOnly: Set<Node>; roots: Map<Node, Node> } {
+/** `steps` has each pointer into a parameter, with that parameter. */
+function findReadOnly(fn: Func): { readOnly: Set<Node>; steps: [Node, Node][] } {
   const readOnly = new Set(byValuesOf(fn));
-  const roots = new Map([...readOnly].map((param) => [param, param]));
-  if (readOnly.size === 0) return { readOnly, roots };
-  const nodes = fn.blocks.flatMap((block) => block.nodes);
-  const steps = ({ op, type, args }: Node) =>
-    op === Op.GEP && type.kind === Kind.Pointer && (fn.isKernel || args.slice(1).every(isNearConstant));
-  for (const node of nodes) {
-    const root = steps(node) && roots.get(node.args[0]);
-    if (root) roots.set(node, root);
+  const steps = [...readOnly].map((param): [Node, Node] => [param, param]);
+  if (readOnly.size === 0) return { readOnly, steps };
+  // By id: the index of the parameter that a pointer leads into.
+  const roots = intTable(fn.nodeCount, -1);
+  for (const { id, imm } of readOnly) roots[id] = imm;
+  const rootOf = ({ id }: Node) => (id === CONSTANT ? -1 : roots[id]);
+  const phis: Node[] = [];
+  const leak = (pointer: Node) => rootOf(pointer) >= 0 && readOnly.delete(fn.params[rootOf(pointer)]);
+  for (const { nodes } of fn.blocks) {
+    for (let n = 0; n < nodes.length; n++) {
+      const node = nodes[n];
+      const { op, args } = node;
+      if (hasTrait(op, Trait.Numeric) || (op === Op.Load && isPlainAccess(node))) continue;
+      if (op === Op.Phi) phis.push(node);
+      else if (op === Op.GEP && rootOf(args[0]) >= 0 && isStep(fn, node)) {
+        roots[node.id] = rootOf(args[0]);
+        steps.push([node, fn.params[roots[node.id]]]);
+      } else if (op === Op.MemCpy && fn.isKernel && !(node.flags & Flag.Volatile)) leak(args[0]);
+      else for (let i = 0; i < args.length; i++) leak(args[i]);
+    }
   }
-  for (const node of nodes) {
-    if (roots.has(node) || (node.op === Op.Load && isPlainAccess(node))) continue;
-    const onlyReadsSource = node.op === Op.MemCpy && fn.isKernel && !(node.flags & Flag.Volatile);
-    for (const arg of onlyReadsSource ? [node.args[0]] : node.args) readOnly.delete(roots.get(arg) as Node);
-  }
-  return { readOnly, roots };
+  for (const { args } of phis) args.forEach(leak);
+  return { readOnly, steps };
+}
+
+/** Only a kernel may have the address of a parameter in a register, so elsewhere the offsets must be constant. */
+function isStep(fn: Func, { type, args }: Node): boolean {
+  return type.kind === Kind.Pointer && (fn.isKernel || args.slice(1).every(isNearConstant));
 }
 
 /** The spaces, other than the two that a private copy can be in, of these functions' `byval` parameters. */

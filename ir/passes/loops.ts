@@ -17,6 +17,7 @@ const MAX_PREDS = 64;
 /** The instructions of a test that is copied in front of its loop, and of a loop that gains by one branch less. */
 const MAX_TEST = 12;
 const MAX_ROTATED = 80;
+const MAX_ORIENTED = 24;
 const MAX_TURNS = 65;
 /** The instructions of all turns together. Far more are worth it where that may keep a local array in registers. */
 const MAX_UNROLLED = 320;
@@ -37,6 +38,7 @@ export class LoopShaper {
   constructor(
     private readonly fn: Func,
     private readonly layout: DataLayout,
+    private readonly assemblerUnrolls = false,
   ) {
     this.budget = BUDGET + fn.nodeCount;
   }
@@ -69,7 +71,10 @@ export class LoopShaper {
     const size = sizeOf(blocks);
     if (2 * size > MAX_UNROLLED_FOR_ARRAY) return undefined;
     if (blocks.some(({ nodes }) => nodes.some(({ op }) => NOT_UNROLLED[op] === 1))) return undefined;
-    const room = Math.min(this.freesArray(count.phi) ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget);
+    const freesArray = this.freesArray(count.phi);
+    // An optimiser puts the test at the bottom, so one has probably weighed this loop already.
+    if (this.assemblerUnrolls && !freesArray && latches[0].terminator.op === Op.CondBr) return undefined;
+    const room = Math.min(freesArray ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget);
     const times = tripCountOf(count, blocks, Math.min(room / size, MAX_TURNS));
     if (times === undefined) return undefined;
     this.budget -= times * size;
@@ -85,13 +90,13 @@ export class LoopShaper {
 
 /**
  * ptxas unrolls a loop only if it goes round while a comparison holds, and clang writes "until equal". That is worth its
- * code for a loop of one block that waits for loads, unless the front end has unrolled it already, or its count is known
+ * code for a short loop of one block that waits for loads, unless the front end has unrolled it already, or its count is known
  * and was found too long. Uses must be exact.
  */
 export function orientLoops({ blocks }: Func): void {
   for (const block of blocks) {
     const { succs, terminator, nodes } = block;
-    if (succs[1] !== block || terminator.op !== Op.CondBr) continue;
+    if (succs[1] !== block || terminator.op !== Op.CondBr || nodes.length > MAX_ORIENTED) continue;
     const [test] = terminator.args;
     if (test.op !== Op.ICmp || test.uses > 1 || !test.args.some(stepsByOne)) continue;
     if (!nodes.some(({ op }) => op === Op.Load) || nodes.some(isSlow) || countOf(block)) continue;

@@ -19,6 +19,8 @@ import { vectorizeAccesses } from "./vectorize-accesses.js";
 export interface SimplifyOptions {
   /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
   readonly pointerRegisters?: ReadonlyMap<number, Type>;
+  /** Whether what takes the output unrolls loops itself. */
+  readonly assemblerUnrolls?: boolean;
   readonly peepholesFor: (fn: Func) => Peepholes;
   readonly after?: (pass: string, fn: Func) => void;
 }
@@ -61,11 +63,11 @@ function run(pass: keyof typeof SIMPLIFY_PASSES, job: Job): boolean {
 /** Optimised code needs one round. Each further one follows a pointer that was in an alloca, or a level of loops. */
 const MAX_ROUNDS = 12;
 
-export function simplifyModule(module: Module, { pointerRegisters, peepholesFor, after }: SimplifyOptions): void {
+export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const { layout, variables } = module;
   const inliner = new Inliner(module);
   const hasConstants = variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
-  const jobFor = (fn: Func): Job => ({ fn, layout, inliner, hasConstants, pointerRegisters, peepholesFor, after });
+  const jobFor = (fn: Func): Job => ({ fn, layout, inliner, hasConstants, ...options });
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
   let inlined = false;
   for (const fn of inliner.order) {
@@ -81,7 +83,7 @@ export function simplifyModule(module: Module, { pointerRegisters, peepholesFor,
 
 function runRounds(job: Job): void {
   run("promote-allocas", job);
-  job.loops = new LoopShaper(job.fn, job.layout);
+  job.loops = new LoopShaper(job.fn, job.layout, job.assemblerUnrolls);
   for (let round = 1; ; round++) {
     run("infer-address-spaces", job);
     const unfinished = run("combine", job);

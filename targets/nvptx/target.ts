@@ -119,6 +119,7 @@ function openBackend(isa: Isa<Subtarget>, spelling: Spelling, module: Module, cp
   return {
     cpu: cpu.name,
     legality,
+    assemblerUnrolls: true,
     flushing: nvptxFlushing(sm),
     subtargetOf: (fn) => subtargetOf(sm, fn),
     reflect: (key) => (key === "__CUDA_ARCH" ? sm * 10 : 0),
