@@ -57,7 +57,17 @@ function parse(text: string, options: ParseOptions, isLazy: boolean): Module {
   const constants = new ConstantReader(lex, types);
   const attributes = new AttributeReader(lex, types, outline.attributeGroups);
   const metadata = new MetadataReader(lex, constants, outline);
-  const readers: Readers = { module, lex, types, constants, attributes, metadata, recipes: new Map(), instructions: 0 };
+  const readers: Readers = {
+    module,
+    lex,
+    types,
+    constants,
+    attributes,
+    metadata,
+    recipes: new Map(),
+    asms: new Map(),
+    instructions: 0,
+  };
   types.readDefinitions();
   const exports: Export[] = [];
   const rests = outline.globals.map((position) => {

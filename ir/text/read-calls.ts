@@ -2,11 +2,20 @@
 
 import { undef } from "../core/constants.js";
 import { refusalOf } from "../core/intrinsics.js";
-import { type CallInfo, Func, type Module, NO_ATTRIBUTES, type Node, type ParamAttributes } from "../core/module.js";
+import {
+  type CallInfo,
+  Func,
+  type InlineAsm,
+  type Module,
+  NO_ATTRIBUTES,
+  type Node,
+  type ParamAttributes,
+} from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { i32, Kind, ptr, type Type, voidType } from "../core/types.js";
 import type { Emitter } from "../edit/emitter.js";
 import { takeAll, withItem } from "../support/lists.js";
+import { once } from "../support/memo.js";
 import type { AttributeReader } from "./attributes.js";
 import { findRecipe, type Recipe } from "./intrinsics.js";
 import { type Lexer, Token } from "./lexer.js";
@@ -26,6 +35,8 @@ export interface Readers {
   readonly attributes: AttributeReader;
   readonly metadata: MetadataReader;
   readonly recipes: Map<Name, Recipe>;
+  /** By spelling. Inlining leaves many copies of few, and a target works out what each means once. */
+  readonly asms: Map<string, InlineAsm>;
   /** How many have been read so far. A number that needs a node of its own counts as half of one. */
   instructions: number;
 }
@@ -137,14 +148,23 @@ function skipSuffix({ lex, attributes }: Readers, areHints = false): void {
 
 function readAsm(readers: Readers, locals: Locals, type: Type): Node {
   const { lex } = readers;
+  const { start } = lex;
   const sideEffects = lex.eatWord("sideeffect");
   for (const word of ["alignstack", "inteldialect", "unwind"]) lex.eatWord(word);
-  const template = lex.string();
-  lex.expect(Token.Comma);
-  const constraints = lex.string();
+  const templateAt = lex.start;
+  for (const token of [Token.String, Token.Comma, Token.String]) {
+    if (!lex.eat(token)) lex.expected(token === Token.Comma ? "','" : "a quoted string");
+  }
+  const asm = once(readers.asms, lex.text.slice(start, lex.start), () =>
+    lex.detour(templateAt, () => {
+      const template = lex.string();
+      lex.next();
+      return { template, constraints: lex.string(), sideEffects };
+    }),
+  );
   readArguments(readers, locals);
   const node = locals.append(Op.Asm, type, takeAll(locals.gathered));
-  node.aux = { template, constraints, sideEffects };
+  node.aux = asm;
   return node;
 }
 

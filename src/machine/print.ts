@@ -1,7 +1,7 @@
 // Prints machine instructions from their records' assembly text.
 
 import { fail } from "../../ir/support/diagnostics.js";
-import { once } from "../../ir/support/memo.js";
+import { memoized, once } from "../../ir/support/memo.js";
 import type { Instruction } from "../rules/rule.js";
 import type { MachineFunction } from "./machine.js";
 import type { Instr, Operand } from "./operand.js";
@@ -39,11 +39,11 @@ export class Templates {
   print(fn: MachineFunction, instr: Instr, printer: OperandPrinter): void {
     const info = fn.info(instr);
     const start = this.starts.get(info);
-    const home = start === undefined && info.isOneOff ? new Templates() : this;
-    home.follow(start ?? home.add(info), fn, instr, printer);
+    if (start === undefined && info.isOneOff) templateOf(info).follow(0, fn, instr, printer);
+    else this.follow(start ?? this.add(info), fn, instr, printer);
   }
 
-  private follow(start: number, fn: MachineFunction, instr: Instr, printer: OperandPrinter): void {
+  follow(start: number, fn: MachineFunction, instr: Instr, printer: OperandPrinter): void {
     const { code } = this;
     const { out } = printer;
     for (let at = start; ; at += FIELD_SIZE) {
@@ -61,7 +61,7 @@ export class Templates {
     }
   }
 
-  private add(info: Instruction): number {
+  add(info: Instruction): number {
     const { code } = this;
     const start = code.length;
     let text = "";
@@ -93,6 +93,13 @@ export class Templates {
     return [Next.Method, first, index, this.methods.indexOf(printMethod)];
   }
 }
+
+/** It lasts only as long as its instruction. */
+const templateOf = memoized((info: Instruction) => {
+  const templates = new Templates();
+  templates.add(info);
+  return templates;
+}, new WeakMap());
 
 /** Where the record's operand at that index starts among the machine's. */
 export function firstOperandOf({ operands }: Instruction, index: number): number {

@@ -9,19 +9,19 @@ const THREE_ZEROS = 0x30_3030;
 /** The most bytes that one UTF-16 unit becomes, and that a 32-bit number does. */
 const UNIT_BYTES = 3;
 const NUMBER_BYTES = 11;
+/** The engine copies a longer text, such as a mangled name, sooner than a loop does. */
+const LONG_TEXT = 48;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
-const indented = (text: string) => text.replace(/\n\t?/g, "\n\t");
+const indented = (text: string) => (text.includes("\n") ? text.replace(/\n\t?/g, "\n\t") : text);
 
 /** Text that is added often, ready to be written quickly: its length in bytes, and then those, four to a number. */
 export function phraseOf(text: string): number[] {
   const bytes = encoder.encode(indented(text));
   const phrase = [bytes.length | 0];
-  for (let i = 0; i < bytes.length; i += 4) {
-    phrase.push(bytes.subarray(i, i + 4).reduceRight((word, byte) => (word << 8) | byte, 0));
-  }
+  for (let i = 0; i < bytes.length; i++) phrase[1 + (i >> 2)] |= bytes[i] << (8 * (i & 3));
   return phrase;
 }
 
@@ -39,8 +39,8 @@ export class TextWriter {
   add(text: string): void {
     const bytes = this.room(UNIT_BYTES * text.length);
     const start = this.length;
-    let odd = 0;
-    for (let i = 0; i < text.length; i++) {
+    let odd = text.length > LONG_TEXT ? 0x80 : 0;
+    for (let i = 0; i < text.length && odd < 0x80; i++) {
       const code = text.charCodeAt(i);
       bytes[start + i] = code;
       odd |= code === NEWLINE ? 0x80 : code;

@@ -5,9 +5,9 @@ import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32, i64, intType, Kind, structType, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
-import { infoOf } from "../../src/machine/info.js";
+import { memoized, once } from "../../ir/support/memo.js";
+import { type InstrInfo, infoOf } from "../../src/machine/info.js";
 import type { Referent } from "../../src/machine/machine.js";
-import type { Instruction } from "../../src/rules/rule.js";
 import type { Selection } from "../../src/select/selection.js";
 import type { Unit } from "./unit.js";
 import { versionNeededBy } from "./versions.js";
@@ -17,6 +17,7 @@ const WIDTHS: Readonly<Record<string, number | undefined>> = { b: 1, c: 16, h: 1
 const WORDS = vectorType(i64, 2);
 /** The first with `.b128`. */
 const WIDE_VERSION = 83;
+const UID = "{:uid}";
 const IMMEDIATE = /^[ni]$/;
 
 interface Constraints {
@@ -25,13 +26,16 @@ interface Constraints {
   readonly inputs: readonly string[];
 }
 
-function readConstraints({ constraints }: InlineAsm): Constraints {
+const readConstraints = memoized(({ constraints }: InlineAsm): Constraints => {
   const all = constraints.split(",").filter((item) => item !== "" && !item.startsWith("~"));
   return {
     outputs: all.filter((item) => item.startsWith("=")).map((item) => item.replace(/^=&?/, "")),
     inputs: all.filter((item) => !item.startsWith("=")),
   };
-}
+}, new WeakMap());
+
+const versionOf = memoized(({ template }: InlineAsm) => versionNeededBy(template), new WeakMap());
+const infos = new WeakMap<InlineAsm, InstrInfo>();
 
 /** Gives each operand and result the integer type of its constraint. Returns the value that replaces the node. */
 export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | undefined {
@@ -41,8 +45,8 @@ export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | un
   if (outputs.length !== types.length || inputs.length !== node.args.length) {
     unit.fail("the constraints of this inline assembly don't match its results and operands", node.at);
   }
-  unit.needVersion(statedVersion(emit.fn) ?? versionNeededBy((node.aux as InlineAsm).template));
-  if ([...outputs, ...inputs].includes("q")) return lowerWide(unit, emit, node, types);
+  unit.needVersion(statedVersion(emit.fn) ?? versionOf(node.aux as InlineAsm));
+  if (outputs.includes("q") || inputs.includes("q")) return lowerWide(unit, emit, node, types);
 
   const holder = (letter: string, given: Type): Type => {
     const type = isLone(given) ? given.element : given;
@@ -155,17 +159,15 @@ export function selectInlineAsm(node: Node, selection: Selection, copy: (type: T
       operands.push(tied);
     }
   });
+  const asm = node.aux as InlineAsm;
+  const describe = () => infoFor(readTemplate(node, operands.length, selection), operands.length, resultCount);
+  selection.emit(asm.template.includes(UID) ? describe() : once(infos, asm, describe), operands, "inline assembly");
+}
+
+function infoFor(syntax: (string | number)[], count: number, resultCount: number): InstrInfo {
   const plain = { name: "", registerClass: -1, width: 1, printMethod: "", spellings: [] };
-  const info: Instruction = {
-    name: "INLINE_ASM",
-    operands: operands.map(() => plain),
-    resultCount,
-    syntax: readTemplate(node, operands.length, selection),
-    variant: "",
-    targetFlags: 0,
-    isOneOff: true,
-  };
-  selection.emit(infoOf(info), operands, "inline assembly");
+  const operands = Array.from({ length: count }, () => plain);
+  return infoOf({ name: "INLINE_ASM", operands, resultCount, syntax, variant: "", targetFlags: 0, isOneOff: true });
 }
 
 function readTemplate(node: Node, count: number, selection: Selection): (string | number)[] {
@@ -173,7 +175,7 @@ function readTemplate(node: Node, count: number, selection: Selection): (string 
   return pieces.map((piece, index) => {
     if (index % 2 === 0 || piece === "$") return piece;
     // Labels belong to their function, so a node's id is unique enough.
-    if (piece === "{:uid}") return String(node.id);
+    if (piece === UID) return String(node.id);
     const operand = Number(/^\{?(\d+)(?:\}|$)/.exec(piece)?.[1]);
     return operand < count ? operand : selection.fail(`'$${piece}' is not an operand of this inline assembly`);
   });

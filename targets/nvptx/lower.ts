@@ -1,7 +1,7 @@
 // What happens to a function before legalization. Afterwards it has no parameters, `ret` has no value, and a call has only
 // its callee. It may leave replacements, which legalization carries out.
 
-import { makeAccess, Ordering, scopeOf } from "../../ir/core/access.js";
+import { makeAccess, Ordering, orderingOf, scopeOf } from "../../ir/core/access.js";
 import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
 import type { Block, Func, Node } from "../../ir/core/module.js";
 import { Op, Trait } from "../../ir/core/ops.js";
@@ -20,17 +20,19 @@ import type { Unit } from "./unit.js";
 const IS_LOCAL = bundledIntrinsic("llvm.nvvm.isspacep.local") as Intrinsic;
 
 export function lowerFunction(unit: Unit, fn: Func): void {
-  if (unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.call(IS_LOCAL, i1, [pointer]));
+  const hasAtomics = fn.blocks.some(holdsAtomic);
+  if (hasAtomics && unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.call(IS_LOCAL, i1, [pointer]));
   keepNanBits(fn);
-  guardFloatAtomics(fn);
+  if (hasAtomics) guardFloatAtomics(fn);
   lowerParameters(unit, fn);
-  if (fn.result === voidType && !fn.mayHave(Trait.Call) && !fn.blocks.some(needsFences)) return;
+  const onlyCalls = fn.result === voidType && !hasAtomics;
+  if (onlyCalls && !fn.mayHave(Trait.Call)) return;
   const emit = new Emitter(fn);
-  rewrite(emit, (node) => lowerNode(unit, emit, node));
+  rewrite(emit, (node) => lowerNode(unit, emit, node), onlyCalls ? Trait.Call : undefined);
 }
 
-function needsFences({ nodes }: Block): boolean {
-  for (let n = 0; n < nodes.length; n++) if (needsLeadingFence(nodes[n])) return true;
+function holdsAtomic({ nodes }: Block): boolean {
+  for (let n = 0; n < nodes.length; n++) if (orderingOf(nodes[n].access) !== Ordering.None) return true;
   return false;
 }
 

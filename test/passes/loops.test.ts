@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { compile } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { after, count, moduleOf } from "./listing.js";
 
@@ -55,6 +56,16 @@ describe("a loop's hints", () => {
     }
   });
   test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(4));
+});
+
+test("a short count that is tested at the bottom is left to ptxas, and unrolled where nothing else would", () => {
+  const text = moduleOf(
+    "ptx_kernel void @f(ptr addrspace(1) %p)",
+    `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %l ] | store volatile i32 %i, ptr addrspace(1) %p
+    %j = add i32 %i, 1 | %c = icmp eq i32 %j, 3 | br i1 %c, label %z, label %l | z: | ret void`,
+  );
+  expect(count(compile(text, nvptx({ cpu: "sm_90" })).assembly, "st.volatile")).toBe(1);
+  expect(count(compile(text, amdgpu({ cpu: "gfx1100" })).assembly, "global_store")).toBe(3);
 });
 
 test("a loop over loads goes round while its test holds, unless it has been unrolled", () => {
