@@ -186,6 +186,11 @@ test.for([
   expect(error.diagnostics[0].location.lineText).toContain(body);
 });
 
+test("elect picks one member, and tells the others which", async () => {
+  const body = "setp.lt.u32 q, t, 2; @q exit; elect.sync r0|p, 12; selp.u32 r1, 1, 0, p; st.v2.b32 [out], {r0, r1};";
+  expect((await simulate(kernel(body), { block: 4 })).slice(8)).toEqual([2, 1, 0, 0, 2, 0, 0, 0]);
+});
+
 test("endless recursion overflows the stack", async () => {
   await expect(simulate(kernel("call (r0), sum, (-1);", DECLARATIONS))).rejects.toThrow("the stack overflows");
 });
