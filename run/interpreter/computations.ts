@@ -2,7 +2,7 @@
 
 import { spaceOf } from "../../ir/core/access.js";
 import { memberOf, signedValue } from "../../ir/core/constants.js";
-import type { Intrinsic } from "../../ir/core/intrinsics.js";
+import { type Intrinsic, UNKNOWN } from "../../ir/core/intrinsics.js";
 import type { DataLayout } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
@@ -13,6 +13,7 @@ import { castAddress, type Windows } from "./addresses.js";
 import { FLOAT_OPS, floatAt } from "./floats.js";
 import { INTEGER_OPS, OVERFLOW_OPS } from "./integers.js";
 import { hasNvvmMeaning, nvvmLaneOp } from "./nvvm.js";
+import { isNvvmConversion, nvvmConversion } from "./nvvm-conversions.js";
 import type { LaneOp, LaneOps, Site } from "./site.js";
 import { filled, garbage, type Lanes, packer, unpacker, type Value } from "./values.js";
 
@@ -186,6 +187,7 @@ const WHOLE_OPS: Partial<Record<Op, (setting: Setting, node: Node) => Computatio
   [Op.Intrinsic]: (setting, node) => {
     const { aux, args, type } = node;
     const { name } = aux as Intrinsic;
+    if (node.imm !== UNKNOWN && isNvvmConversion(name)) return nvvmConversion(setting.layout, node);
     return hasNvvmMeaning(name)
       ? lanewise(type, nvvmLaneOp(name, siteOf(setting, node, args[0].type, type)))
       : undefined;

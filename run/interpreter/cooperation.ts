@@ -5,12 +5,14 @@ import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { VARIANT_NAMES, VoteMode } from "../../ir/core/variants.js";
 import { Fault, Space } from "../cpu/memory.js";
-import { lanesWhere, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
+import { lanesWhere, lowestLane, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
 import { WARP_SIZE } from "../cpu/threads.js";
 import { laneOp, siteOf } from "./computations.js";
 import { countOnes, truth } from "./integers.js";
+import { asynchronousDecoding } from "./nvvm-asynchronous.js";
+import { matrixDecoding } from "./nvvm-matrices.js";
 import type { Decoder, Decoding, IrThread } from "./thread.js";
-import { garbage } from "./values.js";
+import { garbage, type Value } from "./values.js";
 
 /** It may call `give` at once, or when the others have come. */
 type Action = (thread: IrThread, operands: bigint[], give: (result: bigint | number) => void) => void;
@@ -82,6 +84,30 @@ const match = doing((thread, [mask, value], give) =>
     give(lanesWhere(values, members, (other) => other === value)),
   ),
 );
+
+/** For the intrinsics that give an i32 and a truth. */
+const meetingForPair =
+  (name: string, decide: (values: readonly Value[], members: number, lane: number) => [number, boolean]): Decoding =>
+  ({ slot }, { id, args }) => {
+    const [mask, value = mask] = args.map(slot);
+    return (r, thread) =>
+      thread.meetWarp(name, Number(r[mask]), r[value], (values, members) => {
+        const [word, holds] = decide(values, members, thread.lane);
+        r[id] = [BigInt(word >>> 0), truth(holds)];
+      });
+  };
+
+const matchAll = meetingForPair("match.all", (values, members, lane) =>
+  values.every((value) => value === values[lane]) ? [members, true] : [0, false],
+);
+
+const elect = meetingForPair("elect", (_, members, lane) => [lowestLane(members), lowestLane(members) === lane]);
+
+const GIVING_PAIRS = new Map([
+  ["match.all.sync.i32p", matchAll],
+  ["match.all.sync.i64p", matchAll],
+  ["elect.sync", elect],
+]);
 
 const below = ({ lane }: IrThread) => (1n << BigInt(lane)) - 1n;
 const upTo = (thread: IrThread) => below(thread) * 2n + 1n;
@@ -184,10 +210,13 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   ),
 };
 
-/** For a call of scalars. */
-export function decodingOf({ aux, type }: Node): Decoding | undefined {
+export function decodingOf({ aux, type, imm }: Node): Decoding | undefined {
   const name = (aux as Intrinsic).name.slice("llvm.".length).replace(".aligned", "");
-  return Object.hasOwn(INTRINSICS, name) && type.length === 0 ? INTRINSICS[name] : undefined;
+  // The table's are for scalars.
+  if (Object.hasOwn(INTRINSICS, name)) return type.length === 0 ? INTRINSICS[name] : undefined;
+  if (imm === UNKNOWN || !name.startsWith("nvvm.")) return undefined;
+  const rest = name.slice("nvvm.".length);
+  return GIVING_PAIRS.get(rest) ?? matrixDecoding(rest) ?? asynchronousDecoding(rest);
 }
 
 export const COOPERATION: Partial<Record<Op, Decoding>> = {

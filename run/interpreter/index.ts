@@ -17,6 +17,7 @@ import { openCpuDevice } from "../cpu/machine.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
 import { decodingOf } from "./cooperation.js";
 import { hasNvvmMeaning } from "./nvvm.js";
+import { isNvvmConversion } from "./nvvm-conversions.js";
 import { loadProgram, type Probes } from "./program.js";
 
 export interface InterpreterOptions extends CpuDeviceOptions {
@@ -30,7 +31,10 @@ export function interpreter(options: InterpreterOptions = {}): Device<string | M
   return probedInterpreter({}, options);
 }
 
-const isKnown = (call: Node) => decodingOf(call) !== undefined || hasNvvmMeaning((call.aux as Intrinsic).name);
+function isKnown(call: Node): boolean {
+  const { name } = call.aux as Intrinsic;
+  return decodingOf(call) !== undefined || hasNvvmMeaning(name) || isNvvmConversion(name);
+}
 
 function withoutVariadics(module: Module): Module {
   if (!module.functions.some(usesVariadics)) return module;

@@ -13,7 +13,7 @@ const { asIntN, asUintN } = BigInt;
 
 type Meaning = (site: Site, rounding: Rounding) => LaneOp;
 
-const ROUNDINGS = new Map([
+export const ROUNDINGS = new Map([
   ["rz", Rounding.Zero],
   ["rm", Rounding.Down],
   ["rp", Rounding.Up],
