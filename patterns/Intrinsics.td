@@ -9,7 +9,7 @@ class MatchType<int number> : ValueType<0> {
 // As the last parameter: any further arguments, which no rule sees.
 def vararg : ValueType<0>;
 // Pointers, by address space. A Pat sees the integer that holds one.
-foreach space = ["", "1", "3", "4", "5"] in def ptr#space : ValueType<0>;
+foreach space = ["", "1", "3", "4", "5", "6", "7"] in def ptr#space : ValueType<0>;
 
 class IntrinsicProperty;
 // With none of these three, it may read and write any memory.

@@ -12,6 +12,8 @@ export interface Generated {
   readonly to: string;
   /** The data's type, the module that has it as seen from `to`, and what makes it. Without it there is no data. */
   readonly data?: readonly [type: string, module: string, make: (records: Records) => unknown];
+  /** The data is an object, and the module has a function that parses each of its properties. */
+  readonly isLazy?: boolean;
   /** The module also exports the files that were read, as `bundle`, for users to build on. */
   readonly keepsSources?: boolean;
   /** A module of types that the same records make. */

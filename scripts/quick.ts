@@ -18,17 +18,23 @@ const onlyCompile: Plugin = {
   },
 };
 
-/** Moves each table to a file of its own, so that only those of the chosen target are read. */
+/** Moves each table to a file of its own, and each part of a lazy one, so that only those in use are read. */
 const tablesIn = (folder: string): Plugin => ({
   name: "tables apart",
   setup({ onLoad }) {
     onLoad({ filter: /\.generated\.ts$/ }, async ({ path }) => {
-      const name = basename(path).replace("generated.ts", "json");
-      writeFileSync(join(folder, name), JSON.stringify((await import(pathToFileURL(path).href)).default), {
-        flag: "wx",
-      });
+      const stem = basename(path, ".generated.ts");
+      const moved = (name: string, data: unknown) => {
+        writeFileSync(join(folder, name), JSON.stringify(data), { flag: "wx" });
+        return `JSON.parse(readBeside("${name}"))`;
+      };
+      const table: object = (await import(pathToFileURL(path).href)).default;
+      const parts = Object.entries(table);
+      const value = parts.every(([, part]) => typeof part === "function")
+        ? `{${parts.map(([key, part]) => `"${key}": () => ${moved(`${key}.json`, part())}`)}}`
+        : moved(`${stem}.json`, table);
       // Only a variant of a target reads the `.td` sources, and this script makes none.
-      return { contents: `export default JSON.parse(readBeside("${name}")); export const bundle = "";` };
+      return { contents: `export default ${value}; export const bundle = "";` };
     });
   },
 });

@@ -3,6 +3,7 @@
 
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { DagselError } from "../ir/support/diagnostics.js";
+import { readFamilies } from "../src/rules/families.js";
 import { readIntrinsicRecords } from "../src/rules/intrinsics.js";
 import { evaluateBundle } from "../src/tablegen/bundle.js";
 import type { Generated } from "./generated.js";
@@ -11,6 +12,13 @@ const INTRINSICS: Generated = {
   from: "patterns/Common.td",
   to: "ir/intrinsics.generated.ts",
   data: ["IntrinsicRecords", "./core/intrinsic-records.js", readIntrinsicRecords],
+};
+
+const FAMILIES: Generated = {
+  from: "patterns/nvptx/families/Families.td",
+  to: "ir/families.generated.ts",
+  data: ["Families", "./core/family-records.js", readFamilies],
+  isLazy: true,
 };
 
 const filters = process.argv.slice(2);
@@ -24,7 +32,7 @@ function write(to: string, text: string): void {
   renameSync(`${to}.${process.pid}`, to);
 }
 
-function moduleText({ from, data, keepsSources, types }: Generated): string {
+function moduleText({ from, data, isLazy, keepsSources, types }: Generated): string {
   const read = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
   const { records, bundle } = evaluateBundle(from, { read, includeFolders: ["patterns"] });
   if (types) write(types[0], types[1](records));
@@ -32,12 +40,15 @@ function moduleText({ from, data, keepsSources, types }: Generated): string {
   if (!data) return parts.join("");
   const [type, module, make] = data;
   // JSON.parse reads data faster than a JavaScript parser does.
-  const made = `export default JSON.parse(${jsonLiteral(make(records))}) as ${type};\n`;
+  const parsed = (value: unknown) => `JSON.parse(${jsonLiteral(value)})`;
+  const lazy = (parts: object) => Object.entries(parts).map(([key, part]) => `  "${key}": () => ${parsed(part)},\n`);
+  const value = make(records);
+  const made = `export default ${isLazy ? `{\n${lazy(value as object).join("")}}` : parsed(value)} as ${type};\n`;
   return [`import type { ${type} } from "${module}";\n`, made, ...parts].join("\n");
 }
 
 try {
-  write(INTRINSICS.to, moduleText(INTRINSICS));
+  for (const first of [INTRINSICS, FAMILIES]) write(first.to, moduleText(first));
   const { MODULES } = await import("./generated.js");
   for (const generated of MODULES.filter(isWanted)) write(generated.to, moduleText(generated));
 } catch (error) {

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 
 const MAY_IMPORT = {
   "ir/support/": /^ir\/support\//,
-  "ir/core/": /^ir\/(support\/|core\/|text\/strings\.|intrinsics\.generated\.)/,
+  "ir/core/": /^ir\/(support\/|core\/|text\/strings\.|(intrinsics|families)\.generated\.)/,
   "ir/analysis/": /^ir\/(support|core|analysis)\//,
   "ir/edit/": /^ir\/(support|core|analysis|edit)\//,
   "ir/verify/": /^ir\/(support|core|analysis|verify)\//,

@@ -2,6 +2,8 @@
 
 import records from "../intrinsics.generated.js";
 import { spelled } from "../text/strings.js";
+import { findFamilyMember } from "./families.js";
+import type { Form } from "./family-records.js";
 import { NO_FORMAT } from "./float-formats.js";
 import { type IntrinsicRecord, Property } from "./intrinsic-records.js";
 import { suffixOf, typeNamed, WILDCARDS } from "./type-names.js";
@@ -32,6 +34,8 @@ export class Intrinsic {
   constructor(
     readonly id: number,
     record: IntrinsicRecord,
+    /** For one that is just an instruction. */
+    readonly form?: Form,
   ) {
     [this.name, this.results, this.params, this.properties, this.immediates] = record;
     this.overloads = [...this.results, ...this.params].filter(isOverloaded).length;
@@ -76,22 +80,33 @@ export class Intrinsic {
 
 const made: (Intrinsic | undefined)[] = [];
 
+/** But for the families. */
 export const bundledIntrinsics = (): Intrinsic[] =>
   records.intrinsics.map(([name]) => bundledIntrinsic(name) as Intrinsic);
 
 /** By its name without suffixes. */
 export function bundledIntrinsic(name: string): Intrinsic | undefined {
   const id = ids.get(name);
-  if (id === undefined || id >= records.intrinsics.length) return undefined;
+  if (id === undefined || id >= records.intrinsics.length) return familyMember(name);
   made[id] ??= new Intrinsic(id, records.intrinsics[id]);
   return made[id];
 }
 
-/** For a user's record. */
-export function declareIntrinsic(record: IntrinsicRecord): Intrinsic {
+const members = new Map<string, Intrinsic>();
+
+/** These get their ids as they are met, so no bundled rule may name one. */
+function familyMember(name: string): Intrinsic | undefined {
+  const form = members.has(name) ? undefined : findFamilyMember(name);
+  if (form)
+    members.set(name, declareIntrinsic([name, form.results, form.params, form.properties, form.immediates], form));
+  return members.get(name);
+}
+
+/** For a user's record, or a family's. */
+export function declareIntrinsic(record: IntrinsicRecord, form?: Form): Intrinsic {
   const [name] = record;
   if (!ids.has(name)) ids.set(name, names.push(name) - 1);
-  return new Intrinsic(ids.get(name) as number, record);
+  return new Intrinsic(ids.get(name) as number, record, form);
 }
 
 /** The id for a name that a record has declared, with suffixes or without. */

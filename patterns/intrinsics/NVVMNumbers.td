@@ -177,8 +177,3 @@ foreach mode = ["rz", "rm", "rp"] in {
 // A denormal f32 rounds to a zero half, flushed or not.
 foreach name = ["f2h_rn", "f2h_rn_ftz"] in
   defm int_nvvm_#name : Meaning<[i16], [f32], (bitconvert (f16 (fpround $a))), [IntrNoMem, IntrKeepsHalfDenormals]>;
-
-def : Advice<!foreach(name, ["tex", "tld4", "txq", "suld", "sust", "suq"], "nvvm." # name),
-             "textures and surfaces aren't; use a buffer">;
-def : Advice<!foreach(name, ["mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "tcgen05"], "nvvm." # name),
-             "matrix instructions aren't">;

@@ -122,3 +122,5 @@ foreach scopes = [["cta", "block"], ["sys", "system"]] in {
   defm int_nvvm_atomic_cas_gen_i_#scopes[0]
     : Alias<[anyint], [anyptr, T0, T0], (first_of (Access<"monotonic", scopes[1]> (cmpxchg $a, $b, $c))), []>;
 }
+
+def : Advice<["nvvm.tex.", "nvvm.tld4.", "nvvm.texsurf."], "pass a texture object's handle to one of the .unified intrinsics">;

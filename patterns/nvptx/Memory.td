@@ -55,6 +55,17 @@ def CVTA_param : Operation<"cvta.param.u64", In<Param, to_generic, 1>, I64, [I64
 def CVTA_shared_i32 : Pat<(In<Shared, to_generic, 1> i32:$a), (CVTA_shared (CVT_u64_u32 $a))>;
 def CVTA_TO_shared_i32 : Pat<(In<Shared, from_generic, 1> i64:$a), (CVT_u32_u64 (CVTA_TO_shared $a))>;
 
+// The shared memory of a whole cluster. Its accesses go by generic addresses.
+def Cluster : Space<"cluster", 7, I32>;
+let Needs = [SM<90>] in {
+  def CVTA_cluster : Operation<"cvta.shared::cluster.u64", null_frag, I64, [I64]>;
+  def CVTA_TO_cluster : Operation<"cvta.to.shared::cluster.u64", null_frag, I64, [I64]>;
+}
+let Predicates = [SM<90>] in {
+  def CVTA_cluster_i32 : Pat<(In<Cluster, to_generic, 1> i32:$a), (CVTA_cluster (CVT_u64_u32 $a))>;
+  def CVTA_TO_cluster_i32 : Pat<(In<Cluster, from_generic, 1> i64:$a), (CVT_u32_u64 (CVTA_TO_cluster $a))>;
+}
+
 // What a load or a store moves: one register, or two or four in braces.
 class Values<Ty type, int count, string prefix> {
   list<string> Names = !if(!eq(count, 1), [prefix], !foreach(i, !range(count), prefix # i));

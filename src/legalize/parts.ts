@@ -36,7 +36,7 @@ export function pointerRegister(emit: Lowering, space: number): Type {
 
 /** A space that the IR doesn't define is the target's own, and is reached only at constant offsets, in straight-line code. */
 export function isTargetSpace(space: number): boolean {
-  return space > 5;
+  return space > 7;
 }
 
 export function refuseType(emit: Lowering, type: Type): never {

@@ -31,11 +31,17 @@ export function intrinsicNameOf(def: Def): string {
   return /^llvm(\.\w+)+$/.test(name) ? name : failAt(def, `"${name}" must be llvm and further words, parted by dots`);
 }
 
-export function readIntrinsic(def: Def): IntrinsicRecord {
+export function propertiesOf(def: Def): number {
   const stated = defsField(def, "IntrProperties");
   let properties = Property.Reads | Property.Writes;
   for (const { name } of stated) properties &= MEMORY[name] ?? -1;
   for (const { name } of stated) properties |= PROPERTIES[name] ?? 0;
+  return properties;
+}
+
+export function readIntrinsic(def: Def): IntrinsicRecord {
+  const stated = defsField(def, "IntrProperties");
+  let properties = propertiesOf(def);
   const paramDefs = defsField(def, "ParamTypes");
   if (paramDefs.at(-1)?.name === "vararg") properties |= Property.Variadic;
   const fixed = properties & Property.Variadic ? paramDefs.slice(0, -1) : paramDefs;
@@ -49,7 +55,7 @@ export function readIntrinsic(def: Def): IntrinsicRecord {
   return [intrinsicNameOf(def), results, params, properties, immediates];
 }
 
-function typeIn(intrinsic: Def, type: Def): string {
+export function typeIn(intrinsic: Def, type: Def): string {
   if (type.isA("MatchType")) return String(intField(type, "Number"));
   const { name } = type;
   const isKnown = TYPE_NAME.test(name) || /^ptr\d*$/.test(name) || Object.hasOwn(WILDCARDS, name);

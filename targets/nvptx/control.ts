@@ -6,6 +6,7 @@ import type { Type } from "../../ir/core/types.js";
 import type { MachineBlock } from "../../src/machine/machine.js";
 import type { ByHand, Selection } from "../../src/select/selection.js";
 import { type CallText, ScopeEnd } from "./calls.js";
+import { FamilyInstruction, selectFamilyInstruction } from "./families.js";
 import { selectInlineAsm } from "./inline-asm.js";
 
 export function byHand(copy: (type: Type) => string): ByHand {
@@ -18,7 +19,8 @@ export function byHand(copy: (type: Type) => string): ByHand {
     [Op.Call]: call,
     [Op.Asm](node, selection) {
       const { aux } = node;
-      if (!(aux instanceof ScopeEnd)) selectInlineAsm(node, selection, copy);
+      if (aux instanceof FamilyInstruction) selectFamilyInstruction(node, selection);
+      else if (!(aux instanceof ScopeEnd)) selectInlineAsm(node, selection, copy);
       else if (aux.opens) selection.emit("CALL_OPEN", [aux.template], "call");
       else selection.emit("CALL_CLOSE", [], "call");
     },

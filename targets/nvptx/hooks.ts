@@ -5,7 +5,7 @@ import { isSmall } from "../../ir/core/constants.js";
 import { type Node, Variable } from "../../ir/core/module.js";
 import { Flag, Op, opSet } from "../../ir/core/ops.js";
 import { Space } from "../../ir/core/types.js";
-import { type ComplexHook, type Hooks, standardHooks } from "../../src/select/hooks.js";
+import { type Hooks, type Site, standardHooks } from "../../src/select/hooks.js";
 import { scopeIndex, semanticsIndex } from "./ordering.js";
 
 /** What predicates know of the function being compiled. */
@@ -18,7 +18,7 @@ export interface Subtarget {
 const fits32 = (value: number) => (value | 0) === value;
 
 /** A base, then a 32-bit offset. A symbol is a base only in its own space. */
-const address: ComplexHook = (pointer, space, _, site) => {
+export function splitAddress(pointer: Node, space: number, site?: Site): [Node | { itself: Node }, number] {
   let base = pointer;
   let offset = 0;
   while (base.op === Op.Add || (base.op === Op.Or && base.flags & Flag.Disjoint)) {
@@ -33,7 +33,7 @@ const address: ComplexHook = (pointer, space, _, site) => {
       ? space === Space.Private
       : base.op === Op.Global && base.aux instanceof Variable && base.aux.space === space && fits32(offset + base.imm);
   return [isSymbol ? { itself: base } : base, offset];
-};
+}
 
 /** The two amounts of `(x << up) >> down`. */
 const up = (node: Node) => node.args[0].args[1].imm;
@@ -67,5 +67,5 @@ export const hooks: Hooks<Subtarget> = {
     semantics: (node, _, { sm }) => semanticsIndex(node, sm),
     scope: (node, _, { sm }) => scopeIndex(node, sm),
   },
-  complexPatterns: { address },
+  complexPatterns: { address: (pointer, space, _, site) => splitAddress(pointer, space, site) },
 };

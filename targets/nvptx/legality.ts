@@ -7,6 +7,10 @@ import type { Machine } from "../../src/legalize/legality.js";
 
 /** Parameters and results are memory in PTX, so they are loaded and stored like any other. */
 export const PARAM_SPACE = 101;
+/** Only tcgen05's instructions reach this. */
+export const TENSOR_SPACE = 6;
+/** The shared memory of all the blocks in a cluster. */
+export const CLUSTER_SPACE = 7;
 
 export function nvptxMachine(sm: number, registerTypes: readonly Type[]): Machine {
   return {
@@ -17,6 +21,8 @@ export function nvptxMachine(sm: number, registerTypes: readonly Type[]): Machin
       [Space.Shared, i32],
       [Space.Constant, i64],
       [Space.Private, i64],
+      [TENSOR_SPACE, i32],
+      [CLUSTER_SPACE, i32],
       [PARAM_SPACE, i64],
     ]),
     // atom.add.f32 flushes denormals, except in shared memory.

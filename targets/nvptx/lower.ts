@@ -10,6 +10,7 @@ import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { guardGenericAtomics } from "../../ir/passes/private-atomics.js";
 import { lowerCall } from "./calls.js";
 import { guardFloatAtomics } from "./float-atomics.js";
+import { isIndirectAccess, makeGeneric } from "./indirect-spaces.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { needsLeadingFence } from "./ordering.js";
 import { lowerParameters, storeSlot } from "./parameters.js";
@@ -20,19 +21,21 @@ import type { Unit } from "./unit.js";
 const IS_LOCAL = bundledIntrinsic("llvm.nvvm.isspacep.local") as Intrinsic;
 
 export function lowerFunction(unit: Unit, fn: Func): void {
-  const hasAtomics = fn.blocks.some(holdsAtomic);
-  if (hasAtomics && unit.exposesLocals) guardGenericAtomics(fn, (emit, pointer) => emit.call(IS_LOCAL, i1, [pointer]));
+  const hasRareAccesses = fn.blocks.some(holdsRareAccess);
+  if (hasRareAccesses && unit.exposesLocals)
+    guardGenericAtomics(fn, (emit, pointer) => emit.call(IS_LOCAL, i1, [pointer]));
   keepNanBits(fn);
-  if (hasAtomics) guardFloatAtomics(fn);
+  if (hasRareAccesses) guardFloatAtomics(fn);
   lowerParameters(unit, fn);
-  const onlyCalls = fn.result === voidType && !hasAtomics;
+  const onlyCalls = fn.result === voidType && !hasRareAccesses;
   if (onlyCalls && !fn.mayHave(Trait.Call)) return;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => lowerNode(unit, emit, node), onlyCalls ? Trait.Call : undefined);
 }
 
-function holdsAtomic({ nodes }: Block): boolean {
-  for (let n = 0; n < nodes.length; n++) if (orderingOf(nodes[n].access) !== Ordering.None) return true;
+function holdsRareAccess({ nodes }: Block): boolean {
+  for (let n = 0; n < nodes.length; n++)
+    if (orderingOf(nodes[n].access) !== Ordering.None || isIndirectAccess(nodes[n])) return true;
   return false;
 }
 
@@ -44,6 +47,7 @@ function lowerNode(unit: Unit, emit: Emitter, node: Node): Node | undefined {
     storeSlot(emit, result, unit.paramVariable(RESULT, result).address, node.args[0], emit.fn.resultAttributes);
     node.args = [];
   }
+  if (isIndirectAccess(node)) makeGeneric(unit, emit, node);
   // Before sm_70, legalization puts fences round every ordered access.
   if (unit.cpu.sm >= 70 && needsLeadingFence(node)) {
     emit.append(Op.Fence, voidType, []).access = makeAccess(1, Ordering.SeqCst, scopeOf(node.access));

@@ -19,6 +19,7 @@ import { Isa } from "../../src/select/selection.js";
 import type { Backend, ModuleJob, Passes, Target } from "../../src/target.js";
 import { byHand } from "./control.js";
 import { type Cpu, cpuNamed, cpuOf, generations } from "./cpus.js";
+import { lowerFamilyCalls } from "./families.js";
 import type { Subtarget } from "./hooks.js";
 import { nvptxFlushing, nvptxMachine } from "./legality.js";
 import { lowerFunction } from "./lower.js";
@@ -47,6 +48,7 @@ const MODULE_PASSES: Passes<ModuleJob> = {
 
 const FUNCTION_PASSES: Passes<FunctionJob<Shared>> = {
   "lower-calls": ({ fn, own }) => lowerFunction(own.unit, fn),
+  "lower-families": ({ fn, rewriter, own }) => lowerFamilyCalls(own.unit, fn, rewriter),
   legalize: legalizePass,
   lower: lowerPass,
   select(job) {

@@ -98,7 +98,10 @@ describe("older and looser spellings", () => {
 
 describe("what can't be compiled is kept as a refusal, at its place", () => {
   test.for([
-    ["%t = call float @llvm.nvvm.tex.1d.f32(i64 0, metadata !3)", "'@llvm.nvvm.tex.1d.f32' is not supported: textures"],
+    [
+      "%t = call float @llvm.nvvm.tex.1d.f32(i64 0, metadata !3)",
+      "'@llvm.nvvm.tex.1d.f32' is not supported: pass a texture",
+    ],
     ["call void @llvm.made.up(token none)", "the intrinsic '@llvm.made.up' is not supported"],
     ["indirectbr ptr blockaddress(@f, %next), [label %next]\nnext:", "'indirectbr' is not supported"],
     ["%v = load <vscale x 4 x i32>, ptr %p", "scalable vectors are not supported"],
