@@ -75,9 +75,16 @@ const reduction = (name: string, op: Op) =>
   });
 
 const counting = (result: (votes: number, threads: number) => bigint | number) =>
-  doing((thread, [id, value], give) =>
-    thread.waitAtBarrier(Number(id), undefined, value !== 0n, (votes, threads) => give(result(votes, threads))),
-  );
+  doing((thread, operands, give) => {
+    const [id, count] = operands.slice(0, -1).map(Number);
+    thread.waitAtBarrier(id, count, operands.at(-1) !== 0n, (votes, threads) => give(result(votes, threads)));
+  });
+
+const BARRIER_REDUCTIONS = {
+  popc: counting((votes) => votes),
+  and: counting((votes, threads) => truth(votes === threads)),
+  or: counting((votes) => truth(votes > 0)),
+};
 
 const match = doing((thread, [mask, value], give) =>
   thread.meetWarp("match", Number(mask), value, (values, members) =>
@@ -163,9 +170,11 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "nvvm.barrier.cta.sync.all": doing((thread, [id]) => thread.waitAtBarrier(Number(id))),
   "nvvm.barrier.cta.sync.count": doing((thread, [id, count]) => thread.waitAtBarrier(Number(id), Number(count))),
   "nvvm.barrier.cta.arrive.count": doing((thread, [id, count]) => thread.arriveAtBarrier(Number(id), Number(count))),
-  "nvvm.barrier.cta.red.popc.all": counting((votes) => votes),
-  "nvvm.barrier.cta.red.and.all": counting((votes, threads) => truth(votes === threads)),
-  "nvvm.barrier.cta.red.or.all": counting((votes) => truth(votes > 0)),
+  ...Object.fromEntries(
+    Object.entries(BARRIER_REDUCTIONS).flatMap(([name, reduce]) =>
+      ["all", "count"].map((who) => [`nvvm.barrier.cta.red.${name}.${who}`, reduce]),
+    ),
+  ),
   "nvvm.bar.warp.sync": doing((thread, [mask]) => thread.meetWarp("bar.warp.sync", Number(mask), 0)),
   "nvvm.activemask": acting(
     (_, { site }) =>

@@ -7,9 +7,10 @@ import { FLUSHING, IEEE } from "../../ir/edit/denormals.js";
 import { add, divide, multiply, squareRoot } from "../float/arithmetic.js";
 import { type Format, Rounding, round } from "../float/formats.js";
 import { binary, FLOAT_OPS, floatAt, floating, fused, saturating, unary } from "./floats.js";
+import { INTEGER_MEANINGS, readingOf } from "./nvvm-integers.js";
 import type { LaneOp, Site } from "./site.js";
 
-const { asIntN, asUintN } = BigInt;
+const { asUintN } = BigInt;
 
 type Meaning = (site: Site, rounding: Rounding) => LaneOp;
 
@@ -27,34 +28,24 @@ const rounded =
   };
 
 const like = (op: Op) => FLOAT_OPS[op] as Meaning;
-const readingOf = (letter: string) => (letter.startsWith("u") ? asUintN : asIntN);
-const byteOf = (bits: bigint, index: bigint) => (bits >> (index * 8n)) & 255n;
-const BYTES = [0n, 1n, 2n, 3n];
+const clamped = (a: number) => (a > 0 ? Math.min(a, 1) : 0);
 
-function permute(low: bigint, high: bigint, selectors: bigint): bigint {
-  return BYTES.reduce((result, index) => {
-    const selector = selectors >> (index * 4n);
-    const byte = byteOf((high << 32n) | low, selector & 7n);
-    return result | ((selector & 8n ? (byte >> 7n) * 255n : byte) << (index * 8n));
-  }, 0n);
-}
+/** The modifiers that change a result afterwards. */
+const CLAMPS = new Map([
+  ["sat", unary(clamped)],
+  ["relu", unary((a) => Math.max(a, 0))],
+]);
 
-function dotProduct(left: typeof asIntN, right: typeof asIntN): LaneOp {
-  return (a, b, c) =>
-    asUintN(
-      32,
-      BYTES.reduce((sum, i) => sum + left(8, byteOf(a, i)) * right(8, byteOf(b, i)), c),
-    );
-}
-
-function absoluteDifference(read: typeof asIntN): LaneOp {
-  return (a, b, c) => {
-    const difference = read(32, a) - read(32, b);
-    return asUintN(32, c + (difference < 0n ? -difference : difference));
+/** It compares magnitudes, and the result gets the sign that a product would. */
+const xorsign =
+  (op: Op): Meaning =>
+  (site, rounding) => {
+    const choose = like(op)(site, rounding);
+    const sign = 1n << BigInt(site.to - 1);
+    return (a, b) => choose(a & ~sign, b & ~sign, 0n) | ((a ^ b) & sign);
   };
-}
 
-/** By the name without `llvm.nvvm.`, its rounding, its `ftz` and the type of a float at its end. */
+/** By the name without `llvm.nvvm.`, its rounding, `ftz`, `sat` and `relu`, and the type of a float at its end. */
 const MEANINGS = new Map<string, Meaning>([
   ["add", rounded(add)],
   ["mul", rounded(multiply)],
@@ -65,7 +56,8 @@ const MEANINGS = new Map<string, Meaning>([
   ["d2f", rounded(round)],
   // It gives a half's bits, as an i16.
   ["f2h", (site, rounding) => rounded(round)({ ...site, toType: f16 }, rounding)],
-  ["saturate", unary((a) => (a > 0 ? Math.min(a, 1) : 0))],
+  ["saturate", unary(clamped)],
+  ["neg", like(Op.FNeg)],
   ["floor", like(Op.Floor)],
   ["ceil", like(Op.Ceil)],
   ["trunc", like(Op.FTrunc)],
@@ -75,6 +67,10 @@ const MEANINGS = new Map<string, Meaning>([
   ["fmax", like(Op.MaxNum)],
   ["fmin.nan", like(Op.Minimum)],
   ["fmax.nan", like(Op.Maximum)],
+  ["fmin.xorsign.abs", xorsign(Op.MinNum)],
+  ["fmax.xorsign.abs", xorsign(Op.MaxNum)],
+  ["fmin.nan.xorsign.abs", xorsign(Op.Minimum)],
+  ["fmax.nan.xorsign.abs", xorsign(Op.Maximum)],
   ["lg2.approx", like(Op.Log2)],
   ["ex2.approx", like(Op.Exp2)],
   ["sin.approx", like(Op.Sin)],
@@ -88,7 +84,7 @@ const MEANINGS = new Map<string, Meaning>([
   ["lohi.i2d", () => (low, high) => (high << 32n) | low],
   ["d2i.lo", () => (a) => asUintN(32, a)],
   ["d2i.hi", () => (a) => a >> 32n],
-  ["prmt", () => permute],
+  ...INTEGER_MEANINGS,
 ]);
 
 for (const name of ["i", "ui", "ll", "ull"]) {
@@ -103,14 +99,6 @@ for (const name of ["i", "ui", "ll", "ull"]) {
     MEANINGS.set(`${float}2${name}`, toInteger);
   }
 }
-for (const name of ["i", "ui"]) {
-  const read = readingOf(name);
-  MEANINGS.set(`mul24.${name}`, () => (a, b) => asUintN(32, read(24, a) * read(24, b)));
-  MEANINGS.set(`sad.${name}`, () => absoluteDifference(read));
-}
-for (const left of ["s", "u"])
-  for (const right of ["s", "u"])
-    MEANINGS.set(`idp4a.${left}.${right}`, () => dotProduct(readingOf(left), readingOf(right)));
 
 /** A denormal double counts as zero; the hardware reads and writes only the high word. */
 function coarse(op: LaneOp): LaneOp {
@@ -121,7 +109,7 @@ function coarse(op: LaneOp): LaneOp {
 function meaningOf(name: string): Meaning | undefined {
   const [, vendor, ...parts] = name.split(".");
   return vendor === "nvvm"
-    ? MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|d|f\d*(x2)?)$/.test(part)).join("."))
+    ? MEANINGS.get(parts.filter((part) => !/^(r[nzmp]|ftz|sat|relu|d|b?f\d*(x2)?)$/.test(part)).join("."))
     : undefined;
 }
 
@@ -136,5 +124,7 @@ export function nvvmLaneOp(name: string, site: Site): LaneOp {
     { ...site, denormals: flushes ? (type) => (type === f32 || site.fromType === f16 ? FLUSHING : IEEE) : undefined },
     ROUNDINGS.get(parts[1]) ?? Rounding.Nearest,
   );
+  const clamp = CLAMPS.get(parts.find((part) => CLAMPS.has(part)) ?? "")?.({ ...site, denormals: undefined });
+  if (clamp) return (a, b, c) => clamp(op(a, b, c), 0n, 0n);
   return flushes && site.fromType === f64 && parts.includes("approx") ? coarse(op) : op;
 }

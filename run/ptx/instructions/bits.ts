@@ -160,6 +160,14 @@ function lookUp(table: number, a: number, b: number, c: number): number {
   return result;
 }
 
+function findNthOne(mask: number, base: number, offset: number): number {
+  if (offset === 0) return base >>> 0 < 32 && (mask >> base) & 1 ? base : -1;
+  let left = Math.abs(offset);
+  for (let place = base; place >= 0 && place < 32; place += Math.sign(offset))
+    if ((mask >> place) & 1 && --left === 0) return place;
+  return -1;
+}
+
 const COUNT_MODES = { clamp: (count: number) => Math.min(count >>> 0, 32), wrap: (count: number) => count & 31 };
 
 export const BITS: Family = {
@@ -209,6 +217,10 @@ export const BITS: Family = {
       r[d] = reverse(r[a + 1]);
       r[d + 1] = high;
     };
+  },
+  fns(decoder) {
+    decoder.type("b32");
+    return onWords(decoder, 3, findNthOne);
   },
   bfe: extractField,
   bfi: insertField,

@@ -2,7 +2,7 @@
 // which is within the ISA's error bound but not the hardware's bits.
 
 import { add, divide, fma, multiply, squareRoot } from "../../float/arithmetic.js";
-import { BF16, F16, F32, F64, type Format, flush, isNegative, Rounding, round } from "../../float/formats.js";
+import { BF16, F16, F32, F64, type Format, flush, Rounding, round } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
 import { type FloatType, PRED } from "../types.js";
@@ -84,15 +84,30 @@ const fusedMultiplyAdd = arithmetic(3, (format, rounding) => (a, b, c) => fma(fo
 export const preferringNumbers = (choose: (a: number, b: number) => number) => (a: number, b: number) =>
   choose(Number.isNaN(a) ? b : a, Number.isNaN(b) ? a : b);
 
-const extreme = (choose: (a: number, b: number) => number) => (decoder: Decoder) => {
-  const type = floatType(decoder, FLOATS);
-  const keepsNaN = type.format !== F64 && decoder.has("NaN");
-  const plain = keepsNaN ? choose : preferringNumbers(choose);
-  if (!decoder.has("xorsign")) return decodeOperation(decoder, type, 2, plain);
-  decoder.required("abs");
-  const withSign: Operation = (a, b) => plain(Math.abs(a), Math.abs(b)) * (isNegative(a) === isNegative(b) ? 1 : -1);
-  return decodeOperation(decoder, type, 2, withSign);
-};
+const extreme =
+  (choose: (a: number, b: number) => number) =>
+  (decoder: Decoder): Handler => {
+    const type = floatType(decoder, FLOATS);
+    const keepsNaN = type.format !== F64 && decoder.has("NaN");
+    const plain = keepsNaN ? choose : preferringNumbers(choose);
+    if (type.format === F64 || !decoder.has("xorsign")) return decodeOperation(decoder, type, 2, plain);
+    decoder.required("abs");
+    const flushes = decoder.has("ftz");
+    const [d, a, b] = [decoder.destination(type), ...decoder.sources(type, 2)];
+    const ofMagnitudes: Operation = (x, y) => plain(Math.abs(x), Math.abs(y));
+    const handler = floatHandler(type, flushes ? flushing(type.format, ofMagnitudes) : ofMagnitudes, d, a, b);
+    const width = type.bits / type.lanes;
+    const lanes = [0, 16].slice(0, type.lanes);
+    // The sign of an operand counts even if it is a NaN, but a result that is one gets none.
+    return (r, thread) => {
+      const signs = r[a] ^ r[b];
+      handler(r, thread);
+      for (const shift of lanes) {
+        const result = width === 32 ? readSingle(r, d) : shortValue(type.format, r[d] >> shift);
+        if (!Number.isNaN(result)) r[d] |= signs & (1 << (shift + width - 1));
+      }
+    };
+  };
 
 /** These are arithmetic on hardware, not bit operations: a NaN's sign is not set or cleared. */
 const signChange = (change: (a: number) => number) => (decoder: Decoder) =>
