@@ -1,4 +1,4 @@
-// Runs the example language as its users do, against the built package.
+// Runs the examples as their users do, against the built package.
 
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -88,4 +88,11 @@ test("its type errors point at its source", () => {
   const line = "kernel picture(n: int) { let x = n + 1.5; }";
   const message = "program.toy:1:36: error: 'add' needs operands of type 'i32', not 'float'";
   expect(toy(line, 1)).toMatchObject({ status: 1, stderr: `${message}\n${line}\n${" ".repeat(35)}^\n` });
+});
+
+test("the tensor-core product is right", () => {
+  const { status, stdout } = node("--import", "tsx", "examples/matmul/main.ts", "--show");
+  expect(stdout.match(/wmma\.mma\.sync/g)?.length).toBeGreaterThanOrEqual(4);
+  expect(stdout).toContain("6144 of 6144 elements are right");
+  expect(status).toBe(0);
 });

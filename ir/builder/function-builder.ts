@@ -6,17 +6,18 @@ import { Body } from "./body.js";
 import { type Calls, calls } from "./calls.js";
 import { type Composites, composites } from "./composites.js";
 import { type Control, control } from "./control.js";
+import { type Fragments, fragments } from "./fragments.js";
 import type { Globals } from "./globals.js";
 import { type Memory, memory } from "./memory.js";
 import { type Threads, threads } from "./threads.js";
 import { Handle, type Value } from "./values.js";
 
-export interface FunctionBuilder extends Arithmetic, Composites, Memory, Threads, Calls, Control {
+export interface FunctionBuilder extends Arithmetic, Composites, Memory, Threads, Fragments, Calls, Control {
   /** Control can't get here, as after a `return` or a `break`, so no instruction may follow. */
   readonly ended: boolean;
 }
 
-const GROUPS = [arithmetic, composites, memory, threads, calls, control];
+const GROUPS = [arithmetic, composites, memory, threads, fragments, calls, control];
 
 /** If `build` throws, the function is left without a body. */
 export function defineBody(

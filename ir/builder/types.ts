@@ -17,7 +17,7 @@ export interface Type<Lane extends string = string> {
 }
 
 export type IntegerLane = `i${number}`;
-export type FloatLane = "f16" | "f32" | "f64";
+export type FloatLane = "f16" | "bf16" | "f32" | "f64";
 
 export function publicType<Lane extends string>(type: ir.Type): Type<Lane> {
   return type as unknown as Type<Lane>;
@@ -41,6 +41,7 @@ export const types = Object.freeze({
   i32: publicType<"i32">(ir.i32),
   i64: publicType<"i64">(ir.i64),
   f16: publicType<"f16">(ir.f16),
+  bf16: publicType<"bf16">(ir.bf16),
   f32: publicType<"f32">(ir.f32),
   f64: publicType<"f64">(ir.f64),
   /** Points into any memory. */

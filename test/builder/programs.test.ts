@@ -41,7 +41,14 @@ test("the programs use every method", () => {
   };
   for (const { params, define } of Object.values(PROGRAMS)) build(params, watched(define));
   // These are in functions that have builders of their own, or are tested apart.
-  expect(methods.filter((name) => !used.has(name)).sort()).toEqual(["asm", "at", "printf", "return", "while"]);
+  expect(methods.filter((name) => !used.has(name)).sort()).toEqual([
+    "asm",
+    "at",
+    "fragment",
+    "printf",
+    "return",
+    "while",
+  ]);
 });
 
 test("names, options and phis come out in the text", () => {

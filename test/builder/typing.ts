@@ -35,6 +35,20 @@ new ModuleBuilder().kernel("k", { n: i32, wide: i64, x: f32, p: ptr }).define((b
   b.sitofp(n, i64);
   // @ts-expect-error
   n.node;
+  const [left, right, product] = [
+    b.fragment("a", types.f16),
+    b.fragment("b", types.f16),
+    b.fragment("accumulator", f32),
+  ];
+  product.multiplyAccumulate(left, right);
+  // @ts-expect-error
+  product.multiplyAccumulate(right, left);
+  // @ts-expect-error
+  product.multiplyAccumulate(left, b.fragment("b", types.bf16));
+  // @ts-expect-error
+  left.store(p, 16);
+  // @ts-expect-error
+  b.fragment("a", f32);
 });
 
 // @ts-expect-error
