@@ -7,6 +7,7 @@ import { VARIANT_NAMES, VoteMode } from "../../ir/core/variants.js";
 import { Fault, Space } from "../cpu/memory.js";
 import { lanesWhere, lowestLane, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
 import { WARP_SIZE } from "../cpu/threads.js";
+import { CLUSTER_SCALARS, CLUSTER_TRIPLES } from "../nvidia/cluster-registers.js";
 import { laneOp, siteOf } from "./computations.js";
 import { countOnes, truth } from "./integers.js";
 import { asynchronousDecoding } from "./nvvm-asynchronous.js";
@@ -136,7 +137,14 @@ const REGISTERS: Record<string, Decoding> = {
   clock,
   clock64: clock,
   globaltimer: clock,
+  "globaltimer.lo": clock,
+  gridid: asking(() => 1),
+  ...Object.fromEntries(["tid", "ntid", "ctaid", "nctaid"].map((name) => [`${name}.w`, asking(() => 0)])),
 };
+for (const [name, read] of Object.entries(CLUSTER_SCALARS)) REGISTERS[name.replace("_", ".")] = asking(read);
+for (const [name, read] of Object.entries(CLUSTER_TRIPLES))
+  for (const [index, axis] of [..."xyzw"].entries())
+    REGISTERS[`${name.replace("_", ".")}.${axis}`] = asking((thread) => read(thread)[index] ?? 0);
 
 const REDUCTIONS = {
   add: Op.Add,
@@ -165,6 +173,8 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   ),
   "nvvm.isspacep.global": isIn(Space.Global),
   "nvvm.isspacep.shared": isIn(Space.Shared),
+  "nvvm.isspacep.shared.cluster": isIn(Space.Shared),
+  "nvvm.is_explicit_cluster": asking(({ block }) => truth(block.shape.cluster !== undefined)),
   "nvvm.isspacep.const": isIn(Space.Constant),
   "nvvm.isspacep.local": isIn(Space.Local),
   "nvvm.barrier.cta.sync.all": doing((thread, [id]) => thread.waitAtBarrier(Number(id))),

@@ -111,8 +111,8 @@ const DECODINGS = new Map<string, Decoding>([
 
 /** What the operands' types tell too, and what concerns only ordering or a time limit. */
 const NEEDLESS = /\.(shared|relaxed|parity|tl|(scope|space)\.\w+)\b/g;
-/** Threads run one at a time, grids one after another, and registers are without number. */
-const WITHOUT_EFFECT = /^(fence\.(?!proxy\.tensormap)|griddepcontrol\.|setmaxnreg\.)/;
+/** Threads run one at a time, grids one after another, and there are no caches, counters or limits on registers. */
+const WITHOUT_EFFECT = /^(?!.*tensormap)(fence|griddepcontrol|setmaxnreg|prefetchu?|applypriority|discard|pm\.event)\./;
 
 /** By the name without `llvm.nvvm.`. */
 export function asynchronousDecoding(name: string): Decoding | undefined {

@@ -7,7 +7,10 @@ const REFUSED: readonly (readonly [RegExp, string])[] = [
   [/^mma\.sp\b/, "sparse matrix products"],
   [/^mma\..*\bkind::/, "matrix products of scaled, 4-bit or 6-bit floats"],
   [/^(cp\..*\.tensor\.|(fence\.proxy\.|prefetch\..*)?tensormap\b)/, "tensor maps and their copies"],
-  [/^cp\.reduce\./, "bulk reductions"],
+  [/^(cp\.reduce|st\.bulk)\b/, "bulk reductions and fills"],
+  [/^(ld|st)matrix\..*\.b8/, "moves of matrices of bytes"],
+  [/^cvt\..*\b(rs|ue8m0x2)\b/, "stochastic rounding, or conversions of scales"],
+  [/^redux\..*\.f32/, "a warp's reductions of floats"],
   [
     /^(mapa|getctarank|barrier\.cluster|clusterlaunchcontrol|(st|red)\.async)\.|^cp\..*\.multicast\b/,
     "what a cluster's blocks do together",

@@ -1,25 +1,17 @@
 // The special registers. Time is the count of steps, so that every run is the same.
 
-import type { Triple } from "../backend.js";
-import { volumeOf } from "../cpu/scheduler.js";
 import { WARP_SIZE } from "../cpu/threads.js";
+import { CLUSTER_SCALARS, CLUSTER_TRIPLES } from "../nvidia/cluster-registers.js";
 import type { PtxThread } from "./thread.js";
 
 type Read = (thread: PtxThread) => number;
-
-/** Without a stated size, each block is a cluster. */
-const clusterOf = ({ block }: PtxThread): Triple => block.shape.cluster ?? [1, 1, 1];
-const placeInCluster = (thread: PtxThread) => thread.block.id.map((id, axis) => id % clusterOf(thread)[axis]);
 
 const TRIPLES: Record<string, (thread: PtxThread) => readonly number[]> = {
   tid: ({ id }) => id,
   ntid: ({ block }) => block.shape.block,
   ctaid: ({ block }) => block.id,
   nctaid: ({ block }) => block.shape.grid,
-  clusterid: (thread) => thread.block.id.map((id, axis) => Math.floor(id / clusterOf(thread)[axis])),
-  nclusterid: (thread) => thread.block.shape.grid.map((blocks, axis) => blocks / clusterOf(thread)[axis]),
-  cluster_ctaid: placeInCluster,
-  cluster_nctaid: clusterOf,
+  ...CLUSTER_TRIPLES,
 };
 
 const SCALARS: Record<string, Read> = {
@@ -29,9 +21,8 @@ const SCALARS: Record<string, Read> = {
   smid: () => 0,
   nsmid: () => 1,
   gridid: () => 1,
-  cluster_ctarank: (thread) =>
-    placeInCluster(thread).reduceRight((rank, id, axis) => rank * clusterOf(thread)[axis] + id, 0),
-  cluster_nctarank: (thread) => volumeOf(clusterOf(thread)),
+  ...CLUSTER_SCALARS,
+  is_explicit_cluster: ({ block }) => Number(block.shape.cluster !== undefined),
   lanemask_eq: ({ lane }) => 1 << lane,
   lanemask_lt: ({ lane }) => ~(-1 << lane),
   lanemask_le: ({ lane }) => ~(-2 << lane),

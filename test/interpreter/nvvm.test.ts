@@ -151,6 +151,25 @@ describe.each(Object.entries(DEVICES))("in the %s", (_, run) => {
     expect(await run(kernel(body), [data], { block: 32 })).toEqual([data.map(expected)]);
   });
 
+  test("a block knows its place in its cluster", async () => {
+    const names = ["clusterid.x", "nclusterid.x", "cluster.ctaid.y", "cluster.ctarank", "cluster.nctarank"];
+    const text = `define ptx_kernel void @k(ptr %out) "nvvm.cluster_dim"="2,3" {
+      %x = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+      %y = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+      call void @llvm.nvvm.prefetch.L2(ptr %out)
+      ${names
+        .map(
+          (name, i) => `%v${i} = call i32 @llvm.nvvm.read.ptx.sreg.${name}()
+      %p${i} = getelementptr [4 x [5 x i32]], ptr %out, i32 %y, i32 %x, i32 ${i}
+      store i32 %v${i}, ptr %p${i}`,
+        )
+        .join("\n")}
+      ret void
+    }`;
+    const [places] = await run(text, [new Int32Array(60)], { grid: [4, 3] });
+    expect([...places.slice(-10, -5)]).toEqual([1, 2, 2, 4, 6]);
+  });
+
   test("a read before the wait is a located error", async () => {
     const error = await run(kernel(`${COPY}\ncall void @llvm.nvvm.barrier0()\n${REVERSE}`), [data], {
       block: 32,

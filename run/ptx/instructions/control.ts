@@ -136,6 +136,12 @@ export const CONTROL: Family = {
   },
   // No debugger is there to stop for.
   brkpt: () => () => {},
+  // No profiler is there to count it.
+  pmevent(decoder) {
+    decoder.has("mask");
+    decoder.source(B32);
+    return () => {};
+  },
   // Grids run one after another.
   griddepcontrol(decoder) {
     decoder.required("launch_dependents", "wait");

@@ -210,9 +210,11 @@ function decodeFence(decoder: Decoder, scopes: readonly string[]): Handler {
   return nothing;
 }
 
-function prefetch(decoder: Decoder): Handler {
+/** Prefetches, and the other advice to caches, which has a size. */
+function advise(decoder: Decoder): Handler {
   decoder.ignore(/^(global|local|L1|L2(::\w+)?)$/);
   decodeAddress(decoder, decoder.next(), Space.Generic, 1);
+  if (!decoder.opcode.startsWith("prefetch")) decoder.source(B32);
   return nothing;
 }
 
@@ -240,6 +242,8 @@ export const MEMORY: Family = {
     decoder.sources(kind === "cvt" ? B64 : B32, decoder.operandsLeft);
     return move(d, decoder.frame.constant(0n));
   },
-  prefetch,
-  prefetchu: prefetch,
+  prefetch: advise,
+  prefetchu: advise,
+  applypriority: advise,
+  discard: advise,
 };
