@@ -201,17 +201,21 @@ export class ThreadMemory {
   /** The same, for an address held as two words, the low one unsigned. */
   accessWords(space: Space, high: number, low: number, size: number, align: number, writes: boolean): DataView {
     const view = this.inBounds(space, high, low, size, align, writes);
-    if (!this.claims || this.claims.isEmpty) return view;
-    const start = this.windowBase(space) + high * WINDOW_SIZE + low;
-    const claim = this.claims.against(start, start + size, writes);
-    if (!claim) return view;
-    const end = claim.isSource ? "source" : "destination";
-    throw new Fault(`${describeAccess(size, writes)} of the ${end} of ${claim.describe()}, before the wait for it`);
+    if (this.claims?.isEmpty === false)
+      this.checkClaims(this.windowBase(space) + high * WINDOW_SIZE + low, size, writes);
+    return view;
   }
 
   /** For an asynchronous copy's own write. */
   accessUnclaimed(space: Space, address: number, size: number, align: number): DataView {
     return this.inBounds(space, Math.floor(address / WINDOW_SIZE), address >>> 0, size, align, true);
+  }
+
+  private checkClaims(start: number, size: number, writes: boolean): void {
+    const claim = this.claims?.against(start, start + size, writes);
+    if (!claim) return;
+    const end = claim.isSource ? "source" : "destination";
+    throw new Fault(`${describeAccess(size, writes)} of the ${end} of ${claim.describe()}, before the wait for it`);
   }
 
   private inBounds(space: Space, high: number, low: number, size: number, align: number, writes: boolean): DataView {

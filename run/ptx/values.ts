@@ -1,8 +1,16 @@
 // Reading and writing slots as integers, floats and addresses.
 
 import { WINDOW_SIZE } from "../cpu/memory.js";
-import { ENCODINGS } from "../float/encodings.js";
-import { BF16, F32, F64, type Format, Rounding, round } from "../float/formats.js";
+import {
+  BF16,
+  bfloatFromBits,
+  bfloatToBits,
+  F32,
+  F64,
+  type Format,
+  halfFromBits,
+  halfToBits,
+} from "../float/formats.js";
 import type { FloatLiteral } from "./syntax.js";
 import type { Type } from "./types.js";
 
@@ -54,15 +62,14 @@ export function singleBits(value: number): number {
   return Number.isNaN(value) ? 0x7fffffff : words[0];
 }
 
-const shortEncoding = (format: Format) => (format === BF16 ? ENCODINGS.bf16 : ENCODINGS.f16);
-
 /** A half or a bfloat, from the low bits of a word. */
 export function shortValue(format: Format, word: number): number {
-  return shortEncoding(format).decode(word);
+  return format === BF16 ? bfloatFromBits(word) : halfFromBits(word);
 }
 
 export function shortBits(format: Format, value: number): number {
-  return shortEncoding(format).encode(round(format, Rounding.Nearest, value));
+  if (Number.isNaN(value)) return 0x7fff;
+  return format === BF16 ? bfloatToBits(value) : halfToBits(value);
 }
 
 export function readFloat(r: Int32Array, slot: number, format: Format): number {

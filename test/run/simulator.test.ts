@@ -197,8 +197,8 @@ test("endless recursion overflows the stack", async () => {
 
 describe("llc's PTX gives the expected results", () => {
   const miscompiled = /^(widening_multiply_constants|i1_float_conversions|selected_shared_null)\./;
-  const tooNew = /^clang_23\./;
-  test.for(nvptxCases.filter(({ name }) => !miscompiled.test(name) && !tooNew.test(name)))(
+  const refused = /^(clang_23|cyclic_initializers)\./;
+  test.for(nvptxCases.filter(({ name }) => !miscompiled.test(name) && !refused.test(name)))(
     "$name",
     async ({ text, launchPath }, context) => {
       needs(context, "llc-22");

@@ -2,7 +2,18 @@
 // which is within the ISA's error bound but not the hardware's bits.
 
 import { add, divide, fma, multiply, squareRoot } from "../../float/arithmetic.js";
-import { BF16, F16, F32, F64, type Format, flush, Rounding, round } from "../../float/formats.js";
+import {
+  BF16,
+  bfloatFromBits,
+  F16,
+  F32,
+  F64,
+  type Format,
+  flush,
+  halfFromBits,
+  Rounding,
+  round,
+} from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
 import { type FloatType, PRED } from "../types.js";
@@ -34,7 +45,7 @@ export function floatHandler(
     };
   if (format === F64)
     return (r) => writeFloat(r, d, F64, operation(readFloat(r, a, F64), readFloat(r, b, F64), readFloat(r, c, F64)));
-  const read = (word: number) => shortValue(format, word);
+  const read = format === BF16 ? bfloatFromBits : halfFromBits;
   const lane = (r: Int32Array, shift: number) =>
     shortBits(format, operation(read(r[a] >> shift), read(r[b] >> shift), read(r[c] >> shift)));
   return (r) => {
