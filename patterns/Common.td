@@ -21,4 +21,9 @@ include "rewrites/FloatFallbacks.td"
 include "rewrites/BFloats.td"
 include "rewrites/Conversions.td"
 
+include "maths/Notation.td"
+include "maths/Exponentials.td"
+include "maths/Logarithms.td"
+include "maths/Trigonometry.td"
+
 #endif

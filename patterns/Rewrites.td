@@ -24,6 +24,34 @@ class InPhases<list<string> phases> {
 class FP<string text> : SDPatternOperator {
   string Text = text;
 }
+// One that has another value in f64.
+class ByWidth<string single, string double> : FP<single> {
+  string Double = double;
+}
+// The float nearest to a real number: a decimal, pi, sqrtpi, sqrt2, ln2 or ln10, or a quotient of those, as "-2/pi". Each
+// later part is the float nearest to what those before it left. It is for f32 and f64.
+class Real<string value, int part = 0> : FP<""> {
+  string Value = value;
+  int Part = part;
+}
+
+// A power series, by its first k coefficients, which are reals. Coefficient n + k is coefficient n times the factor and
+// times a quotient of products, whose members are written as "2n + 3".
+class Series<list<string> first, string factor, list<string> above, list<string> below> {
+  list<string> First = first;
+  string Factor = factor;
+  list<string> Above = above;
+  list<string> Below = below;
+}
+// (Polynomial<…> $x) is nearly the series at centre + $x, between low and high. It has so many coefficients in f32 and in f64.
+class Polynomial<Series function, string low, string high, int single, int double, string centre = "0"> : SDPatternOperator {
+  Series Function = function;
+  string Low = low;
+  string High = high;
+  int Single = single;
+  int Double = double;
+  string Centre = centre;
+}
 
 // (Flags<"nsw nuw"> operation) gives it those flags. With matched nodes after it, only those that all of them have.
 // Beside the IR's own, a load may be "invariant", and an atomic sum "mayflush" denormals.
@@ -67,8 +95,9 @@ foreach sign = ["s", "u"] in {
       [SDTCisInt<0>, SDTCisVT<1, i1>, SDTCisSameAs<2, 0>, SDTCisSameAs<3, 0>]>>;
   def sign#cmp : SDNode<sign # "cmp", SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisInt<1>, SDTCisSameAs<2, 1>]>>;
 }
-foreach name = ["round", "canonicalize", "exp", "exp2", "log", "log2", "sin", "cos"] in def f#name : FloatNode<name, 1>;
-def fpow : FloatNode<"pow", 2>;
+foreach name = ["round", "canonicalize", "exp", "exp2", "exp10", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan",
+                "sinpi", "cospi", "asin", "acos", "atan", "sinh", "cosh", "erf"] in def f#name : FloatNode<name, 1>;
+foreach name = ["pow", "atan2"] in def f#name : FloatNode<name, 2>;
 def frem : FloatNode<"frem", 2>;
 def fmuladd : FloatNode<"fmuladd", 3, [SDNPCommutative]>;
 foreach name = ["false", "true"] in def fcmp_#name : CompareNode<"fcmp " # name, SDTCisFP<1>>;
@@ -82,6 +111,7 @@ foreach name = ["zext", "sext", "anyext"] in def name#_or_trunc : CastNode<name,
 def ptradd : SDNode<"getelementptr", SDTypeProfile<1, 2, [SDTCisVT<0, anyptr>, SDTCisSameAs<1, 0>, SDTCisInt<2>]>>;
 def pair : SDNode<"aggregate", SDTypeProfile<2, 2, [SDTCisSameAs<2, 0>, SDTCisSameAs<3, 1>]>>;
 def first_of : SDNode<"extractvalue 0", Alike<1, 1, 2>>;
+def second_of : SDNode<"extractvalue 1", SDTypeProfile<1, 1, []>>;
 def cmpxchg : SDNode<"cmpxchg", SDTypeProfile<2, 3,
   [SDTCisVT<1, i1>, SDTCisVT<2, anyptr>, SDTCisSameAs<3, 0>, SDTCisSameAs<4, 0>]>, [SDNPHasChain]>;
 

@@ -1,12 +1,12 @@
 // The once-per-module pipeline, from IR to assembly: the module's passes, and then each function's, which its target lists.
 
 import type { Func, Module } from "../ir/core/module.js";
-import { linkMaths } from "../ir/maths/link.js";
 import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
 import { applyFloatOptions, applyFtz, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
 import { prepareModule } from "../ir/passes/prepare.js";
 import { SIMPLIFY_PASSES, simplifyModule } from "../ir/passes/simplify.js";
 import { dispose, nodesToDispose } from "./disposal.js";
+import { linkMaths } from "./maths/link.js";
 import { runPasses } from "./passes.js";
 import { finish } from "./result.js";
 import { expandIntrinsics, resolveIntrinsics } from "./rewrite/intrinsics.js";
@@ -31,7 +31,7 @@ const PREPARATION: Passes<Job> = {
   "expand-intrinsics"({ module, rewriterFor }) {
     for (const fn of module.functions) expandIntrinsics(fn, rewriterFor(fn));
   },
-  "link-maths": ({ module, rewriterFor }) => linkMaths(module, (fn, node) => rewriterFor(fn).hasRuleFor(node)),
+  "link-maths": ({ module, rewriterFor }) => linkMaths(module, rewriterFor),
 };
 
 /** The names of all that a compile for the target runs, in order. */

@@ -4,7 +4,7 @@
 import { Property } from "../core/intrinsic-records.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import { Func, type Module, type Node } from "../core/module.js";
-import { Flag, Op, opSet } from "../core/ops.js";
+import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { bf16, f32, Kind, type Type } from "../core/types.js";
 import {
   type DenormalMode,
@@ -40,10 +40,10 @@ export const ARITHMETIC = opSet(
 );
 
 /** With `afn`, an f32 one of these is made of the hardware's approximations. */
-const APPROXIMABLE = opSet(Op.Exp, Op.Exp2, Op.Log, Op.Log2, Op.Sin, Op.Cos);
+const APPROXIMABLE = opSet(Op.Exp, Op.Exp2, Op.Log, Op.Exp10, Op.Log2, Op.Log10, Op.Sin, Op.Cos, Op.Tan);
 /** The others only move bits, or give the same for a denormal as for zero. */
-const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | APPROXIMABLE[op]);
-for (const op of [Op.FRem, Op.Minimum, Op.Maximum, Op.Tanh, Op.Pow]) HAS_MODE[op] = 1;
+const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | Number(hasTrait(op, Trait.Maths)));
+for (const op of [Op.FRem, Op.Minimum, Op.Maximum]) HAS_MODE[op] = 1;
 
 /** These may give an operand as it is. */
 const SELECTS = opSet(Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum);

@@ -12,6 +12,7 @@ foreach size = ["l", "ll"] in {
 defm int_convert_from_fp16 : Alias<[anyfloat], [i16], (fpextend (f16 (bitconvert $a)))>;
 defm int_convert_to_fp16 : Alias<[i16], [anyfloat], (bitconvert (f16 (fpround $a)))>;
 defm int_sincos : Alias<[anyfloat, T0], [T0], (pair (inherit (fsin $a)), (inherit (fcos $a)))>;
+defm int_sincospi : Alias<[anyfloat, T0], [T0], (pair (inherit (fsinpi $a)), (inherit (fcospi $a)))>;
 
 // Both parts have the number's sign, and an infinity's fraction is zero.
 defm int_modf : AliasSteps<[anyfloat, T0], [T0], [
@@ -105,6 +106,3 @@ defm int_debugtrap : Meaning<[], [], (trap), [IntrHasSideEffects]>;
 // No rule has these. Without their records, their last words would be read as suffixes.
 foreach name = ["memcpy_element_unordered_atomic", "memmove_element_unordered_atomic"] in
   def int_#name : Intrinsic<[], [anyptr, anyptr, anyint, i32]>;
-
-def : Advice<["tan.", "atan.", "atan2.", "asin.", "acos.", "sinh.", "cosh.", "exp10.", "log10."],
-             "call a maths library, such as libdevice, and link it">;

@@ -19,6 +19,7 @@ import {
   Rounding,
   roundToIntegral,
 } from "../float/formats.js";
+import { cosPi, erf, powerOfTen, sinPi } from "../float/functions.js";
 import { clamp, truth } from "./integers.js";
 import type { LaneOp, LaneOps, Site } from "./site.js";
 
@@ -202,6 +203,20 @@ export const FLOAT_OPS: LaneOps = {
   [Op.Cos]: unary(Math.cos),
   [Op.Tanh]: unary(Math.tanh),
   [Op.Pow]: binary(power),
+  [Op.Exp10]: unary(powerOfTen),
+  [Op.Expm1]: unary(Math.expm1),
+  [Op.Log10]: unary(Math.log10),
+  [Op.Log1p]: unary(Math.log1p),
+  [Op.Tan]: unary(Math.tan),
+  [Op.SinPi]: unary(sinPi),
+  [Op.CosPi]: unary(cosPi),
+  [Op.Asin]: unary(Math.asin),
+  [Op.Acos]: unary(Math.acos),
+  [Op.Atan]: unary(Math.atan),
+  [Op.Atan2]: binary(Math.atan2),
+  [Op.Sinh]: unary(Math.sinh),
+  [Op.Cosh]: unary(Math.cosh),
+  [Op.Erf]: unary(erf),
   [Op.Exp2Approx]: exp2,
   [Op.Log2Approx]: unary(Math.log2),
   [Op.SinApprox]: unary(Math.sin),

@@ -1,13 +1,14 @@
 // Each `Rewrite` becomes rules for the automaton, one for each form of its pattern, sorted best first.
 
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { dagField, dagsField, defsField, failAt, intField, stringsField } from "../rules/fields.js";
 import type { HookRegistry } from "../rules/hook-calls.js";
 import type { TypeSystem } from "../rules/inference.js";
-import { isOrderedOperation } from "../rules/operators.js";
+import { findOperator, isOrderedOperation } from "../rules/operators.js";
 import { compareRanks, complexityOf, matchKey, patternOf, placeOf } from "../rules/patterns.js";
 import { commutedForms, MAX_FORMS, type Tree, TreeReader, type Vocabulary, walk } from "../rules/tree.js";
 import type { Def, Records } from "../tablegen/records.js";
-import { FormulaReader, FormulaTrees, floatText } from "./formulas.js";
+import { FormulaReader, FormulaTrees, floatValues } from "./formulas.js";
 import { type Formula, PHASE_NAMES, Phase, type Rewrite } from "./rewrite.js";
 import { isConstantLeaf, RewriteTyping } from "./typing.js";
 import { operatorKind, RewriteVocabulary, rewriteTypesIn } from "./vocabulary.js";
@@ -76,6 +77,8 @@ class RewriteCompiler {
       return phase < 0 ? failAt(def, `there is no phase "${name}"; there are ${PHASE_NAMES.join(", ")}`) : phase;
     });
     if (phases.includes(Phase.Alias) && !isCall) failAt(def, "only an intrinsic can have an alias");
+    if (phases.includes(Phase.Library) && !hasTrait(findOperator(shape.operation.name)?.op ?? Op.Const, Trait.Maths))
+      failAt(def, "only a function of the maths library can have a rewrite of the phase library");
     return phases.length > 0 ? phases : [isCall ? Phase.Expand : Phase.Simplify];
   }
 
@@ -139,7 +142,7 @@ function floatTests(source: Tree): Formula[] {
     const types = [{ path }];
     const terms: Formula["terms"] = [
       { kind: "matched", path, name: `operand ${path.join(".")}`, types },
-      { kind: "float", value: floatText(shape.def, shape.def), types },
+      { kind: "float", ...floatValues(shape.def, shape.def), types },
       { kind: "operation", operator: "icmp eq", args: [0, 1], flags: [], types: ["i1"] },
     ];
     return [{ terms, result: 2 }];

@@ -19,7 +19,12 @@ export function describeFormula({ terms, result }: Formula, calls: HookCalls): s
     if (names.has(index)) return names.get(index) as string;
     const name = uses.indexOf(index) < uses.lastIndexOf(index) && term.args.length > 0 ? `$t${names.size}` : "";
     if (name) names.set(index, name);
-    const head = term.kind === "transform" ? calls.transforms[term.transform].record : term.operator + flagsOf(term);
+    const head =
+      term.kind === "operation"
+        ? term.operator + flagsOf(term)
+        : term.kind === "transform"
+          ? calls.transforms[term.transform].record
+          : term.kind;
     return `(${[head + (name && `:${name}`), term.args.map(spell).join(", ")].join(" ").trimEnd()})`;
   };
   return spell(result);

@@ -2,6 +2,7 @@
 
 import { makeAccess, ORDERING_NAMES } from "../../ir/core/access.js";
 import { FLAG_NAMES, Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { coefficientsOf, partsOf } from "../maths/coefficients.js";
 import { defField, failAt, operatorOf, stringField } from "../rules/fields.js";
 import type { HookRegistry } from "../rules/hook-calls.js";
 import { findOperator, isOrderedOperation } from "../rules/operators.js";
@@ -166,7 +167,11 @@ export class FormulaReader {
     const [first] = args.map((arg) => this.follow(arg)[0]);
     switch (operatorKind(shape.def)) {
       case "FP":
-        return { kind: "float", value: floatText(shape.def, def), types };
+        return { kind: "float", ...floatValues(shape.def, def), types };
+      case "Polynomial": {
+        const coefficients = coefficientsOf(shape.def).map((list) => list.map(String));
+        return { kind: "polynomial", args: [this.valueOf(args[0])], coefficients, types };
+      }
       case "bit_width":
       case "fraction_bits":
       case "exponent_bias":
@@ -206,7 +211,10 @@ export class FormulaReader {
     const [tree, path] = this.follow(written);
     const { shape, args } = tree;
     if (path || shape.kind !== "node") return isConstantLeaf(tree);
-    return operatorKind(shape.def) !== undefined || (args.length > 0 && args.every((arg) => this.isConstant(arg)));
+    return (
+      ![undefined, "Polynomial"].includes(operatorKind(shape.def)) ||
+      (args.length > 0 && args.every((arg) => this.isConstant(arg)))
+    );
   }
 
   /** A rewrite with open types takes vectors too, if it says the same of each lane. */
@@ -265,8 +273,15 @@ export class FormulaReader {
 const shownName = ({ names }: Tree) =>
   `$${(names.find((name) => !name.includes(".")) ?? names[0] ?? "").replace(/^\d+\./, "")}`;
 
-export function floatText(literal: Def, owner: Def): string {
-  const text = stringField(literal, "Text");
+export function floatValues(literal: Def, owner: Def): { value: string; double?: string } {
+  const fields = literal.isA("ByWidth") ? ["Text", "Double"] : ["Text"];
+  const [value, double] = literal.isA("Real")
+    ? partsOf(literal).map(String)
+    : fields.map((field) => floatText(stringField(literal, field), owner));
+  return double === undefined ? { value } : { value, double };
+}
+
+function floatText(text: string, owner: Def): string {
   return /^(-?(\d+(\.\d*)?(e[-+]?\d+)?|0x1p-?\d+|inf)|nan)$/.test(text)
     ? text
     : failAt(owner, `"${text}" is no float; write it as 1.5, 0x1p-126, inf or nan`);

@@ -8,7 +8,7 @@ import type { DataLayout } from "../../ir/core/layout.js";
 import { type Aux, type Func, type Node, probe } from "../../ir/core/module.js";
 import { hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
 import { typeName, typeNamed, WILDCARDS } from "../../ir/core/type-names.js";
-import { i8, intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
+import { f64, i8, intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
 import { denormalMode, IEEE, isSameMode } from "../../ir/edit/denormals.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
 import { mapList } from "../../ir/support/lists.js";
@@ -119,9 +119,21 @@ function planTerm(term: Term, terms: readonly Term[], intrinsicOf: (id: number) 
       return (root) => constant(typeOf(root).scalar, value);
     }
     case "float": {
-      const value = floatNamed(term.value);
-      return (root) => floatConstant(typeOf(root).scalar, value);
+      const [value, double] = [term.value, term.double ?? term.value].map(floatNamed);
+      return (root) => floatConstant(typeOf(root).scalar, typeOf(root).scalar === f64 ? double : value);
     }
+    case "polynomial":
+      return (root, _, emit, values) => {
+        const type = typeOf(root);
+        const x = spread(values[term.args[0]], type);
+        const coefficients = term.coefficients[type.scalar === f64 ? 1 : 0].map((text) =>
+          floatConstant(type, Number(text)),
+        );
+        return (
+          emit &&
+          coefficients.reduceRight((sum, next) => emit.insert(emit.fn.newNode(Op.Fma, type, [sum, x, next], emit.at)))
+        );
+      };
     case "query": {
       const [asked, answer] = [planType(term.of), QUERIES[term.query]];
       return (root, context) => constant(typeOf(root).scalar, answer(asked(root).scalar, context));

@@ -11,9 +11,10 @@ export enum Phase {
   Fallback,
   Cleanup,
   Lower,
+  Library,
 }
 
-export const PHASE_NAMES = ["alias", "simplify", "expand", "fallback", "cleanup", "lower"];
+export const PHASE_NAMES = ["alias", "simplify", "expand", "fallback", "cleanup", "lower", "library"];
 
 /** The operand indices that lead from the matched root to a node. */
 export type Path = readonly number[];
@@ -33,7 +34,15 @@ export interface TypeCheck {
 /** One value of a formula. `args` are the indices of earlier terms. */
 export type Term = { readonly types: readonly TypeRef[] } & (
   | { readonly kind: "matched"; readonly path: Path; readonly name: string }
-  | { readonly kind: "integer" | "float"; readonly value: string }
+  | { readonly kind: "integer"; readonly value: string }
+  /** `double` is its value in f64, where that is another. */
+  | { readonly kind: "float"; readonly value: string; readonly double?: string }
+  /** With its coefficients, lowest first, in f32 and in f64. */
+  | {
+      readonly kind: "polynomial";
+      readonly args: readonly number[];
+      readonly coefficients: readonly (readonly string[])[];
+    }
   | { readonly kind: "query"; readonly query: string; readonly of: TypeRef; readonly name: string }
   | { readonly kind: "transform"; readonly transform: number; readonly args: readonly number[] }
   | { readonly kind: "legal"; readonly operator: string; readonly signature: readonly TypeRef[] }

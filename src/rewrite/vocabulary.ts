@@ -33,9 +33,12 @@ export function rewriteTypesIn(records: Records): TypeSystem {
 }
 
 /** The operators that are no operations of the IR, with how many operands each takes; -1 is any number. */
-const OPERATORS: Readonly<Record<string, readonly [operands: number, signature?: string[][]]>> = {
+const OPERATORS: Readonly<
+  Record<string, readonly [operands: number, signature?: string[][], alike?: [number, number][]]>
+> = {
   SDNodeXForm: [1],
   FP: [0, [["anyfloat"]]],
+  Polynomial: [1, [["anyfloat"]], [[0, 1]]],
   Flags: [-1],
   Access: [-1],
   COPY: [1],
@@ -55,8 +58,17 @@ export class RewriteVocabulary implements Vocabulary {
   operationOf(def: Def): Operation | undefined {
     const name = operatorKind(def);
     if (name === undefined) return this.operations.operationOf(def);
-    const [operands, signature = []] = OPERATORS[name];
-    return { name, results: 1, operands, constraints: [], signature, commutes: false, weight: 5 };
+    const [operands, signature = [], alike] = OPERATORS[name];
+    return {
+      name,
+      results: 1,
+      operands,
+      constraints: [],
+      alike,
+      signature,
+      commutes: false,
+      weight: 5,
+    };
   }
 
   leafOf(def: Def): Tree | undefined {

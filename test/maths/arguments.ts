@@ -1,6 +1,9 @@
 // Seeded arguments for each function: spread over every binade, and crowded where its method is weakest.
 
-export const NAMES = ["exp", "exp2", "log", "log2", "sin", "cos", "tanh", "pow"];
+export const NAMES =
+  "exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan sinpi cospi asin acos atan atan2 sinh cosh tanh erf pow".split(
+    " ",
+  );
 
 export function argumentsFor(name: string, bits: number, count: number, seed = 1): number[][] {
   let state = seed;
@@ -34,7 +37,40 @@ export function argumentsFor(name: string, bits: number, count: number, seed = 1
     const x = round(base) === 1 ? 2 : round(base);
     return [x, between(least, most) / Math.log2(x)];
   };
+  const small = () => sign() * binades(least, 0);
+  const largest = (most + 1.2) * Math.LN2;
+  const growing = [() => between(-largest, largest), () => between(-2, 2), () => between(0.3, 0.45), small];
+  const halfTurns = [() => between(-3, 3), () => sign() * binades(0, precision + 2), () => between(0.1, 0.3), small];
+  const sines = [
+    () => between(-1, 1),
+    () => sign() * between(0.45, 0.6),
+    () => sign() * (1 - binades(2 - precision, -2)),
+    small,
+  ];
+  const slopes = [() => between(-3, 3), () => between(0.45, 0.6), () => sign() * binades(-40, 40)];
   const makers = {
+    exp10: exponents(Math.log10(2)),
+    expm1: growing,
+    sinh: growing,
+    cosh: growing,
+    log10: logarithms,
+    log1p: [
+      () => binades(least, most),
+      () => between(-0.99, 3),
+      () => between(-0.33, -0.27),
+      () => sign() * binades(least, -1),
+    ],
+    tan: angles,
+    sinpi: halfTurns,
+    cospi: halfTurns,
+    asin: sines,
+    acos: sines,
+    atan: [...slopes, () => sign() * binades(least, most)],
+    atan2: slopes.map((slope) => () => {
+      const [ratio, x] = [slope(), sign() * binades(least + 45, most)];
+      return Math.abs(ratio) < 1 ? [ratio * x, x] : [x, x / ratio];
+    }),
+    erf: [() => between(-6.5, 6.5), () => between(0.8, 1.3), () => between(-1, 1), small],
     exp: exponents(Math.LN2),
     exp2: exponents(1),
     log: logarithms,

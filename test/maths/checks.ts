@@ -5,7 +5,30 @@ import { evaluate, type Runner } from "./evaluate.js";
 import { REFERENCES, ulps } from "./reference.js";
 
 /** The bounds in docs/maths.md. */
-export const BOUNDS = { exp: 1.5, exp2: 1.5, log: 1.5, log2: 2, sin: 2, cos: 2, tanh: 3, pow: 2 };
+export const BOUNDS = {
+  exp: 1.5,
+  exp2: 1.5,
+  log: 1.5,
+  log2: 2,
+  sin: 2,
+  cos: 2,
+  tanh: 3,
+  pow: 2,
+  exp10: 1,
+  expm1: 2.5,
+  log10: 1,
+  log1p: 2,
+  tan: 4,
+  sinpi: 2,
+  cospi: 2,
+  asin: 2.5,
+  acos: 2,
+  atan: 2.5,
+  atan2: 2.5,
+  sinh: 2,
+  cosh: 2,
+  erf: 2,
+};
 
 const SMALLEST_NORMAL = 2 ** -126;
 
@@ -34,7 +57,31 @@ export function exactCases(name: string, bits: number): { args: number[]; result
   const edges = [0, -0, Infinity, -Infinity, Number.NaN];
   const unary = (fn: (x: number) => number, ...more: number[]) =>
     [...edges, ...more].map((x) => ({ args: [x], result: round(fn(x)) }));
+  const tens = Array.from({ length: bits === 32 ? 11 : 23 }, (_, n) => [n, Number(`1e${n}`)]);
+  const listed = (...rows: number[][]) => rows.map(([x, result]) => ({ args: [x], result }));
+  const undefinedAtEnds = listed([Infinity, Number.NaN], [-Infinity, Number.NaN], [Number.NaN, Number.NaN]);
   const cases = {
+    exp10: () => [...unary((x) => 10 ** x, tiny, huge, -huge, 309, -325), ...listed(...tens)],
+    expm1: () => unary(Math.expm1, tiny, -tiny, huge, -huge, 710, -40),
+    log10: () => [...unary(Math.log10, -1, -tiny), ...listed(...tens.map((row) => row.toReversed()))],
+    log1p: () => unary(Math.log1p, -1, -2, tiny, -tiny, -huge),
+    tan: () => unary(Math.tan, tiny, -tiny),
+    sinpi: () => [
+      ...undefinedAtEnds,
+      ...listed([0, 0], [-0, -0], [1, 0], [-3, -0], [0.5, 1], [1.5, -1], [huge, 0], [-huge, -0]),
+    ],
+    cospi: () => [...undefinedAtEnds, ...listed([-0, 1], [1, -1], [0.5, 0], [-1.5, 0], [huge, 1], [2 ** 23 + 1, -1])],
+    asin: () => unary(Math.asin, 1, -1, 2, tiny, -tiny),
+    acos: () => unary(Math.acos, 1, -1, -2, tiny),
+    atan: () => unary(Math.atan, 1, -1, tiny, -tiny, huge),
+    atan2() {
+      const places = [...edges, 1, -1, huge, -huge, tiny, -tiny];
+      const pairs = places.flatMap((y) => places.map((x) => [y, x]));
+      return pairs.map(([y, x]) => ({ args: [y, x], result: round(Math.atan2(y, x)) }));
+    },
+    sinh: () => unary(Math.sinh, tiny, -tiny, huge, -huge, 711),
+    cosh: () => unary(Math.cosh, tiny, huge, -huge, -711),
+    erf: () => unary(Math.sign, 6, -6, huge),
     exp: () => unary(Math.exp, tiny, -tiny, huge, -huge, 710, -746),
     exp2: () => unary((x) => 2 ** x, tiny, -tiny, huge, -huge, most + 1, least - 1, ...exponents),
     log: () => unary(Math.log, 1, -1, -tiny, -huge),

@@ -1,9 +1,10 @@
 // Runs one maths intrinsic over arrays of arguments.
 
-import { linkMaths } from "../../ir/maths/link.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { verifyModule } from "../../ir/verify/verify.js";
 import { interpreter } from "../../run/index.js";
+import { linkMaths } from "../../src/maths/link.js";
+import { commonRewriter } from "../../src/rewrite/common.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 
 export type Runner = (text: string, args: unknown[], threads: number) => Promise<ArrayLike<number>[]>;
@@ -17,7 +18,7 @@ define ptx_kernel void @k(ptr %xs, ptr %ys) {
   %py = getelementptr ${type}, ptr %ys, i32 %i
   %x = load ${type}, ptr %px
   %y = load ${type}, ptr %py
-  %r = call ${flags} ${type} @llvm.${name}.${suffix}(${type} %x${name === "pow" ? `, ${type} %y` : ""})
+  %r = call ${flags} ${type} @llvm.${name}.${suffix}(${type} %x${name === "pow" || name === "atan2" ? `, ${type} %y` : ""})
   store ${type} %r, ptr %px
   ret void
 }`;
@@ -25,9 +26,9 @@ define ptx_kernel void @k(ptr %xs, ptr %ys) {
 
 const SUFFIXES = { half: "f16", float: "f32", double: "f64" };
 
-export function linked(text: string, keep = () => false) {
+export function linked(text: string, keeps = false) {
   const module = parseModule(text);
-  linkMaths(module, keep);
+  linkMaths(module, (fn) => Object.assign(commonRewriter(fn, module), { hasRuleFor: () => keeps }));
   verifyModule(module);
   return module;
 }

@@ -14,7 +14,7 @@ test("links only what is used, and once", () => {
 });
 
 test("leaves what the target keeps", () => {
-  const module = linked(kernelFor("tanh", "float"), () => true);
+  const module = linked(kernelFor("tanh", "float"), true);
   expect(namesIn(module)).toEqual(["k"]);
   expect(opsIn(module)).toContain(Op.Tanh);
 });
@@ -36,12 +36,15 @@ test.each(["exp", "log", "sin", "tanh"])("rounds %s of a half from the float", a
   expect(results).toEqual(halves(xs.map((x) => Math[name](x))));
 });
 
-test.each(["exp", "exp2", "log", "log2", "sin", "cos"])("afn %s is the hardware's", async (name) => {
-  const text = kernelFor(name, "float", "afn");
-  expect(namesIn(linked(text))).toEqual(["k"]);
-  const [[result]] = await interpreted(text, [Float32Array.of(1.25), Float32Array.of(0)], 1);
-  expect(result).toBeCloseTo(Math[name]?.(1.25) ?? 2 ** 1.25, 5);
-});
+test.each(["exp", "exp2", "log", "exp10", "log2", "log10", "sin", "cos", "tan"])(
+  "afn %s is the hardware's",
+  async (name) => {
+    const text = kernelFor(name, "float", "afn");
+    expect(namesIn(linked(text))).toEqual(["k"]);
+    const [[result]] = await interpreted(text, [Float32Array.of(1.25), Float32Array.of(0)], 1);
+    expect(result).toBeCloseTo(Math[name]?.(1.25) ?? Number(name.slice(3)) ** 1.25, 5);
+  },
+);
 
 test("a square is one multiplication", () => {
   const module = linked(kernelFor("pow", "float").replace("float %y)", "float 2.0)"));

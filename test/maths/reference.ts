@@ -47,9 +47,8 @@ function exp(x: bigint): Exact {
   return { scaled: series(x - k * ln2, [1n]), exponent: Number(k - BITS) };
 }
 
-function log(x: number): bigint {
-  let y = fixed(exact(Math.log(x)));
-  const { scaled, exponent } = exact(x);
+function log(x: number, guess = Math.log(x), { scaled, exponent } = exact(x)): bigint {
+  let y = fixed(exact(guess));
   for (let i = 0; i < 2; i++) {
     const inverse = exp(-y);
     y += fixed({ scaled: scaled * inverse.scaled, exponent: exponent + inverse.exponent }) - ONE;
@@ -62,6 +61,39 @@ function tanh(x: number): Exact {
   return unfixed(((power - ONE) << BITS) / (power + ONE));
 }
 
+const real = (x: number) => fixed(exact(x));
+const times = (a: bigint, b: bigint) => (a * b) >> BITS;
+const over = (a: bigint, b: bigint) => (a << BITS) / b;
+const sin = (x: bigint) => series(x % (2n * pi), [0n, 1n, 0n, -1n]);
+const cos = (x: bigint) => series(x % (2n * pi), [1n, 0n, -1n, 0n]);
+const ln10 = log(10);
+
+/** Newton's iteration, with a function that gives each step. */
+function refined(guess: number, step: (y: bigint) => bigint): Exact {
+  let y = real(guess);
+  for (let i = 0; i < 3; i++) y += step(y);
+  return unfixed(y);
+}
+
+const atan2 = (y: number, x: number) =>
+  refined(Math.atan2(y, x), (angle) =>
+    over(real(y) * cos(angle) - real(x) * sin(angle), real(x) * cos(angle) + real(y) * sin(angle)),
+  );
+
+let rootOfPi = real(Math.sqrt(Math.PI));
+for (let i = 0; i < 4; i++) rootOfPi = (rootOfPi + over(pi, rootOfPi)) / 2n;
+
+function erf(x: number): Exact {
+  const square = times(real(x), real(x)) >> (BITS - SHORT);
+  let sum = 0n;
+  for (let n = 0n, term = 1n << SHORT; term !== 0n; n++, term = -((term * square) >> SHORT) / n)
+    sum += term / (2n * n + 1n);
+  return unfixed(over((2n * sum * real(x)) >> SHORT, rootOfPi));
+}
+
+/** The exact zeros are where the series would leave a trace. */
+const sinPi = (x: bigint) => unfixed(x % ONE === 0n ? 0n : sin(times(x % (2n * ONE), pi)));
+
 /** For finite arguments whose result is real, and within a few thousand binades of 1. */
 export const REFERENCES: Record<string, (x: number, y: number) => Exact> = {
   exp: (x) => exp(fixed(exact(x))),
@@ -71,6 +103,20 @@ export const REFERENCES: Record<string, (x: number, y: number) => Exact> = {
   sin: (x) => unfixed(series(fixed(exact(x)) % (2n * pi), [0n, 1n, 0n, -1n])),
   cos: (x) => unfixed(series(fixed(exact(x)) % (2n * pi), [1n, 0n, -1n, 0n])),
   tanh,
+  exp10: (x) => exp(times(real(x), ln10)),
+  expm1: (x) => unfixed(fixed(exp(real(x))) - ONE),
+  log10: (x) => unfixed(over(log(x), ln10)),
+  log1p: (x) => unfixed(log(x, Math.log1p(x), unfixed(real(x) + ONE))),
+  tan: (x) => unfixed(over(sin(real(x)), cos(real(x)))),
+  sinpi: (x) => sinPi(real(x)),
+  cospi: (x) => sinPi(real(x) + ONE / 2n),
+  asin: (x) => refined(Math.asin(x), (y) => over(real(x) - sin(y), cos(y))),
+  acos: (x) => refined(Math.acos(x), (y) => over(cos(y) - real(x), sin(y))),
+  atan: (x) => atan2(x, 1),
+  atan2,
+  sinh: (x) => unfixed((fixed(exp(real(x))) - fixed(exp(-real(x)))) / 2n),
+  cosh: (x) => unfixed((fixed(exp(real(x))) + fixed(exp(-real(x)))) / 2n),
+  erf,
   pow(x, y) {
     const { scaled, exponent } = exp((log(Math.abs(x)) * fixed(exact(y))) >> BITS);
     return { scaled: x < 0 && y % 2 ? -scaled : scaled, exponent };
