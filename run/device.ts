@@ -1,7 +1,8 @@
 // The public interface of everything that runs kernels. Work takes effect in the order of the calls.
 // Misuse throws a DagselError at once; a fault in a kernel rejects the next `finish` or `read`.
 
-/** There is no array of halves: pass their bits in a Uint16Array. */
+export type ShortFloat = "f16" | "bf16";
+
 export type TypedArray =
   | Int8Array
   | Uint8Array
@@ -28,6 +29,8 @@ export interface Device<Code = string> {
   load(code: Code, options?: { readonly file?: string }): DeviceModule;
   /** A copy of `data` that stays on the device until it is freed. */
   buffer<T extends TypedArray>(data: T): DeviceBuffer<T>;
+  /** The same, with each number rounded to a half or a bfloat. */
+  buffer(values: ArrayLike<number>, type: ShortFloat): ShortFloatBuffer;
   /** Waits for every launch so far. A GPU reports the time that the kernels since the last `finish` took. */
   finish(): Promise<{ readonly kernelMilliseconds?: number }>;
   /** Frees every buffer and module. */
@@ -39,6 +42,7 @@ export interface DeviceModule {
   launch(kernel: string, shape: LaunchShape, args?: readonly KernelArgument[]): void;
   /** A variable in global or constant memory, seen as an array of the given class. It is freed with its module. */
   global<T extends TypedArray>(name: string, type: TypedArrayClass<T>): DeviceBuffer<T>;
+  global(name: string, type: ShortFloat): ShortFloatBuffer;
   free(): void;
 }
 
@@ -52,6 +56,11 @@ export interface DeviceBuffer<T extends TypedArray = TypedArray> {
   /** Copies `data` in, starting at element `offset`. */
   write(data: T, offset?: number): void;
   free(): void;
+}
+
+/** It is read as floats, which hold each of its values exactly. */
+export interface ShortFloatBuffer extends DeviceBuffer<Float32Array> {
+  write(values: ArrayLike<number>, offset?: number): void;
 }
 
 /** `grid` counts blocks and `block` counts threads; a missing dimension is 1. */

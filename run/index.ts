@@ -11,7 +11,10 @@ export type {
   KernelParameter,
   KernelSignature,
   LaunchShape,
+  ShortFloat,
+  ShortFloatBuffer,
   TypedArray,
 } from "./device.js";
 export { type InterpreterOptions, interpreter } from "./interpreter/index.js";
 export { type PtxSimulatorOptions, ptxSimulator } from "./ptx/simulator.js";
+export { floatBits } from "./short-floats.js";

@@ -11,7 +11,16 @@ import {
   takesBuffer,
 } from "./arguments.js";
 import type { Backend, Kernel, Program } from "./backend.js";
-import type { Device, DeviceBuffer, DeviceModule, TypedArray, TypedArrayClass } from "./device.js";
+import type {
+  Device,
+  DeviceBuffer,
+  DeviceModule,
+  ShortFloat,
+  ShortFloatBuffer,
+  TypedArray,
+  TypedArrayClass,
+} from "./device.js";
+import { asShortFloats, floatBits } from "./short-floats.js";
 
 /** A buffer or a module. It lives for as long as it is in its session's set. */
 interface Resource {
@@ -47,28 +56,38 @@ class Session {
   }
 }
 
+interface Owner {
+  readonly session: Session;
+  readonly resource: Resource;
+  readonly address: bigint;
+}
+
 /** Kept beside the buffers, so that the objects that users hold have only the public members. */
-const owners = new WeakMap<object, { session: Session; resource: Resource; address: bigint }>();
+const owners = new WeakMap<object, Owner>();
 
 export function openDevice<Code>(backend: Backend<Code>): Device<Code> {
   const session = new Session(backend);
+  function buffer<T extends TypedArray>(data: T) {
+    session.checkOpen();
+    if (!isTypedArray(data)) fail("a buffer is made from a typed array, such as a Float32Array");
+    const address = backend.allocate(data.byteLength);
+    const resource = { release: () => backend.free(address) };
+    session.live.add(resource);
+    backend.write(address, bytesOf(data));
+    // Node's Buffer is a Uint8Array whose own constructor is deprecated.
+    const type = (data instanceof Uint8Array ? Uint8Array : data.constructor) as TypedArrayClass<T>;
+    return openBuffer(session, resource, address, data.length, type, () => session.free(resource));
+  }
   return {
     cpu: backend.cpu,
     load(code, options) {
       session.checkOpen();
       return openModule(session, backend.load(code, options?.file));
     },
-    buffer<T extends TypedArray>(data: T) {
-      session.checkOpen();
-      if (!isTypedArray(data)) fail("a buffer is made from a typed array, such as a Float32Array");
-      const address = backend.allocate(data.byteLength);
-      const resource = { release: () => backend.free(address) };
-      session.live.add(resource);
-      backend.write(address, bytesOf(data));
-      // Node's Buffer is a Uint8Array whose own constructor is deprecated.
-      const type = (data instanceof Uint8Array ? Uint8Array : data.constructor) as TypedArrayClass<T>;
-      return openBuffer(session, resource, address, data.length, type, () => session.free(resource));
-    },
+    buffer: ((data: TypedArray, type?: ShortFloat) =>
+      type === undefined
+        ? buffer(data)
+        : ofShortFloats(buffer(floatBits(data as ArrayLike<number>, type)), type)) as Device["buffer"],
     async finish() {
       session.checkOpen();
       await session.wait();
@@ -115,10 +134,24 @@ function openBuffer<T extends TypedArray>(
   return buffer;
 }
 
+function ofShortFloats(bits: DeviceBuffer<Uint16Array>, type: ShortFloat): ShortFloatBuffer {
+  const buffer = asShortFloats(bits, type);
+  owners.set(buffer, owners.get(bits) as Owner);
+  return buffer;
+}
+
 function openModule(session: Session, program: Program): DeviceModule {
   const resource = { release: () => program.unload() };
   session.live.add(resource);
   const kernels = new Map(program.kernels.map((kernel) => [kernel.name, kernel]));
+  function global<T extends TypedArray>(name: string, type: TypedArrayClass<T>) {
+    session.check(resource, "the module");
+    const { address, size } = program.global(name) ?? fail(`the module has no global or constant named '${name}'`);
+    if (!type?.BYTES_PER_ELEMENT) fail("a global is seen through a typed array class, such as Float32Array");
+    const length = size / type.BYTES_PER_ELEMENT;
+    if (!Number.isInteger(length)) fail(`the ${size} bytes of '${name}' don't make a ${type.name}`);
+    return openBuffer(session, resource, address, length, type, () => fail(`'${name}' is freed with its module`));
+  }
   return {
     kernels: program.kernels.map(({ name, parameters }) => ({ name, parameters })),
     launch(name, shape, args = []) {
@@ -134,14 +167,10 @@ function openModule(session: Session, program: Program): DeviceModule {
         session.fault = error;
       }
     },
-    global(name, type) {
-      session.check(resource, "the module");
-      const { address, size } = program.global(name) ?? fail(`the module has no global or constant named '${name}'`);
-      if (!type?.BYTES_PER_ELEMENT) fail("a global is seen through a typed array class, such as Float32Array");
-      const length = size / type.BYTES_PER_ELEMENT;
-      if (!Number.isInteger(length)) fail(`the ${size} bytes of '${name}' don't make a ${type.name}`);
-      return openBuffer(session, resource, address, length, type, () => fail(`'${name}' is freed with its module`));
-    },
+    global: ((name: string, type: ShortFloat | TypedArrayClass<TypedArray>) =>
+      typeof type === "string"
+        ? ofShortFloats(global(name, Uint16Array), type)
+        : global(name, type)) as DeviceModule["global"],
     free: () => session.free(resource),
   };
 }

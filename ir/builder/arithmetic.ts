@@ -1,7 +1,7 @@
 // Arithmetic, conversions and comparisons. A method has its instruction's or intrinsic's name in LLVM, in camel case.
 
 import { ARITIES, FAST_MATH, Flag, OP_NAMES, Op, opsOfTyping, Typing } from "../core/ops.js";
-import { f32, i1, structType } from "../core/types.js";
+import { f32, i1, Kind, structType } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";
 import type { Body } from "./body.js";
 import { numbered } from "./call.js";
@@ -41,13 +41,15 @@ export interface Arithmetic
     Each<"srem" | "urem" | "and" | "xor" | "smin" | "smax" | "umin" | "umax" | "mulhs" | "mulhu", Binary<IntegerLane>>,
     Each<`${"s" | "u"}${"add" | "sub" | "shl"}Sat`, Binary<IntegerLane>>,
     Each<`${"s" | "u"}${"add" | "sub" | "mul"}WithOverflow`, Overflowing>,
-    Each<"abs" | "ctlz" | "cttz" | "ctpop" | "bitreverse" | "bswap", Unary<IntegerLane>>,
+    Each<"abs" | "ctlz" | "cttz" | "ctpop" | "bitreverse" | "bswap" | "not" | "neg", Unary<IntegerLane>>,
     Each<"fshl" | "fshr", Ternary<IntegerLane>>,
     Each<"scmp" | "ucmp", ThreeWay>,
-    Each<"fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "copysign" | "pow", Binary<FloatLane, FastMath>>,
+    Each<"fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "copysign" | "pow" | "atan2", Binary<FloatLane, FastMath>>,
     Each<"minnum" | "maxnum" | "minimum" | "maximum", Binary<FloatLane, FastMath>>,
     Each<"fneg" | "fabs" | "sqrt" | "floor" | "ceil" | "ftrunc" | "rint" | "round", Unary<FloatLane, FastMath>>,
     Each<"exp" | "exp2" | "log" | "log2" | "sin" | "cos" | "tanh" | "canonicalize", Unary<FloatLane, FastMath>>,
+    Each<"exp10" | "expm1" | "log10" | "log1p" | "tan" | "sinpi" | "cospi" | "erf", Unary<FloatLane, FastMath>>,
+    Each<"asin" | "acos" | "atan" | "sinh" | "cosh", Unary<FloatLane, FastMath>>,
     Each<"fma" | "fmuladd", Ternary<FloatLane, FastMath>>,
     Each<`${"exp2" | "log2" | "sin" | "cos" | "sqrt" | "rsqrt"}Approx`, Approximation>,
     Each<"trunc" | "zext" | "sext", Cast<IntegerLane, IntegerLane>>,
@@ -155,5 +157,11 @@ const camelCase = (name: string) => name.replace(/\.(.)/g, (_, letter: string) =
 const METHODS = SHAPES.flatMap(([shape, ops]) => ops.map((op) => ({ name: camelCase(OP_NAMES[op]), shape, op })));
 
 export function arithmetic(body: Body): Arithmetic {
-  return Object.fromEntries(METHODS.map(({ name, shape, op }) => [name, shape(body, op)])) as unknown as Arithmetic;
+  const methods = Object.fromEntries(METHODS.map(({ name, shape, op }) => [name, shape(body, op)]));
+  const integer = (a: unknown) => (body.value(a).type.scalar.kind === Kind.Int ? a : body.needs("integers", a));
+  return {
+    ...methods,
+    not: (a: unknown) => methods.xor(integer(a), -1),
+    neg: (a: unknown) => methods.sub(0, integer(a)),
+  } as unknown as Arithmetic;
 }

@@ -13,6 +13,10 @@ export function described(given: unknown): string {
   return "description" in given ? String(given.description) : "an object";
 }
 
+export function isRecord(given: unknown): given is Readonly<Record<string, unknown>> {
+  return typeof given === "object" && given !== null && Object.getPrototypeOf(given) === Object.prototype;
+}
+
 export class Call {
   constructor(
     public name: string,
@@ -65,6 +69,11 @@ export class Call {
     if (typeof given === "string" && Object.hasOwn(table, given)) return table[given];
     const known = Object.keys(table);
     this.fail(`has no ${what} ${described(given)}${known.length > 0 ? `; it has ${known.join(", ")}` : ""}`);
+  }
+
+  /** The index of a field that is given by its name. Anything else stays as it is. */
+  field<T>(type: Type, given: T | string): T | number {
+    return typeof given === "string" ? this.choice(given, numbered(type.names), "field") : given;
   }
 
   options<T extends object>(given: T | undefined, ...known: (keyof T & string)[]): Partial<T> {

@@ -1,11 +1,11 @@
-// Calls: of functions, of printf, of a vendor's intrinsics, and of inline assembly.
+// Calls: of functions, of printf, of intrinsics, and of inline assembly.
 
-import { bundledIntrinsic, findBySuffixedName } from "../core/intrinsics.js";
-import { Func, NO_ATTRIBUTES, type Node } from "../core/module.js";
+import { constant } from "../core/constants.js";
+import { Block, Func, NO_ATTRIBUTES, type Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { typesInSuffix } from "../core/type-names.js";
-import { type Type as IrType, i32, voidType } from "../core/types.js";
+import { type Type as IrType, i1, i32, i64, voidType } from "../core/types.js";
 import { type Body, isPlain } from "./body.js";
+import { callIntrinsic } from "./intrinsics.js";
 import { printfArguments } from "./printf.js";
 import type { Type } from "./types.js";
 import { Handle, type Operand, type Value } from "./values.js";
@@ -24,8 +24,12 @@ export interface Calls {
   ): Value<Result>;
   /** As in C. A string may stand for a `%s`. */
   printf(format: string, ...args: (Operand | string)[]): void;
-  /** One of a vendor's own, by its full name. */
-  intrinsic(name: string, args: readonly Operand[]): Value;
+  /** LLVM's, a vendor's or your own, by its name. `result` is for where neither that nor the arguments tell the type. */
+  intrinsic<Result extends string = string>(
+    name: string,
+    args: readonly Operand[],
+    result?: Type<Result>,
+  ): Value<Result>;
   /** Inline assembly, with LLVM's template and constraints. Unless it is `pure`, it has side effects. */
   asm<Result extends string>(
     result: Type<Result>,
@@ -36,6 +40,8 @@ export interface Calls {
   ): Value<Result>;
   /** Stops the kernel with a fault. Control goes no further. */
   trap(): void;
+  /** Stops the kernel unless the condition holds, with the message and the place in the source. */
+  assert(condition: Operand<"i1">, message?: string): void;
 }
 
 export function calls(body: Body): Calls {
@@ -54,6 +60,11 @@ export function calls(body: Body): Calls {
     return body.emit(Op.Call, result, [callee, ...args], { aux });
   }
 
+  function trap(): void {
+    body.emit(Op.Trap, voidType, []);
+    body.terminate(Op.Unreachable, []);
+  }
+
   return {
     call(callee, args) {
       const fn = callee?.address instanceof Handle ? callee.address.node.aux : undefined;
@@ -70,16 +81,7 @@ export function calls(body: Body): Calls {
       call(i32, body.globals.printf.address, passed);
     },
 
-    intrinsic(name, args) {
-      const found =
-        findBySuffixedName(body.text(name, "its name"), bundledIntrinsic) ??
-        body.fail(`doesn't know '${name}'; what all GPUs have is a method of its own`);
-      const overloads = typesInSuffix(name.slice(found.name.length));
-      if (overloads.length !== found.overloads)
-        body.fail(`needs '${found.name}' to end in ${found.overloads} of its types, as in '.i32'`);
-      const [result, params] = found.signatureFor(overloads);
-      return body.make(Op.Intrinsic, result, fitted(args, params), { imm: found.id, aux: found });
-    },
+    intrinsic: (name, args, result) => body.result(callIntrinsic(body, name, args, result)),
 
     asm(result, template, constraints, args, options) {
       const type = body.resultType(result);
@@ -101,9 +103,25 @@ export function calls(body: Body): Calls {
       return body.make(Op.Asm, type, inputs, { aux });
     },
 
-    trap() {
-      body.emit(Op.Trap, voidType, []);
-      body.terminate(Op.Unreachable, []);
+    trap,
+
+    assert(condition, message = "") {
+      const { globals, location, fn } = body;
+      const [holds, fails] = ["holds", "fails"].map((name) => new Block(-1, name));
+      const [what, file, caller] = [body.text(message, "its message"), location?.file ?? "?", fn.name].map((text) =>
+        globals.string(text),
+      );
+      body.terminate(Op.CondBr, [body.operand(i1, condition)], [holds, fails]);
+      body.begin(fails);
+      call(voidType, globals.assertFail.address, [
+        what,
+        file,
+        constant(i32, location?.line ?? 0),
+        caller,
+        constant(i64, 1),
+      ]);
+      trap();
+      body.begin(holds);
     },
   };
 }

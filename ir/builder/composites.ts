@@ -28,6 +28,9 @@ const REDUCTIONS = {
 /** What changes nothing when it starts a float reduction. */
 const IDENTITIES: Partial<Record<Op, number>> = { [Op.FAdd]: -0, [Op.FMul]: 1 };
 
+/** Indices, or the names of fields. */
+type Path = number | string | readonly (number | string)[];
+
 export interface Composites {
   constant<L extends string>(type: Type<L>, value: Literal): Value<L>;
   /** A value that may be anything, to insert parts into. */
@@ -38,8 +41,8 @@ export interface Composites {
   shufflevector<L extends string>(a: Value<L>, b: Operand<NoInfer<L>>, mask: readonly number[]): Value<L>;
   /** Joins a vector's lanes, from the first to the last. */
   reduce<L extends string>(operation: keyof typeof REDUCTIONS, vector: Value<L>): Value<L>;
-  extractvalue(aggregate: Value<"aggregate">, path: number | readonly number[]): Value;
-  insertvalue(aggregate: Value<"aggregate">, member: Operand, path: number | readonly number[]): Value<"aggregate">;
+  extractvalue(aggregate: Value<"aggregate">, path: Path): Value;
+  insertvalue(aggregate: Value<"aggregate">, member: Operand, path: Path): Value<"aggregate">;
 }
 
 export function composites(body: Body): Composites {
@@ -50,14 +53,16 @@ export function composites(body: Body): Composites {
     return node.type.kind === Kind.Vector ? node : body.needs("a vector", given);
   }
 
-  function follow(start: IrType, given: number | readonly number[]): { type: IrType; aux: number[] } {
-    const aux = [given].flat();
-    if (aux.length === 0) body.fail("needs at least one index");
+  function follow(start: IrType, given: Path): { type: IrType; aux: number[] } {
+    const steps = [given].flat();
+    if (steps.length === 0) body.fail("needs at least one index");
     let type = start;
-    for (const index of aux) {
+    const aux = steps.map((step) => {
       if (!type.isAggregate || type.length === 0) body.fail(`finds no members in '${type}'`);
-      type = type.member(body.count(index, `an index into '${type}'`, 0, type.length - 1));
-    }
+      const index = body.count(body.field(type, step), `an index into '${type}'`, 0, type.length - 1);
+      type = type.member(index);
+      return index;
+    });
     return { type, aux };
   }
 

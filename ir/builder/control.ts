@@ -2,7 +2,7 @@
 
 import { isConstant, isValue, signedValue } from "../core/constants.js";
 import { Block as IrBlock, type Node } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { Flag, MAX_UNROLL_COUNT, Op, unrollHint } from "../core/ops.js";
 import { type Type as IrType, i1, i32, Kind, voidType } from "../core/types.js";
 import { IntCondition } from "../core/variants.js";
 import type { Location } from "../support/diagnostics.js";
@@ -26,7 +26,12 @@ export interface Variable<Lane extends string = string> {
   set(value: Operand<Lane>): void;
 }
 
-interface Range<Lane extends string> {
+interface Unrolled {
+  /** `true` unrolls a constant count whole, a number repeats the body so often in each turn, and `false` keeps the loop rolled. */
+  readonly unroll?: boolean | number;
+}
+
+interface Range<Lane extends string> extends Unrolled {
   /** 0 by default. */
   readonly from?: Operand<Lane>;
   /** The counter stops short of it. */
@@ -41,7 +46,7 @@ export interface Control {
   variable<L extends string>(type: Type<L>, initial: Operand<NoInfer<L>>, name?: string): Variable<L>;
   if(condition: Operand<"i1">, then: () => void, otherwise?: () => void): void;
   /** `next` follows each turn, also after a `continue`. */
-  while(condition: () => Operand<"i1">, body: (loop: Loop) => void, next?: () => void): void;
+  while(condition: () => Operand<"i1">, body: (loop: Loop) => void, next?: () => void, options?: Unrolled): void;
   /** Counts in signed integers: i32, if the range has only plain numbers. */
   for<L extends IntegerLane = "i32">(range: Range<L>, body: (counter: Value<L>, loop: Loop) => void): void;
   /** Of the innermost loop by default. */
@@ -112,7 +117,20 @@ export function control(body: Body): Control {
     };
   }
 
-  function loop(condition: () => unknown, build: (loop: Loop) => void, step: (() => void) | undefined): void {
+  function loop(
+    condition: () => unknown,
+    build: (loop: Loop) => void,
+    step: (() => void) | undefined,
+    unroll?: boolean | number,
+  ): void {
+    const hint =
+      unroll === undefined
+        ? 0
+        : unrollHint(
+            typeof unroll === "boolean"
+              ? Number(!unroll)
+              : body.count(unroll, "true, false or a count", 1, MAX_UNROLL_COUNT),
+          );
     const [head, turn, exit] = ["loop", "body", "done"].map(newBlock);
     const open = { exit, next: step ? newBlock("next") : head };
     jump(head);
@@ -130,11 +148,12 @@ export function control(body: Body): Control {
       body.run(step);
       fallInto(head);
     }
+    for (const latch of head.preds.slice(1)) latch.terminator.flags |= hint;
     resume(exit);
   }
 
   function rangeOf(range: Range<string>): Node[] {
-    const { from = 0, to, step = 1 } = body.options(range, "from", "to", "step");
+    const { from = 0, to, step = 1 } = body.options(range, "from", "to", "step", "unroll");
     const given = [from, to, step];
     const nodes = given.every(isPlain) ? given.map((each) => body.operand(i32, each)) : body.alike(given);
     const { type } = nodes[0];
@@ -174,7 +193,7 @@ export function control(body: Body): Control {
       resume(join);
     },
 
-    while: loop,
+    while: (condition, build, next, options) => loop(condition, build, next, body.options(options, "unroll").unroll),
 
     for<L extends IntegerLane>(range: Range<L>, build: (counter: Value<L>, loop: Loop) => void) {
       const [from, to, step] = rangeOf(range);
@@ -187,6 +206,7 @@ export function control(body: Body): Control {
         () => body.emit(Op.ICmp, i1, [now(), to], { imm }),
         (open) => body.run(build, counter.get(), open),
         () => counter.set(body.make<L>(Op.Add, type, [now(), step], { flags: Flag.Nsw })),
+        range.unroll,
       );
     },
 

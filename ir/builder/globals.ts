@@ -3,10 +3,12 @@
 import { constantNode } from "../core/constants.js";
 import { Func, type GlobalValue, Module, type Node, Variable } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { arrayType, i8, i32, ptr, Space, type Type } from "../core/types.js";
+import { arrayType, i8, i32, i64, ptr, Space, type Type, voidType } from "../core/types.js";
+import { once } from "../support/memo.js";
 import type { Call } from "./call.js";
 
 const PRINTF = "vprintf";
+const ASSERT_FAIL = "__assertfail";
 
 export class Globals {
   readonly module = new Module();
@@ -17,7 +19,7 @@ export class Globals {
   private readonly unnamed: Variable[] = [];
   private readonly wishes = new Map<Variable, string>();
   private readonly strings = new Map<string, Node>();
-  private knownPrintf: Func | undefined = undefined;
+  private readonly suppliedFunctions = new Map<string, Func>();
 
   /** Adds one of the user's. */
   add(call: Call, global: GlobalValue): void {
@@ -57,13 +59,25 @@ export class Globals {
   }
 
   get printf(): Func {
-    if (!this.knownPrintf) {
-      this.knownPrintf = new Func(PRINTF, i32);
-      this.knownPrintf.addParam(ptr);
-      this.knownPrintf.addParam(ptr);
-      this.module.functions.push(this.knownPrintf);
-    }
-    return this.knownPrintf;
+    return this.supplied(PRINTF, i32, [ptr, ptr]);
+  }
+
+  /** It takes the message, the file, the line, the function and the size of a character. */
+  get assertFail(): Func {
+    return this.supplied(ASSERT_FAIL, voidType, [ptr, ptr, i32, ptr, i64]);
+  }
+
+  /** A function of the driver's. A user may have declared the same. */
+  private supplied(name: string, result: Type, params: readonly Type[]): Func {
+    return once(this.suppliedFunctions, name, () => {
+      const declared = this.module.functions.find((fn) => fn.name === name);
+      if (declared) return declared;
+      const fn = new Func(name, result);
+      for (const type of params) fn.addParam(type);
+      this.names.add(name);
+      this.module.functions.push(fn);
+      return fn;
+    });
   }
 
   finish(): Module {

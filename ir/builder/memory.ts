@@ -52,8 +52,8 @@ export interface Memory {
   local(element: Type, length: number, options?: Aligned): Pointer;
   /** An array that the threads of a block share. A dynamic one gets its size from the launch. */
   shared(element: Type, length: number | "dynamic", options?: Aligned): Pointer;
-  /** The address `index` elements on. Further indices pick members of that element. */
-  gep(element: Type, pointer: Pointer, index: Index | readonly Index[], ...flags: "inbounds"[]): Pointer;
+  /** The address `index` elements on. Further indices, or the names of fields, pick members of that element. */
+  gep(element: Type, pointer: Pointer, index: Index | readonly (Index | string)[], ...flags: "inbounds"[]): Pointer;
   load<L extends string>(type: Type<L>, pointer: Pointer, options?: AccessOptions): Value<L>;
   store(value: Value, pointer: Pointer, options?: AccessOptions): void;
   /** Gives the old value. */
@@ -114,7 +114,7 @@ export function memory(body: Body): Memory {
     let type = arrayType(element, 0);
     return given.map((each) => {
       const isField = type.kind === Kind.Struct;
-      const index = body.valueOr(isField ? i32 : i64, each);
+      const index = body.valueOr(isField ? i32 : i64, isField ? body.field(type, each) : each);
       if (isField && !isSmall(index)) body.fail(`needs a constant to pick a field of '${type}'`);
       type = type.member(index.imm) ?? body.fail(`finds no field ${index.imm} in '${type}'`);
       return isField ? constant(i32, index.imm) : index;

@@ -1,7 +1,7 @@
 // Types as the builder's users see them: the IR's own interned objects, behind an interface that shows nothing of them.
 
 import * as ir from "../core/types.js";
-import { Call } from "./call.js";
+import { Call, isRecord } from "./call.js";
 
 declare const lane: unique symbol;
 
@@ -67,9 +67,18 @@ export const types = Object.freeze({
     return publicType(ir.arrayType(call.type(element), call.count(length, "a length", 0, MAX_ARRAY_LENGTH)));
   },
 
-  struct(fields: readonly Type[], options?: { readonly packed?: boolean }): Type<"aggregate"> {
+  /** Given an object, its keys name the fields, in order. */
+  struct(
+    fields: readonly Type[] | Readonly<Record<string, Type>>,
+    options?: { readonly packed?: boolean },
+  ): Type<"aggregate"> {
     const call = new Call("struct");
-    const members = call.list(fields, "types").map((field) => call.type(field));
-    return publicType(ir.structType(members, Boolean(call.options(options, "packed").packed)));
+    const names = isRecord(fields) ? Object.keys(fields) : [];
+    // JavaScript would move such a key to the front.
+    for (const name of names) if (/^\d+$/.test(name)) call.fail(`can't name a field '${name}', which is an index`);
+    const members = (isRecord(fields) ? Object.values(fields) : call.list(fields, "types")).map((field) =>
+      call.type(field),
+    );
+    return publicType(ir.structType(members, Boolean(call.options(options, "packed").packed), names));
   },
 });

@@ -4,7 +4,7 @@ import { constant, constantNode, floatConstant, isConstant, isSmall, signedValue
 import type { Block, Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { type Type as IrType, i1, Kind } from "../core/types.js";
-import { Call } from "./call.js";
+import { Call, isRecord } from "./call.js";
 import { publicType, type Type } from "./types.js";
 
 export interface Value<Lane extends string = string> {
@@ -16,8 +16,8 @@ export interface Value<Lane extends string = string> {
 /** A plain value takes the type that its place calls for. `null` is the null pointer. */
 export type Operand<Lane extends string = string> = Value<Lane> | number | bigint | boolean | null;
 
-/** A list has one entry for each lane, element or field. */
-export type Literal = Operand | ArrayLike<Literal>;
+/** A list has one entry for each lane, element or field, and an object one for each named field. */
+export type Literal = Operand | ArrayLike<Literal> | { readonly [field: string]: Literal };
 
 export class Handle<Lane extends string = string> implements Value<Lane> {
   constructor(
@@ -53,6 +53,13 @@ export function literalNode(call: Call, module: object, type: IrType, given: unk
     return given.node.type === type ? given.node : call.needs(`a value of type '${type}'`, given);
   }
   if (type.element === type && type.kind !== Kind.Struct) return scalarNode(call, type, given);
+  if (type.names.length > 0 && isRecord(given)) {
+    for (const name of Object.keys(given)) call.field(type, name);
+    const members = type.names.map((name) =>
+      Object.hasOwn(given, name) ? given[name] : call.fail(`needs the field '${name}'`),
+    );
+    return literalNode(call, module, type, members);
+  }
   if (!Array.isArray(given) && !ArrayBuffer.isView(given)) {
     if (type.isAggregate) return given === 0 ? zero(type) : call.needs(`a list, or 0, for '${type}'`, given);
     return constantNode(Op.Aggregate, type, new Array(type.length).fill(scalarNode(call, type.element, given)));

@@ -487,6 +487,8 @@ export enum Flag {
   NoUnroll = 1 << 16,
   /** The value, or the way that the branch goes, may differ between the lanes of a wave. A target sets it for itself. */
   Divergent = 1 << 17,
+  /** On the branch that closes a loop: it is to be unrolled, as `unrolledBy` says. */
+  Unroll = 1 << 18,
   /** These four are what metadata promises of an atomic. Its memory is neither the host's nor another GPU's. */
   NotRemote = 1 << 20,
   NotFineGrained = 1 << 21,
@@ -498,6 +500,13 @@ export enum Flag {
 
 /** An access has at most one, so the flags that two have in common never promise too much. */
 export const ACCESS_TYPES = 63 * Flag.FirstType;
+
+/** A branch has no type, so it keeps its count in the same bits. With 0 the loop is to be unrolled whole. */
+export const MAX_UNROLL_COUNT = 63;
+export const UNROLL_HINTS = Flag.NoUnroll | Flag.Unroll | ACCESS_TYPES;
+export const unrollHint = (count: number): number =>
+  count === 1 ? Flag.NoUnroll : Flag.Unroll | (count * Flag.FirstType);
+export const unrolledBy = (flags: number): number => (flags & ACCESS_TYPES) / Flag.FirstType;
 
 export const ATOMIC_PROMISES = Flag.NotRemote | Flag.NotFineGrained | Flag.IgnoresDenormals | Flag.NotPrivate;
 

@@ -46,6 +46,8 @@ export class Type {
     readonly keyword = "",
     /** A scalar float's. Its width doesn't tell: half and bfloat have the same. */
     readonly format = NO_FORMAT,
+    /** Of a struct's fields. Only the builder gives any. */
+    readonly names: readonly string[] = [],
   ) {
     this.element = element ?? this;
   }
@@ -127,10 +129,14 @@ export function arrayType(element: Type, length: number): Type {
   return intern(`[${length} ${element.id}`, (id) => new Type(id, Kind.Array, 0, element, length));
 }
 
-export function structType(fields: readonly Type[], packed = false): Type {
+export function structType(fields: readonly Type[], packed = false, names: readonly string[] = []): Type {
   let key = packed ? "<{" : "{";
+  if (names.length > 0) key += JSON.stringify(names);
   for (const field of fields) key += `${field.id} `;
-  return intern(key, (id) => new Type(id, Kind.Struct, 0, undefined, fields.length, [...fields], packed));
+  return intern(
+    key,
+    (id) => new Type(id, Kind.Struct, 0, undefined, fields.length, [...fields], packed, 0, "", NO_FORMAT, names),
+  );
 }
 
 export const voidType = simple(Kind.Void, "void", 0);

@@ -1,11 +1,11 @@
 // Reshapes the loops that a naive front end writes: a test at the top moves to the bottom, and a short count is unrolled.
-// Both only peel; the next sweep folds the counters, and finds that an unrolled loop is never reached.
+// Hints may ask for more. All only peel; the next sweep folds the counters, and finds that an unrolled loop is never reached.
 
 import { hasEffects } from "../analysis/effects.js";
 import { isValue } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { Flag, hasTrait, Op, opSet, Trait, UNROLL_HINTS, unrolledBy } from "../core/ops.js";
 import { negatedCondition } from "../core/variants.js";
 import { byteTable } from "../support/tables.js";
 import { type Peeling, peel } from "./peel.js";
@@ -24,6 +24,9 @@ const MAX_UNROLLED = 320;
 const MAX_UNROLLED_FOR_ARRAY = 2400;
 /** The instructions that unrolling may add to a function: this many, and as many as its own. */
 const BUDGET = 10_000;
+/** What a function's hints may add to it, and the turns that are counted for them. */
+const HINTED_BUDGET = 100_000;
+const MAX_HINTED_TURNS = 4096;
 
 const NOT_UNROLLED = opSet(Op.Alloca, Op.Call, Op.Asm, Op.Unsupported);
 
@@ -33,6 +36,7 @@ const isSlow = ({ op }: Node) => op !== Op.Store && hasTrait(op, Trait.Effects) 
 
 export class LoopShaper {
   private budget: number;
+  private hintedBudget = HINTED_BUDGET;
   private freeing: Set<Node> | undefined;
 
   constructor(
@@ -54,7 +58,9 @@ export class LoopShaper {
       if (header.preds.length < 2 || header.preds.length > MAX_PREDS) continue;
       let latches: Block[] | undefined;
       for (const pred of header.preds) if (pred.id >= b) latches = [...(latches ?? []), pred];
-      const peeling = latches && (this.unrolling(header, latches, taken) ?? rotation(header, latches));
+      const peeling =
+        latches &&
+        (this.hinted(header, latches, taken) ?? this.unrolling(header, latches, taken) ?? rotation(header, latches));
       if (!peeling) continue;
       taken ??= byteTable(blocks.length);
       for (const { id } of peeling.blocks) taken[id] = 1;
@@ -64,10 +70,35 @@ export class LoopShaper {
     return peelings.length > 0;
   }
 
+  private hinted(header: Block, latches: Block[], taken: Uint8Array | undefined): Peeling | undefined {
+    const { flags } = latches[0].terminator;
+    const blocks = flags & Flag.Unroll ? bodyOf(header, latches) : undefined;
+    if (!blocks || blocks.some(({ id, nodes }) => taken?.[id] || nodes.some(({ op }) => op === Op.Alloca)))
+      return undefined;
+    const count = countOf(header);
+    const turns = count && tripCountOf(count, blocks, MAX_HINTED_TURNS);
+    const factor = unrolledBy(flags);
+    // The test at the top of a loop runs once more than its body.
+    const isWhole = turns !== undefined && (factor === 0 || turns <= factor + 1);
+    const times = isWhole ? turns : factor - 1;
+    if (times < 1 || times * sizeOf(blocks) > this.hintedBudget) return undefined;
+    this.hintedBudget -= times * sizeOf(blocks);
+    for (const { terminator } of latches) terminator.flags &= ~UNROLL_HINTS;
+    if (isWhole) return { blocks, latches, times };
+    const tester = blocks.find(({ succs }) => succs === count?.succs);
+    return {
+      blocks,
+      latches,
+      times,
+      closes: true,
+      exit: tester && turns ? { tester, copy: (turns - 1) % factor } : undefined,
+    };
+  }
+
   private unrolling(header: Block, latches: Block[], taken: Uint8Array | undefined): Peeling | undefined {
     const count = countOf(header);
     const blocks = count && bodyOf(header, latches);
-    if (!blocks || blocks.some(({ id }) => taken?.[id])) return undefined;
+    if (!blocks || blocks.some(({ id }) => taken?.[id]) || latches[0].terminator.flags & Flag.Unroll) return undefined;
     const size = sizeOf(blocks);
     if (2 * size > MAX_UNROLLED_FOR_ARRAY) return undefined;
     if (blocks.some(({ nodes }) => nodes.some(({ op }) => NOT_UNROLLED[op] === 1))) return undefined;
@@ -134,6 +165,6 @@ function rotation(header: Block, latches: Block[]): Peeling | undefined {
   if (!body || succs.every((succ) => body.includes(succ))) return undefined;
   if (countOf(header) || sizeOf(body) > MAX_ROTATED || body.some((block) => block.nodes.some(isSlow))) return undefined;
   // The header is about to close the loop, so it says what the latches said.
-  for (const latch of latches) terminator.flags |= latch.terminator.flags & Flag.NoUnroll;
+  terminator.flags |= latches[0].terminator.flags & UNROLL_HINTS;
   return { blocks: [header], latches, times: 1 };
 }

@@ -1,10 +1,11 @@
 // Copies a part of the flow graph for the threads that enter it. That is right for any part with one entry, however
-// often it is done, so the passes that choose what to copy can cost time but never change a result.
+// often it is done, so the passes that choose what to copy can cost time but never change a result, but by a wrong `exit`.
 
 import { filterPreds, orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
+import { FALSE, TRUE } from "../core/constants.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
-import { Op } from "../core/ops.js";
+import { Flag, Op } from "../core/ops.js";
 import { mapList } from "../support/lists.js";
 import { finishVariables, LocalVariable } from "./ssa-construction.js";
 
@@ -14,14 +15,41 @@ export interface Peeling {
   /** The predecessors that go on leading to the original. */
   readonly latches: readonly Block[];
   readonly times: number;
+  /** The latches lead to the first copy instead, so that the loop has them all, with the original last. It then stays rolled. */
+  readonly closes?: boolean;
+  /** A block whose branch is known to leave such a loop only in that copy. */
+  readonly exit?: { readonly tester: Block; readonly copy: number };
 }
 
 /** It needs a function without replacements, and leaves one in order and without dead code. */
 export function peel(fn: Func, peelings: readonly Peeling[]): void {
   const peeler = new Peeler(fn);
-  for (const peeling of peelings) for (let i = 0; i < peeling.times; i++) peeler.copy(peeling);
+  for (const peeling of peelings) {
+    const copies = Array.from({ length: peeling.times }, () => peeler.copy(peeling));
+    if (peeling.closes) close(peeling, [...copies, (block) => block]);
+  }
   peeler.joinCopies();
   removeDeadCode(fn);
+}
+
+/** Each of `copies` gives its own twin of a block. */
+function close({ blocks, latches, exit }: Peeling, copies: readonly ((block: Block) => Block)[]): void {
+  const [header] = blocks;
+  for (const [index, twinOf] of copies.entries()) {
+    if (exit && index !== exit.copy)
+      twinOf(exit.tester).terminator.args[0] = blocks.includes(exit.tester.succs[0]) ? TRUE : FALSE;
+  }
+  const first = copies[0](header);
+  const goesBack = header.preds.map((pred) => latches.includes(pred));
+  for (const [edge, latch] of header.preds.entries()) {
+    if (!goesBack[edge]) continue;
+    latch.succs[latch.succs.indexOf(header)] = first;
+    latch.terminator.flags |= Flag.NoUnroll;
+    first.preds.push(latch);
+    for (const [index, { op, args }] of header.nodes.entries())
+      if (op === Op.Phi) first.nodes[index].args.push(args[edge]);
+  }
+  filterPreds(header, (_, edge) => !goesBack[edge]);
 }
 
 class Peeler {
@@ -34,7 +62,8 @@ class Peeler {
     this.copies = new Array(fn.nodeCount);
   }
 
-  copy(peeling: Peeling): void {
+  /** Gives what finds the twin of a block. */
+  copy(peeling: Peeling): (block: Block) => Block {
     const { blocks, latches } = peeling;
     const [header] = blocks;
     const twins = new Map<Block | undefined, Block>(blocks.map((block) => [block, this.copyNodes(block)]));
@@ -64,6 +93,7 @@ class Peeler {
         }
       }
     }
+    return twinOf;
   }
 
   /** The copies share their originals' arguments for now. */

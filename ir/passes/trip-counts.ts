@@ -1,5 +1,5 @@
-// Finds the loops that count between constants, and the local arrays that only such counters index. These are guesses
-// about what would pay; nothing's meaning rests on them.
+// Finds the loops that count between constants, and the local arrays that only such counters index. A count is exact; the
+// arrays are a guess about what would pay.
 
 import { isPure } from "../analysis/effects.js";
 import { foldConstant } from "../analysis/fold.js";

@@ -2,7 +2,7 @@
 
 import { floatValue, isSmall } from "../core/constants.js";
 import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../core/module.js";
-import { ATOMIC_MARKS, Flag, Op } from "../core/ops.js";
+import { ATOMIC_MARKS, Flag, MAX_UNROLL_COUNT, Op, unrollHint } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
 import { memoized } from "../support/memo.js";
 import { type Lexer, Token } from "./lexer.js";
@@ -37,8 +37,7 @@ export class MetadataReader {
     if (!lex.eat(Token.MetadataName)) lex.expected("metadata, such as '!dbg !7'");
     if (end - start === 7 && lex.text.startsWith("!fpmath", start)) return this.isLoose(this.node()) ? Flag.Loose : 0;
     if (end - start === 5 && lex.text.startsWith("!tbaa", start)) return this.accessType(this.node());
-    if (end - start === 10 && lex.text.startsWith("!llvm.loop", start))
-      return this.staysRolled(this.node()) ? Flag.NoUnroll : 0;
+    if (end - start === 10 && lex.text.startsWith("!llvm.loop", start)) return this.unrolling(this.node());
     if (end - start === 18 && lex.text.startsWith("!noalias.addrspace", start))
       return this.excludesPrivate(this.node()) ? Flag.NotPrivate : 0;
     skipMetadata(lex);
@@ -130,10 +129,13 @@ export class MetadataReader {
     return isNode(ulps) && ulps.op === Op.Const && ulps.type.kind === Kind.Float && floatValue(ulps) >= LOOSE_ULPS;
   });
 
-  private readonly forbidsUnrolling = this.question((hint) => forbidsUnrolling(this.tuple(hint)));
-  private readonly staysRolled = this.question((loop) =>
-    this.tuple(loop).some((hint) => typeof hint === "number" && hint !== loop && this.forbidsUnrolling(hint)),
-  );
+  private readonly hintFlags = memoized((hint: number) => unrollFlags(this.tuple(hint)));
+  private readonly unrolling = memoized((loop: number | undefined): number => {
+    const hints = (loop === undefined ? [] : this.tuple(loop)).map((hint) =>
+      typeof hint === "number" && hint !== loop ? this.hintFlags(hint) : 0,
+    );
+    return hints.includes(Flag.NoUnroll) ? Flag.NoUnroll : (hints.find(Boolean) ?? 0);
+  });
 
   /** Instructions share their nodes, and loops their hints, so each is read once. Where there is no node, the answer is no. */
   private question(ask: (position: number) => boolean): (position: number | undefined) => boolean {
@@ -184,9 +186,11 @@ export class MetadataReader {
   }
 }
 
-function forbidsUnrolling([key, count]: Item[]): boolean {
-  if (key === "llvm.loop.unroll.count") return isNode(count) && count.imm === 1;
-  return key === "llvm.loop.unroll.disable";
+function unrollFlags([key, count]: Item[]): number {
+  if (key === "llvm.loop.unroll.disable") return Flag.NoUnroll;
+  if (key === "llvm.loop.unroll.full") return Flag.Unroll;
+  const isCount = key === "llvm.loop.unroll.count" && isNode(count) && count.imm > 0;
+  return isCount ? unrollHint(Math.min(count.imm, MAX_UNROLL_COUNT)) : 0;
 }
 
 /** NVVM's older form of `alignstack`. The result's place is 0, and the parameters follow it. */

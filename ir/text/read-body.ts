@@ -34,8 +34,8 @@ const SCOPES = new Map([
 /** Whether the metadata that a flag stands for means anything on the node. */
 function takesMark({ op, type }: Node, flag: Flag): boolean {
   if (flag & ATOMIC_PROMISES) return op === Op.AtomicRMW || op === Op.CmpXchg;
+  if (flag & (Flag.NoUnroll | Flag.Unroll)) return hasTrait(op, Trait.Terminator);
   if (flag & ACCESS_TYPES) return op === Op.Load || op === Op.Store;
-  if (flag === Flag.NoUnroll) return hasTrait(op, Trait.Terminator);
   return flag === Flag.Invariant ? op === Op.Load : type.scalar.kind === Kind.Float;
 }
 

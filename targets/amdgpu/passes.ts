@@ -9,6 +9,7 @@ import { FunctionJob, legalizePass, runPasses } from "../../src/passes.js";
 import type { Allocation } from "../../src/regalloc/bank.js";
 import type { ModuleJob, Passes } from "../../src/target.js";
 import { widenCopiedParameters } from "./abi/arguments.js";
+import { trapOnAssertions } from "./abi/asserts.js";
 import { inlineEverything } from "./abi/calls.js";
 import { Inputs } from "./abi/inputs.js";
 import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
@@ -83,6 +84,7 @@ export class KernelJob extends FunctionJob<{
 export const MODULE_PASSES: Passes<ModuleJob> = {
   "clear-shared": ({ module }) => clearSharedVariables(module),
   "widen-pointers": ({ module }) => widenCopiedParameters(module),
+  "trap-assertions": ({ module }) => trapOnAssertions(module),
   "inline-all": ({ module }) => inlineEverything(module),
   "check-variables": ({ module, warnings }) => warnings.push(...checkVariables(module)),
 };
