@@ -21,7 +21,8 @@ foreach type = [BF16, BF16x2] in {
 
   // Before that, each is an fma with 1, -1 or -0.
   defvar fma = !cast<Instruction>("FMA_" # name # "_rrr");
-  defvar mov = !cast<Instruction>("MOV_" # name # "_i");
+  def MOV_#name#_bits : PTX<(outs type.RC:$d), (ins i32imm:$a), "mov." # type.Move # " $d, $a;">;
+  defvar mov = !cast<Instruction>("MOV_" # name # "_bits");
   defvar lanes = !if(!eq(type, BF16), 1, 0x10001);
   let Predicates = [SM<80>, Before<90>] in {
     def FADD_BY_FMA_#name : Pat<(fadd type.VT:$a, $b), (fma $a, (mov !mul(0x3f80, lanes)), $b)>;

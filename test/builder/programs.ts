@@ -211,6 +211,52 @@ export const PROGRAMS = {
     ];
   }),
 
+  functions: integers([1], (b, [one]) => {
+    b.assert(b.icmp("eq", one, 1));
+    const half = b.fmul(b.sitofp(one, types.f32), 0.5);
+    const thousandths = (value) => b.fptosi(b.round(b.fmul(value, 1000)), i32);
+    const truths = { exp10: 10 ** 0.5, sinpi: 1, cospi: 0, erf: 0.5204999 };
+    const names = "exp10 expm1 log10 log1p tan sinpi cospi asin acos atan sinh cosh erf".split(" ");
+    const third = b.fdiv(b.sitofp(one, types.bf16), 3);
+    return [
+      ...names.map((name) => [thousandths(b[name](half)), Math.round(1000 * (truths[name] ?? Math[name](0.5)))]),
+      [thousandths(b.atan2(half, -0.5)), 2356],
+      [b.zext(b.bitcast(third, types.i16), i32), 0x3eab],
+      [b.not(one), -2],
+      [b.neg(one), -1],
+    ];
+  }),
+
+  intrinsics: integers([6], (b, [six]) => {
+    const real = b.sitofp(six, types.f32);
+    const pair = b.constant(types.vector(i32, 2), [3, 4]);
+    const room = b.local(i32, 2);
+    b.intrinsic("llvm.memset", [room, 1, 8, false]);
+    b.intrinsic("llvm.assume", [true]);
+    const loaded = b.intrinsic("llvm.masked.load", [room, b.icmp("eq", pair, 4), pair], pair.type);
+    return [
+      [b.intrinsic("llvm.smax", [2, six]), 6],
+      [b.intrinsic("llvm.ctlz.i32", [six, false]), 29],
+      [b.intrinsic("llvm.fptosi.sat.i32.f32", [b.intrinsic("llvm.ldexp", [real, 2])]), 24],
+      [b.intrinsic("llvm.lround", [real], i32), 6],
+      [b.extractvalue(b.intrinsic("llvm.frexp.f32.i32", [real]), 1), 3],
+      [b.extractvalue(b.intrinsic("llvm.uadd.with.overflow", [six, 1]), 0), 7],
+      [b.intrinsic("llvm.vector.reduce.add", [loaded]), 0x01010104],
+    ];
+  }),
+
+  fields: integers([5], (b, [five]) => {
+    const point = types.struct({ x: i32, y: i32 });
+    const line = types.struct({ from: point, to: point });
+    const place = b.local(line, 1);
+    const given = b.constant(line, { to: { x: 3, y: 4 }, from: [1, 2] });
+    b.store(b.insertvalue(given, five, ["from", "y"]), place);
+    return [
+      [b.load(i32, b.gep(line, place, [0, "to", "x"])), 3],
+      [b.extractvalue(b.extractvalue(b.load(line, place), "from"), "y"), 5],
+    ];
+  }),
+
   loops: integers([4], (b, [four]) => {
     const digits = (range, more = () => {}) => {
       const sum = b.variable(i32, 0, "sum");

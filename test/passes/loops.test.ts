@@ -55,7 +55,8 @@ describe("a loop's hints", () => {
       expect(ptx(bound, hint).match(/:\n\t\.pragma "nounroll";/g)).toHaveLength(1);
     }
   });
-  test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(4));
+  test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.mustprogress"'), "ld.u32")).toBe(4));
+  test("a count is kept to", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(2));
 });
 
 test("a short count that is tested at the bottom is left to ptxas, and unrolled where nothing else would", () => {
