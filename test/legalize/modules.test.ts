@@ -14,7 +14,7 @@ import { needs, runPeer } from "../peers.js";
 import { legalized } from "./harness.js";
 import { LEGALITIES } from "./legalities.js";
 
-/** The harness has no ABI for values of several registers, and the interpreter has no asm. */
+/** The harness has no ABI for values of several registers and no stack that grows, and the interpreter has no asm. */
 function needsOnlyRegisters({ text }): boolean {
   const fits = (type) =>
     type.kind === Kind.Void || type.kind === Kind.Pointer || LEGALITIES.poor.registerTypes.includes(type);
@@ -22,7 +22,11 @@ function needsOnlyRegisters({ text }): boolean {
     ({ params, result, blocks }) =>
       fits(result) &&
       params.every(({ type, aux }) => fits(type) && !aux.byval) &&
-      blocks.every(({ nodes }) => nodes.every(({ op }) => op !== Op.Asm && !hasTrait(op, Trait.Maths))),
+      blocks.every(({ nodes }) =>
+        nodes.every(
+          ({ op, args }) => op !== Op.Asm && !hasTrait(op, Trait.Maths) && !(op === Op.Alloca && args.length > 0),
+        ),
+      ),
   );
 }
 

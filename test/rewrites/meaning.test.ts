@@ -132,6 +132,8 @@ const operatorsIn = (pattern) =>
 
 /** The interpreter has a value of its own for these sources, and only one value is right. */
 function isComparable({ pattern, phases }) {
+  // test/maths holds these to their bounds.
+  if (phases.includes(Phase.Library)) return false;
   if (operatorsIn(pattern).some((name) => /undef|anyext|ptr|shuffle|vote|lane\.id|approx|div\.full|fmuladd/.test(name)))
     return false;
   if (pattern.tests.some((index) => table.calls.nodeTests[index].hook in TEST_FLAGS)) return false;
