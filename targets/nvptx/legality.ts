@@ -28,6 +28,8 @@ export function nvptxMachine(sm: number, registerTypes: readonly Type[]): Machin
     // atom.add.f32 flushes denormals, except in shared memory.
     allowsAtomic: ({ flags }, type, space) =>
       type !== f32 || space === Space.Shared || (flags & Flag.IgnoresDenormals) !== 0,
+    // No load or store is left in these, so their lack of rules must not make every other access illegal.
+    widestAccess: (space) => (space === TENSOR_SPACE || space === CLUSTER_SPACE ? 0 : Infinity),
     ordersAtomics: sm >= 70,
     castKeepsNull: (space) => space === Space.Global,
   };
