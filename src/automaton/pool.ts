@@ -25,8 +25,10 @@ const BIAS = BASE ** DIGITS / 2;
 
 function wordText(word: number): string {
   if (Math.abs(word) >= BIAS) throw new Error("the pool is too large for its words");
-  const digits = Array.from({ length: DIGITS }, (_, place) => Math.floor((word + BIAS) / BASE ** place) % BASE);
-  return String.fromCharCode(...digits.map((digit) => ZERO + digit));
+  let text = "";
+  for (let rest = word + BIAS; text.length < DIGITS; rest = Math.floor(rest / BASE))
+    text += String.fromCharCode(ZERO + (rest % BASE));
+  return text;
 }
 
 function wordAt(words: string, index: number): number {

@@ -32,7 +32,7 @@ export function everyCall() {
 }
 
 /** Each register's worth of an argument is loaded from a slot of its own, and each of a result is stored to one. */
-function kernelOf({ name, form, picks }, index) {
+function kernelOf({ name, form, picks }, index, bySymbol) {
   const picked = new Map(form.limits.map((limit, i) => [limit.index, picks[i]]));
   const overloaded = picks.find((pick) => typeof pick === "string");
   const types = [...form.results, ...form.params].map((type) => typeNamed(/^(any|\d)/.test(type) ? overloaded : type));
@@ -44,8 +44,11 @@ function kernelOf({ name, form, picks }, index) {
   const isPacked = (type) => type.kind === Kind.Vector && !hasLanes(type);
   const load = (type) => {
     if (type.kind === Kind.Pointer) {
+      if (bySymbol && SYMBOL_SPACES.includes(type.space))
+        return step(`getelementptr i8, ${type} @place${type.space}, i32 128`);
       const bits = [3, 6, 7].includes(type.space) ? "i32" : "i64";
-      return step(`inttoptr ${bits} ${load(typeNamed(bits))} to ${type}`);
+      const pointer = step(`inttoptr ${bits} ${load(typeNamed(bits))} to ${type}`);
+      return bySymbol ? step(`getelementptr i8, ${type} ${pointer}, i32 128`) : pointer;
     }
     if (`${type}` === "i1") return step(`icmp ne i32 ${load(typeNamed("i32"))}, 0`);
     if (`${type}` === "i128") return step(`bitcast <2 x i64> ${load(typeNamed("v2i64"))} to i128`);
@@ -77,7 +80,12 @@ function kernelOf({ name, form, picks }, index) {
   return `define ptx_kernel void @k${index}(ptr addrspace(1) %p) {\n${lines.join("\n")}\nret void\n}\n`;
 }
 
-export const moduleOf = (calls) => calls.map(kernelOf).join("");
+const SYMBOL_SPACES = [1, 3, 4];
+
+/** `bySymbol` gives each pointer an offset, from a variable where its space can have one. */
+export const moduleOf = (calls, bySymbol = false) =>
+  SYMBOL_SPACES.map((space) => `@place${space} = addrspace(${space}) global [256 x i8] undef, align 128\n`).join("") +
+  calls.map((call, index) => kernelOf(call, index, bySymbol)).join("");
 
 /** What only carries one register's value to another. */
 const CARRIES =

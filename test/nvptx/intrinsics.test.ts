@@ -27,9 +27,10 @@ for (const call of everyCall()) {
 }
 
 const AS_LLC_SPELLS: [RegExp, string][] = [
-  // The order of these modifiers is free.
+  // The order of these modifiers is free, and so are spaces.
   [/^(add\S*)\.ftz\.sat/, "$1.sat.ftz"],
   [/(\.collector::a::\w+)\.ashift/, ".ashift$1"],
+  [/\[ (\S+) \]/, "[$1]"],
   // llc names shared memory even for a generic address, and gives it a pointer's width where we hold it in 32 bits.
   [/(arrive::one)\.shared::cluster/, "$1"],
   [/^((?:mapa|getctarank)\.shared::cluster)\.u64/, "$1.u32"],
@@ -61,11 +62,11 @@ describe.each([...groups])("%s", (_, calls) => {
     expect(titled(ptx(text, cpus[0]))).toEqual(titled(runPeer("llc-22", flags, text)));
   });
 
-  test.for(ONE_IN > 1 ? [cpus[0]] : cpus.filter((cpu) => !cpu.startsWith("sm_101")))(
+  test.for(ONE_IN > 1 ? [...new Set([cpus[0], cpus.at(-1)])] : cpus.filter((cpu) => !cpu.startsWith("sm_101")))(
     "ptxas takes them for %s",
     (cpu, context) => {
       needs(context, "ptxas");
-      const assembly = ptx(text, cpu);
+      const assembly = ptx(moduleOf(calls, cpu === cpus.at(-1)), cpu);
       expect(assembly).toContain(`.version ${(Math.max(version, cpuNamed(cpu).firstVersion) / 10).toFixed(1)}\n`);
       expect([...refused(calls, assembly, cpu)]).toEqual([]);
     },

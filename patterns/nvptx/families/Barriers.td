@@ -90,7 +90,7 @@ class Cancel<string name, string text>
          !strconcat("clusterlaunchcontrol.try_cancel.async.shared::cta", Completes, text, ".b128 [$answer], [$barrier]")>;
 class Cancelled<string name, string text, ValueType type>
   : Call<"clusterlaunchcontrol.query_cancel." # name, (outs type:$d), (ins i128:$answer), "", Pure> {
-  let AsmString = "{ .reg .b128 %t; mov.b128 %t, {$answer}; clusterlaunchcontrol.query_cancel." # text # ".b128 $d, %t; }";
+  let AsmString = WithScratch<"b128", ["mov.b128 %t, {$answer}", "clusterlaunchcontrol.query_cancel." # text # ".b128 $d, %t"]>.Text;
 }
 let Needs = Only<Blackwell> in def : Cancel<".multicast", ".multicast::cluster::all">;
 let Needs = Since<100> in {

@@ -15,7 +15,7 @@ let Needs = Since<80> in {
   def : Call<"cp.async.wait.group", (outs), (ins Pending:$n), "cp.async.wait_group $n">;
   foreach counting = ["", ".noinc"] in foreach space = ["", ".shared"] in {
     defvar name = "cp.async.mbarrier.arrive" # counting # space;
-    def : Call<name, (outs), (ins !if(!empty(space), ptr, ptr3):$barrier), name # ".b64 [$barrier]">;
+    def : Call<name, (outs), (ins !if(!empty(space), ptr, ptr3):$barrier), name # ".b64 [$barrier]", Collective>;
   }
 }
 
@@ -48,9 +48,10 @@ let Needs = Since<90, 86> in
 let Needs = Since<100> in {
   def : Bulk<"shared.cta.to.global.bytemask", !con((ins ptr1:$to, ptr3:$from, i32:$size), Hint, (ins i16:$bytes)),
              !strconcat("global.shared::cta.bulk_group", Hinted, ".cp_mask [$to], [$from], $size", Policy, ", $bytes")>;
+  // The spaces keep the address in a register: ptxas 13.0 takes no symbol here.
   foreach space = [Word<"">, Word<".shared.cta", ".shared::cta">] in
     def : Call<"st.bulk" # space.Name, (outs), (ins !if(!empty(space.Name), ptr, ptr3):$to, i64:$size, Imm<i64, 0, 0>:$value),
-               "st.bulk" # space.Text # " [$to], $size, $value">;
+               "st.bulk" # space.Text # " [ $to ], $size, $value">;
 }
 
 // How a box of a tensor is named: by its coordinates, and by the offsets of im2col.

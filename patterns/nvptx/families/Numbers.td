@@ -46,9 +46,13 @@ let Needs = Since<80> in {
   foreach half = Halves # Bfloats in def : Arithmetic<"fma.rn.relu", half, 3>;
   foreach half = Bfloats in {
     def : Arithmetic<"fma.rn", half, 3>;
-    def : Arithmetic<"neg", half, 1>;
+    foreach name = ["neg", "abs"] in def : Arithmetic<name, half, 1>;
   }
 }
+// These two are overloaded, and rules select them for f32.
+let Needs = Since<60, 65> in foreach half = Halves in def : Function<"fabs.ftz." # half.Type, "abs.ftz" # half.Text, half.Type, half.Type>;
+let Needs = Since<90> in
+  foreach half = Bfloats in def : Function<"ex2.approx.ftz." # half.Type, "ex2.approx.ftz" # half.Text, half.Type, half.Type>;
 
 foreach name = ["min", "max"] in foreach nan = [Word<"">, Word<".nan", ".NaN">] in {
   let Needs = Since<80> in {
@@ -97,9 +101,9 @@ foreach relu = ["", ".relu"] in {
       def : Function<pair # ".to.f16x2.rn" # relu, widening # pair, v2f16, i16>;
     }
     // A pair of these needs a register of one byte.
-    let AsmString = "{ .reg .b8 %t; " # narrowing # "e2m1x2.f32 %t, $a; cvt.u16.u8 $d, %t; }" in
+    let AsmString = WithScratch<"b8", [narrowing # "e2m1x2.f32 %t, $a", "cvt.u16.u8 $d, %t"]>.Text in
       def : Function<"ff.to.e2m1x2.rn" # relu # ".satfinite", "", i16, f32, 2>;
-    let AsmString = "{ .reg .b8 %t; cvt.u8.u16 %t, $a; " # widening # "e2m1x2 $d, %t; }" in
+    let AsmString = WithScratch<"b8", ["cvt.u8.u16 %t, $a", widening # "e2m1x2 $d, %t"]>.Text in
       def : Function<"e2m1x2.to.f16x2.rn" # relu, "", v2f16, i16>;
   }
   let Needs = StochasticRounding in foreach type = ["e4m3", "e5m2", "e2m3", "e3m2", "e2m1"] in

@@ -20,4 +20,4 @@ let Needs = Since<90, 81> in def : Special<"aggr_smem_size">;
 foreach name = ["tid.w", "ntid.w", "ctaid.w", "nctaid.w", "gridid", "total_smem_size"] in def : Special<name, name>;
 foreach index = !range(32) in def : Special<"envreg" # index, type = "b32">;
 foreach name = ["globaltimer.lo", "pm0", "pm1", "pm2", "pm3"] in def : Special<name, properties = [IntrHasSideEffects]>;
-def : Call<"pm.event.mask", (outs), (ins Imm<i16, 0, 0xffff>:$events), "pmevent.mask $events">;
+def : Call<"pm.event.mask", (outs), (ins Imm<i16, 0, 0xffff>:$events), "pmevent.mask $events", Collective>;

@@ -63,6 +63,11 @@ class Function<string name, string mnemonic, ValueType result, ValueType type, i
 // It has no operands, and is there for its effect.
 class Command<string name, string text = name> : Call<name, (outs), (ins), text, Collective>;
 
+// Statements that use %t, a register of a type that no class has.
+class WithScratch<string type, list<string> statements> {
+  string Text = "{ .reg ." # type # " %t;\n\t" # !interleave(statements, ";\n\t") # "; }";
+}
+
 // A part of an intrinsic's name, and of its instruction's.
 class Word<string name, string text = name> {
   string Name = name;
