@@ -4,10 +4,13 @@ import type { DataLayout } from "../../ir/core/layout.js";
 import { Space } from "../../ir/core/types.js";
 import { Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
 
+/** NVIDIA's shared memory of a whole cluster, of which a thread can reach only its own block's here. */
+const CLUSTER_SPACE = 7;
+
 /** Wide constant pointers are generic ones, since on AMD's GPUs and in OpenCL they may point into any buffer. */
 export function memorySpace(layout: DataLayout, space: number): MemorySpace {
   if (space === Space.Global) return MemorySpace.Global;
-  if (space === Space.Shared) return MemorySpace.Shared;
+  if (space === Space.Shared || (space === CLUSTER_SPACE && !layout.isAmdgpu)) return MemorySpace.Shared;
   if (space === Space.Private) return MemorySpace.Local;
   return space === Space.Constant && layout.pointerBits(space) < 64 ? MemorySpace.Constant : MemorySpace.Generic;
 }

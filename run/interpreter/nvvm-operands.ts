@@ -1,19 +1,14 @@
 // An NVVM intrinsic's operands in the forms that run/nvidia takes.
 
 import type { Node } from "../../ir/core/module.js";
-import { Space } from "../cpu/memory.js";
 import type { Pointer } from "../nvidia/warp.js";
 import { memorySpace } from "./addresses.js";
 import type { Decoder } from "./thread.js";
 import type { Value } from "./values.js";
 
-/** The shared memory of a whole cluster, of which a thread can reach only its own block's here. */
-const CLUSTER_SPACE = 7;
-
 export function pointerOperand({ setting, slot }: Decoder, { args }: Node, index: number): (r: Value[]) => Pointer {
   const { type } = args[index];
   const p = slot(args[index]);
-  if (type.space === CLUSTER_SPACE) return (r) => ({ space: Space.Shared, address: Number(r[p]) >>> 0 });
   const space = memorySpace(setting.layout, type.space);
   return (r) => ({ space, address: Number(r[p]) });
 }

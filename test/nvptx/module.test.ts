@@ -195,8 +195,8 @@ test.each([
 
 describe("what front ends count on", () => {
   test("a mode that is spelled like a type is refused, not dropped", () => {
-    const body = "%v = call i32 @llvm.nvvm.prmt.f4e(i32 %one, i32 1, i32 2) | store i32 %v, ptr %out";
-    expect(() => ptx(kernel(body))).toThrow("llvm.nvvm.prmt.f4e");
+    const body = "%v = call i32 @llvm.nvvm.prmt.f4x(i32 %one, i32 1, i32 2) | store i32 %v, ptr %out";
+    expect(() => ptx(kernel(body))).toThrow("llvm.nvvm.prmt.f4x");
   });
 
   test("a variable without an alignment has the one that LLVM prefers", () => {

@@ -261,6 +261,8 @@ export class Generator {
 
   /** The start of some memory in a space, after its bytes 0 to 31 have been set. */
   cell(space: number): string {
+    // A cluster's shared memory holds this block's.
+    if (space === 7) return this.step(`addrspacecast ptr addrspace(3) ${this.cell(3)} to ptr addrspace(7)`);
     this.usesMemory = true;
     const home = space === 0 ? 1 : space;
     const contents = this.input("cell", "i64");
