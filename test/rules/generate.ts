@@ -393,5 +393,5 @@ function wholeOf(type: string): string {
   if (!type.startsWith("{")) return type;
   const parts = type.slice(1, -1).split(",");
   const { length, scalar } = typeNamed(parts[0]);
-  return `v${parts.length * (length || 1)}${parts[0].includes("f") ? "f" : "i"}${scalar.bits}`;
+  return `v${parts.length * (length || 1)}${scalar.format.name || `i${scalar.bits}`}`;
 }

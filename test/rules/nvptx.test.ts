@@ -47,7 +47,9 @@ function kernelsOf(names: string[]) {
 }
 
 const on = (sm: number) => (name: string) => runsOn(table.rule(byName.get(name)[0]), sm);
-const all = [...byName.keys()].sort();
+// These mean something only together, as test/ir/generic.test.ts has them.
+const STACK = ["ALLOCA", "STACKSAVE", "STACKRESTORE"];
+const all = [...byName.keys()].filter((name) => !STACK.includes(name)).sort();
 const modern = all.filter(on(90));
 const older = all.filter((name) => !on(90)(name));
 const batches = [
