@@ -28,7 +28,7 @@ export async function readJob(file: string, flags: CompileFlags, targets = new M
     return target;
   };
   const named = namesTarget(flags) ? await targetFor() : undefined;
-  const module = readModule(file, flags.link);
+  const module = await readModule(file, flags.link);
   const target = named ?? (await targetFor(module.triple));
   return { module, target, options: { optimize: flags.O !== "0", ftz, fpContract, div, sqrt } };
 }

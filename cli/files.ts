@@ -3,7 +3,7 @@
 import { fstatSync, readFileSync, writeFileSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { fail } from "../ir/support/diagnostics.js";
-import { MAX_TEXT_LENGTH } from "../ir/support/limits.js";
+import { textOf } from "../ir/support/sources.js";
 import { replaceFile } from "./replace-file.js";
 
 export function displayName(path: string): string {
@@ -19,9 +19,7 @@ export function readBytes(path: string): Uint8Array {
 }
 
 export function readText(path: string): string {
-  const bytes = readBytes(path);
-  if (bytes.length > MAX_TEXT_LENGTH) fail(`cannot read ${displayName(path)}: a text may have at most 511 MiB`);
-  return new TextDecoder().decode(bytes);
+  return textOf(readBytes(path), displayName(path));
 }
 
 /** Call it once, with the finished result, so that a fault leaves an existing file as it was. */

@@ -1,18 +1,32 @@
-// Reads an IR file, with what it uses of the libraries that --link names.
+// Reads an IR file, of text or bitcode, with what it uses of the libraries that --link names.
 
+import { isBitcode } from "../ir/bitcode/magic.js";
 import type { Module } from "../ir/core/module.js";
-import { linkModules } from "../ir/link/link.js";
-import { parseLibrary, parseModule } from "../ir/text/parser.js";
-import { displayName, readText } from "./files.js";
+import { type Library, linkModules } from "../ir/link/link.js";
+import { textOf } from "../ir/support/sources.js";
+import { parseText } from "../ir/text/parser.js";
+import { displayName, readBytes } from "./files.js";
 import { tuneEngineFor } from "./tuning.js";
 
-export function readModule(file: string, libraries: readonly string[] = []): Module {
-  const text = readText(file);
-  tuneEngineFor(text.length);
-  const module = parseModule(text, { file: displayName(file) });
-  linkModules(
-    module,
-    libraries.map((path) => parseLibrary(readText(path), { file: displayName(path) })),
-  );
+/** About how many times longer a module is as text. */
+const BITCODE_GROWTH = 4;
+
+const bitcode = () => import("../ir/bitcode/parser.js");
+
+export async function readModule(path: string, libraryPaths: readonly string[] = []): Promise<Module> {
+  const [bytes, file] = [readBytes(path), displayName(path)];
+  tuneEngineFor(bytes.length * (isBitcode(bytes) ? BITCODE_GROWTH : 1));
+  const module = isBitcode(bytes)
+    ? (await bitcode()).parseBitcode(bytes, file)
+    : parseText({ file, text: textOf(bytes, file) }, false);
+  const libraries: Library[] = [];
+  for (const library of libraryPaths) libraries.push(await readLibrary(readBytes(library), displayName(library)));
+  linkModules(module, libraries);
   return module;
+}
+
+async function readLibrary(bytes: Uint8Array, file: string): Promise<Library> {
+  return isBitcode(bytes)
+    ? (await bitcode()).bitcodeLibrary(bytes, file)
+    : parseText({ file, text: textOf(bytes, file) }, true);
 }

@@ -61,7 +61,7 @@ async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): P
 
 async function interpret(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
   if (isPtx(file) || isCodeObject(file)) fail("the interpreter runs only IR; use --on sim for PTX and code objects");
-  const module = (await import("./modules.js")).readModule(file, flags.link);
+  const module = await (await import("./modules.js")).readModule(file, flags.link);
   const hasOwnRules = (flags.target ?? flags.patterns ?? flags.without) !== undefined;
   const target = hasOwnRules ? await (await import("./targets.js")).targetOf(flags, module.triple) : undefined;
   const device = (await import("../run/interpreter/index.js")).interpreter({ ...options, cpu: flags.cpu, target });

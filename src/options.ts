@@ -11,7 +11,12 @@ export const OPTION_CHOICES = {
   optimize: [true, false],
 } as const;
 
-const isInput = (value: unknown) => typeof value === "string" || value instanceof Module;
+/** IR as text, as the bytes of a file of text or bitcode, or as a module. */
+export type Input = string | Uint8Array | Module;
+
+export function isInput(value: unknown): value is Input {
+  return typeof value === "string" || value instanceof Uint8Array || value instanceof Module;
+}
 
 type MaybeTarget = { readonly open?: unknown } | undefined;
 
@@ -20,12 +25,13 @@ export function checkTarget(target: MaybeTarget): void {
 }
 
 export function checkOptions(input: unknown, target: MaybeTarget, options: object): void {
-  if (!isInput(input)) fail("the input must be IR as a string, or a module");
+  if (!isInput(input)) fail("the input must be IR as a string or a Uint8Array, or a module");
   checkTarget(target);
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined || name === "file") continue;
     if (name === "link") {
-      if (!Array.isArray(value) || !value.every(isInput)) fail("the option link must be an array of modules or texts");
+      if (!Array.isArray(value) || !value.every(isInput))
+        fail("the option link must be an array of modules or texts, or of bitcode as Uint8Arrays");
       continue;
     }
     if (name === "printAfter") {

@@ -51,6 +51,20 @@ test.each([
   expect(dagsel(args)).toEqual({ status: 0, stdout: expect.stringMatching(printed), stderr: "" });
 });
 
+test("bitcode is compiled, and linked from standard input", () => {
+  expect(dagsel("compile test/ir/bitcode/library.llvm6.bc")).toEqual({
+    status: 0,
+    stdout: dagsel("compile test/ir/bitcode/library.ll").stdout,
+    stderr: expect.stringContaining("library.llvm6.bc: in '@last': warning: nothing defines @outside"),
+  });
+  const library = readFileSync("test/ir/bitcode/library.llvm6.bc");
+  expect(dagsel("compile test/ir/bitcode/user.ll --link -", library)).toEqual({
+    ...dagsel("compile test/ir/bitcode/user.ll --link test/ir/bitcode/library.ll"),
+    status: 0,
+    stderr: "",
+  });
+});
+
 test.each([
   "frobnicate",
   "compile",
@@ -198,7 +212,11 @@ test("a fault is located, and leaves the output file as it was", () => {
 
 test.each([
   ["compile absent.ll", "", /cannot read absent\.ll: no such file/],
-  ["compile -", Buffer.from("BC\xc0\xde5\x14\0\0", "latin1"), /bitcode.*llvm-dis/],
+  [
+    "compile -",
+    Buffer.from("BC\xc0\xde5\x14\0\0", "latin1"),
+    /^<stdin>: in the module: error: this bitcode is damaged/,
+  ],
   ["compile -", Buffer.from("\ufeffdefine void @f() { ret void }", "utf16le"), /UTF-16/],
   [`run ${SAXPY} -`, Buffer.from("\ufeff{}  ", "utf16le"), /UTF-16/],
   ["asm - --cpu gfx900", Buffer.from("\ufeffs_nop 0", "utf16le"), /UTF-16/],

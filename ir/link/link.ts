@@ -17,16 +17,21 @@ import { Copier, declareLike } from "../edit/clone.js";
 import { globalsReachedFrom } from "../passes/dead-globals.js";
 import { once } from "../support/memo.js";
 
+/** A module, or what makes one that has all its definitions of some names. */
+export type Library = Module | ((wanted: ReadonlySet<string>) => Module);
+
 /**
  * Defines what `into` uses and only declares, and all that those definitions use in turn. Both modules must be verified.
  * The library is left unchanged, and its code takes on the layout and the flags of `into`.
  */
-export function linkModule(into: Module, library: Module): void {
-  new Linker(into, library).link();
+export function linkModule(into: Module, library: Library): void {
+  const reached = globalsReachedFrom(globalsOf(into).filter(isDefined));
+  const used = new Set([...reached].flatMap((global) => (isDefined(global) ? [] : global.name)));
+  new Linker(into, typeof library === "function" ? library(used) : library).link(used);
 }
 
 /** The libraries may use each other, in any order. */
-export function linkModules(into: Module, libraries: readonly Module[]): void {
+export function linkModules(into: Module, libraries: readonly Library[]): void {
   const defined = () => globalsOf(into).filter(isDefined).length;
   for (let before = -1; libraries.length > 0 && before !== defined(); ) {
     before = defined();
@@ -60,9 +65,7 @@ class Linker {
     this.copier = new Copier((global) => this.counterpart(global), into.sources.addAll(library.sources));
   }
 
-  link(): void {
-    const reached = globalsReachedFrom(globalsOf(this.into).filter(isDefined));
-    const used = new Set([...reached].flatMap((global) => (isDefined(global) ? [] : global.name)));
+  link(used: ReadonlySet<string>): void {
     for (const global of globalsOf(this.library)) {
       for (const alias of global.aliases) if (used.has(alias.name)) this.bindAlias(global, alias);
       if (!used.has(global.name) || global.linkage === "internal" || !isDefined(global)) continue;

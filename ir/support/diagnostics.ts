@@ -7,6 +7,8 @@ export interface Location {
   readonly column: number;
   /** The text of that line, where it is known. */
   readonly lineText?: string;
+  /** In bitcode, the global that holds the place. The line is then one of the text that the bitcode was turned into. */
+  readonly within?: string;
 }
 
 export interface Note {
@@ -44,7 +46,8 @@ const EXCERPT_WIDTH = 160;
 
 function formatNote(label: string, { message, location }: Note): string {
   if (!location) return `${label}: ${printable(message)}`;
-  const heading = printable(`${location.file}:${location.line}:${location.column}: ${label}: ${message}`);
+  const place = location.within ? ` in ${location.within}` : `${location.line}:${location.column}`;
+  const heading = printable(`${location.file}:${place}: ${label}: ${message}`);
   if (location.lineText === undefined) return heading;
   // A table's initialiser can be megabytes on one line, so show only the part round the caret.
   const start = location.column > EXCERPT_WIDTH ? location.column - EXCERPT_WIDTH / 2 : 0;

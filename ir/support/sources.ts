@@ -1,12 +1,15 @@
 // Positions: one integer names a place in any of several files, so that a node or a token carries its location for free.
 
 import { fail, type Location, type Note } from "./diagnostics.js";
+import { MAX_TEXT_LENGTH } from "./limits.js";
 
 export const NOWHERE = -1;
 
-interface SourceText {
+export interface SourceText {
   readonly file: string;
   readonly text: string;
+  /** For a text that was made from bitcode, `Location.within` at an offset. */
+  readonly within?: ((offset: number) => string) | undefined;
   lineStarts?: number[];
 }
 
@@ -16,6 +19,11 @@ export function refuseUtf16(file: string, text: string): void {
   if ((/^[\xFE\xFF\uFFFD]{2}/.test(text) && text[2] !== "\x17") || /^\0?[^\0]\0[^\0]\0/.test(text)) {
     fail("this file is UTF-16; save it as UTF-8", { file, line: 1, column: 1 });
   }
+}
+
+export function textOf(bytes: Uint8Array, file: string): string {
+  if (bytes.length > MAX_TEXT_LENGTH) fail(`cannot read ${file}: a text may have at most 511 MiB`);
+  return new TextDecoder().decode(bytes);
 }
 
 /** An equal string. A slice of a text keeps all that text in memory, so what outlives a compile is copied. */
@@ -29,9 +37,9 @@ export class Sources {
   private end = 0;
 
   /** Returns the position of the text's first character; the others follow it. */
-  addText(file: string, text: string): number {
+  addText(file: string, text: string, within?: SourceText["within"]): number {
     refuseUtf16(file, text);
-    return this.add({ file, text }, text.length + 1);
+    return this.add({ file, text, within }, text.length + 1);
   }
 
   /** A new position for something that has no text, such as an instruction from the builder. */
@@ -71,12 +79,18 @@ export class Sources {
 }
 
 function locateInText(source: SourceText, offset: number): Location {
-  const { file, text } = source;
+  const { file, text, within } = source;
   source.lineStarts ??= [text.startsWith("\uFEFF") ? 1 : 0, ...Array.from(text.matchAll(/\r\n?|\n/g), endOfMatch)];
   const line = lastAtMost(source.lineStarts, offset);
   const start = source.lineStarts[line];
   const lineText = text.slice(start, source.lineStarts[line + 1]).trimEnd();
-  return { file, line: line + 1, column: Math.max(offset - start, 0) + 1, lineText };
+  return {
+    file,
+    line: line + 1,
+    column: Math.max(offset - start, 0) + 1,
+    lineText,
+    ...(within && { within: within(offset) }),
+  };
 }
 
 function endOfMatch(match: RegExpExecArray): number {

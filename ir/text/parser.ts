@@ -16,6 +16,7 @@ import { Op } from "../core/ops.js";
 import { Kind, Space, type Type } from "../core/types.js";
 import { exportAlias } from "../link/symbol-aliases.js";
 import { constantPlace } from "../passes/constant-memory.js";
+import type { SourceText } from "../support/sources.js";
 import { verifyFunction, verifyGlobals } from "../verify/verify.js";
 import { AttributeReader, readAlignment } from "./attributes.js";
 import { Lexer, Token } from "./lexer.js";
@@ -35,17 +36,13 @@ export interface ParseOptions {
 
 /** Reads LLVM IR and verifies it. Throws a DagselError that says where the text is wrong. */
 export function parseModule(text: string, options: ParseOptions = {}): Module {
-  return parse(text, options, false);
+  return parseText({ file: options.file ?? "<input>", text }, false);
 }
 
-/** The same, but each function's body is read only when it is linked. */
-export function parseLibrary(text: string, options: ParseOptions): Module {
-  return parse(text, options, true);
-}
-
-function parse(text: string, options: ParseOptions, isLazy: boolean): Module {
+/** In a library, each function's body is read only when it is linked. */
+export function parseText({ file, text, within }: SourceText, isLibrary: boolean): Module {
   const module = new Module();
-  module.sources.addText(options.file ?? "<input>", text);
+  module.sources.addText(file, text, within);
   const lex = new Lexer(text, module.sources);
   startText(lex);
   const outline = readOutline(lex);
@@ -72,7 +69,7 @@ function parse(text: string, options: ParseOptions, isLazy: boolean): Module {
   const exports: Export[] = [];
   const rests = outline.globals.map((position) => {
     lex.seek(position);
-    return lex.is(Token.Global) ? readVariable(readers, exports) : readFunction(readers, isLazy);
+    return lex.is(Token.Global) ? readVariable(readers, exports) : readFunction(readers, isLibrary);
   });
   for (const name of constants.aliases.keys()) {
     const read = () => constants.alias(name);

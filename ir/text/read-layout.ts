@@ -11,7 +11,7 @@ export function startText(lex: Lexer): void {
   const head = lex.text.slice(0, 8);
   // The bytes after "BC", and those of the wrapper's magic number, aren't UTF-8.
   if (/^(?:BC[\xC0\uFFFD]|[\xDE\uFFFD][\xC0\uFFFD]\p{Cc}{2})/u.test(head)) {
-    lex.fail("this is LLVM bitcode; turn it into text with 'llvm-dis', or give clang '-S -emit-llvm'", 0);
+    lex.fail("this is LLVM bitcode that was decoded as text; pass the file's bytes, as a Uint8Array", 0);
   }
   lex.seek(head.startsWith("\uFEFF") ? 1 : 0);
 }

@@ -3,13 +3,13 @@
 // It runs legal IR too, and never changes a module.
 
 import { orderBlocks } from "../../ir/analysis/flow.js";
+import { parseInput } from "../../ir/bitcode/input.js";
 import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { type Func, Module, type Node } from "../../ir/core/module.js";
 import { cloneModule } from "../../ir/edit/clone.js";
 import { lowerVariadics, usesVariadics } from "../../ir/passes/variadics.js";
 import { fail } from "../../ir/support/diagnostics.js";
-import { parseModule } from "../../ir/text/parser.js";
-import { checkTarget } from "../../src/options.js";
+import { checkTarget, type Input, isInput } from "../../src/options.js";
 import { withoutAliases } from "../../src/rewrite/common.js";
 import { Rewriter } from "../../src/rewrite/rewriter.js";
 import type { Target } from "../../src/target.js";
@@ -27,7 +27,7 @@ export interface InterpreterOptions extends CpuDeviceOptions {
   readonly target?: Target;
 }
 
-export function interpreter(options: InterpreterOptions = {}): Device<string | Module> {
+export function interpreter(options: InterpreterOptions = {}): Device<Input> {
   return probedInterpreter({}, options);
 }
 
@@ -47,12 +47,12 @@ function withoutVariadics(module: Module): Module {
 }
 
 /** For the project's tests; the package doesn't export it. */
-export function probedInterpreter(probes: Probes, options: InterpreterOptions = {}): Device<string | Module> {
+export function probedInterpreter(probes: Probes, options: InterpreterOptions = {}): Device<Input> {
   const { cpu = "sm_90", target, ...others } = options;
   if (target) checkTarget(target);
-  return openCpuDevice(cpu, others, (machine, code: string | Module, file) => {
-    const module = typeof code === "string" ? parseModule(code, { file }) : code;
-    if (!(module instanceof Module)) fail("the interpreter loads IR text or a Module");
+  return openCpuDevice(cpu, others, (machine, code: Input, file) => {
+    if (!isInput(code)) fail("the interpreter loads IR text, bitcode or a Module");
+    const module = code instanceof Module ? code : parseInput(code, { file });
     const backend = target?.open(module);
     const rewriterFor =
       target && ((fn: Func, copy: Module) => new Rewriter(target.kit, backend?.subtargetOf(fn), fn, copy));

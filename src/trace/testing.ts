@@ -1,9 +1,8 @@
 // What users' selection tests call. Nothing that these give depends on where a line stands in a file.
 
-import { Module } from "../../ir/core/module.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import type { CompileOptions } from "../compile.js";
-import { checkTarget } from "../options.js";
+import { checkTarget, type Input, isInput } from "../options.js";
 import type { Target } from "../target.js";
 import { distinctNames } from "./distinct-names.js";
 import type { Trace } from "./format.js";
@@ -18,7 +17,7 @@ export interface SelectedRule {
 }
 
 /** One entry for each choice that a rule made, in the order of the code. */
-export function selectedRules(input: string | Module, target: Target, options?: CompileOptions): SelectedRule[] {
+export function selectedRules(input: Input, target: Target, options?: CompileOptions): SelectedRule[] {
   return choicesIn(trace(input, target, options));
 }
 
@@ -40,7 +39,7 @@ export interface RewriteOption {
 
 /** The trace as text, without files and lines. */
 export function traceSnapshot(
-  input: string | Module,
+  input: Input,
   target: Target,
   { rewrites = false, ...options }: TraceOptions & RewriteOption = {},
 ): string {
@@ -48,7 +47,7 @@ export function traceSnapshot(
 }
 
 export interface CoverageCase {
-  readonly input: string | Module;
+  readonly input: Input;
   /** Each replaces the one that the whole call was given. */
   readonly target?: Target;
   readonly options?: CompileOptions;
@@ -62,14 +61,14 @@ export interface RuleCoverage {
 }
 
 export function ruleCoverage(
-  inputs: Iterable<string | Module | CoverageCase>,
+  inputs: Iterable<Input | CoverageCase>,
   target: Target,
   { rewrites = false, ...options }: CompileOptions & RewriteOption = {},
 ): RuleCoverage {
-  if (typeof inputs === "string") fail("ruleCoverage takes a list of inputs, not one text");
+  if (isInput(inputs)) fail("ruleCoverage takes a list of inputs, not one text");
   const counts = new Map<string, number>();
   for (const item of inputs) {
-    const one: CoverageCase = typeof item === "string" || item instanceof Module ? { input: item } : item;
+    const one: CoverageCase = isInput(item) ? { input: item } : item;
     const { target: own = target, options: ownOptions = options } = one;
     checkTarget(own);
     const rules = new RuleBook(own.table, (index) => distinctNames(own.table)[index]);

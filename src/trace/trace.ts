@@ -8,7 +8,7 @@ import { type CompileOptions, loadModule } from "../compile.js";
 import { printingAfter } from "../dump.js";
 import type { Listener } from "../machine/facts.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
-import { checkOptions, checkTarget } from "../options.js";
+import { checkOptions, checkTarget, type Input } from "../options.js";
 import { runPipeline } from "../pipeline.js";
 import { operatorName } from "../rules/operators.js";
 import type { SelectionWatcher } from "../select/selection.js";
@@ -24,7 +24,7 @@ export interface TraceOptions extends CompileOptions {
 }
 
 /** Compiles the input, and tells which rule chose each instruction. */
-export function trace(input: string | Module, target: Target, options: TraceOptions = {}): Trace {
+export function trace(input: Input, target: Target, options: TraceOptions = {}): Trace {
   checkTarget(target);
   return traceWith(new RuleBook(target.table), input, target, options).trace;
 }
@@ -32,7 +32,7 @@ export function trace(input: string | Module, target: Target, options: TraceOpti
 /** The same, with the rules told of as that book does. `applied` has the rewrites that left no line, too. */
 export function traceWith(
   rules: RuleBook,
-  input: string | Module,
+  input: Input,
   target: Target,
   { why, ...options }: TraceOptions,
 ): { trace: Trace; applied: TraceRewrite[] } {

@@ -94,8 +94,8 @@ test("a position is the same after a byte-order mark, CRLF and wide characters",
 });
 
 test.for([
-  ["bitcode", Buffer.from("4243c0de35140000", "hex"), "llvm-dis"],
-  ["wrapped bitcode", Buffer.from("dec0170b00000000", "hex"), "llvm-dis"],
+  ["bitcode", Buffer.from("4243c0de35140000", "hex"), "as a Uint8Array"],
+  ["wrapped bitcode", Buffer.from("dec0170b00000000", "hex"), "as a Uint8Array"],
   ["UTF-16", Buffer.from("\uFEFF; text", "utf16le"), "save it as UTF-8"],
   ["UTF-16 that starts beyond ASCII", Buffer.from("\uFEFF;日本語", "utf16le"), "save it as UTF-8"],
   ["big-endian UTF-16 without a mark", Buffer.from("; text", "utf16le").swap16(), "save it as UTF-8"],

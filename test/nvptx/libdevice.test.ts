@@ -1,12 +1,12 @@
 // A kernel calls NVIDIA's maths library through `link`. LIBDEVICE names its bitcode.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { compile } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
-import { lacks, needs, runPeer } from "../peers.js";
+import { lacks } from "../peers.js";
 
 const path = process.env.LIBDEVICE ?? "/usr/local/cuda/nvvm/libdevice/libdevice.10.bc";
 
@@ -26,9 +26,8 @@ define ptx_kernel void @k(ptr %floats, ptr %doubles) {
 }`;
 
 test.for([false, true])("__nv_sinf and __nv_exp give the right values, ftz: %s", async (ftz, context) => {
-  needs(context, "llvm-dis-22");
   if (!existsSync(path)) lacks(context, "libdevice");
-  const link = [runPeer("llvm-dis-22", [path, "-o", "-"])];
+  const link = [readFileSync(path)];
   const { assembly, warnings } = compile(KERNEL, nvptx({ cpu: "sm_90" }), { link, ftz });
   expect(warnings).toEqual([]);
   const floats = Float32Array.of(0, 0.5, -3, 100, 1e6, 3e30);
