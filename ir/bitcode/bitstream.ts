@@ -1,6 +1,7 @@
 // The container: blocks of records, each a code and some numbers. A block is read only when it is asked for.
 
-import { damaged } from "./faults.js";
+import { ALWAYS_FITS, excess } from "../support/limits.js";
+import { damaged, unreadable } from "./faults.js";
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -130,12 +131,18 @@ const VBR6: Field = { encoding: Encoding.Vbr, value: 6 };
 const SET_BLOCK_ID = 1;
 /** The header of a block, and a word for its end. */
 const LEAST_BLOCK = 96;
+/** In operands. A record takes about as much of the heap as an instruction does. */
+const RECORD_WEIGHT = 16;
+/** As many as the largest initialiser has bytes. */
+const MAX_OPERANDS = 2 ** 26;
 
 export class Bitstream {
   private at = 0;
   private end: number;
   /** How many more operands the block may have. A literal takes no bits, so its length alone doesn't bound them. */
   private allowance = 0;
+  /** The memory that all records so far have taken, in operands. */
+  private weight = 0;
   /** The last number read, if it was too large for a double. */
   private wide: bigint | undefined = undefined;
   private readonly shared = new Map<BlockId, Field[][]>();
@@ -166,6 +173,7 @@ export class Bitstream {
     const own: Field[][] = [];
     let defining = own;
     for (let entry = this.fixed(idWidth); entry !== Entry.End; entry = this.fixed(idWidth)) {
+      this.weigh(RECORD_WEIGHT);
       if (entry === Entry.Block) contents.blocks.push(this.stepOverBlock());
       else if (entry === Entry.Abbreviation) defining.push(this.abbreviation());
       else {
@@ -183,10 +191,12 @@ export class Bitstream {
   }
 
   vbr(width: number): number {
-    const more = 2 ** (width - 1);
-    let value = 0;
+    const more = (1 << (width - 1)) >>> 0;
+    const first = this.fixed(width);
+    if (first < more) return first;
+    let value = first - more;
     let wide: bigint | undefined;
-    for (let shift = 0, scale = 1; shift < 64; shift += width - 1, scale *= more) {
+    for (let shift = width - 1, scale = more; shift < 64; shift += width - 1, scale *= more) {
       const chunk = this.fixed(width);
       const digit = chunk < more ? chunk : chunk - more;
       if (shift + width > 53) wide = (wide ?? BigInt(value)) | (BigInt(digit) << BigInt(shift));
@@ -228,6 +238,7 @@ export class Bitstream {
     const fields: Field[] = [];
     for (let count = this.vbr(5); count > 0; count--) {
       const encoding: Encoding = this.fixed(1) ? Encoding.Literal : this.fixed(3) || -1;
+      this.weigh(RECORD_WEIGHT);
       const isSized = encoding === Encoding.Fixed || encoding === Encoding.Vbr;
       const value = encoding === Encoding.Literal ? this.vbr(8) : isSized ? this.vbr(5) : 0;
       if (isSized && value > 32) damaged(`an abbreviation has a field of ${value} bits`);
@@ -259,6 +270,8 @@ export class Bitstream {
   private append(record: BitRecord, field: Field | undefined, count: number): void {
     this.allowance -= count;
     if (this.allowance < 0) damaged("a record has more operands than its block has room for");
+    if (count > MAX_OPERANDS) unreadable("a record of bitcode may have at most 2^26 operands");
+    this.weigh(count);
     for (let i = 0; i < count; i++) {
       this.wide = undefined;
       record.operands.push(this.scalar(field));
@@ -266,6 +279,12 @@ export class Bitstream {
       record.wide ??= new Map();
       record.wide.set(record.operands.length - 1, this.wide);
     }
+  }
+
+  private weigh(more: number): void {
+    this.weight += more;
+    const fault = this.weight > ALWAYS_FITS * RECORD_WEIGHT && excess("module", this.weight / RECORD_WEIGHT);
+    if (fault) unreadable(`each record of bitcode counts as an instruction, and ${fault}`);
   }
 
   private scalar(field: Field | undefined): number {

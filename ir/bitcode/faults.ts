@@ -37,7 +37,7 @@ export function located<T>(file: string, within: string, read: () => T): T {
   }
 }
 
-/** Records share their types, constants and names, and text repeats them. Real modules grow about tenfold. */
+/** Records share their types, constants and names, and text repeats them. Real modules grow less than tenfold. */
 export class Budget {
   private readonly limit: number;
   private spent = 0;
@@ -53,12 +53,13 @@ export class Budget {
   }
 
   join<T>(items: readonly T[], write: (item: T, index: number) => string, separator = ", "): string {
-    let text = "";
-    for (let i = 0; i < items.length; i++) {
-      text += (i > 0 ? separator : "") + write(items[i], i);
-      this.check(text.length);
+    const parts: string[] = [];
+    for (let i = 0, length = 0; i < items.length; i++) {
+      parts.push(write(items[i], i));
+      length += parts[i].length + separator.length;
+      this.check(length);
     }
-    return text;
+    return parts.join(separator);
   }
 
   private check(more: number): void {

@@ -1,7 +1,7 @@
 // Bitcode gives the module that its text does. NAME.llvmN.bc is what LLVM N assembled from NAME.ll; 14 was given
 // each `byval` with its type.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -183,6 +183,22 @@ describe("damaged bitcode", () => {
       }
     }
     expect(refused).toBeGreaterThan(100);
+  });
+
+  test("with more records than the heap holds is refused", () => {
+    // A module's block with ids of 4 bits: one abbreviation that is only the code 99, and then 16 million records of it.
+    const body = Buffer.alloc(2 ** 23, 0x11);
+    body.writeUIntLE(2 | (1 << 4) | (1 << 9) | (99 << 10) | (4 << 18) | (4 << 22) | (4 << 26), 0, 4);
+    const header = new Uint8Array(Uint32Array.of(0xdec04342, 1 | (8 << 2) | (4 << 10), body.length / 4).buffer);
+    const { status, stderr } = spawnSync(
+      process.execPath,
+      ["--max-old-space-size=200", "dist/start.cjs", "compile", "-"],
+      {
+        input: Buffer.concat([header, body]),
+        encoding: "utf8",
+      },
+    );
+    expect([status, stderr]).toEqual([1, expect.stringContaining("each record of bitcode counts")]);
   });
 
   test("two modules in one file are refused", () => {
