@@ -39,6 +39,30 @@ const tablesIn = (folder: string): Plugin => ({
   },
 });
 
+/** Moves the disassembler of bitcode to a script of its own, which saves a text's compile 2%. Both must throw one DagselError. */
+const bitcodeIn = (common: BuildOptions, folder: string): Plugin => ({
+  name: "bitcode apart",
+  setup({ onLoad }) {
+    onLoad({ filter: /bitcode.disassemble\.ts$/ }, async ({ path }) => {
+      await build({
+        ...common,
+        entryPoints: [path],
+        outfile: join(folder, "bitcode.js"),
+        format: "cjs",
+        external: ["*/diagnostics.js"],
+        banner: { js: "(function (require, module) {" },
+        footer: { js: "return module.exports})" },
+      });
+      const script = 'runInThisContext(readBeside("bitcode.js"), "bitcode.js")';
+      return {
+        contents: `import { runInThisContext } from "node:vm";
+          import { fail } from "../support/diagnostics.js";
+          export const { disassembler } = ${script}(() => ({ fail }), {});`,
+      };
+    });
+  },
+});
+
 /** The script holds copies of our dependencies, whose licences must go with them. */
 function licencesOf(inputs: readonly string[]): string {
   const packages = new Set(inputs.flatMap((path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
@@ -55,7 +79,7 @@ export async function bundleQuick(common: BuildOptions, folder: string): Promise
     banner: { js: "(function (require, readBeside) {" },
     footer: { js: "})" },
     define: { "process.env.NODE_ENV": '"production"' },
-    plugins: [onlyCompile, tablesIn(folder)],
+    plugins: [onlyCompile, tablesIn(folder), bitcodeIn(common, folder)],
     metafile: true,
   });
   writeFileSync(join(folder, "licences.txt"), licencesOf(Object.keys(metafile.inputs)));

@@ -7,7 +7,7 @@ import { writeBody } from "./body.js";
 import { Budget, itemOf, located, OUTSIDE_GLOBALS, wordOf } from "./faults.js";
 import { groupOf, type Writers } from "./instructions.js";
 import { Metadata } from "./metadata.js";
-import { type BitcodeModule, type Global, ModuleCode } from "./module.js";
+import { BitcodeModule, type Global, ModuleCode } from "./module.js";
 import { type BitType, spaceText } from "./types.js";
 import { Values } from "./values.js";
 import { alignment, convention, LINKAGES } from "./words.js";
@@ -25,7 +25,13 @@ function alwaysCounts({ code, name }: Global): boolean {
   return code === ModuleCode.Variable ? name.startsWith("llvm.") : code !== ModuleCode.Function;
 }
 
-export function disassemble(module: BitcodeModule, file: string, wanted?: ReadonlySet<string>): Disassembly {
+/** Reads the file's tables once, and returns what writes any part of it. */
+export function disassembler(bytes: Uint8Array, file: string): (wanted?: ReadonlySet<string>) => Disassembly {
+  const module = located(file, OUTSIDE_GLOBALS, () => new BitcodeModule(bytes));
+  return (wanted) => located(file, OUTSIDE_GLOBALS, () => disassemble(module, file, wanted));
+}
+
+function disassemble(module: BitcodeModule, file: string, wanted?: ReadonlySet<string>): Disassembly {
   const budget = new Budget(module.bytes.length);
   const values = new Values(module, budget);
   const metadata = new Metadata(module, values, budget);
