@@ -1,4 +1,5 @@
 // Value numbering, over a hash table of the values computed so far. That may forget one, but a probe is always short.
+// So the hash shapes the code, and must take in no position in a file and no type's id, which depends on earlier compiles.
 
 import type { Dominators } from "../analysis/flow.js";
 import { sameValue } from "../core/constants.js";
@@ -9,9 +10,17 @@ import { Emitter } from "../edit/emitter.js";
 
 const MAX_PROBES = 6;
 
+/** Of its end, where a function's globals differ. */
+function hashName(name: string): number {
+  let hash = name.length;
+  for (let i = Math.max(name.length - 32, 0); i < name.length; i++)
+    hash = (Math.imul(hash, 31) + name.charCodeAt(i)) | 0;
+  return hash;
+}
+
 function hashOperand(arg: Node): number {
   if (arg.id !== CONSTANT) return arg.id;
-  if (arg.op === Op.Global) return (arg.aux as GlobalValue).at;
+  if (arg.op === Op.Global) return hashName((arg.aux as GlobalValue).name);
   return typeof arg.aux === "bigint" ? Number(arg.aux % 0x3fff_fffbn) : ~arg.imm;
 }
 
@@ -55,7 +64,7 @@ export class ValueTable {
   /** A node that computes the same, and is known throughout the rest of `block`. */
   find(node: Node, block: Block): Node | undefined {
     const { args } = node;
-    let hash = Math.imul(node.op + (node.imm << 8) + (node.type.id << 16), 0x2c1b_3c6d);
+    let hash = Math.imul(node.op + (node.imm << 8) + ((node.type.bits + node.type.length) << 16), 0x2c1b_3c6d);
     // The first two are summed, so that their order doesn't count.
     for (let i = 0; i < args.length && i < 3; i++) {
       const mixed = Math.imul(hashOperand(args[i]) + (i >> 1), 0x7feb_352d);
