@@ -1,5 +1,6 @@
 // The once-per-module pipeline, from IR to assembly: the module's passes, and then each function's, which its target lists.
 
+import type { Intrinsic } from "../ir/core/intrinsics.js";
 import type { Func, Module } from "../ir/core/module.js";
 import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
 import { applyFloatOptions, applyFtz, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
@@ -28,8 +29,15 @@ const PREPARATION: Passes<Job> = {
   prepare,
   "float-options": ({ module, options }) => applyFloatOptions(module, options),
   "denormal-modes": ({ module, backend }) => applyDenormalModes(module, backend.flushing),
-  "expand-intrinsics"({ module, rewriterFor }) {
-    for (const fn of module.functions) expandIntrinsics(fn, rewriterFor(fn));
+  "expand-intrinsics"({ module, backend, rewriterFor }) {
+    for (const fn of module.functions) {
+      const rewriter = rewriterFor(fn);
+      expandIntrinsics(
+        fn,
+        rewriter,
+        (call) => backend.lowers?.has((call.aux as Intrinsic).name) || rewriter.selects(call),
+      );
+    }
   },
   "link-maths": ({ module, rewriterFor }) => linkMaths(module, rewriterFor),
 };
@@ -53,7 +61,7 @@ export function runPipeline(
   const job: Job = { module, legality, observer, rewriterFor, warnings: [], options, backend };
   runPasses({ ...PREPARATION, ...target.passes.module, simplify }, job);
   const mayKeepNodes = observer !== undefined || target.kit.hasUserHooks;
-  const functions = module.functions.filter((fn) => fn.blocks.length > 0 && backend.compiles?.(fn) !== false);
+  const functions = module.functions.filter((fn) => fn.blocks.length > 0);
   // An observer hears of one function at a time.
   for (const batch of batchesOf(functions, observer ? 1 : BATCH_FUNCTIONS)) {
     const held = mayKeepNodes ? [] : batch.map(nodesToDispose);

@@ -107,8 +107,8 @@ export interface Backend {
   subtargetOf(fn: Func): unknown;
   /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
   reflect(key: string): number;
-  /** Without it, every function that is defined. */
-  compiles?(fn: Func): boolean;
+  /** The intrinsics that its own passes lower, which must not be replaced by their meanings. */
+  readonly lowers?: ReadonlySet<string>;
   /** Runs the target's function passes, over one large function or some small ones. */
   compileFunctions(job: ModuleJob, functions: readonly Func[]): void;
   finish(): Output;

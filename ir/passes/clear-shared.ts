@@ -1,6 +1,6 @@
 // No GPU initialises shared memory, so a kernel starts by clearing those of its variables that are to be zero.
 
-import { constant, isConstant, undef } from "../core/constants.js";
+import { constant, undef } from "../core/constants.js";
 import type { Func, Module, Node, Variable } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { i32, intType, Space, voidType } from "../core/types.js";
@@ -8,6 +8,7 @@ import { IntCondition } from "../core/variants.js";
 import { Emitter, rewrite } from "../edit/emitter.js";
 import { imageOf } from "../link/initializer.js";
 import { globalsReachedFrom } from "./dead-globals.js";
+import { hoistAllocas } from "./inline.js";
 
 /** A variable that no kernel reaches keeps its initializer. */
 export function clearSharedVariables(module: Module): void {
@@ -26,13 +27,11 @@ export function clearSharedVariables(module: Module): void {
 }
 
 function clearAtStart(module: Module, fn: Func, variables: readonly Variable[]): void {
-  const [entry] = fn.blocks;
-  const isFixedAlloca = ({ op, args }: Node) => op === Op.Alloca && args.every(isConstant);
-  const rest = entry.nodes.filter((node) => !isFixedAlloca(node));
-  entry.nodes = entry.nodes.filter(isFixedAlloca).concat(rest);
+  hoistAllocas(fn);
+  const first = fn.blocks[0].nodes.find(({ op, args }) => op !== Op.Alloca || args.some(({ op }) => op !== Op.Const));
   const emit = new Emitter(fn);
   rewrite(emit, (node) => {
-    if (node !== rest[0]) return node;
+    if (node !== first) return node;
     let [thread, threads] = [emit.make(Op.ThreadId, i32, []), emit.make(Op.BlockDim, i32, [])];
     for (const axis of [1, 2]) {
       thread = emit.binary(Op.Add, thread, emit.binary(Op.Mul, emit.make(Op.ThreadId, i32, [], axis), threads));

@@ -1,9 +1,10 @@
 // Makes each function's denormal modes come true. Afterwards its attributes name the mode that the hardware is to run it
 // in, which never flushes more than was asked for, and the rest of the flushing is in its instructions.
 
+import { CallGraph } from "../analysis/call-graph.js";
 import { Property } from "../core/intrinsic-records.js";
 import type { Intrinsic } from "../core/intrinsics.js";
-import { Func, type Module, type Node } from "../core/module.js";
+import type { Func, Module, Node } from "../core/module.js";
 import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { bf16, f32, Kind, type Type } from "../core/types.js";
 import {
@@ -61,7 +62,10 @@ interface Plan {
 export function applyDenormalModes(module: Module, hardware: Flushing | undefined): void {
   const defined = module.functions.filter(({ blocks }) => blocks.length > 0);
   if (!defined.some(hasAttribute)) return;
-  const reach = reachOfKernels(defined);
+  const graph = new CallGraph(module);
+  const reach = new Map(
+    defined.filter(({ isKernel }) => isKernel).map((kernel) => [kernel, graph.reachedFrom([kernel])]),
+  );
   const [singles, others] = MODE_TYPES.map((sort) => planFor(defined, reach, sort, hardware));
   for (const fn of defined) {
     const planOf = (type: Type) => (type === f32 ? singles : others).get(fn) as Plan;
@@ -75,23 +79,6 @@ export function applyDenormalModes(module: Module, hardware: Flushing | undefine
     };
     for (const sort of MODE_TYPES) setDenormalMode(fn, sort, modeOf(sort));
   }
-}
-
-/** Each kernel, with itself and all that it may call. */
-function reachOfKernels(defined: readonly Func[]): Map<Func, Set<Func>> {
-  const named = new Map(defined.map((fn) => [fn, new Set<Func>()]));
-  for (const [{ blocks }, callees] of named) {
-    for (const { nodes } of blocks) {
-      for (const { args } of nodes) {
-        for (const { aux } of args) if (aux instanceof Func && named.has(aux)) callees.add(aux);
-      }
-    }
-  }
-  const reach = new Map(defined.filter(({ isKernel }) => isKernel).map((kernel) => [kernel, new Set([kernel])]));
-  for (const reached of reach.values()) {
-    for (const fn of reached) for (const callee of named.get(fn) ?? []) reached.add(callee);
-  }
-  return reach;
 }
 
 function planFor(

@@ -4,7 +4,7 @@
 import { orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
 import { alignmentOf, makeAccess } from "../core/access.js";
-import { undef } from "../core/constants.js";
+import { isConstant, undef } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import {
   type Block,
@@ -22,6 +22,7 @@ import { Emitter, rewrite, rewriteBlock } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
 import { NOWHERE } from "../support/sources.js";
 import { objectOf } from "./alias-analysis.js";
+import { removeDeadGlobals } from "./dead-globals.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
@@ -36,6 +37,21 @@ function calleeOf(node: Node): Func | undefined {
   return target instanceof Func && target.blocks.length > 0 ? target : undefined;
 }
 
+/** clang -O0 puts both words on every function, whatever its source says. */
+export const asksForCalls = ({ attributes }: Func) => attributes.has("noinline") && !attributes.has("optnone");
+
+export function fitsCall(call: Node, callee: Func): boolean {
+  const { params } = callee;
+  if (call.type !== callee.result || call.args.length !== params.length + 1) return false;
+  return params.every(({ type }, i) => call.args[i + 1].type === type);
+}
+
+/** Puts the entry block's allocas of fixed size first, so that they stay there when it is split. */
+export function hoistAllocas({ blocks: [entry] }: Func): void {
+  const isFixed = ({ op, args }: Node) => op === Op.Alloca && args.every(isConstant);
+  entry.nodes = entry.nodes.filter(isFixed).concat(entry.nodes.filter((node) => !isFixed(node)));
+}
+
 const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
 
 function sharesFloatModes(caller: Func, callee: Func): boolean {
@@ -43,12 +59,6 @@ function sharesFloatModes(caller: Func, callee: Func): boolean {
     const mode = denormalMode(caller, type);
     return isSameMode(within(denormalMode(callee, type), mode), mode);
   });
-}
-
-function fitsCall(call: Node, callee: Func): boolean {
-  const { params } = callee;
-  if (call.type !== callee.result || call.args.length !== params.length + 1) return false;
-  return params.every(({ type }, i) => call.args[i + 1].type === type);
 }
 
 export class Inliner {
@@ -89,8 +99,10 @@ export class Inliner {
   /** Offers a simplified function to its callers. */
   offer(fn: Func): void {
     if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return;
-    // clang -O0 puts both words on every function, whatever its source says.
-    if (fn.attributes.has("noinline") && !fn.attributes.has("optnone")) return;
+    if (!asksForCalls(fn)) this.admit(fn);
+  }
+
+  private admit(fn: Func): void {
     // Copying it would only unroll its recursion, or keep its variable frame alive until the caller returns.
     const stays = (node: Node) =>
       calleeOf(node) === fn || (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
@@ -124,30 +136,33 @@ export class Inliner {
   }
 
   /**
-   * Copies into each kernel all that it calls, from the top down, so that the work is only the size of the result.
-   * A function that closes a cycle of calls stays a call.
+   * For a target on which calls are dear. It works from the top down, so that the work is only the size of the result.
+   * `wants` hears a callee's size with all that would be copied into it. A function that closes a cycle stays a call.
    */
-  inlineIntoKernels(): void {
+  inlineTopDown(module: Module, wants: (callee: Func, size: number, calls: number) => boolean): void {
     const sizes = new Map<Func, number>();
     for (const fn of this.order) {
       const callees = this.callees.get(fn) ?? [];
-      if (callees.every((callee) => sizes.has(callee))) this.offer(fn);
       const copied = callees.filter((callee) => this.ready.has(callee));
-      sizes.set(
-        fn,
-        copied.reduce((sum, callee) => sum + (sizes.get(callee) ?? 0), fn.nodeCount),
-      );
+      const size = copied.reduce((sum, callee) => sum + (sizes.get(callee) ?? 0), fn.nodeCount);
+      const calls = fn.isKernel ? 0 : (this.callCounts.get(fn) ?? 0);
+      if (calls > 0 && callees.every((callee) => sizes.has(callee)) && wants(fn, size, calls)) this.admit(fn);
+      sizes.set(fn, size);
     }
-    for (const fn of this.order) if (fn.isKernel && this.callees.get(fn)?.length) this.flatten(fn, sizes);
+    const flatten = (fn: Func) => this.callees.get(fn)?.length && this.flatten(fn, sizes);
+    for (const fn of this.order) if (fn.isKernel) flatten(fn);
+    removeDeadGlobals(module, (fn) => fn.isKernel || flatten(fn));
   }
 
   private flatten(fn: Func, sizes: ReadonlyMap<Func, number>): void {
     const copier = new BodyCopier(fn, this.layout);
     const blocks = [...fn.blocks];
+    hoistAllocas(fn);
     const visit = (node: Node) => {
       const callee = calleeOf(node);
       if (!callee || !this.ready.has(callee) || (sizes.get(callee) ?? 0) > this.budget) return node;
-      if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
+      // All that a kernel calls has been made right for its mode.
+      if (!fitsCall(node, callee) || !(fn.isKernel || sharesFloatModes(fn, callee))) return node;
       this.budget -= callee.nodeCount;
       const first = fn.blocks.length;
       const result = copier.inline(node, callee);

@@ -4,7 +4,8 @@ foreach axis = ["x", "y", "z"] in {
   defm int_amdgcn_workitem_id_#axis : AliasOf<!cast<SDNode>("thread_id_" # axis), [i32], []>;
   defm int_amdgcn_workgroup_id_#axis : AliasOf<!cast<SDNode>("block_id_" # axis), [i32], []>;
 }
-def int_amdgcn_implicitarg_ptr : Intrinsic<[ptr4], [], Pure>;
+foreach name = ["implicitarg", "dispatch", "queue", "kernarg_segment"] in def int_amdgcn_#name#_ptr : Intrinsic<[ptr4], [], Pure>;
+def int_amdgcn_dispatch_id : Intrinsic<[i64], [], Pure>;
 
 // These see the whole wave.
 defm int_amdgcn_s_barrier : AliasOf<barrier, [], [], Collective>;

@@ -6,7 +6,7 @@ import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.j
 import { arrayType, bf16, f32, i8, Kind, Space, type Type } from "../../ir/core/types.js";
 import { denormalMode, IEEE, MODE_TYPES } from "../../ir/edit/denormals.js";
 import { fail } from "../../ir/support/diagnostics.js";
-import type { Kernel, Program, Shape } from "../backend.js";
+import type { Kernel, Program } from "../backend.js";
 import { type Clusters, inClusters } from "../cpu/clusters.js";
 import type { Machine } from "../cpu/machine.js";
 import { Space as MemorySpace, Region } from "../cpu/memory.js";
@@ -14,6 +14,7 @@ import { runGrid } from "../cpu/scheduler.js";
 import type { Thread } from "../cpu/threads.js";
 import type { KernelParameter } from "../device.js";
 import { isSharedByGrid } from "./accesses.js";
+import { makeAmdInputs } from "./amd-inputs.js";
 import { FunctionDecoder } from "./decode.js";
 import { Image, LDS_BYTES } from "./image.js";
 import { IrThread, type Launch, Routine } from "./thread.js";
@@ -30,7 +31,6 @@ export interface Probes {
   readonly fuse?: boolean;
 }
 
-const HIDDEN_ARGUMENT_BYTES = 256;
 const ARGUMENT_ALIGNMENT = 256;
 
 export function loadProgram(
@@ -110,7 +110,7 @@ function createKernel(
   image: Image,
   fn: Func,
   routine: Routine,
-  linked: Omit<Launch, "hiddenArguments" | "denormalModes">,
+  linked: Omit<Launch, "inputs" | "denormalModes">,
   version: number,
 ): Kernel {
   const { layout } = image;
@@ -151,11 +151,9 @@ function createKernel(
         buffers.push(address);
         return BigInt(address);
       });
-      const hidden = memory.allocate(HIDDEN_ARGUMENT_BYTES, 16, "the hidden arguments");
-      const launch = { ...linked, denormalModes, hiddenArguments: BigInt(hidden) };
+      const inputs = makeAmdInputs(memory, layout, fn, args, shape, version);
+      const launch = { ...linked, denormalModes, inputs };
       try {
-        // Those of version 4 are all zeros here.
-        if (version >= 5) writeHiddenArguments(memory.bytesAt(hidden, HIDDEN_ARGUMENT_BYTES), shape);
         runGrid(machine, {
           shape,
           createRegions: () => ({
@@ -166,19 +164,8 @@ function createKernel(
           createThread: (block, index) => new IrThread(block, index, launch, routine, values),
         });
       } finally {
-        for (const address of [hidden, ...buffers]) memory.free(address);
+        for (const address of [inputs.segment, inputs.packet, ...buffers]) memory.free(address);
       }
     },
   };
-}
-
-/** As code objects from version 5 on lay them out. Remainders and global offsets stay 0. */
-function writeHiddenArguments({ buffer, byteOffset }: Uint8Array, { grid, block, sharedBytes }: Shape): void {
-  const view = new DataView(buffer, byteOffset);
-  for (let axis = 0; axis < 3; axis++) {
-    view.setUint32(4 * axis, grid[axis], true);
-    view.setUint16(12 + 2 * axis, block[axis], true);
-  }
-  view.setUint16(64, grid[2] * block[2] > 1 ? 3 : grid[1] * block[1] > 1 ? 2 : 1, true);
-  view.setUint32(120, sharedBytes, true);
 }

@@ -7,6 +7,7 @@ import type { Location } from "../../ir/support/diagnostics.js";
 import type { Sources } from "../../ir/support/sources.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
+import type { AmdInputs } from "./amd-inputs.js";
 import type { Setting } from "./computations.js";
 import type { Value } from "./values.js";
 
@@ -46,8 +47,8 @@ export interface Launch {
   readonly routines: ReadonlyMap<bigint, Routine>;
   /** What `__nvvm_reflect` answers. */
   readonly reflections: ReadonlyMap<string, number>;
-  /** The address of the arguments that AMD's runtime adds. */
-  readonly hiddenArguments: bigint;
+  /** What AMD's runtime gives a kernel. */
+  readonly inputs: AmdInputs;
   /** The kernel's, for f32 and for the other floats. */
   readonly denormalModes: readonly DenormalMode[];
   /** The thread that ran last, which is the one that any poison belongs to. */

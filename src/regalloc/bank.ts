@@ -18,6 +18,8 @@ export interface Bank {
   readonly size: number;
   /** The units that are never handed out. */
   readonly reserved?: readonly number[];
+  /** By unit: 1 if it outlives a call. Without it, none does. */
+  readonly preserved?: Uint8Array;
   /** By register class; undefined for the classes of other banks. */
   readonly shapes: readonly (Shape | undefined)[];
   /** The class of one unit. */

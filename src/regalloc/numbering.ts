@@ -3,6 +3,7 @@
 import { Op } from "../../ir/core/ops.js";
 import { withItem } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
+import { CALL } from "../calls/instructions.js";
 import type { InstrInfo } from "../machine/info.js";
 import { type MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
 import { type Instr, isNode, isRegister, isText, type Operand, type Register } from "../machine/operand.js";
@@ -40,6 +41,8 @@ export class Numbering {
   /** The indices of the inputs at hand that are the bank's. */
   private readonly own = new IntList();
   private readonly ties = new Map<number, number>();
+  private readonly pins = new Map<number, number>();
+  private readonly calls: number[] = [];
   private readonly constants = new Map<number, number>();
   private readonly foreign: Foreign[] = [undefined];
   private readonly tupleOf: (Tuple | undefined)[] = [];
@@ -88,6 +91,8 @@ export class Numbering {
       values: this.values.items,
       details: this.details.items,
       ties,
+      pins: this.pins,
+      calls: this.calls,
       foreign,
       constants: this.constants,
       tupleOf,
@@ -150,7 +155,25 @@ export class Numbering {
     const info = this.fn.info(instr);
     const renames = info === COPY || info === EXTRACT || info === REG_SEQUENCE || info === UNDEFINED;
     if (renames && this.ownWidth(this.fn.operand(instr, 0)) > 0) this.addRenaming(instr, info);
+    else if (info.pins) this.addPinned(instr, info);
     else this.addPlain(instr, info);
+  }
+
+  private addPinned(instr: Instr, { id, resultCount, pins }: InstrInfo): void {
+    const { fn } = this;
+    if (id === CALL.id) this.calls.push(this.kinds.length);
+    this.addStep(instr, id === CALL.id ? StepKind.Call : StepKind.Pinned);
+    const pin = (index: number) => {
+      const register = fn.operand(instr, index) as Register;
+      const place = pins?.[index];
+      if (!place || this.ownWidth(register) === 0) return;
+      if (index < resultCount) this.define(register, 0);
+      for (let i = 0; i < place.width; i++) this.pins.set(this.values.length + i, place.unit + i);
+      this.refer(index, register, this.runFor(register));
+    };
+    for (let i = resultCount; i < fn.operandCount(instr); i++) pin(i);
+    this.resultsAt.push(this.values.length);
+    for (let i = 0; i < resultCount; i++) pin(i);
   }
 
   /** Only what comes from outside the bank, or from or to a variable, needs a copy. */

@@ -25,6 +25,7 @@ export class Placement {
   private readonly preferences: Preferences;
   /** The step after the last of the block at hand. */
   private blockEnd = 0;
+  private callsPassed = 0;
 
   constructor(
     private readonly bank: Bank,
@@ -35,12 +36,15 @@ export class Placement {
     this.departures = new Array(references.edgeCount);
     this.file = new RegisterFile(bank, references, liveness);
     this.preferences = new Preferences(references, liveness, this.file);
-    const { sections, inputsAt } = references;
+    const { sections, inputsAt, kinds } = references;
     for (let block = 0; block < sections.length; block++) {
       const { start, end, outgoing } = sections[block];
       this.blockEnd = end;
       this.enter(block);
-      for (let step = start + 1; step < end; step++) if (inputsAt[step] < inputsAt[step + 1]) this.serve(step);
+      for (let step = start + 1; step < end; step++) {
+        if (kinds[step] >= StepKind.Pinned) this.servePinned(step);
+        else if (inputsAt[step] < inputsAt[step + 1]) this.serve(step);
+      }
       for (const { id, to, args } of outgoing) this.departures[id] = this.placesOf(liveness.liveIn[to], args);
     }
   }
@@ -103,6 +107,13 @@ export class Placement {
   private readyForLoop(header: number, latch: number): void {
     const { file, bank, references, liveness } = this;
     const live = liveness.liveIn[header];
+    if (this.nextCall() < references.sections[latch].end) {
+      for (const value of live) {
+        const unit = file.place[value];
+        if (unit !== NONE && !bank.preserved?.[unit]) file.shelter(value);
+      }
+      return;
+    }
     for (const value of live) {
       const tuple = references.tupleOf[value];
       if (tuple?.values[0] !== value || tuple.values.some((mate) => file.place[mate] === NONE)) continue;
@@ -164,6 +175,45 @@ export class Placement {
       }
     }
     for (let at = results; at < end; at++) if (isLast[at]) file.release(values[at]);
+  }
+
+  /** One parallel copy brings the inputs to their units, wherever they are, and takes what lives on out of harm's way. */
+  private servePinned(step: number): void {
+    const { file, units, bank } = this;
+    const { values, inputsAt, resultsAt, kinds, pins } = this.references;
+    const { isLast } = this.liveness;
+    const [inputs, results, end] = [inputsAt[step], resultsAt[step], inputsAt[step + 1]];
+    const moves: number[] = [];
+    file.now = step;
+    for (let at = inputs; at < end; at++) {
+      units[at] = pins.get(at) as number;
+      if (units[at] >= bank.size) throw new Error(`${bank.size} registers are too few for the calling convention`);
+      file.used = Math.max(file.used, units[at] + 1);
+      if (at < results && file.place[values[at]] !== units[at])
+        moves.push(values[at], units[at], file.place[values[at]]);
+    }
+    for (let at = inputs; at < results; at++) if (isLast[at]) file.release(values[at]);
+    const own = units.subarray(inputs, end);
+    for (let unit = 0; unit < file.used; unit++) {
+      const isChanged = kinds[step] === StepKind.Call ? !bank.preserved?.[unit] : own.includes(unit);
+      if (isChanged && file.holder[unit] >= 0) file.shelter(file.holder[unit]);
+    }
+    this.shuffles.push({ step, moves: moves.concat(file.takeMoves() ?? []) });
+    for (let at = results; at < end; at++) if (!isLast[at]) this.settle(values[at], units[at]);
+  }
+
+  /** The step of the first call after the one at hand. */
+  private nextCall(): number {
+    const { calls } = this.references;
+    while (this.callsPassed < calls.length && calls[this.callsPassed] <= this.file.now) this.callsPassed++;
+    return this.callsPassed < calls.length ? calls[this.callsPassed] : Infinity;
+  }
+
+  /** A unit that outlives calls, if the value must; otherwise NONE. */
+  private shelterFor(value: number): number {
+    const { calls, constants } = this.references;
+    if (calls.length === 0 || this.nextCall() >= this.liveness.end[value] || constants.has(value)) return NONE;
+    return this.file.findPreserved(value, true);
   }
 
   private fetchInputs(start: number, end: number): void {
@@ -268,7 +318,8 @@ export class Placement {
   private placeSingle(at: number, handy: number): void {
     const { file } = this;
     const value = this.references.values[at];
-    let unit = this.preferences.choose(value, handy, 1);
+    let unit = this.shelterFor(value);
+    if (unit === NONE) unit = this.preferences.choose(value, handy, 1);
     if (unit === NONE) unit = file.findUnit(value, true, false);
     file.locked[unit] = file.now;
     this.units[at] = unit;

@@ -39,6 +39,7 @@ export class Preferences {
         source[values[result]] = values[at];
       }
     }
+    for (const [at, unit] of references.pins) if (isLast[at]) this.home[values[at]] = unit;
     for (const [result, input] of ties) heir[values[input]] = values[result];
     for (const { phis, incoming } of sections) {
       for (let i = 0; i < phis.length; i++) {

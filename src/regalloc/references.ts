@@ -40,6 +40,9 @@ export enum StepKind {
   Copy,
   /** Its results may share no unit with its inputs. */
   EarlyClobber,
+  /** Each reference has its unit in `pins`, and need be in no tuple. A call is the same, and changes other units too. */
+  Pinned,
+  Call,
 }
 
 /** The typed arrays are longer than their counts. */
@@ -62,6 +65,9 @@ export interface References {
   readonly details: Int32Array;
   /** From a result's first reference to that of the input whose place it must take. */
   readonly ties: ReadonlyMap<number, number>;
+  readonly pins: ReadonlyMap<number, number>;
+  /** The steps that are calls, in order. */
+  readonly calls: readonly number[];
   readonly foreign: readonly Foreign[];
   /** The values that are only copies of constants, each with its source. They are made again rather than stored. */
   readonly constants: ReadonlyMap<number, number>;

@@ -114,6 +114,28 @@ export class RegisterFile {
     return claimed !== NONE ? claimed : this.spillFurthest(maySpill ? value : NONE);
   }
 
+  /** A free unit that outlives calls, beside the rest of the value's tuple if that may be; or NONE. */
+  findPreserved(value: number, forResult: boolean): number {
+    const { preserved, size } = this.bank;
+    const fits = (unit: number) => unit < size && preserved?.[unit] === 1 && this.isFree(unit, forResult);
+    const tuple = this.references.tupleOf[value];
+    const index = this.references.indexInTuple[value];
+    for (let base = 0; tuple && base < size; base += tuple.alignment) {
+      if (fits(base + index) && tuple.values.every((mate, i) => fits(base + i) || this.place[mate] === base + i))
+        return base + index;
+    }
+    for (let unit = 0; unit < size; unit++) if (fits(unit)) return unit;
+    return NONE;
+  }
+
+  /** Moves a value out of the way of a call, or else spills it. A constant is sooner made again. */
+  shelter(value: number): void {
+    this.lift(value);
+    const unit = this.isConstant[value] || this.isSpilled[value] ? NONE : this.findPreserved(value, false);
+    if (unit === NONE) this.spill(value);
+    else this.put(value, unit);
+  }
+
   /** Brings a value in from memory. */
   reload(value: number, unit: number): void {
     this.lift(value);

@@ -1,18 +1,20 @@
-// The passes that take a module's kernels from IR to finished code (docs/divergence.md).
+// The passes that take a module's functions from IR to finished code (docs/divergence.md).
 
 import type { GlobalValue } from "../../ir/core/module.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { ALWAYS_FITS, excess } from "../../ir/support/limits.js";
 import { detached } from "../../ir/support/sources.js";
+import { registerOf } from "../../src/machine/machine.js";
 import type { Instr } from "../../src/machine/operand.js";
 import { FunctionJob, legalizePass, runPasses } from "../../src/passes.js";
 import type { Allocation } from "../../src/regalloc/bank.js";
 import type { ModuleJob, Passes } from "../../src/target.js";
 import { widenCopiedParameters } from "./abi/arguments.js";
 import { trapOnAssertions } from "./abi/asserts.js";
-import { inlineEverything } from "./abi/calls.js";
+import type { CallTree } from "./abi/call-tree.js";
+import { inlineByCost } from "./abi/inlining.js";
 import { Inputs } from "./abi/inputs.js";
-import { type KernelAbi, lowerKernel } from "./abi/kernel.js";
+import { type KernelAbi, lowerAbi } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
 import { hoistInvariants } from "./flow/invariants.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
@@ -20,16 +22,18 @@ import type { Isa } from "./isa/isa.js";
 import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
 import { LATE_PASSES } from "./late/passes.js";
 import { lowerLegal } from "./lower/lower.js";
-import { type Allocator, allocateSgprs, allocateVgprs, type Frame } from "./machine/allocate.js";
+import { type Allocator, allocateSgprs, allocateVgprs, type Frame, holdsLanes } from "./machine/allocate.js";
 import { removeDeadInstructions } from "./machine/dead-code.js";
 import { legalizeOperands } from "./machine/legalize-operands.js";
 import { maskLanes } from "./machine/masks.js";
 import { Realizer } from "./machine/realize.js";
 import { assignVcc } from "./machine/vcc.js";
-import { hiddenSgprs } from "./object/descriptor.js";
+import { hiddenSgprs, type Settings } from "./object/descriptor.js";
 import { Account } from "./output/account.js";
 import { textOf } from "./output/instructions.js";
+import type { Resources } from "./output/metadata.js";
 import type { ModuleOutput } from "./output/module.js";
+import { totalUsage, type Usage } from "./output/usage.js";
 import { checkVariables, whyNoAddress } from "./output/variables.js";
 import { schedule } from "./schedule/schedule.js";
 import { type KernelContext, orientBranches } from "./select/by-hand.js";
@@ -48,6 +52,7 @@ export class KernelJob extends FunctionJob<{
   readonly selector: KernelSelector;
   readonly allocator: Allocator;
   readonly output: () => ModuleOutput;
+  readonly tree: CallTree;
 }> {
   abi!: KernelAbi;
   subtarget!: KernelContext;
@@ -85,7 +90,7 @@ export const MODULE_PASSES: Passes<ModuleJob> = {
   "clear-shared": ({ module }) => clearSharedVariables(module),
   "widen-pointers": ({ module }) => widenCopiedParameters(module),
   "trap-assertions": ({ module }) => trapOnAssertions(module),
-  "inline-all": ({ module }) => inlineEverything(module),
+  "inline-all": ({ module, warnings }) => inlineByCost(module, warnings),
   "check-variables": ({ module, warnings }) => warnings.push(...checkVariables(module)),
 };
 
@@ -100,7 +105,13 @@ const TO_REGISTERS: Passes<KernelJob> = {
   "allocate-vgprs"(job) {
     job.vgprs = allocateVgprs(job.machine, job.own.selector.plans, job.mostVgprs, job.own.allocator);
   },
-  "mask-lanes": ({ machine, flow, own }) => maskLanes(machine, flow, own.selector.plans),
+  "mask-lanes": ({ machine, flow, own, abi: { linkage } }) =>
+    maskLanes(
+      machine,
+      flow,
+      own.selector.plans,
+      linkage.isKernel ? undefined : registerOf(linkage.param("return address")),
+    ),
   "assign-vcc": ({ machine, own }) => assignVcc(machine, own.selector.plans),
   "allocate-sgprs"(job) {
     job.frame = allocateSgprs(job.machine, job.abi, job.vgprs, job.own.allocator);
@@ -134,15 +145,18 @@ function lowerCalls(job: KernelJob): void {
   const size = fn.blocks.reduce((sum, { nodes }) => sum + nodes.length + 4, 0);
   const fault = size > ALWAYS_FITS && excess("function", size);
   if (fault) module.sources.fail(`with its callees and blocks, @${fn.name} counts as ${size}, but ${fault}`, fn.at);
-  job.abi = lowerKernel(module, fn, job.own.isa);
+  job.abi = lowerAbi(module, fn, job.own.isa, job.own.tree);
 }
 
 /** Only now is it known how many VGPRs the spilled SGPRs need. If there is no room for those, it starts again. */
 function reallocate(job: KernelJob): void {
   const { module, fn, abi } = job;
   const budget = vgprBudget(abi.isa, abi.maxThreads);
-  while (job.frame.valueVgprs + job.frame.laneVgprs > budget) {
-    const { laneVgprs, spilledSgprs } = job.frame;
+  while (job.frame.vgprs > budget) {
+    const { spilledSgprs } = job.frame;
+    let laneVgprs = 0;
+    for (let wanted = job.frame.laneVgprs.length; wanted > 0 && laneVgprs < budget; laneVgprs++)
+      if (holdsLanes(abi.linkage, budget - 1 - laneVgprs)) wanted--;
     if (2 * laneVgprs > budget) {
       module.sources.fail(`@${fn.name} has ${spilledSgprs} uniform values to keep at once, which is too many`, fn.at);
     }
@@ -164,9 +178,9 @@ function realize(job: KernelJob): void {
     return obstacle ? module.sources.fail(obstacle, global.at) : detached(names.of(global));
   };
   job.account = job.observer?.listenerFor && new Account(machine);
-  const realizer = new Realizer(machine, own.selector.plans, frame, symbolOf, job.account?.witness);
+  const realizer = new Realizer(machine, own.selector.plans, frame, job.abi.linkage, symbolOf, job.account?.witness);
   job.code = realizer.code;
-  const prologue = job.subtarget.inputs.prologue(frame.scratchBytes > 0);
+  const prologue = job.subtarget.inputs.prologue(frame.scratchBytes > 0 || job.abi.linkage.hasStack);
   job.prologue = prologue.map(({ opcode, operands }) => job.code.makeNamed(opcode.name, operands));
   realizer.run(job.prologue);
   job.sgprs = realizer.sgprs;
@@ -176,28 +190,47 @@ function realize(job: KernelJob): void {
 
 function print(job: KernelJob): void {
   const { fn, abi, machine, frame, code, own } = job;
-  const { inputs, flushes, flushesOthers } = job.subtarget;
-  const { isa } = own;
   const listener = job.observer?.listenerFor?.(machine);
   if (listener) job.account?.tell(listener, code, own.output().namingOf(code), job.prologue);
+  const output = own.output();
+  const { hasStack, grows } = abi.linkage;
+  const usage = { sgprs: job.sgprs, vgprs: frame.vgprs, scratchBytes: frame.scratchBytes, hasDynamicStack: grows };
+  if (hasStack) output.usage.set(fn, usage);
+  if (!fn.isKernel) output.addFunction(fn, code);
+  else
+    output.addKernel(fn, abi, code, () =>
+      describe(job, hasStack ? totalUsage(fn, own.tree.graph, output.usage, abi.args.version) : usage),
+    );
+}
+
+function describe(job: KernelJob, { sgprs, vgprs, scratchBytes, hasDynamicStack }: Usage): [Settings, Resources] {
+  const { module, fn, abi, frame } = job;
+  const { inputs, flushes, flushesOthers } = job.subtarget;
+  const { family } = abi.isa;
+  if (scratchBytes > MAX_SCRATCH_BYTES) {
+    module.sources.fail(`with its callees, @${fn.name} needs ${scratchBytes} bytes a thread, past 128 KiB`, fn.at);
+  }
   const settings: Record<string, number> = {
     group_segment_fixed_size: abi.lds.bytes,
-    private_segment_fixed_size: frame.scratchBytes,
+    private_segment_fixed_size: scratchBytes,
     kernarg_size: abi.args.bytes,
   };
-  inputs.addSettings(settings, job.sgprs, frame.valueVgprs + frame.laneVgprs, frame.scratchBytes > 0);
+  inputs.addSettings(settings, sgprs, vgprs, scratchBytes > 0 || abi.linkage.hasStack);
+  if (hasDynamicStack) settings.uses_dynamic_stack = 1;
   if (frame.agprs > 0) settings.next_free_vgpr = settings.accum_offset + frame.agprs;
-  if (isa.family.hasWave32) settings.wavefront_size32 = 1;
+  if (family.hasWave32) settings.wavefront_size32 = 1;
   settings.float_denorm_mode_32 = flushes ? 0 : KEEPS_DENORMALS;
   settings.float_denorm_mode_16_64 = flushesOthers ? 0 : KEEPS_DENORMALS;
   if (fn.attributes.get("amdgpu-dx10-clamp") === "false") settings.dx10_clamp = 0;
   if (fn.attributes.get("amdgpu-ieee") === "false") settings.ieee_mode = 0;
-  own.output().addKernel(fn, abi, code, settings, {
-    sgprs: settings.next_free_sgpr + hiddenSgprs(isa.family, true, true, true),
+  const used = {
+    sgprs: settings.next_free_sgpr + hiddenSgprs(family, true, true, true),
     vgprs: settings.next_free_vgpr,
     agprs: frame.agprs,
-    scratchBytes: frame.scratchBytes,
+    scratchBytes,
+    hasDynamicStack,
     spilledSgprs: frame.spilledSgprs,
     spilledVgprs: frame.spilledVgprs,
-  });
+  };
+  return [settings, used];
 }

@@ -2,7 +2,6 @@
 
 import type { Module } from "../../ir/core/module.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
-import type { Diagnostic } from "../../ir/support/diagnostics.js";
 import { once } from "../../ir/support/memo.js";
 import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Kit, Parts } from "../../src/kit.js";
@@ -12,6 +11,8 @@ import type { Legality } from "../../src/legalize/legality.js";
 import { runTogether } from "../../src/passes.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js";
+import { CallTree } from "./abi/call-tree.js";
+import { STACK_INTRINSICS } from "./abi/growing-stack.js";
 import { CPUS, type Isa } from "./isa/isa.js";
 import { amdgpuMachine } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
@@ -82,6 +83,7 @@ function openBackend(
   allocator: Allocator,
   hasUsersRules: boolean,
 ): Backend {
+  let tree: CallTree | undefined;
   let made: ModuleOutput | undefined;
   // Passes add and drop globals, so names wait until the first kernel is finished.
   const output = () => (made ??= new ModuleOutput(module, isa, hasUsersRules));
@@ -91,9 +93,10 @@ function openBackend(
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
-    compiles: ({ isKernel }) => isKernel,
+    lowers: STACK_INTRINSICS,
     compileFunctions(job, kernels) {
-      const own = { isa, selector, allocator, output };
+      tree ??= new CallTree(module, isa);
+      const own = { isa, selector, allocator, output, tree };
       runTogether(
         KERNEL_PASSES,
         kernels.map((fn) => new KernelJob(job, fn, own)),
@@ -102,9 +105,7 @@ function openBackend(
     finish() {
       const compiled = output().finish();
       const { kernels } = output();
-      const message = "the module has no kernel, and AMDGPU code has no other functions; mark one amdgpu_kernel";
-      const warnings: Diagnostic[] = kernels.length === 0 ? [{ severity: "warning", message }] : [];
-      return { ...makersOf(compiled), kernels, warnings };
+      return { ...makersOf(compiled), kernels, warnings: [] };
     },
   };
 }

@@ -13,8 +13,8 @@ import { compileVerified } from "../verified.js";
 import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
 import { llvmObject } from "./llvm.js";
 
-// These need a stack, or have inline PTX.
-const REFUSED = ["recursion.nvptx.ll", "variable_alloca.ll", "zig_release.ll", "one_byte_vector_asm.ll"];
+// These have inline PTX.
+const REFUSED = ["zig_release.ll", "one_byte_vector_asm.ll"];
 const compilable = cases.filter(({ name }) => !REFUSED.includes(name));
 
 describe.each(compilable.map((each, index) => ({ ...each, index })))("$name", ({ name, text, launchPath, index }) => {

@@ -6,7 +6,9 @@ import { allocateAndCheck } from "../regalloc/checker.js";
 
 export const checkedAmdgpu = amdgpuOver(parts, forms, allocateAndCheck);
 
-/** With so few registers, most kernels spill both kinds. */
-export const crampedAmdgpu = amdgpuOver(parts, forms, (machine, bank) =>
-  allocateAndCheck(machine, { ...bank, size: bank.frugal ? 12 : 32 }),
-);
+/** With so few registers, most kernels spill both kinds. The calling convention names some more. */
+export const crampedAmdgpu = amdgpuOver(parts, forms, (machine, bank) => {
+  const hasCalls =
+    !machine.source.isKernel || machine.blocks.some(({ body }) => body.some((each) => machine.info(each).pins));
+  return allocateAndCheck(machine, { ...bank, size: hasCalls ? (bank.frugal ? 42 : 38) : bank.frugal ? 12 : 32 });
+});

@@ -30,8 +30,8 @@ define weak amdgpu_kernel void @"1"(ptr addrspace(1) %n, ptr addrspace(3) align 
 define amdgpu_kernel void @empty() { ret void }
 attributes #0 = { "uniform-work-group-size"="true" "amdgpu-max-num-workgroups"="4,4294967295,2" "nvvm.reqntid"="8,2" "device-init" }`;
 
-// One is recursive, and one has inline PTX.
-const compilable = cases.filter(({ name }) => name !== "recursion.nvptx.ll" && name !== "zig_release.ll");
+// One has inline PTX.
+const compilable = cases.filter(({ name }) => name !== "zig_release.ll");
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString("hex");
 
 describe.each(CPUS.map((cpu, index) => ({ cpu, index })))("on $cpu", ({ cpu, index }) => {

@@ -6,15 +6,16 @@ import { amdgpu } from "../../targets/amdgpu/index.js";
 import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { cases } from "../cases.js";
 import { needs } from "../peers.js";
+import { CALLERS, HEAD, kernelOf } from "./callers.js";
 import { crampedAmdgpu } from "./checked.js";
 import { afterPasses, mirOf } from "./mir.js";
 
 const PASSES = "si-insert-waitcnts,post-RA-hazard-rec";
 
-// One is recursive, and one has inline PTX. A kernel written for both vendors is taken once.
+// One has inline PTX. A kernel written for both vendors is taken once.
 const isTwin = (name: string) =>
   cases.some((other) => other.name === name.replace(/\..*nvptx/, ".amdgcn") && other.name !== name);
-const chosen = cases.filter(({ name }) => name !== "recursion.nvptx.ll" && name !== "zig_release.ll" && !isTwin(name));
+const chosen = cases.filter(({ name }) => name !== "zig_release.ll" && !isTwin(name));
 
 /** What the passes add or change, each with the line before it. */
 function additions(cpu: string, assemblies: string[]): string[] {
@@ -22,7 +23,9 @@ function additions(cpu: string, assemblies: string[]): string[] {
   const mir = mirOf(isa, assemblies);
   const [before, after] = ["none", PASSES].map((passes) => afterPasses(isa, mir, passes));
   expect(before.length).toBeGreaterThanOrEqual(assemblies.length);
-  return after.flatMap((lines, kernel) => {
+  return after.flatMap((all, kernel) => {
+    // It starts each device function with a wait, whatever is there.
+    const lines = all[1] === "S_WAITCNT 0" && before[kernel][1].startsWith("S_WAITCNT") ? all.toSpliced(1, 1) : all;
     const at = lines.findIndex((line, index) => line !== before[kernel][index]);
     return at < 0 ? [] : [lines.slice(Math.max(at - 1, 0), at + 2).join("; ")];
   });
@@ -35,6 +38,8 @@ test.for(CPUS)("on %s", { timeout: 60_000 }, (cpu, context) => {
       ? compile(text, crampedAmdgpu({ cpu }), { ftz: true }).assembly
       : compile(text, amdgpu({ cpu })).assembly,
   );
+  for (const { functions, body } of Object.values(CALLERS))
+    assemblies.push(compile(HEAD + functions + kernelOf(body), amdgpu({ cpu })).assembly);
   expect(additions(cpu, assemblies)).toEqual([]);
 });
 

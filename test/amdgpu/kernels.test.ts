@@ -163,14 +163,8 @@ describe.each(CPUS)("on %s", (cpu) => {
 });
 
 test.each([
-  [
-    "call void @r()",
-    "define void @r() {\nstore volatile i32 0, ptr null\ncall void @r()\nret void\n}",
-    "@r is recursive",
-  ],
-  ["%g = load ptr, ptr addrspace(1) %p\ncall void %g()", "", "indirect calls are not supported"],
   ['call void asm sideeffect "membar.gl;", ""()', "", "inline assembly is not supported"],
-  ["call i32 @vprintf(ptr null, ptr null)", "declare i32 @vprintf(ptr, ptr)", "printf is not supported"],
+  ["call i32 @vprintf(ptr null, ptr null)", "declare i32 @vprintf(ptr, ptr)", "declared but not defined"],
   ["call void @g()", "declare void @g()", "@g is declared but not defined"],
   ["store i32 1, ptr addrspace(1) @g", "@g = external addrspace(1) global i32", "@g is declared but not defined"],
   ["store volatile i32 1, ptr addrspace(3) @g", "@g = addrspace(3) global [20000 x i32] undef", "past 64 KiB"],
@@ -197,10 +191,4 @@ test("a kernel that names many variables keeps few of their addresses", () => {
 test("gfx600 and unknown processors are refused", () => {
   expect(() => amdgpu({ cpu: "gfx600" })).toThrow("can only be assembled");
   expect(() => amdgpu({ cpu: "gfx1" })).toThrow("unknown cpu 'gfx1'");
-});
-
-test("a module without a kernel gets a warning", () => {
-  const { warnings, object } = compile("define i32 @f() {\nret i32 1\n}", amdgpu());
-  expect(warnings[0].message).toContain("no kernel");
-  expect(object().length).toBeGreaterThan(0);
 });

@@ -35,6 +35,8 @@ function instructionOf(isa: Isa, line: string, real: string, listed: string[], l
   ).opcode;
   const pseudo = pseudoOf(name, real);
   const operands = listed.map(operandOf);
+  if (name === "S_SWAPPC_B64") return `${operands[0]} = SI_CALL ${operands[1]}, 0, csr_amdgpu`;
+  if (name === "S_SETPC_B64") return `S_SETPC_B64_return ${operands[0]}`;
   // The pseudo-instructions have no `fi`, and their 16-bit immediates are signed.
   if (name.endsWith("_dpp") && isa.family.hasWave32) operands.pop();
   if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32)/.test(name)) operands.push(String((Number(operands.pop()) << 16) >> 16));
@@ -61,15 +63,17 @@ function instructionOf(isa: Isa, line: string, real: string, listed: string[], l
   return `${results.length ? `${results.join(", ")} = ` : ""}${pseudo} ${[...operands, ...implicit].join(", ")}${memory}`;
 }
 
-/** One function for each kernel. */
+const isCallee = (lines: string[]) => lines.includes("s_setpc_b64 s[30:31]");
+
+/** One function for each of theirs. */
 export function mirOf(isa: Isa, assemblies: string[]): string {
   const kernels = assemblies.flatMap((assembly) =>
     assembly
-      .split(/^\s*\.section\s+\.rodata/m)
+      .split(/^\s*\.size\s.*\.L/m)
       .slice(0, -1)
       .map((part) => part.split("\n").map((line) => line.replace(/;.*/, "").trim()))
       .map((lines) => lines.filter((line) => /^[a-z]+_\w+( |$)|^\.L\w+:$/.test(line)))
-      .filter((lines) => lines.includes("s_endpgm")),
+      .filter((lines) => lines.includes("s_endpgm") || isCallee(lines)),
   );
   const source = kernels.flat().filter((line) => !line.endsWith(":"));
   const shown = runPeer("llvm-mc-22", [...targetFlags(isa), "--show-inst"], source.join("\n"))
@@ -80,7 +84,7 @@ export function mirOf(isa: Isa, assemblies: string[]): string {
     const labels = new Map<string, number>();
     const blocks: string[][] = [[]];
     for (const line of lines) {
-      if (line.endsWith(":") ? blocks.at(-1).length > 0 : /branch|endpgm/.test(blocks.at(-1).at(-1) ?? ""))
+      if (line.endsWith(":") ? blocks.at(-1).length > 0 : /branch|endpgm|setpc/.test(blocks.at(-1).at(-1) ?? ""))
         blocks.push([]);
       if (line.endsWith(":")) labels.set(line.slice(0, -1), blocks.length - 1);
       else blocks.at(-1).push(line);
@@ -93,9 +97,11 @@ export function mirOf(isa: Isa, assemblies: string[]): string {
         return `    ${instructionOf(isa, line, /^\d+ (\w+)/.exec(text)[1], operands, labels)}`;
       }),
     ]);
-    return `---\nname: k${index}\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n${body.join("\n")}\n...\n`;
+    return `---\nname: k${index}\nmachineFunctionInfo:\n  isEntryFunction: ${!isCallee(lines)}\nbody: |\n${body.join("\n")}\n...\n`;
   });
-  const declared = kernels.map((_, index) => `  define amdgpu_kernel void @k${index}() { ret void }`);
+  const declared = kernels.map(
+    (lines, index) => `  define ${isCallee(lines) ? "" : "amdgpu_kernel"} void @k${index}() { ret void }`,
+  );
   return `--- |\n${declared.join("\n")}\n...\n${functions.join("")}`;
 }
 

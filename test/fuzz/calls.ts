@@ -25,7 +25,7 @@ export const call: WriteStatement = (site, { seed, bodies: [body] }, writeBody) 
   const name = `@f${seed.toString(36)}`;
   const linkage = random.pick(["", "internal ", "internal "]);
   const attributes = random.pick(["", "", "noinline ", "noinline ", "alwaysinline "]);
-  const [recurses, isIndirect] = [6, 6].map((odds) => random.oneIn(odds) && !scene.plan.inlinesAll);
+  const [recurses, isIndirect] = [6, 6].map((odds) => random.oneIn(odds));
   const isRepeated = random.oneIn(3);
   const resultCount = 1 + random.below(3);
   const parameters: Parameter[] = [];

@@ -11,8 +11,6 @@ import { CELL } from "./scene.js";
 /** One way to transform and run a program. It gives the buffers afterwards. */
 export interface Trial {
   readonly name: string;
-  /** Whether every call must be one that can be inlined. */
-  readonly inlinesAll?: boolean;
   run(reference: Reference): Promise<TypedArray[]>;
 }
 
@@ -56,7 +54,7 @@ async function failureOf(plan: Plan, trials: readonly Trial[]): Promise<Failure 
 /** Tries the program of one seed. If that fails, gives the shrunk program and the cause, as a file of IR. */
 export async function fuzz(seed: number, trials: readonly Trial[]): Promise<string | undefined> {
   let last: Failure | undefined;
-  const plans = new Plans(trials.some(({ inlinesAll }) => inlinesAll));
+  const plans = new Plans();
   const property = fc.asyncProperty(plans, async (plan) => {
     const failure = await failureOf(plan, last ? [last.trial] : trials);
     last = failure ?? last;

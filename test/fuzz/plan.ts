@@ -50,8 +50,6 @@ export interface Plan {
   readonly body: readonly Statement[];
   /** The seeds of the expressions that shrinking has replaced by a variable or a constant. */
   readonly cuts: readonly number[];
-  /** No function recurses or is called through a pointer. */
-  readonly inlinesAll?: boolean;
 }
 
 export const VARIABLES_PER_TYPE = 3;

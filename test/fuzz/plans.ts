@@ -28,12 +28,8 @@ function* simplerPlans(plan: Plan, expressions: ReturnType<typeof programOf>["ex
 }
 
 export class Plans extends fc.Arbitrary<Plan> {
-  constructor(private readonly inlinesAll: boolean) {
-    super();
-  }
-
   generate(random: fc.Random): fc.Value<Plan> {
-    return new fc.Value({ ...randomPlan(random.nextInt()), inlinesAll: this.inlinesAll }, 0);
+    return new fc.Value(randomPlan(random.nextInt()), 0);
   }
 
   canShrinkWithoutContext(_: unknown): _ is Plan {

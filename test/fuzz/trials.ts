@@ -28,7 +28,6 @@ export function compiled(seed: number, cpus: readonly string[] = CPUS, ptxas = f
     const isCramped = cpu.startsWith("gfx") && seed % 5 === 0;
     return {
       name: `--cpu ${cpu}${optimize ? "" : " -O0"}${isCramped ? " and few registers" : ""}`,
-      inlinesAll: cpu.startsWith("gfx"),
       run({ text, args, shape }) {
         if (cpu.startsWith("gfx")) {
           const object = compileVerified(text, (isCramped ? crampedAmdgpu : checkedAmdgpu)({ cpu }), {

@@ -3,6 +3,7 @@
 // @ts-nocheck: scripts/fuzz.ts, which has types, imports it.
 
 import { Op } from "../../ir/core/ops.js";
+import { CALL } from "../../src/calls/instructions.js";
 import { type MachineFunction, UNSET } from "../../src/machine/machine.js";
 import { COPY, EXTRACT, JUMP, REG_SEQUENCE, RELOAD, SPILL, SWAP, UNDEFINED } from "../../src/machine/pseudos.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
@@ -141,6 +142,11 @@ class Checker {
       const tiedTo = info.operands[index]?.tiedTo;
       if (tiedTo !== undefined && unitsOf(tiedTo)[0] !== unitsOf(index)[0]) this.fail(`${info.name} has lost its tie`);
     }
+    for (const index of info.pins ? indices : [])
+      if (unitsOf(index)[0] !== info.pins[index].unit)
+        this.fail(`${info.name} has %${original[index]} out of its place`);
+    if (info.id === CALL.id)
+      this.units = this.units.map((symbol, unit) => (this.bank.preserved?.[unit] ? symbol : "lost"));
     const taken = info.earlyClobber ? inputs.flatMap(unitsOf) : [];
     for (const index of results) {
       const symbols = this.define(original[index]);

@@ -19,6 +19,7 @@ include "Fields.td"
 include "Memory.td"
 include "Atomics.td"
 include "Lanes.td"
+include "Calls.td"
 
 include "../rewrites/Lanes.td"
 include "../rewrites/Integers.td"

@@ -1,4 +1,4 @@
-// A kernel's argument segment: its parameters, then the hidden arguments.
+// A kernel's argument segment: its parameters, then the hidden arguments. A device function sees only the latter.
 
 import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
 import { alignAt, alignUp, type DataLayout } from "../../../ir/core/layout.js";
@@ -9,12 +9,16 @@ import type { Emitter } from "../../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../../ir/passes/by-values.js";
 import { widenPointers } from "../../../ir/passes/widen-pointers.js";
 import { mapList } from "../../../ir/support/lists.js";
+import { once } from "../../../ir/support/memo.js";
 import type { KernelParam } from "../../../src/target.js";
+import type { Linkage } from "./linkage.js";
 
 const HIDDEN_BYTES = 256;
 const VERSION_4_HIDDEN_BYTES = 56;
 /** The runtime aligns the segment at least so well. */
 const SEGMENT_ALIGNMENT = 16;
+
+export type Input = "packet" | "queue" | "dispatch id";
 
 export interface Argument extends KernelParam {
   /** What it points into, unless it is a value. */
@@ -39,18 +43,21 @@ export class Arguments {
   usesHidden = false;
   /** The kernel takes their address. */
   exposesHidden = false;
-  /** The segment's address, which becomes the function's first parameter. */
+  /** The segment's address. */
   readonly base: Node;
-  /** Version 4 hides no sizes or apertures, which are read from these two further parameters. */
-  readonly packet: Node | undefined;
-  readonly queue: Node | undefined;
+  /** A kernel's further parameters. Version 4 hides no sizes or apertures, which are read from the packet and the queue. */
+  readonly inputs = new Map<Input, Node>();
   private readonly layout: DataLayout;
   private readonly statedHiddenBytes: number | undefined;
   private readonly params: readonly Node[];
   private readonly inPlace: ReadonlySet<Node>;
   private readonly end: number;
 
-  constructor(fn: Func, module: Module) {
+  constructor(
+    private readonly fn: Func,
+    module: Module,
+    private readonly linkage: Linkage,
+  ) {
     const { layout, sources } = module;
     this.layout = layout;
     this.version = codeObjectVersionOf(module);
@@ -58,7 +65,8 @@ export class Arguments {
     if (!/^\d{1,5}$/.test(stated ?? "0")) sources.fail('"amdgpu-implicitarg-num-bytes" must be a small number', fn.at);
     this.statedHiddenBytes = stated === undefined ? undefined : Number(stated);
     let end = 0;
-    this.explicit = mapList(fn.params, (param, index) => {
+    this.params = fn.isKernel ? fn.params : [];
+    this.explicit = mapList(this.params, (param, index) => {
       const { byval, align: stated } = param.aux as ParamAttributes;
       const type = byval ?? param.type;
       const size = layout.sizeOf(type);
@@ -74,14 +82,22 @@ export class Arguments {
     this.end = end;
     this.hiddenStart = alignUp(end, 8);
     this.alignment = this.explicit.reduce((most, { align }) => Math.max(most, align), SEGMENT_ALIGNMENT);
-    this.inPlace = readOnlyByValues(fn, Space.Constant);
-    this.params = fn.params;
-    fn.params = [];
-    this.base = fn.addParam(i64);
-    this.base.name = "arguments";
-    if (this.version >= 5) return;
-    this.packet = Object.assign(fn.addParam(i64), { name: "packet" });
-    this.queue = Object.assign(fn.addParam(i64), { name: "queue" });
+    this.inPlace = fn.isKernel ? readOnlyByValues(fn, Space.Constant) : new Set();
+    if (fn.isKernel) fn.params = [];
+    this.base = fn.isKernel ? Object.assign(fn.addParam(i64), { name: "arguments" }) : linkage.param("hidden");
+  }
+
+  input(name: Input): Node {
+    const { fn } = this;
+    if (!fn.isKernel) return this.linkage.param(name);
+    return once(this.inputs, name, () => Object.assign(fn.addParam(i64), { name: name.replace(" ", ".") }));
+  }
+
+  /** The address of the hidden arguments, for a callee. */
+  handOn(emit: Emitter, exposes: boolean): Node {
+    if (exposes) this.exposesHidden = true;
+    else this.usesHidden = true;
+    return emit.binary(Op.Add, this.base, this.hiddenStart);
   }
 
   get hiddenBytes(): number {

@@ -1,71 +1,109 @@
-// There are no calls on AMDGPU: every function is copied into the kernels that use it, and what cannot be is refused.
+// A function's calls, parameters and results, before legalization. The engine applies the convention; this adds what is
+// particular to waves: a callee that differs between lanes, and what the kernel started with.
 
-import { Func, type Module, type Node } from "../../../ir/core/module.js";
-import { Op } from "../../../ir/core/ops.js";
-import { removeDeadGlobals } from "../../../ir/passes/dead-globals.js";
-import { Inliner } from "../../../ir/passes/inline.js";
+import { removeDeadCode } from "../../../ir/analysis/uses.js";
+import { constant, FALSE, TRUE, undef } from "../../../ir/core/constants.js";
+import { Func, type Module, type Node, type Variable } from "../../../ir/core/module.js";
+import { Op, Trait } from "../../../ir/core/ops.js";
+import { i1, i32, i64, pointerType, Space, voidType } from "../../../ir/core/types.js";
+import { IntCondition } from "../../../ir/core/variants.js";
+import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
+import { promoteAllocas } from "../../../ir/passes/promote-allocas.js";
+import type { Place } from "../../../src/calls/convention.js";
+import { applyConvention } from "../../../src/calls/lower.js";
+import type { Isa } from "../isa/isa.js";
+import type { Arguments } from "./arguments.js";
+import { type CallTree, isDynamic, Need } from "./call-tree.js";
+import { convention, duties, stackScale } from "./convention.js";
+import { callBuiltin, highestTop, lowerGrowth } from "./growing-stack.js";
+import type { Linkage } from "./linkage.js";
 
-/** The instructions that inlining may add to a module, besides a few times its own. */
-const BUDGET = 1_000_000;
+export const ID_BITS = 10;
+export const BLOCK_IDS = ["block x", "block y", "block z"];
 
-/** Each function is already right in its kernel's denormal mode, and nothing outside the code object can replace or call a function. */
-function offerForInlining({ functions }: Module): void {
-  for (const fn of functions) {
-    if (fn.isKernel || fn.blocks.length === 0) continue;
-    fn.linkage = "internal";
-    fn.kept = false;
-    fn.aliases = [];
-    const kept = [...fn.attributes].filter(([name]) => name !== "noinline" && !name.startsWith("denormal-fp-math"));
-    fn.attributes = new Map(kept).set("alwaysinline", "").set("denormal-fp-math", "dynamic,dynamic");
-  }
+interface Caller {
+  readonly isa: Isa;
+  readonly tree: CallTree;
+  readonly linkage: Linkage;
+  readonly args: Arguments;
 }
 
-export function inlineEverything(module: Module): void {
-  if (module.functions.every(({ isKernel, blocks }) => isKernel || blocks.length === 0)) return;
-  offerForInlining(module);
-  new Inliner(module, BUDGET).inlineIntoKernels();
-  removeDeadGlobals(module);
+/** Gives the bytes of the arguments that come on the stack. */
+export function lowerCalls(module: Module, fn: Func, caller: Caller): number {
+  const { isa, tree, linkage } = caller;
+  const top = linkage.grows ? lowerGrowth(fn, module.layout, linkage) : undefined;
+  if (tree.graph?.callsIndirectly.has(fn)) loopOverCallees(fn);
+  const pointerTo = (emit: Emitter, address: Node) => emit.cast(Op.IntToPtr, address, pointerType(Space.Private));
+  const { places, stackBytes } = applyConvention(module, fn, convention, {
+    isImplicit: (param) => linkage.places.has(param),
+    incoming: (emit) => pointerTo(emit, linkage.addressIn(emit, linkage.base as string)),
+    outgoing(emit, call) {
+      const more = implicitArguments(emit, tree.needsOf(call), caller);
+      const start = top && highestTop(emit, top);
+      if (start) more.push([emit.binary(Op.Mul, start, stackScale(isa)), duties["callee's stack"]]);
+      return { more, stack: () => pointerTo(emit, start ?? linkage.addressIn(emit, "stack pointer")) };
+    },
+  });
+  for (const [param, place] of places) linkage.arrives(param, place);
+  if (!fn.isKernel) linkage.param("return address");
+  if (top) {
+    removeDeadCode(fn);
+    promoteAllocas(fn, module.layout);
+  }
+  return stackBytes;
 }
 
-/** Why the node cannot be compiled, if it can't. */
-export function obstacleIn(node: Node): string | undefined {
-  const { op, args } = node;
-  if (op === Op.Asm) return "inline assembly is not supported on AMDGPU";
-  if (op === Op.Call) return whyNotInlined(node);
-  for (let i = 0; i < args.length; i++) {
-    const { aux } = args[i];
-    if (args[i].op === Op.Global && aux instanceof Func) return hasNoAddress(aux);
-  }
-  return undefined;
+function implicitArguments(emit: Emitter, needs: number, { tree, linkage, args }: Caller): [Node, Place][] {
+  const { fn } = emit;
+  const passed: [Node, Place][] = [];
+  const pass = (need: number, duty: string, inKernel: () => Node) => {
+    if (needs & need) passed.push([fn.isKernel ? inKernel() : linkage.param(duty), duties[duty]]);
+  };
+  pass(Need.Packet, "packet", () => args.input("packet"));
+  pass(Need.Queue, "queue", () => args.input("queue"));
+  pass(Need.DispatchId, "dispatch id", () => args.input("dispatch id"));
+  pass(Need.Sizes | Need.Services, "hidden", () => args.handOn(emit, (needs & Need.Services) !== 0));
+  for (const [axis, duty] of BLOCK_IDS.entries())
+    pass(Need.Block << axis, duty, () => emit.make(Op.BlockId, i32, [], axis));
+  pass(Need.DynamicLds, "dynamic lds", () => {
+    const variable = [...(tree.sharedBelow(fn) ?? [])].find(isDynamic) as Variable;
+    return emit.cast(Op.PtrToInt, variable.address, i32);
+  });
+  pass(7 * Need.Thread, "threads", () =>
+    [0, 1, 2]
+      .filter((axis) => needs & (Need.Thread << axis))
+      .map((axis) => {
+        const id = emit.make(Op.ThreadId, i32, [], axis);
+        return axis === 0 ? id : emit.binary(Op.Shl, id, constant(i32, ID_BITS * axis));
+      })
+      .reduce((low, high) => emit.binary(Op.Or, low, high)),
+  );
+  return passed;
 }
 
-export function hasNoAddress({ name }: Func): string {
-  return `@${name} has no address on AMDGPU, where indirect calls are not supported; call it by name`;
-}
-
-function whyNotInlined({ type, args: [{ aux: callee }, ...args] }: Node): string {
-  if (!(callee instanceof Func)) return "indirect calls are not supported on AMDGPU; call each function by name";
-  const { name, params } = callee;
-  if (callee.blocks.length === 0) {
-    if (/^(v?printf|__ockl_printf|__printf)/.test(name)) return "printf is not supported on AMDGPU";
-    return `@${name} is declared but not defined; bring in its library with --link`;
-  }
-  if (callee.isKernel) return `@${name} is a kernel, and cannot be called`;
-  if (type !== callee.result || args.length !== params.length || args.some((arg, i) => arg.type !== params[i].type)) {
-    return `this call's types differ from those of @${name}`;
-  }
-  const reached = new Set([callee]);
-  for (const { blocks } of reached) {
-    for (const node of blocks.flatMap(({ nodes }) => nodes)) {
-      if (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0)) {
-        return `@${name} needs an alloca of variable size or in a loop, which is not supported on AMDGPU`;
-      }
-      const inner = node.op === Op.Call ? node.args[0].aux : undefined;
-      if (!(inner instanceof Func)) continue;
-      if (inner.blocks === blocks || inner === callee)
-        return `@${inner.name} is recursive, which is not supported on AMDGPU`;
-      reached.add(inner);
-    }
-  }
-  return `inlining @${name} would pass the budget of a million instructions, and AMDGPU code has no calls`;
+/** Each turn calls the first waiting lane's callee, with all the lanes that have the same. */
+function loopOverCallees(fn: Func): void {
+  const emit = new Emitter(fn);
+  const visit = (node: Node) => {
+    if (node.op !== Op.Call || node.args[0].aux instanceof Func) return node;
+    const [loop, chosen, latch, after] = [fn.addBlock(), fn.addBlock(), fn.addBlock(), fn.addBlock()];
+    const address = emit.cast(Op.PtrToInt, node.args[0], i64);
+    const halves = [address, emit.binary(Op.LShr, address, 32)].map((half) => emit.resize(half, i32));
+    emit.jump(loop);
+    emit.block = loop;
+    const [low, high] = halves.map((half) => emit.resize(callBuiltin(emit, "readfirstlane", i32, [half]), i64));
+    const first = emit.binary(Op.Or, low, emit.binary(Op.Shl, high, 32));
+    emit.branch(emit.icmp(IntCondition.Eq, address, first), chosen, latch);
+    emit.block = chosen;
+    const target = emit.cast(Op.IntToPtr, first, pointerType());
+    const call = emit.place(fn.copyNode(node));
+    call.args = node.args.with(0, target);
+    emit.jump(latch);
+    emit.block = latch;
+    const result = node.type === voidType ? undefined : emit.append(Op.Phi, node.type, [undef(node.type), call]);
+    emit.branch(emit.append(Op.Phi, i1, [TRUE, FALSE]), loop, after);
+    emit.block = after;
+    return result;
+  };
+  rewrite(emit, visit, Trait.Call);
 }

@@ -12,10 +12,11 @@ import type { Selection } from "../../../src/select/selection.js";
 import { scalarClass, vectorClass } from "../classes.js";
 import { constant, type Instruction, type Operand, register } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import { ID_BITS } from "./calls.js";
+import { duties } from "./convention.js";
 import type { KernelAbi } from "./kernel.js";
 
 const BIT_FIELD = madeByHand("V_BFE_U32_e64", ["vdst"], ["src0", "src1", "src2"]);
-const ID_BITS = 10;
 const DESCRIPTOR_SGPRS = 4;
 /** With `hasUserSgprBug`, a wave must start with no fewer. */
 const LEAST_SGPRS = 16;
@@ -51,10 +52,11 @@ export class Inputs {
       }
     }
     this.groupAxes = [0, 1, 2].filter((axis) => axes.has(axis));
-    const { packet, queue, base } = abi.args;
-    this.addresses = [packet, queue, base].filter(
-      (address): address is Node => address === base || Boolean(address?.uses),
-    );
+    const { inputs, base } = abi.args;
+    const inOrder = abi.linkage.isKernel
+      ? [inputs.get("packet"), inputs.get("queue"), base, inputs.get("dispatch id")]
+      : [];
+    this.addresses = inOrder.filter((address): address is Node => address === base || Boolean(address?.uses));
     this.addressesAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
     const end = this.addressesAt + 2 * this.addresses.length;
     this.flatInitAt = !hasArchitectedScratch && abi.flatSpaces.has(Space.Private) ? end : undefined;
@@ -86,6 +88,12 @@ export class Inputs {
       machine.setClass(registerOf(address), scalarClass(2));
       machine.inputs.push({ register: registerOf(address), place: this.addressesAt + 2 * index });
     }
+    for (const [param, place] of this.abi.linkage.places) {
+      const input = registerOf(param);
+      machine.setClass(input, (place.bank === "v" ? vectorClass : scalarClass)(place.width));
+      machine.inputs.push({ register: input, place: place.unit });
+      if (place === duties["stack pointer"] || place === duties["frame pointer"]) machine.setPlace(input, place.unit);
+    }
   }
 
   /** What runs before any register is written. */
@@ -104,7 +112,7 @@ export class Inputs {
     if (hasLdsBound && (this.usesLds || this.abi.flatSpaces.has(Space.Shared))) {
       add("S_MOV_B32", isa.register("m0"), constant(-1));
     }
-    if (!hasScratch || hasArchitectedScratch) return code;
+    if (!hasScratch || !this.abi.linkage.isKernel || hasArchitectedScratch) return code;
     addOffset(s(0), s(1), 0);
     if (flatInitAt === undefined) return code;
     if (!hasFlatScratchPointer) {
@@ -130,9 +138,10 @@ export class Inputs {
     const arrives = (address?: Node) => address !== undefined && this.addresses.includes(address);
     const allVgprs = Math.max(vgprs, hasPackedThreadIds ? 1 : this.lastThreadAxis + 1);
     settings.user_sgpr_count = this.userSgprs;
-    if (arrives(this.abi.args.packet)) settings.user_sgpr_dispatch_ptr = 1;
-    if (arrives(this.abi.args.queue)) settings.user_sgpr_queue_ptr = 1;
+    if (arrives(this.abi.args.inputs.get("packet"))) settings.user_sgpr_dispatch_ptr = 1;
+    if (arrives(this.abi.args.inputs.get("queue"))) settings.user_sgpr_queue_ptr = 1;
     settings.user_sgpr_kernarg_segment_ptr = 1;
+    if (arrives(this.abi.args.inputs.get("dispatch id"))) settings.user_sgpr_dispatch_id = 1;
     if (hasArchitectedScratch) settings.enable_private_segment = scratch;
     else {
       settings.user_sgpr_private_segment_buffer = 1;

@@ -1,8 +1,8 @@
-// A kernel's side of the amdhsa ABI, before legalization. Afterwards its first parameter is the address of its arguments,
-// from which it also reads the sizes of its block and grid, and what AMDGPU cannot do has been refused.
+// A function's side of the amdhsa ABI, before legalization. Afterwards its parameters are the registers that it starts
+// with, from which it also reads its ids and the sizes of its block and grid, and what AMDGPU cannot do has been refused.
 
 import { MAX_NOTED_PARAMETER, withParameter } from "../../../ir/core/access.js";
-import { constant } from "../../../ir/core/constants.js";
+import { constant, zero } from "../../../ir/core/constants.js";
 import { intrinsicId } from "../../../ir/core/intrinsics.js";
 import {
   type Block,
@@ -11,42 +11,44 @@ import {
   type Module,
   type Node,
   type ParamAttributes,
-  Variable,
+  type Variable,
 } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { i16, i32, i64, Kind, pointerType, Space } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { objectOf } from "../../../ir/passes/alias-analysis.js";
+import { hoistAllocas } from "../../../ir/passes/inline.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
-import { obstacleIn } from "./calls.js";
+import { type CallTree, INPUTS, Need, noteShared } from "./call-tree.js";
+import { BLOCK_IDS, ID_BITS, lowerCalls } from "./calls.js";
+import { growsStack, STACK_RESTORE, STACK_SAVE } from "./growing-stack.js";
 import { Hidden } from "./hidden.js";
+import { type LaunchBounds, launchBounds } from "./launch-bounds.js";
+import { Linkage } from "./linkage.js";
 import { movePrivateToLds } from "./private-in-lds.js";
 import { Lds, Scratch } from "./segments.js";
 
-export interface KernelAbi {
+export interface KernelAbi extends LaunchBounds {
   readonly isa: Isa;
   readonly args: Arguments;
+  readonly linkage: Linkage;
   readonly lds: Lds;
   readonly scratch: Scratch;
   /** The spaces whose addresses it makes generic. */
   readonly flatSpaces: Set<number>;
-  /** The most threads in a block, and the block's shape if only one will do. */
-  readonly maxThreads: number;
-  readonly requiredBlock: readonly number[] | undefined;
 }
 
-const MAX_THREADS = 1024;
 const MAX_ARGUMENT_BYTES = 2 ** 19;
 /** Offsets in hsa_kernel_dispatch_packet_t. */
 const PACKET_BLOCK = 4;
 const PACKET_GRID = 12;
-const HIDDEN_POINTER = intrinsicId("llvm.amdgcn.implicitarg.ptr");
+const ARGUMENTS_POINTER = intrinsicId("llvm.amdgcn.kernarg.segment.ptr");
 
-export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
+export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): KernelAbi {
   const { sources } = module;
   checkRuntime(module, fn);
   const { attributes } = fn;
@@ -54,31 +56,43 @@ export function lowerKernel(module: Module, fn: Func, isa: Isa): KernelAbi {
   if (isa.waveSize === 32 && isOwnCpu && attributes.get("target-features")?.includes("+wavefrontsize64")) {
     sources.fail(`@${fn.name} asks for waves of 64, and ${isa.family.processor} is compiled for only with 32`, fn.at);
   }
-  if (exposesPrivateMemory(fn)) guardGenericAtomics(fn, isInScratch);
-  const tested = spacesTestedForNull([fn], module.layout);
-  const { maxThreads, requiredBlock } = launchBounds(module, fn);
-  if (!tested.has(Space.Shared)) movePrivateToLds(module, fn, isa.family, maxThreads);
-  noteParameters(fn);
-  const args = new Arguments(fn, module);
+  const { isKernel } = fn;
+  const linkage = new Linkage(fn, isa, tree.makesCalls(fn), growsStack(fn));
+  const isAlone = isKernel && !linkage.makesCalls;
+  if (linkage.hasStack) hoistAllocas(fn);
+  if (!isKernel || exposesPrivateMemory(fn)) guardGenericAtomics(fn, isInScratch);
+  const tested = isAlone ? spacesTestedForNull([fn], module.layout) : tree.tested;
+  const bounds = launchBounds(module, fn);
+  const maxThreads = tree.threadsOf(fn) ?? bounds.maxThreads;
+  if (isAlone && !tested.has(Space.Shared)) movePrivateToLds(module, fn, isa.family, maxThreads);
+  if (isKernel) noteParameters(fn);
+  const args = new Arguments(fn, module, linkage);
   if (args.bytes > MAX_ARGUMENT_BYTES) {
     sources.fail(`the parameters of @${fn.name} take ${args.bytes} bytes, past 512 KiB; pass a pointer`, fn.at);
   }
   const emit = new Emitter(fn);
   emit.atStart(() => args.loadParameters(emit));
+  const stackBytes = linkage.hasStack ? lowerCalls(module, fn, { isa, tree, linkage, args }) : 0;
 
   const shared = new Set<Variable>();
-  rewrite(emit, (node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args) : node), Trait.Opaque);
+  const lower = (node: Node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args, linkage) : node);
+  rewrite(emit, lower, Trait.Opaque);
   for (const block of fn.blocks) {
     survey(block, sources, shared);
-    if (block.terminator.op === Op.Ret) block.terminator.args = [];
+    if (isKernel && block.terminator.op === Op.Ret) block.terminator.args = [];
   }
+  const below = isKernel ? tree.sharedBelow(fn) : undefined;
+  for (const variable of below ?? []) shared.add(variable);
   const lds = new Lds(module, fn, {
     variables: shared,
+    placeOf: (variable) => (!isKernel || below?.has(variable) ? tree.addresses.get(variable) : undefined),
     keepsOffNull: tested.has(Space.Shared),
     hasPointerArgument: args.explicit.some(({ space }) => space === Space.Shared),
   });
-  const scratch = new Scratch(module, tested.has(Space.Private));
-  return { isa, args, lds, scratch, flatSpaces: new Set(), maxThreads, requiredBlock };
+  const scratch = new Scratch(module, isKernel && tested.has(Space.Private), stackBytes);
+  // A pointer that has crossed a call may lead anywhere.
+  const flatSpaces = new Set(isAlone ? [] : [Space.Shared, Space.Private]);
+  return { isa, args, linkage, lds, scratch, flatSpaces, maxThreads, requiredBlock: bounds.requiredBlock };
 }
 
 /** Once addresses are integers, it can't be seen which parameter they came from. */
@@ -117,24 +131,37 @@ function isInScratch(emit: Emitter, pointer: Node): Node {
 /** Refuses what cannot be compiled, and finds the variables in LDS. */
 function survey({ nodes }: Block, sources: Module["sources"], shared: Set<Variable>): void {
   for (let n = 0; n < nodes.length; n++) {
-    const { args, at } = nodes[n];
-    const obstacle = obstacleIn(nodes[n]);
-    if (obstacle) sources.fail(obstacle, at);
+    const { op, args, at } = nodes[n];
+    if (op === Op.Asm) sources.fail("inline assembly is not supported on AMDGPU", at);
     for (let i = 0; i < args.length; i++) if (args[i].id === CONSTANT) noteShared(args[i], shared);
   }
 }
 
-function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
-  if (op === Op.Aggregate) for (const member of args) noteShared(member, shared);
-  else if (op === Op.Global && aux instanceof Variable && aux.space === Space.Shared) shared.add(aux);
-}
-
-function lowerQuery(emit: Emitter, node: Node, args: Arguments): Node {
+function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage): Node | undefined {
   const { op, imm } = node;
-  if (args.packet && (op === Op.GridDim || op === Op.BlockDim)) return sizeInPacket(emit, node, args.packet);
+  if (op === Op.Intrinsic) return lowerInput(emit, node, args);
+  if (args.version < 5 && (op === Op.GridDim || op === Op.BlockDim))
+    return sizeInPacket(emit, node, args.input("packet"));
   if (op === Op.GridDim) return args.hidden(emit, Hidden.BlockCount + 4 * imm, i32);
   if (op === Op.BlockDim) return emit.cast(Op.ZExt, args.hidden(emit, Hidden.GroupSize + 2 * imm, i16), i32);
-  return op === Op.Intrinsic && imm === HIDDEN_POINTER ? args.exposeHidden(emit) : node;
+  if (linkage.isKernel) return node;
+  if (op === Op.BlockId) return linkage.param(BLOCK_IDS[imm]);
+  if (op !== Op.ThreadId) return node;
+  const ids = linkage.param("threads");
+  return emit.binary(Op.And, imm === 0 ? ids : emit.binary(Op.LShr, ids, ID_BITS * imm), 2 ** ID_BITS - 1);
+}
+
+function lowerInput(emit: Emitter, node: Node, args: Arguments): Node | undefined {
+  const { imm, type } = node;
+  // A stack that doesn't grow has nothing to give back.
+  if (imm === STACK_RESTORE) return undefined;
+  if (imm === STACK_SAVE) return zero(type);
+  if (imm === ARGUMENTS_POINTER) return emit.fn.isKernel ? emit.cast(Op.IntToPtr, args.base, type) : zero(type);
+  const need = INPUTS.get(imm);
+  if (need === undefined) return node;
+  if (need === Need.Services) return args.exposeHidden(emit);
+  if (need === Need.DispatchId) return args.input("dispatch id");
+  return emit.cast(Op.IntToPtr, args.input(need === Need.Packet ? "packet" : "queue"), type);
 }
 
 /** The dispatch packet has the grid's size in threads, and the last block may be cut short. */
@@ -146,18 +173,4 @@ function sizeInPacket(emit: Emitter, { op, imm }: Node, packet: Node): Node {
   if (op === Op.BlockDim) return block;
   const last = emit.binary(Op.Sub, word(PACKET_GRID + 4 * imm), 1);
   return emit.binary(Op.Add, emit.binary(Op.UDiv, last, block), 1);
-}
-
-function launchBounds({ sources }: Module, { attributes, at }: Func): Pick<KernelAbi, "maxThreads" | "requiredBlock"> {
-  const numbersOf = (attribute: string) => {
-    const parts = attributes.get(attribute)?.split(",");
-    if (parts && (parts.length > 3 || !parts.every((part) => /^\s*[1-9]\d{0,8}\s*$/.test(part)))) {
-      sources.fail(`"${attribute}" must be up to three positive numbers`, at);
-    }
-    return parts?.map(Number);
-  };
-  const required = numbersOf("nvvm.reqntid");
-  const shape = required ?? numbersOf("nvvm.maxntid");
-  const most = shape?.reduce((a, b) => a * b) ?? numbersOf("amdgpu-flat-work-group-size")?.at(-1) ?? MAX_THREADS;
-  return { maxThreads: Math.min(most, MAX_THREADS), requiredBlock: required && [...required, 1, 1].slice(0, 3) };
 }

@@ -1,4 +1,4 @@
-// Where a kernel's objects lie in LDS and in scratch. Nothing is shared between kernels, so every address is a number.
+// Where a function's objects lie in LDS, and in its frame in scratch.
 
 import { alignmentOf } from "../../../ir/core/access.js";
 import { alignUp } from "../../../ir/core/layout.js";
@@ -14,6 +14,8 @@ const ARGUMENT_ALIGNMENT = 16;
 
 export interface LdsUse {
   readonly variables: ReadonlySet<Variable>;
+  /** The address of one that callees name too. */
+  readonly placeOf: (variable: Variable) => number | undefined;
   /** No object may be at address 0. */
   readonly keepsOffNull: boolean;
   readonly hasPointerArgument: boolean;
@@ -25,25 +27,26 @@ export class Lds {
   readonly hasDynamicPart: boolean;
   private readonly offsets = new Map<Variable, number>();
 
-  constructor(module: Module, kernel: Func, { variables, keepsOffNull, hasPointerArgument }: LdsUse) {
+  constructor(module: Module, kernel: Func, { variables, placeOf, keepsOffNull, hasPointerArgument }: LdsUse) {
     const { layout, sources } = module;
     const alignOf = ({ align, type }: Variable) => align || layout.alignOf(type);
     const { least, most } = sharedFrameOf(module, kernel);
     if (least > MAX_LDS_BYTES) sources.fail(`the "amdgpu-lds-size" of @${kernel.name} is past 64 KiB`, kernel.at);
     // The best aligned go first, which leaves the least padding.
-    const sorted = [...variables].sort((a, b) => alignOf(b) - alignOf(a));
+    const isFree = (variable: Variable) => Number(placeOf(variable) === undefined);
+    const sorted = [...variables].sort((a, b) => isFree(a) - isFree(b) || alignOf(b) - alignOf(a));
     let end = Math.max(least, Number(keepsOffNull));
     for (const variable of sorted) {
       const { name, type, fixedAddress, initializer, at } = variable;
       if (fixedAddress !== undefined) {
-        if (fixedAddress + layout.sizeOf(type) > least) {
+        if (kernel.isKernel && fixedAddress + layout.sizeOf(type) > least) {
           sources.fail(`the !absolute_symbol of @${name} is outside the "amdgpu-lds-size" of @${kernel.name}`, at);
         }
         this.offsets.set(variable, fixedAddress);
       } else if (initializer) {
-        const offset = alignUp(end, alignOf(variable));
+        const offset = placeOf(variable) ?? alignUp(end, alignOf(variable));
         this.offsets.set(variable, offset);
-        end = offset + layout.sizeOf(type);
+        end = Math.max(end, offset + layout.sizeOf(type));
         if (end <= Math.min(most, MAX_LDS_BYTES)) continue;
         const limit = end > most ? 'its "amdgpu-lds-size"' : "64 KiB";
         sources.fail(`@${name} takes the shared memory of @${kernel.name} to ${end} bytes, past ${limit}`, at);
@@ -60,17 +63,17 @@ export class Lds {
 }
 
 export class Scratch {
-  bytes = 0;
-
   constructor(
     private readonly module: Module,
-    private readonly keepsOffNull: boolean,
+    readonly keepsOffNull: boolean,
+    public bytes: number,
   ) {}
 
-  place({ aux, access, at }: Node): number {
+  /** With `slack`, it leaves so many more bytes, for the object to be aligned as the function runs. */
+  place({ aux, access, at }: Node, slack = 0): number {
     const { layout, sources } = this.module;
-    const offset = alignUp(this.bytes || Number(this.keepsOffNull), alignmentOf(access));
-    this.bytes = alignUp(offset + Math.max(layout.sizeOf(aux as Type), 1), 4);
+    const offset = alignUp(this.bytes || Number(this.keepsOffNull), alignmentOf(access) - slack);
+    this.bytes = alignUp(offset + slack + Math.max(layout.sizeOf(aux as Type), 1), 4);
     if (this.bytes > MAX_SCRATCH_BYTES) {
       sources.fail(`this takes a thread's private memory to ${this.bytes} bytes, past 128 KiB; use global memory`, at);
     }

@@ -26,7 +26,7 @@ export interface Layout {
 
 /** A block where threads end with nothing left to do. */
 export function isBareExit({ nodes, succs }: Block): boolean {
-  return succs.length === 0 && nodes.length === 1;
+  return succs.length === 0 && nodes.length === 1 && nodes[0].args.length === 0;
 }
 
 export function layOut(fn: Func): Layout {

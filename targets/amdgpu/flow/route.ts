@@ -46,7 +46,7 @@ export class Route {
     const { loopOf, outer, last } = this.layout;
     if (this.divergentLoops[id]) this.wait(startOf(id), endOf(last[id]));
     const waiting = this.settle(startOf(id));
-    const divergent = isDivergent(block);
+    const divergent = succs.length > 1 && isDivergent(block);
     for (const succ of succs) {
       if (succ.id <= id) continue;
       for (let loop = loopOf[id]; loop !== NO_LOOP && succ.id > last[loop]; loop = outer[loop]) {

@@ -28,7 +28,7 @@ export interface Divergence {
 }
 
 /** A vote counts among 32 lanes, which may be half of the wave. */
-const SOURCES = opSet(Op.ThreadId, Op.LaneId, Op.WarpShuffle, Op.Vote, Op.AtomicRMW, Op.CmpXchg);
+const SOURCES = opSet(Op.ThreadId, Op.LaneId, Op.WarpShuffle, Op.Vote, Op.AtomicRMW, Op.CmpXchg, Op.Call);
 
 /** After this many rounds, and this many blocks visited, every branch is taken to be divergent, so that time stays linear. */
 const MAX_ROUNDS = 8;
@@ -57,7 +57,10 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
       if (isSource(user)) sources.push(user);
       for (let index = 0; index < user.args.length; index++) {
         const arg = user.args[index];
-        if (!arg.block) continue;
+        if (!arg.block) {
+          if (arg.flags & Flag.Divergent) sources.push(user);
+          continue;
+        }
         const use = uses.push(user.id);
         uses.push(firstUse[arg.id]);
         firstUse[arg.id] = use;

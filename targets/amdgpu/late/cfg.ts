@@ -4,6 +4,7 @@ import { byteTable } from "../../../ir/support/tables.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import type { Opcode } from "../isa/instruction.js";
 import { BasicBlock, type Code } from "./code.js";
+import { Trait } from "./instr.js";
 
 /** Cuts a row of labels and instructions into the code's blocks. It leaves out each s_branch, which `next` stands for. */
 export class CfgBuilder {
@@ -30,7 +31,10 @@ export class CfgBuilder {
     if (opcode === this.jump) open.next = this.targetOf(instr);
     else open.instrs.push(instr);
     if (opcode === this.jump || opcode === this.end) this.open = this.fallsThrough = undefined;
-    else if (opcode.form.isBranch) {
+    else if (this.code.traits(instr) & Trait.Transfer) {
+      this.open = undefined;
+      if (!(this.code.traits(instr) & Trait.Returns)) this.fallsThrough = undefined;
+    } else if (opcode.form.isBranch) {
       open.taken = this.targetOf(instr);
       this.open = undefined;
     }

@@ -55,6 +55,8 @@ export class Code {
   readonly references: Reference[] = [];
   /** The labels that are not simply called by their numbers. */
   readonly labelNames = new Map<number, string>();
+  /** It is a device function. */
+  isCallee = false;
   /** Every trait that some instruction has had. */
   traitsSeen = 0;
   /** The two instructions that each dual-issue pair was made of. */

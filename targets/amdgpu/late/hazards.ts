@@ -4,6 +4,7 @@ import type { Instr } from "../../../src/machine/operand.js";
 import type { Isa } from "../isa/isa.js";
 import type { BasicBlock, Code } from "./code.js";
 import { ANYTHING, HAZARDS, type Hazard } from "./hazard-table.js";
+import { Trait } from "./instr.js";
 import { Scoreboard, type Track } from "./scoreboard.js";
 
 /** The hazards with the same first instruction and the same measure share one. */
@@ -62,7 +63,9 @@ export function resolveHazards(code: Code, order: readonly BasicBlock[]): void {
   rulesByIsa.set(isa, rules);
   const { triggers, board } = rules;
   // Most kernels lack one party of most hazards.
-  const checks = rules.checks.filter(({ traits, track }) => traitsSeen & traits && traitsSeen & triggers[track].traits);
+  const checks = rules.checks.filter(
+    ({ traits, track }) => traitsSeen & (traits | Trait.Transfer) && traitsSeen & triggers[track].traits,
+  );
   if (checks.length === 0) return;
   const tracks = [...new Set(checks.flatMap(({ track, or }) => (or ? [track, or.track] : [track])))];
   const nop = isa.opcode("S_NOP");
@@ -88,6 +91,12 @@ export function resolveHazards(code: Code, order: readonly BasicBlock[]): void {
       let missing = 0;
       for (let i = 0; i < checks.length; i++) {
         const { traits, roles, track, gap, or, remedy } = checks[i];
+        if (own & Trait.Transfer && triggers[track].counts !== 0) {
+          // The other function may start with anything. The jump is a wait state, and so is a callee's first wait.
+          const lacking = gap - board.youngest(track) - (own & Trait.Returns ? 2 : 1);
+          if (!remedy) missing = Math.max(missing, lacking);
+          else if (triggers[track].endedBy && board.youngest(track) < gap) issue(result, remedy(code, instr));
+        }
         if (!(own & traits) || board.youngest(track) >= gap) continue;
         const age = board.ageOfRuns(track, code, instr, roles);
         if (age >= gap || (or && board.ageOfRuns(or.track, code, instr, roles) >= or.gap)) continue;

@@ -47,6 +47,8 @@ export enum Trait {
   WritesPart = 1 << 28,
   /** A scalar load from memory that nothing writes. Any other must finish before a vector store or atomic starts. */
   Unchanging = 1 << 29,
+  /** A call, or a return, which has no result. It is the last of its block. */
+  Transfer = 1 << 30,
 }
 
 /** How an instruction touches a run of registers. */
@@ -107,6 +109,8 @@ const BY_NAME: Readonly<Record<string, number>> = {
   S_WAITCNT: Trait.Wait,
   S_WAITCNT_VSCNT: Trait.Wait,
   S_BARRIER: Trait.Barrier,
+  S_SWAPPC_B64: Trait.Transfer,
+  S_SETPC_B64: Trait.Transfer,
 };
 
 /** A value among an opcode's operands, and its roles in each file. */

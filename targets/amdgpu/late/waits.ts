@@ -91,8 +91,13 @@ class Waits {
     this.board = counters.board;
   }
 
-  rewrite({ instrs, taken }: BasicBlock, loop: readonly Instr[] | undefined): Instr[] {
+  rewrite({ instrs, taken, index }: BasicBlock, loop: readonly Instr[] | undefined): Instr[] {
     const result: Instr[] = [];
+    if (index === 0 && this.code.isCallee) {
+      this.vm = this.lgkm = 0;
+      this.wait(result);
+      this.crossCall();
+    }
     for (let at = 0; at < instrs.length; at++) {
       const instr = instrs[at];
       const traits = this.code.traits(instr);
@@ -105,10 +110,19 @@ class Waits {
       if (this.vm < NEVER || this.lgkm < NEVER || this.vs < NEVER) this.wait(result);
       result.push(instr);
       if (traits & COUNTED) this.count(instr, traits);
+      else if (traits & Trait.Transfer) this.crossCall();
     }
     if (loop && !taken) this.requireFor(loop);
     this.wait(result);
     return result;
+  }
+
+  /** A callee waits for all as it starts, and as it returns, but for the stores that have their own counter. */
+  private crossCall(): void {
+    const { board } = this;
+    board.retire(VM, 0);
+    board.retire(LGKM, 0);
+    if (this.counters.hasStoreCounter) board.mark(VS, ANY);
   }
 
   private requireFor(loop: readonly Instr[]): void {
@@ -131,17 +145,18 @@ class Waits {
 
   private require(instr: Instr, traits: number): void {
     const { board } = this;
+    const needsAll = traits & Trait.Indexed || (traits & (Trait.Transfer | Trait.Returns)) === Trait.Transfer;
     if (board.youngest(VM) < NEVER) {
       // Vector loads deliver in turn, so one may overwrite another's result.
       const keepsTurn = traits & Trait.Vmem && board.age(VM, FLAT) === NEVER;
       this.vm = Math.min(this.vm, board.ageOfRuns(VM, this.code, instr, keepsTurn ? READS : READS | WRITES));
       if (traits & Trait.Barrier) this.vm = Math.min(this.vm, board.age(VM, STORE));
-      if (traits & Trait.Indexed) this.vm = 0;
+      if (needsAll) this.vm = 0;
     }
     if (board.youngest(LGKM) < NEVER) {
       this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, this.code, instr, READS | WRITES));
       const mayOvertake = traits & VECTOR_MEMORY && traits & Trait.Stores && board.age(LGKM, CHANGEABLE) < NEVER;
-      if (mayOvertake || traits & Trait.Indexed) this.lgkm = 0;
+      if (mayOvertake || needsAll) this.lgkm = 0;
     }
   }
 

@@ -2,9 +2,9 @@
 // Afterwards there is no alloca, a variable in LDS is a number, and any other variable is named only as the operand of a cast.
 
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
-import { Scope, scopeOf, spaceOf, withSpace } from "../../../ir/core/access.js";
+import { alignmentOf, Scope, scopeOf, spaceOf, withSpace } from "../../../ir/core/access.js";
 import { constant, constantNode, isSmall } from "../../../ir/core/constants.js";
-import { Block, CONSTANT, type Func, type Node, type Variable } from "../../../ir/core/module.js";
+import { Block, CONSTANT, Func, type GlobalValue, type Node, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { i32, i64, Space, type Type } from "../../../ir/core/types.js";
 import { CastDirection } from "../../../ir/core/variants.js";
@@ -12,6 +12,8 @@ import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { CleanupEmitter } from "../../../src/rewrite/lower.js";
 import { Phase } from "../../../src/rewrite/rewrite.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";
+import { isDynamic } from "../abi/call-tree.js";
+import { convention } from "../abi/convention.js";
 import { fromQueue, Hidden } from "../abi/hidden.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { ArgumentLoads } from "./argument-loads.js";
@@ -29,7 +31,8 @@ class Lowerer {
   private readonly entry: Emitter;
   private readonly argumentLoads: ArgumentLoads;
   private readonly generic: Node[] = [];
-  private readonly symbols = new Map<Variable, Node>();
+  private readonly symbols = new Map<GlobalValue, Node>();
+  private frame: Node | undefined = undefined;
   /** The addresses of objects in LDS and scratch, and the sums that end in one. */
   private readonly located = new Set<Node>();
 
@@ -59,11 +62,12 @@ class Lowerer {
 
   private visit(node: Node): Node {
     const { op, args } = node;
-    for (let i = 0; i < args.length; i++) {
+    // A call names its callee itself.
+    for (let i = op === Op.Call && args[0].aux instanceof Func ? 1 : 0; i < args.length; i++) {
       if (args[i].op === Op.Global) args[i] = this.addressOf(args[i], op === Op.Phi ? this.entry : this.emit);
     }
     if (op === Op.Trap && !this.abi.isa.family.hasQueuelessTrap) node.args = [this.hidden(Hidden.QueuePointer, i64)];
-    if (op === Op.Alloca) return this.locate(this.abi.scratch.place(node));
+    if (op === Op.Alloca) return this.place(node);
     if (op === Op.AddrSpaceCast) return this.cast(node);
     if (hasTrait(op, Trait.Access)) {
       const space = spaceOf(node.access);
@@ -77,9 +81,25 @@ class Lowerer {
     return sum ?? this.emit.number(node);
   }
 
+  private place(alloca: Node): Node {
+    const { emit, entry } = this;
+    const { scratch, linkage } = this.abi;
+    if (linkage.base === undefined) return this.locate(scratch.place(alloca));
+    entry.at = emit.at;
+    this.frame ??= linkage.addressIn(entry, linkage.base);
+    const align = alignmentOf(alloca.access);
+    const slack = Math.max(0, align - convention.stackAlignment);
+    const address = this.locate(scratch.place(alloca, slack) + slack, this.frame);
+    return slack > 0 ? emit.binary(Op.And, address, -align) : address;
+  }
+
   private addressOf({ aux, imm }: Node, emit: Emitter): Node {
-    const variable = aux as Variable;
-    if (variable.space === Space.Shared) return this.locate(this.abi.lds.offsetOf(variable) + imm);
+    const { lds, linkage } = this.abi;
+    const variable = aux as GlobalValue;
+    if (variable instanceof Variable && variable.space === Space.Shared) {
+      if (linkage.isKernel || !isDynamic(variable)) return this.locate(lds.offsetOf(variable) + imm);
+      return imm === 0 ? linkage.param("dynamic lds") : emit.binary(Op.Add, linkage.param("dynamic lds"), imm);
+    }
     let symbol = this.symbols.get(variable);
     this.entry.at = this.emit.at;
     if (!symbol) {
@@ -109,7 +129,7 @@ class Lowerer {
 
   private hidden(offset: Hidden, type: Type): Node {
     const { args } = this.abi;
-    if (args.queue) return fromQueue(this.emit, args.queue, offset);
+    if (args.version < 5) return fromQueue(this.emit, args.input("queue"), offset);
     args.usesHidden = true;
     return this.argumentLoads.load(this.emit, args.hiddenStart + offset, type);
   }

@@ -47,7 +47,8 @@ function markRead(fn: MachineFunction, instr: Instr, first: number, isRead: Uint
 }
 
 function isIdle(fn: MachineFunction, instr: Instr, plan: Plan | null, isRead: Uint8Array): boolean {
-  const { resultCount } = fn.info(instr);
+  const { resultCount, pins } = fn.info(instr);
+  if (pins) return false;
   if (resultCount === 0) return plan?.setsScc === true;
   for (let i = 0; i < resultCount; i++) {
     const result = fn.operand(instr, i);

@@ -122,7 +122,8 @@ class OperandLegalizer {
 
   private addPseudo(instr: Instr, info: InstrInfo): void {
     const { fn } = this;
-    const value = info.resultCount > 0 ? this.seeThrough(instr, info) : undefined;
+    if (info.pins) this.legalizePinned(instr, info);
+    const value = info.resultCount > 0 && !info.pins ? this.seeThrough(instr, info) : undefined;
     const result = fn.operand(instr, 0) as Register;
     if (value !== undefined) {
       this.standsFor[result] = value;
@@ -133,6 +134,25 @@ class OperandLegalizer {
     else if (info === INDEXED_READ || info === INDEXED_WRITE) this.legalizeIndexed(instr);
     else if (info === KEEP && isVector(fn, result)) fn.setInfo(instr, COPY);
     this.out.push(instr);
+  }
+
+  /** Each input is in its place's bank. A copy that is made for it dies there, and so can be made in that place. */
+  private legalizePinned(instr: Instr, { pins = [], resultCount }: InstrInfo): void {
+    const { fn } = this;
+    for (let i = resultCount; i < pins.length; i++) {
+      const place = pins[i];
+      if (!place) continue;
+      let value = fn.operand(instr, i);
+      if (isRegister(value) && dwordsOf(fn.classOf(value)) > place.width) value = this.part(value, 0, place.width);
+      if (place.bank === "s" && isVector(fn, value)) value = this.readLane(value as Register);
+      if (!isRegister(value) || isVector(fn, value) !== (place.bank === "v")) {
+        const copy = fn.newRegister((place.bank === "v" ? vectorClass : scalarClass)(place.width));
+        this.emit(COPY, [copy, value]);
+        value = copy;
+      }
+      fn.setOperand(instr, i, value);
+    }
+    this.copies.clear();
   }
 
   private legalizeIndexed(instr: Instr): void {

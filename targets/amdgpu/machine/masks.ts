@@ -6,10 +6,12 @@ import type { Block } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { mapList, withItem } from "../../../ir/support/lists.js";
 import { byteTable, intTable } from "../../../ir/support/tables.js";
+import { pinned, RETURN } from "../../../src/calls/instructions.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import { MachineBlock, type MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister, type Operand, type Register } from "../../../src/machine/operand.js";
 import { BRANCH, COPY, JUMP, KEEP, UNDEFINED } from "../../../src/machine/pseudos.js";
+import { duties } from "../abi/convention.js";
 import { isBareExit } from "../flow/layout.js";
 import { NO_LOOP } from "../flow/loops.js";
 import { startOf } from "../flow/route.js";
@@ -28,8 +30,14 @@ interface Edge {
 /** The instructions that save exec and narrow it at once. */
 const SAVING: Readonly<Record<string, string | undefined>> = { S_AND: "S_AND_SAVEEXEC", S_ANDN2: "S_ANDN1_SAVEEXEC" };
 
-export function maskLanes(machine: MachineFunction, flow: Flow, plans: Plans): void {
-  new Masker(machine, flow, plans).run();
+/** Without a return address, it is a kernel. */
+export function maskLanes(
+  machine: MachineFunction,
+  flow: Flow,
+  plans: Plans,
+  returnAddress: Register | undefined,
+): void {
+  new Masker(machine, flow, plans, returnAddress).run();
 }
 
 class Masker {
@@ -53,6 +61,7 @@ class Masker {
     private readonly machine: MachineFunction,
     private readonly flow: Flow,
     private readonly plans: Plans,
+    private readonly returnAddress: Register | undefined,
   ) {
     const sources = machine.source.blocks;
     for (const block of machine.blocks) this.blocks[block.source.id] ??= block;
@@ -74,10 +83,18 @@ class Masker {
   }
 
   run(): void {
+    const { machine, returnAddress } = this;
+    const diverges = ({ exits }: MachineBlock) => exits.length > 0 && machine.info(exits[0]) === BRANCH;
+    const callers =
+      returnAddress !== undefined && machine.blocks.some(diverges)
+        ? this.emit("S_MOV", this.newMask(), this.exec)
+        : undefined;
     for (let id = 0; id < this.firstBare; id++) if (id === 0 || this.entries[id].preds.length > 0) this.addBlock(id);
     if (this.end.preds.length > 0) {
       this.enter(this.end);
-      this.finish();
+      if (callers !== undefined) this.emit("S_MOV", this.exec, callers);
+      if (returnAddress === undefined) this.finish();
+      else this.exit(pinned(RETURN, [], [duties["return address"]]), [returnAddress]);
     }
     this.machine.blocks = this.ordered;
   }
@@ -109,7 +126,7 @@ class Masker {
     this.block.body.push(...exits);
     if (edges.length === 2) this.choose(id, edges);
     else if (edges.length === 1) this.follow(id, edges[0]);
-    else if (this.after(id) === this.end) this.finish();
+    else if (this.after(id) === this.end && this.returnAddress === undefined) this.finish();
     else this.jump(this.after(id));
   }
 

@@ -5,6 +5,7 @@ import type { GlobalValue } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { fail } from "../../../ir/support/diagnostics.js";
+import { CALL, RETURN } from "../../../src/calls/instructions.js";
 import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
 import {
   type Instr,
@@ -16,9 +17,11 @@ import {
   type Register,
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, JUMP, RELOAD, SPILL, SWAP } from "../../../src/machine/pseudos.js";
+import { duties } from "../abi/convention.js";
+import type { Linkage } from "../abi/linkage.js";
 import { dwordsOf, isVectorClass } from "../classes.js";
 import { LARGEST_INLINE, ZERO } from "../isa/constants.js";
-import { constant, type Form, type Instruction, reference, register, type ValueInfo } from "../isa/instruction.js";
+import { type Form, type Instruction, reference, register, type ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import {
   ABSENT,
@@ -37,8 +40,9 @@ import { CfgBuilder } from "../late/cfg.js";
 import { Code } from "../late/code.js";
 import { Trait } from "../late/instr.js";
 import { type MemoryOperation, memorySequence } from "../late/memory-model.js";
-import { MAX_SCRATCH_OFFSET, SCRATCH_BUFFER } from "../select/addresses.js";
+import { SCRATCH_BUFFER } from "../select/addresses.js";
 import type { Frame } from "./allocate.js";
+import { FrameCode } from "./frame.js";
 import { INDEXED_READ, INDEXED_WRITE, indexedMove } from "./indexed-moves.js";
 import { move, moveWord, pairedMove } from "./moves.js";
 import type { Plan, Plans, Realization } from "./plans.js";
@@ -60,6 +64,9 @@ export class Realizer {
   readonly code: Code;
   private readonly isa: Isa;
   private readonly out: CfgBuilder;
+  private readonly frameCode: FrameCode;
+  /** What the prologue is made of, while it is being made. */
+  private prologue: Instr[] | undefined = undefined;
   /** What is being realized. */
   private block: MachineBlock;
   private instr = 0 as Instr;
@@ -69,17 +76,28 @@ export class Realizer {
     private readonly fn: MachineFunction,
     private readonly plans: Plans,
     private readonly frame: Frame,
+    linkage: Linkage,
     private readonly symbolOf: (global: GlobalValue) => string,
     private readonly witness: Witness | undefined,
   ) {
     this.isa = plans.isa;
     this.sgprs = frame.sgprs;
     this.code = new Code(plans.isa, fn, fn.blocks.length);
+    this.code.isCallee = !linkage.isKernel;
     this.out = new CfgBuilder(this.code);
     this.block = fn.blocks[0];
+    this.frameCode = new FrameCode(plans.isa, linkage, frame, {
+      emit: (pseudo, named) => this.emit(pseudo, named),
+      setWord: (to, word) => this.push(moveWord(this.code, packRegister(to), word)),
+      spare: () => unpackRegister(this.spare()),
+    });
   }
 
-  run(prologue: readonly Instr[]): void {
+  /** It adds the frame's part to the prologue. */
+  run(prologue: Instr[]): void {
+    this.prologue = prologue;
+    this.frameCode.prologue();
+    this.prologue = undefined;
     for (const block of this.fn.blocks) {
       const { id, body, exits } = block;
       this.block = block;
@@ -174,12 +192,17 @@ export class Realizer {
       this.witness?.(this.block, instr);
       return;
     }
+    if (info.pins) {
+      this.transfer(instr);
+      return;
+    }
     const first = fn.operand(instr, 0) as Register;
     const second = fn.operand(instr, 1);
     if (info === COPY) this.copy(this.register(first), second, 0);
     else if (info === EXTRACT) this.copy(this.register(first), second, fn.imm(fn.operand(instr, 2)));
     else if (info === JUMP) this.jump(fn.block(first));
-    else if (info === SPILL || info === RELOAD) this.spill(this.register(first), fn.imm(second), info === SPILL);
+    else if (info === SPILL || info === RELOAD)
+      this.frameCode.spill(unpackRegister(this.register(first)), fn.imm(second), info === SPILL);
     else if (info === SWAP) this.swap(this.register(first), this.register(second as Register));
     else if (info === INDEXED_READ || info === INDEXED_WRITE) this.moveIndexed(instr, info === INDEXED_WRITE);
     else if (info.name === "PC_RELATIVE") this.locate(this.register(first), fn.node(second).aux as GlobalValue);
@@ -187,6 +210,18 @@ export class Realizer {
       const { before, after } = memorySequence(this.isa, fn.node(first));
       this.emitAll([...before, ...after]);
     } else fail(`a rule chose ${info.name}, which ${this.isa.family.processor} does not have`, info.location);
+  }
+
+  private transfer(instr: Instr): void {
+    const { fn } = this;
+    const { id, resultCount } = fn.info(instr);
+    if (id === RETURN.id) this.frameCode.return();
+    else if (id !== CALL.id) this.witness?.(this.block, instr);
+    else {
+      const callee = fn.operand(instr, resultCount);
+      if (!isRegister(callee)) this.locate(sgpr(duties.callee.unit, 2), fn.node(callee).aux as GlobalValue);
+      this.frameCode.call();
+    }
   }
 
   private moveIndexed(instr: Instr, writes: boolean): void {
@@ -222,37 +257,6 @@ export class Realizer {
     else for (const vdst of [a, b, a]) this.emit("V_XOR_B32_e32", { vdst, src0: a, src1: b });
   }
 
-  /** An SGPR goes to a lane of a VGPR, and a VGPR to an AGPR or else to scratch memory. */
-  private spill(spilled: number, slot: number, stores: boolean): void {
-    const { waveSize, family } = this.isa;
-    const value = unpackRegister(spilled);
-    if (value.file === "s") {
-      const lanes = register("v", this.frame.valueVgprs + Math.floor(slot / waveSize));
-      const src1 = constant(slot % waveSize);
-      if (stores) this.emit("V_WRITELANE_B32", { vdst: lanes, src0: value, src1 });
-      else this.emit("V_READLANE_B32", { vdst: value, src0: lanes, src1 });
-      return;
-    }
-    if (slot < this.frame.agprs) {
-      if (stores) this.emit("V_ACCVGPR_WRITE_B32", { vdst: register("a", slot), src0: value });
-      else this.emit("V_ACCVGPR_READ_B32", { vdst: value, src0: register("a", slot) });
-      return;
-    }
-    const address = this.frame.spillStart + 4 * (slot - this.frame.agprs);
-    const offset = address & MAX_SCRATCH_OFFSET;
-    const far = address === offset ? undefined : unpackRegister(this.spare());
-    // A buffer's scalar offset counts the whole wave's bytes.
-    if (far)
-      this.push(moveWord(this.code, this.spare(), (address - offset) * (family.hasArchitectedScratch ? 1 : waveSize)));
-    if (!family.hasArchitectedScratch) {
-      const srsrc = unpackRegister(this.named(SCRATCH_BUFFER));
-      const pseudo = stores ? "BUFFER_STORE_DWORD_OFFSET" : "BUFFER_LOAD_DWORD_OFFSET";
-      this.emit(pseudo, { vdata: value, srsrc, soffset: far ?? constant(0), offset });
-    } else if (stores)
-      this.emit(far ? "SCRATCH_STORE_DWORD_SADDR" : "SCRATCH_STORE_DWORD_ST", { vdata: value, saddr: far, offset });
-    else this.emit(far ? "SCRATCH_LOAD_DWORD_SADDR" : "SCRATCH_LOAD_DWORD_ST", { vdst: value, saddr: far, offset });
-  }
-
   /**
    * The addends are the distances of the two literals from where s_getpc_b64 ends, so nothing may come between. No wait
    * does, since the first instruction writes all that the others touch.
@@ -266,8 +270,8 @@ export class Realizer {
   }
 
   private spare(): number {
-    this.sgprs = this.frame.sgprs + 1;
-    return sgpr(this.frame.sgprs);
+    this.sgprs = Math.max(this.sgprs, this.frame.spare + 1);
+    return sgpr(this.frame.spare);
   }
 
   private register(placed: Register): number {
@@ -291,6 +295,10 @@ export class Realizer {
   }
 
   private push(made: Instr, obstacle?: Obstacle): void {
+    if (this.prologue) {
+      this.prologue.push(made);
+      return;
+    }
     this.out.add(made);
     this.witness?.(this.block, this.instr, made, obstacle);
   }

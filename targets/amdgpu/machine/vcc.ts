@@ -41,6 +41,8 @@ export function assignVcc(fn: MachineFunction, plans: Plans): void {
       const info = fn.info(body[at]);
       const plan = plans.of(info);
       if (plan?.readsVcc) nextSet = -1;
+      // A call changes vcc.
+      if (info.pins) nextSet = Math.min(nextSet, at);
       if (info.resultCount === 0) continue;
       const register = fn.operand(body[at], info.resultCount - 1);
       if (!plan?.readsVcc && isText(register) && fn.text(register) === "vcc") nextSet = at;

@@ -15,6 +15,7 @@ export interface Resources {
   readonly vgprs: number;
   readonly agprs: number;
   readonly scratchBytes: number;
+  readonly hasDynamicStack: boolean;
   readonly spilledSgprs: number;
   readonly spilledVgprs: number;
 }
@@ -28,7 +29,7 @@ const SPACE_NAMES: Readonly<Record<number, string>> = {
 };
 
 /** What is undefined is left out. */
-type Entries = Readonly<Record<string, string | number | readonly number[] | undefined>>;
+type Entries = Readonly<Record<string, string | number | boolean | readonly number[] | undefined>>;
 
 export type KernelMetadata = Readonly<Record<string, Entries[string] | readonly Entries[]>>;
 
@@ -80,6 +81,7 @@ export function kernelMetadata(symbol: string, fn: Func, abi: KernelAbi, used: R
     ".sgpr_spill_count": used.spilledSgprs,
     ".symbol": `${symbol}.kd`,
     ".uniform_work_group_size": isUniform && args.version >= 5 ? 1 : undefined,
+    ".uses_dynamic_stack": used.hasDynamicStack || undefined,
     ".vgpr_count": used.vgprs,
     ".vgpr_spill_count": used.spilledVgprs,
     ".wavefront_size": isa.waveSize,
@@ -93,7 +95,7 @@ export function moduleMetadata(target: string, version: number, kernels: readonl
 // The text has them in an order for reading.
 const ARGUMENT_KEYS = [".name", ".type_name", ".offset", ".size", ".value_kind", ".address_space", ".pointee_align"];
 const KERNEL_KEYS = `.name .symbol .kernarg_segment_size .kernarg_segment_align .group_segment_fixed_size
-  .private_segment_fixed_size .wavefront_size .sgpr_count .vgpr_count .agpr_count .sgpr_spill_count
+  .private_segment_fixed_size .uses_dynamic_stack .wavefront_size .sgpr_count .vgpr_count .agpr_count .sgpr_spill_count
   .vgpr_spill_count .max_flat_workgroup_size .reqd_workgroup_size .uniform_work_group_size .max_num_workgroups_x .max_num_workgroups_y
   .max_num_workgroups_z .kind`.split(/\s+/);
 

@@ -1,4 +1,4 @@
-// What a compile leaves of a module: each kernel's code and descriptor, the variables, and the metadata. It holds nothing
+// What a compile leaves of a module: each function's code, the kernels' descriptors, the variables, and the metadata. It holds nothing
 // of the module or its text. text.ts prints it, and object.ts makes a code object of it.
 
 import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
@@ -19,13 +19,15 @@ import {
   moduleMetadata,
   type Resources,
 } from "./metadata.js";
+import type { Usage } from "./usage.js";
 import { type Datum, dataOf } from "./variables.js";
 
-export interface CompiledKernel {
+export interface CompiledFunction {
   readonly symbol: string;
   readonly linkage: Linkage;
   readonly code: KernelCode;
-  readonly settings: Settings;
+  /** Only a kernel has a descriptor. */
+  settings?: Settings;
 }
 
 export interface CompiledModule {
@@ -33,7 +35,7 @@ export interface CompiledModule {
   /** Of the code object. */
   readonly version: number;
   readonly instructions: Instructions;
-  readonly kernels: readonly CompiledKernel[];
+  readonly functions: readonly CompiledFunction[];
   readonly data: readonly Datum[];
   readonly metadata: ModuleMetadata;
 }
@@ -46,8 +48,11 @@ export class ModuleOutput {
   readonly names: Names;
   readonly kernels: Kernel[] = [];
   private readonly instructions: Instructions;
-  private readonly compiled: CompiledKernel[] = [];
+  private readonly compiled: CompiledFunction[] = [];
   private readonly metadata: KernelMetadata[] = [];
+  /** What each function with a stack needs for itself. */
+  readonly usage = new Map<Func, Usage>();
+  private readonly postponed: (() => void)[] = [];
 
   /** Make it once the module has all its globals. */
   constructor(
@@ -59,24 +64,40 @@ export class ModuleOutput {
     this.instructions = new Instructions(isa, hasUsersRules);
   }
 
-  /** For the next kernel. */
+  /** For the next function. */
   namingOf(code: Code): Naming {
-    return namingOf(code, `.L${this.kernels.length}_`);
+    return namingOf(code, `.L${this.compiled.length}_`);
   }
 
-  addKernel(fn: Func, abi: KernelAbi, code: Code, settings: Settings, used: Resources): void {
+  addFunction(fn: Func, code: Code): CompiledFunction {
     const symbol = detached(this.names.of(fn));
     // The host launches a kernel by its symbol, whatever its linkage.
-    const linkage = fn.linkage === "weak" || fn.linkage === "discardable" ? fn.linkage : "external";
-    this.compiled.push({ symbol, linkage, code: this.instructions.add(code, this.namingOf(code)), settings });
-    this.metadata.push(kernelMetadata(symbol, fn, abi, used));
-    this.kernels.push({ name: fn.name, symbol, params: abi.args.explicit, sharedBytes: abi.lds.bytes });
+    const linkage = fn.isKernel && fn.linkage === "internal" ? "external" : fn.linkage;
+    const compiled = { symbol, linkage, code: this.instructions.add(code, this.namingOf(code)) };
+    this.compiled.push(compiled);
+    return compiled;
+  }
+
+  /** A kernel that calls is described only once its callees have been compiled. */
+  addKernel(fn: Func, abi: KernelAbi, code: Code, describe: () => [Settings, Resources]): void {
+    const compiled = this.addFunction(fn, code);
+    const { symbol } = compiled;
+    const index =
+      this.kernels.push({ name: fn.name, symbol, params: abi.args.explicit, sharedBytes: abi.lds.bytes }) - 1;
+    const complete = () => {
+      const [settings, used] = describe();
+      compiled.settings = settings;
+      this.metadata[index] = kernelMetadata(symbol, fn, abi, used);
+    };
+    if (abi.linkage.makesCalls) this.postponed.push(complete);
+    else complete();
   }
 
   finish(): CompiledModule {
+    for (const complete of this.postponed) complete();
     const { module, isa, instructions } = this;
     const version = codeObjectVersionOf(module);
     const metadata = moduleMetadata(`amdgcn-amd-amdhsa--${isa.family.processor}`, version, this.metadata);
-    return { isa, version, instructions, kernels: this.compiled, data: dataOf(module, this.names), metadata };
+    return { isa, version, instructions, functions: this.compiled, data: dataOf(module, this.names), metadata };
   }
 }

@@ -10,18 +10,18 @@ import { writeCodeObject } from "../object/write.js";
 import type { CompiledModule } from "./module.js";
 import type { Datum } from "./variables.js";
 
-export function objectOf({ isa, version, instructions, kernels, data, metadata }: CompiledModule): Uint8Array {
+export function objectOf({ isa, version, instructions, functions, data, metadata }: CompiledModule): Uint8Array {
   const program = new Program(isa);
   program.version = version;
   program.metadata = encode(metadata, { ignoreUndefined: true });
   const text = program.section(".text", "text");
-  for (const { symbol, linkage, code, settings } of kernels) {
-    program.align(text, ENTRY_ALIGNMENT);
+  for (const { symbol, linkage, code, settings } of functions) {
+    program.align(text, settings ? ENTRY_ALIGNMENT : 4);
     const start = text.size;
     const entry = define(program, text, symbol, "function", linkage);
     instructions.encode(code, text);
     entry.size = text.size - start;
-    program.kernel(program.section(".rodata", "rodata"), symbol, encodeDescriptor(isa, settings));
+    if (settings) program.kernel(program.section(".rodata", "rodata"), symbol, encodeDescriptor(isa, settings));
   }
   const [alignment, words, word] = isa.family.padding;
   if (words) {

@@ -6,18 +6,18 @@ import { dataLines } from "../disassembler/data.js";
 import { symbolText } from "../isa/print.js";
 import type { Instructions } from "./instructions.js";
 import { metadataText } from "./metadata.js";
-import type { CompiledKernel, CompiledModule } from "./module.js";
+import type { CompiledFunction, CompiledModule } from "./module.js";
 import type { Datum } from "./variables.js";
 
 const PIECE_LINES = 256;
 
-export function assemblyOf({ isa, version, instructions, kernels, data, metadata }: CompiledModule): string {
+export function assemblyOf({ isa, version, instructions, functions, data, metadata }: CompiledModule): string {
   const [alignment, words, word] = isa.family.padding;
   const filler = `0x${word?.toString(16)}`;
   const out = new TextWriter();
   return [
     `\t.amdgcn_target "${metadata["amdhsa.target"]}"\n\t.amdhsa_code_object_version ${version}\n`,
-    ...kernels.map((kernel, index) => kernelText(kernel, `.Lend${index}`, instructions, out)),
+    ...functions.map((fn, index) => functionText(fn, `.Lend${index}`, instructions, out)),
     ...(words ? [`\t.text\n\t.p2alignl ${alignment}, ${filler}\n\t.fill ${words}, 4, ${filler}\n`] : []),
     ...data.map(datumText),
     `\t.amdgpu_metadata\n${metadataText(metadata)}\t.end_amdgpu_metadata\n`,
@@ -31,19 +31,20 @@ function linkageLines(linkage: Linkage, symbol: string): string[] {
     : [`\t.protected ${symbol}`, `\t${linkage === "external" ? ".globl" : ".weak"} ${symbol}`];
 }
 
-function kernelText(kernel: CompiledKernel, end: string, instructions: Instructions, out: TextWriter): string {
-  const { linkage, code, settings } = kernel;
-  const symbol = symbolText(kernel.symbol);
+function functionText(fn: CompiledFunction, end: string, instructions: Instructions, out: TextWriter): string {
+  const { linkage, code, settings } = fn;
+  const symbol = symbolText(fn.symbol);
   out.length = 0;
   instructions.print(code, out);
   const lines = [
     "\t.text",
     ...linkageLines(linkage, symbol),
-    "\t.p2align 8",
+    `\t.p2align ${settings ? 8 : 2}`,
     `\t.type ${symbol},@function`,
     `${symbol}:`,
   ];
   lines.push(`${out.since(0)}${end}:`, `\t.size ${symbol}, ${end}-${symbol}`);
+  if (!settings) return `${lines.join("\n")}\n`;
   lines.push("\t.section .rodata", "\t.p2align 6", `\t.amdhsa_kernel ${symbol}`);
   for (const setting in settings) lines.push(`\t\t.amdhsa_${setting} ${settings[setting]}`);
   lines.push("\t.end_amdhsa_kernel\n");

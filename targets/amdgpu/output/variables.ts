@@ -1,12 +1,18 @@
 // A module's variables in global and constant memory, as a code object holds them.
 
-import { Func, type GlobalValue, type Linkage, type Module, type Variable } from "../../../ir/core/module.js";
+import {
+  Func,
+  type GlobalValue,
+  isDefined,
+  type Linkage,
+  type Module,
+  type Variable,
+} from "../../../ir/core/module.js";
 import { Space } from "../../../ir/core/types.js";
 import { checkSharedInitializer, imageOf, type Relocation } from "../../../ir/link/initializer.js";
 import type { Diagnostic } from "../../../ir/support/diagnostics.js";
 import { detached } from "../../../ir/support/sources.js";
 import type { Names } from "../../../src/names.js";
-import { hasNoAddress } from "../abi/calls.js";
 import type { SectionKind } from "../object/program.js";
 
 /** The runtime loads a code object at the start of a page. */
@@ -27,10 +33,9 @@ export interface Datum {
 
 /** Why the global has no address in a code object, if it has none. */
 export function whyNoAddress(global: GlobalValue): string | undefined {
-  if (global instanceof Func) return hasNoAddress(global);
-  if (global.space === Space.Shared)
+  if (!(global instanceof Func) && global.space === Space.Shared)
     return `@${global.name} is in shared memory, so its address differs between kernels`;
-  return global.initializer
+  return isDefined(global)
     ? undefined
     : `@${global.name} is declared but not defined; bring in its library with --link`;
 }

@@ -14,8 +14,8 @@ import { isScalar, Mark } from "./marks.js";
 const MAX_ROUNDS = 4;
 
 export function selectBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) => boolean): void {
-  const firstWritten = firstWrite(fn, flow);
-  for (const param of fn.params) param.flags |= Mark.Scalar;
+  const firstWritten = fn.isKernel ? firstWrite(fn, flow) : 0;
+  for (const param of fn.params) if (!(param.flags & Flag.Divergent)) param.flags |= Mark.Scalar;
   const phis: Node[] = [];
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     let position = 0;

@@ -1,12 +1,17 @@
-// What is selected without a rule: control flow, fences, a wave's inputs, and runs of words.
+// What is selected without a rule: control flow, calls, fences, a wave's inputs, and runs of words.
 
 import type { Func, Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { i1, i32, type Type } from "../../../ir/core/types.js";
 import { mapList } from "../../../ir/support/lists.js";
+import { placeIn } from "../../../src/calls/convention.js";
+import { CALL, pinned, RESULTS } from "../../../src/calls/instructions.js";
+import type { LoweredCall } from "../../../src/calls/lower.js";
 import { BRANCH, COPY, EXTRACT, KEEP, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import type { ByHand } from "../../../src/select/selection.js";
+import { convention, duties } from "../abi/convention.js";
 import type { Inputs } from "../abi/inputs.js";
+import { vectorClass } from "../classes.js";
 import { INDEXED_READ, INDEXED_WRITE } from "../machine/indexed-moves.js";
 import type { Subtarget } from "../subtarget.js";
 
@@ -22,7 +27,25 @@ const nothing = () => {};
 
 export const byHand: ByHand<KernelContext> = {
   [Op.Br]: nothing,
-  [Op.Ret]: nothing,
+  [Op.Ret]({ args }, selection) {
+    if (args.length === 0) return;
+    const places = args.map((_, index) => placeIn(convention.results, index));
+    selection.emit(
+      pinned(RESULTS, [], places),
+      args.map((arg) => selection.operand(arg)),
+      "return",
+    );
+  },
+  [Op.Call](node, selection) {
+    const { places, resultPlaces } = node.aux as LoweredCall;
+    const [callee, ...args] = node.args;
+    const isDirect = callee.op === Op.Global;
+    const inputs = [isDirect ? callee : selection.operand(callee), ...args.map((arg) => selection.operand(arg))];
+    const results = selection.results(node);
+    for (const result of results) selection.machine.setClass(result, vectorClass(1));
+    const info = pinned(CALL, resultPlaces, [isDirect ? undefined : duties.callee, ...places]);
+    selection.emit(info, [...results, ...inputs], "call");
+  },
   [Op.Unreachable]: nothing,
   [Op.CondBr](node, selection) {
     if (node.flags & Flag.Divergent) selection.emit(BRANCH, [selection.operand(node.args[0])], "branch");

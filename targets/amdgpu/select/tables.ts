@@ -2,6 +2,8 @@
 
 import { tableFromRecords } from "../../../src/automaton/from-records.js";
 import type { PackedTable } from "../../../src/automaton/table.js";
+import type { CallingConv } from "../../../src/calls/convention.js";
+import { readConvention } from "../../../src/calls/from-records.js";
 import { defField, defsField, stringField, stringsField } from "../../../src/rules/fields.js";
 import type { Records } from "../../../src/tablegen/records.js";
 import { hooks } from "./hooks.js";
@@ -17,6 +19,7 @@ export interface Forms {
 export interface SelectionTables {
   readonly rules: PackedTable;
   readonly forms: Forms;
+  readonly convention: CallingConv;
 }
 
 export function selectionTablesOf(records: Records): SelectionTables {
@@ -30,6 +33,7 @@ export function selectionTablesOf(records: Records): SelectionTables {
     .map((def) => [defField(def, "Subject").name, defsField(def, "Families").map((f) => stringField(f, "Processor"))]);
   return {
     rules: tableFromRecords(records, hooks),
+    convention: readConvention(records.derivedFrom("CallingConv")[0]),
     forms: { shorts, earlyClobbers: Object.fromEntries(earlyClobbers) },
   };
 }

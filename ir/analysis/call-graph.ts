@@ -1,0 +1,78 @@
+// Which of a module's defined functions may call which. An indirect call may reach any whose address is taken.
+
+import { CONSTANT, Func, type Module, type Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+
+export class CallGraph {
+  readonly addressTaken = new Set<Func>();
+  readonly callsIndirectly = new Set<Func>();
+  private readonly direct = new Map<Func, Set<Func>>();
+  private readonly seen = new Set<Node>();
+
+  constructor({ functions, variables }: Module) {
+    for (const { initializer } of variables) if (initializer) this.mention(initializer);
+    for (const fn of functions) {
+      const callees = new Set<Func>();
+      this.direct.set(fn, callees);
+      for (const { nodes } of fn.blocks) {
+        for (const { op, args } of nodes) {
+          const callee = op === Op.Call ? args[0].aux : undefined;
+          if (callee instanceof Func) {
+            if (callee.blocks.length > 0) callees.add(callee);
+          } else if (op === Op.Call) this.callsIndirectly.add(fn);
+          for (let i = Number(callee instanceof Func); i < args.length; i++)
+            if (args[i].id === CONSTANT) this.mention(args[i]);
+        }
+      }
+    }
+  }
+
+  directCalleesOf(fn: Func): Iterable<Func> {
+    return this.direct.get(fn) ?? [];
+  }
+
+  calleesOf(fn: Func): Func[] {
+    return [...this.directCalleesOf(fn), ...(this.callsIndirectly.has(fn) ? this.addressTaken : [])];
+  }
+
+  /** Those, and all that they may call. */
+  reachedFrom(roots: Iterable<Func>): Set<Func> {
+    const reached = new Set(roots);
+    let isOpen = false;
+    for (const fn of reached) {
+      for (const callee of this.directCalleesOf(fn)) reached.add(callee);
+      if (isOpen || !this.callsIndirectly.has(fn)) continue;
+      isOpen = true;
+      for (const callee of this.addressTaken) reached.add(callee);
+    }
+    return reached;
+  }
+
+  /** The greatest sum of weights along a chain of calls that repeats no function, as far as one walk finds it. */
+  deepest(root: Func, weightOf: (fn: Func) => number): { readonly weight: number; readonly recurs: boolean } {
+    const weights = new Map<Func, number | undefined>([[root, undefined]]);
+    const path = [{ fn: root, callees: this.calleesOf(root), next: 0 }];
+    let recurs = false;
+    for (let last = path.at(-1); last; last = path.at(-1)) {
+      const callee = last.callees[last.next++];
+      if (!callee) {
+        const below = last.callees.reduce((most, each) => Math.max(most, weights.get(each) ?? 0), 0);
+        weights.set(last.fn, weightOf(last.fn) + below);
+        path.pop();
+      } else if (weights.has(callee)) recurs ||= weights.get(callee) === undefined;
+      else {
+        weights.set(callee, undefined);
+        path.push({ fn: callee, callees: this.calleesOf(callee), next: 0 });
+      }
+    }
+    return { weight: weights.get(root) as number, recurs };
+  }
+
+  private mention(value: Node): void {
+    const { op, aux, args } = value;
+    if (op === Op.Global && aux instanceof Func && aux.blocks.length > 0 && !aux.isKernel) this.addressTaken.add(aux);
+    if (args.length === 0 || this.seen.has(value)) return;
+    this.seen.add(value);
+    for (const arg of args) this.mention(arg);
+  }
+}

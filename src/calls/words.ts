@@ -1,0 +1,89 @@
+// A value of any type as the words that carry it to and from a function.
+
+import { constant, undef } from "../../ir/core/constants.js";
+import type { DataLayout } from "../../ir/core/layout.js";
+import type { Node, ParamAttributes } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i32, intType, Kind, type Type, vectorType, voidType } from "../../ir/core/types.js";
+import type { Emitter } from "../../ir/edit/emitter.js";
+import type { CallingConv } from "./convention.js";
+
+const upTo = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index));
+const membersIn = ({ kind, fields, length }: Type) => (kind === Kind.Struct ? fields.length : length);
+
+export class Words {
+  readonly type: Type;
+
+  constructor(
+    private readonly emit: Emitter,
+    private readonly layout: DataLayout,
+    private readonly convention: CallingConv,
+  ) {
+    this.type = intType(convention.wordBits);
+  }
+
+  count(type: Type): number {
+    if (type === voidType) return 0;
+    if (type.kind === Kind.Struct) return type.fields.reduce((sum, field) => sum + this.count(field), 0);
+    if (type.kind === Kind.Array || type.kind === Kind.Vector)
+      return Math.ceil(type.length / this.lanesInWord(type)) * this.count(type.element);
+    return Math.ceil(this.layout.bitsOf(type) / this.type.bits);
+  }
+
+  split(value: Node, extend?: ParamAttributes["extend"]): Node[] {
+    const { emit } = this;
+    const { type } = value;
+    const count = this.count(type);
+    if (count === 0) return [];
+    if (type.isAggregate) return upTo(membersIn(type), (i) => this.split(emit.extractValue(value, i))).flat();
+    if (type.kind === Kind.Vector) {
+      const lane = (i: number) => emit.make(Op.ExtractElement, type.element, [value, constant(i32, i)]);
+      const lanes = this.lanesInWord(type);
+      if (lanes === 1) return upTo(type.length, (i) => this.split(lane(i))).flat();
+      return upTo(count, (word) => {
+        const members = upTo(Math.min(lanes, type.length - word * lanes), (i) => lane(word * lanes + i));
+        return emit.cast(Op.BitCast, emit.struct(vectorType(type.element, lanes), members), this.type);
+      });
+    }
+    const bits = emit.cast(type.kind === Kind.Pointer ? Op.PtrToInt : Op.BitCast, value, this.bitsOf(type));
+    const whole = emit.resize(bits, intType(count * this.type.bits), extend === "signext" ? Op.SExt : Op.ZExt);
+    return upTo(count, (i) =>
+      emit.resize(i === 0 ? whole : emit.binary(Op.LShr, whole, i * this.type.bits), this.type),
+    );
+  }
+
+  /** `next` gives its words in turn. */
+  join(type: Type, next: () => Node): Node {
+    const { emit } = this;
+    const count = this.count(type);
+    if (count === 0) return undef(type);
+    const lanes = this.lanesInWord(type);
+    if (lanes > 1) {
+      const packed = upTo(count, () => emit.cast(Op.BitCast, next(), vectorType(type.element, lanes)));
+      const lane = (i: number) =>
+        emit.make(Op.ExtractElement, type.element, [packed[Math.floor(i / lanes)], constant(i32, i % lanes)]);
+      return emit.struct(type, upTo(type.length, lane));
+    }
+    if (type.isAggregate || type.kind === Kind.Vector) {
+      const member = (i: number) => this.join(type.kind === Kind.Struct ? type.fields[i] : type.element, next);
+      return emit.struct(type, upTo(membersIn(type), member));
+    }
+    const wide = intType(count * this.type.bits);
+    let whole = emit.resize(next(), wide);
+    for (let i = 1; i < count; i++)
+      whole = emit.binary(Op.Or, whole, emit.binary(Op.Shl, emit.resize(next(), wide), i * this.type.bits));
+    return emit.cast(
+      type.kind === Kind.Pointer ? Op.IntToPtr : Op.BitCast,
+      emit.resize(whole, this.bitsOf(type)),
+      type,
+    );
+  }
+
+  private lanesInWord({ kind, element }: Type): number {
+    return kind === Kind.Vector && this.convention.packsHalves && element.bits === 16 ? this.type.bits / 16 : 1;
+  }
+
+  bitsOf(type: Type): Type {
+    return intType(this.layout.bitsOf(type));
+  }
+}

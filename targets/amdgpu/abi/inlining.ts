@@ -1,0 +1,67 @@
+// Decides which functions stay in the output, and which calls stay calls. A call is dear here, since it saves registers
+// in scratch memory and hides what is uniform, so only a large function with several callers is not copied.
+
+import { type Intrinsic, UNKNOWN } from "../../../ir/core/intrinsics.js";
+import { Func, type GlobalValue, isDefined, type Module, type Node, Variable } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { Space } from "../../../ir/core/types.js";
+import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/denormals.js";
+import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
+import type { Diagnostic } from "../../../ir/support/diagnostics.js";
+import { once } from "../../../ir/support/memo.js";
+
+/** The instructions that inlining may add to a module, besides a few times its own. */
+const BUDGET = 1_000_000;
+/** A function of so many instructions is always copied, and a larger one while its copies add no more than this. */
+const SMALL = 1_000;
+const GROWTH = 10_000;
+
+export function inlineByCost(module: Module, warnings: Diagnostic[]): void {
+  const { functions } = module;
+  if (functions.every(({ isKernel, blocks }) => isKernel || blocks.length === 0)) return;
+  hideStranded(module, warnings);
+  const flushed = MODE_TYPES.filter((type) => functions.some((fn) => fn.isKernel && flushesDenormals(fn, type)));
+  // Its division must know the mode, which differs between its kernels.
+  const needsMode = (fn: Func) => flushed.some((type) => denormalMode(fn, type).input === "dynamic");
+  const hasKernels = functions.some(({ isKernel }) => isKernel);
+  new Inliner(module, BUDGET).inlineTopDown(module, (fn, size, calls) => {
+    if (fn.attributes.has("alwaysinline") || needsMode(fn)) return true;
+    if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
+    return size <= SMALL || size * (calls - 1) <= GROWTH;
+  });
+}
+
+const isForeign = ({ op, imm, aux }: Node) =>
+  op === Op.Unsupported ||
+  op === Op.Asm ||
+  (op === Op.Intrinsic && (imm === UNKNOWN || (aux as Intrinsic).name.startsWith("llvm.nvvm.")));
+
+/**
+ * Only a kernel can give shared memory a place. And the kernels of a module needn't wait for what only its other
+ * functions lack. Such functions stay only if a kernel calls them.
+ */
+function hideStranded({ functions, sources }: Module, warnings: Diagnostic[]): void {
+  const hasKernels = functions.some(({ isKernel }) => isKernel);
+  const users = new Map<GlobalValue, Func[]>();
+  const stranded = new Set<Func>();
+  for (const fn of functions.filter(({ isKernel }) => !isKernel)) {
+    const note = ({ op, aux, args }: Node) => {
+      if (op === Op.Aggregate) args.forEach(note);
+      if (!(aux instanceof Func || aux instanceof Variable)) return;
+      if ((aux instanceof Variable && aux.space === Space.Shared) || (hasKernels && !isDefined(aux))) stranded.add(fn);
+      once(users, aux, () => []).push(fn);
+    };
+    for (const node of fn.blocks.flatMap(({ nodes }) => nodes)) {
+      if (hasKernels && isForeign(node)) stranded.add(fn);
+      node.args.forEach(note);
+    }
+  }
+  for (const fn of stranded) {
+    for (const user of users.get(fn) ?? []) stranded.add(user);
+    const location = sources.locate(fn.at);
+    const message = `@${fn.name} is left out: it uses shared memory, which only a kernel of its module can place`;
+    if (!hasKernels && fn.linkage === "external")
+      warnings.push({ severity: "warning", message, ...(location && { location }) });
+    Object.assign(fn, { linkage: "internal", kept: false, aliases: [] });
+  }
+}
