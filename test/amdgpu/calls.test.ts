@@ -54,13 +54,13 @@ describe.each(["gfx900", "gfx942", "gfx1100"])("with llc, on %s", (cpu) => {
       needs(context, "llc-22", "llvm-mc-22", "ld.lld-22");
       const { functions, body } = CALLERS[name];
       const expected = await run(interpreter(), parseModule(HEAD + functions + kernelOf(body)));
-      const declared = functions.replace(/define (.*) noinline \{[^]*?\n\s*\}\n/g, "declare hidden $1\n");
-      const ours = compile(HEAD + functions, amdgpu({ cpu })).assembly.replace(/\t\.amdgpu_metadata[^]*/, "");
+      const declared = functions.replace(/define (.*) noinline \{[\s\S]*?\n\s*\}\n/g, "declare hidden $1\n");
+      const ours = compile(HEAD + functions, amdgpu({ cpu })).assembly.replace(/\t\.amdgpu_metadata.*/s, "");
       // llc can count only its own module's registers.
       const theirs = llc(HEAD + declared + kernelOf(body))
-        .replace(/\.amdhsa_next_free_vgpr .*/, ".amdhsa_next_free_vgpr 128")
-        .replace(/\.amdhsa_accum_offset .*/, ".amdhsa_accum_offset 128")
-        .replace(/\.amdhsa_next_free_sgpr .*/, ".amdhsa_next_free_sgpr 96");
+        .replace(/\.amdhsa_next_free_vgpr .*/, ".amdhsa_next_free_vgpr 256")
+        .replace(/\.amdhsa_accum_offset .*/, ".amdhsa_accum_offset 256")
+        .replace(/\.amdhsa_next_free_sgpr .*/, ".amdhsa_next_free_sgpr 102");
       expect(await run(amdgpuSimulator({ cpu }), linked([theirs, ours]))).toEqual(expected);
     },
   );

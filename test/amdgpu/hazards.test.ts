@@ -12,10 +12,10 @@ import { afterPasses, mirOf } from "./mir.js";
 
 const PASSES = "si-insert-waitcnts,post-RA-hazard-rec";
 
-// One has inline PTX. A kernel written for both vendors is taken once.
+// Two have inline PTX. A kernel written for both vendors is taken once.
 const isTwin = (name: string) =>
   cases.some((other) => other.name === name.replace(/\..*nvptx/, ".amdgcn") && other.name !== name);
-const chosen = cases.filter(({ name }) => name !== "zig_release.ll" && !isTwin(name));
+const chosen = cases.filter(({ name }) => !/zig_release|one_byte_vector_asm/.test(name) && !isTwin(name));
 
 /** What the passes add or change, each with the line before it. */
 function additions(cpu: string, assemblies: string[]): string[] {
