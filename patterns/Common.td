@@ -10,6 +10,7 @@ include "intrinsics/LLVM.td"
 include "intrinsics/NVVMNumbers.td"
 include "intrinsics/NVVMThreads.td"
 include "intrinsics/AMDGCN.td"
+include "intrinsics/AMDGCNWaves.td"
 
 include "rewrites/Integers.td"
 include "rewrites/Division.td"

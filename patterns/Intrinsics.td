@@ -20,6 +20,8 @@ foreach name = ["HasSideEffects", "NoReturn"] in def Intr#name : IntrinsicProper
 def IntrConvergent : IntrinsicProperty;
 // Its value may differ between threads that give it the same arguments.
 def IntrDivergent : IntrinsicProperty;
+// Its value is one for the whole wave, whatever its arguments are.
+def IntrUniform : IntrinsicProperty;
 // It is arithmetic, to which all NaNs are alike, and its float arguments and results keep their denormals, whatever the
 // function's mode. So does a half that it gives as bits.
 def IntrKeepsDenormals : IntrinsicProperty;

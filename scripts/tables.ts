@@ -5,6 +5,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { DagselError } from "../ir/support/diagnostics.js";
 import { readFamilies } from "../src/rules/families.js";
 import { readIntrinsicRecords } from "../src/rules/intrinsics.js";
+import { readRecipes } from "../src/rules/recipes.js";
 import { evaluateBundle } from "../src/tablegen/bundle.js";
 import type { Generated } from "./generated.js";
 
@@ -18,6 +19,13 @@ const FAMILIES: Generated = {
   from: "patterns/nvptx/families/Families.td",
   to: "ir/families.generated.ts",
   data: ["Families", "./core/family-records.js", readFamilies],
+  isLazy: true,
+};
+
+const RECIPES: Generated = {
+  from: "patterns/amdgpu/recipes/Recipes.td",
+  to: "ir/recipes.generated.ts",
+  data: ["Recipes", "./core/recipe-records.js", readRecipes],
   isLazy: true,
 };
 
@@ -48,7 +56,7 @@ function moduleText({ from, data, isLazy, keepsSources, types }: Generated): str
 }
 
 try {
-  for (const first of [INTRINSICS, FAMILIES]) write(first.to, moduleText(first));
+  for (const first of [INTRINSICS, FAMILIES, RECIPES]) write(first.to, moduleText(first));
   const { MODULES } = await import("./generated.js");
   for (const generated of MODULES.filter(isWanted)) write(generated.to, moduleText(generated));
 } catch (error) {

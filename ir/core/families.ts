@@ -1,8 +1,10 @@
 // Finds the intrinsics that are each one instruction. A family's records are parsed when its first name is met.
 
 import families from "../families.generated.js";
+import recipes from "../recipes.generated.js";
 import { memoized } from "../support/memo.js";
 import { type Form, familyNameOf, OWN_WORD } from "./family-records.js";
+import type { Recipe } from "./recipe-records.js";
 
 const familyNamed = memoized((name: string) => families[name]());
 
@@ -20,3 +22,14 @@ export function findFamilyMember(name: string): Form | undefined {
 
 export const familyMemberNames = (): string[] =>
   Object.keys(families).flatMap((name) => Object.keys(familyNamed(name).members).map((rest) => name + rest));
+
+const recipesNamed = memoized((name: string) => recipes[name]());
+
+export function findRecipe(name: string): Recipe | undefined {
+  const familyName = familyNameOf(name);
+  return Object.hasOwn(recipes, familyName)
+    ? recipesNamed(familyName).find(({ record }) => record[0] === name)
+    : undefined;
+}
+
+export const allRecipes = (): Recipe[] => Object.keys(recipes).flatMap(recipesNamed);

@@ -14,6 +14,8 @@ export enum Property {
   /** Its float arguments and results keep their denormals in any mode; and a half that it gives as bits does. */
   KeepsDenormals = 64,
   KeepsHalfDenormals = 128,
+  /** Its value is one for the whole wave, whatever its arguments are. */
+  Uniform = 256,
 }
 
 /**

@@ -2,10 +2,11 @@
 
 import records from "../intrinsics.generated.js";
 import { spelled } from "../text/strings.js";
-import { findFamilyMember } from "./families.js";
+import { findFamilyMember, findRecipe } from "./families.js";
 import type { Form } from "./family-records.js";
 import { NO_FORMAT } from "./float-formats.js";
 import { type IntrinsicRecord, Property } from "./intrinsic-records.js";
+import type { Recipe } from "./recipe-records.js";
 import { suffixOf, typeNamed, WILDCARDS } from "./type-names.js";
 import { Kind, structType, type Type, voidType } from "./types.js";
 
@@ -36,6 +37,8 @@ export class Intrinsic {
     record: IntrinsicRecord,
     /** For one that is just an instruction. */
     readonly form?: Form,
+    /** The same on AMDGPU. */
+    readonly recipe?: Recipe,
   ) {
     [this.name, this.results, this.params, this.properties, this.immediates] = record;
     this.overloads = [...this.results, ...this.params].filter(isOverloaded).length;
@@ -99,14 +102,16 @@ function familyMember(name: string): Intrinsic | undefined {
   const form = members.has(name) ? undefined : findFamilyMember(name);
   if (form)
     members.set(name, declareIntrinsic([name, form.results, form.params, form.properties, form.immediates], form));
+  const recipe = members.has(name) ? undefined : findRecipe(name);
+  if (recipe) members.set(name, declareIntrinsic(recipe.record, undefined, recipe));
   return members.get(name);
 }
 
 /** For a user's record, or a family's. */
-export function declareIntrinsic(record: IntrinsicRecord, form?: Form): Intrinsic {
+export function declareIntrinsic(record: IntrinsicRecord, form?: Form, recipe?: Recipe): Intrinsic {
   const [name] = record;
   if (!ids.has(name)) ids.set(name, names.push(name) - 1);
-  return new Intrinsic(ids.get(name) as number, record, form);
+  return new Intrinsic(ids.get(name) as number, record, form, recipe);
 }
 
 /** The id for a name that a record has declared, with suffixes or without. */

@@ -36,6 +36,8 @@ export class DataLayout {
       const [head, ...numbers] = spec.split(":");
       this.specs.set(head === "p" ? "p0" : head, numbers.map(Number));
     }
+    // NVPTX has no such space, and a module without a layout may hold AMD's buffer descriptors.
+    if (text === NVPTX_LAYOUT) this.specs.set("p8", [128, 128]);
     this.isAmdgpu = this.specs.has("A5") && !this.specs.has("n16");
   }
 

@@ -17,11 +17,20 @@ class MAIFormat<bit isF64> : Format<"VALU", MAI<false>, gfx942=MAI<isF64>>;
 foreach type = [f64, v4f32, v8i32, v16f32, v32f32] in
   def Addend_#type.Size : Source<type, "va", true, false>;
 
+// How long a product takes follows from its side, and from whether it is of doubles, or one block of a narrow type.
+class MatrixKind<string mnemonic, int sum> {
+  defvar side = !cond(!ge(!find(mnemonic, "_32x"), 0): 32, !ge(!find(mnemonic, "_16x"), 0): 16, true: 4);
+  defvar isOneBlock = !eq(!mul(sum, 2), !mul(side, side));
+  defvar isFull = !or(!ge(!find(mnemonic, "2f32"), 0), !ge(!find(mnemonic, "4f32"), 0));
+  string Text = "matrix " # side # !cond(!ge(!find(mnemonic, "f64"), 0): " double", !and(isOneBlock, !not(isFull)): " narrow", true: "");
+}
+
 // The sizes are those of C and D, and of A and B. gfx942 spells the blocks of most in their names.
 class MFMA<string mnemonic, int sum, int factor, Numbers opcodes, list<Since> renames = []>
     : Pseudo<mnemonic, opcodes, MAIFormat<!ge(!find(mnemonic, "f64"), 0)>, (outs RunOf<"VAReg", sum>.Class:$vdst),
              (ins RunOf<"VAReg", factor>.Class:$src0, RunOf<"VAReg", factor>.Class:$src1, !cast<Source>("Addend_" # sum):$src2,
                   CBSZ:$cbsz, ABID:$abid, BLGP:$blgp, SourceSigns:$neg), "$vdst, $src0, $src1, $src2", renames> {
+  let Special = MatrixKind<mnemonic, sum>.Text;
   let Uses = [EXEC];
 }
 
@@ -84,12 +93,34 @@ def V_MFMA_F32_32X32X16_BF8_FP8 : MFMA<"v_mfma_f32_32x32x16_bf8_fp8", 512, 64, O
 def V_MFMA_F32_32X32X16_FP8_BF8 : MFMA<"v_mfma_f32_32x32x16_fp8_bf8", 512, 64, Opcode<gfx942=118>>;
 def V_MFMA_F32_32X32X16_FP8_FP8 : MFMA<"v_mfma_f32_32x32x16_fp8_fp8", 512, 64, Opcode<gfx942=119>>;
 
+// The left factor is sparse, and src2 says where its elements are. The result is the addend too.
+class SMFMAC<string shape, int sum, int opcode>
+    : Pseudo<"v_smfmac_" # shape, Opcode<gfx942=opcode>, MAIFormat<false>, (outs RunOf<"VAReg", sum>.Class:$vdst),
+             (ins VAReg_64:$src0, VAReg_128:$src1, VReg_32:$src2, RunOf<"VAReg", sum>.Class:$old, CBSZ:$cbsz, ABID:$abid),
+             "$vdst, $src0, $src1, $src2"> {
+  let Constraints = "$old = $vdst";
+  let Special = MatrixKind<Mnemonic, sum>.Text;
+  let Uses = [EXEC];
+}
+multiclass SparseShapes<string sum, string type, int depth, int small, int large> {
+  foreach side = [16, 32] in {
+    defvar shape = sum # "_" # side # "x" # side # "x" # !div(!mul(depth, 16), side) # "_" # type;
+    def _#!toupper(shape) : SMFMAC<shape, !div(!mul(side, side), 2), !if(!eq(side, 16), small, large)>;
+  }
+}
+defm V_SMFMAC : SparseShapes<"f32", "f16", 32, 98, 100>;
+defm V_SMFMAC : SparseShapes<"f32", "bf16", 32, 102, 104>;
+defm V_SMFMAC : SparseShapes<"i32", "i8", 64, 106, 108>;
+foreach i = 0...3 in
+  defm V_SMFMAC : SparseShapes<"f32", ["bf8_bf8", "bf8_fp8", "fp8_bf8", "fp8_fp8"][i], 64, !add(120, i), !add(124, i)>;
+
 // The sizes are those of wave32. For _iu, neg_lo says which factors are signed.
 class WMMA<string mnemonic, int factor, dag modifiers, int opcode>
     : Pseudo<mnemonic, Opcode<gfx11=opcode>, LongForms_packed.Native, (outs VReg_256:$vdst),
              !con((ins RunOf<"VReg", factor>.Class:$src0, RunOf<"VReg", factor>.Class:$src1, Addend_256:$src2,
                        AllHigh:$op_sel_hi), modifiers), "$vdst, $src0, $src1, $src2"> {
   let Uses = [EXEC];
+  let Special = "matrix 16";
   let OnlyWave32 = true;
 }
 

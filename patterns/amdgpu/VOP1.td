@@ -85,6 +85,17 @@ defm V_CVT_OFF_F32_I4 : VOP1<"v_cvt_off_f32_i4", Shape<f32, [i32]>, Opcode<14>>;
 def FromByte : Shape<f32, [i32]> { let ResultSelect = Fixed<6>; let ResultRest = Fixed<0>; let TakesSext = false; }
 defm V_CVT_F32_FP8 : VOP1<"v_cvt_f32_fp8", FromByte, Opcode<gfx942=84>>;
 defm V_CVT_F32_BF8 : VOP1<"v_cvt_f32_bf8", FromByte, Opcode<gfx942=85>>;
+def FromBytes : Shape<v2f32, [i32]> {
+  let ResultSelect = Fixed<6>;
+  let ResultRest = Fixed<0>;
+  let TakesSext = false;
+}
+foreach type = ["fp8", "bf8"] in {
+  defvar name = "V_CVT_PK_F32_" # !toupper(type);
+  defvar opcodes = Opcode<gfx942=!if(!eq(type, "fp8"), 86, 87)>;
+  defm name : VOP1<!tolower(name), FromBytes, opcodes>;
+  def name#_sdwa : VectorPseudo<name, !tolower(name), opcodes, ShortFormsOf<FromBytes, VOP1Forms>.Sdwa, []>;
+}
 defm V_CVT_I32_F32 : VOP1<"v_cvt_i32_f32", Shape<i32, [f32]>, Opcode<8>>;
 defm V_CVT_U32_F32 : VOP1<"v_cvt_u32_f32", Shape<i32, [f32]>, Opcode<7>>;
 defm V_CVT_RPI_I32_F32 : VOP1<"v_cvt_rpi_i32_f32", Shape<i32, [f32]>, Opcode<12>, [Gfx11<"v_cvt_nearest_i32_f32">]>;

@@ -52,6 +52,15 @@ defm V_SAD_HI_U8 : VOP3<"v_sad_hi_u8", I32_3Sat, Opcode<347, gfx8=474, gfx10=347
 defm V_SAD_U16 : VOP3<"v_sad_u16", I32_3Sat, Opcode<348, gfx8=475, gfx10=348, gfx11=548>>;
 defm V_SAD_U32 : VOP3<"v_sad_u32", I32_3Sat, Opcode<349, gfx8=476, gfx10=349, gfx11=549>>;
 defm V_MSAD_U8 : VOP3<"v_msad_u8", I32_3Sat, Opcode<369, gfx8=484, gfx10=369, gfx11=569>>;
+def QuadSum : Saturating<i64, [i64, i32, i64]>;
+defm V_QSAD_PK_U16_U8 : VOP3<"v_qsad_pk_u16_u8", QuadSum, Opcode<gfx8=485, gfx10=370, gfx11=570>>;
+defm V_MQSAD_PK_U16_U8 : VOP3<"v_mqsad_pk_u16_u8", QuadSum, Opcode<371, gfx8=486, gfx10=371, gfx11=571>>;
+def V_MQSAD_U32_U8_e64 : Pseudo<"v_mqsad_u32_u8", Opcode<gfx8=487, gfx10=373, gfx11=573>, LongForms_vector.Native, (outs VReg_128:$vdst),
+    (ins VSrc_i64:$src0, VSrc_i32:$src1, VOnly_v4i32:$src2, IntClamp:$clamp), "$vdst, $src0, $src1, $src2"> {
+  let Operation = "V_MQSAD_U32_U8";
+  let Suffix = "_e64";
+  let Uses = [EXEC];
+}
 defm V_BFE_U32 : VOP3<"v_bfe_u32", I32_3, Opcode<328, gfx8=456, gfx10=328, gfx11=528>>;
 defm V_BFE_I32 : VOP3<"v_bfe_i32", I32_3, Opcode<329, gfx8=457, gfx10=329, gfx11=529>>;
 defm V_BFI_B32 : VOP3<"v_bfi_b32", I32_3, Opcode<330, gfx8=458, gfx10=330, gfx11=530>>;
@@ -145,6 +154,22 @@ defm V_CVT_PKNORM_U16_F16 : VOP3<"v_cvt_pknorm_u16_f16", Shape<v2i16, [f16, f16]
 defm V_CVT_PK_I16_F32 : VOP3<"v_cvt_pk_i16_f32", Shape<v2i16, [f32, f32]>, Opcode<gfx11=774>>;
 defm V_CVT_PK_U16_F32 : VOP3<"v_cvt_pk_u16_f32", Shape<v2i16, [f32, f32]>, Opcode<gfx11=775>>;
 defm V_CVT_PK_U8_F32 : VOP3<"v_cvt_pk_u8_f32", Shape<i32, [f32, i32, i32]>, Opcode<350, gfx8=477, gfx10=350, gfx11=550>>;
+
+// To floats of 8 bits: a pair, into the half that op_sel picks, or one, into a byte, after adding the random bits of src1.
+class ToBytes<string mnemonic, dag second, BitList place, int opcode>
+    : Pseudo<mnemonic, Opcode<gfx942=opcode>, LongForms_vector.Native, (outs VReg_32:$vdst),
+             !con((ins FloatModifiers:$src0_modifiers, VSrc_f32:$src0), second, (ins VReg_32:$old, place:$op_sel)), "$vdst, $src0, $src1"> {
+  let Suffix = "_e64";
+  let Constraints = "$old = $vdst";
+  let Special = "high half";
+  let Uses = [EXEC];
+}
+foreach i = 0...1 in {
+  defvar type = ["fp8", "bf8"][i];
+  def V_CVT_PK_#!toupper(type)#_F32
+      : ToBytes<"v_cvt_pk_" # type # "_f32", (ins FloatModifiers:$src1_modifiers, VSrc_f32:$src1), OpSel2, !add(674, i)>;
+  def V_CVT_SR_#!toupper(type)#_F32 : ToBytes<"v_cvt_sr_" # type # "_f32", (ins VSrc_i32:$src1), OpSel3, !add(676, i)>;
+}
 
 // Each lane reads the lane of its own row, or of the other row, that a nibble of src1 and src2 picks. The two
 // elements of op_sel mean what DPP's fi and bound_ctrl do.

@@ -13,9 +13,9 @@ def int_amdgcn_wave_barrier : Intrinsic<[], [], Collective>;
 def int_amdgcn_wavefrontsize : Intrinsic<[i32], [], Pure>;
 foreach half = ["lo", "hi"] in def int_amdgcn_mbcnt_#half : Intrinsic<[i32], [i32, i32], [IntrNoMem, IntrDivergent]>;
 def int_amdgcn_ds_bpermute : Intrinsic<[i32], [i32, i32], Collective>;
-def int_amdgcn_readlane : Intrinsic<[untyped], [T0, i32], Collective>;
-def int_amdgcn_readfirstlane : Intrinsic<[untyped], [T0], Collective>;
-def int_amdgcn_ballot : Intrinsic<[anyint], [i1], Collective>;
+def int_amdgcn_readlane : Intrinsic<[untyped], [T0, i32], Collective # [IntrUniform]>;
+def int_amdgcn_readfirstlane : Intrinsic<[untyped], [T0], Collective # [IntrUniform]>;
+def int_amdgcn_ballot : Intrinsic<[anyint], [i1], Collective # [IntrUniform]>;
 
 // The approximations have a meaning only in f32. The first four flush denormals, and the sine and cosine take whole turns.
 multiclass Approximation<dag result> {
@@ -43,4 +43,3 @@ def FREXP_EXP : RewriteSteps<(int_amdgcn_frexp_exp $a), FindExponent # [(sext_or
 foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;
 
 def : Advice<["amdgcn.image"], "textures and surfaces aren't; use a buffer">;
-def : Advice<["amdgcn.mfma", "amdgcn.wmma"], "matrix instructions aren't">;

@@ -10,15 +10,27 @@ import { layoutOf } from "./dispatch.js";
 import type { Image } from "./image.js";
 import { controlInstruction } from "./instructions/control.js";
 import { laneInstruction } from "./instructions/lanes.js";
+import { matrixInstruction } from "./instructions/matrix.js";
 import { memoryInstruction } from "./instructions/memory.js";
+import { quadSumInstruction } from "./instructions/quad-sums.js";
 import { scalarInstruction } from "./instructions/scalar.js";
+import { smallFloatInstruction } from "./instructions/small-floats.js";
 import { vectorInstruction } from "./instructions/vector-forms.js";
 import type { KernelMetadata } from "./metadata.js";
 import { hex, M0, Site } from "./site.js";
 import type { Run, Wave } from "./wave.js";
 
 /** Each gives the meaning of the instructions that it knows. */
-const MEANINGS = [controlInstruction, scalarInstruction, laneInstruction, vectorInstruction, memoryInstruction];
+const MEANINGS = [
+  controlInstruction,
+  scalarInstruction,
+  laneInstruction,
+  matrixInstruction,
+  smallFloatInstruction,
+  quadSumInstruction,
+  vectorInstruction,
+  memoryInstruction,
+];
 
 const RSRC1 = 48;
 /** The operands that M0 may be added to, in the order of s_set_gpr_idx_on's bits. */

@@ -18,6 +18,7 @@ const PROPERTIES: Readonly<Record<string, number>> = {
   IntrNoReturn: Property.Writes,
   IntrConvergent: Property.Convergent,
   IntrDivergent: Property.Divergent,
+  IntrUniform: Property.Uniform,
   IntrKeepsDenormals: Property.KeepsDenormals,
   IntrKeepsHalfDenormals: Property.KeepsHalfDenormals,
   Commutative: Property.Commutative,

@@ -4,7 +4,7 @@ import type { MachineFunction } from "../../src/machine/machine.js";
 import { isRegister, type Operand } from "../../src/machine/operand.js";
 import type { RegisterClass } from "../../src/rules/rule.js";
 
-const WIDEST = 16;
+export const WIDEST = 32;
 
 export const scalarClass = (dwords: number): number => dwords - 1;
 export const vectorClass = (dwords: number): number => WIDEST + dwords - 1;

@@ -1,9 +1,12 @@
 // What legalization needs to know of a family, besides its rules.
 
-import { bf16, f16, f32, f64, i1, i8, i16, i32, i64, Space, vectorType } from "../../ir/core/types.js";
+import { bf16, f16, f32, f64, i1, i8, i16, i32, i64, intType, Space, vectorType } from "../../ir/core/types.js";
 import type { Machine } from "../../src/legalize/legality.js";
 import { allowsAtomic } from "./atomics.js";
 import type { Isa } from "./isa/isa.js";
+
+/** The space of a pointer that is a buffer's descriptor. Only intrinsics reach memory through it. */
+const BUFFER_DESCRIPTOR = 8;
 
 export function amdgpuMachine(isa: Isa): Machine {
   const { hasPackedMath, hasPackedFloats, hasUnalignedAccess, hasArchitectedScratch } = isa.family;
@@ -17,6 +20,7 @@ export function amdgpuMachine(isa: Isa): Machine {
       [Space.Shared, i32],
       [Space.Constant, i64],
       [Space.Private, i32],
+      [BUFFER_DESCRIPTOR, intType(128)],
     ]),
     allowsAtomic: (node, type, space) => allowsAtomic(isa, node, type, space),
     ordersAtomics: true,

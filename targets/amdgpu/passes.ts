@@ -18,6 +18,8 @@ import { type KernelAbi, lowerAbi } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
 import { hoistInvariants } from "./flow/invariants.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
+import { addWaterfalls } from "./intrinsics/descriptors.js";
+import { lowerRecipes } from "./intrinsics/lower.js";
 import type { Isa } from "./isa/isa.js";
 import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
 import { LATE_PASSES } from "./late/passes.js";
@@ -120,11 +122,13 @@ const TO_REGISTERS: Passes<KernelJob> = {
 
 export const KERNEL_PASSES: Passes<KernelJob> = {
   "lower-calls": lowerCalls,
+  "lower-recipes": ({ module, fn, own, rewriter }) => lowerRecipes(module, fn, own.isa, rewriter),
   legalize: legalizePass,
   lower: ({ fn, abi, rewriter }) => lowerLegal(fn, abi, rewriter),
   "block-layout"(job) {
     job.subtarget = Object.assign(subtargetOf(job.own.isa, job.fn), { inputs: new Inputs(job.fn, job.abi) });
-    job.flow = shapeFlow(job.fn);
+    do job.flow = shapeFlow(job.fn);
+    while (addWaterfalls(job.fn));
     orientBranches(job.fn);
   },
   "hoist-invariants": ({ fn, flow }) => hoistInvariants(fn, flow),

@@ -20,9 +20,11 @@ include "Memory.td"
 include "Atomics.td"
 include "Lanes.td"
 include "Calls.td"
+include "Roundings.td"
 
 include "../rewrites/Lanes.td"
 include "../rewrites/Integers.td"
 include "../rewrites/Floats.td"
+include "../rewrites/Roundings.td"
 
 #endif

@@ -18,6 +18,8 @@ export interface Access {
 export interface Place {
   readonly view: DataView;
   readonly offset: number;
+  /** How many bytes pass a buffer's range check, if only some do. */
+  readonly kept?: number;
 }
 
 /** Undefined for what a buffer's range check drops. */
@@ -129,6 +131,22 @@ export function descriptorOf(wave: Wave, register: Value) {
   return { words, base, stride: (words[1] >> 16) & 0x3fff, records: words[2] >>> 0 };
 }
 
+/** From an offset in a record on. */
+function bytesInRange(
+  site: Site,
+  flags: number,
+  stride: number,
+  records: number,
+  record: number,
+  offset: number,
+): number {
+  const ofRecord = (bytes: number) => (record < records ? bytes : 0);
+  if (!site.family.hasRangeModes) return stride === 0 || !site.number("idxen") ? records - offset : ofRecord(Infinity);
+  return [ofRecord(stride - offset), ofRecord(Infinity), records > 0 ? Infinity : 0, records - offset][
+    (flags >> 28) & 3
+  ];
+}
+
 /** A buffer is scratch, or plain bytes or records. */
 export function bufferAddressing(site: Site, access: Access): Locate {
   const hasIndex = site.number("idxen");
@@ -147,7 +165,13 @@ export function bufferAddressing(site: Site, access: Access): Locate {
     }
     if (words[1] < 0) site.refuse("accesses to swizzled buffers");
     const record = index(wave, lane);
-    if (stride === 0 ? offset + size > records : record >= records) return undefined;
-    return inGlobal(wave, base + scalar(wave, lane) + record * stride + offset, access);
+    const inRange = Math.min(size, bytesInRange(site, words[3], stride, records, record, offset));
+    // Each word of a load or a store is checked by itself.
+    const kept = size <= 4 || (access.reads && access.writes) ? (inRange < size ? 0 : size) : inRange - (inRange % 4);
+    if (kept <= 0) return undefined;
+    const address = base + scalar(wave, lane) + record * stride + offset;
+    return kept === size
+      ? inGlobal(wave, address, access)
+      : { ...inGlobal(wave, address, { ...access, size: kept }), kept };
   };
 }

@@ -163,6 +163,13 @@ const zeroWins =
   (a, b, c, lane) =>
     a === 0 || b === 0 ? compute(0, 0, c, lane) : compute(a, b, c, lane);
 
+/** The face of a cube map that a direction meets, the two coordinates on it, and the one across it. */
+function cubeFace(x: number, y: number, z: number): number[] {
+  if (Math.abs(z) >= Math.abs(x) && Math.abs(z) >= Math.abs(y)) return z < 0 ? [5, -x, -y, z] : [4, x, -y, z];
+  if (Math.abs(y) >= Math.abs(x)) return y < 0 ? [3, x, -z, y] : [2, x, z, y];
+  return x < 0 ? [1, z, -y, x] : [0, -z, -y, x];
+}
+
 export const FLOAT_OPERATIONS: Operations = {
   ...suffixed("F16", arithmetic(f16, F16)),
   ...suffixed("F32", arithmetic(f32, F32)),
@@ -175,6 +182,14 @@ export const FLOAT_OPERATIONS: Operations = {
   V_MAD_LEGACY_F32: uniform(f32, 3, zeroWins(unfusedMultiplyAdd(F32)), FLUSHING),
   V_FMA_LEGACY_F32: uniform(f32, 3, zeroWins(fusedMultiplyAdd(F32))),
   V_FMAC_LEGACY_F32: uniform(f32, 3, zeroWins(fusedMultiplyAdd(F32))),
+  V_CUBEID_F32: uniform(f32, 3, (x, y, z) => cubeFace(x, y, z)[0]),
+  V_CUBESC_F32: uniform(f32, 3, (x, y, z) => cubeFace(x, y, z)[1]),
+  V_CUBETC_F32: uniform(f32, 3, (x, y, z) => cubeFace(x, y, z)[2]),
+  V_CUBEMA_F32: uniform(f32, 3, (x, y, z) => 2 * cubeFace(x, y, z)[3]),
+  V_CVT_PK_U8_F32: operation(u32, [f32, u32, u32], (a, b, c) => {
+    const at = 8 * (b & 3);
+    return (c & ~(255 << at)) | ((roundToIntegral(Rounding.Nearest, limit(a, 0, 255)) || 0) << at);
+  }),
   V_TRIG_PREOP_F64: operation(f64, [f64, u32], segmentOfTwoOverPi),
   V_DOT2_F32_F16: operation(
     f32,

@@ -64,7 +64,7 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
     return (wave, lane) => {
       for (let part = 0; part < slots.length; part++) {
         const place = locators[part](wave, lane);
-        for (let at = 0; place && at < size; at += 4)
+        for (let at = 0; place && at < (place.kept ?? size); at += 4)
           write(place, at, size, wave.rows[slots[part] + at / 4][lane] >> shift);
       }
     };
@@ -78,7 +78,7 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
     let slot = first;
     for (const place of locators.map((locate) => locate(wave, lane))) {
       for (let at = 0; at < size; at += 4) {
-        const value = place ? read(place, at, size, signed) : 0;
+        const value = place && at < (place.kept ?? size) ? read(place, at, size, signed) : 0;
         const row = wave.rows[slot++];
         if (!isHalf) row[lane] = value;
         else row[lane] = (mayClear(wave) ? 0 : row[lane] & ~(0xffff << shift)) | ((value & 0xffff) << shift);

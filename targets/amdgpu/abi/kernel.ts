@@ -78,7 +78,7 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
   const lower = (node: Node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args, linkage) : node);
   rewrite(emit, lower, Trait.Opaque);
   for (const block of fn.blocks) {
-    survey(block, sources, shared);
+    survey(block, shared);
     if (isKernel && block.terminator.op === Op.Ret) block.terminator.args = [];
   }
   const below = isKernel ? tree.sharedBelow(fn) : undefined;
@@ -128,11 +128,10 @@ function isInScratch(emit: Emitter, pointer: Node): Node {
   return emit.icmp(IntCondition.Eq, apertureOf(pointer), apertureOf(generic));
 }
 
-/** Refuses what cannot be compiled, and finds the variables in LDS. */
-function survey({ nodes }: Block, sources: Module["sources"], shared: Set<Variable>): void {
+/** Finds the variables in LDS. */
+function survey({ nodes }: Block, shared: Set<Variable>): void {
   for (let n = 0; n < nodes.length; n++) {
-    const { op, args, at } = nodes[n];
-    if (op === Op.Asm) sources.fail("inline assembly is not supported on AMDGPU", at);
+    const { args } = nodes[n];
     for (let i = 0; i < args.length; i++) if (args[i].id === CONSTANT) noteShared(args[i], shared);
   }
 }

@@ -34,6 +34,8 @@ const SOURCES = opSet(Op.ThreadId, Op.LaneId, Op.WarpShuffle, Op.Vote, Op.Atomic
 const MAX_ROUNDS = 8;
 const MAX_VISITS = 100_000;
 
+export const isAlwaysUniform = ({ op, aux }: Node) => op === Op.Intrinsic && (aux as Intrinsic).has(Property.Uniform);
+
 function isSource(node: Node): boolean {
   if (node.op === Op.Intrinsic) return hasEffects(node) || (node.aux as Intrinsic).has(Property.Divergent);
   if (node.op !== Op.Load) return SOURCES[node.op] === 1;
@@ -78,7 +80,7 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
   const work: Node[] = [];
   const mark = (first: Node) => {
     for (let node: Node | undefined = first; node; node = work.pop()) {
-      if (node.flags & Flag.Divergent) continue;
+      if (node.flags & Flag.Divergent || isAlwaysUniform(node)) continue;
       node.flags |= Flag.Divergent;
       if (node.op === Op.CondBr && (node.block as Block).id < passed) isStale = true;
       for (let use = firstUse[node.id]; use >= 0; use = uses.items[use + 1]) work.push(nodesById[uses.items[use]]);

@@ -1,7 +1,7 @@
 // Which of a family's latencies an instruction has.
 
 import type { Form } from "./instruction.js";
-import type { Latencies } from "./table.js";
+import type { Family, Latencies } from "./table.js";
 
 export function latencyOf({ unit, special, values }: Form, latencies: Latencies): number {
   if (unit === "SALU") return latencies.scalar;
@@ -16,4 +16,11 @@ export function latencyOf({ unit, special, values }: Form, latencies: Latencies)
     special === "full multiply" ? latencies.fullMultiply : 0,
     special === "wide shift" ? latencies.wideShift : 0,
   );
+}
+
+/** How many turns of the matrix core a product takes, by its `Special`. */
+export function matrixPasses({ special }: Form, { hasFastMatrices }: Family): number {
+  const [, side, kind] = special.split(" ");
+  if (kind === "double") return side === "4" ? 4 : 8;
+  return Number(side) / (kind === "narrow" && hasFastMatrices ? 4 : 2);
 }

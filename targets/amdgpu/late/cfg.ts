@@ -15,13 +15,12 @@ export class CfgBuilder {
   private fallsThrough: BasicBlock | undefined = undefined;
 
   constructor(private readonly code: Code) {
-    for (let label = 0; label < code.labelCount; label++) this.byLabel.push(new BasicBlock(label));
     this.jump = code.isa.opcode("S_BRANCH");
     this.end = code.isa.opcode("S_ENDPGM");
   }
 
   label(label: number): void {
-    this.open = this.begin(this.byLabel[label]);
+    this.open = this.begin(this.blockAt(label));
   }
 
   add(instr: Instr): void {
@@ -49,6 +48,12 @@ export class CfgBuilder {
     this.open?.instrs.pop();
   }
 
+  /** Inline assembly adds labels as it goes. */
+  private blockAt(label: number): BasicBlock {
+    while (this.byLabel.length < this.code.labelCount) this.byLabel.push(new BasicBlock(this.byLabel.length));
+    return this.byLabel[label];
+  }
+
   private begin(block: BasicBlock): BasicBlock {
     if (this.fallsThrough) this.fallsThrough.next = block;
     this.fallsThrough = block;
@@ -57,7 +62,7 @@ export class CfgBuilder {
   }
 
   private targetOf(instr: Instr): BasicBlock {
-    const block = this.byLabel[this.code.target(instr)];
+    const block = this.blockAt(this.code.target(instr));
     if (!block) throw new Error("a branch goes to an address, which is not one of the kernel's blocks");
     return block;
   }

@@ -59,6 +59,7 @@ export class Code {
   isCallee = false;
   /** Every trait that some instruction has had. */
   traitsSeen = 0;
+  hasMatrixProducts = false;
   /** The two instructions that each dual-issue pair was made of. */
   readonly joined = new Map<Instr, readonly [Instr, Instr]>();
   private readonly seconds = new Map<Instr, Instr>();
@@ -179,6 +180,7 @@ export class Code {
     else if (immediate !== "") traits |= traitsOfImmediate(immediate, operands[info.immediateAt]);
     operands[length] = traits;
     this.traitsSeen |= traits;
+    if (info.passes > 0) this.hasMatrixProducts = true;
     return this.fn.makeFrom(info, operands, end);
   }
 

@@ -4,7 +4,7 @@ import type { InstrInfo } from "../../../src/machine/info.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
 import type { Opcode, ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
-import { latencyOf } from "../isa/latency.js";
+import { latencyOf, matrixPasses } from "../isa/latency.js";
 import { dwordsIn, literalIndex, packRegister, slotOf } from "../isa/operands.js";
 
 export enum Trait {
@@ -130,6 +130,8 @@ export interface RealInfo extends InstrInfo {
   readonly defaults: Int32Array;
   readonly traits: number;
   readonly latency: number;
+  /** The turns of the matrix core that it takes, if any. */
+  readonly passes: number;
   readonly touches: readonly Touch[];
   readonly implicit: readonly number[];
   /** The immediate that adds a trait or a run, and its index. */
@@ -169,12 +171,14 @@ function describe(isa: Isa, opcode: Opcode): RealInfo {
   const defaults = new Int32Array(literalIndex(form) + 1);
   for (const number of form.numbers) defaults[number.index] = number.default;
   const [immediate, immediateAt] = immediateOf(opcode);
+  const passes = form.special.startsWith("matrix") ? matrixPasses(form, isa.family) : 0;
   const own = {
     opcode,
     length: defaults.length,
     defaults,
     traits,
-    latency: latencyOf(form, isa.family.latencies),
+    passes,
+    latency: latencyOf(form, isa.family.latencies) + passes,
     touches: form.values.map(touchOf),
     implicit,
     immediate,

@@ -10,6 +10,7 @@ import { insertDelays } from "./delays.js";
 import { pairInstructions } from "./dual-issue.js";
 import { relaxBranches } from "./far-branches.js";
 import { resolveHazards } from "./hazards.js";
+import { resolveMatrixHazards } from "./matrix-hazards.js";
 import { insertWaits } from "./waits.js";
 import { moveShiftCounts } from "./wide-shifts.js";
 
@@ -26,6 +27,7 @@ export const LATE_PASSES: Passes<{ readonly code: Code; order: BasicBlock[] }> =
   "dual-issue": ({ code }) => pairInstructions(code),
   "insert-waits": ({ code, order }) => insertWaits(code, order),
   "resolve-hazards": ({ code, order }) => resolveHazards(code, order),
+  "resolve-matrix-hazards": ({ code, order }) => resolveMatrixHazards(code, order),
   "break-soft-clauses": ({ code }) => breakSoftClauses(code),
   "insert-hard-clauses": ({ code }) => insertHardClauses(code),
   "insert-delays": ({ code }) => insertDelays(code),

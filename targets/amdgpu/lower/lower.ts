@@ -6,7 +6,7 @@ import { alignmentOf, Scope, scopeOf, spaceOf, withSpace } from "../../../ir/cor
 import { constant, constantNode, isSmall } from "../../../ir/core/constants.js";
 import { Block, CONSTANT, Func, type GlobalValue, type Node, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
-import { i32, i64, Space, type Type } from "../../../ir/core/types.js";
+import { i32, i64, Space, type Type, vectorType } from "../../../ir/core/types.js";
 import { CastDirection } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { CleanupEmitter } from "../../../src/rewrite/lower.js";
@@ -16,6 +16,8 @@ import { isDynamic } from "../abi/call-tree.js";
 import { convention } from "../abi/convention.js";
 import { fromQueue, Hidden } from "../abi/hidden.js";
 import type { KernelAbi } from "../abi/kernel.js";
+import { isInstructionCall } from "../intrinsics/call.js";
+import { gatherDescriptors } from "../intrinsics/descriptors.js";
 import { ArgumentLoads } from "./argument-loads.js";
 
 /** The addresses of so many variables are found once, at the start. More would wait in too many registers. */
@@ -67,6 +69,8 @@ class Lowerer {
       if (args[i].op === Op.Global) args[i] = this.addressOf(args[i], op === Op.Phi ? this.entry : this.emit);
     }
     if (op === Op.Trap && !this.abi.isa.family.hasQueuelessTrap) node.args = [this.hidden(Hidden.QueuePointer, i64)];
+    if (isInstructionCall(node))
+      gatherDescriptors(node, (words) => this.emit.make(Op.Aggregate, vectorType(i32, words.length), words));
     if (op === Op.Alloca) return this.place(node);
     if (op === Op.AddrSpaceCast) return this.cast(node);
     if (hasTrait(op, Trait.Access)) {

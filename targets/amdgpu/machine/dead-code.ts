@@ -7,6 +7,7 @@ import type { MachineBlock, MachineFunction } from "../../../src/machine/machine
 import { type Instr, isRegister } from "../../../src/machine/operand.js";
 import { NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
 import { isVector } from "../classes.js";
+import { INLINE_ASM } from "../intrinsics/inline-asm.js";
 import { hasModifiers, type Plan, type Plans } from "./plans.js";
 
 export function removeDeadInstructions(fn: MachineFunction, plans: Plans): void {
@@ -47,8 +48,8 @@ function markRead(fn: MachineFunction, instr: Instr, first: number, isRead: Uint
 }
 
 function isIdle(fn: MachineFunction, instr: Instr, plan: Plan | null, isRead: Uint8Array): boolean {
-  const { resultCount, pins } = fn.info(instr);
-  if (pins) return false;
+  const { resultCount, pins, id } = fn.info(instr);
+  if (pins || id === INLINE_ASM.id) return false;
   if (resultCount === 0) return plan?.setsScc === true;
   for (let i = 0; i < resultCount; i++) {
     const result = fn.operand(instr, i);

@@ -19,8 +19,9 @@ import {
   type Register,
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
-import { CLASSES, dwordsOf, isVector, scalarClass, vectorClass } from "../classes.js";
+import { CLASSES, dwordsOf, isVector, isVectorClass, scalarClass, vectorClass } from "../classes.js";
 import { NO_LOOP } from "../flow/loops.js";
+import { isAssembly } from "../intrinsics/inline-asm.js";
 import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
 import { INDEXED_READ, INDEXED_WRITE } from "./indexed-moves.js";
@@ -132,6 +133,7 @@ class OperandLegalizer {
     }
     if (info.name === "PC_RELATIVE") fn.setClass(result, scalarClass(2));
     else if (info === INDEXED_READ || info === INDEXED_WRITE) this.legalizeIndexed(instr);
+    else if (isAssembly(info)) this.legalizeAssembly(instr, info);
     else if (info === KEEP && isVector(fn, result)) fn.setInfo(instr, COPY);
     this.out.push(instr);
   }
@@ -155,6 +157,21 @@ class OperandLegalizer {
     this.copies.clear();
   }
 
+  /** Each input goes to the bank that its constraint names. */
+  private legalizeAssembly(instr: Instr, { operands, resultCount }: InstrInfo): void {
+    const { fn } = this;
+    for (let i = resultCount; i < operands.length; i++) {
+      const wanted = operands[i].registerClass;
+      let operand = fn.operand(instr, i);
+      if (isRegister(operand) && dwordsOf(fn.classOf(operand)) > dwordsOf(wanted))
+        operand = this.part(operand, 0, dwordsOf(wanted));
+      if (!isRegister(operand) || (isVectorClass(wanted) && !isVector(fn, operand)))
+        operand = this.copy(operand, wanted);
+      else if (!isVectorClass(wanted) && isVector(fn, operand)) operand = this.readLane(operand);
+      fn.setOperand(instr, i, operand);
+    }
+  }
+
   private legalizeIndexed(instr: Instr): void {
     const { fn } = this;
     const [, , index, word] = fn.operands(instr);
@@ -170,7 +187,8 @@ class OperandLegalizer {
     const source = fn.operand(instr, 1);
     if (info === COPY) return source;
     if (info === EXTRACT) return this.part(source, fn.imm(fn.operand(instr, 2)), dwordsOf(fn.classOf(result)));
-    if (info === REG_SEQUENCE) return this.sequence(fn.operands(instr).slice(1), dwordsOf(fn.classOf(result)), true);
+    if (info === REG_SEQUENCE)
+      return this.sequence(fn.operands(instr).slice(1), dwordsOf(fn.classOf(result)), isVector(fn, result));
     switch (info.name) {
       case "LO":
         return this.part(source, 0, 1);

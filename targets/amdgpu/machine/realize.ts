@@ -20,6 +20,7 @@ import { COPY, EXTRACT, JUMP, RELOAD, SPILL, SWAP } from "../../../src/machine/p
 import { duties } from "../abi/convention.js";
 import type { Linkage } from "../abi/linkage.js";
 import { dwordsOf, isVectorClass } from "../classes.js";
+import { isAssembly } from "../intrinsics/inline-asm.js";
 import { LARGEST_INLINE, ZERO } from "../isa/constants.js";
 import { type Form, type Instruction, reference, register, type ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
@@ -42,6 +43,7 @@ import { Trait } from "../late/instr.js";
 import { type MemoryOperation, memorySequence } from "../late/memory-model.js";
 import { SCRATCH_BUFFER } from "../select/addresses.js";
 import type { Frame } from "./allocate.js";
+import { assembleInline } from "./assemble-inline.js";
 import { FrameCode } from "./frame.js";
 import { INDEXED_READ, INDEXED_WRITE, indexedMove } from "./indexed-moves.js";
 import { move, moveWord, pairedMove } from "./moves.js";
@@ -200,6 +202,7 @@ export class Realizer {
     const second = fn.operand(instr, 1);
     if (info === COPY) this.copy(this.register(first), second, 0);
     else if (info === EXTRACT) this.copy(this.register(first), second, fn.imm(fn.operand(instr, 2)));
+    else if (isAssembly(info)) this.assemble(instr);
     else if (info === JUMP) this.jump(fn.block(first));
     else if (info === SPILL || info === RELOAD)
       this.frameCode.spill(unpackRegister(this.register(first)), fn.imm(second), info === SPILL);
@@ -221,6 +224,23 @@ export class Realizer {
       const callee = fn.operand(instr, resultCount);
       if (!isRegister(callee)) this.locate(sgpr(duties.callee.unit, 2), fn.node(callee).aux as GlobalValue);
       this.frameCode.call();
+    }
+  }
+
+  private assemble(instr: Instr): void {
+    const { fn } = this;
+    const given = fn.operands(instr);
+    const call = fn.node(given.pop() as Operand);
+    const items = assembleInline(
+      this.code,
+      call,
+      given.map((each) => this.register(each as Register)),
+      fn.sources,
+    );
+    if (items.length === 0) this.witness?.(this.block, instr);
+    for (const item of items) {
+      if (typeof item === "number") this.push(item);
+      else this.out.label(item.label);
     }
   }
 

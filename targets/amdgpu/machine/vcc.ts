@@ -3,6 +3,7 @@
 import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister, isText } from "../../../src/machine/operand.js";
+import { INLINE_ASM } from "../intrinsics/inline-asm.js";
 import { isMask, type Plans } from "./plans.js";
 
 const NOWHERE = -1;
@@ -41,8 +42,8 @@ export function assignVcc(fn: MachineFunction, plans: Plans): void {
       const info = fn.info(body[at]);
       const plan = plans.of(info);
       if (plan?.readsVcc) nextSet = -1;
-      // A call changes vcc.
-      if (info.pins) nextSet = Math.min(nextSet, at);
+      // A call changes vcc, and so may inline assembly.
+      if (info.pins || info.id === INLINE_ASM.id) nextSet = Math.min(nextSet, at);
       if (info.resultCount === 0) continue;
       const register = fn.operand(body[at], info.resultCount - 1);
       if (!plan?.readsVcc && isText(register) && fn.text(register) === "vcc") nextSet = at;

@@ -65,6 +65,7 @@ const PSEUDOS: Readonly<Record<string, number>> = {
   [REG_SEQUENCE.name]: 0,
   [UNDEFINED.name]: 0,
   [KEEP.name]: Effect.SetsScc,
+  PURE_ASM: 0,
   INDEXED_READ: 0,
   INDEXED_WRITE: 0,
   PC_RELATIVE: Effect.SetsScc,

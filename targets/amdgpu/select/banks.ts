@@ -3,11 +3,14 @@
 
 import { hasEffects, isPlainAccess } from "../../../ir/analysis/effects.js";
 import { alignmentOf, spaceOf } from "../../../ir/core/access.js";
+import { Property } from "../../../ir/core/intrinsic-records.js";
+import type { Intrinsic } from "../../../ir/core/intrinsics.js";
 import type { Func, Node } from "../../../ir/core/module.js";
 import { Flag, hasTrait, Op, Trait } from "../../../ir/core/ops.js";
-import { i1, Space } from "../../../ir/core/types.js";
+import { i1, i32, Space } from "../../../ir/core/types.js";
 import { NO_LOOP } from "../flow/loops.js";
 import type { Flow } from "../flow/shape.js";
+import { isAlwaysUniform } from "../flow/uniformity.js";
 import { isScalar, Mark } from "./marks.js";
 
 /** After these, a scalar phi that still has an argument in a vector register reads that from a lane. */
@@ -25,6 +28,7 @@ export function selectBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) =>
         if (node.flags & Flag.Divergent || (round > 1 && !isScalar(node))) continue;
         if (node.op === Op.Load && isUnwritten(node, position < firstWritten)) node.flags |= Mark.Unwritten;
         node.flags |= Mark.Scalar;
+        if (isAlwaysUniform(node)) continue;
         if (node.op === Op.Phi && round === 1) phis.push(node);
         else if (!hasScalarArgs(node) || (round === 1 && !isFree(node) && !hasScalarRule(node)))
           node.flags &= ~Mark.Scalar;
@@ -34,8 +38,14 @@ export function selectBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) =>
   }
 }
 
-const isFree = ({ op }: Node) =>
-  op === Op.BlockId || op === Op.Freeze || op === Op.Fence || hasTrait(op, Trait.Terminator);
+/** A run of words, here, is a buffer's descriptor. */
+const isFree = ({ op, type }: Node) =>
+  op === Op.BlockId ||
+  op === Op.Freeze ||
+  op === Op.Fence ||
+  op === Op.ExtractValue ||
+  (op === Op.Aggregate && type.element === i32) ||
+  hasTrait(op, Trait.Terminator);
 
 /** A uniform lane mask serves the scalar unit, wherever it was computed. */
 function hasScalarArgs({ args }: Node): boolean {
@@ -65,6 +75,7 @@ function firstWrite({ blocks }: Func, { loopOf, outer }: Flow): number {
 
 function mayWriteGlobal(node: Node): boolean {
   if (!hasEffects(node)) return false;
+  if (node.op === Op.Intrinsic) return (node.aux as Intrinsic).has(Property.Writes);
   const space = spaceOf(node.access);
   return node.op !== Op.Store || !isPlainAccess(node) || (space !== Space.Shared && space !== Space.Private);
 }

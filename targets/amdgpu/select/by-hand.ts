@@ -12,8 +12,10 @@ import type { ByHand } from "../../../src/select/selection.js";
 import { convention, duties } from "../abi/convention.js";
 import type { Inputs } from "../abi/inputs.js";
 import { vectorClass } from "../classes.js";
+import { isInstructionCall, selectInstructionCall } from "../intrinsics/call.js";
 import { INDEXED_READ, INDEXED_WRITE } from "../machine/indexed-moves.js";
 import type { Subtarget } from "../subtarget.js";
+import { isScalar } from "./marks.js";
 
 export interface KernelContext extends Subtarget {
   readonly inputs: Inputs;
@@ -54,6 +56,10 @@ export const byHand: ByHand<KernelContext> = {
   [Op.ThreadId]: (node, selection, { inputs }) => inputs.read(node, selection),
   [Op.BlockId]: (node, selection, { inputs }) => inputs.read(node, selection),
   [Op.Fence]: (node, selection) => selection.emit(FENCE, [node], "fence"),
+  [Op.Intrinsic](node, selection) {
+    if (isInstructionCall(node)) selectInstructionCall(node, selection);
+    else selection.applyRule(node);
+  },
   [Op.Freeze](node, selection) {
     const operands = [selection.results(node)[0], selection.operand(node.args[0])];
     selection.emit(node.flags & Flag.Divergent ? KEEP : COPY, operands, "each lane's own value");
@@ -79,7 +85,12 @@ export const byHand: ByHand<KernelContext> = {
   [Op.Aggregate](node, selection) {
     const parts = () => mapList(node.args, (part) => selection.operand(part));
     if (!isMerged(node.type)) selection.applyRule(node);
-    else selection.emit(REG_SEQUENCE, [selection.results(node)[0], ...parts()], "data of a merged store");
+    else
+      selection.emit(
+        REG_SEQUENCE,
+        [selection.results(node)[0], ...parts()],
+        isScalar(node) ? "a descriptor" : "data of a merged store",
+      );
   },
 };
 

@@ -1,0 +1,16 @@
+// What the records of patterns/amdgpu/recipes say, as plain data: intrinsics that name their instruction.
+
+import type { IntrinsicRecord } from "./intrinsic-records.js";
+
+export interface Recipe {
+  readonly record: IntrinsicRecord;
+  readonly manner: string;
+  readonly instruction: string;
+  /** For each argument, the operand that it gives, and how far a constant is shifted. */
+  readonly operands: readonly (readonly [name: string, shift?: number])[];
+  readonly fixed?: Readonly<Record<string, number>>;
+  readonly earlyClobber?: true;
+}
+
+/** By the family's name, and then the intrinsic's. Each family is parsed only when asked for. */
+export type Recipes = Readonly<Record<string, () => readonly Recipe[]>>;

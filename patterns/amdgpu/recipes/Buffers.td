@@ -1,0 +1,27 @@
+// Memory through a buffer's descriptor. The type picks the instruction's size, and the arguments its way of addressing.
+
+// What the instruction's name has after BUFFER_, less the size.
+class Update<string name, string instruction> {
+  string Name = name;
+  string Instruction = "ATOMIC_" # instruction;
+}
+defvar Updates = !foreach(name, ["swap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec",
+                                 "fadd", "fmin", "fmax"], Update<name, !toupper(name)>);
+
+foreach shape = ["raw", "struct"] in foreach form = ["", ".ptr"] in {
+  defvar stem = shape # form;
+  defvar descriptor = !if(!empty(form), (ins Lanes<i32, 4>:$srsrc), (ins ptr8:$srsrc));
+  defvar place = !con(descriptor, !if(!eq(shape, "raw"), (ins), (ins i32:$index)), (ins i32:$voffset, i32:$soffset, Imm<i32>:$policy));
+  foreach format = ["", ".format"] in {
+    defvar ending = !if(!empty(format), "", "_FORMAT");
+    def : Recipe<"buffer", stem # ".buffer.load" # format, "LOAD" # ending, (outs untyped), place, [IntrReadMem]>;
+    def : Recipe<"buffer", stem # ".buffer.store" # format, "STORE" # ending, (outs), !con((ins untyped:$vdata), place), [IntrWriteMem]>;
+  }
+  def : Recipe<"buffer", stem # ".atomic.buffer.load", "LOAD", (outs untyped), place, []>;
+  foreach update = Updates in
+    def : Recipe<"buffer", stem # ".buffer.atomic." # update.Name, update.Instruction, (outs untyped), !con((ins T0:$vdata), place), []>;
+  def : Recipe<"buffer", stem # ".buffer.atomic.cmpswap", "ATOMIC_CMPSWAP", (outs anyint), !con((ins T0:$vdata, T0:$expected), place), []>;
+}
+
+def : Recipe<"scalar buffer", "s.buffer.load", "S_BUFFER_LOAD_DWORD", (outs untyped),
+             (ins Lanes<i32, 4>:$sbase, i32:$soffset, Imm<i32>:$policy), [IntrReadMem]>;

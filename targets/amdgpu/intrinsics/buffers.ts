@@ -1,0 +1,176 @@
+// Loads, stores and atomics through a buffer's descriptor.
+
+import { constant, isSmall, isValue } from "../../../ir/core/constants.js";
+import { Property } from "../../../ir/core/intrinsic-records.js";
+import type { Node } from "../../../ir/core/module.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
+import type { Recipe } from "../../../ir/core/recipe-records.js";
+import { f16, i32, Kind, type Type, voidType } from "../../../ir/core/types.js";
+import { activeBits } from "../../../ir/passes/known-bits.js";
+import { emitInstruction } from "./call.js";
+import { type Manner, opcodeAmong } from "./plain.js";
+import type { WordEmitter } from "./words.js";
+
+/** The bits of the last argument. The one between them only tells a compiler that the buffer is swizzled. */
+const POLICY: Readonly<Record<string, number>> = { glc: 1, slc: 2, dlc: 4, scc: 16 };
+
+const MAX_OFFSET = 0xfff;
+
+/** What one instruction can move, in bits. */
+const SIZES = [
+  [128, "DWORDX4", "DWORDX4"],
+  [96, "DWORDX3", "DWORDX3"],
+  [64, "DWORDX2", "DWORDX2"],
+  [32, "DWORD", "DWORD"],
+  [16, "USHORT", "SHORT"],
+  [8, "UBYTE", "BYTE"],
+] as const;
+
+/** The names that an update of floats has, by its width. */
+const FLOAT_UPDATES: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>> = {
+  ATOMIC_FADD: {
+    float: ["ADD_F32"],
+    double: ["ADD_F64"],
+    "<2 x half>": ["PK_ADD_F16"],
+    "<2 x bfloat>": ["PK_ADD_BF16"],
+  },
+  ATOMIC_FMIN: { float: ["FMIN"], double: ["MIN_F64", "FMIN_X2"] },
+  ATOMIC_FMAX: { float: ["FMAX"], double: ["MAX_F64", "FMAX_X2"] },
+};
+
+const argumentsOf = ({ args }: Node, { operands }: Recipe): Record<string, Node> =>
+  Object.fromEntries(operands.map(([name], index) => [name, args[index]]));
+
+function descriptorOf(emit: WordEmitter, value: Node): Node[] {
+  const words = emit.split(value);
+  return words.length === 4 ? words : emit.refuse("needs a data layout in which addrspace(8) has 128 bits");
+}
+
+/** The hardware checks the sum of the two before it wraps, so a base that may be negative keeps its constant. */
+function splitOffset(offset: Node): [base: Node | undefined, bytes: number] {
+  if (isSmall(offset)) return offset.imm < 0 ? [offset, 0] : [undefined, offset.imm];
+  const { op, flags, args } = offset;
+  const isSum = op === Op.Add || (op === Op.Or && flags & Flag.Disjoint);
+  const isExact =
+    isSum && isSmall(args[1]) && args[1].imm >= 0 && (op === Op.Or || flags & Flag.Nuw || activeBits(args[0]) < 32);
+  return isExact ? [args[0], args[1].imm] : [offset, 0];
+}
+
+class BufferAccess {
+  private readonly given: Record<string, Node>;
+  private readonly descriptor: Node[];
+
+  constructor(
+    private readonly emit: WordEmitter,
+    call: Node,
+    private readonly recipe: Recipe,
+  ) {
+    this.given = argumentsOf(call, recipe);
+    this.descriptor = descriptorOf(emit, this.given.srsrc);
+  }
+
+  /** One instruction, by the first of its names that the processor has, so many bytes on from where the call says. */
+  issue(names: readonly string[], op: Op, further: number, vdata?: Node[]): Node[] {
+    const { emit, given } = this;
+    const { index, soffset, policy } = given;
+    const [name, , , properties] = this.recipe.record;
+    const opcodeIn = (mode: string) => opcodeAmong(emit, ...names.map((each) => `BUFFER_${each}_${mode}`));
+    const [base, bytes] = splitOffset(given.voffset);
+    const offset = (bytes + further) & MAX_OFFSET;
+    const rest = constant(i32, bytes + further - offset);
+    const isPlain = isValue(rest, 0);
+    const vector = base ? (isPlain ? base : emit.binary(Op.Add, base, rest)) : isPlain ? undefined : rest;
+    const vaddr = [index, vector].filter((word) => word !== undefined);
+    const opcode = opcodeIn(index ? (vector ? "BOTHEN" : "IDXEN") : vector ? "OFFEN" : "OFFSET");
+    const flags = opcode.form.modifiers.filter((flag) => !flag.required && policy.imm & POLICY[flag.name]);
+    const operands = {
+      ...(vdata && { vdata }),
+      ...(vaddr.length > 0 && { vaddr }),
+      srsrc: this.descriptor,
+      soffset: [soffset],
+      offset,
+      ...Object.fromEntries(flags.map((flag) => [flag.name, 1])),
+    };
+    // An atomic load keeps its place as an update does, with no more waiting than a plain one.
+    const isOrdered = op === Op.Load && properties & Property.Writes;
+    const access = { op: isOrdered ? Op.AtomicRMW : op, isVolatile: policy.imm < 0 };
+    return emitInstruction(emit, { name, opcode, properties, operands, access });
+  }
+
+  /** The largest pieces first, so that only the last is less than a word. */
+  transfer(type: Type, data: Node[] | undefined): Node[] {
+    const { emit } = this;
+    const bits = emit.bitsIn(type);
+    if (bits % 8 !== 0 || bits % 32 === 24)
+      emit.refuse(`can't move a ${type}; use whole words, and at most one byte or half`);
+    const loaded: Node[] = [];
+    for (let at = 0; at < bits; ) {
+      const [size, load, store] = SIZES.find(([each]) => each <= bits - at) as (typeof SIZES)[number];
+      if (data) this.issue([`STORE_${store}`], Op.Store, at / 8, data.slice(at / 32, Math.ceil((at + size) / 32)));
+      else loaded.push(...this.issue([`LOAD_${load}`], Op.Load, at / 8));
+      at += size;
+    }
+    return loaded;
+  }
+
+  convert(type: Type, data: Node[] | undefined): Node[] {
+    const { scalar, length } = type;
+    if (scalar.bits !== 32 || length > 4)
+      this.emit.refuse(
+        `takes one to four channels of 32 bits, not ${type}${scalar === f16 ? "; convert them from float" : ""}`,
+      );
+    return this.issue(
+      [`${this.recipe.instruction}_${"XYZW".slice(0, length || 1)}`],
+      data ? Op.Store : Op.Load,
+      0,
+      data,
+    );
+  }
+
+  update(type: Type, data: Node[], returns: boolean): Node[] {
+    const { emit, given } = this;
+    const { instruction } = this.recipe;
+    const bits = type.scalar.kind === Kind.Int && type.length > 0 ? 0 : emit.bitsIn(type);
+    const names = FLOAT_UPDATES[instruction]
+      ? FLOAT_UPDATES[instruction][`${type}`]?.map((name) => `ATOMIC_${name}`)
+      : { 32: [instruction], 64: [`${instruction}_X2`] }[bits];
+    if (!names) return emit.refuse(`has no instruction for ${type}`);
+    const expected = given.expected ? emit.split(given.expected) : [];
+    return this.issue(returns ? names.map((name) => `${name}_RTN`) : names, Op.AtomicRMW, 0, [...data, ...expected]);
+  }
+}
+
+export const buffer: Manner = (emit, call, recipe) => {
+  const access = new BufferAccess(emit, call, recipe);
+  const { instruction } = recipe;
+  const value = instruction.startsWith("LOAD") ? undefined : call.args[0];
+  const { type } = value ?? call;
+  const data = value && emit.split(value);
+  const isUpdate = instruction.startsWith("ATOMIC");
+  const words =
+    isUpdate && data
+      ? access.update(type, data, call.uses > 0)
+      : instruction.endsWith("FORMAT")
+        ? access.convert(type, data)
+        : access.transfer(type, data);
+  return call.type === voidType || words.length === 0 ? undefined : emit.join(words, type);
+};
+
+export const scalarBuffer: Manner = (emit, call, recipe) => {
+  const { sbase, soffset, policy } = argumentsOf(call, recipe);
+  const bits = emit.bitsIn(call.type);
+  if (bits % 32 !== 0 || bits > 512) emit.refuse(`loads one to sixteen whole words, not ${call.type}`);
+  const count = 2 ** Math.ceil(Math.log2(bits / 32));
+  const opcode = opcodeAmong(emit, `${recipe.instruction}${count > 1 ? `X${count}` : ""}_SGPR`);
+  const flags = opcode.form.modifiers.filter(({ name }) => policy.imm & POLICY[name]).map(({ name }) => [name, 1]);
+  const words = emitInstruction(emit, {
+    name: recipe.record[0],
+    opcode,
+    properties: Property.Reads | Property.Uniform,
+    operands: { sbase: descriptorOf(emit, sbase), soffset: [soffset], ...Object.fromEntries(flags) },
+    // A load that is replayed after a page fault reads its address again.
+    earlyClobber: true,
+    access: { op: Op.Load, isVolatile: false },
+  });
+  return emit.join(words, call.type);
+};

@@ -1,0 +1,69 @@
+// What a wave's lanes do together, at the types and in the ways that no instruction has.
+
+import { constant, floatConstant, TRUE } from "../../../ir/core/constants.js";
+import { bundledIntrinsic, type Intrinsic } from "../../../ir/core/intrinsics.js";
+import type { Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { i32, intType, Kind, type Type } from "../../../ir/core/types.js";
+import { IntCondition } from "../../../ir/core/variants.js";
+import type { Emitter } from "../../../ir/edit/emitter.js";
+import type { Manner } from "./plain.js";
+import type { WordEmitter } from "./words.js";
+
+export const amdgcn = (name: string) => bundledIntrinsic(`llvm.amdgcn.${name}`) as Intrinsic;
+
+/** These have rules for a word, and take their value first. */
+export const WORDWISE: ReadonlySet<number> = new Set(
+  ["readlane", "readfirstlane", "wave.shuffle"].map((name) => amdgcn(name).id),
+);
+
+export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...rest]: readonly Node[]): Node {
+  return emit.join(
+    emit.split(value).map((word) => emit.call(intrinsic, i32, [word, ...rest])),
+    value.type,
+  );
+}
+
+export function activeLanes(emit: Emitter, waveSize: number): Node {
+  return emit.call(amdgcn("ballot"), intType(waveSize), [TRUE]);
+}
+
+const integer = (value: (top: bigint) => bigint) => (type: Type) => constant(type, value(1n << BigInt(type.bits - 1)));
+const float = (value: number) => (type: Type) => floatConstant(type, value);
+const [zeros, ones] = [integer(() => 0n), integer(() => -1n)];
+
+/** Each step, and what the first lane's value is joined to. */
+const REDUCTIONS: Readonly<Record<string, readonly [Op, (type: Type) => Node]>> = {
+  add: [Op.Add, zeros],
+  sub: [Op.Sub, zeros],
+  min: [Op.SMin, integer((top) => top - 1n)],
+  max: [Op.SMax, integer((top) => -top)],
+  umin: [Op.UMin, ones],
+  umax: [Op.UMax, zeros],
+  and: [Op.And, ones],
+  or: [Op.Or, zeros],
+  xor: [Op.Xor, zeros],
+  fadd: [Op.FAdd, float(-0)],
+  fsub: [Op.FSub, float(0)],
+  fmin: [Op.MinNum, float(NaN)],
+  fmax: [Op.MaxNum, float(NaN)],
+};
+
+/** A uniform loop over the active lanes, from the lowest. */
+export const reduction: Manner = (emit, { type, args: [value] }, { instruction }) => {
+  if (type.kind === Kind.Vector) emit.refuse(`can't take a ${type}; pass its parts one by one`);
+  const [op, start] = REDUCTIONS[instruction];
+  const all = activeLanes(emit, emit.isa.waveSize);
+  const [loop, after] = [emit.fn.addBlock(), emit.fn.addBlock()];
+  emit.jump(loop);
+  emit.block = loop;
+  const [left, sum] = [all, start(type)].map((first) => emit.append(Op.Phi, first.type, [first]));
+  const lane = emit.resize(emit.unary(Op.Cttz, left), i32);
+  const total = emit.binary(op, sum, wordwise(emit, amdgcn("readlane"), [value, lane]));
+  const rest = emit.binary(Op.And, left, emit.binary(Op.Add, left, -1));
+  left.args.push(rest);
+  sum.args.push(total);
+  emit.branch(emit.icmp(IntCondition.Ne, rest, 0), loop, after);
+  emit.block = after;
+  return total;
+};

@@ -1,0 +1,52 @@
+// Turns inline assembly, and the calls of intrinsics that have recipes, into their instructions. It runs before legalization.
+
+import { removeDeadCode } from "../../../ir/analysis/uses.js";
+import type { Intrinsic } from "../../../ir/core/intrinsics.js";
+import type { Func, Module, Node } from "../../../ir/core/module.js";
+import { Op, Trait } from "../../../ir/core/ops.js";
+import { i32 } from "../../../ir/core/types.js";
+import { rewrite } from "../../../ir/edit/emitter.js";
+import type { Rewriter } from "../../../src/rewrite/rewriter.js";
+import type { Isa } from "../isa/isa.js";
+import { buffer, scalarBuffer } from "./buffers.js";
+import { lowerInlineAsm } from "./inline-asm.js";
+import { reduction, WORDWISE, wordwise } from "./lanes.js";
+import { byWords, type Manner, matrix, plain, sized } from "./plain.js";
+import { WordEmitter } from "./words.js";
+
+const MANNERS: Readonly<Record<string, Manner>> = {
+  plain,
+  sized,
+  words: byWords,
+  matrix,
+  reduction,
+  buffer,
+  "scalar buffer": scalarBuffer,
+};
+
+/** A user's rule for an intrinsic comes first. */
+export function lowerRecipes(module: Module, fn: Func, isa: Isa, rewriter: Rewriter): void {
+  if (!fn.mayHave(Trait.Intrinsic) && !fn.mayHave(Trait.Call)) return;
+  const isOurs = (node: Node) =>
+    node.op === Op.Asm ||
+    (node.op === Op.Intrinsic &&
+      ((node.aux as Intrinsic).recipe !== undefined || (WORDWISE.has(node.imm) && node.type !== i32)) &&
+      !rewriter.selects(node));
+  if (!fn.blocks.some(({ nodes }) => nodes.some(isOurs))) return;
+
+  // An atomic gives the old value only if that has a use.
+  removeDeadCode(fn);
+  const emit = new WordEmitter(fn, module, isa);
+  rewrite(emit, (node) => (isOurs(node) ? lowerCall(emit, node) : node));
+}
+
+function lowerCall(emit: WordEmitter, call: Node): Node | undefined {
+  if (call.op === Op.Asm) {
+    emit.subject = "inline assembly";
+    return lowerInlineAsm(emit, call);
+  }
+  const intrinsic = call.aux as Intrinsic;
+  const { name, recipe } = intrinsic;
+  emit.subject = `'@${name}'`;
+  return recipe ? MANNERS[recipe.manner](emit, call, recipe) : wordwise(emit, intrinsic, call.args);
+}
