@@ -11,15 +11,17 @@ import { compileRules } from "../src/rules/compile.js";
 import { describeRule } from "../src/rules/describe.js";
 import { compileLlvmRules, isLlvmTarget } from "../src/rules/llvm/dialect.js";
 import { IR_OPERATORS } from "../src/rules/operators.js";
+import { picking } from "../src/rules/picking.js";
 import type { HookCalls, Instruction } from "../src/rules/rule.js";
 import type { Target } from "../src/target.js";
 import { writeOutput } from "./files.js";
 import { loadRecords } from "./includes.js";
-import { type TargetFlags, targetOf } from "./targets.js";
+import { namePattern, type TargetFlags, targetOf } from "./targets.js";
+import type { VerifyFlags } from "./verify.js";
 import { WrongCall } from "./wrong-call.js";
 
-interface RulesFlags extends TargetFlags {
-  readonly json?: boolean;
+interface RulesFlags extends TargetFlags, VerifyFlags {
+  readonly verify?: boolean;
   readonly check?: boolean;
   readonly automaton?: "text" | "dot";
 }
@@ -41,16 +43,22 @@ const HOOK_KINDS = {
 export async function rules(file: string | undefined, flags: RulesFlags): Promise<void> {
   if (flags.automaton && (flags.check || flags.json))
     throw new WrongCall("--automaton goes with neither --check nor --json");
+  if (flags.verify && (flags.check || flags.automaton))
+    throw new WrongCall("--verify goes with neither --check nor --automaton");
+  if (flags.verify && file !== undefined)
+    throw new WrongCall(`--verify needs a target: write --patterns ${file}, or --target`);
   const target = await targetOf(flags);
+  if (flags.verify) return (await import("./verify.js")).verify(target, flags);
   const subject = file === undefined ? subjectOf(target) : readSubject(file, flags, target);
   if (flags.automaton) {
     writeOutput(undefined, (flags.automaton === "dot" ? automatonGraph : automatonText)(subject));
     return;
   }
   const { rules, rewrites, calls, operators, instruction } = subject;
+  const isPicked = picking([...rules, ...rewrites], flags.only?.map(namePattern));
   const described = [
-    ...rules.map((rule) => ({ ...describeRule(rule, calls, instruction), phases: undefined })),
-    ...rewrites.map((rewrite) => describeRewrite(rewrite, calls)),
+    ...rules.filter(isPicked).map((rule) => ({ ...describeRule(rule, calls, instruction), phases: undefined })),
+    ...rewrites.filter(isPicked).map((rewrite) => describeRewrite(rewrite, calls)),
   ];
   const automaton = { words: subject.automaton.code.length, slots: subject.automaton.children.length / 2 };
   const hooks = subject.isUnbound ? unboundHooks(calls) : undefined;

@@ -21,6 +21,10 @@ export interface TargetFlags extends IncludeFlags {
 export const namesTarget = ({ cpu, march, mtriple, target }: TargetFlags): boolean =>
   (cpu ?? march ?? mtriple ?? target) !== undefined;
 
+/** A * stands for any text. */
+export const namePattern = (name: string): string | RegExp =>
+  name.includes("*") ? new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`) : name;
+
 /** `triple` is the module's, which decides if no flag does. */
 export async function targetOf(flags: TargetFlags, triple = ""): Promise<Target> {
   const { patterns = [], without, I: includeFolders = [], D: defines } = flags;
@@ -28,10 +32,7 @@ export async function targetOf(flags: TargetFlags, triple = ""): Promise<Target>
   if (patterns.length === 0 && !without) return target;
   const { extendTarget } = await import("../src/custom/extend.js");
   const { readIfFile: read } = await import("./includes.js");
-  // A * stands for any text.
-  const names = without?.map((name) =>
-    name.includes("*") ? new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`) : name,
-  );
+  const names = without?.map(namePattern);
   for (const [index, file] of patterns.length > 0 ? patterns.entries() : [[0, undefined] as const]) {
     const source =
       file === undefined

@@ -67,9 +67,11 @@ class Access<string ordering = "", string scope = "system"> : SDPatternOperator 
   string Scope = scope;
 }
 
-// Constants that tell of a value's type: the bits in one lane, and whether the function keeps such denormals.
+// Constants that tell of a value's type: the bits in one lane, and whether the function surely keeps such denormals, or
+// surely flushes them.
 def bit_width : SDPatternOperator;
 def keeps_denormals : SDPatternOperator;
+def flushes_denormals : SDPatternOperator;
 // And of a float's format: the stored bits of its significand, and its exponent's bias.
 def fraction_bits : SDPatternOperator;
 def exponent_bias : SDPatternOperator;

@@ -10,7 +10,7 @@ class ValueType<int size> {
   int Size = size;
 }
 
-foreach size = [1, 8, 16, 32, 64] in def i#size : ValueType<size>;
+foreach size = [1, 8, 16, 32, 64, 128] in def i#size : ValueType<size>;
 foreach size = [16, 32, 64] in def f#size : ValueType<size>;
 def v2i16 : ValueType<32>;
 def v2f16 : ValueType<32>;
@@ -103,5 +103,6 @@ include "Nodes.td"
 include "Fragments.td"
 include "Intrinsics.td"
 include "Rewrites.td"
+include "Semantics.td"
 
 #endif

@@ -1,6 +1,8 @@
 // `dagsel`: compiling, traces of what was chosen, and targets of one's own.
 
 export { DagselError, type Diagnostic, type Location } from "../ir/support/diagnostics.js";
+export { verifyRules } from "../prove/index.js";
+export type { Counterexample, ProofCache, RuleVerdict, Verdict, VerifyOptions } from "../prove/verdicts.js";
 export { checkRules } from "./check/check.js";
 export type { Finding } from "./check/findings.js";
 export { type CompileOptions, compile } from "./compile.js";

@@ -22,6 +22,8 @@ export interface Parts<S> {
   readonly printsAsGiven?: boolean;
   /** Whether some hooks are a user's, and so may keep the nodes that they are shown. */
   readonly hasUserHooks?: boolean;
+  /** Each of those hooks, as its kind and its name. */
+  readonly usersHooks?: readonly string[];
   /** The features that are a user's own. */
   readonly openFeatures?: readonly string[];
 }

@@ -11,16 +11,18 @@ const MAY_IMPORT = {
   "ir/edit/": /^ir\/(support|core|analysis|edit)\//,
   "ir/verify/": /^ir\/(support|core|analysis|verify)\//,
   "ir/": /^ir\//,
+  "src/index.ts": /^(ir|src|prove)\//,
   "src/": /^(ir|src)\//,
   "targets/nvptx/": /^(ir|src|targets\/nvptx)\//,
   "targets/amdgpu/": /^(ir|src|targets\/amdgpu)\//,
   "run/cuda/": /^(ir\/|run\/|node:)/,
   "run/interpreter/": /^(ir|run|src)\//,
   "run/": /^(ir|run|targets\/amdgpu\/(isa|object))\//,
+  "prove/": /^(ir|src|prove|run\/(float|interpreter))\//,
   "cli/": /./,
 };
 
-const sources = ["ir", "src", "targets", "run", "cli"].flatMap((folder) =>
+const sources = ["ir", "src", "targets", "run", "prove", "cli"].flatMap((folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => join(folder, name))
     .filter((path) => path.endsWith(".ts") && !path.endsWith(".generated.ts")),

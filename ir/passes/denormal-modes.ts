@@ -43,7 +43,7 @@ export const ARITHMETIC = opSet(
 /** With `afn`, an f32 one of these is made of the hardware's approximations. */
 const APPROXIMABLE = opSet(Op.Exp, Op.Exp2, Op.Log, Op.Exp10, Op.Log2, Op.Log10, Op.Sin, Op.Cos, Op.Tan);
 /** The others only move bits, or give the same for a denormal as for zero. */
-const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | Number(hasTrait(op, Trait.Maths)));
+export const HAS_MODE = ARITHMETIC.map((isIn, op) => isIn | Number(hasTrait(op, Trait.Maths)));
 for (const op of [Op.FRem, Op.Minimum, Op.Maximum]) HAS_MODE[op] = 1;
 
 /** These may give an operand as it is. */

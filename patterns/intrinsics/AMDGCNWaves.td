@@ -3,7 +3,6 @@
 // A buffer's descriptor is its address of 48 bits, its stride, its count of records and its flags. The count had 32
 // bits before LLVM 22.
 def int_amdgcn_make_buffer_rsrc : Intrinsic<[anyptr], [anyptr, i16, anyint, i32], Pure>;
-def i128 : ValueType<128>;
 def MAKE_BUFFER : RewriteSteps<(int_amdgcn_make_buffer_rsrc $base, $stride, $records, $flags), [
   (set $address, (i64 (ptrtoint $base))),
   (set $high, (or (and (i32 (trunc (srl $address, 32))), 0xffff), (shl (zext $stride), 16))),

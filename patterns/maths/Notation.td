@@ -2,7 +2,8 @@
 // matters feeds a sum, so the results hold whether or not those are contracted.
 
 // The body of a function, in f32 or f64.
-class Library<dag source, list<dag> steps> : RewriteSteps<source, steps>, InPhases<["library"]>;
+class Library<dag source, list<dag> steps>
+  : RewriteSteps<source, steps>, InPhases<["library"]>, When<[(icmp_uge (bit_width $a), 32)]>;
 
 // With the afn flag, the hardware's approximation stands in the call's own place.
 class Approximation<SDNode op, dag result>

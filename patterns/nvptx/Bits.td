@@ -10,13 +10,16 @@ defm XOR_i1 : Uniform<"xor.pred", xor, I1, Commuting>;
 defm NOT_i1 : Uniform<"not.pred", not, I1, Unary>;
 
 // Changes of width, which Conversions.td selects too. An i8 result is its register's low half.
+multiclass Resize<string sign, SDNode extend, Ty d, Ty a> {
+  def "" : PTX<(outs d.RC:$d), (ins a.RC:$a), "cvt." # sign # d.Bits # "." # sign # a.Bits # " $d, $a;">;
+  def : Semantics<!cast<Instruction>(NAME), [(set d.VT:$d, (extend a.VT:$a))]>;
+}
 foreach d = Ints in foreach a = StoredInts in if !ne(d, a) then {
-  def CVT_u#d.Bits#_u#a.Bits : PTX<(outs d.RC:$d), (ins a.RC:$a), "cvt.u" # d.Bits # ".u" # a.Bits # " $d, $a;">;
-  if !gt(d.Bits, a.Bits) then
-    def CVT_s#d.Bits#_s#a.Bits : PTX<(outs d.RC:$d), (ins a.RC:$a), "cvt.s" # d.Bits # ".s" # a.Bits # " $d, $a;">;
+  defm CVT_u#d.Bits#_u#a.Bits : Resize<"u", zext, d, a>;
+  if !gt(d.Bits, a.Bits) then defm CVT_s#d.Bits#_s#a.Bits : Resize<"s", sext, d, a>;
 }
 
-// A shift's amount has 32 bits in PTX, whatever is shifted.
+// A shift's amount has 32 bits in PTX, whatever is shifted, and one past the width counts as the width.
 multiclass Shift<string text, SDNode operator> {
   defm _i32 : Uniform<text # "32", operator, I32, EitherOrBoth>;
   foreach type = [I16, I64] in foreach value = ["r", "i"] in {
@@ -33,6 +36,11 @@ multiclass Shift<string text, SDNode operator> {
     def _#type.Name#_#value#r_cvt
       : Pat<(operator a, type.VT:$b),
             (!cast<Instruction>(name # "r") $a, (!cast<Instruction>("CVT_u32_u" # type.Bits) $b))>;
+  }
+  foreach type = Ints in foreach form = EitherOrBoth in {
+    defvar emptied = !if(!eq(operator, sra), (sign_of type.VT:$a), (type.VT 0));
+    def : Semantics<!cast<Instruction>(NAME # "_" # type.Name # "_" # form),
+                    [(set $d, (select (icmp_ult i32:$b, type.Bits), (operator type.VT:$a, (zext i32:$b)), emptied))]>;
   }
 }
 
@@ -61,6 +69,14 @@ def CTZ_i64 : Pat<(i32 (trunc (cttz i64:$a))), (CLZ_i64_r (BREV_i64_r $a))>;
 def CTZ_i64_wide : Pat<(cttz i64:$a), (CVT_u64_u32 (CLZ_i64_r (BREV_i64_r $a)))>;
 
 defm PRMT : Intrinsic<"prmt.b32", "prmt", I32, [I32, I32, I32], FunnelForms>;
+// Each digit of $c picks a byte of the other two, or with its top bit that byte's sign.
+class PickedByte<int index> {
+  defvar byte = (i8 (trunc (srl $both, (shl (zext (and (srl i32:$c, !mul(index, 4)), 7)), 3))));
+  dag Is = (i32 (shl (zext (select (bit_at i32:$c, !add(!mul(index, 4), 3)), (sign_of byte), byte)), !mul(index, 8)));
+}
+def : Semantics<PRMT_rii, [
+  (set i64:$both, (or (zext i32:$a), (shl (zext i32:$b), 32))),
+  (set $d, !foldl((i32 0), !range(4), all, index, (or all, PickedByte<index>.Is)))]>;
 def BSWAP_i32 : Pat<(bswap i32:$a), (PRMT_rii $a, 0, 0x0123)>;
 
 // (x << up) >> down, with down at least up, is a signed field of x. The transforms read both amounts.
@@ -75,6 +91,17 @@ foreach type = [I32, I64] in {
   def BFE_u#type.Bits : PTX<(outs type.RC:$d), operands, "bfe.u" # type.Bits # " $d, $a, $b, $c;",
                             [(set type.VT:$d, (and (OneUse<srl> node:$a, amount:$b), mask:$c))]>;
   def BFE_s#type.Bits : PTX<(outs type.RC:$d), operands, "bfe.s" # type.Bits # " $d, $a, $b, $c;">;
+  // Past the top bit there are zeros, or copies of that bit. In 32 bits only a byte of the start and of the length counts.
+  defvar counted = !if(!eq(type, I32), i8, i32);
+  defvar start = (type.VT (zext counted:$b));
+  defvar length = (type.VT (zext counted:$c));
+  defvar spare = (sub type.Bits, (umin length, type.Bits));
+  defvar lowered = (select (icmp_ult start, type.Bits), (srl type.VT:$a, start), 0);
+  foreach pair = [["u", "srl"], ["s", "sra"]] in {
+    defvar moved = !if(!eq(pair[0], "s"), (sra type.VT:$a, (umin start, !sub(type.Bits, 1))), lowered);
+    def : Semantics<!cast<Instruction>("BFE_" # pair[0] # type.Bits),
+                    [(set $d, (select (icmp_eq length, 0), 0, (!cast<SDNode>(pair[1]) (shl moved, spare), spare)))]>;
+  }
   def BFE_s#type.Bits#_shifts
     : Pat<(signed_field:$field (OneUse<shl> type.VT:$a, amount), amount),
           (!cast<Instruction>("BFE_s" # type.Bits) $a, (field_start $field), (field_length $field))>;

@@ -79,6 +79,9 @@ foreach float = Floats in foreach integer = StoredInts in foreach sign = ["s", "
   defvar either = !if(nanIsZero, PatFrags<(ops node:$a), [(plain node:$a), (saturating node:$a)]>, plain);
   defm CVT_rz_#name : Forms<"cvt.rzi" # types, either, integer, [float], Unary>;
   if !not(nanIsZero) then
+    def : Semantics<!cast<Instruction>("CVT_rz_" # name # "_r"),
+                    [(set integer.VT:$d, (select (fcmp_uno float.VT:$a, float.VT:$a), (undef), (saturating float.VT:$a)))]>;
+  if !not(nanIsZero) then
     def CVT_SAT_#name
       : Pat<(integer.VT (saturating float.VT:$a)),
             (!cast<Instruction>("SELP_" # integer.Name # "_ir") 0, (!cast<Instruction>("CVT_rz_" # name # "_r") $a),

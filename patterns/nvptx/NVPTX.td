@@ -19,5 +19,6 @@ include "nvptx/Atomics.td"
 include "nvptx/BFloats.td"
 include "nvptx/Threads.td"
 include "nvptx/Control.td"
+include "nvptx/Meanings.td"
 
 #endif

@@ -61,9 +61,10 @@ let Phases = Always, AddedComplexity = 30 in {
   def SELECT_FALSE : Rewrite<(select 0, $a, $b), (COPY $b)>;
   def SELECT_SAME : Rewrite<(select $c, $a, $a), (COPY $a)>;
 }
+// Poison is worse than an undefined value, so it may not take the place of one.
 let AddedComplexity = 20 in {
-  def SELECT_OR_UNDEF : Rewrite<(select $c, $a, undef), (COPY $a)>;
-  def SELECT_UNDEF_OR : Rewrite<(select $c, undef, $b), (COPY $b)>;
+  def SELECT_OR_UNDEF : Rewrite<(select $c, $a, undef), (freeze $a)>;
+  def SELECT_UNDEF_OR : Rewrite<(select $c, undef, $b), (freeze $b)>;
 }
 let AddedComplexity = 10 in def SELECT_NOT : Rewrite<(select (not $c), $a, $b), (inherit (select $c, $b, $a))>;
 def SELECT_TRUTH : Rewrite<(i1 (select $c, -1, 0)), (COPY $c)>;

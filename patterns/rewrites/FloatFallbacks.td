@@ -28,8 +28,10 @@ multiclass Extremes<SDNode number, SDNode strict, SDNode wins, SDNode join> {
   defvar either_zero = "hasNoSignedZeros";
   defvar tied = (bitconvert (join (bitconvert $a), (bitconvert $b)));
   defvar chosen = (select (or (wins $a, $b), (fcmp_uno $b, $b)), $a, $b);
-  def NUM_NSZ : Fallback<(Where<number, 2, either_zero, "the nsz flag"> $a, $b), chosen>;
-  def NUM : FallbackSteps<(number $a, $b), [(set $chosen, chosen), (set $tied, tied), (select (fcmp_oeq $a, $b), $tied, $chosen)]>;
+  // A select wouldn't flush.
+  defvar may_select = [(not (flushes_denormals $a))];
+  def NUM_NSZ : Fallback<(Where<number, 2, either_zero, "the nsz flag"> $a, $b), chosen, may_select>;
+  def NUM : FallbackSteps<(number $a, $b), [(set $chosen, chosen), (set $tied, tied), (select (fcmp_oeq $a, $b), $tied, $chosen)], may_select>;
 
   defvar plain = (Flags<"nsz"> (number $a, $b));
   defvar ordered = [(set $plain, plain), (set $tied, tied), (set $result, (select (fcmp_oeq $a, $b), $tied, $plain))];

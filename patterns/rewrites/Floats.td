@@ -2,8 +2,11 @@
 
 def FNEG_FNEG : Rewrite<(fneg (fneg $a)), (COPY $a)>;
 foreach op = [fneg, fabs] in def FABS_#!toupper(op # "") : Rewrite<(fabs (op $a)), (inherit (fabs $a))>;
-def FSUB_FROM_MINUS_ZERO : Rewrite<(fsub FP<"-0">, $a), (inherit (fneg $a))>;
-def FSUB_FROM_ZERO : Rewrite<(Where<fsub, 2, "hasNoSignedZeros", "the nsz flag"> FP<"0">, $a), (inherit (fneg $a))>;
+// A subtraction flushes, and a negation doesn't.
+let Conditions = [(keeps_denormals $a)] in {
+  def FSUB_FROM_MINUS_ZERO : Rewrite<(fsub FP<"-0">, $a), (inherit (fneg $a))>;
+  def FSUB_FROM_ZERO : Rewrite<(Where<fsub, 2, "hasNoSignedZeros", "the nsz flag"> FP<"0">, $a), (inherit (fneg $a))>;
+}
 
 // A power of two has an exact reciprocal; any other constant needs `arcp`. A denormal one doesn't fold, and so is left.
 class ByReciprocal<SDPatternOperator divide, list<dag> conditions = []>

@@ -48,6 +48,7 @@ def MULHU_BY_HALVES : FallbackSteps<(mulhu $a, $b), [
 multiclass Funnel<SDNode op, SDNode toward, SDNode back, dag kept, dag other> {
   defvar part = (urem $n, (bit_width $a));
   defvar isPowerOfTwo = (icmp_eq (ctpop (bit_width $a)), 1);
+  defvar hasTwoBits = (icmp_ugt (bit_width $a), 1);
   defvar low = (and (i32 (zext_or_trunc $n)), (top_bit $a));
   defvar left = !if(!eq(op, fshl), part, (sub (bit_width $a), part));
   defvar moved = (toward kept, (zext_or_trunc $amount));
@@ -59,8 +60,8 @@ multiclass Funnel<SDNode op, SDNode toward, SDNode back, dag kept, dag other> {
     (set $amount, low),
     (or (toward $a, (zext_or_trunc $amount)),
         (back $a, (zext_or_trunc (and (ineg (i32 (zext_or_trunc $n))), (top_bit $a)))))], [isPowerOfTwo]>;
-  def _BY_SHIFTS : FallbackSteps<(op $a, $b, $n), [(set $amount, low), joined], [isPowerOfTwo]>;
-  def _BY_REMAINDER : FallbackSteps<(op $a, $b, $n), [(set $amount, (i32 (zext_or_trunc part))), joined]>;
+  def _BY_SHIFTS : FallbackSteps<(op $a, $b, $n), [(set $amount, low), joined], [isPowerOfTwo, hasTwoBits]>;
+  def _BY_REMAINDER : FallbackSteps<(op $a, $b, $n), [(set $amount, (i32 (zext_or_trunc part))), joined], [hasTwoBits]>;
 }
 defm FSHL : Funnel<fshl, shl, srl, (COPY $a), (COPY $b)>;
 defm FSHR : Funnel<fshr, srl, shl, (COPY $b), (COPY $a)>;

@@ -12,6 +12,7 @@ import type { Matching } from "../rules/rule.js";
 import { evaluateLayers, type Layer } from "../tablegen/bundle.js";
 import { type TargetHooks, withUserHooks } from "./hooks.js";
 import { withLocations } from "./locate.js";
+import { withStatedHooks } from "./stated-hooks.js";
 
 export interface PatternSource {
   /** TableGen text. */
@@ -36,8 +37,8 @@ export function buildParts<S>(
   const { bundle, printsAsGiven, layers: earlier = [] } = base;
   const { table, hooks: baseHooks } = withHiddenHooksKept(base, source.hooks);
   const layers = [...earlier, layerOf(source, earlier)];
-  const hooks = withUserHooks(baseHooks, source.hooks, printsAsGiven);
   const records = evaluateLayers(JSON.parse(bundle), layers);
+  const hooks = withStatedHooks(withUserHooks(baseHooks, source.hooks, printsAsGiven), records);
   const isUsers = (file: string) => layers.some(({ texts }) => texts.has(file));
   const added = withLocations(compileRules(records, hooks, table), records, isUsers);
 
@@ -84,6 +85,12 @@ export function buildParts<S>(
     leftOut: [...(base.leftOut ?? []), ...leftOut],
     printsAsGiven,
     hasUserHooks: base.hasUserHooks || source.hooks !== undefined,
+    usersHooks: [
+      ...(base.usersHooks ?? []),
+      ...Object.entries(source.hooks ?? {}).flatMap(([kind, own]) =>
+        Object.keys(own ?? {}).map((name) => `${kind} ${name}`),
+      ),
+    ],
     fixedRegisters: [...(base.fixedRegisters ?? []), ...fixedRegisters],
     openFeatures: [...(base.openFeatures ?? []), ...Object.keys(source.hooks?.features ?? {})],
   };

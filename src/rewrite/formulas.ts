@@ -12,8 +12,9 @@ import type { Formula, Path, Term } from "./rewrite.js";
 import { isConstantLeaf, type RewriteTyping } from "./typing.js";
 import { operatorKind } from "./vocabulary.js";
 
-const FLAGS: Readonly<Record<string, number>> = {
+export const FLAGS: Readonly<Record<string, number>> = {
   ...FLAG_NAMES,
+  loose: Flag.Loose,
   invariant: Flag.Invariant,
   mayflush: Flag.IgnoresDenormals,
   "*": -1,
@@ -176,6 +177,7 @@ export class FormulaReader {
       case "fraction_bits":
       case "exponent_bias":
       case "keeps_denormals":
+      case "flushes_denormals":
         return { kind: "query", query: shape.def.name, of: typing.refsOf(first)[0], name: shownName(first), types };
       case "SDNodeXForm":
         if (["imm", "fpimm"].includes(defField(shape.def, "Opcode").name) && !this.isConstant(args[0]))

@@ -9,7 +9,7 @@ import { type Aux, type Func, type Node, probe } from "../../ir/core/module.js";
 import { hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
 import { typeName, typeNamed, WILDCARDS } from "../../ir/core/type-names.js";
 import { f64, i8, intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
-import { denormalMode, IEEE, isSameMode } from "../../ir/edit/denormals.js";
+import { denormalMode, flushesDenormals, IEEE, isSameMode } from "../../ir/edit/denormals.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
 import { mapList } from "../../ir/support/lists.js";
 import { findOperator, type Operator } from "../rules/operators.js";
@@ -34,7 +34,7 @@ type EvaluateTerm = (
 ) => Node | undefined;
 type TypeOf = (root: Node) => Type;
 
-function nodeAt(root: Node, path: Path): Node {
+export function nodeAt(root: Node, path: Path): Node {
   let node = root;
   for (let i = 0; i < path.length; i++) node = node.args[path[i]];
   return node;
@@ -99,9 +99,10 @@ const QUERIES: Readonly<Record<string, (lane: Type, context: Context) => number>
   fraction_bits: ({ format }) => format.fractionBits,
   exponent_bias: ({ format }) => format.bias,
   keeps_denormals: ({ scalar }, { fn }) => Number(isSameMode(denormalMode(fn, scalar), IEEE)),
+  flushes_denormals: ({ scalar }, { fn }) => Number(flushesDenormals(fn, scalar)),
 };
 
-function floatNamed(text: string): number {
+export function floatNamed(text: string): number {
   const [, sign, power] = /^(-?)0x1p(.*)$/.exec(text) ?? [];
   return power ? (sign ? -1 : 1) * 2 ** Number(power) : Number(text.replace("inf", "Infinity"));
 }

@@ -46,6 +46,7 @@ const OPERATORS: Readonly<
   fraction_bits: [1, [["anyint"], ["anyfloat"]]],
   exponent_bias: [1, [["anyint"], ["anyfloat"]]],
   keeps_denormals: [1, [["i1"], ["anyfloat"]]],
+  flushes_denormals: [1, [["i1"], ["anyfloat"]]],
   legal: [1, [["i1"]]],
 };
 

@@ -27,4 +27,9 @@ include "../rewrites/Integers.td"
 include "../rewrites/Floats.td"
 include "../rewrites/Roundings.td"
 
+include "../semantics/Hooks.td"
+include "../semantics/Integers.td"
+include "../semantics/Floats.td"
+include "../semantics/Memory.td"
+
 #endif

@@ -39,7 +39,6 @@ class OneOf<ValueType wildcard, list<ValueType> types> : Many<wildcard, 1> {
 class Lanes<ValueType lane, int count> : Many<lane, 1> {
   int Length = count;
 }
-def i128 : ValueType<128>;
 def v4i8 : ValueType<32>;
 
 // llvm.nvvm.`name`. In the text, $a is a value's registers, parted by commas; an i128 has two. [$a] is an address, which takes
