@@ -25,7 +25,7 @@ import type { LaneOp, LaneOps, Site } from "./site.js";
 
 const { asIntN, asUintN } = BigInt;
 
-interface FloatType {
+export interface FloatType {
   readonly format: Format;
   value(bits: bigint): number;
   /** Rounds to nearest. */
