@@ -12,6 +12,7 @@ interface Flags extends CompileFlags {
   readonly o?: string;
   readonly emit: string;
   readonly printAfter?: string[];
+  readonly showEncoding?: boolean;
 }
 
 const NO_PTX_OBJECT = "PTX has no object form here; give the assembly to ptxas or the driver";
@@ -38,6 +39,10 @@ async function contentOf(job: Job, flags: Flags): Promise<string | Uint8Array> {
   }
   const dumps = flags.emit === "mir" || flags.printAfter ? await dumpsFor(job.target, flags) : undefined;
   const result = runJob(job, dumps);
+  if (flags.showEncoding && flags.emit === "asm") {
+    if (result.listing) return result.listing();
+    throw new WrongCall("--show-encoding is for a machine of your own; on AMDGPU, give it to dagsel asm");
+  }
   const mir = flags.emit === "mir" ? [...(dumps?.selected.values() ?? [])].join("\n") : undefined;
   return (flags.emit === "obj" ? result.object?.() : mir) ?? result.assembly;
 }

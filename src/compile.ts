@@ -18,7 +18,11 @@ export interface CompileOptions extends PipelineOptions {
 }
 
 /** Compiles IR to assembly. It throws a DagselError for a fault in the input, and leaves a module argument unchanged. */
-export function compile(input: Input, target: ObjectTarget, options?: CompileOptions): Required<CompileResult>;
+export function compile(
+  input: Input,
+  target: ObjectTarget,
+  options?: CompileOptions,
+): CompileResult & Required<Pick<CompileResult, "object">>;
 export function compile(input: Input, target: Target, options?: CompileOptions): CompileResult;
 export function compile(input: Input, target: Target, options: CompileOptions = {}): CompileResult {
   checkOptions(input, target, options);

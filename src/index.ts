@@ -7,7 +7,13 @@ export { checkRules } from "./check/check.js";
 export type { Finding } from "./check/findings.js";
 export { type CompileOptions, compile } from "./compile.js";
 export { defineTarget } from "./custom/define.js";
-export type { RegisterBank, TargetDescription, TargetSyntax, TargetVariable } from "./custom/description.js";
+export type {
+  RegisterBank,
+  TargetDescription,
+  TargetSymbol,
+  TargetSyntax,
+  TargetVariable,
+} from "./custom/description.js";
 export { type Extension, extendTarget } from "./custom/extend.js";
 export type { PatternNode, TargetHooks } from "./custom/hooks.js";
 export type { CompileResult, Kernel, KernelParam, ObjectTarget, Target } from "./target.js";

@@ -1,10 +1,12 @@
 // What a target is made from, so that its rules can be checked, and a variant of it can be built.
 
 import type { Node } from "../ir/core/module.js";
+import type { Op } from "../ir/core/ops.js";
 import type { Table } from "./automaton/table.js";
 import type { Legality } from "./legalize/legality.js";
 import type { Hooks } from "./select/hooks.js";
 import type { Layer } from "./tablegen/bundle.js";
+import type { Records } from "./tablegen/records.js";
 
 /** The parts that differ between a target and its variants. */
 export interface Parts<S> {
@@ -14,6 +16,8 @@ export interface Parts<S> {
   readonly bundle: string;
   /** The user's, in order. */
   readonly layers?: readonly Layer[];
+  /** For a target that reads more of them than rules: each layer's, with how many instructions the table then had. */
+  readonly records?: readonly (readonly [Records, instructions: number])[];
   /** The names of the rules that have been left out. */
   readonly leftOut?: readonly string[];
   /** What the `Register` records are called in assembly. */
@@ -35,6 +39,8 @@ export interface Configuration<S = unknown> {
   readonly legality: Legality;
   /** What else rules must cover. */
   readonly needs?: readonly Node[];
+  /** The legal operations that the target's own passes replace where no rule takes them. */
+  readonly optional?: readonly Op[];
 }
 
 export interface Kit<Target, S = unknown> extends Parts<S> {

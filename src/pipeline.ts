@@ -93,6 +93,7 @@ function prepare({ module, options, backend, observer, rewriterFor }: Job): void
   applyFtz(module, options);
   prepareModule(module, {
     reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key),
+    passesVariadics: backend.passesVariadics,
     applyAliases: (fn) => resolveIntrinsics(fn, module, rewriterFor(fn)),
   });
   observer?.prepared?.(module, backend.cpu);
@@ -103,6 +104,7 @@ function simplify({ module, options, legality, backend, observer, rewriterFor }:
   simplifyModule(module, {
     pointerRegisters: legality.pointerRegisters,
     assemblerUnrolls: backend.assemblerUnrolls,
+    isScalar: legality.hasOneMemory,
     peepholesFor: rewriterFor,
     after: observer?.after && ((pass, fn) => observer.after?.(pass, { module, fn })),
   });

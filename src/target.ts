@@ -56,6 +56,8 @@ export interface CompileResult {
   readonly warnings: readonly Diagnostic[];
   /** For AMDGPU: a code object that the ROCm runtime loads. */
   object?(): Uint8Array;
+  /** For a machine of your own: the assembly, with the bytes of each instruction in a comment. */
+  listing?(): string;
 }
 
 /** What a back end leaves. */
@@ -99,6 +101,8 @@ export interface ModuleJob extends Subject {
 export interface Backend {
   /** Whether what takes the output unrolls loops itself, as ptxas does. */
   readonly assemblerUnrolls?: boolean;
+  /** Whether its convention passes variable arguments, which then need no buffer. */
+  readonly passesVariadics?: boolean;
   readonly cpu: string;
   readonly legality: Legality;
   /** Without it, the hardware keeps denormals. */

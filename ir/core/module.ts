@@ -28,6 +28,8 @@ export interface CallInfo {
   readonly result: ParamAttributes;
   /** In a variadic call, how many arguments come before the variable ones. */
   readonly fixedCount?: number;
+  /** The callee is declared as `(...)` and the call's own type is not, as in C without a prototype. */
+  readonly isUnprototyped?: boolean;
 }
 
 export interface InlineAsm {

@@ -28,6 +28,8 @@ import { removeDeadGlobals } from "./dead-globals.js";
 const SMALL = 40;
 /** Inlining this many is worth it where a call would keep a local variable in memory. */
 const SMALL_FOR_LOCALS = 300;
+/** Where calls are cheap, this many are about what a call takes. */
+const TINY = 6;
 /** The instructions that inlining may add to a module: this many, and a few times its own. */
 const BUDGET = 100_000;
 const BUDGET_FACTOR = 3;
@@ -39,6 +41,10 @@ function calleeOf(node: Node): Func | undefined {
 
 /** clang -O0 puts both words on every function, whatever its source says. */
 export const asksForCalls = ({ attributes }: Func) => attributes.has("noinline") && !attributes.has("optnone");
+
+/** As `setjmp` does. */
+export const returnsTwice = ({ op, args }: Node) =>
+  op === Op.Call && args[0].aux instanceof Func && args[0].aux.attributes.has("returns_twice");
 
 export function fitsCall(call: Node, callee: Func): boolean {
   const { params } = callee;
@@ -73,6 +79,7 @@ export class Inliner {
   constructor(
     module: Module,
     private budget = BUDGET,
+    private readonly callsAreCheap = false,
   ) {
     this.layout = module.layout;
     const defined = module.functions.filter((fn) => fn.blocks.length > 0);
@@ -103,15 +110,18 @@ export class Inliner {
   }
 
   private admit(fn: Func): void {
+    if (fn.isVariadic) return;
     // Copying it would only unroll its recursion, or keep its variable frame alive until the caller returns.
     const stays = (node: Node) =>
-      calleeOf(node) === fn || (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
+      calleeOf(node) === fn ||
+      returnsTwice(node) ||
+      (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
     if (!fn.blocks.some(({ nodes }) => nodes.some(stays))) this.ready.add(fn);
   }
 
   private isWorthwhile(call: Node, callee: Func): boolean {
     if (callee.nodeCount > this.budget) return false;
-    const limit = call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
+    const limit = this.callsAreCheap ? TINY : call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
     if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= limit) return true;
     return (
       this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept && callee.aliases.length === 0

@@ -43,6 +43,8 @@ export class LoopShaper {
     private readonly fn: Func,
     private readonly layout: DataLayout,
     private readonly assemblerUnrolls = false,
+    /** It unrolls only what hints ask for. */
+    private readonly keepsLoops = false,
   ) {
     this.budget = BUDGET + fn.nodeCount;
   }
@@ -96,7 +98,7 @@ export class LoopShaper {
   }
 
   private unrolling(header: Block, latches: Block[], taken: Uint8Array | undefined): Peeling | undefined {
-    const count = countOf(header);
+    const count = this.keepsLoops ? undefined : countOf(header);
     const blocks = count && bodyOf(header, latches);
     if (!blocks || blocks.some(({ id }) => taken?.[id]) || latches[0].terminator.flags & Flag.Unroll) return undefined;
     const size = sizeOf(blocks);

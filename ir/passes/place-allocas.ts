@@ -26,7 +26,7 @@ export function placeAllocas(fn: Func): void {
   if (marksStack && !grows) rewrite(new Emitter(fn), (node) => (isStackMark(node) ? zero(node.type) : node));
 }
 
-const isStackMark = ({ op, aux }: Node) =>
+export const isStackMark = ({ op, aux }: Node) =>
   op === Op.Intrinsic && /^llvm\.stack(save|restore)$/.test((aux as Intrinsic).name);
 
 /** Says how many it moved. */

@@ -16,9 +16,11 @@ export interface PrepareOptions {
   readonly reflect: Reflection;
   /** Replaces the intrinsics that are only other names. */
   readonly applyAliases: (fn: Func) => void;
+  /** The target's convention passes variable arguments itself. */
+  readonly passesVariadics?: boolean;
 }
 
-export function prepareModule(module: Module, { reflect, applyAliases }: PrepareOptions): void {
+export function prepareModule(module: Module, { reflect, applyAliases, passesVariadics }: PrepareOptions): void {
   const query = module.functions.find((fn) => fn.name === REFLECT);
   defineSharedVariables(module);
   const moved = placeVariables(module);
@@ -27,10 +29,10 @@ export function prepareModule(module: Module, { reflect, applyAliases }: Prepare
     orderBlocks(fn);
     findLifetimes(fn);
     applyAliases(fn);
-    lowerVariadics(module, fn);
+    lowerVariadics(module, fn, passesVariadics);
     if (query) resolveReflection(module, fn, query, reflect);
     expandConstantExpressions(fn, moved);
     placeAllocas(fn);
   });
-  for (const fn of module.functions) if (fn.isVariadic) lowerVariadics(module, fn);
+  for (const fn of module.functions) if (fn.isVariadic && !passesVariadics) lowerVariadics(module, fn);
 }

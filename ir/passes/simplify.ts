@@ -21,6 +21,8 @@ export interface SimplifyOptions {
   readonly pointerRegisters?: ReadonlyMap<number, Type>;
   /** Whether what takes the output unrolls loops itself. */
   readonly assemblerUnrolls?: boolean;
+  /** The target is a CPU: it has one memory and no vectors, and its calls and branches are cheap. */
+  readonly isScalar?: boolean;
   readonly peepholesFor: (fn: Func) => Peepholes;
   readonly after?: (pass: string, fn: Func) => void;
 }
@@ -38,7 +40,7 @@ interface Job extends SimplifyOptions {
 export const SIMPLIFY_PASSES = {
   inline: ({ fn, inliner }) => inliner.inlineInto(fn),
   "promote-allocas": ({ fn, layout }) => promoteAllocas(fn, layout),
-  "infer-address-spaces": ({ fn, layout }) => inferAddressSpaces(fn, layout),
+  "infer-address-spaces": ({ fn, layout, isScalar }) => !isScalar && inferAddressSpaces(fn, layout),
   combine(job) {
     job.peepholes ??= job.peepholesFor(job.fn);
     if (job.peepholes.countsUses) removeDeadCode(job.fn);
@@ -46,12 +48,12 @@ export const SIMPLIFY_PASSES = {
   },
   "simplify-cfg": ({ fn }) => simplifyCfg(fn),
   "dead-code": ({ fn }) => removeDeadCode(fn),
-  "if-conversion": ({ fn }) => convertIfs(fn),
+  "if-conversion": ({ fn, isScalar }) => !isScalar && convertIfs(fn),
   "reshape-loops": ({ loops }) => loops?.reshape(),
   "stack-coloring": ({ fn, layout }) => shareStackSlots(fn, layout),
-  "orient-loops": ({ fn }) => orientLoops(fn),
+  "orient-loops": ({ fn, isScalar }) => !isScalar && orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
-  "vectorize-accesses": ({ fn, layout }) => vectorizeAccesses(fn, layout),
+  "vectorize-accesses": ({ fn, layout, isScalar }) => !isScalar && vectorizeAccesses(fn, layout),
 } satisfies Record<string, (job: Job) => unknown>;
 
 function run(pass: keyof typeof SIMPLIFY_PASSES, job: Job): boolean {
@@ -65,7 +67,7 @@ const MAX_ROUNDS = 12;
 
 export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const { layout, variables } = module;
-  const inliner = new Inliner(module);
+  const inliner = new Inliner(module, undefined, options.isScalar);
   const hasConstants = variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
   const jobFor = (fn: Func): Job => ({ fn, layout, inliner, hasConstants, ...options });
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
@@ -83,7 +85,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
 
 function runRounds(job: Job): void {
   run("promote-allocas", job);
-  job.loops = new LoopShaper(job.fn, job.layout, job.assemblerUnrolls);
+  job.loops = new LoopShaper(job.fn, job.layout, job.assemblerUnrolls, job.isScalar);
   for (let round = 1; ; round++) {
     run("infer-address-spaces", job);
     const unfinished = run("combine", job);

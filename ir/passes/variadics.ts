@@ -26,27 +26,28 @@ export function usesVariadics(fn: Func): boolean {
   );
 }
 
-/** It takes declarations too. The blocks must be in order. */
-export function lowerVariadics(module: Module, fn: Func): void {
+export const startsVariadics = ({ op, aux }: Node) =>
+  op === Op.Intrinsic && (aux as Intrinsic).name === "llvm.va_start";
+
+/** It takes declarations too. The blocks must be in order. With `onlyLists`, calls and `va_start` are left to a convention. */
+export function lowerVariadics(module: Module, fn: Func, onlyLists = false): void {
   if (!usesVariadics(fn)) return;
   const { layout, sources } = module;
   if (fn.isVariadic && fn.isKernel) sources.fail(`@${fn.name} is a kernel, and can't take variable arguments`, fn.at);
-  const buffer = fn.isVariadic ? fn.addParam(ptr) : undefined;
-  fn.isVariadic = false;
+  const { isVariadic: hasMore } = fn;
+  const buffer = hasMore && !onlyLists ? fn.addParam(ptr) : undefined;
+  fn.isVariadic &&= onlyLists;
   if (fn.blocks.length === 0) return;
   const emit = new Emitter(fn);
   const allocas: Node[] = [];
   const listAlign = layout.alignOf(ptr);
   rewrite(emit, (node) => {
     if (!isVariadic(node)) return node;
-    if (node.op === Op.Call) return packArguments(emit, module, node, allocas);
+    if (node.op === Op.Call) return onlyLists ? node : packArguments(emit, module, node, allocas);
     const [list, source] = node.args;
-    if ((node.aux as Intrinsic).name === "llvm.va_start") {
-      return emit.store(
-        buffer ?? sources.fail(`@${fn.name} has no variable arguments to start`, node.at),
-        list,
-        listAlign,
-      );
+    if (startsVariadics(node)) {
+      if (!hasMore) sources.fail(`@${fn.name} has no variable arguments to start`, node.at);
+      return buffer ? emit.store(buffer, list, listAlign) : node;
     }
     if (source) return emit.store(emit.load(ptr, source, listAlign), list, listAlign);
     const align = slotAlignment(layout, node.type);
@@ -57,7 +58,7 @@ export function lowerVariadics(module: Module, fn: Func): void {
       align - 1,
     );
     const place = emit.offset(next, padding);
-    emit.store(emit.offset(place, layout.sizeOf(node.type)), list, listAlign);
+    emit.store(emit.offset(place, alignUp(layout.sizeOf(node.type), onlyLists ? listAlign : 1)), list, listAlign);
     return emit.load(node.type, place, align);
   });
   const [entry] = fn.blocks;

@@ -2,7 +2,7 @@
 
 /** The reader keeps these. */
 export const HONOURED = `align alignstack alwaysinline byref byval denormal_fpenv noalias noinline noreturn optnone readnone
-  readonly signext strictfp zeroext ptx_kernel spir_kernel amdgpu_kernel cc`;
+  readonly returns_twice signext strictfp zeroext ptx_kernel spir_kernel amdgpu_kernel cc`;
 
 /** Code is right without these. */
 export const HINTS = [
@@ -16,7 +16,7 @@ export const HINTS = [
   `builtin cold flatten hot inlinehint jumptable minsize nomerge nonlazybind nooutline optdebug optforfuzzing optsize
   prefalign`,
   // Bans on what no pass here does.
-  "convergent noduplicate nobuiltin noimplicitfloat noipa null_pointer_is_valid returns_twice",
+  "convergent noduplicate nobuiltin noimplicitfloat noipa null_pointer_is_valid",
   // For passes that have run already.
   `coro_elide_safe coro_only_destroy_when_complete presplitcoroutine disable_sanitizer_instrumentation noprofile
   skipprofile nosanitize_bounds nosanitize_coverage sanitize_address sanitize_alloc_token sanitize_hwaddress

@@ -88,7 +88,7 @@ function readPlainCall(
     result: inherit(result, fn?.resultAttributes),
   };
   const fixed = fn ? fn.isVariadic && fn.params : signature?.isVariadic && signature.params;
-  node.aux = fixed ? { ...info, fixedCount: fixed.length } : info;
+  node.aux = fixed ? { ...info, fixedCount: fixed.length, isUnprototyped: fixed.length === 0 && !signature } : info;
   return node;
 }
 

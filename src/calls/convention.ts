@@ -13,10 +13,20 @@ export interface CallingConv {
   readonly packsHalves: boolean;
   readonly arguments: Units;
   readonly results: Units;
+  readonly byType: readonly PassIn[];
   readonly calleeSaved: readonly Units[];
   readonly duties: Readonly<Record<string, Place>>;
   readonly stackAlignment: number;
   readonly byValOnStack: boolean;
+  readonly alignsWideValues: boolean;
+  readonly variadicsAsWords: boolean;
+  readonly pushedBytes: number;
+}
+
+export interface PassIn {
+  readonly types: readonly string[];
+  readonly arguments: Units;
+  readonly results: Units;
 }
 
 export interface Units {

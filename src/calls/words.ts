@@ -6,10 +6,19 @@ import type { Node, ParamAttributes } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
-import type { CallingConv } from "./convention.js";
+import type { CallingConv, Place } from "./convention.js";
 
 const upTo = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index));
-const membersIn = ({ kind, fields, length }: Type) => (kind === Kind.Struct ? fields.length : length);
+
+export const membersOf = (type: Type): readonly Type[] =>
+  type.kind === Kind.Struct ? type.fields : upTo(type.length, () => type.element);
+
+/** A word, or a value that travels whole, with its register or its offset on the stack. */
+export interface Slot {
+  readonly type: Type;
+  readonly place: Place | number;
+  readonly isWhole: boolean;
+}
 
 export class Words {
   readonly type: Type;
@@ -18,8 +27,32 @@ export class Words {
     private readonly emit: Emitter,
     private readonly layout: DataLayout,
     private readonly convention: CallingConv,
+    /** Where a register holds fewer bits of a pointer than the layout gives it. */
+    private readonly pointerBits?: number,
   ) {
     this.type = intType(convention.wordBits);
+  }
+
+  /** A value for each of the slots, which it takes off the end of the list. */
+  spread(value: Node, slots: Slot[], extend?: ParamAttributes["extend"]): Node[] {
+    const { type } = value;
+    if (type.isAggregate)
+      return membersOf(type).flatMap((_, i) => this.spread(this.emit.extractValue(value, i), slots));
+    const parts = slots.at(-1)?.isWhole ? [value] : this.split(value, extend);
+    slots.length -= parts.length;
+    return parts;
+  }
+
+  /** The reverse. `fetch` gives what is in a slot. */
+  gather(type: Type, slots: Slot[], fetch: (slot: Slot) => Node): Node {
+    const next = () => fetch(slots.pop() as Slot);
+    if (!type.isAggregate) return slots.at(-1)?.isWhole ? next() : this.join(type, next);
+    const members = membersOf(type).map((member) => this.gather(member, slots, fetch));
+    return this.emit.struct(type, members);
+  }
+
+  alignOf(type: Type): number {
+    return Math.min(this.layout.alignOf(type), this.convention.stackAlignment);
   }
 
   count(type: Type): number {
@@ -27,15 +60,14 @@ export class Words {
     if (type.kind === Kind.Struct) return type.fields.reduce((sum, field) => sum + this.count(field), 0);
     if (type.kind === Kind.Array || type.kind === Kind.Vector)
       return Math.ceil(type.length / this.lanesInWord(type)) * this.count(type.element);
-    return Math.ceil(this.layout.bitsOf(type) / this.type.bits);
+    return Math.ceil(this.bitsOf(type).bits / this.type.bits);
   }
 
-  split(value: Node, extend?: ParamAttributes["extend"]): Node[] {
+  private split(value: Node, extend?: ParamAttributes["extend"]): Node[] {
     const { emit } = this;
     const { type } = value;
     const count = this.count(type);
     if (count === 0) return [];
-    if (type.isAggregate) return upTo(membersIn(type), (i) => this.split(emit.extractValue(value, i))).flat();
     if (type.kind === Kind.Vector) {
       const lane = (i: number) => emit.make(Op.ExtractElement, type.element, [value, constant(i32, i)]);
       const lanes = this.lanesInWord(type);
@@ -53,7 +85,7 @@ export class Words {
   }
 
   /** `next` gives its words in turn. */
-  join(type: Type, next: () => Node): Node {
+  private join(type: Type, next: () => Node): Node {
     const { emit } = this;
     const count = this.count(type);
     if (count === 0) return undef(type);
@@ -64,9 +96,9 @@ export class Words {
         emit.make(Op.ExtractElement, type.element, [packed[Math.floor(i / lanes)], constant(i32, i % lanes)]);
       return emit.struct(type, upTo(type.length, lane));
     }
-    if (type.isAggregate || type.kind === Kind.Vector) {
-      const member = (i: number) => this.join(type.kind === Kind.Struct ? type.fields[i] : type.element, next);
-      return emit.struct(type, upTo(membersIn(type), member));
+    if (type.kind === Kind.Vector) {
+      const members = upTo(type.length, () => this.join(type.element, next));
+      return emit.struct(type, members);
     }
     const wide = intType(count * this.type.bits);
     let whole = emit.resize(next(), wide);
@@ -84,6 +116,6 @@ export class Words {
   }
 
   bitsOf(type: Type): Type {
-    return intType(this.layout.bitsOf(type));
+    return intType((type.kind === Kind.Pointer && this.pointerBits) || this.layout.bitsOf(type));
   }
 }

@@ -21,7 +21,11 @@ export function claimOf(pattern: Pattern): Claim | undefined {
   return claimFor(findOperator(pattern.operator)?.op as Op, typeNamed(pattern.type), operands);
 }
 
-export function findGaps(table: Table, prober: Prober, { legality, needs = [] }: Configuration): Finding[] {
+export function findGaps(
+  table: Table,
+  prober: Prober,
+  { legality, needs = [], optional = [] }: Configuration,
+): Finding[] {
   const offered = table.rules().flatMap(({ pattern }) => claimOf(pattern) ?? []);
   const claims = new Map(
     [...basicsFor(legality.registerTypes), ...offered].map((claim) => [
@@ -29,7 +33,7 @@ export function findGaps(table: Table, prober: Prober, { legality, needs = [] }:
       claim,
     ]),
   );
-  const legal = [...claims.values()].filter((claim) => legality.covers(claim));
+  const legal = [...claims.values()].filter((claim) => legality.covers(claim) && !optional.includes(claim.op));
   return [...legal.flatMap((claim) => probesOf(claim, legality)), ...needs]
     .flatMap((node) => prober.unselected(node))
     .map((node) => {

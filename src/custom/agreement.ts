@@ -7,31 +7,30 @@ import { locationOf } from "../rules/describe.js";
 import type { Instruction, Output, Rule } from "../rules/rule.js";
 import { TAKEN } from "./control.js";
 import type { TargetDescription } from "./description.js";
+import type { Registers } from "./registers.js";
 
-const NEEDED_TYPES = ["i1", "i8", "i16", "i32"];
+const NEEDED_TYPES = ["i1", "i8", "i16"];
 
-export function checkAgreement(description: TargetDescription, table: Table): void {
+export function checkClasses(description: TargetDescription, table: Table): void {
   const held = table.registerClasses.flatMap(({ types }) => types);
-  for (const type of [...NEEDED_TYPES, description.pointer]) {
+  for (const type of [...NEEDED_TYPES, ...(description.pointer === "i16" ? [] : ["i32"]), description.pointer]) {
     if (!held.includes(type)) fail(`a RegisterClass must hold ${type}`, table.registerClasses[0]?.location);
-  }
-  const twice = held.find((type, index) => held.indexOf(type) < index);
-  if (twice) {
-    const second = table.registerClasses.findLast(({ types }) => types.includes(twice));
-    fail(`two register classes hold ${twice}; each type can have only one`, second?.location);
   }
   for (const { name, types, bits, location } of table.registerClasses) {
     if (!description.banks?.[name]) fail(`the RegisterClass ${name} has no entry in banks`, location);
     const wide = types.find((type) => typeNamed(type).bits > bits);
     if (wide) fail(`the RegisterClass ${name} has ${bits} bits, too few for ${wide}`, location);
   }
-  for (const instruction of table.instructions()) checkInstruction(description, table, instruction);
+}
+
+export function checkInstructions(description: TargetDescription, table: Table, registers: Registers): void {
+  for (const instruction of table.instructions()) checkInstruction(description, registers, instruction);
   for (const rule of table.rules()) checkBranching(rule);
 }
 
 function checkInstruction(
-  { banks, printMethods }: TargetDescription,
-  table: Table,
+  { printMethods }: TargetDescription,
+  { banks }: Registers,
   { name, operands, location }: Instruction,
 ): void {
   for (const { printMethod, tiedTo, registerClass, name: operand } of operands) {
@@ -43,14 +42,13 @@ function checkInstruction(
     }
   }
   const untied = operands.filter(({ tiedTo }) => tiedTo === undefined);
-  table.registerClasses.forEach(({ name: bank }, index) => {
+  banks.forEach(({ name: bank, size }, index) => {
     if (!operands.some(({ registerClass }) => registerClass === index)) return;
     const wanted = untied.reduce(
       (sum, { registerClass, width }) => sum + (registerClass === index || width > 1 ? width : 0),
       0,
     );
-    if (wanted > banks[bank].registers.length)
-      fail(`${name} needs ${wanted} registers of ${bank}, more than its bank has`, location);
+    if (wanted > size) fail(`${name} needs ${wanted} registers of ${bank}, more than its bank has`, location);
   });
 }
 

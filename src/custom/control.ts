@@ -1,106 +1,120 @@
-// What is selected by hand on a user's machine: jumps, calls and returns, and the copies to and from their registers.
+// What is selected by hand on a user's machine: jumps, calls and returns, and the reading of the stack's registers.
 
-import { removeDeadCode } from "../../ir/analysis/uses.js";
-import { alignmentOf } from "../../ir/core/access.js";
-import { isConstant } from "../../ir/core/constants.js";
-import { alignUp } from "../../ir/core/layout.js";
-import type { Block, Func, Module, Node } from "../../ir/core/module.js";
+import { Func, type Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { Kind, type Type, voidType } from "../../ir/core/types.js";
-import { Emitter, rewrite } from "../../ir/edit/emitter.js";
-import { type MachineBlock, type MachineFunction, registerOf } from "../machine/machine.js";
-import type { Instr } from "../machine/operand.js";
+import type { Place } from "../calls/convention.js";
+import { CALL, pinned, RESULTS, RETURN } from "../calls/instructions.js";
+import type { LoweredCall } from "../calls/lower.js";
+import type { InstrInfo } from "../machine/info.js";
+import { type MachineBlock, type MachineFunction, type Referent, registerOf } from "../machine/machine.js";
+import type { Instr, Register } from "../machine/operand.js";
 import { COPY, JUMP, madeByHand, READY } from "../machine/pseudos.js";
-import type { ByHand } from "../select/selection.js";
+import type { ByHand, Selection } from "../select/selection.js";
+import { FRAME_POINTER, INCOMING, SET_STACK_POINTER, STACK_POINTER } from "./calls.js";
+import type { ResultPlaces } from "./machine.js";
+import type { Duty, Registers } from "./registers.js";
 
-export const CALL = madeByHand("CALL", [], ["callee"]);
-export const RETURN = madeByHand("RETURN", [], []);
+/** The address of the arguments that came on the stack. */
+export const ARGUMENTS = madeByHand("ARGUMENTS", ["address"], []);
+/** It has no text. */
+export const UNREACHABLE = madeByHand("UNREACHABLE", [], []);
 /** What Machine.td's `taken` is called. */
 export const TAKEN = "%taken";
 
-export const FRAME_ALIGNMENT = 16;
+const jumpTo = (selection: Selection, { block }: Node, index: number) =>
+  selection.emit(JUMP, [selection.block(block?.succs[index].id as number) as MachineBlock], "branch");
 
-/** The registers that carry values of these types, in their order. */
-export type Carriers = (types: readonly Type[], at: number) => string[];
+type Carried<T> = readonly (readonly [T, Place])[];
 
-const typesOf = (nodes: readonly Node[]) => nodes.map(({ type }) => type);
+export function byHandFor(registers: Registers): ByHand<ResultPlaces> {
+  const named = (duty: Duty) => registers.nameOf(registers.withDuty(duty) as Place);
 
-const successor = ({ block }: Node, index: number) => (block as Block).succs[index].id;
+  /** What the allocator hands out is pinned, and any other register is copied to or from. */
+  const transfer = (
+    selection: Selection,
+    info: InstrInfo,
+    symbols: Referent[],
+    inputs: Carried<Node>,
+    results: Carried<Register>,
+  ) => {
+    const purpose = info === CALL ? "call" : "return";
+    const isPinned = ([, place]: readonly [unknown, Place]) => registers.isAllocated(place);
+    const [pinnedInputs, pinnedResults] = [inputs.filter(isPinned), results.filter(isPinned)];
+    for (const [result, { bank }] of results) selection.machine.setClass(result, registers.classOf(bank));
+    // Making a constant may change a fixed register, so those that are pinned come first.
+    const held = pinnedInputs.map(([value]) => selection.register(value));
+    for (const [value, place] of inputs.filter((each) => !isPinned(each)))
+      selection.emit(COPY, [registers.nameOf(place), selection.register(value)], purpose);
+    const placesOf = (list: Carried<unknown>) => list.map(([, place]) => place);
+    selection.emit(
+      pinned(info, placesOf(pinnedResults), [...symbols.map(() => undefined), ...placesOf(pinnedInputs)]),
+      [...pinnedResults.map(([result]) => result), ...symbols, ...held],
+      purpose,
+    );
+    for (const [result, place] of results.filter((each) => !isPinned(each)))
+      selection.emit(COPY, [result, registers.nameOf(place)], purpose);
+  };
+  const zip = <T>(values: readonly T[], places: readonly Place[]) => values.map((it, i) => [it, places[i]] as const);
 
-export const byHand: ByHand<Carriers> = {
-  [Op.Br]: (node, selection) => selection.emit(JUMP, [selection.block(successor(node, 0)) as MachineBlock], "branch"),
-  [Op.CondBr](node, selection) {
-    selection.applyRule(node);
-    selection.emit(JUMP, [selection.block(successor(node, 1)) as MachineBlock], "branch");
-  },
-  [Op.Unreachable]: (_, selection) => selection.emit(RETURN, [], "unreachable"),
-  [Op.Ret]({ args, at }, selection, carriers) {
-    for (const [i, to] of carriers(typesOf(args), at).entries())
-      selection.emit(COPY, [to, selection.register(args[i])], "return");
-    selection.emit(RETURN, [], "return");
-  },
-  [Op.Call](node, selection, carriers) {
-    const { type, at } = node;
-    const [callee, ...args] = node.args;
-    for (const [i, to] of carriers(typesOf(args), at).entries())
-      selection.emit(COPY, [to, selection.register(args[i])], "call");
-    selection.emit(CALL, [callee], "call");
-    const from = carriers(type.kind === Kind.Struct ? type.fields : type === voidType ? [] : [type], at);
-    for (const [i, result] of selection.results(node).entries()) selection.emit(COPY, [result, from[i]], "call");
-  },
-  [Op.Freeze]: (node, selection) =>
-    selection.emit(COPY, [selection.results(node)[0], selection.register(node.args[0])], "phi"),
-};
-
-/** There is one memory, whatever the address space. */
-export function dropCasts(fn: Func): void {
-  rewrite(new Emitter(fn), (node) => (node.op === Op.AddrSpaceCast ? node.args[0] : node));
-  removeDeadCode(fn);
+  return {
+    [Op.Br]: (node, selection) => jumpTo(selection, node, 0),
+    [Op.CondBr](node, selection) {
+      selection.applyRule(node);
+      jumpTo(selection, node, 1);
+    },
+    [Op.Unreachable]: (_, selection) => selection.emit(UNREACHABLE, [], "unreachable"),
+    [Op.Ret]({ args }, selection, places) {
+      transfer(selection, RESULTS, [], zip(args, places), []);
+      selection.emit(RETURN, [], "return");
+    },
+    [Op.Call](node, selection) {
+      const [callee, ...args] = node.args;
+      const { places, resultPlaces } = node.aux as LoweredCall;
+      const [inputs, results] = [zip(args, places), zip(selection.results(node), resultPlaces)];
+      if (callee.aux instanceof Func && callee.imm === 0) transfer(selection, CALL, [callee], inputs, results);
+      else
+        transfer(
+          selection,
+          CALL,
+          [named("callee")],
+          [[callee, registers.withDuty("callee") as Place], ...inputs],
+          results,
+        );
+    },
+    [Op.Intrinsic](node, selection) {
+      const { aux, args } = node;
+      if (aux === INCOMING) selection.emit(ARGUMENTS, selection.results(node), "parameter");
+      else if (aux === SET_STACK_POINTER)
+        selection.emit(COPY, [named("stack pointer"), selection.register(args[0])], "frame");
+      else if (aux === STACK_POINTER || aux === FRAME_POINTER) {
+        const from = named(aux === STACK_POINTER ? "stack pointer" : "frame pointer");
+        selection.emit(COPY, [selection.results(node)[0], from], "frame");
+      } else selection.applyRule(node);
+    },
+    [Op.Freeze]: (node, selection) =>
+      selection.emit(COPY, [selection.results(node)[0], selection.register(node.args[0])], "phi"),
+  };
 }
 
-/** Gives each alloca its offset as `imm`, and each phi's constant an instruction for a rule to select. Gives the bytes taken. */
-export function prepareFrame({ layout, sources }: Module, fn: Func): number {
-  let bytes = 0;
-  for (const { nodes, preds } of fn.blocks) {
-    for (const node of nodes.filter(({ op }) => op === Op.Alloca || op === Op.Phi)) {
-      if (node.op === Op.Alloca) {
-        if (alignmentOf(node.access) > FRAME_ALIGNMENT) {
-          sources.fail(`an alloca can be aligned to at most ${FRAME_ALIGNMENT} bytes on this target`, node.at);
-        }
-        node.imm = alignUp(bytes, alignmentOf(node.access));
-        bytes = node.imm + layout.sizeOf(node.aux as Type);
-        continue;
-      }
-      node.args = node.args.map((arg, index) => {
-        if (!isConstant(arg) || arg.op === Op.Undef) return arg;
-        const held = fn.newNode(Op.Freeze, arg.type, [arg], node.at);
-        held.block = preds[index];
-        held.block.nodes.splice(-1, 0, held);
-        return held;
-      });
-    }
-  }
-  return bytes;
-}
-
-/** Gives the parameters their values, and each conditional branch its block. Only the branches, with the other steps of their rules, stay among the exits. */
-export function finishControl(machine: MachineFunction, carriers: Carriers, classFor: (node: Node) => number): void {
-  const { source, blocks } = machine;
-  const from = carriers(typesOf(source.params), source.at);
-  const copies = source.params.map((param, i) => {
+/**
+ * Gives the parameters their values, and each conditional branch its block. Only the branches, with the other steps of their
+ * rules, stay among the exits.
+ */
+export function finishControl(machine: MachineFunction, registers: Registers, places: ReadonlyMap<Node, Place>): void {
+  const { blocks } = machine;
+  const copies: Instr[] = [];
+  for (const [param, place] of places) {
     const register = registerOf(param);
-    machine.setClass(register, classFor(param));
-    return machine.make(COPY, [register, machine.operandFor(from[i])], {
-      cause: "parameter",
-      covers: [param],
-      lost: [],
-    });
-  });
+    machine.setClass(register, registers.classOf(place.bank));
+    const origin = { cause: "parameter", covers: [param], lost: [] };
+    if (registers.isAllocated(place)) machine.inputs.push({ register, place: place.unit });
+    else copies.push(machine.make(COPY, [register, machine.operandFor(registers.nameOf(place))], origin));
+  }
   blocks[0].body.unshift(...copies);
   const takenAt = (exit: Instr) => machine.referentsOf(exit).indexOf(TAKEN);
+  const leaves = (exit: Instr) => [READY, JUMP, RETURN, UNREACHABLE].includes(machine.info(exit)) || takenAt(exit) >= 0;
   for (const { body, exits, succs } of blocks) {
-    const first = exits.findIndex((exit) => [READY, JUMP, RETURN].includes(machine.info(exit)) || takenAt(exit) >= 0);
-    body.push(...exits.splice(0, first));
+    body.push(...exits.splice(0, exits.findIndex(leaves)));
     for (const exit of exits)
       if (takenAt(exit) >= 0) machine.setOperand(exit, takenAt(exit), machine.operandFor(succs[0]));
   }

@@ -1,126 +1,134 @@
 // A target for a user's own machine, with its registers allocated.
 
 import { constant } from "../../ir/core/constants.js";
-import type { Module, Node } from "../../ir/core/module.js";
-import { probe } from "../../ir/core/module.js";
+import { type Module, type Node, probe } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
-import { i1, Space, type Type, voidType } from "../../ir/core/types.js";
+import { i1, Space, voidType } from "../../ir/core/types.js";
 import { Table } from "../automaton/table.js";
 import type { Configuration, Kit, Parts } from "../kit.js";
 import { deriveLegality } from "../legalize/derive.js";
 import type { Legality } from "../legalize/legality.js";
-import { Names } from "../names.js";
 import common from "../rewrite/common.generated.js";
 import { standardHooks } from "../select/hooks.js";
 import { Isa } from "../select/selection.js";
 import type { Backend, Target } from "../target.js";
-import { checkAgreement } from "./agreement.js";
-import { byHand, type Carriers } from "./control.js";
-import { checkDescription, checkedSyntax, registersOf, type TargetDescription } from "./description.js";
+import { checkClasses, checkInstructions } from "./agreement.js";
+import { byHandFor } from "./control.js";
+import { checkDescription, checkedSyntax, type TargetDescription } from "./description.js";
+import { sizerFor, withEncodings } from "./encodings.js";
+import { Libcalls } from "./libcalls.js";
+import type { Machine, ResultPlaces } from "./machine.js";
 import { buildParts } from "./parts.js";
 import { FUNCTION_PASSES, MachineJob, MODULE_PASSES } from "./passes.js";
-import { printVariable } from "./print.js";
+import { Registers } from "./registers.js";
+import { printSymbols, symbolsFor } from "./symbols.js";
+import { readTraits } from "./traits.js";
 import { bundle } from "./vocabulary.generated.js";
 
 const SPACES = [Space.Generic, Space.Global, Space.Shared, Space.Constant, Space.Private];
+const STACK_INTRINSICS = new Set(["llvm.stacksave", "llvm.stackrestore"]);
 
 /** The patterns are read after Machine.td. A fault in them or in the description throws a DagselError. */
 export function defineTarget(description: TargetDescription): Target {
   checkDescription(description);
-  const parts = buildParts<Carriers>(
-    { hooks: standardHooks, table: new Table(common), bundle, printsAsGiven: true },
+  const parts = buildParts<ResultPlaces>(
+    { hooks: standardHooks, table: new Table(common), bundle, printsAsGiven: true, records: [] },
     description,
   );
   return targetOver({ ...description, syntax: checkedSyntax(description) }, parts);
 }
 
-function targetOver(description: TargetDescription, parts: Parts<Carriers>): Target {
-  const { table, hooks } = parts;
-  checkAgreement(description, table);
-  const classFor = ({ type }: Node) => isa.classes.get(type) as number;
-  const heldForSteps = Math.min(...Object.values(description.banks).map(({ registers }) => registers.length));
-  const isa: Isa<Carriers> = new Isa(table, hooks, byHand, { classFor, keepsConstants: false, heldForSteps });
-  const configuration = configurationOf(description, [...isa.classes.keys()], parts);
-  const registers = [...registersOf(description), ...(parts.fixedRegisters ?? [])];
-  // Many assemblers read a register's name in either case.
-  const reserved = new Set(registers.map((name) => name.toLowerCase()));
-  const isSymbol = (name: string) => /^[A-Za-z_][\w$.]*$/.test(name) && !reserved.has(name.toLowerCase());
-  const kit: Kit<Target, Carriers> = {
+function targetOver(description: TargetDescription, parts: Parts<ResultPlaces>): Target {
+  const machine = machineOf(description, parts);
+  const configuration = configurationOf(machine, parts);
+  const kit: Kit<Target, ResultPlaces> = {
     ...parts,
     configurations: () => [configuration],
     over: (other) => targetOver(description, other),
   };
   return {
     name: description.name,
-    table,
+    table: parts.table,
     kit: kit as Kit<Target>,
     passes: { module: MODULE_PASSES, function: FUNCTION_PASSES },
-    open: (module) => openBackend(description, isa, configuration.legality, isSymbol, module),
+    open: (module) => openBackend(machine, configuration.legality, parts.fixedRegisters ?? [], module),
+  };
+}
+
+function machineOf(
+  description: TargetDescription,
+  { table, hooks, records: layers = [] }: Parts<ResultPlaces>,
+): Machine {
+  const records = layers[layers.length - 1][0].everyLayer;
+  const word = typeNamed(description.pointer);
+  checkClasses(description, table);
+  const registers = new Registers(description, table.registerClasses, records);
+  checkInstructions(description, table, registers);
+  const isa: Isa<ResultPlaces> = new Isa(table, hooks, byHandFor(registers), {
+    classFor: ({ type }: Node) => isa.classes.get(type) as number,
+    keepsConstants: false,
+    heldForSteps: Math.min(...registers.banks.map(({ size }) => size)),
+  });
+  return {
+    description,
+    word,
+    isa,
+    registers,
+    traits: readTraits(table, isa.plans, layers),
+    libcalls: new Libcalls(records, word),
   };
 }
 
 function configurationOf(
-  { name, pointer }: TargetDescription,
-  registerTypes: Type[],
-  parts: Parts<Carriers>,
-): Configuration<Carriers> {
-  const word = typeNamed(pointer);
+  { description, word, isa, libcalls }: Machine,
+  parts: Parts<ResultPlaces>,
+): Configuration<ResultPlaces> {
+  const registerTypes = [...isa.classes.keys()];
   const pointerRegisters = new Map(SPACES.map((space) => [space, word]));
-  const subtarget = () => [];
   const legality = deriveLegality(
-    { registerTypes, pointerRegisters, ordersAtomics: false, castKeepsNull: () => true },
+    {
+      registerTypes,
+      pointerRegisters,
+      ordersAtomics: false,
+      castKeepsNull: () => true,
+      hasOneMemory: true,
+      library: libcalls,
+    },
     parts,
-    subtarget,
+    [],
   );
   const constants = registerTypes
     .filter(({ length }) => length === 0)
     .map((type) => constant(type, 0x5a5a_5a5a_5a5a_5a5bn));
   const needs = [...constants, probe(Op.Global, word), probe(Op.Alloca, word), probe(Op.CondBr, voidType, [i1])];
-  return { name, subtarget, legality, needs };
+  return { name: description.name, subtarget: [], legality, needs, optional: [Op.Select] };
 }
 
-function openBackend(
-  description: TargetDescription,
-  isa: Isa<Carriers>,
-  legality: Legality,
-  isSymbol: (name: string) => boolean,
-  module: Module,
-): Backend {
-  const { banks } = description;
-  const { registerClasses } = isa.table;
-  const carriers: Carriers = (types, at) => {
-    const taken = registerClasses.map(() => 0);
-    return types.map((type) => {
-      const index = isa.classes.get(type) as number;
-      const { name } = registerClasses[index];
-      const room = banks[name].arguments;
-      return (
-        room[taken[index]++] ??
-        module.sources.fail(`this needs more than the ${room.length} argument registers of ${name}`, at)
-      );
-    });
-  };
-  let made: Names | undefined;
-  // Passes add and drop globals, so names wait until the first function is printed.
-  const names = () => (made ??= new Names(module, isSymbol));
+function openBackend(machine: Machine, legality: Legality, fixedRegisters: readonly string[], module: Module): Backend {
+  const { description, registers } = machine;
   const texts: string[] = [];
+  const own = { ...machine, symbolOf: symbolsFor(module, machine, fixedRegisters), sizeOf: sizerFor(machine), texts };
   return {
     cpu: description.name,
     legality,
-    subtargetOf: () => carriers,
+    passesVariadics: registers.convention.variadicsAsWords,
+    lowers: registers.withDuty("frame pointer") && STACK_INTRINSICS,
+    subtargetOf: () => [],
     reflect: () => 0,
     compileFunctions(job, functions) {
-      for (const fn of functions)
-        new MachineJob(job, fn, { description, isa, carriers, names, texts }).run(FUNCTION_PASSES);
+      for (const fn of functions) new MachineJob(job, fn, own).run(FUNCTION_PASSES);
     },
-    finish() {
-      const variables = module.variables.filter(({ initializer }) => initializer);
-      const assembly = [
-        ...texts,
-        ...variables.map((variable) => printVariable(description, module, names(), variable)),
-      ].join("\n");
-      return { assembly, kernels: [], warnings: [] };
-    },
+    finish: () => outputOf(machine, texts, printSymbols(module, machine, own.symbolOf)),
+  };
+}
+
+/** It holds nothing of the module. */
+function outputOf(machine: Machine, functions: readonly string[], symbols: readonly string[]) {
+  return {
+    assembly: [...functions, ...symbols].join("\n"),
+    kernels: [],
+    warnings: [],
+    listing: () => [withEncodings(machine, functions.join("\n")), ...symbols].join("\n"),
   };
 }

@@ -82,6 +82,7 @@ export function buildParts<S>(
     hooks,
     bundle,
     layers,
+    records: base.records && [...base.records, [records, added.instructions.length]],
     leftOut: [...(base.leftOut ?? []), ...leftOut],
     printsAsGiven,
     hasUserHooks: base.hasUserHooks || source.hooks !== undefined,

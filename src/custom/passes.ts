@@ -1,29 +1,39 @@
 // The passes of a user's own machine.
 
-import { typeNamed } from "../../ir/core/type-names.js";
+import { Trait } from "../../ir/core/ops.js";
 import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/link/symbol-aliases.js";
+import { returnsTwice } from "../../ir/passes/inline.js";
 import { refuseFixedAddresses } from "../../ir/passes/shared-variables.js";
+import { preservedIn } from "../calls/convention.js";
+import type { Entry } from "../calls/lower.js";
+import { legalize } from "../legalize/legalize.js";
 import { linkBlocks } from "../machine/machine.js";
-import type { Names } from "../names.js";
-import { FunctionJob, legalizePass, lowerPass } from "../passes.js";
+import { FunctionJob, lowerPass } from "../passes.js";
 import { allocateRegisters } from "../regalloc/allocate.js";
 import type { Allocation } from "../regalloc/bank.js";
 import { selectFunction } from "../select/select.js";
-import type { Isa } from "../select/selection.js";
 import type { ModuleJob, Passes } from "../target.js";
-import { type Carriers, dropCasts, finishControl, prepareFrame } from "./control.js";
-import { lowerCalls } from "./convention.js";
-import type { TargetDescription } from "./description.js";
+import { expandChoices } from "./branches.js";
+import { bundleSteps, unbundle } from "./bundles.js";
+import { adoptDeclaredAttributes, libraryCaller, lowerCalls, lowerGrowth } from "./calls.js";
+import { copyAcrossClasses } from "./classes.js";
+import { shareConstants } from "./constants.js";
+import { finishControl } from "./control.js";
+import { mergeExtensions } from "./extensions.js";
+import { Frame } from "./frame.js";
+import { layOutBlocks } from "./layout.js";
+import type { Machine } from "./machine.js";
 import { FunctionText } from "./print.js";
+import type { SymbolOf } from "./symbols.js";
 
-export class MachineJob extends FunctionJob<{
-  readonly description: TargetDescription;
-  readonly isa: Isa<Carriers>;
-  readonly carriers: Carriers;
-  readonly names: () => Names;
-  readonly texts: string[];
-}> {
-  allocaBytes = 0;
+export class MachineJob extends FunctionJob<
+  Machine & { readonly symbolOf: SymbolOf; readonly sizeOf: (text: string) => number; readonly texts: string[] }
+> {
+  grows = false;
+  /** It calls a function such as `setjmp`. */
+  isReentered = false;
+  entry!: Entry;
+  frame!: Frame;
   /** By register class. */
   allocations: Allocation[] = [];
 }
@@ -33,33 +43,58 @@ export const MODULE_PASSES: Passes<ModuleJob> = {
     refuseAliasedVariables(module);
     refuseFixedAddresses(module);
   },
-  "copy-aliases": ({ module }) => copyAliasedFunctions(module),
+  "copy-aliases"({ module }) {
+    copyAliasedFunctions(module);
+    adoptDeclaredAttributes(module);
+  },
 };
 
 export const FUNCTION_PASSES: Passes<MachineJob> = {
-  "lower-calls": ({ module, fn, own }) => lowerCalls(module, fn, own.isa.classes, typeNamed(own.description.pointer)),
-  legalize: legalizePass,
+  "lower-calls"(job) {
+    const { module, fn, own } = job;
+    job.isReentered = fn.mayHave(Trait.Call) && fn.blocks.some(({ nodes }) => nodes.some(returnsTwice));
+    job.grows = lowerGrowth(module, fn, own);
+    job.entry = lowerCalls(module, fn, own);
+  },
+  legalize: ({ fn, module, legality, rewriter, own }) =>
+    legalize(fn, module, legality, rewriter, libraryCaller(module, own)),
   lower: lowerPass,
-  "drop-casts": ({ fn }) => dropCasts(fn),
+  "merge-extensions": ({ fn, own, rewriter, entry }) => mergeExtensions(fn, own.word, rewriter, entry.extended),
+  "expand-choices": ({ fn, own, rewriter }) => expandChoices(fn, own.word, rewriter),
   "lay-out-frame"(job) {
-    job.allocaBytes = prepareFrame(job.module, job.fn);
+    job.frame = new Frame(job.fn, job.module.layout, job.own, job.entry, job.grows);
+    job.frame.resolve();
   },
   select(job) {
-    const { isa, carriers } = job.own;
-    job.machine = selectFunction(job.fn, isa, carriers, job.module.sources, job.observer?.watcher);
+    const { fn, own, entry } = job;
+    job.machine = selectFunction(fn, own.isa, entry.resultPlaces, job.module.sources, job.observer?.watcher);
     linkBlocks(job.machine);
-    finishControl(job.machine, carriers, ({ type }) => isa.classes.get(type) as number);
+    finishControl(job.machine, own.registers, entry.places);
+    copyAcrossClasses(job.machine, own);
   },
-  "allocate-registers"({ machine, allocations, own }) {
-    const { registerClasses } = machine;
-    for (const [unitClass, { name }] of registerClasses.entries()) {
-      const shapes = registerClasses.map((_, index) => (index === unitClass ? { width: 1, alignment: 1 } : undefined));
-      const size = own.description.banks[name].registers.length;
-      allocations.push(allocateRegisters(machine, { size, shapes, unitClass }));
+  "share-constants": ({ machine, own }) => shareConstants(machine, own),
+  "allocate-registers"({ machine, allocations, own, grows, isReentered }) {
+    const { banks, convention } = own.registers;
+    const framePointer = grows ? own.registers.withDuty("frame pointer") : undefined;
+    const bundles = bundleSteps(machine, own);
+    for (const [unitClass, { name, size }] of banks.entries()) {
+      const bank = {
+        size,
+        unitClass,
+        shapes: banks.map((_, index) => (index === unitClass ? { width: 1, alignment: 1 } : undefined)),
+        reserved: framePointer?.bank === name && framePointer.unit < size ? [framePointer.unit] : [],
+        preserved: preservedIn(convention, name, size),
+        hoistsCopies: true,
+        keepsSlots: isReentered,
+      };
+      allocations.push(allocateRegisters(machine, bank));
     }
+    unbundle(machine, bundles);
   },
-  print({ machine, allocaBytes, allocations, observer, own: { description, names, texts } }) {
-    const text = new FunctionText(description, names(), machine, allocaBytes, allocations);
-    texts.push(text.print(observer?.listenerFor?.(machine)));
+  "order-blocks": ({ machine, own, frame, isReentered }) =>
+    layOutBlocks(machine, own.description.syntax.tailCall !== undefined && !frame.isReachable && !isReentered),
+  print({ machine, frame, allocations, observer, own }) {
+    const text = new FunctionText(own, own.symbolOf, own.sizeOf, machine, frame, allocations);
+    own.texts.push(text.print(observer?.listenerFor?.(machine)));
   },
 };

@@ -17,8 +17,10 @@ const at = (types: readonly Type[], ...ops: Op[]) => ops.flatMap((op) => types.m
 const forth = (op: Op, list: [Type, Type][]) => list.map(([from, type]): Claim => ({ op, type, from }));
 const back = (op: Op, list: [Type, Type][]) => list.map(([type, from]): Claim => ({ op, type, from }));
 
+const ARITHMETIC = [Op.Add, Op.Sub, Op.Mul, Op.Shl, Op.LShr, Op.AShr, Op.ICmp, Op.Select];
+
 const BASICS: readonly Claim[] = [
-  ...at([i32], Op.Add, Op.Sub, Op.Mul, Op.Shl, Op.LShr, Op.AShr, Op.ICmp, Op.Select),
+  ...at([i32], ...ARITHMETIC),
   ...at([i1, i32], Op.And, Op.Or, Op.Xor),
   ...at(INTEGERS, Op.Load, Op.Store),
   ...at([i64], Op.Or, Op.Shl, Op.LShr),
@@ -33,9 +35,13 @@ const BASICS: readonly Claim[] = [
 ];
 
 export function basicsFor(registerTypes: readonly Type[]): Claim[] {
-  return BASICS.filter(({ type, from = type }) => registerTypes.includes(type) && registerTypes.includes(from));
+  // A machine of 16 bits computes at that width.
+  const narrow = registerTypes.includes(i32) ? [] : at([i16], ...ARITHMETIC, Op.And, Op.Or, Op.Xor);
+  return [...narrow, ...BASICS].filter(
+    ({ type, from = type }) => registerTypes.includes(type) && registerTypes.includes(from),
+  );
 }
 
-export function isBasic({ op, type, from }: Claim): boolean {
-  return BASICS.some((basic) => basic.op === op && basic.type === type && basic.from === from);
+export function isBasic({ op, type, from }: Claim, basics: readonly Claim[]): boolean {
+  return basics.some((basic) => basic.op === op && basic.type === type && basic.from === from);
 }

@@ -20,6 +20,13 @@ export function claimFor(op: Op, type: Type, operands: readonly Type[]): Claim |
   return hasTrait(op, Trait.Numeric) || op === Op.Select || op === Op.Load ? { op, type } : undefined;
 }
 
+export const claimOfNode = ({ op, type, args }: Node): Claim | undefined =>
+  claimFor(
+    op,
+    type,
+    args.map((arg) => arg.type),
+  );
+
 export function probesOf({ op, type, from }: Claim, legality: Machine): Node[] {
   if (from) return [probe(op, type, [from])];
   if (op === Op.Load || op === Op.Store) return accessProbes(op, type, legality);

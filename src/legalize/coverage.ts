@@ -65,6 +65,11 @@ export class Coverage {
     return this.row(type) !== 0;
   }
 
+  /** A float is in a register, or is soft. */
+  carries(float: Type): boolean {
+    return this.isRegister(float) || this.legality.library?.computes(float) === true;
+  }
+
   has(op: Op, type: Type): boolean {
     const cell = this.cell(op, type);
     this.operations[cell] ||= this.ask(op, type, undefined);

@@ -9,7 +9,7 @@ import { NO_RULE } from "../automaton/steps.js";
 import { CleanupEmitter } from "../rewrite/lower.js";
 import { Phase } from "../rewrite/rewrite.js";
 import { Rewriter, type Rules } from "../rewrite/rewriter.js";
-import { isBasic } from "./basics.js";
+import { basicsFor, isBasic } from "./basics.js";
 import { probesOf } from "./claims.js";
 import type { Legality, Machine } from "./legality.js";
 
@@ -41,11 +41,13 @@ export class Prober {
 
 export function deriveLegality(machine: Machine, rules: Rules, subtarget: unknown): Legality {
   const prober = new Prober(rules, subtarget);
+  const basics = basicsFor(machine.registerTypes);
   const takes = (node: Node) => prober.selects(node) || prober.unselected(node).length === 0;
   return {
     ...machine,
     // Nothing could stand in for a basic one, so its lack is left for selection to report.
-    covers: (claim) => isBasic(claim) || probesOf(claim, machine).every(takes),
+    covers: (claim) =>
+      (isBasic(claim, basics) && !machine.library?.has(claim)) || probesOf(claim, machine).every(takes),
     hasAtomic(node, type, space) {
       const address = machine.pointerRegisters.get(space);
       if (!address || machine.allowsAtomic?.(node, type, space) === false) return false;

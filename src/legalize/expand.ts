@@ -78,6 +78,8 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   }
   if (op === Op.Intrinsic && node.imm === UNKNOWN) emit.refuse(refusalOf((node.aux as Intrinsic).name));
   if (hasTrait(op, Trait.Opaque)) return inRegisters(emit, node);
+  const called = emit.callLibrary?.(emit, node);
+  if (called) return called;
   const whole = WHOLE[op];
   if (whole) return whole(emit, node);
   if (op === Op.Select && args[0].type.kind !== Kind.Vector && type.kind !== Kind.Int) {
@@ -94,7 +96,7 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
 }
 
 function checkSupported(emit: Lowering, type: Type): void {
-  if (type.kind === Kind.Foreign || (type.kind === Kind.Float && !emit.target.isRegister(type))) refuseType(emit, type);
+  if (type.kind === Kind.Foreign || (type.kind === Kind.Float && !emit.target.carries(type))) refuseType(emit, type);
 }
 
 /** Keeps a node whose meaning is the target's business, with each operand and result in one register. */

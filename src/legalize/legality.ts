@@ -27,6 +27,16 @@ export interface Machine {
   readonly anyAlignment?: (space: number) => boolean;
   /** The most bytes that one plain load or store may reach in a space, if that is less than its types say. */
   readonly widestAccess?: (space: number) => number;
+  /** All address spaces are one memory, so a cast between them is nothing. */
+  readonly hasOneMemory?: boolean;
+  readonly library?: Library;
+}
+
+/** The functions that stand in for operations which no rule covers. */
+export interface Library {
+  has(claim: Claim): boolean;
+  /** Whether it computes with a float. No register need hold that one: it is carried as its bits. */
+  computes(float: Type): boolean;
 }
 
 export interface Legality extends Machine {

@@ -13,13 +13,19 @@ import { expand } from "./expand.js";
 import { defineFrozen, roundFenced } from "./freezes.js";
 import { mergeLargeCopies } from "./large-copies.js";
 import type { Legality } from "./legality.js";
-import { COMPOSITE, Lowering } from "./lowering.js";
+import { COMPOSITE, type Expansion, Lowering } from "./lowering.js";
 import { lowerSwitches } from "./switches.js";
 
-export function legalize(fn: Func, module: Module, legality: Legality, rewriter: Rewriter): void {
+export function legalize(
+  fn: Func,
+  module: Module,
+  legality: Legality,
+  rewriter: Rewriter,
+  callLibrary?: Expansion,
+): void {
   lowerSwitches(fn);
   mergeLargeCopies(fn, module.layout);
-  const emit = new Lowering(fn, module, coverageOf(legality), rewriter, expand);
+  const emit = new Lowering(fn, module, coverageOf(legality), rewriter, expand, callLibrary);
   const blocks = [...fn.blocks];
   const phis: Node[] = [];
   // An expansion may add blocks, so each block's code ends in one that needn't be itself.

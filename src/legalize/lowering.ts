@@ -38,6 +38,8 @@ export class Lowering extends Emitter {
     readonly rewriter: Rewriter,
     /** For the nodes that no rule covers. */
     private readonly expand: Expansion,
+    /** Gives undefined if the node is not to be a call. */
+    readonly callLibrary?: Expansion,
   ) {
     super(fn);
     this.layout = module.layout;

@@ -1,5 +1,6 @@
 // What each type that no register holds is made of: a pointer of its integer, an odd integer of a wider one whose other
-// bits are unknown, a wide integer of words, a vector of lanes or packed pieces, and an aggregate of its members.
+// bits are unknown, a wide integer of words, a vector of lanes or packed pieces, an aggregate of its members,
+// and a soft float of its bits.
 // A long array is a tree of shorter ones, so that changing one element doesn't copy them all.
 
 import { alignmentOf, makeAccess } from "../../ir/core/access.js";
@@ -7,7 +8,7 @@ import { constant, constantNode, isSmall, memberOf, signedValue, undef, zero } f
 import { alignAt } from "../../ir/core/layout.js";
 import { makeNode, type Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { arrayType, Kind, type Type } from "../../ir/core/types.js";
+import { arrayType, intType, Kind, type Type } from "../../ir/core/types.js";
 import { mapList } from "../../ir/support/lists.js";
 import { COMPOSITE, composite, type Lowering } from "./lowering.js";
 
@@ -61,6 +62,8 @@ export function partTypes(emit: Lowering, type: Type): readonly Type[] {
       const container = target.container(type.bits);
       return container === type ? repeated(target.word, type.bits / target.word.bits) : [container];
     }
+    case Kind.Float:
+      return target.carries(type) ? [intType(type.bits)] : refuseType(emit, type);
     case Kind.Vector: {
       const piece = target.pieceOf(type);
       return repeated(piece, type.length / (piece.length || 1));

@@ -108,6 +108,8 @@ function narrowed(emit: Lowering, index: Node, type: Type, depth: number): Node 
 export function castSpace(emit: Lowering, { type, args: [value] }: Node): Node {
   const from = value.type.space;
   if (from === type.space) return value;
+  if (emit.target.legality.hasOneMemory)
+    return pointer(type, emit.resize(partOf(emit, value, 0), pointerRegister(emit, type.space)), isNotNull(value));
   if (from !== Space.Generic && type.space !== Space.Generic) {
     return emit.cast(Op.AddrSpaceCast, emit.cast(Op.AddrSpaceCast, value, pointerType()), type);
   }

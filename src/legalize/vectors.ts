@@ -168,6 +168,10 @@ export function bitCast(emit: Lowering, node: Node): Node {
   for (const side of [type, value.type]) if (side.scalar.kind === Kind.Foreign) refuseType(emit, side.scalar);
   if (type.scalar.kind === Kind.Pointer)
     return type.kind === Kind.Vector ? composite(type, [value]) : partOf(emit, value, 0);
+  const isSoft = (side: Type) => side.kind === Kind.Float && !target.isRegister(side);
+  for (const side of [type, value.type]) if (isSoft(side) && !target.carries(side)) refuseType(emit, side);
+  if (isSoft(value.type)) return emit.cast(Op.BitCast, partOf(emit, value, 0), type);
+  if (isSoft(type)) return composite(type, [emit.bitsOf(value)]);
   const isWhole = (side: Type) => side.kind !== Kind.Vector || target.isRegister(side);
   if (isWhole(type) && isWhole(value.type)) {
     if (type.kind === Kind.Int || value.type.kind === Kind.Int) emit.lacks(node);

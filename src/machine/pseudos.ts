@@ -19,6 +19,8 @@ export const NO_INSTRUCTION = infoOf({ ...madeByHand("COPY", [], []), syntax: []
 
 /** Reads what the steps of a rule are about to, so that any reload comes before them all. It has no text. */
 export const READY = infoOf({ ...madeByHand("READY", [], []), syntax: [] });
+/** Follows those steps. */
+export const DONE = infoOf({ ...madeByHand("DONE", [], []), syntax: [] });
 
 /** Between registers of one width. */
 export const COPY = madeByHand("COPY", ["to"], ["from"]);

@@ -28,6 +28,10 @@ export interface Bank {
   readonly frugal?: boolean;
   /** Units are then paid for so many at a time. */
   readonly granule?: number;
+  /** An edge's copies may go before a branch that reads other units. */
+  readonly hoistsCopies?: boolean;
+  /** No two values share a slot, as a call that returns twice needs. */
+  readonly keepsSlots?: boolean;
   /** Its results take long to come, so that to copy one before its first use would be to wait for it. */
   readonly isSlow?: (instr: Instr) => boolean;
   /** Where a reload is slow, how many of the next ones to start with it. */

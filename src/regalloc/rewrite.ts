@@ -156,18 +156,26 @@ export class Rewriter {
     return moves;
   }
 
+  /** Whether a block's exits leave every value where it was. */
+  private onlyReads(block: MachineBlock, exits: number, end: number): boolean {
+    const { inputsAt, resultsAt } = this.references;
+    for (let step = exits; step < end; step++) if (resultsAt[step] < inputsAt[step + 1]) return false;
+    return block.exits.length === end - exits;
+  }
+
   /** An edge's copies go before the branch if the other ways don't mind, and otherwise into a block of their own. */
   private resolveEdges(block: MachineBlock, ordered: MachineBlock[], last: MachineBlock[]): void {
     const { inputsAt, sections } = this.references;
     const { departures, entries } = this.placement;
     const { exits, end, outgoing } = sections[block.id];
-    const branchReadsNothing = inputsAt[exits] === inputsAt[end];
+    const read = this.placement.units.subarray(inputsAt[exits], inputsAt[end]);
+    const isPlain = read.length === 0 || (this.bank.hoistsCopies && this.onlyReads(block, exits, end));
     for (const edge of outgoing) {
       const moves = this.movesOn(edge);
       if (moves.length === 0) continue;
       const minds = (other: Edge) =>
         other !== edge && moves.some(({ to }) => to >= this.bank.size || departures[other.id].includes(to));
-      if (branchReadsNothing && !outgoing.some(minds)) {
+      if (isPlain && !moves.some(({ to }) => read.includes(to)) && !outgoing.some(minds)) {
         this.copier.append(block.body, moves);
         departures[edge.id] = entries[edge.to];
         continue;

@@ -12,6 +12,7 @@ export function assignSlots(
   spilled: ReadonlySet<number>,
   { sections, constants }: References,
   { start, end }: Liveness,
+  keepsSlots = false,
 ): Slots {
   const slotOf = new Map<number, number>();
   if (spilled.size === 0) return { slotOf, count: 0 };
@@ -31,7 +32,7 @@ export function assignSlots(
   let count = 0;
   let ended = 0;
   for (const span of byEnd.toSorted((a, b) => a.start - b.start)) {
-    while (byEnd[ended].end < span.start) free.push(slotOf.get(byEnd[ended++].value) as number);
+    while (!keepsSlots && byEnd[ended].end < span.start) free.push(slotOf.get(byEnd[ended++].value) as number);
     slotOf.set(span.value, free.pop() ?? count++);
   }
   return { slotOf, count };

@@ -10,6 +10,7 @@ import type { Peepholes } from "../../ir/passes/combine.js";
 import type { Judge } from "../automaton/match.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
+import { claimOfNode } from "../legalize/claims.js";
 import { coverageOf } from "../legalize/coverage.js";
 import type { Legality } from "../legalize/legality.js";
 import { locationOf } from "../rules/describe.js";
@@ -76,9 +77,15 @@ export class Rewriter implements Judge, Context, Peepholes {
   }
 
   isLegal(node: Node): boolean {
-    return (
-      !this.legality || (hasTrait(node.op, Trait.Opaque) ? this.selects(node) : coverageOf(this.legality).covers(node))
-    );
+    if (!this.legality) return true;
+    if (hasTrait(node.op, Trait.Opaque)) return this.selects(node);
+    return coverageOf(this.legality).covers(node) || this.isLibcall(node);
+  }
+
+  private isLibcall(node: Node): boolean {
+    const library = this.legality?.library;
+    const claim = library && claimOfNode(node);
+    return claim !== undefined && library?.has(claim) === true;
   }
 
   /** Whether a rule would select the node whatever its operands become. Constants stay what they are. */
@@ -91,7 +98,7 @@ export class Rewriter implements Judge, Context, Peepholes {
     return this.table.matcher.match(plain, this) !== NO_RULE;
   }
 
-  /** Whether it needs no library: a rule selects it with the flags that it has, or a rewrite expands it. */
+  /** Whether it needs no maths library: a rule selects it with the flags that it has, a rewrite expands it, or it is a libcall. */
   hasRuleFor(node: Node): boolean {
     const { op, type, args, imm, flags } = node;
     // Legalization takes a vector by its lanes, and a half as a float.
@@ -106,7 +113,9 @@ export class Rewriter implements Judge, Context, Peepholes {
       flags,
     };
     const forms = type.kind === Kind.Vector ? [alike] : [node, alike];
-    return this.selects(node) || forms.some((form) => this.match(Phase.Expand, form) !== NO_RULE);
+    return (
+      this.selects(node) || forms.some((form) => this.isLibcall(form) || this.match(Phase.Expand, form) !== NO_RULE)
+    );
   }
 
   /** The best rewrite for a node, or NO_RULE. */

@@ -78,12 +78,13 @@ export class OutputReader {
       this.checkResults(operator);
       return this.instruction(operator, dag.args);
     }
-    const name = dag.args[0]?.name;
-    if (operator.name !== "COPY" || dag.args.length !== 1 || !name) {
+    const { name = "", value } = dag.args[0] ?? {};
+    const fixed = value?.kind === "def" && value.def.isA("Register") ? namedRegister(value.def) : undefined;
+    if (operator.name !== "COPY" || dag.args.length !== 1 || !(name || fixed)) {
       failAt(this.owner, "a Pat's result must be an instruction, or (COPY $name)");
     }
     if (this.inference.resultsOf(this.source).length !== 1) failAt(this.owner, "COPY needs a pattern with one result");
-    return this.temporary(name) ?? this.register(name);
+    return fixed ?? this.temporary(name) ?? this.register(name);
   }
 
   private checkResults(instruction: Def): void {

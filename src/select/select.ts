@@ -23,7 +23,7 @@ import {
 } from "../machine/machine.js";
 import { type Instr, isRegister, type Operand, type Register } from "../machine/operand.js";
 import { eliminatePhis } from "../machine/phis.js";
-import { COPY, NO_INSTRUCTION, READY } from "../machine/pseudos.js";
+import { COPY, DONE, NO_INSTRUCTION, READY } from "../machine/pseudos.js";
 import type { Pattern, RegisterClass } from "../rules/rule.js";
 import { describeGap, nearestMisses, rulesAtWork } from "./gap.js";
 import type { Part, Site } from "./hooks.js";
@@ -252,6 +252,7 @@ class Selector<S> implements Selection, Site {
       .filter((it) => isRegister(it) && !results.includes(it));
     const held = [...new Set(inputs)].slice(0, this.heldForSteps);
     this.out.splice(this.stepsStart, 0, machine.make(READY, held));
+    this.out.push(machine.make(DONE, []));
     this.stepsStart = -1;
   }
 
@@ -280,7 +281,10 @@ class Selector<S> implements Selection, Site {
     this.addOperands(operand);
     const value = this.stack.pop() as Operand;
     if (!isRegister(value)) {
-      this.out.push(this.machine.make(COPY, [this.results(node)[0], value], this.origin));
+      // A constant has no register of its own.
+      const own = isConstant(node) ? result : this.results(node)[0];
+      if (isConstant(node)) this.machine.setClass(own, this.classFor(node.type));
+      this.out.push(this.machine.make(COPY, [own, value], this.origin));
       return;
     }
     this.aliases[result] = value;

@@ -1,12 +1,12 @@
 // From an instruction to its words.
 
 import { fail } from "../../../ir/support/diagnostics.js";
+import { putBits, putField } from "../../../src/machine/encoding.js";
 import { faultOf } from "./check.js";
 import type { Form, Instruction, Opcode, Reference } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { literalIndex, MOST_OPERANDS, namesLiteral, namesRegister, packOperands, SCALAR, slotOf } from "./operands.js";
 import { piecesOf } from "./pieces.js";
-import type { Segment } from "./table.js";
 
 /** In words, with a literal. */
 export const LONGEST_INSTRUCTION = 3;
@@ -40,7 +40,7 @@ export function encodeOperands(
       }
       value = (value & ~0xffff) | (namesRegister(value) ? codes[slotOf(value)] : slotOf(value) | SCALAR);
     }
-    words[to + (bit >> 5)] |= ((value >> from) & mask) << (bit & 31);
+    putBits(words, to, bit, (value >> from) & mask);
   }
   return size;
 }
@@ -69,14 +69,11 @@ export const FILLERS = [0, 0x80];
 /** The assembler fills unused sources with this symbol's value. To any other it is a local name that nothing uses. */
 export const FILLER_SYMBOL = ".Lunused_sources";
 
-function put(words: Int32Array, segments: readonly Segment[], value: number): void {
-  for (const [from, at, width] of segments) words[at >> 5] |= ((value >> from) & ((1 << width) - 1)) << (at & 31);
-}
-
 function fill(words: Int32Array, { encoding: { fields }, values }: Form, filler: number): void {
   if (!fields.src2) return;
   for (const source of ["src0", "src1", "src2"]) {
-    if (!values.some(({ name, isWritten }) => isWritten && name === source)) put(words, fields[source] ?? [], filler);
+    if (!values.some(({ name, isWritten }) => isWritten && name === source))
+      putField(words, fields[source] ?? [], BigInt(filler));
   }
 }
 

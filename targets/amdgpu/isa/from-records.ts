@@ -1,6 +1,7 @@
 // Makes the instruction table from the records of patterns/amdgpu. It runs when the package is built, and refuses an
 // instruction whose operands its encoding cannot hold.
 
+import { layoutOf } from "../../../src/machine/encoding.js";
 import { defField, defsField, failAt, intField, stringField, stringsField } from "../../../src/rules/fields.js";
 import { inputsOf, resultsOf } from "../../../src/rules/machine.js";
 import type { Def, Records } from "../../../src/tablegen/records.js";
@@ -233,20 +234,9 @@ function readClass(def: Def, onlyNull: number): OperandClass {
 function readEncoding(def: Def): Encoding {
   const inst = def.field("Inst");
   if (inst?.kind !== "bits" || inst.bits.length % 32 !== 0) failAt(def, "Inst must be whole words of bits");
-  const words = new Array<number>(inst.bits.length / 32).fill(0);
-  const fields: Record<string, [number, number, number][]> = {};
-  inst.bits.forEach((bit, at) => {
-    if (bit === 1) words[at >> 5] += 2 ** (at & 31);
-    if (typeof bit !== "object") return;
-    fields[bit.field] ??= [];
-    const last = fields[bit.field].at(-1);
-    if (last && at % 32 !== 0 && last[1] + last[2] === at && last[0] + last[2] === bit.index) last[2]++;
-    else fields[bit.field].push([bit.index, at, 1]);
-  });
   return {
     format: stringField(def, "FormatName"),
-    words,
-    fields,
+    ...layoutOf(inst.bits),
     signedFields: stringsField(def, "SignedFields"),
     takesLiteral: flag(def, "TakesLiteral"),
     uses: registerNames(def, "Uses"),

@@ -1,6 +1,7 @@
 // The instruction set as plain data: what from-records.ts makes of patterns/amdgpu, and isa.ts reads.
 // An array "by family" is parallel to `families`. Indices stand for whatever many instructions share.
 
+import type { Segment } from "../../../src/machine/encoding.js";
 import type { Feature } from "./features.generated.js";
 
 /** Families.td and Features.td say what each of these means. */
@@ -111,8 +112,7 @@ export interface SourceModifiersClass {
 
 export type OperandClass = ValueClass | NumberClass | SourceModifiersClass;
 
-/** A run of a field's bits that lies within one word of the instruction. */
-export type Segment = readonly [fieldBit: number, instructionBit: number, width: number];
+export type { Segment };
 
 export interface Encoding {
   readonly format: string;
