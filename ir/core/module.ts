@@ -157,6 +157,8 @@ export class Variable {
   fixedAddress: number | undefined = undefined;
   /** Listed in `llvm.used` or `llvm.compiler.used`. */
   kept = false;
+  /** Only a machine of your own heeds it, here and in a function. */
+  section: string | undefined = undefined;
   /** The host reaches it by the same address as the device. */
   isManaged = false;
   aliases = NO_ALIASES;
@@ -188,6 +190,7 @@ export class Func {
   nodeCount = 0;
   isKernel = false;
   isVariadic = false;
+  section: string | undefined = undefined;
   aliases = NO_ALIASES;
   kept = false;
   /**

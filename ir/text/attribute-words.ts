@@ -1,7 +1,7 @@
 // Every attribute and calling convention of LLVM 23 that is a word, and those that it has dropped, by what becomes of it.
 
 /** The reader keeps these. */
-export const HONOURED = `align alignstack alwaysinline byref byval denormal_fpenv noalias noinline noreturn optnone readnone
+export const HONOURED = `align alignstack alwaysinline byref byval denormal_fpenv naked noalias noinline noreturn optnone readnone
   readonly returns_twice signext strictfp zeroext ptx_kernel spir_kernel amdgpu_kernel cc`;
 
 /** Code is right without these. */
@@ -23,7 +23,7 @@ export const HINTS = [
   sanitize_memory sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking
   sanitize_thread sanitize_type`,
   // A CPU's frames, registers and conventions. Such a parameter is a plain one, and such a function a device function.
-  `fn_ret_thunk_extern hybrid_patchable naked nocf_check noredzone safestack shadowcallstack speculative_load_hardening
+  `fn_ret_thunk_extern hybrid_patchable nocf_check noredzone safestack shadowcallstack speculative_load_hardening
   ssp sspreq sspstrong uwtable inalloca inreg nest preallocated sret swiftasync swifterror swiftself ccc fastcc coldcc
   tailcc swiftcc swifttailcc preserve_allcc preserve_mostcc preserve_nonecc ptx_device spir_func amdgpu_gfx`,
   // Every symbol that isn't internal can be reached, and none can be replaced at load time.

@@ -7,9 +7,9 @@ import { type Lexer, Token } from "./lexer.js";
 import type { TypeReader } from "./read-types.js";
 import { NO_WORD } from "./words.js";
 
-export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "noreturn", "returns_twice", "strictfp"]);
+export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "naked", "noreturn", "returns_twice", "strictfp"]);
 const KEPT_STRINGS =
-  /^(?:target-(?:cpu|features)$|denormal-fp-math|nvvm\.|dontcall-|amdgpu-|uniform-work-group-size$|device-(?:init|fini)$)|-fp-math$/;
+  /^(?:target-(?:cpu|features)$|interrupt$|denormal-fp-math|nvvm\.|dontcall-|amdgpu-|uniform-work-group-size$|device-(?:init|fini)$)|-fp-math$/;
 const DENORMAL_MODES = /^(?:(?:ieee|preserve-sign|positive-zero|dynamic)?(?:,|$)){1,2}$/;
 const KERNEL_CONVENTIONS = new Set(["ptx_kernel", "amdgpu_kernel", "spir_kernel"]);
 const KERNEL_CONVENTION_NUMBERS = [71, 76, 91];

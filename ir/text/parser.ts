@@ -165,7 +165,7 @@ function readVariable(readers: Readers, exports: Export[]): Rest {
       if (lex.eatWord("align")) variable.align = readAlignment(lex);
       else if (space === Space.Shared && lex.spelling === "!absolute_symbol")
         variable.fixedAddress = readers.metadata.absoluteAddress();
-      else if (!skipPlacement(readers) && !lex.eat(Token.Word)) lex.expected("a property, such as 'align 4'");
+      else if (!skipPlacement(readers, variable) && !lex.eat(Token.Word)) lex.expected("a property, such as 'align 4'");
     }
     while (readers.attributes.ofFunction(undefined));
     if (variable.initializer) variable.align ||= preferredAlignment(module.layout, variable.type);
@@ -182,9 +182,10 @@ function preferredAlignment(layout: DataLayout, type: Type): number {
   return preferred > layout.alignOf(type) ? preferred : 0;
 }
 
-/** What says where an object file would put a global, and its metadata. */
-function skipPlacement({ lex, metadata }: Readers): boolean {
-  if (lex.eatWord("section") || lex.eatWord("partition") || lex.eatWord("code_model") || lex.eatWord("gc"))
+/** What says where an object file would put a global, and its metadata. Only the section is kept. */
+function skipPlacement({ lex, metadata }: Readers, global: GlobalValue): boolean {
+  if (lex.eatWord("section")) global.section = lex.string();
+  else if (lex.eatWord("partition") || lex.eatWord("code_model") || lex.eatWord("gc"))
     lex.string();
   else if (lex.eatWord("comdat")) {
     if (lex.is(Token.OpenParen)) lex.skip();
@@ -222,7 +223,7 @@ function readFunction(readers: Readers, isLazy: boolean): Rest {
   Object.assign(fn, { linkage, resultAttributes, isKernel: attributes.isKernel, at: start });
   const paramNames = readParameters(readers, fn);
   const isIntrinsic = fn.name.startsWith("llvm.");
-  fn.attributes = readFunctionSuffix(readers, !isIntrinsic) ?? fn.attributes;
+  fn.attributes = readFunctionSuffix(readers, fn, !isIntrinsic) ?? fn.attributes;
   if (isIntrinsic && hasBody) lex.fail("a name that starts with 'llvm.' is an intrinsic, and has no body", nameStart);
   if (!isIntrinsic) {
     name.global = fn.address;
@@ -237,7 +238,7 @@ function readFunction(readers: Readers, isLazy: boolean): Rest {
     fn.readBody = undefined;
     lex.seek(position);
     if (lex.eatWord("personality")) readers.constants.typed();
-    while (skipPlacement(readers));
+    while (skipPlacement(readers, fn));
     new BodyReader(readers, fn).read(paramNames);
     // It is in the processor's cache now, and would not be later.
     verifyFunction(fn, module);
@@ -279,7 +280,7 @@ function readArgumentTypes({ lex, metadata }: Readers, into: Map<string, string>
   return true;
 }
 
-function readFunctionSuffix(readers: Readers, keep: boolean): Map<string, string> | undefined {
+function readFunctionSuffix(readers: Readers, fn: Func, keep: boolean): Map<string, string> | undefined {
   const { lex, types, attributes } = readers;
   const kept = keep ? new Map<string, string>() : undefined;
   do {
@@ -289,7 +290,7 @@ function readFunctionSuffix(readers: Readers, keep: boolean): Map<string, string
     attributes.ofFunction(kept) ||
     readRequiredBlock(readers, kept) ||
     readArgumentTypes(readers, kept) ||
-    skipPlacement(readers)
+    skipPlacement(readers, fn)
   );
   if (lex.word.text === "prefix" || lex.word.text === "prologue") lex.fail(`'${lex.spelling}' data is not supported`);
   return kept;

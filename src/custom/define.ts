@@ -14,6 +14,7 @@ import { standardHooks } from "../select/hooks.js";
 import { Isa } from "../select/selection.js";
 import type { Backend, Target } from "../target.js";
 import { checkClasses, checkInstructions } from "./agreement.js";
+import { type Anchors, packVariables } from "./anchors.js";
 import { byHandFor } from "./control.js";
 import { checkDescription, checkedSyntax, type TargetDescription } from "./description.js";
 import { sizerFor, withEncodings } from "./encodings.js";
@@ -108,7 +109,10 @@ function configurationOf(
 function openBackend(machine: Machine, legality: Legality, fixedRegisters: readonly string[], module: Module): Backend {
   const { description, registers } = machine;
   const texts: string[] = [];
-  const own = { ...machine, symbolOf: symbolsFor(module, machine, fixedRegisters), sizeOf: sizerFor(machine), texts };
+  let packed: Anchors | undefined;
+  // Simplification drops variables, so this waits for the first function.
+  const anchors = () => (packed ??= packVariables(module, machine));
+  const own = { ...machine, anchors, symbolOf: symbolsFor(module, machine, fixedRegisters), sizeOf: sizerFor(machine), texts };
   return {
     cpu: description.name,
     legality,

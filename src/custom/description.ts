@@ -16,6 +16,8 @@ export interface RegisterBank {
 export interface TargetSymbol {
   readonly symbol: string;
   readonly linkage: "external" | "weak" | "internal";
+  /** The one that the IR asks for, if any. */
+  readonly section: string | undefined;
 }
 
 export interface TargetVariable extends TargetSymbol {
@@ -41,7 +43,7 @@ export interface TargetSyntax {
   jump(label: string, distance: number): string;
   call(symbol: string): string;
   /** Starts a function, and takes its frame from the stack. */
-  enter(symbol: string, frameBytes: number, linkage: TargetSymbol["linkage"]): string;
+  enter(symbol: string, frameBytes: number, own: TargetSymbol): string;
   /** Gives the frame back, and returns. */
   leave(frameBytes: number): string;
   variable(variable: TargetVariable): string;
@@ -65,8 +67,10 @@ export interface TargetDescription extends PatternSource {
   readonly banks: Readonly<Record<string, RegisterBank>>;
   /** Without a CallingConv: where a call leaves its return address, if that is a register. */
   readonly linkRegister?: string;
-  /** The largest offset that a rule is given for an alloca. One that lies further is a sum. */
-  readonly frameReach?: number;
+  /** The largest offset that an access can add to a register. An alloca that lies further is a sum. */
+  readonly offsetReach?: number;
+  /** Variables that are printed in turn, and are alike in `isConstant` and `isZero`, lie as close as their alignments allow. */
+  readonly packsVariables?: boolean;
   /** The assembler never takes a symbol for a register, so a global may be named like one. */
   readonly keepsSymbols?: boolean;
   /** What starts a comment; ";" by default. */
@@ -76,17 +80,17 @@ export interface TargetDescription extends PatternSource {
   readonly printMethods?: Readonly<Record<string, (...parts: string[]) => string>>;
 }
 
-const OPTIONS = "name pointer banks linkRegister frameReach keepsSymbols comment syntax printMethods".split(" ");
+const OPTIONS = "name pointer banks linkRegister offsetReach packsVariables keepsSymbols comment syntax printMethods".split(" ");
 const SYNTAX = ["copy", "swap", "spill", "reload", "jump", "call", "enter", "leave", "variable"] as const;
 const OPTIONAL_SYNTAX = ["address", "callIndirect", "tailCall", "end", "declare"] as const;
 
 /** It may come from untyped JavaScript. */
 export function checkDescription(description: TargetDescription): void {
   checkOptionNames("defineTarget()", description, [...SOURCE_OPTIONS, ...OPTIONS]);
-  const { name, pointer, banks, syntax, frameReach = 0 } = description;
+  const { name, pointer, banks, syntax, offsetReach = 0 } = description;
   if (typeof name !== "string") fail("a target needs a name");
   if (!["i16", "i32", "i64"].includes(pointer)) fail('a target\'s pointer must be "i16", "i32" or "i64"');
-  if (!Number.isInteger(frameReach) || frameReach < 0) fail("a target's frameReach must be a number of bytes");
+  if (!Number.isInteger(offsetReach) || offsetReach < 0) fail("a target's offsetReach must be a number of bytes");
   for (const method of SYNTAX)
     if (typeof syntax?.[method] !== "function") fail(`a target's syntax needs a function named ${method}`);
   for (const [name, bank] of Object.entries(banks ?? {})) {

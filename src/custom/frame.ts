@@ -33,7 +33,7 @@ export class Frame {
     readonly grows: boolean,
   ) {
     const { stackAlignment } = machine.registers.convention;
-    const { frameReach = Infinity } = machine.description;
+    const { offsetReach = Infinity } = machine.description;
     const nodes = fn.blocks.flatMap((block) => block.nodes);
     const most = nodes.reduce(
       (bytes, { op, aux }) => Math.max(bytes, op === Op.Call ? (aux as LoweredCall).stackBytes : 0),
@@ -43,10 +43,10 @@ export class Frame {
     const sizeOf = ({ aux, access }: Node) =>
       layout.sizeOf(aux as Type) + Math.max(alignmentOf(access) - stackAlignment, 0);
     const allocas = nodes.filter(({ op }) => op === Op.Alloca);
-    const isLarge = allocas.reduce((sum, alloca) => sum + sizeOf(alloca), 0) > frameReach * 0.75;
+    const isLarge = allocas.reduce((sum, alloca) => sum + sizeOf(alloca), 0) > offsetReach * 0.75;
     if (isLarge) allocas.sort((a, b) => sizeOf(a) - sizeOf(b));
     this.near = this.outgoingBytes;
-    this.nearEnd = this.near + (isLarge ? Math.ceil(frameReach / 4) : 0);
+    this.nearEnd = this.near + (isLarge ? Math.ceil(offsetReach / 4) : 0);
     this.end = this.nearEnd;
     for (const alloca of allocas) {
       const offset = alignUp(this.end, Math.min(alignmentOf(alloca.access), stackAlignment));
@@ -96,7 +96,7 @@ export class Frame {
       if (aux === OUTGOING_BYTES) return constant(word, this.outgoingBytes);
       const from = op === Op.Add && isSmall(args[1]) && isExact(args[0]) ? offsets.get(args[0]) : undefined;
       if (aux === STACK_POINTER && !grows) offsets.set(node, 0);
-      else if (from !== undefined && description.frameReach !== undefined) offsets.set(node, from + args[1].imm);
+      else if (from !== undefined && description.offsetReach !== undefined) offsets.set(node, from + args[1].imm);
       if (offsets.has(node)) return undefined;
       if (op !== Op.Phi) node.args = args.map(made);
       return node;
@@ -122,7 +122,7 @@ export class Frame {
   private addressAt(emit: Emitter, base: Node | undefined, offset: number, like: Node): Node {
     const { word, description } = this.machine;
     if (base) return offset === 0 ? base : emit.binary(Op.Add, base, offset);
-    const isNear = offset >= 0 && offset <= (description.frameReach ?? Infinity);
+    const isNear = offset >= 0 && offset <= (description.offsetReach ?? Infinity);
     const alloca = emit.append(Op.Alloca, word, []);
     alloca.aux = like.op === Op.Alloca ? like.aux : word;
     alloca.name = like.name;

@@ -1,5 +1,6 @@
 // The passes of a user's own machine.
 
+import type { Module } from "../../ir/core/module.js";
 import { Trait } from "../../ir/core/ops.js";
 import { copyAliasedFunctions, refuseAliasedVariables } from "../../ir/link/symbol-aliases.js";
 import { returnsTwice } from "../../ir/passes/inline.js";
@@ -13,6 +14,7 @@ import { allocateRegisters } from "../regalloc/allocate.js";
 import type { Allocation } from "../regalloc/bank.js";
 import { selectFunction } from "../select/select.js";
 import type { ModuleJob, Passes } from "../target.js";
+import { type Anchors, shareAddresses } from "./anchors.js";
 import { expandChoices } from "./branches.js";
 import { bundleSteps, unbundle } from "./bundles.js";
 import { adoptDeclaredAttributes, libraryCaller, lowerCalls, lowerGrowth } from "./calls.js";
@@ -27,7 +29,7 @@ import { FunctionText } from "./print.js";
 import type { SymbolOf } from "./symbols.js";
 
 export class MachineJob extends FunctionJob<
-  Machine & { readonly symbolOf: SymbolOf; readonly sizeOf: (text: string) => number; readonly texts: string[] }
+  Machine & { readonly symbolOf: SymbolOf; readonly sizeOf: (text: string) => number; readonly anchors: () => Anchors; readonly texts: string[] }
 > {
   grows = false;
   /** It calls a function such as `setjmp`. */
@@ -38,10 +40,22 @@ export class MachineJob extends FunctionJob<
   allocations: Allocation[] = [];
 }
 
+function refuseUnsupported({ functions, variables, sources }: Module): void {
+  for (const { name, attributes, at } of functions) {
+    const word = ["naked", "interrupt"].find((each) => attributes.has(each));
+    if (word) sources.fail(`'${word}' is not supported on this target; write @${name} in assembly`, at);
+  }
+  for (const { name, section, at } of [...functions, ...variables]) {
+    if (section !== undefined && !/^[\w$.]+$/.test(section))
+      sources.fail(`the section of @${name} must be named with letters, digits, '_', '$' and '.'`, at);
+  }
+}
+
 export const MODULE_PASSES: Passes<ModuleJob> = {
   "check-variables"({ module }) {
     refuseAliasedVariables(module);
     refuseFixedAddresses(module);
+    refuseUnsupported(module);
   },
   "copy-aliases"({ module }) {
     copyAliasedFunctions(module);
@@ -61,6 +75,7 @@ export const FUNCTION_PASSES: Passes<MachineJob> = {
   lower: lowerPass,
   "merge-extensions": ({ fn, own, rewriter, entry }) => mergeExtensions(fn, own.word, rewriter, entry.extended),
   "expand-choices": ({ fn, own, rewriter }) => expandChoices(fn, own.word, rewriter),
+  "share-addresses": ({ fn, own }) => shareAddresses(fn, own, own.anchors()),
   "lay-out-frame"(job) {
     job.frame = new Frame(job.fn, job.module.layout, job.own, job.entry, job.grows);
     job.frame.resolve();
@@ -85,6 +100,7 @@ export const FUNCTION_PASSES: Passes<MachineJob> = {
         reserved: framePointer?.bank === name && framePointer.unit < size ? [framePointer.unit] : [],
         preserved: preservedIn(convention, name, size),
         hoistsCopies: true,
+        sheltersEarly: true,
         keepsSlots: isReentered,
       };
       allocations.push(allocateRegisters(machine, bank));

@@ -16,7 +16,7 @@ import { type Line, type Speller, withExits } from "./exits.js";
 import type { Frame } from "./frame.js";
 import { TAIL_CALL } from "./layout.js";
 import type { Machine } from "./machine.js";
-import { linkageOf, type SymbolOf, withOffset } from "./symbols.js";
+import { type SymbolOf, targetSymbol, withOffset } from "./symbols.js";
 import { textFromUser } from "./user-code.js";
 
 const ENTER = madeByHand("ENTER", [], []);
@@ -128,7 +128,7 @@ export class FunctionText implements Speller {
     switch (info.id) {
       case ENTER.id:
         return joined([
-          syntax.enter(this.symbol, frameBytes, linkageOf(fn.source)),
+          syntax.enter(this.symbol, frameBytes, targetSymbol(fn.source, this.symbolOf)),
           ...saved.map((each) => syntax.spill(...each)),
           this.frame.grows ? copy(base, stackPointer) : "",
         ]);

@@ -11,8 +11,19 @@ export type SymbolOf = (global: GlobalValue) => string;
 export const withOffset = (symbol: string, offset: number | bigint) =>
   `${symbol}${offset > 0 ? "+" : ""}${offset || ""}`;
 
-export const linkageOf = ({ linkage }: GlobalValue): TargetSymbol["linkage"] =>
-  linkage === "discardable" ? "weak" : linkage;
+export function targetSymbol(global: GlobalValue, symbolOf: SymbolOf): TargetSymbol {
+  const { linkage, section } = global;
+  return { symbol: symbolOf(global), linkage: linkage === "discardable" ? "weak" : linkage, section };
+}
+
+export const alignmentOfVariable = ({ layout }: Module, { align, type }: Variable) => align || layout.alignOf(type);
+
+export function kindOf(module: Module, variable: Variable, { bytes, relocations } = imageOf(module, variable)) {
+  return {
+    isConstant: variable.isConstant && !variable.externallyInitialized,
+    isZero: relocations.length === 0 && bytes.every((byte) => byte === 0),
+  };
+}
 
 export function symbolsFor(module: Module, { description, libcalls }: Machine, fixed: readonly string[]): SymbolOf {
   // Many assemblers read a register's name in either case.
@@ -35,7 +46,7 @@ export function printSymbols(module: Module, machine: Machine, symbolOf: SymbolO
   const { syntax } = machine.description;
   const declarations = [...module.functions, ...module.variables]
     .filter((global) => !isDefined(global))
-    .map((global) => syntax.declare?.({ symbol: symbolOf(global), linkage: linkageOf(global) }));
+    .map((global) => syntax.declare?.(targetSymbol(global, symbolOf)));
   const variables = module.variables
     .filter(isDefined)
     .map((variable) => printVariable(module, machine, symbolOf, variable));
@@ -50,12 +61,10 @@ function printVariable(module: Module, { description, word }: Machine, symbolOf:
   if (relocations.some((each) => each.size < addressBytes))
     sources.fail(`in the initializer of @${variable.name}: an address takes ${addressBytes} bytes`, variable.at);
   return description.syntax.variable({
-    symbol: symbolOf(variable),
-    linkage: linkageOf(variable),
-    align: variable.align || layout.alignOf(variable.type),
+    ...targetSymbol(variable, symbolOf),
+    ...kindOf(module, variable, { bytes, relocations }),
+    align: alignmentOfVariable(module, variable),
     size,
-    isConstant: variable.isConstant && !variable.externallyInitialized,
-    isZero: relocations.length === 0 && bytes.every((byte) => byte === 0),
     // A large variable of zeros needs none.
     get parts() {
       const whole = new Uint8Array(size);

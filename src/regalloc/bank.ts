@@ -30,6 +30,8 @@ export interface Bank {
   readonly granule?: number;
   /** An edge's copies may go before a branch that reads other units. */
   readonly hoistsCopies?: boolean;
+  /** A value that outlives a call on any path starts in a preserved unit. That saves copies, and may take more units. */
+  readonly sheltersEarly?: boolean;
   /** No two values share a slot, as a call that returns twice needs. */
   readonly keepsSlots?: boolean;
   /** Its results take long to come, so that to copy one before its first use would be to wait for it. */

@@ -4,6 +4,7 @@
 import { intTable } from "../../ir/support/tables.js";
 import type { Instr } from "../machine/operand.js";
 import type { Bank, Shape } from "./bank.js";
+import { findCrossings } from "./crossings.js";
 import type { Liveness } from "./liveness.js";
 import { Preferences } from "./preferences.js";
 import { classOf, type Edge, NONE, type References, StepKind, widthOf } from "./references.js";
@@ -15,8 +16,8 @@ const LOOKAHEAD = 128;
 export class Placement {
   /** By reference; NONE for the result of a copy that nothing wants. */
   readonly units: Int32Array;
-  /** The parallel copies that go before steps, in order, as `takeMoves` gives them. */
-  readonly shuffles: { readonly step: number; readonly moves: readonly number[] }[] = [];
+  /** The parallel copies that go before steps, or after them, in order, as `takeMoves` gives them. */
+  readonly shuffles: { readonly step: number; readonly moves: readonly number[]; readonly isAfter?: boolean }[] = [];
   /** By block: the units of its live values, then of its phis. NONE is memory. */
   readonly entries: number[][] = [];
   /** By edge: the same as it is taken, with the phis' arguments. */
@@ -26,6 +27,8 @@ export class Placement {
   /** The step after the last of the block at hand. */
   private blockEnd = 0;
   private callsPassed = 0;
+  /** By value, if the bank shelters early: it outlives a call. */
+  private readonly crosses: Uint8Array | undefined;
 
   constructor(
     private readonly bank: Bank,
@@ -36,11 +39,13 @@ export class Placement {
     this.departures = new Array(references.edgeCount);
     this.file = new RegisterFile(bank, references, liveness);
     this.preferences = new Preferences(references, liveness, this.file);
+    this.crosses = bank.sheltersEarly && references.calls.length > 0 ? findCrossings(references, liveness) : undefined;
     const { sections, inputsAt, kinds } = references;
     for (let block = 0; block < sections.length; block++) {
       const { start, end, outgoing } = sections[block];
       this.blockEnd = end;
       this.enter(block);
+      if (block === 0) this.shelterAfter(start, liveness.liveIn[0]);
       for (let step = start + 1; step < end; step++) {
         if (kinds[step] >= StepKind.Pinned) this.servePinned(step);
         else if (inputsAt[step] < inputsAt[step + 1]) this.serve(step);
@@ -58,7 +63,7 @@ export class Placement {
   }
 
   private enter(block: number): void {
-    const { file, preferences, references, liveness } = this;
+    const { file, bank, preferences, references, liveness } = this;
     const { start, phis, incoming } = references.sections[block];
     const live = liveness.liveIn[block];
     file.now = start;
@@ -70,6 +75,10 @@ export class Placement {
     } else {
       for (const { value, place } of references.inputs) if (live.includes(value)) file.put(value, place);
     }
+    // What must be reloaded on some way here may as well wait for its use.
+    for (const { id, from } of bank.sheltersEarly ? incoming : []) {
+      for (let i = 0; from < block && i < live.length; i++) if (this.departures[id][i] === NONE) file.release(live[i]);
+    }
     const latch = incoming.reduce((last, { from }) => Math.max(last, from), NONE);
     if (latch >= block) this.readyForLoop(block, latch);
     // Those that have a preference go first, or the others might take their units.
@@ -79,6 +88,10 @@ export class Placement {
         if (liveness.end[phi] === 0 || file.place[phi] !== NONE) continue;
         const handy = (places as number[])[live.length + i];
         let unit = preferences.choose(phi, handy, isChoosy ? Infinity : 1);
+        if (this.wantsShelter(phi) && !bank.preserved?.[unit]) {
+          if (isChoosy) continue;
+          unit = this.preservedOr(phi, unit);
+        }
         if (unit === NONE && isChoosy) continue;
         if (unit === NONE) unit = file.findUnit(phi, true, true);
         if (unit === NONE) file.spill(phi);
@@ -110,7 +123,7 @@ export class Placement {
     if (this.nextCall() < references.sections[latch].end) {
       for (const value of live) {
         const unit = file.place[value];
-        if (unit !== NONE && !bank.preserved?.[unit]) file.shelter(value);
+        if (unit !== NONE && !bank.preserved?.[unit] && this.crosses?.[value] !== 0) file.shelter(value);
       }
       return;
     }
@@ -200,6 +213,34 @@ export class Placement {
     }
     this.shuffles.push({ step, moves: moves.concat(file.takeMoves() ?? []) });
     for (let at = results; at < end; at++) if (!isLast[at]) this.settle(values[at], units[at]);
+    if (this.crosses) this.shelterAfter(step, [...values.subarray(results, end)]);
+  }
+
+  /** Takes what has just arrived in a convention's units to where it can stay. */
+  private shelterAfter(step: number, arrived: readonly number[]): void {
+    const { file } = this;
+    for (const value of arrived) {
+      const unit = this.crosses?.[value] && file.place[value] !== NONE ? this.shelterFor(value) : NONE;
+      if (unit === NONE) continue;
+      file.reload(value, unit);
+      this.preferences.settle(value, unit);
+    }
+    const moves = file.takeMoves();
+    if (moves) this.shuffles.push({ step, moves, isAfter: true });
+  }
+
+  /** It outlives a call, or becomes a value that does. */
+  private wantsShelter(value: number): boolean {
+    const { crosses } = this;
+    return crosses !== undefined && this.preferences.leadsTo(value, crosses);
+  }
+
+  private preservedOr(value: number, otherwise: number): number {
+    const { file, bank } = this;
+    for (let unit = 0; unit < bank.size; unit++)
+      if (bank.preserved?.[unit] && file.isFree(unit, true) && !file.isClaimed(unit, value)) return unit;
+    const unit = file.findPreserved(value, true);
+    return unit === NONE ? otherwise : unit;
   }
 
   /** The step of the first call after the one at hand. */
@@ -210,8 +251,12 @@ export class Placement {
   }
 
   /** A unit that outlives calls, if the value must; otherwise NONE. */
-  private shelterFor(value: number): number {
+  private shelterFor(value: number, handy = NONE): number {
     const { calls, constants } = this.references;
+    if (this.crosses) {
+      const unit = this.wantsShelter(value) ? this.preferences.choose(value, handy, 1) : undefined;
+      return unit === undefined ? NONE : this.bank.preserved?.[unit] ? unit : this.preservedOr(value, NONE);
+    }
     if (calls.length === 0 || this.nextCall() >= this.liveness.end[value] || constants.has(value)) return NONE;
     return this.file.findPreserved(value, true);
   }
@@ -318,7 +363,7 @@ export class Placement {
   private placeSingle(at: number, handy: number): void {
     const { file } = this;
     const value = this.references.values[at];
-    let unit = this.shelterFor(value);
+    let unit = this.shelterFor(value, handy);
     if (unit === NONE) unit = this.preferences.choose(value, handy, 1);
     if (unit === NONE) unit = file.findUnit(value, true, false);
     file.locked[unit] = file.now;

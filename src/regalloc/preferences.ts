@@ -79,6 +79,13 @@ export class Preferences {
     return member !== NONE && (tupleOf[member] as Tuple).width > width ? this.plan(member, value) : NONE;
   }
 
+  /** Whether it is marked, or soon becomes a value that is. */
+  leadsTo(value: number, marks: Uint8Array): boolean {
+    for (let next = value, hops = 0; next !== NONE && hops < MAX_HOPS; next = this.heir[next], hops++)
+      if (marks[next]) return true;
+    return false;
+  }
+
   /** Hears where a value has been put, and keeps room there for those that should join it. */
   settle(value: number, unit: number): void {
     const { home, heir } = this;

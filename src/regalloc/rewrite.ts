@@ -56,7 +56,11 @@ export class Rewriter {
     const out: Instr[] = [];
     if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(out, live[i], entry[i]);
     for (let i = 0; i < phis.length; i++) this.store(out, phis[i], entry[live.length + i]);
-    for (let step = start + 1; step < exits; step++) this.rewriteStep(out, step);
+    this.shuffleAt(out, start, true);
+    for (let step = start + 1; step < exits; step++) {
+      this.rewriteStep(out, step);
+      this.shuffleAt(out, step, true);
+    }
     if (this.unstored.length > 0) this.catchUp(out, () => true);
     block.body = out;
     if (exits === end) return;
@@ -74,8 +78,7 @@ export class Rewriter {
       const written = units.subarray(resultsAt[step], end);
       this.catchUp(out, (unit, due) => isShuffled || due <= step || written.includes(unit));
     }
-    while (this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step)
-      this.shuffle(out, shuffles[this.nextShuffle++].moves);
+    this.shuffleAt(out, step, undefined);
     if (kinds[step] === StepKind.Copy) this.rewriteCopy(out, step);
     else {
       const instr = instructions[step] as Instr;
@@ -101,6 +104,15 @@ export class Rewriter {
       this.store(out, value, unit);
       return false;
     });
+  }
+
+  private shuffleAt(out: Instr[], step: number, isAfter: true | undefined): void {
+    const { shuffles } = this.placement;
+    for (; this.nextShuffle < shuffles.length; this.nextShuffle++) {
+      const next = shuffles[this.nextShuffle];
+      if (next.step !== step || next.isAfter !== isAfter) return;
+      this.shuffle(out, next.moves);
+    }
   }
 
   private shuffle(out: Instr[], triples: readonly number[]): void {

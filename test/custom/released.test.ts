@@ -1,11 +1,11 @@
-// The toy RISC machine of examples/risc, which is made of public exports alone: its code runs, and is right.
+// A description as version 0.1 had them, with no CallingConv. The files in released/ are that version's example, unchanged.
 
 import { readFileSync } from "node:fs";
 import { checkRules, compile, defineTarget, selectedRules, trace } from "dagsel";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Machine } from "../../examples/risc/machine.js";
-import risc from "../../examples/risc/target.js";
+import { Machine } from "./released/machine.js";
+import risc from "./released/target.js";
 
 const signed = (value: bigint) => BigInt.asIntN(64, value);
 const OPERATIONS = {
@@ -24,7 +24,7 @@ describe.each(["risc", "tiny"])("%s", (cpu) => {
   const load = (text: string, options = {}) => new Machine(compile(text, target, options).assembly);
 
   test.each([true, false])("finds the longest Collatz run, simplified: %s", (optimize) => {
-    expect(load(readFileSync("examples/risc/collatz.ll", "utf8"), { optimize }).call("main", 30)[0]).toBe(111);
+    expect(load(readFileSync("test/custom/released/collatz.ll", "utf8"), { optimize }).call("main", 30)[0]).toBe(111);
   });
 
   test.each(Object.keys(OPERATIONS))("computes %s of 64 bits in pairs of registers", (name) => {

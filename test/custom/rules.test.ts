@@ -3,8 +3,8 @@
 import { compile, extendTarget, selectedRules } from "dagsel";
 import { nvptx } from "dagsel/nvptx";
 import { expect, test } from "vitest";
-import { Machine } from "../../examples/risc/machine.js";
-import risc from "../../examples/risc/target.js";
+import { Machine } from "./released/machine.js";
+import risc from "./released/target.js";
 
 const TEXT = "define i32 @f(i32 %a, i32 %b) {\n%x = mul i32 %a, %b\n%y = sub i32 %x, %a\nret i32 %y\n}";
 const multiply = (text: string, constraints: string) => `let Constraints = "${constraints}" in

@@ -12,7 +12,7 @@ import { compileVerified } from "../verified.js";
 
 // A copy of the example that meets the same modules as the verifier, and not the built package's.
 vi.doMock("dagsel", () => import("../../src/index.js"));
-const { default: risc } = await import("../../examples/risc/target.ts?sources");
+const { default: risc } = await import("../custom/released/target.ts?sources");
 vi.doUnmock("dagsel");
 
 const LOOP = `define ptx_kernel void @count(ptr %p, i32 %n) {
