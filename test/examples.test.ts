@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { crc32, inflateSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { inScratchFolder } from "./peers.js";
+import { inScratchFolder, needs } from "./peers.js";
 
 const node = (...args: string[]) => spawnSync(process.execPath, args, { encoding: "utf8" });
 
@@ -54,7 +54,10 @@ test("the examples are well typed", () => {
   expect(node("node_modules/typescript/bin/tsc", "-p", "examples")).toMatchObject({ stdout: "", status: 0 });
 });
 
-test.each([[[]], [["--amd"]]])("the toy language draws the Mandelbrot set with %j", (flags) => {
+const TARGETS = [[[]], [["--amd"]], [["--riscv"]]];
+
+test.for(TARGETS)("the toy language draws the Mandelbrot set with %j", ([flags], context) => {
+  if (flags.includes("--riscv")) needs(context, "clang-22", "ld.lld-22", "qemu-riscv32");
   const [width, height] = [48, 36];
   const { png, stderr } = toy(readFileSync("examples/toy/mandelbrot.toy", "utf8"), width, ...flags);
   expect(stderr).toBe("");
@@ -72,7 +75,8 @@ test.each([[[]], [["--amd"]]])("the toy language draws the Mandelbrot set with %
   expect(differing).toBeLessThan(width * height * 0.005);
 });
 
-test("it has recursion, short circuits, break and print", () => {
+test.for([[[]], [["--riscv"]]])("it has recursion, short circuits, break and print with %j", ([flags], context) => {
+  if (flags.includes("--riscv")) needs(context, "clang-22", "ld.lld-22", "qemu-riscv32");
   const source = `
     kernel picture(pixels: int[], width: int, height: int) {
       if thread() > 0 || width < 0 && pixels[99] == 0 { return; }
@@ -81,7 +85,7 @@ test("it has recursion, short circuits, break and print", () => {
       print(n, -factorial(n) % 7, pow(2.0, -2.0));
     }
     fn factorial(n: int) -> int { if n < 2 { return 1; } else { return n * factorial(n - 1); } }`;
-  expect(toy(source, 1)).toMatchObject({ stdout: "5 -1 0.25\n", stderr: "" });
+  expect(toy(source, 1, ...flags)).toMatchObject({ stdout: "5 -1 0.25\n", stderr: "" });
 });
 
 test("its type errors point at its source", () => {

@@ -210,6 +210,10 @@ def : Pat<(icmp_sge i32:$a, i32:$b), (XORI (SLT $a, $b), 1)>;
 def : Pat<(icmp_uge i32:$a, i32:$b), (XORI (SLTU $a, $b), 1)>;
 def : Pat<(icmp_sle i32:$a, i32:$b), (XORI (SLT $b, $a), 1)>;
 def : Pat<(icmp_ule i32:$a, i32:$b), (XORI (SLTU $b, $a), 1)>;
+foreach type = [i8, i16, i32] in {
+  def : Pat<(type (sext (icmp_slt i32:$a, 0))), (SRAI $a, 31)>;
+  def : Pat<(type (sext (icmp_sgt i32:$a, -1))), (XORI (SRAI $a, 31), -1)>;
+}
 
 // Equal values differ in no bit.
 multiclass Equality<dag operands, dag difference> {

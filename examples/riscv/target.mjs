@@ -14,7 +14,9 @@ const lines = (...texts) => texts.flat().filter(Boolean).join("\n");
 function address(node) {
   const [base, offset] = node.operands;
   if (node.operation === "alloca") return ["sp", node.value];
-  return node.operation === "add" && offset.operation === "const" && fits(offset.value) ? [base, offset.value] : [node, 0];
+  return node.operation === "add" && offset.operation === "const" && fits(offset.value)
+    ? [base, offset.value]
+    : [node, 0];
 }
 
 /** What `use` makes of a base and an offset. One that is too large for 12 bits goes by way of t6. */
@@ -29,7 +31,8 @@ const access = (name) => (register, offset, _bank, base) =>
   reaching(base, offset, (near, low) => `${name} ${register}, ${low}(${near})`);
 const moveStack = (bytes) => bytes !== 0 && add("sp", bytes, "sp");
 
-const declare = ({ symbol, linkage }) => ({ external: `.globl ${symbol}`, weak: `.weak ${symbol}`, internal: "" })[linkage];
+const declare = ({ symbol, linkage }) =>
+  ({ external: `.globl ${symbol}`, weak: `.weak ${symbol}`, internal: "" })[linkage];
 
 const heading = (own, usual, flags, align, type) => [
   own.section ? `.section ${own.section}, "${flags}"` : `.section ${usual}`,
@@ -73,7 +76,7 @@ export default function riscv({ libm = true } = {}) {
       jump: (label, distance) => (distance < 2 ** 20 ? `j ${label}` : `jump ${label}, t6`),
       call: (symbol) => `call ${symbol}`,
       callIndirect: (register) => `jalr ${register}`,
-      enter: (symbol, frame, own) => lines(heading(own, ".text", "ax", 4, "function"), moveStack(-frame)),
+      enter: (_symbol, frame, own) => lines(heading(own, ".text", "ax", 4, "function"), moveStack(-frame)),
       leave: (frame) => lines(moveStack(frame), "ret"),
       tailCall: (symbol, frame) => lines(moveStack(frame), `tail ${symbol}`),
       end: (symbol) => `.size ${symbol}, .-${symbol}`,

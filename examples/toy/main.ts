@@ -12,7 +12,7 @@ import { tokenize } from "./lexer.js";
 import { parse } from "./parser.js";
 import { png } from "./png.js";
 
-const USAGE = "usage: main.ts PROGRAM.toy OUT.png [--width PIXELS] [--gpu | --amd] [--show ir|ptx]";
+const USAGE = "usage: main.ts PROGRAM.toy OUT.png [--width PIXELS] [--gpu | --amd | --riscv] [--show ir|ptx]";
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
@@ -21,6 +21,7 @@ async function main(): Promise<void> {
       width: { type: "string", default: "480" },
       gpu: { type: "boolean" },
       amd: { type: "boolean" },
+      riscv: { type: "boolean" },
       show: { type: "string" },
     },
   });
@@ -30,6 +31,12 @@ async function main(): Promise<void> {
   if (!out || !Number.isInteger(width) || width < 1) throw new Error(USAGE);
 
   const module = generate(parse(tokenize(readFileSync(file, "utf8"), file)));
+  if (values.riscv) {
+    const { cpu, drawOnRiscv } = await import("./riscv.js");
+    const { assembly } = compile(module, cpu());
+    if (values.show) console.log(values.show === "ir" ? printModule(module) : assembly);
+    return writeFileSync(out, png(drawOnRiscv(assembly, width, height), width, height));
+  }
   const device: Device<string | Uint8Array> = values.amd
     ? amdgpuSimulator()
     : values.gpu

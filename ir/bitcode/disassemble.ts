@@ -82,8 +82,17 @@ function disassemble(module: BitcodeModule, file: string, wanted?: ReadonlySet<s
   return { text, within: (offset) => names[starts.findLastIndex((start) => start <= offset)] };
 }
 
-function writeVariable({ values, budget }: Writers, global: Global, metadata: Metadata, isNeeded: boolean): string {
-  const [, bits, initializer, linkage, align, , , isThreadLocal, , isInitializedOutside] = global.fields;
+/** They are numbered from 1. */
+const sectionText = ({ sections }: BitcodeModule, number: number, before: string) =>
+  number ? `${before}section ${quoted(itemOf(sections, number - 1, "section"))}` : "";
+
+function writeVariable(
+  { module, values, budget }: Writers,
+  global: Global,
+  metadata: Metadata,
+  isNeeded: boolean,
+): string {
+  const [, bits, initializer, linkage, align, section, , isThreadLocal, , isInitializedOutside] = global.fields;
   const isDefined = isNeeded && initializer > 0;
   const stated = isNeeded ? wordOf(LINKAGES, linkage, "linkage") : "external";
   const words = [
@@ -93,6 +102,7 @@ function writeVariable({ values, budget }: Writers, global: Global, metadata: Me
     isInitializedOutside ? " externally_initialized" : "",
     bits & 1 ? " constant " : " global ",
     isDefined ? values.typed(initializer - 1) : global.valueType.text,
+    sectionText(module, section, ", "),
     alignment(align),
     isNeeded ? metadata.attachmentsOf(global, ", ") : "",
   ];
@@ -109,7 +119,7 @@ function writeAlias({ values, budget }: Writers, { code, text, fields, valueType
 
 function writeFunction(writers: Writers, global: Global, metadata: Metadata, isNeeded: boolean): string {
   const { module, values, budget } = writers;
-  const [, cc, , linkage, listId, , , , , , prologue, , , prefix] = global.fields;
+  const [, cc, , linkage, listId, , section, , , , prologue, , , prefix] = global.fields;
   const list = itemOf(module.attributeLists, listId, "list of attributes");
   const [result, ...params] = global.valueType.parts;
   const body = isNeeded && global.body ? writeBody(writers, metadata, global.body, params) : undefined;
@@ -125,6 +135,7 @@ function writeFunction(writers: Writers, global: Global, metadata: Metadata, isN
     ` ${result.text} ${global.text}(${budget.join(params, param)}${dots})`,
     spaceText(global.address.size),
     groupOf(writers, list),
+    sectionText(module, section, " "),
     prefix ? ` prefix ${values.typed(prefix - 1)}` : "",
     prologue ? ` prologue ${values.typed(prologue - 1)}` : "",
   ];

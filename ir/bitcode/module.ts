@@ -12,6 +12,7 @@ export enum ModuleCode {
   Triple,
   Layout,
   Asm,
+  Section,
   Variable = 7,
   Function,
   Alias = 14,
@@ -51,6 +52,7 @@ export class BitcodeModule {
   readonly triple: string;
   readonly layout: string;
   readonly asm: string;
+  readonly sections: readonly string[];
   readonly allocaSpace: number;
 
   constructor(readonly bytes: Uint8Array) {
@@ -78,6 +80,7 @@ export class BitcodeModule {
     this.triple = field(ModuleCode.Triple)?.string() ?? "";
     this.layout = field(ModuleCode.Layout)?.string() ?? "";
     this.asm = records.map((record) => (record.code === ModuleCode.Asm ? record.string() : "")).join("");
+    this.sections = records.flatMap((record) => (record.code === ModuleCode.Section ? record.string() : []));
     this.allocaSpace = Number(/(?:^|-)A(\d+)/.exec(this.layout)?.[1] ?? 0);
 
     // Names were in the module's symbol table until LLVM 5, and have been in the file's string table since.

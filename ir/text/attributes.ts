@@ -7,7 +7,15 @@ import { type Lexer, Token } from "./lexer.js";
 import type { TypeReader } from "./read-types.js";
 import { NO_WORD } from "./words.js";
 
-export const KEPT_WORDS = new Set(["noinline", "alwaysinline", "optnone", "naked", "noreturn", "returns_twice", "strictfp"]);
+export const KEPT_WORDS = new Set([
+  "noinline",
+  "alwaysinline",
+  "optnone",
+  "naked",
+  "noreturn",
+  "returns_twice",
+  "strictfp",
+]);
 const KEPT_STRINGS =
   /^(?:target-(?:cpu|features)$|interrupt$|denormal-fp-math|nvvm\.|dontcall-|amdgpu-|uniform-work-group-size$|device-(?:init|fini)$)|-fp-math$/;
 const DENORMAL_MODES = /^(?:(?:ieee|preserve-sign|positive-zero|dynamic)?(?:,|$)){1,2}$/;

@@ -185,8 +185,7 @@ function preferredAlignment(layout: DataLayout, type: Type): number {
 /** What says where an object file would put a global, and its metadata. Only the section is kept. */
 function skipPlacement({ lex, metadata }: Readers, global: GlobalValue): boolean {
   if (lex.eatWord("section")) global.section = lex.string();
-  else if (lex.eatWord("partition") || lex.eatWord("code_model") || lex.eatWord("gc"))
-    lex.string();
+  else if (lex.eatWord("partition") || lex.eatWord("code_model") || lex.eatWord("gc")) lex.string();
   else if (lex.eatWord("comdat")) {
     if (lex.is(Token.OpenParen)) lex.skip();
   } else if (lex.is(Token.MetadataName) && lex.peek() !== Token.Equals) metadata.attachment();

@@ -107,6 +107,7 @@ class ModulePrinter implements Surroundings {
       variable.isConstant ? "constant " : "global ",
       this.typeText(variable.type),
       initializer && ` ${constantText(initializer, this.typeText)}`,
+      variable.section !== undefined && `, section ${quoted(variable.section)}`,
       align && `, align ${align}`,
       fixedAddress !== undefined && `, !absolute_symbol !{i32 ${fixedAddress}, i32 ${fixedAddress + 1}}`,
     ];
@@ -151,6 +152,7 @@ class ModulePrinter implements Surroundings {
     for (const [key, value] of fn.attributes) {
       head += KEPT_WORDS.has(key) ? ` ${key}` : ` ${quoted(key)}${value && `=${quoted(value)}`}`;
     }
+    if (fn.section !== undefined) head += ` section ${quoted(fn.section)}`;
     if (!body) return [head];
     const lines = [`${head} {`];
     for (const block of fn.blocks) {

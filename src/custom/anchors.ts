@@ -74,8 +74,15 @@ export function shareAddresses(fn: Func, { word, description: { offsetReach } }:
   for (const [anchor, blocks] of shared) {
     let [home] = blocks;
     for (const block of blocks) while (!dominators.dominates(home, block)) home = fn.blocks[dominators.parent[home.id]];
-    const first = home.nodes.findIndex(({ op, args }) => op !== Op.Phi && args.some((arg) => anchored(arg)?.[0] === anchor));
-    const base = fn.newNode(Op.Freeze, word, [constantNode(Op.Global, word, [], anchor)], home.nodes.at(first)?.at as number);
+    const first = home.nodes.findIndex(
+      ({ op, args }) => op !== Op.Phi && args.some((arg) => anchored(arg)?.[0] === anchor),
+    );
+    const base = fn.newNode(
+      Op.Freeze,
+      word,
+      [constantNode(Op.Global, word, [], anchor)],
+      home.nodes.at(first)?.at as number,
+    );
     base.block = home;
     home.nodes.splice(first, 0, base);
     bases.set(anchor, base);

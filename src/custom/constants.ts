@@ -1,5 +1,5 @@
 // Selection makes a constant again at each use. This reads a fixed register that holds it in place, and reuses one that was
-// made on the only way here, since the last call.
+// made on every way here, since the last call.
 
 import { signedValue } from "../../ir/core/constants.js";
 import { type GlobalValue, isNode } from "../../ir/core/module.js";
@@ -7,7 +7,7 @@ import { Op } from "../../ir/core/ops.js";
 import { CALL } from "../calls/instructions.js";
 import type { MachineFunction, Referent } from "../machine/machine.js";
 import { type Instr, isRegister, isText, type Operand } from "../machine/operand.js";
-import { COPY } from "../machine/pseudos.js";
+import { COPY, DONE, READY } from "../machine/pseudos.js";
 import type { Machine } from "./machine.js";
 
 export function shareConstants(fn: MachineFunction, machine: Machine): void {
@@ -53,12 +53,16 @@ function reuseConstants(fn: MachineFunction, { registers, traits }: Machine): vo
     isRegister(operand) && replacements[operand] >= 0 ? (replacements[operand] as Operand) : operand;
   const atEnd: Map<string, Operand>[] = [];
   for (const block of fn.blocks) {
-    const known = new Map(block.preds.length === 1 ? atEnd[block.preds[0].id] : []);
+    // A block that has yet to have its turn knows nothing.
+    const ways = block.preds.map(({ id }) => atEnd[id]);
+    const known = new Map([...(ways[0] ?? [])].filter(([key, held]) => ways.every((way) => way?.get(key) === held)));
+    let isAmongSteps = false;
     atEnd[block.id] = known;
     block.body = block.body.filter((instr: Instr) => {
       const info = fn.info(instr);
       if (info.id === CALL.id) known.clear();
-      if (!traits.get(info)?.isRematerializable || info.resultCount !== 1) return true;
+      if (info === READY || info === DONE) isAmongSteps = info === READY;
+      if (isAmongSteps || !traits.get(info)?.isRematerializable || info.resultCount !== 1) return true;
       const [result, ...inputs] = fn.operands(instr).map(current);
       const varies = (it: Operand) =>
         isRegister(it) ? !constants.has(it) : isText(it) && !registers.constants.has(fn.text(it));

@@ -112,7 +112,13 @@ function openBackend(machine: Machine, legality: Legality, fixedRegisters: reado
   let packed: Anchors | undefined;
   // Simplification drops variables, so this waits for the first function.
   const anchors = () => (packed ??= packVariables(module, machine));
-  const own = { ...machine, anchors, symbolOf: symbolsFor(module, machine, fixedRegisters), sizeOf: sizerFor(machine), texts };
+  const own = {
+    ...machine,
+    anchors,
+    symbolOf: symbolsFor(module, machine, fixedRegisters),
+    sizeOf: sizerFor(machine),
+    texts,
+  };
   return {
     cpu: description.name,
     legality,

@@ -80,7 +80,8 @@ export interface TargetDescription extends PatternSource {
   readonly printMethods?: Readonly<Record<string, (...parts: string[]) => string>>;
 }
 
-const OPTIONS = "name pointer banks linkRegister offsetReach packsVariables keepsSymbols comment syntax printMethods".split(" ");
+const OPTIONS =
+  "name pointer banks linkRegister offsetReach packsVariables keepsSymbols comment syntax printMethods".split(" ");
 const SYNTAX = ["copy", "swap", "spill", "reload", "jump", "call", "enter", "leave", "variable"] as const;
 const OPTIONAL_SYNTAX = ["address", "callIndirect", "tailCall", "end", "declare"] as const;
 

@@ -29,7 +29,12 @@ import { FunctionText } from "./print.js";
 import type { SymbolOf } from "./symbols.js";
 
 export class MachineJob extends FunctionJob<
-  Machine & { readonly symbolOf: SymbolOf; readonly sizeOf: (text: string) => number; readonly anchors: () => Anchors; readonly texts: string[] }
+  Machine & {
+    readonly symbolOf: SymbolOf;
+    readonly sizeOf: (text: string) => number;
+    readonly anchors: () => Anchors;
+    readonly texts: string[];
+  }
 > {
   grows = false;
   /** It calls a function such as `setjmp`. */

@@ -16,7 +16,8 @@ export function findCrossings(references: References, { liveIn, isLast }: Livene
   };
   for (const [block, { start, end, outgoing, phis }] of sections.entries()) {
     for (const phi of phis) since[phi] = references.calls.length;
-    for (const { to, args } of outgoing) for (const value of [...liveIn[to], ...args]) if (value >= 0) since[value] = calls;
+    for (const { to, args } of outgoing)
+      for (const value of [...liveIn[to], ...args]) if (value >= 0) since[value] = calls;
     for (let step = end - 1; step > start; step--) {
       for (let at = resultsAt[step]; at < inputsAt[step + 1]; at++) if (!isLast[at]) begin(values[at]);
       if (kinds[step] === StepKind.Call) calls++;

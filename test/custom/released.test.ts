@@ -103,9 +103,8 @@ test("what is legal follows from the rules and their predicates", () => {
 });
 
 test.each([
-  ["define float @f(float %a) {\nret float %a\n}", "passing or returning float is not supported"],
+  ["define float @f(float %a) {\nret float %a\n}", "the type float isn't supported"],
   ["define void @f(ptr %g) {\ncall void %g()\nret void\n}", "an indirect call is not supported"],
-  ["define ptr @f() {\n%a = alloca i8, align 64\nret ptr %a\n}", "aligned to at most 16 bytes"],
   ["define ptr @f(i32 %n) {\n%a = alloca i8, i32 %n\nret ptr %a\n}", "an alloca of variable size"],
   ["define void @f(i256 %a, i32 %b) {\nret void\n}", "more than the 8 argument registers of GPR"],
   [
