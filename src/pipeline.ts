@@ -90,6 +90,7 @@ function batchesOf(functions: readonly Func[], longest: number): Func[][] {
 }
 
 function prepare({ module, options, backend, observer, rewriterFor }: Job): void {
+  backend.supply?.();
   applyFtz(module, options);
   prepareModule(module, {
     reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key),

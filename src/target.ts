@@ -111,6 +111,8 @@ export interface Backend {
   subtargetOf(fn: Func): unknown;
   /** The value of a `__nvvm_reflect` key that concerns the processor, or 0. */
   reflect(key: string): number;
+  /** Defines what the module only declares and the target's runtime doesn't have. It comes first of all. */
+  supply?(): void;
   /** The intrinsics that its own passes lower, which must not be replaced by their meanings. */
   readonly lowers?: ReadonlySet<string>;
   /** Runs the target's function passes, over one large function or some small ones. */

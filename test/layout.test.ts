@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 
 const MAY_IMPORT = {
   "ir/support/": /^ir\/support\//,
-  "ir/core/": /^ir\/(support\/|core\/|text\/strings\.|(intrinsics|families)\.generated\.)/,
+  "ir/core/": /^ir\/(support\/|core\/|text\/strings\.|(intrinsics|families|recipes)\.generated\.)/,
   "ir/analysis/": /^ir\/(support|core|analysis)\//,
   "ir/edit/": /^ir\/(support|core|analysis|edit)\//,
   "ir/verify/": /^ir\/(support|core|analysis|verify)\//,
@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   "targets/nvptx/": /^(ir|src|targets\/nvptx)\//,
   "targets/amdgpu/": /^(ir|src|targets\/amdgpu)\//,
   "run/cuda/": /^(ir\/|run\/|node:)/,
-  "run/interpreter/": /^(ir|run|src)\//,
+  "run/interpreter/": /^(ir|run|src|targets\/amdgpu\/isa)\//,
   "run/": /^(ir|run|targets\/amdgpu\/(isa|object))\//,
   "prove/": /^(ir|src|prove|run\/(float|interpreter))\//,
   "cli/": /./,

@@ -8,7 +8,7 @@ import { NO_FORMAT } from "./float-formats.js";
 import { type IntrinsicRecord, Property } from "./intrinsic-records.js";
 import type { Recipe } from "./recipe-records.js";
 import { suffixOf, typeNamed, WILDCARDS } from "./type-names.js";
-import { Kind, structType, type Type, voidType } from "./types.js";
+import { bf16, Kind, structType, type Type, voidType } from "./types.js";
 
 /** The id of an intrinsic that no record is known for. */
 export const UNKNOWN = -1;
@@ -105,6 +105,22 @@ function familyMember(name: string): Intrinsic | undefined {
   const recipe = members.has(name) ? undefined : findRecipe(name);
   if (recipe) members.set(name, declareIntrinsic(recipe.record, undefined, recipe));
   return members.get(name);
+}
+
+/** Also for one that a record of its own declares. */
+export const recipeOf = ({ recipe, name }: Intrinsic): Recipe | undefined => recipe ?? findRecipe(name);
+
+/** The instructions that a recipe may take for a call, the best first. Only a scalar of IEEE's or an integer has a width. */
+export function instructionsOf({ instruction }: Recipe, call: Call): string[] {
+  const types = call.args.map(({ type }) => type);
+  const [type] = (call.aux as Intrinsic).overloadsIn(call.type, types);
+  return instruction.replaceAll("%", type === bf16 || type?.length ? "?" : `${type?.bits}`).split("|");
+}
+
+interface Call {
+  readonly aux: unknown;
+  readonly type: Type;
+  readonly args: readonly { readonly type: Type }[];
 }
 
 /** For a user's record, or a family's. */

@@ -8,6 +8,8 @@ export interface Recipe {
   readonly instruction: string;
   /** For each argument, the operand that it gives, and how far a constant is shifted. */
   readonly operands: readonly (readonly [name: string, shift?: number])[];
+  /** The name of its result, if that has one. */
+  readonly result?: string;
   readonly fixed?: Readonly<Record<string, number>>;
   readonly earlyClobber?: true;
 }

@@ -4,6 +4,7 @@
 
 import { orderBlocks } from "../analysis/flow.js";
 import type { Func, Module } from "../core/module.js";
+import { isControl } from "../link/controls.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { placeAllocas } from "./place-allocas.js";
@@ -22,6 +23,7 @@ export interface PrepareOptions {
 
 export function prepareModule(module: Module, { reflect, applyAliases, passesVariadics }: PrepareOptions): void {
   const query = module.functions.find((fn) => fn.name === REFLECT);
+  const hasControls = module.variables.some(isControl);
   defineSharedVariables(module);
   const moved = placeVariables(module);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
@@ -30,7 +32,7 @@ export function prepareModule(module: Module, { reflect, applyAliases, passesVar
     findLifetimes(fn);
     applyAliases(fn);
     lowerVariadics(module, fn, passesVariadics);
-    if (query) resolveReflection(module, fn, query, reflect);
+    if (query || hasControls) resolveReflection(module, fn, query, reflect);
     expandConstantExpressions(fn, moved);
     placeAllocas(fn);
   });

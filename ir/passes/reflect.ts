@@ -1,11 +1,13 @@
-// Answers calls of `__nvvm_reflect`, and folds what depends on the answers, so that arms for other GPUs are gone.
+// Answers calls of `__nvvm_reflect` and loads of ROCm's controls, and folds what depends on the answers, so that arms for
+// other GPUs are gone.
 
 import { foldConstant } from "../analysis/fold.js";
 import { resolveArgs } from "../analysis/uses.js";
-import { constant, sameValue } from "../core/constants.js";
+import { constant, sameValue, unsignedValue } from "../core/constants.js";
 import { type Func, type Module, type Node, Variable } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { Kind } from "../core/types.js";
+import { controlReadBy } from "../link/controls.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { constantPlace } from "./constant-memory.js";
 
@@ -24,12 +26,14 @@ function keyOf(module: Module, call: Node): string {
   return new TextDecoder().decode((text.aux as Uint8Array).subarray(offset)).split("\0", 1)[0];
 }
 
-export function resolveReflection(module: Module, fn: Func, query: Func, reflect: Reflection): void {
+export function resolveReflection(module: Module, fn: Func, query: Func | undefined, reflect: Reflection): void {
   /** The answers, and what was folded from them. Other constants are left for simplification. */
   const answers = new Set<Node>();
   const answerFor = (node: Node): Node | undefined => {
     const { op, args } = node;
-    if (op === Op.Call && args[0] === query.address) return constant(node.type, reflect(fn, keyOf(module, node)));
+    if (op === Op.Call && args[0] === query?.address) return constant(node.type, reflect(fn, keyOf(module, node)));
+    const control = controlReadBy(node)?.initializer;
+    if (control?.op === Op.Const) return constant(node.type, unsignedValue(control));
     if (answers.size === 0) return undefined;
     // A phi may be left with plain constants once an answer has removed its other edges.
     if (op === Op.Phi) {

@@ -19,7 +19,7 @@ import { once } from "../support/memo.js";
 import { constantText, flagsText, operationHead, operationOperands, type TypeText } from "./print-constants.js";
 import { intrinsicCall } from "./print-intrinsics.js";
 import { quoted, spelled } from "./strings.js";
-import { UNSUPPORTED_PREFIX } from "./twins.js";
+import { CONSTRAINED, UNSUPPORTED_PREFIX } from "./twins.js";
 import { Form, INSTRUCTION_WORDS } from "./words.js";
 
 /** What the functions of one text share. */
@@ -212,6 +212,7 @@ export class FunctionPrinter {
   ): string {
     const { typeText } = this;
     const list = args.map((arg, i) => `${typeText(arg.type)}${attributesText(params[i], typeText)} ${this.value(arg)}`);
+    if (callee.startsWith(`@${CONSTRAINED}`)) list.push('metadata !"round.dynamic"', 'metadata !"fpexcept.strict"');
     const head = `call${flagsText(node, FAST_MATH)}${attributesText(result, typeText)}`;
     return `${head} ${typeText(node.type)} ${callee}(${list.join(", ")})`;
   }

@@ -16,7 +16,7 @@ import { KEPT_WORDS } from "./attributes.js";
 import { attributesText, FunctionPrinter, type Surroundings, UniqueNames } from "./print-body.js";
 import { braced, constantText } from "./print-constants.js";
 import { quoted, spelled, unescapeText } from "./strings.js";
-import { UNSUPPORTED_PREFIX } from "./twins.js";
+import { CONSTRAINED, UNSUPPORTED_PREFIX } from "./twins.js";
 
 export { FunctionPrinter };
 
@@ -75,7 +75,8 @@ class ModulePrinter implements Surroundings {
   declare(wanted: string, result: Type, args: readonly Node[]): string {
     return once(this.intrinsics, `${wanted} ${result.id}`, () => {
       const name = wanted.replace(UNSUPPORTED_PREFIX, `$&${this.intrinsics.size}`);
-      const params = args.map(({ type }) => this.typeText(type)).join(", ");
+      const promises = name.startsWith(CONSTRAINED) ? ["metadata", "metadata"] : [];
+      const params = [...args.map(({ type }) => this.typeText(type)), ...promises].join(", ");
       return { name, line: `declare ${this.typeText(result)} @${spelled(name)}(${params})` };
     }).name;
   }

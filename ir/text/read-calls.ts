@@ -24,7 +24,7 @@ import type { MetadataReader } from "./metadata.js";
 import type { Name } from "./names.js";
 import type { ConstantReader } from "./read-constants.js";
 import type { Signature, TypeReader } from "./read-types.js";
-import { UNSUPPORTED_PREFIX } from "./twins.js";
+import { CONSTRAINED, UNSUPPORTED_PREFIX } from "./twins.js";
 
 /** What the functions of one text share. */
 export interface Readers {
@@ -82,6 +82,13 @@ function readPlainCall(
   const params = readArguments(readers, locals, signature);
   const args = takeAll(locals.gathered);
   const fn = callee.aux instanceof Func ? callee.aux : undefined;
+  // LLVM allows it, and ROCm's library has one. In a function that may be dropped, it is refused only if that is needed.
+  if (fn && !fn.isVariadic && fn.params.length !== params.length && locals.fn.linkage !== "external")
+    return unsupported(
+      locals,
+      type,
+      `'@${fn.name}' takes ${fn.params.length} arguments, but this call has ${params.length}`,
+    );
   const node = locals.make(Op.Call, type, args, 0, floatFlags);
   const info: CallInfo = {
     params: fn ? params.map((own, i) => inherit(own, fn.params[i]?.aux as ParamAttributes | undefined)) : params,
@@ -111,12 +118,21 @@ function declareReflect({ lex, module }: Readers): Node {
 }
 
 /** Appends to `locals.gathered`, and returns each one's attributes. */
-function readArguments(readers: Readers, locals: Locals, signature?: Signature): ParamAttributes[] {
+function readArguments(
+  readers: Readers,
+  locals: Locals,
+  signature?: Signature,
+  hasMetadata = false,
+): ParamAttributes[] {
   const { lex, types, attributes } = readers;
   let params: ParamAttributes[] = [];
   attributes.isKernel = false;
   lex.expect(Token.OpenParen);
   for (let more = !lex.is(Token.CloseParen); more; more = lex.eat(Token.Comma)) {
+    if (hasMetadata && lex.eatWord("metadata")) {
+      while (!lex.is(Token.Comma) && !lex.is(Token.CloseParen)) lex.skip();
+      continue;
+    }
     const { start } = lex;
     const type = types.read();
     const expected = signature?.params[params.length] ?? type;
@@ -197,7 +213,7 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
     if (read) return unsupported(locals, type, isPrinted ? key.slice(key.indexOf(" ") + 1) : refusalOf(key));
     return type === voidType ? undefined : undef(type);
   }
-  const params = readArguments(readers, locals);
+  const params = readArguments(readers, locals, undefined, key.startsWith(CONSTRAINED));
   const args = takeAll(locals.gathered);
   if (args.length < least || args.length > most) {
     lex.fail(`'@${key}' takes ${least} argument${least === 1 ? "" : "s"}, but this call has ${args.length}`, start);

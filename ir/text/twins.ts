@@ -57,3 +57,6 @@ export const TWINS: readonly Twin[] = [
   reduction(Op.Minimum, "fminimum"),
   reduction(Op.Maximum, "fmaximum"),
 ];
+
+/** These end in two promises, of the rounding mode and of exceptions. They are dropped, and printed as the weakest. */
+export const CONSTRAINED = "llvm.experimental.constrained.";

@@ -136,6 +136,7 @@ defm BUFFER_ATOMIC_INC : BufferAtomic<"buffer_atomic_inc", 32, Opcode<60, gfx8=7
   [Gfx11<"buffer_atomic_inc_u32">]>;
 defm BUFFER_ATOMIC_DEC : BufferAtomic<"buffer_atomic_dec", 32, Opcode<61, gfx8=76, gfx10=61, gfx11=64>,
   [Gfx11<"buffer_atomic_dec_u32">]>;
+defm BUFFER_ATOMIC_CSUB : BufferAtomic<"buffer_atomic_csub", 32, Opcode<gfx10=52, gfx11=55>, [Gfx11<"buffer_atomic_csub_u32">]>;
 defm BUFFER_ATOMIC_ADD_F32 : BufferAtomic<"buffer_atomic_add_f32", 32, Opcode<gfx90a=77, gfx11=86>>;
 defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<"buffer_atomic_pk_add_f16", 32, Opcode<gfx90a=78>>;
 defm BUFFER_ATOMIC_FMIN : BufferAtomic<"buffer_atomic_fmin", 32, Opcode<63, gfx8=Gone, gfx10=63, gfx11=81>,

@@ -176,3 +176,21 @@ class DSCounter<string mnemonic, Numbers opcodes>
 
 def DS_APPEND : DSCounter<"ds_append", Opcode<62, gfx8=190, gfx10=62>>;
 def DS_CONSUME : DSCounter<"ds_consume", Opcode<61, gfx8=189, gfx10=61>>;
+
+def AlwaysGDS : SetFlag<"gds">;
+
+// The barriers and semaphores that the waves of a grid share. M0 says which.
+class GlobalWaveSync<string name, int number, bit hasData>
+    : Pseudo<"ds_gws_" # name, Opcode<!if(!eq(number, 24), Gone, number), gfx8=!add(number, 128), gfx10=number>, DSFormat<false>, (outs),
+             !con(!if(hasData, (ins VReg_32:$addr), (ins)), (ins Offset:$offset, AlwaysGDS:$gds)), !if(hasData, "$addr", "")> {
+  let Uses = [EXEC, M0];
+  let mayStore = true;
+  let Special = "message";
+}
+
+def DS_GWS_SEMA_RELEASE_ALL : GlobalWaveSync<"sema_release_all", 24, false>;
+def DS_GWS_INIT : GlobalWaveSync<"init", 25, true>;
+def DS_GWS_SEMA_V : GlobalWaveSync<"sema_v", 26, false>;
+def DS_GWS_SEMA_BR : GlobalWaveSync<"sema_br", 27, true>;
+def DS_GWS_SEMA_P : GlobalWaveSync<"sema_p", 28, false>;
+def DS_GWS_BARRIER : GlobalWaveSync<"barrier", 29, true>;

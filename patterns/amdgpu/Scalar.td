@@ -296,6 +296,7 @@ def S_WAITCNT_DEPCTR : SOPP<"s_waitcnt_depctr", DependencyCounts, Opcode<gfx10=3
 def S_DELAY_ALU : SOPP<"s_delay_alu", Delays, Opcode<gfx11=7>>;
 def S_NOP : SOPP<"s_nop", Decimal, Opcode<0>>;
 def S_SLEEP : SOPP<"s_sleep", Decimal, Opcode<14, gfx11=3>>;
+def S_TTRACEDATA_IMM : SOPP<"s_ttracedata_imm", Hex, Opcode<gfx10=40, gfx11=59>>;
 def S_SETHALT : SOPP<"s_sethalt", Decimal, Opcode<13, gfx11=2>>;
 def S_SETPRIO : SOPP<"s_setprio", Decimal, Opcode<15, gfx11=53>>;
 def S_TRAP : SOPP<"s_trap", Decimal, Opcode<18, gfx11=16>>;

@@ -17,7 +17,7 @@ def int_amdgcn_readlane : Intrinsic<[untyped], [T0, i32], Collective # [IntrUnif
 def int_amdgcn_readfirstlane : Intrinsic<[untyped], [T0], Collective # [IntrUniform]>;
 def int_amdgcn_ballot : Intrinsic<[anyint], [i1], Collective # [IntrUniform]>;
 
-// The approximations have a meaning only in f32. The first four flush denormals, and the sine and cosine take whole turns.
+// The approximations have a meaning in f32, and recipes for the other widths. The first four flush denormals, and the sine and cosine take whole turns.
 multiclass Approximation<dag result> {
   def "" : Intrinsic<[anyfloat], [T0], Pure>;
   def _alias : Rewrite<(!cast<Intrinsic>(NAME) f32:$a), (inherit result)>, InPhases<["alias"]>;
@@ -31,7 +31,32 @@ foreach name = ["sin", "cos"] in
   defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">)))>;
 // No rule has these. Without their records, the last word would be read as a suffix.
 foreach name = ["rcp", "rsq"] in def int_amdgcn_#name#_legacy : Intrinsic<[f32], [f32], Pure>;
-foreach name = ["log", "rsq"] in def int_amdgcn_#name#_clamp : Intrinsic<[anyfloat], [T0], Pure>;
+def int_amdgcn_log_clamp : Intrinsic<[anyfloat], [T0], Pure>;
+defvar Largest = ByWidth<"3.4028234663852886e38", "1.7976931348623157e308">;
+defm int_amdgcn_rsq_clamp : Meaning<[anyfloat], [T0], (fmaxnum (fminnum (int_amdgcn_rsq $a), Largest), (fneg Largest))>;
+defm int_amdgcn_fdiv_fast : AliasOf<fdiv, [f32], [f32, f32]>;
+
+def low_24 : PatFrag<(ops node:$a), (sra (shl node:$a, 8), 8)>;
+defm int_amdgcn_mul_i24 : Alias<[anyint], [i32, i32], (mul (sext_or_trunc (low_24 $a)), (sext_or_trunc (low_24 $b)))>;
+defm int_amdgcn_mul_u24 : Alias<[anyint], [i32, i32], (mul (zext_or_trunc (and $a, 0xffffff)), (zext_or_trunc (and $b, 0xffffff)))>;
+
+// Dot products of pairs, in floats.
+class PairDot<ValueType lane, dag sum> {
+  dag Is = !foldl(sum, [0, 1], total, i, (fma (f32 (fpextend (lane (extractelt $a, (i32 i))))), (f32 (fpextend (lane (extractelt $b, (i32 i))))), total));
+}
+defm int_amdgcn_fdot2_f16_f16 : Meaning<[f16], [v2f16, v2f16, f16], (fpround PairDot<f16, (f32 (fpextend $c))>.Is)>;
+defm int_amdgcn_fdot2_bf16_bf16 : Meaning<[bf16], [v2bf16, v2bf16, bf16], (fpround PairDot<bf16, (f32 (fpextend $c))>.Is)>;
+def int_amdgcn_fdot2_f32_bf16 : Intrinsic<[f32], [v2bf16, v2bf16, f32, i1], Pure>;
+def FDOT2_BF16 : RewriteSteps<(int_amdgcn_fdot2_f32_bf16 $a, $b, $c, $clamps), [
+  (set $sum, PairDot<bf16, (COPY $c)>.Is),
+  (select $clamps, (fminnum (fmaxnum $sum, FP<"0">), FP<"1">), $sum)]>;
+
+defm int_amdgcn_is_shared : AliasOf<int_nvvm_isspacep_shared, [i1], [ptr]>;
+defm int_amdgcn_is_private : AliasOf<int_nvvm_isspacep_local, [i1], [ptr]>;
+def int_amdgcn_groupstaticsize : Intrinsic<[i32], [], Pure>;
+foreach space = ["flat", "global"] in foreach name = ["fmin", "fmax"] in
+  defm int_amdgcn_#space#_atomic_#name#_num
+    : Alias<[anyfloat], [anyptr, anyfloat], (Access<"monotonic", "device"> (AtomicNode<name> $a, $b)), []>;
 
 // The two results of llvm.frexp.
 def int_amdgcn_frexp_mant : Intrinsic<[anyfloat], [T0], Pure>;
@@ -43,3 +68,5 @@ def FREXP_EXP : RewriteSteps<(int_amdgcn_frexp_exp $a), FindExponent # [(sext_or
 foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;
 
 def : Advice<["amdgcn.image"], "textures and surfaces aren't; use a buffer">;
+def : Advice<!foreach(shape, ["raw", "raw.ptr", "struct", "struct.ptr"], "amdgcn." # shape # ".tbuffer"),
+             "put the format in the buffer's descriptor, and call buffer.load.format or buffer.store.format">;

@@ -32,6 +32,9 @@ const MEANINGS = [
   memoryInstruction,
 ];
 
+export const meaningOf = (site: Site): Run =>
+  MEANINGS.reduce<Run | undefined>((found, meaning) => found ?? meaning(site), undefined) ?? site.refuse();
+
 const RSRC1 = 48;
 /** The operands that M0 may be added to, in the order of s_set_gpr_idx_on's bits. */
 const INDEXABLE = ["src0", "src1", "src2", "vdst", "sdst"];
@@ -92,8 +95,7 @@ export class DecodeCache {
   }
 
   private prepare(key: number | string, site: Site): Prepared {
-    const run =
-      MEANINGS.reduce<Run | undefined>((found, meaning) => found ?? meaning(site), undefined) ?? site.refuse();
+    const run = meaningOf(site);
     this.budget.check(site);
     const relative = RELATIVE_MOVES[site.name.split("_")[1]] ?? 0;
     const prepared = { site, run, exposure: new Exposure(site, this.hazards, this.replays), relative };

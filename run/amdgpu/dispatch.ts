@@ -3,6 +3,8 @@
 import { alignUp } from "../../ir/core/layout.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
+import { Hostcalls } from "../cpu/hostcalls.js";
+import type { Machine } from "../cpu/machine.js";
 import { GARBAGE, type Memory, Region, Space } from "../cpu/memory.js";
 import { volumeOf } from "../cpu/scheduler.js";
 import { unflatten } from "../cpu/threads.js";
@@ -41,19 +43,23 @@ export function layoutOf({ code: { settings }, waveSize }: KernelMetadata): Wave
 }
 
 export class Dispatch {
-  /** The arguments, the packet and the queue. Whoever makes a Dispatch frees it. */
-  readonly inputs = new Region(Space.Constant, true);
+  /** The arguments, the packet and the queue. */
+  private readonly inputs = new Region(Space.Constant, true);
+  private readonly memory: Memory;
+  private readonly hostcalls: Hostcalls | undefined;
   private readonly layout: WaveLayout;
   private readonly ldsBytes: number;
   private readonly userSgprs: readonly number[];
 
   constructor(
-    private readonly memory: Memory,
+    machine: Machine,
     private readonly image: Image,
     private readonly kernel: KernelMetadata,
     private readonly shape: Shape,
     args: readonly Uint8Array[],
   ) {
+    const { memory } = machine;
+    this.memory = memory;
     this.layout = layoutOf(kernel);
     let ldsEnd = kernel.code.settings.group_segment_fixed_size;
     // The runtime takes an argument in LDS as a size, and passes the address of that much.
@@ -65,6 +71,11 @@ export class Dispatch {
     });
     this.ldsBytes = ldsEnd + shape.sharedBytes;
     this.checkLimits();
+    if (kernel.hidden.some(({ kind }) => kind === "hidden_hostcall_buffer"))
+      this.hostcalls = new Hostcalls(
+        machine,
+        volumeOf(shape.grid) * Math.ceil(volumeOf(shape.block) / kernel.waveSize),
+      );
     const { inputs } = this;
     const kernarg = inputs.allocate(kernel.kernargBytes, 64, "the kernel's arguments");
     const packet = inputs.allocate(PACKET_BYTES, 64, "the dispatch packet");
@@ -75,6 +86,11 @@ export class Dispatch {
     this.put(queue + QUEUE_APERTURES, 4, SHARED_APERTURE);
     this.put(queue + QUEUE_APERTURES + 4, 4, PRIVATE_APERTURE);
     this.userSgprs = this.userSgprsOf(kernarg, packet, queue);
+  }
+
+  free(): void {
+    this.memory.free(this.inputs.base);
+    if (this.hostcalls) this.memory.free(this.hostcalls.address);
   }
 
   private refuse(cause: string): never {
@@ -109,7 +125,7 @@ export class Dispatch {
     const { grid, block, sharedBytes } = this.shape;
     inputs.bytes.fill(GARBAGE, kernarg, kernarg + kernel.kernargBytes);
     for (const [index, { offset }] of kernel.explicit.entries()) inputs.bytes.set(args[index], kernarg + offset);
-    // The others, such as remainders, global offsets and the runtime's services, are zero.
+    // The others, such as remainders, global offsets and the runtime's other services, are zero.
     const hidden = new Map([
       ...AXES.map((axis, index) => [`hidden_block_count_${axis}`, grid[index]] as const),
       ...AXES.map((axis, index) => [`hidden_group_size_${axis}`, block[index]] as const),
@@ -118,6 +134,7 @@ export class Dispatch {
       ["hidden_shared_base", SHARED_APERTURE],
       ["hidden_private_base", PRIVATE_APERTURE],
       ["hidden_queue_ptr", queue],
+      ["hidden_hostcall_buffer", this.hostcalls?.address ?? 0],
     ]);
     for (const { kind, offset, size } of kernel.hidden) this.put(kernarg + offset, size, hidden.get(kind) ?? 0);
   }
@@ -169,7 +186,7 @@ export class Dispatch {
     const { layout, shape } = this;
     const lds = new Region(Space.Shared);
     lds.allocate(this.ldsBytes, 1, "the block's LDS");
-    const block = new Block(this.memory, this.image, id, lds);
+    const block = new Block(this.memory, this.image, id, lds, this.hostcalls);
     const threads = volumeOf(shape.block);
     for (let first = 0; first < threads; first += layout.size) {
       const counters = new Counters(this.image.object.family);

@@ -20,7 +20,7 @@ const SLICE_INSTRUCTIONS = 2000;
 /** An instruction counts as a step for each of its wave's threads, but it takes some time however few they are. */
 const LEAST_STEPS = 16;
 
-export interface AmdgpuSimulatorOptions extends Pick<CpuDeviceOptions, "stepLimit"> {
+export interface AmdgpuSimulatorOptions extends CpuDeviceOptions {
   /** The one processor whose code it loads. Without it, the device asks for `gfx1100` and runs code for any. */
   readonly cpu?: string;
   /** Hears each instruction that the first wave of a launch's first block executes, as the disassembler spells it. */
@@ -50,25 +50,20 @@ export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Ui
   return openCpuDevice(cpu, options, load, ["executed"]);
 }
 
-function createKernel(
-  { memory, stepLimit }: Machine,
-  image: Image,
-  kernel: KernelMetadata,
-  executed: Listener,
-): Kernel {
+function createKernel(machine: Machine, image: Image, kernel: KernelMetadata, executed: Listener): Kernel {
   const code = new DecodeCache(image, kernel);
   return {
     ...kernel.signature,
     launch(shape, args) {
-      const dispatch = new Dispatch(memory, image, kernel, shape, args);
+      const dispatch = new Dispatch(machine, image, kernel, shape, args);
       try {
         runBlocks(
           shape,
           (id) => dispatch.startBlock(id),
-          (block) => runRound(block, code, stepLimit, block.id.some(Boolean) ? undefined : executed),
+          (block) => runRound(block, code, machine.stepLimit, block.id.some(Boolean) ? undefined : executed),
         );
       } finally {
-        memory.free(dispatch.inputs.base);
+        dispatch.free();
       }
     },
   };

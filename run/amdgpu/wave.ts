@@ -2,6 +2,7 @@
 
 import type { Register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Triple } from "../backend.js";
+import type { Hostcalls } from "../cpu/hostcalls.js";
 import { Fault, type Memory, type Region } from "../cpu/memory.js";
 import type { Counters } from "./checks/counters.js";
 import { Hazards } from "./checks/hazards.js";
@@ -44,6 +45,7 @@ export class Block {
     readonly image: Image,
     readonly id: Triple,
     readonly lds: Region,
+    readonly hostcalls?: Hostcalls,
   ) {}
 }
 

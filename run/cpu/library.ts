@@ -48,7 +48,10 @@ function vprintf(thread: Thread, [format, args]: readonly number[]): number {
   const text = formatPrintf(readBytes(thread, format), {
     integer: (wide) => (wide ? next(8).getBigInt64(0, true) : BigInt(next(4).getInt32(0, true))),
     double: () => next(8).getFloat64(0, true),
-    stringAt: (address, limit) => readBytes(thread, Number(address), limit),
+    string(limit) {
+      const address = Number(next(8).getBigUint64(0, true));
+      return address === 0 ? "(null)" : readBytes(thread, address, limit);
+    },
   });
   thread.block.machine.print(decode(text));
   return count;

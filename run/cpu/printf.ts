@@ -6,7 +6,7 @@ import { Fault } from "./memory.js";
 export interface PrintfArguments {
   integer(wide: boolean): bigint;
   double(): number;
-  stringAt(address: bigint, limit: number | undefined): string;
+  string(limit: number | undefined): string;
 }
 
 const CONVERSION = /%([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?(hh|h|ll|l|j|z|t)?([diouxXcspfFeEgGaA%])/g;
@@ -45,10 +45,10 @@ function convert(
   args: PrintfArguments,
 ): Field {
   if (letter === "c") return { body: String.fromCharCode(Number(args.integer(false) & 255n)) };
-  if (letter === "s" || letter === "p") {
+  if (letter === "s") return { body: args.string(precision) };
+  if (letter === "p") {
     const address = BigInt.asUintN(64, args.integer(true));
-    if (address === 0n) return { body: letter === "s" ? "(null)" : "(nil)" };
-    return { body: letter === "s" ? args.stringAt(address, precision) : `0x${address.toString(16)}` };
+    return { body: address === 0n ? "(nil)" : `0x${address.toString(16)}` };
   }
   if ("fega".includes(letter)) return convertFloat(letter, flags, precision, args.double());
   const signed = letter === "d" || letter === "i";

@@ -67,7 +67,7 @@ function runRound(block: Block): boolean {
   block.ready = [];
   block.pollSucceeded = false;
   for (const thread of threads) runSlice(thread);
-  for (const warp of block.warps) warp.endRound();
+  for (const convergence of block.convergences.values()) convergence.endRound();
   if (block.liveWarps > 0 && block.ready.length === 0) reportDeadlock(block);
   if (block.liveWarps > 0 && !block.pollSucceeded && block.ready.every(({ pollsFor }) => pollsFor)) idle(block);
   return block.liveWarps > 0;

@@ -2,8 +2,10 @@
 // exactly one barrier or warp meeting. Nobody waits for a thread that has exited, except at a counted barrier.
 
 import type { Location } from "../../ir/support/diagnostics.js";
+import { once } from "../../ir/support/memo.js";
 import type { Shape, Triple } from "../backend.js";
 import { Claims } from "./claims.js";
+import { Convergence } from "./convergence.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault, ThreadMemory } from "./memory.js";
 
@@ -102,8 +104,17 @@ export abstract class Thread {
 
   /** For operations without a mask: meets the lanes that come to the same `site`, a number that rises in program order. */
   meetConverged<T>(site: number, value: T, after: AfterMeeting<T>): void {
+    const membersOf = (values: readonly T[]) => values.reduce((mask, _, lane) => mask | (1 << lane), 0);
+    this.meetAmong(WARP_SIZE, site, value, (values) => after(values, membersOf(values)));
+  }
+
+  /** The same among so many lanes, which are one warp or two. Lanes that don't come leave holes among the values. */
+  meetAmong<T>(lanes: number, site: number, value: T, after: (values: readonly T[], lane: number) => void): void {
+    const lane = this.index % lanes;
     this.suspend("the rest of its warp");
-    this.warp.join(site, 0, this, value, after);
+    this.block
+      .convergenceOf(this.index - lane, lanes)
+      .join(site, lane, value, { thread: this, after: (values) => after(values, lane) });
   }
 
   wake(): void {
@@ -129,29 +140,25 @@ export function unflatten(index: number, [width, height]: Triple): Triple {
 }
 
 interface Meeting {
-  /** An operation's name, or the site of one without a mask. */
-  readonly key: string | number;
+  /** An operation's name. */
+  readonly key: string;
   readonly mask: number;
   members: number;
   readonly values: unknown[];
   readonly waiters: { thread: Thread; after: AfterMeeting<never> | undefined }[];
 }
 
-/** How many rounds converged lanes wait for others that keep running, and may be spinning until they go on. */
-const PATIENCE = 256;
-
 class Warp {
   /** The mask of the lanes that have not exited. */
   live: number;
   private readonly meetings: Meeting[] = [];
-  private roundsWaited = 0;
 
   /** `running` counts the lanes that neither wait nor have exited. */
   constructor(public running: number) {
     this.live = (-1 >>> (WARP_SIZE - running)) | 0;
   }
 
-  join<T>(key: string | number, mask: number, thread: Thread, value: T, after: AfterMeeting<T> | undefined): void {
+  join<T>(key: string, mask: number, thread: Thread, value: T, after: AfterMeeting<T> | undefined): void {
     let meeting = this.meetings.find((open) => open.key === key && open.mask === mask);
     if (!meeting) {
       meeting = { key, mask, members: 0, values: new Array(WARP_SIZE), waiters: [] };
@@ -169,18 +176,8 @@ class Warp {
     if (this.meetings.length > 0) for (const done of this.meetings.filter((m) => this.isComplete(m))) this.close(done);
   }
 
-  /** Once no lane can come, the earliest site goes first: its lanes may yet catch up with those at later ones. */
-  endRound(): void {
-    let earliest: Meeting | undefined;
-    for (const meeting of this.meetings)
-      if (typeof meeting.key === "number" && (!earliest || meeting.key < (earliest.key as number))) earliest = meeting;
-    if (!earliest || (this.running > 0 && ++this.roundsWaited < PATIENCE)) return;
-    this.roundsWaited = 0;
-    this.close(earliest);
-  }
-
-  private isComplete({ key, mask, members }: Meeting): boolean {
-    return members === (typeof key === "number" ? this.live : mask & this.live);
+  private isComplete({ mask, members }: Meeting): boolean {
+    return members === (mask & this.live);
   }
 
   private close(meeting: Meeting): void {
@@ -255,6 +252,8 @@ export class Block {
   pollSucceeded = false;
   /** Counts each slice in full when it starts; a thread that stops early gives the rest back. */
   steps = 0;
+  /** By the first thread, plus the count of warps. */
+  readonly convergences = new Map<number, Convergence>();
   private readonly barriers = new Map<number, Barrier>();
 
   constructor(
@@ -266,6 +265,11 @@ export class Block {
     const [x, y, z] = shape.block;
     for (let left = x * y * z; left > 0; left -= WARP_SIZE) this.warps.push(new Warp(Math.min(left, WARP_SIZE)));
     this.liveWarps = this.warps.length;
+  }
+
+  convergenceOf(first: number, lanes: number): Convergence {
+    const make = () => new Convergence(this.warps.slice(first / WARP_SIZE, (first + lanes) / WARP_SIZE));
+    return once(this.convergences, first + lanes / WARP_SIZE, make);
   }
 
   barrier(id: number, count: number | undefined): Barrier {
@@ -280,6 +284,7 @@ export class Block {
 
   leave({ warp, lane }: Thread): void {
     warp.leave(lane);
+    for (const convergence of this.convergences.values()) convergence.closeComplete();
     if (warp.live === 0) this.liveWarps--;
     for (const barrier of this.barriers.values()) barrier.update(warp);
   }

@@ -50,13 +50,18 @@ const ATOMICS: Record<number, (old: bigint, value: bigint) => bigint> = {
   [AtomicOp.USubCond]: (old, value) => (old >= value ? old - value : old),
 };
 
+/** What an atomic at the node's type leaves, from the old value and its operand. */
+export function atomicUpdate({ setting }: Decoder, node: Node, update: AtomicOp) {
+  const site = siteOf(setting, node, node.type, node.type);
+  const how = ATOMIC_JOINS[update] ?? ATOMICS[update];
+  const op: LaneOp = typeof how === "function" ? (a, b) => BigInt.asUintN(site.to, how(a, b)) : laneOp(how, site);
+  return lanewise(node.type, op);
+}
+
 const readModifyWrite: Decoding = (decoder, node) => {
   const { id, type, args } = node;
   const { read, write } = placeOf(decoder, node, args[0], type);
-  const site = siteOf(decoder.setting, node, type, type);
-  const how = ATOMIC_JOINS[node.imm] ?? ATOMICS[node.imm];
-  const op: LaneOp = typeof how === "function" ? (a, b) => BigInt.asUintN(site.to, how(a, b)) : laneOp(how, site);
-  const modify = lanewise(type, op);
+  const modify = atomicUpdate(decoder, node, node.imm);
   const v = decoder.slot(args[1]);
   return (r, thread) => {
     r[id] = read(r, thread);

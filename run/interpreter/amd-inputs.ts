@@ -1,28 +1,51 @@
 // The memory that AMD's runtime gives a kernel: its argument segment, with the hidden arguments, and its dispatch packet.
 
+import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { alignUp, type DataLayout } from "../../ir/core/layout.js";
-import type { Func, ParamAttributes } from "../../ir/core/module.js";
+import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { processorOf } from "../../ir/core/triple.js";
+import { CPUS, DEFAULT_CPU } from "../../targets/amdgpu/isa/isa.js";
 import type { Shape } from "../backend.js";
-import type { Memory } from "../cpu/memory.js";
+import { Hostcalls } from "../cpu/hostcalls.js";
+import type { Machine } from "../cpu/machine.js";
+import { volumeOf } from "../cpu/scheduler.js";
 
-/** Addresses. Whoever makes them frees `segment` and `packet`. */
+/** Addresses. Whoever makes them frees `segment`, `packet` and the hostcall buffer. */
 export interface AmdInputs {
   readonly segment: number;
   readonly hidden: number;
   readonly packet: number;
+  readonly hostcalls: Hostcalls | undefined;
+}
+
+export interface AmdRuntime {
+  /** Of the code object. */
+  readonly version: number;
+  readonly callsHost: boolean;
+}
+
+export const isMessage = ({ op, aux }: Node) =>
+  op === Op.Intrinsic && (aux as Intrinsic).name === "llvm.amdgcn.s.sendmsg";
+
+/** The one that is asked for, or else that the module names. */
+export function processorFor({ functions, triple }: Module, cpu: string): string {
+  const named = [cpu, ...functions.map(({ attributes }) => attributes.get("target-cpu")), processorOf(triple)];
+  return named.find((name) => name !== undefined && CPUS.includes(name)) ?? DEFAULT_CPU;
 }
 
 const HIDDEN_BYTES = 256;
 const PACKET_BYTES = 64;
 
 export function makeAmdInputs(
-  memory: Memory,
+  machine: Machine,
   layout: DataLayout,
   { params }: Func,
   args: readonly Uint8Array[],
   shape: Shape,
-  version: number,
+  { version, callsHost }: AmdRuntime,
 ): AmdInputs {
+  const { memory } = machine;
   let end = 0;
   const offsets = params.map(({ type, aux }, index) => {
     const { byval, align } = aux as ParamAttributes;
@@ -38,10 +61,13 @@ export function makeAmdInputs(
     const { buffer, byteOffset } = memory.bytesAt(address, size);
     return new DataView(buffer, byteOffset, size);
   };
-  // Those of version 4 are all zeros here.
+  // The others of version 4 are all zeros here.
   if (version >= 5) writeHiddenArguments(viewOf(hidden, HIDDEN_BYTES), shape);
   writePacket(viewOf(packet, PACKET_BYTES), shape, segment);
-  return { segment, hidden, packet };
+  // A wave's lanes may come apart here, and each take a packet.
+  const hostcalls = callsHost ? new Hostcalls(machine, volumeOf(shape.grid) * volumeOf(shape.block)) : undefined;
+  viewOf(hidden, HIDDEN_BYTES).setBigUint64(version < 5 ? 24 : 80, BigInt(hostcalls?.address ?? 0), true);
+  return { segment, hidden, packet, hostcalls };
 }
 
 const dimensionsOf = ({ grid, block }: Shape) => (grid[2] * block[2] > 1 ? 3 : grid[1] * block[1] > 1 ? 2 : 1);

@@ -1,13 +1,15 @@
-// The ops and intrinsics that ask where a thread is, or make it meet others. A wave has 32 lanes for both vendors.
+// The ops and intrinsics that ask where a thread is, or make it meet others.
 
-import { type Intrinsic, refusalOf, UNKNOWN } from "../../ir/core/intrinsics.js";
+import { type Intrinsic, recipeOf, refusalOf, UNKNOWN } from "../../ir/core/intrinsics.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
+import { f32 } from "../../ir/core/types.js";
 import { VARIANT_NAMES, VoteMode } from "../../ir/core/variants.js";
 import { Fault, Space } from "../cpu/memory.js";
 import { lanesWhere, lowestLane, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
 import { WARP_SIZE } from "../cpu/threads.js";
 import { CLUSTER_SCALARS, CLUSTER_TRIPLES } from "../nvidia/cluster-registers.js";
+import { recipeDecoding } from "./amd-recipes.js";
 import { laneOp, siteOf } from "./computations.js";
 import { countOnes, truth } from "./integers.js";
 import { asynchronousDecoding } from "./nvvm-asynchronous.js";
@@ -157,13 +159,39 @@ const REDUCTIONS = {
   xor: Op.Xor,
 };
 
+/** Among the lanes of a wave that have come. Without `pick` it only waits for them. */
+const inWave =
+  (pick?: (values: readonly Value[], operands: bigint[], size: number) => Value): Decoding =>
+  ({ isa: { waveSize }, site, slot }, { id, args }) => {
+    const slots = args.map(slot);
+    return (r, thread) => {
+      const operands = slots.map((each) => r[each] as bigint);
+      thread.meetAmong(waveSize, site, operands, (lanes) => {
+        const shared = lanes.map((each) => each[0]);
+        if (pick) r[id] = pick(shared, operands, waveSize);
+      });
+    };
+  };
+
 const waveBallot = acting(
-  (_, { site }) =>
+  (_, { isa: { waveSize }, site }) =>
     (thread, [vote], give) =>
-      thread.meetConverged(site, vote, (votes) =>
+      thread.meetAmong(waveSize, site, vote, (votes) =>
         give(votes.reduce<bigint>((mask, each, lane) => (each ? mask | (1n << BigInt(lane)) : mask), 0n)),
       ),
 );
+
+const readLane = inWave(
+  (values, [own, lane], size) => values[Number(lane) % size] ?? (typeof own === "bigint" ? 0n : own),
+);
+
+/** How many of the mask's 32 lanes, from `first` on, are below this one. */
+const countBelow = (first: bigint) =>
+  acting(
+    (_, { isa: { waveSize } }) =>
+      ({ index }, [mask, start], give) =>
+        give(countOnes(mask & (((1n << BigInt(index % waveSize)) - 1n) >> first)) + start),
+  );
 
 /** By the name without `llvm.`, and without `.aligned`, which is only a promise. */
 const INTRINSICS: Partial<Record<string, Decoding>> = {
@@ -208,36 +236,44 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "amdgcn.dispatch.id": asking(() => 0n),
   "amdgcn.endpgm": doing((thread) => thread.exit()),
   "amdgcn.s.sleep": doing((thread) => thread.poll()),
-  "amdgcn.mbcnt.lo": asking((thread, _, [mask, start]) => countOnes(mask & below(thread)) + start),
-  "amdgcn.mbcnt.hi": asking((_thread, _, [, start]) => start),
-  "amdgcn.wavefrontsize": asking(() => WARP_SIZE),
-  "amdgcn.wave.barrier": acting(
-    (_, { site }) =>
-      (thread) =>
-        thread.meetConverged(site, 0, () => {}),
+  "amdgcn.s.sendmsg": doing(({ launch }, [kind, event]) => {
+    if (kind !== 1n) throw new Fault("the interpreter sends no message but an interrupt");
+    launch.inputs.hostcalls?.interrupt(Number(event));
+  }),
+  "amdgcn.s.setprio": doing(() => {}),
+  "amdgcn.s.waitcnt": doing(() => {}),
+  "amdgcn.s.nop": doing(() => {}),
+  "amdgcn.s.memtime": clock,
+  "amdgcn.s.memrealtime": clock,
+  readsteadycounter: clock,
+  "amdgcn.mbcnt.lo": countBelow(0n),
+  "amdgcn.mbcnt.hi": countBelow(32n),
+  "amdgcn.wavefrontsize": acting(
+    (_, { isa: { waveSize } }) =>
+      (_thread, _, give) =>
+        give(waveSize),
   ),
-  "amdgcn.readlane": acting(
-    (_, { site }) =>
-      (thread, [value, lane], give) =>
-        thread.meetConverged(site, value, (values) => give(values[Number(lane) % WARP_SIZE] ?? 0n)),
-  ),
-  "amdgcn.readfirstlane": acting(
-    (_, { site }) =>
-      (thread, [value], give) =>
-        thread.meetConverged(site, value, (values) => give(values.find((each) => each !== undefined) ?? value)),
-  ),
+  "amdgcn.wave.barrier": inWave(),
+  "amdgcn.readlane": readLane,
+  "amdgcn.wave.shuffle": readLane,
+  "amdgcn.readfirstlane": inWave((values) => Object.values(values)[0]),
   "amdgcn.ballot": waveBallot,
   "amdgcn.ds.bpermute": acting(
-    (_, { site }) =>
+    (_, { isa: { waveSize }, site }) =>
       (thread, [address, value], give) =>
-        thread.meetConverged(site, value, (values) => give(values[Number(address >> 2n) % WARP_SIZE] ?? 0n)),
+        thread.meetAmong(waveSize, site, value, (values) => give(values[Number(address >> 2n) % waveSize] ?? 0n)),
   ),
 };
 
+/** The table's others are for scalars. */
+const ANY_TYPE = /^amdgcn\.(read\w*lane|wave\.shuffle)$/;
+
 export function decodingOf({ aux, type, imm }: Node): Decoding | undefined {
   const name = (aux as Intrinsic).name.slice("llvm.".length).replace(".aligned", "");
-  // The table's are for scalars.
-  if (Object.hasOwn(INTRINSICS, name)) return type.length === 0 ? INTRINSICS[name] : undefined;
+  if (Object.hasOwn(INTRINSICS, name)) return type.length === 0 || ANY_TYPE.test(name) ? INTRINSICS[name] : undefined;
+  // An f32 approximation has a meaning as well.
+  const recipe = type === f32 ? (aux as Intrinsic).recipe : recipeOf(aux as Intrinsic);
+  if (recipe) return recipeDecoding(recipe);
   if (imm === UNKNOWN || !name.startsWith("nvvm.")) return undefined;
   const rest = name.slice("nvvm.".length);
   return GIVING_PAIRS.get(rest) ?? matrixDecoding(rest) ?? asynchronousDecoding(rest);

@@ -6,6 +6,8 @@ import type { Block, Func, Node } from "../../ir/core/module.js";
 import { Flag, OP_NAMES, Op } from "../../ir/core/ops.js";
 import { f32, type Type } from "../../ir/core/types.js";
 import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/edit/denormals.js";
+import { controlReadBy } from "../../ir/link/controls.js";
+import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { Fault } from "../cpu/memory.js";
 import { ACCESSES, copyParameter } from "./accesses.js";
 import { decodeCall } from "./calls.js";
@@ -61,6 +63,9 @@ function denormalsOf(fn: Func, { environment }: DecodeOptions): Setting["denorma
 export interface DecodeOptions {
   readonly onPoison: Setting["onPoison"];
   readonly fuse: boolean;
+  readonly isa: () => Isa;
+  /** The values of ROCm's controls that nothing defines. */
+  readonly controls: () => Readonly<Record<string, number>>;
   /** The denormal mode of the kernel that is running. */
   environment(type: Type): DenormalMode;
 }
@@ -80,6 +85,10 @@ export class FunctionDecoder implements Decoder {
     public site: number,
   ) {
     this.setting = { ...image.setting, denormals: denormalsOf(fn, options), onPoison: options.onPoison };
+  }
+
+  get isa(): Isa {
+    return this.options.isa();
   }
 
   decode(): void {
@@ -116,6 +125,9 @@ export class FunctionDecoder implements Decoder {
     if (op === Op.Unsupported) throw new Fault(String(node.aux));
     for (const { type } of [node, ...args]) checkType(type);
     if (op === Op.Br || op === Op.CondBr || op === Op.Switch) return this.branch(block, node);
+    const control = controlReadBy(node);
+    const answer = control && !control.initializer ? this.options.controls()[control.name] : undefined;
+    if (answer !== undefined) return computing(id, () => BigInt(answer), []);
     const fused = this.options.fuse ? this.contracted(node) : undefined;
     if (fused) return fused;
     const compute = computationOf(this.setting, node);

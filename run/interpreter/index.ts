@@ -7,6 +7,7 @@ import { parseInput } from "../../ir/bitcode/input.js";
 import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { type Func, Module, type Node } from "../../ir/core/module.js";
 import { cloneModule } from "../../ir/edit/clone.js";
+import { isMissingPrinter, linkPrintf } from "../../ir/link/hostcall-printf.js";
 import { lowerVariadics, usesVariadics } from "../../ir/passes/variadics.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import { checkTarget, type Input, isInput } from "../../src/options.js";
@@ -21,7 +22,7 @@ import { isNvvmConversion } from "./nvvm-conversions.js";
 import { loadProgram, type Probes } from "./program.js";
 
 export interface InterpreterOptions extends CpuDeviceOptions {
-  /** The GPU that `__nvvm_reflect` describes; `sm_90` by default. */
+  /** The GPU that `__nvvm_reflect` describes, `sm_90` by default; or that AMD's intrinsics are for, the module's by default. */
   readonly cpu?: string;
   /** A target whose patterns declare intrinsics, and give them meanings. */
   readonly target?: Target;
@@ -46,6 +47,16 @@ function withoutVariadics(module: Module): Module {
   return copy;
 }
 
+/** Where the CUDA driver's `vprintf` won't do. */
+function withPrintf(module: Module): Module {
+  const needsHost = (fn: Func) =>
+    isMissingPrinter(fn) && (module.layout.isAmdgpu ? fn.name !== "vprintf" : fn.name.startsWith("__"));
+  if (!module.functions.some(needsHost)) return module;
+  const copy = cloneModule(module);
+  linkPrintf(copy);
+  return copy;
+}
+
 /** For the project's tests; the package doesn't export it. */
 export function probedInterpreter(probes: Probes, options: InterpreterOptions = {}): Device<Input> {
   const { cpu = "sm_90", target, ...others } = options;
@@ -56,6 +67,11 @@ export function probedInterpreter(probes: Probes, options: InterpreterOptions = 
     const backend = target?.open(module);
     const rewriterFor =
       target && ((fn: Func, copy: Module) => new Rewriter(target.kit, backend?.subtargetOf(fn), fn, copy));
-    return loadProgram(machine, withoutAliases(withoutVariadics(module), isKnown, rewriterFor), cpu, probes);
+    return loadProgram(
+      machine,
+      withoutAliases(withoutVariadics(withPrintf(module)), isKnown, rewriterFor),
+      cpu,
+      probes,
+    );
   });
 }

@@ -5,7 +5,9 @@ import { alignUp, type DataLayout } from "../../ir/core/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
 import { arrayType, bf16, f32, i8, Kind, Space, type Type } from "../../ir/core/types.js";
 import { denormalMode, IEEE, MODE_TYPES } from "../../ir/edit/denormals.js";
+import { controlsFor } from "../../ir/link/controls.js";
 import { fail } from "../../ir/support/diagnostics.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import type { Kernel, Program } from "../backend.js";
 import { type Clusters, inClusters } from "../cpu/clusters.js";
 import type { Machine } from "../cpu/machine.js";
@@ -14,7 +16,7 @@ import { runGrid } from "../cpu/scheduler.js";
 import type { Thread } from "../cpu/threads.js";
 import type { KernelParameter } from "../device.js";
 import { isSharedByGrid } from "./accesses.js";
-import { makeAmdInputs } from "./amd-inputs.js";
+import { type AmdRuntime, isMessage, makeAmdInputs, processorFor } from "./amd-inputs.js";
 import { FunctionDecoder } from "./decode.js";
 import { Image, LDS_BYTES } from "./image.js";
 import { IrThread, type Launch, Routine } from "./thread.js";
@@ -55,6 +57,10 @@ export function loadProgram(
   ]);
   const kernels: Kernel[] = [];
   const version = codeObjectVersionOf(module);
+  const isa = () => isaOf(processorFor(module, cpu));
+  const controls = () => controlsFor(isa().family.processor, isa().waveSize, version);
+  const options = { onPoison: onPoison && report, fuse, environment, isa, controls };
+  const callsHost = module.functions.some(({ blocks }) => blocks.some(({ nodes }) => nodes.some(isMessage)));
   let site = 0;
   for (const fn of module.functions) {
     const routine = new Routine(
@@ -63,11 +69,13 @@ export function loadProgram(
       fn.params.map(({ type }) => type),
     );
     routines.set(image.addressOf(fn), routine);
-    const decoder = new FunctionDecoder(image, { onPoison: onPoison && report, fuse, environment }, fn, routine, site);
+    const decoder = new FunctionDecoder(image, options, fn, routine, site);
     decoder.decode();
     site = decoder.site;
     if (fn.isKernel && fn.blocks.length > 0)
-      kernels.push(createKernel(machine, image, fn, routine, { sources, routines, reflections, running }, version));
+      kernels.push(
+        createKernel(machine, image, fn, routine, { sources, routines, reflections, running }, { version, callsHost }),
+      );
   }
   return { kernels, global: (name) => image.extents.get(name), unload: () => image.free() };
 }
@@ -111,7 +119,7 @@ function createKernel(
   fn: Func,
   routine: Routine,
   linked: Omit<Launch, "inputs" | "denormalModes">,
-  version: number,
+  runtime: AmdRuntime,
 ): Kernel {
   const { layout } = image;
   const { memory } = machine;
@@ -151,7 +159,7 @@ function createKernel(
         buffers.push(address);
         return BigInt(address);
       });
-      const inputs = makeAmdInputs(memory, layout, fn, args, shape, version);
+      const inputs = makeAmdInputs(machine, layout, fn, args, shape, runtime);
       const launch = { ...linked, denormalModes, inputs };
       try {
         runGrid(machine, {
@@ -165,6 +173,7 @@ function createKernel(
         });
       } finally {
         for (const address of [inputs.segment, inputs.packet, ...buffers]) memory.free(address);
+        if (inputs.hostcalls) memory.free(inputs.hostcalls.address);
       }
     },
   };

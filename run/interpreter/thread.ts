@@ -5,6 +5,7 @@ import type { Type } from "../../ir/core/types.js";
 import type { DenormalMode } from "../../ir/edit/denormals.js";
 import type { Location } from "../../ir/support/diagnostics.js";
 import type { Sources } from "../../ir/support/sources.js";
+import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { AmdInputs } from "./amd-inputs.js";
@@ -17,6 +18,8 @@ export type Handler = (r: Value[], thread: IrThread) => void;
 /** What turning a node into a handler may ask of its function. */
 export interface Decoder {
   readonly setting: Setting;
+  /** The processor that AMD's intrinsics are for. */
+  readonly isa: Isa;
   /** Rises in program order, through the whole module. */
   readonly site: number;
   slot(node: Node): number;

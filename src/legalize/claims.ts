@@ -42,10 +42,12 @@ export function probesOf({ op, type, from }: Claim, legality: Machine): Node[] {
   return details.map((imm) => probe(op, TYPINGS[op] === Typing.Test ? i1 : type, operands, imm));
 }
 
+/** A pointer that is wider than an address is a descriptor, through which only intrinsics reach memory. */
 function accessProbes(op: Op, type: Type, { pointerRegisters, widestAccess }: Machine): Node[] {
   const bytes = (type.fields.length > 0 ? type.fields.length * type.fields[0].bits : type.bits) / 8;
   const value = type.fields.length > 0 ? Object.assign(probe(Op.Aggregate, type, [...type.fields]), { uses: 1 }) : type;
   return [...pointerRegisters]
+    .filter(([, pointer]) => pointer.bits <= 64)
     .filter(([space]) => bytes <= (widestAccess?.(space) ?? Infinity) && (op === Op.Load || space !== Space.Constant))
     .map(([space, pointer]) => {
       const node = op === Op.Load ? probe(op, type, [pointer]) : probe(op, voidType, [value, pointer]);

@@ -55,7 +55,7 @@ export class Rewriter implements Judge, Context, Peepholes {
   /** Without a legality, every operation is legal. */
   constructor(
     { table, hooks }: Rules,
-    private readonly subtarget: unknown,
+    readonly subtarget: unknown,
     readonly fn: Func,
     private readonly module: Pick<Module, "layout" | "sources">,
     readonly legality?: Legality,

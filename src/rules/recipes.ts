@@ -42,6 +42,7 @@ function readRecipe(def: Def): Recipe {
     manner: stringField(def, "Manner"),
     instruction: stringField(def, "Instruction"),
     operands: inputs.map(({ name, shift }) => (shift ? [name, shift] : [name])),
+    result: results[0]?.name || undefined,
     fixed: fixed.length > 0 ? Object.fromEntries(fixed) : undefined,
     earlyClobber: intField(def, "EarlyClobber") ? true : undefined,
   };

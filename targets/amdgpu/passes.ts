@@ -19,6 +19,7 @@ import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
 import { hoistInvariants } from "./flow/invariants.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
 import { addWaterfalls } from "./intrinsics/descriptors.js";
+import { lowerFragments } from "./intrinsics/fragments.js";
 import { lowerRecipes } from "./intrinsics/lower.js";
 import type { Isa } from "./isa/isa.js";
 import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
@@ -43,7 +44,7 @@ import { shareFarOffsets } from "./select/far-offsets.js";
 import { indexRegisters } from "./select/indexing.js";
 import { WordMerger } from "./select/merge.js";
 import type { KernelSelector } from "./select/selector.js";
-import { subtargetOf, vgprBudget } from "./subtarget.js";
+import { type Subtarget, subtargetOf, vgprBudget } from "./subtarget.js";
 
 /** The descriptor's denormal mode that keeps them in inputs and results. */
 const KEEPS_DENORMALS = 3;
@@ -92,6 +93,8 @@ export const MODULE_PASSES: Passes<ModuleJob> = {
   "clear-shared": ({ module }) => clearSharedVariables(module),
   "widen-pointers": ({ module }) => widenCopiedParameters(module),
   "trap-assertions": ({ module }) => trapOnAssertions(module),
+  "lower-fragments": ({ module, rewriterFor }) =>
+    lowerFragments(module, (fn) => (rewriterFor(fn).subtarget as Subtarget).isa),
   "inline-all": ({ module, warnings }) => inlineByCost(module, warnings),
   "check-variables": ({ module, warnings }) => warnings.push(...checkVariables(module)),
 };

@@ -1,6 +1,7 @@
 // The AMDGPU target over a table of rules.
 
 import type { Module } from "../../ir/core/module.js";
+import { isMissingPrinter, linkPrintf } from "../../ir/link/hostcall-printf.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import { once } from "../../ir/support/memo.js";
 import { checkOptionNames } from "../../ir/support/option-names.js";
@@ -12,6 +13,7 @@ import { runTogether } from "../../src/passes.js";
 import { allocateRegisters } from "../../src/regalloc/allocate.js";
 import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js";
 import { CallTree } from "./abi/call-tree.js";
+import { defineControls } from "./abi/controls.js";
 import { STACK_INTRINSICS } from "./abi/growing-stack.js";
 import { CPUS, type Isa } from "./isa/isa.js";
 import { amdgpuMachine } from "./legality.js";
@@ -93,6 +95,10 @@ function openBackend(
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
+    supply() {
+      defineControls(module, isa);
+      if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.generation);
+    },
     lowers: STACK_INTRINSICS,
     compileFunctions(job, kernels) {
       tree ??= new CallTree(module, isa);

@@ -180,7 +180,7 @@ describe("inlining", () => {
     expect(out[0]).toBe(3005);
   });
 
-  test("refuses a tree that is too large, without building it", () => {
-    expect(() => compile(chain(60, 2), amdgpu(), { optimize: false })).toThrow("would pass the budget");
+  test("keeps the calls of a tree that is too large to copy", () => {
+    expect(compile(chain(60, 2), amdgpu(), { optimize: false }).assembly).toContain("s_swappc_b64");
   });
 });

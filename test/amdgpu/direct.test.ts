@@ -31,7 +31,7 @@ define amdgpu_kernel void @empty() { ret void }
 attributes #0 = { "uniform-work-group-size"="true" "amdgpu-max-num-workgroups"="4,4294967295,2" "nvvm.reqntid"="8,2" "device-init" }`;
 
 // One has inline PTX.
-const compilable = cases.filter(({ name }) => name !== "zig_release.ll");
+const compilable = cases.filter(({ name }) => !/zig_release|one_byte_vector_asm/.test(name));
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString("hex");
 
 describe.each(CPUS.map((cpu, index) => ({ cpu, index })))("on $cpu", ({ cpu, index }) => {

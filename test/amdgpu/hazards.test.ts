@@ -3,33 +3,17 @@
 import { expect, test } from "vitest";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { CPUS } from "../../targets/amdgpu/isa/isa.js";
 import { cases } from "../cases.js";
 import { needs } from "../peers.js";
 import { CALLERS, HEAD, kernelOf } from "./callers.js";
 import { crampedAmdgpu } from "./checked.js";
-import { afterPasses, mirOf } from "./mir.js";
-
-const PASSES = "si-insert-waitcnts,post-RA-hazard-rec";
+import { additions } from "./mir.js";
 
 // Two have inline PTX. A kernel written for both vendors is taken once.
 const isTwin = (name: string) =>
   cases.some((other) => other.name === name.replace(/\..*nvptx/, ".amdgcn") && other.name !== name);
 const chosen = cases.filter(({ name }) => !/zig_release|one_byte_vector_asm/.test(name) && !isTwin(name));
-
-/** What the passes add or change, each with the line before it. */
-function additions(cpu: string, assemblies: string[]): string[] {
-  const isa = isaOf(cpu);
-  const mir = mirOf(isa, assemblies);
-  const [before, after] = ["none", PASSES].map((passes) => afterPasses(isa, mir, passes));
-  expect(before.length).toBeGreaterThanOrEqual(assemblies.length);
-  return after.flatMap((all, kernel) => {
-    // It starts each device function with a wait, whatever is there.
-    const lines = all[1] === "S_WAITCNT 0" && before[kernel][1].startsWith("S_WAITCNT") ? all.toSpliced(1, 1) : all;
-    const at = lines.findIndex((line, index) => line !== before[kernel][index]);
-    return at < 0 ? [] : [lines.slice(Math.max(at - 1, 0), at + 2).join("; ")];
-  });
-}
 
 test.for(CPUS)("on %s", { timeout: 60_000 }, (cpu, context) => {
   needs(context, "llc-22", "llvm-mc-22");

@@ -1,19 +1,25 @@
 // A module's assembly as LLVM's machine IR, so that LLVM's own last passes can be run over it. llvm-mc gives the operands.
 
-import type { Isa } from "../../targets/amdgpu/isa/isa.js";
+import { expect } from "vitest";
+import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { runPeer } from "../peers.js";
 import { targetFlags } from "./llvm.js";
 import { parseInstruction } from "./parse.js";
 
 /** LLVM's pseudo-instruction, from our name and the family's own opcode in LLVM. */
 function pseudoOf(name: string, real: string): string {
+  if (/^V_S?MFMA/.test(name)) return real.replace(/_gfx9\w+/, name.startsWith("V_MFMA") ? "_vgprcd_e64" : "_e64");
+  if (name.startsWith("V_WMMA")) return real.replace(/_gfx\w+/, "");
+  if (name.endsWith("_dpp8")) return real;
+  if (/^V_(PERMLANEX?16|CVT_(PK|SR)_[BF][FP]8)/.test(name)) return `${name}_e64`;
+  if (name === "V_DIV_FIXUP_F16_e64" && real.includes("_t16_")) return "V_DIV_FIXUP_F16_gfx9_t16_e64";
   const variant =
     /_(t16|fake16|opsel|gfx11(?=_e64))_/.exec(real)?.[1] ?? (/_gfx9_gfx9|FMA_F16_gfx10/.test(real) && "gfx9");
   const isWidened = /^V_(ALIGN|(LSH.|ASHR)REV_.16|M(IN|AX)_[IU]16|MUL_LO_U16).*_gfx10$/.test(real);
   return name
     .replace(/_e\d\d$/, variant || isWidened ? `_${variant || "opsel"}$&` : "$&")
     .replace(/(LANE_B32)_e\d\d/, "$1")
-    .replace("_RTN_SADDR", "_SADDR_RTN")
+    .replace(/_RTN(_SADDR|_OFFEN|_OFFSET)/, "$1_RTN")
     .replace("_LEGACY_F16", "_F16");
 }
 
@@ -40,6 +46,8 @@ function instructionOf(isa: Isa, line: string, real: string, listed: string[], l
   // The pseudo-instructions have no `fi`, and their 16-bit immediates are signed.
   if (name.endsWith("_dpp") && isa.family.hasWave32) operands.pop();
   if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32)/.test(name)) operands.push(String((Number(operands.pop()) << 16) >> 16));
+  if (name.startsWith("BUFFER_ATOMIC")) operands.pop();
+  if (name.startsWith("S_BITSET")) operands[2] = operands[0];
   const target = labels.get(line.split(" ").at(-1));
   if (target !== undefined) operands[0] = `%bb.${target}`;
   const results = operands.splice(0, form.values.filter(({ isResult }) => isResult).length);
@@ -123,4 +131,25 @@ export function afterPasses(isa: Isa, mir: string, passes: string): string[][] {
         .map((line) => line.replace(/,? implicit.*/, "").trim())
         .filter((line) => line && !line.startsWith("successors")),
     );
+}
+
+const PASSES = "si-insert-waitcnts,post-RA-hazard-rec";
+
+/** What the passes add or change, each with the line before it. */
+export function additions(cpu: string, assemblies: string[]): string[] {
+  const isa = isaOf(cpu);
+  const mir = mirOf(isa, assemblies);
+  const [before, after] = ["none", PASSES].map((passes) => afterPasses(isa, mir, passes));
+  expect(before.length).toBeGreaterThanOrEqual(assemblies.length);
+  return after.flatMap((all, kernel) => {
+    // It starts each device function with a wait, whatever is there.
+    const body = (list: string[]) =>
+      list.slice(list.findIndex((line, index) => index > 0 && !line.startsWith("S_WAITCNT")));
+    const [old, lines] =
+      all[1] === "S_WAITCNT 0" && before[kernel][1].startsWith("S_WAITCNT")
+        ? [before[kernel], all].map(body)
+        : [before[kernel], all];
+    const at = lines.findIndex((line, index) => line !== old[index]);
+    return at < 0 ? [] : [lines.slice(Math.max(at - 1, 0), at + 2).join("; ")];
+  });
 }

@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { bfloatToBits, halfToBits } from "../../run/float/formats.js";
-import { interpreter, ptxSimulator } from "../../run/index.js";
+import { amdgpuSimulator, interpreter, ptxSimulator } from "../../run/index.js";
 import { compile } from "../../src/index.js";
 import { printModule, types } from "../../src/ir.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { needs, runPeer } from "../peers.js";
+import { compileVerified } from "../verified.js";
 import { build } from "./build.js";
 
 const { f16, f32, i32, ptr } = types;
@@ -59,6 +60,11 @@ describe.each([
     check(ptxSimulator(), compile(module(), nvptx({ cpu: "sm_80" }), { optimize }).assembly),
   );
 
+  test.each(["gfx803", "gfx90a", "gfx942", "gfx1100"])("compiled for %s", async (cpu) => {
+    for (const optimize of [true, false])
+      await check(amdgpuSimulator({ cpu }), compileVerified(module(), amdgpu({ cpu }), { optimize }).object());
+  });
+
   test("compiled by llc", async (context) => {
     needs(context, "llc-22");
     await check(ptxSimulator(), runPeer("llc-22", ["-mtriple=nvptx64", "-mcpu=sm_80"], printModule(module())));
@@ -93,5 +99,30 @@ test.each([
 test("a processor without tensor cores refuses them", () => {
   const module = () => build({ p: ptr }, (b, { p }) => sum(b).store(p, 16));
   expect(() => compile(module(), nvptx({ cpu: "sm_60" }))).toThrow("needs sm_70");
-  expect(() => compile(module(), amdgpu({ cpu: "gfx900" }))).toThrow("wmma");
+});
+
+test.each([
+  ["gfx942", "v_mfma"],
+  ["gfx1100", "v_wmma"],
+])("on %s, warps multiply their own matrices, together and apart", async (cpu, mnemonic) => {
+  const module = () =>
+    build({ x: ptr, z: ptr }, (b, { x, z }) => {
+      const warp = b.lshr(b.threadId(), 5);
+      const [a, c, total] = [b.fragment("a", f16), b.fragment("b", f16), sum(b)];
+      a.load(b.gep(f16, x, b.mul(warp, 256)), 16);
+      c.load(b.gep(f16, x, b.mul(warp, 128)), 16);
+      total.multiplyAccumulate(a, c);
+      b.for({ to: warp }, () => total.multiplyAccumulate(a, c));
+      total.store(b.gep(f32, z, b.mul(warp, 256)), 16);
+    });
+  const run = (device, code) =>
+    runKernel(
+      device,
+      code,
+      [Uint16Array.from(range(768), (i) => halfToBits(right(i, i >> 4))), new Float32Array(768)],
+      { block: 96 },
+    );
+  const result = compile(module(), amdgpu({ cpu }));
+  expect(result.assembly).toContain(mnemonic);
+  expect(await run(amdgpuSimulator({ cpu }), result.object())).toEqual(await run(interpreter(), module()));
 });

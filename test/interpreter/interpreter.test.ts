@@ -85,8 +85,9 @@ describe("values", () => {
 
 describe("threads", () => {
   const calls = bundledIntrinsics().flatMap((intrinsic) => {
-    // No rule has the legacy ones.
-    if (intrinsic.overloads > 0 || intrinsic.results.length !== 1 || /legacy/.test(intrinsic.name)) return [];
+    // No rule has the legacy ones, and only compiled code has a queue or a layout of LDS.
+    if (intrinsic.overloads > 0 || intrinsic.results.length !== 1 || /legacy|queue|groupstatic/.test(intrinsic.name))
+      return [];
     const [result, params] = intrinsic.signatureFor([]);
     return { name: intrinsic.name, result, params };
   });

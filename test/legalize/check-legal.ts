@@ -8,7 +8,7 @@ import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
 import { i1, Kind, voidType } from "../../ir/core/types.js";
 import type { Legality } from "../../src/legalize/legality.js";
 
-const GIVE_TUPLES = [Op.Load, Op.Call, Op.Asm, Op.AddParts, Op.SubParts, Op.Aggregate];
+const GIVE_TUPLES = [Op.Intrinsic, Op.Load, Op.Call, Op.Asm, Op.AddParts, Op.SubParts, Op.Aggregate];
 const ADDRESS = { [Op.Load]: 0, [Op.Store]: 1, [Op.AtomicRMW]: 0, [Op.CmpXchg]: 0 };
 
 function isCovered(node, legality: Legality): boolean {

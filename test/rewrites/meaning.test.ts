@@ -138,7 +138,7 @@ function isComparable({ pattern, phases }) {
     return false;
   if (pattern.tests.some((index) => table.calls.nodeTests[index].hook in TEST_FLAGS)) return false;
   if (!pattern.operator.startsWith("llvm.")) return true;
-  return phases.includes(Phase.Expand) && /^llvm\.nvvm\.(?!read|bar|active)/.test(pattern.operator);
+  return phases.includes(Phase.Expand) && /^llvm\.nvvm\.(?!read|bar|active|isspacep)/.test(pattern.operator);
 }
 
 const subtargets = kit.configurations().map(({ subtarget }) => subtarget);

@@ -109,7 +109,7 @@ test.each([
   ["gfx900", "s_trap 2", "the kernel traps"],
   ["gfx900", "again:; s_branch again", "step limit"],
   ["gfx900", ".long 0xffffffff", "starts no instruction of gfx900"],
-  ["gfx900", "v_cubeid_f32 v4, v0, v0, v0", "the simulator does not run v_cubeid_f32"],
+  ["gfx900", "ds_gws_sema_v gds", "the simulator does not run ds_gws_sema_v"],
 ])("%s: %s is a fault", async (cpu, body, error) => {
   await expect(runWave(cpu, body)).rejects.toThrow(error);
 });

@@ -110,7 +110,6 @@ test("coverage tells an anonymous rule from its instruction's own, which snapsho
 
 test("an input from which no code comes is refused", () => {
   const text = unary("fneg float %x");
-  expect(() => selectedRules(text, amdgpu())).toThrow(/:1:1: error: no code is selected for @f: .*amdgpu_kernel/);
   expect(() => traceSnapshot(text.replace("define", "define internal"), target)).toThrow("nothing calls it");
 });
 

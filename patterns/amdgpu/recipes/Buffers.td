@@ -17,9 +17,11 @@ foreach shape = ["raw", "struct"] in foreach form = ["", ".ptr"] in {
     def : Recipe<"buffer", stem # ".buffer.load" # format, "LOAD" # ending, (outs untyped), place, [IntrReadMem]>;
     def : Recipe<"buffer", stem # ".buffer.store" # format, "STORE" # ending, (outs), !con((ins untyped:$vdata), place), [IntrWriteMem]>;
   }
+  def : Refused<stem # ".buffer.load.lds">;
   def : Recipe<"buffer", stem # ".atomic.buffer.load", "LOAD", (outs untyped), place, []>;
   foreach update = Updates in
     def : Recipe<"buffer", stem # ".buffer.atomic." # update.Name, update.Instruction, (outs untyped), !con((ins T0:$vdata), place), []>;
+  def : Recipe<"buffer", stem # ".buffer.atomic.sub.clamp.u32", "ATOMIC_CSUB", (outs untyped), !con((ins T0:$vdata), place), []>;
   def : Recipe<"buffer", stem # ".buffer.atomic.cmpswap", "ATOMIC_CMPSWAP", (outs anyint), !con((ins T0:$vdata, T0:$expected), place), []>;
 }
 

@@ -12,6 +12,7 @@ foreach name = ["permlane16", "permlanex16"] in
                 (ins T0:$old, T0:$src0, i32:$src1, i32:$src2, Imm<i1>:$op_sel, Imm<i1, 1>:$op_sel)>;
 // In a wave of 32 it does nothing, and so must find the source in its result.
 def : ByWords<"permlane64", "V_PERMLANE64_B32", (ins T0:$src0)>;
+foreach name = ["permlane16.swap", "permlane16.var", "permlanex16.var"] in def : Refused<name>;
 
 def : Is<"ds.swizzle", "DS_SWIZZLE_B32", (outs i32), (ins i32:$addr, Imm<i32>:$offset), AcrossLanes>;
 def : Is<"ds.permute", "DS_PERMUTE_B32", (outs i32), (ins i32:$addr, i32:$data0), AcrossLanes>;
@@ -25,4 +26,4 @@ foreach name = ["add", "sub", "min", "max", "umin", "umax", "and", "or", "xor", 
 defvar OfMask = [IntrNoMem, IntrConvergent, IntrUniform];
 def : Is<"s.bitreplicate", "S_BITREPLICATE_B64_B32", (outs i64), (ins i32:$src0), OfMask>;
 foreach name = ["quadmask", "wqm"] in
-  def : Recipe<"sized", "s." # name, "S_" # !toupper(name) # "_B", (outs anyint), (ins T0:$src0), OfMask>;
+  def : Is<"s." # name, "S_" # !toupper(name) # "_B%", (outs anyint), (ins T0:$src0), OfMask>;

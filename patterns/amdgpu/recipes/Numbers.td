@@ -8,9 +8,11 @@ foreach name = ["sad.u8", "sad.hi.u8", "sad.u16", "msad.u8"] in def : Computes<n
 def : Computes<"perm", "PERM_B32", i32, ThreeWords>;
 def : Computes<"lerp", "LERP_U8", i32, ThreeWords>;
 def : Computes<"alignbyte", "ALIGNBYTE_B32", i32, ThreeWords>;
-def : Computes<"sffbh", "FFBH_I32", anyint, [T0]>;
+def : Computes<"sffbh", "FFBH_I%", anyint, [T0]>;
 foreach sign = ["i", "u"] in
   def : Computes<"mulhi." # sign # "24", !toupper("MUL_HI_" # sign # "32_" # sign # "24"), i32, [i32, i32]>;
+
+foreach sign = ["s", "u"] in def : Computes<sign # "bfe", !if(!eq(sign, "s"), "BFE_I%", "BFE_U%"), anyint, [T0, i32, i32]>;
 
 // Each takes four differences, of a word of src0 that starts at each of its first bytes.
 let EarlyClobber = true in {
@@ -21,6 +23,44 @@ let EarlyClobber = true in {
 foreach name = ["id", "sc", "tc", "ma"] in def : Computes<"cube" # name, "CUBE" # !toupper(name) # "_F32", f32, [f32, f32, f32]>;
 def : Computes<"fmul.legacy", "MUL_LEGACY_F32", f32, [f32, f32]>;
 def : Computes<"fma.legacy", "FMA_LEGACY_F32", f32, [f32, f32, f32]>;
+
+foreach name = ["rcp", "rsq", "sqrt", "log", "sin", "cos", "fract"] in def : Computes<name, !toupper(name) # "_F%", anyfloat, [T0]>;
+def : Computes<"exp2", "EXP_F%", anyfloat, [T0]>;
+def : Computes<"fmed3", "MED3_F%", anyfloat, [T0, T0, T0]>;
+def : Computes<"fmad.ftz", "MAD_F%", anyfloat, [T0, T0, T0]>;
+def : Computes<"class", "CMP_CLASS_F%", i1, [anyfloat, i32]>;
+def : Computes<"trig.preop", "TRIG_PREOP_F%", anyfloat, [T0, i32]>;
+
+// The steps of a division. The constant says whether the numerator is scaled, or the denominator.
+def : Recipe<"scaling", "div.scale", "V_DIV_SCALE_F%_e64", (outs anyfloat, i1), (ins T0:$src2, T0:$src1, Imm<i1>:$src0), [IntrNoMem]>;
+def : Assembled<"div.fmas", ["v_div_fmas_f% $0, $1, $2, $3"], (outs anyfloat:$v), (ins T0:$v, T0:$v, T0:$v, i1:$vcc), [IntrNoMem]>;
+def : Is<"div.fixup", "V_DIV_FIXUP_F%_e64|V_DIV_FIXUP_LEGACY_F%_e64", (outs anyfloat), (ins T0:$src0, T0:$src1, T0:$src2)>;
+
+// These follow the wave's rounding mode, so they keep their places among the writes of that.
+class Constrained<string name, string operation, list<ValueType> sources> : Computes<"", operation, anyfloat, sources> {
+  let LLVMName = "llvm.experimental.constrained." # name;
+  let Manner = "lanes";
+  let IntrProperties = [IntrHasSideEffects];
+}
+def : Constrained<"fadd", "ADD_F%", [T0, T0]>;
+def : Constrained<"fmul", "MUL_F%", [T0, T0]>;
+def : Constrained<"fma", "FMA_F%_e64|V_FMA_LEGACY_F%", [T0, T0, T0]>;
+let InOperandList = (ins T0:$src0, T0:$src1), Fixed = (ins 1:$src1_modifiers) in def : Constrained<"fsub", "ADD_F%", []>;
+
+// Dot products. Where one instruction serves both signs, neg_lo says which factors are signed.
+class Dot<string name, string instruction, ValueType sum, ValueType factor>
+    : Is<name, instruction, (outs sum), (ins factor:$src0, factor:$src1, sum:$src2, Imm<i1>:$clamp)>;
+def : Dot<"fdot2", "V_DOT2_F32_F16", f32, v2f16>;
+def : Dot<"sdot2", "V_DOT2_I32_I16", i32, v2i16>;
+def : Dot<"udot2", "V_DOT2_U32_U16", i32, v2i16>;
+foreach count = [4, 8] in {
+  defvar stem = "V_DOT" # count;
+  defvar width = !div(32, count);
+  def : Dot<"udot" # count, stem # "_U32_U" # width, i32, i32>;
+  let Fixed = (ins 3:$neg_lo) in def : Dot<"sdot" # count, stem # "_I32_I" # width # "|" # stem # "_I32_IU" # width, i32, i32>;
+  def : Is<"sudot" # count, stem # "_I32_IU" # width, (outs i32),
+           (ins Imm<i1>:$neg_lo, i32:$src0, Imm<i1, 1>:$neg_lo, i32:$src1, i32:$src2, Imm<i1>:$clamp)>;
+}
 
 def : Computes<"cvt.pkrtz", "CVT_PKRTZ_F16_F32", v2f16, [f32, f32]>;
 foreach sign = ["I", "U"] in {

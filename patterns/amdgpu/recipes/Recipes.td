@@ -17,7 +17,9 @@ class Imm<ValueType type, int shift = 0> {
 defvar T0 = MatchType<0>;
 
 // llvm.amdgcn.`name`. Each argument has the name of the operand that it gives, or $unused. The manner says what
-// targets/amdgpu/intrinsics makes of the instruction's name and of the arguments.
+// targets/amdgpu/intrinsics makes of the instruction's name and of the arguments. A `%` in that name is the width of the
+// first overloaded type, and of names with `|` between them the first that the processor has is taken. An intrinsic that
+// patterns/intrinsics declares may have a recipe too, for the types at which no rule takes it.
 class Recipe<string manner, string name, string instruction, dag results, dag inputs, list<IntrinsicProperty> properties> {
   string Manner = manner;
   string LLVMName = "llvm.amdgcn." # name;
@@ -33,6 +35,14 @@ class Recipe<string manner, string name, string instruction, dag results, dag in
 // Just that instruction.
 class Is<string name, string instruction, dag results, dag inputs, list<IntrinsicProperty> properties = [IntrNoMem]>
     : Recipe<"plain", name, instruction, results, inputs, properties>;
+
+// Some lines of inline assembly, for an instruction that reads a register which is no operand. Each argument is named for
+// its constraint. Of several texts, the first is taken whose last instruction the processor has.
+class Assembled<string name, list<string> texts, dag results, dag inputs, list<IntrinsicProperty> properties = [IntrHasSideEffects]>
+    : Recipe<"assembly", name, !interleave(texts, "|"), results, inputs, properties>;
+
+// Without a record, the end of its name would be read as another's suffix.
+class Refused<string name> : Recipe<"refused", name, "", (outs), (ins), [IntrHasSideEffects]>;
 
 defvar AcrossLanes = [IntrNoMem, IntrConvergent];
 

@@ -47,3 +47,10 @@ def LANEMASK_LE : Rewrite<(int_nvvm_read_ptx_sreg_lanemask_le), (not (shl -2, (l
 defvar InStep = (Access<"acq_rel", "thread"> (atomic_fence));
 def WARP_SYNC : Rewrite<(int_nvvm_bar_warp_sync $members), InStep>;
 def WAVE_BARRIER : Rewrite<(int_amdgcn_wave_barrier), InStep>;
+
+// The high half of a generic address says which memory it is in.
+def aperture_of : PatFrag<(ops node:$a), (i32 (trunc (srl (i64 (ptrtoint node:$a)), 32)))>;
+foreach space = [["shared", "ptr3"], ["local", "ptr5"]] in
+  def IS_#!toupper(space[0]) : Rewrite<(!cast<Intrinsic>("int_nvvm_isspacep_" # space[0]) $a),
+    (icmp_eq (aperture_of $a), (aperture_of (ptr (addrspacecast (!cast<ValueType>(space[1]) (inttoptr (i32 4)))))))>;
+def CLOCK : Rewrite<(int_nvvm_read_ptx_sreg_clock), (trunc (int_nvvm_read_ptx_sreg_clock64))>;

@@ -1,5 +1,6 @@
 // Where a lane's memory access goes, for each way of addressing. Every access is checked against its allocation.
 
+import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { describeAccess, Fault, type Region, WINDOW_SIZE } from "../../cpu/memory.js";
 import { ADDS_LANE, bufferScratchOffset, flatScratchOffset, scratchView } from "../scratch.js";
 import { hex, M0, type Site, type Value } from "../site.js";
@@ -132,8 +133,9 @@ export function descriptorOf(wave: Wave, register: Value) {
 }
 
 /** From an offset in a record on. */
-function bytesInRange(
-  site: Site,
+export function bytesInRange(
+  family: Family,
+  hasIndex: boolean,
   flags: number,
   stride: number,
   records: number,
@@ -141,7 +143,7 @@ function bytesInRange(
   offset: number,
 ): number {
   const ofRecord = (bytes: number) => (record < records ? bytes : 0);
-  if (!site.family.hasRangeModes) return stride === 0 || !site.number("idxen") ? records - offset : ofRecord(Infinity);
+  if (!family.hasRangeModes) return stride === 0 || !hasIndex ? records - offset : ofRecord(Infinity);
   return [ofRecord(stride - offset), ofRecord(Infinity), records > 0 ? Infinity : 0, records - offset][
     (flags >> 28) & 3
   ];
@@ -165,7 +167,10 @@ export function bufferAddressing(site: Site, access: Access): Locate {
     }
     if (words[1] < 0) site.refuse("accesses to swizzled buffers");
     const record = index(wave, lane);
-    const inRange = Math.min(size, bytesInRange(site, words[3], stride, records, record, offset));
+    const inRange = Math.min(
+      size,
+      bytesInRange(site.family, hasIndex === 1, words[3], stride, records, record, offset),
+    );
     // Each word of a load or a store is checked by itself.
     const kept = size <= 4 || (access.reads && access.writes) ? (inRange < size ? 0 : size) : inRange - (inRange % 4);
     if (kept <= 0) return undefined;

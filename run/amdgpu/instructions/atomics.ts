@@ -36,6 +36,7 @@ function updates(bits: number, flushes: boolean): Partial<Record<string, Update>
     SWAP: (_, data) => data,
     ADD: (old, data) => old + data,
     SUB: (old, data) => old - data,
+    CSUB: (old, data) => (old < data ? 0n : old - data),
     RSUB: (old, data) => data - old,
     SMIN: (old, data) => lesser(signed(old), signed(data)),
     SMAX: (old, data) => greater(signed(old), signed(data)),

@@ -8,9 +8,10 @@ import { field } from "./bits.js";
 
 /** Hints, and the upkeep of caches that the simulator doesn't have. */
 const NO_EFFECT =
-  /^(V_NOP|S_(NOP|SLEEP|WAKEUP|SETPRIO|CLAUSE|DELAY_ALU|INST_PREFETCH|ICACHE_INV|GL1_INV|DCACHE_WB\w*|WAITCNT_(DEPCTR|EXPCNT)|(INC|DEC)PERFLEVEL)|BUFFER_(WB\w+|INV\w*|GL\d_INV))$/;
+  /^(V_NOP|S_(NOP|SLEEP|WAKEUP|SETPRIO|TTRACEDATA\w*|CLAUSE|DELAY_ALU|INST_PREFETCH|ICACHE_INV|GL1_INV|DCACHE_WB\w*|WAITCNT_(DEPCTR|EXPCNT)|(INC|DEC)PERFLEVEL)|BUFFER_(WB\w+|INV\w*|GL\d_INV))$/;
 
 const DEBUG_TRAP = 3;
+const INTERRUPT = 1;
 const DEALLOCATE_VGPRS = 3;
 const GET_REALTIME = 131;
 const HwReg = { mode: 1, flatScratchLow: 20, flatScratchHigh: 21, cycles: 29 };
@@ -105,6 +106,17 @@ function clock(site: Site, result: string): Run {
   };
 }
 
+function message(site: Site): Run {
+  const kind = site.number("simm16");
+  if (site.family.hasVgprRelease && kind === DEALLOCATE_VGPRS) return () => {};
+  if (kind !== INTERRUPT) site.refuse("this message");
+  site.alsoReads(m0);
+  return ({ block, scalars }) => {
+    if (!block.hostcalls) throw new Fault("interrupts the host, and the kernel has no hostcall buffer");
+    block.hostcalls.interrupt(scalars[M0]);
+  };
+}
+
 /** M0 holds the index in its low byte, and in bits 12 to 15 the operands that it is added to. */
 function setIndexing(site: Site): Run {
   const index = site.value("src0");
@@ -162,8 +174,7 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
   S_MEMREALTIME: (site) => clock(site, "sdata"),
   S_SENDMSG_RTN_B64: (site) =>
     site.number("src0") === GET_REALTIME ? clock(site, "sdst") : site.refuse("this message"),
-  S_SENDMSG: (site) =>
-    site.family.hasVgprRelease && site.number("simm16") === DEALLOCATE_VGPRS ? () => {} : site.refuse("this message"),
+  S_SENDMSG: message,
 
   S_SET_GPR_IDX_ON: setIndexing,
   S_SET_GPR_IDX_IDX: setIndexing,

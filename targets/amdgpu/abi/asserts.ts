@@ -1,4 +1,5 @@
-// CUDA's driver supplies `__assertfail`, which prints and stops. Nothing here can print, so a failed assertion only traps.
+// CUDA's driver supplies `__assertfail`, which prints and stops. Here a failed assertion only traps, so that a kernel
+// needs no calls and no hostcall buffer for it.
 
 import type { Module } from "../../../ir/core/module.js";
 import { Op, Trait } from "../../../ir/core/ops.js";

@@ -46,6 +46,7 @@ const MAX_ARGUMENT_BYTES = 2 ** 19;
 /** Offsets in hsa_kernel_dispatch_packet_t. */
 const PACKET_BLOCK = 4;
 const PACKET_GRID = 12;
+const STATIC_LDS = intrinsicId("llvm.amdgcn.groupstaticsize");
 const ARGUMENTS_POINTER = intrinsicId("llvm.amdgcn.kernarg.segment.ptr");
 
 export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): KernelAbi {
@@ -89,7 +90,13 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
     keepsOffNull: tested.has(Space.Shared),
     hasPointerArgument: args.explicit.some(({ space }) => space === Space.Shared),
   });
-  const scratch = new Scratch(module, isKernel && tested.has(Space.Private), stackBytes);
+  if (isKernel && fn.mayHave(Trait.Intrinsic)) {
+    const isSize = ({ op, imm }: Node) => op === Op.Intrinsic && imm === STATIC_LDS;
+    if (fn.blocks.some(({ nodes }) => nodes.some(isSize)))
+      rewrite(emit, (node) => (isSize(node) ? constant(i32, lds.bytes) : node));
+  }
+  // An address in a stack that grows is no alloca's, and so is tested for null whenever it is cast.
+  const scratch = new Scratch(module, isKernel && (tested.has(Space.Private) || linkage.grows), stackBytes);
   // A pointer that has crossed a call may lead anywhere.
   const flatSpaces = new Set(isAlone ? [] : [Space.Shared, Space.Private]);
   return { isa, args, linkage, lds, scratch, flatSpaces, maxThreads, requiredBlock: bounds.requiredBlock };

@@ -4,7 +4,7 @@
 import { RELOCATIONS, type RelocationKind } from "../isa/instruction.js";
 import type { Family } from "../isa/table.js";
 import { hiddenSgprs } from "../object/descriptor.js";
-import type { Statement, Token } from "./tokens.js";
+import { Refusal, type Statement, type Token } from "./tokens.js";
 
 export type Expression = bigint | SymbolUse | Operation;
 
@@ -31,6 +31,18 @@ export interface Scope {
 }
 
 type Apply = (args: readonly bigint[], family: Family) => bigint;
+
+export function applyOperation({ apply, token }: Operation, args: readonly bigint[], family: Family): bigint {
+  if (["/", "%", "alignto"].includes(token.text) && args[1] === 0n) throw new Refusal("division by zero", token);
+  return BigInt.asIntN(64, apply(args, family));
+}
+
+/** For where there are no symbols. */
+export function foldNumbers(expression: Expression, family: Family): Expression {
+  if (typeof expression === "bigint" || "symbol" in expression) return expression;
+  const { args } = expression;
+  return args.every((arg) => typeof arg === "bigint") ? applyOperation(expression, args, family) : expression;
+}
 
 export const MAX_DEPTH = 200;
 

@@ -2,7 +2,14 @@
 
 import type { RelocationKind } from "../isa/instruction.js";
 import type { Program, Section } from "../object/program.js";
-import { type Expression, MAX_DEPTH, type Operation, type Scope, type SymbolUse } from "./expressions.js";
+import {
+  applyOperation,
+  type Expression,
+  MAX_DEPTH,
+  type Operation,
+  type Scope,
+  type SymbolUse,
+} from "./expressions.js";
 import { Refusal, type Token } from "./tokens.js";
 
 /** `symbol - minus + number` */
@@ -69,7 +76,7 @@ export class Symbols implements Scope {
       return typeof assigned === "bigint" ? assigned : expression;
     }
     const { args, token } = expression;
-    if (args.every((arg) => typeof arg === "bigint")) return this.apply(expression, args);
+    if (args.every((arg) => typeof arg === "bigint")) return applyOperation(expression, args, this.family);
     const [a, b] = args.map((arg) =>
       typeof arg === "object" && "symbol" in arg && !arg.relocation ? arg.symbol : undefined,
     );
@@ -79,11 +86,6 @@ export class Symbols implements Scope {
   private distance(to: string, from: string): bigint | undefined {
     const [a, b] = [this.program.symbols.get(to), this.program.symbols.get(from)];
     return a?.section && a.section === b?.section ? BigInt((a.value ?? 0) - (b.value ?? 0)) : undefined;
-  }
-
-  private apply({ apply, token }: Operation, args: readonly bigint[]): bigint {
-    if (["/", "%", "alignto"].includes(token.text) && args[1] === 0n) throw new Refusal("division by zero", token);
-    return BigInt.asIntN(64, apply(args, this.family));
   }
 
   /** Only once the whole text has been read. */
@@ -127,9 +129,10 @@ export class Symbols implements Scope {
   private valueOfOperation(operation: Operation): Value {
     const values = operation.args.map((arg) => this.evaluate(arg));
     const number = () =>
-      this.apply(
+      applyOperation(
         operation,
         values.map((value) => value.number),
+        this.family,
       );
     const symbolic = values.find((value) => value.symbol ?? value.minus);
     if (!symbolic) return { number: number() };

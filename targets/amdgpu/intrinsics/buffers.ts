@@ -147,9 +147,10 @@ export const buffer: Manner = (emit, call, recipe) => {
   const { type } = value ?? call;
   const data = value && emit.split(value);
   const isUpdate = instruction.startsWith("ATOMIC");
+  // A clamped subtraction works only in the form that returns.
   const words =
     isUpdate && data
-      ? access.update(type, data, call.uses > 0)
+      ? access.update(type, data, call.uses > 0 || instruction === "ATOMIC_CSUB")
       : instruction.endsWith("FORMAT")
         ? access.convert(type, data)
         : access.transfer(type, data);

@@ -8,7 +8,7 @@ import { declareIntrinsic, Intrinsic } from "../../../ir/core/intrinsics.js";
 import { type Node, probe } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { typeName } from "../../../ir/core/type-names.js";
-import { i32, i64, Kind, Space, structType, type Type, voidType } from "../../../ir/core/types.js";
+import { i1, i32, i64, Kind, Space, structType, type Type, voidType } from "../../../ir/core/types.js";
 import { type InstrInfo, infoOf } from "../../../src/machine/info.js";
 import type { Referent } from "../../../src/machine/machine.js";
 import { EXTRACT, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
@@ -102,11 +102,15 @@ function describe(request: Request, counts: readonly (readonly [string, number])
     registerClass: (value?.takesSgpr === false ? vectorClass : scalarClass)(count),
     isDescriptor: (unit === "VMEM" || unit === "SMEM") && value?.takesSgpr,
   });
-  const outputs = results.map((result) => runOf(result, result.dwords));
+  // A lane mask is one value.
+  const outputs = results.map((result) => ({
+    ...runOf(result, result.dwords),
+    ...(result.type === "i1" && { count: 1 }),
+  }));
   return new InstructionCall(
     name,
     properties,
-    outputs.flatMap(({ count }) => new Array<Type>(count).fill(i32)),
+    results.flatMap((result) => (result.type === "i1" ? i1 : new Array<Type>(result.dwords).fill(i32))),
     infoOf({ ...plain, operands, earlyClobber }),
     outputs,
     counts.map(([each, count]) => runOf(valueNamed(each), count)),

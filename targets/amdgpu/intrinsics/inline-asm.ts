@@ -64,7 +64,8 @@ function slotFor(emit: WordEmitter, code: string, type: Type): Slot {
     emit.refuse(`can't have the constraint '${code}'; use v, s, a or, for a constant, i`);
   if (type === i1 && !isVector) return { count: 1, registerClass: scalarClass(emit.isa.waveSize / 32), span, named };
   const count = emit.wordsIn(type);
-  if (count > WIDEST || (span && span.end - span.first !== count)) emit.refuse(`can't hold a ${type} in '${code}'`);
+  const room = named ? emit.isa.register(named).dwords : span ? span.end - span.first : count;
+  if (count > WIDEST || room !== count) emit.refuse(`can't hold a ${type} in '${code}'`);
   return { count, registerClass: (isVector ? vectorClass : scalarClass)(count), span, named };
 }
 
@@ -204,9 +205,12 @@ function piecesOf(
     else if (modifier === "uid") pieces.push("0");
     else {
       const meaning = (braced ? meanings[Number(braced)] : undefined) ?? emit.refuse(`has no operand ${whole}`);
-      if (modifier && !/^[cnr]$/.test(modifier)) emit.refuse(`can't have the modifier of ${whole}`);
+      if (modifier && !/^[cnrLH]$/.test(modifier)) emit.refuse(`can't have the modifier of ${whole}`);
       if (typeof meaning === "bigint") pieces.push(String(modifier === "n" ? -meaning : meaning));
-      else pieces.push(meaning.named ?? { operand: slots.indexOf(meaning), first: 0 });
+      else if (modifier === "L" || modifier === "H") {
+        if (meaning.count !== 2 || meaning.named) emit.refuse(`has ${whole}, which needs an operand of two words`);
+        pieces.push({ operand: slots.indexOf(meaning), first: Number(modifier === "H"), count: 1 });
+      } else pieces.push(meaning.named ?? { operand: slots.indexOf(meaning), first: 0 });
     }
   }
   return [...pieces, text.slice(end)];

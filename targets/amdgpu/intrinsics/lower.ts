@@ -1,7 +1,7 @@
 // Turns inline assembly, and the calls of intrinsics that have recipes, into their instructions. It runs before legalization.
 
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
-import type { Intrinsic } from "../../../ir/core/intrinsics.js";
+import { type Intrinsic, recipeOf } from "../../../ir/core/intrinsics.js";
 import type { Func, Module, Node } from "../../../ir/core/module.js";
 import { Op, Trait } from "../../../ir/core/ops.js";
 import { i32 } from "../../../ir/core/types.js";
@@ -11,12 +11,14 @@ import type { Isa } from "../isa/isa.js";
 import { buffer, scalarBuffer } from "./buffers.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { reduction, WORDWISE, wordwise } from "./lanes.js";
-import { byWords, type Manner, matrix, plain, sized } from "./plain.js";
+import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling } from "./plain.js";
 import { WordEmitter } from "./words.js";
 
 const MANNERS: Readonly<Record<string, Manner>> = {
   plain,
-  sized,
+  lanes: byLanes,
+  scaling,
+  assembly,
   words: byWords,
   matrix,
   reduction,
@@ -30,7 +32,7 @@ export function lowerRecipes(module: Module, fn: Func, isa: Isa, rewriter: Rewri
   const isOurs = (node: Node) =>
     node.op === Op.Asm ||
     (node.op === Op.Intrinsic &&
-      ((node.aux as Intrinsic).recipe !== undefined || (WORDWISE.has(node.imm) && node.type !== i32)) &&
+      (recipeOf(node.aux as Intrinsic) !== undefined || (WORDWISE.has(node.imm) && node.type !== i32)) &&
       !rewriter.selects(node));
   if (!fn.blocks.some(({ nodes }) => nodes.some(isOurs))) return;
 
@@ -46,7 +48,7 @@ function lowerCall(emit: WordEmitter, call: Node): Node | undefined {
     return lowerInlineAsm(emit, call);
   }
   const intrinsic = call.aux as Intrinsic;
-  const { name, recipe } = intrinsic;
-  emit.subject = `'@${name}'`;
+  const recipe = recipeOf(intrinsic);
+  emit.subject = `'@${intrinsic.name}'`;
   return recipe ? MANNERS[recipe.manner](emit, call, recipe) : wordwise(emit, intrinsic, call.args);
 }

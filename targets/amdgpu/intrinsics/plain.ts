@@ -1,13 +1,15 @@
 // The recipes whose arguments are their instruction's operands.
 
-import { isValue, unsignedValue } from "../../../ir/core/constants.js";
+import { constant, isValue, unsignedValue } from "../../../ir/core/constants.js";
+import { instructionsOf } from "../../../ir/core/intrinsics.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import type { Recipe } from "../../../ir/core/recipe-records.js";
-import { voidType } from "../../../ir/core/types.js";
+import { i1, i32, i64, Kind, Space, voidType } from "../../../ir/core/types.js";
 import type { Opcode } from "../isa/instruction.js";
 import { CPUS, isaOf } from "../isa/isa.js";
 import { emitInstruction, type Request } from "./call.js";
+import { lowerInlineAsm } from "./inline-asm.js";
 import type { WordEmitter } from "./words.js";
 
 export type Manner = (emit: WordEmitter, call: Node, recipe: Recipe) => Node | undefined;
@@ -26,8 +28,11 @@ export function opcodeAmong(emit: WordEmitter, ...names: string[]): Opcode {
 
 type Operands = Record<string, Node[] | number>;
 
+const opcodeFor = (emit: WordEmitter, call: Node, recipe: Recipe) => opcodeAmong(emit, ...instructionsOf(recipe, call));
+
 function operandsOf(emit: WordEmitter, { args }: Node, { record, operands, fixed }: Recipe, opcode: Opcode): Operands {
-  const given: Operands = { ...fixed };
+  const has = (name: string) => opcode.form.operands.some((operand) => name.startsWith(operand.name));
+  const given: Operands = Object.fromEntries(Object.entries(fixed ?? {}).filter(([name]) => has(name)));
   const { numbers } = opcode.form;
   for (const [index, [stated, shift = 0]] of operands.entries()) {
     if (!record[4].includes(index)) {
@@ -63,19 +68,50 @@ function checkWidths(emit: WordEmitter, { type }: Node, { form }: Opcode, operan
   }
 }
 
-function withOpcode(emit: WordEmitter, call: Node, recipe: Recipe, name: string): Node | undefined {
-  const opcode = opcodeAmong(emit, name);
+export const plain: Manner = (emit, call, recipe) => {
+  const opcode = opcodeFor(emit, call, recipe);
   const operands = operandsOf(emit, call, recipe, opcode);
-  checkWidths(emit, call, opcode, operands);
+  if (call.type !== i1) checkWidths(emit, call, opcode, operands);
   const words = emitInstruction(emit, requestFor(recipe, opcode, operands));
-  return call.type === voidType ? undefined : emit.join(words, call.type);
-}
+  return call.type === voidType || call.type === i1 ? words[0] : emit.join(words, call.type);
+};
 
-export const plain: Manner = (emit, call, recipe) => withOpcode(emit, call, recipe, recipe.instruction);
+/** Once for each lane of a vector. */
+export const byLanes: Manner = (emit, call, recipe) => {
+  const { type, args } = call;
+  if (type.kind !== Kind.Vector) return plain(emit, call, recipe);
+  const lanes = Array.from({ length: type.length }, (_, lane) => {
+    const own = args.map((arg) => emit.make(Op.ExtractElement, type.element, [arg, constant(i32, lane)]));
+    return plain(emit, { ...call, type: type.element, args: own }, recipe) as Node;
+  });
+  return emit.struct(type, lanes);
+};
 
-/** The name ends in the result's width. */
-export const sized: Manner = (emit, call, recipe) =>
-  withOpcode(emit, call, recipe, recipe.instruction + call.type.bits);
+export const scaling: Manner = (emit, call, recipe) => {
+  const [src2, src1] = call.args.slice(0, 2).map((arg) => emit.split(arg));
+  const operands = { src0: isValue(call.args[2], 0) ? src1 : src2, src1, src2 };
+  const words = emitInstruction(emit, requestFor(recipe, opcodeFor(emit, call, recipe), operands));
+  return emit.struct(call.type, [emit.join(words, call.args[0].type), words[words.length - 1]]);
+};
+
+export const assembly: Manner = (emit, call, recipe) => {
+  const texts = instructionsOf(recipe, call);
+  const lastOf = (text: string) => (/\w+(?=.*$)/.exec(text) as string[])[0].toUpperCase().replace(/^V_.*/, "$&_e64");
+  const { name } = opcodeAmong(emit, ...texts.map(lastOf));
+  const fixed: Record<string, string> = { m0: "{m0}", even: "v", vcc: emit.isa.waveSize === 32 ? "{vcc_lo}" : "{vcc}" };
+  const constraints = [
+    ...(recipe.result ? [`=${recipe.result}`] : []),
+    ...recipe.operands.map(([code]) => fixed[code] ?? code),
+  ];
+  const text = texts.find((each) => lastOf(each) === name) as string;
+  const template = name.startsWith("DS_GWS") ? `${text}\ns_waitcnt 0` : text;
+  const args = call.args.map((arg, at) => {
+    const [code] = recipe.operands[at];
+    if (arg.type.kind !== Kind.Pointer) return code === "even" ? emit.resize(arg, i64) : arg;
+    return arg.type.space === Space.Shared ? emit.split(arg)[0] : emit.refuse("needs a pointer to LDS");
+  });
+  return lowerInlineAsm(emit, { ...call, args, aux: { template, constraints: `${constraints}`, sideEffects: true } });
+};
 
 /** Once for each word of the arguments that have the result's type. */
 export const byWords: Manner = (emit, call, recipe) => {

@@ -100,7 +100,8 @@ function registerFault(isa: Isa, instruction: Instruction, info: ValueInfo, run:
     return `${name} can only be the first source, of at most 32 bits, of a plain vector instruction that doesn't reverse them`;
   }
   if (info.isOnlyNull && name !== "null") return "expected null";
-  const alignment = alignmentOf(isa, run);
+  const isAsPair = isa.family.hasAgprs && instruction.opcode.name.startsWith("DS_GWS");
+  const alignment = isAsPair ? 2 : alignmentOf(isa, run);
   if (run.index % alignment !== 0) return `${name} must start at a multiple of ${alignment}`;
   const partner = info.tiedTo && instruction.operands[info.tiedTo];
   if (partner && !(isRegister(partner) && partner.file === run.file && partner.index === run.index)) {

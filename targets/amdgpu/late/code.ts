@@ -60,6 +60,7 @@ export class Code {
   /** Every trait that some instruction has had. */
   traitsSeen = 0;
   hasMatrixProducts = false;
+  hasDotProducts = false;
   /** The two instructions that each dual-issue pair was made of. */
   readonly joined = new Map<Instr, readonly [Instr, Instr]>();
   private readonly seconds = new Map<Instr, Instr>();
@@ -181,6 +182,7 @@ export class Code {
     operands[length] = traits;
     this.traitsSeen |= traits;
     if (info.passes > 0) this.hasMatrixProducts = true;
+    else if (info.isDot) this.hasDotProducts = true;
     return this.fn.makeFrom(info, operands, end);
   }
 

@@ -132,6 +132,7 @@ export interface RealInfo extends InstrInfo {
   readonly latency: number;
   /** The turns of the matrix core that it takes, if any. */
   readonly passes: number;
+  readonly isDot: boolean;
   readonly touches: readonly Touch[];
   readonly implicit: readonly number[];
   /** The immediate that adds a trait or a run, and its index. */
@@ -178,6 +179,7 @@ function describe(isa: Isa, opcode: Opcode): RealInfo {
     defaults,
     traits,
     passes,
+    isDot: opcode.name.startsWith("V_DOT"),
     latency: latencyOf(form, isa.family.latencies) + passes,
     touches: form.values.map(touchOf),
     implicit,

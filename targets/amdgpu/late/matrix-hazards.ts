@@ -4,6 +4,7 @@ import type { Instr } from "../../../src/machine/operand.js";
 import type { Form } from "../isa/instruction.js";
 import { dwordsIn, namesRegister, registerAt, slotOf } from "../isa/operands.js";
 import type { BasicBlock, Code } from "./code.js";
+import { resolveDotHazards } from "./dot-hazards.js";
 import { endOf, FIRST_SPARE, Role, rolesOf, startOf, Trait } from "./instr.js";
 import { Scoreboard } from "./scoreboard.js";
 
@@ -23,6 +24,7 @@ const VECTORS = Role.VectorRead | Role.VectorWrite;
 const isDouble = ({ special }: Form) => special.endsWith("double");
 
 export function resolveMatrixHazards(code: Code, order: readonly BasicBlock[]): void {
+  resolveDotHazards(code, order);
   if (!code.hasMatrixProducts) return;
   if (code.isa.family.hasMatrixWaits) addWaitStates(code, order);
   else if (code.isa.family.hasMatrixForwarding) partProducts(code, order);

@@ -4,11 +4,13 @@
 import type { Node } from "../../../ir/core/module.js";
 import type { Sources } from "../../../ir/support/sources.js";
 import type { Instr } from "../../../src/machine/operand.js";
+import { type Expression, foldNumbers } from "../assembler/expressions.js";
 import { matchInstruction } from "../assembler/match.js";
 import { Refusal, Source, type Statement } from "../assembler/tokens.js";
 import type { AsmCall } from "../intrinsics/inline-asm.js";
 import { dwordsIn, FIRST_VGPR, namesVgpr, slotOf } from "../isa/operands.js";
 import type { Code } from "../late/code.js";
+import { Trait } from "../late/instr.js";
 
 /** `registers` has the real operand for each of the statement's. It gives instructions, and the labels between them. */
 export function assembleInline(
@@ -53,7 +55,7 @@ function read(code: Code, source: Source): (Instr | { label: number })[] {
   const { isa } = code;
   const scope = {
     family: isa.family,
-    simplify: <T>(expression: T) => expression,
+    simplify: (expression: Expression) => foldNumbers(expression, isa.family),
     nameOfPlace: ({ text }: { text: string }) => text,
   };
   return items.map((item, index) => {
@@ -67,7 +69,12 @@ function read(code: Code, source: Source): (Instr | { label: number })[] {
     if (/^S_(SETPC|SWAPPC|CALL|RFE)/.test(opcode.name)) item.refuse("it may branch only to its own labels");
     if (second)
       return code.makePair(code.makeNamed(opcode.name, operands), code.makeNamed(second.opcode.name, second.operands));
-    if (target < 0) return code.makeNamed(opcode.name, operands);
+    if (target < 0) {
+      // A wait stays as it is written.
+      const made = code.makeNamed(opcode.name, operands);
+      code.setTraits(made, code.traits(made) & ~Trait.Wait);
+      return made;
+    }
 
     const wanted = pending?.token.text ?? "";
     const [, number = wanted, way] = /^(\d+)([bf])$/.exec(wanted) ?? [];
