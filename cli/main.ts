@@ -21,6 +21,8 @@ const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 const choice = (flags: string, description: string, choices: readonly string[]) =>
   new Option(flags, description).choices(choices);
 
+const wave = () => choice("--wave <lanes>", "AMDGPU's wave size, where there are two; 32 by default", ["32", "64"]);
+
 function positive(text: string): number {
   if (!(Number(text) >= 1)) throw new InvalidArgumentError("It must be a number, at least 1.");
   return Number(text);
@@ -36,6 +38,7 @@ const reading = (name: string) =>
 const targeting = (name: string) =>
   reading(name)
     .option("--cpu <cpu>", "what to compile for, such as sm_90 or gfx1100; by default the file decides")
+    .addOption(wave())
     .option("--target <module.js>", "a module whose default export is a target, or makes one from { cpu }")
     .option("--patterns <file.td>", "add these patterns to the target; may be repeated", collect)
     .option(
@@ -102,8 +105,6 @@ compiling("run")
   .option("--executed <file>", "on AMDGPU, write each instruction that the first wave executes")
   .option("--json", "print every buffer as JSON")
   .action(async (file, launch, flags) => (await import("./run.js")).run(file, launch, flags));
-
-const wave = () => choice("--wave <lanes>", "the wave size, where there are two; 32 by default", ["32", "64"]);
 
 program
   .command("asm")

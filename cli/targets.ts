@@ -11,6 +11,7 @@ import { WrongCall } from "./wrong-call.js";
 
 export interface TargetFlags extends IncludeFlags {
   readonly cpu?: string;
+  readonly wave?: string;
   readonly march?: string;
   readonly mtriple?: string;
   readonly target?: string;
@@ -49,17 +50,18 @@ export async function targetOf(flags: TargetFlags, triple = ""): Promise<Target>
   return target;
 }
 
-async function bundled({ cpu, march, mtriple }: TargetFlags, triple: string): Promise<Target> {
+async function bundled({ cpu, wave, march, mtriple }: TargetFlags, triple: string): Promise<Target> {
   const machine = cpu === undefined ? (march ?? mtriple) : undefined;
   if (machine !== undefined && !/^nvptx64\b/.test(machine) && !isAmdTriple(machine)) {
     throw new WrongCall(`cannot compile for '${machine}'; use nvptx64 or amdgcn`);
   }
   const isAmd = cpu?.startsWith("gfx") ?? isAmdTriple(machine ?? triple);
+  if (wave && !isAmd) throw new WrongCall("--wave is for AMDGPU; name such a processor with --cpu");
   const make = isAmd
     ? (await import("../targets/amdgpu/index.js")).amdgpu
     : (await import("../targets/nvptx/index.js")).nvptx;
   try {
-    return make({ cpu: cpu ?? processorOf(machine ?? "") });
+    return make({ cpu: cpu ?? processorOf(machine ?? ""), ...(wave && { waveSize: wave === "64" ? 64 : 32 }) });
   } catch (error) {
     throw error instanceof DagselError ? new WrongCall(error.diagnostics[0].message) : error;
   }

@@ -1,11 +1,14 @@
 // Memory through a buffer's descriptor, and the vector caches. Sizes are in bits.
 
 defvar CachePolicy = (ins GLC:$glc, SLC:$slc, DLC:$dlc, SystemScope:$scc);
+defvar LoadPolicy = !con(CachePolicy, (ins LoadHint:$th, CacheScope:$scope));
+defvar StorePolicy = !con(CachePolicy, (ins StoreHint:$th, CacheScope:$scope));
 
 class AtomicPolicy<string mnemonic, Flag dlc> {
   defvar scope = !if(!ge(!find(mnemonic, "_f"), 0), FloatAtomicScope, SystemScope);
-  dag Plain = (ins SLC:$slc, dlc:$dlc, scope:$scc);
-  dag Returning = !con((ins ReturnsOld:$glc), Plain);
+  defvar flags = (ins SLC:$slc, dlc:$dlc, scope:$scc);
+  dag Plain = !con(flags, (ins AtomicHint:$th, CacheScope:$scope));
+  dag Returning = !con((ins ReturnsOld:$glc), flags, (ins ReturningHint:$th, CacheScope:$scope));
 }
 
 foreach name = ["offen", "idxen", "addr64"] in def !toupper(name) : SetFlag<name>;
@@ -38,17 +41,17 @@ multiclass BufferAccess<string mnemonic, dag results, dag data, dag policy, Numb
 class Data<int size> : RunOf<"VAReg", size>;
 
 multiclass BufferLoad<string mnemonic, int size, Numbers opcodes, list<Since> renames = []> {
-  let mayLoad = true in defm "" : BufferAccess<mnemonic, (outs Data<size>.Class:$vdata), (ins), CachePolicy, opcodes, renames>;
+  let mayLoad = true in defm "" : BufferAccess<mnemonic, (outs Data<size>.Class:$vdata), (ins), LoadPolicy, opcodes, renames>;
 }
 
 // It fills one half of its result and keeps the other.
 multiclass BufferLoadHalf<string mnemonic, Numbers opcodes, list<Since> renames> {
   let mayLoad = true, Constraints = "$old = $vdata" in
-    defm "" : BufferAccess<mnemonic, (outs VAReg_32:$vdata), (ins VAReg_32:$old), CachePolicy, opcodes, renames>;
+    defm "" : BufferAccess<mnemonic, (outs VAReg_32:$vdata), (ins VAReg_32:$old), LoadPolicy, opcodes, renames>;
 }
 
 multiclass BufferStore<string mnemonic, int size, Numbers opcodes, list<Since> renames = []> {
-  let mayStore = true in defm "" : BufferAccess<mnemonic, (outs), (ins Data<size>.Class:$vdata), CachePolicy, opcodes, renames>;
+  let mayStore = true in defm "" : BufferAccess<mnemonic, (outs), (ins Data<size>.Class:$vdata), StorePolicy, opcodes, renames>;
 }
 
 // With _RTN, the old value replaces the data; for cmpswap, its first half.
@@ -136,16 +139,17 @@ defm BUFFER_ATOMIC_INC : BufferAtomic<"buffer_atomic_inc", 32, Opcode<60, gfx8=7
   [Gfx11<"buffer_atomic_inc_u32">]>;
 defm BUFFER_ATOMIC_DEC : BufferAtomic<"buffer_atomic_dec", 32, Opcode<61, gfx8=76, gfx10=61, gfx11=64>,
   [Gfx11<"buffer_atomic_dec_u32">]>;
-defm BUFFER_ATOMIC_CSUB : BufferAtomic<"buffer_atomic_csub", 32, Opcode<gfx10=52, gfx11=55>, [Gfx11<"buffer_atomic_csub_u32">]>;
+defm BUFFER_ATOMIC_CSUB : BufferAtomic<"buffer_atomic_csub", 32, Opcode<gfx10=52, gfx11=55>, [Gfx11<"buffer_atomic_csub_u32">, Gfx12<"buffer_atomic_sub_clamp_u32">]>;
 defm BUFFER_ATOMIC_ADD_F32 : BufferAtomic<"buffer_atomic_add_f32", 32, Opcode<gfx90a=77, gfx11=86>>;
-defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<"buffer_atomic_pk_add_f16", 32, Opcode<gfx90a=78>>;
+defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<"buffer_atomic_pk_add_f16", 32, Opcode<gfx90a=78, gfx12=89>>;
+defm BUFFER_ATOMIC_PK_ADD_BF16 : BufferAtomic<"buffer_atomic_pk_add_bf16", 32, Opcode<gfx950=82, gfx12=90>>;
 defm BUFFER_ATOMIC_FMIN : BufferAtomic<"buffer_atomic_fmin", 32, Opcode<63, gfx8=Gone, gfx10=63, gfx11=81>,
-  [Gfx11<"buffer_atomic_min_f32">]>;
+  [Gfx11<"buffer_atomic_min_f32">, Gfx12<"buffer_atomic_min_num_f32">]>;
 defm BUFFER_ATOMIC_FMAX : BufferAtomic<"buffer_atomic_fmax", 32, Opcode<64, gfx8=Gone, gfx10=64, gfx11=82>,
-  [Gfx11<"buffer_atomic_max_f32">]>;
+  [Gfx11<"buffer_atomic_max_f32">, Gfx12<"buffer_atomic_max_num_f32">]>;
 defm BUFFER_ATOMIC_CMPSWAP : BufferAtomic<"buffer_atomic_cmpswap", 64, Opcode<49, gfx8=65, gfx10=49, gfx11=52>,
   [Gfx11<"buffer_atomic_cmpswap_b32">]>;
-defm BUFFER_ATOMIC_FCMPSWAP : BufferAtomic<"buffer_atomic_fcmpswap", 64, Opcode<62, gfx8=Gone, gfx10=62, gfx11=80>,
+defm BUFFER_ATOMIC_FCMPSWAP : BufferAtomic<"buffer_atomic_fcmpswap", 64, Opcode<62, gfx8=Gone, gfx10=62, gfx11=80, gfx12=Gone>,
   [Gfx11<"buffer_atomic_cmpswap_f32">]>;
 
 defm BUFFER_ATOMIC_SWAP_X2 : BufferAtomic<"buffer_atomic_swap_x2", 64, Opcode<80, gfx8=96, gfx10=80, gfx11=65>,
@@ -192,7 +196,7 @@ defvar Scope = (ins GroupScope:$glc, DeviceScope:$scc);
 def BUFFER_WBINVL1 : VectorCache<"buffer_wbinvl1", (ins), Opcode<113, gfx8=62, gfx942=Gone, gfx10=Gone>>;
 def BUFFER_WBINVL1_VOL : VectorCache<"buffer_wbinvl1_vol", (ins), Opcode<gfx8=63, gfx942=Gone, gfx10=Gone>>;
 def BUFFER_INVL2 : VectorCache<"buffer_invl2", (ins), Opcode<gfx90a=41, gfx942=Gone>>;
-def BUFFER_GL0_INV : VectorCache<"buffer_gl0_inv", (ins), Opcode<gfx10=113, gfx11=43>>;
-def BUFFER_GL1_INV : VectorCache<"buffer_gl1_inv", (ins), Opcode<gfx10=114, gfx11=44>>;
+def BUFFER_GL0_INV : VectorCache<"buffer_gl0_inv", (ins), Opcode<gfx10=113, gfx11=43, gfx12=Gone>>;
+def BUFFER_GL1_INV : VectorCache<"buffer_gl1_inv", (ins), Opcode<gfx10=114, gfx11=44, gfx12=Gone>>;
 let Special = "write-back" in def BUFFER_WBL2 : VectorCache<"buffer_wbl2", Scope, Opcode<gfx90a=40>>;
 def BUFFER_INV : VectorCache<"buffer_inv", Scope, Opcode<gfx942=41>>;

@@ -45,6 +45,9 @@ def DS_READ2_B32 : DSTwo<"ds_read2_b32", 64, [], Opcode<55>, [Gfx11<"ds_load_2ad
 def DS_READ2ST64_B32 : DSTwo<"ds_read2st64_b32", 64, [], Opcode<56>, [Gfx11<"ds_load_2addr_stride64_b32">]>;
 def DS_READ2_B64 : DSTwo<"ds_read2_b64", 128, [], Opcode<119>, [Gfx11<"ds_load_2addr_b64">]>;
 def DS_READ2ST64_B64 : DSTwo<"ds_read2st64_b64", 128, [], Opcode<120>, [Gfx11<"ds_load_2addr_stride64_b64">]>;
+// Each row of 16 lanes reads a matrix, and gets it transposed.
+def DS_READ_B64_TR_B8 : DSOne<"ds_read_b64_tr_b8", 64, [], Opcode<gfx950=226>>;
+def DS_READ_B64_TR_B16 : DSOne<"ds_read_b64_tr_b16", 64, [], Opcode<gfx950=227>>;
 
 def DS_WRITE_B8 : DSOne<"ds_write_b8", 0, [32], Opcode<30>, [Gfx11<"ds_store_b8">]>;
 def DS_WRITE_B16 : DSOne<"ds_write_b16", 0, [32], Opcode<31>, [Gfx11<"ds_store_b16">]>;
@@ -74,10 +77,10 @@ let mayLoad = true in {
   def DS_OR_B32 : DSOne<"ds_or_b32", 0, [32], Opcode<10>>;
   def DS_XOR_B32 : DSOne<"ds_xor_b32", 0, [32], Opcode<11>>;
   def DS_ADD_F32 : DSOne<"ds_add_f32", 0, [32], Opcode<gfx8=21>>;
-  def DS_MIN_F32 : DSOne<"ds_min_f32", 0, [32], Opcode<18>>;
-  def DS_MAX_F32 : DSOne<"ds_max_f32", 0, [32], Opcode<19>>;
-  def DS_PK_ADD_F16 : DSOne<"ds_pk_add_f16", 0, [32], Opcode<gfx942=23>>;
-  def DS_PK_ADD_BF16 : DSOne<"ds_pk_add_bf16", 0, [32], Opcode<gfx942=24>>;
+  def DS_MIN_F32 : DSOne<"ds_min_f32", 0, [32], Opcode<18>, [Gfx12<"ds_min_num_f32">]>;
+  def DS_MAX_F32 : DSOne<"ds_max_f32", 0, [32], Opcode<19>, [Gfx12<"ds_max_num_f32">]>;
+  def DS_PK_ADD_F16 : DSOne<"ds_pk_add_f16", 0, [32], Opcode<gfx942=23, gfx12=154>>;
+  def DS_PK_ADD_BF16 : DSOne<"ds_pk_add_bf16", 0, [32], Opcode<gfx942=24, gfx12=155>>;
 
   def DS_ADD_RTN_U32 : DSOne<"ds_add_rtn_u32", 32, [32], Opcode<32>>;
   def DS_SUB_RTN_U32 : DSOne<"ds_sub_rtn_u32", 32, [32], Opcode<33>>;
@@ -92,11 +95,11 @@ let mayLoad = true in {
   def DS_OR_RTN_B32 : DSOne<"ds_or_rtn_b32", 32, [32], Opcode<42>>;
   def DS_XOR_RTN_B32 : DSOne<"ds_xor_rtn_b32", 32, [32], Opcode<43>>;
   def DS_ADD_RTN_F32 : DSOne<"ds_add_rtn_f32", 32, [32], Opcode<gfx8=53, gfx10=85, gfx11=121>>;
-  def DS_MIN_RTN_F32 : DSOne<"ds_min_rtn_f32", 32, [32], Opcode<50>>;
-  def DS_MAX_RTN_F32 : DSOne<"ds_max_rtn_f32", 32, [32], Opcode<51>>;
+  def DS_MIN_RTN_F32 : DSOne<"ds_min_rtn_f32", 32, [32], Opcode<50>, [Gfx12<"ds_min_num_rtn_f32">]>;
+  def DS_MAX_RTN_F32 : DSOne<"ds_max_rtn_f32", 32, [32], Opcode<51>, [Gfx12<"ds_max_num_rtn_f32">]>;
   def DS_WRXCHG_RTN_B32 : DSOne<"ds_wrxchg_rtn_b32", 32, [32], Opcode<45>, [Gfx11<"ds_storexchg_rtn_b32">]>;
-  def DS_PK_ADD_RTN_F16 : DSOne<"ds_pk_add_rtn_f16", 32, [32], Opcode<gfx942=183>>;
-  def DS_PK_ADD_RTN_BF16 : DSOne<"ds_pk_add_rtn_bf16", 32, [32], Opcode<gfx942=184>>;
+  def DS_PK_ADD_RTN_F16 : DSOne<"ds_pk_add_rtn_f16", 32, [32], Opcode<gfx942=183, gfx12=170>>;
+  def DS_PK_ADD_RTN_BF16 : DSOne<"ds_pk_add_rtn_bf16", 32, [32], Opcode<gfx942=184, gfx12=171>>;
 
   def DS_ADD_U64 : DSOne<"ds_add_u64", 0, [64], Opcode<64>>;
   def DS_SUB_U64 : DSOne<"ds_sub_u64", 0, [64], Opcode<65>>;
@@ -111,8 +114,8 @@ let mayLoad = true in {
   def DS_OR_B64 : DSOne<"ds_or_b64", 0, [64], Opcode<74>>;
   def DS_XOR_B64 : DSOne<"ds_xor_b64", 0, [64], Opcode<75>>;
   def DS_ADD_F64 : DSOne<"ds_add_f64", 0, [64], Opcode<gfx90a=92>>;
-  def DS_MIN_F64 : DSOne<"ds_min_f64", 0, [64], Opcode<82>>;
-  def DS_MAX_F64 : DSOne<"ds_max_f64", 0, [64], Opcode<83>>;
+  def DS_MIN_F64 : DSOne<"ds_min_f64", 0, [64], Opcode<82>, [Gfx12<"ds_min_num_f64">]>;
+  def DS_MAX_F64 : DSOne<"ds_max_f64", 0, [64], Opcode<83>, [Gfx12<"ds_max_num_f64">]>;
 
   def DS_ADD_RTN_U64 : DSOne<"ds_add_rtn_u64", 64, [64], Opcode<96>>;
   def DS_SUB_RTN_U64 : DSOne<"ds_sub_rtn_u64", 64, [64], Opcode<97>>;
@@ -127,30 +130,30 @@ let mayLoad = true in {
   def DS_OR_RTN_B64 : DSOne<"ds_or_rtn_b64", 64, [64], Opcode<106>>;
   def DS_XOR_RTN_B64 : DSOne<"ds_xor_rtn_b64", 64, [64], Opcode<107>>;
   def DS_ADD_RTN_F64 : DSOne<"ds_add_rtn_f64", 64, [64], Opcode<gfx90a=124>>;
-  def DS_MIN_RTN_F64 : DSOne<"ds_min_rtn_f64", 64, [64], Opcode<114>>;
-  def DS_MAX_RTN_F64 : DSOne<"ds_max_rtn_f64", 64, [64], Opcode<115>>;
+  def DS_MIN_RTN_F64 : DSOne<"ds_min_rtn_f64", 64, [64], Opcode<114>, [Gfx12<"ds_min_num_rtn_f64">]>;
+  def DS_MAX_RTN_F64 : DSOne<"ds_max_rtn_f64", 64, [64], Opcode<115>, [Gfx12<"ds_max_num_rtn_f64">]>;
   def DS_WRXCHG_RTN_B64 : DSOne<"ds_wrxchg_rtn_b64", 64, [64], Opcode<109>, [Gfx11<"ds_storexchg_rtn_b64">]>;
 
   def DS_MSKOR_B32 : DSOne<"ds_mskor_b32", 0, [32, 32], Opcode<12>>;
   def DS_CMPST_B32 : DSOne<"ds_cmpst_b32", 0, [32, 32], Opcode<16, gfx11=Gone>>;
   def DS_CMPST_F32 : DSOne<"ds_cmpst_f32", 0, [32, 32], Opcode<17, gfx11=Gone>>;
   def DS_CMPSTORE_B32 : DSOne<"ds_cmpstore_b32", 0, [32, 32], Opcode<gfx11=16>>;
-  def DS_CMPSTORE_F32 : DSOne<"ds_cmpstore_f32", 0, [32, 32], Opcode<gfx11=17>>;
+  def DS_CMPSTORE_F32 : DSOne<"ds_cmpstore_f32", 0, [32, 32], Opcode<gfx11=17, gfx12=Gone>>;
   def DS_MSKOR_RTN_B32 : DSOne<"ds_mskor_rtn_b32", 32, [32, 32], Opcode<44>>;
   def DS_CMPST_RTN_B32 : DSOne<"ds_cmpst_rtn_b32", 32, [32, 32], Opcode<48, gfx11=Gone>>;
   def DS_CMPST_RTN_F32 : DSOne<"ds_cmpst_rtn_f32", 32, [32, 32], Opcode<49, gfx11=Gone>>;
   def DS_CMPSTORE_RTN_B32 : DSOne<"ds_cmpstore_rtn_b32", 32, [32, 32], Opcode<gfx11=48>>;
-  def DS_CMPSTORE_RTN_F32 : DSOne<"ds_cmpstore_rtn_f32", 32, [32, 32], Opcode<gfx11=49>>;
+  def DS_CMPSTORE_RTN_F32 : DSOne<"ds_cmpstore_rtn_f32", 32, [32, 32], Opcode<gfx11=49, gfx12=Gone>>;
   def DS_MSKOR_B64 : DSOne<"ds_mskor_b64", 0, [64, 64], Opcode<76>>;
   def DS_CMPST_B64 : DSOne<"ds_cmpst_b64", 0, [64, 64], Opcode<80, gfx11=Gone>>;
   def DS_CMPST_F64 : DSOne<"ds_cmpst_f64", 0, [64, 64], Opcode<81, gfx11=Gone>>;
   def DS_CMPSTORE_B64 : DSOne<"ds_cmpstore_b64", 0, [64, 64], Opcode<gfx11=80>>;
-  def DS_CMPSTORE_F64 : DSOne<"ds_cmpstore_f64", 0, [64, 64], Opcode<gfx11=81>>;
+  def DS_CMPSTORE_F64 : DSOne<"ds_cmpstore_f64", 0, [64, 64], Opcode<gfx11=81, gfx12=Gone>>;
   def DS_MSKOR_RTN_B64 : DSOne<"ds_mskor_rtn_b64", 64, [64, 64], Opcode<108>>;
   def DS_CMPST_RTN_B64 : DSOne<"ds_cmpst_rtn_b64", 64, [64, 64], Opcode<112, gfx11=Gone>>;
   def DS_CMPST_RTN_F64 : DSOne<"ds_cmpst_rtn_f64", 64, [64, 64], Opcode<113, gfx11=Gone>>;
   def DS_CMPSTORE_RTN_B64 : DSOne<"ds_cmpstore_rtn_b64", 64, [64, 64], Opcode<gfx11=112>>;
-  def DS_CMPSTORE_RTN_F64 : DSOne<"ds_cmpstore_rtn_f64", 64, [64, 64], Opcode<gfx11=113>>;
+  def DS_CMPSTORE_RTN_F64 : DSOne<"ds_cmpstore_rtn_f64", 64, [64, 64], Opcode<gfx11=113, gfx12=Gone>>;
   def DS_WRXCHG2_RTN_B32 : DSTwo<"ds_wrxchg2_rtn_b32", 64, [32, 32], Opcode<46>, [Gfx11<"ds_storexchg_2addr_rtn_b32">]>;
   def DS_WRXCHG2ST64_RTN_B32 : DSTwo<"ds_wrxchg2st64_rtn_b32", 64, [32, 32], Opcode<47>,
     [Gfx11<"ds_storexchg_2addr_stride64_rtn_b32">]>;
@@ -181,7 +184,7 @@ def AlwaysGDS : SetFlag<"gds">;
 
 // The barriers and semaphores that the waves of a grid share. M0 says which.
 class GlobalWaveSync<string name, int number, bit hasData>
-    : Pseudo<"ds_gws_" # name, Opcode<!if(!eq(number, 24), Gone, number), gfx8=!add(number, 128), gfx10=number>, DSFormat<false>, (outs),
+    : Pseudo<"ds_gws_" # name, Opcode<!if(!eq(number, 24), Gone, number), gfx8=!add(number, 128), gfx10=number, gfx12=Gone>, DSFormat<false>, (outs),
              !con(!if(hasData, (ins VReg_32:$addr), (ins)), (ins Offset:$offset, AlwaysGDS:$gds)), !if(hasData, "$addr", "")> {
   let Uses = [EXEC, M0];
   let mayStore = true;

@@ -26,7 +26,7 @@ defvar FlatModes = AtomicModes # [
 ];
 
 multiclass FlatAccess<list<FlatMode> modes, string name, dag results, dag data, dag rest, Numbers opcodes, string gfx11,
-                      list<Family> noFlat = []> {
+                      list<Family> noFlat = [], string gfx12 = ""> {
   foreach mode = modes in {
     defvar prefix = !tolower(mode.Prefix);
     let Operation = mode.Prefix # NAME, Variant = mode.Name, Lacking = !if(mode.IsFlat, noFlat, mode.Lacking), Uses = [EXEC] in
@@ -34,31 +34,32 @@ multiclass FlatAccess<list<FlatMode> modes, string name, dag results, dag data, 
       opcodes, mode.Where, results,
       !con(mode.Address, data, (ins Offset:$offset), rest),
       !if(!empty(results), "", "$vdst, ") # mode.VectorText # !if(!empty(data), "", ", $vdata") # mode.ScalarText,
-      !if(!empty(gfx11), []<Since>, [Gfx11<prefix # gfx11>])>;
+      !if(!empty(gfx11), []<Since>, [Gfx11<prefix # gfx11>]) # !if(!empty(gfx12), []<Since>, [Gfx12<prefix # gfx12>])>;
   }
 }
 
 multiclass FlatLoad<string name, int size, Numbers opcodes, string gfx11> {
-  let mayLoad = true in defm "" : FlatAccess<FlatModes, name, (outs Data<size>.Class:$vdst), (ins), CachePolicy, opcodes, gfx11>;
+  let mayLoad = true in defm "" : FlatAccess<FlatModes, name, (outs Data<size>.Class:$vdst), (ins), LoadPolicy, opcodes, gfx11>;
 }
 
 // It fills one half of its result and keeps the other.
 multiclass FlatLoadHalf<string name, Numbers opcodes, string gfx11> {
   let mayLoad = true, Constraints = "$old = $vdst" in
-    defm "" : FlatAccess<FlatModes, name, (outs VAReg_32:$vdst), (ins), !con((ins VAReg_32:$old), CachePolicy), opcodes, gfx11>;
+    defm "" : FlatAccess<FlatModes, name, (outs VAReg_32:$vdst), (ins), !con((ins VAReg_32:$old), LoadPolicy), opcodes, gfx11>;
 }
 
 multiclass FlatStore<string name, int size, Numbers opcodes, string gfx11> {
-  let mayStore = true in defm "" : FlatAccess<FlatModes, name, (outs), (ins Data<size>.Class:$vdata), CachePolicy, opcodes, gfx11>;
+  let mayStore = true in defm "" : FlatAccess<FlatModes, name, (outs), (ins Data<size>.Class:$vdata), StorePolicy, opcodes, gfx11>;
 }
 
 // cmpswap's data are the new value, then the expected one.
-multiclass FlatAtomic<string name, int result, int size, Numbers opcodes, string gfx11 = "", list<Family> noFlat = []> {
+multiclass FlatAtomic<string name, int result, int size, Numbers opcodes, string gfx11 = "", list<Family> noFlat = [],
+                      string gfx12 = ""> {
   defvar data = (ins Data<size>.Class:$vdata);
   defvar policy = AtomicPolicy<name, DLC>;
   let mayLoad = true, mayStore = true in {
-    defm "" : FlatAccess<AtomicModes, name, (outs), data, policy.Plain, opcodes, gfx11, noFlat>;
-    defm _RTN : FlatAccess<AtomicModes, name, (outs Data<result>.Class:$vdst), data, policy.Returning, opcodes, gfx11, noFlat>;
+    defm "" : FlatAccess<AtomicModes, name, (outs), data, policy.Plain, opcodes, gfx11, noFlat, gfx12>;
+    defm _RTN : FlatAccess<AtomicModes, name, (outs Data<result>.Class:$vdst), data, policy.Returning, opcodes, gfx11, noFlat, gfx12>;
   }
 }
 
@@ -99,12 +100,12 @@ defm ATOMIC_XOR : FlatAtomic<"atomic_xor", 32, 32, Opcode<gfx8=74, gfx10=59, gfx
 defm ATOMIC_INC : FlatAtomic<"atomic_inc", 32, 32, Opcode<gfx8=75, gfx10=60, gfx11=63>, "atomic_inc_u32">;
 defm ATOMIC_DEC : FlatAtomic<"atomic_dec", 32, 32, Opcode<gfx8=76, gfx10=61, gfx11=64>, "atomic_dec_u32">;
 defm ATOMIC_ADD_F32 : FlatAtomic<"atomic_add_f32", 32, 32, Opcode<gfx90a=77, gfx11=86>, noFlat=[GFX90A]>;
-defm ATOMIC_PK_ADD_F16 : FlatAtomic<"atomic_pk_add_f16", 32, 32, Opcode<gfx90a=78>, noFlat=[GFX90A]>;
-defm ATOMIC_PK_ADD_BF16 : FlatAtomic<"atomic_pk_add_bf16", 32, 32, Opcode<gfx942=82>>;
-defm ATOMIC_FMIN : FlatAtomic<"atomic_fmin", 32, 32, Opcode<gfx10=63, gfx11=81>, "atomic_min_f32">;
-defm ATOMIC_FMAX : FlatAtomic<"atomic_fmax", 32, 32, Opcode<gfx10=64, gfx11=82>, "atomic_max_f32">;
+defm ATOMIC_PK_ADD_F16 : FlatAtomic<"atomic_pk_add_f16", 32, 32, Opcode<gfx90a=78, gfx12=89>, noFlat=[GFX90A]>;
+defm ATOMIC_PK_ADD_BF16 : FlatAtomic<"atomic_pk_add_bf16", 32, 32, Opcode<gfx942=82, gfx12=90>>;
+defm ATOMIC_FMIN : FlatAtomic<"atomic_fmin", 32, 32, Opcode<gfx10=63, gfx11=81>, "atomic_min_f32", gfx12="atomic_min_num_f32">;
+defm ATOMIC_FMAX : FlatAtomic<"atomic_fmax", 32, 32, Opcode<gfx10=64, gfx11=82>, "atomic_max_f32", gfx12="atomic_max_num_f32">;
 defm ATOMIC_CMPSWAP : FlatAtomic<"atomic_cmpswap", 32, 64, Opcode<gfx8=65, gfx10=49, gfx11=52>, "atomic_cmpswap_b32">;
-defm ATOMIC_FCMPSWAP : FlatAtomic<"atomic_fcmpswap", 32, 64, Opcode<gfx10=62, gfx11=80>, "atomic_cmpswap_f32">;
+defm ATOMIC_FCMPSWAP : FlatAtomic<"atomic_fcmpswap", 32, 64, Opcode<gfx10=62, gfx11=80, gfx12=Gone>, "atomic_cmpswap_f32">;
 
 defm ATOMIC_SWAP_X2 : FlatAtomic<"atomic_swap_x2", 64, 64, Opcode<gfx8=96, gfx10=80, gfx11=65>, "atomic_swap_b64">;
 defm ATOMIC_ADD_X2 : FlatAtomic<"atomic_add_x2", 64, 64, Opcode<gfx8=98, gfx10=82, gfx11=67>, "atomic_add_u64">;
@@ -126,3 +127,13 @@ defm ATOMIC_FMAX_X2 : FlatAtomic<"atomic_fmax_x2", 64, 64, Opcode<gfx10=96, gfx1
 defm ATOMIC_CMPSWAP_X2 : FlatAtomic<"atomic_cmpswap_x2", 64, 128, Opcode<gfx8=97, gfx10=81, gfx11=66>,
   "atomic_cmpswap_b64">;
 defm ATOMIC_FCMPSWAP_X2 : FlatAtomic<"atomic_fcmpswap_x2", 64, 128, Opcode<gfx10=94, gfx11=Gone>>;
+
+// The vector caches, up to a scope.
+class GlobalCache<string mnemonic, int opcode>
+    : Pseudo<mnemonic, Opcode<gfx12=opcode>, AtomicModes[1].Where, (outs), (ins CacheScope:$scope), "">;
+
+def GLOBAL_INV : GlobalCache<"global_inv", 43>;
+let Special = "write-back" in {
+  def GLOBAL_WB : GlobalCache<"global_wb", 44>;
+  def GLOBAL_WBINV : GlobalCache<"global_wbinv", 79>;
+}

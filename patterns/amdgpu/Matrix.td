@@ -34,8 +34,8 @@ class MFMA<string mnemonic, int sum, int factor, Numbers opcodes, list<Since> re
   let Uses = [EXEC];
 }
 
-def V_MFMA_F32_16X16X8_XF32 : MFMA<"v_mfma_f32_16x16x8_xf32", 128, 64, Opcode<gfx942=62>>;
-def V_MFMA_F32_32X32X4_XF32 : MFMA<"v_mfma_f32_32x32x4_xf32", 512, 64, Opcode<gfx942=63>>;
+def V_MFMA_F32_16X16X8_XF32 : MFMA<"v_mfma_f32_16x16x8_xf32", 128, 64, Opcode<gfx942=62, gfx950=Gone>>;
+def V_MFMA_F32_32X32X4_XF32 : MFMA<"v_mfma_f32_32x32x4_xf32", 512, 64, Opcode<gfx942=63, gfx950=Gone>>;
 def V_MFMA_F32_32X32X1F32 : MFMA<"v_mfma_f32_32x32x1f32", 1024, 32, Opcode<gfx90a=64>,
   [Since<GFX940, "v_mfma_f32_32x32x1_2b_f32">]>;
 def V_MFMA_F32_16X16X1F32 : MFMA<"v_mfma_f32_16x16x1f32", 512, 32, Opcode<gfx90a=65>,
@@ -92,6 +92,12 @@ def V_MFMA_F32_32X32X16_BF8_BF8 : MFMA<"v_mfma_f32_32x32x16_bf8_bf8", 512, 64, O
 def V_MFMA_F32_32X32X16_BF8_FP8 : MFMA<"v_mfma_f32_32x32x16_bf8_fp8", 512, 64, Opcode<gfx942=117>>;
 def V_MFMA_F32_32X32X16_FP8_BF8 : MFMA<"v_mfma_f32_32x32x16_fp8_bf8", 512, 64, Opcode<gfx942=118>>;
 def V_MFMA_F32_32X32X16_FP8_FP8 : MFMA<"v_mfma_f32_32x32x16_fp8_fp8", 512, 64, Opcode<gfx942=119>>;
+def V_MFMA_F32_16X16X32_F16 : MFMA<"v_mfma_f32_16x16x32_f16", 128, 128, Opcode<gfx950=84>>;
+def V_MFMA_F32_32X32X16_F16 : MFMA<"v_mfma_f32_32x32x16_f16", 512, 128, Opcode<gfx950=85>>;
+def V_MFMA_F32_16X16X32_BF16 : MFMA<"v_mfma_f32_16x16x32_bf16", 128, 128, Opcode<gfx950=53>>;
+def V_MFMA_F32_32X32X16_BF16 : MFMA<"v_mfma_f32_32x32x16_bf16", 512, 128, Opcode<gfx950=55>>;
+def V_MFMA_I32_16X16X64_I8 : MFMA<"v_mfma_i32_16x16x64_i8", 128, 128, Opcode<gfx950=54>>;
+def V_MFMA_I32_32X32X32_I8 : MFMA<"v_mfma_i32_32x32x32_i8", 512, 128, Opcode<gfx950=56>>;
 
 // The left factor is sparse, and src2 says where its elements are. The result is the addend too.
 class SMFMAC<string shape, int sum, int opcode>
@@ -114,22 +120,45 @@ defm V_SMFMAC : SparseShapes<"i32", "i8", 64, 106, 108>;
 foreach i = 0...3 in
   defm V_SMFMAC : SparseShapes<"f32", ["bf8_bf8", "bf8_fp8", "fp8_bf8", "fp8_fp8"][i], 64, !add(120, i), !add(124, i)>;
 
-// The sizes are those of wave32. For _iu, neg_lo says which factors are signed.
-class WMMA<string mnemonic, int factor, dag modifiers, int opcode>
-    : Pseudo<mnemonic, Opcode<gfx11=opcode>, LongForms_packed.Native, (outs VReg_256:$vdst),
-             !con((ins RunOf<"VReg", factor>.Class:$src0, RunOf<"VReg", factor>.Class:$src1, Addend_256:$src2,
+// For _iu, neg_lo says which factors are signed.
+class WMMA<string operation, Numbers opcodes, int wave, int sum, int factor, dag modifiers>
+    : Pseudo<!tolower(operation), opcodes, LongForms_packed.Native, (outs RunOf<"VReg", sum>.Class:$vdst),
+             !con((ins RunOf<"VReg", factor>.Class:$src0, RunOf<"VReg", factor>.Class:$src1, !cast<Source>("Addend_" # sum):$src2,
                        AllHigh:$op_sel_hi), modifiers), "$vdst, $src0, $src1, $src2"> {
+  let Operation = operation;
   let Uses = [EXEC];
   let Special = "matrix 16";
-  let OnlyWave32 = true;
+  let OnlyWave = wave;
+}
+
+// On gfx1100 each row of 16 lanes has all of both factors, and each element of the sum has a register. The size is that of
+// a factor's row.
+multiclass WholeFactors<int opcode, int row, dag modifiers> {
+  def "" : WMMA<NAME, Opcode<gfx11=opcode, gfx12=Gone>, 32, 256, row, modifiers>;
+  def _w64 : WMMA<NAME, Opcode<gfx11=opcode, gfx12=Gone>, 64, 128, row, modifiers>;
+}
+
+// On gfx1200 the lanes share them out, and halves are packed.
+multiclass SplitFactors<int opcode, int row, int element, dag modifiers> {
+  def _split : WMMA<NAME, Opcode<gfx12=opcode>, 32, !mul(element, 8), !div(row, 2), modifiers>;
+  def _split_w64 : WMMA<NAME, Opcode<gfx12=opcode>, 64, !mul(element, 4), !div(row, 4), modifiers>;
 }
 
 defvar Negations = PackedModifiers<3>.Negations;
 defvar Signs = (ins NegLo3:$neg_lo, Clamp:$clamp);
 
-def V_WMMA_F32_16X16X16_F16 : WMMA<"v_wmma_f32_16x16x16_f16", 256, Negations, 64>;
-def V_WMMA_F32_16X16X16_BF16 : WMMA<"v_wmma_f32_16x16x16_bf16", 256, Negations, 65>;
-def V_WMMA_F16_16X16X16_F16 : WMMA<"v_wmma_f16_16x16x16_f16", 256, !con((ins PackedOpSel3:$op_sel), Negations), 66>;
-def V_WMMA_BF16_16X16X16_BF16 : WMMA<"v_wmma_bf16_16x16x16_bf16", 256, !con((ins PackedOpSel3:$op_sel), Negations), 67>;
-def V_WMMA_I32_16X16X16_IU8 : WMMA<"v_wmma_i32_16x16x16_iu8", 128, Signs, 68>;
-def V_WMMA_I32_16X16X16_IU4 : WMMA<"v_wmma_i32_16x16x16_iu4", 64, Signs, 69>;
+multiclass WaveProduct<int opcode, int row, int element, dag modifiers> {
+  defm "" : WholeFactors<opcode, row, !con(!if(!eq(element, 16), (ins PackedOpSel3:$op_sel), (ins)), modifiers)>;
+  defm "" : SplitFactors<opcode, row, element, modifiers>;
+}
+
+defm V_WMMA_F32_16X16X16_F16 : WaveProduct<64, 256, 32, Negations>;
+defm V_WMMA_F32_16X16X16_BF16 : WaveProduct<65, 256, 32, Negations>;
+defm V_WMMA_F16_16X16X16_F16 : WaveProduct<66, 256, 16, Negations>;
+defm V_WMMA_BF16_16X16X16_BF16 : WaveProduct<67, 256, 16, Negations>;
+defm V_WMMA_I32_16X16X16_IU8 : WaveProduct<68, 128, 32, Signs>;
+defm V_WMMA_I32_16X16X16_IU4 : WaveProduct<69, 64, 32, Signs>;
+defvar SmallPairs = ["FP8_FP8", "FP8_BF8", "BF8_FP8", "BF8_BF8"];
+foreach i = !range(SmallPairs) in
+  defm !strconcat("V_WMMA_F32_16X16X16_", SmallPairs[i]) : SplitFactors<!add(70, i), 128, 32, (ins)>;
+defm V_WMMA_I32_16X16X32_IU4 : SplitFactors<74, 128, 32, Signs>;

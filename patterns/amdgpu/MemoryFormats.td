@@ -6,6 +6,8 @@ class CacheFields {
   bit dlc;
   bit scc;
   bit acc;
+  bits<3> th;
+  bits<2> scope;
 }
 
 // A DS instruction has one 16-bit offset, or two of 8 bits that count elements.
@@ -55,7 +57,21 @@ def MUBUF_SI : MUBUF { let Inst{15} = addr64; let Inst{54} = slc; }
 def MUBUF_VI : MUBUF { let Inst{15} = scc; let Inst{17} = slc; let Inst{55} = acc; }
 def MUBUF_GFX10 : MUBUF { let Inst{15} = dlc; let Inst{54} = slc; }
 def MUBUF_GFX11 : MUBUF { let Inst{13...12} = {dlc, slc}; let Inst{55...54} = {idxen, offen}; }
-def MUBUFFormat : Format<"VMEM", MUBUF_SI, gfx8=MUBUF_VI, gfx10=MUBUF_GFX10, gfx11=MUBUF_GFX11>;
+
+// The scalar offset can only be a register. Of the offset's 24 bits the top one must be 0.
+def VBUFFER : Encoding<"VBUFFER">, CacheFields {
+  bits<8> op;
+  bits<8> vdata;
+  bits<8> vaddr;
+  bits<7> srsrc;
+  bits<7> soffset;
+  bits<23> offset;
+  bit offen;
+  bit idxen;
+  bits<96> Inst = {0, offset, vaddr, idxen, offen, 0b0000001, th, scope, 0b00, srsrc, 0, vdata, 0b1100010000, op, 0b0000000, soffset};
+}
+
+def MUBUFFormat : Format<"VMEM", MUBUF_SI, gfx8=MUBUF_VI, gfx10=MUBUF_GFX10, gfx11=MUBUF_GFX11, gfx12=VBUFFER>;
 
 // What a flat, global or scratch address is made of.
 class Segment<string name, bits<2> number, bit vector, bit scalar> {
@@ -108,5 +124,21 @@ class FLAT_GFX11<Segment segment> : FLAT<segment> {
   let Inst{55} = segment.VectorEnable;
 }
 
+class VFLAT<Segment segment> : Encoding<"V" # segment.Name>, CacheFields {
+  bits<8> op;
+  bits<8> vdst;
+  bits<8> vdata;
+  bits<8> vaddr;
+  bits<7> saddr;
+  bits<24> offset;
+  bits<96> Inst;
+  let Inst{6...0} = !if(segment.HasScalar, saddr, 0b1111100);
+  let Inst{39...14} = {vdst, 0b111011, segment.Number, 0b00, op};
+  let Inst{62...49} = {vdata, th, scope, segment.VectorEnable};
+  let Inst{95...64} = {offset, vaddr};
+  let SignedFields = ["offset"];
+}
+
 class FLATFormat<Segment segment> : Format<!if(segment.IsFlat, "FLAT", "VMEM"), NoEncoding, gfx8=FLAT_VI<segment>,
-  gfx9=FLAT_GFX9<segment, false>, gfx942=FLAT_GFX9<segment, true>, gfx10=FLAT_GFX10<segment>, gfx11=FLAT_GFX11<segment>>;
+  gfx9=FLAT_GFX9<segment, false>, gfx942=FLAT_GFX9<segment, true>, gfx10=FLAT_GFX10<segment>, gfx11=FLAT_GFX11<segment>,
+  gfx12=VFLAT<segment>>;

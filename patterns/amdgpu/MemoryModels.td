@@ -1,7 +1,7 @@
 // How each family's caches are kept in order; targets/amdgpu/late/memory-model.ts applies it. It holds for a descriptor
-// that asks for WGP mode on gfx1030 and gfx1100, and not for split groups on gfx90a and gfx942.
+// that asks for WGP mode from gfx1030 on, and not for split groups on gfx90a and its successors.
 
-// Cache bits are named as operands are. gfx942 prints glc as sc0, and scc as sc1.
+// Cache bits are named as operands are, and a wider field has its value after a colon. gfx942 prints glc as sc0, and scc as sc1.
 class CacheControl<Pseudo instruction, list<string> flags = []> {
   Pseudo Is = instruction;
   list<string> Bits = flags;
@@ -28,6 +28,8 @@ class MemoryModel<Family from> : Descendants<[from]> {
   CacheLevel Volatile = CacheLevel<load=["glc"]>;
   // No access may be pending at an s_barrier.
   bit DrainsAtBarrier = false;
+  // Nor at a volatile store.
+  bit DrainsAtVolatileStore = false;
 }
 
 def : MemoryModel<SI> { let DrainsAtBarrier = true; }
@@ -55,3 +57,15 @@ class TwoLevelModel<Family from, list<string> pastBoth, list<string> volatileSto
 
 def : TwoLevelModel<GFX10, pastBoth=["glc", "dlc"]>;
 def : TwoLevelModel<GFX11, pastBoth=["glc"], volatileStore=["dlc"]>;
+
+// Each access and cache instruction names its scope. Only the last cache needs to be written back.
+class NamedScope<list<string> scope, list<CacheControl> writeBack = []>
+    : CacheLevel<scope, scope, scope, writeBack, [CacheControl<GLOBAL_INV, scope>]>;
+
+def : MemoryModel<GFX12> {
+  let Group = NamedScope<["scope:1"]>;
+  let Device = NamedScope<["scope:2"]>;
+  let System = NamedScope<["scope:3"], [CacheControl<GLOBAL_WB, ["scope:3"]>]>;
+  let Volatile = CacheLevel<load=["scope:3"], store=["scope:3"]>;
+  let DrainsAtVolatileStore = true;
+}

@@ -47,34 +47,55 @@ foreach group = ["instid0", "instid1"] in
     "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3"]>;
 defm : Enumeration<"instskip", "", ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"]>;
 
-def : Name<"hwreg", "HW_REG_MODE", 1>;
-def : Name<"hwreg", "HW_REG_STATUS", 2>;
-def : Name<"hwreg", "HW_REG_TRAPSTS", 3>;
+// gfx1200 prints a longer name, and takes both.
+multiclass WaveRegister<string name, int id, list<Family> families = AllFamilies> {
+  def : Name<"hwreg", "HW_REG_WAVE_" # name, id, FromGFX12>;
+  def : Name<"hwreg", "HW_REG_" # name, id, families>;
+}
+defm : WaveRegister<"MODE", 1>;
+defm : WaveRegister<"STATUS", 2>;
+def : Name<"hwreg", "HW_REG_TRAPSTS", 3, UpToGFX11>;
 def : Name<"hwreg", "HW_REG_HW_ID", 4, UpToGFX9>;
-def : Name<"hwreg", "HW_REG_GPR_ALLOC", 5>;
-def : Name<"hwreg", "HW_REG_LDS_ALLOC", 6>;
+defm : WaveRegister<"GPR_ALLOC", 5>;
+defm : WaveRegister<"LDS_ALLOC", 6>;
 def : Name<"hwreg", "HW_REG_IB_STS", 7>;
-def : Name<"hwreg", "HW_REG_SH_MEM_BASES", 15, FromGFX9>;
+def : Name<"hwreg", "HW_REG_SH_MEM_BASES", 15, Descendants<[GFX9], [GFX12]>.Families>;
 def : Name<"hwreg", "HW_REG_TBA_LO", 16, GFX9ToGFX10>;
 def : Name<"hwreg", "HW_REG_TBA_HI", 17, GFX9ToGFX10>;
 def : Name<"hwreg", "HW_REG_TMA_LO", 18, GFX9ToGFX10>;
 def : Name<"hwreg", "HW_REG_TMA_HI", 19, GFX9ToGFX10>;
 def : Name<"hwreg", "HW_REG_XCC_ID", 20, FromGFX940>;
-def : Name<"hwreg", "HW_REG_FLAT_SCR_LO", 20, RDNA>;
-def : Name<"hwreg", "HW_REG_FLAT_SCR_HI", 21, RDNA>;
-def : Name<"hwreg", "HW_REG_HW_ID1", 23, RDNA>;
-def : Name<"hwreg", "HW_REG_HW_ID2", 24, RDNA>;
-def : Name<"hwreg", "HW_REG_SHADER_CYCLES", 29, RDNA>;
+defvar GFX10ToGFX11 = Descendants<[GFX10], [GFX12]>.Families;
+def : Name<"hwreg", "HW_REG_FLAT_SCR_LO", 20, GFX10ToGFX11>;
+def : Name<"hwreg", "HW_REG_FLAT_SCR_HI", 21, GFX10ToGFX11>;
+defm : WaveRegister<"HW_ID1", 23, RDNA>;
+defm : WaveRegister<"HW_ID2", 24, RDNA>;
+def : Name<"hwreg", "HW_REG_SHADER_CYCLES", 29, GFX10ToGFX11>;
+def : Name<"hwreg", "HW_REG_SHADER_CYCLES_LO", 29, FromGFX12>;
+def : Name<"hwreg", "HW_REG_SHADER_CYCLES_HI", 30, FromGFX12>;
 
 def : Name<"message", "MSG_INTERRUPT", 1>;
 def : Name<"message", "MSG_DEALLOC_VGPRS", 3, FromGFX11>;
 def : Name<"message", "MSG_SAVEWAVE", 4, Descendants<[VI], [GFX11]>.Families>;
-def : Name<"message", "MSG_STALL_WAVE_GEN", 5, FromGFX9>;
-def : Name<"message", "MSG_HALT_WAVES", 6, FromGFX9>;
+def : Name<"message", "MSG_STALL_WAVE_GEN", 5, Descendants<[GFX9], [GFX12]>.Families>;
+def : Name<"message", "MSG_HALT_WAVES", 6, Descendants<[GFX9], [GFX12]>.Families>;
 def : Name<"message", "MSG_GET_DOORBELL", 10, GFX9ToGFX10>;
 def : Name<"message", "MSG_GET_DDID", 11, AnyGFX10>;
 defvar Requests = ["GET_DOORBELL", "GET_DDID", "GET_TMA", "GET_REALTIME", "SAVE_WAVE", "GET_TBA", "GET_TBA_TO_PC"];
 foreach i = !range(Requests) in def : Name<"message", !strconcat("MSG_RTN_", Requests[i]), !add(128, i), FromGFX11>;
+
+defm : Enumeration<"scope", "scope:SCOPE_", ["CU", "SE", "DEV", "SYS"]>;
+defm : Enumeration<"th_load", "th:TH_LOAD_", ["RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT"]>;
+defm : Enumeration<"th_scalar", "th:TH_LOAD_", ["RT", "NT", "HT", "LU"]>;
+defm : Enumeration<"th_store", "th:TH_STORE_", ["RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"]>;
+// At the system's scope the fourth hint means another thing, and isa/print.ts gives it this name.
+foreach group = ["th_load", "th_scalar"] in def : Name<group, "th:TH_LOAD_BYPASS", 3>;
+def : Name<"th_store", "th:TH_STORE_BYPASS", 3>;
+foreach i = 0...3 in def : Name<"th_atomic", "th:TH_ATOMIC_" # ["RT", "NT", "CASCADE_RT", "CASCADE_NT"][i], !mul(i, 2)>;
+def : Name<"th_return", "th:TH_ATOMIC_RETURN", 1>;
+def : Name<"th_return", "th:TH_ATOMIC_RT_RETURN", 1>;
+def : Name<"th_return", "th:TH_ATOMIC_NT_RETURN", 3>;
+foreach byte = 0...3 in def : Name<"result_byte", "byte_sel:" # byte, !mul(byte, 4)>;
 
 defvar Indexable = ["SRC0", "SRC1", "SRC2", "DST"];
 foreach mask = 0...15 in {

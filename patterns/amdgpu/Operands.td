@@ -20,6 +20,7 @@ foreach type = [i32, i64] in {
   def SSrc_#type : Source<type, "s", true, true>;
   def SInline_#type : Source<type, "s", true, false>;
 }
+foreach type = [f16, f32] in def SSrc_#type : Source<type, "s", true, true>;
 // The constant that follows an instruction which always has one.
 foreach type = [i32, f16, f32] in def Literal_#type : Source<type, "", false, true>;
 def VOnly_v4i32 : Source<v4i32, "v", false, false>;
@@ -119,7 +120,7 @@ def Offset0 : Modifier<"decimal", "offset0">;
 def Offset1 : Modifier<"decimal", "offset1">;
 def AddedOffset : Modifier<"hex", "offset"> { let Required = true; let PrintsDefault = true; }
 def Swizzle : Modifier<"swizzle", "offset">;
-def GDS : Flag<"gds"> { let Spelling = Keyword<"gds", gfx90a="">; }
+def GDS : Flag<"gds"> { let Spelling = Keyword<"gds", gfx90a="", gfx12="">; }
 
 // The cache policy. gfx942 renames the bits of vector memory instructions.
 defvar GLCKeyword = Keyword<"glc", gfx942="sc0">;
@@ -131,3 +132,8 @@ def DLC : Flag<"dlc">;
 def SystemScope : Flag<"scc"> { let Spelling = Keyword<gfx90a="scc", gfx942="sc1">; }
 def FloatAtomicScope : Flag<"scc"> { let Spelling = Keyword<gfx942="sc1">; }
 def BufferAtomicDLC : Flag<"dlc"> { let Spelling = Keyword<"dlc", gfx10="", gfx11="dlc">; }
+
+// gfx1200 has a temporal hint and a scope in their place. One of an atomic's hints asks for the old value.
+foreach kind = ["Load", "Store", "Scalar", "Atomic"] in def kind#Hint : Choice<"th_" # !tolower(kind)>;
+def ReturningHint : Choice<"th_return", 1> { let Required = true; }
+def CacheScope : Choice<"scope">;

@@ -24,6 +24,7 @@ class Since<Family family, string mnemonic> {
 }
 
 class Gfx11<string mnemonic> : Since<GFX11, mnemonic>;
+class Gfx12<string mnemonic> : Since<GFX12, mnemonic>;
 
 // `operands` is the text after the mnemonic, less the modifiers, which follow in the order of `inputs`. In it, `vcc`
 // is `vcc_lo` in wave32. An input that is neither in the text nor a modifier must be tied to a result.
@@ -54,7 +55,8 @@ class Pseudo<string mnemonic, Numbers opcodes, Format format, dag results, dag i
   bit mayLoad = false;
   bit mayStore = false;
   bit isBranch = false;
-  bit OnlyWave32 = false;
+  // If not 0, it exists only in waves of that size.
+  int OnlyWave = 0;
   // What sets it apart for wait counts, hazards and latency, if anything, such as "lane read" or "transcendental".
   string Special = "";
   // If not 0, it replaces the family's limit.

@@ -138,6 +138,9 @@ def S_PACK_LH_B32_B16 : SOP2<"s_pack_lh_b32_b16", i32, i32, i32, Opcode<gfx9=51>
 def S_PACK_HL_B32_B16 : SOP2<"s_pack_hl_b32_b16", i32, i32, i32, Opcode<gfx11=53>>;
 def S_PACK_HH_B32_B16 : SOP2<"s_pack_hh_b32_b16", i32, i32, i32, Opcode<gfx9=52>>;
 def S_BFM_B64 : SOP2<"s_bfm_b64", i64, i32, i32, Opcode<37, gfx8=35, gfx10=37, gfx11=43>>;
+def S_ADD_U64 : SOP2<"s_add_nc_u64", i64, i64, i64, Opcode<gfx12=83>>;
+def S_SUB_U64 : SOP2<"s_sub_nc_u64", i64, i64, i64, Opcode<gfx12=84>>;
+def S_MUL_U64 : SOP2<"s_mul_u64", i64, i64, i64, Opcode<gfx12=85>>;
 
 let Uses = [SCC] in {
   def S_CSELECT_B32 : SOP2<"s_cselect_b32", i32, i32, i32, Opcode<10, gfx11=48>>;
@@ -145,15 +148,15 @@ let Uses = [SCC] in {
 }
 
 let Uses = [SCC], Defs = [SCC] in {
-  def S_ADDC_U32 : SOP2<"s_addc_u32", i32, i32, i32, Opcode<4>>;
-  def S_SUBB_U32 : SOP2<"s_subb_u32", i32, i32, i32, Opcode<5>>;
+  def S_ADDC_U32 : SOP2<"s_addc_u32", i32, i32, i32, Opcode<4>, [Gfx12<"s_add_co_ci_u32">]>;
+  def S_SUBB_U32 : SOP2<"s_subb_u32", i32, i32, i32, Opcode<5>, [Gfx12<"s_sub_co_ci_u32">]>;
 }
 
 let Defs = [SCC] in {
-  def S_ADD_U32 : SOP2<"s_add_u32", i32, i32, i32, Opcode<0>>;
-  def S_SUB_U32 : SOP2<"s_sub_u32", i32, i32, i32, Opcode<1>>;
-  def S_ADD_I32 : SOP2<"s_add_i32", i32, i32, i32, Opcode<2>>;
-  def S_SUB_I32 : SOP2<"s_sub_i32", i32, i32, i32, Opcode<3>>;
+  def S_ADD_U32 : SOP2<"s_add_u32", i32, i32, i32, Opcode<0>, [Gfx12<"s_add_co_u32">]>;
+  def S_SUB_U32 : SOP2<"s_sub_u32", i32, i32, i32, Opcode<1>, [Gfx12<"s_sub_co_u32">]>;
+  def S_ADD_I32 : SOP2<"s_add_i32", i32, i32, i32, Opcode<2>, [Gfx12<"s_add_co_i32">]>;
+  def S_SUB_I32 : SOP2<"s_sub_i32", i32, i32, i32, Opcode<3>, [Gfx12<"s_sub_co_i32">]>;
   def S_ABSDIFF_I32 : SOP2<"s_absdiff_i32", i32, i32, i32, Opcode<44, gfx8=42, gfx10=44, gfx11=6>>;
   def S_MIN_I32 : SOP2<"s_min_i32", i32, i32, i32, Opcode<6, gfx11=18>>;
   def S_MIN_U32 : SOP2<"s_min_u32", i32, i32, i32, Opcode<7, gfx11=19>>;
@@ -223,7 +226,8 @@ def S_BITCMP1_B64 : SOPC<"s_bitcmp1_b64", i64, i32, Opcode<15>>;
 class SOPKWrite<string mnemonic, Immediate constant, Numbers opcodes>
     : Pseudo<mnemonic, opcodes, SOPKFormat, (outs SReg_32:$sdst), (ins constant:$simm16), "$sdst, $simm16">;
 
-class SOPKUpdate<string mnemonic, Numbers opcodes> : SOPKWrite<mnemonic, Hex, opcodes> {
+class SOPKUpdate<string mnemonic, Numbers opcodes, list<Since> renames = []> : SOPKWrite<mnemonic, Hex, opcodes> {
+  let Renames = renames;
   let InOperandList = (ins SReg_32:$src0, Hex:$simm16);
   let Constraints = "$src0 = $sdst";
 }
@@ -233,28 +237,28 @@ class SOPKRead<string mnemonic, Numbers opcodes, RegisterRun source = SReg_32>
 
 def S_MOVK_I32 : SOPKWrite<"s_movk_i32", Hex, Opcode<0>>;
 def S_CMOVK_I32 : SOPKUpdate<"s_cmovk_i32", Opcode<2, gfx8=1, gfx10=2>> { let Uses = [SCC]; }
-def S_ADDK_I32 : SOPKUpdate<"s_addk_i32", Opcode<15, gfx8=14, gfx10=15>> { let Defs = [SCC]; }
+def S_ADDK_I32 : SOPKUpdate<"s_addk_i32", Opcode<15, gfx8=14, gfx10=15>, [Gfx12<"s_addk_co_i32">]> { let Defs = [SCC]; }
 def S_MULK_I32 : SOPKUpdate<"s_mulk_i32", Opcode<16, gfx8=15, gfx10=16>>;
 
 let Defs = [SCC] in {
-  def S_CMPK_EQ_I32 : SOPKRead<"s_cmpk_eq_i32", Opcode<3, gfx8=2, gfx10=3>>;
-  def S_CMPK_LG_I32 : SOPKRead<"s_cmpk_lg_i32", Opcode<4, gfx8=3, gfx10=4>>;
-  def S_CMPK_GT_I32 : SOPKRead<"s_cmpk_gt_i32", Opcode<5, gfx8=4, gfx10=5>>;
-  def S_CMPK_GE_I32 : SOPKRead<"s_cmpk_ge_i32", Opcode<6, gfx8=5, gfx10=6>>;
-  def S_CMPK_LT_I32 : SOPKRead<"s_cmpk_lt_i32", Opcode<7, gfx8=6, gfx10=7>>;
-  def S_CMPK_LE_I32 : SOPKRead<"s_cmpk_le_i32", Opcode<8, gfx8=7, gfx10=8>>;
-  def S_CMPK_EQ_U32 : SOPKRead<"s_cmpk_eq_u32", Opcode<9, gfx8=8, gfx10=9>>;
-  def S_CMPK_LG_U32 : SOPKRead<"s_cmpk_lg_u32", Opcode<10, gfx8=9, gfx10=10>>;
-  def S_CMPK_GT_U32 : SOPKRead<"s_cmpk_gt_u32", Opcode<11, gfx8=10, gfx10=11>>;
-  def S_CMPK_GE_U32 : SOPKRead<"s_cmpk_ge_u32", Opcode<12, gfx8=11, gfx10=12>>;
-  def S_CMPK_LT_U32 : SOPKRead<"s_cmpk_lt_u32", Opcode<13, gfx8=12, gfx10=13>>;
-  def S_CMPK_LE_U32 : SOPKRead<"s_cmpk_le_u32", Opcode<14, gfx8=13, gfx10=14>>;
+  def S_CMPK_EQ_I32 : SOPKRead<"s_cmpk_eq_i32", Opcode<3, gfx8=2, gfx10=3, gfx12=Gone>>;
+  def S_CMPK_LG_I32 : SOPKRead<"s_cmpk_lg_i32", Opcode<4, gfx8=3, gfx10=4, gfx12=Gone>>;
+  def S_CMPK_GT_I32 : SOPKRead<"s_cmpk_gt_i32", Opcode<5, gfx8=4, gfx10=5, gfx12=Gone>>;
+  def S_CMPK_GE_I32 : SOPKRead<"s_cmpk_ge_i32", Opcode<6, gfx8=5, gfx10=6, gfx12=Gone>>;
+  def S_CMPK_LT_I32 : SOPKRead<"s_cmpk_lt_i32", Opcode<7, gfx8=6, gfx10=7, gfx12=Gone>>;
+  def S_CMPK_LE_I32 : SOPKRead<"s_cmpk_le_i32", Opcode<8, gfx8=7, gfx10=8, gfx12=Gone>>;
+  def S_CMPK_EQ_U32 : SOPKRead<"s_cmpk_eq_u32", Opcode<9, gfx8=8, gfx10=9, gfx12=Gone>>;
+  def S_CMPK_LG_U32 : SOPKRead<"s_cmpk_lg_u32", Opcode<10, gfx8=9, gfx10=10, gfx12=Gone>>;
+  def S_CMPK_GT_U32 : SOPKRead<"s_cmpk_gt_u32", Opcode<11, gfx8=10, gfx10=11, gfx12=Gone>>;
+  def S_CMPK_GE_U32 : SOPKRead<"s_cmpk_ge_u32", Opcode<12, gfx8=11, gfx10=12, gfx12=Gone>>;
+  def S_CMPK_LT_U32 : SOPKRead<"s_cmpk_lt_u32", Opcode<13, gfx8=12, gfx10=13, gfx12=Gone>>;
+  def S_CMPK_LE_U32 : SOPKRead<"s_cmpk_le_u32", Opcode<14, gfx8=13, gfx10=14, gfx12=Gone>>;
 }
 
-def S_WAITCNT_VSCNT : SOPKRead<"s_waitcnt_vscnt", Opcode<gfx10=23, gfx11=24>, SCount_32>;
-def S_WAITCNT_VMCNT : SOPKRead<"s_waitcnt_vmcnt", Opcode<gfx10=24, gfx11=25>, SCount_32>;
-def S_WAITCNT_EXPCNT : SOPKRead<"s_waitcnt_expcnt", Opcode<gfx10=25, gfx11=26>, SCount_32>;
-def S_WAITCNT_LGKMCNT : SOPKRead<"s_waitcnt_lgkmcnt", Opcode<gfx10=26, gfx11=27>, SCount_32>;
+def S_WAITCNT_VSCNT : SOPKRead<"s_waitcnt_vscnt", Opcode<gfx10=23, gfx11=24, gfx12=Gone>, SCount_32>;
+def S_WAITCNT_VMCNT : SOPKRead<"s_waitcnt_vmcnt", Opcode<gfx10=24, gfx11=25, gfx12=Gone>, SCount_32>;
+def S_WAITCNT_EXPCNT : SOPKRead<"s_waitcnt_expcnt", Opcode<gfx10=25, gfx11=26, gfx12=Gone>, SCount_32>;
+def S_WAITCNT_LGKMCNT : SOPKRead<"s_waitcnt_lgkmcnt", Opcode<gfx10=26, gfx11=27, gfx12=Gone>, SCount_32>;
 
 def S_GETREG_B32 : SOPKWrite<"s_getreg_b32", HardwareRegister, Opcode<18, gfx8=17, gfx10=18, gfx11=17>>;
 def S_SETREG_B32 : Pseudo<"s_setreg_b32", Opcode<19, gfx8=18, gfx10=19, gfx11=18>, SOPKReadFormat, (outs),
@@ -286,13 +290,13 @@ def S_CBRANCH_EXECNZ : Branch<"s_cbranch_execnz", [EXEC], Opcode<9, gfx11=38>>;
 
 def S_ENDPGM : BareSOPP<"s_endpgm", Opcode<1, gfx11=48>>;
 def S_CODE_END : BareSOPP<"s_code_end", Opcode<gfx10=31>>;
-def S_BARRIER : BareSOPP<"s_barrier", Opcode<10, gfx11=61>>;
+def S_BARRIER : BareSOPP<"s_barrier", Opcode<10, gfx11=61, gfx12=Gone>>;
 def S_WAKEUP : BareSOPP<"s_wakeup", Opcode<gfx8=3, gfx11=52>>;
 def S_ICACHE_INV : BareSOPP<"s_icache_inv", Opcode<19, gfx11=60>>;
 def S_WAIT_IDLE : BareSOPP<"s_wait_idle", Opcode<gfx10=34, gfx11=10>>;
 
 def S_WAITCNT : SOPP<"s_waitcnt", WaitCounts, Opcode<12, gfx11=9>>;
-def S_WAITCNT_DEPCTR : SOPP<"s_waitcnt_depctr", DependencyCounts, Opcode<gfx10=35, gfx11=8>>;
+def S_WAITCNT_DEPCTR : SOPP<"s_waitcnt_depctr", DependencyCounts, Opcode<gfx10=35, gfx11=8>, [Gfx12<"s_wait_alu">]>;
 def S_DELAY_ALU : SOPP<"s_delay_alu", Delays, Opcode<gfx11=7>>;
 def S_NOP : SOPP<"s_nop", Decimal, Opcode<0>>;
 def S_SLEEP : SOPP<"s_sleep", Decimal, Opcode<14, gfx11=3>>;
@@ -305,7 +309,22 @@ def S_DECPERFLEVEL : SOPP<"s_decperflevel", Decimal, Opcode<21, gfx11=57>>;
 def S_DENORM_MODE : SOPP<"s_denorm_mode", Decimal, Opcode<gfx10=37, gfx11=18>>;
 def S_ROUND_MODE : SOPP<"s_round_mode", Hex, Opcode<gfx10=36, gfx11=17>>;
 def S_CLAUSE : SOPP<"s_clause", Hex, Opcode<gfx10=33, gfx11=5>>;
-def S_INST_PREFETCH : SOPP<"s_inst_prefetch", Hex, Opcode<gfx10=32, gfx11=4>, [Gfx11<"s_set_inst_prefetch_distance">]>;
+def S_INST_PREFETCH : SOPP<"s_inst_prefetch", Hex, Opcode<gfx10=32, gfx11=4, gfx12=Gone>, [Gfx11<"s_set_inst_prefetch_distance">]>;
+
+// A wait for one counter, or for two: dscnt is then in the low byte.
+def S_WAIT_LOADCNT : SOPP<"s_wait_loadcnt", Hex, Opcode<gfx12=64>>;
+def S_WAIT_STORECNT : SOPP<"s_wait_storecnt", Hex, Opcode<gfx12=65>>;
+def S_WAIT_SAMPLECNT : SOPP<"s_wait_samplecnt", Hex, Opcode<gfx12=66>>;
+def S_WAIT_BVHCNT : SOPP<"s_wait_bvhcnt", Hex, Opcode<gfx12=67>>;
+def S_WAIT_EXPCNT : SOPP<"s_wait_expcnt", Hex, Opcode<gfx12=68>>;
+def S_WAIT_DSCNT : SOPP<"s_wait_dscnt", Hex, Opcode<gfx12=70>>;
+def S_WAIT_KMCNT : SOPP<"s_wait_kmcnt", Hex, Opcode<gfx12=71>>;
+def S_WAIT_LOADCNT_DSCNT : SOPP<"s_wait_loadcnt_dscnt", Hex, Opcode<gfx12=72>>;
+def S_WAIT_STORECNT_DSCNT : SOPP<"s_wait_storecnt_dscnt", Hex, Opcode<gfx12=73>>;
+
+// The two halves of a barrier. The block's own is number -1.
+def S_BARRIER_SIGNAL : Pseudo<"s_barrier_signal", Opcode<gfx12=78>, SOP1Format, (outs), (ins SInline_i32:$src0), "$src0">;
+def S_BARRIER_WAIT : SOPP<"s_barrier_wait", Hex, Opcode<gfx12=20>>;
 
 let Uses = [M0], Special = "message" in {
   def S_SENDMSG : SOPP<"s_sendmsg", Message, Opcode<16, gfx11=54>>;

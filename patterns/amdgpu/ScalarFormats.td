@@ -63,9 +63,23 @@ class SMEM_RDNA<bit gfx11, bit immediate, bit register, bit signed> : SMEM<0b111
   let Inst{63...57} = !if(!and(immediate, !not(register)), !if(gfx11, 0b1111100, 0b1111101), soffset);
 }
 
+class SMEM_GFX12<bit immediate, bit register, bit signed> : Encoding<"SMEM"> {
+  bits<6> op;
+  bits<7> sdata;
+  bits<7> sbase;
+  bits<7> soffset;
+  bits<24> offset;
+  bits<2> th;
+  bits<2> scope;
+  bits<64> Inst = {!if(!and(immediate, !not(register)), 0b1111100, soffset), 0, !if(signed, offset{23}, 0), offset{22...0},
+    0b1111010, th, scope, 0b00, op, sdata, sbase{6...1}};
+  let SignedFields = !if(signed, ["offset"], []);
+}
+
 class SMEMFormat<bit immediate, bit register, bit signed> : Format<"SMEM",
   !if(!and(immediate, register), NoEncoding, SMRD<immediate>),
   gfx8=!if(!and(immediate, register), NoEncoding, SMEM_VI<immediate, register, false>),
   gfx9=SMEM_VI<immediate, register, signed>,
   gfx10=SMEM_RDNA<false, immediate, register, signed>,
-  gfx11=SMEM_RDNA<true, immediate, register, signed>>;
+  gfx11=SMEM_RDNA<true, immediate, register, signed>,
+  gfx12=SMEM_GFX12<immediate, register, signed>>;

@@ -10,7 +10,7 @@ defm V_FFBH_U32 : VOP1<"v_ffbh_u32", I32_1, Opcode<57, gfx8=45, gfx10=57>, [Gfx1
 defm V_FFBL_B32 : VOP1<"v_ffbl_b32", I32_1, Opcode<58, gfx8=46, gfx10=58>, [Gfx11<"v_ctz_i32_b32">]>;
 defm V_FFBH_I32 : VOP1<"v_ffbh_i32", I32_1, Opcode<59, gfx8=47, gfx10=59>, [Gfx11<"v_cls_i32">]>;
 defm V_MOV_B64 : VOP1<"v_mov_b64", Shape<i64, [i64]>, Opcode<gfx942=56>>;
-defm V_MOV_B16 : VOP1<"v_mov_b16", I16_1, Opcode<gfx11=28>>;
+let Special = "named halves" in defm V_MOV_B16 : VOP1<"v_mov_b16", I16_1, Opcode<gfx11=28>>;
 defm V_NOT_B16 : VOP1<"v_not_b16", I16_1, Opcode<gfx11=105>>;
 defm V_SAT_PK_U8_I16 : VOP1<"v_sat_pk_u8_i16", Shape<i16, [i32]>, Opcode<gfx9=79, gfx10=98>>;
 
@@ -82,20 +82,6 @@ defm V_CVT_F32_UBYTE1 : VOP1<"v_cvt_f32_ubyte1", Shape<f32, [i32]>, Opcode<18>>;
 defm V_CVT_F32_UBYTE2 : VOP1<"v_cvt_f32_ubyte2", Shape<f32, [i32]>, Opcode<19>>;
 defm V_CVT_F32_UBYTE3 : VOP1<"v_cvt_f32_ubyte3", Shape<f32, [i32]>, Opcode<20>>;
 defm V_CVT_OFF_F32_I4 : VOP1<"v_cvt_off_f32_i4", Shape<f32, [i32]>, Opcode<14>>;
-def FromByte : Shape<f32, [i32]> { let ResultSelect = Fixed<6>; let ResultRest = Fixed<0>; let TakesSext = false; }
-defm V_CVT_F32_FP8 : VOP1<"v_cvt_f32_fp8", FromByte, Opcode<gfx942=84>>;
-defm V_CVT_F32_BF8 : VOP1<"v_cvt_f32_bf8", FromByte, Opcode<gfx942=85>>;
-def FromBytes : Shape<v2f32, [i32]> {
-  let ResultSelect = Fixed<6>;
-  let ResultRest = Fixed<0>;
-  let TakesSext = false;
-}
-foreach type = ["fp8", "bf8"] in {
-  defvar name = "V_CVT_PK_F32_" # !toupper(type);
-  defvar opcodes = Opcode<gfx942=!if(!eq(type, "fp8"), 86, 87)>;
-  defm name : VOP1<!tolower(name), FromBytes, opcodes>;
-  def name#_sdwa : VectorPseudo<name, !tolower(name), opcodes, ShortFormsOf<FromBytes, VOP1Forms>.Sdwa, []>;
-}
 defm V_CVT_I32_F32 : VOP1<"v_cvt_i32_f32", Shape<i32, [f32]>, Opcode<8>>;
 defm V_CVT_U32_F32 : VOP1<"v_cvt_u32_f32", Shape<i32, [f32]>, Opcode<7>>;
 defm V_CVT_RPI_I32_F32 : VOP1<"v_cvt_rpi_i32_f32", Shape<i32, [f32]>, Opcode<12>, [Gfx11<"v_cvt_nearest_i32_f32">]>;
@@ -116,6 +102,8 @@ defm V_CVT_NORM_I16_F16 : VOP1<"v_cvt_norm_i16_f16", Shape<i16, [f16]>, Opcode<g
 defm V_CVT_NORM_U16_F16 : VOP1<"v_cvt_norm_u16_f16", Shape<i16, [f16]>, Opcode<gfx9=78, gfx10=100>>;
 defm V_CVT_I32_I16 : VOP1<"v_cvt_i32_i16", Shape<i32, [i16]>, Opcode<gfx11=106>>;
 defm V_CVT_U32_U16 : VOP1<"v_cvt_u32_u16", Shape<i32, [i16]>, Opcode<gfx11=107>>;
+def FromBfloat : Shape<f32, [i16]> { let Floats = [true]; }
+defm V_CVT_F32_BF16 : VOP1<"v_cvt_f32_bf16", FromBfloat, Opcode<gfx950=91>>;
 
 // What has the 32-bit form alone.
 class PlainVOP1<string mnemonic, dag results, dag inputs, string operands, Numbers opcodes>
@@ -151,4 +139,9 @@ class Swap<string mnemonic, ValueType type, Numbers opcodes>
 }
 
 def V_SWAP_B32 : Swap<"v_swap_b32", i32, Opcode<gfx9=81, gfx10=101>>;
-def V_SWAP_B16 : Swap<"v_swap_b16", i16, Opcode<gfx11=102>>;
+def V_SWAP_B16 : Swap<"v_swap_b16", i16, Opcode<gfx11=102>> { let Special = "named halves"; }
+// The odd rows of the first register with the even rows of the second, or its upper half with the second's lower.
+let Special = "lane permutation" in {
+  def V_PERMLANE16_SWAP_B32 : Swap<"v_permlane16_swap_b32", i32, Opcode<gfx950=89>>;
+  def V_PERMLANE32_SWAP_B32 : Swap<"v_permlane32_swap_b32", i32, Opcode<gfx950=90>>;
+}

@@ -10,18 +10,23 @@ defm V_SUBREV_F32 : VOP2<"v_subrev_f32", F32_2, Opcode<5, gfx8=3, gfx10=5>>;
 defm V_MUL_F32 : VOP2<"v_mul_f32", F32_2, Opcode<8, gfx8=5, gfx10=8>>;
 defm V_MUL_LEGACY_F32 : VOP2<"v_mul_legacy_f32", F32_2, Opcode<7, gfx8=4, gfx90a=673, gfx10=7>,
   [Gfx11<"v_mul_dx9_zero_f32">]>;
-defm V_MIN_F32 : VOP2<"v_min_f32", F32_2, Opcode<15, gfx8=10, gfx10=15>>;
-defm V_MAX_F32 : VOP2<"v_max_f32", F32_2, Opcode<16, gfx8=11, gfx10=16>>;
+defm V_MIN_F32 : VOP2<"v_min_f32", F32_2, Opcode<15, gfx8=10, gfx10=15, gfx12=21>, [Gfx12<"v_min_num_f32">]>;
+defm V_MAX_F32 : VOP2<"v_max_f32", F32_2, Opcode<16, gfx8=11, gfx10=16, gfx12=22>, [Gfx12<"v_max_num_f32">]>;
 defm V_MIN_LEGACY_F32 : VOP2<"v_min_legacy_f32", F32_2, Opcode<13, gfx8=Gone>>;
 defm V_MAX_LEGACY_F32 : VOP2<"v_max_legacy_f32", F32_2, Opcode<14, gfx8=Gone>>;
 defm V_LDEXP_F32 : VOP2<"v_ldexp_f32", Shape<f32, [f32, i32]>, Opcode<43, gfx8=648, gfx10=866, gfx11=796>>;
+
+defm V_ADD_F64 : VOP2<"v_add_f64", F64_2, Opcode<356, gfx8=640, gfx10=356, gfx11=807, gfx12=2>>;
+defm V_MUL_F64 : VOP2<"v_mul_f64", F64_2, Opcode<357, gfx8=641, gfx10=357, gfx11=808, gfx12=6>>;
+defm V_MIN_F64 : VOP2<"v_min_f64", F64_2, Opcode<358, gfx8=642, gfx10=358, gfx11=809, gfx12=13>, [Gfx12<"v_min_num_f64">]>;
+defm V_MAX_F64 : VOP2<"v_max_f64", F64_2, Opcode<359, gfx8=643, gfx10=359, gfx11=810, gfx12=14>, [Gfx12<"v_max_num_f64">]>;
 
 defm V_ADD_F16 : VOP2<"v_add_f16", F16_2, Opcode<gfx8=31, gfx10=50>>;
 defm V_SUB_F16 : VOP2<"v_sub_f16", F16_2, Opcode<gfx8=32, gfx10=51>>;
 defm V_SUBREV_F16 : VOP2<"v_subrev_f16", F16_2, Opcode<gfx8=33, gfx10=52>>;
 defm V_MUL_F16 : VOP2<"v_mul_f16", F16_2, Opcode<gfx8=34, gfx10=53>>;
-defm V_MIN_F16 : VOP2<"v_min_f16", F16_2, Opcode<gfx8=46, gfx10=58>>;
-defm V_MAX_F16 : VOP2<"v_max_f16", F16_2, Opcode<gfx8=45, gfx10=57>>;
+defm V_MIN_F16 : VOP2<"v_min_f16", F16_2, Opcode<gfx8=46, gfx10=58, gfx12=48>, [Gfx12<"v_min_num_f16">]>;
+defm V_MAX_F16 : VOP2<"v_max_f16", F16_2, Opcode<gfx8=45, gfx10=57, gfx12=49>, [Gfx12<"v_max_num_f16">]>;
 defm V_LDEXP_F16 : VOP2<"v_ldexp_f16", Shape<f16, [f16, i16]>, Opcode<gfx8=51, gfx10=59>>;
 
 defm V_MUL_I32_I24 : VOP2<"v_mul_i32_i24", I32_2Sat, Opcode<9, gfx8=6, gfx10=9>>;
@@ -38,10 +43,13 @@ defm V_ASHR_I32 : VOP2<"v_ashr_i32", I32_2, Opcode<23, gfx8=Gone>>;
 defm V_LSHLREV_B32 : VOP2<"v_lshlrev_b32", I32_2, Opcode<26, gfx8=18, gfx10=26, gfx11=24>>;
 defm V_LSHRREV_B32 : VOP2<"v_lshrrev_b32", I32_2, Opcode<22, gfx8=16, gfx10=22, gfx11=25>>;
 defm V_ASHRREV_I32 : VOP2<"v_ashrrev_i32", I32_2, Opcode<24, gfx8=17, gfx10=24, gfx11=26>>;
+def WideShift : Shape<i64, [i32, i64]> { let ConstantBusLimit = 1; }
+let Special = "wide shift" in
+  defm V_LSHLREV_B64 : VOP2<"v_lshlrev_b64", WideShift, Opcode<gfx8=655, gfx10=767, gfx11=828, gfx12=31>>;
 defm V_AND_B32 : VOP2<"v_and_b32", I32_2, Opcode<27, gfx8=19, gfx10=27>>;
 defm V_OR_B32 : VOP2<"v_or_b32", I32_2, Opcode<28, gfx8=20, gfx10=28>>;
 defm V_XOR_B32 : VOP2<"v_xor_b32", I32_2, Opcode<29, gfx8=21, gfx10=29>>;
-defm V_XNOR_B32 : VOP2<"v_xnor_b32", I32_2, Opcode<gfx90a=61, gfx10=30>>;
+defm V_XNOR_B32 : VOP2<"v_xnor_b32", I32_2, Opcode<gfx908=61, gfx10=30>>;
 defm V_BFM_B32 : VOP2<"v_bfm_b32", I32_2, Opcode<30, gfx8=659, gfx10=867, gfx11=797>>;
 defm V_BCNT_U32_B32 : VOP2<"v_bcnt_u32_b32", I32_2, Opcode<34, gfx8=651, gfx10=868, gfx11=798>>;
 defm V_MBCNT_LO_U32_B32 : VOP2<"v_mbcnt_lo_u32_b32", I32_2, Opcode<35, gfx8=652, gfx10=869, gfx11=799>>;
@@ -101,21 +109,22 @@ class Mac<ValueType type> : Accumulating<type, [type, type]> { let ResultSelect 
 defm V_MAC_F32 : VOP2<"v_mac_f32", Mac<f32>, Opcode<31, gfx8=22, gfx942=Gone, gfx10=Gone>, noSdwa=FromGFX9>;
 defm V_MAC_F16 : VOP2<"v_mac_f16", Mac<f16>, Opcode<gfx8=35, gfx10=Gone>, noSdwa=FromGFX9>;
 defm V_MAC_LEGACY_F32 : VOP2<"v_mac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<6, gfx8=Gone>>;
-defm V_FMAC_F32 : VOP2<"v_fmac_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx90a=59, gfx10=43>, noSdwa=FromGFX9>;
+defm V_FMAC_F32 : VOP2<"v_fmac_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx908=59, gfx10=43>, noSdwa=FromGFX9>;
 defm V_FMAC_F16 : VOP2<"v_fmac_f16", Accumulating<f16, [f16, f16]>, Opcode<gfx10=54>, noSdwa=FromGFX9>;
 defm V_FMAC_F64 : VOP2<"v_fmac_f64", Accumulating<f64, [f64, f64]>, Opcode<gfx90a=4>>;
-defm V_FMAC_LEGACY_F32 : VOP2<"v_fmac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx10=6>,
+defm V_FMAC_LEGACY_F32 : VOP2<"v_fmac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx10=6, gfx12=Gone>,
   [Gfx11<"v_fmac_dx9_zero_f32">], noSdwa=RDNA, noDpp=RDNA>;
-defm V_PK_FMAC_F16 : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [v2f16, v2f16]>, Opcode<gfx90a=60, gfx10=60, gfx11=Gone>,
+defm V_PK_FMAC_F16 : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [v2f16, v2f16]>, Opcode<gfx908=60, gfx10=60, gfx11=Gone>,
   noLong=RDNA, noSdwa=RDNA>;
 defm V_PK_FMAC_F16_both : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [both_f16, v2f16]>, Opcode<gfx11=60>,
   noLong=RDNA, noDpp=RDNA>;
-defm V_DOT2C_F32_F16 : VOP2<"v_dot2c_f32_f16", Accumulating<f32, [v2f16, v2f16]>, Opcode<gfx90a=55, gfx10=2>,
+defm V_DOT2C_F32_F16 : VOP2<"v_dot2c_f32_f16", Accumulating<f32, [v2f16, v2f16]>, Opcode<gfx908=55, gfx10=2, gfx12=Gone>,
   [Gfx11<"v_dot2acc_f32_f16">], noLong=RDNA, noSdwa=FromGFX9>;
-defm V_DOT2C_I32_I16 : VOP2<"v_dot2c_i32_i16", Accumulating<i32, [v2i16, v2i16]>, Opcode<gfx90a=56>, noSdwa=FromGFX9>;
-defm V_DOT4C_I32_I8 : VOP2<"v_dot4c_i32_i8", Accumulating<i32, [i32, i32]>, Opcode<gfx90a=57, gfx10=13, gfx11=Gone>,
+defm V_DOT2C_F32_BF16 : VOP2<"v_dot2c_f32_bf16", Accumulating<f32, [f32, f32]>, Opcode<gfx950=22>, noSdwa=FromGFX9>;
+defm V_DOT2C_I32_I16 : VOP2<"v_dot2c_i32_i16", Accumulating<i32, [v2i16, v2i16]>, Opcode<gfx908=56>, noSdwa=FromGFX9>;
+defm V_DOT4C_I32_I8 : VOP2<"v_dot4c_i32_i8", Accumulating<i32, [i32, i32]>, Opcode<gfx908=57, gfx10=13, gfx11=Gone>,
   noLong=RDNA, noSdwa=FromGFX9>;
-defm V_DOT8C_I32_I4 : VOP2<"v_dot8c_i32_i4", Accumulating<i32, [i32, i32]>, Opcode<gfx90a=58>, noSdwa=FromGFX9>;
+defm V_DOT8C_I32_I4 : VOP2<"v_dot8c_i32_i4", Accumulating<i32, [i32, i32]>, Opcode<gfx908=58>, noSdwa=FromGFX9>;
 
 // src0 * K + src1 or src0 * src1 + K, where K is a literal.
 class WithConstant<ValueType type, bit multiplies> {

@@ -5,25 +5,37 @@ defm V_MAD_F32 : VOP3<"v_mad_f32", F32_3, Opcode<321, gfx8=449, gfx942=Gone, gfx
 defm V_MAD_LEGACY_F32 : VOP3<"v_mad_legacy_f32", F32_3, Opcode<320, gfx8=448, gfx942=Gone, gfx10=Gone>>;
 defm V_FMA_LEGACY_F32 : VOP3<"v_fma_legacy_f32", F32_3, Opcode<gfx10=320, gfx11=521>, [Gfx11<"v_fma_dx9_zero_f32">],
   hasDpp=false>;
-defm V_MIN3_F32 : VOP3<"v_min3_f32", F32_3, Opcode<337, gfx8=464, gfx10=337, gfx11=537>>;
-defm V_MAX3_F32 : VOP3<"v_max3_f32", F32_3, Opcode<340, gfx8=467, gfx10=340, gfx11=540>>;
-defm V_MED3_F32 : VOP3<"v_med3_f32", F32_3, Opcode<343, gfx8=470, gfx10=343, gfx11=543>>;
-defm V_MINMAX_F32 : VOP3<"v_minmax_f32", F32_3, Opcode<gfx11=607>>;
-defm V_MAXMIN_F32 : VOP3<"v_maxmin_f32", F32_3, Opcode<gfx11=606>>;
+defm V_MIN3_F32 : VOP3<"v_min3_f32", F32_3, Opcode<337, gfx8=464, gfx10=337, gfx11=537, gfx12=553>, [Gfx12<"v_min3_num_f32">]>;
+defm V_MAX3_F32 : VOP3<"v_max3_f32", F32_3, Opcode<340, gfx8=467, gfx10=340, gfx11=540, gfx12=554>, [Gfx12<"v_max3_num_f32">]>;
+defm V_MED3_F32 : VOP3<"v_med3_f32", F32_3, Opcode<343, gfx8=470, gfx10=343, gfx11=543, gfx12=561>, [Gfx12<"v_med3_num_f32">]>;
+defm V_MINMAX_F32 : VOP3<"v_minmax_f32", F32_3, Opcode<gfx11=607, gfx12=616>, [Gfx12<"v_minmax_num_f32">]>;
+defm V_MAXMIN_F32 : VOP3<"v_maxmin_f32", F32_3, Opcode<gfx11=606, gfx12=617>, [Gfx12<"v_maxmin_num_f32">]>;
 defm V_CUBEID_F32 : VOP3<"v_cubeid_f32", F32_3, Opcode<324, gfx8=452, gfx10=324, gfx11=524>>;
 defm V_CUBESC_F32 : VOP3<"v_cubesc_f32", F32_3, Opcode<325, gfx8=453, gfx10=325, gfx11=525>>;
 defm V_CUBETC_F32 : VOP3<"v_cubetc_f32", F32_3, Opcode<326, gfx8=454, gfx10=326, gfx11=526>>;
 defm V_CUBEMA_F32 : VOP3<"v_cubema_f32", F32_3, Opcode<327, gfx8=455, gfx10=327, gfx11=527>>;
 defm V_DIV_FIXUP_F32 : VOP3<"v_div_fixup_f32", F32_3, Opcode<351, gfx8=478, gfx10=351, gfx11=551>, hasDpp=false>;
 
-defm V_ADD_F64 : VOP3<"v_add_f64", F64_2, Opcode<356, gfx8=640, gfx10=356, gfx11=807>>;
-defm V_MUL_F64 : VOP3<"v_mul_f64", F64_2, Opcode<357, gfx8=641, gfx10=357, gfx11=808>>;
-defm V_MIN_F64 : VOP3<"v_min_f64", F64_2, Opcode<358, gfx8=642, gfx10=358, gfx11=809>>;
-defm V_MAX_F64 : VOP3<"v_max_f64", F64_2, Opcode<359, gfx8=643, gfx10=359, gfx11=810>>;
 defm V_FMA_F64 : VOP3<"v_fma_f64", F64_3, Opcode<332, gfx8=460, gfx10=332, gfx11=532>>;
 defm V_DIV_FIXUP_F64 : VOP3<"v_div_fixup_f64", F64_3, Opcode<352, gfx8=479, gfx10=352, gfx11=552>>;
 defm V_LDEXP_F64 : VOP3<"v_ldexp_f64", Shape<f64, [f64, i32]>, Opcode<360, gfx8=644, gfx10=360, gfx11=811>>;
 defm V_TRIG_PREOP_F64 : VOP3<"v_trig_preop_f64", Shape<f64, [f64, i32]>, Opcode<372, gfx8=658, gfx10=372, gfx11=815>>;
+
+// These pass any NaN on.
+defm V_MINIMUM_F16 : VOP3<"v_minimum_f16", F16_2, Opcode<gfx12=871>>;
+defm V_MAXIMUM_F16 : VOP3<"v_maximum_f16", F16_2, Opcode<gfx12=872>>;
+defm V_MINIMUM_F32 : VOP3<"v_minimum_f32", F32_2, Opcode<gfx12=869>>;
+defm V_MAXIMUM_F32 : VOP3<"v_maximum_f32", F32_2, Opcode<gfx12=870>>;
+defm V_MINIMUM_F64 : VOP3<"v_minimum_f64", F64_2, Opcode<gfx12=833>>;
+defm V_MAXIMUM_F64 : VOP3<"v_maximum_f64", F64_2, Opcode<gfx12=834>>;
+defm V_MINIMUM3_F16 : VOP3<"v_minimum3_f16", F16_3, Opcode<gfx12=559>>;
+defm V_MAXIMUM3_F16 : VOP3<"v_maximum3_f16", F16_3, Opcode<gfx12=560>>;
+defm V_MINIMUM3_F32 : VOP3<"v_minimum3_f32", F32_3, Opcode<gfx950=680, gfx12=557>>;
+defm V_MAXIMUM3_F32 : VOP3<"v_maximum3_f32", F32_3, Opcode<gfx950=681, gfx12=558>>;
+defm V_MINIMUMMAXIMUM_F16 : VOP3<"v_minimummaximum_f16", F16_3, Opcode<gfx12=622>>;
+defm V_MAXIMUMMINIMUM_F16 : VOP3<"v_maximumminimum_f16", F16_3, Opcode<gfx12=623>>;
+defm V_MINIMUMMAXIMUM_F32 : VOP3<"v_minimummaximum_f32", F32_3, Opcode<gfx12=620>>;
+defm V_MAXIMUMMINIMUM_F32 : VOP3<"v_maximumminimum_f32", F32_3, Opcode<gfx12=621>>;
 
 foreach type = [f32, f64] in {
   def Scaling_#type : Shape<type, [type, type, type]> { let CarryOut = true; }
@@ -89,14 +101,12 @@ defm V_OR3_B32 : VOP3<"v_or3_b32", I32_3, Opcode<gfx9=514, gfx10=882, gfx11=600>
 defm V_XOR3_B32 : VOP3<"v_xor3_b32", I32_3, Opcode<gfx10=376, gfx11=576>>;
 
 def WideMultiply : Saturating<i64, [i32, i32, i64]> { let CarryOut = true; }
-def WideShift : Shape<i64, [i32, i64]> { let ConstantBusLimit = 1; }
 
 let Special = "full multiply" in {
-  defm V_MAD_U64_U32 : VOP3<"v_mad_u64_u32", WideMultiply, Opcode<gfx8=488, gfx10=374, gfx11=766>>;
-  defm V_MAD_I64_I32 : VOP3<"v_mad_i64_i32", WideMultiply, Opcode<gfx8=489, gfx10=375, gfx11=767>>;
+  defm V_MAD_U64_U32 : VOP3<"v_mad_u64_u32", WideMultiply, Opcode<gfx8=488, gfx10=374, gfx11=766>, [Gfx12<"v_mad_co_u64_u32">]>;
+  defm V_MAD_I64_I32 : VOP3<"v_mad_i64_i32", WideMultiply, Opcode<gfx8=489, gfx10=375, gfx11=767>, [Gfx12<"v_mad_co_i64_i32">]>;
 }
 let Special = "wide shift" in {
-  defm V_LSHLREV_B64 : VOP3<"v_lshlrev_b64", WideShift, Opcode<gfx8=655, gfx10=767, gfx11=828>>;
   defm V_LSHRREV_B64 : VOP3<"v_lshrrev_b64", WideShift, Opcode<gfx8=656, gfx10=768, gfx11=829>>;
   defm V_ASHRREV_I64 : VOP3<"v_ashrrev_i64", WideShift, Opcode<gfx8=657, gfx10=769, gfx11=830>>;
 }
@@ -121,11 +131,11 @@ defm V_MAD_LEGACY_I16 : VOP3<"v_mad_i16", LegacyI16_3, Opcode<gfx8=492, gfx10=Go
 defm V_MAD_F16 : VOP3<"v_mad_f16", F16_3, Opcode<gfx9=515, gfx10=Gone>>;
 defm V_FMA_F16 : VOP3<"v_fma_f16", F16_3, Opcode<gfx9=518, gfx10=843, gfx11=584>>;
 defm V_DIV_FIXUP_F16 : VOP3<"v_div_fixup_f16", F16_3, Opcode<gfx9=519, gfx10=863, gfx11=596>>;
-defm V_MIN3_F16 : VOP3<"v_min3_f16", F16_3, Opcode<gfx9=500, gfx10=849, gfx11=585>>;
-defm V_MAX3_F16 : VOP3<"v_max3_f16", F16_3, Opcode<gfx9=503, gfx10=852, gfx11=588>>;
-defm V_MED3_F16 : VOP3<"v_med3_f16", F16_3, Opcode<gfx9=506, gfx10=855, gfx11=591>>;
-defm V_MINMAX_F16 : VOP3<"v_minmax_f16", F16_3, Opcode<gfx11=609>>;
-defm V_MAXMIN_F16 : VOP3<"v_maxmin_f16", F16_3, Opcode<gfx11=608>>;
+defm V_MIN3_F16 : VOP3<"v_min3_f16", F16_3, Opcode<gfx9=500, gfx10=849, gfx11=585, gfx12=555>, [Gfx12<"v_min3_num_f16">]>;
+defm V_MAX3_F16 : VOP3<"v_max3_f16", F16_3, Opcode<gfx9=503, gfx10=852, gfx11=588, gfx12=556>, [Gfx12<"v_max3_num_f16">]>;
+defm V_MED3_F16 : VOP3<"v_med3_f16", F16_3, Opcode<gfx9=506, gfx10=855, gfx11=591, gfx12=562>, [Gfx12<"v_med3_num_f16">]>;
+defm V_MINMAX_F16 : VOP3<"v_minmax_f16", F16_3, Opcode<gfx11=609, gfx12=618>, [Gfx12<"v_minmax_num_f16">]>;
+defm V_MAXMIN_F16 : VOP3<"v_maxmin_f16", F16_3, Opcode<gfx11=608, gfx12=619>, [Gfx12<"v_maxmin_num_f16">]>;
 defm V_MAD_U16 : VOP3<"v_mad_u16", I16_3, Opcode<gfx9=516, gfx10=832, gfx11=577>>;
 defm V_MAD_I16 : VOP3<"v_mad_i16", I16_3, Opcode<gfx9=517, gfx10=862, gfx11=595>>;
 defm V_MIN3_I16 : VOP3<"v_min3_i16", I16_3, Opcode<gfx9=501, gfx10=850, gfx11=586>>;
@@ -155,21 +165,25 @@ defm V_CVT_PK_I16_F32 : VOP3<"v_cvt_pk_i16_f32", Shape<v2i16, [f32, f32]>, Opcod
 defm V_CVT_PK_U16_F32 : VOP3<"v_cvt_pk_u16_f32", Shape<v2i16, [f32, f32]>, Opcode<gfx11=775>>;
 defm V_CVT_PK_U8_F32 : VOP3<"v_cvt_pk_u8_f32", Shape<i32, [f32, i32, i32]>, Opcode<350, gfx8=477, gfx10=350, gfx11=550>>;
 
-// To floats of 8 bits: a pair, into the half that op_sel picks, or one, into a byte, after adding the random bits of src1.
-class ToBytes<string mnemonic, dag second, BitList place, int opcode>
-    : Pseudo<mnemonic, Opcode<gfx942=opcode>, LongForms_vector.Native, (outs VReg_32:$vdst),
-             !con((ins FloatModifiers:$src0_modifiers, VSrc_f32:$src0), second, (ins VReg_32:$old, place:$op_sel)), "$vdst, $src0, $src1"> {
-  let Suffix = "_e64";
-  let Constraints = "$old = $vdst";
-  let Special = "high half";
-  let Uses = [EXEC];
+def Narrowing : Shape<v2f16, [f32, f32]>;
+defm V_CVT_PK_F16_F32 : VOP3<"v_cvt_pk_f16_f32", Narrowing, Opcode<gfx950=615>>;
+defm V_CVT_PK_BF16_F32 : VOP3<"v_cvt_pk_bf16_f32", Narrowing, Opcode<gfx950=616>>;
+// Two words, shifted and clamped to bytes.
+defm V_ASHR_PK_I8_I32 : VOP3<"v_ashr_pk_i8_i32", Shape<i16, [i32, i32, i32]>, Opcode<gfx950=613>>;
+defm V_ASHR_PK_U8_I32 : VOP3<"v_ashr_pk_u8_i32", Shape<i16, [i32, i32, i32]>, Opcode<gfx950=614>>;
+
+// Any function of three bits. Its truth table takes the place of the float modifiers.
+def WithTruthTable : Long<"vector", 9, true> {
+  bits<8> bitop3;
+  let First{10...8} = bitop3{5...3};
+  let Upper{22...18} = {bitop3{2...0}, bitop3{7...6}};
 }
-foreach i = 0...1 in {
-  defvar type = ["fp8", "bf8"][i];
-  def V_CVT_PK_#!toupper(type)#_F32
-      : ToBytes<"v_cvt_pk_" # type # "_f32", (ins FloatModifiers:$src1_modifiers, VSrc_f32:$src1), OpSel2, !add(674, i)>;
-  def V_CVT_SR_#!toupper(type)#_F32 : ToBytes<"v_cvt_sr_" # type # "_f32", (ins VSrc_i32:$src1), OpSel3, !add(676, i)>;
-}
+def TruthTable : Modifier<"hex", "bitop3">;
+class BitOperation<string mnemonic, Shape shape, dag halves, int opcode> : VectorPseudo<NAME, mnemonic, Opcode<gfx950=opcode>,
+  Form<"", "_e64", Format<"VALU", NoEncoding, gfx950=WithTruthTable>, VectorOperands<shape, true, AnySources, "none">,
+       !con((ins TruthTable:$bitop3), halves)>, []>;
+def V_BITOP3_B16 : BitOperation<"v_bitop3_b16", I16_3, (ins OpSel3:$op_sel), 563>;
+def V_BITOP3_B32 : BitOperation<"v_bitop3_b32", I32_3, (ins), 564>;
 
 // Each lane reads the lane of its own row, or of the other row, that a nibble of src1 and src2 picks. The two
 // elements of op_sel mean what DPP's fi and bound_ctrl do.

@@ -1,10 +1,10 @@
 // Packed and mixed-precision operations.
 
 multiclass PackedForms<string mnemonic, Shape shape, LongForms formats, string sourceModifiers, dag modifiers,
-                       Numbers opcodes, bit hasDpp> {
+                       Numbers opcodes, bit hasDpp, list<Since> renames = []> {
   defvar lanes = VectorOperands<shape, true, LaneSources, sourceModifiers, true>;
   def "" : VectorPseudo<NAME, mnemonic, opcodes,
-    Form<"", "_e64", formats.Native, VectorOperands<shape, true, AnySources, sourceModifiers>, modifiers>, []>;
+    Form<"", "_e64", formats.Native, VectorOperands<shape, true, AnySources, sourceModifiers>, modifiers>, renames>;
   if hasDpp then {
     def _dpp : VectorPseudo<NAME, mnemonic, opcodes,
       Form<"e64_dpp", "_e64_dpp", formats.Dpp, lanes, !con(modifiers, DppModifiers<shape>.Inputs)>, []>;
@@ -22,12 +22,12 @@ class PackedModifiers<int count> {
 def DotOpSel : BitList<"op_sel", [0, 1, 2]> { let Spelling = Keyword<"op_sel", gfx942="">; }
 def DotOpSelHi : BitList<"op_sel_hi", [0, 1, 2], 0b111> { let Spelling = Keyword<"op_sel_hi", gfx942="">; }
 
-multiclass VOP3P<string mnemonic, Shape shape, Numbers opcodes, bit hasDpp = false> {
+multiclass VOP3P<string mnemonic, Shape shape, Numbers opcodes, list<Since> renames = [], bit hasDpp = false> {
   defvar modifiers = PackedModifiers<!size(shape.Sources)>;
   defvar isDot = !ne(shape.Result, shape.Sources[0]);
   defvar selects = !if(isDot, (ins DotOpSel:$op_sel, DotOpSelHi:$op_sel_hi), modifiers.Selects);
   defm "" : PackedForms<mnemonic, shape, LongForms_packed, "none",
-    !con(selects, !if(shape.Floats[0], modifiers.Negations, (ins)), (ins Clamp:$clamp)), opcodes, hasDpp>;
+    !con(selects, !if(shape.Floats[0], modifiers.Negations, (ins)), (ins Clamp:$clamp)), opcodes, hasDpp, renames>;
 }
 
 foreach type = [v2i16, v2f16, v2f32] in
@@ -50,18 +50,22 @@ defm V_PK_MAD_U16 : VOP3P<"v_pk_mad_u16", V2I16_3, Opcode<gfx9=9>>;
 
 defm V_PK_ADD_F16 : VOP3P<"v_pk_add_f16", V2F16_2, Opcode<gfx9=15>>;
 defm V_PK_MUL_F16 : VOP3P<"v_pk_mul_f16", V2F16_2, Opcode<gfx9=16>>;
-defm V_PK_MIN_F16 : VOP3P<"v_pk_min_f16", V2F16_2, Opcode<gfx9=17>>;
-defm V_PK_MAX_F16 : VOP3P<"v_pk_max_f16", V2F16_2, Opcode<gfx9=18>>;
+defm V_PK_MIN_F16 : VOP3P<"v_pk_min_f16", V2F16_2, Opcode<gfx9=17, gfx12=27>, [Gfx12<"v_pk_min_num_f16">]>;
+defm V_PK_MAX_F16 : VOP3P<"v_pk_max_f16", V2F16_2, Opcode<gfx9=18, gfx12=28>, [Gfx12<"v_pk_max_num_f16">]>;
 defm V_PK_FMA_F16 : VOP3P<"v_pk_fma_f16", V2F16_3, Opcode<gfx9=14>>;
+defm V_PK_MINIMUM_F16 : VOP3P<"v_pk_minimum_f16", V2F16_2, Opcode<gfx12=29>>;
+defm V_PK_MAXIMUM_F16 : VOP3P<"v_pk_maximum_f16", V2F16_2, Opcode<gfx12=30>>;
+defm V_PK_MINIMUM3_F16 : VOP3P<"v_pk_minimum3_f16", V2F16_3, Opcode<gfx950=27>>;
+defm V_PK_MAXIMUM3_F16 : VOP3P<"v_pk_maximum3_f16", V2F16_3, Opcode<gfx950=28>>;
 
 defm V_PK_ADD_F32 : VOP3P<"v_pk_add_f32", V2F32_2, Opcode<gfx90a=50>>;
 defm V_PK_MUL_F32 : VOP3P<"v_pk_mul_f32", V2F32_2, Opcode<gfx90a=49>>;
 defm V_PK_MOV_B32 : VOP3P<"v_pk_mov_b32", V2F32_2, Opcode<gfx90a=51>>;
 defm V_PK_FMA_F32 : VOP3P<"v_pk_fma_f32", V2F32_3, Opcode<gfx90a=48>>;
 
-defm V_DOT2_F32_F16 : VOP3P<"v_dot2_f32_f16", Shape<f32, [v2f16, v2f16, f32]>, Opcode<gfx90a=35, gfx10=19>, hasDpp=true>;
-defm V_DOT2_I32_I16 : VOP3P<"v_dot2_i32_i16", Shape<i32, [v2i16, v2i16, i32]>, Opcode<gfx90a=38, gfx10=20, gfx11=Gone>>;
-defm V_DOT2_U32_U16 : VOP3P<"v_dot2_u32_u16", Shape<i32, [v2i16, v2i16, i32]>, Opcode<gfx90a=39, gfx10=21, gfx11=Gone>>;
+defm V_DOT2_F32_F16 : VOP3P<"v_dot2_f32_f16", Shape<f32, [v2f16, v2f16, f32]>, Opcode<gfx908=35, gfx10=19>, hasDpp=true>;
+defm V_DOT2_I32_I16 : VOP3P<"v_dot2_i32_i16", Shape<i32, [v2i16, v2i16, i32]>, Opcode<gfx908=38, gfx10=20, gfx11=Gone>>;
+defm V_DOT2_U32_U16 : VOP3P<"v_dot2_u32_u16", Shape<i32, [v2i16, v2i16, i32]>, Opcode<gfx908=39, gfx10=21, gfx11=Gone>>;
 
 // Dot products of bytes and nibbles have no halves to choose. For _iu, neg_lo says which sources are signed.
 def AllHigh : Fixed<0b111>;
@@ -70,10 +74,10 @@ multiclass Dot<string mnemonic, dag signs, Numbers opcodes>
     : PackedForms<mnemonic, I32_3, LongForms_packed, "none", !con((ins AllHigh:$op_sel_hi), signs, (ins Clamp:$clamp)),
                   opcodes, false>;
 
-defm V_DOT4_I32_I8 : Dot<"v_dot4_i32_i8", (ins), Opcode<gfx90a=40, gfx10=22, gfx11=Gone>>;
-defm V_DOT4_U32_U8 : Dot<"v_dot4_u32_u8", (ins), Opcode<gfx90a=41, gfx10=23>>;
-defm V_DOT8_I32_I4 : Dot<"v_dot8_i32_i4", (ins), Opcode<gfx90a=42, gfx10=24, gfx11=Gone>>;
-defm V_DOT8_U32_U4 : Dot<"v_dot8_u32_u4", (ins), Opcode<gfx90a=43, gfx10=25>>;
+defm V_DOT4_I32_I8 : Dot<"v_dot4_i32_i8", (ins), Opcode<gfx908=40, gfx10=22, gfx11=Gone>>;
+defm V_DOT4_U32_U8 : Dot<"v_dot4_u32_u8", (ins), Opcode<gfx908=41, gfx10=23>>;
+defm V_DOT8_I32_I4 : Dot<"v_dot8_i32_i4", (ins), Opcode<gfx908=42, gfx10=24, gfx11=Gone>>;
+defm V_DOT8_U32_U4 : Dot<"v_dot8_u32_u4", (ins), Opcode<gfx908=43, gfx10=25>>;
 defm V_DOT4_I32_IU8 : Dot<"v_dot4_i32_iu8", (ins NegLo3:$neg_lo), Opcode<gfx11=22>>;
 defm V_DOT8_I32_IU4 : Dot<"v_dot8_i32_iu4", (ins NegLo3:$neg_lo), Opcode<gfx11=24>>;
 
@@ -82,12 +86,12 @@ multiclass Mix<string mnemonic, Numbers opcodes>
     : PackedForms<mnemonic, Shape<f32, [f16, f16, f16]>, LongForms_mixed, "float",
                   (ins PackedOpSel3:$op_sel, MixOpSelHi:$op_sel_hi, Clamp:$clamp), opcodes, true>;
 
-defm V_MAD_MIX_F32 : Mix<"v_mad_mix_f32", Opcode<gfx9=32, gfx90a=Gone, gfx10=Gone>>;
-defm V_MAD_MIXLO_F16 : Mix<"v_mad_mixlo_f16", Opcode<gfx9=33, gfx90a=Gone, gfx10=Gone>>;
-let Special = "high half" in defm V_MAD_MIXHI_F16 : Mix<"v_mad_mixhi_f16", Opcode<gfx9=34, gfx90a=Gone, gfx10=Gone>>;
-defm V_FMA_MIX_F32 : Mix<"v_fma_mix_f32", Opcode<gfx90a=32, gfx10=32>>;
-defm V_FMA_MIXLO_F16 : Mix<"v_fma_mixlo_f16", Opcode<gfx90a=33, gfx10=33>>;
-let Special = "high half" in defm V_FMA_MIXHI_F16 : Mix<"v_fma_mixhi_f16", Opcode<gfx90a=34, gfx10=34>>;
+defm V_MAD_MIX_F32 : Mix<"v_mad_mix_f32", Opcode<gfx9=32, gfx908=Gone, gfx10=Gone>>;
+defm V_MAD_MIXLO_F16 : Mix<"v_mad_mixlo_f16", Opcode<gfx9=33, gfx908=Gone, gfx10=Gone>>;
+let Special = "high half" in defm V_MAD_MIXHI_F16 : Mix<"v_mad_mixhi_f16", Opcode<gfx9=34, gfx908=Gone, gfx10=Gone>>;
+defm V_FMA_MIX_F32 : Mix<"v_fma_mix_f32", Opcode<gfx908=32, gfx10=32>>;
+defm V_FMA_MIXLO_F16 : Mix<"v_fma_mixlo_f16", Opcode<gfx908=33, gfx10=33>>;
+let Special = "high half" in defm V_FMA_MIXHI_F16 : Mix<"v_fma_mixhi_f16", Opcode<gfx908=34, gfx10=34>>;
 
 class AccumulatorMove<string mnemonic, RegisterClass to, DAGOperand from, Numbers opcodes>
     : Pseudo<mnemonic, opcodes, LongForms_packed.Native, (outs to:$vdst), (ins from:$src0, AllHigh:$op_sel_hi), "$vdst, $src0"> {

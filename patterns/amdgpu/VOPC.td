@@ -27,8 +27,10 @@ class Following<Numbers first, int distance>
 multiclass Compares<list<string> conditions, ValueType type, Numbers cmp, Numbers cmpx> {
   foreach i = !range(conditions) in {
     defvar name = conditions[i] # "_" # !tolower(NAME);
-    defm !toupper(conditions[i]) # "_" # NAME : Compare<name, type, type, Following<cmp, i>, Following<cmpx, i>,
-      !subst("tru_", "t_", name)>;
+    // gfx1200 has none whose result is fixed.
+    defvar lacking = !if(!empty(!filter(fixed, ["f", "t", "tru"], !eq(fixed, conditions[i]))), []<Family>, FromGFX12);
+    defm !toupper(conditions[i]) # "_" # NAME : Compare<name, type, type, Except<lacking, Following<cmp, i>>,
+      Except<lacking, Following<cmpx, i>>, !subst("tru_", "t_", name)>;
   }
 }
 

@@ -14,6 +14,7 @@ import { matrixInstruction } from "./instructions/matrix.js";
 import { memoryInstruction } from "./instructions/memory.js";
 import { quadSumInstruction } from "./instructions/quad-sums.js";
 import { scalarInstruction } from "./instructions/scalar.js";
+import { scalarFloatInstruction } from "./instructions/scalar-floats.js";
 import { smallFloatInstruction } from "./instructions/small-floats.js";
 import { vectorInstruction } from "./instructions/vector-forms.js";
 import type { KernelMetadata } from "./metadata.js";
@@ -23,6 +24,7 @@ import type { Run, Wave } from "./wave.js";
 /** Each gives the meaning of the instructions that it knows. */
 const MEANINGS = [
   controlInstruction,
+  scalarFloatInstruction,
   scalarInstruction,
   laneInstruction,
   matrixInstruction,

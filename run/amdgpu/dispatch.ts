@@ -15,7 +15,6 @@ import { flatScratchInit, scratchDescriptor, waveOffset } from "./scratch.js";
 import { FIRST_VGPR } from "./site.js";
 import { Block, PRIVATE_APERTURE, SHARED_APERTURE, Wave, type WaveLayout } from "./wave.js";
 
-const MAX_LDS_BYTES = 64 * 1024;
 const MAX_SCRATCH_BYTES = 256 * 1024;
 /** What a lane gets on top when the kernel can't say how deep its calls go. */
 const DYNAMIC_STACK_BYTES = 16 * 1024;
@@ -100,12 +99,14 @@ export class Dispatch {
   private checkLimits(): void {
     const { ldsBytes, layout, shape, kernel } = this;
     const { settings, entry, descriptor } = kernel.code;
-    const { processor, vgprFile, hasUserSgprBug } = this.image.object.family;
+    const { processor, vgprFile, hasUserSgprBug, ldsBytes: most } = this.image.object.family;
     if (entry % 256 || descriptor % 64) this.refuse("needs its code aligned to 256 bytes, and its descriptor to 64");
-    if (ldsBytes > MAX_LDS_BYTES) this.refuse(`needs ${ldsBytes} bytes of LDS; the limit is 64 KiB`);
+    if (ldsBytes > most) this.refuse(`needs ${ldsBytes} bytes of LDS; the limit is ${most / 1024} KiB`);
     if (layout.scratchBytes > MAX_SCRATCH_BYTES) this.refuse("needs more than 256 KiB of scratch for each lane");
     if (shape.grid.some((blocks, axis) => blocks * shape.block[axis] >= 2 ** 32))
       this.refuse("is launched with 2^32 or more threads along one axis");
+    if (this.image.object.family.hasArchitectedIds && Math.max(shape.grid[1], shape.grid[2]) > 2 ** 16)
+      this.refuse(`is launched with more than 65,536 blocks along y or z, which ${processor} cannot number`);
     // A block's waves are spread over the four SIMDs of one compute unit, and share their VGPRs.
     const threads = volumeOf(shape.block);
     if (Math.ceil(threads / 256) * settings.next_free_vgpr > vgprFile)
@@ -201,7 +202,15 @@ export class Dispatch {
 
   private setScalars(wave: Wave, waves: number): void {
     const { settings, entry } = this.kernel.code;
-    const system = wave.block.id.filter((_, axis) => settings[`system_sgpr_workgroup_id_${AXES[axis]}`]);
+    const { hasArchitectedIds, firstTrapRegister } = this.image.object.family;
+    const { id } = wave.block;
+    const isWanted = (axis: number) => settings[`system_sgpr_workgroup_id_${AXES[axis]}`];
+    const system = hasArchitectedIds ? [] : id.filter((_, axis) => isWanted(axis));
+    if (hasArchitectedIds) {
+      if (isWanted(1) || isWanted(2)) wave.scalars[firstTrapRegister + 7] = id[1] | (isWanted(2) ? id[2] << 16 : 0);
+      wave.scalars[firstTrapRegister + 8] = wave.index << 25;
+      wave.scalars[firstTrapRegister + 9] = id[0];
+    }
     if (settings.system_sgpr_workgroup_info) system.push((Number(wave.index === 0) << 31) | waves);
     if (settings.system_sgpr_private_segment_wavefront_offset) system.push(waveOffset(wave));
     wave.scalars.set(this.userSgprs);
@@ -212,8 +221,8 @@ export class Dispatch {
       (settings.float_round_mode_16_64 << 2) |
       (settings.float_denorm_mode_32 << 4) |
       (settings.float_denorm_mode_16_64 << 6) |
-      (settings.dx10_clamp << 8) |
-      (settings.ieee_mode << 9);
+      ((settings.dx10_clamp ?? 0) << 8) |
+      ((settings.ieee_mode ?? 0) << 9);
   }
 
   private setThreadId({ rows }: Wave, lane: number, id: Triple): void {

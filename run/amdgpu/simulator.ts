@@ -2,7 +2,7 @@
 // counts and hazards from the ISA, so that a wrong pattern or table can't agree with itself.
 
 import { fail } from "../../ir/support/diagnostics.js";
-import { CPUS, DEFAULT_CPU } from "../../targets/amdgpu/isa/isa.js";
+import { ALL_CPUS, DEFAULT_CPU, listOf } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
 import type { Kernel, Program } from "../backend.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
@@ -31,12 +31,12 @@ type Listener = AmdgpuSimulatorOptions["executed"];
 
 export function amdgpuSimulator(options: AmdgpuSimulatorOptions = {}): Device<Uint8Array> {
   const { cpu = DEFAULT_CPU, executed } = options;
-  if (!CPUS.includes(cpu)) fail(`the wave simulator has no model of ${cpu}; it has ${CPUS.join(", ")}`);
+  if (!ALL_CPUS.includes(cpu)) fail(`the wave simulator has no model of ${cpu}; it has ${listOf(ALL_CPUS)}`);
   const load = (machine: Machine, bytes: Uint8Array, file = "<code object>"): Program => {
     if (!(bytes instanceof Uint8Array)) fail("the wave simulator loads a code object's bytes, in a Uint8Array");
     const object = readCodeObject(bytes, file);
     const { processor } = object.family;
-    if (!CPUS.includes(processor)) fail(`${file}: the wave simulator has no model of ${processor}`);
+    if (!ALL_CPUS.includes(processor)) fail(`${file}: the wave simulator has no model of ${processor}`);
     if (options.cpu && processor !== cpu) fail(`${file}: the code object is for ${processor}, not ${cpu}`);
     if (!object.isLinked) fail(`${file}: this object file must be linked first, as by ld.lld -shared`);
     const kernels = readKernels(object, file);

@@ -65,6 +65,8 @@ export class Wave {
   readonly hazards = new Hazards();
   readonly stores: WaveStores;
   state: "running" | "at barrier" | "ended" = "running";
+  /** It is between the two halves of a barrier. */
+  hasSignalled = false;
   pc = 0;
   /** The MODE register. */
   mode = 0;

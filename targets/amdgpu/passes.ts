@@ -225,11 +225,11 @@ function describe(job: KernelJob, { sgprs, vgprs, scratchBytes, hasDynamicStack 
   inputs.addSettings(settings, sgprs, vgprs, scratchBytes > 0 || abi.linkage.hasStack);
   if (hasDynamicStack) settings.uses_dynamic_stack = 1;
   if (frame.agprs > 0) settings.next_free_vgpr = settings.accum_offset + frame.agprs;
-  if (family.hasWave32) settings.wavefront_size32 = 1;
+  if (family.hasWave32) settings.wavefront_size32 = Number(abi.isa.waveSize === 32);
   settings.float_denorm_mode_32 = flushes ? 0 : KEEPS_DENORMALS;
   settings.float_denorm_mode_16_64 = flushesOthers ? 0 : KEEPS_DENORMALS;
-  if (fn.attributes.get("amdgpu-dx10-clamp") === "false") settings.dx10_clamp = 0;
-  if (fn.attributes.get("amdgpu-ieee") === "false") settings.ieee_mode = 0;
+  if (family.hasIeeeMode && fn.attributes.get("amdgpu-dx10-clamp") === "false") settings.dx10_clamp = 0;
+  if (family.hasIeeeMode && fn.attributes.get("amdgpu-ieee") === "false") settings.ieee_mode = 0;
   const used = {
     sgprs: settings.next_free_sgpr + hiddenSgprs(family, true, true, true),
     vgprs: settings.next_free_vgpr,

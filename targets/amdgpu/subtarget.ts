@@ -5,7 +5,7 @@ import { processorOf } from "../../ir/core/triple.js";
 import { f32, f64 } from "../../ir/core/types.js";
 import { flushesDenormals } from "../../ir/edit/denormals.js";
 import { fail } from "../../ir/support/diagnostics.js";
-import { CPUS, DEFAULT_CPU, type Isa, isaOf, PROCESSORS } from "./isa/isa.js";
+import { ALL_CPUS, ALL_PROCESSORS, DEFAULT_CPU, type Isa, isaOf, listOf, type WaveSize } from "./isa/isa.js";
 import type { Family } from "./isa/table.js";
 
 export interface Subtarget {
@@ -22,23 +22,45 @@ export function subtargetOf(isa: Isa, fn: Func): Subtarget {
 
 const SIMDS = 4;
 
-export function cpuNamed(name: string): Isa {
-  if (CPUS.includes(name)) return isaOf(name);
-  if (PROCESSORS.includes(name)) fail(`${name} has no amdhsa runtime, so code for it can only be assembled`);
-  return fail(`unknown cpu '${name}'; AMDGPU has ${CPUS.join(", ")}`);
+export function cpuNamed(name: string, waveSize?: WaveSize): Isa {
+  if (ALL_CPUS.includes(name)) return isaOf(name, waveSize);
+  if (ALL_PROCESSORS.includes(name)) fail(`${name} has no amdhsa runtime, so code for it can only be assembled`);
+  return fail(`unknown cpu '${name}'; AMDGPU has ${listOf(ALL_CPUS)}`);
 }
 
 /** The one that the module's functions name, or else its triple. */
-export function cpuOf({ functions, sources, triple }: Module): Isa {
+export function cpuOf({ functions, sources, triple }: Module): string {
   let chosen: string | undefined;
   for (const { attributes, at } of functions) {
     const name = attributes.get("target-cpu");
     if (!name?.startsWith("gfx")) continue;
-    if (!CPUS.includes(name)) sources.fail(`unknown target-cpu '${name}'; choose a cpu among ${CPUS.join(", ")}`, at);
+    if (!ALL_CPUS.includes(name))
+      sources.fail(`unknown target-cpu '${name}'; choose a cpu among ${listOf(ALL_CPUS)}`, at);
     if (chosen && chosen !== name) sources.fail(`the functions name both ${chosen} and ${name}; choose a cpu`, at);
     chosen = name;
   }
-  return cpuNamed(chosen ?? processorOf(triple) ?? DEFAULT_CPU);
+  return chosen ?? processorOf(triple) ?? DEFAULT_CPU;
+}
+
+/** On a processor that has no other size, the feature says nothing of the function. */
+function asksForWave64({ attributes }: Func): boolean {
+  if (!attributes.get("target-features")?.includes("+wavefrontsize64")) return false;
+  const cpu = attributes.get("target-cpu") ?? "";
+  return !ALL_CPUS.includes(cpu) || isaOf(cpu).family.hasWave32;
+}
+
+/** The size that the module's kernels ask for, or without any its functions. */
+export function waveSizeOf({ functions, sources }: Module, cpu: string): WaveSize {
+  if (!cpuNamed(cpu).family.hasWave32) return 64;
+  const kernels = functions.filter(({ isKernel }) => isKernel);
+  const wide = (kernels.length > 0 ? kernels : functions).find(asksForWave64);
+  const narrow = wide && kernels.find((kernel) => !asksForWave64(kernel));
+  if (narrow)
+    sources.fail(
+      `@${wide.name} asks for waves of 64, and @${narrow.name} doesn't; choose one size for the module`,
+      narrow.at,
+    );
+  return wide ? 64 : 32;
 }
 
 /** An instruction can name no more. */
@@ -46,7 +68,9 @@ const NAMED_VGPRS = 256;
 
 const shareOf = ({ vgprFile, vgprGranule }: Family, waves: number) =>
   Math.floor(vgprFile / waves / vgprGranule) * vgprGranule;
-const wavesIn = ({ waveSize }: Isa, threads: number) => Math.ceil(threads / (SIMDS * waveSize));
+/** Where there are two sizes, a wave of 64 takes the registers of two. */
+const wavesIn = ({ family, waveSize }: Isa, threads: number) =>
+  Math.ceil(threads / (SIMDS * waveSize)) * (family.hasWave32 ? waveSize / 32 : 1);
 
 /** The most VGPRs that a wave can have if a SIMD is to hold so many. */
 function vgprsForWaves(family: Family, waves: number): number {

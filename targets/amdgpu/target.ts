@@ -3,6 +3,7 @@
 import type { Module } from "../../ir/core/module.js";
 import { isMissingPrinter, linkPrintf } from "../../ir/link/hostcall-printf.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { once } from "../../ir/support/memo.js";
 import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Kit, Parts } from "../../src/kit.js";
@@ -24,11 +25,13 @@ import { assemblyOf } from "./output/text.js";
 import { KERNEL_PASSES, KernelJob, MODULE_PASSES } from "./passes.js";
 import { KernelSelector } from "./select/selector.js";
 import type { Forms } from "./select/tables.js";
-import { cpuNamed, cpuOf, type Subtarget, subtargetOf } from "./subtarget.js";
+import { cpuNamed, cpuOf, type Subtarget, subtargetOf, waveSizeOf } from "./subtarget.js";
 
 export interface AmdgpuOptions {
   /** Such as `gfx900`. Without it the module's `target-cpu` decides, and with neither it is `gfx1100`. */
   readonly cpu?: string;
+  /** From gfx1030 on. Without it the kernels' `+wavefrontsize64` decides, and with neither it is 32. */
+  readonly waveSize?: 32 | 64;
 }
 
 interface Family {
@@ -51,7 +54,7 @@ export function amdgpuOver(
     });
   };
   const configurations = () =>
-    CPUS.map(cpuNamed).flatMap((isa) =>
+    CPUS.map((cpu) => cpuNamed(cpu)).flatMap((isa) =>
       ["", " flushing", " flushing every width"].map((mode, level) => ({
         name: isa.family.processor + mode,
         subtarget: { isa, flushes: level > 0, flushesOthers: level > 1 },
@@ -60,15 +63,20 @@ export function amdgpuOver(
       })),
     );
   return (options = {}) => {
-    checkOptionNames("amdgpu()", options, ["cpu"]);
-    const chosen = options.cpu === undefined ? undefined : cpuNamed(options.cpu);
+    checkOptionNames("amdgpu()", options, ["cpu", "waveSize"]);
+    const { cpu, waveSize } = options;
+    if (waveSize !== undefined && waveSize !== 32 && waveSize !== 64) fail("waveSize must be 32 or 64");
+    if (cpu !== undefined) cpuNamed(cpu, waveSize);
     const kit: Kit<Target, Subtarget> = {
       ...parts,
       configurations,
       over: (other) => amdgpuOver(other, forms, allocator)(options),
     };
-    const open = (module: Module) =>
-      openBackend(module, familyOf(chosen ?? cpuOf(module)), allocator, parts.layers !== undefined);
+    const open = (module: Module) => {
+      const name = cpu ?? cpuOf(module);
+      const isa = cpuNamed(name, waveSize ?? waveSizeOf(module, name));
+      return openBackend(module, familyOf(isa), allocator, parts.layers !== undefined);
+    };
     const passes = { module: MODULE_PASSES, function: KERNEL_PASSES };
     return { name: "amdgpu", makesObjects: true, table, kit: kit as Kit<Target>, passes, open };
   };

@@ -4,8 +4,8 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { CPUS } from "../../targets/amdgpu/isa/isa.js";
 import { needs, runPeer } from "../peers.js";
+import { CPUS } from "./late.js";
 import { runOnAmdgpu } from "./run.js";
 
 const HEAD = `target datalayout = "e-p:64:64-p3:32:32-p5:32:32-i64:64-n32:64-S32-A5-G1"

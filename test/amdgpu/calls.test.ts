@@ -8,12 +8,13 @@ import { amdgpuSimulator } from "../../run/amdgpu/simulator.js";
 import { interpreter } from "../../run/interpreter/index.js";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { inScratchFolder, needs, runPeer } from "../peers.js";
 import { compileVerified } from "../verified.js";
 import { CALLERS, HEAD, kernelOf } from "./callers.js";
 import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
+import { CPUS } from "./late.js";
 import { llvmObject, targetFlags } from "./llvm.js";
 
 const shape = { grid: [2, 2], block: [10, 4, 2], sharedBytes: 512 };

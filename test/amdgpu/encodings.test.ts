@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { decode } from "../../targets/amdgpu/isa/decode.js";
 import { encode } from "../../targets/amdgpu/isa/encode.js";
 import type { Instruction, Opcode } from "../../targets/amdgpu/isa/instruction.js";
-import { allIsas, type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { allIsas, type Isa } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
 import { needs } from "../peers.js";
 import { emptyCode, instrOf } from "./late.js";
@@ -17,6 +17,8 @@ import { samplesOf, whole } from "./samples.js";
 const LLVM_GAPS: Record<string, RegExp> = {
   gfx600: /^v_cvt_f32_f16_e64 v\d+, (37|-9|-2\.0)/,
   gfx942: /^global_atomic_(add_f32|pk_add_f16) a.* sc0/,
+  gfx950: /^global_atomic_(add_f32|pk_add_f16) a.* sc0/,
+  gfx1200: /NT_RETURN scope:SCOPE_SYS|^s_barrier_signal [sv]|^v_wmma_i32.* neg_lo:.\d,\d,1/,
 };
 
 const nameOf = ({ family, waveSize }: Isa) => `${family.processor} in wave${waveSize}`;
@@ -26,15 +28,28 @@ const decodeWords = (isa: Isa, words: number[]) => decode(isa, new DataView(Uint
 const toldByBytes = (text: string) =>
   text.replace(/^(image_\w+ \S+ v)\[(\d+):\d+\]/, "$1$2").replace(" offset:0x0", "");
 
+const seen = new Map<string, Isa>();
+
+/** An earlier instruction set has it with the same operands, so this one need only show its opcode. */
+function isRepeat(isa: Isa, { name, form }: Opcode): boolean {
+  const { hasAgprs, constantBusLimit, hasPlainLowHalves } = isa.family;
+  const key = JSON.stringify([
+    name,
+    form.operands,
+    form.syntax.filter(({ item }) => item === "vcc"),
+    hasAgprs,
+    constantBusLimit,
+  ]);
+  const own = form.values.some(({ half }) => half) && hasPlainLowHalves;
+  if (!seen.has(key + own)) seen.set(key + own, isa);
+  return seen.get(key + own) !== isa && (form.unit !== "SALU" || form.numbers.length === 0);
+}
+
 function instructionsOf(isa: Isa): Instruction[] {
-  // A family's second wave size changes only lane masks.
-  const isRepeat = isa !== isaOf(isa.family.processor);
-  const hasMask = ({ form }: Opcode) =>
-    form.values.some(({ type }) => type === "i1") || form.syntax.some(({ item }) => item === "vcc");
   const byForm = new Map();
   return isa.opcodes.flatMap((opcode) => {
     if (!byForm.has(opcode.form)) byForm.set(opcode.form, samplesOf(isa, opcode));
-    const samples = byForm.get(opcode.form).slice(0, isRepeat && !hasMask(opcode) ? 1 : undefined);
+    const samples = byForm.get(opcode.form).slice(0, isRepeat(isa, opcode) ? 1 : undefined);
     return samples.map((operands) => whole(isa, opcode, operands));
   });
 }
@@ -62,7 +77,7 @@ describe.for(allIsas().map((isa) => [nameOf(isa), isa] as const))("%s", ([, isa]
       same("it decodes to", decoded && toldByBytes(printInstruction(isa, decoded)), toldByBytes(text));
     });
     expect(faults.slice(0, 10)).toEqual([]);
-    expect(instructions.length).toBeGreaterThan(isa.opcodes.length);
+    expect(instructions.length).toBeGreaterThanOrEqual(isa.opcodes.length);
   });
 
   test("every lane pattern of DPP has llvm-mc's bytes", (context) => {

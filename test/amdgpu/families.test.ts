@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isaOf, PROCESSORS } from "../../targets/amdgpu/isa/isa.js";
+import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 
 /** Each line of the files under some folders, without comments, after its file's path. */
 function linesUnder(...folders: string[]): string[] {
@@ -48,6 +48,9 @@ test.each([
   ["V_MAC_F32_e32", { gfx600: 31, gfx803: 22, gfx900: 22, gfx90a: 22 }],
   ["DS_ADD_F64", { gfx90a: 92, gfx942: 92 }],
 ])("each family inherits its parent's opcode for %s", (pseudo, expected) => {
-  const found = PROCESSORS.map((processor) => [processor, isaOf(processor).find(pseudo)?.number]);
+  const found = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"].map((processor) => [
+    processor,
+    isaOf(processor).find(pseudo)?.number,
+  ]);
   expect(Object.fromEntries(found)).toEqual(expected);
 });

@@ -3,8 +3,8 @@
 import { describe, expect, test } from "vitest";
 import { compile, formatTrace, trace } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
-import { CPUS } from "../../targets/amdgpu/isa/isa.js";
 import { checkedAmdgpu } from "./checked.js";
+import { CPUS } from "./late.js";
 import { runOnAmdgpu } from "./run.js";
 
 /** %u and %f are uniform; %t, %x and %y are divergent. */

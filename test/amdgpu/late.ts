@@ -11,7 +11,8 @@ import { LATE_PASSES } from "../../targets/amdgpu/late/passes.js";
 import { namingOf, textOf } from "../../targets/amdgpu/output/instructions.js";
 import { parseInstruction } from "./parse.js";
 
-export const CPUS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"];
+/** The families that differ most, for the tests that take long. */
+export const CPUS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"];
 
 export const emptyCode = (isa: Isa) =>
   new Code(isa, new MachineFunction({ blocks: [], nodeCount: 0 }, [], undefined), 0);

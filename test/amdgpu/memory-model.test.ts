@@ -48,13 +48,14 @@ const ACCESSES = KINDS.flatMap(([op, returns, orderings, template]) =>
 );
 
 /** As LLVM's machine IR adds them up. */
-const CACHE_BITS = { glc: 1, slc: 2, dlc: 4, scc: 16 };
+const CACHE_BITS = { glc: 1, slc: 2, dlc: 4, scc: 16, scope: 8 };
 const bitsOf = (operands: Instruction["operands"]) =>
-  Object.entries(CACHE_BITS).reduce((sum, [name, bit]) => sum + (operands[name] ? bit : 0), 0);
+  Object.entries(CACHE_BITS).reduce((sum, [name, bit]) => sum + Number(operands[name] ?? 0) * bit, 0);
 
 /** A word for each counter that is drained, or one for a cache instruction. */
 function wordsOf(isa: Isa, name: string, immediate: number): string[] {
   if (name === "S_WAITCNT_VSCNT") return ["vscnt"];
+  if (name.startsWith("S_WAIT_")) return [name];
   if (name !== "S_WAITCNT") return [`${name} ${immediate}`];
   return ["vmcnt", "lgkmcnt"].filter((counter) => unpackCounts(isa, "waitcnt", immediate)[counter] === 0);
 }
@@ -67,16 +68,18 @@ function ourWords(isa: Isa, { operation, returns }): string[] {
 }
 
 function llcWords(isa: Isa, body: string): string[] {
-  return [...body.matchAll(/\b(S_WAITCNT(?:_VSCNT)?|(?:BUFFER|GLOBAL|FLAT|DS)_\w+)(?:_soft)?\b(.*)/g)].flatMap(
-    ([, name, rest]) => {
-      const last = Number(/(\d+)(, implicit|$)/.exec(` ${rest}`.replace(/\$\w+/g, ""))?.[1] ?? 0);
-      // gfx90a's write-back has no scope, though llc's machine IR gives it one.
-      if (/^(S|BUFFER)_/.test(name))
-        return wordsOf(isa, name, name === "BUFFER_WBL2" && isa.family.processor === "gfx90a" ? 0 : last);
-      // On an update, glc only asks for the result.
-      return [`access ${name.includes("_RTN") ? last & ~1 : last}`];
-    },
-  );
+  return [
+    ...body.matchAll(
+      /\b(S_WAITCNT(?:_VSCNT)?|S_WAIT_(?:LOAD|STORE|DS|KM)CNT|(?:BUFFER|GLOBAL|FLAT|DS)_\w+)(?:_soft)?\b(.*)/g,
+    ),
+  ].flatMap(([, name, rest]) => {
+    const last = Number(/(\d+)(, implicit|$)/.exec(` ${rest}`.replace(/\$\w+/g, ""))?.[1] ?? 0);
+    // gfx90a's write-back has no scope, though llc's machine IR gives it one.
+    if (/^(S_|BUFFER_|GLOBAL_(INV|WB))/.test(name))
+      return wordsOf(isa, name, name === "BUFFER_WBL2" && isa.family.processor === "gfx90a" ? 0 : last);
+    // On an update, glc only asks for the result.
+    return [`access ${name.includes("_RTN") ? last & ~1 : last}`];
+  });
 }
 
 test.for(CPUS)("%s orders memory as llc does", (cpu, context) => {

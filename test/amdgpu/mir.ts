@@ -19,6 +19,9 @@ function pseudoOf(name: string, real: string): string {
   return name
     .replace(/_e\d\d$/, variant || isWidened ? `_${variant || "opsel"}$&` : "$&")
     .replace(/(LANE_B32)_e\d\d/, "$1")
+    .replace(/^V_(LSHLREV_B64|(ADD|MUL)_F64)(?=_e)/, /gfx12/.test(real) ? "$&_pseudo" : "$&")
+    .replace(/^V_(MIN|MAX)_F64/, /gfx12/.test(real) ? "V_$1_NUM_F64" : "$&")
+    .replace("S_BARRIER_SIGNAL", "$&_IMM")
     .replace(/_RTN(_SADDR|_OFFEN|_OFFSET)/, "$1_RTN")
     .replace("_LEGACY_F16", "_F16");
 }
@@ -41,11 +44,15 @@ function instructionOf(isa: Isa, line: string, real: string, listed: string[], l
   ).opcode;
   const pseudo = pseudoOf(name, real);
   const operands = listed.map(operandOf);
+  // Where a lane mask is a pair, so is the null that takes one.
+  if (isa.waveSize === 64 && form.unit === "VALU")
+    for (const at of [0, 1]) if (operands[at] === "$sgpr_null") operands[at] += "64";
   if (name === "S_SWAPPC_B64") return `${operands[0]} = SI_CALL ${operands[1]}, 0, csr_amdgpu`;
   if (name === "S_SETPC_B64") return `S_SETPC_B64_return ${operands[0]}`;
   // The pseudo-instructions have no `fi`, and their 16-bit immediates are signed.
   if (name.endsWith("_dpp") && isa.family.hasWave32) operands.pop();
-  if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32)/.test(name)) operands.push(String((Number(operands.pop()) << 16) >> 16));
+  if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32|BARRIER_WAIT)/.test(name))
+    operands.push(String((Number(operands.pop()) << 16) >> 16));
   if (name.startsWith("BUFFER_ATOMIC")) operands.pop();
   if (name.startsWith("S_BITSET")) operands[2] = operands[0];
   const target = labels.get(line.split(" ").at(-1));
@@ -133,23 +140,43 @@ export function afterPasses(isa: Isa, mir: string, passes: string): string[][] {
     );
 }
 
-const PASSES = "si-insert-waitcnts,post-RA-hazard-rec";
+const PASSES = "si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards";
 
 /** What the passes add or change, each with the line before it. */
-export function additions(cpu: string, assemblies: string[]): string[] {
-  const isa = isaOf(cpu);
+export function additions(cpu: string, assemblies: string[], waveSize?: 32 | 64): string[] {
+  const isa = isaOf(cpu, waveSize);
   const mir = mirOf(isa, assemblies);
-  const [before, after] = ["none", PASSES].map((passes) => afterPasses(isa, mir, passes));
+  const [before, after] = ["none", PASSES].map((passes) => afterPasses(isa, mir, passes).map(stepsOf));
   expect(before.length).toBeGreaterThanOrEqual(assemblies.length);
-  return after.flatMap((all, kernel) => {
-    // It starts each device function with a wait, whatever is there.
-    const body = (list: string[]) =>
-      list.slice(list.findIndex((line, index) => index > 0 && !line.startsWith("S_WAITCNT")));
-    const [old, lines] =
-      all[1] === "S_WAITCNT 0" && before[kernel][1].startsWith("S_WAITCNT")
-        ? [before[kernel], all].map(body)
-        : [before[kernel], all];
-    const at = lines.findIndex((line, index) => line !== old[index]);
-    return at < 0 ? [] : [lines.slice(Math.max(at - 1, 0), at + 2).join("; ")];
+  return after.flatMap((steps, kernel) => {
+    // They may merge a wait for a dependency into a later one.
+    let moved = 0;
+    const at = steps.findIndex(({ line, waits }, index) => {
+      const ours = before[kernel][index];
+      moved |= ours?.waits;
+      const isNew = line !== ours?.line || (waits & ~moved) !== 0;
+      moved &= ~waits;
+      return isNew;
+    });
+    const shown = steps
+      .slice(Math.max(at - 1, 0), at + 2)
+      .map(({ line, waits }) => (waits ? `(${waits}) ${line}` : line));
+    return at < 0 ? [] : [shown.join("; ")];
   });
+}
+
+/**
+ * Each instruction, with the bits that s_waitcnt_depctr has cleared just before it. Left out are the waits that they start
+ * each device function with, whatever is there, and a message that gives VGPRs back early.
+ */
+function stepsOf(lines: string[]) {
+  const start = lines.findIndex((line, at) => at > 0 && !/^S_WAIT(CNT|_[A-Z_]+) /.test(line));
+  const steps = [];
+  let waits = 0;
+  for (const line of lines.slice(start).join(";").replaceAll("S_NOP 0;S_SENDMSG 3;", "").split(";")) {
+    const isWait = line.startsWith("S_WAITCNT_DEPCTR");
+    if (!isWait) steps.push({ line, waits });
+    waits = isWait ? waits | (~Number(line.split(" ")[1]) & 0xff9f) : 0;
+  }
+  return steps;
 }

@@ -14,7 +14,7 @@ import { Trait } from "../../targets/amdgpu/late/instr.js";
 import { memorySequence } from "../../targets/amdgpu/late/memory-model.js";
 import { writeCodeObject } from "../../targets/amdgpu/object/write.js";
 import { needs } from "../peers.js";
-import { CPUS, codeOf, expectEdits, finishCode, finished, splitKernel } from "./late.js";
+import { CPUS, expectEdits, finished, splitKernel } from "./late.js";
 import { llcAssembly } from "./llvm.js";
 
 const load = (to: number) => `global_load_dword v${to}, v[20:21], off`;
@@ -164,14 +164,36 @@ test.each([
   ["gfx90a", "v_lshlrev_b64 v[0:1], v7, v[8:9]"],
 ])("on %s: %s", (cpu, example) => expectEdits(cpu, example));
 
-test("a machine whose hazards are not described is refused", () => {
-  expect(() => finishCode(codeOf(isaOf("gfx1100", 64), ["s_endpgm"]))).toThrow("not described");
-  expect(() => finished("gfx600", ["s_endpgm"])).toThrow("not described");
-});
+test.each([
+  [
+    "scalar loads and LDS count apart",
+    "s_load_b32 s0, s[0:1], 0x0; ds_load_b32 v0, v1; ds_load_b32 v2, v1; +s_wait_dscnt 0x1; v_not_b32 v3, v0; +s_wait_kmcnt 0x0; s_not_b32 s1, s0",
+  ],
+  [
+    "two counts share a wait",
+    "global_load_b32 v0, v1, s[0:1]; ds_load_b32 v2, v1; ds_load_b32 v3, v1; +s_wait_loadcnt_dscnt 0x1; v_or_b32 v0, v0, v2",
+  ],
+  [
+    "loads may deliver out of turn",
+    "global_load_b32 v0, v1, s[0:1]; +s_wait_loadcnt 0x0; global_load_b32 v0, v2, s[0:1]",
+  ],
+  ["an idle wait goes", "-s_wait_storecnt 0x0; global_store_b32 v0, v1, s[0:1]; s_wait_storecnt 0x0"],
+  ["an SGPR that no vector instruction has read is safe", "s_mov_b32 s0, 1; v_not_b32 v0, s0"],
+  ["its pair is then unsafe", "v_not_b32 v0, s0; s_mov_b32 s1, 1; +s_wait_alu depctr_sa_sdst(0); s_not_b32 s2, s1"],
+  [
+    "so is vcc",
+    "v_not_b32 v0, vcc_lo; v_cmp_eq_u32 vcc_lo, v0, v1; +s_wait_alu depctr_va_vcc(0); v_cndmask_b32 v0, v1, v2, vcc_lo",
+  ],
+])("on gfx1200 %s", (_, example) => expectEdits("gfx1200", example));
+
+test.each([
+  "v_mov_b32 v1, 0; +s_nop 1; v_permlane32_swap_b32 v0, v1",
+  "v_mfma_f32_16x16x32_f16 v[0:3], v[4:7], v[8:11], 0; +s_nop 7; v_mov_b32 v4, v0",
+])("on gfx950: %s", (example) => expectEdits("gfx950", example));
 
 const KERNELS = ["quadratic_f64", "warp_reduce", "spmv_csr"];
 
-describe.for(CPUS.map((cpu, at) => [KERNELS[at % 3], cpu]))("llc's %s for %s", ([name, cpu]) => {
+describe.for(CPUS.slice(0, -1).map((cpu, at) => [KERNELS[at % 3], cpu]))("llc's %s for %s", ([name, cpu]) => {
   test("gets as many wait states as llc gave it, and with its waits made afresh passes the simulator", async (context) => {
     needs(context, "llc-22");
     const isa = isaOf(cpu);

@@ -9,6 +9,10 @@ foreach name = ["inv", "inv.vol", "wb", "wb.vol"] in def : Steers<"dcache." # na
 foreach name = ["wbinvl1", "wbinvl1.vol"] in def : Is<"buffer." # name, "BUFFER_" # !toupper(!subst(".", "_", name)), (outs), (ins), Stays>;
 def : Steers<"ttracedata.imm", (ins Imm<i16>:$simm16)>;
 def : Is<"endpgm", "S_ENDPGM", (outs), (ins), [IntrNoReturn]>;
+foreach name = ["load", "store", "ds", "km", "exp", "sample", "bvh"] in def : Steers<"wait." # name # "cnt", (ins Imm<i16>:$simm16)>;
+// Each half of a barrier orders memory as its side of a whole one does.
+def : Is<"s.barrier.signal", "S_BARRIER_SIGNAL", (outs), (ins i32:$src0), [IntrConvergent]>;
+def : Is<"s.barrier.wait", "S_BARRIER_WAIT", (outs), (ins Imm<i16>:$simm16), [IntrConvergent]>;
 def : Is<"s.setreg", "S_SETREG_B32", (outs), (ins Imm<i32>:$simm16, i32:$src0), Stays>;
 
 defvar Tells = [IntrHasSideEffects, IntrUniform];

@@ -28,6 +28,9 @@ defm : Mfma<f32, (ins v2i16), Each<["32x32x2", "16x16x2", "4x4x2", "32x32x4", "1
 defm : Mfma<i32, (ins i32), Each<ByFours, "i8">.Names, Elements>;
 defm : Mfma<i32, (ins i64), ["32x32x16.i8", "16x16x32.i8"], [16, 4]>;
 defm : Mfma<f32, (ins Lanes<f32, 2>), ["32x32x4.xf32", "16x16x8.xf32"], [16, 4]>;
+defm : Mfma<f32, (ins Lanes<f16, 8>), ["32x32x16.f16", "16x16x32.f16"], [16, 4]>;
+defm : Mfma<f32, (ins Lanes<bf16, 8>), ["32x32x16.bf16", "16x16x32.bf16"], [16, 4]>;
+defm : Mfma<i32, (ins Lanes<i32, 4>), ["32x32x32.i8", "16x16x64.i8"], [16, 4]>;
 defm : Mfma<f64, (ins f64), ["16x16x4f64", "4x4x4f64"], [4, 1]>;
 foreach pair = EightBitPairs in defm : Mfma<f32, (ins i64), Each<["32x32x16", "16x16x32"], pair>.Names, [16, 4]>;
 
@@ -50,6 +53,7 @@ foreach type = ["f16", "bf16"] in {
     def : Product<"wmma." # type # ".16x16x16." # type # ending, (outs untyped), !con(Factors, (ins Imm<i1, 2>:$op_sel)),
                   !toupper("V_WMMA_" # type # "_16X16X16_" # type)>;
 }
-foreach type = ["iu8", "iu4"] in
-  def : Product<"wmma.i32.16x16x16." # type, (outs anyint),
+foreach pair = EightBitPairs in def : Product<"wmma.f32.16x16x16" # pair, (outs untyped), Factors>;
+foreach shape = ["16.iu8", "16.iu4", "32.iu4"] in
+  def : Product<"wmma.i32.16x16x" # shape, (outs anyint),
     (ins Imm<i1>:$neg_lo, anyint:$src0, Imm<i1, 1>:$neg_lo, MatchType<1>:$src1, T0:$src2, Imm<i1>:$clamp)>;

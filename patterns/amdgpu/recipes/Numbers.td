@@ -70,12 +70,16 @@ foreach sign = ["I", "U"] in {
 def : Computes<"cvt.pk.u8.f32", "CVT_PK_U8_F32", i32, [f32, i32, i32]>;
 def : Computes<"cvt.off.f32.i4", "CVT_OFF_F32_I4", f32, [i32]>;
 
+class Either<string operation, string ending> {
+  string Is = operation # ending # "|" # operation # "_sel";
+}
+
 // Floats of 8 bits. The constant picks a byte or a half, of the source or of the result.
 foreach type = ["fp8", "bf8"] in {
   defvar name = !toupper(type);
-  def : Is<"cvt.f32." # type, "V_CVT_F32_" # name # "_sdwa", (outs f32), (ins i32:$src0, Imm<i32>:$src0_sel)>;
+  def : Is<"cvt.f32." # type, Either<"V_CVT_F32_" # name, "_sdwa">.Is, (outs f32), (ins i32:$src0, Imm<i32>:$src0_sel)>;
   let Fixed = (ins 4:$src0_sel) in
-  def : Is<"cvt.pk.f32." # type, "V_CVT_PK_F32_" # name # "_sdwa", (outs Lanes<f32, 2>), (ins i32:$src0, Imm<i1>:$src0_sel)>;
+  def : Is<"cvt.pk.f32." # type, Either<"V_CVT_PK_F32_" # name, "_sdwa">.Is, (outs Lanes<f32, 2>), (ins i32:$src0, Imm<i1>:$src0_sel)>;
   def : Is<"cvt.pk." # type # ".f32", "V_CVT_PK_" # name # "_F32", (outs i32), (ins f32:$src0, f32:$src1, i32:$old, Imm<i1, 3>:$op_sel)>;
-  def : Is<"cvt.sr." # type # ".f32", "V_CVT_SR_" # name # "_F32", (outs i32), (ins f32:$src0, i32:$src1, i32:$old, Imm<i32, 2>:$op_sel)>;
+  def : Is<"cvt.sr." # type # ".f32", Either<"V_CVT_SR_" # name # "_F32", "">.Is, (outs i32), (ins f32:$src0, i32:$src1, i32:$old, Imm<i32, 2>:$op_sel)>;
 }

@@ -112,6 +112,7 @@ def maybe_signalling : Such<"!isQuiet", "a value that may be a signalling NaN">;
 def maybe_denormal : Such<"!isFlushed", "a value that may be denormal">;
 foreach op = [fminnum, fmaxnum] in {
   defvar name = !toupper(op # "");
+  let Predicates = [HasIeeeMode] in
   defm name#_QUIETING : Canonicalizing<Where<op, 2, "!hasNoNaNs", "no nnan flag">, op, maybe_signalling>;
   let AddedComplexity = 10 in foreach type = [f16, f32, f64] in
   let Predicates = [LacksFlushingMinMax, !if(!eq(type, f32), Flushes, FlushesOthers)] in

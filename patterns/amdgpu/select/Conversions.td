@@ -40,6 +40,12 @@ foreach other = [f16, f64] in {
   def : Pat<(f32 (!if(widens, fpround, fpextend) Modified<other>:$a)), (E64<"V_CVT_F32_F" # other.Size>.Is $a)>;
 }
 
+let Predicates = [HasBfloatRounding] in {
+  def : Pat<(bf16 (fpround Modified<f32>:$a)), (V_CVT_PK_BF16_F32_e64 $a, 0)>;
+  def V_CVT_PK_BF16_both : Pat<(v2bf16 (build_vector2 (bf16 (fpround Modified<f32>:$a)), (bf16 (fpround Modified<f32>:$b)))),
+                               (V_CVT_PK_BF16_F32_e64 $a, $b)>;
+}
+
 // A conversion to an integer saturates, and gives 0 for a NaN.
 foreach type = [f32, f64] in foreach sign = ["s", "u"] in {
   defvar integer = !if(!eq(sign, "s"), "I32", "U32");

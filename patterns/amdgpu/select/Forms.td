@@ -11,7 +11,8 @@ class ShortForm<string long, string short, list<string> sources> {
 class Swapped<string operation, string reversed = operation>
   : ShortForm<operation # "_e64", reversed # "_e32", ["src1", "src0"]>;
 
-foreach name = ["ADD_F32", "MUL_F32", "MIN_F32", "MAX_F32", "ADD_F16", "MUL_F16", "MIN_F16", "MAX_F16", "ADD_U32",
+foreach name = ["ADD_F32", "MUL_F32", "MIN_F32", "MAX_F32", "ADD_F16", "MUL_F16", "MIN_F16", "MAX_F16", "ADD_F64",
+                "MUL_F64", "MIN_F64", "MAX_F64", "ADD_U32",
                 "ADD_CO_U32", "ADDC_U32", "MUL_I32_I24", "MUL_U32_U24", "AND_B32", "OR_B32", "XOR_B32", "MIN_I32",
                 "MAX_I32", "MIN_U32", "MAX_U32", "MIN_I16", "MAX_I16", "MIN_U16", "MAX_U16"] in
   def : Swapped<"V_" # name>;

@@ -35,7 +35,8 @@ def BALLOT_64 : Pattern<(vote_ballot $members, $c), [
   (set $votes, (V_LSHRREV_B64_e64 (V_AND_B32_e64 32, $lane), (S_AND_B64 $c, EXEC))),
   (V_AND_B32_e64 $members, (LO $votes))]>, Requires<[Wave64]>;
 
-def : Pat<(barrier), (S_BARRIER)>;
+def : Pat<(barrier), (S_BARRIER)>, Requires<[LacksSplitBarrier]>;
+def SPLIT_BARRIER : Pattern<(barrier), [(S_BARRIER_SIGNAL -1), (S_BARRIER_WAIT 0xffff)]>, Requires<[HasSplitBarrier]>;
 
 // gfx803's trap handler wants the queue's address in s[0:1]. The wave ends there, so nothing that was in them is missed.
 def TRAP_ARGUMENT : Register<"trap argument", 0, 2>;

@@ -9,7 +9,9 @@ def LacksFlushingMinMax : Lacks<HasFlushingMinMax>;
 def LacksFullRangeSine : Lacks<HasFullRangeSine>;
 def LacksGlobalInstructions : Lacks<HasGlobalInstructions>;
 def LacksHalfKeepingMad : Lacks<HasHalfKeepingMad>;
+def LacksIeeeMode : Lacks<HasIeeeMode>;
 def LacksQueuelessTrap : Lacks<HasQueuelessTrap>;
+def LacksSplitBarrier : Lacks<HasSplitBarrier>;
 def LacksTrapBug : Lacks<HasTrapBug>;
 
 // For a user's rule that is meant for certain processors. The rules here ask for what they need from Features.td.

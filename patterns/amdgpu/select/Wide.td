@@ -11,6 +11,12 @@ multiclass Carrying<SDPatternOperator operator, Instruction s, Instruction sCarr
 defm ADD_64 : Carrying<add, S_ADD_U32, S_ADDC_U32, V_ADD_CO_U32_e64, V_ADDC_U32_e64>;
 defm SUB_64 : Carrying<sub, S_SUB_U32, S_SUBB_U32, V_SUB_CO_U32_e64, V_SUBB_U32_e64>;
 
+let Predicates = [HasWideScalars], AddedComplexity = 101 in {
+  def : ScalarPat<(add i64:$a, i64:$b), (S_ADD_U64 $a, $b)>;
+  def : ScalarPat<(sub i64:$a, i64:$b), (S_SUB_U64 $a, $b)>;
+  def : ScalarPat<(mul i64:$a, i64:$b), (S_MUL_U64 $a, $b)>;
+}
+
 let Predicates = [HasWideAdd] in {
   def : Pat<(add i64:$a, i64:$b), (V_LSHL_ADD_U64_e64 $a, 0, $b)>;
   def : Pat<(add (vector (shl i64:$a, Below<i64, 5>:$n)), i64:$b), (V_LSHL_ADD_U64_e64 $a, (Truncate<32> $n), $b)>;

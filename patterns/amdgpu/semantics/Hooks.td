@@ -59,7 +59,7 @@ def : ComplexMeans<"field", (ops i32:$modifiers, i32:$word, i32:$selector), (fie
 class Based<string hook, int least, int most>
   : ComplexMeans<hook, (ops node:$base, i32:$offset), (add $base, (sext $offset))>, When<[(from_to $offset, least, most)]>;
 def : Based<"flat", 0, 0>;
-def : Based<"global", -4096, 4095>;
+def : Based<"global", -8388608, 8388607>;
 def : Based<"scratch", 0, 4095>;
 def : Based<"shared", 0, 0xffff>;
 def : Based<"scalar", 0, 0xfffff>;
@@ -69,4 +69,4 @@ def : ComplexMeans<"buffer", (ops i32:$base, i32:$buffer, i32:$wave, i32:$offset
       When<InScratchRange>;
 def : ComplexMeans<"fixedBuffer", (ops i32:$buffer, i32:$wave, i32:$offset), (add $wave, $offset)>, When<InScratchRange>;
 def : ComplexMeans<"scalarBased", (ops i64:$base, i32:$index, i32:$offset), (add (add $base, (zext $index)), (sext $offset))>,
-      When<[(from_to $offset, -4096, 4095)]>;
+      When<[(from_to $offset, -8388608, 8388607)]>;

@@ -34,6 +34,8 @@ foreach type = [i32, i64] in {
   def : ScalarGives<"ORN2_B" # type.Size, (or type:$src0, (not type:$src1))>;
   def : ScalarGives<"CSELECT_B" # type.Size, (select SCC, type:$src0, type:$src1)>;
 }
+foreach each = [Plain<add, "ADD_U64">, Plain<sub, "SUB_U64">, Plain<mul, "MUL_U64">] in
+  def : ScalarGives<each.Scalar, (each.Operator i64:$src0, i64:$src1)>;
 def : VectorGives<"NOT_B32", (not Src0)>;
 def : ScalarGives<"ABS_I32", (abs Src0)>;
 

@@ -14,8 +14,8 @@ class Way<string prefix, string suffix, dag address, list<dag> conditions, strin
 defvar SignedOffset = (sext i32:$offset);
 defvar FlatWays = [
   Way<"FLAT_", "", (add i64:$vaddr, SignedOffset), [(or (in_space 0), InGlobal), (from_to i32:$offset, 0, 4095)]>,
-  Way<"GLOBAL_", "", (add i64:$vaddr, SignedOffset), [InGlobal, (from_to i32:$offset, -4096, 4095)]>,
-  Way<"GLOBAL_", "_SADDR", (add (add i64:$saddr, (zext i32:$vaddr)), SignedOffset), [InGlobal, (from_to i32:$offset, -4096, 4095)]>];
+  Way<"GLOBAL_", "", (add i64:$vaddr, SignedOffset), [InGlobal, (from_to i32:$offset, -8388608, 8388607)]>,
+  Way<"GLOBAL_", "_SADDR", (add (add i64:$saddr, (zext i32:$vaddr)), SignedOffset), [InGlobal, (from_to i32:$offset, -8388608, 8388607)]>];
 defvar InScratch = [(in_space 5), (from_to i32:$offset, 0, 4095)];
 defvar ScratchWays = [Way<"SCRATCH_", "", (add i32:$vaddr, SignedOffset), InScratch>, Way<"SCRATCH_", "_ST", (COPY i32:$offset), InScratch>];
 // The buffer is taken to be the wave's scratch.

@@ -17,7 +17,7 @@ export class Counter {
 
   /** `follows` says whether a unit's access finishes after an earlier one, and so may overwrite its result. */
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly follows: (unit: string, earlier: Site) => boolean,
   ) {}
 
@@ -53,24 +53,31 @@ export class Counter {
 }
 
 export class Counters {
-  readonly vm = new Counter("vmcnt", (unit) => unit === "VMEM");
-  readonly lgkm = new Counter("lgkmcnt", (unit, earlier) => unit === "LDS" && earlier.unit === "LDS");
-  /** What counts vector stores. */
+  readonly vm: Counter;
+  readonly lgkm: Counter;
+  /** What counts vector stores, and what counts scalar loads. */
   readonly vs: Counter;
+  readonly km: Counter;
 
-  constructor(family: Family) {
-    this.vs = family.hasStoreCounter ? new Counter("vscnt", () => false) : this.vm;
+  constructor({ hasStoreCounter, hasSplitCounters, hasOrderedResults }: Family) {
+    const [vm, lgkm, vs] = hasSplitCounters ? ["loadcnt", "dscnt", "storecnt"] : ["vmcnt", "lgkmcnt", "vscnt"];
+    this.vm = new Counter(vm, (unit) => hasOrderedResults && unit === "VMEM");
+    this.lgkm = new Counter(lgkm, (unit, earlier) => unit === "LDS" && earlier.unit === "LDS");
+    this.vs = hasStoreCounter ? new Counter(vs, () => false) : this.vm;
+    this.km = hasSplitCounters ? new Counter("kmcnt", () => false) : this.lgkm;
   }
 
   issue(site: Site, unit = site.unit): void {
-    const inOrder = unit === "FLAT" ? site.family.hasOrderedFlat : unit !== "SMEM" && unit !== "SALU";
-    if (unit !== "VMEM") this.lgkm.issue(site, inOrder);
+    const isScalar = unit === "SMEM" || unit === "SALU";
+    const inOrder = unit === "FLAT" ? site.family.hasOrderedFlat : !isScalar;
+    if (unit !== "VMEM") (isScalar ? this.km : this.lgkm).issue(site, inOrder);
     if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, inOrder);
   }
 
   check(site: Site, unit: string): void {
     this.vm.check(site, unit);
     this.lgkm.check(site, unit);
+    if (this.km !== this.lgkm) this.km.check(site, unit);
   }
 }
 

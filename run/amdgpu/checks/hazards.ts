@@ -78,6 +78,13 @@ const WAIT_STATES: readonly (readonly [Feature, readonly Row[]])[] = [
       [1, where(writesPart, valuVectorWrites), where(isValu, vectorReads)],
     ],
   ],
+  [
+    "hasLaneSwapHazards",
+    [
+      [4, valuScalarWrites, where(named(/^V_PERMLANE/), only(EXEC))],
+      [2, valuVectorWrites, where(named(/^V_PERMLANE/), vectorReads)],
+    ],
+  ],
   ["hasIndexHazard", [[1, saluWrites, where(named(/^S_MOVREL/), only(M0))]]],
   [
     "hasWaitStates",

@@ -16,6 +16,8 @@ export class BlockStores {
 export class WaveStores {
   /** Since the last barrier: each word's last store, as its counter numbers it. */
   private readonly recent = new Map<number, number>();
+  /** Those before the barrier that it is at, and whether each is in flight. */
+  private readonly signalled = new Map<number, boolean>();
 
   constructor(
     private readonly block: BlockStores,
@@ -30,17 +32,25 @@ export class WaveStores {
     for (let word = first; word * 4 < address + size; word++) this.recent.set(word, number);
   }
 
-  /** Call it for every wave of the block, after clearing the block's `inFlight`. */
-  passBarrier(): void {
-    const { block, counters } = this;
+  /** Other waves may go on from here, so what counts is what has finished by now. */
+  signalBarrier(): void {
+    const { counters } = this;
     // Up to gfx942 a block's waves share one cache, which keeps their global accesses in order.
     const ordersGlobal = counters.vs === counters.vm;
     for (const [word, number] of this.recent) {
-      const isGlobal = word >= FIRST_GLOBAL_WORD;
-      if (isGlobal) block.written.add(word);
-      if (number > this.counterOf(word).done && !(isGlobal && ordersGlobal)) block.inFlight.set(word, this.wave);
+      const isOrdered = word >= FIRST_GLOBAL_WORD && ordersGlobal;
+      this.signalled.set(word, number > this.counterOf(word).done && !isOrdered);
     }
     this.recent.clear();
+  }
+
+  /** Call it for every wave of the block, after clearing the block's `inFlight`. */
+  passBarrier(): void {
+    for (const [word, isInFlight] of this.signalled) {
+      if (word >= FIRST_GLOBAL_WORD) this.block.written.add(word);
+      if (isInFlight) this.block.inFlight.set(word, this.wave);
+    }
+    this.signalled.clear();
   }
 
   checkVectorLoad(address: number): void {
@@ -49,12 +59,12 @@ export class WaveStores {
     const word = Math.floor(address / 4);
     const writer = inFlight.get(word) ?? this.wave;
     if (writer === this.wave) return;
-    const counter = word >= FIRST_GLOBAL_WORD ? "vscnt" : "lgkmcnt";
+    const counter = this.counterOf(word).name;
     throw new Fault(`reads what wave ${writer} stored before a barrier with no wait for ${counter} in between`);
   }
 
   checkScalarLoad(address: number, size: number): void {
-    for (let word = address / 4; word * 4 < address + size; word++) {
+    for (let word = Math.floor(address / 4); word * 4 < address + size; word++) {
       if (this.recent.has(word) || this.block.written.has(word))
         throw new Fault("reads what a vector store has written, which the scalar cache does not see");
     }

@@ -8,13 +8,14 @@ import { field } from "./bits.js";
 
 /** Hints, and the upkeep of caches that the simulator doesn't have. */
 const NO_EFFECT =
-  /^(V_NOP|S_(NOP|SLEEP|WAKEUP|SETPRIO|TTRACEDATA\w*|CLAUSE|DELAY_ALU|INST_PREFETCH|ICACHE_INV|GL1_INV|DCACHE_WB\w*|WAITCNT_(DEPCTR|EXPCNT)|(INC|DEC)PERFLEVEL)|BUFFER_(WB\w+|INV\w*|GL\d_INV))$/;
+  /^(V_NOP|S_(NOP|SLEEP|WAKEUP|SETPRIO|TTRACEDATA\w*|CLAUSE|DELAY_ALU|INST_PREFETCH|ICACHE_INV|GL1_INV|DCACHE_WB\w*|WAITCNT_(DEPCTR|EXPCNT)|WAIT_(EXP|SAMPLE|BVH)CNT|(INC|DEC)PERFLEVEL)|BUFFER_(WB\w+|INV\w*|GL\d_INV))$/;
 
+const BLOCK_BARRIER = -1;
 const DEBUG_TRAP = 3;
 const INTERRUPT = 1;
 const DEALLOCATE_VGPRS = 3;
 const GET_REALTIME = 131;
-const HwReg = { mode: 1, flatScratchLow: 20, flatScratchHigh: 21, cycles: 29 };
+const HwReg = { mode: 1, flatScratchLow: 20, flatScratchHigh: 21, cycles: 29, cyclesHigh: 30 };
 
 const targetOf = (site: Site) => site.next + 4 * field(site.number("simm16"), 0, 16, true);
 const m0 = { kind: "register", file: "s", index: M0, dwords: 1 } as const;
@@ -49,6 +50,15 @@ function waitFor(counter: "vm" | "vs" | "lgkm") {
     const [register, count] = [site.register("src0"), site.number("simm16") & 63];
     return (wave) => wave.counters[counter].wait(count + (wave.word(register) & 63));
   };
+}
+
+/** Each counter has a byte of the immediate. */
+function waitApart(...counters: ("vm" | "vs" | "lgkm" | "km")[]) {
+  return (site: Site): Run =>
+    (wave) => {
+      for (const [byte, counter] of counters.entries())
+        wave.counters[counter].wait(field(site.number("simm16"), 8 * byte, 6));
+    };
 }
 
 const stop = (why: string) => (): Run => () => {
@@ -91,6 +101,7 @@ function setRegister(site: Site): Run {
 const HARDWARE_REGISTERS: Readonly<Record<number, (wave: Wave) => number>> = {
   [HwReg.mode]: (wave) => wave.mode,
   [HwReg.cycles]: (wave) => wave.block.steps & 0xfffff,
+  [HwReg.cyclesHigh]: (wave) => wave.block.steps >> 20,
 };
 
 function getRegister(site: Site): Run {
@@ -145,6 +156,19 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
     wave.state = "ended";
   },
   S_BARRIER: () => (wave) => {
+    wave.stores.signalBarrier();
+    wave.state = "at barrier";
+  },
+  S_BARRIER_SIGNAL: (site) => (wave) => {
+    if (wave.word(site.value("src0") as Value) !== BLOCK_BARRIER) site.refuse("any barrier but the block's");
+    if (wave.hasSignalled) throw new Fault("signals the barrier again before it has waited for it");
+    wave.stores.signalBarrier();
+    wave.hasSignalled = true;
+  },
+  S_BARRIER_WAIT: (site) => (wave) => {
+    if (field(site.number("simm16"), 0, 16, true) !== BLOCK_BARRIER) site.refuse("any barrier but the block's");
+    if (!wave.hasSignalled) throw new Fault("waits for a barrier that it has not signalled, and so for ever");
+    wave.hasSignalled = false;
     wave.state = "at barrier";
   },
   S_TRAP: (site) => (site.number("simm16") === DEBUG_TRAP ? () => {} : stop("the kernel traps")()),
@@ -157,11 +181,21 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
     return ({ counters }) => {
       counters.vm.wait(vm);
       counters.lgkm.wait(lgkm);
+      counters.km.wait(lgkm);
     };
   },
   S_WAITCNT_VMCNT: waitFor("vm"),
   S_WAITCNT_VSCNT: waitFor("vs"),
   S_WAITCNT_LGKMCNT: waitFor("lgkm"),
+  S_WAIT_LOADCNT: waitApart("vm"),
+  S_WAIT_STORECNT: waitApart("vs"),
+  S_WAIT_DSCNT: waitApart("lgkm"),
+  S_WAIT_KMCNT: waitApart("km"),
+  S_WAIT_LOADCNT_DSCNT: waitApart("lgkm", "vm"),
+  S_WAIT_STORECNT_DSCNT: waitApart("lgkm", "vs"),
+  GLOBAL_INV: (site) => (wave) => wave.counters.vm.issue(site, true),
+  GLOBAL_WB: (site) => (wave) => wave.counters.vs.issue(site, true),
+  GLOBAL_WBINV: (site) => (wave) => wave.counters.vs.issue(site, true),
   S_DCACHE_INV: () => (wave) => wave.stores.invalidateScalarCache(),
   S_DCACHE_INV_VOL: () => (wave) => wave.stores.invalidateScalarCache(),
 

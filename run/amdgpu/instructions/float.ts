@@ -2,6 +2,7 @@
 
 import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { add, fma, isOrdinary, multiply } from "../../float/arithmetic.js";
+import { ENCODINGS } from "../../float/encodings.js";
 import {
   F16,
   F32,
@@ -22,6 +23,7 @@ import { pack } from "./integer.js";
 import type { Compute, Lane, Operations, Traits, Type } from "./operation.js";
 import { f16, f32, f64, i16, i32, operation, suffixed, u16, u32, uniform } from "./operation.js";
 
+const bfloat = ENCODINGS.bf16;
 const FLUSHING: Traits = { denormals: "flushed" };
 const PICKING: Traits = { denormals: "as min and max" };
 
@@ -100,6 +102,12 @@ function arithmetic(type: Type, format: Format): Operations {
     MAX3: uniform(type, 3, pickOfThree(maximum, maximum), PICKING),
     MINMAX: uniform(type, 3, pickOfThree(minimum, maximum)),
     MAXMIN: uniform(type, 3, pickOfThree(maximum, minimum)),
+    MINIMUM: uniform(type, 2, (a, b) => Math.min(a, b)),
+    MAXIMUM: uniform(type, 2, (a, b) => Math.max(a, b)),
+    MINIMUM3: uniform(type, 3, (a, b, c) => Math.min(a, b, c)),
+    MAXIMUM3: uniform(type, 3, (a, b, c) => Math.max(a, b, c)),
+    MINIMUMMAXIMUM: uniform(type, 3, (a, b, c) => Math.max(Math.min(a, b), c)),
+    MAXIMUMMINIMUM: uniform(type, 3, (a, b, c) => Math.min(Math.max(a, b), c)),
     MED3: uniform(type, 3, median, PICKING),
     TRUNC: integral(Rounding.Zero),
     FLOOR: integral(Rounding.Down),
@@ -223,6 +231,9 @@ export const FLOAT_OPERATIONS: Operations = {
   V_CVT_NORM_I16_F16: operation(i16, [f16], (a) => normalized(i16, a)),
   V_CVT_NORM_U16_F16: operation(u16, [f16], (a) => normalized(u16, a)),
   V_CVT_PKRTZ_F16_F32: packing(f32, (a) => halfToBits(round(F16, Rounding.Zero, a))),
+  V_CVT_PK_F16_F32: packing(f32, (a) => halfToBits(round(F16, Rounding.Nearest, a))),
+  V_CVT_PK_BF16_F32: packing(f32, (a) => bfloat.encode(round(bfloat.format, Rounding.Nearest, a))),
+  V_CVT_F32_BF16: operation(f32, [u16], (a) => bfloat.decode(a)),
   V_CVT_PKNORM_I16_F32: packing(f32, (a) => normalized(i16, a)),
   V_CVT_PKNORM_U16_F32: packing(f32, (a) => normalized(u16, a)),
   V_CVT_PKNORM_I16_F16: packing(f16, (a) => normalized(i16, a)),

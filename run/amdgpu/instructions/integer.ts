@@ -2,7 +2,7 @@
 
 import { countOnes, reverse } from "../../cpu/bits.js";
 import { field, leadingZeros, limit, lowestOne } from "./bits.js";
-import type { Compute, Operations, Type } from "./operation.js";
+import type { Compute, Operation, Operations, Type } from "./operation.js";
 import { i16, i32, i64, operation, suffixed, u16, u32, u64, uniform, wideOperation } from "./operation.js";
 
 const { min, max, abs, imul } = Math;
@@ -90,6 +90,22 @@ const bitwise = (type: Type): Operations => ({
 
 const copy = uniform(i32, 1, (a) => a);
 
+/** A bit of each source, the first highest, numbers a bit of the table. */
+export function byTruthTable(type: Type, table: number): Operation {
+  return uniform(type, 3, (a, b, c) => {
+    let result = 0;
+    for (let row = 0; row < 8; row++)
+      if ((table >> row) & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+  });
+}
+
+const shiftedBytes = (least: number) =>
+  operation(u16, [i32, i32, u32], (a, b, c) => {
+    const [low, high] = [a, b].map((word) => limit(word >> c, least, least + 255) & 255);
+    return low | (high << 8);
+  });
+
 export const INTEGER_OPERATIONS: Operations = {
   ...suffixed("I16", arithmetic(i16)),
   ...suffixed("U16", arithmetic(u16)),
@@ -153,6 +169,8 @@ export const INTEGER_OPERATIONS: Operations = {
   V_SAT_PK_U8_I16: operation(u16, [i32], (a) => limit(field(a, 0, 16, true), 0, 255) | (limit(a >> 16, 0, 255) << 8)),
 
   V_SAD_U8: uniform(u32, 3, (a, b, c) => differences(a, b, 8) + c),
+  V_ASHR_PK_I8_I32: shiftedBytes(-128),
+  V_ASHR_PK_U8_I32: shiftedBytes(0),
   V_SAD_HI_U8: uniform(u32, 3, (a, b, c) => differences(a, b, 8) * 65536 + c),
   V_SAD_U16: uniform(u32, 3, (a, b, c) => differences(a, b, 16) + c),
   V_SAD_U32: uniform(u32, 3, (a, b, c) => abs(a - b) + c),

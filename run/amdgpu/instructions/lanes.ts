@@ -28,7 +28,7 @@ function gather(
 /** The lane that a ds_permute's byte address names. */
 function addressedLane(site: Site) {
   const [address, offset] = [site.register("addr"), site.number("offset")];
-  const reach = site.family.hasHalfWavePermute ? 31 : 63;
+  const reach = site.family.hasHalfWavePermute ? 31 : site.isa.waveSize - 1;
   return (wave: Wave, lane: number) => (lane & ~reach) | (((wave.row(address)[lane] + offset) >> 2) & reach);
 }
 
@@ -64,6 +64,17 @@ function swap(site: Site, width: number): Run {
   };
 }
 
+/** The lanes of vdst that have this bit in their number change places with those of src0 that haven't. */
+function swapRows(site: Site, bit: number): Run {
+  const registers = [site.register("vdst"), site.register("src0")];
+  return (wave) => {
+    if (wave.activeLanes().length < wave.size) site.refuse("a swap of rows in which some lanes are inactive");
+    const [first, second] = registers.map((register) => wave.row(register));
+    for (let lane = 0; lane < wave.size; lane++)
+      if (lane & bit) [first[lane], second[lane - bit]] = [second[lane - bit], first[lane]];
+  };
+}
+
 const chosenLane = (site: Site, wave: Wave) => wave.word(site.value("src1") as Value) & (wave.size - 1);
 
 const LANES: Readonly<Record<string, (site: Site) => Run>> = {
@@ -76,6 +87,8 @@ const LANES: Readonly<Record<string, (site: Site) => Run>> = {
   },
   V_SWAP_B32: (site) => swap(site, 32),
   V_SWAP_B16: (site) => swap(site, 16),
+  V_PERMLANE16_SWAP_B32: (site) => swapRows(site, 16),
+  V_PERMLANE32_SWAP_B32: (site) => swapRows(site, 32),
   V_PERMLANE16_B32: (site) => permuteRows(site, 0),
   V_PERMLANEX16_B32: (site) => permuteRows(site, 16),
   V_PERMLANE64_B32: (site) =>

@@ -6,7 +6,7 @@ import { Rounding, round } from "../../float/formats.js";
 import type { Site, Value } from "../site.js";
 import type { Run, Wave } from "../wave.js";
 import { field, limit } from "./bits.js";
-import { decodeSmall, SMALL_FLOATS } from "./small-floats.js";
+import { decodeSmall, smallFloatsOf } from "./small-floats.js";
 
 interface Element {
   readonly bits: number;
@@ -24,8 +24,6 @@ const ELEMENTS: Readonly<Record<string, Element>> = {
   BF16: ENCODINGS.bf16,
   I32: { bits: 32, decode: (low) => low },
   I8: integer(8, true),
-  FP8: { bits: 8, decode: (low) => decodeSmall(SMALL_FLOATS.FP8, low) },
-  BF8: { bits: 8, decode: (low) => decodeSmall(SMALL_FLOATS.BF8, low) },
   F64: {
     bits: 64,
     decode(low, high) {
@@ -34,6 +32,11 @@ const ELEMENTS: Readonly<Record<string, Element>> = {
     },
   },
 };
+
+function elementOf({ family }: Site, type: string): Element {
+  const small = smallFloatsOf(family)[type];
+  return small ? { bits: 8, decode: (low) => decodeSmall(small, low) } : ELEMENTS[type];
+}
 
 /** A lane's nth element of an operand. A constant is every element. */
 function itemOf(wave: Wave, value: Value, { bits, decode }: Element, lane: number, item: number): number {
@@ -46,12 +49,12 @@ function itemOf(wave: Wave, value: Value, { bits, decode }: Element, lane: numbe
 /** Gives the sum for a lane's nth element of the result. */
 type Sum = (wave: Wave, lane: number, item: number) => number;
 
-/** All is read before anything is written. Each element has a register, or two, to itself. */
+/** All is read before anything is written. Each element has a register, or two, to itself, unless halves are packed. */
 function product(site: Site, type: string, sum: Sum): Run {
   const result = site.register("vdst");
-  const items = type === "F64" ? result.dwords / 2 : result.dwords;
-  const shift = site.number("op_sel") & 4 ? 16 : 0;
   const short = type === "F16" ? ENCODINGS.f16 : type === "BF16" ? ENCODINGS.bf16 : undefined;
+  const perWord = short && site.family.hasSplitFactors ? 2 : 1;
+  const items = type === "F64" ? result.dwords / 2 : result.dwords * perWord;
   return (wave) => {
     const sums = Float64Array.from({ length: items * wave.size }, (_, at) =>
       sum(wave, at % wave.size, Math.floor(at / wave.size)),
@@ -63,7 +66,8 @@ function product(site: Site, type: string, sum: Sum): Run {
         for (const half of [0, 1]) wave.row(result, 2 * item + half)[lane] = words[half];
         return;
       }
-      const row = wave.row(result, item);
+      const row = wave.row(result, Math.floor(item / perWord));
+      const shift = site.number("op_sel") & 4 || item % perWord ? 16 : 0;
       if (short)
         row[lane] =
           (row[lane] & ~(0xffff << shift)) | (short.encode(round(short.format, Rounding.Nearest, value)) << shift);
@@ -126,21 +130,38 @@ function blockProduct(site: Site, type: string, side: number, depth: number, lef
   });
 }
 
-/** Each half of the wave has all of both factors, a row or column to a lane, and every other row of the result. */
-function halfWaveProduct(site: Site, type: string, factor: string): Run {
+/**
+ * Each row of 16 lanes has a row of A or a column of B in each lane: all of it, or where factors are split, a share. It has
+ * some rows of the result, a column to a lane: those at a stride, or where factors are split, a run.
+ */
+function rowProduct(site: Site, type: string, depth: number, factors: readonly string[]): Run {
   const [a, b, c] = ["src0", "src1", "src2"].map((name) => site.value(name) as Value);
   const signs = site.number("neg_lo");
-  const isInteger = factor.startsWith("IU");
+  const isInteger = factors[0].startsWith("IU");
   if (!isInteger && (signs || site.number("neg_hi"))) site.refuse("a matrix product with source modifiers");
-  const [left, right] = [1, 2].map((bit) =>
-    isInteger ? integer(Number(factor.slice(2)), (signs & bit) !== 0) : ELEMENTS[factor],
+  const [left, right] = factors.map((factor, index) =>
+    isInteger ? integer(Number(factor.slice(2)), field(signs, index, 1) === 1) : elementOf(site, factor),
   );
   const total = ELEMENTS[type];
+  const groups = site.isa.waveSize / 16;
+  if (site.family.hasSplitFactors) {
+    const share = (32 * site.register("src0").dwords) / left.bits;
+    return product(site, type, (wave, lane, item) => {
+      let sum = itemOf(wave, c, total, lane, item);
+      const row = item + 8 * field(lane, 4, 1) + 4 * (lane >> 5);
+      for (let k = 0; k < depth; k++) {
+        const first = 16 * Math.floor(k / share);
+        sum += itemOf(wave, a, left, first + row, k % share) * itemOf(wave, b, right, first + (lane & 15), k % share);
+      }
+      return sum;
+    });
+  }
   const half = site.number("op_sel") & 4 ? 1 : 0;
   return product(site, type, (wave, lane, item) => {
     let sum = itemOf(wave, c, total, lane, total.bits === 16 ? 2 * item + half : item);
-    const row = 2 * item + (lane >> 4);
-    for (let k = 0; k < 16; k++) sum += itemOf(wave, a, left, (lane & 16) + row, k) * itemOf(wave, b, right, lane, k);
+    const row = groups * item + (lane >> 4);
+    for (let k = 0; k < depth; k++)
+      sum += itemOf(wave, a, left, (lane & ~15) + row, k) * itemOf(wave, b, right, lane, k);
     return sum;
   });
 }
@@ -151,6 +172,6 @@ export function matrixInstruction(site: Site): Run | undefined {
   const [, kind, type, side, depth, left, right = left] = NAME.exec(site.name) ?? [];
   if (!kind) return undefined;
   return kind === "WMMA"
-    ? halfWaveProduct(site, type, left)
-    : blockProduct(site, type, Number(side), Number(depth), ELEMENTS[left], ELEMENTS[right]);
+    ? rowProduct(site, type, Number(depth), [left, right])
+    : blockProduct(site, type, Number(side), Number(depth), elementOf(site, left), elementOf(site, right));
 }

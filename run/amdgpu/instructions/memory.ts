@@ -7,6 +7,7 @@ import type { Run, Wave } from "../wave.js";
 import type { Access, Locate, Place } from "./addresses.js";
 import * as addresses from "./addresses.js";
 import { atomicOf } from "./atomics.js";
+import { field } from "./bits.js";
 import { u32, u64 } from "./operation.js";
 import { bigintOf } from "./values.js";
 
@@ -27,6 +28,7 @@ function sizeOf(type: string): number {
 
 export function memoryInstruction(site: Site): Run | undefined {
   if (site.unit === "SMEM") return scalarLoad(site);
+  if (site.name.includes("_TR_B")) return transposedRead(site);
   const addressing = ADDRESSING[site.name.split("_")[0]];
   const perLane = addressing && (transfer(site, addressing) ?? atomic(site, addressing));
   if (!perLane) return undefined;
@@ -87,6 +89,28 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
   };
 }
 
+/**
+ * Each lane reads 8 bytes. Those of a row of 16 lanes, in order, are a matrix with 16 columns, and each lane gets a column.
+ */
+function transposedRead(site: Site): Run {
+  const size = site.name.endsWith("B16") ? 2 : 1;
+  const locate = ADDRESSING.DS(site, { size: 8, align: 8, reads: true, writes: false, returns: true });
+  const result = site.register("vdst");
+  return (wave) => {
+    if (wave.activeLanes().length < wave.size) throw new Fault("needs every lane to be active");
+    wave.counters.issue(site);
+    const places = wave.activeLanes().map((lane) => locate(wave, lane) as Place);
+    for (const lane of wave.activeLanes()) {
+      for (const word of [0, 1]) wave.row(result, word)[lane] = 0;
+      for (let byte = 0; byte < 8; byte++) {
+        const from = (16 * Math.floor(byte / size) + (lane & 15)) * size + (byte % size);
+        const { view, offset } = places[(lane & ~15) + (from >> 3)];
+        wave.row(result, byte >> 2)[lane] |= view.getUint8(offset + (from & 7)) << (8 * (byte & 3));
+      }
+    }
+  };
+}
+
 function read({ view, offset }: Place, at: number, size: number, signed: boolean): number {
   if (size >= 4) return view.getInt32(offset + at, true);
   if (size === 2) return signed ? view.getInt16(offset, true) : view.getUint16(offset, true);
@@ -124,8 +148,9 @@ function atomic(site: Site, addressing: Addressing): PerLane | undefined {
 function scalarLoad(site: Site): Run | undefined {
   if (!site.name.includes("_LOAD_")) return undefined;
   const [result, base, added] = [site.register("sdata"), site.register("sbase"), site.value("soffset")];
-  const size = 4 * result.dwords;
-  const access = { size, align: 4, reads: true, writes: false, returns: true };
+  const [, sign, bits] = /_([IU])(8|16)$/.exec(site.name) ?? [];
+  const size = bits ? Number(bits) / 8 : 4 * result.dwords;
+  const access = { size, align: Math.min(size, 4), reads: true, writes: false, returns: true };
   return (wave) => {
     wave.counters.issue(site);
     const offset = site.number("offset") + (added ? wave.word(added) >>> 0 : 0);
@@ -136,7 +161,8 @@ function scalarLoad(site: Site): Run | undefined {
     if (inRange <= 0) return;
     const region = addresses.regionAt(wave, address, access);
     const at = address - region.base;
-    if (at % 4 !== 0) throw new Fault(`misaligned scalar load at ${hex(address)}; the hardware drops the low two bits`);
+    if (at % access.align !== 0)
+      throw new Fault(`misaligned scalar load at ${hex(address)}; the hardware drops the low bits`);
     // Compilers widen a load within an aligned block, which can't reach another page.
     const isWidened = at % size === 0 || (at % 16) + size <= 16;
     const view = region.check(at, isWidened ? 1 : inRange, 1, false);
@@ -145,5 +171,6 @@ function scalarLoad(site: Site): Run | undefined {
       const value = at + byte < view.byteLength ? view.getUint8(at + byte) : GARBAGE;
       wave.scalars[result.index + (byte >> 2)] |= value << (8 * (byte & 3));
     }
+    if (sign === "I") wave.scalars[result.index] = field(wave.scalars[result.index], 0, 8 * size, true);
   };
 }

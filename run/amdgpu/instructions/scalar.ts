@@ -127,6 +127,7 @@ function meaningOf(stem: string, signed: boolean, bits: number, resultBits: numb
     const extend = signed ? BigInt.asIntN : BigInt.asUintN;
     return [(a, b) => extend(Number((b >> 16n) & 127n), a >> position(b, bits)), isNotZero];
   }
+  if (stem in CARRYING && bits === 64) return [CARRYING[stem]];
   if (stem in KEEPING_SCC) return [KEEPING_SCC[stem]];
   if (stem in TESTING) return [TESTING[stem], isNotZero];
   return stem in CARRYING ? [CARRYING[stem], carries] : undefined;

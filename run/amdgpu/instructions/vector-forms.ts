@@ -8,9 +8,9 @@ import type { Run } from "../wave.js";
 import { comparison } from "./compare.js";
 import { exchangeOf } from "./dpp.js";
 import { FLOAT_OPERATIONS, fusedMultiplyAdd, unfusedMultiplyAdd } from "./float.js";
-import { dotProduct, INTEGER_OPERATIONS } from "./integer.js";
-import { f16, f32, i32, i64, type Operation, operation, type Type } from "./operation.js";
-import { type Destination, type Part, runParts, type Source, type Span } from "./vector.js";
+import { byTruthTable, dotProduct, INTEGER_OPERATIONS } from "./integer.js";
+import { f16, f32, i32, i64, type Operation, operation, type Type, u16, u32 } from "./operation.js";
+import { type Destination, OUTPUT_FACTORS, type Part, runParts, type Source, type Span } from "./vector.js";
 
 const OPERATIONS = { ...INTEGER_OPERATIONS, ...FLOAT_OPERATIONS };
 
@@ -19,11 +19,11 @@ const half = (isHigh: unknown): Span => ({ at: isHigh ? 16 : 0, width: 16 });
 /** By SDWA's number for each. */
 const SELECTIONS = [...[0, 8, 16, 24].map((at) => ({ at, width: 8 })), half(false), half(true), WORD];
 const UNUSED_BITS = ["zeros", "sign", "kept"] as const;
-const OUTPUT_FACTORS = [1, 2, 4, 0.5];
 const RESULT_BIT = 3;
 
 /** The 16-bit operations that keep the other half on a family where only some do. */
-const KEEPS_HALF = /^V_((MAD|MAC|MADAK|MADMK|FMA|DIV_FIXUP|MIN3|MAX3|MED3)_[FIU]16|(ADD|SUB)_I16)$/;
+const KEEPS_HALF =
+  /^V_((MAD|MAC|MADAK|MADMK|FMA|DIV_FIXUP|MIN3|MAX3|MED3)_[FIU]16|(ADD|SUB)_I16|BITOP3_B16|ASHR_PK_.*)$/;
 
 export function vectorInstruction(site: Site): Run | undefined {
   if (site.unit !== "VALU") return undefined;
@@ -48,6 +48,8 @@ class Operands {
   parts(): Part[] {
     const { name } = this;
     if (name.startsWith("V_PK_")) return [this.packedPart(0), this.packedPart(1)];
+    if (name.startsWith("V_BITOP3"))
+      return [this.plainPart(byTruthTable(name.endsWith("16") ? u16 : u32, this.number("bitop3") ?? 0))];
     if (name.includes("_MIX")) return [this.mixedPart()];
     return [this.plainPart(name.startsWith("V_DOT") ? this.dotProduct() : (comparison(name) ?? this.operation(name)))];
   }

@@ -46,6 +46,9 @@ export interface Part {
   readonly factor: number;
 }
 
+/** By omod. */
+export const OUTPUT_FACTORS = [1, 2, 4, 0.5];
+
 const row = () => new Int32Array(64);
 const newBits = (): Bits => ({ low: row(), high: row() });
 
@@ -72,25 +75,38 @@ const state = new LaneState();
 
 export function runParts(wave: Wave, parts: readonly Part[], exchange: Exchange | undefined): void {
   const lanes = exchange ? exchange.enabledLanes(wave) : wave.activeLanes();
-  state.family = wave.block.image.object.family;
-  state.ieee = values.isIeee(wave.mode);
-  for (let index = 0; index < parts.length; index++) {
-    const part = parts[index];
-    const { operation, sources } = part;
-    for (let at = 0; at < sources.length; at++) fetch(wave, lanes, sources[at], at, at === 0 ? exchange : undefined);
-    state.sources = sources;
-    state.rounding = values.roundingOf(wave.mode, operation.result);
-    const output = outputs[index];
-    output.mask[0] = output.mask[1] = 0;
-    if (operation.isWide) computeWide(lanes, part, operation.compute, output);
-    else computeNumbers(wave, lanes, part, operation.compute, output);
-  }
+  for (let index = 0; index < parts.length; index++) computePart(wave, lanes, parts[index], exchange, outputs[index]);
   for (let index = 0; index < parts.length; index++) {
     const { destination, masksOut, operation } = parts[index];
     const { bits, mask } = outputs[index];
     if (destination) store(wave, lanes, destination, bits, operation.result?.bits === 64);
     for (const register of masksOut) wave.writeWords(register, mask[0], mask[1]);
   }
+}
+
+/** For a part whose sources are scalar. */
+export function computeOnce(wave: Wave, part: Part): { word: number; flag: number } {
+  const [output] = outputs;
+  computePart(wave, [0], part, undefined, output);
+  return { word: output.bits.low[0], flag: output.mask[0] };
+}
+
+function computePart(
+  wave: Wave,
+  lanes: readonly number[],
+  part: Part,
+  exchange: Exchange | undefined,
+  output: Output,
+): void {
+  const { operation, sources } = part;
+  for (let at = 0; at < sources.length; at++) fetch(wave, lanes, sources[at], at, at === 0 ? exchange : undefined);
+  state.family = wave.block.image.object.family;
+  state.ieee = state.family.hasIeeeMode && values.isIeee(wave.mode);
+  state.sources = sources;
+  state.rounding = values.roundingOf(wave.mode, operation.result);
+  output.mask[0] = output.mask[1] = 0;
+  if (operation.isWide) computeWide(lanes, part, operation.compute, output);
+  else computeNumbers(wave, lanes, part, operation.compute, output);
 }
 
 function fetchWord(wave: Wave, value: Value, word: number, spare: Int32Array, exchange?: Exchange): Int32Array {
@@ -182,10 +198,11 @@ function finishFloats(mode: number, lanes: readonly number[], part: Part, type: 
   const { clamps, sources, operation } = part;
   const keeps = alwaysKeeps(operation) ?? values.keepsDenormalResults(mode, type);
   // The hardware ignores omod in IEEE mode, and where results may be denormal.
-  const factor = values.isIeee(mode) || values.keepsDenormalResults(mode, type) ? 1 : part.factor;
+  const factor = state.ieee || values.keepsDenormalResults(mode, type) ? 1 : part.factor;
   for (const lane of lanes) {
     let value = values.fit(type, state.rounding, keeps, results[lane] * factor);
-    if (clamps) value = Number.isNaN(value) && values.clampsNaN(mode) ? 0 : limit(value, 0, 1);
+    if (clamps)
+      value = Number.isNaN(value) && (values.clampsNaN(mode) || !state.family.hasIeeeMode) ? 0 : limit(value, 0, 1);
     if (!Number.isNaN(value)) values.putFloat(type, value, into, lane);
     else {
       const index = sources.findIndex((_, at) => Number.isNaN(inputs[at].numbers[lane]));

@@ -53,7 +53,7 @@ export function lowerCalls(module: Module, fn: Func, caller: Caller): number {
   return stackBytes;
 }
 
-function implicitArguments(emit: Emitter, needs: number, { tree, linkage, args }: Caller): [Node, Place][] {
+function implicitArguments(emit: Emitter, needs: number, { tree, linkage, args, isa }: Caller): [Node, Place][] {
   const { fn } = emit;
   const passed: [Node, Place][] = [];
   const pass = (need: number, duty: string, inKernel: () => Node) => {
@@ -63,7 +63,7 @@ function implicitArguments(emit: Emitter, needs: number, { tree, linkage, args }
   pass(Need.Queue, "queue", () => args.input("queue"));
   pass(Need.DispatchId, "dispatch id", () => args.input("dispatch id"));
   pass(Need.Sizes | Need.Services, "hidden", () => args.handOn(emit, (needs & Need.Services) !== 0));
-  for (const [axis, duty] of BLOCK_IDS.entries())
+  for (const [axis, duty] of isa.family.hasArchitectedIds ? [] : BLOCK_IDS.entries())
     pass(Need.Block << axis, duty, () => emit.make(Op.BlockId, i32, [], axis));
   pass(Need.DynamicLds, "dynamic lds", () => {
     const variable = [...(tree.sharedBelow(fn) ?? [])].find(isDynamic) as Variable;

@@ -17,6 +17,8 @@ import { duties } from "./convention.js";
 import type { KernelAbi } from "./kernel.js";
 
 const BIT_FIELD = madeByHand("V_BFE_U32_e64", ["vdst"], ["src0", "src1", "src2"]);
+const SCALAR_FIELD = madeByHand("S_BFE_U32", ["sdst"], ["src0", "src1"]);
+const SCALAR_MOVE = madeByHand("S_MOV_B32", ["sdst"], ["src0"]);
 const DESCRIPTOR_SGPRS = 4;
 /** With `hasUserSgprBug`, a wave must start with no fewer. */
 const LEAST_SGPRS = 16;
@@ -42,8 +44,9 @@ export class Inputs {
     private readonly abi: KernelAbi,
   ) {
     this.isa = abi.isa;
-    const { hasArchitectedScratch, hasUserSgprBug } = abi.isa.family;
-    const axes = new Set([0]);
+    const { hasArchitectedScratch, hasArchitectedIds, hasUserSgprBug } = abi.isa.family;
+    // Callees then read them for themselves.
+    const axes = new Set(hasArchitectedIds && abi.linkage.makesCalls ? [0, 1, 2] : [0]);
     for (const { nodes } of blocks) {
       for (const { op, imm, access } of nodes) {
         if (op === Op.BlockId) axes.add(imm);
@@ -60,13 +63,20 @@ export class Inputs {
     this.addressesAt = hasArchitectedScratch ? 0 : DESCRIPTOR_SGPRS;
     const end = this.addressesAt + 2 * this.addresses.length;
     this.flatInitAt = !hasArchitectedScratch && abi.flatSpaces.has(Space.Private) ? end : undefined;
-    this.userSgprs = hasUserSgprBug ? LEAST_SGPRS - axes.size : this.flatInitAt ? end + 2 : end;
+    this.userSgprs =
+      hasUserSgprBug && abi.isa.waveSize === 32 ? LEAST_SGPRS - axes.size : this.flatInitAt ? end + 2 : end;
   }
 
   /** Selects a ThreadId or a BlockId. */
   read(node: Node, selection: Selection): void {
     const { machine } = selection;
     const [result] = selection.results(node);
+    if (node.op === Op.BlockId && this.isa.family.hasArchitectedIds) {
+      // The other two are the halves of ttmp7.
+      if (node.imm === 0) selection.emit(SCALAR_MOVE, [result, "ttmp9"], "input");
+      else selection.emit(SCALAR_FIELD, [result, "ttmp7", number(i32, (16 << 16) | (16 * (node.imm - 1)))], "input");
+      return;
+    }
     if (node.op === Op.BlockId) {
       const place = this.userSgprs + this.groupAxes.indexOf(node.imm);
       selection.emit(COPY, [result, this.input(machine, scalarClass(1), place)], "input");

@@ -52,11 +52,6 @@ const ARGUMENTS_POINTER = intrinsicId("llvm.amdgcn.kernarg.segment.ptr");
 export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): KernelAbi {
   const { sources } = module;
   checkRuntime(module, fn);
-  const { attributes } = fn;
-  const isOwnCpu = (attributes.get("target-cpu") ?? isa.family.processor) === isa.family.processor;
-  if (isa.waveSize === 32 && isOwnCpu && attributes.get("target-features")?.includes("+wavefrontsize64")) {
-    sources.fail(`@${fn.name} asks for waves of 64, and ${isa.family.processor} is compiled for only with 32`, fn.at);
-  }
   const { isKernel } = fn;
   const linkage = new Linkage(fn, isa, tree.makesCalls(fn), growsStack(fn));
   const isAlone = isKernel && !linkage.makesCalls;
@@ -76,7 +71,7 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
   const stackBytes = linkage.hasStack ? lowerCalls(module, fn, { isa, tree, linkage, args }) : 0;
 
   const shared = new Set<Variable>();
-  const lower = (node: Node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args, linkage) : node);
+  const lower = (node: Node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args, linkage, isa) : node);
   rewrite(emit, lower, Trait.Opaque);
   for (const block of fn.blocks) {
     survey(block, shared);
@@ -85,6 +80,7 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
   const below = isKernel ? tree.sharedBelow(fn) : undefined;
   for (const variable of below ?? []) shared.add(variable);
   const lds = new Lds(module, fn, {
+    limit: isa.family.ldsBytes,
     variables: shared,
     placeOf: (variable) => (!isKernel || below?.has(variable) ? tree.addresses.get(variable) : undefined),
     keepsOffNull: tested.has(Space.Shared),
@@ -143,7 +139,7 @@ function survey({ nodes }: Block, shared: Set<Variable>): void {
   }
 }
 
-function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage): Node | undefined {
+function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage, isa: Isa): Node | undefined {
   const { op, imm } = node;
   if (op === Op.Intrinsic) return lowerInput(emit, node, args);
   if (args.version < 5 && (op === Op.GridDim || op === Op.BlockDim))
@@ -151,7 +147,7 @@ function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage
   if (op === Op.GridDim) return args.hidden(emit, Hidden.BlockCount + 4 * imm, i32);
   if (op === Op.BlockDim) return emit.cast(Op.ZExt, args.hidden(emit, Hidden.GroupSize + 2 * imm, i16), i32);
   if (linkage.isKernel) return node;
-  if (op === Op.BlockId) return linkage.param(BLOCK_IDS[imm]);
+  if (op === Op.BlockId) return isa.family.hasArchitectedIds ? node : linkage.param(BLOCK_IDS[imm]);
   if (op !== Op.ThreadId) return node;
   const ids = linkage.param("threads");
   return emit.binary(Op.And, imm === 0 ? ids : emit.binary(Op.LShr, ids, ID_BITS * imm), 2 ** ID_BITS - 1);

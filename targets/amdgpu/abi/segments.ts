@@ -6,13 +6,14 @@ import type { Func, Module, Node, Variable } from "../../../ir/core/module.js";
 import type { Type } from "../../../ir/core/types.js";
 import { sharedFrameOf } from "../../../ir/passes/shared-variables.js";
 
-const MAX_LDS_BYTES = 64 * 1024;
 /** For each lane. A wave of 64 may have 8,191 KiB. */
 export const MAX_SCRATCH_BYTES = 128 * 1024 - 16;
 /** The runtime puts what a pointer argument asks for straight after the static part, aligned only as the argument says. */
 const ARGUMENT_ALIGNMENT = 16;
 
 export interface LdsUse {
+  /** The bytes that a block may have. */
+  readonly limit: number;
   readonly variables: ReadonlySet<Variable>;
   /** The address of one that callees name too. */
   readonly placeOf: (variable: Variable) => number | undefined;
@@ -27,11 +28,11 @@ export class Lds {
   readonly hasDynamicPart: boolean;
   private readonly offsets = new Map<Variable, number>();
 
-  constructor(module: Module, kernel: Func, { variables, placeOf, keepsOffNull, hasPointerArgument }: LdsUse) {
+  constructor(module: Module, kernel: Func, { limit, variables, placeOf, keepsOffNull, hasPointerArgument }: LdsUse) {
     const { layout, sources } = module;
     const alignOf = ({ align, type }: Variable) => align || layout.alignOf(type);
     const { least, most } = sharedFrameOf(module, kernel);
-    if (least > MAX_LDS_BYTES) sources.fail(`the "amdgpu-lds-size" of @${kernel.name} is past 64 KiB`, kernel.at);
+    if (least > limit) sources.fail(`the "amdgpu-lds-size" of @${kernel.name} is past ${limit / 1024} KiB`, kernel.at);
     // The best aligned go first, which leaves the least padding.
     const isFree = (variable: Variable) => Number(placeOf(variable) === undefined);
     const sorted = [...variables].sort((a, b) => isFree(a) - isFree(b) || alignOf(b) - alignOf(a));
@@ -47,9 +48,9 @@ export class Lds {
         const offset = placeOf(variable) ?? alignUp(end, alignOf(variable));
         this.offsets.set(variable, offset);
         end = Math.max(end, offset + layout.sizeOf(type));
-        if (end <= Math.min(most, MAX_LDS_BYTES)) continue;
-        const limit = end > most ? 'its "amdgpu-lds-size"' : "64 KiB";
-        sources.fail(`@${name} takes the shared memory of @${kernel.name} to ${end} bytes, past ${limit}`, at);
+        if (end <= Math.min(most, limit)) continue;
+        const bound = end > most ? 'its "amdgpu-lds-size"' : `${limit / 1024} KiB`;
+        sources.fail(`@${name} takes the shared memory of @${kernel.name} to ${end} bytes, past ${bound}`, at);
       }
     }
     const dynamic = sorted.find(({ initializer }) => !initializer);

@@ -4,7 +4,7 @@
 
 import { expectation, type Fault, faultOf, valueFault } from "../isa/check.js";
 import { type Instruction, type Opcode, type Operand, reference } from "../isa/instruction.js";
-import { allIsas, type Isa } from "../isa/isa.js";
+import { allIsas, type Isa, PROCESSORS } from "../isa/isa.js";
 import { type Expression, ExpressionReader, type Scope } from "./expressions.js";
 import { readImmediate, readModifier, startsWith } from "./numbers.js";
 import { Refusal, type Statement, type Token } from "./tokens.js";
@@ -39,7 +39,7 @@ export function matchInstruction(isa: Isa, statement: Statement, scope: Scope): 
   const result = attempt(isa, statement, scope);
   if (!(result instanceof Refusal)) return result;
 
-  const takers = allIsas().filter((other) => {
+  const takers = allIsas([...new Set([isa.family.processor, ...PROCESSORS])]).filter((other) => {
     statement.position = start;
     return other !== isa && !(attempt(other, statement, scope) instanceof Refusal);
   });

@@ -7,13 +7,28 @@ import { Flag, Op } from "../../../ir/core/ops.js";
 import type { Recipe } from "../../../ir/core/recipe-records.js";
 import { f16, i32, Kind, type Type, voidType } from "../../../ir/core/types.js";
 import { activeBits } from "../../../ir/passes/known-bits.js";
+import type { Opcode } from "../isa/instruction.js";
 import { emitInstruction } from "./call.js";
 import { type Manner, opcodeAmong } from "./plain.js";
 import type { WordEmitter } from "./words.js";
 
-/** The bits of the last argument. The one between them only tells a compiler that the buffer is swizzled. */
-const POLICY: Readonly<Record<string, number>> = { glc: 1, slc: 2, dlc: 4, scc: 16 };
+/** Where each field starts in the last argument. Its other bits only tell a compiler that the buffer is swizzled. */
+const POLICY: Readonly<Record<string, number>> = { glc: 0, slc: 1, dlc: 2, scc: 4, th: 0, scope: 3 };
 
+/** Whether an atomic gives the old value is for its opcode to say. */
+function policyOf(emit: WordEmitter, { form }: Opcode, policy: Node): Record<string, number> {
+  const fields: Record<string, number> = {};
+  for (const { name, mask, group, default: byDefault } of form.modifiers) {
+    if (!(name in POLICY)) continue;
+    const isReturn = form.mayLoad && form.mayStore && POLICY[name] === 0;
+    const value = ((policy.imm >> POLICY[name]) & mask & (isReturn ? ~1 : -1)) | byDefault;
+    if (group && !emit.isa.names(group).texts.has(value)) emit.refuse(`can't have the cache policy ${policy.imm}`);
+    if (value !== byDefault) fields[name] = value;
+  }
+  return fields;
+}
+
+const SYSTEM_SCOPE = 3;
 const MAX_OFFSET = 0xfff;
 
 /** What one instruction can move, in bits. */
@@ -82,18 +97,20 @@ class BufferAccess {
     const vector = base ? (isPlain ? base : emit.binary(Op.Add, base, rest)) : isPlain ? undefined : rest;
     const vaddr = [index, vector].filter((word) => word !== undefined);
     const opcode = opcodeIn(index ? (vector ? "BOTHEN" : "IDXEN") : vector ? "OFFEN" : "OFFSET");
-    const flags = opcode.form.modifiers.filter((flag) => !flag.required && policy.imm & POLICY[flag.name]);
+    const fields = policyOf(emit, opcode, policy);
     const operands = {
       ...(vdata && { vdata }),
       ...(vaddr.length > 0 && { vaddr }),
       srsrc: this.descriptor,
       soffset: [soffset],
       offset,
-      ...Object.fromEntries(flags.map((flag) => [flag.name, 1])),
+      ...fields,
     };
     // An atomic load keeps its place as an update does, with no more waiting than a plain one.
     const isOrdered = op === Op.Load && properties & Property.Writes;
-    const access = { op: isOrdered ? Op.AtomicRMW : op, isVolatile: policy.imm < 0 };
+    // A store that goes straight to the system needs the waits of a volatile one.
+    const isVolatile = policy.imm < 0 || (op === Op.Store && fields.scope === SYSTEM_SCOPE);
+    const access = { op: isOrdered ? Op.AtomicRMW : op, isVolatile };
     return emitInstruction(emit, { name, opcode, properties, operands, access });
   }
 
@@ -163,12 +180,11 @@ export const scalarBuffer: Manner = (emit, call, recipe) => {
   if (bits % 32 !== 0 || bits > 512) emit.refuse(`loads one to sixteen whole words, not ${call.type}`);
   const count = 2 ** Math.ceil(Math.log2(bits / 32));
   const opcode = opcodeAmong(emit, `${recipe.instruction}${count > 1 ? `X${count}` : ""}_SGPR`);
-  const flags = opcode.form.modifiers.filter(({ name }) => policy.imm & POLICY[name]).map(({ name }) => [name, 1]);
   const words = emitInstruction(emit, {
     name: recipe.record[0],
     opcode,
     properties: Property.Reads | Property.Uniform,
-    operands: { sbase: descriptorOf(emit, sbase), soffset: [soffset], ...Object.fromEntries(flags) },
+    operands: { sbase: descriptorOf(emit, sbase), soffset: [soffset], ...policyOf(emit, opcode, policy) },
     // A load that is replayed after a page fault reads its address again.
     earlyClobber: true,
     access: { op: Op.Load, isVolatile: false },

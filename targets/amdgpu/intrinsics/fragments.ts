@@ -33,8 +33,9 @@ export function lowerFragments(module: Module, isaOf: (fn: Func) => Isa): void {
 
 class FragmentEmitter extends WordEmitter {
   /** How many words of a factor the instruction for one warp takes, if there is one. */
-  private readonly wmmaWords =
-    this.isa.waveSize === 32 ? this.isa.find("V_WMMA_F32_16X16X16_F16")?.form.values[1].dwords : undefined;
+  private readonly wmmaWords = (
+    this.isa.find("V_WMMA_F32_16X16X16_F16") ?? this.isa.find("V_WMMA_F32_16X16X16_F16_split")
+  )?.form.values[1].dwords;
 
   lower(call: Node): Node | undefined {
     const name = (call.aux as Intrinsic).name.slice(PREFIX.length);

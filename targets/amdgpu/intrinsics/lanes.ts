@@ -7,6 +7,7 @@ import { Op } from "../../../ir/core/ops.js";
 import { i32, intType, Kind, type Type } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
+import type { Isa } from "../isa/isa.js";
 import type { Manner } from "./plain.js";
 import type { WordEmitter } from "./words.js";
 
@@ -16,6 +17,10 @@ export const amdgcn = (name: string) => bundledIntrinsic(`llvm.amdgcn.${name}`) 
 export const WORDWISE: ReadonlySet<number> = new Set(
   ["readlane", "readfirstlane", "wave.shuffle"].map((name) => amdgcn(name).id),
 );
+
+/** It is a shuffle over more lanes than the processor's instruction reaches. */
+export const crossesHalves = ({ family, waveSize }: Isa, { imm }: Node): boolean =>
+  waveSize === 64 && family.hasHalfWavePermute && imm === amdgcn("wave.shuffle").id;
 
 export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...rest]: readonly Node[]): Node {
   return emit.join(

@@ -10,7 +10,7 @@ import type { Rewriter } from "../../../src/rewrite/rewriter.js";
 import type { Isa } from "../isa/isa.js";
 import { buffer, scalarBuffer } from "./buffers.js";
 import { lowerInlineAsm } from "./inline-asm.js";
-import { reduction, WORDWISE, wordwise } from "./lanes.js";
+import { crossesHalves, reduction, WORDWISE, wordwise } from "./lanes.js";
 import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling } from "./plain.js";
 import { WordEmitter } from "./words.js";
 
@@ -32,7 +32,8 @@ export function lowerRecipes(module: Module, fn: Func, isa: Isa, rewriter: Rewri
   const isOurs = (node: Node) =>
     node.op === Op.Asm ||
     (node.op === Op.Intrinsic &&
-      (recipeOf(node.aux as Intrinsic) !== undefined || (WORDWISE.has(node.imm) && node.type !== i32)) &&
+      (recipeOf(node.aux as Intrinsic) !== undefined ||
+        (WORDWISE.has(node.imm) && (node.type !== i32 || crossesHalves(isa, node)))) &&
       !rewriter.selects(node));
   if (!fn.blocks.some(({ nodes }) => nodes.some(isOurs))) return;
 
@@ -50,5 +51,7 @@ function lowerCall(emit: WordEmitter, call: Node): Node | undefined {
   const intrinsic = call.aux as Intrinsic;
   const recipe = recipeOf(intrinsic);
   emit.subject = `'@${intrinsic.name}'`;
+  if (crossesHalves(emit.isa, call))
+    emit.refuse(`can reach only 32 lanes on ${emit.isa.family.processor}; use waves of 32`);
   return recipe ? MANNERS[recipe.manner](emit, call, recipe) : wordwise(emit, intrinsic, call.args);
 }

@@ -28,6 +28,9 @@ export function opcodeAmong(emit: WordEmitter, ...names: string[]): Opcode {
 
 type Operands = Record<string, Node[] | number>;
 
+/** On some families a product of doubles has signs in place of lane groups, and op_sel picks a source's half. */
+const STAND_INS: Readonly<Record<string, string>> = { blgp: "neg", src0_sel: "op_sel" };
+
 const opcodeFor = (emit: WordEmitter, call: Node, recipe: Recipe) => opcodeAmong(emit, ...instructionsOf(recipe, call));
 
 function operandsOf(emit: WordEmitter, { args }: Node, { record, operands, fixed }: Recipe, opcode: Opcode): Operands {
@@ -39,8 +42,7 @@ function operandsOf(emit: WordEmitter, { args }: Node, { record, operands, fixed
       given[stated] = emit.split(args[index]);
       continue;
     }
-    // Where a product of doubles has no lane groups to choose, the same bits negate its sources.
-    const field = numbers.find(({ name }) => name === stated) ?? numbers.find(({ name }) => name === "neg");
+    const field = numbers.find(({ name }) => name === stated) ?? numbers.find(({ name }) => name === STAND_INS[stated]);
     const value = Number(unsignedValue(args[index])) * 2 ** shift;
     const isNamed = field?.syntax !== "named" || !field.required || emit.isa.names(field.group).texts.has(value);
     if (value > (field?.mask ?? 0) || !isNamed)
@@ -128,8 +130,11 @@ export const byWords: Manner = (emit, call, recipe) => {
   return emit.join(words, call.type);
 };
 
+/** A product's operands differ in size from family to family, and with the wave. */
+const LAYOUTS = ["", "_w64", "_split", "_split_w64"];
+
 export const matrix: Manner = (emit, call, recipe) => {
-  const opcode = opcodeAmong(emit, recipe.instruction);
+  const opcode = opcodeAmong(emit, ...LAYOUTS.map((ending) => recipe.instruction + ending));
   const operands = operandsOf(emit, call, recipe, opcode);
   checkWidths(emit, call, opcode, operands);
   const addend = operands.src2 as Node[];

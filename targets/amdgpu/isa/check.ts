@@ -34,7 +34,7 @@ export function faultOf(isa: Isa, instruction: Instruction): Fault | undefined {
       if (message) return { message, instruction: half, operand: info.name };
     }
   }
-  return literalFault(isa, halves) ?? busFault(isa, halves) ?? pairFault(instruction);
+  return literalFault(isa, halves) ?? busFault(isa, halves) ?? pairFault(isa, instruction);
 }
 
 /** An operand's value, which for one of a tied pair may be stated by the other. */
@@ -221,7 +221,7 @@ function busFault(isa: Isa, halves: readonly Instruction[]): Fault | undefined {
 /** How many banks of VGPRs each operand of a pair has. The two halves must use different ones. */
 const PAIR_BANKS = { vdst: 2, src0: 4, src1: 4, src2: 2 };
 
-function pairFault(first: Instruction): Fault | undefined {
+function pairFault({ family }: Isa, first: Instruction): Fault | undefined {
   const { second } = first;
   if (!second && first.opcode.form.variant !== "X" && first.opcode.form.variant !== "Y") return undefined;
   const isPair = first.opcode.form.variant === "X" && second?.opcode.form.variant === "Y";
@@ -237,7 +237,9 @@ function pairFault(first: Instruction): Fault | undefined {
     const value = info && operandOf(half, info);
     return isRegister(value) && value.file === "v" ? { index: value.index, name } : undefined;
   };
+  const areMoves = [first, second].every(({ opcode }) => opcode.operation === "V_DUAL_MOV_B32");
   for (const [port, banks] of Object.entries(PAIR_BANKS)) {
+    if (port === "src0" && areMoves && family.hasFreeMovePairs) continue;
     const [x, y] = [throughPort(first, port), throughPort(second, port)];
     if (x && y && x.index % banks === y.index % banks) {
       const rule = banks === 2 ? "one must be even and the other odd" : "their numbers must differ modulo 4";

@@ -2,7 +2,7 @@
 
 import type { Field, Form, NumberInfo, OperandInfo, ValueInfo } from "./instruction.js";
 import table from "./isa.generated.js";
-import { type Encoding, Rows, type Segment, type Signature, type ValueClass } from "./table.js";
+import { type Encoding, type Family, Rows, type Segment, type Signature, type ValueClass, valueIn } from "./table.js";
 
 const operandClasses = new Rows(table.operandClasses);
 const encodings = new Rows(table.encodings);
@@ -11,11 +11,13 @@ export const allTraits = new Rows(table.traits);
 /** The bit of a register's code that says it is an accumulation register. */
 const AGPR_BIT = 9;
 
+/** Every inline constant's code has it. */
+const CONSTANT_BIT = 0x80;
+
 const OP_SEL_BITS: Readonly<Record<string, number>> = { src0: 0, src1: 1, src2: 2, vdst: 3 };
 
-export function formOf(signature: Signature, familyIndex: number, waveSize: number): Form {
-  const family = table.families[familyIndex];
-  const encoding = encodings.at(signature.encodings[familyIndex]);
+export function formOf(signature: Signature, family: Family, familyIndex: number, waveSize: number): Form {
+  const encoding = encodings.at(valueIn(signature.encodings, familyIndex));
   const classes = new Map(signature.operands.map(([name, index]) => [name, operandClasses.at(index)]));
   const pieces = [...signature.text.matchAll(/([, ]*)(\$?)(\w+)/g)];
   const written = new Set(pieces.filter((piece) => piece[2]).map((piece) => piece[3]));
@@ -47,7 +49,7 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
       takesVgpr: files.includes("v"),
       dwords: Math.ceil((value.bits || waveSize) / 32),
       type,
-      takesInline: value.takesInline,
+      takesInline: value.takesInline && (mask & CONSTANT_BIT) !== 0,
       takesLiteral: value.takesLiteral && encoding.takesLiteral,
       excluded: value.excluded,
       isOnlyNull: ((value.onlyNull >> familyIndex) & 1) === 1,
@@ -104,7 +106,7 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
   });
   const numbers = operands.filter((operand): operand is NumberInfo => operand.kind === "number");
   const traits = allTraits.at(signature.traits);
-  const { unit, variant, defs, mayLoad, mayStore, isBranch, onlyWave32, special, offTheBus } = traits;
+  const { unit, variant, defs, mayLoad, mayStore, isBranch, onlyWave, special, offTheBus } = traits;
   return {
     unit,
     variant,
@@ -112,7 +114,7 @@ export function formOf(signature: Signature, familyIndex: number, waveSize: numb
     mayLoad,
     mayStore,
     isBranch,
-    onlyWave32,
+    onlyWave,
     special,
     offTheBus,
     uses: [...new Set([...traits.uses, ...encoding.uses])],

@@ -7,6 +7,7 @@ import { inputsOf, resultsOf } from "../../../src/rules/machine.js";
 import type { Def, Records } from "../../../src/tablegen/records.js";
 import type {
   CacheLevel,
+  Changes,
   Encoding,
   Family,
   IsaTable,
@@ -16,6 +17,7 @@ import type {
   NumberSyntax,
   OperandClass,
   Operation,
+  Processor,
   Segment,
   Signature,
   Traits,
@@ -69,7 +71,7 @@ export function isaTableOf(records: Records): IsaTable {
       ties: Object.fromEntries(ties.map(([, input, result]) => [input, result])),
       suffix: stringField(def, "Suffix"),
       text: stringField(def, "OperandText"),
-      encodings: where,
+      encodings: changesIn(where),
       traits: traits.add(readTraits(def)),
     };
     numbers.forEach((opcode, family) => {
@@ -80,12 +82,20 @@ export function isaTableOf(records: Records): IsaTable {
     if (!`${def.name}_`.startsWith(`${name}_`)) failAt(def, `its name must start with that of its operation, ${name}`);
     const operation = operations.get(name) ?? [readMnemonics(def, families), []];
     operations.set(name, operation);
-    operation[1].push([def.name.slice(name.length), signatures.add(signature), numbers]);
+    operation[1].push([def.name.slice(name.length), signatures.add(signature), changesIn(numbers)]);
   }
 
+  const described = families.map((def) => readFamily(def, records));
   const readName = (def: Def): Name => [stringField(def, "Text"), intField(def, "Value"), maskOf(def)];
   return {
-    families: families.map((def) => readFamily(def, records)),
+    families: described.map(pack),
+    hasRuntime: described.map(({ hasRuntime }) => hasRuntime),
+    processors: [
+      ...families.map((def, index) => readProcessor(def, index, {})),
+      ...records
+        .derivedFrom("Member")
+        .map((def) => readProcessor(def, families.indexOf(defField(def, "Of")), readOwn(def))),
+    ],
     registers: records.derivedFrom("Register").map((def) => readRegister(def, maskOf(def))),
     operandClasses: operandClasses.items.map(pack),
     encodings: encodings.items.map(pack),
@@ -100,6 +110,9 @@ export function isaTableOf(records: Records): IsaTable {
     ]),
   };
 }
+
+const changesIn = (byFamily: readonly number[]): Changes =>
+  byFamily.flatMap((value, family) => (value === (byFamily[family - 1] ?? -1) ? [] : [family, value]));
 
 const packEach = <T>(rows: Iterable<[string, T]>) =>
   Object.fromEntries([...rows].map(([key, row]) => [key, pack(row)]));
@@ -132,6 +145,20 @@ export function featureTypeOf(records: Records): string {
   return `export type Feature = ${keys.join(" | ")};\n`;
 }
 
+function readProcessor(def: Def, family: number, own: Partial<Family>): Processor {
+  return [stringField(def, "Processor"), intField(def, "ElfMachine"), family, own];
+}
+
+function readOwn(member: Def): Partial<Family> {
+  return {
+    ...Object.fromEntries(defsField(member, "Without").map((feature) => [keyOf(feature), false])),
+    vgprFile: intField(member, "VGPRFile"),
+    vgprGranule: intField(member, "VGPRGranule"),
+    targetFeatures: stringsField(member, "TargetFeatures"),
+    missing: stringsField(member, "Missing"),
+  };
+}
+
 function readFamily(def: Def, records: Records): Family {
   const applies = (record: Def) => defsField(record, "Families").includes(def);
   const has = records.derivedFrom("Feature").map((feature) => [keyOf(feature), applies(feature)]);
@@ -146,6 +173,7 @@ function readFamily(def: Def, records: Records): Family {
     constantBusLimit: intField(def, "ConstantBusLimit"),
     vgprFile: intField(def, "VGPRFile"),
     vgprGranule: intField(def, "VGPRGranule"),
+    ldsBytes: intField(def, "LDSBytes"),
     ldsPerThread: intField(def, "LDSPerThread"),
     globalOffsetBits: intField(def, "GlobalOffsetBits"),
     memoryModel: {
@@ -154,10 +182,12 @@ function readFamily(def: Def, records: Records): Family {
       system: readLevel(defField(model, "System")),
       volatile: readLevel(defField(model, "Volatile")),
       drainsAtBarrier: flag(model, "DrainsAtBarrier"),
+      drainsAtVolatileStore: flag(model, "DrainsAtVolatileStore"),
     },
     latencies: readLatencies(records.derivedFrom("Latencies").findLast(applies) ?? failAt(def, "it needs Latencies")),
     padding: intsField(def, "Padding"),
     targetFeatures: stringsField(def, "TargetFeatures"),
+    missing: [],
   };
 }
 
@@ -178,7 +208,12 @@ function readLatencies(def: Def): Latencies {
 }
 
 function readLevel(level: Def): CacheLevel {
-  const bits = (def: Def, name: string) => Object.fromEntries(stringsField(def, name).map((bit) => [bit, 1 as const]));
+  const bits = (def: Def, name: string) =>
+    Object.fromEntries(
+      stringsField(def, name)
+        .map((text) => text.split(":"))
+        .map(([field, value = 1]) => [field, Number(value)]),
+    );
   const controls = (name: string) =>
     defsField(level, name).map((def) => [defField(def, "Is").name, bits(def, "Bits")] as const);
   const [load, store, update] = ["Load", "Store", "Update"].map((name) => bits(level, name));
@@ -253,7 +288,7 @@ function readTraits(def: Def): Traits {
     mayLoad: flag(def, "mayLoad"),
     mayStore: flag(def, "mayStore"),
     isBranch: flag(def, "isBranch"),
-    onlyWave32: flag(def, "OnlyWave32"),
+    onlyWave: intField(def, "OnlyWave"),
     special: stringField(def, "Special"),
     constantBusLimit: intField(def, "ConstantBusLimit"),
     offTheBus: registerNumbers(def, "OffTheBus"),

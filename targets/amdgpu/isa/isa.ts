@@ -6,37 +6,54 @@ import { allTraits, formOf } from "./forms.js";
 import { type Form, type Opcode, type Register, register } from "./instruction.js";
 import table from "./isa.generated.js";
 import { ACCUMULATOR, FIRST_AGPR, FIRST_VGPR, SCALAR, VECTOR, VGPRS } from "./operands.js";
-import { type Family, type NamedRegister, Rows, unpack } from "./table.js";
+import { type Family, type NamedRegister, Rows, unpack, valueIn } from "./table.js";
 
 export type WaveSize = 32 | 64;
 
-export const FAMILIES = table.families;
-export const PROCESSORS = FAMILIES.map((family) => family.processor);
-/** Those that code can be compiled for and run on. */
-export const CPUS = PROCESSORS.filter((_, index) => FAMILIES[index].hasRuntime);
+/** One processor of each family. */
+export const PROCESSORS = table.families.map((_, index) => table.processors[index][0]);
+/** Those of them that code can be compiled for and run on. */
+export const CPUS = PROCESSORS.filter((_, family) => table.hasRuntime[family]);
+/** With the families' other members. */
+export const ALL_PROCESSORS = table.processors.map(([name]) => name);
+export const ALL_CPUS = table.processors.flatMap(([name, , family]) => (table.hasRuntime[family] ? name : []));
 export const DEFAULT_CPU = "gfx1100";
 /** Those that some family has. */
 export const REGISTER_NAMES: ReadonlySet<string> = new Set(table.registers.flatMap(({ names }) => names));
 
 const isas = new Map<string, Isa>();
 
+const rowOf = (processor: string) =>
+  table.processors.find(([name]) => name === processor) ??
+  fail(`unknown AMDGPU processor ${processor}; the known ones are ${listOf(ALL_PROCESSORS)}`);
+
+/** For a message, from the oldest to the newest. */
+export const listOf = (processors: readonly string[]): string =>
+  processors.toSorted((a, b) => a.length - b.length || (a < b ? -1 : 1)).join(", ");
+
+const familyOf = memoized((processor: string): Family => {
+  const [, elfMachine, index, own] = rowOf(processor);
+  return Object.assign(unpack(table.families[index]), own, { processor, elfMachine });
+});
+
+export function familyNumbered(elfMachine: number): Family | undefined {
+  const row = table.processors.find(([, number]) => number === elfMachine);
+  return row && familyOf(row[0]);
+}
+
 /** The wave size is 32 by default where there are two. */
 export function isaOf(processor: string, waveSize?: WaveSize): Isa {
-  const index = PROCESSORS.indexOf(processor);
-  if (index < 0) fail(`unknown AMDGPU processor ${processor}; the known ones are ${PROCESSORS.join(", ")}`);
-  const { hasWave32 } = table.families[index];
-  if (waveSize === 32 && !hasWave32) fail(`${processor} has only wave64`);
-  const size = waveSize ?? (hasWave32 ? 32 : 64);
-  const isa = isas.get(`${processor}/${size}`) ?? new Isa(index, size);
+  const family = familyOf(processor);
+  if (waveSize === 32 && !family.hasWave32) fail(`${processor} has only wave64`);
+  const size = waveSize ?? (family.hasWave32 ? 32 : 64);
+  const isa = isas.get(`${processor}/${size}`) ?? new Isa(family, rowOf(processor)[2], size);
   isas.set(`${processor}/${size}`, isa);
   return isa;
 }
 
-/** Every processor in every wave size. */
-export function allIsas(): Isa[] {
-  return table.families.flatMap(({ processor, hasWave32 }) =>
-    hasWave32 ? [isaOf(processor, 32), isaOf(processor, 64)] : [isaOf(processor)],
-  );
+/** Each processor in every wave size. */
+export function allIsas(processors: readonly string[] = PROCESSORS): Isa[] {
+  return processors.flatMap((name) => (familyOf(name).hasWave32 ? [isaOf(name, 32), isaOf(name, 64)] : [isaOf(name)]));
 }
 
 const signatures = new Rows(table.signatures);
@@ -73,11 +90,12 @@ export interface Names {
 }
 
 export class Isa {
-  readonly family: Family;
   readonly namedRegisters: readonly NamedRegister[];
   /** By slot, each register's operand code. */
   readonly codes = new Int16Array(FIRST_AGPR + VGPRS);
-  private readonly forms = memoized((at: number) => formOf(signatures.at(at), this.familyIndex, this.waveSize));
+  private readonly forms = memoized((at: number) =>
+    formOf(signatures.at(at), this.family, this.familyIndex, this.waveSize),
+  );
   private readonly byOperation = memoized((operation: string) => this.readOperation(operation));
   private readonly byName = memoized((pseudo: string) => this.lookUp(pseudo));
   private readonly registers = memoized((name: string) =>
@@ -96,10 +114,10 @@ export class Isa {
   );
 
   constructor(
+    readonly family: Family,
     readonly familyIndex: number,
     readonly waveSize: WaveSize,
   ) {
-    this.family = table.families[familyIndex];
     this.namedRegisters = table.registers.filter(({ codes }) => codes[familyIndex] >= 0);
     for (let index = 0; index < VGPRS; index++) {
       this.codes[index] = index | SCALAR;
@@ -121,25 +139,38 @@ export class Isa {
   }
 
   private readOperation(operation: string): RealOpcode[] {
-    if (!Object.hasOwn(table.operations, operation)) return [];
+    if (!Object.hasOwn(table.operations, operation) || this.family.missing.some((start) => operation.startsWith(start)))
+      return [];
     const [mnemonics, pseudos] = unpack(table.operations[operation]);
     const present = pseudos.filter(
       ([, signature, opcodes]) =>
-        opcodes[this.familyIndex] >= 0 &&
-        (this.waveSize === 32 || !allTraits.at(signatures.at(signature).traits).onlyWave32),
+        valueIn(opcodes, this.familyIndex) >= 0 &&
+        (allTraits.at(signatures.at(signature).traits).onlyWave || this.waveSize) === this.waveSize,
     );
     const current = mnemonics.findLastIndex(([family]) => family <= this.familyIndex);
-    const [since, mnemonic] = mnemonics[current];
-    const keepsOldName = table.families[since].hasOldMnemonics && current > 0;
-    const spellings = keepsOldName ? [mnemonic, mnemonics[current - 1][1]] : [mnemonic];
+    const [, mnemonic] = mnemonics[current];
+    const spellings = [mnemonic];
+    for (let at = current; at > 0 && this.keepsOldNames(mnemonics[at][0]); at--) spellings.push(mnemonics[at - 1][1]);
     const isSize = (suffix: string) => suffix === "_e32" || suffix === "_e64";
     const sizes = present.filter(([, signature]) => isSize(signatures.at(signature).suffix)).length;
     return present.map(([ending, signature, opcodes]) => {
       const { suffix } = signatures.at(signature);
       const printed = sizes > 1 || !isSize(suffix) ? mnemonic + suffix : mnemonic;
       const form = () => this.forms(signature);
-      return new RealOpcode(operation + ending, operation, printed, opcodes[this.familyIndex], spellings, suffix, form);
+      return new RealOpcode(
+        operation + ending,
+        operation,
+        printed,
+        valueIn(opcodes, this.familyIndex),
+        spellings,
+        suffix,
+        form,
+      );
     });
+  }
+
+  private keepsOldNames(since: number): boolean {
+    return this.family.hasOldMnemonics && familyOf(PROCESSORS[since]).hasOldMnemonics;
   }
 
   /** A pseudo's name starts with its operation's. */

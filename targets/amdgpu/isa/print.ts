@@ -3,7 +3,7 @@
 import { TextWriter } from "../../../src/machine/text.js";
 import { inlineCode, inlineText, literalConstant } from "./constants.js";
 import { idleCounts, packCounts, unpackCounts } from "./counters.js";
-import type { Form, Instruction, NumberInfo, Opcode, Reference, ValueInfo } from "./instruction.js";
+import type { Form, Instruction, NumberInfo, Opcode, OperandInfo, Reference, ValueInfo } from "./instruction.js";
 import { ABS, constant, NEG, SEXT } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import {
@@ -60,6 +60,7 @@ export function writeOperands(
 ): void {
   const { syntax, modifiers } = form;
   const literal = operands[at + literalIndex(form)];
+  const namesHalves = !isa.family.hasPlainLowHalves || needsHalves(form, operands, at);
   out.add(mnemonic);
   if (syntax.length > 0) out.add(" ");
   for (let i = 0; i < syntax.length; i++) {
@@ -70,7 +71,7 @@ export function writeOperands(
     else {
       const value = operands[at + item.index];
       let text = namesRegister(value) ? registerText(isa, value) : constantText(isa, value, literal, item, naming);
-      if (item.half && namesVgpr(value)) text += isHigh(form, item, operands, at) ? ".h" : ".l";
+      if (item.half && namesHalves && namesVgpr(value)) text += isHigh(form, item, operands, at) ? ".h" : ".l";
       out.add(withModifiers(text, value));
     }
   }
@@ -79,9 +80,14 @@ export function writeOperands(
     const value = info.name === "op_sel" ? opSelOf(form, info, operands, at) : operands[at + info.index];
     if (value === info.default && !info.required && !info.printsDefault) continue;
     out.add(" ");
-    out.add(modifierText(isa, info, value));
+    const text = modifierText(isa, info, value);
+    out.add(info.name === "th" ? hintText(text, operands[at + modifiers[i + 1].index]) : text);
   }
 }
+
+const SYSTEM_SCOPE = 3;
+const hintText = (text: string, scope: number) =>
+  scope === SYSTEM_SCOPE ? text.replace(/(LOAD|STORE)_(LU|WB)/, "$1_BYPASS") : text;
 
 export const hex = (value: number) => `${value < 0 ? "-" : ""}0x${Math.abs(value).toString(16)}`;
 
@@ -149,6 +155,12 @@ function isHigh({ numbers }: Form, { index, half }: ValueInfo, operands: Int32Ar
   const select = numbers.find(({ name }) => name === "op_sel");
   const bySelect = select && typeof half === "object" && (operands[at + select.index] >> half.opSelBit) & 1;
   return isHighHalf(value) || Boolean(bySelect);
+}
+
+function needsHalves({ special, operands: infos }: Form, operands: Int32Array, at: number): boolean {
+  const picksHigh = ({ kind, name, index }: OperandInfo) =>
+    kind === "value" ? isHighHalf(operands[at + index]) : name === "op_sel" && operands[at + index] !== 0;
+  return special === "named halves" || infos.some(picksHigh);
 }
 
 /** Nothing, if the registers' .l and .h say it all. */

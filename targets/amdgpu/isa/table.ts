@@ -1,5 +1,5 @@
 // The instruction set as plain data: what from-records.ts makes of patterns/amdgpu, and isa.ts reads.
-// An array "by family" is parallel to `families`. Indices stand for whatever many instructions share.
+// An array "by family" is parallel to `families`, and `Changes` is one in short. Indices stand for whatever many instructions share.
 
 import type { Segment } from "../../../src/machine/encoding.js";
 import type { Feature } from "./features.generated.js";
@@ -14,12 +14,27 @@ export interface Family extends Readonly<Record<Feature, boolean>> {
   readonly constantBusLimit: number;
   readonly vgprFile: number;
   readonly vgprGranule: number;
+  readonly ldsBytes: number;
   readonly ldsPerThread: number;
   readonly globalOffsetBits: number;
   readonly memoryModel: MemoryModel;
   readonly latencies: Latencies;
   readonly padding: readonly number[];
   readonly targetFeatures: readonly string[];
+  /** How the names of the operations start that its family has, and it lacks. */
+  readonly missing: readonly string[];
+}
+
+/** A processor's name, its number in an ELF header, its family's index, and how it differs from that family. */
+export type Processor = readonly [name: string, elfMachine: number, family: number, own: Partial<Family>];
+
+/** Pairs of a family's index and the value from there on. Before the first it is -1. */
+export type Changes = readonly number[];
+
+export function valueIn(changes: Changes, family: number): number {
+  let value = -1;
+  for (let at = 0; at < changes.length && changes[at] <= family; at += 2) value = changes[at + 1];
+  return value;
 }
 
 /** As in Latencies.td. */
@@ -38,7 +53,7 @@ export interface Latencies {
 }
 
 /** By operand name. */
-export type CacheBits = Readonly<Record<string, 1>>;
+export type CacheBits = Readonly<Record<string, number>>;
 export type CacheControl = readonly [pseudo: string, bits: CacheBits];
 export type CacheLevel = Readonly<
   Record<"load" | "store" | "update", CacheBits> & Record<"writeBack" | "invalidate", readonly CacheControl[]>
@@ -47,6 +62,7 @@ export type CacheLevel = Readonly<
 /** As in MemoryModels.td. */
 export interface MemoryModel extends Readonly<Record<"group" | "device" | "system" | "volatile", CacheLevel>> {
   readonly drainsAtBarrier: boolean;
+  readonly drainsAtVolatileStore: boolean;
 }
 
 export interface NamedRegister {
@@ -136,7 +152,8 @@ export interface Traits {
   readonly mayLoad: boolean;
   readonly mayStore: boolean;
   readonly isBranch: boolean;
-  readonly onlyWave32: boolean;
+  /** If not 0, it exists only in waves of that size. */
+  readonly onlyWave: number;
   /** What sets it apart for wait counts and hazards, or empty. */
   readonly special: string;
   /** 0 for the family's. */
@@ -154,16 +171,16 @@ export interface Signature {
   readonly ties: Readonly<Record<string, string>>;
   readonly suffix: string;
   readonly text: string;
-  /** By family; -1 where there is none. */
-  readonly encodings: readonly number[];
+  /** -1 where there is none. */
+  readonly encodings: Changes;
   readonly traits: number;
 }
 
 export type Operation = readonly [
   /** Each holds from its family on. */
   mnemonics: readonly (readonly [family: number, mnemonic: string])[],
-  /** The opcodes are by family; -1 where there is none. */
-  pseudos: readonly (readonly [nameEnding: string, signature: number, opcodes: readonly number[]])[],
+  /** The opcodes are -1 where there is none. */
+  pseudos: readonly (readonly [nameEnding: string, signature: number, opcodes: Changes])[],
 ];
 
 /** `families` has a bit for each. */
@@ -180,7 +197,11 @@ export const pack = <T>(row: T): Packed<T> => JSON.stringify(row).replaceAll("`"
 export const unpack = <T>(row: Packed<T>): T => JSON.parse(row.replaceAll("`", '"'));
 
 export interface IsaTable {
-  readonly families: readonly Family[];
+  readonly families: readonly Packed<Family>[];
+  /** Those that the families are named for come first. */
+  readonly processors: readonly Processor[];
+  /** By family, so that listing the processors unpacks none. */
+  readonly hasRuntime: readonly boolean[];
   readonly registers: readonly NamedRegister[];
   readonly operandClasses: readonly Packed<OperandClass>[];
   readonly encodings: readonly Packed<Encoding>[];

@@ -116,7 +116,8 @@ function join(code: Code, one: Instr, other: Instr): Instr | undefined {
   if (namesLiteral(x0) && namesLiteral(y0) && literalOf(code, x) !== literalOf(code, y)) return undefined;
   const onBus = Number(ofX.readsVcc || ofY.readsVcc) + Number(takesBus(x0)) + Number(takesBus(y0) && y0 !== x0);
   if (onBus > code.isa.family.constantBusLimit) return undefined;
-  const isStraight = !clash(x0, y0) && !clash(x1, y1);
+  const areFree = ofX.src1 < 0 && ofY.src1 < 0 && code.isa.family.hasFreeMovePairs;
+  const isStraight = areFree || (!clash(x0, y0) && !clash(x1, y1));
   const turnsX = !isStraight && ofX.commutes && namesVgpr(x0);
   const turnsY = !isStraight && !turnsX && ofY.commutes && namesVgpr(y0);
   if (!isStraight && (!(turnsX || turnsY) || clash(x0, y1) || clash(x1, y0))) return undefined;

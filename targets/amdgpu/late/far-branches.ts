@@ -5,6 +5,7 @@ import { fail } from "../../../ir/support/diagnostics.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { LONGEST_INSTRUCTION } from "../isa/encode.js";
 import { BasicBlock, type Code, NO_LABEL } from "./code.js";
+import { lastMeasured } from "./distances.js";
 
 // In dwords.
 const REACH = 32767;
@@ -61,9 +62,7 @@ export function relaxBranches(code: Code): void {
 function boundAfter(code: Code, instrs: readonly Instr[], at: number): number {
   const { name } = code.opcode(instrs[at]);
   if (name === "S_CLAUSE") return code.operand(instrs[at], 0) + 1;
-  let end = at + 1;
-  while (name === "S_GETPC_B64" && end < instrs.length && code.hasSymbol(instrs[end])) end++;
-  return end - at - 1;
+  return lastMeasured(code, instrs, at) - at;
 }
 
 function layOut(code: Code): Layout {

@@ -59,6 +59,10 @@ export const HAZARDS: readonly Hazard[] = [
     [1, TRANSCENDENTAL, [Trait.Ordinary, Role.VectorRead]],
     [1, [Trait.WritesPart, Role.VectorWrite], [Trait.Valu, Role.VectorRead | Role.VectorWrite]],
   ]),
+  ...on("hasLaneSwapHazards", [
+    [4, VALU_WRITES_SGPR, [Trait.LanePermutation, Role.Exec]],
+    [2, [Trait.Valu, Role.VectorWrite], [Trait.LanePermutation, Role.VectorRead]],
+  ]),
   {
     where: "hasTranscendentalHazard",
     first: TRANSCENDENTAL,

@@ -38,6 +38,7 @@ export enum Trait {
   Wait = 1 << 21,
   /** It waits until every VALU result has been written. */
   DrainsValu = 1 << 22,
+  /** Or either half of one. */
   Barrier = 1 << 23,
   BranchesOnVcc = 1 << 24,
   WritesVcc = 1 << 25,
@@ -108,7 +109,15 @@ const BY_SPECIAL: Readonly<Record<string, number>> = {
 const BY_NAME: Readonly<Record<string, number>> = {
   S_WAITCNT: Trait.Wait,
   S_WAITCNT_VSCNT: Trait.Wait,
+  S_WAIT_LOADCNT: Trait.Wait,
+  S_WAIT_STORECNT: Trait.Wait,
+  S_WAIT_DSCNT: Trait.Wait,
+  S_WAIT_KMCNT: Trait.Wait,
+  S_WAIT_LOADCNT_DSCNT: Trait.Wait,
+  S_WAIT_STORECNT_DSCNT: Trait.Wait,
   S_BARRIER: Trait.Barrier,
+  S_BARRIER_SIGNAL: Trait.Barrier,
+  S_BARRIER_WAIT: Trait.Barrier,
   S_SWAPPC_B64: Trait.Transfer,
   S_SETPC_B64: Trait.Transfer,
 };

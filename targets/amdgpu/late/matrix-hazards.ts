@@ -103,7 +103,12 @@ function addWaitStates(code: Code, order: readonly BasicBlock[]): void {
     result.push(instr);
     if (isProduct(code, instr)) {
       const { passes } = code.info(instr);
-      markFor(board, RESULT, code.operand(instr, 0), isDouble(form) ? 2 * passes + 2 : passes + 3);
+      markFor(
+        board,
+        RESULT,
+        code.operand(instr, 0),
+        (isDouble(form) ? 2 * passes + 2 : passes + 3) + Number(isa.family.hasLateMatrixResults),
+      );
       if (namesRegister(addendOf(instr))) markFor(board, ADDEND, addendOf(instr), passes - 1);
       if (isDouble(form)) board.mark(RESULT, DOUBLES, OVER - 2);
     } else if (code.traits(instr) & Trait.Transfer) board.mark(OTHER, CALLEE, OVER - 3);

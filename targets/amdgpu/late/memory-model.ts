@@ -52,7 +52,9 @@ function orderedSequence(isa: Isa, operation: MemoryOperation, returns: boolean)
   const gives = kind === "load" || (kind === "update" && returns);
   if (ordering === Ordering.None) {
     if (isShared) return NOTHING;
-    return { before: [], bits: model.volatile[kind], after: waits(isa, { loads: gives, stores: !gives }) };
+    const drains = kind === "store" && model.drainsAtVolatileStore;
+    const before = drains ? waits(isa, { loads: true, scalars: true, stores: true }) : [];
+    return { before, bits: model.volatile[kind], after: waits(isa, { loads: gives, stores: !gives }) };
   }
   if (ordering === Ordering.Unordered || scope === Scope.Thread || space === Space.Private) return NOTHING;
 
@@ -95,12 +97,24 @@ function controls(isa: Isa, list: readonly CacheControl[]): Instruction[] {
   return list.map(([pseudo, operands]) => ({ opcode: isa.opcode(pseudo), operands }));
 }
 
-function waits(isa: Isa, { loads, stores, lds }: { loads: boolean; stores: boolean; lds?: boolean }): Instruction[] {
+function waits(
+  isa: Isa,
+  { loads, stores, lds, scalars }: Partial<Record<"loads" | "stores" | "lds" | "scalars", boolean>>,
+): Instruction[] {
+  if (isa.family.hasSplitCounters) {
+    const names = [
+      loads && "S_WAIT_LOADCNT",
+      scalars && "S_WAIT_KMCNT",
+      stores && "S_WAIT_STORECNT",
+      lds && "S_WAIT_DSCNT",
+    ];
+    return names.flatMap((name) => (name ? { opcode: isa.opcode(name), operands: { simm16: 0 } } : []));
+  }
   const storeWait = isa.find("S_WAITCNT_VSCNT");
   const vector = loads || (stores && !storeWait);
   const list: Instruction[] = [];
-  if (vector || lds) {
-    const simm16 = packCounts(isa, "waitcnt", { ...(vector && { vmcnt: 0 }), ...(lds && { lgkmcnt: 0 }) });
+  if (vector || lds || scalars) {
+    const simm16 = packCounts(isa, "waitcnt", { ...(vector && { vmcnt: 0 }), ...((lds || scalars) && { lgkmcnt: 0 }) });
     list.push({ opcode: isa.opcode("S_WAITCNT"), operands: { simm16 } });
   }
   if (stores && storeWait) list.push({ opcode: storeWait, operands: { src0: isa.register("null"), simm16: 0 } });

@@ -1,6 +1,5 @@
 // The last passes over a kernel, whose registers are allocated. They leave code that the hardware runs as it reads.
 
-import { fail } from "../../../ir/support/diagnostics.js";
 import type { Passes } from "../../../src/target.js";
 import { foldBranches } from "./branches.js";
 import { reversePostorder } from "./cfg.js";
@@ -9,17 +8,15 @@ import type { BasicBlock, Code } from "./code.js";
 import { insertDelays } from "./delays.js";
 import { pairInstructions } from "./dual-issue.js";
 import { relaxBranches } from "./far-branches.js";
+import { resolvePartialForwarding } from "./forwarding.js";
 import { resolveHazards } from "./hazards.js";
 import { resolveMatrixHazards } from "./matrix-hazards.js";
+import { resolveSgprHazards } from "./sgpr-hazards.js";
 import { insertWaits } from "./waits.js";
 import { moveShiftCounts } from "./wide-shifts.js";
 
 export const LATE_PASSES: Passes<{ readonly code: Code; order: BasicBlock[] }> = {
   "fold-branches"(job) {
-    const { family, waveSize } = job.code.isa;
-    if (!family.hasRuntime || (family.hasWave32 && waveSize === 64)) {
-      fail(`the hazards of ${family.processor} in wave64 are not described, so code for it can only be assembled`);
-    }
     foldBranches(job.code);
     job.order = reversePostorder(job.code.blocks);
   },
@@ -28,6 +25,8 @@ export const LATE_PASSES: Passes<{ readonly code: Code; order: BasicBlock[] }> =
   "insert-waits": ({ code, order }) => insertWaits(code, order),
   "resolve-hazards": ({ code, order }) => resolveHazards(code, order),
   "resolve-matrix-hazards": ({ code, order }) => resolveMatrixHazards(code, order),
+  "resolve-sgpr-hazards": ({ code, order }) => resolveSgprHazards(code, order),
+  "resolve-forwarding": ({ code, order }) => resolvePartialForwarding(code, order),
   "break-soft-clauses": ({ code }) => breakSoftClauses(code),
   "insert-hard-clauses": ({ code }) => insertHardClauses(code),
   "insert-delays": ({ code }) => insertDelays(code),

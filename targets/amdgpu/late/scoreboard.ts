@@ -58,6 +58,10 @@ export class Scoreboard {
     this.listed.push(key);
   }
 
+  unmark(track: number, slot: number): void {
+    this.times[track * SLOTS + slot] = 0;
+  }
+
   /** Marks the registers that an instruction touches in any of some roles. */
   markRuns(track: number, code: Code, instr: Instr, roles: number): void {
     for (let at = code.runsStart(instr), end = code.runsEnd(instr); at < end; at++) {

@@ -12,6 +12,8 @@ import { NEVER, Scoreboard } from "./scoreboard.js";
 const VM = 0;
 const LGKM = 1;
 const VS = 2;
+/** Scalar loads and messages, where LGKM has only LDS. */
+const KM = 3;
 
 // Slots that stand for kinds of access.
 const ANY = FIRST_SPARE;
@@ -61,20 +63,39 @@ interface Counters {
   readonly idle: { readonly vm: number; readonly lgkm: number };
   /** Stores have a counter of their own, and flat accesses keep their turn. */
   readonly hasStoreCounter: boolean;
+  /** What counts scalar loads. */
+  readonly scalar: number;
   /** The immediates of s_waitcnt, by vmcnt and lgkmcnt. */
   readonly immediates: Map<number, number>;
 }
 
 const countersByIsa = new Map<Isa, Counters>();
 
+/** Where each counter has its own wait, it is as wide as in s_waitcnt. */
 function countersOf(isa: Isa): Counters {
   const { vmcnt, lgkmcnt } = idleCounts(isa, "waitcnt");
+  const { hasStoreCounter, hasSplitCounters } = isa.family;
+  const horizons = [vmcnt - 1, lgkmcnt - 1, 0, ...(hasSplitCounters ? [0] : [])];
   return {
-    board: new Scoreboard([vmcnt - 1, lgkmcnt - 1, 0].map((horizon) => ({ horizon, expires: false }))),
+    board: new Scoreboard(horizons.map((horizon) => ({ horizon, expires: false }))),
     idle: { vm: vmcnt, lgkm: lgkmcnt },
-    hasStoreCounter: isa.find("S_WAITCNT_VSCNT") !== undefined,
+    hasStoreCounter,
+    scalar: hasSplitCounters ? KM : LGKM,
     immediates: new Map(),
   };
+}
+
+/** What a wait for one counter or two asks for. */
+function countsOf(code: Code, instr: Instr): Partial<Record<string, number>> {
+  const { name } = code.opcode(instr);
+  const count = code.operand(instr, 0);
+  if (name === "S_WAITCNT_VSCNT") return { STORECNT: 0 };
+  if (name === "S_WAITCNT") {
+    const { vmcnt, lgkmcnt } = unpackCounts(code.isa, "waitcnt", count);
+    return { LOADCNT: vmcnt, DSCNT: lgkmcnt, KMCNT: lgkmcnt === 0 ? 0 : undefined };
+  }
+  const [first, second] = name.split("_").slice(2);
+  return second ? { [first]: count >> 8, [second]: count & 0xff } : { [first]: count };
 }
 
 class Waits {
@@ -83,6 +104,7 @@ class Waits {
   private vm = NEVER;
   private lgkm = NEVER;
   private vs = NEVER;
+  private km = NEVER;
 
   constructor(
     private readonly code: Code,
@@ -95,6 +117,7 @@ class Waits {
     const result: Instr[] = [];
     if (index === 0 && this.code.isCallee) {
       this.vm = this.lgkm = 0;
+      this.requireScalar();
       this.wait(result);
       this.crossCall();
     }
@@ -107,7 +130,7 @@ class Waits {
       }
       this.require(instr, traits);
       if (loop && taken && at === instrs.length - 1) this.requireFor(loop);
-      if (this.vm < NEVER || this.lgkm < NEVER || this.vs < NEVER) this.wait(result);
+      if (this.vm < NEVER || this.lgkm < NEVER || this.vs < NEVER || this.km < NEVER) this.wait(result);
       result.push(instr);
       if (traits & COUNTED) this.count(instr, traits);
       else if (traits & Trait.Transfer) this.crossCall();
@@ -122,6 +145,7 @@ class Waits {
     const { board } = this;
     board.retire(VM, 0);
     board.retire(LGKM, 0);
+    board.retire(this.counters.scalar, 0);
     if (this.counters.hasStoreCounter) board.mark(VS, ANY);
   }
 
@@ -131,39 +155,51 @@ class Waits {
     for (const instr of loop) this.vm = Math.min(this.vm, board.ageOfRuns(VM, code, instr, READS));
   }
 
+  private requireScalar(): void {
+    if (this.counters.scalar === KM) this.km = 0;
+    else this.lgkm = 0;
+  }
+
   private honour(instr: Instr): void {
-    const { board, code } = this;
-    const { idle } = this.counters;
-    if (code.opcode(instr).name === "S_WAITCNT_VSCNT") {
-      if (board.youngest(VS) < NEVER) this.vs = 0;
-      return;
-    }
-    const { vmcnt, lgkmcnt } = unpackCounts(code.isa, "waitcnt", code.operand(instr, 0));
-    if (vmcnt < idle.vm && board.youngest(VM) < NEVER) this.vm = Math.min(this.vm, vmcnt);
-    if (lgkmcnt < idle.lgkm && board.youngest(LGKM) < NEVER) this.lgkm = Math.min(this.lgkm, lgkmcnt);
+    const { board } = this;
+    const { idle, scalar } = this.counters;
+    const { LOADCNT = NEVER, DSCNT = NEVER, STORECNT = NEVER, KMCNT = NEVER } = countsOf(this.code, instr);
+    if (LOADCNT < idle.vm && board.youngest(VM) < NEVER) this.vm = Math.min(this.vm, LOADCNT);
+    if (DSCNT < idle.lgkm && board.youngest(LGKM) < NEVER) this.lgkm = Math.min(this.lgkm, DSCNT);
+    if (STORECNT < NEVER && board.youngest(VS) < NEVER) this.vs = 0;
+    // A release waits for LDS, and no scalar load may pass it either.
+    if (KMCNT < NEVER ? board.youngest(scalar) < NEVER : DSCNT === 0 && board.age(scalar, CHANGEABLE) < NEVER)
+      this.requireScalar();
   }
 
   private require(instr: Instr, traits: number): void {
-    const { board } = this;
+    const { board, code } = this;
+    const { scalar } = this.counters;
     const needsAll = traits & Trait.Indexed || (traits & (Trait.Transfer | Trait.Returns)) === Trait.Transfer;
     if (board.youngest(VM) < NEVER) {
-      // Vector loads deliver in turn, so one may overwrite another's result.
-      const keepsTurn = traits & Trait.Vmem && board.age(VM, FLAT) === NEVER;
-      this.vm = Math.min(this.vm, board.ageOfRuns(VM, this.code, instr, keepsTurn ? READS : READS | WRITES));
+      // Where vector loads deliver in turn, one may overwrite another's result.
+      const keepsTurn = traits & Trait.Vmem && code.isa.family.hasOrderedResults && board.age(VM, FLAT) === NEVER;
+      this.vm = Math.min(this.vm, board.ageOfRuns(VM, code, instr, keepsTurn ? READS : READS | WRITES));
       if (traits & Trait.Barrier) this.vm = Math.min(this.vm, board.age(VM, STORE));
       if (needsAll) this.vm = 0;
     }
-    if (board.youngest(LGKM) < NEVER) {
-      this.lgkm = Math.min(this.lgkm, board.ageOfRuns(LGKM, this.code, instr, READS | WRITES));
-      const mayOvertake = traits & VECTOR_MEMORY && traits & Trait.Stores && board.age(LGKM, CHANGEABLE) < NEVER;
-      if (mayOvertake || needsAll) this.lgkm = 0;
+    if (board.youngest(LGKM) < NEVER)
+      this.lgkm = needsAll ? 0 : Math.min(this.lgkm, board.ageOfRuns(LGKM, code, instr, READS | WRITES));
+    if (board.youngest(scalar) < NEVER) {
+      const mayOvertake = traits & VECTOR_MEMORY && traits & Trait.Stores && board.age(scalar, CHANGEABLE) < NEVER;
+      if (mayOvertake || needsAll || (scalar === KM && board.ageOfRuns(KM, code, instr, READS | WRITES) < NEVER))
+        this.requireScalar();
     }
   }
 
   private wait(result: Instr[]): void {
     const { board, code } = this;
     const { isa } = code;
-    const { idle, hasStoreCounter, immediates } = this.counters;
+    const { idle, hasStoreCounter, scalar, immediates } = this.counters;
+    if (scalar === KM) {
+      this.waitApart(result);
+      return;
+    }
     if (this.vm < NEVER || this.lgkm < NEVER) {
       const flatOutOfTurn = !hasStoreCounter && Math.min(board.age(VM, FLAT), board.age(LGKM, FLAT)) < NEVER;
       const lgkmOutOfTurn = flatOutOfTurn || board.age(LGKM, UNORDERED) < NEVER;
@@ -182,6 +218,23 @@ class Waits {
     }
   }
 
+  /** The count for LDS can share an instruction with that for loads or for stores. */
+  private waitApart(result: Instr[]): void {
+    const { idle } = this.counters;
+    let lds = this.lgkm < NEVER ? this.settle(LGKM, this.lgkm, idle.lgkm, false) : NEVER;
+    const add = (name: string, count: number) => {
+      result.push(
+        lds < NEVER ? this.code.makeSimple(`${name}_DSCNT`, (count << 8) | lds) : this.code.makeSimple(name, count),
+      );
+      lds = NEVER;
+    };
+    if (this.vm < NEVER) add("S_WAIT_LOADCNT", this.settle(VM, this.vm, idle.vm, false));
+    if (this.vs < NEVER) add("S_WAIT_STORECNT", this.settle(VS, 0, idle.vm, true));
+    if (lds < NEVER) result.push(this.code.makeSimple("S_WAIT_DSCNT", lds));
+    if (this.km < NEVER) result.push(this.code.makeSimple("S_WAIT_KMCNT", this.settle(KM, 0, idle.vm, true)));
+    this.vm = this.lgkm = this.vs = this.km = NEVER;
+  }
+
   /** The field's value for a count, which the board then takes as reached. */
   private settle(counter: number, count: number, idle: number, outOfTurn: boolean): number {
     if (count === NEVER) return idle;
@@ -193,15 +246,16 @@ class Waits {
   private count(instr: Instr, traits: number): void {
     const { board } = this;
     if (traits & (Trait.Smem | Trait.Message)) {
-      this.start(LGKM, instr);
-      board.mark(LGKM, UNORDERED);
-      if (traits & Trait.Loads && !(traits & Trait.Unchanging)) board.mark(LGKM, CHANGEABLE);
+      const { scalar } = this.counters;
+      this.start(scalar, instr);
+      board.mark(scalar, UNORDERED);
+      if (traits & Trait.Loads && !(traits & Trait.Unchanging)) board.mark(scalar, CHANGEABLE);
       return;
     }
     if (traits & (Trait.Lds | Trait.Flat)) this.start(LGKM, instr);
     if (traits & Trait.Flat) board.mark(LGKM, FLAT);
     // A write-back is waited for like an access, but no count relies on its being one.
-    if (traits & Trait.WriteBack) board.mark(VM, ANY);
+    if (traits & Trait.WriteBack) board.mark(this.counters.hasStoreCounter ? VS : VM, ANY);
     if (!(traits & VECTOR_MEMORY && traits & (Trait.Loads | Trait.Stores))) return;
     const counter = this.counters.hasStoreCounter && !(traits & Trait.Returns) ? VS : VM;
     this.start(counter, instr);

@@ -268,6 +268,8 @@ class OperandLegalizer {
       return operand;
     const node = fn.node(operand);
     const value = constantFor(node, slot);
+    if (slot.name === "soffset" && !slot.takesInline && value.low === 0 && family.hasWave32)
+      return fn.operandFor("null");
     const isReadWhole = !isPicked(plan.info, slot) || node.type === f16 || (value.low === 0 && value.high === 0);
     if (isReadWhole && isInline(family, value, slot)) return operand;
     if (isReadWhole && fitsLiteral(family, value, slot) && (slot.takesLiteral || this.willShrink(instr, plan, index))) {

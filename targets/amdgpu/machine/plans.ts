@@ -7,7 +7,7 @@ import type { Instr } from "../../../src/machine/operand.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
 import { scalarClass, vectorClass } from "../classes.js";
 import type { Opcode, OperandInfo, ValueInfo } from "../isa/instruction.js";
-import type { Isa } from "../isa/isa.js";
+import { type Isa, PROCESSORS } from "../isa/isa.js";
 import { type RealInfo, realInfoOf } from "../late/instr.js";
 import type { Forms } from "../select/tables.js";
 
@@ -124,7 +124,7 @@ export class Plans {
     });
     const tied = shorts.find((short) => short.tied >= 0)?.tied;
     const last = values.findLastIndex((value) => value !== undefined);
-    const isEarly = forms.earlyClobbers[info.name]?.includes(isa.family.processor);
+    const isEarly = forms.earlyClobbers[info.name]?.includes(PROCESSORS[isa.familyIndex]);
     return {
       opcode,
       real: realInfoOf(isa, opcode),

@@ -173,7 +173,7 @@ export class Realizer {
     const { code } = this;
     const { before, bits, after } = memorySequence(this.isa, memory, info.resultCount > 0);
     for (const bit in bits)
-      for (const { name, index } of real.opcode.form.numbers) if (name === bit) operands[index] = 1;
+      for (const { name, index } of real.opcode.form.numbers) if (name === bit) operands[index] = bits[bit];
     const access = code.make(real, operands);
     const traits = code.traits(access);
     const space = spaceOf(memory.access);
@@ -182,9 +182,9 @@ export class Realizer {
     // Some families have only flat instructions for global memory.
     if (traits & Trait.Flat && (space === Space.Global || space === Space.Constant))
       code.setTraits(access, traits ^ Trait.Flat ^ Trait.Vmem);
-    this.emitAll(before);
+    if (real.opcode.name !== "S_BARRIER_WAIT") this.emitAll(before);
     this.push(access);
-    this.emitAll(after);
+    if (real.opcode.name !== "S_BARRIER_SIGNAL") this.emitAll(after);
   }
 
   private addPseudo(instr: Instr): void {
@@ -277,16 +277,15 @@ export class Realizer {
     else for (const vdst of [a, b, a]) this.emit("V_XOR_B32_e32", { vdst, src0: a, src1: b });
   }
 
-  /**
-   * The addends are the distances of the two literals from where s_getpc_b64 ends, so nothing may come between. No wait
-   * does, since the first instruction writes all that the others touch.
-   */
+  /** The addends are the distances of the two literals from where s_getpc_b64 ends. late/distances.ts keeps them so. */
   private locate(pair: number, global: GlobalValue): void {
     const symbol = this.symbolOf(global);
     const [low, high] = [register("s", slotOf(pair)), register("s", slotOf(pair) + 1)];
     this.emit("S_GETPC_B64", { sdst: unpackRegister(pair) });
-    this.emit("S_ADD_U32", { sdst: low, src0: low, src1: reference(symbol, 4, "rel32@lo") });
-    this.emit("S_ADDC_U32", { sdst: high, src0: high, src1: reference(symbol, 12, "rel32@hi") });
+    const start = this.isa.family.hasShortPc ? 4 : 0;
+    if (start) this.emit("S_SEXT_I32_I16", { sdst: high, src0: high });
+    this.emit("S_ADD_U32", { sdst: low, src0: low, src1: reference(symbol, start + 4, "rel32@lo") });
+    this.emit("S_ADDC_U32", { sdst: high, src0: high, src1: reference(symbol, start + 12, "rel32@hi") });
   }
 
   private spare(): number {
@@ -303,6 +302,7 @@ export class Realizer {
   private named(name: string, dwords?: number): number {
     if (name === SCRATCH_BUFFER) return sgpr(0, 4);
     if (name === "trap argument") return sgpr(0, 2);
+    if (name.startsWith("ttmp")) return sgpr(this.isa.family.firstTrapRegister + Number(name.slice(4)));
     return packRegister(name === "exec" || name === "vcc" ? this.isa.implicit(name) : this.isa.register(name, dwords));
   }
 

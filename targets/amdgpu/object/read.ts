@@ -2,7 +2,7 @@
 
 import { decode as decodeMessagePack } from "@msgpack/msgpack";
 import { fail } from "../../../ir/support/diagnostics.js";
-import { FAMILIES } from "../isa/isa.js";
+import { familyNumbered } from "../isa/isa.js";
 import type { Family } from "../isa/table.js";
 import { DESCRIPTOR_BYTES, decodeDescriptor, ENTRY_FIELD, type Settings } from "./descriptor.js";
 import * as elf from "./elf.js";
@@ -167,7 +167,7 @@ class Reader {
     if (header.wordSize !== 2 || header.byteOrder !== 1 || header.machine !== elf.AMDGPU_MACHINE) {
       this.refuse("an ELF file, but not for AMDGPU");
     }
-    const family = FAMILIES.find(({ elfMachine }) => elfMachine === (header.flags & 0xff));
+    const family = familyNumbered(header.flags & 0xff);
     if (!family)
       this.refuse(`the code object is for an unknown processor, number 0x${(header.flags & 0xff).toString(16)}`);
     const version = header.abi === elf.HSA_ABI ? header.abiVersion + elf.ABI_VERSION_BIAS : undefined;

@@ -7,6 +7,7 @@ import { type Instr, isText } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, REG_SEQUENCE, UNDEFINED } from "../../../src/machine/pseudos.js";
 import { isVector } from "../classes.js";
 import type { Latencies } from "../isa/table.js";
+import { Trait } from "../late/instr.js";
 import type { Plan, Plans } from "../machine/plans.js";
 
 export enum Effect {
@@ -102,7 +103,7 @@ export function latencyIn(fn: MachineFunction, instr: Instr, timing: Timing, { s
 function effectsOf({ opcode, info, real, access, setsScc, readsScc }: Plan): number {
   const { form, name } = opcode;
   const { uses, defs, special, unit } = form;
-  if (name === "S_BARRIER") return Effect.Fence;
+  if (real.traits & Trait.Barrier) return Effect.Fence;
   const touchesUnknown =
     (access < 0 && (form.mayLoad || form.mayStore || (info.resultCount === 0 && !setsScc))) ||
     (access < 0 && unit !== "SALU" && unit !== "VALU" && unit !== "LDS") ||

@@ -12,7 +12,7 @@ import { hooks } from "./hooks.js";
 export interface Forms {
   /** Each short form, with the long form's sources in the order of its inputs. */
   readonly shorts: Readonly<Record<string, readonly (readonly [short: string, sources: readonly string[]])[]>>;
-  /** The processors on which its results may share no register with its sources. */
+  /** The families, each by its own processor, on which its results may share no register with its sources. */
   readonly earlyClobbers: Readonly<Record<string, readonly string[]>>;
 }
 
