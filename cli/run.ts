@@ -8,6 +8,7 @@ import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
 import type { Kernel } from "../src/target.js";
 import type { CompileFlags } from "./compiling.js";
 import { displayName, readBytes, readText, writeOutput } from "./files.js";
+import { waveSizeIn } from "./targets.js";
 import { WrongCall } from "./wrong-call.js";
 
 interface RunFlags extends CompileFlags {
@@ -64,7 +65,12 @@ async function interpret(file: string, launch: LaunchFile, flags: RunFlags, opti
   const module = await (await import("./modules.js")).readModule(file, flags.link);
   const hasOwnRules = (flags.target ?? flags.patterns ?? flags.without) !== undefined;
   const target = hasOwnRules ? await (await import("./targets.js")).targetOf(flags, module.triple) : undefined;
-  const device = (await import("../run/interpreter/index.js")).interpreter({ ...options, cpu: flags.cpu, target });
+  const device = (await import("../run/interpreter/index.js")).interpreter({
+    ...options,
+    cpu: flags.cpu,
+    waveSize: waveSizeIn(flags),
+    target,
+  });
   return runLaunch(device, device.load(module), launch);
 }
 

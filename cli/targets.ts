@@ -26,6 +26,8 @@ export const namesTarget = ({ cpu, march, mtriple, target }: TargetFlags): boole
 export const namePattern = (name: string): string | RegExp =>
   name.includes("*") ? new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`) : name;
 
+export const waveSizeIn = ({ wave }: TargetFlags) => (wave === undefined ? undefined : wave === "64" ? 64 : 32);
+
 /** `triple` is the module's, which decides if no flag does. */
 export async function targetOf(flags: TargetFlags, triple = ""): Promise<Target> {
   const { patterns = [], without, I: includeFolders = [], D: defines } = flags;
@@ -61,7 +63,7 @@ async function bundled({ cpu, wave, march, mtriple }: TargetFlags, triple: strin
     ? (await import("../targets/amdgpu/index.js")).amdgpu
     : (await import("../targets/nvptx/index.js")).nvptx;
   try {
-    return make({ cpu: cpu ?? processorOf(machine ?? ""), ...(wave && { waveSize: wave === "64" ? 64 : 32 }) });
+    return make({ cpu: cpu ?? processorOf(machine ?? ""), ...(wave && { waveSize: waveSizeIn({ wave }) }) });
   } catch (error) {
     throw error instanceof DagselError ? new WrongCall(error.diagnostics[0].message) : error;
   }

@@ -16,3 +16,6 @@ export interface Recipe {
 
 /** By the family's name, and then the intrinsic's. Each family is parsed only when asked for. */
 export type Recipes = Readonly<Record<string, () => readonly Recipe[]>>;
+
+/** What takes a constant where a family's instruction lacks its operand: a product of doubles has signs, and a source a half. */
+export const STAND_INS: Readonly<Record<string, string>> = { blgp: "neg", src0_sel: "op_sel" };

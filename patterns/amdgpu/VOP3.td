@@ -201,4 +201,9 @@ class PermuteLanes<string mnemonic, Numbers opcodes>
 let Special = "lane permutation" in {
   def V_PERMLANE16_B32 : PermuteLanes<"v_permlane16_b32", Opcode<gfx10=887, gfx11=603>>;
   def V_PERMLANEX16_B32 : PermuteLanes<"v_permlanex16_b32", Opcode<gfx10=888, gfx11=604>>;
+  // Each lane has its own choice, in the low bits of src1.
+  let InOperandList = (ins VOnly_i32:$src0, VOnly_i32:$src1, VReg_32:$old, LaneOptions:$op_sel), OperandText = "$vdst, $src0, $src1" in {
+    def V_PERMLANE16_VAR_B32 : PermuteLanes<"v_permlane16_var_b32", Opcode<gfx12=783>>;
+    def V_PERMLANEX16_VAR_B32 : PermuteLanes<"v_permlanex16_var_b32", Opcode<gfx12=784>>;
+  }
 }

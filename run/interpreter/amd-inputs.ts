@@ -5,7 +5,7 @@ import { alignUp, type DataLayout } from "../../ir/core/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { processorOf } from "../../ir/core/triple.js";
-import { CPUS, DEFAULT_CPU } from "../../targets/amdgpu/isa/isa.js";
+import { ALL_CPUS, DEFAULT_CPU } from "../../targets/amdgpu/isa/isa.js";
 import type { Shape } from "../backend.js";
 import { Hostcalls } from "../cpu/hostcalls.js";
 import type { Machine } from "../cpu/machine.js";
@@ -31,7 +31,7 @@ export const isMessage = ({ op, aux }: Node) =>
 /** The one that is asked for, or else that the module names. */
 export function processorFor({ functions, triple }: Module, cpu: string): string {
   const named = [cpu, ...functions.map(({ attributes }) => attributes.get("target-cpu")), processorOf(triple)];
-  return named.find((name) => name !== undefined && CPUS.includes(name)) ?? DEFAULT_CPU;
+  return named.find((name) => name !== undefined && ALL_CPUS.includes(name)) ?? DEFAULT_CPU;
 }
 
 const HIDDEN_BYTES = 256;

@@ -6,7 +6,7 @@ import { Property } from "../../ir/core/intrinsic-records.js";
 import { type Intrinsic, instructionsOf } from "../../ir/core/intrinsics.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import type { Recipe } from "../../ir/core/recipe-records.js";
+import { type Recipe, STAND_INS } from "../../ir/core/recipe-records.js";
 import { i1 } from "../../ir/core/types.js";
 import { type Operand, type Register, register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
@@ -53,7 +53,7 @@ function computeOf(isa: Isa, call: Node, recipe: Recipe): Compute {
   const stated = new Set(Object.keys(recipe.fixed ?? {}));
   for (const index of recipe.record[4]) {
     const [given, shift = 0] = recipe.operands[index];
-    const field = numbers.some((each) => each.name === given) ? given : "neg";
+    const field = numbers.some((each) => each.name === given) ? given : STAND_INS[given];
     operands[field] =
       (stated.has(field) ? Number(operands[field]) : 0) | (Number(unsignedValue(call.args[index])) << shift);
     stated.add(field);

@@ -259,9 +259,12 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "amdgcn.readfirstlane": inWave((values) => Object.values(values)[0]),
   "amdgcn.ballot": waveBallot,
   "amdgcn.ds.bpermute": acting(
-    (_, { isa: { waveSize }, site }) =>
+    (_, { isa: { waveSize, family }, site }) =>
       (thread, [address, value], give) =>
-        thread.meetAmong(waveSize, site, value, (values) => give(values[Number(address >> 2n) % waveSize] ?? 0n)),
+        thread.meetAmong(waveSize, site, value, (values, lane) => {
+          const reach = family.hasHalfWavePermute ? 31 : waveSize - 1;
+          give(values[(lane & ~reach) | (Number(address >> 2n) & reach)] ?? 0n);
+        }),
   ),
 };
 

@@ -24,6 +24,8 @@ import { loadProgram, type Probes } from "./program.js";
 export interface InterpreterOptions extends CpuDeviceOptions {
   /** The GPU that `__nvvm_reflect` describes, `sm_90` by default; or that AMD's intrinsics are for, the module's by default. */
   readonly cpu?: string;
+  /** For AMD's intrinsics, as in `amdgpu()`. */
+  readonly waveSize?: 32 | 64;
   /** A target whose patterns declare intrinsics, and give them meanings. */
   readonly target?: Target;
 }
@@ -59,7 +61,7 @@ function withPrintf(module: Module): Module {
 
 /** For the project's tests; the package doesn't export it. */
 export function probedInterpreter(probes: Probes, options: InterpreterOptions = {}): Device<Input> {
-  const { cpu = "sm_90", target, ...others } = options;
+  const { cpu = "sm_90", waveSize, target, ...others } = options;
   if (target) checkTarget(target);
   return openCpuDevice(cpu, others, (machine, code: Input, file) => {
     if (!isInput(code)) fail("the interpreter loads IR text, bitcode or a Module");
@@ -70,7 +72,7 @@ export function probedInterpreter(probes: Probes, options: InterpreterOptions = 
     return loadProgram(
       machine,
       withoutAliases(withoutVariadics(withPrintf(module)), isKnown, rewriterFor),
-      cpu,
+      { cpu, waveSize },
       probes,
     );
   });

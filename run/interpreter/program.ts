@@ -7,7 +7,8 @@ import { arrayType, bf16, f32, i8, Kind, Space, type Type } from "../../ir/core/
 import { denormalMode, IEEE, MODE_TYPES } from "../../ir/edit/denormals.js";
 import { controlsFor } from "../../ir/link/controls.js";
 import { fail } from "../../ir/support/diagnostics.js";
-import { isaOf } from "../../targets/amdgpu/isa/isa.js";
+import { type Isa, isaOf, type WaveSize } from "../../targets/amdgpu/isa/isa.js";
+import { waveSizeOf } from "../../targets/amdgpu/subtarget.js";
 import type { Kernel, Program } from "../backend.js";
 import { type Clusters, inClusters } from "../cpu/clusters.js";
 import type { Machine } from "../cpu/machine.js";
@@ -38,7 +39,7 @@ const ARGUMENT_ALIGNMENT = 256;
 export function loadProgram(
   machine: Machine,
   module: Module,
-  cpu: string,
+  { cpu, waveSize }: { readonly cpu: string; readonly waveSize?: WaveSize },
   { onPoison, fuse = false }: Probes,
 ): Program {
   const { layout, flags, sources } = module;
@@ -57,7 +58,11 @@ export function loadProgram(
   ]);
   const kernels: Kernel[] = [];
   const version = codeObjectVersionOf(module);
-  const isa = () => isaOf(processorFor(module, cpu));
+  let known: Isa | undefined;
+  const isa = () => {
+    known ??= isaOf(processorFor(module, cpu), waveSize ?? waveSizeOf(module, processorFor(module, cpu)));
+    return known;
+  };
   const controls = () => controlsFor(isa().family.processor, isa().waveSize, version);
   const options = { onPoison: onPoison && report, fuse, environment, isa, controls };
   const callsHost = module.functions.some(({ blocks }) => blocks.some(({ nodes }) => nodes.some(isMessage)));

@@ -12,7 +12,7 @@ import { HEAD } from "./callers.js";
 import { llvmObject } from "./llvm.js";
 import { additions } from "./mir.js";
 
-const CPUS = ["gfx803", "gfx942", "gfx1100"];
+const CPUS = ["gfx803", "gfx942", "gfx1100", "gfx1200"];
 const LAYOUT = HEAD.replace("-i64", "-p8:128:128-i64");
 
 /** The body makes %r of %t and the buffer at %p. */
@@ -133,6 +133,26 @@ const CHAINS = {
      %c = call i32 @llvm.amdgcn.sdot4(i32 %b, i32 %t, i32 0, i1 0) %r = call i32 @llvm.amdgcn.udot8(i32 %t, i32 %t, i32 %c, i1 0)`,
     `%a = call i32 @llvm.amdgcn.mov.dpp(i32 %t, i32 1, i32 15, i32 15, i1 1) %r = call i32 @llvm.amdgcn.readlane(i32 %a, i32 3)
      call void @llvm.amdgcn.s.sendmsg(i32 1, i32 %r) call void @llvm.amdgcn.ds.gws.sema.v(i32 %r)`,
+  ],
+  gfx950: [
+    ...["f32.16x16x32.f16 4 8 half", "f32.32x32x16.bf16 16 8 bfloat", "f64.16x16x4f64 4 0 double"].map((shape) => {
+      const [name, count, length, lane] = shape.split(" ");
+      const [sum, factor] = [
+        `<${count} x ${lane === "double" ? lane : "float"}>`,
+        +length ? `<${length} x ${lane}>` : lane,
+      ];
+      const product = (addend: string) =>
+        call(sum, `mfma.${name}`, `${factor} %f, ${factor} %f, ${sum} ${addend}, i32 0, i32 0`);
+      return `%f = load ${factor}, ptr addrspace(1) %p %a = ${product("zeroinitializer")} %g = fadd ${sum} %a, %a
+        %b = ${product("%g")} store ${sum} %b, ptr addrspace(1) %p %r = add i32 %t, 1`;
+    }),
+    `%u = mul i32 %t, %t %s = call { i32, i32 } @llvm.amdgcn.permlane32.swap(i32 %t, i32 %u, i1 0, i1 0) %r = extractvalue { i32, i32 } %s, 1`,
+  ],
+  gfx1200: [
+    `%v = load <8 x half>, ptr addrspace(1) %p
+     %a = call <8 x half> @llvm.amdgcn.wmma.f16.16x16x16.f16(<8 x half> %v, <8 x half> %v, <8 x half> %v, i1 0)
+     %b = call <8 x half> @llvm.amdgcn.wmma.f16.16x16x16.f16(<8 x half> %a, <8 x half> %v, <8 x half> %v, i1 0)
+     store <8 x half> %b, ptr addrspace(1) %p %r = add i32 %t, 1`,
   ],
   gfx1100: [
     `%v = load <16 x half>, ptr addrspace(1) %p

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { inScratchFolder, runPeer } from "../peers.js";
 
-export function targetFlags({ family, waveSize }: Isa): string[] {
-  const features = [family.hasWave32 && `+wavefrontsize${waveSize}`, family.hasHalves && "+real-true16"];
+export function targetFlags({ family, waveSize }: Isa, namesHalves = true): string[] {
+  const features = [family.hasWave32 && `+wavefrontsize${waveSize}`, namesHalves && family.hasHalves && "+real-true16"];
   return ["-triple=amdgcn-amd-amdhsa", `-mcpu=${family.processor}`, `-mattr=${features.filter(Boolean)}`];
 }
 
@@ -34,7 +34,7 @@ export function llcAssembly(cpu: string, name: string): string {
 export function llvmObject(isa: Isa, text: string, link = true): Uint8Array {
   return inScratchFolder((folder) => {
     const [object, linked] = [join(folder, "a.o"), join(folder, "a.hsaco")];
-    runPeer("llvm-mc-22", [...targetFlags(isa).slice(0, 2), "-filetype=obj", "-o", object], text);
+    runPeer("llvm-mc-22", [...targetFlags(isa, false), "-filetype=obj", "-o", object], text);
     if (link) runPeer("ld.lld-22", ["-shared", object, "-o", linked]);
     return new Uint8Array(readFileSync(link ? linked : object));
   });

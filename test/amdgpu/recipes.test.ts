@@ -9,7 +9,7 @@ import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { needs, runPeer } from "../peers.js";
 import { compileVerified } from "../verified.js";
 import { HEAD } from "./callers.js";
-import { llvmObject } from "./llvm.js";
+import { llvmObject, targetFlags } from "./llvm.js";
 import { additions } from "./mir.js";
 import { recipeKernels, SLOT } from "./recipes.js";
 
@@ -34,31 +34,39 @@ async function resultsOf(device, code, kernels, block: number): Promise<Record<s
 const differing = (a, b) => Object.keys(b).filter((name) => a[name] !== b[name]);
 const textOf = (kernels) => HEAD + kernels.map(({ text }) => text).join("");
 
-describe.each(["gfx942", "gfx1100"])("on %s", (cpu) => {
-  const isa = isaOf(cpu);
-  const kernels = recipeKernels(cpu);
-  const compiled = compileVerified(textOf(kernels), amdgpu({ cpu }));
+// The later ones take only what they do in another way.
+describe.each([
+  ["gfx942", 64, /./, 200],
+  ["gfx1100", 32, /./, 200],
+  ["gfx950", 64, /fp8|bf8|bitop|swap|mfma.*(x16x[36]|x32x16_b?f16|x32x32|f64)/, 40],
+  ["gfx1100", 64, /wmma|permlane64/, 15],
+  ["gfx1200", 32, /wmma|fp8|bf8|fmed3|_var_/, 35],
+  ["gfx1200", 64, /wmma|permute/, 20],
+] as const)("on %s in waves of %d", (cpu, waveSize, wanted, least) => {
+  const isa = isaOf(cpu, waveSize);
+  const kernels = recipeKernels(cpu, waveSize).filter(({ name }) => process.env.ALL || wanted.test(name));
+  const compiled = compileVerified(textOf(kernels), amdgpu({ cpu, waveSize }));
   const ours = resultsOf(amdgpuSimulator({ cpu }), compiled.object(), kernels, isa.waveSize);
 
   test("the interpreter agrees", async () => {
-    expect(kernels.length).toBeGreaterThan(200);
+    expect(kernels.length).toBeGreaterThan(least);
     // The f32 approximations are rules, which test/rules checks within their error.
-    const run = kernels.filter(({ name }) => !/div_(scale|fmas)|(rsq|sqrt|log|sin|cos)_f32/.test(name));
-    const interpreted = await resultsOf(interpreter({ cpu }), parseModule(textOf(run)), run, isa.waveSize);
+    const run = kernels.filter(({ name }) => !/swap|div_(scale|fmas)|(rsq|sqrt|log|sin|cos)_f32/.test(name));
+    const interpreted = await resultsOf(interpreter({ cpu, waveSize }), parseModule(textOf(run)), run, isa.waveSize);
     expect(differing(await ours, interpreted)).toEqual([]);
   });
 
   test("llc agrees", async (context) => {
     needs(context, "llc-22", "llvm-mc-22", "ld.lld-22");
     const run = kernels.filter(({ name }) => !NOT_LLC.test(name));
-    const assembly = runPeer("llc-22", ["-O1", `-mcpu=${cpu}`], textOf(run));
+    const assembly = runPeer("llc-22", ["-O1", ...targetFlags(isa, false).slice(1)], textOf(run));
     const theirs = await resultsOf(amdgpuSimulator({ cpu }), llvmObject(isa, assembly), run, isa.waveSize);
     expect(differing(await ours, theirs)).toEqual([]);
   });
 
   test("LLVM's passes add no wait", (context) => {
     needs(context, "llc-22", "llvm-mc-22");
-    expect(additions(cpu, [compiled.assembly])).toEqual([]);
+    expect(additions(cpu, [compiled.assembly], waveSize)).toEqual([]);
   });
 });
 

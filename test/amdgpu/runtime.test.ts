@@ -34,11 +34,14 @@ describe("printf", () => {
       });
     });
 
-  test.each(["gfx803", "gfx942", "gfx1100"])("of the builder prints on %s what the CUDA driver would", async (cpu) => {
-    const expected = await printed(interpreter, built(), 72);
-    expect(expected[1]).toMatch(/^0\.024: 8 bytes\., {3}18 -24% 24\.00 and .* !\n$/);
-    expect(await simulated(cpu, built(), 72, { optimize: cpu !== "gfx803" })).toEqual(expected);
-  });
+  test.each(["gfx803", "gfx942", "gfx1100", "gfx1200"])(
+    "of the builder prints on %s what the CUDA driver would",
+    async (cpu) => {
+      const expected = await printed(interpreter, built(), 72);
+      expect(expected[1]).toMatch(/^0\.024: 8 bytes\., {3}18 -24% 24\.00 and .* !\n$/);
+      expect(await simulated(cpu, built(), 72, { optimize: cpu !== "gfx803" })).toEqual(expected);
+    },
+  );
 
   test("needs no more waits than it has", (context) => {
     needs(context, "llc-22", "llvm-mc-22");

@@ -60,7 +60,7 @@ describe.each([
     check(ptxSimulator(), compile(module(), nvptx({ cpu: "sm_80" }), { optimize }).assembly),
   );
 
-  test.each(["gfx803", "gfx90a", "gfx942", "gfx1100"])("compiled for %s", async (cpu) => {
+  test.each(["gfx803", "gfx90a", "gfx942", "gfx1100", "gfx1200"])("compiled for %s", async (cpu) => {
     for (const optimize of [true, false])
       await check(amdgpuSimulator({ cpu }), compileVerified(module(), amdgpu({ cpu }), { optimize }).object());
   });
@@ -104,6 +104,7 @@ test("a processor without tensor cores refuses them", () => {
 test.each([
   ["gfx942", "v_mfma"],
   ["gfx1100", "v_wmma"],
+  ["gfx1200", "v_wmma"],
 ])("on %s, warps multiply their own matrices, together and apart", async (cpu, mnemonic) => {
   const module = () =>
     build({ x: ptr, z: ptr }, (b, { x, z }) => {

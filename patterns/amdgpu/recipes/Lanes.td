@@ -12,7 +12,16 @@ foreach name = ["permlane16", "permlanex16"] in
                 (ins T0:$old, T0:$src0, i32:$src1, i32:$src2, Imm<i1>:$op_sel, Imm<i1, 1>:$op_sel)>;
 // In a wave of 32 it does nothing, and so must find the source in its result.
 def : ByWords<"permlane64", "V_PERMLANE64_B32", (ins T0:$src0)>;
-foreach name = ["permlane16.swap", "permlane16.var", "permlanex16.var"] in def : Refused<name>;
+foreach name = ["permlane16", "permlanex16"] in
+  def : Recipe<"words", name # ".var", "V_" # !toupper(name) # "_VAR_B32", (outs i32),
+               (ins i32:$old, i32:$src0, i32:$src1, Imm<i1>:$op_sel, Imm<i1, 1>:$op_sel), AcrossLanes>;
+
+foreach name = ["permlane16.swap", "permlane32.swap"] in
+  def : Recipe<"swap", name, "V_" # !toupper(!subst(".", "_", name)) # "_B32", (outs i32, i32),
+               (ins i32:$old, i32:$src0, Imm<i1>:$unused, Imm<i1>:$unused), AcrossLanes>;
+// Each row of 16 lanes reads a matrix from LDS, and gets it transposed.
+foreach width = [8, 16] in
+  def : Assembled<"ds.read.tr" # width # ".b64", ["ds_read_b64_tr_b" # width # " $0, $1"], (outs untyped:$v), (ins ptr3:$v), [IntrConvergent]>;
 
 def : Is<"ds.swizzle", "DS_SWIZZLE_B32", (outs i32), (ins i32:$addr, Imm<i32>:$offset), AcrossLanes>;
 def : Is<"ds.permute", "DS_PERMUTE_B32", (outs i32), (ins i32:$addr, i32:$data0), AcrossLanes>;

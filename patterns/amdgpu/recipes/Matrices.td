@@ -1,7 +1,11 @@
 // The matrix cores. The addend is tied to the result, unless it is zero.
 
+class InAnyLayout<string name> {
+  string Names = !interleave(!foreach(ending, ["", "_w64", "_split", "_split_w64"], name # ending), "|");
+}
+
 class Product<string name, dag result, dag inputs, string instruction = "V_" # !toupper(!subst(".", "_", name))>
-    : Recipe<"matrix", name, instruction, result, inputs, AcrossLanes> {
+    : Recipe<"matrix", name, !if(!eq(!find(name, "wmma"), 0), InAnyLayout<instruction>.Names, instruction), result, inputs, AcrossLanes> {
   let EarlyClobber = true;
 }
 

@@ -6,6 +6,7 @@ class Computes<string name, string operation, ValueType result, list<ValueType> 
 defvar ThreeWords = [i32, i32, i32];
 foreach name = ["sad.u8", "sad.hi.u8", "sad.u16", "msad.u8"] in def : Computes<name, !toupper(!subst(".", "_", name)), i32, ThreeWords>;
 def : Computes<"perm", "PERM_B32", i32, ThreeWords>;
+def : Is<"bitop3", "V_BITOP3_B%", (outs anyint), (ins T0:$src0, T0:$src1, T0:$src2, Imm<i32>:$bitop3)>;
 def : Computes<"lerp", "LERP_U8", i32, ThreeWords>;
 def : Computes<"alignbyte", "ALIGNBYTE_B32", i32, ThreeWords>;
 def : Computes<"sffbh", "FFBH_I%", anyint, [T0]>;

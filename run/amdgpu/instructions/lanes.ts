@@ -41,12 +41,13 @@ function swizzle(site: Site): Run {
   return gather(site, "addr", laneOf, "zero");
 }
 
-/** A nibble of src1 and src2 picks a lane of the same row, or of its neighbour. */
+/** A nibble of src1 and src2, or without src2 the lane's own src1, picks a lane of the same row, or of its neighbour. */
 function permuteRows(site: Site, otherRow: number): Run {
   const selectors = [site.value("src1"), site.value("src2")] as Value[];
   const options = site.number("op_sel");
-  const laneOf = (wave: Wave, lane: number) =>
-    ((lane & ~15) ^ otherRow) | field(wave.word(selectors[(lane >> 3) & 1]), 4 * (lane & 7), 4);
+  const choice = (wave: Wave, lane: number) =>
+    selectors[1] ? wave.word(selectors[(lane >> 3) & 1]) >> (4 * (lane & 7)) : wave.row(site.register("src1"))[lane];
+  const laneOf = (wave: Wave, lane: number) => ((lane & ~15) ^ otherRow) | (choice(wave, lane) & 15);
   return gather(site, "src0", laneOf, options & 1 ? "read" : options & 2 ? "zero" : "kept");
 }
 
@@ -91,6 +92,8 @@ const LANES: Readonly<Record<string, (site: Site) => Run>> = {
   V_PERMLANE32_SWAP_B32: (site) => swapRows(site, 32),
   V_PERMLANE16_B32: (site) => permuteRows(site, 0),
   V_PERMLANEX16_B32: (site) => permuteRows(site, 16),
+  V_PERMLANE16_VAR_B32: (site) => permuteRows(site, 0),
+  V_PERMLANEX16_VAR_B32: (site) => permuteRows(site, 16),
   V_PERMLANE64_B32: (site) =>
     site.isa.waveSize === 32 ? () => {} : gather(site, "src0", (_, lane) => lane ^ 32, "read"),
   DS_SWIZZLE_B32: swizzle,

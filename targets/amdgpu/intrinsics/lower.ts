@@ -11,7 +11,7 @@ import type { Isa } from "../isa/isa.js";
 import { buffer, scalarBuffer } from "./buffers.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { crossesHalves, reduction, WORDWISE, wordwise } from "./lanes.js";
-import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling } from "./plain.js";
+import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling, swap } from "./plain.js";
 import { WordEmitter } from "./words.js";
 
 const MANNERS: Readonly<Record<string, Manner>> = {
@@ -21,6 +21,7 @@ const MANNERS: Readonly<Record<string, Manner>> = {
   assembly,
   words: byWords,
   matrix,
+  swap,
   reduction,
   buffer,
   "scalar buffer": scalarBuffer,

@@ -4,7 +4,7 @@ import { constant, isValue, unsignedValue } from "../../../ir/core/constants.js"
 import { instructionsOf } from "../../../ir/core/intrinsics.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
-import type { Recipe } from "../../../ir/core/recipe-records.js";
+import { type Recipe, STAND_INS } from "../../../ir/core/recipe-records.js";
 import { i1, i32, i64, Kind, Space, voidType } from "../../../ir/core/types.js";
 import type { Opcode } from "../isa/instruction.js";
 import { CPUS, isaOf } from "../isa/isa.js";
@@ -27,9 +27,6 @@ export function opcodeAmong(emit: WordEmitter, ...names: string[]): Opcode {
 }
 
 type Operands = Record<string, Node[] | number>;
-
-/** On some families a product of doubles has signs in place of lane groups, and op_sel picks a source's half. */
-const STAND_INS: Readonly<Record<string, string>> = { blgp: "neg", src0_sel: "op_sel" };
 
 const opcodeFor = (emit: WordEmitter, call: Node, recipe: Recipe) => opcodeAmong(emit, ...instructionsOf(recipe, call));
 
@@ -115,6 +112,15 @@ export const assembly: Manner = (emit, call, recipe) => {
   return lowerInlineAsm(emit, { ...call, args, aux: { template, constraints: `${constraints}`, sideEffects: true } });
 };
 
+/** An instruction that changes both its registers. The constants say what inactive lanes give, and must be false. */
+export const swap: Manner = (emit, call, recipe) => {
+  const [first, second, ...options] = call.args;
+  const { mnemonic } = opcodeFor(emit, call, recipe);
+  if (!options.every((option) => isValue(option, 0))) emit.refuse("takes only false for fi and bound_ctrl");
+  const aux = { template: `${mnemonic} $0, $1`, constraints: "=v,=v,0,1", sideEffects: true };
+  return lowerInlineAsm(emit, { ...call, args: [first, second], aux });
+};
+
 /** Once for each word of the arguments that have the result's type. */
 export const byWords: Manner = (emit, call, recipe) => {
   const opcode = opcodeAmong(emit, recipe.instruction);
@@ -130,11 +136,8 @@ export const byWords: Manner = (emit, call, recipe) => {
   return emit.join(words, call.type);
 };
 
-/** A product's operands differ in size from family to family, and with the wave. */
-const LAYOUTS = ["", "_w64", "_split", "_split_w64"];
-
 export const matrix: Manner = (emit, call, recipe) => {
-  const opcode = opcodeAmong(emit, ...LAYOUTS.map((ending) => recipe.instruction + ending));
+  const opcode = opcodeFor(emit, call, recipe);
   const operands = operandsOf(emit, call, recipe, opcode);
   checkWidths(emit, call, opcode, operands);
   const addend = operands.src2 as Node[];
