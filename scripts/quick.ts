@@ -31,7 +31,7 @@ const tablesIn = (folder: string): Plugin => ({
       const table: object = (await import(pathToFileURL(path).href)).default;
       const parts = Object.entries(table);
       const value = parts.every(([, part]) => typeof part === "function")
-        ? `{${parts.map(([key, part]) => `"${key}": () => ${moved(`${key}.json`, part())}`)}}`
+        ? `{${parts.map(([key, part]) => `"${key}": () => ${moved(`${stem}.${key}.json`, part())}`)}}`
         : moved(`${stem}.json`, table);
       // Only a variant of a target reads the `.td` sources, and this script makes none.
       return { contents: `export default ${value}; export const bundle = "";` };

@@ -34,6 +34,8 @@ export interface AmdgpuOptions {
   readonly waveSize?: 32 | 64;
 }
 
+const LOWERED: ReadonlySet<string> = new Set([...STACK_INTRINSICS, "llvm.amdgcn.make.buffer.rsrc"]);
+
 interface Family {
   readonly isa: Isa;
   readonly legality: Legality;
@@ -107,7 +109,7 @@ function openBackend(
       defineControls(module, isa);
       if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.generation);
     },
-    lowers: STACK_INTRINSICS,
+    lowers: LOWERED,
     compileFunctions(job, kernels) {
       tree ??= new CallTree(module, isa);
       const own = { isa, selector, allocator, output, tree };

@@ -25,5 +25,8 @@ foreach shape = ["raw", "struct"] in foreach form = ["", ".ptr"] in {
   def : Recipe<"buffer", stem # ".buffer.atomic.cmpswap", "ATOMIC_CMPSWAP", (outs anyint), !con((ins T0:$vdata, T0:$expected), place), []>;
 }
 
+// Its meaning would do, but this way the accesses get its words as they are.
+def : Recipe<"descriptor", "make.buffer.rsrc", "", (outs anyptr), (ins anyptr:$base, i16:$stride, anyint:$records, i32:$flags), [IntrNoMem]>;
+
 def : Recipe<"scalar buffer", "s.buffer.load", "S_BUFFER_LOAD_DWORD", (outs untyped),
              (ins Lanes<i32, 4>:$sbase, i32:$soffset, Imm<i32>:$policy), [IntrReadMem]>;

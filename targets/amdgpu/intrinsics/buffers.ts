@@ -5,7 +5,7 @@ import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import type { Recipe } from "../../../ir/core/recipe-records.js";
-import { f16, i32, Kind, type Type, voidType } from "../../../ir/core/types.js";
+import { f16, i32, i64, Kind, type Type, voidType } from "../../../ir/core/types.js";
 import { activeBits } from "../../../ir/passes/known-bits.js";
 import type { Opcode } from "../isa/instruction.js";
 import { emitInstruction } from "./call.js";
@@ -172,6 +172,16 @@ export const buffer: Manner = (emit, call, recipe) => {
         ? access.convert(type, data)
         : access.transfer(type, data);
   return call.type === voidType || words.length === 0 ? undefined : emit.join(words, type);
+};
+
+export const descriptor: Manner = (emit, { type, args: [base, stride, records, flags] }) => {
+  if (emit.wordsIn(type) !== 4) emit.refuse("needs to give a pointer of 128 bits, in addrspace(8)");
+  const address = emit.cast(Op.PtrToInt, base, i64);
+  const high = emit.binary(Op.And, emit.resize(emit.binary(Op.LShr, address, 32), i32), 0xffff);
+  const second = isValue(stride, 0)
+    ? high
+    : emit.binary(Op.Or, high, emit.binary(Op.Shl, emit.resize(stride, i32), 16));
+  return emit.join([emit.resize(address, i32), second, emit.resize(records, i32), flags], type);
 };
 
 export const scalarBuffer: Manner = (emit, call, recipe) => {

@@ -8,7 +8,7 @@ import { i32 } from "../../../ir/core/types.js";
 import { rewrite } from "../../../ir/edit/emitter.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";
 import type { Isa } from "../isa/isa.js";
-import { buffer, scalarBuffer } from "./buffers.js";
+import { buffer, descriptor, scalarBuffer } from "./buffers.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { crossesHalves, reduction, WORDWISE, wordwise } from "./lanes.js";
 import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling, swap } from "./plain.js";
@@ -24,6 +24,7 @@ const MANNERS: Readonly<Record<string, Manner>> = {
   swap,
   reduction,
   buffer,
+  descriptor,
   "scalar buffer": scalarBuffer,
 };
 

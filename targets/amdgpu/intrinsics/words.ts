@@ -10,6 +10,8 @@ import type { Isa } from "../isa/isa.js";
 export class WordEmitter extends Emitter {
   /** What the call at hand is called in a message. */
   subject = "";
+  /** What `join` made values of. */
+  private readonly joined = new Map<Node, readonly Node[]>();
 
   constructor(
     fn: Func,
@@ -36,6 +38,8 @@ export class WordEmitter extends Emitter {
   /** The lowest first. What the last has to spare is zero. */
   split(value: Node): Node[] {
     const count = this.wordsIn(value.type);
+    const known = this.joined.get(value);
+    if (known) return [...known];
     if (value.op === Op.Undef) return new Array<Node>(count).fill(undef(i32));
     if (value.op === Op.Zero) return new Array<Node>(count).fill(constant(i32, 0));
     const integers = this.withoutPointers(value.type);
@@ -54,7 +58,9 @@ export class WordEmitter extends Emitter {
     let whole = count === 1 ? words[0] : this.struct(vectorType(i32, count), words.slice(0, count));
     if (integers.bits % 32 !== 0)
       whole = this.resize(this.cast(Op.BitCast, whole, intType(32 * count)), intType(integers.bits));
-    return this.cast(Op.IntToPtr, this.cast(Op.BitCast, whole, integers), type);
+    const value = this.cast(Op.IntToPtr, this.cast(Op.BitCast, whole, integers), type);
+    if (integers.bits % 32 === 0) this.joined.set(value, words.slice(0, count));
+    return value;
   }
 
   private withoutPointers(type: Type): Type {
