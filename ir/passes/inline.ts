@@ -28,7 +28,7 @@ import { removeDeadGlobals } from "./dead-globals.js";
 const SMALL = 40;
 /** Inlining this many is worth it where a call would keep a local variable in memory. */
 const SMALL_FOR_LOCALS = 300;
-/** Where calls are cheap, this many are about what a call takes. */
+/** Where calls are cheap, this many are about what a call takes, if none is a call. */
 const TINY = 6;
 /** The instructions that inlining may add to a module: this many, and a few times its own. */
 const BUDGET = 100_000;
@@ -121,7 +121,8 @@ export class Inliner {
 
   private isWorthwhile(call: Node, callee: Func): boolean {
     if (callee.nodeCount > this.budget) return false;
-    const limit = this.callsAreCheap ? TINY : call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
+    const dear = call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
+    const limit = !this.callsAreCheap ? dear : callee.mayHave(Trait.Call) ? -Infinity : TINY;
     if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= limit) return true;
     return (
       this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept && callee.aliases.length === 0

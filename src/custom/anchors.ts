@@ -6,6 +6,7 @@ import { constantNode } from "../../ir/core/constants.js";
 import { alignUp } from "../../ir/core/layout.js";
 import { type Block, type Func, type Module, type Node, Variable } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
+import type { Type } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { once } from "../../ir/support/memo.js";
 import type { Machine } from "./machine.js";
@@ -51,8 +52,7 @@ export function packVariables(module: Module, { description: { packsVariables, o
 }
 
 /** It needs legal IR, and leaves it so. */
-export function shareAddresses(fn: Func, { word, description: { offsetReach } }: Machine, anchors: Anchors): void {
-  if (offsetReach === undefined) return;
+export function shareAddresses(fn: Func, word: Type, offsetReach: number, anchors: Anchors): void {
   const anchored = ({ op, aux, imm }: Node) => {
     if (op !== Op.Global || !(aux instanceof Variable)) return undefined;
     const [anchor, offset] = anchors.get(aux) ?? [aux, 0];
@@ -90,6 +90,13 @@ export function shareAddresses(fn: Func, { word, description: { offsetReach } }:
   const emit = new Emitter(fn);
   rewrite(emit, (node) => {
     if (node.op === Op.Phi || node.op === Op.Freeze) return node;
+    const at = node.op === Op.Add ? node.args.findIndex((arg) => bases.has(anchored(arg)?.[0] as Variable)) : -1;
+    if (at >= 0) {
+      // The offset comes last, where an access can take it in.
+      const [anchor, offset] = anchored(node.args[at]) as readonly [Variable, number];
+      const sum = emit.binary(Op.Add, bases.get(anchor) as Node, node.args[1 - at]);
+      return offset ? emit.binary(Op.Add, sum, offset) : sum;
+    }
     node.args = node.args.map((arg) => {
       const [anchor, offset] = anchored(arg) ?? [];
       const base = anchor && bases.get(anchor);

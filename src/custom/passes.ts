@@ -25,6 +25,7 @@ import { mergeExtensions } from "./extensions.js";
 import { Frame } from "./frame.js";
 import { layOutBlocks } from "./layout.js";
 import type { Machine } from "./machine.js";
+import { splitOffsets } from "./offsets.js";
 import { FunctionText } from "./print.js";
 import type { SymbolOf } from "./symbols.js";
 
@@ -80,7 +81,12 @@ export const FUNCTION_PASSES: Passes<MachineJob> = {
   lower: lowerPass,
   "merge-extensions": ({ fn, own, rewriter, entry }) => mergeExtensions(fn, own.word, rewriter, entry.extended),
   "expand-choices": ({ fn, own, rewriter }) => expandChoices(fn, own.word, rewriter),
-  "share-addresses": ({ fn, own }) => shareAddresses(fn, own, own.anchors()),
+  "share-addresses"({ fn, own }) {
+    const { offsetReach } = own.description;
+    if (offsetReach === undefined) return;
+    shareAddresses(fn, own.word, offsetReach, own.anchors());
+    splitOffsets(fn, offsetReach);
+  },
   "lay-out-frame"(job) {
     job.frame = new Frame(job.fn, job.module.layout, job.own, job.entry, job.grows);
     job.frame.resolve();
