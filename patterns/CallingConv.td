@@ -44,6 +44,8 @@ class CallingConv {
   // Variable arguments travel as words after the others, and a va_list points to the next. Otherwise the caller lays them
   // out in its frame, and passes that address.
   bit VariadicsAsWords = false;
+  // Unless it is 0, a scalar or a vector of more words is passed as the address of a copy.
+  int MostWords = 0;
   // What a call itself pushes, between the arguments and the callee's frame.
   int PushedBytes = 0;
 }

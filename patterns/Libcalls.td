@@ -16,6 +16,9 @@ class ComparingLibcall<string symbol, SDNode comparison, ValueType type, SDNode 
   SDNode Test = test;
 }
 
+// Only libcalls compute with it.
+def f128 : ValueType<128>;
+
 foreach name = ["memcpy", "memmove", "memset"] in def name : SDNode<name, SDTypeProfile<0, 3, []>, [SDNPHasChain]>;
 
 // The rest are the names that libgcc, compiler-rt and C's library have. Each is asked for as `defm : SoftFloat<f32>;`.
@@ -26,7 +29,9 @@ multiclass MemoryLibcalls {
 
 class MachineMode<ValueType type> {
   string Name = !cond(!eq(type, i16): "hi", !eq(type, i32): "si", !eq(type, i64): "di",
-                      !eq(type, f16): "hf", !eq(type, f32): "sf", !eq(type, f64): "df");
+                      !eq(type, f16): "hf", !eq(type, f32): "sf", !eq(type, f64): "df", !eq(type, f128): "tf");
+  // Of a maths function.
+  string Suffix = !cond(!eq(type, f32): "f", !eq(type, f128): "l", true: "");
 }
 
 multiclass SoftDivision<ValueType type> {
@@ -47,22 +52,24 @@ multiclass SoftFloat<ValueType type> {
     def : Libcall<"__float" # other # mode, sint_to_fp, type, integer>;
     def : Libcall<"__floatun" # other # mode, uint_to_fp, type, integer>;
   }
-  foreach narrow = [f16, f32] in if !lt(narrow.Size, type.Size) then {
+  foreach narrow = [f16, f32, f64] in if !lt(narrow.Size, type.Size) then {
     def : Libcall<"__trunc" # mode # MachineMode<narrow>.Name # "2", fpround, narrow, type>;
-    if !eq(!mul(narrow.Size, 2), type.Size) then
+    if !or(!ne(narrow, f16), !eq(type, f32)) then
       def : Libcall<"__extend" # MachineMode<narrow>.Name # mode # "2", fpextend, type, narrow>;
   }
-  def : Libcall<!if(!eq(type, f32), "sqrtf", "sqrt"), fsqrt, type>;
-  def : Libcall<!if(!eq(type, f32), "fmaf", "fma"), fma, type>;
+  def : Libcall<"sqrt" # MachineMode<type>.Suffix, fsqrt, type>;
+  def : Libcall<"fma" # MachineMode<type>.Suffix, fma, type>;
 }
 
 // Without these, dagsel writes the functions itself.
 multiclass MathsLibcalls<ValueType type> {
-  defvar suffix = !if(!eq(type, f32), "f", "");
+  defvar suffix = MachineMode<type>.Suffix;
   foreach name = ["floor", "ceil", "trunc", "rint", "round", "exp", "exp2", "log", "log2", "log10", "pow", "sin", "cos", "tan",
                   "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"] in
     def : Libcall<name # suffix, !cast<SDNode>("f" # name), type>;
   def : Libcall<"fmod" # suffix, frem, type>;
+  // C's may give either zero, which dagsel's own expansions don't.
+  if !eq(type, f128) then foreach name = ["min", "max"] in def : Libcall<"f" # name # suffix, !cast<SDNode>("f" # name # "num"), type>;
 }
 
 #endif

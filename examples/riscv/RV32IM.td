@@ -16,13 +16,14 @@ def ILP32 : CallingConv {
   let CalleeSaved = [RegisterUnits<"GPR", [8, 9] # !range(18, 28)>];    // s0 to s11
   let Duties = [RegisterDuty<"return address", "GPR", 1>, RegisterDuty<"stack pointer", "GPR", 2>,
                 RegisterDuty<"callee", "GPR", 6>, RegisterDuty<"frame pointer", "GPR", 8>];
+  let MostWords = 2;
   let AlignsWideValues = true;
   let VariadicsAsWords = true;
 }
 
 defm : MemoryLibcalls;
 defm : SoftDivision<i64>;
-foreach type = [f32, f64] in {
+foreach type = [f32, f64, f128] in {
   defm : SoftFloat<type>;
 #ifdef LIBM
   defm : MathsLibcalls<type>;
@@ -244,6 +245,7 @@ def : Pat<(brcond i1:$c), (BNE $c, ZERO, taken)>;
 def : Pat<(brcond (icmp_sgt i32:$a, -1)), (BGE $a, ZERO, taken)>;
 def : Pat<(brcond (icmp_slt i32:$a, 1)), (BGE ZERO, $a, taken)>;
 
+def FENCE : Inst<(outs), (ins), "fence rw, rw", [(atomic_fence)]> { bits<32> Inst = 0x0330000f; }
 def UNIMP : Inst<(outs), (ins), "unimp", [(trap)]> { bits<32> Inst = 0xc0001073; }
 
 // No rule chooses the rest. target.mjs spells them, and they are here for their sizes and their bytes.

@@ -168,7 +168,7 @@ export class Machine {
     for (const condition of dagsField(def, "Conditions"))
       instance.obligations.set(reader.value(condition, i1), `a condition of ${name}'s Semantics`);
     for (const [input, operand] of unread) {
-      if (this.isZero(operand) || this.isLabel(record, input)) continue;
+      if (this.isLabel(record, input) || this.isZero(operand)) continue;
       throw new Unstated(`the Semantics of ${name} does not say what $${input} does`);
     }
     for (const [register, value] of written) instance.registers.set(register, value);

@@ -20,6 +20,7 @@ export interface CallingConv {
   readonly byValOnStack: boolean;
   readonly alignsWideValues: boolean;
   readonly variadicsAsWords: boolean;
+  readonly mostWords: number;
   readonly pushedBytes: number;
 }
 

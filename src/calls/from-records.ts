@@ -31,6 +31,7 @@ export function readConvention(def: Def): CallingConv {
     byValOnStack: intField(def, "ByValOnStack") === 1,
     alignsWideValues: intField(def, "AlignsWideValues") === 1,
     variadicsAsWords: intField(def, "VariadicsAsWords") === 1,
+    mostWords: intField(def, "MostWords"),
     pushedBytes: intField(def, "PushedBytes"),
   };
   if (convention.variadicsAsWords && convention.pushedBytes > 0 && convention.arguments.units.length > 0)

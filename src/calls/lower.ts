@@ -151,6 +151,10 @@ class CallLowerer {
       const attributes = param.aux as ParamAttributes;
       const { byval } = attributes;
       emit.at = param.at;
+      if (this.goesByAddress(param.type)) {
+        param.replacement = emit.load(param.type, next(PRIVATE, param.name), words.alignOf(param.type));
+        continue;
+      }
       if (!byval || !convention.byValOnStack) {
         param.replacement = next(param.type, param.name, attributes.extend);
         continue;
@@ -203,6 +207,11 @@ class CallLowerer {
     // A copy may be a call too, so all come before anything is on the stack.
     const values = given.map((value, index) => {
       const { byval, align = 1 } = attributesOf(index);
+      if (this.goesByAddress(value.type)) {
+        const copy = this.alloca(value.type, words.alignOf(value.type));
+        emit.store(value, copy, words.alignOf(value.type));
+        return copy;
+      }
       if (!byval || convention.byValOnStack) return value;
       return emit.cast(Op.AddrSpaceCast, this.copyOf(value, attributesOf(index), align), value.type);
     });
@@ -250,6 +259,11 @@ class CallLowerer {
     return type === voidType
       ? undefined
       : words.gather(type, results.reverse(), () => (types.length > 1 ? emit.extractValue(call, taken++) : call));
+  }
+
+  private goesByAddress(type: Type): boolean {
+    const { mostWords } = this.convention;
+    return mostWords > 0 && !type.isAggregate && this.words.count(type) > mostWords;
   }
 
   /** Undefined if it is returned in memory. */

@@ -5,7 +5,7 @@ import { isSmall } from "../../ir/core/constants.js";
 import { Func, type GlobalValue, NO_ATTRIBUTES, type Node } from "../../ir/core/module.js";
 import { Flag, hasTrait, Op, opSet, Trait } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
-import { bf16, f32, type Type, voidType } from "../../ir/core/types.js";
+import { bf16, FLOATS, f32, i32, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { FloatCondition } from "../../ir/core/variants.js";
 import { claimOfNode } from "../legalize/claims.js";
 import type { Claim, Library } from "../legalize/legality.js";
@@ -32,6 +32,8 @@ type Caller = (call: Node) => Node | undefined;
 
 const keyOf = ({ op, type, from }: Claim) => (TRANSFERS[op] ? `${op}` : `${op} ${type.id} ${from?.id}`);
 
+const typeOf = ({ name }: Def) => FLOATS.find(({ format }) => format.name === name) ?? typeNamed(name);
+
 function operatorIn(def: Def, field: string) {
   const name = stringField(defField(def, field), "Opcode");
   return findOperator(name) ?? failAt(def, `the IR has no operation "${name}"`);
@@ -53,7 +55,7 @@ export class Libcalls implements Library {
       const compares = def.isA("ComparingLibcall");
       if (compares ? op !== Op.FCmp : !hasTrait(op, Trait.Numeric) && !TRANSFERS[op])
         failAt(def, "a Libcall is for arithmetic, a conversion or a transfer, and a ComparingLibcall for an fcmp");
-      const typeIn = (field: string) => (TRANSFERS[op] ? voidType : typeNamed(defField(def, field).name));
+      const typeIn = (field: string) => (TRANSFERS[op] ? voidType : typeOf(defField(def, field)));
       const claim = { op, type: typeIn("Type"), from: hasTrait(op, Trait.Conversion) ? typeIn("From") : undefined };
       const callee = new Func(stringField(def, "Symbol"), compares ? word : claim.type);
       const call = { callee, condition: detail, test: compares ? operatorIn(def, "Test").detail : undefined };
@@ -82,7 +84,7 @@ export class Libcalls implements Library {
     const { word } = this;
     const claim = TRANSFERS[op] ? { op, type } : claimOfNode(node);
     const calls = claim && this.calls.get(keyOf(claim));
-    if (!calls) return undefined;
+    if (!calls) return this.through32(emit, node);
     const call = ({ callee }: Libcall, values: readonly Node[]) => {
       const info = { params: values.map(() => NO_ATTRIBUTES), result: NO_ATTRIBUTES };
       return caller(emit.draft(Op.Call, callee.result, [callee.address, ...values], info)) ?? node;
@@ -100,6 +102,16 @@ export class Libcalls implements Library {
     // Words that move by a constant only change places.
     if (args[1].op === Op.Const && !emit.target.isRegister(type)) return undefined;
     return call(calls[0], [args[0], emit.resize(args[1], word)]);
+  }
+
+  /** The conversions of a narrow integer that the function for an i32 serves. */
+  private through32(emit: Lowering, { op, type, args: [value] }: Node): Node | undefined {
+    const isNarrow = ({ kind, bits }: Type) => kind === Kind.Int && bits < 32;
+    if ((op === Op.SIToFP || op === Op.UIToFP) && isNarrow(value.type) && this.has({ op, type, from: i32 }))
+      return emit.cast(op, emit.resize(value, i32, op === Op.SIToFP ? Op.SExt : Op.ZExt), type);
+    if ((op === Op.FPToSI || op === Op.FPToUI) && isNarrow(type) && this.has({ op, type: i32, from: value.type }))
+      return emit.resize(emit.cast(op, value, i32), type);
+    return undefined;
   }
 
   private staysInLine({ op, args: [, , length], access, imm, flags }: Node): boolean {

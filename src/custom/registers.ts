@@ -142,6 +142,7 @@ function conventionOfBanks(
     byValOnStack: false,
     alignsWideValues: false,
     variadicsAsWords: false,
+    mostWords: 0,
     pushedBytes: 0,
   };
 }

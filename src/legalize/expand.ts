@@ -9,7 +9,7 @@ import { Kind, structType, type Type, voidType } from "../../ir/core/types.js";
 import { Phase } from "../rewrite/rewrite.js";
 import { extractValue, freeze, insertValue, selectParts } from "./aggregates.js";
 import { atomic } from "./atomics.js";
-import { lowerFloat } from "./floats.js";
+import { lowerFloat, lowerQuad } from "./floats.js";
 import { lowerInteger } from "./integers.js";
 import type { Expansion, Lowering } from "./lowering.js";
 import { load, store } from "./memory.js";
@@ -92,11 +92,12 @@ export function expand(emit: Lowering, node: Node): Node | undefined {
   if (scalar) return scalar(emit, node);
   if (hasTrait(op, Trait.Conversion)) return emit.fallBack(node);
   if (args[0].type.kind === Kind.Pointer) return pointers.comparePointers(emit, node);
+  if (args[0].type.kind === Kind.Foreign) return lowerQuad(emit, node);
   return args[0].type.kind === Kind.Float ? lowerFloat(emit, node) : lowerInteger(emit, node);
 }
 
 function checkSupported(emit: Lowering, type: Type): void {
-  if (type.kind === Kind.Foreign || (type.kind === Kind.Float && !emit.target.carries(type))) refuseType(emit, type);
+  if ((type.kind === Kind.Foreign || type.kind === Kind.Float) && !emit.target.carries(type)) refuseType(emit, type);
 }
 
 /** Keeps a node whose meaning is the target's business, with each operand and result in one register. */

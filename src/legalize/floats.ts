@@ -1,11 +1,12 @@
 // Float ops that no rule covers. Every expansion gives the exact result.
 
-import { FALSE, floatConstant } from "../../ir/core/constants.js";
+import { FALSE, floatConstant, TRUE } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
 import { hasTrait, OP_NAMES, Op, opSet, Trait } from "../../ir/core/ops.js";
 import { f32, f64, i32, i64, isShortFloat, Kind } from "../../ir/core/types.js";
 import { FloatCondition, IntCondition } from "../../ir/core/variants.js";
 import { mapList } from "../../ir/support/lists.js";
+import { ignoresOperands } from "./claims.js";
 import { repeat } from "./control.js";
 import type { Expansion, Lowering } from "./lowering.js";
 
@@ -32,6 +33,20 @@ export function lowerFloat(emit: Lowering, node: Node): Node | undefined {
     );
   }
   return emit.fallBack(node, EXPANSIONS[op]);
+}
+
+/** No rewrite takes an fp128, so this has what its library doesn't. */
+export function lowerQuad(emit: Lowering, node: Node): Node | undefined {
+  const { op, type, args, imm } = node;
+  const [x, y, z] = args;
+  const { sign } = x.type.format;
+  if (op === Op.IsFPClass) return isInClass(emit, node);
+  if (op === Op.FCmp && ignoresOperands(op, imm)) return imm === FloatCondition.True ? TRUE : FALSE;
+  if (op === Op.FMulAdd) return emit.binary(Op.FAdd, emit.binary(Op.FMul, x, y), z);
+  if (op === Op.FNeg) return emit.fromBits(emit.binary(Op.Xor, emit.bitsOf(x), sign), type);
+  if (op === Op.FAbs) return emit.fromBits(magnitudeBits(emit, x), type);
+  if (op !== Op.CopySign) return emit.lacks(node);
+  return emit.fromBits(emit.binary(Op.Or, magnitudeBits(emit, x), emit.binary(Op.And, emit.bitsOf(y), sign)), type);
 }
 
 function magnitudeBits(emit: Lowering, value: Node): Node {

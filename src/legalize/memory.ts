@@ -209,7 +209,7 @@ function formOf(emit: Lowering, op: Op, type: Type, align: number): Form | undef
 
 function simplerForm(emit: Lowering, op: Op, type: Type, align: number): Form {
   const { target, layout } = emit;
-  if (type.scalar.kind === Kind.Foreign) refuseType(emit, type.scalar);
+  if (type.scalar.kind === Kind.Foreign && !target.carries(type)) refuseType(emit, type.scalar);
   const bits = layout.bitsOf(type);
   const as = (other: Type): Form => ({
     types: [other],

@@ -63,6 +63,7 @@ export function partTypes(emit: Lowering, type: Type): readonly Type[] {
       return container === type ? repeated(target.word, type.bits / target.word.bits) : [container];
     }
     case Kind.Float:
+    case Kind.Foreign:
       return target.carries(type) ? [intType(type.bits)] : refuseType(emit, type);
     case Kind.Vector: {
       const piece = target.pieceOf(type);

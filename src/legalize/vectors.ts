@@ -1,6 +1,7 @@
 // Vectors, as their lanes or as the packed registers that the target has for them.
 
 import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } from "../../ir/core/constants.js";
+import { NO_FORMAT } from "../../ir/core/float-formats.js";
 import { CONSTANT, type Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, structType, type Type } from "../../ir/core/types.js";
@@ -165,10 +166,11 @@ export function bitCast(emit: Lowering, node: Node): Node {
   const [value] = node.args;
   if (type === value.type) return value;
   const { target } = emit;
-  for (const side of [type, value.type]) if (side.scalar.kind === Kind.Foreign) refuseType(emit, side.scalar);
+  for (const side of [type, value.type])
+    if (side.scalar.kind === Kind.Foreign && !target.carries(side)) refuseType(emit, side.scalar);
   if (type.scalar.kind === Kind.Pointer)
     return type.kind === Kind.Vector ? composite(type, [value]) : partOf(emit, value, 0);
-  const isSoft = (side: Type) => side.kind === Kind.Float && !target.isRegister(side);
+  const isSoft = (side: Type) => side.format !== NO_FORMAT && !target.isRegister(side);
   for (const side of [type, value.type]) if (isSoft(side) && !target.carries(side)) refuseType(emit, side);
   if (isSoft(value.type)) return emit.cast(Op.BitCast, partOf(emit, value, 0), type);
   if (isSoft(type)) return composite(type, [emit.bitsOf(value)]);

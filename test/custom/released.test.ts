@@ -147,3 +147,30 @@ test("a faulty description names its fault", () => {
   const silent = defineTarget({ ...good, syntax: { ...syntax, leave: () => {} } });
   expect(() => compile("define void @f() {\nret void\n}", silent)).toThrow("syntax.leave must give a string");
 });
+
+test("each type travels whole in the arguments of its own bank", () => {
+  const target = defineTarget({
+    name: "banks",
+    pointer: "i64",
+    patterns: `def W : RegisterClass<[i32, i16, i8, i1], 32>; def X : RegisterClass<[i64], 64>; def F : RegisterClass<[f32], 32>;`,
+    banks: Object.fromEntries(
+      ["W", "X", "F"].map((name) => [
+        name,
+        { registers: [`${name}0`, `${name}1`], arguments: [`${name}a`, `${name}b`] },
+      ]),
+    ),
+    syntax: {
+      ...Object.fromEntries("swap spill reload jump variable".split(" ").map((name) => [name, () => ""])),
+      copy: (to, from, bank) => `${bank}: ${to} = ${from}`,
+      call: (symbol) => `call ${symbol}`,
+      enter: (_, frameBytes) => `enter ${frameBytes}`,
+      leave: () => "leave",
+    },
+  });
+  const text = `declare float @g(float, i32, ptr)
+    define float @f(ptr %p, i32 %n, float %x) {\n%r = call float @g(float %x, i32 %n, ptr %p)\nret float %r\n}`;
+  expect(compile(text, target).assembly.trim().split("\n\t")).toEqual([
+    ...["enter 32", "X: X0 = Xa", "W: W0 = Wa", "F: F0 = Fa", "F: Fa = F0", "W: Wa = W0", "X: Xa = X0"],
+    ...["call g", "F: F0 = Fa", "F: Fa = F0", "leave"],
+  ]);
+});

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { checkRules, compile, selectedRules, verifyRules } from "dagsel";
+import { checkRules, compile, extendTarget, selectedRules, verifyRules } from "dagsel";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import riscv from "../../examples/riscv/target.mjs";
 import { needs, runPeer } from "../peers.js";
@@ -26,7 +26,7 @@ test.each([
   ['define void @f() {\ncall void asm "nop", ""()\nret void\n}', "inline assembly"],
   ['define void @f() "interrupt"="machine" {\nret void\n}', "'interrupt' is not supported"],
   ['@g = global i32 0, section "a\\0Ab"', "the section of @g"],
-  ["define fp128 @f(fp128 %a) {\n%r = fadd fp128 %a, %a\nret fp128 %r\n}", "fp128"],
+  ["define void @f(ptr %p) {\nstore x86_fp80 0xK0, ptr %p\nret void\n}", "x86_fp80"],
 ])("%j is refused at its place", (text, cause) => {
   expect(() => compile(text, target)).toThrow(new RegExp(`^<input>:\\d+:\\d+: error: .*${cause}`));
 });
@@ -34,6 +34,10 @@ test.each([
 test("no rule is dead or missing, and each is proved or is an instruction's own", async () => {
   expect(checkRules(target)).toEqual([]);
   const verdicts = await verifyRules(target, { only: ["RV32IM.td"], jobs: 1, timeout: 60 });
+  const patterns = "def WRONG : Pat<(brcond (icmp_sgt i32:$a, 5)), (BGE $a, ZERO, taken)>;";
+  expect(await verifyRules(extendTarget(target, { patterns }), { only: ["WRONG"], jobs: 1 })).toMatchObject([
+    { verdict: "wrong" },
+  ]);
   expect(verdicts.length).toBeGreaterThan(100);
   expect(verdicts.filter(({ verdict }) => verdict !== "proved" && verdict !== "given")).toEqual([]);
 });
@@ -57,8 +61,8 @@ describe("beside LLVM", () => {
   const clang = (file: string, flags: string) =>
     make("clang-22", [...`--target=riscv32-unknown-elf -march=rv32im -w -I${folder} ${flags}`.split(" "), file]);
   const irOf = (file: string, level: string) => readFileSync(clang(file, `${level} -S -emit-llvm`), "utf8");
-  const ours = (ir: string, options = {}) =>
-    make("llvm-mc-22", [...MC, "-filetype=obj"], compile(ir, target, options).assembly);
+  const ours = (ir: string, options = {}, machine = target) =>
+    make("llvm-mc-22", [...MC, "-filetype=obj"], compile(ir, machine, options).assembly);
   const theirs = (ir: string) => make("llc-22", ["-O2", "-filetype=obj"], ir);
   function run(...objects: string[]): string {
     const runtime = clang(
@@ -81,6 +85,13 @@ describe("beside LLVM", () => {
     expect(expected).toMatch(/\n1\.5\n$/);
     expect(run(ours(irOf(SIDES[0], level), { optimize }), callees)).toBe(expected);
     expect(run(callers, ours(irOf(SIDES[1], level), { optimize }))).toBe(expected);
+  });
+
+  test("and with few registers, some of which carry arguments but are not allocated", () => {
+    const withheld = "t0 t2 t3 t4 t5 a1 a4 a5 a6 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11".split(" ");
+    const cramped = extendTarget(target, { patterns: withheld.map((name) => `def : Register<"${name}">;`).join("") });
+    const irs = SIDES.map((file) => irOf(file, "-O2"));
+    expect(run(...irs.map((ir) => ours(ir, {}, cramped)))).toBe(run(...irs.map(theirs)));
   });
 
   test("the code is within 1.25 times the size of llc's", () => {

@@ -108,4 +108,11 @@ int dispatch(int kind, s64 a, s64 b) {
   }
 }
 
+// These need no library.
+long double quad(int a, long double b, ...) {
+  va_list list;
+  va_start(list, b);
+  return a ? __builtin_copysignl(va_arg(list, long double), -b) : __builtin_fabsl(b);
+}
+
 double unprototyped(int a, double b) { return a + b; }

@@ -25,6 +25,10 @@ int main(void) {
   printf("%lld\n", late(1, 2, 3, 4, 5, 6, 7, 8, 9, 10ll << 32, 11));
   printf("%d %d %d %x\n", apply(nine, 5), growing(7, sum), roomy(1, 2, 3, 4, 5, 6, 7, 8, 9), crowded(next));
   for (int kind = 0; kind < 9; kind++) printf("%x %x\n", dispatch(kind, -0x123456789ll, 37), dispatch(kind, 1ll << 35, 5));
+  for (int i = 0; i < 2; i++) {
+    union { long double value; s64 halves[2]; } q = {quad(i, i ? 0.1L : -0.1L, 1e300L / 3)};
+    printf("%llx %llx\n", q.halves[0], q.halves[1]);
+  }
   printf("%g\n", unprototyped(1, 0.5));
   return 0;
 }

@@ -24,6 +24,7 @@ int growing(int count, int (*sum)(int *, int, int, int, int, int, int, int, int)
 int roomy(int a, int b, int c, int d, int e, int f, int g, int h, int i);
 unsigned crowded(unsigned (*next)(unsigned));
 int dispatch(int kind, s64 a, s64 b);
+long double quad(int a, long double b, ...);
 double unprototyped();
 
 extern const char *const names[3];
