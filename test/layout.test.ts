@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   "targets/nvptx/": /^(ir|src|targets\/nvptx)\//,
   "targets/amdgpu/": /^(ir|src|targets\/amdgpu)\//,
   "run/cuda/": /^(ir\/|run\/|node:)/,
-  "run/interpreter/": /^(ir|run|src|targets\/amdgpu\/isa)\//,
+  "run/interpreter/": /^(ir|run|src|targets\/amdgpu\/isa)\/|^targets\/amdgpu\/subtarget\./,
   "run/": /^(ir|run|targets\/amdgpu\/(isa|object))\//,
   "prove/": /^(ir|src|prove|run\/(float|interpreter))\//,
   "cli/": /./,

@@ -2,6 +2,7 @@
 
 import type { Module } from "../../ir/core/module.js";
 import { isMissingPrinter, linkPrintf } from "../../ir/link/hostcall-printf.js";
+import { copyAliasedFunctions } from "../../ir/link/symbol-aliases.js";
 import { ARITHMETIC } from "../../ir/passes/denormal-modes.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import { once } from "../../ir/support/memo.js";
@@ -106,6 +107,7 @@ function openBackend(
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
     supply() {
+      copyAliasedFunctions(module);
       defineControls(module, isa);
       if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.generation);
     },

@@ -103,3 +103,10 @@ test("a function that no kernel calls is in the output, unless it lacks somethin
   expect(assembly).toMatch(/twice:\n.*\n\tv_lshlrev_b32_e32 v0, 1, v0\n\ts_setpc_b64 s\[30:31\]/);
   expect(assembly).not.toContain("needy");
 });
+
+test("an exported alias of a function has its symbol", () => {
+  const assembly = assemblyOf(
+    "@other = alias i32 (i32), ptr @twice\ndefine i32 @twice(i32 %a) { %b = shl i32 %a, 1 ret i32 %b }",
+  );
+  expect(assembly).toMatch(/\.globl other\n.*\n.*\nother:\n.*\n\tv_lshlrev_b32_e32 v0, 1, v0/);
+});
