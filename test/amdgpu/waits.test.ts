@@ -218,3 +218,8 @@ describe.for(CPUS.slice(0, -1).map((cpu, at) => [KERNELS[at % 3], cpu]))("llc's 
     expect(await run(finished(cpu, waitless))).toEqual([]);
   });
 });
+
+test.each([
+  ["gfx1100", "v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[8:15], 0; +v_nop; v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0"],
+  ["gfx1200", "v_wmma_f16_16x16x16_f16 v[0:3], v[4:7], v[4:7], 0; +v_nop; v_wmma_f16_16x16x16_f16 v[8:11], v[4:7], v[0:3], 0"],
+])("on %s a product's factor is not the result just before", (cpu, example) => expectEdits(cpu, example));

@@ -143,7 +143,7 @@ function partProducts(code: Code, order: readonly BasicBlock[]): void {
       const factors = isProduct(code, instr) ? ["src0", "src1"].map((name) => code.operandNamed(instr, name)) : [];
       const isTooSoon = factors.some((factor) => ageOf(board, RESULT, factor) < OVER);
       board.retire(RESULT, 0);
-      if (factors.length > 0) markFor(board, RESULT, code.operand(instr, 0), 1);
+      if (factors.length > 0) board.markRuns(RESULT, code, instr, Role.VectorWrite);
       return isTooSoon ? [code.makeSimple("V_NOP"), instr] : instr;
     }),
   );
