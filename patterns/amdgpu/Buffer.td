@@ -139,7 +139,7 @@ defm BUFFER_ATOMIC_INC : BufferAtomic<"buffer_atomic_inc", 32, Opcode<60, gfx8=7
   [Gfx11<"buffer_atomic_inc_u32">]>;
 defm BUFFER_ATOMIC_DEC : BufferAtomic<"buffer_atomic_dec", 32, Opcode<61, gfx8=76, gfx10=61, gfx11=64>,
   [Gfx11<"buffer_atomic_dec_u32">]>;
-defm BUFFER_ATOMIC_CSUB : BufferAtomic<"buffer_atomic_csub", 32, Opcode<gfx10=52, gfx11=55>, [Gfx11<"buffer_atomic_csub_u32">, Gfx12<"buffer_atomic_sub_clamp_u32">]>;
+defm BUFFER_ATOMIC_CSUB : BufferAtomic<"buffer_atomic_csub", 32, Opcode<gfx10=52, gfx11=55, gfx101=Gone>, [Gfx11<"buffer_atomic_csub_u32">, Gfx12<"buffer_atomic_sub_clamp_u32">]>;
 defm BUFFER_ATOMIC_ADD_F32 : BufferAtomic<"buffer_atomic_add_f32", 32, Opcode<gfx90a=77, gfx11=86>>;
 defm BUFFER_ATOMIC_PK_ADD_F16 : BufferAtomic<"buffer_atomic_pk_add_f16", 32, Opcode<gfx90a=78, gfx12=89>>;
 defm BUFFER_ATOMIC_PK_ADD_BF16 : BufferAtomic<"buffer_atomic_pk_add_bf16", 32, Opcode<gfx950=82, gfx12=90>>;
@@ -186,7 +186,9 @@ defm BUFFER_ATOMIC_CMPSWAP_X2 : BufferAtomic<"buffer_atomic_cmpswap_x2", 128, Op
 defm BUFFER_ATOMIC_FCMPSWAP_X2 : BufferAtomic<"buffer_atomic_fcmpswap_x2", 128,
   Opcode<94, gfx8=Gone, gfx10=94, gfx11=Gone>>;
 
-class VectorCache<string mnemonic, dag scope, Numbers opcodes> : Pseudo<mnemonic, opcodes, MUBUFFormat, (outs), scope, "">;
+class VectorCache<string mnemonic, dag scope, Numbers opcodes> : Pseudo<mnemonic, opcodes, MUBUFFormat, (outs), scope, ""> {
+  let Uses = [EXEC];
+}
 
 // gfx942 says which caches are meant.
 def GroupScope : Flag<""> { let Spelling = Keyword<gfx942="sc0">; }

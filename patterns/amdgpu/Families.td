@@ -1,7 +1,8 @@
 // The families of processors. Each is its parent, but for what is stated to change with it:
 //
 //   gfx6 ── gfx8 ── gfx9 ─┬─ gfx908 ── gfx90a ── gfx942 ── gfx950
-//                         └─ gfx10 ─── gfx11 ─── gfx115 ── gfx12
+//                         └─ gfx10 ─┬─ gfx11 ── gfx115 ── gfx12
+//                                   └─ gfx101
 //
 // A new one takes a def, a place in AllFamilies, and a parameter in each of the three classes at the end. Each is named
 // for one processor, and Members.td has the others.
@@ -94,6 +95,11 @@ def GFX10 : Successor<GFX9, "gfx1030", 0x36> {
   let Padding = [6, 48, CodeEndWord];
   let TargetFeatures = [];
 }
+// It came before gfx1030, but is shorter to state as a change of that.
+def GFX101 : Successor<GFX10, "gfx1011", 0x34> {
+  let VGPRGranule = 8;
+  let TargetFeatures = ["xnack"];
+}
 def GFX11 : Successor<GFX10, "gfx1100", 0x41> {
   let Generation = 11;
   let VGPRFile = 1536;
@@ -108,7 +114,7 @@ def GFX12 : Successor<GFX115, "gfx1200", 0x48> {
 }
 
 // Oldest first. What is computed "by family" has an entry for each, in this order.
-defvar AllFamilies = [SI, VI, GFX9, GFX908, GFX90A, GFX940, GFX950, GFX10, GFX11, GFX115, GFX12];
+defvar AllFamilies = [SI, VI, GFX9, GFX908, GFX90A, GFX940, GFX950, GFX10, GFX101, GFX11, GFX115, GFX12];
 defvar FamilyIndices = !range(AllFamilies);
 
 // Whether a family is one of some others, or descends from one.
@@ -147,14 +153,14 @@ class Numbers<list<int> numbers> {
 
 class Opcode<int gfx6 = Gone, int gfx8 = gfx6, int gfx9 = gfx8, int gfx908 = gfx9,
              int gfx90a = gfx908, int gfx942 = gfx90a, int gfx950 = gfx942,
-             int gfx10 = gfx9, int gfx11 = gfx10, int gfx115 = gfx11, int gfx12 = gfx115>
-    : Numbers<[gfx6, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950, gfx10, gfx11, gfx115, gfx12]>;
+             int gfx10 = gfx9, int gfx101 = gfx10, int gfx11 = gfx10, int gfx115 = gfx11, int gfx12 = gfx115>
+    : Numbers<[gfx6, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950, gfx10, gfx101, gfx11, gfx115, gfx12]>;
 
 // Where it is empty, the modifier cannot be written, and keeps its default.
 class Keyword<string gfx6 = "", string gfx8 = gfx6, string gfx9 = gfx8, string gfx908 = gfx9,
               string gfx90a = gfx908, string gfx942 = gfx90a, string gfx950 = gfx942,
-              string gfx10 = gfx9, string gfx11 = gfx10, string gfx115 = gfx11, string gfx12 = gfx115> {
-  list<string> ByFamily = [gfx6, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950, gfx10, gfx11, gfx115, gfx12];
+              string gfx10 = gfx9, string gfx101 = gfx10, string gfx11 = gfx10, string gfx115 = gfx11, string gfx12 = gfx115> {
+  list<string> ByFamily = [gfx6, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950, gfx10, gfx101, gfx11, gfx115, gfx12];
 }
 
 class Encoding;
@@ -162,7 +168,7 @@ class Encoding;
 // The unit is SALU, SMEM, VALU, LDS, VMEM, FLAT or EXPORT.
 class Format<string unit, Encoding gfx6, Encoding gfx8 = gfx6, Encoding gfx9 = gfx8, Encoding gfx908 = gfx9,
              Encoding gfx90a = gfx908, Encoding gfx942 = gfx90a, Encoding gfx950 = gfx942,
-             Encoding gfx10 = gfx9, Encoding gfx11 = gfx10, Encoding gfx115 = gfx11, Encoding gfx12 = gfx115> {
+             Encoding gfx10 = gfx9, Encoding gfx101 = gfx10, Encoding gfx11 = gfx10, Encoding gfx115 = gfx11, Encoding gfx12 = gfx115> {
   string Unit = unit;
-  list<Encoding> Encodings = [gfx6, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950, gfx10, gfx11, gfx115, gfx12];
+  list<Encoding> Encodings = [gfx6, gfx8, gfx9, gfx908, gfx90a, gfx942, gfx950, gfx10, gfx101, gfx11, gfx115, gfx12];
 }

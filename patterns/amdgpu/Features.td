@@ -110,11 +110,14 @@ def HasTranscendentalHazard : Feature<"a hazard on a transcendental's result", [
 def HasMatrixWaits : Feature<"matrix instructions that need wait states", [GFX90A]>;
 def HasLateMatrixResults : Feature<"matrix instructions that need one more", [GFX950]>;
 def HasMatrixForwarding : Feature<"a hazard between a matrix product and one that has it as a factor", [GFX11]>;
-def HasPermlaneHazard : Feature<"a hazard between v_cmpx and v_permlane", [GFX11]>;
+def HasPermlaneHazard : Feature<"a hazard between v_cmpx and v_permlane", [GFX101, GFX11]>;
 def HasLaneSwapHazards : Feature<"wait states before v_permlane16_swap and v_permlane32_swap", [GFX950]>;
 def HasSgprReadHazard : Feature<"a hazard on any SGPR that a vector instruction has once read", [GFX12]>;
 def HasMaskWriteHazard : Feature<"in wave64, a hazard on an SGPR that was read as a lane mask", [GFX11], until=[GFX12]>;
 def HasPartialForwarding : Feature<"in wave64, a hazard on results from both sides of a write of EXEC", [GFX11], until=[GFX12]>;
+def HasLateSgprReads : Feature<"hazards on writing an SGPR that another unit has yet to read", [GFX101]>;
+def HasMemorySwitchHazard : Feature<"a hazard on a branch between LDS and vector memory", [GFX101]>;
+def HasBranchOffsetBug : Feature<"a branch that goes wrong over 63 words", [GFX101]>;
 def HasWideShiftBug : Feature<"a 64-bit shift that misreads a count in the last VGPR", [GFX90A], until=[GFX940]>;
 def HasMadOverlapBug : Feature<"a 64-bit multiply-add whose result may not overlap a source", [GFX11], until=[GFX115]>;
 def HasScratchCarryBug : Feature<"scratch addresses that lose the carry out of bit 1", [GFX11], until=[GFX12]>;

@@ -19,7 +19,7 @@ defvar AtomicModes = [
 ];
 // On gfx1100 `off` is a null saddr, so the decoder must meet the modes that have none first.
 defvar FlatModes = AtomicModes # [
-  FlatMode<Segment<"SCRATCH", 1, false, false>, "ST", (ins), Descendants<[VI], [GFX940, GFX10]>.Families>,
+  FlatMode<Segment<"SCRATCH", 1, false, false>, "ST", (ins), Descendants<[VI], [GFX940, GFX10]>.Families # [GFX101]>,
   FlatMode<Segment<"SCRATCH", 1, true, false>, "", (ins VReg_32:$vaddr), [VI]>,
   FlatMode<Segment<"SCRATCH", 1, false, true>, "SADDR", (ins SScratch_32:$saddr), [VI]>,
   FlatMode<Segment<"SCRATCH", 1, true, true>, "SVS", (ins SScratch_32:$saddr, VReg_32:$vaddr), Lacks<HasArchitectedScratch>.Families>,

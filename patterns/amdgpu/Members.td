@@ -24,6 +24,12 @@ def : Member<GFX908, "gfx904", 0x2e> {
   let TargetFeatures = ["xnack"];
 }
 
+def : Member<GFX101, "gfx1012", 0x35>;
+let Missing = ["V_DOT"] in {
+  def : Member<GFX101, "gfx1010", 0x33>;
+  def : Member<GFX101, "gfx1013", 0x42>;
+}
+
 def : Member<GFX10, "gfx1031", 0x37>;
 def : Member<GFX10, "gfx1032", 0x38>;
 def : Member<GFX10, "gfx1033", 0x39>;

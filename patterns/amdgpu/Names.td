@@ -31,7 +31,7 @@ def : Counter<"waitcnt", "lgkmcnt", !range(8, 12), UpToGFX9>;
 def : Counter<"waitcnt", "lgkmcnt", !range(8, 14), AnyGFX10>;
 def : Counter<"waitcnt", "lgkmcnt", !range(4, 10), FromGFX11>;
 
-def : Counter<"depctr", "depctr_hold_cnt", [7], RDNA>;
+def : Counter<"depctr", "depctr_hold_cnt", [7], Descendants<[GFX10], [GFX101]>.Families>;
 def : Counter<"depctr", "depctr_sa_sdst", [0], RDNA>;
 def : Counter<"depctr", "depctr_va_vdst", !range(12, 16), RDNA>;
 def : Counter<"depctr", "depctr_va_sdst", !range(9, 12), RDNA>;
@@ -70,7 +70,7 @@ def : Name<"hwreg", "HW_REG_FLAT_SCR_LO", 20, GFX10ToGFX11>;
 def : Name<"hwreg", "HW_REG_FLAT_SCR_HI", 21, GFX10ToGFX11>;
 defm : WaveRegister<"HW_ID1", 23, RDNA>;
 defm : WaveRegister<"HW_ID2", 24, RDNA>;
-def : Name<"hwreg", "HW_REG_SHADER_CYCLES", 29, GFX10ToGFX11>;
+def : Name<"hwreg", "HW_REG_SHADER_CYCLES", 29, Descendants<[GFX10], [GFX101, GFX12]>.Families>;
 def : Name<"hwreg", "HW_REG_SHADER_CYCLES_LO", 29, FromGFX12>;
 def : Name<"hwreg", "HW_REG_SHADER_CYCLES_HI", 30, FromGFX12>;
 

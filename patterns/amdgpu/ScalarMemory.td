@@ -46,7 +46,7 @@ class ScalarCache<string mnemonic, Numbers opcodes> : Pseudo<mnemonic, opcodes, 
 
 def S_DCACHE_INV : ScalarCache<"s_dcache_inv", Opcode<31, gfx8=32, gfx11=33>>;
 def S_DCACHE_INV_VOL : ScalarCache<"s_dcache_inv_vol", Opcode<gfx8=34, gfx10=Gone>>;
-def S_DCACHE_WB : ScalarCache<"s_dcache_wb", Opcode<gfx8=33, gfx10=Gone>>;
+def S_DCACHE_WB : ScalarCache<"s_dcache_wb", Opcode<gfx8=33, gfx10=Gone, gfx101=33>>;
 def S_DCACHE_WB_VOL : ScalarCache<"s_dcache_wb_vol", Opcode<gfx8=35, gfx10=Gone>>;
 def S_GL1_INV : ScalarCache<"s_gl1_inv", Opcode<gfx10=31, gfx11=32, gfx12=Gone>>;
 

@@ -106,13 +106,14 @@ defm V_CVT_PKACCUM_U8_F32 : VOP2<"v_cvt_pkaccum_u8_f32", Shape<i32, [f32, i32]>,
 
 // Multiply and add to the result.
 class Mac<ValueType type> : Accumulating<type, [type, type]> { let ResultSelect = WholeDstSel; }
-defm V_MAC_F32 : VOP2<"v_mac_f32", Mac<f32>, Opcode<31, gfx8=22, gfx942=Gone, gfx10=Gone>, noSdwa=FromGFX9>;
+defm V_MAC_F32 : VOP2<"v_mac_f32", Mac<f32>, Opcode<31, gfx8=22, gfx942=Gone, gfx10=Gone, gfx101=31>, noSdwa=FromGFX9>;
 defm V_MAC_F16 : VOP2<"v_mac_f16", Mac<f16>, Opcode<gfx8=35, gfx10=Gone>, noSdwa=FromGFX9>;
-defm V_MAC_LEGACY_F32 : VOP2<"v_mac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<6, gfx8=Gone>>;
+defm V_MAC_LEGACY_F32 : VOP2<"v_mac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<6, gfx8=Gone, gfx101=6>,
+  noSdwa=RDNA, noDpp=RDNA>;
 defm V_FMAC_F32 : VOP2<"v_fmac_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx908=59, gfx10=43>, noSdwa=FromGFX9>;
 defm V_FMAC_F16 : VOP2<"v_fmac_f16", Accumulating<f16, [f16, f16]>, Opcode<gfx10=54>, noSdwa=FromGFX9>;
 defm V_FMAC_F64 : VOP2<"v_fmac_f64", Accumulating<f64, [f64, f64]>, Opcode<gfx90a=4>>;
-defm V_FMAC_LEGACY_F32 : VOP2<"v_fmac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx10=6, gfx12=Gone>,
+defm V_FMAC_LEGACY_F32 : VOP2<"v_fmac_legacy_f32", Accumulating<f32, [f32, f32]>, Opcode<gfx10=6, gfx12=Gone, gfx101=Gone>,
   [Gfx11<"v_fmac_dx9_zero_f32">], noSdwa=RDNA, noDpp=RDNA>;
 defm V_PK_FMAC_F16 : VOP2<"v_pk_fmac_f16", Accumulating<v2f16, [v2f16, v2f16]>, Opcode<gfx908=60, gfx10=60, gfx11=Gone>,
   noLong=RDNA, noSdwa=RDNA>;
@@ -144,8 +145,8 @@ class MadK<string mnemonic, ValueType type, bit multiplies, Numbers opcodes>
   let Uses = [EXEC];
 }
 
-def V_MADMK_F32 : MadK<"v_madmk_f32", f32, true, Opcode<32, gfx8=23, gfx942=Gone, gfx10=Gone>>;
-def V_MADAK_F32 : MadK<"v_madak_f32", f32, false, Opcode<33, gfx8=24, gfx942=Gone, gfx10=Gone>>;
+def V_MADMK_F32 : MadK<"v_madmk_f32", f32, true, Opcode<32, gfx8=23, gfx942=Gone, gfx10=Gone, gfx101=32>>;
+def V_MADAK_F32 : MadK<"v_madak_f32", f32, false, Opcode<33, gfx8=24, gfx942=Gone, gfx10=Gone, gfx101=33>>;
 def V_MADMK_F16 : MadK<"v_madmk_f16", f16, true, Opcode<gfx8=36, gfx10=Gone>>;
 def V_MADAK_F16 : MadK<"v_madak_f16", f16, false, Opcode<gfx8=37, gfx10=Gone>>;
 def V_FMAMK_F32 : MadK<"v_fmamk_f32", f32, true, Opcode<gfx942=23, gfx10=44>>;

@@ -1,9 +1,9 @@
 // Vector operations that have no 32-bit form.
 
 defm V_FMA_F32 : VOP3<"v_fma_f32", F32_3, Opcode<331, gfx8=459, gfx10=331, gfx11=531>>;
-defm V_MAD_F32 : VOP3<"v_mad_f32", F32_3, Opcode<321, gfx8=449, gfx942=Gone, gfx10=Gone>>;
-defm V_MAD_LEGACY_F32 : VOP3<"v_mad_legacy_f32", F32_3, Opcode<320, gfx8=448, gfx942=Gone, gfx10=Gone>>;
-defm V_FMA_LEGACY_F32 : VOP3<"v_fma_legacy_f32", F32_3, Opcode<gfx10=320, gfx11=521>, [Gfx11<"v_fma_dx9_zero_f32">],
+defm V_MAD_F32 : VOP3<"v_mad_f32", F32_3, Opcode<321, gfx8=449, gfx942=Gone, gfx10=Gone, gfx101=321>>;
+defm V_MAD_LEGACY_F32 : VOP3<"v_mad_legacy_f32", F32_3, Opcode<320, gfx8=448, gfx942=Gone, gfx10=Gone, gfx101=320>>;
+defm V_FMA_LEGACY_F32 : VOP3<"v_fma_legacy_f32", F32_3, Opcode<gfx10=320, gfx11=521, gfx101=Gone>, [Gfx11<"v_fma_dx9_zero_f32">],
   hasDpp=false>;
 defm V_MIN3_F32 : VOP3<"v_min3_f32", F32_3, Opcode<337, gfx8=464, gfx10=337, gfx11=537, gfx12=553>, [Gfx12<"v_min3_num_f32">]>;
 defm V_MAX3_F32 : VOP3<"v_max3_f32", F32_3, Opcode<340, gfx8=467, gfx10=340, gfx11=540, gfx12=554>, [Gfx12<"v_max3_num_f32">]>;
@@ -53,7 +53,7 @@ let Special = "full multiply" in {
   defm V_MUL_LO_U32 : VOP3<"v_mul_lo_u32", I32_2, Opcode<361, gfx8=645, gfx10=361, gfx11=812>, hasDpp=false>;
   defm V_MUL_HI_U32 : VOP3<"v_mul_hi_u32", I32_2, Opcode<362, gfx8=646, gfx10=362, gfx11=813>, hasDpp=false>;
   defm V_MUL_HI_I32 : VOP3<"v_mul_hi_i32", I32_2, Opcode<364, gfx8=647, gfx10=364, gfx11=814>, hasDpp=false>;
-  defm V_MUL_LO_I32 : VOP3<"v_mul_lo_i32", I32_2, Opcode<363, gfx8=Gone>, hasDpp=false>;
+  defm V_MUL_LO_I32 : VOP3<"v_mul_lo_i32", I32_2, Opcode<363, gfx8=Gone, gfx101=363>, hasDpp=false>;
 }
 defm V_ADD_I32 : VOP3<"v_add_i32", I32_2Sat, Opcode<gfx9=668, gfx10=895, gfx11=806>, [Since<GFX10, "v_add_nc_i32">]>;
 defm V_SUB_I32 : VOP3<"v_sub_i32", I32_2Sat, Opcode<gfx9=669, gfx10=886, gfx11=805>, [Since<GFX10, "v_sub_nc_i32">]>;

@@ -11,8 +11,9 @@ function pseudoOf(name: string, real: string): string {
   if (/^V_S?MFMA/.test(name)) return real.replace(/_gfx9\w+/, name.startsWith("V_MFMA") ? "_vgprcd_e64" : "_e64");
   if (name.startsWith("V_WMMA")) return real.replace(/_gfx\w+/, "");
   if (name.endsWith("_dpp8")) return real;
+  if (/^V_NOP|_SWAP_B32$/.test(name) && name !== "V_SWAP_B32") return `${name}_e32`;
+  if (/8.*_gfx12$/.test(real) && name.startsWith("V_CVT")) return real.replace(/_gfx12$/, "");
   if (/^V_(PERMLANEX?16|CVT_(PK|SR)_[BF][FP]8)/.test(name)) return `${name}_e64`;
-  if (/^V_PERMLANE\d\d_SWAP/.test(name)) return `${name}_e32`;
   if (name === "V_DIV_FIXUP_F16_e64" && real.includes("_t16_")) return "V_DIV_FIXUP_F16_gfx9_t16_e64";
   const variant =
     /_(t16|fake16|opsel|gfx11(?=_e64))_/.exec(real)?.[1] ?? (/_gfx9_gfx9|FMA_F16_gfx10/.test(real) && "gfx9");

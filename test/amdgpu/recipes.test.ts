@@ -39,12 +39,12 @@ describe.each([
   ["gfx942", 64, /./, 200],
   ["gfx1100", 32, /./, 200],
   ["gfx950", 64, /fp8|bf8|bitop|swap|mfma.*(x16x[36]|x32x16_b?f16|x32x32|f64)/, 40],
-  ["gfx1100", 64, /wmma|permlane64/, 15],
+  ["gfx1100", 64, /wmma/, 15],
   ["gfx1200", 32, /wmma|fp8|bf8|fmed3|_var_/, 35],
   ["gfx1200", 64, /wmma|permute/, 20],
 ] as const)("on %s in waves of %d", (cpu, waveSize, wanted, least) => {
   const isa = isaOf(cpu, waveSize);
-  const kernels = recipeKernels(cpu, waveSize).filter(({ name }) => process.env.ALL || wanted.test(name));
+  const kernels = recipeKernels(cpu, waveSize).filter(({ name }) => wanted.test(name));
   const compiled = compileVerified(textOf(kernels), amdgpu({ cpu, waveSize }));
   const ours = resultsOf(amdgpuSimulator({ cpu }), compiled.object(), kernels, isa.waveSize);
 

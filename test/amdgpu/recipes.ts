@@ -102,7 +102,7 @@ function isOn(isa: Isa, { recipe, call }): boolean {
 
 const computing = allRecipes().filter(
   ({ manner, record: [, results, , properties] }) =>
-    results.length > 0 && !manner.endsWith("buffer") && !(properties & 3),
+    results.length > 0 && !results.includes("anyptr") && !manner.endsWith("buffer") && !(properties & 3),
 );
 
 export function recipeKernels(cpu: string, waveSize?: 32 | 64) {

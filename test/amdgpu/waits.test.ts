@@ -220,6 +220,20 @@ describe.for(CPUS.slice(0, -1).map((cpu, at) => [KERNELS[at % 3], cpu]))("llc's 
 });
 
 test.each([
-  ["gfx1100", "v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[8:15], 0; +v_nop; v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0"],
-  ["gfx1200", "v_wmma_f16_16x16x16_f16 v[0:3], v[4:7], v[4:7], 0; +v_nop; v_wmma_f16_16x16x16_f16 v[8:11], v[4:7], v[0:3], 0"],
+  [
+    "gfx1100",
+    "v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[8:15], 0; +v_nop; v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[8:15], 0",
+  ],
+  [
+    "gfx1200",
+    "v_wmma_f16_16x16x16_f16 v[0:3], v[4:7], v[4:7], 0; +v_nop; v_wmma_f16_16x16x16_f16 v[8:11], v[4:7], v[0:3], 0",
+  ],
 ])("on %s a product's factor is not the result just before", (cpu, example) => expectEdits(cpu, example));
+
+test.each([
+  "global_load_dword v0, v1, s[0:1]; +s_waitcnt_depctr depctr_vm_vsrc(0); s_mov_b32 s0, 0; s_mov_b32 s1, 0",
+  "s_load_dword s4, s[0:1], 0x0; +s_mov_b32 null, 0; v_readfirstlane_b32 s0, v0",
+  "s_mov_b32 s0, exec_lo; +s_waitcnt_depctr depctr_sa_sdst(0); v_cmpx_eq_u32 v0, v1",
+  "ds_write_b32 v0, v1; s_cbranch_scc0 end; +s_waitcnt_vscnt null, 0; global_store_dword v0, v1, s[0:1]; end:",
+  `s_cbranch_scc0 end; +s_nop 0; ${"v_not_b32 v0, v0; ".repeat(63)}end:`,
+])("on gfx1010: %#", (example) => expectEdits("gfx1010", example));

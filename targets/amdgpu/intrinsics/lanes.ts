@@ -19,8 +19,8 @@ export const WORDWISE: ReadonlySet<number> = new Set(
 );
 
 /** It is a shuffle over more lanes than the processor's instruction reaches. */
-export const crossesHalves = ({ family, waveSize }: Isa, { imm }: Node): boolean =>
-  waveSize === 64 && family.hasHalfWavePermute && imm === amdgcn("wave.shuffle").id;
+export const crossesHalves = ({ family, waveSize }: Isa, { op, imm }: Node): boolean =>
+  waveSize === 64 && family.hasHalfWavePermute && op === Op.Intrinsic && imm === amdgcn("wave.shuffle").id;
 
 export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...rest]: readonly Node[]): Node {
   return emit.join(

@@ -33,9 +33,9 @@ export function lowerRecipes(module: Module, fn: Func, isa: Isa, rewriter: Rewri
   if (!fn.mayHave(Trait.Intrinsic) && !fn.mayHave(Trait.Call)) return;
   const isOurs = (node: Node) =>
     node.op === Op.Asm ||
+    crossesHalves(isa, node) ||
     (node.op === Op.Intrinsic &&
-      (recipeOf(node.aux as Intrinsic) !== undefined ||
-        (WORDWISE.has(node.imm) && (node.type !== i32 || crossesHalves(isa, node)))) &&
+      (recipeOf(node.aux as Intrinsic) !== undefined || (WORDWISE.has(node.imm) && node.type !== i32)) &&
       !rewriter.selects(node));
   if (!fn.blocks.some(({ nodes }) => nodes.some(isOurs))) return;
 

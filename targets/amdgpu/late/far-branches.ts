@@ -58,6 +58,18 @@ export function relaxBranches(code: Code): void {
   fail(`the kernel is too large: distant branches to more than ${most} blocks pass one point of its code`);
 }
 
+const FAULTY_OFFSET = 0x3f;
+
+/** Lengthens each branch that would go just so far. That may bring another to it, but none twice. */
+export function avoidFaultyOffsets(code: Code): void {
+  for (let again = code.isa.family.hasBranchOffsetBug; again; ) {
+    const { addresses, branches } = layOut(code);
+    const faulty = branches.filter(({ address, target }) => addresses.get(target) === address + 1 + FAULTY_OFFSET);
+    for (const { block, at } of faulty.toReversed()) block.instrs.splice(at + 1, 0, code.makeSimple("S_NOP", 0));
+    again = faulty.length > 0;
+  }
+}
+
 /** How many instructions after this one nothing may come before: its clause, or those that measure a distance from it. */
 function boundAfter(code: Code, instrs: readonly Instr[], at: number): number {
   const { name } = code.opcode(instrs[at]);

@@ -3,6 +3,7 @@
 import type { Instr } from "../../../src/machine/operand.js";
 import { packCounts } from "../isa/counters.js";
 import type { Feature } from "../isa/features.generated.js";
+import { constant } from "../isa/instruction.js";
 import { unpackRegister } from "../isa/operands.js";
 import type { Code } from "./code.js";
 import { Role, Trait } from "./instr.js";
@@ -23,7 +24,7 @@ export interface Hazard {
   readonly or?: { readonly gap: number; readonly counts: number };
   /** One instruction with any of these traits ends it. */
   readonly endedBy?: number;
-  /** What goes before the second, if not an s_nop. */
+  /** What goes before the second, if not an s_nop. It ends the hazard on every register. */
   readonly remedy?: (code: Code, second: Instr) => Instr;
 }
 
@@ -37,6 +38,9 @@ const TRANSCENDENTAL: Party = [Trait.Transcendental, Role.VectorWrite];
 
 const on = (where: Feature, rows: readonly (readonly [gap: number, first: Party, second: Party])[]) =>
   rows.map(([gap, first, second]): Hazard => ({ where, gap, first, second }));
+
+const waitFor = (counter: string) => (code: Code) =>
+  code.makeSimple("S_WAITCNT_DEPCTR", packCounts(code.isa, "depctr", { [counter]: 0 }));
 
 /** EXEC, VCC and M0 count as SGPRs. Remedies go in in this order, so one that reads a register follows that register's. */
 export const HAZARDS: readonly Hazard[] = [
@@ -71,7 +75,7 @@ export const HAZARDS: readonly Hazard[] = [
     counts: Trait.Valu,
     or: { gap: 2, counts: Trait.Transcendental },
     endedBy: MEMORY | Trait.Lds | Trait.DrainsValu,
-    remedy: (code) => code.makeSimple("S_WAITCNT_DEPCTR", packCounts(code.isa, "depctr", { depctr_va_vdst: 0 })),
+    remedy: waitFor("depctr_va_vdst"),
   },
   {
     where: "hasPermlaneHazard",
@@ -83,6 +87,32 @@ export const HAZARDS: readonly Hazard[] = [
       const src0 = unpackRegister(code.operandNamed(second, "src0"));
       return code.makeNamed("V_MOV_B32_e32", { vdst: src0, src0 });
     },
+  },
+  {
+    where: "hasLateSgprReads",
+    first: [MEMORY | Trait.Lds, Role.ScalarRead | Role.Exec | Role.Implied],
+    second: [Trait.Salu | Trait.Smem, Role.ScalarWrite],
+    gap: 1,
+    counts: Trait.Valu,
+    endedBy: Trait.Valu,
+    remedy: waitFor("depctr_vm_vsrc"),
+  },
+  {
+    where: "hasLateSgprReads",
+    first: [Trait.Smem, Role.ScalarRead],
+    second: VALU_WRITES_SGPR,
+    gap: 1,
+    counts: Trait.Transfer,
+    endedBy: Trait.Transfer,
+    remedy: (code) => code.makeNamed("S_MOV_B32", { sdst: code.isa.register("null"), src0: constant(0) }),
+  },
+  {
+    where: "hasLateSgprReads",
+    first: [Trait.Salu | Trait.Lds | MEMORY, Role.ScalarRead | Role.Exec],
+    second: [Trait.Valu, Role.ExecWrite],
+    gap: 1,
+    counts: 0,
+    remedy: waitFor("depctr_sa_sdst"),
   },
   // The flag that such a branch tests follows only whole writes, however long ago the half was written.
   {

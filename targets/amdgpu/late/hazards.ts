@@ -83,6 +83,11 @@ export function resolveHazards(code: Code, order: readonly BasicBlock[]): void {
     result.push(instr);
   };
 
+  const mend = (result: Instr[], remedy: Instr, track: number) => {
+    board.retire(track, 0);
+    issue(result, remedy);
+  };
+
   board.solve(order, ({ instrs }) => {
     const result: Instr[] = [];
     for (let at = 0; at < instrs.length; at++) {
@@ -95,12 +100,12 @@ export function resolveHazards(code: Code, order: readonly BasicBlock[]): void {
           // The other function may start with anything. The jump is a wait state, and so is a callee's first wait.
           const lacking = gap - board.youngest(track) - (own & Trait.Returns ? 2 : 1);
           if (!remedy) missing = Math.max(missing, lacking);
-          else if (triggers[track].endedBy && board.youngest(track) < gap) issue(result, remedy(code, instr));
+          else if (triggers[track].endedBy && board.youngest(track) < gap) mend(result, remedy(code, instr), track);
         }
         if (!(own & traits) || board.youngest(track) >= gap) continue;
         const age = board.ageOfRuns(track, code, instr, roles);
         if (age >= gap || (or && board.ageOfRuns(or.track, code, instr, roles) >= or.gap)) continue;
-        if (remedy) issue(result, remedy(code, instr));
+        if (remedy) mend(result, remedy(code, instr), track);
         else missing = Math.max(missing, gap - age);
       }
       if (missing > 0) issue(result, code.makeSimple("S_NOP", missing - 1));

@@ -67,6 +67,8 @@ export enum Role {
   WideData = 1 << 7,
   HardwareRead = 1 << 8,
   HardwareWrite = 1 << 9,
+  /** EXEC, written where no operand names it. */
+  ExecWrite = 1 << 10,
 }
 
 export const WRITES = Role.ScalarWrite | Role.VectorWrite;
@@ -176,7 +178,7 @@ function describe(isa: Isa, opcode: Opcode): RealInfo {
   const uses = isLaneAccess ? ["exec"] : form.uses;
   const implicit = [
     ...named(uses, (name) => (name === "exec" ? Role.Exec : Role.Implied)),
-    ...named(form.defs, () => Role.ScalarWrite),
+    ...named(form.defs, (name) => Role.ScalarWrite | (name === "exec" ? Role.ExecWrite : 0)),
   ];
   const defaults = new Int32Array(literalIndex(form) + 1);
   for (const number of form.numbers) defaults[number.index] = number.default;
