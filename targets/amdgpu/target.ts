@@ -17,6 +17,7 @@ import type { Backend, ObjectTarget, Output, Target } from "../../src/target.js"
 import { CallTree } from "./abi/call-tree.js";
 import { defineControls } from "./abi/controls.js";
 import { STACK_INTRINSICS } from "./abi/growing-stack.js";
+import { cannotShuffle, SHUFFLE } from "./intrinsics/lanes.js";
 import { CPUS, type Isa } from "./isa/isa.js";
 import { amdgpuMachine } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
@@ -111,7 +112,7 @@ function openBackend(
       defineControls(module, isa);
       if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.generation);
     },
-    lowers: LOWERED,
+    lowers: cannotShuffle(isa) ? new Set([...LOWERED, SHUFFLE]) : LOWERED,
     compileFunctions(job, kernels) {
       tree ??= new CallTree(module, isa);
       const own = { isa, selector, allocator, output, tree };

@@ -13,7 +13,7 @@ function pseudoOf(name: string, real: string): string {
   if (name.endsWith("_dpp8")) return real;
   if (/^V_NOP|_SWAP_B32$/.test(name) && name !== "V_SWAP_B32") return `${name}_e32`;
   if (/8.*_gfx12$/.test(real) && name.startsWith("V_CVT")) return real.replace(/_gfx12$/, "");
-  if (/^V_(PERMLANEX?16|CVT_(PK|SR)_[BF][FP]8)/.test(name)) return `${name}_e64`;
+  if (/^V_(BITOP3|PERMLANEX?16|CVT_(PK|SR)_[BF][FP]8)/.test(name)) return `${name}_e64`;
   if (name === "V_DIV_FIXUP_F16_e64" && real.includes("_t16_")) return "V_DIV_FIXUP_F16_gfx9_t16_e64";
   const variant =
     /_(t16|fake16|opsel|gfx11(?=_e64))_/.exec(real)?.[1] ?? (/_gfx9_gfx9|FMA_F16_gfx10/.test(real) && "gfx9");
@@ -55,6 +55,7 @@ function instructionOf(isa: Isa, line: string, real: string, listed: string[], l
   if (name.endsWith("_dpp") && isa.family.hasWave32) operands.pop();
   if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32|BARRIER_WAIT)/.test(name))
     operands.push(String((Number(operands.pop()) << 16) >> 16));
+  if (/^V_CVT_F32_.*_sel/.test(name)) operands.splice(1, 0, "0");
   if (name.startsWith("BUFFER_ATOMIC")) operands.pop();
   if (name.startsWith("S_BITSET")) operands[2] = operands[0];
   const target = labels.get(line.split(" ").at(-1));

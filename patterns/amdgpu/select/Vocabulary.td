@@ -13,6 +13,7 @@ def LacksIeeeMode : Lacks<HasIeeeMode>;
 def LacksQueuelessTrap : Lacks<HasQueuelessTrap>;
 def LacksSplitBarrier : Lacks<HasSplitBarrier>;
 def LacksTrapBug : Lacks<HasTrapBug>;
+def LacksWideScalars : Lacks<HasWideScalars>;
 
 // For a user's rule that is meant for certain processors. The rules here ask for what they need from Features.td.
 def OnVI : On<[VI]>;

@@ -3,7 +3,7 @@
 multiclass Carrying<SDPatternOperator operator, Instruction s, Instruction sCarry, Instruction v, Instruction vCarry> {
   def S_#NAME : ScalarRule<(operator i64:$a, i64:$b), [
     (set $low, (s (LO $a), (LO $b))),
-    (PAIR $low, (sCarry (HI $a), (HI $b)))]>;
+    (PAIR $low, (sCarry (HI $a), (HI $b)))]>, Requires<[LacksWideScalars]>;
   def V_#NAME : Pattern<(operator i64:$a, i64:$b), [
     (set $low, $carry, (v (LO $a), (LO $b))),
     (PAIR $low, (vCarry (HI $a), (HI $b), $carry))]>;
@@ -11,7 +11,7 @@ multiclass Carrying<SDPatternOperator operator, Instruction s, Instruction sCarr
 defm ADD_64 : Carrying<add, S_ADD_U32, S_ADDC_U32, V_ADD_CO_U32_e64, V_ADDC_U32_e64>;
 defm SUB_64 : Carrying<sub, S_SUB_U32, S_SUBB_U32, V_SUB_CO_U32_e64, V_SUBB_U32_e64>;
 
-let Predicates = [HasWideScalars], AddedComplexity = 101 in {
+let Predicates = [HasWideScalars] in {
   def : ScalarPat<(add i64:$a, i64:$b), (S_ADD_U64 $a, $b)>;
   def : ScalarPat<(sub i64:$a, i64:$b), (S_SUB_U64 $a, $b)>;
   def : ScalarPat<(mul i64:$a, i64:$b), (S_MUL_U64 $a, $b)>;
@@ -67,7 +67,7 @@ defm MUL_I64_I32 : WideProducts<Signed<32>, S_MUL_HI_I32, V_MAD_I64_I32_e64>;
 def S_MUL_64 : ScalarPat<(mul i64:$a, i64:$b),
   (PAIR (S_MUL_I32 (LO $a), (LO $b)),
         (S_ADD_I32 (S_MUL_HI_U32 (LO $a), (LO $b)), (S_ADD_I32 (S_MUL_I32 (LO $a), (HI $b)), (S_MUL_I32 (HI $a), (LO $b)))))>,
-  Requires<[HasScalarMulHigh]>;
+  Requires<[HasScalarMulHigh, LacksWideScalars]>;
 
 // The products that reach only the high word. An addend costs nothing.
 defvar HighByLow = (V_MUL_LO_U32_e64 (HI $a), (LO $b));

@@ -18,9 +18,13 @@ export const WORDWISE: ReadonlySet<number> = new Set(
   ["readlane", "readfirstlane", "wave.shuffle"].map((name) => amdgcn(name).id),
 );
 
-/** It is a shuffle over more lanes than the processor's instruction reaches. */
-export const crossesHalves = ({ family, waveSize }: Isa, { op, imm }: Node): boolean =>
-  waveSize === 64 && family.hasHalfWavePermute && op === Op.Intrinsic && imm === amdgcn("wave.shuffle").id;
+export const SHUFFLE = "llvm.amdgcn.wave.shuffle";
+
+/** The wave has more lanes than the instruction for that reaches. */
+export const cannotShuffle = ({ family, waveSize }: Isa): boolean => waveSize === 64 && family.hasHalfWavePermute;
+
+export const crossesHalves = (isa: Isa, { op, aux }: Node): boolean =>
+  cannotShuffle(isa) && op === Op.Intrinsic && (aux as Intrinsic).name === SHUFFLE;
 
 export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...rest]: readonly Node[]): Node {
   return emit.join(
