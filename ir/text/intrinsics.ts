@@ -40,8 +40,7 @@ const recipes = new Map<string, Recipe>();
 export function findRecipe(name: string): Recipe {
   if (HINTS.test(name)) return { overloads: 0, least: 0, most: 0 };
   const found = findBySuffixedName<Recipe | Intrinsic>(name, (stem) => recipes.get(stem) ?? bundledIntrinsic(stem));
-  if (found && "least" in found) return found;
-  return asNode(found && found.recipe?.manner !== "refused" ? found : unknownIntrinsic(name));
+  return found && "least" in found ? found : asNode(found ?? unknownIntrinsic(name));
 }
 
 function asNode(intrinsic: Intrinsic): Recipe {

@@ -1,4 +1,4 @@
-// The graphics formats, on gfx600 and gfx803, with a few instructions each.
+// The graphics formats, with a few instructions each. But for typed buffers, only gfx600 and gfx803 have them here.
 
 class Graphics<string unit, Encoding si, Encoding vi> : Format<unit, si, gfx8=vi, gfx9=NoEncoding>;
 
@@ -6,13 +6,19 @@ class Both<int opcode> : Opcode<opcode, gfx9=Gone>;
 
 // Typed buffers: the instruction gives the data's format.
 
-class MTBUF<bit vi> : BufferFields<"MTBUF", 0b111010> {
+class MTBUF : BufferFields<"MTBUF", 0b111010> {
   bits<7> format;
-  let Inst{18...15} = !if(vi, op{3...0}, {op{2...0}, addr64});
+  let Inst{18...15} = op{3...0};
   let Inst{25...19} = format;
   let Inst{54} = slc;
 }
 
+def MTBUF_SI : MTBUF { let Inst{18...15} = {op{2...0}, addr64}; }
+def MTBUF_VI : MTBUF { let Inst{53} = scc; let Inst{55} = acc; }
+def MTBUF_GFX10 : MTBUF { let Inst{18...15} = {op{2...0}, dlc}; }
+def MTBUF_GFX11 : MTBUF { let Inst{13...12} = {dlc, slc}; let Inst{55...54} = {idxen, offen}; }
+
+// From gfx1030 on, one number stands for both of these.
 defvar DataFormats = ["INVALID", "8", "16", "8_8", "32", "16_16", "10_11_11", "11_11_10", "10_10_10_2", "2_10_10_10",
   "8_8_8_8", "32_32", "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"];
 defvar NumberFormats = ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "", "FLOAT"];
@@ -21,23 +27,23 @@ foreach d = !range(DataFormats) in
     defvar value = !add(d, !shl(n, 4));
     defvar data = !strconcat("BUF_DATA_FORMAT_", DataFormats[d]);
     defvar number = !strconcat("BUF_NUM_FORMAT_", NumberFormats[n]);
-    if !eq(n, 0) then def : Name<"format", "format:[" # data # "]", value>;
-    if !eq(d, 1) then def : Name<"format", "format:[" # number # "]", value>;
-    def : Name<"format", "format:[" # data # "," # number # "]", value>;
+    if !eq(n, 0) then def : Name<"format", "format:[" # data # "]", value, Lacks<HasRangeModes>.Families>;
+    if !eq(d, 1) then def : Name<"format", "format:[" # number # "]", value, Lacks<HasRangeModes>.Families>;
+    def : Name<"format", "format:[" # data # "," # number # "]", value, Lacks<HasRangeModes>.Families>;
   }
 foreach value = 0...127 in def : Name<"format", "format:" # value, value>;
 def DataFormat : Choice<"format", 1>;
 
-defvar MTBUFFormat = Graphics<"VMEM", MTBUF<false>, MTBUF<true>>;
+defvar MTBUFFormat = Format<"VMEM", MTBUF_SI, gfx8=MTBUF_VI, gfx10=MTBUF_GFX10, gfx11=MTBUF_GFX11, gfx12=NoEncoding>;
 foreach i = 0...3 in {
   defvar channels = !substr("xyzw", 0, !add(i, 1));
   defvar data = Data<!mul(!add(i, 1), 32)>.Class;
   let mayLoad = true in
     defm TBUFFER_LOAD_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_load_format_" # channels, (outs data:$vdata), (ins),
-      CachePolicy, Both<i>, [], MTBUFFormat, (ins DataFormat:$format)>;
+      CachePolicy, Opcode<i, gfx12=Gone>, [], MTBUFFormat, (ins DataFormat:$format)>;
   let mayStore = true in
     defm TBUFFER_STORE_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_store_format_" # channels, (outs), (ins data:$vdata),
-      CachePolicy, Both<!add(i, 4)>, [], MTBUFFormat, (ins DataFormat:$format)>;
+      CachePolicy, Opcode<!add(i, 4), gfx12=Gone>, [], MTBUFFormat, (ins DataFormat:$format)>;
 }
 
 // Images. The data have one register for each bit of dmask (_V1 to _V4). The length of the address (_A1 to _A4) is not

@@ -4,6 +4,10 @@ foreach axis = ["x", "y", "z"] in {
   defm int_amdgcn_workitem_id_#axis : AliasOf<!cast<SDNode>("thread_id_" # axis), [i32], []>;
   defm int_amdgcn_workgroup_id_#axis : AliasOf<!cast<SDNode>("block_id_" # axis), [i32], []>;
 }
+// No processor here has clusters, so each block is one.
+foreach axis = ["x", "y", "z"] in defm int_amdgcn_cluster_id_#axis : AliasOf<!cast<SDNode>("block_id_" # axis), [i32], []>;
+foreach name = ["id_x", "id_y", "id_z", "flat_id", "max_id_x", "max_id_y", "max_id_z", "max_flat_id"] in
+  defm int_amdgcn_cluster_workgroup_#name : Alias<[i32], [], (COPY 0)>;
 foreach name = ["implicitarg", "dispatch", "queue", "kernarg_segment"] in def int_amdgcn_#name#_ptr : Intrinsic<[ptr4], [], Pure>;
 def int_amdgcn_dispatch_id : Intrinsic<[i64], [], Pure>;
 
@@ -68,5 +72,3 @@ def FREXP_EXP : RewriteSteps<(int_amdgcn_frexp_exp $a), FindExponent # [(sext_or
 foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;
 
 def : Advice<["amdgcn.image"], "textures and surfaces aren't; use a buffer">;
-def : Advice<!foreach(shape, ["raw", "raw.ptr", "struct", "struct.ptr"], "amdgcn." # shape # ".tbuffer"),
-             "put the format in the buffer's descriptor, and call buffer.load.format or buffer.store.format">;

@@ -32,7 +32,7 @@ const UPDATES: Readonly<Record<string, AtomicOp>> = {
 const INTERLEAVED = (1n << 63n) | (1n << 119n);
 
 export function bufferDecoding({ record: [name], operands }: Recipe): Decoding | undefined {
-  if (name.endsWith(".format")) return undefined;
+  if (/format|tbuffer/.test(name)) return undefined;
   const [, update] = name.split(".buffer.atomic.");
   const isScalar = name.includes(".s.buffer.");
   return (decoder, call) => {

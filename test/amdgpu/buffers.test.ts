@@ -9,7 +9,7 @@ import { runKernel } from "../interpreter/run-kernel.js";
 import { needs, runPeer } from "../peers.js";
 import { compileVerified } from "../verified.js";
 import { HEAD } from "./callers.js";
-import { llvmObject } from "./llvm.js";
+import { llvmEncodings, llvmObject } from "./llvm.js";
 import { additions } from "./mir.js";
 
 const CPUS = ["gfx803", "gfx942", "gfx1100", "gfx1200"];
@@ -17,6 +17,7 @@ const LAYOUT = HEAD.replace("-i64", "-p8:128:128-i64");
 
 /** The body makes %r of %t and the buffer at %p. */
 const kernelOf = (body: string) => `${LAYOUT}@lds = internal addrspace(3) global [6 x i32] undef
+  @room = internal addrspace(3) global [128 x i32] undef
   define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %out) {
     %t = call i32 @llvm.amdgcn.workitem.id.x()
     ${body}
@@ -94,6 +95,16 @@ const RESULTS: Record<string, [string, (t: number) => number]> = {
      %size = call i32 @llvm.amdgcn.groupstaticsize() %other = zext i1 %private to i32 %r = select i1 %shared, i32 %size, i32 %other`,
     (t) => 24 * (t & 1),
   ],
+  "loads into LDS": [
+    `${descriptor("%p", 0, 100)} %at = shl i32 %t, 2 %own = getelementptr i32, ptr addrspace(1) %p, i32 %t
+     call void @llvm.amdgcn.raw.ptr.buffer.load.lds(ptr addrspace(8) %b, ptr addrspace(3) @room, i32 4, i32 %at, i32 0, i32 8, i32 0)
+     call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %own, ptr addrspace(3) @room, i32 1, i32 256, i32 0)
+     call void @llvm.amdgcn.s.barrier()
+     %row = getelementptr i32, ptr addrspace(3) @room, i32 %t %word.at = getelementptr i32, ptr addrspace(3) %row, i32 2
+     %byte.at = getelementptr i32, ptr addrspace(3) %row, i32 64
+     %word = load i32, ptr addrspace(3) %word.at %byte = load i32, ptr addrspace(3) %byte.at %r = add i32 %word, %byte`,
+    (t) => (t < 23 ? 1014 + 7 * t : 0) + ((1448 + 7 * t) & 255),
+  ],
   "clocks go on": [
     `%a = call i64 @llvm.readcyclecounter() %b = call i64 @llvm.readsteadycounter() call void @llvm.amdgcn.s.sleep(i32 200)
      %loaded = load volatile i32, ptr addrspace(1) %p %c = call i64 @llvm.readcyclecounter() %d = call i64 @llvm.readsteadycounter()
@@ -168,3 +179,18 @@ test.for(Object.keys(CHAINS))("on %s, LLVM's passes add no wait", (cpu, context)
   const assemblies = bodies.map((body) => compile(kernelOf(body), amdgpu({ cpu })).assembly);
   expect(additions(cpu, assemblies)).toEqual([]);
 });
+
+test.for(["gfx900", "gfx942", "gfx1030", "gfx1100"])(
+  "on %s, a typed access has the fields of llc's",
+  (cpu, context) => {
+    needs(context, "llc-22", "llvm-mc-22");
+    const text = kernelOf(`${descriptor("%p", 16, 4)}
+    %v = call <2 x i32> @llvm.amdgcn.struct.ptr.tbuffer.load(ptr addrspace(8) %b, i32 %t, i32 12, i32 0, i32 22, i32 3)
+    call void @llvm.amdgcn.raw.ptr.tbuffer.store(<2 x i32> %v, ptr addrspace(8) %b, i32 %t, i32 0, i32 61, i32 0) %r = add i32 %t, 1`);
+    // The first word has no registers.
+    const fieldsIn = (assembly: string) =>
+      llvmEncodings(isaOf(cpu), assembly.match(/tbuffer_.*/g)).map((hex) => hex.slice(0, 8));
+    const theirs = runPeer("llc-22", [`-mcpu=${cpu}`], text.replace(/target datalayout.*/, ""));
+    expect(fieldsIn(compile(text, amdgpu({ cpu })).assembly)).toEqual(fieldsIn(theirs));
+  },
+);

@@ -41,9 +41,6 @@ class Is<string name, string instruction, dag results, dag inputs, list<Intrinsi
 class Assembled<string name, list<string> texts, dag results, dag inputs, list<IntrinsicProperty> properties = [IntrHasSideEffects]>
     : Recipe<"assembly", name, !interleave(texts, "|"), results, inputs, properties>;
 
-// Without a record, the end of its name would be read as another's suffix.
-class Refused<string name> : Recipe<"refused", name, "", (outs), (ins), [IntrHasSideEffects]>;
-
 defvar AcrossLanes = [IntrNoMem, IntrConvergent];
 
 include "amdgpu/recipes/Buffers.td"

@@ -5,10 +5,11 @@ import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import type { Recipe } from "../../../ir/core/recipe-records.js";
-import { f16, i32, i64, Kind, type Type, voidType } from "../../../ir/core/types.js";
+import { f16, i32, i64, intType, Kind, type Type, vectorType, voidType } from "../../../ir/core/types.js";
 import { activeBits } from "../../../ir/passes/known-bits.js";
 import type { Opcode } from "../isa/instruction.js";
 import { emitInstruction } from "./call.js";
+import { placeInWave } from "./lanes.js";
 import { type Manner, opcodeAmong } from "./plain.js";
 import type { WordEmitter } from "./words.js";
 
@@ -29,6 +30,7 @@ function policyOf(emit: WordEmitter, { form }: Opcode, policy: Node): Record<str
 }
 
 const SYSTEM_SCOPE = 3;
+const MAX_FORMAT = 0x7f;
 const MAX_OFFSET = 0xfff;
 
 /** What one instruction can move, in bits. */
@@ -87,9 +89,11 @@ class BufferAccess {
   /** One instruction, by the first of its names that the processor has, so many bytes on from where the call says. */
   issue(names: readonly string[], op: Op, further: number, vdata?: Node[]): Node[] {
     const { emit, given } = this;
-    const { index, soffset, policy } = given;
+    const { index, soffset, policy, format } = given;
+    if (format && format.imm >>> 0 > MAX_FORMAT) emit.refuse(`can't have the format ${format.imm}`);
     const [name, , , properties] = this.recipe.record;
-    const opcodeIn = (mode: string) => opcodeAmong(emit, ...names.map((each) => `BUFFER_${each}_${mode}`));
+    const opcodeIn = (mode: string) =>
+      opcodeAmong(emit, ...names.map((each) => `${format ? "T" : ""}BUFFER_${each}_${mode}`));
     const [base, bytes] = splitOffset(given.voffset);
     const offset = (bytes + further) & MAX_OFFSET;
     const rest = constant(i32, bytes + further - offset);
@@ -104,6 +108,7 @@ class BufferAccess {
       srsrc: this.descriptor,
       soffset: [soffset],
       offset,
+      ...(format && { format: format.imm }),
       ...fields,
     };
     // An atomic load keeps its place as an update does, with no more waiting than a plain one.
@@ -115,7 +120,7 @@ class BufferAccess {
   }
 
   /** The largest pieces first, so that only the last is less than a word. */
-  transfer(type: Type, data: Node[] | undefined): Node[] {
+  transfer(type: Type, data: Node[] | undefined, further = 0): Node[] {
     const { emit } = this;
     const bits = emit.bitsIn(type);
     if (bits % 8 !== 0 || bits % 32 === 24)
@@ -123,8 +128,9 @@ class BufferAccess {
     const loaded: Node[] = [];
     for (let at = 0; at < bits; ) {
       const [size, load, store] = SIZES.find(([each]) => each <= bits - at) as (typeof SIZES)[number];
-      if (data) this.issue([`STORE_${store}`], Op.Store, at / 8, data.slice(at / 32, Math.ceil((at + size) / 32)));
-      else loaded.push(...this.issue([`LOAD_${load}`], Op.Load, at / 8));
+      if (data)
+        this.issue([`STORE_${store}`], Op.Store, further + at / 8, data.slice(at / 32, Math.ceil((at + size) / 32)));
+      else loaded.push(...this.issue([`LOAD_${load}`], Op.Load, further + at / 8));
       at += size;
     }
     return loaded;
@@ -182,6 +188,22 @@ export const descriptor: Manner = (emit, { type, args: [base, stride, records, f
     ? high
     : emit.binary(Op.Or, high, emit.binary(Op.Shl, emit.resize(stride, i32), 16));
   return emit.join([emit.resize(address, i32), second, emit.resize(records, i32), flags], type);
+};
+
+/** Each lane has a word in LDS, which a byte or a half fills with zeros, or for more than a word has four. */
+export const toLds: Manner = (emit, call, recipe) => {
+  const { pointer, lds, size, offset, policy } = argumentsOf(call, recipe);
+  if (![1, 2, 4, 12, 16].includes(size.imm)) emit.refuse(`moves 1, 2, 4, 12 or 16 bytes, not ${size.imm}`);
+  const type = size.imm > 4 ? vectorType(i32, size.imm / 4) : intType(8 * size.imm);
+  let value: Node;
+  if (pointer) {
+    value = emit.load(type, emit.offset(pointer, offset.imm), 1);
+    // No other load is sure to pass the caches that the policy names.
+    if (policy.imm !== 0) value.flags |= Flag.Volatile;
+  } else value = emit.join(new BufferAccess(emit, call, recipe).transfer(type, undefined, offset.imm), type);
+  const place = emit.binary(Op.Add, emit.binary(Op.Mul, placeInWave(emit), size.imm > 4 ? 16 : 4), offset);
+  emit.store(size.imm > 4 ? value : emit.resize(value, i32), emit.offset(lds, emit.resize(place, i64, Op.SExt)), 4);
+  return undefined;
 };
 
 export const scalarBuffer: Manner = (emit, call, recipe) => {

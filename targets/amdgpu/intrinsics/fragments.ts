@@ -10,7 +10,7 @@ import { bf16, f16, f32, i16, i32, i64, type Type, vectorType } from "../../../i
 import { IntCondition } from "../../../ir/core/variants.js";
 import { rewrite } from "../../../ir/edit/emitter.js";
 import type { Isa } from "../isa/isa.js";
-import { activeLanes, amdgcn } from "./lanes.js";
+import { activeLanes, amdgcn, placeInWave } from "./lanes.js";
 import { WordEmitter } from "./words.js";
 
 const PREFIX = "llvm.nvvm.wmma.m16n16k16.";
@@ -168,8 +168,7 @@ class FragmentEmitter extends WordEmitter {
 
   /** The same turns as a loop, with no matrix instruction. */
   private byLanes(left: Node[], line: Node[], sums: Node[], element: Type): Node[] {
-    const low = this.call(amdgcn("mbcnt.lo"), i32, [constant(i32, -1), constant(i32, 0)]);
-    const halfStart = this.binary(Op.And, this.call(amdgcn("mbcnt.hi"), i32, [constant(i32, -1), low]), -16);
+    const halfStart = this.binary(Op.And, placeInWave(this), -16);
     const floatsIn = (word: Node) => {
       const pair = this.join([word], vectorType(element, 2));
       return [0, 1].map((at) =>

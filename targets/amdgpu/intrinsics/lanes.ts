@@ -33,6 +33,11 @@ export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...res
   );
 }
 
+export function placeInWave(emit: Emitter): Node {
+  const low = emit.call(amdgcn("mbcnt.lo"), i32, [constant(i32, -1), constant(i32, 0)]);
+  return emit.call(amdgcn("mbcnt.hi"), i32, [constant(i32, -1), low]);
+}
+
 export function activeLanes(emit: Emitter, waveSize: number): Node {
   return emit.call(amdgcn("ballot"), intType(waveSize), [TRUE]);
 }

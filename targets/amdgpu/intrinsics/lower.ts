@@ -8,7 +8,7 @@ import { i32 } from "../../../ir/core/types.js";
 import { rewrite } from "../../../ir/edit/emitter.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";
 import type { Isa } from "../isa/isa.js";
-import { buffer, descriptor, scalarBuffer } from "./buffers.js";
+import { buffer, descriptor, scalarBuffer, toLds } from "./buffers.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { crossesHalves, reduction, WORDWISE, wordwise } from "./lanes.js";
 import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling, swap } from "./plain.js";
@@ -25,6 +25,7 @@ const MANNERS: Readonly<Record<string, Manner>> = {
   reduction,
   buffer,
   descriptor,
+  "to lds": toLds,
   "scalar buffer": scalarBuffer,
 };
 
