@@ -3,6 +3,7 @@
 import { rmSync } from "node:fs";
 import { codeSize } from "./code-size.js";
 import { cycles } from "./cycles.js";
+import { devices } from "./devices.js";
 import { growth } from "./growth.js";
 import { kernelTime } from "./kernel-time.js";
 import { SCRATCH } from "./measure.js";
@@ -16,6 +17,7 @@ const SECTIONS: Record<string, () => object[] | Promise<object[]>> = {
   growth,
   "code-size": codeSize,
   cycles,
+  devices,
   "kernel-time": kernelTime,
   tablegen: tableGen,
 };

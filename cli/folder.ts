@@ -4,10 +4,8 @@ import { mkdirSync, statSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { DagselError, fail } from "../ir/support/diagnostics.js";
 import { causeOf, writeOutput } from "./files.js";
+import { showProgress } from "./progress.js";
 import { WrongCall } from "./wrong-call.js";
-
-/** Clears the line, and leaves the cursor at its start so that a message overwrites it. */
-const progress = (text: string) => process.stderr.isTTY && process.stderr.write(`\x1b[K${text}\r`);
 
 export function isFolder(path: string | undefined): boolean {
   try {
@@ -38,7 +36,7 @@ export async function intoFolder(
   }
   let failed = 0;
   for (const [index, file] of files.entries()) {
-    progress(`${index + 1}/${files.length}`);
+    showProgress(`${index + 1}/${files.length}`);
     try {
       const [extension, content] = await make(file);
       const output = join(folder, parse(file).name + extension);
@@ -51,6 +49,6 @@ export async function intoFolder(
       failed++;
     }
   }
-  progress("");
+  showProgress("");
   if (failed > 0) fail(`${failed} of ${files.length} files failed`);
 }

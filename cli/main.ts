@@ -28,6 +28,11 @@ function positive(text: string): number {
   return Number(text);
 }
 
+function whole(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
 const reading = (name: string) =>
   program
     .command(name)
@@ -102,6 +107,10 @@ compiling("run")
   .argument("<launch.json>", "the kernel's name, grid, block and arguments")
   .addOption(choice("--on <device>", "the IR interpreter, the simulator or a GPU", ["ir", "sim", "gpu"]).default("sim"))
   .option("--step-limit <steps>", "how many instructions a block may run on the CPU", positive)
+  .option("--compare", "run the IR and the compiled code, and show the first store in which they differ")
+  .option("--strict", "make the warnings of races and their like errors")
+  .option("--no-checks", "don't look for races and their like, and run faster")
+  .option("--seed <n>", "vary the order in which threads run", whole)
   .option("--executed <file>", "on AMDGPU, write each instruction that the first wave executes")
   .option("--json", "print every buffer as JSON")
   .action(async (file, launch, flags) => (await import("./run.js")).run(file, launch, flags));

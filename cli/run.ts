@@ -1,7 +1,8 @@
 // `dagsel run`: one launch of a kernel, on the device that --on names.
 
-import { DagselError, fail } from "../ir/support/diagnostics.js";
-import type { CpuDeviceOptions } from "../run/device.js";
+import { DagselError, fail, formatDiagnostic } from "../ir/support/diagnostics.js";
+import type { MachineOptions } from "../run/cpu/machine.js";
+import type { Runner } from "../run/launch/first-difference.js";
 import { type LaunchFile, parseLaunchFile } from "../run/launch/launch-file.js";
 import { describeMismatches, formatJson, formatTable } from "../run/launch/report.js";
 import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
@@ -9,6 +10,7 @@ import type { Kernel } from "../src/target.js";
 import type { CompileFlags } from "./compiling.js";
 import { displayName, readBytes, readText, writeOutput } from "./files.js";
 import { waveSizeIn } from "./targets.js";
+import { showProgress } from "./progress.js";
 import { WrongCall } from "./wrong-call.js";
 
 interface RunFlags extends CompileFlags {
@@ -16,51 +18,93 @@ interface RunFlags extends CompileFlags {
   readonly json?: boolean;
   readonly stepLimit?: number;
   readonly executed?: string;
+  readonly compare?: boolean;
+  readonly strict?: boolean;
+  readonly checks: boolean;
+  readonly seed?: number;
 }
 
 const ONLY_WAVES = "--executed is for AMDGPU code in the simulator";
+
+/** Milliseconds before a run first says how far it is, and between those times. */
+const [PATIENCE, INTERVAL] = [1000, 100];
 
 const isPtx = (file: string) => /\.ptx$/i.test(file);
 const isCodeObject = (file: string) => /\.(hsaco|co|s?o)$/i.test(file);
 
 export async function run(file: string, launchPath: string, flags: RunFlags): Promise<void> {
   if (flags.executed !== undefined && flags.on !== "sim") throw new WrongCall(ONLY_WAVES);
+  if (flags.compare && (flags.on !== "sim" || isPtx(file) || isCodeObject(file) || file === "-"))
+    throw new WrongCall("--compare takes a file of IR, and runs it in both the interpreter and the simulator");
+  if (flags.strict && !flags.checks) throw new WrongCall("--strict needs the checks");
+  if (flags.on === "gpu" && (flags.strict || flags.seed !== undefined)) throw new WrongCall("--strict and --seed are for the CPU devices");
   const launch = parseLaunchFile(readText(launchPath), displayName(launchPath));
-  const result = await runOnDevice(file, launch, flags);
+  const result = await (flags.compare ? compare : flags.on === "gpu" ? onGpu : onCpu)(file, launch, flags);
   writeOutput(undefined, flags.json ? formatJson(result) : formatTable(result));
   const mismatches = describeMismatches(result);
   if (mismatches.length > 0) throw new DagselError(mismatches.map((message) => ({ severity: "error", message })));
 }
 
-async function runOnDevice(file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
-  if (flags.on === "gpu") {
-    if (isCodeObject(file) || flags.cpu?.startsWith("gfx"))
-      fail("--on gpu is for NVIDIA GPUs; use --on sim for AMDGPU");
-    const device = await (await import("../run/cuda/gpu.js")).cudaDevice();
-    const work = async () => {
-      const { code, name, kernel } = await machineCode(file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
-      return runLaunch(device, device.load(code as string, { file: name }), launch, kernel);
-    };
-    return flags.json ? (await import("../run/cuda/native-output.js")).withNativeOutputOnStderr(work) : work();
-  }
+async function onGpu(file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
+  if (isCodeObject(file) || flags.cpu?.startsWith("gfx")) fail("--on gpu is for NVIDIA GPUs; use --on sim for AMDGPU");
+  const device = await (await import("../run/cuda/gpu.js")).cudaDevice();
+  const work = async () => {
+    const { code, name, kernel } = await machineCode(file, launch, { ...flags, cpu: flags.cpu ?? device.cpu });
+    return runLaunch(device, device.load(code as string, { file: name }), launch, kernel);
+  };
+  return flags.json ? (await import("../run/cuda/native-output.js")).withNativeOutputOnStderr(work) : work();
+}
+
+async function onCpu(file: string, launch: LaunchFile, flags: RunFlags, overrides?: MachineOptions): Promise<LaunchResult> {
   // With --json, standard output holds nothing else.
   const printed = flags.json ? process.stderr : process.stdout;
   let lineIsOpen = false;
-  const options: CpuDeviceOptions = {
-    stepLimit: flags.stepLimit,
+  let [due, isShown] = [performance.now() + PATIENCE, false];
+  const hide = () => {
+    if (isShown) showProgress("");
+    isShown = false;
+  };
+  const { stepLimit, checks, strict, seed } = flags;
+  const options: MachineOptions = {
+    ...{ stepLimit, checks, strict, seed },
     print(text) {
+      hide();
       printed.write(text);
       if (text) lineIsOpen = !text.endsWith("\n");
     },
+    warn(warning) {
+      hide();
+      console.error(formatDiagnostic(warning));
+    },
+    onProgress(ended, blocks) {
+      if (!process.stderr.isTTY || lineIsOpen || performance.now() < due) return;
+      [due, isShown] = [performance.now() + INTERVAL, true];
+      showProgress(`${ended} of ${blocks} blocks`);
+    },
+    ...overrides,
   };
   try {
     return await (flags.on === "ir" ? interpret : simulate)(file, launch, flags, options);
   } finally {
+    hide();
     if (lineIsOpen) printed.write("\n");
   }
 }
 
-async function interpret(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
+/** The kernel prints once, from the compiled code. Only a difference makes the two run again, with their stores followed. */
+async function compare(file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
+  const { firstDifference } = await import("../run/launch/first-difference.js");
+  const sides = [{ ...flags, on: "ir" as const }, flags];
+  const quiet = { print() {}, warn() {}, strict: false };
+  const results = [await onCpu(file, launch, sides[0], { print() {} }), await onCpu(file, launch, flags, { checks: false, strict: false })];
+  const runners = sides.map((side): Runner => (onStore) => onCpu(file, launch, side, { ...quiet, checks: true, onStore }));
+  const difference = await firstDifference(results, runners);
+  if (!difference) return results[1];
+  const job = await (await import("./compiling.js")).readJob(file, flags);
+  throw new DagselError([(await import("./compare.js")).describeDifference(job, launch, difference)]);
+}
+
+async function interpret(file: string, launch: LaunchFile, flags: RunFlags, options: MachineOptions) {
   if (isPtx(file) || isCodeObject(file)) fail("the interpreter runs only IR; use --on sim for PTX and code objects");
   const module = await (await import("./modules.js")).readModule(file, flags.link);
   const hasOwnRules = (flags.target ?? flags.patterns ?? flags.without) !== undefined;
@@ -74,7 +118,7 @@ async function interpret(file: string, launch: LaunchFile, flags: RunFlags, opti
   return runLaunch(device, device.load(module), launch);
 }
 
-async function simulate(file: string, launch: LaunchFile, flags: RunFlags, options: CpuDeviceOptions) {
+async function simulate(file: string, launch: LaunchFile, flags: RunFlags, options: MachineOptions) {
   const { code, name, kernel } = await machineCode(file, launch, flags);
   if (typeof code === "string") {
     if (flags.executed !== undefined) throw new WrongCall(ONLY_WAVES);

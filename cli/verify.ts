@@ -8,6 +8,7 @@ import { verifyRules } from "../prove/index.js";
 import type { Decision, ProofCache, RuleVerdict, Verdict } from "../prove/verdicts.js";
 import type { Target } from "../src/target.js";
 import { causeOf, readText, writeOutput } from "./files.js";
+import { showProgress } from "./progress.js";
 import { namePattern } from "./targets.js";
 
 export interface VerifyFlags {
@@ -60,7 +61,6 @@ function report({ name, file, line, rule, verdict, reason, counterexample }: Rul
 
 export async function verify(target: Target, { json, only, timeout, cache = true }: VerifyFlags): Promise<void> {
   const usual = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "dagsel", "proofs");
-  const status = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
   let shownAt = Date.now();
   const rules = await verifyRules(target, {
     only: only?.map(namePattern),
@@ -70,15 +70,16 @@ export async function verify(target: Target, { json, only, timeout, cache = true
     onProgress(done, total, rule) {
       const isNotable = rule.verdict !== "given" && rule.verdict !== "proved";
       if (!json && (only || isNotable)) {
-        status("");
+        showProgress("");
         writeOutput(undefined, report(rule));
       }
+      showProgress(`${done} of ${total} rules`);
       // A log gets a line every half minute.
-      if (status(`${done} of ${total} rules`) || process.stderr.isTTY || Date.now() - shownAt < 30_000) return;
+      if (process.stderr.isTTY || Date.now() - shownAt < 30_000) return;
       shownAt = Date.now();
       console.error(`${done} of ${total} rules`);
     },
-  }).finally(() => status(""));
+  }).finally(() => showProgress(""));
   const counts = VERDICTS.map((verdict) => `${rules.filter((rule) => rule.verdict === verdict).length} ${verdict}`);
   writeOutput(undefined, `${json ? JSON.stringify({ rules }, undefined, 2) : counts.join(", ")}\n`);
   if (rules.some(({ verdict }) => verdict === "wrong")) process.exitCode = 1;

@@ -11,7 +11,7 @@ const MAX_BLOCK: Triple = [1024, 1024, 64];
 const MAX_THREADS = 1024;
 const MAX_SHARED_BYTES = 227 * 1024;
 
-export function checkShape(kernel: Kernel, shape: LaunchShape): Shape {
+export function checkShape(kernel: Pick<Kernel, "name" | "maxThreads" | "requiredBlock">, shape: LaunchShape): Shape {
   checkOptionNames("a launch", shape, ["grid", "block", "sharedBytes"]);
   const grid = checkDimensions("grid", shape.grid, MAX_GRID);
   const block = checkDimensions("block", shape.block, MAX_BLOCK);

@@ -1,6 +1,8 @@
 // The public interface of everything that runs kernels. Work takes effect in the order of the calls.
 // Misuse throws a DagselError at once; a fault in a kernel rejects the next `finish` or `read`.
 
+import type { Diagnostic } from "../ir/support/diagnostics.js";
+
 export type ShortFloat = "f16" | "bf16";
 
 export type TypedArray =
@@ -92,4 +94,14 @@ export interface CpuDeviceOptions {
   readonly print?: (text: string) => void;
   /** How many instructions the threads of one block may run between them; 200 million by default. */
   readonly stepLimit?: number;
+  /** `false` leaves out the search for races and their like, and runs faster. */
+  readonly checks?: boolean;
+  /** Makes what that search finds a fault. */
+  readonly strict?: boolean;
+  /** Receives each warning once, when its launch ends. By default they go to `console.warn`. */
+  readonly warn?: (warning: Diagnostic) => void;
+  /** Picks an order for the threads and blocks. Without it they go by their numbers. */
+  readonly seed?: number;
+  /** Is called often while a kernel runs, with the number of its blocks that have ended. */
+  readonly onProgress?: (ended: number, blocks: number) => void;
 }

@@ -38,9 +38,12 @@ multiclass Extremes<SDNode number, SDNode strict, SDNode wins, SDNode join> {
   defvar or_nan = (select (fcmp_uno $a, $b), FP<"nan">, $result);
   defvar no_nans = Where<strict, 2, "hasNoNaNs", "the nnan flag">;
   def IMUM_NNAN_NSZ : Fallback<(Where<no_nans, 2, either_zero, "the nsz flag"> $a, $b), plain>;
-  def IMUM_NNAN : FallbackSteps<(no_nans $a, $b), ordered>;
+  def IMUM_NNAN : FallbackSteps<(no_nans $a, $b), ordered, may_select>;
   def IMUM_NSZ : FallbackSteps<(Where<strict, 2, either_zero, "the nsz flag"> $a, $b), [(set $result, plain), or_nan]>;
-  def IMUM : FallbackSteps<(strict $a, $b), ordered # [or_nan]>;
+  def IMUM : FallbackSteps<(strict $a, $b), ordered # [or_nan], may_select>;
+  // Denormals tie with zero here, so only their signs may count.
+  def IMUM_FLUSHED : FallbackSteps<(strict $a, $b), [
+    (set $plain, plain), (set $tied, tied), (set $result, (select (fcmp_oeq $a, $b), (fcopysign $plain, $tied), $plain)), or_nan]>;
 }
 defm MIN : Extremes<fminnum, fminimum, fcmp_olt, or>;
 defm MAX : Extremes<fmaxnum, fmaximum, fcmp_ogt, and>;

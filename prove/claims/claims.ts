@@ -50,6 +50,14 @@ const isEarly = ({ phases, pattern }: Rewrite) =>
       (phase === Phase.Expand && pattern.kind === "node" && pattern.operator.startsWith("llvm.")),
   );
 
+/** It is an alias of an intrinsic, for all its operands or for one value of a mode among them. */
+const definesCase = ({ phases, pattern, conditions }: Rewrite) =>
+  phases.every((phase) => phase === Phase.Alias) &&
+  conditions.length === 0 &&
+  pattern.kind === "node" &&
+  pattern.operator.startsWith("llvm.") &&
+  pattern.args.every(({ kind }) => kind !== "node");
+
 const inheritsFlags = ({ formula }: Rewrite) =>
   formula.terms.some((term) => term.kind === "operation" && term.flags.some(([, paths]) => paths.length > 0));
 
@@ -57,6 +65,7 @@ const inheritsFlags = ({ formula }: Rewrite) =>
 export function* claimsOf(subject: Subject, rule: Rule | Rewrite): Generator<Claim | "given"> {
   const { kit } = subject;
   const rewrite = "formula" in rule ? rule : undefined;
+  if (rewrite && definesCase(rewrite)) return yield "given";
   const settings = settingsFor(subject, rule);
   const isStrict = rewrite !== undefined && isEarly(rewrite);
   for (const typed of typingsOf(kit.table, rule.pattern, rewrite !== undefined && inheritsFlags(rewrite))) {

@@ -5,6 +5,7 @@ import { fail } from "../../ir/support/diagnostics.js";
 import { ALL_CPUS, DEFAULT_CPU, listOf } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
 import type { Kernel, Program } from "../backend.js";
+import { watched } from "../cpu/launch.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { Fault } from "../cpu/memory.js";
 import { runBlocks } from "../cpu/scheduler.js";
@@ -57,10 +58,14 @@ function createKernel(machine: Machine, image: Image, kernel: KernelMetadata, ex
     launch(shape, args) {
       const dispatch = new Dispatch(machine, image, kernel, shape, args);
       try {
-        runBlocks(
-          shape,
-          (id) => dispatch.startBlock(id),
-          (block) => runRound(block, code, machine.stepLimit, block.id.some(Boolean) ? undefined : executed),
+        const wording = { thread: String, site: (address: number) => ({ at: code.describe(address) }) };
+        watched(machine, wording, (run) =>
+          runBlocks(
+            run,
+            shape,
+            (id) => dispatch.startBlock(id),
+            (block) => runRound(block, code, machine.stepLimit, block.id.some(Boolean) ? undefined : executed),
+          ),
         );
       } finally {
         dispatch.free();

@@ -16,10 +16,7 @@ const granuleOf = (address: number) => Math.floor(address / GRANULE);
 export class Claims {
   private readonly live = new Set<Claim>();
   private readonly byGranule = new Map<number, Claim[]>();
-
-  get isEmpty(): boolean {
-    return this.live.size === 0;
-  }
+  isEmpty = true;
 
   holds(claim: Claim): boolean {
     return this.live.has(claim);
@@ -27,6 +24,7 @@ export class Claims {
 
   add(claim: Claim): void {
     this.live.add(claim);
+    this.isEmpty = false;
     for (let granule = granuleOf(claim.start); granule * GRANULE < claim.end; granule++) {
       const others = this.byGranule.get(granule);
       if (others) others.push(claim);
@@ -37,6 +35,7 @@ export class Claims {
   /** A claim may be released more than once. */
   release(claim: Claim): void {
     if (!this.live.delete(claim)) return;
+    this.isEmpty = this.live.size === 0;
     for (let granule = granuleOf(claim.start); granule * GRANULE < claim.end; granule++) {
       const claims = this.byGranule.get(granule) as Claim[];
       claims.splice(claims.indexOf(claim), 1);

@@ -10,19 +10,22 @@ interface Lanes {
   readonly running: number;
 }
 
-interface Waiter<T> {
-  readonly thread: { wake(): void };
+interface Waiter<Thread, T> {
+  readonly thread: Thread;
   after(values: readonly T[]): void;
 }
 
-export class Convergence {
+export class Convergence<Thread> {
   /** By site. */
-  private readonly meetings = new Map<number, { readonly values: unknown[]; readonly waiters: Waiter<unknown>[] }>();
+  private readonly meetings = new Map<number, { readonly values: unknown[]; readonly waiters: Waiter<Thread, unknown>[] }>();
   private roundsWaited = 0;
 
-  constructor(private readonly warps: readonly Lanes[]) {}
+  constructor(
+    private readonly warps: readonly Lanes[],
+    private readonly resume: <W extends { readonly thread: Thread }>(waiters: readonly W[], finish: (waiter: W) => void) => void,
+  ) {}
 
-  join<T>(site: number, lane: number, value: T, waiter: Waiter<T>): void {
+  join<T>(site: number, lane: number, value: T, waiter: Waiter<Thread, T>): void {
     const meeting = this.meetings.get(site) ?? { values: [], waiters: [] };
     this.meetings.set(site, meeting);
     meeting.values[lane] = value;
@@ -51,9 +54,6 @@ export class Convergence {
   private close(site: number): void {
     const { values = [], waiters = [] } = this.meetings.get(site) ?? {};
     this.meetings.delete(site);
-    for (const { thread, after } of waiters) {
-      after(values);
-      thread.wake();
-    }
+    this.resume(waiters, ({ after }) => after(values));
   }
 }

@@ -1,21 +1,32 @@
 // The base of every device that runs on the CPU: its memory, heap, output and limits. A device adds only `load`.
 
-import { fail } from "../../ir/support/diagnostics.js";
+import { type Diagnostic, fail, formatDiagnostic } from "../../ir/support/diagnostics.js";
 import { checkOptionNames } from "../../ir/support/option-names.js";
 import type { Program } from "../backend.js";
+import type { Store } from "../checks/stores.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
 import { openDevice } from "../open-device.js";
 import { Fault, Memory } from "./memory.js";
 
 const DEFAULT_STEP_LIMIT = 200_000_000;
 const BUFFER_ALIGNMENT = 256;
+const OPTIONS = ["cpu", "print", "stepLimit", "checks", "strict", "warn", "seed", "onProgress", "onStore"];
+
+export interface MachineOptions extends CpuDeviceOptions {
+  /** For the command line. It needs the checks. */
+  readonly onStore?: (store: Store) => void;
+}
 
 export interface Machine {
   readonly memory: Memory;
+  readonly options: MachineOptions;
   readonly stepLimit: number;
+  /** What it has warned of. */
+  readonly warned: Set<string>;
   /** What kernels have from `malloc`: the size at each address, and the total. */
   readonly heap: { readonly sizes: Map<number, number>; used: number };
   print(text: string): void;
+  warn(warning: Diagnostic): void;
 }
 
 export function openCpuDevice<Code>(
@@ -24,9 +35,11 @@ export function openCpuDevice<Code>(
   load: (machine: Machine, code: Code, file: string | undefined) => Program,
   ownOptions: readonly string[] = [],
 ): Device<Code> {
-  checkOptionNames("the device", options, ["cpu", "print", "stepLimit", ...ownOptions]);
+  checkOptionNames("the device", options, [...OPTIONS, ...ownOptions]);
   const { stepLimit = DEFAULT_STEP_LIMIT } = options;
   if (!(stepLimit >= 1)) fail(`the step limit must be at least 1, not ${stepLimit}`);
+  if (options.seed !== undefined && !Number.isSafeInteger(options.seed)) fail(`the seed must be a whole number, not ${options.seed}`);
+  if (options.strict && options.checks === false) fail("the option strict needs the checks");
   let unfinishedLine = "";
   const printLines = (text: string) => {
     const lines = text.split("\n");
@@ -35,7 +48,9 @@ export function openCpuDevice<Code>(
     for (const line of lines) console.log("%s", line);
   };
   const memory = new Memory();
-  const machine = { memory, stepLimit, heap: { sizes: new Map(), used: 0 }, print: options.print ?? printLines };
+  const { print = printLines, warn = (warning) => console.warn("%s", formatDiagnostic(warning)) } = options;
+  const heap = { sizes: new Map(), used: 0 };
+  const machine = { memory, options, stepLimit, warned: new Set<string>(), heap, print, warn };
   return openDevice({
     cpu,
     load: (code, file) => reportingFaults(() => load(machine, code, file)),

@@ -3,6 +3,7 @@
 // An address is a number below 2^53. Its high word picks a window and its low word, `address >>> 0`, is the offset in
 // that window's region. Global addresses are generic ones; in the other spaces an address is the bare offset.
 
+import type { Shadow } from "../checks/shadow.js";
 import type { Claims } from "./claims.js";
 
 /** Something that a thread did wrong. The scheduler adds which thread, and where. */
@@ -16,6 +17,19 @@ export enum Space {
   Constant,
   /** A kernel's parameters. */
   Parameter,
+}
+
+/** Bits that say how an access is made. */
+export enum Manner {
+  Plain = 0,
+  /** Volatile, or with any ordering. Two such never race, and one that reads learns what was released there. */
+  Atomic = 1,
+  /** It needs no fence before it to release. */
+  Releases = 2,
+  /** It reads and writes at once. */
+  Updates = 4,
+  /** It only moves bytes, which may be a struct's padding. */
+  Copies = 8,
 }
 
 const SPACE_NAMES = ["generic", "global", "shared", "local", "constant", "parameter"];
@@ -46,6 +60,9 @@ export class Region {
   /** The generic address of offset 0, once `Memory.map` has given it a window. */
   base = 0;
   readOnly: boolean;
+  /** For the checks: of shared or global memory, its accesses so far; of local memory, 1 for each byte that is written. */
+  shadow: Shadow | undefined;
+  written = NO_BYTES;
   private readonly starts: number[] = [];
   private readonly ends: number[] = [];
   private readonly names: string[] = [];
@@ -71,6 +88,7 @@ export class Region {
     if (end >= MAX_REGION_BYTES) throw new Fault(`${name} needs ${size} bytes, and the limit is 2 GiB`);
     if (end > this.bytes.length) this.grow(end);
     if (space === Space.Shared || space === Space.Local) this.bytes.fill(GARBAGE, start, end);
+    if (space === Space.Local) this.written.fill(0, start, end);
     starts.push(start);
     ends.push(end);
     this.names.push(name);
@@ -102,11 +120,21 @@ export class Region {
     return this.view;
   }
 
+  /** Of a place within a variable. */
+  describe(offset: number): string {
+    const index = this.indexAt(offset);
+    return `byte ${offset - this.starts[index]} of ${this.names[index]}`;
+  }
+
   private grow(size: number): void {
-    const bytes = new Uint8Array(Math.max(size, Math.min(this.bytes.length * 2, MAX_REGION_BYTES - 1)));
-    bytes.set(this.bytes);
-    this.bytes = bytes;
-    this.view = new DataView(bytes.buffer);
+    const grown = (old: Uint8Array) => {
+      const bytes = new Uint8Array(Math.max(size, Math.min(old.length * 2, MAX_REGION_BYTES - 1)));
+      bytes.set(old);
+      return bytes;
+    };
+    this.bytes = grown(this.bytes);
+    this.view = new DataView(this.bytes.buffer);
+    if (this.space === Space.Local) this.written = grown(this.written);
   }
 
   /** The last variable that starts at or before the offset, or -1. */
@@ -183,32 +211,46 @@ export interface BlockRegions {
   readonly parameters: Region;
 }
 
+/** Hears of each access that is in bounds, before it is made. */
+export interface Observer {
+  observe(region: Region, offset: number, size: number, writes: boolean, manner: Manner): void;
+}
+
 /** Memory as one thread sees it. */
 export class ThreadMemory {
-  readonly local = new Region(Space.Local, true);
+  private stack: Region | undefined;
 
   constructor(
     readonly device: Memory,
     private readonly regions: BlockRegions,
     private readonly claims?: Claims,
+    private readonly observer?: Observer,
   ) {}
 
+  /** Most threads never have any. */
+  get local(): Region {
+    this.stack ??= new Region(Space.Local, true);
+    return this.stack;
+  }
+
   /** Checks an access. Its bytes are at `address >>> 0` in the result, until the next allocation. */
-  access(space: Space, address: number, size: number, align: number, writes: boolean): DataView {
-    return this.accessWords(space, Math.floor(address / WINDOW_SIZE), address >>> 0, size, align, writes);
+  access(space: Space, address: number, size: number, align: number, writes: boolean, manner = Manner.Plain): DataView {
+    return this.accessWords(space, Math.floor(address / WINDOW_SIZE), address >>> 0, size, align, writes, manner);
   }
 
   /** The same, for an address held as two words, the low one unsigned. */
-  accessWords(space: Space, high: number, low: number, size: number, align: number, writes: boolean): DataView {
-    const view = this.inBounds(space, high, low, size, align, writes);
+  accessWords(space: Space, high: number, low: number, size: number, align: number, writes: boolean, manner: Manner): DataView {
+    const region = this.regionOf(space, high) ?? this.refuse(space, high, low, size, writes);
+    const view = region.check(low, size, align, writes);
     if (this.claims?.isEmpty === false)
       this.checkClaims(this.windowBase(space) + high * WINDOW_SIZE + low, size, writes);
+    this.observer?.observe(region, low, size, writes, manner);
     return view;
   }
 
   /** For an asynchronous copy's own write. */
   accessUnclaimed(space: Space, address: number, size: number, align: number): DataView {
-    return this.inBounds(space, Math.floor(address / WINDOW_SIZE), address >>> 0, size, align, true);
+    return new ThreadMemory(this.device, this.regions, undefined, this.observer).access(space, address, size, align, true);
   }
 
   private checkClaims(start: number, size: number, writes: boolean): void {
@@ -218,12 +260,10 @@ export class ThreadMemory {
     throw new Fault(`${describeAccess(size, writes)} of the ${end} of ${claim.describe()}, before the wait for it`);
   }
 
-  private inBounds(space: Space, high: number, low: number, size: number, align: number, writes: boolean): DataView {
-    const region = this.regionOf(space, high);
-    if (region) return region.check(low, size, align, writes);
+  private refuse(space: Space, high: number, low: number, size: number, writes: boolean): never {
     // A small negative offset borrows from the high word.
     const next = low >= WINDOW_SIZE / 2 ? this.regionOf(space, (high + 1) | 0) : undefined;
-    next?.check(low - WINDOW_SIZE, size, align, writes);
+    next?.check(low - WINDOW_SIZE, size, 1, writes);
     const address = `0x${((BigInt(high >>> 0) << 32n) | BigInt(low)).toString(16)}`;
     const owner = this.regionOf(Space.Generic, high)?.space;
     const cause = owner ? `is a generic pointer to ${SPACE_NAMES[owner]} memory` : "is in no live allocation";
@@ -231,10 +271,10 @@ export class ThreadMemory {
     throw new Fault(`invalid ${describeAccess(size, writes)} of ${SPACE_NAMES[space]} memory ${where}`);
   }
 
-  /** The checked bytes of an unaligned range, to copy from or into. */
-  bytes(space: Space, address: number, size: number, writes: boolean): Uint8Array {
+  /** The checked bytes of a range, to copy from or into. */
+  bytes(space: Space, address: number, size: number, writes: boolean, align = 1, manner = Manner.Copies): Uint8Array {
     if (size === 0) return NO_BYTES;
-    return new Uint8Array(this.access(space, address, size, 1, writes).buffer, address >>> 0, size);
+    return new Uint8Array(this.access(space, address, size, align, writes, manner).buffer, address >>> 0, size);
   }
 
   /** What to add to an address of the space to make it generic. */

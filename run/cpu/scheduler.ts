@@ -1,8 +1,9 @@
-// Runs a grid, in the same order every time. Each ready thread of a block gets one time slice a round, and a block
+// Runs a grid, in the same order every time for one seed. Each ready thread of a block gets one time slice a round, and a block
 // that runs for long shares the time with later ones, so spin locks and waits for another block end.
 
-import { fail, type Note } from "../../ir/support/diagnostics.js";
+import { fail, type Location, type Note } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
+import { type Run, watched } from "./launch.js";
 import type { Machine } from "./machine.js";
 import { type BlockRegions, Fault } from "./memory.js";
 import { Block, type Thread, ThreadFault, unflatten } from "./threads.js";
@@ -11,37 +12,61 @@ const SLICE_STEPS = 2000;
 /** A block runs alone for this many steps, which keeps memory small and the caches warm. */
 const STEPS_ALONE = 2 ** 21;
 const MAX_RESIDENT_THREADS = 2 ** 15;
+/** A seed shuffles so many blocks at a time. Hardware too starts them roughly in order, and some kernels count on it. */
+const SHUFFLED_BLOCKS = 16;
 
 export interface Grid {
   readonly shape: Shape;
   /** Called for each block, which needs a new shared region. */
   createRegions(): BlockRegions;
   createThread(block: Block, index: number): Thread;
+  locate(position: number): Location | undefined;
 }
 
 /** A Fault, a deadlock and the step limit all end in a DagselError that names a thread and its line. */
 export function runGrid(machine: Machine, grid: Grid): void {
   const { shape } = grid;
-  const start = (id: Triple) => {
-    const block = new Block(machine, shape, id, grid.createRegions());
-    for (let index = 0; index < volumeOf(shape.block); index++) block.threads.push(grid.createThread(block, index));
-    block.ready = [...block.threads];
-    return block;
+  const size = volumeOf(shape.block);
+  const wording = {
+    thread: (thread: number) => nameThread(shape, thread),
+    site: (position: number) => ({ location: grid.locate(position) }),
   };
-  runBlocks(shape, start, runRound);
+  watched(machine, wording, (run) => {
+    const start = (id: Triple, number: number) => {
+      const block = new Block(run, shape, id, number * size, grid.createRegions());
+      for (let index = 0; index < size; index++) block.threads.push(grid.createThread(block, index));
+      block.ready = [...block.threads];
+      return block;
+    };
+    runBlocks(run, shape, start, runRound);
+  });
 }
 
 export const volumeOf = ([x, y, z]: Triple) => x * y * z;
 
-/** Shares the time among a grid's blocks. `runRound` returns whether its block has more to do. */
+/** Shares the time among a grid's blocks. `runOneRound` returns whether its block has more to do. */
 export function runBlocks<B extends { readonly steps: number }>(
+  { machine, dice }: Run,
   shape: Shape,
-  startBlock: (id: Triple) => B,
-  runRound: (block: B) => boolean,
+  startBlock: (id: Triple, number: number) => B,
+  runOneRound: (block: B) => boolean,
 ): void {
   const [blockCount, blockSize] = [shape.grid, shape.block].map(volumeOf);
-  let started = 0;
-  const start = () => startBlock(unflatten(started++, shape.grid));
+  let [started, ended] = [0, 0];
+  let shuffled: number[] = [];
+  const start = () => {
+    if (dice && shuffled.length === 0)
+      shuffled = dice.shuffle(Array.from({ length: Math.min(SHUFFLED_BLOCKS, blockCount - started) }, (_, at) => started + at));
+    const number = shuffled.pop() ?? started;
+    started++;
+    return startBlock(unflatten(number, shape.grid), number);
+  };
+  const runRound = (block: B) => {
+    const hasMore = runOneRound(block);
+    if (!hasMore) ended++;
+    machine.options.onProgress?.(ended, blockCount);
+    return hasMore;
+  };
   // The oldest block keeps a third of the time, so that an endless loop reaches the step limit soon.
   const others: B[] = [];
   const giveRound = (block: B | undefined) => block && runRound(block) && others.push(block);
@@ -63,7 +88,7 @@ export function runBlocks<B extends { readonly steps: number }>(
 
 /** Returns whether the block has more to do. */
 function runRound(block: Block): boolean {
-  const threads = block.ready;
+  const threads = block.run.dice?.shuffle(block.ready) ?? block.ready;
   block.ready = [];
   block.pollSucceeded = false;
   for (const thread of threads) runSlice(thread);
@@ -93,11 +118,14 @@ function runSlice(thread: Thread): void {
   const { block } = thread;
   const { stepLimit } = block.machine;
   const queued = block.ready.length;
-  thread.fuel = Math.min(SLICE_STEPS, stepLimit + 1 - block.steps);
+  const { dice } = block.run;
+  thread.fuel = Math.min(dice ? 1 + dice.below(SLICE_STEPS >> dice.below(10)) : SLICE_STEPS, stepLimit + 1 - block.steps);
   block.steps += thread.fuel;
   thread.pollsFor = undefined;
+  thread.hasStopped = false;
   try {
     thread.run();
+    thread.endSlice();
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const culprit = error instanceof ThreadFault ? error.thread : thread;
@@ -108,9 +136,13 @@ function runSlice(thread: Thread): void {
   if (!thread.exited && !thread.waitsFor && !block.ready.includes(thread, queued)) block.ready.push(thread);
 }
 
-function describeThread({ id, block }: Thread): string {
-  return `thread (${id.join(",")}) of block (${block.id.join(",")})`;
-}
+const nameOf = (thread: Triple, block: Triple) => `thread (${thread.join(",")}) of block (${block.join(",")})`;
+
+/** By its number in the whole grid. */
+export const nameThread = ({ grid, block }: Shape, thread: number) =>
+  nameOf(unflatten(thread % volumeOf(block), block), unflatten(Math.floor(thread / volumeOf(block)), grid));
+
+const describeThread = ({ id, block }: Thread) => nameOf(id, block.id);
 
 function reportDeadlock(block: Block): never {
   const places = new Map<string, Note>();

@@ -4,17 +4,20 @@
 import type { Location } from "../../ir/support/diagnostics.js";
 import { once } from "../../ir/support/memo.js";
 import type { Shape, Triple } from "../backend.js";
+import { Agent, pooled, Team } from "../checks/order.js";
+import type { Watcher } from "../checks/watcher.js";
+import { type AfterBarrier, Barrier } from "./barrier.js";
 import { Claims } from "./claims.js";
 import { Convergence } from "./convergence.js";
+import type { Run } from "./launch.js";
 import type { Machine } from "./machine.js";
-import { type BlockRegions, Fault, ThreadMemory } from "./memory.js";
+import { type BlockRegions, Fault, type Manner, type Region, ThreadMemory } from "./memory.js";
+import { lowestLane } from "./shuffle.js";
 
 export const WARP_SIZE = 32;
-const BARRIER_COUNT = 16;
+const BARRIER_NAMES = Array.from({ length: 16 }, (_, id) => `barrier ${id}`);
 const POLLS_PER_SLICE = 8;
 
-/** Is told how many threads took part, and how many of them voted true. */
-export type AfterBarrier = (votes: number, threads: number) => void;
 /** Is given each member's value by lane, and the mask of the members. */
 export type AfterMeeting<T> = (values: readonly T[], members: number) => void;
 
@@ -34,12 +37,19 @@ export abstract class Thread {
   readonly lane: number;
   readonly warp: Warp;
   readonly memory: ThreadMemory;
-  /** Steps left in this time slice. Waiting and exiting set it to 0. */
+  readonly agent: Agent;
+  /** Steps left in this time slice. A block of code may overdraw it. */
   fuel = 0;
+  /** Its slice has ended early. */
+  hasStopped = false;
+  pc = 0;
+  /** The instruction that ran last, which a branch leaves behind `pc`. */
+  started = -1;
   /** What this thread waits for, in words. */
   waitsFor: string | undefined;
   /** What it found not yet to have happened, if that ended its last slice. */
   pollsFor: string | undefined;
+  afterBarrier: AfterBarrier | undefined;
   exited = false;
   private polls = 0;
 
@@ -51,17 +61,50 @@ export abstract class Thread {
     this.id = unflatten(index, block.shape.block);
     this.lane = index % WARP_SIZE;
     this.warp = block.warps[Math.floor(index / WARP_SIZE)];
-    this.memory = new ThreadMemory(block.machine.memory, block.regions, block.claims);
+    this.memory = new ThreadMemory(block.machine.memory, block.regions, block.claims, block.watcher && this);
+    this.agent = new Agent(block.team, block.team.first + index);
   }
 
-  /** `while (this.fuel > 0) { this.fuel--; one instruction }`. May throw a Fault. */
+  /** Runs blocks of code while there is fuel. May throw a Fault. */
   abstract run(): void;
 
-  /** Of the instruction that was started last. It is worked out only if the result is called. */
-  abstract rememberLocation(): () => Location | undefined;
+  /** In the text, of the instruction that was started last. */
+  abstract get position(): number;
+
+  abstract locate(position: number): Location | undefined;
 
   location(): Location | undefined {
-    return this.rememberLocation()();
+    return this.locate(this.position);
+  }
+
+  observe(region: Region, offset: number, size: number, writes: boolean, manner: Manner): void {
+    this.block.watcher?.access(this.agent, this.position, region, offset, size, writes, manner);
+  }
+
+  fence(): void {
+    this.block.watcher?.fence(this.agent);
+  }
+
+  dividesByZero(): void {
+    this.block.watcher?.note("division by zero", this.deed("has a divisor of 0"));
+  }
+
+  /** Call it once the lanes of a shuffle or a vote have met. `source` is the lane that a shuffle reads. */
+  checkMask(mask: number, members: number, source = -1): void {
+    const { watcher, threads } = this.block;
+    const lanes = (mask & ~members) | (source >= 0 && !((members >> source) & 1) ? 1 << source : 0);
+    const absent = source >= 0 && (lanes >> source) & 1 ? source : lowestLane(lanes);
+    if (lanes !== 0) {
+      const why = !((mask >> absent) & 1) ? "is not in the mask" : threads[this.index - this.lane + absent] ? "has exited" : "is past the block's end";
+      watcher?.note("absent lane", this.deed(`${absent === source ? "reads" : "has in its mask"} lane ${absent}, which ${why}`));
+    }
+    const first = threads[this.index - this.lane + lowestLane(members)];
+    if (watcher && first.position !== this.position)
+      watcher.note("absent lane", this.deed(`has in its mask lane ${first.lane}, which is in another branch`), first.deed("is here, and AMD's GPUs run one branch at a time"));
+  }
+
+  private deed(does: string) {
+    return { thread: this.agent.thread, site: this.position, does };
   }
 
   exit(): void {
@@ -86,12 +129,13 @@ export abstract class Thread {
 
   /** Waits for `count` threads, or without a count for the whole block. */
   waitAtBarrier(id: number, count?: number, vote = false, after?: AfterBarrier): void {
-    this.suspend(`barrier ${id}`);
-    this.block.barrier(id, count).arrive(this, vote, { thread: this, after });
+    this.suspend(BARRIER_NAMES[id]);
+    this.afterBarrier = after;
+    this.block.barrier(id, count).arrive(this, vote, true);
   }
 
   arriveAtBarrier(id: number, count: number): void {
-    this.block.barrier(id, count).arrive(this, false, undefined);
+    this.block.barrier(id, count).arrive(this, false, false);
   }
 
   /** Waits until the live lanes of `mask` have come with the same operation name and mask, then shares the values. */
@@ -129,14 +173,30 @@ export abstract class Thread {
     this.endSlice();
   }
 
-  private endSlice(): void {
+  endSlice(): void {
     this.block.steps -= this.fuel;
     this.fuel = 0;
+    this.hasStopped = true;
   }
 }
 
 export function unflatten(index: number, [width, height]: Triple): Triple {
   return [index % width, Math.floor(index / width) % height, Math.floor(index / (width * height))];
+}
+
+/** What the lanes do together comes after all that each did, and before all that each will. */
+function resumeTogether<W extends { readonly thread: Thread }>(waiters: readonly W[], finish: (waiter: W) => void): void {
+  const { watcher, team } = waiters[0].thread.block;
+  if (watcher) {
+    const agents = waiters.map(({ thread }) => thread.agent);
+    const known = pooled(team, agents, watcher.now + 1);
+    for (const agent of agents) agent.known = known;
+  }
+  for (const waiter of waiters) {
+    finish(waiter);
+    waiter.thread.wake();
+  }
+  if (watcher) watcher.now++;
 }
 
 interface Meeting {
@@ -182,63 +242,7 @@ class Warp {
 
   private close(meeting: Meeting): void {
     this.meetings.splice(this.meetings.indexOf(meeting), 1);
-    for (const { thread, after } of meeting.waiters) {
-      after?.(meeting.values as never[], meeting.members);
-      thread.wake();
-    }
-  }
-}
-
-interface Waiter {
-  readonly thread: Thread;
-  readonly after: AfterBarrier | undefined;
-}
-
-interface Arrival {
-  lanes: number;
-  votes: number;
-  threads: number;
-  readonly waiters: Waiter[];
-}
-
-/** As on hardware, it counts whole warps: one arrives when all its live lanes have, and counts as 32 threads. */
-class Barrier {
-  count: number | undefined;
-  private readonly gathering = new Map<Warp, Arrival>();
-  private arrived: Arrival[] = [];
-
-  constructor(private readonly block: Block) {}
-
-  arrive({ warp, lane }: Thread, vote: boolean, waiter: Waiter | undefined): void {
-    let arrival = this.gathering.get(warp);
-    if (!arrival) {
-      arrival = { lanes: 0, votes: 0, threads: 0, waiters: [] };
-      this.gathering.set(warp, arrival);
-    }
-    arrival.lanes |= 1 << lane;
-    arrival.threads++;
-    if (vote) arrival.votes++;
-    if (waiter) arrival.waiters.push(waiter);
-    this.update(warp);
-  }
-
-  update(warp: Warp): void {
-    const arrival = this.gathering.get(warp);
-    if (arrival && (warp.live & ~arrival.lanes) === 0) {
-      this.gathering.delete(warp);
-      this.arrived.push(arrival);
-    }
-    const { arrived, count } = this;
-    if (arrived.length === 0 || arrived.length < (count === undefined ? this.block.liveWarps : count / WARP_SIZE))
-      return;
-    this.arrived = [];
-    const votes = arrived.reduce((sum, each) => sum + each.votes, 0);
-    const threads = arrived.reduce((sum, each) => sum + each.threads, 0);
-    for (const { waiters } of arrived)
-      for (const { thread, after } of waiters) {
-        after?.(votes, threads);
-        thread.wake();
-      }
+    resumeTogether(meeting.waiters, ({ after }) => after?.(meeting.values as never[], meeting.members));
   }
 }
 
@@ -253,39 +257,47 @@ export class Block {
   /** Counts each slice in full when it starts; a thread that stops early gives the rest back. */
   steps = 0;
   /** By the first thread, plus the count of warps. */
-  readonly convergences = new Map<number, Convergence>();
-  private readonly barriers = new Map<number, Barrier>();
+  readonly convergences = new Map<number, Convergence<Thread>>();
+  private readonly barriers: (Barrier | undefined)[] = [];
+  readonly machine: Machine;
+  readonly watcher: Watcher | undefined;
+  readonly team: Team;
 
+  /** `first` counts the threads of the blocks before it. */
   constructor(
-    readonly machine: Machine,
+    readonly run: Run,
     readonly shape: Shape,
     readonly id: Triple,
+    first: number,
     readonly regions: BlockRegions,
   ) {
     const [x, y, z] = shape.block;
+    this.machine = run.machine;
+    this.watcher = run.watcher;
+    this.team = new Team(first, x * y * z);
     for (let left = x * y * z; left > 0; left -= WARP_SIZE) this.warps.push(new Warp(Math.min(left, WARP_SIZE)));
     this.liveWarps = this.warps.length;
   }
 
-  convergenceOf(first: number, lanes: number): Convergence {
-    const make = () => new Convergence(this.warps.slice(first / WARP_SIZE, (first + lanes) / WARP_SIZE));
+  convergenceOf(first: number, lanes: number): Convergence<Thread> {
+    const make = () => new Convergence<Thread>(this.warps.slice(first / WARP_SIZE, (first + lanes) / WARP_SIZE), resumeTogether);
     return once(this.convergences, first + lanes / WARP_SIZE, make);
   }
 
   barrier(id: number, count: number | undefined): Barrier {
-    if (id < 0 || id >= BARRIER_COUNT) throw new Fault(`there is no barrier ${id}: they go from 0 to 15`);
+    if (!BARRIER_NAMES[id]) throw new Fault(`there is no barrier ${id}: they go from 0 to 15`);
     if (count !== undefined && (count <= 0 || count % WARP_SIZE !== 0))
       throw new Fault(`a barrier's thread count must be a positive multiple of ${WARP_SIZE}, not ${count}`);
-    const barrier = this.barriers.get(id) ?? new Barrier(this);
-    this.barriers.set(id, barrier);
-    barrier.count = count;
+    const barrier = this.barriers[id] ?? new Barrier(this);
+    this.barriers[id] = barrier;
+    barrier.count = count && count / WARP_SIZE;
     return barrier;
   }
 
-  leave({ warp, lane }: Thread): void {
+  leave({ warp, lane, index }: Thread): void {
     warp.leave(lane);
-    for (const convergence of this.convergences.values()) convergence.closeComplete();
+    if (this.convergences.size > 0) for (const convergence of this.convergences.values()) convergence.closeComplete();
     if (warp.live === 0) this.liveWarps--;
-    for (const barrier of this.barriers.values()) barrier.update(warp);
+    for (const barrier of this.barriers) barrier?.update(index >> 5);
   }
 }

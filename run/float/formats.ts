@@ -128,14 +128,27 @@ export function halfFromBits(bits: number): number {
   return bits & 0x8000 ? -magnitude : magnitude;
 }
 
+let halves: Float32Array | undefined;
+
+/** By their bits. */
+export function halfValues(): Float32Array {
+  halves ??= new Float32Array(2 ** 16).map((_, bits) => halfFromBits(bits));
+  return halves;
+}
+
+const words = new Int32Array(2);
+const double = new Float64Array(words.buffer);
+
 /** Rounds to nearest. Any NaN gives the quiet one with a clear sign. */
 export function halfToBits(value: number): number {
   if (Number.isNaN(value)) return 0x7e00;
-  const sign = isNegative(value) ? 0x8000 : 0;
-  const magnitude = round(F16, Rounding.Nearest, Math.abs(value));
-  if (magnitude === Infinity) return sign | 0x7c00;
-  const exponent = Math.max(exponentOf(magnitude), F16.minExponent);
-  return sign | (((exponent + 14) << 10) + magnitude * powerOfTwo(10 - exponent));
+  double[0] = value;
+  const sign = (words[1] >>> 16) & 0x8000;
+  const exponent = Math.max(((words[1] >> 20) & 0x7ff) - 1023, -14);
+  if (exponent > 15) return sign | 0x7c00;
+  // The sum's last place is the half's, so adding rounds, and leaves the significand in the low word.
+  double[0] = Math.abs(value) + POWERS[exponent + 42 + 1074];
+  return sign | (((exponent + 14) << 10) + words[0]);
 }
 
 export function bfloatFromBits(bits: number): number {

@@ -2,11 +2,13 @@
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
 import type { DataLayout } from "../../ir/core/layout.js";
-import type { Node, ParamAttributes } from "../../ir/core/module.js";
+import type { Func, Node, ParamAttributes } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { Kind, Space, type Type } from "../../ir/core/types.js";
 import { ATOMIC_JOINS, AtomicOp } from "../../ir/core/variants.js";
-import { Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
+import { MARK } from "../cpu/blocks.js";
+import { js, NOTHING, type Source } from "../cpu/generate.js";
+import { Manner, Space as MemorySpace, type ThreadMemory } from "../cpu/memory.js";
 import { memorySpace, moveAddress } from "./addresses.js";
 import { laneOp, lanewise, siteOf } from "./computations.js";
 import { checkType } from "./image.js";
@@ -19,28 +21,63 @@ function spaceAt(layout: DataLayout, { type }: Node, access: number): MemorySpac
   return memorySpace(layout, type.kind === Kind.Pointer ? type.space : spaceOf(access));
 }
 
+/** The loads that only keep the neighbours of a bit field that is being set, and so may read what nothing wrote. */
+export function bitFieldLoadsIn({ blocks }: Func): Set<Node> {
+  const stores = blocks.flatMap(({ nodes }) => nodes.filter(({ op }) => op === Op.Store));
+  return new Set(
+    stores.flatMap(({ args: [value, pointer] }) =>
+      (value.op === Op.Or ? value.args : [value])
+        .flatMap(({ op, args }) => (op === Op.And ? args : []))
+        .filter(({ op, args }) => op === Op.Load && args[0] === pointer),
+    ),
+  );
+}
+
+function mannerOf({ op, access, flags }: Node): Manner {
+  const ordering = orderingOf(access);
+  if (ordering === Ordering.None && !(flags & Flag.Volatile)) return Manner.Plain;
+  const updates = op === Op.AtomicRMW || op === Op.CmpXchg ? Manner.Updates : 0;
+  return Manner.Atomic | updates | (ordering >= Ordering.Release ? Manner.Releases : 0);
+}
+
 /** Reads and writes a value of the type at the node's address. */
-function placeOf({ setting: { layout }, slot }: Decoder, { access, flags }: Node, pointer: Node, type: Type) {
+function placeOf({ setting: { layout }, slot }: Decoder, node: Node, pointer: Node, type: Type) {
+  const { access } = node;
   const space = spaceAt(layout, pointer, access);
   const p = slot(pointer);
   const [size, align] = [layout.storeSize(type), alignmentOf(access)];
   const codec = codecOf(layout, type);
-  const polls = (flags & Flag.Volatile) !== 0 || orderingOf(access) !== Ordering.None;
+  const manner = mannerOf(node);
   return {
     read(r: Value[], thread: IrThread): Value {
-      if (size === 0) return codec.read(NOTHING, 0);
+      if (size === 0) return codec.read(NO_BYTES, 0);
       const address = Number(r[p]);
-      if (polls) thread.poll();
-      return codec.read(thread.memory.access(space, address, size, align, false), address >>> 0);
+      if (manner !== Manner.Plain) thread.poll();
+      return codec.read(thread.memory.access(space, address, size, align, false, manner), address >>> 0);
     },
     write(r: Value[], thread: IrThread, value: Value): void {
       const address = Number(r[p]);
-      if (size > 0) codec.write(thread.memory.access(space, address, size, align, true), address >>> 0, value);
+      if (size > 0) codec.write(thread.memory.access(space, address, size, align, true, manner), address >>> 0, value);
     },
   };
 }
 
-const NOTHING = new DataView(new ArrayBuffer(0));
+const NO_BYTES = new DataView(new ArrayBuffer(0));
+
+const WORDS: Partial<Record<number, Source>> = { 8: js`Int8`, 16: js`Int16`, 32: js`Int32`, 64: js`Int32` };
+
+/** A plain load or store of a scalar that fills its bytes, as source. */
+function wordAccess({ setting: { layout }, home, bitFieldLoads }: Decoder, node: Node, pointer: Node, value: Node): Source | undefined {
+  const { access, op } = node;
+  const [address, datum] = [home(pointer), home(value)];
+  const word = WORDS[datum.bits];
+  if (!word || !address.bits || mannerOf(node) !== Manner.Plain) return undefined;
+  const place = js`${spaceAt(layout, pointer, access)}, ${address.high}, x, ${datum.bits / 8}, ${alignmentOf(access)}`;
+  const open = js`${MARK} x = ${address.low} >>> 0; v = t.memory.accessWords(${place}, ${op === Op.Store}, ${bitFieldLoads.has(node) ? Manner.Copies : Manner.Plain});`;
+  if (op === Op.Load) return js`${open} ${datum.put(js`v.get${word}(x, true)`, js`v.getInt32(x + 4, true)`)}`;
+  const high = datum.bits > 32 ? js`v.setInt32(x + 4, ${datum.high}, true);` : NOTHING;
+  return js`${open} v.set${word}(x, ${datum.low}, true); ${high}`;
+}
 
 const ATOMICS: Record<number, (old: bigint, value: bigint) => bigint> = {
   [AtomicOp.Xchg]: (_, value) => value,
@@ -121,27 +158,16 @@ export function copyParameter(layout: DataLayout, param: Node, isKernel: boolean
   };
 }
 
-function rangeAt(
-  memory: ThreadMemory,
-  space: MemorySpace,
-  address: Value,
-  size: number,
-  align: number,
-  writes: boolean,
-) {
-  memory.access(space, Number(address), size, align, writes);
-  return memory.bytes(space, Number(address), size, writes);
-}
-
 const transfer: Decoding = ({ setting: { layout }, slot }, { op, args, access, imm }) => {
   const [to, from, length] = args.map(slot);
   const [toSpace, fromSpace] = args.map((arg) => spaceAt(layout, arg, access));
   return (r, { memory }) => {
     const size = Number(r[length]);
     if (size === 0) return;
-    const target = rangeAt(memory, toSpace, r[to], size, alignmentOf(access), true);
-    if (op === Op.MemSet) target.fill(Number(r[from]));
-    else target.set(rangeAt(memory, fromSpace, r[from], size, imm || 1, false));
+    const source = op === Op.MemSet ? undefined : memory.bytes(fromSpace, Number(r[from]), size, false, imm || 1);
+    const target = memory.bytes(toSpace, Number(r[to]), size, true, alignmentOf(access));
+    if (source) target.set(source);
+    else target.fill(Number(r[from]));
   };
 };
 
@@ -149,6 +175,8 @@ export const ACCESSES: Partial<Record<Op, Decoding>> = {
   [Op.Alloca]: alloca,
   [Op.Load]: (decoder, node) => {
     const { id } = node;
+    const quick = wordAccess(decoder, node, node.args[0], node);
+    if (quick) return quick;
     const { read } = placeOf(decoder, node, node.args[0], node.type);
     return (r, thread) => {
       r[id] = read(r, thread);
@@ -156,14 +184,16 @@ export const ACCESSES: Partial<Record<Op, Decoding>> = {
   },
   [Op.Store]: (decoder, node) => {
     const [value, pointer] = node.args;
+    const quick = wordAccess(decoder, node, pointer, value);
+    if (quick) return quick;
     const { write } = placeOf(decoder, node, pointer, value.type);
     const v = decoder.slot(value);
     return (r, thread) => write(r, thread, r[v]);
   },
   [Op.AtomicRMW]: readModifyWrite,
   [Op.CmpXchg]: compareExchange,
-  // Threads run one at a time, so memory is always in order.
-  [Op.Fence]: () => () => {},
+  // Threads run one at a time, so memory is always in order, and only the search for races cares.
+  [Op.Fence]: () => js`t.fence();`,
   [Op.MemCpy]: transfer,
   [Op.MemMove]: transfer,
   [Op.MemSet]: transfer,

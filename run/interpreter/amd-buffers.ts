@@ -4,7 +4,7 @@ import type { Recipe } from "../../ir/core/recipe-records.js";
 import { voidType } from "../../ir/core/types.js";
 import { AtomicOp } from "../../ir/core/variants.js";
 import { bytesInRange } from "../amdgpu/instructions/addresses.js";
-import { Fault, Space } from "../cpu/memory.js";
+import { Fault, Manner, Space } from "../cpu/memory.js";
 import { atomicUpdate } from "./accesses.js";
 import type { Decoding } from "./thread.js";
 import { codecOf, packer, type Value } from "./values.js";
@@ -34,6 +34,7 @@ const INTERLEAVED = (1n << 63n) | (1n << 119n);
 export function bufferDecoding({ record: [name], operands }: Recipe): Decoding | undefined {
   if (/format|tbuffer/.test(name)) return undefined;
   const [, update] = name.split(".buffer.atomic.");
+  const manner = update ? Manner.Atomic | Manner.Updates : Manner.Plain;
   const isScalar = name.includes(".s.buffer.");
   return (decoder, call) => {
     const { layout } = decoder.setting;
@@ -61,7 +62,7 @@ export function bufferDecoding({ record: [name], operands }: Recipe): Decoding |
       // Each word of a load or a store is checked by itself.
       const kept = room >= size ? size : update ? 0 : Math.max(room - (room % 4), 0);
       const address = field(0, 48) + record * stride + offset + further;
-      const bytes = kept > 0 ? thread.memory.bytes(Space.Global, address, kept, data !== undefined) : new Uint8Array();
+      const bytes = kept > 0 ? thread.memory.bytes(Space.Global, address, kept, data !== undefined, 1, manner) : new Uint8Array();
       const copy = new Uint8Array(size);
       const view = new DataView(copy.buffer);
       copy.set(bytes);

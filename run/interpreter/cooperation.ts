@@ -5,6 +5,7 @@ import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { f32 } from "../../ir/core/types.js";
 import { VARIANT_NAMES, VoteMode } from "../../ir/core/variants.js";
+import { js, type Source } from "../cpu/generate.js";
 import { Fault, Space } from "../cpu/memory.js";
 import { lanesWhere, lowestLane, type ShuffleMode, shuffleSource } from "../cpu/shuffle.js";
 import { WARP_SIZE } from "../cpu/threads.js";
@@ -47,8 +48,9 @@ const asking = (read: (thread: IrThread, axis: number, operands: bigint[]) => bi
 const shuffle = acting(({ imm }, { setting }) => {
   const mode = VARIANT_NAMES[Op.WarpShuffle]?.[imm] as ShuffleMode;
   return (thread, [mask, value, lane, clamp], give) =>
-    thread.meetWarp(`shuffle.${mode}`, Number(mask), value, (values) => {
+    thread.meetWarp(`shuffle.${mode}`, Number(mask), value, (values, members) => {
       const source = shuffleSource(mode, thread.lane, Number(lane), Number(clamp));
+      thread.checkMask(Number(mask), members, source);
       const result = source < 0 ? value : values[source];
       if (result === undefined) setting.onPoison?.("a shuffle from a lane that takes no part", thread);
       give(result ?? garbage(32));
@@ -65,9 +67,10 @@ const VOTES: Record<VoteMode, (ballot: number, members: number) => bigint | numb
 const vote = acting(
   ({ imm }) =>
     (thread, [mask, value], give) =>
-      thread.meetWarp(`vote.${VARIANT_NAMES[Op.Vote]?.[imm]}`, Number(mask), value, (values, members) =>
-        give(VOTES[imm as VoteMode](lanesWhere(values, members, Boolean), members)),
-      ),
+      thread.meetWarp(`vote.${VARIANT_NAMES[Op.Vote]?.[imm]}`, Number(mask), value, (values, members) => {
+        thread.checkMask(Number(mask), members);
+        give(VOTES[imm as VoteMode](lanesWhere(values, members, Boolean), members));
+      }),
 );
 
 const reduction = (name: string, op: Op) =>
@@ -282,12 +285,17 @@ export function decodingOf({ aux, type, imm }: Node): Decoding | undefined {
   return GIVING_PAIRS.get(rest) ?? matrixDecoding(rest) ?? asynchronousDecoding(rest);
 }
 
+const along =
+  (triple: Source): Decoding =>
+  ({ home }, node) =>
+    home(node).put(js`${triple}[${node.imm}]`);
+
 export const COOPERATION: Partial<Record<Op, Decoding>> = {
-  [Op.ThreadId]: asking(({ id }, axis) => id[axis]),
-  [Op.BlockId]: asking(({ block }, axis) => block.id[axis]),
-  [Op.BlockDim]: asking(({ block }, axis) => block.shape.block[axis]),
-  [Op.GridDim]: asking(({ block }, axis) => block.shape.grid[axis]),
-  [Op.LaneId]: asking(({ lane }) => lane),
+  [Op.ThreadId]: along(js`t.id`),
+  [Op.BlockId]: along(js`t.block.id`),
+  [Op.BlockDim]: along(js`t.block.shape.block`),
+  [Op.GridDim]: along(js`t.block.shape.grid`),
+  [Op.LaneId]: ({ home }, node) => home(node).put(js`t.lane`),
   [Op.Barrier]: () => (_, thread) => thread.waitAtBarrier(0),
   [Op.WarpShuffle]: shuffle,
   [Op.Vote]: vote,

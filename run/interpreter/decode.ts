@@ -1,26 +1,34 @@
-// Turns a function into handlers, one for each node but the phis, which become copies on the edges.
+// Turns a function into instructions, one for each node but the phis, which become copies on the edges.
 // What can't be run becomes a handler that says so, and is refused only if a thread gets there.
 
 import { isConstant } from "../../ir/core/constants.js";
 import type { Block, Func, Node } from "../../ir/core/module.js";
-import { Flag, OP_NAMES, Op } from "../../ir/core/ops.js";
+import { Flag, OP_NAMES, Op, opSet } from "../../ir/core/ops.js";
 import { f32, type Type } from "../../ir/core/types.js";
 import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/edit/denormals.js";
 import { controlReadBy } from "../../ir/link/controls.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
+import { jump, MARK, PAY } from "../cpu/blocks.js";
+import { all, js, NOTHING, Source } from "../cpu/generate.js";
 import { Fault } from "../cpu/memory.js";
-import { ACCESSES, copyParameter } from "./accesses.js";
+import { ACCESSES, bitFieldLoadsIn, copyParameter } from "./accesses.js";
 import { decodeCall } from "./calls.js";
 import { type Computation, computationOf, laneOp, lanewise, type Setting, siteOf } from "./computations.js";
 import { COOPERATION } from "./cooperation.js";
 import { checkType, type Image } from "./image.js";
+import { shortcutFor } from "./shortcuts.js";
 import type { Decoder, Decoding, Handler, Routine } from "./thread.js";
+import type { Value } from "./values.js";
+import { Home } from "./words.js";
 
-const faulting =
-  (message: string): Handler =>
-  () => {
-    throw new Fault(message);
-  };
+function refuse(message: string): never {
+  throw new Fault(message);
+}
+
+const faulting = (message: string) => js`${MARK} ${refuse}(${message});`;
+
+const DIVISIONS = opSet(Op.UDiv, Op.SDiv, Op.URem, Op.SRem);
+const hasZero = (value: Value) => (typeof value === "bigint" ? value === 0n : value.includes(0n));
 
 const DECODINGS: Partial<Record<Op, Decoding>> = {
   ...ACCESSES,
@@ -34,25 +42,6 @@ const DECODINGS: Partial<Record<Op, Decoding>> = {
     return (r, thread) => thread.return(result === undefined ? 0n : r[result]);
   },
 };
-
-function computing(id: number, compute: Computation, slots: readonly number[]): Handler {
-  const [a, b, c] = slots;
-  if (slots.length === 1)
-    return (r) => {
-      r[id] = compute(r[a]);
-    };
-  if (slots.length === 2)
-    return (r) => {
-      r[id] = compute(r[a], r[b]);
-    };
-  if (slots.length === 3)
-    return (r) => {
-      r[id] = compute(r[a], r[b], r[c]);
-    };
-  return (r) => {
-    r[id] = compute(...slots.map((slot) => r[slot]));
-  };
-}
 
 function denormalsOf(fn: Func, { environment }: DecodeOptions): Setting["denormals"] {
   const [singles, others] = MODE_TYPES.map((type) => denormalMode(fn, type));
@@ -72,9 +61,13 @@ export interface DecodeOptions {
 
 export class FunctionDecoder implements Decoder {
   readonly setting: Setting;
+  readonly bitFieldLoads: ReadonlySet<Node>;
   private readonly constants = new Map<Node, number>();
-  /** The first handler of each block. */
+  /** The first instruction of each block. */
   private readonly starts: number[] = [];
+  private nextBlock: Block | undefined;
+  /** The nodes whose slots have been asked for, for the node in hand. */
+  private readonly asked = new Set<Node>();
 
   /** `site` is where the functions before this one left off. */
   constructor(
@@ -85,6 +78,7 @@ export class FunctionDecoder implements Decoder {
     public site: number,
   ) {
     this.setting = { ...image.setting, denormals: denormalsOf(fn, options), onPoison: options.onPoison };
+    this.bitFieldLoads = bitFieldLoadsIn(fn);
   }
 
   get isa(): Isa {
@@ -96,74 +90,99 @@ export class FunctionDecoder implements Decoder {
     if (fn.blocks.length === 0) return;
     for (let id = 0; id < fn.nodeCount; id++) routine.template.push(0n);
     routine.parameterSlots = fn.params.map(({ id }) => id);
-    for (const param of fn.params) this.add(fn.at, () => copyParameter(this.image.layout, param, fn.isKernel));
-    for (const block of fn.blocks) {
-      // A jump lands after a handler that stands for the block, so that a thread stopped there is seen to be in it.
-      if (block.id > 0) this.add(block.nodes[0].at, () => () => {});
+    for (const param of fn.params)
+      this.add(param, fn.at, () => copyParameter(this.image.layout, param, fn.isKernel) ?? this.home(param).takeBack);
+    for (const [index, block] of fn.blocks.entries()) {
+      this.nextBlock = fn.blocks[index + 1];
       this.starts[block.id] = routine.code.length;
-      for (const node of block.nodes) if (node.op !== Op.Phi) this.add(node.at, () => this.handlerOf(block, node));
+      for (const node of block.nodes) if (node.op !== Op.Phi) this.add(node, node.at, () => this.handlerOf(block, node));
     }
   }
 
   readonly slot = (node: Node): number => {
-    if (!isConstant(node)) return node.id;
-    const slot = this.constants.get(node) ?? this.routine.template.push(this.image.valueOf(node)) - 1;
-    this.constants.set(node, slot);
-    return slot;
+    this.asked.add(node);
+    return this.home(node).slot;
   };
 
-  private add(position: number, make: () => Handler | undefined): void {
+  readonly home = (node: Node): Home => {
+    const { layout } = this.image;
+    if (!isConstant(node)) return new Home(layout, node.type, node.id);
+    const { template } = this.routine;
+    const slot = this.constants.get(node) ?? template.push(this.image.valueOf(node)) - 1;
+    this.constants.set(node, slot);
+    const value = template[slot];
+    return new Home(layout, node.type, slot, typeof value === "bigint" ? Number(BigInt.asIntN(32, value)) : 0);
+  };
+
+  private add(node: Node, position: number, make: () => Handler | Source): void {
+    const { code } = this.routine;
+    this.asked.clear();
     const handler = refusedLater(make);
-    if (!handler) return;
-    this.routine.code.push(handler);
-    this.routine.positions.push(position);
     this.site++;
+    if (handler instanceof Source) {
+      code.add(handler, position, node.op === Op.Br && handler.includes(PAY));
+      return;
+    }
+    const lent = all([...this.asked].map((operand) => this.home(operand).lend));
+    code.add(js`${lent} ${PAY} ${handler}(V, t);`, position, node.op === Op.Ret || node.op === Op.Barrier);
+    // The result may come only when the thread goes on.
+    const { takeBack } = this.home(node);
+    if (takeBack !== NOTHING) code.add(js`${takeBack} t.fuel++;`, position);
   }
 
-  private handlerOf(block: Block, node: Node): Handler {
-    const { op, id, args } = node;
+  private handlerOf(block: Block, node: Node): Handler | Source {
+    const { op, args } = node;
     if (op === Op.Unsupported) throw new Fault(String(node.aux));
     for (const { type } of [node, ...args]) checkType(type);
     if (op === Op.Br || op === Op.CondBr || op === Op.Switch) return this.branch(block, node);
     const control = controlReadBy(node);
     const answer = control && !control.initializer ? this.options.controls()[control.name] : undefined;
-    if (answer !== undefined) return computing(id, () => BigInt(answer), []);
+    if (answer !== undefined) return this.computing(node, () => BigInt(answer), []);
     const fused = this.options.fuse ? this.contracted(node) : undefined;
     if (fused) return fused;
+    const { layout, onPoison, denormals } = this.setting;
     const compute = computationOf(this.setting, node);
-    if (compute) return computing(id, compute, args.map(this.slot));
-    return DECODINGS[op]?.(this, node) ?? faulting(`the interpreter can't run ${OP_NAMES[op]}`);
+    if (!compute) return DECODINGS[op]?.(this, node) ?? faulting(`the interpreter can't run ${OP_NAMES[op]}`);
+    const divisor = DIVISIONS[op] ? js`if (${hasZero}(${this.home(args[1]).value})) { ${MARK} t.dividesByZero(); }` : NOTHING;
+    const general = js`${divisor} ${this.computing(node, compute, args)}`;
+    const site = { layout, node, d: this.home(node), operands: args.map(this.home), general };
+    return (onPoison ? undefined : shortcutFor(site, !denormals)) ?? general;
   }
 
-  private branch(block: Block, { op, args }: Node): Handler {
+  private computing(node: Node, compute: Computation, args: readonly Node[]): Source {
+    const operands = all(args.map((arg) => js`${this.home(arg).value},`));
+    return js`${MARK} ${this.home(node).assign(js`${compute}(${operands})`)}`;
+  }
+
+  private branch(block: Block, { op, args }: Node): Source {
     const edges = block.succs.map((to) => refusedLater(() => this.edge(block, to)));
     if (op === Op.Br) return edges[0];
-    const value = this.slot(args[0]);
-    if (op === Op.CondBr) return (r, thread) => edges[r[value] ? 0 : 1](r, thread);
-    const cases = new Map(args.slice(1).map((arg, index) => [this.image.valueOf(arg), edges[index + 1]]));
-    return (r, thread) => (cases.get(r[value]) ?? edges[0])(r, thread);
+    const { low, value } = this.home(args[0]);
+    if (op === Op.CondBr) return js`if (${low}) { ${edges[0]} } else { ${edges[1]} }`;
+    const cases = new Map(args.slice(1).map((arg, index) => [this.image.valueOf(arg), block.succs[index + 1].id]));
+    const arms = [...new Map(block.succs.map((to, index) => [to, js`case ${to.id}: ${edges[index]} break;`])).values()];
+    return js`switch (${cases}.get(${value}) ?? ${block.succs[0].id}) { ${all(arms)} }`;
   }
 
-  private edge(from: Block, to: Block): Handler {
-    const { starts } = this;
-    const { id } = to;
+  /** All phis read before any is set. */
+  private edge(from: Block, to: Block): Source {
     const phis = to.nodes.slice(
       0,
       to.nodes.findIndex(({ op }) => op !== Op.Phi),
     );
     const index = phis.length > 0 ? to.preds.indexOf(from) : 0;
-    const sources = phis.map(({ args }) => this.slot(args[index]));
-    const targets = phis.map((phi) => phi.id);
-    return (r, thread) => {
-      const values = sources.map((source) => r[source]);
-      for (let i = 0; i < targets.length; i++) r[targets[i]] = values[i];
-      thread.pc = starts[id];
-    };
+    const reads = phis.map(({ args }, at) => {
+      const { bits, low, high, value } = this.home(args[index]);
+      return js`const low${at} = ${bits ? low : value}, high${at} = ${high};`;
+    });
+    const writes = phis.map(this.home).map((home, at) => (home.bits ? home.put(js`low${at}`, js`high${at}`) : home.assign(js`low${at}`)));
+    const onward = to === this.nextBlock ? NOTHING : jump(js`${this.starts}[${to.id}]`);
+    return js`{ ${all(reads)} ${all(writes)} ${onward} }`;
   }
 
   /** A sum or difference with a product, or a product's negation, as one fma. */
-  private contracted(node: Node): Handler | undefined {
-    const { op, id, type, args, flags } = node;
+  private contracted(node: Node): Source | undefined {
+    const { op, type, args, flags } = node;
     if ((op !== Op.FAdd && op !== Op.FSub) || !(flags & Flag.Contract)) return undefined;
     const products = args.map((arg) => (arg.op === Op.FNeg ? arg.args[0] : arg));
     const side = products.findIndex((product) => product.op === Op.FMul && product.flags & Flag.Contract);
@@ -174,11 +193,11 @@ export class FunctionDecoder implements Decoder {
     const ofProduct = signIf(op === Op.FSub && side === 1) ^ signIf(args[side].op === Op.FNeg);
     const ofAddend = signIf(op === Op.FSub && side === 0);
     const compute = lanewise(type, (a, b, c) => fma(a ^ ofProduct, b, c ^ ofAddend));
-    return computing(id, compute, [...products[side].args, args[1 - side]].map(this.slot));
+    return this.computing(node, compute, [...products[side].args, args[1 - side]]);
   }
 }
 
-function refusedLater<T>(make: () => T): T | Handler {
+function refusedLater<T>(make: () => T): T | Source {
   try {
     return make();
   } catch (error) {

@@ -80,20 +80,28 @@ export function floatAt({ flags, denormals, poison }: Site, type: Type): FloatTy
   };
 }
 
+export const formatOf = (type: Type) => FLOAT_TYPES[type.format.name].format;
+
+/** By what `unary` or `binary` made of it, a function on numbers. */
+export const ON_NUMBERS = new WeakMap<object, (a: number, b: number) => number>();
+
+function onNumbers(compute: (a: number, b: number) => number, op: (site: Site) => LaneOp) {
+  ON_NUMBERS.set(op, compute);
+  return op;
+}
+
 /** For functions whose result in a double, rounded again, is right or as near as is promised. */
-export const unary =
-  (compute: (a: number) => number) =>
-  (site: Site): LaneOp => {
+export const unary = (compute: (a: number) => number) =>
+  onNumbers(compute, (site) => {
     const [from, to] = [floatAt(site, site.fromType), floatAt(site, site.toType)];
     return (a) => to.bits(compute(from.value(a)));
-  };
+  });
 
-export const binary =
-  (compute: (a: number, b: number) => number) =>
-  (site: Site): LaneOp => {
+export const binary = (compute: (a: number, b: number) => number) =>
+  onNumbers(compute, (site) => {
     const { value, bits } = floatAt(site, site.toType);
     return (a, b) => bits(compute(value(a), value(b)));
-  };
+  });
 
 export function fused(site: Site, rounding = Rounding.Nearest): LaneOp {
   const { format, value, bits } = floatAt(site, site.toType);

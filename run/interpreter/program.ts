@@ -175,6 +175,7 @@ function createKernel(
             parameters,
           }),
           createThread: (block, index) => new IrThread(block, index, launch, routine, values),
+          locate: (position) => linked.sources.locate(position),
         });
       } finally {
         for (const address of [inputs.segment, inputs.packet, ...buffers]) memory.free(address);

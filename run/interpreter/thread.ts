@@ -1,4 +1,4 @@
-// A thread running decoded IR. Each call has one array of values: its nodes' by id, then its constants.
+// A thread running decoded IR. Each call has a frame with a slot for each of its nodes, by id, and then for its constants.
 
 import type { Node } from "../../ir/core/module.js";
 import type { Type } from "../../ir/core/types.js";
@@ -6,13 +6,16 @@ import type { DenormalMode } from "../../ir/edit/denormals.js";
 import type { Location } from "../../ir/support/diagnostics.js";
 import type { Sources } from "../../ir/support/sources.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
+import { Code } from "../cpu/blocks.js";
+import type { Source } from "../cpu/generate.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { AmdInputs } from "./amd-inputs.js";
 import type { Setting } from "./computations.js";
 import type { Value } from "./values.js";
+import { type Home, PROLOGUE } from "./words.js";
 
-/** What an instruction is decoded to: a closure that runs it. */
+/** What an instruction is decoded to, unless it is source: a closure that runs it. */
 export type Handler = (r: Value[], thread: IrThread) => void;
 
 /** What turning a node into a handler may ask of its function. */
@@ -22,19 +25,25 @@ export interface Decoder {
   readonly isa: Isa;
   /** Rises in program order, through the whole module. */
   readonly site: number;
+  readonly bitFieldLoads: ReadonlySet<Node>;
+  /** Where a handler finds the value. */
   slot(node: Node): number;
+  /** Where source does. */
+  home(node: Node): Home;
 }
 
-export type Decoding = (decoder: Decoder, node: Node) => Handler;
+export type Decoding = (decoder: Decoder, node: Node) => Handler | Source;
 
 const MAX_CALL_DEPTH = 10_000;
 
+type Frame = readonly [words: Int32Array, values: Value[]];
+
 /** A function, which holds nothing of its module: that may change after loading. Without a body it has no code. */
 export class Routine {
-  readonly code: Handler[] = [];
-  /** Of each handler, in the text. */
-  readonly positions: number[] = [];
+  readonly code = new Code<Int32Array, IrThread>(PROLOGUE);
   readonly template: Value[] = [];
+  /** Of calls that have ended. Every value is set before it is read, so they need no clearing. */
+  readonly spareFrames: Frame[] = [];
   parameterSlots: readonly number[] = [];
 
   constructor(
@@ -60,15 +69,18 @@ export interface Launch {
 
 interface Caller {
   readonly routine: Routine;
-  readonly values: Value[];
+  readonly frame: Frame;
   readonly pc: number;
   readonly stackMark: number;
   readonly resultSlot: number;
 }
 
+const NO_FRAME: Frame = [new Int32Array(0), []];
+
 export class IrThread extends Thread {
-  pc = 0;
-  private values: Value[];
+  frame = NO_FRAME[0];
+  values = NO_FRAME[1];
+  private held = NO_FRAME;
   private readonly callers: Caller[] = [];
 
   constructor(
@@ -76,50 +88,62 @@ export class IrThread extends Thread {
     index: number,
     readonly launch: Launch,
     private routine: Routine,
-    args: readonly Value[],
+    private readonly args: readonly Value[],
   ) {
     super(block, index);
-    this.values = frameOf(routine, args);
   }
 
   run(): void {
     this.launch.running.thread = this;
-    while (this.fuel > 0) {
-      this.fuel--;
-      this.routine.code[this.pc++](this.values, this);
-    }
+    if (this.held === NO_FRAME) this.resume(this.routine, frameOf(this.routine, this.args), 0);
+    while (this.fuel > 0) this.routine.code.blockAt(this.pc)(this.frame, this);
   }
 
-  rememberLocation(): () => Location | undefined {
-    const position = this.routine.positions[Math.max(this.pc - 1, 0)];
-    return () => this.launch.sources.locate(position);
+  get position(): number {
+    return this.routine.code.positions[Math.max(this.started, 0)];
+  }
+
+  locate(position: number): Location | undefined {
+    return this.launch.sources.locate(position);
   }
 
   call(callee: Routine, args: readonly Value[], resultSlot: number): void {
     if (this.callers.length === MAX_CALL_DEPTH) throw new Fault(`the stack overflows, ${MAX_CALL_DEPTH} calls deep`);
-    const { routine, values, pc } = this;
-    this.callers.push({ routine, values, pc, stackMark: this.memory.local.mark, resultSlot });
-    this.routine = callee;
-    this.values = frameOf(callee, args);
-    this.pc = 0;
+    const { routine, held: frame, pc } = this;
+    this.callers.push({ routine, frame, pc, stackMark: this.memory.local.mark, resultSlot });
+    this.resume(callee, frameOf(callee, args), 0);
   }
 
   return(result: Value): void {
     const caller = this.callers.pop();
+    this.routine.spareFrames.push(this.held);
     if (!caller) {
       this.exit();
       return;
     }
     this.memory.local.release(caller.stackMark);
-    this.routine = caller.routine;
-    this.values = caller.values;
-    this.pc = caller.pc;
+    this.resume(caller.routine, caller.frame, caller.pc);
     this.values[caller.resultSlot] = result;
+  }
+
+  private resume(routine: Routine, frame: Frame, pc: number): void {
+    this.routine = routine;
+    this.held = frame;
+    this.frame = frame[0];
+    this.values = frame[1];
+    this.pc = pc;
+    this.started = pc - 1;
   }
 }
 
-function frameOf({ template, parameterSlots }: Routine, args: readonly Value[]): Value[] {
-  const values = template.slice();
-  for (let index = 0; index < parameterSlots.length; index++) values[parameterSlots[index]] = args[index];
-  return values;
+function frameOf({ template, parameterSlots, spareFrames }: Routine, args: readonly Value[]): Frame {
+  const frame = spareFrames.pop() ?? [wordsOf(template), template.slice()];
+  for (let index = 0; index < parameterSlots.length; index++) frame[1][parameterSlots[index]] = args[index];
+  return frame;
+}
+
+function wordsOf(values: readonly Value[]): Int32Array {
+  const slots = new BigUint64Array(values.length);
+  for (let slot = 0; slot < values.length; slot++) if (typeof values[slot] === "bigint") slots[slot] = values[slot] as bigint;
+  return new Int32Array(slots.buffer);
 }

@@ -11,6 +11,7 @@ export interface BufferResult {
   readonly index: number;
   readonly argument: LaunchArgument;
   readonly data: TypedArray;
+  readonly address: number;
   /** The elements that differ from `expect`. */
   readonly mismatches: readonly number[];
 }
@@ -44,7 +45,8 @@ export async function runLaunch(
     const results: BufferResult[] = [];
     for (const [index, argument] of launch.args.entries()) {
       const data = await buffers[index]?.read();
-      if (data) results.push({ index, argument, data, mismatches: findMismatches(argument, data) });
+      const address = Number(buffers[index]?.address);
+      if (data) results.push({ index, argument, data, address, mismatches: findMismatches(argument, data) });
     }
     return { buffers: results, ...timing };
   } finally {
@@ -81,7 +83,7 @@ function findMismatches({ type, expect, tolerance }: LaunchArgument, data: Typed
 }
 
 /** Any NaN matches any other, an infinity only itself, and -0 equals +0. */
-function matches(got: number | bigint, want: number | bigint, tolerance: number | undefined): boolean {
+export function matches(got: number | bigint, want: number | bigint, tolerance: number | undefined): boolean {
   if (got === want || Object.is(got, want)) return true;
   const error = Math.abs(typeof got === "bigint" ? Number(got - BigInt(want)) : got - Number(want));
   if (tolerance === undefined || !Number.isFinite(error)) return false;

@@ -61,9 +61,9 @@ function copy(thread: Thread, to: Pointer, from: Pointer, size: number, sourceSi
     const value = source && byte < sourceSize ? source.getUint8((from.address >>> 0) + byte) : 0;
     if ((mask >> (byte % BULK_UNIT)) & 1) target.setUint8((to.address >>> 0) + byte, value);
   }
-  const locate = thread.rememberLocation();
+  const { position } = thread;
   const describe = () => {
-    const line = locate()?.line;
+    const line = thread.locate(position)?.line;
     return `the asynchronous copy that thread (${thread.id.join(",")}) began${line ? ` on line ${line}` : ""}`;
   };
   const claim = ({ space, address }: Pointer, isSource: boolean): Claim => {
@@ -90,8 +90,8 @@ export function copyBulk(
   mask?: number,
 ): void {
   if (size % BULK_UNIT !== 0) throw new Fault(`a bulk copy's size must be a multiple of ${BULK_UNIT}, not ${size}`);
-  const mbarrier = completion && mbarrierAt(thread, completion);
   const claims = size > 0 ? copy(thread, to, from, size, size, mask) : [];
+  const mbarrier = completion && mbarrierAt(thread, completion);
   if (mbarrier) {
     mbarrier.track(claims);
     mbarrier.complete(size);

@@ -1,7 +1,7 @@
 // `mbarrier` objects. They are opaque, so each is kept beside its block, by the address of its eight bytes.
 
 import type { Claim } from "../cpu/claims.js";
-import { Fault, Space } from "../cpu/memory.js";
+import { Fault, Manner, Space } from "../cpu/memory.js";
 import type { Block, Thread } from "../cpu/threads.js";
 import type { Pointer } from "./warp.js";
 
@@ -78,7 +78,8 @@ class Mbarrier {
 const MBARRIERS = new WeakMap<Block, Map<number, Mbarrier>>();
 
 function locate({ memory, block }: Thread, { space, address }: Pointer): [Map<number, Mbarrier>, number] {
-  memory.access(space, address, 8, 8, true);
+  // Each operation on it orders accesses, as an atomic with acquire and release does.
+  memory.access(space, address, 8, 8, true, Manner.Atomic | Manner.Releases | Manner.Updates | Manner.Copies);
   if ((space === Space.Generic ? memory.spaceOf(address) : space) !== Space.Shared)
     throw new Fault("an mbarrier must be in shared memory");
   const all = MBARRIERS.get(block) ?? new Map();

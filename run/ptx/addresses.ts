@@ -1,6 +1,8 @@
 // The `[address]` operands of instructions, and the state spaces that their modifiers name.
 
-import { Space, WINDOW_SIZE } from "../cpu/memory.js";
+import { MARK } from "../cpu/blocks.js";
+import { js, type Source } from "../cpu/generate.js";
+import { type Manner, Space } from "../cpu/memory.js";
 import type { Pointer } from "../nvidia/warp.js";
 import type { Decoder } from "./decoder.js";
 import type { Operand, Variable } from "./syntax.js";
@@ -18,9 +20,6 @@ export const SPACE_MODIFIERS = {
 
 /** `[base + offset]`, where `base` is a slot. A 32-bit base wraps at 32 bits. */
 export class Place {
-  /** Of the access that `open` checked last. */
-  offset = 0;
-
   constructor(
     readonly space: Space,
     readonly base: number,
@@ -28,12 +27,12 @@ export class Place {
     private readonly displacement: number,
   ) {}
 
-  open(r: Int32Array, thread: PtxThread, size: number, writes: boolean): DataView {
-    const sum = (r[this.base] >>> 0) + this.displacement;
-    const low = sum >>> 0;
-    const high = this.isWide ? (r[this.base + 1] + (sum === low ? 0 : Math.floor(sum / WINDOW_SIZE))) | 0 : 0;
-    this.offset = low;
-    return thread.memory.accessWords(this.space, high, low, size, size, writes);
+  /** Checks an access, whose bytes are then at `x` in the view `v`. */
+  open(size: number, writes: boolean, manner: Manner): Source {
+    const { space, base, displacement } = this;
+    const [low, high] = [displacement | 0, Math.floor(displacement / 2 ** 32) | 0];
+    const window = this.isWide ? js`r[${base + 1}] + ${high} + (x < r[${base}] >>> 0 ? 1 : 0) | 0` : 0;
+    return js`${MARK} x = r[${base}] + ${low} >>> 0; v = t.memory.accessWords(${space}, ${window}, x, ${size}, ${size}, ${writes}, ${manner});`;
   }
 
   pointer(r: Int32Array): Pointer {

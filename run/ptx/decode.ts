@@ -1,5 +1,7 @@
-// Turns a function's body into one closure an instruction. Every name and modifier is resolved here, at load time.
+// Turns a function's body into one handler an instruction. Every name and modifier is resolved here, at load time.
 
+import { statementOf } from "../cpu/blocks.js";
+import { js } from "../cpu/generate.js";
 import { Decoder, type Family } from "./decoder.js";
 import { Frame } from "./frame.js";
 import { ASYNCHRONOUS } from "./instructions/asynchronous.js";
@@ -24,6 +26,9 @@ const opcodesOf = (...families: Family[]) => new Map(families.flatMap((family) =
 // `add` and its like are in both tables, and the type decides.
 const FLOAT_OPCODES = opcodesOf(FLOAT);
 const OPCODES = opcodesOf(FLOAT, INTEGER, BITS, COMPARE, CONVERT, MEMORY, CONTROL, COLLECTIVE, MATRIX, ASYNCHRONOUS);
+
+/** No thread goes straight on from these. */
+const ENDINGS = opcodesOf(CONTROL, COLLECTIVE, MATRIX);
 
 /** `place` is told of each global and constant variable that the body declares, and must add it to `addresses`. */
 export function decodeRoutine(
@@ -54,11 +59,10 @@ export function decodeRoutine(
   routine.parameters = isKernel ? [] : parameters.map(passed);
   routine.results = results.map(passed);
   for (const [instruction, scope] of instructions) {
-    routine.code.push(decodeInstruction(new Decoder(instruction, scope, frame)));
-    routine.positions.push(instruction.position);
+    const decoder = new Decoder(instruction, scope, frame);
+    routine.code.add(decodeInstruction(decoder), instruction.position, !instruction.guard && ENDINGS.has(decoder.opcode));
   }
-  routine.code.push(returnHandler);
-  routine.positions.push(position);
+  routine.code.add(returnHandler, position);
   frame.finish();
 }
 
@@ -72,8 +76,5 @@ function decodeInstruction(decoder: Decoder): Handler {
   if (!guard) return handler;
   if (guard.kind !== "name") decoder.fail("expected a predicate", guard);
   const predicate = decoder.source(PRED, { ...guard, negated: false });
-  const wanted = guard.negated ? 0 : 1;
-  return (r, thread) => {
-    if (r[predicate] === wanted) handler(r, thread);
-  };
+  return js`if (r[${predicate}] === ${guard.negated ? 0 : 1}) { ${statementOf(handler)} }`;
 }

@@ -1,6 +1,7 @@
 // One instruction's modifiers and operands, as its family asks for them. Whatever nobody asks for is an error, and so
 // is a register of the wrong width: the simulator never guesses.
 
+import { js, type Source } from "../cpu/generate.js";
 import type { Frame } from "./frame.js";
 import type { Binding, Scope } from "./scope.js";
 import { CLOCKS, SPECIAL_REGISTERS } from "./special-registers.js";
@@ -135,9 +136,9 @@ export class Decoder {
     }
     if (operand.kind !== "name" || (operand.negated && type.kind !== "predicate")) return mismatch();
     const slot = this.valueOf(operand, type, fit);
-    if (operand.negated) return this.prepare((r) => r[slot] ^ 1);
+    if (operand.negated) return this.prepare(js`r[${slot}] ^ 1`);
     const offset = Number(operand.offset);
-    return offset === 0 ? slot : this.prepare((r) => readInteger(r, slot, type.bits, false) + offset);
+    return offset === 0 ? slot : this.prepare(js`${readInteger}(r, ${slot}, ${type.bits}, false) + ${offset}`);
   }
 
   sources(type: Type, count: number): number[] {
@@ -163,7 +164,7 @@ export class Decoder {
     const special = SPECIAL_REGISTERS.get(operand.name);
     if (special) return this.frame.specialRegister(operand.name, special);
     const clock = CLOCKS.get(operand.name);
-    if (clock) return this.prepare((_, thread) => clock(thread));
+    if (clock) return this.prepare(js`${clock}(t) + pc - unpaid`);
     const binding = this.bindingOf(operand);
     if (binding.kind === "label") this.fail("a label is not a value", operand);
     if (binding.kind === "variable" && binding.space === "reg") return this.register(binding, type, fit, operand);
@@ -182,9 +183,9 @@ export class Decoder {
     return this.frame.slotOf(variable);
   }
 
-  private prepare(compute: (...args: Parameters<Handler>) => number): number {
+  private prepare(value: Source): number {
     const slot = this.frame.temporary(`operand ${this.preparations.length}`);
-    this.preparations.push((r, thread) => writeInteger(r, slot, compute(r, thread)));
+    this.preparations.push(js`${writeInteger}(r, ${slot}, ${value});`);
     return slot;
   }
 }

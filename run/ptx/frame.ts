@@ -1,5 +1,7 @@
 // Lays out one function's slots while its instructions are decoded. Only what is used gets a slot.
 
+import { closureOf } from "../cpu/blocks.js";
+import { all, js, type Source } from "../cpu/generate.js";
 import type { Variable } from "./syntax.js";
 import { GARBAGE, type PtxThread, type Routine } from "./thread.js";
 import { writeBig, writeInteger } from "./values.js";
@@ -7,6 +9,8 @@ import { writeBig, writeInteger } from "./values.js";
 export class Frame {
   private readonly words: number[] = [];
   private readonly slots = new Map<Variable | bigint | string, number>();
+  private readonly prologue: Source[] = [];
+  private readonly constants = new Map<number, number>();
   private readonly addressSlots = new Map<Variable, number>();
 
   /** `addresses` has the variables whose place is fixed: global and constant ones, and kernels' parameters. */
@@ -38,8 +42,14 @@ export class Frame {
     return once(this.slots, value, () => {
       const slot = this.reserve();
       writeBig(this.words, slot, value);
+      this.constants.set(slot, this.words[slot]);
       return slot;
     });
+  }
+
+  /** The low word of a slot that `constant` gave. */
+  constantIn(slot: number): number | undefined {
+    return this.constants.get(slot);
   }
 
   specialRegister(name: string, read: (thread: PtxThread) => number): number {
@@ -63,6 +73,7 @@ export class Frame {
       return this.setOnEntry((r, { memory: { local } }) => {
         const offset = local.allocate(size, align, name);
         local.bytes.set(new Uint8Array(r.buffer, slot * 4, size), offset);
+        local.written.fill(1, offset, offset + size);
         return offset;
       });
     });
@@ -70,11 +81,12 @@ export class Frame {
 
   finish(): void {
     this.routine.template = Int32Array.from(this.words);
+    this.routine.prologue = closureOf(all(this.prologue));
   }
 
   private setOnEntry(compute: (r: Int32Array, thread: PtxThread) => number): number {
     const slot = this.reserve();
-    this.routine.prologue.push((r, thread) => writeInteger(r, slot, compute(r, thread)));
+    this.prologue.push(js`${writeInteger}(r, ${slot}, ${compute}(r, t));`);
     return slot;
   }
 }

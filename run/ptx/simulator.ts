@@ -118,6 +118,7 @@ function createKernel({ machine, scope, globals, routinesByAddress }: Linked, ro
           parameters,
         }),
         createThread: (block, index) => new PtxThread(block, index, launch, routine),
+        locate: (position) => scope.sources.locate(position),
       });
     },
   };

@@ -5,12 +5,14 @@
 
 import type { Location } from "../../ir/support/diagnostics.js";
 import type { Sources } from "../../ir/support/sources.js";
+import { type Closure, Code, type Meaning, statementOf } from "../cpu/blocks.js";
+import { js } from "../cpu/generate.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { PtxFunction, Variable } from "./syntax.js";
 
-/** What an instruction is decoded to: a closure that runs it. */
-export type Handler = (r: Int32Array, thread: PtxThread) => void;
+/** What an instruction is decoded to. The common ones are source, which is several times as fast. */
+export type Handler = Meaning<Int32Array, PtxThread>;
 
 /** What registers hold before they are written, and what a shuffle reads from a lane that takes no part. */
 export const GARBAGE = 0xcdcdcdcd | 0;
@@ -25,22 +27,28 @@ export interface Passed {
 
 /** A function. It exists from its declaration on, and decoding its body fills it in. */
 export class Routine {
-  readonly code: Handler[] = [];
-  /** Of each handler, in the text. */
-  readonly positions: number[] = [];
+  readonly code = new Code<Int32Array, PtxThread>();
   /** Runs on entry, to fill the slots that depend on the thread or the call. */
-  readonly prologue: Handler[] = [];
+  prologue: Closure<Int32Array, PtxThread> = () => {};
   template = new Int32Array(0);
   parameters: Passed[] = [];
   results: Passed[] = [];
   readonly sharedVariables = new Set<Variable>();
   /** The functions that it calls or takes the address of. */
   readonly references = new Set<Routine>();
+  /** Of calls that have ended. Making a typed array takes longer than most threads run. */
+  readonly spareFrames: Int32Array[] = [];
 
   constructor(
     readonly head: PtxFunction,
     readonly address: number,
   ) {}
+
+  newFrame(): Int32Array {
+    const frame = this.spareFrames.pop() ?? new Int32Array(this.template.length);
+    frame.set(this.template);
+    return frame;
+  }
 }
 
 /** What the threads of a launch have in common. */
@@ -61,12 +69,8 @@ interface Caller {
 const NO_REGISTERS = new Int32Array(0);
 
 export class PtxThread extends Thread {
-  pc = 0;
   carry = 0;
-  /** The handler that ran last, which a branch leaves behind `pc`. */
-  private started = -1;
-  private code: readonly Handler[] = [];
-  private registers: Int32Array = NO_REGISTERS;
+  frame: Int32Array = NO_REGISTERS;
   private readonly callers: Caller[] = [];
 
   constructor(
@@ -79,23 +83,22 @@ export class PtxThread extends Thread {
   }
 
   run(): void {
-    if (this.registers === NO_REGISTERS) this.enter(this.routine, this.routine.template.slice());
-    while (this.fuel > 0) {
-      this.fuel--;
-      this.started = this.pc++;
-      this.code[this.started](this.registers, this);
-    }
+    if (this.frame === NO_REGISTERS) this.enter(this.routine, this.routine.newFrame());
+    while (this.fuel > 0) this.routine.code.blockAt(this.pc)(this.frame, this);
   }
 
-  rememberLocation(): () => Location | undefined {
-    const position = this.routine.positions[this.started] ?? this.routine.head.position;
-    return () => this.launch.sources.locate(position);
+  get position(): number {
+    return this.routine.code.positions[this.started] ?? this.routine.head.position;
+  }
+
+  locate(position: number): Location | undefined {
+    return this.launch.sources.locate(position);
   }
 
   call(callee: Routine, args: readonly Passed[], results: readonly Passed[]): void {
     if (this.callers.length === MAX_CALL_DEPTH) throw new Fault(`the stack overflows, ${MAX_CALL_DEPTH} calls deep`);
-    const { routine, registers, pc } = this;
-    const frame = callee.template.slice();
+    const { routine, frame: registers, pc } = this;
+    const frame = callee.newFrame();
     copy(registers, args, frame, callee.parameters);
     this.callers.push({ routine, registers, pc, stackMark: this.memory.local.mark, results });
     this.enter(callee, frame);
@@ -103,24 +106,24 @@ export class PtxThread extends Thread {
 
   return(): void {
     const caller = this.callers.pop();
+    this.routine.spareFrames.push(this.frame);
     if (!caller) {
       this.exit();
       return;
     }
-    copy(this.registers, this.routine.results, caller.registers, caller.results);
+    copy(this.frame, this.routine.results, caller.registers, caller.results);
     this.memory.local.release(caller.stackMark);
     this.resume(caller.routine, caller.registers, caller.pc);
   }
 
   private enter(routine: Routine, registers: Int32Array): void {
     this.resume(routine, registers, 0);
-    for (const handler of routine.prologue) handler(registers, this);
+    routine.prologue(registers, this);
   }
 
   private resume(routine: Routine, registers: Int32Array, pc: number): void {
     this.routine = routine;
-    this.code = routine.code;
-    this.registers = registers;
+    this.frame = registers;
     this.pc = pc;
     this.started = pc - 1;
   }
@@ -133,9 +136,4 @@ function copy(from: Int32Array, sources: readonly Passed[], to: Int32Array, targ
   }
 }
 
-export function sequence(first: Handler, second: Handler): Handler {
-  return (r, thread) => {
-    first(r, thread);
-    second(r, thread);
-  };
-}
+export const sequence = (first: Handler, second: Handler): Handler => js`${statementOf(first)} ${statementOf(second)}`;

@@ -1,5 +1,7 @@
 // Reading and writing slots as integers, floats and addresses.
 
+import { floatOf } from "../cpu/numbers.js";
+import { js, type Source } from "../cpu/generate.js";
 import { WINDOW_SIZE } from "../cpu/memory.js";
 import {
   BF16,
@@ -24,6 +26,11 @@ const unsigned64 = new BigUint64Array(words.buffer);
 export function extend(word: number, bits: number, signed: boolean): number {
   const shift = 32 - bits;
   return signed ? (word << shift) >> shift : (word << shift) >>> shift;
+}
+
+/** The same for a slot, as source. */
+export function extended(slot: number, bits: number, signed: boolean): Source {
+  return signed ? js`(r[${slot}] << ${32 - bits} >> ${32 - bits})` : js`(r[${slot}] << ${32 - bits} >>> ${32 - bits})`;
 }
 
 /** Exact for up to 53 bits, and the nearest double beyond. */
@@ -90,6 +97,16 @@ export function writeFloat(r: Int32Array, slot: number, format: Format, value: n
     r[slot + 1] = words[1];
   }
 }
+
+/** As source: `readFloat`, and `writeFloat` of `x`. */
+export const floatIn = (slot: number, format: Format) => floatOf(format, js`r[${slot}]`, js`r[${slot + 1}]`);
+
+export function putFloat(slot: number, format: Format): Source {
+  if (format === F64) return js`D[0] = x; r[${slot}] = W[0]; r[${slot + 1}] = W[1];`;
+  return format === F32 ? js`F[0] = x; r[${slot}] = x === x ? W[0] : 0x7fffffff;` : js`r[${slot}] = ${shortOfX(format)};`;
+}
+
+const shortOfX = (format: Format) => js`(x === x ? ${format === BF16 ? bfloatToBits : halfToBits}(x) : 0x7fff)`;
 
 /** A float literal as an operand of the type, if it can be one. */
 export function literalBits({ bits, width }: FloatLiteral, type: Type): bigint | undefined {

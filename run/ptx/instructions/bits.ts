@@ -1,28 +1,23 @@
 // Logic, shifts, and the instructions that count, extract and rearrange bits. A shift count past the width is clamped.
 
 import { countOnes, reverse } from "../../cpu/bits.js";
+import { js, NOTHING, type Source } from "../../cpu/generate.js";
 import type { Decoder, Family } from "../decoder.js";
 import type { Handler } from "../thread.js";
 import { B32 } from "../types.js";
-import { extend, readBig, writeBig } from "../values.js";
+import { extend, extended, readBig, writeBig } from "../values.js";
 import { type Binary, binary, INTEGERS } from "./integer.js";
 
 const LOGICAL = "pred b16 b32 b64";
 
-export const and: Binary = (_, d, a, b) => (r) => {
-  r[d] = r[a] & r[b];
-  r[d + 1] = r[a + 1] & r[b + 1];
-};
+const bitwise =
+  (operator: Source): Binary =>
+  ({ bits }, d, a, b) => {
+    const word = (at: number) => js`r[${d + at}] = r[${a + at}] ${operator} r[${b + at}];`;
+    return js`${word(0)} ${bits === 64 ? word(1) : NOTHING}`;
+  };
 
-export const or: Binary = (_, d, a, b) => (r) => {
-  r[d] = r[a] | r[b];
-  r[d + 1] = r[a + 1] | r[b + 1];
-};
-
-export const xor: Binary = (_, d, a, b) => (r) => {
-  r[d] = r[a] ^ r[b];
-  r[d + 1] = r[a + 1] ^ r[b + 1];
-};
+export const [and, or, xor] = [js`&`, js`|`, js`^`].map(bitwise);
 
 /** The low word of `high:low` shifted right by 0 to 32. */
 function funnel(low: number, high: number, count: number): number {
@@ -30,34 +25,28 @@ function funnel(low: number, high: number, count: number): number {
   return count === 32 ? high : (low >>> count) | (high << (32 - count));
 }
 
+/** Takes the operand, and puts it in `z`. A constant lets V8 drop the cases that don't apply. */
+function shiftCount(decoder: Decoder): Source {
+  const slot = decoder.source(B32);
+  return js`z = ${decoder.frame.constantIn(slot) ?? js`r[${slot}]`} >>> 0;`;
+}
+
 function shiftLeft(decoder: Decoder): Handler {
   const type = decoder.type("b16 b32 b64");
-  const [d, a, b] = [decoder.destination(type), decoder.source(type), decoder.source(B32)];
-  return (r) => {
-    const count = r[b] >>> 0;
-    if (count < 32) {
-      r[d + 1] = funnel(r[a], r[a + 1], 32 - count);
-      r[d] = r[a] << count;
-    } else {
-      r[d + 1] = count < 64 ? r[a] << count : 0;
-      r[d] = 0;
-    }
-  };
+  const [d, a, count] = [decoder.destination(type), decoder.source(type), shiftCount(decoder)];
+  const high = js`r[${d + 1}] = z < 32 ? r[${a + 1}] << z | r[${a}] >>> 1 >>> 31 - z : z < 64 ? r[${a}] << z : 0;`;
+  return js`${count} ${type.bits === 64 ? high : NOTHING} r[${d}] = z < 32 ? r[${a}] << z : 0;`;
 }
 
 function shiftRight(decoder: Decoder): Handler {
   const type = decoder.type(`b16 b32 b64 ${INTEGERS}`);
-  const [d, a, b] = [decoder.destination(type), decoder.source(type), decoder.source(B32)];
-  const { bits } = type;
+  const [d, a, count] = [decoder.destination(type), decoder.source(type), shiftCount(decoder)];
   const signed = type.kind === "signed";
-  return (r) => {
-    const count = Math.min(r[b] >>> 0, 64);
-    const low = bits === 64 ? r[a] : extend(r[a], bits, signed) | 0;
-    const fill = signed ? (bits === 64 ? r[a + 1] : low) >> 31 : 0;
-    const high = bits === 64 ? r[a + 1] : fill;
-    r[d] = count < 32 ? funnel(low, high, count) : funnel(high, fill, count - 32);
-    r[d + 1] = count < 32 ? funnel(high, fill, count) : fill;
-  };
+  const top = type.bits === 64 ? js`r[${a + 1}]` : extended(a, type.bits, signed);
+  const [shifted, fill] = signed ? [js`x >> z`, js`x >> 31`] : [js`x >>> z`, js`0`];
+  if (type.bits < 64) return js`${count} x = ${top}; r[${d}] = z < 32 ? ${shifted} : ${fill};`;
+  const low = js`z < 32 ? r[${a}] >>> z | x << 1 << 31 - z : z < 64 ? ${shifted} : ${fill}`;
+  return js`${count} x = ${top}; r[${d}] = ${low}; r[${d + 1}] = z < 32 ? ${shifted} : ${fill};`;
 }
 
 /** The index of the highest one, or -1. */
@@ -128,9 +117,7 @@ function insertField(decoder: Decoder): Handler {
 function onWords(decoder: Decoder, count: number, operation: (a: number, b: number, c: number) => number): Handler {
   const d = decoder.destination(B32);
   const [a, b = a, c = a] = decoder.sources(B32, count);
-  return (r) => {
-    r[d] = operation(r[a], r[b], r[c]);
-  };
+  return js`r[${d}] = ${operation}(r[${a}], r[${b}], r[${c}]);`;
 }
 
 /** The selector that each of a mode's four settings stands for. */
@@ -196,8 +183,10 @@ export const BITS: Family = {
   shf(decoder) {
     decoder.type("b32");
     const left = decoder.required("l", "r") === "l";
-    const limit = decoder.pickRequired(COUNT_MODES);
-    return onWords(decoder, 3, (low, high, count) => funnel(low, high, left ? 32 - limit(count) : limit(count)));
+    const limit = decoder.required("clamp", "wrap") === "clamp" ? js`Math.min(z, 32)` : js`z & 31`;
+    const [d, low, high, count] = [decoder.destination(B32), ...decoder.sources(B32, 2), shiftCount(decoder)] as const;
+    const shifted = left ? js`r[${high}] << z | r[${low}] >>> 1 >>> 31 - z` : js`r[${low}] >>> z | r[${high}] << 1 << 31 - z`;
+    return js`${count} z = ${limit}; r[${d}] = z < 32 ? ${shifted} : r[${left ? low : high}];`;
   },
   popc: (decoder) => counting(decoder, "b32 b64", (low, high) => countOnes(low) + countOnes(high)),
   clz: (decoder) => counting(decoder, "b32 b64", (low, high, bits) => bits - 1 - topBit(low, high)),

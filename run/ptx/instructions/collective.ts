@@ -1,5 +1,6 @@
 // Barriers, and the instructions that a warp's lanes do together. Operands are read on arrival.
 
+import { closureOf } from "../../cpu/blocks.js";
 import { lanesWhere, lowestLane, shuffleSource } from "../../cpu/shuffle.js";
 import { type AfterMeeting, WARP_SIZE } from "../../cpu/threads.js";
 import type { Decoder, Family } from "../decoder.js";
@@ -8,15 +9,20 @@ import { B32, PRED } from "../types.js";
 import { readBig } from "../values.js";
 import { REDUCTIONS } from "./memory.js";
 
-type Meet = <T>(r: Int32Array, thread: PtxThread, value: T, after?: AfterMeeting<T>) => void;
+type Meet = <T>(r: Int32Array, thread: PtxThread, value: T, after?: AfterMeeting<T>, source?: number) => void;
 
 /** Takes `.sync` and the member mask, which is the last operand. Without them, the converged lanes meet. */
-function decodeMeeting(decoder: Decoder): Meet {
+function decodeMeeting(decoder: Decoder, checksMask = false): Meet {
   const { mnemonic, position } = decoder.instruction;
   if (!decoder.has("sync"))
     return (_, thread, value, after) => thread.meetConverged(position, value, after ?? (() => {}));
   const mask = decoder.source(B32);
-  return (r, thread, value, after) => thread.meetWarp(mnemonic, r[mask], value, after);
+  if (!checksMask) return (r, thread, value, after) => thread.meetWarp(mnemonic, r[mask], value, after);
+  return (r, thread, value, after, source) =>
+    thread.meetWarp(mnemonic, r[mask], value, (values, members) => {
+      thread.checkMask(r[mask], members, source);
+      after?.(values, members);
+    });
 }
 
 const BARRIER_REDUCTIONS: Record<string, (votes: number, threads: number) => number> = {
@@ -64,20 +70,20 @@ export const COLLECTIVE: Family = {
     const mode = decoder.required("up", "down", "bfly", "idx");
     const [d, p] = decoder.destinationPair(decoder.type("b32"), PRED);
     const [a, b, c] = decoder.sources(B32, 3);
-    const meet = decodeMeeting(decoder);
+    const meet = decodeMeeting(decoder, true);
     return (r, thread) => {
       const source = shuffleSource(mode, thread.lane, r[b], r[c]);
       meet(r, thread, r[a], (values) => {
         r[d] = values[source < 0 ? thread.lane : source] ?? GARBAGE;
         r[p] = Number(source >= 0);
-      });
+      }, source);
     };
   },
   vote(decoder) {
     const decide = decoder.pickRequired(VOTES);
     const d = decoder.destination(decoder.type(decide === VOTES.ballot ? "b32" : "pred"));
     const a = decoder.source(PRED);
-    const meet = decodeMeeting(decoder);
+    const meet = decodeMeeting(decoder, true);
     return (r, thread) =>
       meet(r, thread, r[a], (values, members) => {
         r[d] = decide(lanesWhere(values, members, Boolean), members);
@@ -100,7 +106,7 @@ export const COLLECTIVE: Family = {
     const { types, update } = decoder.pickRequired(REDUCTIONS);
     const type = decoder.type(types.startsWith("b") ? "b32" : "u32 s32");
     const [d, a, term] = [decoder.destination(type), decoder.source(type), decoder.frame.temporary("term")];
-    const accumulate = update(type, d, d, term);
+    const accumulate = closureOf(update(type, d, d, term));
     const meet = decodeMeeting(decoder);
     return (r, thread) =>
       meet(r, thread, r[a], (values, members) => {

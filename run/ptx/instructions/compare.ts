@@ -1,11 +1,13 @@
 // Comparisons and selections. A condition is the set of outcomes for which it holds.
 
+import { js, type Source } from "../../cpu/generate.js";
+import { floatOf } from "../../cpu/numbers.js";
 import { F32, F64, flush } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type FloatType, isFloat, PRED, type Type } from "../types.js";
-import { readFloat, readSingle, shortValue } from "../values.js";
+import { floatIn } from "../values.js";
 import { FLOATS, SHORT_FLOATS } from "./float.js";
-import { compareIntegers, INTEGERS } from "./integer.js";
+import { choose, comparable, INTEGERS } from "./integer.js";
 
 const LESS = 1;
 const EQUAL = 2;
@@ -27,45 +29,31 @@ const CONDITIONS: Record<Type["kind"], Record<string, number>> = {
   },
 };
 
-const COMBINERS: Record<string, (a: number, b: number) => number> = {
-  and: (a, b) => a & b,
-  or: (a, b) => a | b,
-  xor: (a, b) => a ^ b,
-};
+const COMBINERS = { and: js`&`, or: js`|`, xor: js`^` };
 
 const COMPARABLE = `b16 b32 b64 ${INTEGERS} ${FLOATS}`;
 const SELECTABLE = `b16 b32 b64 ${INTEGERS} f32 f64`;
 
-function outcome(a: number, b: number): number {
-  if (a === b) return EQUAL;
-  return a < b ? LESS : a > b ? GREATER : UNORDERED;
-}
+const OUTCOME = js`(x < y ? ${LESS} : x === y ? ${EQUAL} : x > y ? ${GREATER} : ${UNORDERED})`;
 
-/** Takes the condition and the operands. The test gives two bits: the two lanes of a pair, else a result and its negation. */
-function decodeTest(decoder: Decoder, type: Type): (r: Int32Array) => number {
-  const holds = decoder.pickRequired(CONDITIONS[type.kind]);
+/** Takes the condition and the operands. The test puts two bits in `z`: the two lanes of a pair, else a result and its negation. */
+function decodeTest(decoder: Decoder, type: Type): Source {
+  const passes = js`(${decoder.pickRequired(CONDITIONS[type.kind])} & ${OUTCOME})`;
   const [a, b] = decoder.sources(type, 2);
-  const test = isFloat(type) ? floatTest() : integerTest();
-  const combine = decoder.pick(COMBINERS);
-  if (!combine) return test;
-  const c = decoder.source(PRED);
-  return (r) => combine(test(r), r[c] * 3);
+  const test = isFloat(type) ? floatTest(type) : js`${comparable(type, a, b)} z = ${passes} ? 1 : 2;`;
+  const combiner = decoder.pick(COMBINERS);
+  return combiner ? js`${test} z = z ${combiner} r[${decoder.source(PRED)}] * 3;` : test;
 
-  function integerTest() {
-    const { bits } = type;
-    const signed = type.kind === "signed";
-    return (r: Int32Array) => (holds & outcome(compareIntegers(r, a, b, bits, signed), 0) ? 1 : 2);
-  }
-
-  function floatTest() {
-    const { format, lanes } = type as FloatType;
+  function floatTest({ format, lanes }: FloatType) {
     const flushes = format !== F64 && decoder.has("ftz");
-    const passes = (x: number, y: number) =>
-      holds & (flushes ? outcome(flush(format, x), flush(format, y)) : outcome(x, y));
-    if (lanes === 1) return (r: Int32Array) => (passes(readFloat(r, a, format), readFloat(r, b, format)) ? 1 : 2);
-    return (r: Int32Array) =>
-      (passes(shortValue(format, r[a]), shortValue(format, r[b])) ? 1 : 0) |
-      (passes(shortValue(format, r[a] >> 16), shortValue(format, r[b] >> 16)) ? 2 : 0);
+    const fetch = (read: (slot: number) => Source) => {
+      const [x, y] = [a, b].map((slot) => (flushes ? js`${flush}(${format}, ${read(slot)})` : read(slot)));
+      return js`x = ${x}; y = ${y};`;
+    };
+    const first = fetch((slot) => floatIn(slot, format));
+    if (lanes === 1) return js`${first} z = ${passes} ? 1 : 2;`;
+    const second = fetch((slot) => floatOf(format, js`(r[${slot}] >> 16)`, js`0`));
+    return js`${first} z = ${passes} ? 1 : 0; ${second} z |= ${passes} ? 2 : 0;`;
   }
 }
 
@@ -76,11 +64,7 @@ export const COMPARE: Family = {
   setp(decoder) {
     const [p, q] = decoder.destinationPair(PRED, PRED);
     const test = decodeTest(decoder, decoder.type(COMPARABLE));
-    return (r) => {
-      const results = test(r);
-      r[p] = results & 1;
-      r[q] = results >> 1;
-    };
+    return js`${test} r[${p}] = z & 1; r[${q}] = z >> 1;`;
   },
   set(decoder) {
     const resultType = decoder.type(`u16 s16 u32 s32 ${SHORT_FLOATS} f32`);
@@ -89,19 +73,12 @@ export const COMPARE: Family = {
     const test = decodeTest(decoder, type);
     const truth = ONES[resultType.name] ?? -1;
     const [first, second] = type.name.endsWith("x2") ? [truth & 0xffff, truth << 16] : [truth, 0];
-    return (r) => {
-      const results = test(r);
-      r[d] = (results & 1 ? first : 0) | (results & 2 ? second : 0);
-    };
+    return js`${test} r[${d}] = (z & 1 ? ${first} : 0) | (z & 2 ? ${second} : 0);`;
   },
   selp(decoder) {
     const type = decoder.type(SELECTABLE);
     const [d, a, b, c] = [decoder.destination(type), ...decoder.sources(type, 2), decoder.source(PRED)];
-    return (r) => {
-      const chosen = r[c] ? a : b;
-      r[d] = r[chosen];
-      r[d + 1] = r[chosen + 1];
-    };
+    return choose(js`r[${c}]`, d, a, b);
   },
   slct(decoder) {
     const type = decoder.type(SELECTABLE);
@@ -109,11 +86,7 @@ export const COMPARE: Family = {
     const testsFloat = isFloat(testType);
     const flushes = testsFloat && decoder.has("ftz");
     const [d, a, b, c] = [decoder.destination(type), ...decoder.sources(type, 2), decoder.source(testType)];
-    return (r) => {
-      const value = testsFloat ? readSingle(r, c) : r[c];
-      const chosen = (flushes ? flush(F32, value) : value) >= 0 ? a : b;
-      r[d] = r[chosen];
-      r[d + 1] = r[chosen + 1];
-    };
+    const value = testsFloat ? floatIn(c, F32) : js`r[${c}]`;
+    return choose(js`${flushes ? js`${flush}(${F32}, ${value})` : value} >= 0`, d, a, b);
   },
 };

@@ -1,10 +1,11 @@
 // Branches, calls, the stack and the ends of threads. A call's arguments and results must match its callee's in number and size.
 
+import { type Closure, jump } from "../../cpu/blocks.js";
 import { LIBRARY } from "../../cpu/library.js";
 import { Fault } from "../../cpu/memory.js";
 import type { Decoder, Family } from "../decoder.js";
 import type { Operand, Variable } from "../syntax.js";
-import type { Handler, Passed, Routine } from "../thread.js";
+import type { Handler, Passed, PtxThread, Routine } from "../thread.js";
 import { B32, B64 } from "../types.js";
 import { readInteger, writeInteger } from "../values.js";
 
@@ -41,8 +42,8 @@ function describeMismatch({ head }: Routine, args: Passed[], results: Passed[]):
   return undefined;
 }
 
-/** The handler that calls it, or why it can't be called. */
-function callTo(callee: Routine, args: Passed[], results: Passed[]): Handler | string {
+/** What calls it, or why it can't be called. */
+function callTo(callee: Routine, args: Passed[], results: Passed[]): Closure<Int32Array, PtxThread> | string {
   const { name, parameters, body } = callee.head;
   const mismatch = describeMismatch(callee, args, results);
   if (mismatch) return mismatch;
@@ -71,7 +72,7 @@ function decodeCall(decoder: Decoder): Handler {
   const pointer = decoder.source(B64, target);
   // The prototype or list of targets adds nothing to checking the callee itself.
   decoder.next();
-  const handlers = new Map<Routine, Handler | string>();
+  const handlers = new Map<Routine, Closure<Int32Array, PtxThread> | string>();
   return (r, thread) => {
     const address = readInteger(r, pointer, 64, false);
     const callee = thread.launch.routinesByAddress.get(address);
@@ -88,10 +89,7 @@ export const returnHandler: Handler = (_, thread) => thread.return();
 export const CONTROL: Family = {
   bra(decoder) {
     decoder.has("uni");
-    const { pc } = labelOf(decoder, decoder.next());
-    return (_, thread) => {
-      thread.pc = pc;
-    };
+    return jump(labelOf(decoder, decoder.next()).pc);
   },
   brx(decoder) {
     decoder.required("idx");

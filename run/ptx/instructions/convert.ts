@@ -1,43 +1,26 @@
 // `mov` and `cvt`. An integer result is extended to the whole of its register, by its own type's sign.
 
+import { all, js } from "../../cpu/generate.js";
 import { BF16, F32, F64, flush, fromInteger, Rounding, round, roundToIntegral } from "../../float/formats.js";
 import { type Decoder, type Family, Fit } from "../decoder.js";
-import { type Handler, sequence } from "../thread.js";
+import type { Handler } from "../thread.js";
 import { type FloatType, isFloat, type Type, typeNamed } from "../types.js";
-import { extend, readBig, readFloat, readInteger, writeBig, writeFloat, writeInteger } from "../values.js";
+import { extended, floatIn, putFloat, readBig, readFloat, readInteger, writeBig, writeFloat, writeInteger } from "../values.js";
 import { ROUNDINGS, rectify, saturate } from "./float.js";
-import { INTEGERS } from "./integer.js";
+import { INTEGERS, move } from "./integer.js";
 import { decodePackedConvert } from "./packed-convert.js";
 
 const CONVERTIBLE = `u8 s8 ${INTEGERS} f16 bf16 f32 f64`;
 const TO_INTEGRAL = { rni: Rounding.Nearest, rzi: Rounding.Zero, rmi: Rounding.Down, rpi: Rounding.Up };
 
-export function move(d: number, a: number): Handler {
-  return (r) => {
-    r[d] = r[a];
-    r[d + 1] = r[a + 1];
-  };
-}
-
 function pack(d: number, parts: readonly number[], bits: number): Handler {
-  return (r) => {
-    let low = 0;
-    let high = 0;
-    for (let index = 0; index < parts.length; index++) {
-      // A shift count wraps at 32, which suits the high word.
-      const part = extend(r[parts[index]], bits, false) << (index * bits);
-      if (index * bits < 32) low |= part;
-      else high |= part;
-    }
-    r[d] = low;
-    r[d + 1] = high;
-  };
+  // A shift count wraps at 32, which suits the high word.
+  const add = (part: number, at: number) => js`${at * bits < 32 ? js`x` : js`y`} |= ${extended(part, bits, false)} << ${at * bits};`;
+  return js`x = y = 0; ${all(parts.map(add))} r[${d}] = x; r[${d + 1}] = y;`;
 }
 
 function unpack(parts: readonly number[], a: number, bits: number): Handler {
-  return (r) => {
-    for (let index = 0; index < parts.length; index++) r[parts[index]] = r[a + ((index * bits) >> 5)] >> (index * bits);
-  };
+  return all(parts.map((part, at) => js`r[${part}] = r[${a + ((at * bits) >> 5)}] >> ${at * bits};`));
 }
 
 function decodeMove(decoder: Decoder): Handler {
@@ -48,7 +31,7 @@ function decodeMove(decoder: Decoder): Handler {
     const values = decoder.vector(lanes).map((lane) => decoder.source(type, lane));
     const held = values.map((_, lane) => decoder.frame.temporary(`lane ${lane}`));
     const moves = (to: number[], from: number[]) => to.map((slot, lane) => move(slot, from[lane]));
-    return [...moves(held, values), ...moves(targets, held)].reduce(sequence);
+    return all([...moves(held, values), ...moves(targets, held)]);
   }
   const unpacked = decoder.lanesOf(decoder.peek());
   const count = (unpacked ?? decoder.lanesOf(decoder.peek(1)))?.length;
@@ -82,14 +65,9 @@ function integerToInteger(decoder: Decoder, to: Type, from: Type, d: number, a: 
     };
   }
   if (to.bits === 64 && from.bits === 64) return move(d, a);
-  const fromBits = Math.min(from.bits, 32);
-  const toBits = to.bits;
-  return (r) => {
-    const word = extend(r[a], fromBits, fromSigned);
-    const value = toBits === 64 ? word : extend(word, toBits, toSigned);
-    r[d] = value;
-    r[d + 1] = value < 0 ? -1 : 0;
-  };
+  const word = js`r[${d}] = x = ${extended(a, Math.min(from.bits, 32), fromSigned)};`;
+  const cut = to.bits === 64 ? word : js`${word} r[${d}] = x = ${extended(d, to.bits, toSigned)};`;
+  return js`${cut} r[${d + 1}] = x < 0 ? -1 : 0;`;
 }
 
 function floatToInteger(decoder: Decoder, to: Type, { format }: FloatType, d: number, a: number): Handler {
@@ -113,6 +91,7 @@ function integerToFloat(decoder: Decoder, { format }: FloatType, { bits, kind }:
   const saturates = decoder.has("sat");
   if (format === F32) decoder.has("ftz");
   const signed = kind === "signed";
+  if (bits < 64 && rounding === Rounding.Nearest && !saturates) return js`x = ${extended(a, bits, signed)}; ${putFloat(d, format)}`;
   return (r) => {
     const near = readInteger(r, a, bits, signed);
     const value = Number.isSafeInteger(near)
@@ -138,6 +117,8 @@ function floatToFloat(decoder: Decoder, to: FloatType, from: FloatType, d: numbe
   const flushes = (to.format === F32 || from.format === F32) && decoder.has("ftz");
   const clamp = decoder.pick({ sat: saturate, relu: rectify });
   const most = to.bits === 16 && decoder.has("satfinite") ? to.format.max : Infinity;
+  const isPlain = rounding === Rounding.Nearest && integral === undefined && !flushes && !clamp && most === Infinity;
+  if (isPlain && from.format !== F64) return js`x = ${floatIn(a, from.format)}; ${putFloat(d, to.format)}`;
   return (r) => {
     let value = readFloat(r, a, from.format);
     if (flushes && from.format === F32) value = flush(F32, value);

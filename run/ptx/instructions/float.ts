@@ -1,23 +1,25 @@
 // Float arithmetic. Nothing is fused, and an approximate instruction gives the value of JavaScript's own function,
 // which is within the ISA's error bound but not the hardware's bits.
 
+import { closureOf } from "../../cpu/blocks.js";
+import { js, NOTHING, Source } from "../../cpu/generate.js";
+import { fusedOf, onBits } from "../../cpu/numbers.js";
 import { add, divide, fma, multiply, squareRoot } from "../../float/arithmetic.js";
 import {
   BF16,
-  bfloatFromBits,
   F16,
   F32,
   F64,
   type Format,
   flush,
-  halfFromBits,
   Rounding,
   round,
 } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
 import { type FloatType, PRED } from "../types.js";
-import { readFloat, readSingle, shortBits, shortValue, singleBits, writeFloat } from "../values.js";
+import { floatIn, putFloat, readFloat, readSingle, shortValue } from "../values.js";
+import { move } from "./integer.js";
 
 export const SHORT_FLOATS = "f16 f16x2 bf16 bf16x2";
 export const FLOATS = `${SHORT_FLOATS} f32 f64`;
@@ -30,27 +32,14 @@ function floatType(decoder: Decoder, allowed: string): FloatType {
   return decoder.type(allowed) as FloatType;
 }
 
-/** Applies the operation to each lane. */
-export function floatHandler(
-  { format, lanes }: FloatType,
-  operation: Operation,
-  d: number,
-  a: number,
-  b = a,
-  c = a,
-): Handler {
-  if (format === F32)
-    return (r) => {
-      r[d] = singleBits(operation(readSingle(r, a), readSingle(r, b), readSingle(r, c)));
-    };
-  if (format === F64)
-    return (r) => writeFloat(r, d, F64, operation(readFloat(r, a, F64), readFloat(r, b, F64), readFloat(r, c, F64)));
-  const read = format === BF16 ? bfloatFromBits : halfFromBits;
-  const lane = (r: Int32Array, shift: number) =>
-    shortBits(format, operation(read(r[a] >> shift), read(r[b] >> shift), read(r[c] >> shift)));
-  return (r) => {
-    r[d] = lane(r, 0) | (lanes === 2 ? lane(r, 16) << 16 : 0);
-  };
+/** Applies the operation to each lane. As source, it is an expression of `x`, `y` and `z`. */
+export function floatHandler({ format, lanes }: FloatType, operation: Operation | Source, d: number, ...sources: number[]): Source {
+  const result = operation instanceof Source ? operation : js`${operation}(x, y, z)`;
+  const [a, b = a, c = a] = sources;
+  if (format === F64) return js`x = ${floatIn(a, F64)}; y = ${floatIn(b, F64)}; z = ${floatIn(c, F64)}; x = ${result}; ${putFloat(d, F64)}`;
+  const compute = onBits(format, result, format === F32 ? 0x7fffffff : 0x7fff);
+  const upper = lanes === 2 ? js`| ${compute}(r[${a}] >> 16, r[${b}] >> 16, r[${c}] >> 16) << 16` : NOTHING;
+  return js`r[${d}] = ${compute}(r[${a}], r[${b}], r[${c}]) ${upper};`;
 }
 
 export function flushing(format: Format, operation: Operation): Operation {
@@ -69,27 +58,29 @@ export function rectify(value: number): number {
 }
 
 /** Takes `.ftz` and the operands. */
-function decodeOperation(decoder: Decoder, type: FloatType, arity: number, operation: Operation): Handler {
+function decodeOperation(decoder: Decoder, type: FloatType, arity: number, operation: Operation, inline?: Source): Handler {
   const flushes = type.format !== F64 && decoder.has("ftz");
-  const d = decoder.destination(type);
-  const [a, b, c] = decoder.sources(type, arity);
-  return floatHandler(type, flushes ? flushing(type.format, operation) : operation, d, a, b, c);
+  const meaning = flushes ? flushing(type.format, operation) : (inline ?? operation);
+  return floatHandler(type, meaning, decoder.destination(type), ...decoder.sources(type, arity));
 }
 
 const arithmetic =
-  (arity: number, rounded: (format: Format, rounding: Rounding) => Operation, nearest?: Operation) =>
+  (arity: number, rounded: (format: Format, rounding: Rounding) => Operation, nearest: (format: Format) => Source) =>
   (decoder: Decoder) => {
     const type = floatType(decoder, FLOATS);
     const isShort = type.format === F16 || type.format === BF16;
     const modes = isShort ? { rn: Rounding.Nearest } : ROUNDINGS;
     const rounding = arity === 3 ? decoder.pickRequired(modes) : (decoder.pick(modes) ?? Rounding.Nearest);
-    const exact = rounding === Rounding.Nearest && nearest ? nearest : rounded(type.format, rounding);
+    const exact = rounded(type.format, rounding);
     const clamps = isShort && arity === 3 ? { sat: saturate, relu: rectify } : { sat: saturate };
     const clamp = type.format === F64 ? undefined : decoder.pick(clamps as Record<string, typeof saturate>);
-    return decodeOperation(decoder, type, arity, clamp ? (a, b, c) => clamp(exact(a, b, c)) : exact);
+    if (clamp) return decodeOperation(decoder, type, arity, (a, b, c) => clamp(exact(a, b, c)));
+    return decodeOperation(decoder, type, arity, exact, rounding === Rounding.Nearest ? nearest(type.format) : undefined);
   };
 
-const fusedMultiplyAdd = arithmetic(3, (format, rounding) => (a, b, c) => fma(format, rounding, a, b, c));
+const [SUM, DIFFERENCE, PRODUCT] = [js`x + y`, js`x - y`, js`x * y`];
+
+const fusedMultiplyAdd = arithmetic(3, (format, rounding) => (a, b, c) => fma(format, rounding, a, b, c), fusedOf);
 
 /** A NaN counts only if both are. */
 export const preferringNumbers = (choose: (a: number, b: number) => number) => (a: number, b: number) =>
@@ -106,7 +97,7 @@ const extreme =
     const flushes = decoder.has("ftz");
     const [d, a, b] = [decoder.destination(type), ...decoder.sources(type, 2)];
     const ofMagnitudes: Operation = (x, y) => plain(Math.abs(x), Math.abs(y));
-    const handler = floatHandler(type, flushes ? flushing(type.format, ofMagnitudes) : ofMagnitudes, d, a, b);
+    const handler = closureOf(floatHandler(type, flushes ? flushing(type.format, ofMagnitudes) : ofMagnitudes, d, a, b));
     const width = type.bits / type.lanes;
     const lanes = [0, 16].slice(0, type.lanes);
     // The sign of an operand counts even if it is a NaN, but a result that is one gets none.
@@ -131,11 +122,7 @@ function coarse(decoder: Decoder, type: FloatType, operation: Operation): Handle
     r[d + 1] = Number.isNaN(readFloat(r, d, F64)) ? 0x7fffffff : r[d + 1];
     r[d] = 0;
   };
-  const copy: Handler = (r) => {
-    r[d] = r[a];
-    r[d + 1] = r[a + 1];
-  };
-  return [copy, truncate, floatHandler(type, flushing(F64, operation), d, d), truncate].reduce(sequence);
+  return [move(d, a), truncate, floatHandler(type, flushing(F64, operation), d, d), truncate].reduce(sequence);
 }
 
 const approximate = (types: string, operation: Operation) => (decoder: Decoder) => {
@@ -174,17 +161,17 @@ export const FLOAT: Family = {
   add: arithmetic(
     2,
     (format, rounding) => (a, b) => add(format, rounding, a, b),
-    (a, b) => a + b,
+    () => SUM,
   ),
   sub: arithmetic(
     2,
     (format, rounding) => (a, b) => add(format, rounding, a, -b),
-    (a, b) => a - b,
+    () => DIFFERENCE,
   ),
   mul: arithmetic(
     2,
     (format, rounding) => (a, b) => multiply(format, rounding, a, b),
-    (a, b) => a * b,
+    () => PRODUCT,
   ),
   fma: fusedMultiplyAdd,
   mad: fusedMultiplyAdd,

@@ -1,9 +1,11 @@
 // Integer arithmetic. 64-bit values are worked on as two words; BigInt is for high products and large quotients alone.
 
+import { js, type Source } from "../../cpu/generate.js";
+import { HIGH_WORD } from "../../cpu/numbers.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
 import { B32, type Type, typeNamed } from "../types.js";
-import { extend, readBig, readInteger, writeBig, writeInteger } from "../values.js";
+import { extend, extended, readBig, readInteger, writeBig, writeInteger } from "../values.js";
 
 export const INTEGERS = "u16 u32 u64 s16 s32 s64";
 
@@ -15,91 +17,57 @@ export function binary(decoder: Decoder, type: Type, handler: Binary): Handler {
 
 /** For up to 32 bits: `operation` sees the operands' values. */
 export function narrow(operation: (a: number, b: number) => number): Binary {
-  return ({ bits, kind }, d, a, b) => {
-    const signed = kind === "signed";
-    return (r) => {
-      r[d] = operation(extend(r[a], bits, signed), extend(r[b], bits, signed));
-    };
-  };
+  return ({ bits, kind }, d, a, b) =>
+    js`r[${d}] = ${operation}(${extended(a, bits, kind === "signed")}, ${extended(b, bits, kind === "signed")});`;
 }
 
-export const add: Binary = ({ bits }, d, a, b) => {
-  if (bits < 64)
-    return (r) => {
-      r[d] = r[a] + r[b];
-    };
-  return (r) => {
-    const low = (r[a] >>> 0) + (r[b] >>> 0);
-    r[d + 1] = r[a + 1] + r[b + 1] + (low > 0xffffffff ? 1 : 0);
-    r[d] = low;
-  };
-};
+export const add: Binary = ({ bits }, d, a, b) =>
+  bits < 64
+    ? js`r[${d}] = r[${a}] + r[${b}];`
+    : js`x = r[${a}] + r[${b}] | 0; r[${d + 1}] = r[${a + 1}] + r[${b + 1}] + (x >>> 0 < r[${a}] >>> 0 ? 1 : 0); r[${d}] = x;`;
 
-const subtract: Binary = ({ bits }, d, a, b) => {
-  if (bits < 64)
-    return (r) => {
-      r[d] = r[a] - r[b];
-    };
-  return (r) => {
-    const low = (r[a] >>> 0) - (r[b] >>> 0);
-    r[d + 1] = r[a + 1] - r[b + 1] - (low < 0 ? 1 : 0);
-    r[d] = low;
-  };
-};
+const subtract: Binary = ({ bits }, d, a, b) =>
+  bits < 64
+    ? js`r[${d}] = r[${a}] - r[${b}];`
+    : js`r[${d + 1}] = r[${a + 1}] - r[${b + 1}] - (r[${a}] >>> 0 < r[${b}] >>> 0 ? 1 : 0); r[${d}] = r[${a}] - r[${b}];`;
 
-/** Negative, zero or positive, as `a` is less than, equal to or greater than `b`. */
-export function compareIntegers(r: Int32Array, a: number, b: number, bits: number, signed: boolean): number {
-  if (bits < 64) return extend(r[a], bits, signed) - extend(r[b], bits, signed);
-  return extend(r[a + 1], 32, signed) - extend(r[b + 1], 32, signed) || (r[a] >>> 0) - (r[b] >>> 0);
+/** Sets `x` and `y` to words that compare as the integers do. */
+export function comparable({ bits, kind }: Type, a: number, b: number): Source {
+  const [x, y] = [a, b].map((slot) => extended(bits < 64 ? slot : slot + 1, Math.min(bits, 32), kind === "signed"));
+  return bits < 64
+    ? js`x = ${x}; y = ${y};`
+    : js`x = ${x}; y = ${y}; if (x === y) { x = r[${a}] >>> 0; y = r[${b}] >>> 0; }`;
 }
 
-const extreme =
-  (sign: number): Binary =>
-  ({ bits, kind }, d, a, b) => {
-    const signed = kind === "signed";
-    return (r) => {
-      const chosen = compareIntegers(r, a, b, bits, signed) * sign > 0 ? a : b;
-      r[d] = r[chosen];
-      r[d + 1] = r[chosen + 1];
-    };
-  };
+export const move = (d: number, a: number): Source => js`r[${d}] = r[${a}]; r[${d + 1}] = r[${a + 1}];`;
 
-export const minimum = extreme(-1);
-export const maximum = extreme(1);
+export const choose = (condition: Source, d: number, a: number, b: number): Source =>
+  js`if (${condition}) { ${move(d, a)} } else { ${move(d, b)} }`;
+
+export const minimum: Binary = (type, d, a, b) => js`${comparable(type, a, b)} ${choose(js`x < y`, d, a, b)}`;
+export const maximum: Binary = (type, d, a, b) => js`${comparable(type, a, b)} ${choose(js`x > y`, d, a, b)}`;
 
 const saturate = (value: number) => Math.max(-(2 ** 31), Math.min(value, 2 ** 31 - 1));
 const addSaturating = narrow((a, b) => saturate(a + b));
 
-/** Bits 32 to 63 of the product of two signed or unsigned 32-bit values. */
-function highWord(a: number, b: number): number {
-  const upper = Math.floor(b / 65536);
-  return Math.floor((a * upper + Math.floor((a * (b & 0xffff)) / 65536)) / 65536);
-}
+const factors = (a: number, b: number, signed: boolean) => js`x = ${extended(a, 32, signed)}; y = ${extended(b, 32, signed)};`;
 
 const multiplyLow: Binary = ({ bits }, d, a, b) => {
-  if (bits < 64)
-    return (r) => {
-      r[d] = Math.imul(r[a], r[b]);
-    };
-  return (r) => {
-    r[d + 1] = highWord(r[a] >>> 0, r[b] >>> 0) + Math.imul(r[a], r[b + 1]) + Math.imul(r[a + 1], r[b]);
-    r[d] = Math.imul(r[a], r[b]);
-  };
+  if (bits < 64) return js`r[${d}] = Math.imul(r[${a}], r[${b}]);`;
+  const crossed = js`Math.imul(x, r[${b + 1}]) + Math.imul(r[${a + 1}], y)`;
+  return js`${factors(a, b, false)} r[${d + 1}] = (${HIGH_WORD} | 0) + ${crossed}; r[${d}] = Math.imul(x, y);`;
 };
 
 const multiplyHigh: Binary = (type, d, a, b) => {
-  if (type.bits < 64) return narrow(type.bits === 32 ? highWord : (x, y) => (x * y) >> 16)(type, d, a, b);
   const signed = type.kind === "signed";
+  if (type.bits === 16) return narrow((x, y) => (x * y) >> 16)(type, d, a, b);
+  if (type.bits === 32) return js`${factors(a, b, signed)} r[${d}] = ${HIGH_WORD};`;
   return (r) => writeBig(r, d, (readBig(r, a, 64, signed) * readBig(r, b, 64, signed)) >> 64n);
 };
 
 const multiplyWide: Binary = (type, d, a, b) => {
   if (type.bits === 16) return narrow(Math.imul)(type, d, a, b);
-  const signed = type.kind === "signed";
-  return (r) => {
-    r[d + 1] = highWord(extend(r[a], 32, signed), extend(r[b], 32, signed));
-    r[d] = Math.imul(r[a], r[b]);
-  };
+  return js`${factors(a, b, type.kind === "signed")} r[${d + 1}] = ${HIGH_WORD}; r[${d}] = Math.imul(x, y);`;
 };
 
 const multiply24 =
@@ -154,9 +122,10 @@ const product = (products: Record<string, Binary>, types: string, adds: boolean)
 const division = (ofNumbers: (a: number, b: number) => number, ofBigs: (a: bigint, b: bigint) => bigint) => {
   const handler: Binary = ({ bits, kind }, d, a, b) => {
     const signed = kind === "signed";
-    return (r) => {
+    return (r, thread) => {
       const x = readInteger(r, a, bits, signed);
       const y = readInteger(r, b, bits, signed);
+      if (y === 0) thread.dividesByZero();
       if (y === 0) writeInteger(r, d, -1);
       else if (Number.isSafeInteger(x) && Number.isSafeInteger(y)) writeInteger(r, d, ofNumbers(x, y));
       else writeBig(r, d, ofBigs(readBig(r, a, bits, signed), readBig(r, b, bits, signed)));

@@ -1,7 +1,9 @@
-// Loads, stores, atomics and address conversions. Memory is sequentially consistent, so orderings, scopes, fences and
-// cache hints are checked for spelling and do nothing.
+// Loads, stores, atomics and address conversions. Memory is sequentially consistent, so orderings and fences matter only
+// to the search for races, and scopes and cache hints are checked for spelling and do nothing.
 
-import { Fault, Space, WINDOW_SIZE } from "../../cpu/memory.js";
+import { statementOf } from "../../cpu/blocks.js";
+import { all, js, NOTHING, type Source } from "../../cpu/generate.js";
+import { Fault, Manner, Space, WINDOW_SIZE } from "../../cpu/memory.js";
 import { F32 } from "../../float/formats.js";
 import {
   checkSpace,
@@ -12,50 +14,46 @@ import {
   skipCachePolicy,
 } from "../addresses.js";
 import { type Decoder, type Family, Fit } from "../decoder.js";
-import { type Handler, sequence } from "../thread.js";
+import { type Handler, type PtxThread, sequence } from "../thread.js";
 import { B32, B64, isFloat, PRED, type Type } from "../types.js";
 import { extend, readInteger } from "../values.js";
 import { and, or, xor } from "./bits.js";
-import { move } from "./convert.js";
 import { FLOATS, floatHandler, flushing, type Operation, preferringNumbers, SHORT_FLOATS } from "./float.js";
-import { add, type Binary, compareIntegers, INTEGERS, maximum, minimum, narrow } from "./integer.js";
+import { add, type Binary, choose, comparable, INTEGERS, maximum, minimum, move, narrow } from "./integer.js";
 
 const STORABLE = `b8 u8 s8 b16 b32 b64 ${INTEGERS} f32 f64`;
 const SCOPES = /^(cta|cluster|gpu|sys)$/;
 const CACHE_HINTS = /^(ca|cg|cs|lu|cv|wb|wt|L1::\w+|L2::(\d+B|evict_\w+))$/;
 
-function load(view: DataView, offset: number, r: Int32Array, d: number, bits: number, signed: boolean): void {
-  let word: number;
-  if (bits >= 32) word = view.getInt32(offset, true);
-  else word = extend(bits === 16 ? view.getUint16(offset, true) : view.getUint8(offset), bits, signed);
-  r[d] = word;
-  r[d + 1] = bits === 64 ? view.getInt32(offset + 4, true) : signed ? word >> 31 : 0;
+/** From `offset` past the place that has been opened. */
+function load(offset: number, d: number, bits: number, signed: boolean): Source {
+  const narrow = bits === 8 ? js`v.getInt8(x + ${offset})` : js`v.getInt16(x + ${offset}, true)`;
+  const low = bits >= 32 ? js`v.getInt32(x + ${offset}, true)` : js`${narrow} & ${signed ? -1 : 2 ** bits - 1}`;
+  const high = bits === 64 ? js`v.getInt32(x + ${offset + 4}, true)` : signed ? js`y >> 31` : 0;
+  return js`r[${d}] = y = ${low}; r[${d + 1}] = ${high};`;
 }
 
-function store(view: DataView, offset: number, r: Int32Array, a: number, bits: number): void {
-  if (bits === 8) view.setInt8(offset, r[a]);
-  else if (bits === 16) view.setInt16(offset, r[a], true);
-  else view.setInt32(offset, r[a], true);
-  if (bits === 64) view.setInt32(offset + 4, r[a + 1], true);
+function store(offset: number, a: number, bits: number): Source {
+  const setter = bits === 8 ? js`setInt8` : bits === 16 ? js`setInt16` : js`setInt32`;
+  return js`v.${setter}(x + ${offset}, r[${a}], true); ${bits === 64 ? store(offset + 4, a + 1, 32) : NOTHING}`;
 }
 
-function loadFromFrame(offset: FrameOffset, d: number, bits: number, signed: boolean): Handler {
+function loadFromFrame(offset: FrameOffset, d: number, bits: number, signed: boolean): Source {
   if (bits === 64) return move(d, offset >> 2);
-  return (r) => {
-    const value = extend(r[offset >> 2] >> ((offset & 3) * 8), bits, signed);
-    r[d] = value;
-    r[d + 1] = value < 0 ? -1 : 0;
-  };
+  return js`r[${d}] = x = ${extend}(r[${offset >> 2}] >> ${(offset & 3) * 8}, ${bits}, ${signed}); r[${d + 1}] = x < 0 ? -1 : 0;`;
 }
 
-function storeToFrame(offset: FrameOffset, a: number, bits: number): Handler {
+function storeToFrame(offset: FrameOffset, a: number, bits: number): Source {
   if (bits === 64) return move(offset >> 2, a);
   const shift = (offset & 3) * 8;
   const mask = extend(-1, bits, false) << shift;
-  return (r) => {
-    r[offset >> 2] = (r[offset >> 2] & ~mask) | ((r[a] << shift) & mask);
-  };
+  return js`r[${offset >> 2}] = r[${offset >> 2}] & ${~mask} | r[${a}] << ${shift} & ${mask};`;
 }
+
+const RELEASING = Manner.Atomic | Manner.Releases;
+const LOADS = { weak: Manner.Plain, volatile: Manner.Atomic, relaxed: Manner.Atomic, acquire: Manner.Atomic };
+const STORES = { weak: Manner.Plain, volatile: Manner.Atomic, relaxed: Manner.Atomic, release: RELEASING };
+const UPDATES = { relaxed: Manner.Atomic, acquire: Manner.Atomic, release: RELEASING, acq_rel: RELEASING };
 
 const poll: Handler = (_, thread) => thread.poll();
 
@@ -70,7 +68,7 @@ function decodeAccess(decoder: Decoder) {
 
 function decodeLoad(decoder: Decoder): Handler {
   const { type, lanes, bytes, size, space } = decodeAccess(decoder);
-  const ordering = decoder.oneOf("weak", "volatile", "relaxed", "acquire") ?? "weak";
+  const manner = decoder.pick(LOADS) ?? Manner.Plain;
   if (space === Space.Global) decoder.oneOf("nc", "mmio");
   const targets = decoder.vector(lanes).map((lane) => decoder.destination(type, lane, Fit.OrWider));
   const place = decodeAddress(decoder, decoder.next(), space, size);
@@ -78,28 +76,22 @@ function decodeLoad(decoder: Decoder): Handler {
   const { bits } = type;
   const signed = type.kind === "signed";
   if (typeof place === "number")
-    return targets.map((d, lane) => loadFromFrame(place + lane * bytes, d, bits, signed)).reduce(sequence);
-  const handler: Handler = (r, thread) => {
-    const view = place.open(r, thread, size, false);
-    for (let lane = 0; lane < lanes; lane++) load(view, place.offset + lane * bytes, r, targets[lane], bits, signed);
-  };
-  return ordering === "weak" ? handler : sequence(handler, poll);
+    return all(targets.map((d, lane) => loadFromFrame(place + lane * bytes, d, bits, signed)));
+  const handler = all([place.open(size, false, manner), ...targets.map((d, lane) => load(lane * bytes, d, bits, signed))]);
+  return manner === Manner.Plain ? handler : sequence(handler, poll);
 }
 
 function decodeStore(decoder: Decoder): Handler {
   const { type, lanes, bytes, size, space } = decodeAccess(decoder);
-  decoder.oneOf("weak", "volatile", "relaxed", "release");
+  const manner = decoder.pick(STORES) ?? Manner.Plain;
   if (space === Space.Global) decoder.has("mmio");
   const place = decodeAddress(decoder, decoder.next(), space, size);
   const values = decoder.vector(lanes).map((lane) => decoder.source(type, lane, Fit.OrWider));
   skipCachePolicy(decoder);
   const { bits } = type;
   if (typeof place === "number")
-    return values.map((a, lane) => storeToFrame(place + lane * bytes, a, bits)).reduce(sequence);
-  return (r, thread) => {
-    const view = place.open(r, thread, size, true);
-    for (let lane = 0; lane < lanes; lane++) store(view, place.offset + lane * bytes, r, values[lane], bits);
-  };
+    return all(values.map((a, lane) => storeToFrame(place + lane * bytes, a, bits)));
+  return all([place.open(size, true, manner), ...values.map((a, lane) => store(lane * bytes, a, bits))]);
 }
 
 interface Atomic {
@@ -127,12 +119,8 @@ const ATOMICS: Record<string, Atomic> = {
 
 const compareAndSwap =
   (replacement: number): Binary =>
-  ({ bits }, d, old, expected) =>
-  (r) => {
-    const chosen = compareIntegers(r, old, expected, bits, false) === 0 ? replacement : old;
-    r[d] = r[chosen];
-    r[d + 1] = r[chosen + 1];
-  };
+  (type, d, old, expected) =>
+    js`${comparable(type, old, expected)} ${choose(js`x === y`, d, replacement, old)}`;
 
 /** Gives the update for shared memory, then for global memory, where an f32 sum flushes denormals. */
 function atomicUpdates(
@@ -150,7 +138,7 @@ function atomicUpdates(
 function decodeAtomic(decoder: Decoder): Handler {
   const { frame, opcode } = decoder;
   decoder.ignore(SCOPES);
-  decoder.oneOf("relaxed", "acquire", "release", "acq_rel");
+  const manner = (decoder.pick(UPDATES) ?? Manner.Atomic) | Manner.Updates;
   const atomic = opcode === "atom" && decoder.has("cas") ? undefined : decoder.pickRequired(ATOMICS);
   const type = decoder.type(atomic?.types ?? "b16 b32 b64");
   if (SHORT_FLOATS.split(" ").includes(type.name)) decoder.required("noftz");
@@ -165,20 +153,18 @@ function decodeAtomic(decoder: Decoder): Handler {
   const result = frame.temporary("new");
   const olds = values.map((_, lane) => frame.temporary(`old ${lane}`));
   const updates = values.map((value, lane) => atomicUpdates(type, how, result, olds[lane], value));
-  const deliver = targets
-    .map((d, lane) => move(d, olds[lane]))
-    .reduceRight((rest, first) => sequence(first, rest), poll);
-  return (r, thread) => {
-    const view = place.open(r, thread, lanes * bytes, true);
+  const spaceOf = (r: Int32Array, thread: PtxThread) => {
     const space = place.resolve(r, thread);
     if (space === Space.Local) throw new Fault("atomics work only on global and shared memory, and this is local");
-    for (let lane = 0; lane < lanes; lane++) {
-      load(view, place.offset + lane * bytes, r, olds[lane], bits, false);
-      updates[lane][space === Space.Shared ? 0 : 1](r, thread);
-      store(view, place.offset + lane * bytes, r, result, bits);
-    }
-    deliver(r, thread);
+    return space;
   };
+  const steps = updates.map((each, lane) => {
+    const [inShared, inGlobal] = each.map(statementOf);
+    const update = js`{ let x, v; if (space === ${Space.Shared}) { ${inShared} } else { ${inGlobal} } }`;
+    return all([load(lane * bytes, olds[lane], bits, false), update, store(lane * bytes, result, bits)]);
+  });
+  const deliver = all(targets.map((d, lane) => move(d, olds[lane])));
+  return sequence(js`{ ${place.open(lanes * bytes, true, manner)} const space = ${spaceOf}(r, t); ${all(steps)} ${deliver} }`, poll);
 }
 
 /** As on hardware, it only adds or subtracts the window's base: null gets no special treatment. */
@@ -193,13 +179,8 @@ function convertAddress(decoder: Decoder): Handler {
   if (binding?.kind === "variable" && !isCopy) checkSpace(decoder, binding, space, operand);
   const a = decoder.source(B64, operand);
   if (space === Space.Global) return move(d, a);
-  return (r, { memory }) => {
-    r[d] = r[a];
-    r[d + 1] = r[a + 1] + (sign * memory.windowBase(space)) / WINDOW_SIZE;
-  };
+  return js`r[${d}] = r[${a}]; r[${d + 1}] = r[${a + 1}] + t.memory.windowBase(${space}) / ${sign * WINDOW_SIZE};`;
 }
-
-const nothing: Handler = () => {};
 
 function decodeFence(decoder: Decoder, scopes: readonly string[]): Handler {
   decoder.oneOf("sc", "acq_rel", "acquire", "release");
@@ -207,7 +188,7 @@ function decodeFence(decoder: Decoder, scopes: readonly string[]): Handler {
   const proxy = decoder.has("proxy") && decoder.required("alias", "async", "async::generic");
   if (proxy === "async") decoder.oneOf("global", "shared::cta", "shared::cluster");
   else if (proxy !== "alias") decoder.required(...scopes);
-  return nothing;
+  return js`t.fence();`;
 }
 
 /** Prefetches, and the other advice to caches, which has a size. */
@@ -215,7 +196,7 @@ function advise(decoder: Decoder): Handler {
   decoder.ignore(/^(global|local|L1|L2(::\w+)?)$/);
   decodeAddress(decoder, decoder.next(), Space.Generic, 1);
   if (!decoder.opcode.startsWith("prefetch")) decoder.source(B32);
-  return nothing;
+  return NOTHING;
 }
 
 export const MEMORY: Family = {

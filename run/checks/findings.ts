@@ -1,0 +1,58 @@
+// What a launch's checks have found, told when it ends.
+
+import type { Diagnostic, Location, Note } from "../../ir/support/diagnostics.js";
+
+/** How a device words the threads and the sites, which are numbers here. */
+export interface Wording {
+  thread(thread: number): string;
+  /** `at` says where it is, for code that has no lines. */
+  site(site: number): { readonly location?: Location; readonly at?: string };
+}
+
+export interface Deed {
+  readonly thread: number;
+  readonly site: number;
+  /** It follows the thread's name. */
+  readonly does: string;
+}
+
+export interface Finding {
+  readonly kind: "data race" | "uninitialised read" | "division by zero" | "absent lane";
+  /** The first is where it was found. */
+  readonly deeds: readonly Deed[];
+  /** In a race with an atomic, the site of a plain read. */
+  readonly read?: number;
+}
+
+const MAX_FINDINGS = 100;
+
+export class Findings {
+  private readonly all = new Map<string, Finding>();
+  /** The sites of plain reads that only guess what an atomic will find, as the first of a compare-and-swap loop does. */
+  readonly guesses = new Set<number>();
+
+  /** A finding is made only if it is new. */
+  add(key: string, make: () => Finding): void {
+    if (!this.all.has(key) && this.all.size < MAX_FINDINGS) this.all.set(key, make());
+  }
+
+  /** Leaves out what is in `given`, and adds the rest to that. */
+  warnings(wording: Wording, given: Set<string>): Diagnostic[] {
+    const findings = [...this.all.values()].filter(({ read }) => read === undefined || !this.guesses.has(read));
+    // A read that comes too early is a race, and no more.
+    const racing = new Set(findings.flatMap(({ kind, deeds }) => (kind === "data race" ? deeds.map(({ site }) => site) : [])));
+    return findings.flatMap(({ kind, deeds }) => {
+      if (kind === "uninitialised read" && racing.has(deeds[0].site)) return [];
+      const sites = deeds.map(({ site }) => wording.site(site));
+      const places = sites.map(({ location, at }) => (location ? `${location.file}:${location.line}` : at));
+      const key = `${kind} ${places.toSorted()}`;
+      if (given.has(key)) return [];
+      given.add(key);
+      const [first, ...notes] = deeds.map(({ thread, does }, index): Note => {
+        const { location, at } = sites[index];
+        return { message: `${wording.thread(thread)}${at ? ` at ${at}` : ""} ${does}`, ...(location && { location }) };
+      });
+      return [{ ...first, severity: "warning" as const, message: `${kind}: ${first.message}`, notes }];
+    });
+  }
+}
