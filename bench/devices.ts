@@ -38,7 +38,11 @@ const matrices = (type: "half" | "float") => new Array(3).fill([type, SIDE * SID
 const LAUNCHES: Record<string, Pick<Job, "grid" | "block" | "args">> = {
   matmul_half: { grid: [SIDE], block: [SIDE], args: matrices("half") },
   matmul_tiled: { grid: [32, 32], block: [8, 8], args: [512, 512, SIDE, ...new Array(3).fill(["float", 2 ** 18])] },
-  mandelbrot: { grid: [32, 32], block: [16, 16], args: [512, 512, -2, -1.25, 0.005, 200, ["half", 2 ** 18], ["float", 2 ** 18]] },
+  mandelbrot: {
+    grid: [32, 32],
+    block: [16, 16],
+    args: [512, 512, -2, -1.25, 0.005, 200, ["half", 2 ** 18], ["float", 2 ** 18]],
+  },
   sha256: { grid: [512], block: [256], args: [2 ** 17, ["float", MILLION], ["float", MILLION]] },
   bitonic_sort: { grid: [4096], block: [128], args: [["float", 2 ** 19]] },
   saxpy: { grid: [4 * 4096], block: [256], args: [4 * MILLION, 2.5, ["float", 4 * MILLION], ["float", 4 * MILLION]] },
@@ -56,6 +60,19 @@ export function jobs(): Job[] {
 export function devices(): object[] {
   const { code } = transformSync(readFileSync("bench/launch.ts", "utf8"), { loader: "ts" });
   const seconds = (job: Job, checks: boolean) =>
-    Number(run(process.execPath, "--input-type=module", "-e", code, save("job.json", JSON.stringify({ ...job, options: { checks } }))));
-  return jobs().map((job) => ({ device: job.device, kernel: job.kernel, checked: seconds(job, true), unchecked: seconds(job, false) }));
+    Number(
+      run(
+        process.execPath,
+        "--input-type=module",
+        "-e",
+        code,
+        save("job.json", JSON.stringify({ ...job, options: { checks } })),
+      ),
+    );
+  return jobs().map((job) => ({
+    device: job.device,
+    kernel: job.kernel,
+    checked: seconds(job, true),
+    unchecked: seconds(job, false),
+  }));
 }

@@ -18,7 +18,15 @@ export interface Job {
 const built = (name: string) => import(pathToFileURL(`dist/${name}.js`).href);
 const [{ compile }, { nvptx }, { amdgpu }, run] = await Promise.all(["index", "nvptx", "amdgpu", "run"].map(built));
 
-const { device: cpu, kernel, text, grid, block, args, options }: Job = JSON.parse(readFileSync(process.argv[1], "utf8"));
+const {
+  device: cpu,
+  kernel,
+  text,
+  grid,
+  block,
+  args,
+  options,
+}: Job = JSON.parse(readFileSync(process.argv[1], "utf8"));
 const [device, code] =
   cpu === "ir"
     ? [run.interpreter(options), text]

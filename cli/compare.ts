@@ -55,7 +55,10 @@ function notesOn({ module, target, options }: Job, site: number | undefined): No
   const seen = new Set<string>();
   const nearest = uses.filter(({ rule }) => !seen.has(rule.name + keyOf(rule)) && seen.add(rule.name + keyOf(rule)));
   const bundled = nearest.filter(({ rule, distance }) => !isUsers(rule) && distance < Infinity);
-  const shown = new Set([...nearest.filter(({ rule, distance }) => distance === 0 || isUsers(rule)), ...bundled.slice(0, SHOWN_RULES)]);
+  const shown = new Set([
+    ...nearest.filter(({ rule, distance }) => distance === 0 || isUsers(rule)),
+    ...bundled.slice(0, SHOWN_RULES),
+  ]);
   return nearest
     .filter((use) => shown.has(use))
     .map(({ rule, line, distance }) => ({

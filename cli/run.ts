@@ -9,8 +9,8 @@ import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
 import type { Kernel } from "../src/target.js";
 import type { CompileFlags } from "./compiling.js";
 import { displayName, readBytes, readText, writeOutput } from "./files.js";
-import { waveSizeIn } from "./targets.js";
 import { showProgress } from "./progress.js";
+import { waveSizeIn } from "./targets.js";
 import { WrongCall } from "./wrong-call.js";
 
 interface RunFlags extends CompileFlags {
@@ -37,7 +37,8 @@ export async function run(file: string, launchPath: string, flags: RunFlags): Pr
   if (flags.compare && (flags.on !== "sim" || isPtx(file) || isCodeObject(file) || file === "-"))
     throw new WrongCall("--compare takes a file of IR, and runs it in both the interpreter and the simulator");
   if (flags.strict && !flags.checks) throw new WrongCall("--strict needs the checks");
-  if (flags.on === "gpu" && (flags.strict || flags.seed !== undefined)) throw new WrongCall("--strict and --seed are for the CPU devices");
+  if (flags.on === "gpu" && (flags.strict || flags.seed !== undefined))
+    throw new WrongCall("--strict and --seed are for the CPU devices");
   const launch = parseLaunchFile(readText(launchPath), displayName(launchPath));
   const result = await (flags.compare ? compare : flags.on === "gpu" ? onGpu : onCpu)(file, launch, flags);
   writeOutput(undefined, flags.json ? formatJson(result) : formatTable(result));
@@ -55,7 +56,12 @@ async function onGpu(file: string, launch: LaunchFile, flags: RunFlags): Promise
   return flags.json ? (await import("../run/cuda/native-output.js")).withNativeOutputOnStderr(work) : work();
 }
 
-async function onCpu(file: string, launch: LaunchFile, flags: RunFlags, overrides?: MachineOptions): Promise<LaunchResult> {
+async function onCpu(
+  file: string,
+  launch: LaunchFile,
+  flags: RunFlags,
+  overrides?: MachineOptions,
+): Promise<LaunchResult> {
   // With --json, standard output holds nothing else.
   const printed = flags.json ? process.stderr : process.stdout;
   let lineIsOpen = false;
@@ -96,8 +102,15 @@ async function compare(file: string, launch: LaunchFile, flags: RunFlags): Promi
   const { firstDifference } = await import("../run/launch/first-difference.js");
   const sides = [{ ...flags, on: "ir" as const }, flags];
   const quiet = { print() {}, warn() {}, strict: false };
-  const results = [await onCpu(file, launch, sides[0], { print() {} }), await onCpu(file, launch, flags, { checks: false, strict: false })];
-  const runners = sides.map((side): Runner => (onStore) => onCpu(file, launch, side, { ...quiet, checks: true, onStore }));
+  const results = [
+    await onCpu(file, launch, sides[0], { print() {} }),
+    await onCpu(file, launch, flags, { checks: false, strict: false }),
+  ];
+  const runners = sides.map(
+    (side): Runner =>
+      (onStore) =>
+        onCpu(file, launch, side, { ...quiet, checks: true, onStore }),
+  );
   const difference = await firstDifference(results, runners);
   if (!difference) return results[1];
   const job = await (await import("./compiling.js")).readJob(file, flags);

@@ -11,7 +11,8 @@ import { printModule } from "../ir/text/printer.js";
 import { faultOf } from "../ir/verify/verify-types.js";
 import type { Claim } from "./claims/claims.js";
 import { type Assignment, evaluate } from "./logic/compute.js";
-import { closureOf, type Term } from "./logic/terms.js";
+import type { Term } from "./logic/term.js";
+import { closureOf } from "./logic/terms.js";
 import { laneTypes, type Value } from "./meaning/side.js";
 import type { Counterexample } from "./verdicts.js";
 

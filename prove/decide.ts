@@ -7,7 +7,8 @@ import { type Assignment, evaluate, floatsOf } from "./logic/compute.js";
 import { Sampler } from "./logic/samples.js";
 import { isHard, queryFor } from "./logic/smt.js";
 import type { Answer, Solver } from "./logic/solver.js";
-import { closureOf, constantOf, type Term } from "./logic/terms.js";
+import type { Term } from "./logic/term.js";
+import { closureOf, constantOf } from "./logic/terms.js";
 import { laneTypes } from "./meaning/side.js";
 import type { Decision } from "./verdicts.js";
 

@@ -5,7 +5,7 @@ import { f64, type Type } from "../../ir/core/types.js";
 import { format, Rounding, round } from "../../run/float/formats.js";
 import { FLOAT_OPS, floatAt } from "../../run/interpreter/floats.js";
 import type { LaneOp, Site } from "../../run/interpreter/site.js";
-import type { Binary, Comparison, FloatOperation, Term } from "./terms.js";
+import type { Binary, Comparison, FloatOperation, Term } from "./term.js";
 
 const { asIntN, asUintN } = BigInt;
 

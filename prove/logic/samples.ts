@@ -2,7 +2,7 @@
 
 import { Kind, type Type } from "../../ir/core/types.js";
 import { type Assignment, floatsOf } from "./compute.js";
-import type { Term } from "./terms.js";
+import type { Term } from "./term.js";
 
 const FLOATS = [0, 1, 0.5, 1.5, 2.5, 3, 2 ** 31, 2 ** 32, 2 ** 63, 2 ** 64, Infinity, Number.NaN];
 

@@ -5,7 +5,8 @@ import { Op } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
 import { once } from "../../ir/support/memo.js";
 import type { Assignment } from "./compute.js";
-import { closureOf, type FloatOperation, type Term } from "./terms.js";
+import type { FloatOperation, Term } from "./term.js";
+import { closureOf } from "./terms.js";
 
 export interface Query {
   readonly text: string;

@@ -4,7 +4,8 @@ import { floatConstant, unsignedValue } from "../../ir/core/constants.js";
 import { Flag, hasTrait, OPS, Op, Trait } from "../../ir/core/ops.js";
 import { Kind, type Type } from "../../ir/core/types.js";
 import { FloatCondition } from "../../ir/core/variants.js";
-import type { Term, Terms } from "../logic/terms.js";
+import type { Term } from "../logic/term.js";
+import type { Terms } from "../logic/terms.js";
 import type { LaneOp, LaneOps, Site } from "./lane.js";
 
 /** The flags that let a result be other than IEEE's. */

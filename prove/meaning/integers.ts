@@ -2,7 +2,8 @@
 
 import { Flag, Op } from "../../ir/core/ops.js";
 import { IntCondition } from "../../ir/core/variants.js";
-import type { Binary, Term, Terms } from "../logic/terms.js";
+import type { Binary, Term } from "../logic/term.js";
+import type { Terms } from "../logic/terms.js";
 import type { LaneOp, LaneOps, Site } from "./lane.js";
 
 export const less = (t: Terms, isSigned: boolean, a: Term, b: Term) => t.compare(isSigned ? "bvslt" : "bvult", a, b);

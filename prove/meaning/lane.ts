@@ -2,7 +2,8 @@
 
 import type { Op } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
-import type { Term, Terms } from "../logic/terms.js";
+import type { Term } from "../logic/term.js";
+import type { Terms } from "../logic/terms.js";
 
 /** A scalar, or one lane or field of a larger value. */
 export interface Lane {

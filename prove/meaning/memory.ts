@@ -1,7 +1,8 @@
 // Memory, as far as one rule sees it: the bytes that its source reaches. The result may reach those and no others.
 
 import { ATOMIC_JOINS, AtomicOp } from "../../ir/core/variants.js";
-import type { Term, Terms } from "../logic/terms.js";
+import type { Term } from "../logic/term.js";
+import type { Terms } from "../logic/terms.js";
 import { FLOAT_OPS } from "./floats.js";
 import { INTEGER_OPS } from "./integers.js";
 import type { LaneOp, Site } from "./lane.js";

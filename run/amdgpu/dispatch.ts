@@ -3,6 +3,8 @@
 import { alignUp } from "../../ir/core/layout.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import type { Shape, Triple } from "../backend.js";
+import { Team } from "../checks/order.js";
+import type { Watcher } from "../checks/watcher.js";
 import { Hostcalls } from "../cpu/hostcalls.js";
 import type { Machine } from "../cpu/machine.js";
 import { GARBAGE, type Memory, Region, Space } from "../cpu/memory.js";
@@ -46,6 +48,9 @@ export class Dispatch {
   private readonly inputs = new Region(Space.Constant, true);
   private readonly memory: Memory;
   private readonly hostcalls: Hostcalls | undefined;
+  /** Blocks whose waves are free to start again. */
+  readonly ended: Block[] = [];
+  private readonly threadIds: readonly Triple[];
   private readonly layout: WaveLayout;
   private readonly ldsBytes: number;
   private readonly userSgprs: readonly number[];
@@ -60,6 +65,7 @@ export class Dispatch {
     const { memory } = machine;
     this.memory = memory;
     this.layout = layoutOf(kernel);
+    this.threadIds = Array.from({ length: volumeOf(shape.block) }, (_, index) => unflatten(index, shape.block));
     let ldsEnd = kernel.code.settings.group_segment_fixed_size;
     // The runtime takes an argument in LDS as a size, and passes the address of that much.
     const passed = kernel.explicit.map(({ kind, pointeeAlign }, index) => {
@@ -183,18 +189,28 @@ export class Dispatch {
     return words;
   }
 
-  startBlock(id: Triple): Block {
+  startBlock(id: Triple, number: number, watcher: Watcher | undefined): Block {
     const { layout, shape } = this;
     const lds = new Region(Space.Shared);
     lds.allocate(this.ldsBytes, 1, "the block's LDS");
-    const block = new Block(this.memory, this.image, id, lds, this.hostcalls);
     const threads = volumeOf(shape.block);
-    for (let first = 0; first < threads; first += layout.size) {
-      const counters = new Counters(this.image.object.family);
-      const wave = new Wave(block, block.waves.length, Math.min(layout.size, threads - first), layout, counters);
+    const block = new Block(
+      this.memory,
+      this.image,
+      id,
+      lds,
+      this.hostcalls,
+      watcher,
+      new Team(number * threads, threads),
+    );
+    const spare = this.ended.pop()?.waves;
+    for (let index = 0, first = 0; first < threads; index++, first += layout.size) {
+      spare?.[index].start(block);
+      const wave =
+        spare?.[index] ??
+        new Wave(block, index, Math.min(layout.size, threads - first), layout, new Counters(this.image.object.family));
       this.setScalars(wave, Math.ceil(threads / layout.size));
-      for (let lane = 0; lane < wave.threads; lane++)
-        this.setThreadId(wave, lane, unflatten(first + lane, shape.block));
+      for (let lane = 0; lane < wave.threads; lane++) this.setThreadId(wave, lane, this.threadIds[first + lane]);
       block.waves.push(wave);
     }
     return block;

@@ -5,10 +5,11 @@ import { fail } from "../../ir/support/diagnostics.js";
 import { ALL_CPUS, DEFAULT_CPU, listOf } from "../../targets/amdgpu/isa/isa.js";
 import { readCodeObject } from "../../targets/amdgpu/object/read.js";
 import type { Kernel, Program } from "../backend.js";
-import { watched } from "../cpu/launch.js";
+import { passBarrier } from "../checks/order.js";
+import { type Dice, watched } from "../cpu/launch.js";
 import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { Fault } from "../cpu/memory.js";
-import { runBlocks } from "../cpu/scheduler.js";
+import { nameThread, runBlocks } from "../cpu/scheduler.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
 import { DecodeCache } from "./decode-cache.js";
 import { Dispatch } from "./dispatch.js";
@@ -58,15 +59,24 @@ function createKernel(machine: Machine, image: Image, kernel: KernelMetadata, ex
     launch(shape, args) {
       const dispatch = new Dispatch(machine, image, kernel, shape, args);
       try {
-        const wording = { thread: String, site: (address: number) => ({ at: code.describe(address) }) };
-        watched(machine, wording, (run) =>
-          runBlocks(
-            run,
-            shape,
-            (id) => dispatch.startBlock(id),
-            (block) => runRound(block, code, machine.stepLimit, block.id.some(Boolean) ? undefined : executed),
-          ),
-        );
+        const wording = {
+          thread: (thread: number) => nameThread(shape, thread),
+          site: (address: number) => ({ at: code.describe(address) }),
+        };
+        watched(machine, wording, (run) => {
+          const giveRound = (block: Block) => {
+            const hasMore = runRound(
+              block,
+              code,
+              machine.stepLimit,
+              run.dice,
+              block.team.first === 0 ? executed : undefined,
+            );
+            if (!hasMore) dispatch.ended.push(block);
+            return hasMore;
+          };
+          runBlocks(run, shape, (id, number) => dispatch.startBlock(id, number, run.watcher), giveRound);
+        });
       } finally {
         dispatch.free();
       }
@@ -75,12 +85,31 @@ function createKernel(machine: Machine, image: Image, kernel: KernelMetadata, ex
 }
 
 /** Returns whether the block has more to do. A barrier doesn't wait for waves that have ended. */
-function runRound(block: Block, code: DecodeCache, stepLimit: number, executed: Listener): boolean {
-  const { waves } = block;
-  for (const wave of waves) runSlice(wave, code, stepLimit, wave.index === 0 ? executed : undefined);
+function runRound(
+  block: Block,
+  code: DecodeCache,
+  stepLimit: number,
+  dice: Dice | undefined,
+  executed: Listener,
+): boolean {
+  const { waves, watcher } = block;
+  for (const wave of dice?.shuffle([...waves]) ?? waves)
+    runSlice(
+      wave,
+      code,
+      stepLimit,
+      dice?.sliceOf(SLICE_INSTRUCTIONS) ?? SLICE_INSTRUCTIONS,
+      wave.index === 0 ? executed : undefined,
+    );
   if (waves.some(({ state }) => state === "running")) return true;
   const waiting = waves.filter(({ state }) => state === "at barrier");
   block.stores.inFlight.clear();
+  if (watcher)
+    passBarrier(
+      block.team,
+      waiting.map(({ agent }) => agent),
+      ++watcher.now,
+    );
   for (const wave of waiting) {
     wave.stores.passBarrier();
     wave.state = "running";
@@ -88,19 +117,21 @@ function runRound(block: Block, code: DecodeCache, stepLimit: number, executed: 
   return waiting.length > 0;
 }
 
-function runSlice(wave: Wave, code: DecodeCache, stepLimit: number, executed: Listener): void {
+function runSlice(wave: Wave, code: DecodeCache, stepLimit: number, length: number, executed: Listener): void {
   const { block, counters, hazards } = wave;
   const cost = Math.max(wave.threads, LEAST_STEPS);
   let address = wave.pc;
   try {
-    for (let left = SLICE_INSTRUCTIONS; left > 0 && wave.state === "running"; left--) {
+    for (let left = length; left > 0 && wave.state === "running"; left--) {
       address = wave.pc;
       block.steps += cost;
       if (block.steps > stepLimit) throw new Fault(`still running at the block's step limit of ${stepLimit}`);
       const { site, run, exposure } = code.next(wave);
       executed?.(site.text);
-      counters.check(site, countingUnit(wave, site));
-      hazards.pass(exposure);
+      if (block.watcher) {
+        counters.check(site, countingUnit(wave, site));
+        hazards.pass(exposure);
+      }
       wave.pc = site.next;
       run(wave);
     }

@@ -18,7 +18,6 @@ export const FIRST_VGPR = 256;
 export const FIRST_AGPR = 512;
 export const SLOTS = 768;
 
-const FIRST_SLOTS = { s: 0, v: FIRST_VGPR, a: FIRST_AGPR };
 const SLOT_NAMES: Readonly<Record<number, string>> = {
   [VCC]: "vcc_lo",
   [VCC + 1]: "vcc_hi",
@@ -31,7 +30,8 @@ export type Value = Register | Constant;
 
 export const hex = (value: number) => `0x${value.toString(16)}`;
 
-export const slotOf = ({ file, index }: Register) => FIRST_SLOTS[file] + index;
+export const slotOf = ({ file, index }: Register) =>
+  (file === "v" ? FIRST_VGPR : file === "a" ? FIRST_AGPR : 0) + index;
 
 export const isVector = (slot: number) => slot >= FIRST_VGPR;
 

@@ -2,6 +2,9 @@
 
 import type { Register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Triple } from "../backend.js";
+import { Agent, Team } from "../checks/order.js";
+import type { Watcher } from "../checks/watcher.js";
+import { wordsOf } from "../cpu/bits.js";
 import type { Hostcalls } from "../cpu/hostcalls.js";
 import { Fault, type Memory, type Region } from "../cpu/memory.js";
 import type { Counters } from "./checks/counters.js";
@@ -33,6 +36,8 @@ const GARBAGE = Int32Array.from(
   (_, index) => 0x70000000 | (Math.imul(index + 1, 0x9e3779b1) >>> 4),
 );
 
+const SCALAR_GARBAGE = GARBAGE.subarray(1000, 1000 + FIRST_VGPR);
+
 export type Run = (wave: Wave) => void;
 
 export class Block {
@@ -46,6 +51,9 @@ export class Block {
     readonly id: Triple,
     readonly lds: Region,
     readonly hostcalls?: Hostcalls,
+    /** Without it, nothing is checked but what would stop the simulator. */
+    readonly watcher?: Watcher,
+    readonly team = new Team(0, 0),
   ) {}
 }
 
@@ -59,11 +67,13 @@ export interface WaveLayout {
 
 export class Wave {
   readonly size: number;
-  readonly scalars = GARBAGE.slice(1000, 1000 + FIRST_VGPR);
+  readonly scalars = new Int32Array(FIRST_VGPR);
   /** By slot: a word for each lane. */
   readonly rows = new Array<Int32Array>(FIRST_AGPR);
-  readonly hazards = new Hazards();
-  readonly stores: WaveStores;
+  block!: Block;
+  agent!: Agent;
+  hazards!: Hazards;
+  stores!: WaveStores;
   state: "running" | "at barrier" | "ended" = "running";
   /** It is between the two halves of a barrier. */
   hasSignalled = false;
@@ -76,12 +86,14 @@ export class Wave {
   lane = -1;
   /** Lane after lane. Made at the first access. */
   scratch: DataView | undefined;
+  scratchWritten: Uint8Array | undefined;
+  private readonly words: Int32Array;
   private lanes: number[] = [];
   private lanesLow = 0;
   private lanesHigh = 0;
 
   constructor(
-    readonly block: Block,
+    block: Block,
     readonly index: number,
     readonly threads: number,
     readonly layout: WaveLayout,
@@ -89,17 +101,32 @@ export class Wave {
   ) {
     const { size, vgprs, agprs } = layout;
     this.size = size;
-    this.stores = new WaveStores(block.stores, index, counters);
-    const words = GARBAGE.slice(0, (vgprs + agprs) * size);
+    this.words = new Int32Array((vgprs + agprs) * size);
     for (let row = 0; row < vgprs + agprs; row++) {
       const slot = row < vgprs ? FIRST_VGPR + row : FIRST_AGPR + row - vgprs;
-      this.rows[slot] = words.subarray(row * size, (row + 1) * size);
+      this.rows[slot] = this.words.subarray(row * size, (row + 1) * size);
     }
+    this.start(block);
+  }
+
+  /** A wave that has ended may start again in another block, since making one takes longer than many run. */
+  start(block: Block): void {
+    const { index, threads, counters, scalars, words } = this;
+    this.block = block;
+    this.agent = new Agent(block.team, block.team.first + index * this.size, threads);
+    this.hazards = new Hazards();
+    this.stores = new WaveStores(block.stores, index, counters);
+    counters.drain();
+    this.state = "running";
+    this.hasSignalled = this.indexesVgprs = false;
+    this.scratch = this.scratchWritten = undefined;
+    words.set(GARBAGE.subarray(0, words.length));
+    scalars.set(SCALAR_GARBAGE);
     // The worst garbage for a register that bounds LDS addresses.
-    this.scalars[M0] = 0;
-    this.scalars[SCC] = 1;
-    const exec = (1n << BigInt(threads)) - 1n;
-    this.write({ kind: "register", file: "s", index: EXEC, dwords: 2 }, exec);
+    scalars[M0] = 0;
+    scalars[SCC] = 1;
+    scalars[EXEC] = 2 ** Math.min(threads, 32) - 1;
+    scalars[EXEC + 1] = 2 ** Math.max(threads - 32, 0) - 1;
   }
 
   /** The lanes that EXEC has, in order. The array is never changed. */
@@ -147,7 +174,8 @@ export class Wave {
 
   /** To a scalar register or pair. */
   write(register: Register, value: bigint): void {
-    this.writeWords(register, Number(BigInt.asIntN(32, value)), Number(BigInt.asIntN(32, value >> 32n)));
+    const words = wordsOf(value);
+    this.writeWords(register, words[0], words[1]);
   }
 
   writeWords({ index, dwords }: Register, low: number, high = 0): void {

@@ -40,7 +40,9 @@ export class Findings {
   warnings(wording: Wording, given: Set<string>): Diagnostic[] {
     const findings = [...this.all.values()].filter(({ read }) => read === undefined || !this.guesses.has(read));
     // A read that comes too early is a race, and no more.
-    const racing = new Set(findings.flatMap(({ kind, deeds }) => (kind === "data race" ? deeds.map(({ site }) => site) : [])));
+    const racing = new Set(
+      findings.flatMap(({ kind, deeds }) => (kind === "data race" ? deeds.map(({ site }) => site) : [])),
+    );
     return findings.flatMap(({ kind, deeds }) => {
       if (kind === "uninitialised read" && racing.has(deeds[0].site)) return [];
       const sites = deeds.map(({ site }) => wording.site(site));

@@ -20,7 +20,14 @@ export interface Knowledge {
 /** Past so many events, accesses count as ordered. A search that long is along a chain of locks or counters. */
 const MAX_SEARCH = 1000;
 
-export function knowing(first: number, count: number, lanes: number, time: number, earlier: readonly Knowledge[], isWide = false): Knowledge {
+export function knowing(
+  first: number,
+  count: number,
+  lanes: number,
+  time: number,
+  earlier: readonly Knowledge[],
+  isWide = false,
+): Knowledge {
   let latest = time;
   for (const each of earlier) {
     latest = Math.max(latest, each.latest);
@@ -113,7 +120,15 @@ export function pooled(team: Team, agents: readonly Agent[], time: number): Know
   const first = startOf(agents[0]);
   if (agents.every((agent) => startOf(agent) === first)) return ofWarp(agents, first, time);
   const starts = [...new Set(agents.map(startOf))];
-  return joined(starts.map((start) => ofWarp(agents.filter((agent) => startOf(agent) === start), start, time)));
+  return joined(
+    starts.map((start) =>
+      ofWarp(
+        agents.filter((agent) => startOf(agent) === start),
+        start,
+        time,
+      ),
+    ),
+  );
 }
 
 function ofWarp(agents: readonly Agent[], first: number, time: number): Knowledge {

@@ -4,8 +4,8 @@
 import { Manner, type Region, Space } from "../cpu/memory.js";
 import { type Deed, Findings } from "./findings.js";
 import { type Agent, joined, knows } from "./order.js";
-import type { StoreLog } from "./stores.js";
 import { FIELDS, MAX_WATCHED_BYTES, Shadow } from "./shadow.js";
+import type { StoreLog } from "./stores.js";
 
 /** A write that conflicts with an earlier access. It is no race if it leaves the bytes as they were. */
 interface Suspect {
@@ -26,11 +26,20 @@ export class Watcher {
   constructor(private readonly log?: StoreLog) {}
 
   /** Call it before the access is made. */
-  access(agent: Agent, site: number, region: Region, offset: number, size: number, writes: boolean, manner: Manner): void {
+  access(
+    agent: Agent,
+    site: number,
+    region: Region,
+    offset: number,
+    size: number,
+    writes: boolean,
+    manner: Manner,
+  ): void {
     if (this.suspects.length > 0) this.settle();
     if (writes && region.space === Space.Global) this.log?.begin(agent.thread, site, region, offset, size);
     if (region.space === Space.Local) {
-      this.privately(agent, site, region, offset, size, writes, manner);
+      if (!this.touch(region.written, offset, size, writes) && !(manner & Manner.Copies))
+        this.unwritten(agent, site, region.describe(offset));
       return;
     }
     const shadow = region.shadow ?? this.shadowOf(region);
@@ -65,6 +74,16 @@ export class Watcher {
     this.findings.add(`uninitialised ${site}`, () => ({ kind: "uninitialised read", deeds }));
   }
 
+  /** For private memory: notes a write, and gives whether any of the bytes is written. */
+  touch(written: Uint8Array, offset: number, size: number, writes: boolean): boolean {
+    let isWritten = 0;
+    for (let at = offset; at < offset + size; at++) {
+      if (writes) written[at] = 1;
+      isWritten |= written[at];
+    }
+    return isWritten !== 0;
+  }
+
   finish(): void {
     this.settle();
     this.log?.end();
@@ -79,19 +98,10 @@ export class Watcher {
     return shadow;
   }
 
-  private privately(agent: Agent, site: number, region: Region, offset: number, size: number, writes: boolean, manner: Manner): void {
-    const { written } = region;
-    let isWritten = writes || (manner & Manner.Copies) !== 0;
-    for (let at = offset; at < offset + size; at++) {
-      if (writes) written[at] = 1;
-      else isWritten ||= written[at] === 1;
-    }
-    if (!isWritten) this.unwritten(agent, site, region.describe(offset));
-  }
-
   private read(agent: Agent, mark: number, region: Region, shadow: Shadow, at: number): void {
     const { writes, firstReads } = shadow;
-    if (writes[at] !== 0 && !agent.follows(writes[at] - 1, writes[at + 1])) this.conflict(agent, mark, false, region, writes, at);
+    if (writes[at] !== 0 && !agent.follows(writes[at] - 1, writes[at + 1]))
+      this.conflict(agent, mark, false, region, writes, at);
     const isFirst = firstReads[at] === 0 || agent.follows(firstReads[at] - 1, firstReads[at + 1]);
     this.enter(isFirst ? firstReads : shadow.lastReads, at, agent, mark);
   }
@@ -112,7 +122,8 @@ export class Watcher {
   }
 
   private compare(agent: Agent, mark: number, region: Region, plane: Int32Array, at: number): void {
-    if (plane[at] !== 0 && !agent.follows(plane[at] - 1, plane[at + 1])) this.conflict(agent, mark, true, region, plane, at);
+    if (plane[at] !== 0 && !agent.follows(plane[at] - 1, plane[at + 1]))
+      this.conflict(agent, mark, true, region, plane, at);
   }
 
   private conflict(agent: Agent, mark: number, writes: boolean, region: Region, plane: Int32Array, at: number): void {
@@ -128,15 +139,24 @@ export class Watcher {
     const offset = (at / FIELDS) << shadow.shift;
     const verb = (does: string, each: number) => `${does}${each & 1 ? " atomically" : ""}`;
     const deeds = [
-      { thread: agent.thread, site: mark >> 1, does: verb(`${writes ? "writes" : "reads"} ${region.describe(offset)}`, mark) },
-      { thread: plane[at] - 1, site: other >> 1, does: `${verb(wrote ? "wrote it" : "read it", other)}, and nothing orders the two` },
+      {
+        thread: agent.thread,
+        site: mark >> 1,
+        does: verb(`${writes ? "writes" : "reads"} ${region.describe(offset)}`, mark),
+      },
+      {
+        thread: plane[at] - 1,
+        site: other >> 1,
+        does: `${verb(wrote ? "wrote it" : "read it", other)}, and nothing orders the two`,
+      },
     ];
     const report = () => {
       this.racyWrites.add(key);
       this.findings.add(`race ${key}`, () => ({ kind: "data race", deeds, read }));
     };
     if (!writes) report();
-    else this.suspects.push({ region, offset, before: region.bytes.slice(offset, offset + (1 << shadow.shift)), report });
+    else
+      this.suspects.push({ region, offset, before: region.bytes.slice(offset, offset + (1 << shadow.shift)), report });
   }
 
   private settle(): void {
@@ -148,10 +168,11 @@ export class Watcher {
     if (writes && !(manner & Manner.Updates)) return;
     const published = shadow.published.size > 0 ? shadow.published.get(offset & ~3) : undefined;
     if (published) agent.acquire(published);
-    if (!writes) return;
+    if (!(manner & Manner.Updates)) return;
     const at = (offset >> shadow.shift) * FIELDS;
     for (const reads of [shadow.firstReads, shadow.lastReads])
-      if (reads[at] === agent.thread + 1 && agent.team.time <= reads[at + 1]) this.findings.guesses.add(reads[at + 2] >> 1);
+      if (reads[at] === agent.thread + 1 && agent.team.time <= reads[at + 1])
+        this.findings.guesses.add(reads[at + 2] >> 1);
   }
 
   /** A fence by any thread of the block will do, since code often has all fence, meet at a barrier, and one give the signal. */

@@ -29,7 +29,9 @@ export function statementOf<Frame, T>(meaning: Meaning<Frame, T>): Source {
 
 /** For a source that doesn't fault, where something other than a block must run it. */
 export function closureOf<Frame, T>(meaning: Meaning<Frame, T>): Closure<Frame, T> {
-  return meaning instanceof Source ? generate(js`(r, t) => { let pc = t.started, unpaid = pc + 1; ${LOCALS} ${meaning} }`) : meaning;
+  return meaning instanceof Source
+    ? generate(js`(r, t) => { let pc = t.started, unpaid = pc + 1; ${LOCALS} ${meaning} }`)
+    : meaning;
 }
 
 export const jump = (to: number | Source) =>

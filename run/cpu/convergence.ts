@@ -17,12 +17,18 @@ interface Waiter<Thread, T> {
 
 export class Convergence<Thread> {
   /** By site. */
-  private readonly meetings = new Map<number, { readonly values: unknown[]; readonly waiters: Waiter<Thread, unknown>[] }>();
+  private readonly meetings = new Map<
+    number,
+    { readonly values: unknown[]; readonly waiters: Waiter<Thread, unknown>[] }
+  >();
   private roundsWaited = 0;
 
   constructor(
     private readonly warps: readonly Lanes[],
-    private readonly resume: <W extends { readonly thread: Thread }>(waiters: readonly W[], finish: (waiter: W) => void) => void,
+    private readonly resume: <W extends { readonly thread: Thread }>(
+      waiters: readonly W[],
+      finish: (waiter: W) => void,
+    ) => void,
   ) {}
 
   join<T>(site: number, lane: number, value: T, waiter: Waiter<Thread, T>): void {

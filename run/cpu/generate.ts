@@ -23,7 +23,12 @@ export const all = (sources: readonly Source[]) => new Source(new Array(sources.
 const words = new Int32Array(2);
 
 /** Generated code reads the bits of a float or a bigint through these views of one small buffer. */
-const VIEWS = { W: words, F: new Float32Array(words.buffer), D: new Float64Array(words.buffer), B: new BigUint64Array(words.buffer) };
+const VIEWS = {
+  W: words,
+  F: new Float32Array(words.buffer),
+  D: new Float64Array(words.buffer),
+  B: new BigUint64Array(words.buffer),
+};
 
 let made = 0;
 
@@ -34,7 +39,8 @@ export function generate<T>(source: Source): T {
     if (value instanceof Source)
       return value.values.reduce<string>((text, each, at) => text + spell(each) + value.texts[at + 1], value.texts[0]);
     if (typeof value === "boolean") return `${value}`;
-    if (Number.isSafeInteger(value) && !Object.is(value, -0)) return (value as number) < 0 ? `(${value})` : `${value}`;
+    if (Object.is(value, -0)) return "(-0)";
+    if (Number.isSafeInteger(value)) return (value as number) < 0 ? `(${value})` : `${value}`;
     if (!names.has(value)) names.set(value, `k${names.size}`);
     return names.get(value) as string;
   };

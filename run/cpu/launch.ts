@@ -21,6 +21,11 @@ export class Dice {
     return Math.floor(((this.state >>> 0) / 2 ** 32) * limit);
   }
 
+  /** From 1 to `most`, and often short. */
+  sliceOf(most: number): number {
+    return 1 + this.below(most >> this.below(10));
+  }
+
   shuffle<T>(items: T[]): T[] {
     for (let last = items.length - 1; last > 0; last--) {
       const other = this.below(last + 1);
@@ -51,7 +56,10 @@ export function watched(machine: Machine, wording: Wording, launch: (run: Run) =
   watcher?.finish();
   const warnings = watcher?.findings.warnings(wording, strict ? new Set() : machine.warned) ?? [];
   if (strict && warnings.length > 0)
-    throw new DagselError([...warnings.map((each) => ({ ...each, severity: "error" as const })), ...(fault?.diagnostics ?? [])]);
+    throw new DagselError([
+      ...warnings.map((each) => ({ ...each, severity: "error" as const })),
+      ...(fault?.diagnostics ?? []),
+    ]);
   for (const warning of warnings) machine.warn(warning);
   if (fault) throw fault;
 }

@@ -38,7 +38,8 @@ export function openCpuDevice<Code>(
   checkOptionNames("the device", options, [...OPTIONS, ...ownOptions]);
   const { stepLimit = DEFAULT_STEP_LIMIT } = options;
   if (!(stepLimit >= 1)) fail(`the step limit must be at least 1, not ${stepLimit}`);
-  if (options.seed !== undefined && !Number.isSafeInteger(options.seed)) fail(`the seed must be a whole number, not ${options.seed}`);
+  if (options.seed !== undefined && !Number.isSafeInteger(options.seed))
+    fail(`the seed must be a whole number, not ${options.seed}`);
   if (options.strict && options.checks === false) fail("the option strict needs the checks");
   let unfinishedLine = "";
   const printLines = (text: string) => {

@@ -120,6 +120,11 @@ export class Region {
     return this.view;
   }
 
+  /** Whether one variable has all the bytes from `start` up to `end`. */
+  holds(start: number, end: number): boolean {
+    return end <= (this.ends[this.indexAt(start)] ?? -1);
+  }
+
   /** Of a place within a variable. */
   describe(offset: number): string {
     const index = this.indexAt(offset);
@@ -239,7 +244,15 @@ export class ThreadMemory {
   }
 
   /** The same, for an address held as two words, the low one unsigned. */
-  accessWords(space: Space, high: number, low: number, size: number, align: number, writes: boolean, manner: Manner): DataView {
+  accessWords(
+    space: Space,
+    high: number,
+    low: number,
+    size: number,
+    align: number,
+    writes: boolean,
+    manner: Manner,
+  ): DataView {
     const region = this.regionOf(space, high) ?? this.refuse(space, high, low, size, writes);
     const view = region.check(low, size, align, writes);
     if (this.claims?.isEmpty === false)
@@ -250,7 +263,13 @@ export class ThreadMemory {
 
   /** For an asynchronous copy's own write. */
   accessUnclaimed(space: Space, address: number, size: number, align: number): DataView {
-    return new ThreadMemory(this.device, this.regions, undefined, this.observer).access(space, address, size, align, true);
+    return new ThreadMemory(this.device, this.regions, undefined, this.observer).access(
+      space,
+      address,
+      size,
+      align,
+      true,
+    );
   }
 
   private checkClaims(start: number, size: number, writes: boolean): void {

@@ -12,13 +12,7 @@ export function floatOf(format: Format, low: Source, high: Source): Source {
   return format === BF16 ? js`(W[0] = ${low} << 16, F[0])` : js`(W[0] = ${low}, F[0])`;
 }
 
-/** `x * y + z`. Below f64 the product is exact, and rounding the sum twice can go wrong only if its low bits are all 0. */
-export const fusedOf = memoized((format: Format): Source => {
-  const exactly = js`${(a: number, b: number, c: number) => fma(format, Rounding.Nearest, a, b, c)}(x, y, z)`;
-  if (format === F64) return exactly;
-  const isExact = js`(v - z === x * y && v - x * y === z)`;
-  return js`(D[0] = v = x * y + z, (W[0] & 0xfffffff) !== 0 || ${isExact} ? v : ${exactly})`;
-}, new Map());
+export const fusedOf = memoized((format: Format) => js`${fma}(${format}, ${Rounding.Nearest}, x, y, z)`);
 
 /**
  * An expression of `x`, `y` and `z`, as a function from the bits of floats below f64 to those of its result. V8 compiles
@@ -28,7 +22,9 @@ export const onBits = (format: Format, result: Source, nan: number): ((...words:
   once(made(result), `${format.precision} ${nan}`, () => {
     const [x, y, z] = [js`a`, js`b`, js`c`].map((word) => floatOf(format, word, js`0`));
     const bits = format === F32 ? js`(F[0] = v, W[0])` : js`${format === BF16 ? bfloatToBits : halfToBits}(v)`;
-    return generate(js`(a, b, c) => { let x = ${x}, y = ${y}, z = ${z}, v; v = ${result}; return v === v ? ${bits} : ${nan}; }`);
+    return generate(
+      js`(a, b, c) => { let x = ${x}, y = ${y}, z = ${z}, v; v = ${result}; return v === v ? ${bits} : ${nan}; }`,
+    );
   });
 
 const made = memoized((_: Source) => new Map<string, (...words: number[]) => number>(), new WeakMap());

@@ -56,7 +56,9 @@ export function runBlocks<B extends { readonly steps: number }>(
   let shuffled: number[] = [];
   const start = () => {
     if (dice && shuffled.length === 0)
-      shuffled = dice.shuffle(Array.from({ length: Math.min(SHUFFLED_BLOCKS, blockCount - started) }, (_, at) => started + at));
+      shuffled = dice.shuffle(
+        Array.from({ length: Math.min(SHUFFLED_BLOCKS, blockCount - started) }, (_, at) => started + at),
+      );
     const number = shuffled.pop() ?? started;
     started++;
     return startBlock(unflatten(number, shape.grid), number);
@@ -119,7 +121,7 @@ function runSlice(thread: Thread): void {
   const { stepLimit } = block.machine;
   const queued = block.ready.length;
   const { dice } = block.run;
-  thread.fuel = Math.min(dice ? 1 + dice.below(SLICE_STEPS >> dice.below(10)) : SLICE_STEPS, stepLimit + 1 - block.steps);
+  thread.fuel = Math.min(dice?.sliceOf(SLICE_STEPS) ?? SLICE_STEPS, stepLimit + 1 - block.steps);
   block.steps += thread.fuel;
   thread.pollsFor = undefined;
   thread.hasStopped = false;

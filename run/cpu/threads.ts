@@ -95,12 +95,23 @@ export abstract class Thread {
     const lanes = (mask & ~members) | (source >= 0 && !((members >> source) & 1) ? 1 << source : 0);
     const absent = source >= 0 && (lanes >> source) & 1 ? source : lowestLane(lanes);
     if (lanes !== 0) {
-      const why = !((mask >> absent) & 1) ? "is not in the mask" : threads[this.index - this.lane + absent] ? "has exited" : "is past the block's end";
-      watcher?.note("absent lane", this.deed(`${absent === source ? "reads" : "has in its mask"} lane ${absent}, which ${why}`));
+      const why = !((mask >> absent) & 1)
+        ? "is not in the mask"
+        : threads[this.index - this.lane + absent]
+          ? "has exited"
+          : "is past the block's end";
+      watcher?.note(
+        "absent lane",
+        this.deed(`${absent === source ? "reads" : "has in its mask"} lane ${absent}, which ${why}`),
+      );
     }
     const first = threads[this.index - this.lane + lowestLane(members)];
     if (watcher && first.position !== this.position)
-      watcher.note("absent lane", this.deed(`has in its mask lane ${first.lane}, which is in another branch`), first.deed("is here, and AMD's GPUs run one branch at a time"));
+      watcher.note(
+        "absent lane",
+        this.deed(`has in its mask lane ${first.lane}, which is in another branch`),
+        first.deed("is here, and AMD's GPUs run one branch at a time"),
+      );
   }
 
   private deed(does: string) {
@@ -185,7 +196,10 @@ export function unflatten(index: number, [width, height]: Triple): Triple {
 }
 
 /** What the lanes do together comes after all that each did, and before all that each will. */
-function resumeTogether<W extends { readonly thread: Thread }>(waiters: readonly W[], finish: (waiter: W) => void): void {
+function resumeTogether<W extends { readonly thread: Thread }>(
+  waiters: readonly W[],
+  finish: (waiter: W) => void,
+): void {
   const { watcher, team } = waiters[0].thread.block;
   if (watcher) {
     const agents = waiters.map(({ thread }) => thread.agent);
@@ -280,7 +294,8 @@ export class Block {
   }
 
   convergenceOf(first: number, lanes: number): Convergence<Thread> {
-    const make = () => new Convergence<Thread>(this.warps.slice(first / WARP_SIZE, (first + lanes) / WARP_SIZE), resumeTogether);
+    const make = () =>
+      new Convergence<Thread>(this.warps.slice(first / WARP_SIZE, (first + lanes) / WARP_SIZE), resumeTogether);
     return once(this.convergences, first + lanes / WARP_SIZE, make);
   }
 

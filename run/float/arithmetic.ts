@@ -40,6 +40,18 @@ export function squareRoot(format: Format, rounding: Rounding, a: number): numbe
 
 /** `a * b + c` with one rounding. */
 export function fma(format: Format, rounding: Rounding, a: number, b: number, c: number): number {
+  const product = a * b;
+  const sum = product + c;
+  double[0] = sum;
+  // Below f64 the product is exact, and rounding the sum twice is safe if that is exact too, or has low bits set.
+  const isSafe = words[0] & 0xfffffff || (sum - c === product && sum - product === c && sum !== 0);
+  return format !== F64 && isSafe ? round(format, rounding, sum) : fmaSlowly(format, rounding, a, b, c);
+}
+
+const words = new Int32Array(2);
+const double = new Float64Array(words.buffer);
+
+function fmaSlowly(format: Format, rounding: Rounding, a: number, b: number, c: number): number {
   if (!Number.isFinite(a) || !Number.isFinite(b)) return a * b + c;
   if (!Number.isFinite(c)) return c;
   const product = a * b;

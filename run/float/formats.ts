@@ -60,7 +60,12 @@ export function roundToIntegral(rounding: Rounding, value: number): number {
 
 /** Converts a value of any format with one rounding. */
 export function round(format: Format, rounding: Rounding, value: number): number {
-  if (format === F32 && rounding === Rounding.Nearest) return Math.fround(value);
+  if (rounding !== Rounding.Nearest) return roundSlowly(format, rounding, value);
+  if (format === F16) return halfValues()[halfToBits(value)];
+  return format === F32 ? Math.fround(value) : roundSlowly(format, rounding, value);
+}
+
+function roundSlowly(format: Format, rounding: Rounding, value: number): number {
   if (format === F64 || value === 0 || !Number.isFinite(value)) return value;
   const unit = powerOfTwo(Math.max(exponentOf(value), format.minExponent) - format.precision + 1);
   const rounded = roundToIntegral(rounding, value / unit) * unit;

@@ -67,7 +67,12 @@ const NO_BYTES = new DataView(new ArrayBuffer(0));
 const WORDS: Partial<Record<number, Source>> = { 8: js`Int8`, 16: js`Int16`, 32: js`Int32`, 64: js`Int32` };
 
 /** A plain load or store of a scalar that fills its bytes, as source. */
-function wordAccess({ setting: { layout }, home, bitFieldLoads }: Decoder, node: Node, pointer: Node, value: Node): Source | undefined {
+function wordAccess(
+  { setting: { layout }, home, bitFieldLoads }: Decoder,
+  node: Node,
+  pointer: Node,
+  value: Node,
+): Source | undefined {
   const { access, op } = node;
   const [address, datum] = [home(pointer), home(value)];
   const word = WORDS[datum.bits];

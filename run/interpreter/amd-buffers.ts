@@ -62,7 +62,8 @@ export function bufferDecoding({ record: [name], operands }: Recipe): Decoding |
       // Each word of a load or a store is checked by itself.
       const kept = room >= size ? size : update ? 0 : Math.max(room - (room % 4), 0);
       const address = field(0, 48) + record * stride + offset + further;
-      const bytes = kept > 0 ? thread.memory.bytes(Space.Global, address, kept, data !== undefined, 1, manner) : new Uint8Array();
+      const bytes =
+        kept > 0 ? thread.memory.bytes(Space.Global, address, kept, data !== undefined, 1, manner) : new Uint8Array();
       const copy = new Uint8Array(size);
       const view = new DataView(copy.buffer);
       copy.set(bytes);

@@ -14,6 +14,7 @@ import { Counters } from "../amdgpu/checks/counters.js";
 import { meaningOf } from "../amdgpu/decode-cache.js";
 import { EXEC, Site } from "../amdgpu/site.js";
 import { type Block, Wave } from "../amdgpu/wave.js";
+import { Team } from "../checks/order.js";
 import { Fault } from "../cpu/memory.js";
 import { bufferDecoding } from "./amd-buffers.js";
 import { laneOp, siteOf } from "./computations.js";
@@ -30,7 +31,7 @@ const waves = new Map<Isa, Wave>();
 function spareWave(isa: Isa): Wave {
   const layout = { size: isa.waveSize, vgprs: 8 * ROOM, agprs: 0, scratchBytes: 0 };
   // All that these instructions ask of a block.
-  const block = { image: { object: { family: isa.family } } };
+  const block = { image: { object: { family: isa.family } }, team: new Team(0, 0) };
   const wave = waves.get(isa) ?? new Wave(block as Block, 0, isa.waveSize, layout, new Counters(isa.family));
   waves.set(isa, wave);
   wave.mode = MODE;

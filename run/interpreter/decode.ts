@@ -95,7 +95,8 @@ export class FunctionDecoder implements Decoder {
     for (const [index, block] of fn.blocks.entries()) {
       this.nextBlock = fn.blocks[index + 1];
       this.starts[block.id] = routine.code.length;
-      for (const node of block.nodes) if (node.op !== Op.Phi) this.add(node, node.at, () => this.handlerOf(block, node));
+      for (const node of block.nodes)
+        if (node.op !== Op.Phi) this.add(node, node.at, () => this.handlerOf(block, node));
     }
   }
 
@@ -143,7 +144,9 @@ export class FunctionDecoder implements Decoder {
     const { layout, onPoison, denormals } = this.setting;
     const compute = computationOf(this.setting, node);
     if (!compute) return DECODINGS[op]?.(this, node) ?? faulting(`the interpreter can't run ${OP_NAMES[op]}`);
-    const divisor = DIVISIONS[op] ? js`if (${hasZero}(${this.home(args[1]).value})) { ${MARK} t.dividesByZero(); }` : NOTHING;
+    const divisor = DIVISIONS[op]
+      ? js`if (${hasZero}(${this.home(args[1]).value})) { ${MARK} t.dividesByZero(); }`
+      : NOTHING;
     const general = js`${divisor} ${this.computing(node, compute, args)}`;
     const site = { layout, node, d: this.home(node), operands: args.map(this.home), general };
     return (onPoison ? undefined : shortcutFor(site, !denormals)) ?? general;
@@ -175,7 +178,9 @@ export class FunctionDecoder implements Decoder {
       const { bits, low, high, value } = this.home(args[index]);
       return js`const low${at} = ${bits ? low : value}, high${at} = ${high};`;
     });
-    const writes = phis.map(this.home).map((home, at) => (home.bits ? home.put(js`low${at}`, js`high${at}`) : home.assign(js`low${at}`)));
+    const writes = phis
+      .map(this.home)
+      .map((home, at) => (home.bits ? home.put(js`low${at}`, js`high${at}`) : home.assign(js`low${at}`)));
     const onward = to === this.nextBlock ? NOTHING : jump(js`${this.starts}[${to.id}]`);
     return js`{ ${all(reads)} ${all(writes)} ${onward} }`;
   }

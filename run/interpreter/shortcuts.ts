@@ -120,7 +120,11 @@ const INTEGERS: Partial<Record<Op, Shortcut>> = {
   [Op.Or]: bitwise(js`|`),
   [Op.Xor]: bitwise(js`^`),
   [Op.Shl]: (site, { low, high }, b) =>
-    shifting(site, b, site.d.put(js`z < 32 ? ${low} << z : 0`, js`z < 32 ? ${high} << z | ${low} >>> 1 >>> 31 - z : ${low} << z`)),
+    shifting(
+      site,
+      b,
+      site.d.put(js`z < 32 ? ${low} << z : 0`, js`z < 32 ? ${high} << z | ${low} >>> 1 >>> 31 - z : ${low} << z`),
+    ),
   [Op.LShr]: shiftRight(false),
   [Op.AShr]: shiftRight(true),
   [Op.FShl]: funnel((a, b) => js`${a} << z | ${b} >>> 1 >>> 31 - z`),
@@ -145,7 +149,9 @@ const INTEGERS: Partial<Record<Op, Shortcut>> = {
 };
 
 const fetch = (...homes: Home[]) =>
-  all(homes.map(({ type, low, high }, at) => js`${[js`x`, js`y`, js`z`][at]} = ${floatOf(formatOf(type), low, high)};`));
+  all(
+    homes.map(({ type, low, high }, at) => js`${[js`x`, js`y`, js`z`][at]} = ${floatOf(formatOf(type), low, high)};`),
+  );
 
 function putFloat(d: Home, value: Source): Source {
   const format = formatOf(d.type);
@@ -171,7 +177,9 @@ const truncating =
   (site, a) => {
     const { d } = site;
     const end = 2 ** (d.bits - Number(isSigned));
-    return d.bits > 32 ? undefined : js`${fetch(a)} ${where(js`x >= ${isSigned ? -end : 0} && x < ${end}`, d.put(js`x`), site)}`;
+    return d.bits > 32
+      ? undefined
+      : js`${fetch(a)} ${where(js`x >= ${isSigned ? -end : 0} && x < ${end}`, d.put(js`x`), site)}`;
   };
 
 const signing =

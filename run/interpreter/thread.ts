@@ -144,6 +144,7 @@ function frameOf({ template, parameterSlots, spareFrames }: Routine, args: reado
 
 function wordsOf(values: readonly Value[]): Int32Array {
   const slots = new BigUint64Array(values.length);
-  for (let slot = 0; slot < values.length; slot++) if (typeof values[slot] === "bigint") slots[slot] = values[slot] as bigint;
+  for (let slot = 0; slot < values.length; slot++)
+    if (typeof values[slot] === "bigint") slots[slot] = values[slot] as bigint;
   return new Int32Array(slots.buffer);
 }

@@ -42,7 +42,9 @@ export class Home {
 
   /** As a Value. */
   get value(): Source {
-    return this.bits && this.constant === undefined ? js`(W[0] = ${this.low}, W[1] = ${this.high}, B[0])` : js`V[${this.slot}]`;
+    return this.bits && this.constant === undefined
+      ? js`(W[0] = ${this.low}, W[1] = ${this.high}, B[0])`
+      : js`V[${this.slot}]`;
   }
 
   assign(value: Source): Source {

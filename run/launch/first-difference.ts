@@ -43,13 +43,18 @@ export async function firstDifference(
   runners: readonly Runner[],
 ): Promise<Difference | undefined> {
   const wrong = expected.buffers.map(({ argument, data }, at) => {
-    const [mine, other] = [data, found.buffers[at].data].map((each) => (element: number) => elementAt(argument.type, each, element));
+    const [mine, other] = [data, found.buffers[at].data].map(
+      (each) => (element: number) => elementAt(argument.type, each, element),
+    );
     return [...data.keys()].filter((element) => !matches(other(element), mine(element), toleranceOf(argument)));
   });
   const count = wrong.reduce((sum, { length }) => sum + length, 0);
   if (count === 0) return undefined;
   const followed = wrong.map((elements) => new Set(elements.slice(0, MAX_FOLLOWED)));
-  const [reference, compiled] = [await historiesOf(runners[0], expected, followed), await historiesOf(runners[1], found, followed)];
+  const [reference, compiled] = [
+    await historiesOf(runners[0], expected, followed),
+    await historiesOf(runners[1], found, followed),
+  ];
   let first: (Difference & { turn: number }) | undefined;
   for (const [at, { index, argument, data }] of expected.buffers.entries()) {
     const isSame = (a: Entry, b: Entry) => a.thread === b.thread && matches(b.value, a.value, toleranceOf(argument));
@@ -84,14 +89,25 @@ async function historiesOf(run: Runner, earlier: LaunchResult, followed: readonl
   const copies = earlier.buffers.map(({ argument }) => argument.data.slice() as TypedArray);
   let turn = 0;
   await run(({ thread, site, address, bytes }) => {
-    const at = earlier.buffers.findIndex((buffer) => address >= buffer.address && address < buffer.address + buffer.data.byteLength);
+    const at = earlier.buffers.findIndex(
+      (buffer) => address >= buffer.address && address < buffer.address + buffer.data.byteLength,
+    );
     if (at < 0) return;
     const [copy, { argument, address: start }] = [copies[at], earlier.buffers[at]];
     new Uint8Array(copy.buffer).set(bytes, address - start);
     const size = copy.BYTES_PER_ELEMENT;
-    for (let element = Math.floor((address - start) / size); element * size < address - start + bytes.length; element++) {
+    for (
+      let element = Math.floor((address - start) / size);
+      element * size < address - start + bytes.length;
+      element++
+    ) {
       if (followed[at].has(element))
-        once(histories[at], element, () => []).push({ thread, site, value: elementAt(argument.type, copy, element), turn });
+        once(histories[at], element, () => []).push({
+          thread,
+          site,
+          value: elementAt(argument.type, copy, element),
+          turn,
+        });
     }
     turn++;
   });

@@ -60,7 +60,11 @@ export function decodeRoutine(
   routine.results = results.map(passed);
   for (const [instruction, scope] of instructions) {
     const decoder = new Decoder(instruction, scope, frame);
-    routine.code.add(decodeInstruction(decoder), instruction.position, !instruction.guard && ENDINGS.has(decoder.opcode));
+    routine.code.add(
+      decodeInstruction(decoder),
+      instruction.position,
+      !instruction.guard && ENDINGS.has(decoder.opcode),
+    );
   }
   routine.code.add(returnHandler, position);
   frame.finish();

@@ -1,8 +1,9 @@
 // Reading and writing slots as integers, floats and addresses.
 
-import { floatOf } from "../cpu/numbers.js";
+import { joined, wordsOf } from "../cpu/bits.js";
 import { js, type Source } from "../cpu/generate.js";
 import { WINDOW_SIZE } from "../cpu/memory.js";
+import { floatOf } from "../cpu/numbers.js";
 import {
   BF16,
   bfloatFromBits,
@@ -19,7 +20,6 @@ import type { Type } from "./types.js";
 const words = new Int32Array(2);
 const single = new Float32Array(words.buffer);
 const double = new Float64Array(words.buffer);
-const signed64 = new BigInt64Array(words.buffer);
 const unsigned64 = new BigUint64Array(words.buffer);
 
 /** The value of the low `bits` bits of a word, for up to 32. */
@@ -47,15 +47,13 @@ export function writeInteger(r: Int32Array, slot: number, value: number): void {
 
 export function readBig(r: Int32Array, slot: number, bits: number, signed: boolean): bigint {
   if (bits < 64) return BigInt(extend(r[slot], bits, signed));
-  words[0] = r[slot];
-  words[1] = r[slot + 1];
-  return signed ? signed64[0] : unsigned64[0];
+  return joined(r[slot], r[slot + 1], signed);
 }
 
 export function writeBig(r: Int32Array | number[], slot: number, value: bigint): void {
-  signed64[0] = value;
-  r[slot] = words[0];
-  r[slot + 1] = words[1];
+  const [low, high] = wordsOf(value);
+  r[slot] = low;
+  r[slot + 1] = high;
 }
 
 export function readSingle(r: Int32Array, slot: number): number {
@@ -103,7 +101,9 @@ export const floatIn = (slot: number, format: Format) => floatOf(format, js`r[${
 
 export function putFloat(slot: number, format: Format): Source {
   if (format === F64) return js`D[0] = x; r[${slot}] = W[0]; r[${slot + 1}] = W[1];`;
-  return format === F32 ? js`F[0] = x; r[${slot}] = x === x ? W[0] : 0x7fffffff;` : js`r[${slot}] = ${shortOfX(format)};`;
+  return format === F32
+    ? js`F[0] = x; r[${slot}] = x === x ? W[0] : 0x7fffffff;`
+    : js`r[${slot}] = ${shortOfX(format)};`;
 }
 
 const shortOfX = (format: Format) => js`(x === x ? ${format === BF16 ? bfloatToBits : halfToBits}(x) : 0x7fff)`;

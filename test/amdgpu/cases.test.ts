@@ -21,7 +21,7 @@ describe.each(compilable.map((each, index) => ({ ...each, index })))("$name", ({
   const [cpu, otherCpu] = [index, index + 3].map((at) => CPUS[at % CPUS.length]);
   const check = async (on: string, object: Uint8Array, kernels) => {
     const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
-    const device = amdgpuSimulator({ cpu: on });
+    const device = amdgpuSimulator({ cpu: on, strict: true });
     const compiled = kernels.find((kernel) => kernel.name === launch.kernel);
     expect(describeMismatches(await runLaunch(device, device.load(object), launch, compiled))).toEqual([]);
   };

@@ -9,7 +9,7 @@ import { cases } from "../cases.js";
 const withoutAsm = cases.filter(({ text }) => !/ call .* asm /.test(text));
 
 test.each(withoutAsm)("$name gives its expected results", async ({ name, text, launchPath }) => {
-  const device = interpreter();
+  const device = interpreter({ strict: true });
   const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
   const result = await runLaunch(device, device.load(text, { file: name }), launch);
   expect(describeMismatches(result)).toEqual([]);

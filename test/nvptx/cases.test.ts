@@ -21,7 +21,7 @@ describe.each(nvptxCases)("$name", ({ name, text, launchPath }) => {
     const launch = parseLaunchFile(readFileSync(launchPath, "utf8"), launchPath);
     const { assembly, kernels } = compileVerified(text, nvptx({ cpu }), { file: name, optimize });
     const compiled = kernels.find((kernel) => kernel.name === launch.kernel);
-    const device = ptxSimulator();
+    const device = ptxSimulator({ strict: true });
     expect(describeMismatches(await runLaunch(device, device.load(assembly), launch, compiled))).toEqual([]);
   });
 

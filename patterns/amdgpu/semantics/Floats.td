@@ -42,7 +42,7 @@ def : VectorGives<"CNDMASK_B32", (select i1:$src2, FloatSource<1, f32>.Is, Float
 
 // The approximations flush in every mode.
 foreach each = [Plain<fexp2_approx, "EXP">, Plain<flog2_approx, "LOG">, Plain<fsqrt_approx, "SQRT">, Plain<frsqrt_approx, "RSQ">,
-                Plain<rough_reciprocal, "RCP">] in
+                Plain<rough_reciprocal, "RCP">, Plain<rough_reciprocal, "RCP_IFLAG">] in
   def : VectorGives<each.Vector # "_F32", (flushed (each.Operator (flushed FloatSource<0, f32>.Is)))>;
 def : VectorGives<"RSQ_F64", (frsqrt_approx FloatSource<0, f64>.Is)>;
 

@@ -74,6 +74,10 @@ export class Counters {
     if (unit === "VMEM" || unit === "FLAT") (site.writes.length > 0 ? this.vm : this.vs).issue(site, inOrder);
   }
 
+  drain(): void {
+    for (const counter of [this.vm, this.lgkm, this.vs, this.km]) counter.wait(0);
+  }
+
   check(site: Site, unit: string): void {
     this.vm.check(site, unit);
     this.lgkm.check(site, unit);

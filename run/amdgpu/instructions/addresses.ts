@@ -5,6 +5,7 @@ import { describeAccess, Fault, type Region, WINDOW_SIZE } from "../../cpu/memor
 import { ADDS_LANE, bufferScratchOffset, flatScratchOffset, scratchView } from "../scratch.js";
 import { hex, M0, type Site, type Value } from "../site.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE, type Wave } from "../wave.js";
+import type { Places } from "./places.js";
 
 export interface Access {
   readonly size: number;
@@ -16,15 +17,8 @@ export interface Access {
   readonly returns: boolean;
 }
 
-export interface Place {
-  readonly view: DataView;
-  readonly offset: number;
-  /** How many bytes pass a buffer's range check, if only some do. */
-  readonly kept?: number;
-}
-
-/** Undefined for what a buffer's range check drops. */
-export type Locate = (wave: Wave, lane: number) => Place | undefined;
+/** Finds the places of the wave's active lanes. */
+export type Locate = (wave: Wave, into: Places) => void;
 
 export function regionAt({ block }: Wave, address: number, { size, writes }: Access): Region {
   const window = Math.floor(address / WINDOW_SIZE);
@@ -37,71 +31,89 @@ export function regionAt({ block }: Wave, address: number, { size, writes }: Acc
   throw new Fault(`invalid ${describeAccess(size, writes)} of global memory ${where}`);
 }
 
-function inRegion(wave: Wave, region: Region, offset: number, access: Access): Place {
-  const { size, align, reads, writes } = access;
-  const view = region.check(offset, size, align, writes);
-  if (reads && !writes) wave.stores.checkVectorLoad(region.base + offset);
-  if (writes) wave.stores.record(region.base + offset, size, !access.returns);
-  return { view, offset };
+function inRegion(wave: Wave, into: Places, region: Region, offset: number, access: Access): void {
+  const { size, align, writes } = access;
+  into.set(wave.lane, region.check(offset, size, align, writes), region, offset, size);
 }
 
-function inGlobal(wave: Wave, address: number, access: Access): Place {
+function inGlobal(wave: Wave, into: Places, address: number, access: Access): void {
   const region = regionAt(wave, address, access);
   const { image } = wave.block;
-  if (region === image.region) image.checkAccess(address - region.base, access.size, access.writes);
-  return inRegion(wave, region, address - region.base, access);
+  const offset = address >>> 0;
+  if (region === image.region) image.checkAccess(offset, access.size, access.writes);
+  inRegion(wave, into, region, offset, access);
 }
 
-function inScratch(wave: Wave, lane: number, offset: number, { size, reads, writes }: Access, align: number): Place {
+function inScratch(wave: Wave, into: Places, offset: number, { size, reads, writes }: Access, align: number): void {
   if (reads && writes) throw new Fault("an atomic operation on scratch memory, which the hardware does not do");
   if (offset % align !== 0) throw new Fault(`misaligned ${size}-byte access at offset ${offset} of scratch`);
-  return { view: scratchView(wave, offset, size, writes), offset: lane * wave.layout.scratchBytes + offset };
+  const { lane, layout } = wave;
+  into.set(lane, scratchView(wave, offset, size, writes), undefined, lane * layout.scratchBytes + offset, size);
 }
 
-/** A lane's word of a register operand, or 0 if the form has none. */
-function laneWord(site: Site, name: string, word = 0): (wave: Wave, lane: number) => number {
+function areAll(lanes: readonly number[], row: Int32Array, word: number): boolean {
+  for (let at = 0; at < lanes.length; at++) if (row[lanes[at]] !== word) return false;
+  return true;
+}
+
+const ZEROS = new Int32Array(64);
+
+/** Of a vector operand; zeros if the form has none. */
+function rowOf(site: Site, name: string, word = 0): (wave: Wave) => Int32Array {
+  const register = site.value(name) && site.register(name);
+  return register && word < register.dwords ? (wave) => wave.row(register, word) : () => ZEROS;
+}
+
+function scalarOf(site: Site, name: string): (wave: Wave) => number {
   const value = site.value(name);
-  if (!value) return () => 0;
-  if (value.kind === "constant" || value.file === "s") return (wave) => wave.word(value, word) >>> 0;
-  return word < value.dwords ? (wave, lane) => wave.row(value, word)[lane] >>> 0 : () => 0;
+  return (wave) => (value ? wave.word(value) >>> 0 : 0);
 }
 
 export function ldsAddressing(site: Site, access: Access, offset: number): Locate {
-  const address = laneWord(site, "addr");
+  const addresses = rowOf(site, "addr");
+  const { hasLdsBound } = site.family;
   if (site.number("gds")) site.refuse("accesses to GDS");
-  if (!site.family.hasLdsBound)
-    return (wave, lane) => inRegion(wave, wave.block.lds, (address(wave, lane) + offset) | 0, access);
-  site.reads.push(M0);
-  const aligned = { ...access, align: 2 ** Math.ceil(Math.log2(access.size)) };
-  return (wave, lane) => {
-    const at = (address(wave, lane) + offset) | 0;
+  if (hasLdsBound) site.reads.push(M0);
+  const aligned = hasLdsBound ? { ...access, align: 2 ** Math.ceil(Math.log2(access.size)) } : access;
+  return (wave, into) => {
+    const row = addresses(wave);
+    if (!hasLdsBound && into.setAll(wave.activeLanes(), wave.block.lds, offset, row, access.size, access.align)) return;
     const bound = wave.scalars[M0] >>> 0;
-    if (at + access.size > bound) throw new Fault(`LDS address ${at} is past the bound of ${bound} in m0`);
-    return inRegion(wave, wave.block.lds, at, aligned);
+    for (const lane of wave.activeLanes()) {
+      wave.lane = lane;
+      const at = (row[lane] + offset) | 0;
+      if (hasLdsBound && at + access.size > bound)
+        throw new Fault(`LDS address ${at} is past the bound of ${bound} in m0`);
+      inRegion(wave, into, wave.block.lds, at, aligned);
+    }
   };
 }
 
-function globalAddress(site: Site): (wave: Wave, lane: number) => number {
-  const [low, high] = [laneWord(site, "vaddr"), laneWord(site, "vaddr", 1)];
+/** In a flat access, the register alone picks the aperture, whatever the offset adds. */
+export function globalAddressing(site: Site, access: Access, isFlat = false): Locate {
+  const [lows, highs] = [rowOf(site, "vaddr"), rowOf(site, "vaddr", 1)];
   const [base, offset] = [site.value("saddr"), site.number("offset")];
-  return (wave, lane) => (base ? wave.address(base) : high(wave, lane) * WINDOW_SIZE) + low(wave, lane) + offset;
-}
-
-export function globalAddressing(site: Site, access: Access): Locate {
-  const address = globalAddress(site);
-  return (wave, lane) => inGlobal(wave, address(wave, lane), access);
-}
-
-/** The register alone picks the aperture, whatever the offset adds. */
-export function flatAddressing(site: Site, access: Access): Locate {
-  const [address, high] = [globalAddress(site), laneWord(site, "vaddr", 1)];
   const align = site.family.hasUnalignedAccess ? 1 : Math.min(access.size, 4);
-  return (wave, lane) => {
-    const [at, window] = [address(wave, lane), high(wave, lane)];
-    const offset = at - window * WINDOW_SIZE;
-    if (window === SHARED_APERTURE) return inRegion(wave, wave.block.lds, offset, access);
-    if (window !== PRIVATE_APERTURE) return inGlobal(wave, at, access);
-    return inScratch(wave, lane, flatScratchOffset(wave, site) + offset, access, align);
+  return (wave, into) => {
+    const low = lows(wave);
+    const high = base ? ZEROS : highs(wave);
+    const start = (base ? wave.address(base) : 0) + offset;
+    const lanes = wave.activeLanes();
+    const first = high[lanes[0] ?? 0];
+    const { memory, image } = wave.block;
+    const region = memory.inWindow(first + Math.floor(start / WINDOW_SIZE));
+    const isPlain = region && region !== image.region && !region.readOnly && start >>> 0 < 2 ** 31;
+    if (isPlain && areAll(lanes, high, first) && into.setAll(lanes, region, start | 0, low, access.size, access.align))
+      return;
+    for (const lane of lanes) {
+      wave.lane = lane;
+      const at = start + (low[lane] >>> 0);
+      const window = high[lane] >>> 0;
+      if (isFlat && window === SHARED_APERTURE) inRegion(wave, into, wave.block.lds, at, access);
+      else if (isFlat && window === PRIVATE_APERTURE)
+        inScratch(wave, into, flatScratchOffset(wave, site) + at, access, align);
+      else inGlobal(wave, into, window * WINDOW_SIZE + at, access);
+    }
   };
 }
 
@@ -114,15 +126,19 @@ export function countingUnit(wave: Wave, site: Site): string {
 }
 
 export function scratchAddressing(site: Site, access: Access): Locate {
-  const [vector, scalar, offset] = [laneWord(site, "vaddr"), laneWord(site, "saddr"), site.number("offset")];
+  const [vector, scalar, offset] = [rowOf(site, "vaddr"), scalarOf(site, "saddr"), site.number("offset")];
   const losesCarry = site.family.hasScratchCarryBug && site.value("vaddr") && site.value("saddr");
-  return (wave, lane) => {
-    const [own, shared] = [vector(wave, lane), scalar(wave, lane) + offset];
-    if (losesCarry && (own & 3) + (shared & 3) > 3)
-      throw new Fault(
-        `adding the VGPR to the SGPR and offset carries out of bit 1, which ${site.family.processor} gets wrong`,
-      );
-    return inScratch(wave, lane, flatScratchOffset(wave, site) + own + shared, access, 1);
+  return (wave, into) => {
+    const row = vector(wave);
+    const shared = scalar(wave) + offset;
+    for (const lane of wave.activeLanes()) {
+      wave.lane = lane;
+      if (losesCarry && (row[lane] & 3) + (shared & 3) > 3)
+        throw new Fault(
+          `adding the VGPR to the SGPR and offset carries out of bit 1, which ${site.family.processor} gets wrong`,
+        );
+      inScratch(wave, into, flatScratchOffset(wave, site) + (row[lane] >>> 0) + shared, access, 1);
+    }
   };
 }
 
@@ -152,31 +168,34 @@ export function bytesInRange(
 /** A buffer is scratch, or plain bytes or records. */
 export function bufferAddressing(site: Site, access: Access): Locate {
   const hasIndex = site.number("idxen");
-  const index = hasIndex ? laneWord(site, "vaddr") : () => 0;
-  const vector = site.number("offen") ? laneWord(site, "vaddr", hasIndex) : () => 0;
-  const [scalar, immediate] = [laneWord(site, "soffset"), site.number("offset")];
+  const indices = hasIndex ? rowOf(site, "vaddr") : () => ZEROS;
+  const offsets = site.number("offen") ? rowOf(site, "vaddr", hasIndex) : () => ZEROS;
+  const [scalar, immediate] = [scalarOf(site, "soffset"), site.number("offset")];
   const { size } = access;
-  return (wave, lane) => {
+  return (wave, into) => {
     const { words, base, stride, records } = descriptorOf(wave, site.register("srsrc"));
-    const offset = vector(wave, lane) + immediate;
-    if (words[3] & ADDS_LANE) {
-      if (hasIndex || (!site.family.hasUnalignedAccess && size > 4)) site.refuse("this access to interleaved scratch");
-      const start = bufferScratchOffset(wave, words, base + scalar(wave, lane));
-      if (site.family.hasScratchRangeCheck) return inScratch(wave, lane, start + offset, access, size);
-      return inScratch(wave, lane, start + (offset | 0), access, 1);
+    const [index, vector, start] = [indices(wave), offsets(wave), base + scalar(wave)];
+    for (const lane of wave.activeLanes()) {
+      wave.lane = lane;
+      const offset = (vector[lane] >>> 0) + immediate;
+      if (words[3] & ADDS_LANE) {
+        if (hasIndex || (!site.family.hasUnalignedAccess && size > 4))
+          site.refuse("this access to interleaved scratch");
+        const own = bufferScratchOffset(wave, words, start);
+        if (site.family.hasScratchRangeCheck) inScratch(wave, into, own + offset, access, size);
+        else inScratch(wave, into, own + (offset | 0), access, 1);
+        continue;
+      }
+      if (words[1] < 0) site.refuse("accesses to swizzled buffers");
+      const record = index[lane] >>> 0;
+      const inRange = Math.min(
+        size,
+        bytesInRange(site.family, hasIndex === 1, words[3], stride, records, record, offset),
+      );
+      // Each word of a load or a store is checked by itself.
+      const kept = size <= 4 || (access.reads && access.writes) ? (inRange < size ? 0 : size) : inRange - (inRange % 4);
+      if (kept <= 0) into.sizes[lane] = 0;
+      else inGlobal(wave, into, start + record * stride + offset, kept === size ? access : { ...access, size: kept });
     }
-    if (words[1] < 0) site.refuse("accesses to swizzled buffers");
-    const record = index(wave, lane);
-    const inRange = Math.min(
-      size,
-      bytesInRange(site.family, hasIndex === 1, words[3], stride, records, record, offset),
-    );
-    // Each word of a load or a store is checked by itself.
-    const kept = size <= 4 || (access.reads && access.writes) ? (inRange < size ? 0 : size) : inRange - (inRange % 4);
-    if (kept <= 0) return undefined;
-    const address = base + scalar(wave, lane) + record * stride + offset;
-    return kept === size
-      ? inGlobal(wave, address, access)
-      : { ...inGlobal(wave, address, { ...access, size: kept }), kept };
   };
 }

@@ -1,8 +1,9 @@
 // Vector comparisons.
 
+import { memoized } from "../../../ir/support/memo.js";
 import { type Format, isNegative } from "../../float/formats.js";
 import type { Lane, Operation, Type } from "./operation.js";
-import { f16, f32, f64, i16, i32, i64, operation, u16, u32, u64, wideOperation } from "./operation.js";
+import { f16, f32, f64, i16, i32, i64, operation, u16, u32, u64 } from "./operation.js";
 
 const TYPES: Readonly<Record<string, Type>> = { i16, u16, i32, u32, i64, u64, f16, f32, f64 };
 
@@ -11,7 +12,7 @@ const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
 const CONDITIONS = "F LT EQ LE GT LG GE O U NGE NLG NGT NLE NEQ NLT TRU".split(" ");
 const INTEGER_SPELLINGS: Readonly<Record<string, string>> = { NE: "LG", T: "TRU" };
 
-const outcomeOf = <T>(a: T, b: T) => (a < b ? LESS : a > b ? GREATER : a === b ? EQUAL : UNORDERED);
+const outcomeOf = (a: number, b: number) => (a < b ? LESS : a > b ? GREATER : a === b ? EQUAL : UNORDERED);
 
 /** From 0: signalling NaN, quiet NaN, then -infinity, normal, denormal and zero, then their positives in reverse. */
 function classOf(format: Format, a: number, lane: Lane): number {
@@ -21,9 +22,12 @@ function classOf(format: Format, a: number, lane: Lane): number {
   return isNegative(a) ? 5 - rank : 6 + rank;
 }
 
-export function comparison(name: string): Operation | undefined {
-  const [, condition, typeName] = /^V_CMPX?_([A-Z]+)_([FIU]\d\d)/.exec(name) ?? [];
-  if (!condition) return undefined;
+const NAME = /^V_CMPX?_([A-Z]+)_([FIU]\d\d)/;
+
+export const comparison = (name: string) => (NAME.test(name) ? comparisonNamed(name) : undefined);
+
+const comparisonNamed = memoized((name: string): Operation => {
+  const [, condition, typeName] = NAME.exec(name) ?? [];
   const type = TYPES[typeName.toLowerCase()];
   const { format } = type;
   if (format && condition === "CLASS") {
@@ -34,10 +38,11 @@ export function comparison(name: string): Operation | undefined {
     return operation(undefined, [type, type === f16 ? u16 : u32], isInClass, { writesMask: true, denormals: "kept" });
   }
   const outcomes = CONDITIONS.indexOf(INTEGER_SPELLINGS[condition] ?? condition);
-  const compare = <T>(a: T, b: T, _: T, lane: Lane) => {
-    lane.flag = outcomes & outcomeOf(a, b) ? 1 : 0;
-    return a;
+  const isWide = type === i64 || type === u64;
+  const compare = (a: number, b: number, _: number, lane: Lane) => {
+    const byHigh = isWide ? outcomeOf(lane.highOf(0), lane.highOf(1)) : EQUAL;
+    lane.flag = outcomes & (byHigh === EQUAL ? outcomeOf(a, b) : byHigh) ? 1 : 0;
+    return 0;
   };
-  const define = type === i64 || type === u64 ? wideOperation : operation;
-  return define(undefined, [type, type], compare, { writesMask: true });
-}
+  return operation(undefined, [type, type], compare, { writesMask: true });
+});

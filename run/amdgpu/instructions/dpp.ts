@@ -1,5 +1,6 @@
 // DPP: the first source comes from another lane.
 
+import { checkSources } from "../checks/races.js";
 import type { Site } from "../site.js";
 import type { Wave } from "../wave.js";
 
@@ -52,7 +53,11 @@ export function exchangeOf(site: Site): Exchange | undefined {
   const isEnabled = (wave: Wave, lane: number) =>
     (rows >> (lane >> 4)) & (banks >> ((lane >> 2) & 3)) & 1 && (readsZero || hasSource(wave, lane));
   return {
-    enabledLanes: (wave) => wave.activeLanes().filter((lane) => isDpp8 || isEnabled(wave, lane)),
+    enabledLanes(wave) {
+      // Without bound_ctrl, a lane whose source is absent keeps what the program chose for it.
+      if (readsZero && !fetchesInactive) checkSources(site, wave, (lane) => sources[lane]);
+      return wave.activeLanes().filter((lane) => isDpp8 || isEnabled(wave, lane));
+    },
     move(wave, row, into) {
       for (let lane = 0; lane < wave.size; lane++) into[lane] = hasSource(wave, lane) ? row[sources[lane]] : 0;
       return into;

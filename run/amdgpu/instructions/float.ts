@@ -36,11 +36,11 @@ type Pick = typeof minimum;
 const pickOfTwo = (pick: Pick, a: number, b: number, lane: Lane) =>
   lane.ieee && (lane.signals(0) || lane.signals(1)) ? Number.NaN : pick(a, b);
 const pickOfThree =
-  (inner: Pick, outer: Pick): Compute<number> =>
+  (inner: Pick, outer: Pick): Compute =>
   (a, b, c, lane) =>
     lane.ieee && lane.signals(2) ? Number.NaN : outer(pickOfTwo(inner, a, b, lane), c);
 
-const median: Compute<number> = (a, b, c, lane) =>
+const median: Compute = (a, b, c, lane) =>
   Number.isNaN(a) || Number.isNaN(b) || Number.isNaN(c)
     ? pickOfThree(minimum, minimum)(a, b, c, lane)
     : Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
@@ -72,12 +72,12 @@ function sine(turns: number, quarters: number, family: Family): number {
 }
 
 export const unfusedMultiplyAdd =
-  (format: Format): Compute<number> =>
+  (format: Format): Compute =>
   (a, b, c, { rounding }) =>
     add(format, rounding, flush(format, multiply(format, rounding, a, b)), c);
 
 export const fusedMultiplyAdd =
-  (format: Format): Compute<number> =>
+  (format: Format): Compute =>
   (a, b, c, { rounding }) =>
     fma(format, rounding, a, b, c);
 
@@ -167,7 +167,7 @@ function segmentOfTwoOverPi(angle: number, segment: number): number {
 
 /** In the legacy operations, zero times anything is zero. */
 const zeroWins =
-  (compute: Compute<number>): Compute<number> =>
+  (compute: Compute): Compute =>
   (a, b, c, lane) =>
     a === 0 || b === 0 ? compute(0, 0, c, lane) : compute(a, b, c, lane);
 

@@ -2,8 +2,8 @@
 
 import { countOnes, reverse } from "../../cpu/bits.js";
 import { field, leadingZeros, limit, lowestOne } from "./bits.js";
-import type { Compute, Operation, Operations, Type } from "./operation.js";
-import { i16, i32, i64, operation, suffixed, u16, u32, u64, uniform, wideOperation } from "./operation.js";
+import type { Compute, Lane, Operation, Operations, Type } from "./operation.js";
+import { i16, i32, i64, operation, suffixed, u16, u32, u64, uniform } from "./operation.js";
 
 const { min, max, abs, imul } = Math;
 
@@ -36,13 +36,13 @@ function permutedByte(a: number, b: number, selector: number): number {
 }
 
 export function dotProduct(width: number, aIsSigned: boolean, bIsSigned: boolean, result: Type) {
-  const compute: Compute<number> = (a, b, c) =>
+  const compute: Compute = (a, b, c) =>
     c + sumOverFields(width, (at) => field(a, at, width, aIsSigned) * field(b, at, width, bIsSigned));
   return uniform(result, 3, compute);
 }
 
 function carrying(compute: (a: number, b: number, carry: number) => number, readsMask: boolean) {
-  const withCarry: Compute<number> = (a, b, _, lane) => {
+  const withCarry: Compute = (a, b, _, lane) => {
     const exact = compute(a, b, lane.flag);
     lane.flag = exact === exact >>> 0 ? 0 : 1;
     return exact;
@@ -50,14 +50,33 @@ function carrying(compute: (a: number, b: number, carry: number) => number, read
   return uniform(u32, 2, withCarry, { readsMask, writesMask: true });
 }
 
-function wideMultiplyAdd(narrow: Type, wide: Type) {
-  const withCarry: Compute<bigint> = (a, b, c, lane) => {
-    const exact = a * b + c;
-    lane.flag = Number((exact >> 64n) & 1n);
-    return exact;
-  };
-  return wideOperation(wide, [narrow, narrow, wide], withCarry, { writesMask: true });
+/** Gives the low word of a sum of two numbers of two words each. */
+function wideSum(lane: Lane, low: number, high: number, otherLow: number, otherHigh: number): number {
+  const sum = (low >>> 0) + otherLow;
+  lane.high = high + otherHigh + (sum > 0xffffffff ? 1 : 0);
+  return sum;
 }
+
+function wideMultiplyAdd(narrow: Type, wide: Type) {
+  const withCarry: Compute = (a, b, c, lane) => {
+    const low = wideSum(lane, imul(a, b), multiplyHigh(a, b), c, lane.highOf(2));
+    lane.flag = lane.high < 0 || lane.high > 0xffffffff ? 1 : 0;
+    return low;
+  };
+  return operation(wide, [narrow, narrow, wide], withCarry, { writesMask: true });
+}
+
+/** The high word of `high:low` shifted left by 0 to 63. */
+const highShifted = (high: number, low: number, by: number) =>
+  by < 32 ? (high << by) | ((low >>> 1) >>> (31 - by)) : low << by;
+
+const wideShiftRight = (type: Type) =>
+  operation(type, [u32, type], (by, low, _, lane) => {
+    const high = lane.highOf(1);
+    const shifted = type.signed ? high >> by : high >>> by;
+    lane.high = by & 32 ? (high < 0 ? -1 : 0) : shifted;
+    return by & 32 ? shifted : funnel(high, low, by & 31);
+  });
 
 const arithmetic = (type: Type): Operations => ({
   ADD: uniform(type, 2, (a, b) => a + b),
@@ -189,12 +208,17 @@ export const INTEGER_OPERATIONS: Operations = {
   V_DOT8_I32_I4: dotProduct(4, true, true, i32),
   V_DOT8_U32_U4: dotProduct(4, false, false, u32),
 
-  V_MOV_B64: wideOperation(u64, [u64], (a) => a),
-  V_LSHLREV_B64: wideOperation(u64, [u32, u64], (a, b) => b << (a & 63n)),
-  V_LSHRREV_B64: wideOperation(u64, [u32, u64], (a, b) => b >> (a & 63n)),
-  V_ASHRREV_I64: wideOperation(i64, [u32, i64], (a, b) => b >> (a & 63n)),
-  // A count above 4 shifts by nothing.
-  V_LSHL_ADD_U64: wideOperation(u64, [u64, u32, u64], (a, b, c) => ((b & 7n) > 4n ? a : a << (b & 7n)) + c),
+  V_MOV_B64: uniform(u64, 1, (a, _b, _c, lane) => wideSum(lane, a, lane.highOf(0), 0, 0)),
+  V_LSHLREV_B64: operation(u64, [u32, u64], (by, low, _, lane) =>
+    wideSum(lane, by & 32 ? 0 : low << by, highShifted(lane.highOf(1), low, by & 63) >>> 0, 0, 0),
+  ),
+  V_LSHRREV_B64: wideShiftRight(u64),
+  V_ASHRREV_I64: wideShiftRight(i64),
+  V_LSHL_ADD_U64: operation(u64, [u64, u32, u64], (low, count, addend, lane) => {
+    // A count above 4 shifts by nothing.
+    const by = (count & 7) > 4 ? 0 : count & 7;
+    return wideSum(lane, low << by, highShifted(lane.highOf(0), low, by) >>> 0, addend, lane.highOf(2));
+  }),
   V_MAD_U64_U32: wideMultiplyAdd(u32, u64),
   V_MAD_I64_I32: wideMultiplyAdd(i32, i64),
 };

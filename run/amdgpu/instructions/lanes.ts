@@ -1,5 +1,6 @@
 // Instructions that move values between lanes, or between a lane and a scalar register.
 
+import { checkSources } from "../checks/races.js";
 import type { Site, Value } from "../site.js";
 import type { Run, Wave } from "../wave.js";
 import { field } from "./bits.js";
@@ -14,6 +15,7 @@ function gather(
   const [from, to] = [site.register(source), site.register("vdst")];
   return (wave) => {
     if (site.unit === "LDS") wave.counters.issue(site);
+    if (inactive === "zero") checkSources(site, wave, (lane) => laneOf(wave, lane));
     const [row, result] = [wave.row(from), wave.row(to)];
     const lanes = wave.activeLanes();
     const gathered = lanes.map((lane) => {

@@ -1,19 +1,24 @@
 // Loads, stores and atomics: what moves between registers and the place that addresses.ts finds.
 
+import { once } from "../../../ir/support/memo.js";
 import type { Register } from "../../../targets/amdgpu/isa/instruction.js";
+import { wordsOf } from "../../cpu/bits.js";
+import { generate, js, type Source } from "../../cpu/generate.js";
 import { Fault, GARBAGE } from "../../cpu/memory.js";
+import { AccessCheck } from "../checks/races.js";
 import { hex, type Site, slotOf } from "../site.js";
 import type { Run, Wave } from "../wave.js";
-import type { Access, Locate, Place } from "./addresses.js";
+import type { Access, Locate } from "./addresses.js";
 import * as addresses from "./addresses.js";
 import { atomicOf } from "./atomics.js";
 import { field } from "./bits.js";
 import { u32, u64 } from "./operation.js";
+import { Places } from "./places.js";
 import { bigintOf } from "./values.js";
 
 const ADDRESSING: Readonly<Record<string, (site: Site, access: Access) => Locate>> = {
   DS: (site, access) => addresses.ldsAddressing(site, access, site.number("offset")),
-  FLAT: addresses.flatAddressing,
+  FLAT: (site, access) => addresses.globalAddressing(site, access, true),
   GLOBAL: addresses.globalAddressing,
   SCRATCH: addresses.scratchAddressing,
   BUFFER: addresses.bufferAddressing,
@@ -30,24 +35,71 @@ export function memoryInstruction(site: Site): Run | undefined {
   if (site.unit === "SMEM") return scalarLoad(site);
   if (site.name.includes("_TR_B")) return transposedRead(site);
   const addressing = ADDRESSING[site.name.split("_")[0]];
-  const perLane = addressing && (transfer(site, addressing) ?? atomic(site, addressing));
-  if (!perLane) return undefined;
+  return addressing && (transfer(site, addressing) ?? atomic(site, addressing));
+}
+
+const PLACES = [new Places(), new Places()];
+
+/** Moves the lanes' data for one of the instruction's addresses. */
+type Move = (wave: Wave, places: Places, lanes: readonly number[], part: number) => void;
+
+const ALONE = Array.from({ length: 64 }, (_, lane) => [lane]);
+
+/** All addresses are read before any register is written. */
+function accessing(site: Site, access: Access, locators: readonly Locate[], move: Move): Run {
+  const check = new AccessCheck(site, access);
   return (wave) => {
-    wave.counters.issue(site, addresses.countingUnit(wave, site));
-    for (const lane of wave.activeLanes()) {
-      wave.lane = lane;
-      perLane(wave, lane);
+    const { watcher } = wave.block;
+    const lanes = wave.activeLanes();
+    if (watcher) {
+      wave.counters.issue(site, addresses.countingUnit(wave, site));
+      check.begin(watcher, wave);
+    }
+    for (let part = 0; part < locators.length; part++) {
+      PLACES[part].common = undefined;
+      locators[part](wave, PLACES[part]);
+    }
+    for (let part = 0; part < locators.length; part++) {
+      // The search for races looks at what each lane's write has changed.
+      if (watcher) {
+        for (const lane of lanes) {
+          wave.lane = lane;
+          check.lane(watcher, wave, PLACES[part], lane);
+          if (access.writes) move(wave, PLACES[part], ALONE[lane], part);
+        }
+      }
+      if (!watcher || !access.writes) move(wave, PLACES[part], lanes, part);
     }
     wave.lane = -1;
   };
 }
 
-type PerLane = (wave: Wave, lane: number) => void;
+type Mover = (places: Places, lanes: readonly number[], row: Int32Array, at: number, kept: number) => void;
+
+const UNITS = { 1: [js`Int8`, js`Uint8`], 2: [js`Int16`, js`Uint16`], 4: [js`Int32`, js`Int32`] };
+const movers = new Map<string, Mover>();
+
+/** Between a register and the word `at` of each lane's access. A load keeps the register's bits in `kept`. */
+const moverOf = (reads: boolean, size: 1 | 2 | 4, signed: boolean, shift: number, mask: number) =>
+  once(movers, `${[reads, size, signed, shift, mask]}`, () => {
+    const unit = UNITS[size][signed ? 0 : 1];
+    const step = (view: Source, isReached: Source) =>
+      reads
+        ? js`row[lane] = row[lane] & kept | ((${isReached} ? ${view}.get${unit}(offsets[lane] + at, true) : 0) & ${mask}) << ${shift};`
+        : js`if (${isReached}) ${view}.set${unit}(offsets[lane] + at, row[lane] >> ${shift}, true);`;
+    const loop = (body: Source) =>
+      js`for (let index = 0; index < lanes.length; index++) { const lane = lanes[index]; ${body} }`;
+    return generate(js`({ common, offsets, views, sizes }, lanes, row, at, kept) => {
+      const view = common?.view;
+      if (view) ${loop(step(js`view`, js`true`))} else ${loop(step(js`views[lane]`, js`at < sizes[lane]`))}
+    }`);
+  });
+
 type Addressing = (typeof ADDRESSING)[string];
 
 const firstOf = (site: Site, ...names: string[]) => site.register(names.find((name) => site.value(name)) ?? "");
 
-function transfer(site: Site, addressing: Addressing): PerLane | undefined {
+function transfer(site: Site, addressing: Addressing): Run | undefined {
   const [, verb, pair, type, isHalf, isHigh] = TRANSFER.exec(site.name) ?? [];
   if (!verb) return undefined;
   const size = sizeOf(type);
@@ -58,35 +110,22 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
     ? ["offset0", "offset1"].map((name) => addresses.ldsAddressing(site, access, site.number(name) * stride))
     : [addressing(site, access)];
   const shift = isHigh ? 16 : 0;
-
-  if (!reads) {
-    const slots = (pair ? [site.register("data0"), site.register("data1")] : [firstOf(site, "vdata", "data0")]).map(
-      slotOf,
-    );
-    return (wave, lane) => {
-      for (let part = 0; part < slots.length; part++) {
-        const place = locators[part](wave, lane);
-        for (let at = 0; place && at < (place.kept ?? size); at += 4)
-          write(place, at, size, wave.rows[slots[part] + at / 4][lane] >> shift);
-      }
-    };
-  }
-  const signed = /^(I|SBYTE|SSHORT)/.test(type);
-  const first = slotOf(firstOf(site, "vdst", "vdata"));
-  // With SRAM ECC, a load of one half clears the other, and code that may run with it can't count on either.
-  const mayClear = (wave: Wave) =>
-    site.family.targetFeatures.includes("sramecc") && wave.block.image.object.features.get("sramecc") !== false;
-  return (wave, lane) => {
-    let slot = first;
-    for (const place of locators.map((locate) => locate(wave, lane))) {
-      for (let at = 0; at < size; at += 4) {
-        const value = place && at < (place.kept ?? size) ? read(place, at, size, signed) : 0;
-        const row = wave.rows[slot++];
-        if (!isHalf) row[lane] = value;
-        else row[lane] = (mayClear(wave) ? 0 : row[lane] & ~(0xffff << shift)) | ((value & 0xffff) << shift);
-      }
-    }
-  };
+  const mover = moverOf(
+    reads,
+    Math.min(size, 4) as 1 | 2 | 4,
+    /^(I|SBYTE|SSHORT)/.test(type),
+    shift,
+    isHalf ? 0xffff : -1,
+  );
+  const first = slotOf(reads ? firstOf(site, "vdst", "vdata") : firstOf(site, "vdata", "data0"));
+  const slots = [first, pair && !reads ? slotOf(site.register("data1")) : first + size / 4];
+  const hasEcc = site.family.targetFeatures.includes("sramecc");
+  return accessing(site, access, locators, ({ rows, block }, places, lanes, part) => {
+    // With SRAM ECC, a load of one half clears the other, and code that may run with it can't count on either.
+    const keeps = isHalf && !(hasEcc && block.image.object.features.get("sramecc") !== false);
+    for (let at = 0; at < size; at += 4)
+      mover(places, lanes, rows[slots[part] + (at >> 2)], at, keeps ? ~(0xffff << shift) : 0);
+  });
 }
 
 /**
@@ -94,55 +133,48 @@ function transfer(site: Site, addressing: Addressing): PerLane | undefined {
  */
 function transposedRead(site: Site): Run {
   const size = site.name.endsWith("B16") ? 2 : 1;
-  const locate = ADDRESSING.DS(site, { size: 8, align: 8, reads: true, writes: false, returns: true });
+  const access = { size: 8, align: 8, reads: true, writes: false, returns: true };
   const result = site.register("vdst");
-  return (wave) => {
-    if (wave.activeLanes().length < wave.size) throw new Fault("needs every lane to be active");
-    wave.counters.issue(site);
-    const places = wave.activeLanes().map((lane) => locate(wave, lane) as Place);
-    for (const lane of wave.activeLanes()) {
+  const gather = accessing(site, access, [ADDRESSING.DS(site, access)], (wave, { offsets }, lanes) => {
+    for (const lane of lanes) {
       for (const word of [0, 1]) wave.row(result, word)[lane] = 0;
       for (let byte = 0; byte < 8; byte++) {
         const from = (16 * Math.floor(byte / size) + (lane & 15)) * size + (byte % size);
-        const { view, offset } = places[(lane & ~15) + (from >> 3)];
-        wave.row(result, byte >> 2)[lane] |= view.getUint8(offset + (from & 7)) << (8 * (byte & 3));
+        const other = (lane & ~15) + (from >> 3);
+        wave.row(result, byte >> 2)[lane] |= wave.block.lds.bytes[offsets[other] + (from & 7)] << (8 * (byte & 3));
       }
     }
+  });
+  return (wave) => {
+    if (wave.activeLanes().length < wave.size) throw new Fault("needs every lane to be active");
+    gather(wave);
   };
 }
 
-function read({ view, offset }: Place, at: number, size: number, signed: boolean): number {
-  if (size >= 4) return view.getInt32(offset + at, true);
-  if (size === 2) return signed ? view.getInt16(offset, true) : view.getUint16(offset, true);
-  return signed ? view.getInt8(offset) : view.getUint8(offset);
-}
-
-function write({ view, offset }: Place, at: number, size: number, value: number): void {
-  if (size >= 4) view.setInt32(offset + at, value, true);
-  else if (size === 2) view.setInt16(offset, value, true);
-  else view.setInt8(offset, value);
-}
-
-function atomic(site: Site, addressing: Addressing): PerLane | undefined {
+function atomic(site: Site, addressing: Addressing): Run | undefined {
   const { update, bits } = atomicOf(site) ?? {};
   if (!update || !bits) return undefined;
   const words = bits / 32;
   const result = site.value("vdst") as Register | undefined;
-  const locate = addressing(site, { size: 4 * words, align: 4 * words, reads: true, writes: true, returns: !!result });
+  const access = { size: 4 * words, align: 4 * words, reads: true, writes: true, returns: !!result };
   const data = firstOf(site, "vdata", "data0");
   const second = site.value("data1") ? slotOf(site.register("data1")) : slotOf(data) + data.dwords - words;
   const type = bits === 64 ? u64 : u32;
   const datum = ({ rows }: Wave, slot: number, lane: number) =>
     bigintOf(type, rows[slot][lane], rows[slot + words - 1][lane]);
-  return (wave, lane) => {
-    const place = locate(wave, lane);
-    const old = [0, words - 1].map((word) => (place ? read(place, 4 * word, 4, false) : 0));
-    const value = update(bigintOf(type, old[0], old[1]), datum(wave, slotOf(data), lane), datum(wave, second, lane));
-    for (let word = 0; word < words; word++) {
-      if (place) write(place, 4 * word, 4, Number(BigInt.asIntN(32, value >> BigInt(32 * word))));
-      if (result) wave.row(result, word)[lane] = old[word];
+  return accessing(site, access, [addressing(site, access)], (wave, { common, views, offsets, sizes }, lanes) => {
+    for (const lane of lanes) {
+      const view = common?.view ?? (sizes[lane] > 0 ? views[lane] : undefined);
+      const old = [0, words - 1].map((word) => view?.getInt32(offsets[lane] + 4 * word, true) ?? 0);
+      const value = wordsOf(
+        update(bigintOf(type, old[0], old[1]), datum(wave, slotOf(data), lane), datum(wave, second, lane)),
+      );
+      for (let word = 0; word < words; word++) {
+        view?.setInt32(offsets[lane] + 4 * word, value[word], true);
+        if (result) wave.row(result, word)[lane] = old[word];
+      }
     }
-  };
+  });
 }
 
 function scalarLoad(site: Site): Run | undefined {

@@ -19,6 +19,10 @@ export interface Lane {
   readonly index: number;
   /** The lane's bit of the mask that is read, which an operation replaces with its bit of the mask that is written. */
   flag: number;
+  /** The high word of a 64-bit integer result, exact and with its sign. */
+  high: number;
+  /** That of a source. */
+  highOf(source: number): number;
   readonly rounding: Rounding;
   readonly family: Family;
   /** Whether a source is a signalling NaN. */
@@ -34,39 +38,31 @@ export interface Traits {
   readonly denormals?: "flushed" | "kept" | "as min and max";
 }
 
-export type Compute<T> = (a: T, b: T, c: T, lane: Lane) => T;
+export type Compute = (a: number, b: number, c: number, lane: Lane) => number;
 
 /**
  * A float result is rounded to its type afterwards. An integer result is exact where `clamp` may saturate it, and is cut
- * to its width otherwise. A comparison has no result. With any 64-bit integer, all values are bigints.
+ * to its width otherwise. A comparison has no result. A 64-bit integer's value here is its low word, unsigned.
  */
-export type Operation = Traits & { readonly result?: Type; readonly sources: readonly Type[] } & (
-    | { readonly isWide: false; readonly compute: Compute<number> }
-    | { readonly isWide: true; readonly compute: Compute<bigint> }
-  );
+export interface Operation extends Traits {
+  readonly result?: Type;
+  readonly sources: readonly Type[];
+  readonly compute: Compute;
+}
 
 export type Operations = Readonly<Record<string, Operation>>;
 
 export function operation(
   result: Type | undefined,
   sources: readonly Type[],
-  compute: Compute<number>,
+  compute: Compute,
   traits: Traits = {},
 ): Operation {
-  return { result, sources, isWide: false, compute, ...traits };
-}
-
-export function wideOperation(
-  result: Type | undefined,
-  sources: readonly Type[],
-  compute: Compute<bigint>,
-  traits: Traits = {},
-): Operation {
-  return { result, sources, isWide: true, compute, ...traits };
+  return { result, sources, compute, ...traits };
 }
 
 /** With `count` sources of the result's type. */
-export function uniform(type: Type, count: number, compute: Compute<number>, traits?: Traits): Operation {
+export function uniform(type: Type, count: number, compute: Compute, traits?: Traits): Operation {
   return operation(type, new Array<Type>(count).fill(type), compute, traits);
 }
 

@@ -29,6 +29,7 @@ export function scalarFloatInstruction(site: Site): Run | undefined {
     operation,
     sources,
     masksOut: [],
+    loop: undefined,
     clamps: site.number("clamp") === 1,
     factor: OUTPUT_FACTORS[site.number("omod")],
   };

@@ -1,6 +1,6 @@
 // Scalar arithmetic. An operation's name ends in its type, which says whether its sources are signed and how wide they are.
 
-import { countOnes, reverse } from "../../cpu/bits.js";
+import { countOnes, joined, reverse } from "../../cpu/bits.js";
 import { EXEC, SCC, type Site, type Value } from "../site.js";
 import type { Run, Wave } from "../wave.js";
 import { greater, lesser } from "./bits.js";
@@ -143,9 +143,8 @@ function readerOf(site: Site, name: string, signed: boolean): (wave: Wave) => bi
 /** A 64-bit operand's literal is extended as the operation's type says. */
 function readScalar(wave: Wave, value: Value, isWide: boolean, signed: boolean): bigint {
   const low = wave.word(value);
-  if (!isWide || (value.kind === "constant" && value.literal)) return BigInt(signed ? low : low >>> 0);
-  const high = wave.word(value, 1);
-  return (BigInt(signed ? high : high >>> 0) << 32n) | BigInt(low >>> 0);
+  if (!isWide || (value.kind === "constant" && value.literal)) return joined(low, signed ? low >> 31 : 0, signed);
+  return joined(low, wave.word(value, 1), signed);
 }
 
 export function scalarInstruction(site: Site): Run | undefined {

@@ -1,8 +1,7 @@
 // Between the bits in a lane's registers and the value that they stand for.
 
-import { flush, halfFromBits, halfToBits, Rounding, round } from "../../float/formats.js";
-import { field } from "./bits.js";
-import { f16, f32, f64, i32, type Type, u32 } from "./operation.js";
+import { Rounding } from "../../float/formats.js";
+import { f16, f32, f64, type Type } from "./operation.js";
 
 /** A word for each lane, and another for a 64-bit type. */
 export interface Bits {
@@ -10,37 +9,14 @@ export interface Bits {
   high: Int32Array;
 }
 
-const words = new Int32Array(2);
-const single = new Float32Array(words.buffer);
-const double = new Float64Array(words.buffer);
-
-export function numberOf(type: Type, low: number, high: number): number {
-  if (type === i32) return low;
-  if (type === u32) return low >>> 0;
-  if (!type.format) return field(low, 0, 16, type.signed);
-  if (type === f16) return halfFromBits(low & 0xffff);
-  words[0] = low;
-  words[1] = high;
-  return type === f32 ? single[0] : double[0];
+export function isNaNBits(type: Type, low: number, high: number): boolean {
+  if (type === f64) return (high & 0x7fffffff) + (low === 0 ? 0 : 0.5) > 0x7ff00000;
+  return type === f32 ? (low & 0x7fffffff) > 0x7f800000 : type === f16 && (low & 0x7fff) > 0x7c00;
 }
 
 export function bigintOf({ bits, signed }: Type, low: number, high: number): bigint {
   if (bits < 64) return BigInt(signed ? low : low >>> 0);
   return (BigInt(signed ? high : high >>> 0) << 32n) | BigInt(low >>> 0);
-}
-
-export function putBigint(value: bigint, into: Bits, lane: number): void {
-  into.low[lane] = Number(BigInt.asIntN(32, value));
-  into.high[lane] = Number(BigInt.asIntN(32, value >> 32n));
-}
-
-/** The value must be one that the type has. */
-export function putFloat(type: Type, value: number, into: Bits, lane: number): void {
-  if (type === f16) words[0] = halfToBits(value);
-  else if (type === f32) single[0] = value;
-  else double[0] = value;
-  into.low[lane] = words[0];
-  into.high[lane] = words[1];
 }
 
 const exponentBits = (type: Type) => (type === f16 ? 5 : type === f32 ? 8 : 11);
@@ -71,10 +47,3 @@ export const keepsDenormalSources = (mode: number, type: Type) => (mode & (type 
 export const keepsDenormalResults = (mode: number, type: Type) => (mode & (type === f32 ? 0x20 : 0x80)) !== 0;
 export const clampsNaN = (mode: number) => (mode & 0x100) !== 0;
 export const isIeee = (mode: number) => (mode & 0x200) !== 0;
-
-/** Rounds to a float type. */
-export function fit({ format }: Type, rounding: Rounding, keepsDenormals: boolean, value: number): number {
-  if (!format) return value;
-  const rounded = round(format, rounding, value);
-  return keepsDenormals ? rounded : flush(format, rounded);
-}

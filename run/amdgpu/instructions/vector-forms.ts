@@ -1,8 +1,10 @@
 // From a vector instruction in any of its forms to parts: which bits each source is, and which bits the result fills.
 
+import { once } from "../../../ir/support/memo.js";
 import { inlineCode, inlineConstant } from "../../../targets/amdgpu/isa/constants.js";
 import { ABS, type Instruction, NEG, type Register, SEXT } from "../../../targets/amdgpu/isa/instruction.js";
 import { F32 } from "../../float/formats.js";
+import { checkDivisor } from "../checks/races.js";
 import { EXEC, type Site, type Value, VCC, valueIn } from "../site.js";
 import type { Run } from "../wave.js";
 import { comparison } from "./compare.js";
@@ -13,6 +15,9 @@ import { f16, f32, i32, i64, type Operation, operation, type Type, u16, u32 } fr
 import { type Destination, OUTPUT_FACTORS, type Part, runParts, type Source, type Span } from "./vector.js";
 
 const OPERATIONS = { ...INTEGER_OPERATIONS, ...FLOAT_OPERATIONS };
+
+/** Each operation gets a loop that V8 must compile, so those that are made on demand are kept. */
+const MIXED = new Map<string, Operation>();
 
 const WORD: Span = { at: 0, width: 32 };
 const half = (isHigh: unknown): Span => ({ at: isHigh ? 16 : 0, width: 16 });
@@ -32,7 +37,14 @@ export function vectorInstruction(site: Site): Run | undefined {
     new Operands(site, each).parts(),
   );
   const exchange = exchangeOf(site);
-  return (wave) => runParts(wave, parts, exchange);
+  if (site.name !== "V_RCP_IFLAG_F32") return (wave) => runParts(wave, parts, exchange);
+  const [{ value }] = parts[0].sources;
+  return (wave) => {
+    checkDivisor(site, wave, (lane) =>
+      value.kind === "register" && value.file !== "s" ? wave.row(value)[lane] : wave.word(value),
+    );
+    runParts(wave, parts, exchange);
+  };
 }
 
 class Operands {
@@ -93,7 +105,16 @@ class Operands {
     const namedMask = sources.length < 3 ? valueIn(instruction, "src2") : undefined;
     const maskIn = operation.readsMask ? (namedMask ?? site.alsoReads(vcc)) : undefined;
     const factor = OUTPUT_FACTORS[this.number("omod") ?? 0];
-    return { operation, sources, destination, maskIn, masksOut, clamps: this.number("clamp") === 1, factor };
+    return {
+      operation,
+      sources,
+      destination,
+      maskIn,
+      masksOut,
+      clamps: this.number("clamp") === 1,
+      factor,
+      loop: undefined,
+    };
   }
 
   private plainPart(operation: Operation): Part {
@@ -151,12 +172,16 @@ class Operands {
     const result = name.endsWith("F32") ? f32 : f16;
     const span = result === f32 ? WORD : half(name.includes("MIXHI"));
     const types = sources.map(({ type }) => type);
-    return this.part(operation(result, types, compute), sources, {
-      register: this.vdst,
-      word: 0,
-      ...span,
-      rest: "kept",
-    });
+    return this.part(
+      once(MIXED, `${name} ${types.map(({ bits }) => bits)}`, () => operation(result, types, compute)),
+      sources,
+      {
+        register: this.vdst,
+        word: 0,
+        ...span,
+        rest: "kept",
+      },
+    );
   }
 
   private dotProduct(): Operation {

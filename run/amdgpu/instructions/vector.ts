@@ -2,15 +2,13 @@
 // before any writes, so results may overlap sources.
 
 import type { Register } from "../../../targets/amdgpu/isa/instruction.js";
-import type { Family } from "../../../targets/amdgpu/isa/table.js";
-import { flush, Rounding } from "../../float/formats.js";
 import type { Value } from "../site.js";
 import type { Wave } from "../wave.js";
-import { field, limit } from "./bits.js";
+import { field } from "./bits.js";
 import type { Exchange } from "./dpp.js";
-import type { Compute, Lane, Operation, Type } from "./operation.js";
+import { type LaneLoop, laneLoop, type Manner, state } from "./lane-loop.js";
+import type { Type } from "./operation.js";
 import type { Bits } from "./values.js";
-import * as values from "./values.js";
 
 /** Some bits of a word. */
 export interface Span {
@@ -36,14 +34,13 @@ export interface Destination extends Span {
 }
 
 /** An instruction, or one half of a packed or dual one. */
-export interface Part {
-  readonly operation: Operation;
+export interface Part extends Manner {
   readonly sources: readonly Source[];
   readonly destination?: Destination;
   readonly maskIn?: Value;
   readonly masksOut: readonly Register[];
-  readonly clamps: boolean;
-  readonly factor: number;
+  /** For the mode in which it ran last. */
+  loop: { readonly mode: number; readonly run: LaneLoop } | undefined;
 }
 
 /** By omod. */
@@ -52,43 +49,41 @@ export const OUTPUT_FACTORS = [1, 2, 4, 0.5];
 const row = () => new Int32Array(64);
 const newBits = (): Bits => ({ low: row(), high: row() });
 
-/** A source, fetched. `bits` are a register's own rows where nothing changes them, and otherwise the spare ones. */
-const inputs = [0, 1, 2].map(() => ({ bits: newBits(), spare: newBits(), numbers: new Float64Array(64) }));
+/** For sources that are not a register's own rows. */
+const spares = [newBits(), newBits(), newBits()];
 const outputs = [0, 1].map(() => ({ bits: newBits(), mask: new Int32Array(2) }));
-const results = new Float64Array(64);
-
-class LaneState implements Lane {
-  index = 0;
-  flag = 0;
-  rounding = Rounding.Nearest;
-  family!: Family;
-  ieee = false;
-  sources: readonly Source[] = [];
-
-  signals(source: number): boolean {
-    const { bits, numbers } = inputs[source];
-    return Number.isNaN(numbers[this.index]) && !values.isQuiet(this.sources[source].type, bits, this.index);
-  }
-}
-
-const state = new LaneState();
+const inPlace = newBits();
 
 export function runParts(wave: Wave, parts: readonly Part[], exchange: Exchange | undefined): void {
   const lanes = exchange ? exchange.enabledLanes(wave) : wave.activeLanes();
-  for (let index = 0; index < parts.length; index++) computePart(wave, lanes, parts[index], exchange, outputs[index]);
+  const { destination, operation, masksOut } = parts[0];
+  // A lane reads all its sources before it writes, so one part that fills whole registers needs no room between.
+  if (parts.length === 1 && (destination?.width ?? 32) === 32) {
+    if (destination) inPlace.low = wave.row(destination.register, destination.word);
+    inPlace.high =
+      destination && operation.result?.bits === 64 ? wave.row(destination.register, 1) : outputs[0].bits.high;
+    computePart(wave, lanes, parts[0], exchange, inPlace);
+    for (const register of masksOut) wave.writeWords(register, state.mask[0], state.mask[1]);
+    return;
+  }
   for (let index = 0; index < parts.length; index++) {
-    const { destination, masksOut, operation } = parts[index];
+    computePart(wave, lanes, parts[index], exchange, outputs[index].bits);
+    outputs[index].mask[0] = state.mask[0];
+    outputs[index].mask[1] = state.mask[1];
+  }
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index];
     const { bits, mask } = outputs[index];
-    if (destination) store(wave, lanes, destination, bits, operation.result?.bits === 64);
-    for (const register of masksOut) wave.writeWords(register, mask[0], mask[1]);
+    if (part.destination) store(wave, lanes, part.destination, bits, part.operation.result?.bits === 64);
+    for (const register of part.masksOut) wave.writeWords(register, mask[0], mask[1]);
   }
 }
 
 /** For a part whose sources are scalar. */
 export function computeOnce(wave: Wave, part: Part): { word: number; flag: number } {
-  const [output] = outputs;
-  computePart(wave, [0], part, undefined, output);
-  return { word: output.bits.low[0], flag: output.mask[0] };
+  const [{ bits }] = outputs;
+  computePart(wave, [0], part, undefined, bits);
+  return { word: bits.low[0], flag: state.mask[0] };
 }
 
 function computePart(
@@ -96,119 +91,41 @@ function computePart(
   lanes: readonly number[],
   part: Part,
   exchange: Exchange | undefined,
-  output: Output,
+  into: Bits,
 ): void {
-  const { operation, sources } = part;
+  const { sources, maskIn } = part;
+  const { mode } = wave;
   for (let at = 0; at < sources.length; at++) fetch(wave, lanes, sources[at], at, at === 0 ? exchange : undefined);
-  state.family = wave.block.image.object.family;
-  state.ieee = state.family.hasIeeeMode && values.isIeee(wave.mode);
-  state.sources = sources;
-  state.rounding = values.roundingOf(wave.mode, operation.result);
-  output.mask[0] = output.mask[1] = 0;
-  if (operation.isWide) computeWide(lanes, part, operation.compute, output);
-  else computeNumbers(wave, lanes, part, operation.compute, output);
+  if (maskIn) {
+    state.mask[0] = wave.word(maskIn);
+    state.mask[1] = wave.word(maskIn, 1);
+  }
+  if (part.loop?.mode !== mode) part.loop = { mode, run: laneLoop(part, mode, wave.block.image.object.family) };
+  part.loop.run(lanes, into);
 }
 
 function fetchWord(wave: Wave, value: Value, word: number, spare: Int32Array, exchange?: Exchange): Int32Array {
-  if (value.kind === "constant" || value.file === "s") return spare.fill(wave.word(value, word));
-  return exchange ? exchange.move(wave, wave.row(value, word), spare) : wave.row(value, word);
+  if (value.kind !== "constant" && value.file !== "s")
+    return exchange ? exchange.move(wave, wave.row(value, word), spare) : wave.row(value, word);
+  const bits = wave.word(value, word);
+  // For so few lanes, a loop is quicker than the call that `fill` makes.
+  for (let lane = 0; lane < wave.size; lane++) spare[lane] = bits;
+  return spare;
 }
 
 function fetch(wave: Wave, lanes: readonly number[], source: Source, index: number, exchange?: Exchange): void {
   const { type, value, at, width, extendsSign, abs, neg } = source;
-  const { bits, spare } = inputs[index];
+  const bits = state.inputs[index];
+  const spare = spares[index];
   bits.low = fetchWord(wave, value, source.word, spare.low, exchange);
   if (type.bits === 64) bits.high = fetchWord(wave, value, 1, spare.high, exchange);
-  if (width === 32 && !abs && !neg) return;
+  if (at === 0 && width >= Math.min(type.bits, 32) && !abs && !neg) return;
   const side = type.bits === 64 ? "high" : "low";
   const [from, to] = [bits[side], spare[side]];
   const sign = 1 << (type.bits - 1);
   const [kept, flipped] = [abs ? ~sign : -1, neg ? sign : 0];
   for (const lane of lanes) to[lane] = (field(from[lane], at, width, extendsSign) & kept) ^ flipped;
   bits[side] = to;
-}
-
-type Output = (typeof outputs)[number];
-
-function computeWide(lanes: readonly number[], part: Part, compute: Compute<bigint>, output: Output): void {
-  const { sources, clamps, operation } = part;
-  const read = (index: number, lane: number) => {
-    const { low, high } = inputs[index].bits;
-    return index < sources.length ? values.bigintOf(sources[index].type, low[lane], high[lane]) : 0n;
-  };
-  const least = operation.result?.signed ? -(1n << 63n) : 0n;
-  const most = least + (1n << 64n) - 1n;
-  for (const lane of lanes) {
-    state.flag = 0;
-    const value = compute(read(0, lane), read(1, lane), read(2, lane), state);
-    output.mask[lane >> 5] |= state.flag << lane;
-    values.putBigint(!clamps ? value : value < least ? least : value > most ? most : value, output.bits, lane);
-  }
-}
-
-/** Undefined where the mode decides what becomes of denormals. */
-function alwaysKeeps({ denormals }: Operation): boolean | undefined {
-  if (denormals === "as min and max") return !state.family.hasFlushingMinMax || undefined;
-  return denormals && denormals === "kept";
-}
-
-function computeNumbers(
-  wave: Wave,
-  lanes: readonly number[],
-  part: Part,
-  compute: Compute<number>,
-  output: Output,
-): void {
-  const { sources, maskIn, operation } = part;
-  for (let index = 0; index < sources.length; index++) {
-    const { type } = sources[index];
-    const { bits, numbers } = inputs[index];
-    const { low, high } = bits;
-    for (const lane of lanes) numbers[lane] = values.numberOf(type, low[lane], high[lane]);
-    const keeps = alwaysKeeps(operation) ?? values.keepsDenormalSources(wave.mode, type);
-    if (type.format && !keeps) for (const lane of lanes) numbers[lane] = flush(type.format, numbers[lane]);
-  }
-  const a = inputs[0].numbers;
-  const b = inputs[1].numbers;
-  const c = inputs[2].numbers;
-  const flagsLow = maskIn ? wave.word(maskIn) : 0;
-  const flagsHigh = maskIn ? wave.word(maskIn, 1) : 0;
-  const { mask, bits } = output;
-  for (const lane of lanes) {
-    state.index = lane;
-    state.flag = ((lane < 32 ? flagsLow : flagsHigh) >>> lane) & 1;
-    results[lane] = compute(a[lane], b[lane], c[lane], state);
-    mask[lane >> 5] |= state.flag << lane;
-  }
-  const { result } = operation;
-  if (result?.format) finishFloats(wave.mode, lanes, part, result, bits);
-  else if (result) finishIntegers(lanes, part, result, bits.low);
-}
-
-function finishIntegers(lanes: readonly number[], { clamps, sources }: Part, { bits, signed }: Type, into: Int32Array) {
-  if (clamps && !sources[0].type.format) {
-    const least = signed ? -(2 ** (bits - 1)) : 0;
-    for (const lane of lanes) results[lane] = limit(results[lane], least, least + 2 ** bits - 1);
-  }
-  const kept = bits === 16 ? 0xffff : -1;
-  for (const lane of lanes) into[lane] = results[lane] & kept;
-}
-
-function finishFloats(mode: number, lanes: readonly number[], part: Part, type: Type, into: Bits): void {
-  const { clamps, sources, operation } = part;
-  const keeps = alwaysKeeps(operation) ?? values.keepsDenormalResults(mode, type);
-  // The hardware ignores omod in IEEE mode, and where results may be denormal.
-  const factor = state.ieee || values.keepsDenormalResults(mode, type) ? 1 : part.factor;
-  for (const lane of lanes) {
-    let value = values.fit(type, state.rounding, keeps, results[lane] * factor);
-    if (clamps)
-      value = Number.isNaN(value) && (values.clampsNaN(mode) || !state.family.hasIeeeMode) ? 0 : limit(value, 0, 1);
-    if (!Number.isNaN(value)) values.putFloat(type, value, into, lane);
-    else {
-      const index = sources.findIndex((_, at) => Number.isNaN(inputs[at].numbers[lane]));
-      values.putNaN(type, into, lane, index < 0 ? undefined : { type: sources[index].type, bits: inputs[index].bits });
-    }
-  }
 }
 
 function store(wave: Wave, lanes: readonly number[], destination: Destination, { low, high }: Bits, isWide: boolean) {

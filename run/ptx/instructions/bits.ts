@@ -185,7 +185,9 @@ export const BITS: Family = {
     const left = decoder.required("l", "r") === "l";
     const limit = decoder.required("clamp", "wrap") === "clamp" ? js`Math.min(z, 32)` : js`z & 31`;
     const [d, low, high, count] = [decoder.destination(B32), ...decoder.sources(B32, 2), shiftCount(decoder)] as const;
-    const shifted = left ? js`r[${high}] << z | r[${low}] >>> 1 >>> 31 - z` : js`r[${low}] >>> z | r[${high}] << 1 << 31 - z`;
+    const shifted = left
+      ? js`r[${high}] << z | r[${low}] >>> 1 >>> 31 - z`
+      : js`r[${low}] >>> z | r[${high}] << 1 << 31 - z`;
     return js`${count} z = ${limit}; r[${d}] = z < 32 ? ${shifted} : r[${left ? low : high}];`;
   },
   popc: (decoder) => counting(decoder, "b32 b64", (low, high) => countOnes(low) + countOnes(high)),

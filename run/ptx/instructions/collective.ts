@@ -73,10 +73,16 @@ export const COLLECTIVE: Family = {
     const meet = decodeMeeting(decoder, true);
     return (r, thread) => {
       const source = shuffleSource(mode, thread.lane, r[b], r[c]);
-      meet(r, thread, r[a], (values) => {
-        r[d] = values[source < 0 ? thread.lane : source] ?? GARBAGE;
-        r[p] = Number(source >= 0);
-      }, source);
+      meet(
+        r,
+        thread,
+        r[a],
+        (values) => {
+          r[d] = values[source < 0 ? thread.lane : source] ?? GARBAGE;
+          r[p] = Number(source >= 0);
+        },
+        source,
+      );
     };
   },
   vote(decoder) {

@@ -5,7 +5,17 @@ import { BF16, F32, F64, flush, fromInteger, Rounding, round, roundToIntegral } 
 import { type Decoder, type Family, Fit } from "../decoder.js";
 import type { Handler } from "../thread.js";
 import { type FloatType, isFloat, type Type, typeNamed } from "../types.js";
-import { extended, floatIn, putFloat, readBig, readFloat, readInteger, writeBig, writeFloat, writeInteger } from "../values.js";
+import {
+  extended,
+  floatIn,
+  putFloat,
+  readBig,
+  readFloat,
+  readInteger,
+  writeBig,
+  writeFloat,
+  writeInteger,
+} from "../values.js";
 import { ROUNDINGS, rectify, saturate } from "./float.js";
 import { INTEGERS, move } from "./integer.js";
 import { decodePackedConvert } from "./packed-convert.js";
@@ -15,7 +25,8 @@ const TO_INTEGRAL = { rni: Rounding.Nearest, rzi: Rounding.Zero, rmi: Rounding.D
 
 function pack(d: number, parts: readonly number[], bits: number): Handler {
   // A shift count wraps at 32, which suits the high word.
-  const add = (part: number, at: number) => js`${at * bits < 32 ? js`x` : js`y`} |= ${extended(part, bits, false)} << ${at * bits};`;
+  const add = (part: number, at: number) =>
+    js`${at * bits < 32 ? js`x` : js`y`} |= ${extended(part, bits, false)} << ${at * bits};`;
   return js`x = y = 0; ${all(parts.map(add))} r[${d}] = x; r[${d + 1}] = y;`;
 }
 
@@ -91,7 +102,8 @@ function integerToFloat(decoder: Decoder, { format }: FloatType, { bits, kind }:
   const saturates = decoder.has("sat");
   if (format === F32) decoder.has("ftz");
   const signed = kind === "signed";
-  if (bits < 64 && rounding === Rounding.Nearest && !saturates) return js`x = ${extended(a, bits, signed)}; ${putFloat(d, format)}`;
+  if (bits < 64 && rounding === Rounding.Nearest && !saturates)
+    return js`x = ${extended(a, bits, signed)}; ${putFloat(d, format)}`;
   return (r) => {
     const near = readInteger(r, a, bits, signed);
     const value = Number.isSafeInteger(near)

@@ -5,16 +5,7 @@ import { closureOf } from "../../cpu/blocks.js";
 import { js, NOTHING, Source } from "../../cpu/generate.js";
 import { fusedOf, onBits } from "../../cpu/numbers.js";
 import { add, divide, fma, multiply, squareRoot } from "../../float/arithmetic.js";
-import {
-  BF16,
-  F16,
-  F32,
-  F64,
-  type Format,
-  flush,
-  Rounding,
-  round,
-} from "../../float/formats.js";
+import { BF16, F16, F32, F64, type Format, flush, Rounding, round } from "../../float/formats.js";
 import type { Decoder, Family } from "../decoder.js";
 import { type Handler, sequence } from "../thread.js";
 import { type FloatType, PRED } from "../types.js";
@@ -33,10 +24,16 @@ function floatType(decoder: Decoder, allowed: string): FloatType {
 }
 
 /** Applies the operation to each lane. As source, it is an expression of `x`, `y` and `z`. */
-export function floatHandler({ format, lanes }: FloatType, operation: Operation | Source, d: number, ...sources: number[]): Source {
+export function floatHandler(
+  { format, lanes }: FloatType,
+  operation: Operation | Source,
+  d: number,
+  ...sources: number[]
+): Source {
   const result = operation instanceof Source ? operation : js`${operation}(x, y, z)`;
   const [a, b = a, c = a] = sources;
-  if (format === F64) return js`x = ${floatIn(a, F64)}; y = ${floatIn(b, F64)}; z = ${floatIn(c, F64)}; x = ${result}; ${putFloat(d, F64)}`;
+  if (format === F64)
+    return js`x = ${floatIn(a, F64)}; y = ${floatIn(b, F64)}; z = ${floatIn(c, F64)}; x = ${result}; ${putFloat(d, F64)}`;
   const compute = onBits(format, result, format === F32 ? 0x7fffffff : 0x7fff);
   const upper = lanes === 2 ? js`| ${compute}(r[${a}] >> 16, r[${b}] >> 16, r[${c}] >> 16) << 16` : NOTHING;
   return js`r[${d}] = ${compute}(r[${a}], r[${b}], r[${c}]) ${upper};`;
@@ -58,7 +55,13 @@ export function rectify(value: number): number {
 }
 
 /** Takes `.ftz` and the operands. */
-function decodeOperation(decoder: Decoder, type: FloatType, arity: number, operation: Operation, inline?: Source): Handler {
+function decodeOperation(
+  decoder: Decoder,
+  type: FloatType,
+  arity: number,
+  operation: Operation,
+  inline?: Source,
+): Handler {
   const flushes = type.format !== F64 && decoder.has("ftz");
   const meaning = flushes ? flushing(type.format, operation) : (inline ?? operation);
   return floatHandler(type, meaning, decoder.destination(type), ...decoder.sources(type, arity));
@@ -75,7 +78,13 @@ const arithmetic =
     const clamps = isShort && arity === 3 ? { sat: saturate, relu: rectify } : { sat: saturate };
     const clamp = type.format === F64 ? undefined : decoder.pick(clamps as Record<string, typeof saturate>);
     if (clamp) return decodeOperation(decoder, type, arity, (a, b, c) => clamp(exact(a, b, c)));
-    return decodeOperation(decoder, type, arity, exact, rounding === Rounding.Nearest ? nearest(type.format) : undefined);
+    return decodeOperation(
+      decoder,
+      type,
+      arity,
+      exact,
+      rounding === Rounding.Nearest ? nearest(type.format) : undefined,
+    );
   };
 
 const [SUM, DIFFERENCE, PRODUCT] = [js`x + y`, js`x - y`, js`x * y`];
@@ -97,7 +106,9 @@ const extreme =
     const flushes = decoder.has("ftz");
     const [d, a, b] = [decoder.destination(type), ...decoder.sources(type, 2)];
     const ofMagnitudes: Operation = (x, y) => plain(Math.abs(x), Math.abs(y));
-    const handler = closureOf(floatHandler(type, flushes ? flushing(type.format, ofMagnitudes) : ofMagnitudes, d, a, b));
+    const handler = closureOf(
+      floatHandler(type, flushes ? flushing(type.format, ofMagnitudes) : ofMagnitudes, d, a, b),
+    );
     const width = type.bits / type.lanes;
     const lanes = [0, 16].slice(0, type.lanes);
     // The sign of an operand counts even if it is a NaN, but a result that is one gets none.

@@ -50,7 +50,8 @@ export const maximum: Binary = (type, d, a, b) => js`${comparable(type, a, b)} $
 const saturate = (value: number) => Math.max(-(2 ** 31), Math.min(value, 2 ** 31 - 1));
 const addSaturating = narrow((a, b) => saturate(a + b));
 
-const factors = (a: number, b: number, signed: boolean) => js`x = ${extended(a, 32, signed)}; y = ${extended(b, 32, signed)};`;
+const factors = (a: number, b: number, signed: boolean) =>
+  js`x = ${extended(a, 32, signed)}; y = ${extended(b, 32, signed)};`;
 
 const multiplyLow: Binary = ({ bits }, d, a, b) => {
   if (bits < 64) return js`r[${d}] = Math.imul(r[${a}], r[${b}]);`;

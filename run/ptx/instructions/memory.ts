@@ -77,7 +77,10 @@ function decodeLoad(decoder: Decoder): Handler {
   const signed = type.kind === "signed";
   if (typeof place === "number")
     return all(targets.map((d, lane) => loadFromFrame(place + lane * bytes, d, bits, signed)));
-  const handler = all([place.open(size, false, manner), ...targets.map((d, lane) => load(lane * bytes, d, bits, signed))]);
+  const handler = all([
+    place.open(size, false, manner),
+    ...targets.map((d, lane) => load(lane * bytes, d, bits, signed)),
+  ]);
   return manner === Manner.Plain ? handler : sequence(handler, poll);
 }
 
@@ -89,8 +92,7 @@ function decodeStore(decoder: Decoder): Handler {
   const values = decoder.vector(lanes).map((lane) => decoder.source(type, lane, Fit.OrWider));
   skipCachePolicy(decoder);
   const { bits } = type;
-  if (typeof place === "number")
-    return all(values.map((a, lane) => storeToFrame(place + lane * bytes, a, bits)));
+  if (typeof place === "number") return all(values.map((a, lane) => storeToFrame(place + lane * bytes, a, bits)));
   return all([place.open(size, true, manner), ...values.map((a, lane) => store(lane * bytes, a, bits))]);
 }
 
@@ -164,7 +166,10 @@ function decodeAtomic(decoder: Decoder): Handler {
     return all([load(lane * bytes, olds[lane], bits, false), update, store(lane * bytes, result, bits)]);
   });
   const deliver = all(targets.map((d, lane) => move(d, olds[lane])));
-  return sequence(js`{ ${place.open(lanes * bytes, true, manner)} const space = ${spaceOf}(r, t); ${all(steps)} ${deliver} }`, poll);
+  return sequence(
+    js`{ ${place.open(lanes * bytes, true, manner)} const space = ${spaceOf}(r, t); ${all(steps)} ${deliver} }`,
+    poll,
+  );
 }
 
 /** As on hardware, it only adds or subtracts the window's base: null gets no special treatment. */
