@@ -87,7 +87,7 @@ def from_to : PatFrag<(ops node:$a, node:$least, node:$most), (and (icmp_sge $a,
 foreach hook = ["hasOneUse", "isUnused", "endsShortChain", "isSequential"] in def : TestImplies<hook>;
 foreach pair = [["isInvariant", "invariant"], ["isNonNegative", "nneg"], ["isExact", "exact"], ["isDisjoint", "disjoint"],
                 ["hasNoSignedZeros", "nsz"], ["mayUseReciprocal", "arcp"], ["hasNoNaNs", "nnan"], ["mayContract", "contract"],
-                ["mayApproximate", "afn"], ["mayBeLoose", "loose"]] in
+                ["hasNoInfs", "ninf"], ["mayApproximate", "afn"], ["mayBeLoose", "loose"]] in
   def : TestsFlag<pair[0], pair[1]>;
 
 // How many low bits may be set, and how many hold the value with its sign.

@@ -250,3 +250,17 @@ test("a wrong result exits with 1", () => {
   const result = dagsel(`run ${SAXPY} -`, readFileSync(LAUNCH, "utf8").replace("37.5", "38"));
   expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/37\.5.*38/) });
 });
+
+test("run --compare is silent where the code is right, and names a wrong rule's store on either vendor", () => {
+  const saxpy = `run ${SAXPY} ${LAUNCH} --compare`;
+  expect(dagsel(`${saxpy} --cpu gfx1100`)).toMatchObject({ status: 0, stderr: "" });
+  inScratchFolder((folder) => {
+    writeFileSync(join(folder, "wrong.td"), "def WRONG : Rewrite<(fadd f32:$a, $b), (fsub $a, $b)>;");
+    for (const cpu of ["sm_90", "gfx1100"]) {
+      const { status, stderr } = dagsel(`${saxpy} --cpu ${cpu} --patterns ${join(folder, "wrong.td")}`);
+      expect(status).toBe(1);
+      expect(stderr).toMatch(/^ir\/examples\/saxpy.ll:\d+:\d+: error: thread .* stores .*\n {2}store float/);
+      expect(stderr).toMatch(/wrong.td:1:1: note: WRONG covers line 18/);
+    }
+  });
+});

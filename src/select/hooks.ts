@@ -72,6 +72,7 @@ export const standardHooks: Hooks<unknown> = {
     isDisjoint: flagged(Flag.Disjoint),
     hasNoSignedZeros: flagged(Flag.NoSignedZeros),
     mayUseReciprocal: flagged(Flag.Reciprocal),
+    hasNoInfs: flagged(Flag.NoInfs),
     hasNoNaNs: flagged(Flag.NoNaNs),
     mayContract: flagged(Flag.Contract),
     mayApproximate: flagged(Flag.Approximate),

@@ -109,7 +109,7 @@ loop:
   br i1 %more, label %loop, label %done
 done:`;
   const [before, body] = assemblyOf("gfx900", kernel("i32", loop)).split(/^\.L\d+_\d+:/m);
-  expect([before, body].map((text) => [/v_rcp_f32/.test(text), /0x12d687/.test(text)])).toEqual([
+  expect([before, body].map((text) => [/v_rcp(_iflag)?_f32/.test(text), /0x12d687/.test(text)])).toEqual([
     [true, true],
     [false, false],
   ]);
@@ -157,5 +157,5 @@ join:
   %more = icmp ugt i32 %r, 5
   br i1 %more, label %loop, label %done
 done:`;
-  expect(assemblyOf("gfx900", kernel("i32", loop)).match(/v_rcp_f32/g)).toHaveLength(1);
+  expect(assemblyOf("gfx900", kernel("i32", loop)).match(/v_rcp(_iflag)?_f32/g)).toHaveLength(1);
 });

@@ -90,6 +90,23 @@ const element = (written) => `%array = alloca [64 x i32]
 const divide = (plus) =>
   `%z = load i32, ptr %slot\n%d = add i32 %z, ${plus}\n%q = udiv i32 %t, %d\nstore i32 %q, ptr %slot`;
 
+const divideInLoop = (guard) => `%d = load i32, ptr %slot
+  %n = add i32 %d, 40
+  br label %loop
+  loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %may = ${guard}
+  br i1 %may, label %body, label %latch
+  body:
+  %q = udiv i32 %i, %d
+  store volatile i32 %q, ptr %slot
+  br label %latch
+  latch:
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %done
+  unreached:`;
+
 const CASES: Record<string, [kind: string, wrong: string, right: string]> = {
   "a missing barrier": ["data race", `${WRITE}\n${READ}`, `${WRITE}\n${BARRIER}\n${READ}`],
   "a write after a read": [
@@ -118,6 +135,11 @@ const CASES: Record<string, [kind: string, wrong: string, right: string]> = {
   ],
   "private memory that nothing wrote": ["uninitialised read", element(false), element(true)],
   "a divisor of zero": ["division by zero", divide(0), divide(3)],
+  "a divisor of zero in a loop": [
+    "division by zero",
+    divideInLoop("icmp ult i32 %d, 5"),
+    divideInLoop("icmp ne i32 %d, 0"),
+  ],
   "a shuffle from a lane that has exited": [
     "absent lane",
     split(1, shuffle("x", -1), ""),
@@ -140,8 +162,8 @@ describe.each(Object.keys(DEVICES))("%s", (name) => {
 
   test.each(Object.keys(CASES))("%s", async (title) => {
     const [kind, wrong, right] = CASES[title];
-    // Machine code for AMDGPU doesn't show where its fences were.
-    const isSeen = name !== "gfx1100" || !/fence|release/.test(title);
+    // Machine code for AMDGPU doesn't show where its fences were, nor which turns of a loop need a reciprocal that is found before it.
+    const isSeen = name !== "gfx1100" || !/fence|release|loop/.test(title);
     if (isSeen)
       expect(new Set((await warningsOf(wrong)).map(({ message }) => message.split(":")[0]))).toEqual(new Set([kind]));
     for (const seed of [undefined, 1, 2]) expect(await warningsOf(right, { seed })).toEqual([]);

@@ -2,12 +2,14 @@
 
 class Lowered<dag source, list<dag> steps> : RewriteSteps<source, steps>, InPhases<["lower"]>;
 
+def divisor_inverse : PatFrag<(ops node:$a), (Flags<"ninf"> (rough_quotient FP<"1">, node:$a))>;
+
 // 32-bit division, from the float unit's reciprocal (Rodeheffer, "Software Integer Division", 2008). It takes $x and $y,
 // and sets $size. Value numbering lets a quotient and its remainder share their steps.
 class Dividing<bit isQuotient> {
   list<dag> Steps = [
     // The scale is so far below 2^32 that the estimate is never too high, however the float steps round.
-    (set $estimate, (fp_to_uint (fmul (rough_quotient FP<"1">, (f32 (uint_to_fp $y))), FP<"4294966784">))),
+    (set $estimate, (fp_to_uint (fmul (divisor_inverse (f32 (uint_to_fp $y))), FP<"4294966784">))),
     (set $inverse, (add $estimate, (mulhu $estimate, (mul (ineg $y), $estimate)))),
     // After that step of Newton's, the quotient is at most 2 too low.
     (set $q0, (mulhu $x, $inverse)),
@@ -39,7 +41,7 @@ foreach isQuotient = [true, false] in foreach aIsSize = [false, true] in foreach
 foreach sign = ["u", "s"] in {
   defvar to_float = !cast<SDNode>(sign # "int_to_fp");
   defvar small = !if(!eq(sign, "u"), Unsigned<20>, Signed<21>);
-  defvar inverse = (fmul (rough_quotient FP<"1">, (f32 (to_float $y))), FP<"1.00000035762786865234375">);
+  defvar inverse = (fmul (divisor_inverse (f32 (to_float $y))), FP<"1.00000035762786865234375">);
   defvar quotient = (i32 (!cast<SDNode>("fp_to_" # sign # "int") (fmul (to_float $x), inverse)));
   let AddedComplexity = 10 in {
     def !toupper(sign)#DIV_IN_FLOATS : Lowered<(!cast<SDNode>(sign # "div") (small i32:$x), $y), [quotient]>;
@@ -66,7 +68,7 @@ def MULHU_64 : RewriteSteps<(mulhu i64:$a, $b), [
 def rough_float : PatFrag<(ops node:$a), (fma (f32 (uint_to_fp (high_word node:$a))), FP<"0x1p32">, (uint_to_fp (low_word $a)))>;
 def digit : PatFrag<(ops node:$a, node:$by), (i32 (fp_to_uint (fmul (rough_float node:$a), node:$by)))>;
 defvar LongDivision = [
-  (set $inverse, (fmul (rough_quotient FP<"1">, (rough_float $y)), FP<"0.999999403953552246093750">)),
+  (set $inverse, (fmul (divisor_inverse (rough_float $y)), FP<"0.999999403953552246093750">)),
   (set $minus, (ineg $y)),
   (set $q0, (i32 (fp_to_uint (fmul (uint_to_fp (high_word $x)), $inverse)))),
   (set $r0, (joined (low_word $x), (add (high_word $x), (mul $q0, (low_word $minus))))),

@@ -80,7 +80,8 @@ def approximate_quotient : Where<fdiv, 2, "mayApproximate", "the afn flag or --d
 let AddedComplexity = 2 in def : Pat<(approximate_quotient (f32 fp_one), F32Source:$b), (V_RCP_F32_e64 $b)>;
 // Integer division starts so. This form gives the same value, and tells a debugger or the simulator of a divisor of 0.
 def divisor : PatFrags<(ops), [(uint_to_fp (i32 node)), (sint_to_fp (i32 node)), (fma (uint_to_fp (i32 node)), node, (uint_to_fp (i32 node)))]>;
-let AddedComplexity = 5 in def : Pat<(approximate_quotient (f32 fp_one), divisor:$b), (V_RCP_IFLAG_F32_e64 $b)>;
+let AddedComplexity = 5 in
+  def : Pat<(Where<approximate_quotient, 2, "hasNoInfs", "the ninf flag"> (f32 fp_one), divisor:$b), (V_RCP_IFLAG_F32_e64 $b)>;
 
 // IEEE division. v_div_scale moves both operands to where no step can underflow, Newton's steps refine the reciprocal and
 // then the quotient, v_div_fmas makes the last step and undoes the scaling, and v_div_fixup gives the special cases.

@@ -4,7 +4,7 @@
 import { isPure } from "../../../ir/analysis/effects.js";
 import { removeDeadCode, resolveArgs } from "../../../ir/analysis/uses.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
-import { Op } from "../../../ir/core/ops.js";
+import { Flag, Op } from "../../../ir/core/ops.js";
 import { ValueTable } from "../../../ir/passes/value-numbering.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
@@ -49,11 +49,14 @@ export function hoistInvariants(fn: Func, { loopOf, outer }: Layout): void {
     const preheader = blocks[loop - 1];
     moved ??= new ValueTable(nodeCount >> 3, undefined);
     const twin = moved.find(node, preheader);
-    if (twin?.flags === node.flags) {
+    // A divisor's reciprocal that leaves a branch behind is no longer known to be finite.
+    const flags = node.block?.id === loop ? node.flags : node.flags & ~Flag.NoInfs;
+    if (twin?.flags === node.flags || twin?.flags === flags) {
       node.replacement = twin;
       hasTwins = true;
     } else if (reserve(node, loop)) moved.keep(node);
     else return false;
+    node.flags = flags;
     node.block = preheader;
     preheader.nodes.splice(-1, 0, node);
     return true;
