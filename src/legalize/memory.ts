@@ -218,6 +218,16 @@ function simplerForm(emit: Lowering, op: Op, type: Type, align: number): Form {
   });
   if (type.kind === Kind.Int) {
     const types = integersFor(emit, op, Math.ceil(bits / 8), align);
+    const { word } = target;
+    if (bits > word.bits && types[0] !== word) {
+      // A word at a time, so that no piece is shifted across all of them.
+      const whole = target.container(bits);
+      return {
+        types,
+        split: (value) => regroup(emit, partsOf(emit, emit.resize(value, whole)), types),
+        join: (pieces) => emit.resize(composite(whole, regroup(emit, pieces, partTypes(emit, whole))), type),
+      };
+    }
     return {
       types,
       split: (value) => regroup(emit, [value], types),
