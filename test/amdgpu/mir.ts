@@ -55,7 +55,7 @@ function instructionOf(isa: Isa, line: string, real: string, listed: string[], l
   if (name.endsWith("_dpp") && isa.family.hasWave32) operands.pop();
   if (/^S_([GS]ETREG|\w+K_(\w\w_)?I32|BARRIER_WAIT)/.test(name))
     operands.push(String((Number(operands.pop()) << 16) >> 16));
-  if (/^V_CVT_F32_.*_sel/.test(name)) operands.splice(1, 0, "0");
+  if (/^V_CVT_F32_.*_sel/.test(name)) operands.push("0");
   if (name.startsWith("BUFFER_ATOMIC")) operands.pop();
   if (name.startsWith("S_BITSET")) operands[2] = operands[0];
   const target = labels.get(line.split(" ").at(-1));

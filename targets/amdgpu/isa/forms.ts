@@ -5,6 +5,7 @@ import table from "./isa.generated.js";
 import { type Encoding, type Family, Rows, type Segment, type Signature, type ValueClass, valueIn } from "./table.js";
 
 const operandClasses = new Rows(table.operandClasses);
+const operandLists = new Rows(table.operandLists);
 const encodings = new Rows(table.encodings);
 export const allTraits = new Rows(table.traits);
 
@@ -18,7 +19,8 @@ const OP_SEL_BITS: Readonly<Record<string, number>> = { src0: 0, src1: 1, src2: 
 
 export function formOf(signature: Signature, family: Family, familyIndex: number, waveSize: number): Form {
   const encoding = encodings.at(valueIn(signature.encodings, familyIndex));
-  const classes = new Map(signature.operands.map(([name, index]) => [name, operandClasses.at(index)]));
+  const listed = operandLists.at(signature.operands);
+  const classes = new Map(listed.map(([name, index]) => [name, operandClasses.at(index)]));
   const pieces = [...signature.text.matchAll(/([, ]*)(\$?)(\w+)/g)];
   const written = new Set(pieces.filter((piece) => piece[2]).map((piece) => piece[3]));
   const ties = Object.entries(signature.ties).flatMap(([a, b]) => [[a, b] as const, [b, a] as const]);
@@ -31,7 +33,7 @@ export function formOf(signature: Signature, family: Family, familyIndex: number
     const files = family.hasAgprs ? value.files : value.files.replace("a", "");
     const sharesFile = isWritten && files === "va" && !(fieldOf(name, own).mask >> AGPR_BIT);
     const shared = sharesFile ? encoding.fields.acc.map(([, at]): Segment => [AGPR_BIT, at, 1]) : [];
-    const isFirstResult = signature.resultCount > 0 && (index === 0 || partners.get(name) === signature.operands[0][0]);
+    const isFirstResult = signature.resultCount > 0 && (index === 0 || partners.get(name) === listed[0][0]);
     const type = value.type === "untyped" && isFirstResult ? signature.resultType : value.type;
     const modifiers = classes.get(`${name}_modifiers`);
     const modifierField = fieldOf(`${name}_modifiers`, encoding.fields[`${name}_modifiers`] ?? []);

@@ -16,6 +16,7 @@ import type {
   NamedRegister,
   NumberSyntax,
   OperandClass,
+  OperandList,
   Operation,
   Processor,
   Segment,
@@ -47,6 +48,7 @@ class Pool<T> {
 export function isaTableOf(records: Records): IsaTable {
   const families = records.derivedFrom("Family");
   const operandClasses = new Pool<OperandClass>();
+  const operandLists = new Pool<OperandList>();
   const encodings = new Pool<Encoding>();
   const traits = new Pool<Traits>();
   const signatures = new Pool<Signature>();
@@ -64,8 +66,9 @@ export function isaTableOf(records: Records): IsaTable {
 
     const results = resultsOf(def);
     const ties = [...stringField(def, "Constraints").matchAll(/\$(\w+) = \$(\w+)/g)];
+    const operands: OperandList = [...results, ...inputsOf(def)].map(({ name, def }) => [name, classOf(def)]);
     const signature: Signature = {
-      operands: [...results, ...inputsOf(def)].map(({ name, def }) => [name, classOf(def)]),
+      operands: operandLists.add(operands),
       resultCount: results.length,
       resultType: defField(def, "ResultType").name,
       ties: Object.fromEntries(ties.map(([, input, result]) => [input, result])),
@@ -75,7 +78,7 @@ export function isaTableOf(records: Records): IsaTable {
       traits: traits.add(readTraits(def)),
     };
     numbers.forEach((opcode, family) => {
-      if (opcode >= 0) checkFit(def, opcode, signature, encodings.items[where[family]], operandClasses.items);
+      if (opcode >= 0) checkFit(def, opcode, signature, operands, encodings.items[where[family]], operandClasses.items);
     });
 
     const name = stringField(def, "Operation");
@@ -98,6 +101,7 @@ export function isaTableOf(records: Records): IsaTable {
     ],
     registers: records.derivedFrom("Register").map((def) => readRegister(def, maskOf(def))),
     operandClasses: operandClasses.items.map(pack),
+    operandLists: operandLists.items.map(pack),
     encodings: encodings.items.map(pack),
     traits: traits.items.map(pack),
     signatures: signatures.items.map(pack),
@@ -299,6 +303,7 @@ function checkFit(
   def: Def,
   opcode: number,
   signature: Signature,
+  operands: OperandList,
   encoding: Encoding,
   classes: readonly OperandClass[],
 ) {
@@ -306,7 +311,7 @@ function checkFit(
   if (opcode >= 2 ** width) failAt(def, `the opcode ${opcode} does not fit ${encoding.format}`);
   const written = new Set(signature.text.match(/(?<=\$)\w+/g));
   const tied = Object.entries(signature.ties).flat();
-  for (const [name, index] of signature.operands) {
+  for (const [name, index] of operands) {
     const operand = classes[index];
     if (operand.kind === "source modifiers" || (operand.kind === "number" && operand.keywords)) continue;
     const isLiteral = operand.kind === "value" && operand.files === "";

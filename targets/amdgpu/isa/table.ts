@@ -162,10 +162,12 @@ export interface Traits {
   readonly offTheBus: readonly number[];
 }
 
+/** The results come first. */
+export type OperandList = readonly (readonly [name: string, operandClass: number])[];
+
 /** All of a pseudo but its names and opcodes. */
 export interface Signature {
-  /** The results come first. */
-  readonly operands: readonly (readonly [name: string, operandClass: number])[];
+  readonly operands: number;
   readonly resultCount: number;
   readonly resultType: string;
   readonly ties: Readonly<Record<string, string>>;
@@ -204,6 +206,7 @@ export interface IsaTable {
   readonly hasRuntime: readonly boolean[];
   readonly registers: readonly NamedRegister[];
   readonly operandClasses: readonly Packed<OperandClass>[];
+  readonly operandLists: readonly Packed<OperandList>[];
   readonly encodings: readonly Packed<Encoding>[];
   readonly traits: readonly Packed<Traits>[];
   readonly signatures: readonly Packed<Signature>[];
