@@ -80,6 +80,13 @@ compiling("trace")
   .option("-o <file>", "write there, and not to standard output")
   .addOption(choice("--format <format>", "html is one page that needs nothing else", ["text", "json", "html"]))
   .option("--why", "also the better rules that lost, and the first test that each failed")
+  .option(
+    "--only <name>",
+    "only where the rules of this name or file did or didn't fire, and why; may be repeated",
+    collect,
+  )
+  .option("--function <name>", "only that function")
+  .option("--line <n>", "only that line of the input", whole)
   .action(async (file, flags) => (await import("./trace.js")).trace(file, flags));
 
 targeting("rules")
@@ -88,6 +95,9 @@ targeting("rules")
   .option("--check", "find dead rules, ties and gaps; exit with 1 for a dead rule or a gap")
   .option("--verify", "prove each rule with Z3; exit with 1 for a wrong one")
   .option("--only <name>", "only the rules of this name or file, where * is any text; may be repeated", collect)
+  .option("--coverage <file.ll...>", "list the rules that those files never select")
+  .option("--function <name>", "with --coverage, count only that function")
+  .option("--line <n>", "only the rules made on that line; with --coverage, count only that line of the input", whole)
   .option("--timeout <seconds>", "of the solver, for one query; 5 by default", positive)
   .option("--cache <file>", "keep verdicts there, and not in ~/.cache/dagsel")
   .option("--no-cache", "keep and use no verdicts")

@@ -1,6 +1,6 @@
 // `dagsel rules`: lists or checks the rules of a target, of a .td file that uses its hooks, or of one of LLVM's files.
 
-import { printable } from "../ir/support/diagnostics.js";
+import { fail, printable } from "../ir/support/diagnostics.js";
 import { buildAutomaton } from "../src/automaton/build.js";
 import { automatonGraph, automatonText, type Listed } from "../src/automaton/print.js";
 import { checkLooseRules, checkRules } from "../src/check/check.js";
@@ -8,25 +8,30 @@ import { type Finding, formatFindings } from "../src/check/findings.js";
 import { describeRewrite } from "../src/rewrite/describe.js";
 import type { Rewrite } from "../src/rewrite/rewrite.js";
 import { compileRules } from "../src/rules/compile.js";
-import { describeRule } from "../src/rules/describe.js";
+import { describeRule, placesOf } from "../src/rules/describe.js";
 import { compileLlvmRules, isLlvmTarget } from "../src/rules/llvm/dialect.js";
 import { IR_OPERATORS } from "../src/rules/operators.js";
 import { picking } from "../src/rules/picking.js";
-import type { HookCalls, Instruction } from "../src/rules/rule.js";
+import type { HookCalls, Instruction, Matching, Rule } from "../src/rules/rule.js";
 import type { Target } from "../src/target.js";
+import type { Narrowing } from "../src/trace/narrow.js";
+import { coverageOf, familiesOf, formatCoverage } from "./coverage.js";
 import { writeOutput } from "./files.js";
 import { loadRecords } from "./includes.js";
-import { namePattern, type TargetFlags, targetOf } from "./targets.js";
+import { readModule } from "./modules.js";
+import { namePattern, namesTarget, type TargetFlags, targetOf } from "./targets.js";
 import type { VerifyFlags } from "./verify.js";
 import { WrongCall } from "./wrong-call.js";
 
-interface RulesFlags extends TargetFlags, VerifyFlags {
+interface RulesFlags extends TargetFlags, VerifyFlags, Narrowing {
+  readonly coverage?: string[];
   readonly verify?: boolean;
   readonly check?: boolean;
   readonly automaton?: "text" | "dot";
 }
 
 interface Subject extends Listed {
+  readonly rules: readonly Rule[];
   readonly rewrites: readonly Rewrite[];
   readonly instruction: (index: number) => Instruction;
   /** Its hooks are C++, which nothing here can run. */
@@ -47,26 +52,52 @@ export async function rules(file: string | undefined, flags: RulesFlags): Promis
     throw new WrongCall("--verify goes with neither --check nor --automaton");
   if (flags.verify && file !== undefined)
     throw new WrongCall(`--verify needs a target: write --patterns ${file}, or --target`);
-  const target = await targetOf(flags);
+  if (flags.coverage && (flags.check || flags.verify || file !== undefined))
+    throw new WrongCall("--coverage goes with neither --check, --verify nor a .td file; add your own with --patterns");
+  if (flags.function !== undefined && !flags.coverage)
+    throw new WrongCall("--function needs --coverage, which gives the code");
+  if (flags.line !== undefined && flags.verify)
+    throw new WrongCall("--verify picks rules with --only, and not with --line");
+  const { triple } = flags.coverage && !namesTarget(flags) ? await readModule(flags.coverage[0]) : { triple: "" };
+  const target = await targetOf(flags, triple);
   if (flags.verify) return (await import("./verify.js")).verify(target, flags);
   const subject = file === undefined ? subjectOf(target) : readSubject(file, flags, target);
+  const { calls, operators, instruction } = subject;
+  const coverage =
+    flags.coverage && (await coverageOf(flags.coverage, target, { function: flags.function, line: flags.line }));
+  const isNamed = picking([...subject.rules, ...subject.rewrites], flags.only?.map(namePattern));
+  const ruleLine = coverage ? undefined : flags.line;
+  const isPicked = (rule: Matching) =>
+    isNamed(rule) && (ruleLine === undefined || placesOf(rule).some(({ line }) => line === ruleLine));
+  const [rules, rewrites] = [subject.rules.filter(isPicked), subject.rewrites.filter(isPicked)];
+  if (ruleLine !== undefined && rules.length + rewrites.length === 0) fail(`no rule is made on line ${ruleLine}`);
   if (flags.automaton) {
-    writeOutput(undefined, (flags.automaton === "dot" ? automatonGraph : automatonText)(subject));
+    // An automaton of those rules alone shows all that is asked on the way to them.
+    const picked: readonly Matching[] = rules.length > 0 ? rules : rewrites;
+    const shown = coverage ? picked.filter(coverage.isSelected) : picked;
+    const isWhole = rules.length > 0 && shown.length === subject.rules.length;
+    const listed = isWhole ? subject : { ...subject, rules: shown, automaton: buildAutomaton(shown, operators) };
+    writeOutput(undefined, (flags.automaton === "dot" ? automatonGraph : automatonText)(listed));
     return;
   }
-  const { rules, rewrites, calls, operators, instruction } = subject;
-  const isPicked = picking([...rules, ...rewrites], flags.only?.map(namePattern));
+  if (coverage) {
+    const families = familiesOf([...rules, ...rewrites], coverage);
+    writeOutput(undefined, flags.json ? `${JSON.stringify({ families }, undefined, 2)}\n` : formatCoverage(families));
+    return;
+  }
   const described = [
-    ...rules.filter(isPicked).map((rule) => ({ ...describeRule(rule, calls, instruction), phases: undefined })),
-    ...rewrites.filter(isPicked).map((rewrite) => describeRewrite(rewrite, calls)),
+    ...rules.map((rule) => ({ ...describeRule(rule, calls, instruction), phases: undefined })),
+    ...rewrites.map((rewrite) => describeRewrite(rewrite, calls)),
   ];
   const automaton = { words: subject.automaton.code.length, slots: subject.automaton.children.length / 2 };
   const hooks = subject.isUnbound ? unboundHooks(calls) : undefined;
-  const findings = !flags.check
-    ? undefined
-    : file === undefined
-      ? checkRules(target)
-      : checkLooseRules(rules, rewrites, calls, operators);
+  const isNarrowed = flags.only !== undefined || ruleLine !== undefined;
+  const places = new Set([...rules, ...rewrites].map((rule) => `${placesOf(rule)[0].file}:${placesOf(rule)[0].line}`));
+  const check = () =>
+    file === undefined ? checkRules(target) : checkLooseRules(subject.rules, subject.rewrites, calls, operators);
+  const findings = flags.check
+    ? check().filter(({ location }) => !isNarrowed || places.has(`${location?.file}:${location?.line}`))
+    : undefined;
   if (findings?.some(({ kind }) => kind !== "tie")) process.exitCode = 1;
   if (flags.json) {
     writeOutput(undefined, `${JSON.stringify({ rules: described, automaton, hooks, findings }, undefined, 2)}\n`);
@@ -85,8 +116,9 @@ export async function rules(file: string | undefined, flags: RulesFlags): Promis
   );
   const unbound = hooks?.map(({ kind, record, code }) => `unbound ${kind} ${record}: ${code}\n`) ?? [];
   const summary = [
-    `${rules.length} rules, in an automaton of ${automaton.words} words and ${automaton.slots} slots\n`,
-    rewrites.length > 0 ? `${rewrites.length} rewrites\n` : "",
+    isNarrowed ? `${rules.length + rewrites.length} shown, of:\n` : "",
+    `${subject.rules.length} rules, in an automaton of ${automaton.words} words and ${automaton.slots} slots\n`,
+    subject.rewrites.length > 0 ? `${subject.rewrites.length} rewrites\n` : "",
     hooks ? `${hooks.length} hooks are C++, and still to be bound\n` : "",
     findings ? tally(findings, file === undefined) : "",
   ];

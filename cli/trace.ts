@@ -1,11 +1,14 @@
 // `dagsel trace`.
 
+import type { Narrowing } from "../src/trace/narrow.js";
 import { formatTrace } from "../src/trace/render.js";
 import { trace as record } from "../src/trace/trace.js";
 import { type CompileFlags, readJob } from "./compiling.js";
 import { writeOutput } from "./files.js";
+import { namePattern } from "./targets.js";
 
-interface TraceFlags extends CompileFlags {
+interface TraceFlags extends CompileFlags, Narrowing {
+  readonly only?: string[];
   readonly o?: string;
   readonly format?: "text" | "json" | "html";
   readonly why?: boolean;
@@ -13,5 +16,14 @@ interface TraceFlags extends CompileFlags {
 
 export async function trace(file: string, flags: TraceFlags): Promise<void> {
   const { module, target, options } = await readJob(file, flags);
-  writeOutput(flags.o, formatTrace(record(module, target, { ...options, why: flags.why }), flags.format));
+  const { why, only, line } = flags;
+  const traced = record(module, target, {
+    ...options,
+    why,
+    only: only?.map(namePattern),
+    function: flags.function,
+    line,
+  });
+  if (only && traced.ir.length === 0) console.error(`no line has the operation at the root of ${only.join(" or ")}`);
+  writeOutput(flags.o, formatTrace(traced, flags.format));
 }

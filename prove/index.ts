@@ -10,9 +10,7 @@ import type { RuleVerdict, VerifyOptions } from "./verdicts.js";
 export async function verifyRules(target: Target, options: VerifyOptions = {}): Promise<RuleVerdict[]> {
   checkTarget(target);
   checkOptionNames("verifyRules()", options, ["only", "timeout", "jobs", "cache", "onProgress"]);
-  const { only = [], timeout = 1, jobs = 1 } = options;
-  if (!Array.isArray(only) || !only.every((name) => typeof name === "string" || name instanceof RegExp))
-    fail("the option only must be an array of names or regular expressions");
+  const { timeout = 1, jobs = 1 } = options;
   if (!(timeout > 0 && timeout <= 86_400)) fail("the option timeout must be a number of seconds, up to a day");
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > 64) fail("the option jobs must be a whole number from 1 to 64");
   return (await import("./verify.js")).verify(target, options);

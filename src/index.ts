@@ -17,7 +17,7 @@ export type {
 export { type Extension, extendTarget } from "./custom/extend.js";
 export type { PatternNode, TargetHooks } from "./custom/hooks.js";
 export type { CompileResult, Kernel, KernelParam, ObjectTarget, Target } from "./target.js";
-export type { Trace, TraceInstruction, TraceRewrite } from "./trace/format.js";
+export type { Trace, TraceAnswer, TraceInstruction, TraceRewrite } from "./trace/format.js";
 export { formatTrace } from "./trace/render.js";
 export { ruleCoverage, selectedRules, traceSnapshot } from "./trace/testing.js";
 export { type TraceOptions, trace } from "./trace/trace.js";

@@ -264,3 +264,16 @@ test("run --compare is silent where the code is right, and names a wrong rule's 
     }
   });
 });
+
+test("rules narrows its list, its automaton and its coverage", () => {
+  expect(dagsel("rules --only BREV_i32_r").stdout).toMatch(/^BREV_i32_r .*\n.*bitreverse.*\n1 shown, of:/);
+  expect(dagsel("rules --only BREV_i32_r --automaton text").stdout.match(/choose.*/g)).toEqual(["choose BREV_i32_r"]);
+  const { families } = JSON.parse(dagsel(`rules --only Floats.td --json --coverage ${SAXPY}`).stdout);
+  const used = families.filter(({ selected }) => selected.length > 0);
+  expect(used).toMatchObject([{ file: "patterns/nvptx/Floats.td", selected: [expect.stringMatching(/^FMA/)] }]);
+  expect(dagsel(`rules --only Floats.td --line ${used[0].line}`).stdout).toContain(used[0].missed[0]);
+  expect(dagsel(`rules --coverage ${SAXPY}`).stdout).toMatch(
+    /^patterns\/nvptx\/Bits.td: \d+ of \d+ never selected\n {2}line \d+: /m,
+  );
+  expect(dagsel("rules --function f").status).toBe(2);
+});

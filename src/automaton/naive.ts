@@ -16,6 +16,9 @@ export function isRival({ pattern }: Matching, node: Node): boolean {
   return pattern.args.every((arg, index) => index < node.args.length && hasType(arg, node.args[index]));
 }
 
+export const hasRootOperator = ({ pattern }: Matching, node: Node) =>
+  pattern.kind === "node" && hasOperator(pattern, node);
+
 const hasType = ({ type }: Pattern, node: Node) => type === OPEN || type === typeName(node.type);
 
 function hasOperator(pattern: Pattern & { kind: "node" }, node: Node): boolean {
@@ -68,6 +71,8 @@ export function firstFailure(rule: Matching, root: Node, judge: Judge, calls: Ho
     const say = (failure: string | undefined) => failure && `${subject} ${failure}`.trimStart();
     let failure = say(shapeFailure(pattern, node));
     if (!failure) progress++;
+    if (!failure && pattern.kind === "node" && pattern.args.length > node.args.length)
+      return say("has too few operands");
     // A hook may count on the shape below its node, so operands are tried before it.
     for (const [index, arg] of pattern.kind === "node" ? pattern.args.entries() : []) {
       if (failure) break;

@@ -2,7 +2,7 @@
 
 import { printable } from "../../ir/support/diagnostics.js";
 import type { Operators } from "../rules/operators.js";
-import type { HookCalls, Pattern, Rule } from "../rules/rule.js";
+import type { HookCalls, Matching, Pattern } from "../rules/rule.js";
 import { type Automaton, NO_RULE, Step, SWITCH_HEADER } from "./steps.js";
 
 interface State {
@@ -14,7 +14,7 @@ interface State {
 
 export interface Listed {
   readonly automaton: Automaton;
-  readonly rules: readonly Rule[];
+  readonly rules: readonly Matching[];
   readonly calls: HookCalls;
   readonly operators: Operators;
 }
@@ -87,7 +87,7 @@ function statesOf({ automaton, rules, calls, operators }: Listed): State[] {
 }
 
 /** By op, and by op and detail. */
-function operatorNames(rules: readonly Rule[], operators: Operators): Map<string, string> {
+function operatorNames(rules: readonly Matching[], operators: Operators): Map<string, string> {
   const names = new Map([[`${operators.named(operators.constant).op}`, operators.constant]]);
   const visit = (pattern: Pattern) => {
     if (pattern.kind !== "node") return;

@@ -14,6 +14,11 @@ function isMeant(rule: Matching, wanted: Wanted): boolean {
 
 /** Each stands for a rule's name or for its file's, and must pick some. Without a list, all are meant. */
 export function picking(rules: readonly Matching[], only: readonly Wanted[] | undefined): (rule: Matching) => boolean {
+  if (
+    only !== undefined &&
+    !(Array.isArray(only) && only.every((name) => typeof name === "string" || name instanceof RegExp))
+  )
+    fail("the option only must be an array of names or regular expressions");
   for (const wanted of only ?? []) {
     if (!rules.some((rule) => isMeant(rule, wanted))) fail(`the target has no rule or file named ${wanted}`);
   }

@@ -14,10 +14,20 @@ export interface TraceLine {
   readonly kind: "function" | "parameter" | "block" | "instruction";
   readonly text: string;
   readonly location?: TracePlace;
+  /** Where the front end's debug information says that it came from. */
+  readonly source?: TracePlace;
+  /** With `only`, one for each of those rules whose root has this line's operation. */
+  readonly answers?: readonly TraceAnswer[];
   /** Those that were applied to it, or to what it became, in turn. */
   readonly rewrites?: readonly TraceRewrite[];
   /** With `why`, the better rewrites that did not match, and a user's own. */
   readonly lost?: readonly { readonly rule: TraceRewrite; readonly reason: string }[];
+}
+
+export interface TraceAnswer {
+  readonly rule: TraceRule;
+  /** Why it did not fire, unless it did. */
+  readonly reason?: string;
 }
 
 export interface TracePlace {

@@ -9,6 +9,7 @@ import { describeRewrite, guardsOf } from "../rewrite/describe.js";
 import { PHASE_NAMES, type Phase, type Rewrite } from "../rewrite/rewrite.js";
 import type { Rewriter, RewriteWatcher } from "../rewrite/rewriter.js";
 import type { TraceLine, TraceRewrite } from "./format.js";
+import type { Inquiry } from "./inquiry.js";
 
 export class RewriteLog implements RewriteWatcher {
   /** By position, then by name, in the order of their first use there. */
@@ -20,11 +21,13 @@ export class RewriteLog implements RewriteWatcher {
   constructor(
     private readonly table: Table,
     readonly why: boolean,
+    private readonly inquiry?: Inquiry,
   ) {
     this.rewrites = why ? table.rewrites.all() : [];
   }
 
   tried(phase: Phase, chosen: number, node: Node, rewriter: Rewriter): void {
+    this.inquiry?.tried(phase, chosen, node, rewriter);
     if (chosen !== NO_RULE) {
       const rule = this.describe(chosen, phase);
       once(this.applied, node.at, () => new Map()).set(rule.name, rule);

@@ -6,6 +6,7 @@ import { checkTarget, type Input, isInput } from "../options.js";
 import type { Target } from "../target.js";
 import { distinctNames } from "./distinct-names.js";
 import type { Trace } from "./format.js";
+import type { Narrowing } from "./narrow.js";
 import { RuleBook } from "./rules.js";
 import { traceAsText } from "./text.js";
 import { type TraceOptions, trace, traceWith } from "./trace.js";
@@ -63,7 +64,7 @@ export interface RuleCoverage {
 export function ruleCoverage(
   inputs: Iterable<Input | CoverageCase>,
   target: Target,
-  { rewrites = false, ...options }: CompileOptions & RewriteOption = {},
+  { rewrites = false, ...options }: CompileOptions & Narrowing & RewriteOption = {},
 ): RuleCoverage {
   if (isInput(inputs)) fail("ruleCoverage takes a list of inputs, not one text");
   const counts = new Map<string, number>();

@@ -10,10 +10,12 @@ const NAMES_SHOWN = 3;
 export function traceAsText({ functions, ir }: Trace, places: boolean, withBundled = true): string {
   const lines: string[] = [];
   const untold = new Set(ir);
+  const notesOn = (line: TraceLine) =>
+    [...rewriteLines(line, places, withBundled), ...answerLines(line, places)].map((text) => `        ${text}`);
   const tell = (verb: string, line: TraceLine) => {
     const { text, location } = line;
     lines.push(`      ${verb} ${text}${places && location ? `  ; ${location.file}:${location.line}` : ""}`);
-    if (untold.delete(line)) lines.push(...rewriteLines(line, places, withBundled));
+    if (untold.delete(line)) lines.push(...notesOn(line));
   };
   for (const { name, blocks } of functions) {
     lines.push(`@${name}`);
@@ -29,7 +31,7 @@ export function traceAsText({ functions, ir }: Trace, places: boolean, withBundl
     }
     lines.push("");
   }
-  const gone = [...untold].filter((line) => rewriteLines(line, places, withBundled).length > 0);
+  const gone = [...untold].filter((line) => notesOn(line).length > 0);
   if (gone.length > 0) {
     lines.push("With no instruction of their own:");
     for (const line of gone) tell("was", line);
@@ -44,9 +46,15 @@ function rewriteLines({ rewrites = [], lost = [] }: TraceLine, places: boolean, 
     .filter(isShown)
     .map(({ name, file, line }) => `rewritten by ${name}${places ? `  ${file}:${line}` : ""}`);
   const losses = lossesOf({ lost: lost.filter(({ rule }) => isShown(rule)) });
-  return [...applied, ...losses.map(([reason, names]) => `${reason}, so not rewritten by ${listed(names)}`)].map(
-    (text) => `        ${text}`,
+  return [...applied, ...losses.map(([reason, names]) => `${reason}, so not rewritten by ${listed(names)}`)];
+}
+
+export function answerLines({ answers = [] }: TraceLine, places: boolean): string[] {
+  const fired = answers.filter(({ reason }) => reason === undefined).map(({ rule }) => `${rule.name} fired`);
+  const lost = answers.flatMap(({ rule, reason }) =>
+    reason === undefined ? [] : { rule, reason: places ? reason : reason.replace(/ \(\S+:\d+\)/, "") },
   );
+  return [...fired, ...lossesOf({ lost }).map(([reason, names]) => `${listed(names)} did not fire: ${reason}`)];
 }
 
 function assemblyLines(instruction: TraceInstruction, places: boolean) {

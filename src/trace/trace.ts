@@ -2,6 +2,7 @@
 
 import { CONSTANT, type Module, type Node } from "../../ir/core/module.js";
 import { typeName } from "../../ir/core/type-names.js";
+import { fail } from "../../ir/support/diagnostics.js";
 import { NOWHERE } from "../../ir/support/sources.js";
 import { FunctionPrinter } from "../../ir/text/printer.js";
 import { type CompileOptions, loadModule } from "../compile.js";
@@ -11,16 +12,21 @@ import type { MachineFunction, Origin } from "../machine/machine.js";
 import { checkOptions, checkTarget, type Input } from "../options.js";
 import { runPipeline } from "../pipeline.js";
 import { operatorName } from "../rules/operators.js";
+import type { Wanted } from "../rules/picking.js";
 import type { SelectionWatcher } from "../select/selection.js";
 import type { Observer, Target } from "../target.js";
 import type { Trace, TraceFunction, TraceInstruction, TraceLine, TraceNode, TraceRewrite } from "./format.js";
+import { Inquiry } from "./inquiry.js";
+import { type Narrowing, narrowed } from "./narrow.js";
 import { RewriteLog } from "./rewrites.js";
 import { RuleBook } from "./rules.js";
 import { ValueNames } from "./value-names.js";
 
-export interface TraceOptions extends CompileOptions {
+export interface TraceOptions extends CompileOptions, Narrowing {
   /** Also find the better rules that lost, and the first test that each failed. */
   readonly why?: boolean;
+  /** Only the lines that the rules of these names, or in the files of these names, might have taken, each with why they did not. */
+  readonly only?: readonly Wanted[];
 }
 
 /** Compiles the input, and tells which rule chose each instruction. */
@@ -34,10 +40,12 @@ export function traceWith(
   rules: RuleBook,
   input: Input,
   target: Target,
-  { why, ...options }: TraceOptions,
+  { why = false, only, function: name, line, ...options }: TraceOptions,
 ): { trace: Trace; applied: TraceRewrite[] } {
   checkOptions(input, target, options);
-  const recorder = new Recorder(rules, new RewriteLog(target.table, why ?? false), why ?? false);
+  if (name !== undefined && typeof name !== "string") fail("the option function must be a name");
+  const inquiry = only && new Inquiry(target.table, only);
+  const recorder = new Recorder(rules, new RewriteLog(target.table, why, inquiry), why, inquiry);
   recorder.after = options.printAfter && printingAfter(target, options.printAfter);
   const module = loadModule(input, options);
   const first = module.functions.find(({ blocks }) => blocks.length > 0);
@@ -47,8 +55,13 @@ export function traceWith(
     const cause = warnings.at(-1)?.message ?? "it is not visible outside the module, and nothing calls it";
     module.sources.fail(`no code is selected for @${first.name}: ${cause}`, first.at);
   }
-  const applied = [...recorder.rewrites.applied.values()].flatMap((byName) => [...byName.values()]);
-  return { trace: { version: 1, target: target.name, cpu, ir: recorder.lines(), functions }, applied };
+  const whole: Trace = { version: 1, target: target.name, cpu, ir: recorder.lines(), functions };
+  const part = narrowed(whole, { function: name, line }, only !== undefined);
+  const applied =
+    part === whole
+      ? [...recorder.rewrites.applied.values()].flatMap((byName) => [...byName.values()])
+      : part.ir.flatMap(({ rewrites = [] }) => rewrites);
+  return { trace: part, applied };
 }
 
 type Choice = Omit<TraceInstruction, "assembly" | "instruction" | "variant" | "registerClasses">;
@@ -63,18 +76,26 @@ class Recorder implements Observer {
   private readonly choices = new Map<Origin, Choice>();
   private readonly names = new ValueNames();
   readonly watcher: SelectionWatcher = {
-    chose: (rule, node, judge) => (this.why ? this.rules.losers(rule, node, judge) : []),
+    chose: (rule, node, judge) => {
+      this.inquiry?.chose(rule, node, judge);
+      return this.why ? this.rules.losers(rule, node, judge) : [];
+    },
   };
 
   constructor(
     private readonly rules: RuleBook,
     readonly rewrites: RewriteLog,
     private readonly why: boolean,
+    private readonly inquiry: Inquiry | undefined,
   ) {}
 
   lines(): TraceLine[] {
     const lines = [...this.ir];
-    for (const [at, index] of this.lineAt) lines[index] = { ...lines[index], ...this.rewrites.at(at) };
+    for (const [at, index] of this.lineAt) {
+      const told = this.rewrites.at(at);
+      const answers = this.inquiry?.answersAt(at, told.rewrites) ?? [];
+      lines[index] = { ...lines[index], ...told, ...(answers.length > 0 && { answers }) };
+    }
     return lines;
   }
 
@@ -92,7 +113,10 @@ class Recorder implements Observer {
       for (const param of fn.params) add("parameter", printer.instruction(param), param.at);
       for (const block of fn.blocks) {
         add("block", `${printer.nameOf(block)}:`);
-        for (const node of block.nodes) add("instruction", printer.instruction(node), node.at);
+        for (const node of block.nodes) {
+          add("instruction", printer.instruction(node), node.at);
+          this.inquiry?.meet(node);
+        }
       }
     }
   }
@@ -120,6 +144,8 @@ class Recorder implements Observer {
       ...new Set(covered.flatMap(({ at }) => (this.lineAt.has(at) && this.rewrites.at(at).rewrites) || [])),
     ];
     const byRule = typeof cause === "number";
+    if (byRule && covered[0]?.id !== CONSTANT)
+      for (const node of covered.slice(1)) this.inquiry?.fold(node, this.rules.describe(cause).name);
     choice = {
       choice: this.choices.size,
       ...(byRule ? { rule: this.rules.describe(cause) } : { purpose: cause }),

@@ -39,3 +39,37 @@ test("a click links IR, rule and code, and names stay text", (context) => {
     foreign: 0,
   });
 });
+
+test("the search box and the choice of function narrow the rows, which show rewrites and source lines", (context) => {
+  needs(context, "chromium");
+  const text = `${TEXT}\ndefine i32 @other(i32 %x) {\n%eight = mul i32 %x, 8\nret i32 %eight\n}`;
+  const traced = trace(text, nvptx());
+  const ir = traced.ir.map((line) =>
+    line.text.startsWith("%eight") ? { ...line, source: { file: "</script>.cu", line: 7 } } : line,
+  );
+  const seen = evaluateInPage(
+    formatTrace({ ...traced, ir }, "html"),
+    `const shown = () => [...document.querySelectorAll(".instruction")].filter((row) => !row.closest("[hidden]")).map((row) => row.textContent);
+    const set = (name, value, event) => {
+      const control = document.querySelector(name);
+      control.value = value;
+      control.dispatchEvent(new Event(event));
+      return shown();
+    };
+    const before = shown().length;
+    const found = set("input", "power_OF", "input");
+    const count = document.querySelector("output").value;
+    const again = set("input", "", "input").length;
+    return { found, count, isRestored: again === before, chosen: set("select", "1", "change").join() };`,
+  );
+  expect(seen).toEqual({
+    found: [
+      "%eight = mul i32 %x, 8 </script>.cu:7rewritten by MUL_POWER_OF_TWO",
+      "SHL_i32_ri ri",
+      "shl.b32 %r1, %r0, 3;",
+    ],
+    count: "1 found",
+    isRestored: true,
+    chosen: expect.stringMatching(/^(?!.*mad).*shl\.b32/),
+  });
+});
