@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { fail } from "../ir/support/diagnostics.js";
 import { disassembleBytes, disassembleObject } from "../targets/amdgpu/disassembler/disassemble.js";
 import { looksLikeCodeObject, readCodeObject } from "../targets/amdgpu/object/read.js";
-import { displayName, readBytes } from "./files.js";
+import { displayName, readBytes, standardOutput } from "./files.js";
 import { chosenIsa } from "./processors.js";
 import { WrongCall } from "./wrong-call.js";
 
@@ -14,7 +14,7 @@ interface Flags {
 }
 
 export function disasm(file: string, flags: Flags): void {
-  Readable.from(inChunks(linesOf(file, flags))).pipe(process.stdout);
+  Readable.from(inChunks(linesOf(file, flags))).pipe(standardOutput());
 }
 
 function linesOf(file: string, { cpu, wave }: Flags): Iterable<string> {

@@ -1,6 +1,6 @@
 // Reading and writing for every command. `-` is a standard stream, and a failure is a diagnostic that names the file.
 
-import { fstatSync, readFileSync, writeFileSync } from "node:fs";
+import { fstatSync, readFileSync, writeSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { fail } from "../ir/support/diagnostics.js";
 import { textOf } from "../ir/support/sources.js";
@@ -27,12 +27,36 @@ export function writeOutput(path: string | undefined, content: string | Uint8Arr
   const isStandard = path === undefined || path === "-";
   try {
     if (!isStandard) replaceFile(path, content);
-    // Node's stream for a file takes a short write for a whole one.
-    else if (fstatSync(1).isFile()) writeFileSync(1, content);
-    else process.stdout.write(content);
+    else if (!fstatSync(1).isFile() && (stream || fstatSync(1).isCharacterDevice())) standardOutput().write(content);
+    else writeDirectly(typeof content === "string" ? Buffer.from(content) : content);
   } catch (error) {
+    if (isStandard && (error as NodeJS.ErrnoException).code === "EPIPE") process.exit();
     fail(`cannot write ${isStandard ? "<stdout>" : path}: ${causeOf(error)}`);
   }
+}
+
+/** Node's stream takes a tenth of a small compile's time to load, and for a file takes a short write for a whole one. */
+function writeDirectly(bytes: Uint8Array): void {
+  let done = 0;
+  try {
+    while (done < bytes.length) done += writeSync(1, bytes, done);
+  } catch (error) {
+    // A full pipe that doesn't block.
+    if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+    standardOutput().write(bytes.subarray(done));
+  }
+}
+
+let stream: NodeJS.WriteStream | undefined;
+
+/** A reader that has had enough, as `head` has, is no fault. */
+export function standardOutput(): NodeJS.WriteStream {
+  stream ??= process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE") process.exit();
+    console.error(`error: cannot write <stdout>: ${causeOf(error)}`);
+    process.exit(1);
+  });
+  return stream;
 }
 
 export function causeOf(error: unknown): string {

@@ -6,10 +6,13 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { DagselError } from "../ir/support/diagnostics.js";
 import manifest from "../package.json" with { type: "json" };
 import { OPTION_CHOICES } from "../src/options.js";
-import { causeOf } from "./files.js";
+import { writeOutput } from "./files.js";
 import { WrongCall } from "./wrong-call.js";
 
-const program = new Command("dagsel").version(manifest.version).exitOverride();
+const program = new Command("dagsel")
+  .version(manifest.version)
+  .exitOverride()
+  .configureOutput({ writeOut: (text) => writeOutput(undefined, text) });
 
 program.hook("preAction", (_, command) => {
   const [[input], { o }] = [command.args, command.opts()];
@@ -145,13 +148,6 @@ program
 
 // llc writes these with one dash.
 const args = process.argv.map((arg) => arg.replace(/^--?mcpu\b/, "--cpu").replace(/^-(march|mtriple)\b/, "--$1"));
-
-// A reader that has had enough, as `head` has, is no fault.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code === "EPIPE") process.exit();
-  console.error(`error: cannot write <stdout>: ${causeOf(error)}`);
-  process.exit(1);
-});
 
 program.parseAsync(args).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;

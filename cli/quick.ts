@@ -16,7 +16,8 @@ import { join } from "node:path";
 import { Script } from "node:vm";
 
 /** V8 does not check what platform made a cache, and may crash on another's, so the name says. */
-export const BYTECODE = `${process.version}-${process.platform}-${process.arch}.bytecode`;
+export const bytecodeFor = (cpus: readonly string[]) =>
+  `${[...cpus, process.version, process.platform, process.arch].join("-")}.bytecode`;
 
 /**
  * V8 checks neither the bytecode nor more of the script than its length. So the file holds the bytecode, the script and the
@@ -51,42 +52,46 @@ function comesNext(file: number, expected: Buffer): boolean {
 /** Node decodes Latin-1 several times sooner. */
 const textOf = (bytes: Buffer) => bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
 
+/** What cli/warm-up.ts exports. */
+interface Entry {
+  run(): unknown;
+  leaveEngineAlone(): void;
+  warmUp(text: string, cpu: string): Promise<unknown>;
+}
+
 export interface Quick {
   /** Whether it came from bytecode. */
   readonly wasKept: boolean;
-  run(): void;
+  run(): unknown;
+  /** Call it after the run. Reading all of the script's bytecode would take longer than a small compile, so it keeps only what has run. */
+  keep(): Promise<void>;
 }
 
-export function loadQuick(folder: string, load: NodeJS.Require): Quick {
-  const [filename, kept] = [join(folder, "script.js"), join(folder, BYTECODE)];
+/** `cpus` has one processor of each target that may be needed. */
+export function loadQuick(folder: string, load: NodeJS.Require, cpus: readonly string[]): Quick {
+  const [filename, kept] = [join(folder, "script.js"), join(folder, bytecodeFor(cpus))];
   const source = readFileSync(filename);
-  const cachedData = verified(kept, source);
-  const cached = cachedData && new Script(textOf(source), { filename, cachedData });
-  const wasKept = cached?.cachedDataRejected === false;
-  const script = wasKept ? cached : compileAndKeep(source, filename, kept, load);
-  const readBeside = (name: string) => textOf(readFileSync(join(folder, name)));
-  return { wasKept, run: () => script.runInThisContext()(load, readBeside) };
-}
-
-/** The bytecode lies beside the script, so whoever may change the one could change the other anyway. */
-function compileAndKeep(source: Buffer, filename: string, kept: string, load: NodeJS.Require): Script {
-  const draft = `${kept}.${process.pid}`;
-  let file: number | undefined;
-  try {
-    file = openSync(draft, "wx");
-    // V8 would compile each function only when it is called, and reuse a script of the same origin.
-    const v8: typeof import("node:v8") = load("node:v8");
-    v8.setFlagsFromString("--no-lazy");
-    const script = new Script(textOf(source), { filename, columnOffset: 1 });
-    v8.setFlagsFromString("--lazy");
-    const bytecode = script.createCachedData();
-    writeFileSync(file, Buffer.concat([bytecode, source, bytecode]));
-    closeSync(file);
-    renameSync(draft, kept);
-    return script;
-  } catch {
-    // A package that can't be written to only starts more slowly.
-    if (file !== undefined) rmSync(draft, { force: true });
-    return new Script(textOf(source), { filename });
+  const script = new Script(textOf(source), { filename, cachedData: verified(kept, source) });
+  const readBytes = (name: string) => readFileSync(join(folder, name));
+  const readBeside = (name: string) => textOf(readBytes(name));
+  const entry: Entry = script.runInThisContext()(load, readBeside, readBytes, {});
+  // The bytecode lies beside the script, so whoever may change the one could change the other anyway.
+  async function keep(): Promise<void> {
+    const draft = `${kept}.${process.pid}`;
+    let file: number | undefined;
+    try {
+      file = openSync(draft, "wx");
+      for (const cpu of cpus) for (const text of JSON.parse(readBeside("samples.json"))) await entry.warmUp(text, cpu);
+      const bytecode = script.createCachedData();
+      writeFileSync(file, Buffer.concat([bytecode, source, bytecode]));
+      closeSync(file);
+      renameSync(draft, kept);
+    } catch {
+      // A package that can't be written to only starts more slowly.
+      if (file !== undefined) rmSync(draft, { force: true });
+    }
   }
+  const wasKept = script.cachedDataRejected === false;
+  if (!wasKept) entry.leaveEngineAlone();
+  return { wasKept, run: entry.run, keep };
 }

@@ -2,9 +2,10 @@
 
 import { Readable } from "node:stream";
 import { recordsAsJson, recordsAsText } from "../src/tablegen/print.js";
+import { standardOutput } from "./files.js";
 import { type IncludeFlags, loadRecords } from "./includes.js";
 
 export function records(file: string, flags: IncludeFlags & { json?: boolean }): void {
   const print = flags.json ? recordsAsJson : recordsAsText;
-  Readable.from(print(loadRecords(file, flags))).pipe(process.stdout);
+  Readable.from(print(loadRecords(file, flags))).pipe(standardOutput());
 }

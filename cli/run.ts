@@ -8,7 +8,7 @@ import { describeMismatches, formatJson, formatTable } from "../run/launch/repor
 import { type LaunchResult, runLaunch } from "../run/launch/run-launch.js";
 import type { Kernel } from "../src/target.js";
 import type { CompileFlags } from "./compiling.js";
-import { displayName, readBytes, readText, writeOutput } from "./files.js";
+import { displayName, readBytes, readText, standardOutput, writeOutput } from "./files.js";
 import { showProgress } from "./progress.js";
 import { waveSizeIn } from "./targets.js";
 import { WrongCall } from "./wrong-call.js";
@@ -63,7 +63,7 @@ async function onCpu(
   overrides?: MachineOptions,
 ): Promise<LaunchResult> {
   // With --json, standard output holds nothing else.
-  const printed = flags.json ? process.stderr : process.stdout;
+  const printed = flags.json ? process.stderr : standardOutput();
   let lineIsOpen = false;
   let [due, isShown] = [performance.now() + PATIENCE, false];
   const hide = () => {

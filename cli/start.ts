@@ -13,5 +13,9 @@ const folder = join(__dirname, "quick");
 if (command !== "compile" || args.some((arg) => /^--(target|patterns|without)/.test(arg))) {
   import(pathToFileURL(join(__dirname, "cli.js")).href);
 } else {
-  loadQuick(folder, require).run();
+  const named = (prefix: RegExp) => args.some((arg) => prefix.test(arg));
+  const cpus = named(/(^|=)gfx\d/) ? ["gfx1100"] : named(/(^|=)sm_\d/) ? ["sm_90"] : ["sm_90", "gfx1100"];
+  const quick = loadQuick(folder, require, cpus);
+  if (!quick.wasKept) process.once("beforeExit", quick.keep);
+  quick.run();
 }

@@ -5,7 +5,14 @@
 const LEAST = 1 << 17;
 const MOST = 1 << 23;
 
+let mayTune = true;
+
+/** V8 refuses bytecode that was made under other flags, so a process that will keep some changes none. */
+export function leaveEngineAlone(): void {
+  mayTune = false;
+}
+
 export function tuneEngineFor(textLength: number): void {
-  if (textLength < LEAST || textLength > MOST) return;
+  if (!mayTune || textLength < LEAST || textLength > MOST) return;
   process.getBuiltinModule?.("node:v8").setFlagsFromString("--max-inlined-bytecode-size=50");
 }

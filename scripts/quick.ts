@@ -5,6 +5,11 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
+/** What the first run compiles before it keeps its bytecode. */
+const SAMPLES = ["matmul_tiled", "softmax", "histogram"].map((name) => `test/cases/kernels/${name}.nvptx.ll`);
+/** From this length on, an automaton or a string is quicker to read from a file of its own than as JSON. */
+const LONG = 4096;
+
 /** Leaves out the other commands, and what commander loads to run other programs. */
 const onlyCompile: Plugin = {
   name: "only compile",
@@ -24,9 +29,28 @@ const tablesIn = (folder: string): Plugin => ({
   setup({ onLoad }) {
     onLoad({ filter: /\.generated\.ts$/ }, async ({ path }) => {
       const stem = basename(path, ".generated.ts");
+      const saved = (name: string, content: string | Int32Array) => {
+        writeFileSync(join(folder, name), content, { flag: "wx" });
+        return name;
+      };
       const moved = (name: string, data: unknown) => {
-        writeFileSync(join(folder, name), JSON.stringify(data), { flag: "wx" });
-        return `JSON.parse(readBeside("${name}"))`;
+        const puts: string[] = [];
+        const without = (value: unknown, path: string): unknown => {
+          const file = () => `${name}.${puts.length}`;
+          if (typeof value === "string" && value.length > 16 * LONG && Buffer.from(value).toString() === value)
+            puts.push(`${path} = readBeside("${saved(file(), value)}")`);
+          else if (Array.isArray(value) && path.endsWith('["code"]') && value.length > LONG)
+            puts.push(`${path} = wordsIn("${saved(file(), Int32Array.from(value))}")`);
+          else if (typeof value !== "object" || value === null) return value;
+          else if (Array.isArray(value)) return value.map((each, index) => without(each, `${path}[${index}]`));
+          else
+            return Object.fromEntries(
+              Object.entries(value).map(([key, each]) => [key, without(each, `${path}[${JSON.stringify(key)}]`)]),
+            );
+          return 0;
+        };
+        const rest = `JSON.parse(readBeside("${saved(name, JSON.stringify(without(data, "data")))}"))`;
+        return puts.length === 0 ? rest : `((data) => (${puts}, data))(${rest})`;
       };
       const table: object = (await import(pathToFileURL(path).href)).default;
       const parts = Object.entries(table);
@@ -34,7 +58,8 @@ const tablesIn = (folder: string): Plugin => ({
         ? `{${parts.map(([key, part]) => `"${key}": () => ${moved(`${stem}.${key}.json`, part())}`)}}`
         : moved(`${stem}.json`, table);
       // Only a variant of a target reads the `.td` sources, and this script makes none.
-      return { contents: `export default ${value}; export const bundle = "";` };
+      const wordsIn = "const wordsIn = (name) => new Int32Array(new Uint8Array(readBytes(name)).buffer);";
+      return { contents: `${wordsIn} export default ${value}; export const bundle = "";` };
     });
   },
 });
@@ -73,14 +98,15 @@ export async function bundleQuick(common: BuildOptions, folder: string): Promise
   mkdirSync(folder);
   const { metafile } = await build({
     ...common,
-    entryPoints: ["cli/main.ts"],
+    entryPoints: ["cli/warm-up.ts"],
     outfile: join(folder, "script.js"),
     format: "cjs",
-    banner: { js: "(function (require, readBeside) {" },
-    footer: { js: "})" },
+    banner: { js: "(function (require, readBeside, readBytes, module) {" },
+    footer: { js: "return module.exports})" },
     define: { "process.env.NODE_ENV": '"production"' },
     plugins: [onlyCompile, tablesIn(folder), bitcodeIn(common, folder)],
     metafile: true,
   });
+  writeFileSync(join(folder, "samples.json"), JSON.stringify(SAMPLES.map((path) => readFileSync(path, "utf8"))));
   writeFileSync(join(folder, "licences.txt"), licencesOf(Object.keys(metafile.inputs)));
 }

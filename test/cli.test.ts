@@ -5,6 +5,7 @@ import {
   chmodSync,
   lstatSync,
   mkdirSync,
+  mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
@@ -12,9 +13,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { BYTECODE, loadQuick } from "../cli/quick.js";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { bytecodeFor, loadQuick } from "../cli/quick.js";
 import { inScratchFolder } from "./peers.js";
 
 const SAXPY = "ir/examples/saxpy.ll";
@@ -96,24 +98,29 @@ test.each(["--cpu sm_90", "--cpu gfx1100", "--cpu gfx803 --emit obj", "--emit mi
   },
 );
 
-test("the first use keeps bytecode, which is made again if it is damaged or another script's", () => {
-  inScratchFolder((folder) => {
-    const wasKept = () => loadQuick(folder, createRequire(import.meta.url)).wasKept;
-    const [script, bytecode] = ["script.js", BYTECODE].map((name) => join(folder, name));
-    writeFileSync(script, `(function () { return "sm_75"; })`);
-    expect([wasKept(), wasKept()]).toEqual([false, true]);
-    const kept = readFileSync(bytecode);
-    for (const bytes of [kept.subarray(0, -2), Buffer.alloc(0), Buffer.from(kept).fill(7, 100, 104)]) {
-      writeFileSync(bytecode, bytes);
-      expect([wasKept(), wasKept()]).toEqual([false, true]);
-    }
-    writeFileSync(script, `(function () { return "sm_80"; })`);
-    expect(loadQuick(folder, createRequire(import.meta.url)).run()).toBe("sm_80");
-    // Nothing can be kept where a folder has the name.
-    rmSync(bytecode);
-    mkdirSync(join(bytecode, "inside"), { recursive: true });
-    expect([wasKept(), readdirSync(folder).length]).toEqual([false, 2]);
-  });
+test("the first use keeps bytecode, which is made again if it is damaged or another script's", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "dagsel-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const load = () => loadQuick(folder, createRequire(import.meta.url), []);
+  const wasKept = async () => {
+    const quick = load();
+    if (!quick.wasKept) await quick.keep();
+    return quick.wasKept;
+  };
+  const [script, bytecode] = ["script.js", bytecodeFor([])].map((name) => join(folder, name));
+  writeFileSync(script, `(function () { return { run: () => "sm_75", leaveEngineAlone() {} }; })`);
+  expect([await wasKept(), await wasKept()]).toEqual([false, true]);
+  const kept = readFileSync(bytecode);
+  for (const bytes of [kept.subarray(0, -2), Buffer.alloc(0), Buffer.from(kept).fill(7, 100, 104)]) {
+    writeFileSync(bytecode, bytes);
+    expect([await wasKept(), await wasKept()]).toEqual([false, true]);
+  }
+  writeFileSync(script, `(function () { return { run: () => "sm_80", leaveEngineAlone() {} }; })`);
+  expect(load().run()).toBe("sm_80");
+  // Nothing can be kept where a folder has the name.
+  rmSync(bytecode);
+  mkdirSync(join(bytecode, "inside"), { recursive: true });
+  expect([await wasKept(), readdirSync(folder).length]).toEqual([false, 2]);
 });
 
 describe("several files", () => {
