@@ -2,6 +2,7 @@
 
 import { ALWAYS_FITS, excess } from "../support/limits.js";
 import { damaged, unreadable } from "./faults.js";
+import { isBitcode } from "./magic.js";
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -156,6 +157,8 @@ export class Bitstream {
     const blocks: Block[] = [];
     this.at = 32;
     while (this.end - this.at >= LEAST_BLOCK && this.fixed(2) === Entry.Block) blocks.push(this.stepOverBlock());
+    if (isBitcode(this.bytes.subarray((blocks.at(-1)?.end ?? this.end) / 8)))
+      unreadable("this is several bitcode files end to end; give each module a file of its own");
     return blocks;
   }
 

@@ -496,6 +496,8 @@ export enum Flag {
   NotPrivate = 1 << 23,
   /** This and the next five are the C types that `!tbaa` may give a load or a store. */
   FirstType = 1 << 24,
+  /** A volatile access that legalization has cut from the same one as the access before it. */
+  Continues = 1 << 30,
 }
 
 /** An access has at most one, so the flags that two have in common never promise too much. */

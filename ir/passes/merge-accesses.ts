@@ -4,7 +4,7 @@
 
 import { isPlainAccess } from "../analysis/effects.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { hasTrait, Op, Trait } from "../core/ops.js";
+import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
 import type { Type } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { shorten } from "../support/lists.js";
@@ -67,7 +67,7 @@ export abstract class AccessMerger {
     for (const block of fn.blocks) {
       for (const node of block.nodes) {
         if (hasTrait(node.op, Trait.Computation)) continue;
-        if ((node.op === Op.Load || node.op === Op.Store) && isPlainAccess(node)) this.add(node);
+        if ((node.op === Op.Load || node.op === Op.Store) && this.takes(node)) this.add(node);
         else if (ordersMemory(node)) this.plan();
       }
       this.plan();
@@ -95,7 +95,14 @@ export abstract class AccessMerger {
     anchor.to = to;
   }
 
+  /** A subclass that works on legal code may take volatile accesses too. Each merges only with its own other parts. */
+  protected takes(access: Node): boolean {
+    return isPlainAccess(access);
+  }
+
   private add(node: Node): void {
+    const followsVolatile = this.accesses.length > 0 && this.accesses[0].node.flags & Flag.Volatile;
+    if (followsVolatile ? !(node.flags & Flag.Continues) : node.flags & Flag.Volatile) this.plan();
     const isStore = node.op === Op.Store;
     const { type } = isStore ? node.args[0] : node;
     const address = node.args[isStore ? 1 : 0];

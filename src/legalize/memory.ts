@@ -5,7 +5,7 @@ import { alignmentOf, makeAccess, withAlignment, withSpace } from "../../ir/core
 import { constant } from "../../ir/core/constants.js";
 import { alignAt } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
-import { Op } from "../../ir/core/ops.js";
+import { Flag, Op } from "../../ir/core/ops.js";
 import { i8, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import { isLarge } from "./large-copies.js";
 import { composite, type Lowering } from "./lowering.js";
@@ -67,6 +67,15 @@ function limitWidth(emit: Lowering, node: Node, pointer: Node): void {
   if (widest && alignmentOf(node.access) > widest) node.access = withAlignment(node.access, widest);
 }
 
+/** A volatile vector of narrow lanes goes as whole words, so that no other thread sees a word half written. */
+function wordsFor({ flags, access }: Node, { kind, element, length }: Type): Type | undefined {
+  if (!(flags & Flag.Volatile) || kind !== Kind.Vector || (element.bits !== 8 && element.bits !== 16)) return undefined;
+  const bits = element.bits * length;
+  if (alignmentOf(access) * 8 < Math.min(bits, 32)) return undefined;
+  if (bits % 32 === 0) return bits === 32 ? i32 : vectorType(i32, bits / 32);
+  return bits === 16 ? intType(bits) : undefined;
+}
+
 export function load(emit: Lowering, node: Node): Node {
   limitWidth(emit, node, node.args[0]);
   return isWhole(emit, node, node.type) ? keepAccess(emit, node, 0) : loadParts(emit, node);
@@ -75,10 +84,8 @@ export function load(emit: Lowering, node: Node): Node {
 function loadParts(emit: Lowering, node: Node): Node {
   const { type, args, access, flags } = node;
   const [pointer] = args;
-  if (type.kind === Kind.Pointer) {
-    const bits = emit.redraft(node, intType(emit.layout.bitsOf(type)), [pointer]);
-    return emit.fromBits(load(emit, bits), type);
-  }
+  const carrier = type.kind === Kind.Pointer ? intType(emit.layout.bitsOf(type)) : wordsFor(node, type);
+  if (carrier) return emit.fromBits(load(emit, emit.redraft(node, carrier, [pointer])), type);
   const align = alignmentOf(access);
   if (isLarge(emit.layout, type) && !isTargetSpace(pointer.type.space)) {
     const copy = frameObject(emit, type, makeAccess(Math.min(align, 16)));
@@ -105,8 +112,10 @@ export function store(emit: Lowering, node: Node): undefined {
   const { args } = node;
   checkWritable(emit, args[1]);
   limitWidth(emit, node, args[1]);
-  if (isWhole(emit, node, args[0].type)) keepAccess(emit, node, 1);
-  else storeCells(emit, node);
+  if (isWhole(emit, node, args[0].type)) return void keepAccess(emit, node, 1);
+  const carrier = wordsFor(node, args[0].type);
+  if (carrier) args[0] = emit.cast(Op.BitCast, args[0], carrier);
+  storeCells(emit, node);
 }
 
 function storeCells(emit: Lowering, node: Node): void {
@@ -296,5 +305,6 @@ function accessAt(emit: Lowering, whole: Node, type: Type, values: Node[], offse
   const pointer = emit.offset(whole.args[values.length], offset);
   const part = emit.redraft(whole, type, [...values, pointer]);
   part.access = withAlignment(whole.access, alignAt(alignmentOf(whole.access), offset));
+  if (offset > 0 && whole.flags & Flag.Volatile) part.flags |= Flag.Continues;
   return keepAccess(emit, part, values.length);
 }

@@ -1,4 +1,4 @@
-// The PTX simulator's bfloat, tf32 and 8-bit floats. The results are worked out from the formats' definitions.
+// The PTX simulator's bfloat, tf32, 8-bit floats and pairs of integers. The results are worked out from their definitions.
 
 import { expect, test } from "vitest";
 import { converter, ENCODINGS } from "../../run/float/encodings.js";
@@ -27,6 +27,11 @@ test.for([
   [`${pairs("4040bf80")} ex2.approx.ftz.bf16x2 r0, r1;`, "41003f00"],
   [`${pairs("7f003f80", "7f804000")} setp.lt.bf16x2 p|q, r1, r2; selp.u32 r3, 1, 0, p; selp.u32 r0, r3, 0, q;`, "1"],
   [`${pairs("40003f80", "3f804000")} set.gt.bf16x2.bf16x2 r0, r1, r2;`, "3f800000"],
+  [`${pairs("7fffffff", "00010002")} add.s16x2 r0, r1, r2;`, "80000001"],
+  [`${pairs("8000ffff", "00010002")} min.s16x2 r0, r1, r2;`, "8000ffff"],
+  [`${pairs("8000ffff", "00010002")} min.u16x2 r0, r1, r2;`, "10002"],
+  [`${pairs("80000005", "ffff0002")} max.s16x2.relu r0, r1, r2;`, "5"],
+  ["min.relu.s32 r0, -3, 7;", "0"],
   ["cvt.rn.bf16.f32 h0, 0f3f818000;", "3f82"],
   ["cvt.rz.bf16.f32 h0, 0f3f81ffff;", "3f81"],
   ["cvt.rn.bf16.f64 h0, 0d3ff0100000000001;", "3f81"],

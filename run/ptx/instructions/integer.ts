@@ -151,8 +151,26 @@ const dotProduct = (lanes: number) => (decoder: Decoder) => {
   };
 };
 
+/** sm_90's forms for two lanes of 16 bits, or undefined for any other. */
+function packed(decoder: Decoder, operation: (a: number, b: number) => number): Handler | undefined {
+  const signed = decoder.pick({ s16x2: true, u16x2: false });
+  if (signed === undefined) return undefined;
+  const [d, a, b] = [decoder.destination(B32), ...decoder.sources(B32, 2)];
+  const lane = (r: Int32Array, shift: number) =>
+    (operation(extend(r[a] >> shift, 16, signed), extend(r[b] >> shift, 16, signed)) & 0xffff) << shift;
+  return (r) => {
+    r[d] = lane(r, 0) | lane(r, 16);
+  };
+}
+
+const extreme = (pick: (a: number, b: number) => number, plain: Binary) => (decoder: Decoder) => {
+  if (!decoder.has("relu")) return packed(decoder, pick) ?? binary(decoder, decoder.type(INTEGERS), plain);
+  const rectified = (a: number, b: number) => Math.max(pick(a, b), 0);
+  return packed(decoder, rectified) ?? binary(decoder, decoder.type("s32"), narrow(rectified));
+};
+
 export const INTEGER: Family = {
-  add: sum(1, INTEGERS),
+  add: (decoder) => packed(decoder, (a, b) => a + b) ?? sum(1, INTEGERS)(decoder),
   sub: sum(-1, INTEGERS),
   addc: sum(1, "u32 s32 u64 s64"),
   subc: sum(-1, "u32 s32 u64 s64"),
@@ -169,8 +187,8 @@ export const INTEGER: Family = {
     (a, b) => a % b,
     (a, b) => a % b,
   ),
-  min: (decoder) => binary(decoder, decoder.type(INTEGERS), minimum),
-  max: (decoder) => binary(decoder, decoder.type(INTEGERS), maximum),
+  min: extreme(Math.min, minimum),
+  max: extreme(Math.max, maximum),
   neg(decoder) {
     const type = decoder.type("s16 s32 s64");
     return subtract(type, decoder.destination(type), decoder.frame.constant(0n), decoder.source(type));

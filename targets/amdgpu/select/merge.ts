@@ -1,7 +1,7 @@
 // Merges neighbouring loads, or stores, of legal IR into accesses of several words. The merged values have types such as
 // v3i32, whose parts are counted in words, whatever their own types.
 
-import { alignmentOf, spaceOf } from "../../../ir/core/access.js";
+import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../../ir/core/access.js";
 import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { ACCESS_TYPES, Flag, Op } from "../../../ir/core/ops.js";
@@ -33,6 +33,7 @@ export class WordMerger extends AccessMerger {
   protected offsetOf = (address: Node) => splitAddress(address)[1];
   protected sizeOf = ({ bits }: Type) => bits / 8;
   protected sizesFor = (first: Access) => (isScalarLoad(first) ? SCALAR_SIZES : VECTOR_SIZES);
+  protected override takes = ({ access }: Node) => orderingOf(access) === Ordering.None;
 
   protected mayAlias(a: Access, b: Access): boolean {
     return a.base === b.base || mayAlias(a.node, b.node);

@@ -166,6 +166,10 @@ describe("damaged bitcode", () => {
       expect(errorOf(() => parseModule(library.subarray(0, length))).message).toContain("this bitcode is damaged");
   });
 
+  test("that is two files end to end loses neither in silence", () => {
+    expect(errorOf(() => parseModule(Buffer.concat([library, library]))).message).toContain("several bitcode files");
+  });
+
   test.for(stored)("from %s gives a module or an error that names the file", (name) => {
     const original = bytesOf(name);
     const random = seeded(original.length);
