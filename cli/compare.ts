@@ -75,7 +75,7 @@ export function describeDifference(job: Job, launch: LaunchFile, difference: Dif
   const what = store
     ? `${nameThread(shape, store.thread)} stores ${wanted} in ${place}, but the compiled code gives ${got}`
     : `the IR leaves ${wanted} in ${place}, but the compiled code stores ${got}`;
-  const location = store && job.module.sources.locate(store.site);
+  const { location, notes = [] } = store ? job.module.sources.siteOf(store.site) : {};
   const message = `${what}; ${count === 1 ? "1 element differs" : `${count} elements differ`} in the end`;
-  return { severity: "error", message, ...(location && { location }), notes: notesOn(job, store?.site) };
+  return { severity: "error", message, ...(location && { location }), notes: [...notes, ...notesOn(job, store?.site)] };
 }

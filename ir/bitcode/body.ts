@@ -14,6 +14,9 @@ export interface Body {
 }
 
 const BLOCK_SYMBOL = 2;
+/** These records give the instruction before them a source line. */
+const SAME_LOCATION = 33;
+const LOCATION = 35;
 const LATER = new RegExp(`([${LATER_VALUE}${LATER_BLOCK}])(-?\\d+)`, "g");
 
 export function writeBody(writers: Writers, metadata: Metadata, body: Block, params: readonly BitType[]): Body {
@@ -43,7 +46,11 @@ export function writeBody(writers: Writers, metadata: Metadata, body: Block, par
   const lines = [`${attachedAt(-1, " ")} {`];
   let place = 0;
   let endedBlock = true;
+  let location = "";
   for (const record of records) {
+    if (record.code === LOCATION) location = metadata.location(record);
+    if ((record.code === LOCATION || record.code === SAME_LOCATION) && place > 0)
+      lines[lines.length - 1] += budget.keep(location);
     const text = instructions.write(record);
     if (text === undefined) continue;
     if (endedBlock) {

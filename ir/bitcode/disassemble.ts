@@ -1,5 +1,5 @@
 // Writes a module as text: all of it, or only some names' definitions and what those reach.
-// Sections, comdats, visibility, personalities and debug information are left out, since no reader wants them.
+// Sections, comdats, visibility, personalities and debug information other than lines are left out, since no reader wants them.
 
 import { quoted } from "../text/strings.js";
 import { attributesAt } from "./attributes.js";

@@ -1,7 +1,7 @@
-// Metadata. Only the nodes that something reaches are written, and one of debug information has no fields.
+// Metadata. Only the nodes that something reaches are written, and of debug information only what leads to a source line.
 
 import { quoted } from "../text/strings.js";
-import { type BitRecord, Bitstream } from "./bitstream.js";
+import { BitRecord, Bitstream } from "./bitstream.js";
 import { type Budget, damaged, itemOf } from "./faults.js";
 import type { BitcodeModule, Global } from "./module.js";
 import type { Values } from "./values.js";
@@ -13,7 +13,12 @@ enum Code {
   Name,
   DistinctTuple,
   Kind,
+  Location,
   Named = 10,
+  File = 16,
+  Subprogram = 21,
+  LexicalBlock,
+  LexicalBlockFile,
   Strings = 35,
   GlobalAttachments,
   IndexOffset = 38,
@@ -53,6 +58,16 @@ export class Metadata {
     return this.budget.join(pairs, write, "");
   }
 
+  /** From the record that follows an instruction: its line, its column, and one more than its scope. */
+  location(record: BitRecord): string {
+    const [line, column, scope] = record.take(3);
+    if (scope === 0) return "";
+    const node = new BitRecord();
+    node.code = Code.Location;
+    node.operands.push(0, line, column, scope - 1);
+    return `, !dbg ${this.name(node, this.local)}`;
+  }
+
   /** Those of a variable, or of a function with no body. */
   attachmentsOf(global: Global, separator: string): string {
     return this.attachments(this.ofGlobals.get(global) ?? [], separator);
@@ -64,18 +79,46 @@ export class Metadata {
     const tuple = (ids: number[], local: Item[]) =>
       `!{${budget.join(ids, (id) => (id < 0 ? "null" : this.reference(id, local)))}}`;
     const lines = this.named.map(([name, ids]) => budget.keep(`${name} = ${tuple(ids, [])}`));
-    for (const [{ code, operands }, [number, local]] of this.reached) {
+    for (const [record, [number, local]] of this.reached) {
+      const { code, operands } = record;
       const isTuple = code === Code.Tuple || code === Code.DistinctTuple;
-      const ids = operands.map((id) => id - 1);
-      lines.push(budget.keep(`!${number} = ${isTuple ? tuple(ids, local) : "!DINode()"}`));
+      const text = isTuple
+        ? tuple(
+            operands.map((id) => id - 1),
+            local,
+          )
+        : this.debugNode(record, local);
+      lines.push(budget.keep(`!${number} = ${text}`));
     }
     return lines;
+  }
+
+  private debugNode({ code, operands }: BitRecord, local: Item[]): string {
+    const optional = (place: number) => (operands[place] ? this.reference(operands[place] - 1, local) : "null");
+    const string = (place: number) => optional(place).replace(/^!"/, '"');
+    switch (code) {
+      case Code.Location:
+        return `!DILocation(line: ${operands[1]}, column: ${operands[2]}, scope: ${this.reference(operands[3], local)})`;
+      case Code.File:
+        return `!DIFile(filename: ${string(1)}, directory: ${string(2)})`;
+      case Code.Subprogram:
+        return `!DISubprogram(file: ${optional(4)}, line: ${operands[5]})`;
+      case Code.LexicalBlock:
+      case Code.LexicalBlockFile:
+        return `!DILexicalBlock(scope: ${optional(1)}, file: ${optional(2)})`;
+      default:
+        return "!DINode()";
+    }
   }
 
   private reference(id: number, local: Item[]): string {
     const item = this.shared[id] ?? local[id - this.shared.length] ?? damaged(`there is no metadata number ${id}`);
     if (item instanceof Uint8Array) return `!${quoted(item)}`;
     if (item.code === Code.Value) return this.values.typed(item.rewound().take(2)[1]);
+    return this.name(item, local);
+  }
+
+  private name(item: BitRecord, local: Item[]): string {
     if (!this.reached.has(item)) this.reached.set(item, [this.reached.size, local]);
     return `!${this.reached.get(item)?.[0]}`;
   }

@@ -20,7 +20,7 @@ import { pointerType, Space, type Type, voidType } from "../core/types.js";
 import { denormalMode, isSameMode, MODE_TYPES, within } from "../edit/denormals.js";
 import { Emitter, rewrite, rewriteBlock } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
-import { NOWHERE } from "../support/sources.js";
+import { NOWHERE, type Sources } from "../support/sources.js";
 import { objectOf } from "./alias-analysis.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 
@@ -75,6 +75,7 @@ export class Inliner {
   /** The functions that have had their turn, and whose bodies may be copied. */
   readonly ready = new Set<Func>();
   private readonly layout: DataLayout;
+  private readonly sources: Sources;
 
   constructor(
     module: Module,
@@ -82,6 +83,7 @@ export class Inliner {
     private readonly callsAreCheap = false,
   ) {
     this.layout = module.layout;
+    this.sources = module.sources;
     const defined = module.functions.filter((fn) => fn.blocks.length > 0);
     for (const fn of defined) {
       this.budget += BUDGET_FACTOR * fn.nodeCount;
@@ -133,7 +135,7 @@ export class Inliner {
   inlineInto(fn: Func): boolean {
     if (!this.callees.get(fn)?.some((callee) => this.ready.has(callee))) return false;
     const before = this.budget;
-    const copier = new BodyCopier(fn, this.layout);
+    const copier = new BodyCopier(fn, this.layout, this.sources);
     rewrite(copier, (node) => {
       const callee = calleeOf(node);
       if (!callee || !this.ready.has(callee) || !this.isWorthwhile(node, callee)) return node;
@@ -166,7 +168,7 @@ export class Inliner {
   }
 
   private flatten(fn: Func, sizes: ReadonlyMap<Func, number>): void {
-    const copier = new BodyCopier(fn, this.layout);
+    const copier = new BodyCopier(fn, this.layout, this.sources);
     const blocks = [...fn.blocks];
     hoistAllocas(fn);
     const visit = (node: Node) => {
@@ -206,6 +208,7 @@ class BodyCopier extends Emitter {
   constructor(
     fn: Func,
     private readonly layout: DataLayout,
+    private readonly sources: Sources,
   ) {
     super(fn);
   }
@@ -236,7 +239,9 @@ class BodyCopier extends Emitter {
 
   /** Emits the callee's body, goes on in a block after it, and gives the result. */
   inline(call: Node, callee: Func): Node | undefined {
-    const { fn } = this;
+    const { fn, sources } = this;
+    // A library without source lines is put down to the line that calls it.
+    const adopts = sources.lineOf(call.at) !== undefined && sources.lineOf(callee.at) === undefined;
     const values = new Array<Node>(callee.nodeCount);
     const given = (call.aux as CallInfo).params;
     for (const { id, imm, aux } of callee.params)
@@ -253,7 +258,7 @@ class BodyCopier extends Emitter {
       if (block.id > 0) this.block.preds = mapList(block.preds, blockOf);
       this.block.succs = mapList(block.succs, blockOf);
       for (const node of block.nodes) {
-        this.at = node.at === NOWHERE ? call.at : node.at;
+        this.at = node.at === NOWHERE || (adopts && !sources.lineOf(node.at)) ? call.at : node.at;
         if (node.op === Op.Ret) {
           results.push(...node.args);
           this.jump(after);

@@ -1,6 +1,6 @@
 // Located faults and warnings, for every folder. Whatever is wrong with an input surfaces as one DagselError.
 
-/** Lines and columns count from 1. */
+/** Lines and columns count from 1. A column of 0 is unknown. */
 export interface Location {
   readonly file: string;
   readonly line: number;
@@ -46,7 +46,9 @@ const EXCERPT_WIDTH = 160;
 
 function formatNote(label: string, { message, location }: Note): string {
   if (!location) return `${label}: ${printable(message)}`;
-  const place = location.within ? ` in ${location.within}` : `${location.line}:${location.column}`;
+  const place = location.within
+    ? ` in ${location.within}`
+    : `${location.line}${location.column ? `:${location.column}` : ""}`;
   const heading = printable(`${location.file}:${place}: ${label}: ${message}`);
   if (location.lineText === undefined) return heading;
   // A table's initialiser can be megabytes on one line, so show only the part round the caret.

@@ -2,6 +2,7 @@
 
 import { fail, type Location, type Note } from "./diagnostics.js";
 import { MAX_TEXT_LENGTH } from "./limits.js";
+import { pathOf, type SourceLine, sourceLine } from "./source-lines.js";
 
 export const NOWHERE = -1;
 
@@ -11,6 +12,16 @@ export interface SourceText {
   /** For a text that was made from bitcode, `Location.within` at an offset. */
   readonly within?: ((offset: number) => string) | undefined;
   lineStarts?: number[];
+  /** What its debug information says of the instruction at an offset. */
+  lineAt?: (offset: number) => SourceLine | undefined;
+}
+
+/** Where to tell of something that an instruction did. */
+export interface Site {
+  /** Its source line, or failing that, the instruction itself. */
+  readonly location?: Location | undefined;
+  /** The instruction, where the location is not that. */
+  readonly notes?: readonly Note[] | undefined;
 }
 
 /** Read as UTF-8, such a file has a zero after each letter, which every reader would stumble on without saying why. */
@@ -32,6 +43,8 @@ export function detached(slice: string): string {
 }
 
 export class Sources {
+  /** Some position may have a source line. */
+  hasLines = false;
   private readonly bases: number[] = [];
   private readonly entries: (SourceText | Location | undefined)[] = [];
   private end = 0;
@@ -42,8 +55,15 @@ export class Sources {
     return this.add({ file, text, within }, text.length + 1);
   }
 
-  /** A new position for something that has no text, such as an instruction from the builder. */
+  /** Gives source lines to the first text. */
+  setLines(lineAt: SourceText["lineAt"]): void {
+    (this.entries[0] as SourceText).lineAt = lineAt;
+    this.hasLines = true;
+  }
+
+  /** A new position for something that has no text, such as an instruction from the builder. That is its source line too. */
   addLocation(location: Location | undefined): number {
+    if (location) this.hasLines = true;
     return this.add(location, 1);
   }
 
@@ -55,6 +75,7 @@ export class Sources {
       this.entries.push(entry);
     });
     this.end += other.end;
+    this.hasLines ||= other.hasLines;
     return shift;
   }
 
@@ -63,6 +84,25 @@ export class Sources {
     const index = lastAtMost(this.bases, position);
     const entry = this.entries[index];
     return entry && "text" in entry ? locateInText(entry, position - this.bases[index]) : entry;
+  }
+
+  lineOf(position: number): SourceLine | undefined {
+    if (!this.hasLines || position < 0 || position >= this.end) return undefined;
+    const index = lastAtMost(this.bases, position);
+    const entry = this.entries[index];
+    if (entry && "text" in entry) return entry.lineAt?.(position - this.bases[index]);
+    return entry && sourceLine(pathOf("", entry.file), entry.line, entry.column);
+  }
+
+  /** The source line of something in a text. What has no text is at its source line already. */
+  lineBehind(position: number): SourceLine | undefined {
+    const line = this.lineOf(position);
+    return line?.line && "text" in (this.entries[lastAtMost(this.bases, position)] as object) ? line : undefined;
+  }
+
+  siteOf(position: number): Site {
+    const [location, line] = [this.locate(position), this.lineBehind(position)];
+    return line ? { location: line, notes: [{ message: "in this instruction", location }] } : { location };
   }
 
   fail(message: string, position: number, notes?: readonly Note[]): never {

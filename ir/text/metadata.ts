@@ -1,13 +1,15 @@
-// Reads the little metadata that changes code: kernel annotations, module flags and the marks on instructions.
+// Reads the little metadata that is kept: kernel annotations, module flags, the marks on instructions, and source lines.
 
 import { floatValue, isSmall } from "../core/constants.js";
 import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../core/module.js";
 import { ATOMIC_MARKS, Flag, MAX_UNROLL_COUNT, Op, unrollHint } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
 import { memoized } from "../support/memo.js";
+import { NOWHERE } from "../support/sources.js";
 import { type Lexer, Token } from "./lexer.js";
 import { type Outline, skipMetadata } from "./outline.js";
 import type { ConstantReader } from "./read-constants.js";
+import { LineReader } from "./read-lines.js";
 
 /** A string, a constant, or the position of another node. */
 type Item = string | Node | number | undefined;
@@ -24,14 +26,16 @@ const TYPE_PLACES = new Map<Item, number>(
 const TYPE_ROOTS: readonly Item[] = ["Simple C++ TBAA", "Simple C/C++ TBAA"];
 
 export class MetadataReader {
+  private lines: LineReader | undefined = undefined;
+
   constructor(
     private readonly lex: Lexer,
     private readonly constants: ConstantReader,
     private readonly outline: Outline,
   ) {}
 
-  /** Reads one `!name !node`, and returns the flag that it stands for, or 0. */
-  attachment(): number {
+  /** Reads one `!name !node`, and returns the flag that it stands for, or 0. A `!dbg` goes to the position `owner`. */
+  attachment(owner = NOWHERE): number {
     const { lex } = this;
     const { start, end } = lex;
     if (!lex.eat(Token.MetadataName)) lex.expected("metadata, such as '!dbg !7'");
@@ -40,9 +44,28 @@ export class MetadataReader {
     if (end - start === 10 && lex.text.startsWith("!llvm.loop", start)) return this.unrolling(this.node());
     if (end - start === 18 && lex.text.startsWith("!noalias.addrspace", start))
       return this.excludesPrivate(this.node()) ? Flag.NotPrivate : 0;
+    if (end - start === 4 && owner !== NOWHERE && lex.text.startsWith("!dbg", start)) {
+      this.attachLine(owner, this.node());
+      return 0;
+    }
     skipMetadata(lex);
     if (lex.text.startsWith("!amdgpu.", start)) return ATOMIC_MARKS.get(lex.text.slice(start, end)) ?? 0;
     return end - start === 15 && lex.text.startsWith("!invariant.load", start) ? Flag.Invariant : 0;
+  }
+
+  /** Parameters are on their function's line. */
+  shareLine({ at, params }: Func): void {
+    const node = this.lines?.attached.get(at);
+    if (node !== undefined) for (const param of params) this.attachLine(param.at, node);
+  }
+
+  private attachLine(owner: number, node: number | undefined): void {
+    if (node === undefined) return;
+    if (!this.lines) {
+      this.lines = new LineReader(this.lex.text, this.outline.metadata);
+      this.lex.sources.setLines(this.lines.lineAt);
+    }
+    this.lines.attached.set(owner, node);
   }
 
   /** Reads `!absolute_symbol`. A range of more than one address fixes nothing. */

@@ -188,7 +188,8 @@ function skipPlacement({ lex, metadata }: Readers, global: GlobalValue): boolean
   else if (lex.eatWord("partition") || lex.eatWord("code_model") || lex.eatWord("gc")) lex.string();
   else if (lex.eatWord("comdat")) {
     if (lex.is(Token.OpenParen)) lex.skip();
-  } else if (lex.is(Token.MetadataName) && lex.peek() !== Token.Equals) metadata.attachment();
+  } else if (lex.is(Token.MetadataName) && lex.peek() !== Token.Equals)
+    metadata.attachment(global instanceof Func ? global.at : undefined);
   else return false;
   return true;
 }
@@ -238,6 +239,7 @@ function readFunction(readers: Readers, isLazy: boolean): Rest {
     lex.seek(position);
     if (lex.eatWord("personality")) readers.constants.typed();
     while (skipPlacement(readers, fn));
+    readers.metadata.shareLine(fn);
     new BodyReader(readers, fn).read(paramNames);
     // It is in the processor's cache now, and would not be later.
     verifyFunction(fn, module);

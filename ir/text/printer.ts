@@ -15,6 +15,7 @@ import { memoized, once } from "../support/memo.js";
 import { KEPT_WORDS } from "./attributes.js";
 import { attributesText, FunctionPrinter, type Surroundings, UniqueNames } from "./print-body.js";
 import { braced, constantText } from "./print-constants.js";
+import { LinePrinter } from "./print-lines.js";
 import { quoted, spelled, unescapeText } from "./strings.js";
 import { CONSTRAINED, UNSUPPORTED_PREFIX } from "./twins.js";
 
@@ -41,6 +42,8 @@ const LINKAGE_WORDS: Readonly<Record<Linkage, string>> = {
 const LONGEST_STRUCT = 100;
 /** LLVM's rule for a module flag that two modules both have. */
 const OVERRIDE = 4;
+/** Without this flag, LLVM drops all debug information. */
+const DEBUG_VERSION = 'i32 2, !"Debug Info Version", i32 3';
 
 const addressText = ({ name }: GlobalValue) => `@${spelled(name)}`;
 const declaredLinkage = ({ linkage }: GlobalValue, otherwise: string) =>
@@ -52,21 +55,23 @@ class ModulePrinter implements Surroundings {
   private readonly typeLines: string[] = [];
   /** By name and result: what an intrinsic is called, and its declaration. */
   private readonly intrinsics = new Map<string, { name: string; line: string }>();
+  private readonly nodes: string[] = [];
 
   constructor(private readonly module: Module) {
     this.isAmd = isAmdTriple(module.triple);
   }
 
   print(): string {
-    const { layout, triple, variables, functions } = this.module;
+    const { layout, triple, variables, functions, sources } = this.module;
     const target = [
       `target datalayout = ${quoted(layout.text)}`,
       ...(triple ? [`target triple = ${quoted(triple)}`] : []),
     ];
     const globals = [...variables.map((variable) => this.variable(variable)), ...this.aliases(), ...this.keptList()];
-    const bodies = functions.map((fn) => this.function(fn));
+    const lines = sources.hasLines ? new LinePrinter(sources, this.defineNode) : undefined;
+    const bodies = functions.map((fn) => this.function(fn, lines));
     const declarations = [...this.intrinsics.values()].map(({ line }) => line);
-    const sections = [target, this.typeLines, globals, ...bodies, declarations, this.metadata()];
+    const sections = [target, this.typeLines, globals, ...bodies, declarations, this.metadata(lines?.unit)];
     return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
   }
 
@@ -137,7 +142,7 @@ class ModulePrinter implements Surroundings {
     return kept.length > 0 ? [`@llvm.compiler.used = appending global ${list}, section "llvm.metadata"`] : [];
   }
 
-  function(fn: Func): string[] {
+  function(fn: Func, linePrinter?: LinePrinter): string[] {
     const { typeText } = this;
     const body = fn.blocks.length > 0 ? new FunctionPrinter(fn, this) : undefined;
     const isAmdKernel = fn.isKernel && this.isAmd;
@@ -155,16 +160,20 @@ class ModulePrinter implements Surroundings {
     }
     if (fn.section !== undefined) head += ` section ${quoted(fn.section)}`;
     if (!body) return [head];
-    const lines = [`${head} {`];
+    const attachments = linePrinter?.attachments(fn);
+    const lines = [`${head}${attachments?.head ?? ""} {`];
     for (const block of fn.blocks) {
       lines.push(`${block.id > 0 ? "\n" : ""}${body.nameOf(block)}:`);
-      for (const node of block.nodes) if (!node.replacement) lines.push(`  ${body.instruction(node)}`);
+      for (const node of block.nodes)
+        if (!node.replacement) lines.push(`  ${body.instruction(node)}${attachments?.of(node) ?? ""}`);
     }
     lines.push("}");
     return lines;
   }
 
-  private metadata(): string[] {
+  private readonly defineNode = (text: string): string => `!${this.nodes.push(`!${this.nodes.length} = ${text}`) - 1}`;
+
+  private metadata(unit: string | undefined): string[] {
     const { flags, variables } = this.module;
     const lists = {
       "llvm.module.flags": [...flags].map(([key, value]) => `i32 ${OVERRIDE}, !${quoted(key)}, i32 ${value}`),
@@ -172,13 +181,13 @@ class ModulePrinter implements Surroundings {
         .filter(({ isManaged }) => isManaged)
         .map((variable) => `${variable.address.type} ${addressText(variable)}, !"managed", i32 1`),
     };
-    const nodes: string[] = [];
+    if (unit) lists["llvm.module.flags"].push(DEBUG_VERSION);
     const heads = Object.entries(lists)
       .filter(([, items]) => items.length > 0)
       .map(([name, items]) => {
-        const ids = items.map((item) => `!${nodes.push(`!${nodes.length} = !{${item}}`) - 1}`);
+        const ids = items.map((item) => this.defineNode(`!{${item}}`));
         return `!${name} = !{${ids.join(", ")}}`;
       });
-    return [...heads, ...nodes];
+    return [...heads, ...(unit ? [`!llvm.dbg.cu = !{${unit}}`] : []), ...this.nodes];
   }
 }

@@ -116,7 +116,7 @@ export class BodyReader {
         node.aux = this.readers.metadata.withCallAlignments(node.aux as CallInfo);
         continue;
       }
-      const flag = this.readers.metadata.attachment();
+      const flag = this.readers.metadata.attachment(start);
       if (flag === 0 || node?.at !== start) continue;
       if (takesMark(node, flag)) node.flags |= flag;
     }

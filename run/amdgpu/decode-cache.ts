@@ -3,6 +3,7 @@
 import { decode } from "../../targets/amdgpu/isa/decode.js";
 import type { Instruction, Operand } from "../../targets/amdgpu/isa/instruction.js";
 import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
+import type { Wording } from "../checks/findings.js";
 import { Fault } from "../cpu/memory.js";
 import { Exposure, type Hazard, hazardsOf } from "./checks/hazards.js";
 import { RegisterBudget } from "./checks/registers.js";
@@ -81,10 +82,12 @@ export class DecodeCache {
       : prepared;
   }
 
-  /** For a message: the address, and the instruction if there is one. */
-  describe(address: number): string {
+  /** For a message: the address, and the instruction if there is one. A source line comes before those. */
+  describe(address: number): ReturnType<Wording["site"]> {
     const decoded = this.image.isCode(address) && decode(this.isa, this.image.region.view, address);
-    return this.image.describe(address) + (decoded ? `, '${this.siteAt(address).text}'` : "");
+    const at = this.image.describe(address) + (decoded ? `, '${this.siteAt(address).text}'` : "");
+    const location = this.image.lineAt(address);
+    return location ? { location, notes: [{ message: `in the instruction at ${at}` }] } : { at };
   }
 
   private siteAt(address: number): Site {

@@ -1,6 +1,8 @@
 // A code object in a device's memory, relocated.
 
+import type { SourceLine } from "../../ir/support/source-lines.js";
 import { type CodeObject, loadImage, sectionAt } from "../../targets/amdgpu/object/read.js";
+import type { LineRange } from "../../targets/amdgpu/object/read-lines.js";
 import type { Extent } from "../backend.js";
 import { describeAccess, Fault, type Memory, Region, Space } from "../cpu/memory.js";
 import { hex } from "./site.js";
@@ -8,6 +10,7 @@ import { hex } from "./site.js";
 export class Image {
   /** An offset in it is an address in the code object. */
   readonly region = new Region(Space.Global);
+  private lines: readonly LineRange[] | undefined = undefined;
 
   constructor(
     memory: Memory,
@@ -35,6 +38,12 @@ export class Image {
   describe(offset: number): string {
     const owner = this.object.symbols.find(({ address = -1, size }) => offset >= address && offset < address + size);
     return hex(offset) + (owner ? ` (${owner.name}+${hex(offset - (owner.address ?? 0))})` : "");
+  }
+
+  lineAt(offset: number): SourceLine | undefined {
+    this.lines ??= this.object.lines();
+    const found = this.lines.find(({ start, end }) => offset >= start && offset < end)?.line();
+    return found?.line ? found : undefined;
   }
 
   variable(name: string): Extent | undefined {

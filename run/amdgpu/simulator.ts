@@ -61,7 +61,7 @@ function createKernel(machine: Machine, image: Image, kernel: KernelMetadata, ex
       try {
         const wording = {
           thread: (thread: number) => nameThread(shape, thread),
-          site: (address: number) => ({ at: code.describe(address) }),
+          site: (address: number) => code.describe(address),
         };
         watched(machine, wording, (run) => {
           const giveRound = (block: Block) => {
@@ -138,6 +138,7 @@ function runSlice(wave: Wave, code: DecodeCache, stepLimit: number, length: numb
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const who = `${wave.lane < 0 ? "" : `lane ${wave.lane} of `}wave ${wave.index} of block (${block.id.join(",")})`;
-    fail(`${who} at ${code.describe(address)}: ${error.message}`);
+    const { location, notes, at } = code.describe(address);
+    fail(`${who}${at ? ` at ${at}` : ""}: ${error.message}`, location, notes);
   }
 }

@@ -1,12 +1,13 @@
 // What a launch's checks have found, told when it ends.
 
-import type { Diagnostic, Location, Note } from "../../ir/support/diagnostics.js";
+import type { Diagnostic, Note } from "../../ir/support/diagnostics.js";
+import type { Site } from "../../ir/support/sources.js";
 
 /** How a device words the threads and the sites, which are numbers here. */
 export interface Wording {
   thread(thread: number): string;
   /** `at` says where it is, for code that has no lines. */
-  site(site: number): { readonly location?: Location; readonly at?: string };
+  site(site: number): Site & { readonly at?: string };
 }
 
 export interface Deed {
@@ -39,20 +40,21 @@ export class Findings {
   /** Leaves out what is in `given`, and adds the rest to that. */
   warnings(wording: Wording, given: Set<string>): Diagnostic[] {
     const findings = [...this.all.values()].filter(({ read }) => read === undefined || !this.guesses.has(read));
+    const placeOf = ({ site }: Deed) => {
+      const { location, at } = wording.site(site);
+      return location ? `${location.file}:${location.line}` : at;
+    };
     // A read that comes too early is a race, and no more.
-    const racing = new Set(
-      findings.flatMap(({ kind, deeds }) => (kind === "data race" ? deeds.map(({ site }) => site) : [])),
-    );
+    const racing = new Set(findings.flatMap(({ kind, deeds }) => (kind === "data race" ? deeds.map(placeOf) : [])));
     return findings.flatMap(({ kind, deeds }) => {
-      if (kind === "uninitialised read" && racing.has(deeds[0].site)) return [];
-      const sites = deeds.map(({ site }) => wording.site(site));
-      const places = sites.map(({ location, at }) => (location ? `${location.file}:${location.line}` : at));
-      const key = `${kind} ${places.toSorted()}`;
+      if (kind === "uninitialised read" && racing.has(placeOf(deeds[0]))) return [];
+      const key = `${kind} ${deeds.map(placeOf).sort()}`;
       if (given.has(key)) return [];
       given.add(key);
-      const [first, ...notes] = deeds.map(({ thread, does }, index): Note => {
-        const { location, at } = sites[index];
-        return { message: `${wording.thread(thread)}${at ? ` at ${at}` : ""} ${does}`, ...(location && { location }) };
+      const [first, ...notes] = deeds.flatMap(({ thread, site, does }): Note[] => {
+        const { location, at, notes = [] } = wording.site(site);
+        const message = `${wording.thread(thread)}${at ? ` at ${at}` : ""} ${does}`;
+        return [{ message, ...(location && { location }) }, ...notes];
       });
       return [{ ...first, severity: "warning" as const, message: `${kind}: ${first.message}`, notes }];
     });

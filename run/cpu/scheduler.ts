@@ -1,7 +1,8 @@
 // Runs a grid, in the same order every time for one seed. Each ready thread of a block gets one time slice a round, and a block
 // that runs for long shares the time with later ones, so spin locks and waits for another block end.
 
-import { fail, type Location, type Note } from "../../ir/support/diagnostics.js";
+import { fail, type Note } from "../../ir/support/diagnostics.js";
+import type { Sources } from "../../ir/support/sources.js";
 import type { Shape, Triple } from "../backend.js";
 import { type Run, watched } from "./launch.js";
 import type { Machine } from "./machine.js";
@@ -20,7 +21,7 @@ export interface Grid {
   /** Called for each block, which needs a new shared region. */
   createRegions(): BlockRegions;
   createThread(block: Block, index: number): Thread;
-  locate(position: number): Location | undefined;
+  readonly sources: Sources;
 }
 
 /** A Fault, a deadlock and the step limit all end in a DagselError that names a thread and its line. */
@@ -29,7 +30,7 @@ export function runGrid(machine: Machine, grid: Grid): void {
   const size = volumeOf(shape.block);
   const wording = {
     thread: (thread: number) => nameThread(shape, thread),
-    site: (position: number) => ({ location: grid.locate(position) }),
+    site: (position: number) => grid.sources.siteOf(position),
   };
   watched(machine, wording, (run) => {
     const start = (id: Triple, number: number) => {
@@ -110,10 +111,12 @@ function checkSteps(thread: Thread): void {
   const { steps, machine } = thread.block;
   if (steps <= machine.stepLimit) return;
   const state = thread.pollsFor ? `waiting for ${thread.pollsFor}` : "running";
-  fail(
-    `${describeThread(thread)}: still ${state} at the block's step limit of ${machine.stepLimit}`,
-    thread.location(),
-  );
+  blame(thread, `still ${state} at the block's step limit of ${machine.stepLimit}`);
+}
+
+function blame(thread: Thread, cause: string): never {
+  const { location, notes } = thread.site();
+  fail(`${describeThread(thread)}: ${cause}`, location, notes);
 }
 
 function runSlice(thread: Thread): void {
@@ -131,7 +134,7 @@ function runSlice(thread: Thread): void {
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const culprit = error instanceof ThreadFault ? error.thread : thread;
-    fail(`${describeThread(culprit)}: ${error.message}`, culprit.location());
+    blame(culprit, error.message);
   }
   checkSteps(thread);
   // The last to come to a barrier or meeting has been woken, and so queued, already.
@@ -147,14 +150,14 @@ export const nameThread = ({ grid, block }: Shape, thread: number) =>
 const describeThread = ({ id, block }: Thread) => nameOf(id, block.id);
 
 function reportDeadlock(block: Block): never {
-  const places = new Map<string, Note>();
+  const places = new Map<string, Note[]>();
   for (const thread of block.threads) {
     if (thread.exited) continue;
-    const location = thread.location();
-    const place = `${thread.waitsFor} ${location?.line}`;
+    const { location, notes = [] } = thread.site();
+    const place = `${thread.waitsFor} ${location?.file}:${location?.line}`;
     if (!places.has(place))
-      places.set(place, { message: `${describeThread(thread)} waits for ${thread.waitsFor}`, location });
+      places.set(place, [{ message: `${describeThread(thread)} waits for ${thread.waitsFor}`, location }, ...notes]);
   }
-  const [first, ...rest] = places.values();
-  fail(`deadlock: ${first.message}, which can't complete`, first.location, rest.slice(0, 4));
+  const [first, ...rest] = [...places.values()].slice(0, 5).flat();
+  fail(`deadlock: ${first.message}, which can't complete`, first.location, rest);
 }

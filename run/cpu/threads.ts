@@ -1,8 +1,8 @@
 // Threads and the ways they wait for each other. A live thread is running, in its block's ready queue, or held by
 // exactly one barrier or warp meeting. Nobody waits for a thread that has exited, except at a counted barrier.
 
-import type { Location } from "../../ir/support/diagnostics.js";
 import { once } from "../../ir/support/memo.js";
+import type { Site } from "../../ir/support/sources.js";
 import type { Shape, Triple } from "../backend.js";
 import { Agent, pooled, Team } from "../checks/order.js";
 import type { Watcher } from "../checks/watcher.js";
@@ -71,10 +71,10 @@ export abstract class Thread {
   /** In the text, of the instruction that was started last. */
   abstract get position(): number;
 
-  abstract locate(position: number): Location | undefined;
+  abstract siteOf(position: number): Site;
 
-  location(): Location | undefined {
-    return this.locate(this.position);
+  site(): Site {
+    return this.siteOf(this.position);
   }
 
   observe(region: Region, offset: number, size: number, writes: boolean, manner: Manner): void {

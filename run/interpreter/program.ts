@@ -27,7 +27,7 @@ import { codecOf } from "./values.js";
 export interface Probes {
   /**
    * Is told whenever an instruction gives poison, used or not; `undef` and a mask's poison lanes don't count.
-   * The thread has its `id`, its `block.id` and its `location()`.
+   * The thread has its `id`, its `block.id` and its `site()`.
    */
   readonly onPoison?: (thread: Thread, cause: string) => void;
   /** Fuses each multiply and add that may be contracted. `llvm.fmuladd` is fused in any case. */
@@ -175,7 +175,7 @@ function createKernel(
             parameters,
           }),
           createThread: (block, index) => new IrThread(block, index, launch, routine, values),
-          locate: (position) => linked.sources.locate(position),
+          sources: linked.sources,
         });
       } finally {
         for (const address of [inputs.segment, inputs.packet, ...buffers]) memory.free(address);

@@ -3,8 +3,7 @@
 import type { Node } from "../../ir/core/module.js";
 import type { Type } from "../../ir/core/types.js";
 import type { DenormalMode } from "../../ir/edit/denormals.js";
-import type { Location } from "../../ir/support/diagnostics.js";
-import type { Sources } from "../../ir/support/sources.js";
+import type { Site, Sources } from "../../ir/support/sources.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { Code } from "../cpu/blocks.js";
 import type { Source } from "../cpu/generate.js";
@@ -103,8 +102,8 @@ export class IrThread extends Thread {
     return this.routine.code.positions[Math.max(this.started, 0)];
   }
 
-  locate(position: number): Location | undefined {
-    return this.launch.sources.locate(position);
+  siteOf(position: number): Site {
+    return this.launch.sources.siteOf(position);
   }
 
   call(callee: Routine, args: readonly Value[], resultSlot: number): void {

@@ -63,7 +63,7 @@ function copy(thread: Thread, to: Pointer, from: Pointer, size: number, sourceSi
   }
   const { position } = thread;
   const describe = () => {
-    const line = thread.locate(position)?.line;
+    const line = thread.siteOf(position).location?.line;
     return `the asynchronous copy that thread (${thread.id.join(",")}) began${line ? ` on line ${line}` : ""}`;
   };
   const claim = ({ space, address }: Pointer, isSource: boolean): Claim => {

@@ -1,6 +1,7 @@
 // PTX's tokens, one at a time. A word keeps its dots, so `ld.global.u32` and `%tid.x` are one token each.
 
 import type { Sources } from "../../ir/support/sources.js";
+import { Lines } from "./lines.js";
 
 const BLANK = /\s+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//y;
 const TOKEN = new RegExp(
@@ -21,6 +22,7 @@ export class Lexer {
   /** The current token, and empty at the end. */
   token = "";
   position = 0;
+  readonly lines = new Lines();
   private readonly base: number;
   private end = 0;
 
@@ -47,10 +49,13 @@ export class Lexer {
     return token;
   }
 
-  /** For the directives that end with their line. */
-  skipLine(): void {
+  /** For the directives that end with their line. Returns what follows the current token there. */
+  skipLine(): string {
+    const start = this.end;
     while (this.end < this.text.length && !"\r\n".includes(this.text[this.end])) this.end++;
+    const rest = this.text.slice(start, this.end);
     this.next();
+    return rest;
   }
 
   accept(token: string): boolean {

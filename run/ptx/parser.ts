@@ -1,4 +1,4 @@
-// PTX text to a syntax tree. Debug information and hints are read past; anything else unknown is a located error.
+// PTX text to a syntax tree. Debug sections and hints are read past; anything else unknown is a located error.
 
 import type { Triple } from "../backend.js";
 import { MAX_NESTING, parseCount, parseList, parseOperand, parseScalar } from "./expressions.js";
@@ -46,13 +46,15 @@ function parseDefinition(lexer: Lexer, module: PtxModule): void {
   if (lexer.token === ".entry" || lexer.token === ".func") {
     const head = parseHead(lexer);
     module.functions.push(lexer.accept(";") ? head : { ...head, body: parseBlock(lexer, 0) });
+    lexer.lines.endFunction();
   } else if ([".global", ".const", ".shared"].includes(lexer.token)) {
     for (const variable of parseVariables(lexer, isExtern)) module.variables.push(variable);
   } else lexer.expected("a function or a variable");
 }
 
 function skipAnnotation(lexer: Lexer): boolean {
-  if (lexer.token === ".file" || lexer.token === ".loc") lexer.skipLine();
+  if (lexer.token === ".file") lexer.lines.file(lexer.skipLine());
+  else if (lexer.token === ".loc") lexer.lines.loc(lexer.skipLine());
   else if (lexer.token === ".pragma") skipPast(lexer, ";");
   else if (lexer.token === ".section") skipPast(lexer, "}");
   else return false;
@@ -190,6 +192,7 @@ function parseLabelOrInstruction(lexer: Lexer): Statement {
   while (/^\.[a-z]/i.test(lexer.token)) word += lexer.next();
   const refusal = refusalOf(word);
   if (refusal) lexer.fail(refusal, position);
+  lexer.lines.instruction(position);
   const inCall = word.split(".", 1)[0] === "call";
   const operands = parseList(lexer, ";", () => parseOperand(lexer, inCall));
   return { kind: "instruction", mnemonic: word, guard, operands, position };

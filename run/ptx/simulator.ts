@@ -29,7 +29,9 @@ export function ptxSimulator(options: PtxSimulatorOptions = {}): Device {
   return openCpuDevice(options.cpu ?? "sm_90", options, (machine, text: string, file = "<ptx>") => {
     if (typeof text !== "string") fail("the PTX simulator loads PTX text, such as the `assembly` that compile() gives");
     const sources = new Sources();
-    const module = parsePtx(new Lexer(text, sources, file));
+    const lexer = new Lexer(text, sources, file);
+    const module = parsePtx(lexer);
+    sources.setLines(lexer.lines.lineAt);
     const globals = new Globals(machine.memory);
     try {
       return link(machine, module, new Scope(sources), globals);
@@ -118,7 +120,7 @@ function createKernel({ machine, scope, globals, routinesByAddress }: Linked, ro
           parameters,
         }),
         createThread: (block, index) => new PtxThread(block, index, launch, routine),
-        locate: (position) => scope.sources.locate(position),
+        sources: scope.sources,
       });
     },
   };

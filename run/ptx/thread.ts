@@ -3,8 +3,7 @@
 // A slot is an index into it. A register has two words, the low one first, and holds exact bits. Those above the width
 // that was last written mean nothing, so readers extend for themselves. A predicate is 0 or 1.
 
-import type { Location } from "../../ir/support/diagnostics.js";
-import type { Sources } from "../../ir/support/sources.js";
+import type { Site, Sources } from "../../ir/support/sources.js";
 import { type Closure, Code, type Meaning, statementOf } from "../cpu/blocks.js";
 import { js } from "../cpu/generate.js";
 import { Fault } from "../cpu/memory.js";
@@ -91,8 +90,8 @@ export class PtxThread extends Thread {
     return this.routine.code.positions[this.started] ?? this.routine.head.position;
   }
 
-  locate(position: number): Location | undefined {
-    return this.launch.sources.locate(position);
+  siteOf(position: number): Site {
+    return this.launch.sources.siteOf(position);
   }
 
   call(callee: Routine, args: readonly Passed[], results: readonly Passed[]): void {

@@ -6,7 +6,7 @@ import type { Block, Func, Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32 } from "../../ir/core/types.js";
 import { mapList } from "../../ir/support/lists.js";
-import type { Sources } from "../../ir/support/sources.js";
+import { NOWHERE, type Sources } from "../../ir/support/sources.js";
 import type { RegisterClass } from "../rules/rule.js";
 import type { InstrInfo } from "./info.js";
 import {
@@ -84,6 +84,10 @@ export class MachineFunction {
   private starts = borrowWords();
   private pool = borrowWords();
   private origins: Map<Instr, Origin> | undefined = undefined;
+  /** The position that new instructions get. A pass that sets it leaves it NOWHERE again. */
+  at = NOWHERE;
+  /** By instruction, and only if the module has source lines. */
+  private readonly positions: number[] | undefined;
   private readonly referents: Referent[] = [];
 
   constructor(
@@ -92,6 +96,7 @@ export class MachineFunction {
     readonly sources: Sources,
   ) {
     this.blocks = mapList(source.blocks, (block) => new MachineBlock(block));
+    this.positions = sources.hasLines ? [] : undefined;
     this.starts[0] = 0;
     for (let id = 0; id < source.nodeCount; id++) this.newRegister(UNSET);
   }
@@ -125,6 +130,7 @@ export class MachineFunction {
     if (end > this.pool.length) this.pool = enlarged(this.pool, end);
     this.starts[instr + 1] = end;
     if (origin !== undefined) this.setOrigin(instr, origin);
+    this.positions?.push(this.at);
     return instr;
   }
 
@@ -179,6 +185,16 @@ export class MachineFunction {
       const operand = pool[at];
       if (operand >= 0 && operand < replacements.length && replacements[operand] >= 0) pool[at] = replacements[operand];
     }
+  }
+
+  position(instr: Instr): number {
+    return this.positions === undefined ? NOWHERE : this.positions[instr];
+  }
+
+  /** For an instruction that takes another's place. */
+  inheritPosition(instr: Instr, from: Instr): Instr {
+    if (this.positions) this.positions[instr] = this.positions[from];
+    return instr;
   }
 
   origin(instr: Instr): Origin | undefined {

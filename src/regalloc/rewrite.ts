@@ -1,6 +1,7 @@
 // Writes a placement back into the function: operands, the copies before steps, spills, and the copies on edges.
 
 import { withItem } from "../../ir/support/lists.js";
+import { NOWHERE } from "../../ir/support/sources.js";
 import { MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
 import { type Instr, isBlock } from "../machine/operand.js";
 import { JUMP, NO_INSTRUCTION } from "../machine/pseudos.js";
@@ -133,8 +134,10 @@ export class Rewriter {
         moves = withItem(moves, { to: units[result], from });
     }
     const origin = instructions[step] === NONE ? undefined : this.fn.origin(instructions[step] as Instr);
+    if (instructions[step] !== NONE) this.fn.at = this.fn.position(instructions[step] as Instr);
     if (moves.length > 0) this.copier.append(out, moves, origin);
     else if (origin) out.push(this.fn.make(NO_INSTRUCTION, [], origin));
+    this.fn.at = NOWHERE;
   }
 
   /** Keeps the slot of a spilled value that has just been set. */

@@ -8,7 +8,7 @@ import { type Func, makeNode, type Node } from "../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { Kind, type Type, voidType } from "../../ir/core/types.js";
 import { mapList, withItem } from "../../ir/support/lists.js";
-import type { Sources } from "../../ir/support/sources.js";
+import { NOWHERE, type Sources } from "../../ir/support/sources.js";
 import { intTable } from "../../ir/support/tables.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
@@ -95,6 +95,7 @@ class Selector<S> implements Selection, Site {
     // A phi may read what a later block computes, so phis make their demands first.
     for (const block of blocks) this.collectPhis(block);
     for (let id = blocks.length - 1; id >= 0; id--) this.selectBlock(blocks[id]);
+    this.machine.at = NOWHERE;
     if (this.hasAliases) this.replaceAliases();
     const { registers } = this.isa;
     if (!("copy" in registers)) return this.machine;
@@ -210,6 +211,7 @@ class Selector<S> implements Selection, Site {
 
   private selectNode(node: Node): void {
     this.root = node;
+    this.machine.at = node.at;
     this.applying[0] = NO_RULE;
     const byHand = this.isa.byHand[node.op];
     if (byHand) byHand(node, this, this.subtarget);
@@ -312,7 +314,11 @@ class Selector<S> implements Selection, Site {
   private takeIn(pattern: Pattern, node: Node): void {
     if (pattern.kind !== "node" || isConstant(node)) return;
     this.cover(node);
-    if (node !== this.root && hasEffects(node)) this.absorbed.add(node);
+    if (node !== this.root && hasEffects(node)) {
+      this.absorbed.add(node);
+      // It is the access that may fault, and that takes the time.
+      this.machine.at = node.at;
+    }
     for (let i = 0; i < pattern.args.length; i++) this.takeIn(pattern.args[i], node.args[i]);
   }
 

@@ -13,8 +13,9 @@ export function traceAsText({ functions, ir }: Trace, places: boolean, withBundl
   const notesOn = (line: TraceLine) =>
     [...rewriteLines(line, places, withBundled), ...answerLines(line, places)].map((text) => `        ${text}`);
   const tell = (verb: string, line: TraceLine) => {
-    const { text, location } = line;
-    lines.push(`      ${verb} ${text}${places && location ? `  ; ${location.file}:${location.line}` : ""}`);
+    const { text, location, source } = line;
+    const where = [location, source].flatMap((place) => (places && place ? `${place.file}:${place.line}` : []));
+    lines.push(`      ${verb} ${text}${where.length > 0 ? `  ; ${where.join(", from ")}` : ""}`);
     if (untold.delete(line)) lines.push(...notesOn(line));
   };
   for (const { name, blocks } of functions) {

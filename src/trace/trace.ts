@@ -104,7 +104,13 @@ class Recorder implements Observer {
     const add = (kind: TraceLine["kind"], text: string, at = NOWHERE) => {
       const place = sources.locate(at);
       if (at !== NOWHERE && !this.lineAt.has(at)) this.lineAt.set(at, this.ir.length);
-      this.ir.push({ kind, text, ...(place && { location: { file: place.file, line: place.line } }) });
+      const source = sources.lineBehind(at);
+      this.ir.push({
+        kind,
+        text,
+        ...(place && { location: { file: place.file, line: place.line } }),
+        ...(source && { source: { file: source.file, line: source.line } }),
+      });
     };
     for (const fn of functions.filter(({ blocks }) => blocks.length > 0)) {
       const printer = new FunctionPrinter(fn);

@@ -6,6 +6,7 @@ import { Func, type GlobalValue, type Node, Variable } from "../../ir/core/modul
 import { Flag, Op } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
 import { fail } from "../../ir/support/diagnostics.js";
+import type { SourceLine } from "../../ir/support/source-lines.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import { factsOf, type Listener } from "../../src/machine/facts.js";
 import type { MachineBlock, MachineFunction, Origin } from "../../src/machine/machine.js";
@@ -84,6 +85,7 @@ class FunctionPrinter implements OperandPrinter {
         for (const to of machine.operands(exit)) if (isBlock(to)) isTarget[machine.block(to).id] = 1;
     }
     out.length = 0;
+    this.loc(this.unit.lines?.enter(source.at));
     for (const block of blocks) {
       if (isTarget[block.id] === 1) {
         this.label(block);
@@ -117,16 +119,25 @@ class FunctionPrinter implements OperandPrinter {
 
   private lines(block: MachineBlock, instructions: readonly Instr[]): void {
     const { out, machine } = this;
+    const { lines } = this.unit;
     for (let i = 0; i < instructions.length; i++) {
       const instr = instructions[i];
       const { targetFlags, syntax } = machine.info(instr);
       if (targetFlags > 0) this.unit.needVersion(targetFlags);
+      if (lines !== undefined && syntax.length > 0) this.loc(lines.step(machine.position(instr)));
       if (syntax.length > 0) out.indent();
       const start = out.length;
       this.spelling.templates.print(machine, instr, this);
       this.listener?.(block, machine.origin(instr) as Origin, out.since(start), factsOf(machine, instr));
       if (syntax.length > 0) out.endLine();
     }
+  }
+
+  private loc(line: SourceLine | undefined): void {
+    if (!line) return;
+    this.out.indent();
+    this.out.add(this.unit.directives.loc(line));
+    this.out.endLine();
   }
 
   private register(register: Register): void {

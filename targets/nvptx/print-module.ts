@@ -21,7 +21,11 @@ export function printModule(unit: Unit, functions: ReadonlyMap<Func, string>): C
   if (aliases.length > 0) unit.needVersion(ALIAS_VERSION);
   const kernels = [...functions.keys()].filter((fn) => fn.isKernel).map((fn) => describeKernel(unit, fn));
   const header = `.version ${(unit.version / 10).toFixed(1)}\n.target ${unit.cpu.name}\n.address_size 64\n`;
-  const parts = [header, ...prototypes(unit, functions), variables, ...functions.values(), ...aliases];
+  const files = unit.directives
+    .files()
+    .map((line) => `${line}\n`)
+    .join("");
+  const parts = [header, files, ...prototypes(unit, functions), variables, ...functions.values(), ...aliases];
   return { assembly: parts.filter((part) => part !== "").join("\n"), kernels, warnings: unit.warnings };
 }
 

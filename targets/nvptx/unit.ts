@@ -4,6 +4,7 @@ import { type Func, type GlobalValue, type Module, Variable } from "../../ir/cor
 import { exposesPrivateMemory } from "../../ir/passes/private-atomics.js";
 import type { Diagnostic } from "../../ir/support/diagnostics.js";
 import { once } from "../../ir/support/memo.js";
+import { LineDirectives, LineFollower } from "../../src/machine/lines.js";
 import { TextWriter } from "../../src/machine/text.js";
 import { Names } from "../../src/names.js";
 import type { Cpu } from "./cpus.js";
@@ -17,6 +18,9 @@ export class Unit {
   readonly names: Names;
   /** Each function's body is written here in turn. */
   readonly out = new TextWriter();
+  /** Only if the module has source lines. */
+  readonly lines: LineFollower | undefined;
+  readonly directives = new LineDirectives();
   readonly warnings: Diagnostic[] = [];
   /** The globals that each function's code, or each variable's initialiser, names. */
   readonly references = new Map<GlobalValue, Set<GlobalValue>>();
@@ -35,6 +39,7 @@ export class Unit {
     this.padded = keepObjectsOffNull(module);
     this.exposesLocals = module.functions.some(exposesPrivateMemory);
     this.names = new Names(module, isPtxName);
+    this.lines = module.sources.hasLines ? new LineFollower(module.sources) : undefined;
     this.version = cpu.firstVersion;
   }
 

@@ -21,7 +21,7 @@ export async function referenceOf(plan: Plan): Promise<Reference> {
   const lines = program.text.split("\n");
   const device = probedInterpreter({
     onPoison(thread, cause) {
-      const index = (thread.location()?.line ?? 0) - 1;
+      const index = (thread.site().location?.line ?? 0) - 1;
       const flag = /^a broken (\w+)/.exec(cause)?.[1];
       if (flag) lines[index] = lines[index].replace(` ${flag} `, " ");
       else if (!lines[index].endsWith(SPECULATED)) throw new Error(`the generator wrote ${cause}: ${lines[index]}`);

@@ -38,7 +38,7 @@ export const SIMPLIFIED: Trial = {
   run({ text, args, shape }) {
     const device = probedInterpreter({
       onPoison(thread, cause) {
-        if (cause.startsWith("a broken")) throw new Error(`${cause}, from line ${thread.location()?.line}`);
+        if (cause.startsWith("a broken")) throw new Error(`${cause}, from line ${thread.site().location?.line}`);
       },
     });
     return runKernel(device, simplified(text), args, shape);

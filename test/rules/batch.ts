@@ -61,7 +61,7 @@ export async function runBatch(kernels: Generated[], device, code, calls): Promi
   const poisoned = new Set<string>();
   let blockSize = 0;
   const onPoison = (thread) =>
-    poisoned.add(`${thread.block.id[0] * blockSize + thread.id[0]} ${lines[thread.location().line - 1].trial}`);
+    poisoned.add(`${thread.block.id[0] * blockSize + thread.id[0]} ${lines[thread.site().location.line - 1].trial}`);
   const references = [false, true].map((fuse) => probedInterpreter({ onPoison, fuse }));
   const loaded = references.map((reference) => reference.load(ir));
   const compiled = device.load(code);

@@ -12,6 +12,8 @@ export class Assembly {
   readonly symbols: Symbols;
   /** To be done, in order, once the whole text has been read. */
   readonly deferred: { readonly token: Token; readonly run: () => void }[] = [];
+  /** By the numbers that .file gives them. */
+  readonly files = new Map<number, string>();
   /** For .previous and .popsection. */
   readonly earlierSections: (Section | undefined)[] = [];
 

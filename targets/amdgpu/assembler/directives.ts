@@ -1,5 +1,6 @@
-// The general directives: sections, symbols, alignment and data.
+// The general directives: sections, symbols, alignment, data and source lines.
 
+import { pathOf, sourceLine } from "../../../ir/support/source-lines.js";
 import {
   littleEndian,
   MAX_STORED_BYTES,
@@ -127,6 +128,32 @@ export const ignore: Directive = (_, statement) => {
   statement.position = statement.tokens.length - 1;
 };
 
+/** Takes as many plain numbers as are there. */
+function numbers(statement: Statement): number[] {
+  const found: number[] = [];
+  while (statement.peek().kind === "integer") found.push(Number(statement.take().text));
+  return found;
+}
+
+/** A directory may come before the name, and a checksum after it. Without a number, it names no file of the line table. */
+const file: Directive = (assembly, statement, expressions) => {
+  const [number] = numbers(statement);
+  const names: string[] = [];
+  while (statement.peek().kind === "string") names.push(new TextDecoder().decode(statement.string()));
+  if (number !== undefined && names.length > 0)
+    assembly.files.set(number, pathOf(names.at(-2) ?? "", names.at(-1) ?? ""));
+  ignore(assembly, statement, expressions);
+};
+
+/** One whose file has no name is ignored, so that a piece of a listing assembles. */
+const loc: Directive = (assembly, statement, expressions) => {
+  const { section, files } = assembly;
+  const [number, line, column] = numbers(statement);
+  const path = files.get(number);
+  if (path !== undefined && section?.kind === "text") section.markLine(section.size, sourceLine(path, line, column));
+  ignore(assembly, statement, expressions);
+};
+
 const each = (names: string, directive: Directive) => names.split(" ").map((name) => [`.${name}`, directive] as const);
 
 export const GENERAL_DIRECTIVES = new Map<string, Directive>([
@@ -190,5 +217,7 @@ export const GENERAL_DIRECTIVES = new Map<string, Directive>([
     section?.fill(count * size, littleEndian(BigInt.asUintN(32, value), size));
   }),
 
-  ...each("ident file loc addrsig addrsig_sym", ignore),
+  [".file", file],
+  [".loc", loc],
+  ...each("ident addrsig addrsig_sym", ignore),
 ]);

@@ -78,11 +78,15 @@ const branchOf = ({ opcode }: Instruction) => opcode.form.numbers.find(({ syntax
 
 const COMMENT_COLUMN = 56;
 
-/** `references` are by the address of the field that each stands for. `state` lasts from one fragment to the next. */
+/**
+ * `references` are by the address of the field that each stands for, and `locs` by that of the instruction that each stands before.
+ * `state` lasts from one fragment to the next.
+ */
 export function* codeLines(
   isa: Isa,
   fragment: Fragment,
   references: ReadonlyMap<number, Reference>,
+  locs: ReadonlyMap<number, string>,
   state: { filler: number },
 ): Generator<string> {
   const { address: start, bytes } = fragment;
@@ -93,6 +97,7 @@ export function* codeLines(
   for (const { address, bytes: size, instruction, filler = 0 } of itemsIn(isa, fragment)) {
     const words = Array.from({ length: size / 4 }, (_, index) => view.getUint32(end + 4 * index, true));
     end += size;
+    if (locs.has(address)) yield `\t${locs.get(address)}`;
     let text = instruction && printInstruction(isa, instruction);
     let comment = words.map((word) => wordText(word).slice(2)).join(" ");
     if (instruction && text && readsBack(isa, symbols, text, words, filler)) {

@@ -2,6 +2,7 @@
 // address is printed with a label, so the text stays right when it is edited or its sections are laid out afresh.
 
 import { DagselError } from "../../../ir/support/diagnostics.js";
+import { LineDirectives } from "../../../src/machine/lines.js";
 import { metadataLines } from "../assembler/metadata.js";
 import { FILLER_SYMBOL } from "../isa/encode.js";
 import type { Isa } from "../isa/isa.js";
@@ -21,7 +22,7 @@ import { Labels } from "./labels.js";
 export function* disassembleBytes(isa: Isa, bytes: Uint8Array): Generator<string> {
   const section: ObjectSection = { name: ".text", kind: "text", address: 0, alignment: 4, size: bytes.length, bytes };
   const labels = new Labels(isa, { sections: [section], symbols: [], relocations: [] });
-  yield* contentLines(isa, section, labels, new Map());
+  yield* contentLines(isa, section, labels, new Map(), new Map());
 }
 
 const SECTION_FLAGS = { text: '"ax",@progbits', rodata: '"a",@progbits', data: '"aw",@progbits', bss: '"aw",@nobits' };
@@ -31,6 +32,14 @@ export function* disassembleObject(isa: Isa, object: CodeObject): Generator<stri
   if (isa.family.hasWave32 && isa.waveSize === 64) yield "; Assemble this with --wave 64.";
   yield `\t.amdgcn_target "amdgcn-amd-amdhsa--${isa.family.processor}${features.join("")}"`;
   if (object.version !== undefined) yield `\t.amdhsa_code_object_version ${object.version}`;
+
+  const directives = new LineDirectives();
+  const locs = new Map<number, string>();
+  for (const range of object.lines()) {
+    const line = range.line();
+    if (line) locs.set(range.start, directives.loc(line));
+  }
+  for (const file of directives.files()) yield `\t${file}`;
 
   const labels = new Labels(isa, object);
   const pieces = piecesOf(isa, object, labels);
@@ -44,7 +53,7 @@ export function* disassembleObject(isa: Isa, object: CodeObject): Generator<stri
     yield "";
     yield `\t.section ${symbolText(section.name)},${SECTION_FLAGS[section.kind]}`;
     yield `\t.p2align ${Math.log2(section.alignment)}`;
-    yield* contentLines(isa, section, labels, pieces.get(section) ?? new Map());
+    yield* contentLines(isa, section, labels, pieces.get(section) ?? new Map(), locs);
   }
   if (object.metadata !== undefined) yield* ["", ...metadataLines(object.metadata)];
 }
@@ -100,7 +109,13 @@ function* symbolLines(name: string, { binding, visibility, type, size, section }
   if (size !== 0) yield `\t.size ${name}, ${size}`;
 }
 
-function* contentLines(isa: Isa, section: ObjectSection, labels: Labels, pieces: ReadonlyMap<number, Piece>) {
+function* contentLines(
+  isa: Isa,
+  section: ObjectSection,
+  labels: Labels,
+  pieces: ReadonlyMap<number, Piece>,
+  locs: ReadonlyMap<number, string>,
+) {
   const cuts = [...pieces].flatMap(([address, { size }]) => [address, address + size]);
   let printed = section.address;
   const state = { filler: 0 };
@@ -114,7 +129,7 @@ function* contentLines(isa: Isa, section: ObjectSection, labels: Labels, pieces:
     }
     if (address < printed || size === 0) continue;
     if (piece) yield* piece.lines;
-    else if (section.kind === "text") yield* codeLines(isa, fragment, labels.references, state);
+    else if (section.kind === "text") yield* codeLines(isa, fragment, labels.references, locs, state);
     else yield* section.kind === "bss" ? [`\t.zero ${size}`] : dataLines(bytes);
     printed = address + (piece?.size ?? size);
   }

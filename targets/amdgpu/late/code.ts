@@ -142,6 +142,10 @@ export class Code {
     return this.seconds.size > 0 ? this.seconds.get(instr) : undefined;
   }
 
+  position(instr: Instr): number {
+    return this.fn.position(instr);
+  }
+
   /** In words. */
   size(instr: Instr): number {
     const { encoding, values } = this.opcode(instr).form;
@@ -215,6 +219,11 @@ export class Code {
   /** A copy, with a run that no operand names. */
   touching(instr: Instr, run: number): Instr {
     return this.fn.make(this.info(instr), [...this.fn.operands(instr), run as Operand]);
+  }
+
+  /** Gives a new instruction the source line of the one that it replaces. */
+  inPlaceOf(old: Instr, made: Instr): Instr {
+    return this.fn.inheritPosition(made, old);
   }
 
   setTraits(instr: Instr, traits: number): void {

@@ -126,7 +126,7 @@ function join(code: Code, one: Instr, other: Instr): Instr | undefined {
     halfOf(code, y, ofY.second, turnsY ? y1 : y0, turnsY ? y0 : y1),
   );
   code.joined.set(pair, [x, y]);
-  return pair;
+  return code.inPlaceOf(x, pair);
 }
 
 const takesBus = (source: number) => namesLiteral(source) || (namesRegister(source) && !namesVgpr(source));

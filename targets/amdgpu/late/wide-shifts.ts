@@ -52,5 +52,5 @@ function withCountMoved(code: Code, instr: Instr): Instr[] {
     [0, 1].map((half) =>
       code.makeNamed("V_SWAP_B32", { vdst: register("v", to + half), src0: register("v", from + half) }),
     );
-  return [...swaps(), code.make(code.info(instr), operands), ...swaps()];
+  return [...swaps(), code.inPlaceOf(instr, code.make(code.info(instr), operands)), ...swaps()];
 }

@@ -6,6 +6,7 @@ import type { Node } from "../../../ir/core/module.js";
 import { f16, i32 } from "../../../ir/core/types.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { once } from "../../../ir/support/memo.js";
+import { NOWHERE } from "../../../ir/support/sources.js";
 import { intTable } from "../../../ir/support/tables.js";
 import type { InstrInfo } from "../../../src/machine/info.js";
 import type { MachineFunction, Origin } from "../../../src/machine/machine.js";
@@ -89,6 +90,7 @@ class OperandLegalizer {
       block.exits = this.out.splice(-1);
     }
     this.origin = undefined;
+    fn.at = NOWHERE;
     this.loop = NO_LOOP;
     for (const { phis, preds } of fn.blocks) {
       for (const { result, args } of phis) {
@@ -105,6 +107,7 @@ class OperandLegalizer {
     const { fn } = this;
     const info = fn.info(instr);
     this.origin = fn.origin(instr);
+    fn.at = fn.position(instr);
     for (let i = fn.operandCount(instr) - 1; i >= info.resultCount; i--)
       fn.setOperand(instr, i, this.resolve(fn.operand(instr, i)));
     const plan = this.plans.of(info);

@@ -5,6 +5,7 @@ import type { GlobalValue } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { fail } from "../../../ir/support/diagnostics.js";
+import { NOWHERE } from "../../../ir/support/sources.js";
 import { CALL, RETURN } from "../../../src/calls/instructions.js";
 import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
 import {
@@ -108,11 +109,13 @@ export class Realizer {
       for (let i = 0; i < body.length; i++) this.add(body[i]);
       for (let i = 0; i < exits.length; i++) this.add(exits[i]);
     }
+    this.fn.at = NOWHERE;
   }
 
   private add(instr: Instr): void {
     const plan = this.plans.of(this.fn.info(instr));
     this.instr = instr;
+    this.fn.at = this.fn.position(instr);
     if (plan) this.addReal(instr, plan);
     else this.addPseudo(instr);
   }

@@ -115,7 +115,7 @@ export const SectionType = {
   zeros: 8,
   dynamicSymbols: 11,
 } as const;
-export const SectionFlag = { write: 1, load: 2, execute: 4 } as const;
+export const SectionFlag = { write: 1, load: 2, execute: 4, compressed: 0x800 } as const;
 export const DynamicTag = {
   hash: 4,
   strings: 5,

@@ -2,6 +2,7 @@
 // text, and the compiler builds one directly; write.ts makes a code object of it.
 
 import { fail, type Location } from "../../../ir/support/diagnostics.js";
+import type { SourceLine } from "../../../ir/support/source-lines.js";
 import { intTable } from "../../../ir/support/tables.js";
 import { type Encoded, encode } from "../isa/encode.js";
 import { type Reference, reference } from "../isa/instruction.js";
@@ -25,10 +26,17 @@ export interface Fixup {
   readonly location?: Location;
 }
 
+/** The code from the offset on has that source line. */
+export interface LineRow {
+  readonly offset: number;
+  readonly line: SourceLine;
+}
+
 export class Section {
   size = 0;
   alignment = 1;
   readonly fixups: Fixup[] = [];
+  readonly lines: LineRow[] = [];
   private view = new DataView(new ArrayBuffer(0));
 
   constructor(
@@ -39,6 +47,12 @@ export class Section {
   /** Empty for a bss section. */
   get bytes(): Uint8Array {
     return new Uint8Array(this.view.buffer, 0, this.kind === "bss" ? 0 : this.size);
+  }
+
+  /** No offset may be less than the one before it. */
+  markLine(offset: number, line: SourceLine): void {
+    if (this.lines.at(-1)?.offset === offset) this.lines.pop();
+    this.lines.push({ offset, line });
   }
 
   /** Appends zeros, and returns where they start. */

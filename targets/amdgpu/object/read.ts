@@ -2,6 +2,7 @@
 
 import { decode as decodeMessagePack } from "@msgpack/msgpack";
 import { fail } from "../../../ir/support/diagnostics.js";
+import { memoized } from "../../../ir/support/memo.js";
 import { familyNumbered } from "../isa/isa.js";
 import type { Family } from "../isa/table.js";
 import { DESCRIPTOR_BYTES, decodeDescriptor, ENTRY_FIELD, type Settings } from "./descriptor.js";
@@ -14,6 +15,7 @@ import {
   type ProgramSymbol,
   type SectionKind,
 } from "./program.js";
+import { type LineRange, readLines } from "./read-lines.js";
 
 export interface ObjectSection {
   readonly name: string;
@@ -61,6 +63,8 @@ export interface CodeObject {
   readonly relocations: readonly ObjectRelocation[];
   readonly kernels: readonly ObjectKernel[];
   readonly metadata: unknown;
+  /** Reads its line tables. Those of a file that is not linked have no addresses yet, and give nothing. */
+  lines(): LineRange[];
 }
 
 function isElf(file: Uint8Array): boolean {
@@ -207,7 +211,22 @@ class Reader {
       metadata: ofType(SectionType.note)
         .map((section) => this.metadataOf(section))
         .find((found) => found !== undefined),
+      lines: () => (this.isLinked ? this.lines(header.namesSection) : []),
     };
+  }
+
+  /** A section that is compressed, or lies outside the file, counts as missing. */
+  private lines(names: number): LineRange[] {
+    const bytesOf = (header: SectionHeader | undefined) =>
+      header && header.offset >= 0 && header.size >= 0 && !(header.flags & SectionFlag.compressed)
+        ? this.file.subarray(header.offset, header.offset + header.size)
+        : new Uint8Array();
+    const table = bytesOf(this.headers[names]);
+    const named = memoized((wanted: string) =>
+      bytesOf(this.headers.find(({ name }) => [...`${wanted}\0`].every((c, i) => table[name + i] === c.charCodeAt(0)))),
+    );
+    const sections = [...this.sections.values()];
+    return readLines(named, (address) => sectionAt(sections, address)?.kind === "text");
   }
 
   private readSections(names: number): void {

@@ -6,6 +6,7 @@ import * as elf from "./elf.js";
 import { alignUp, DynamicTag, SectionFlag, SectionType, SegmentType } from "./elf.js";
 import { Linker } from "./link.js";
 import { MAX_STORED_BYTES, type Program, type ProgramSymbol, type Section } from "./program.js";
+import { debugSections } from "./write-lines.js";
 
 const PAGE = 4096;
 
@@ -149,7 +150,10 @@ export function writeCodeObject(program: Program): Uint8Array {
     [dynamic, ...ofKind("data"), ...ofKind("bss")],
   ].filter((segment) => segment.length > 0);
   const all = symbolTable(".symtab", SectionType.symbols, 0, [...locals, ...exported]);
-  const named = [...loaded.flat(), all.symbols, all.names.part];
+  const debugging = debugSections(linker.sections, addressOf).map(({ name, size, contents }) =>
+    partOf(name, SectionType.bytes, 0, contents, { size, alignment: 1 }),
+  );
+  const named = [...loaded.flat(), ...debugging, all.symbols, all.names.part];
   const names = stringTable(".shstrtab", 0, [...named.map((part) => part.name), ".shstrtab"]);
   const parts = [...named, names.part];
   if (parts.length >= elf.FIRST_RESERVED_SECTION)

@@ -1,6 +1,7 @@
 // A module's finished instructions, which outlive its compile. They are encoded or printed only when that is asked for.
 
 import { fail } from "../../../ir/support/diagnostics.js";
+import type { LineDirectives, LineFollower } from "../../../src/machine/lines.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import { enlarged } from "../../../src/machine/storage.js";
 import type { TextWriter } from "../../../src/machine/text.js";
@@ -12,7 +13,7 @@ import { namesSymbol, unpackOperands } from "../isa/operands.js";
 import { type Naming, printOperands, referenceText, writeOperands } from "../isa/print.js";
 import { type Code, NO_LABEL } from "../late/code.js";
 import type { RealInfo } from "../late/instr.js";
-import type { Section } from "../object/program.js";
+import type { LineRow, Section } from "../object/program.js";
 
 /** One kernel's share. */
 export interface KernelCode {
@@ -21,6 +22,8 @@ export interface KernelCode {
   readonly end: number;
   /** In order: a label, where the instruction that it stands before is, and so on. */
   readonly labels: readonly number[];
+  /** Where in the stream the source line changes. */
+  readonly lines: readonly LineRow[];
   readonly references: readonly Reference[];
   readonly naming: Naming;
 }
@@ -54,18 +57,24 @@ export class Instructions {
     private readonly checksValues: boolean,
   ) {}
 
-  add(code: Code, naming: Naming): KernelCode {
+  /** `at` is the function's position. Only a module with source lines has a follower. */
+  add(code: Code, naming: Naming, follower: LineFollower | undefined, at: number): KernelCode {
     const start = this.length;
     const labels: number[] = [];
+    const lines: LineRow[] = [];
+    const entry = follower?.enter(at);
+    if (entry) lines.push({ offset: start, line: entry });
     for (const { label, instrs } of code.blocks) {
       if (label !== NO_LABEL) labels.push(label, this.length);
       for (let n = 0; n < instrs.length; n++) {
+        const line = follower?.step(code.position(instrs[n]));
+        if (line) lines.push({ offset: this.length, line });
         this.push(code, instrs[n]);
         const second = code.second(instrs[n]);
         if (second !== undefined) this.push(code, second);
       }
     }
-    return { start, end: this.length, labels, references: code.references, naming };
+    return { start, end: this.length, labels, lines, references: code.references, naming };
   }
 
   private push(code: Code, instr: Instr): void {
@@ -84,20 +93,25 @@ export class Instructions {
   }
 
   /** Only the labels that something goes to are printed. */
-  print({ start, end, labels, naming }: KernelCode, out: TextWriter): void {
+  print({ start, end, labels, lines, naming }: KernelCode, out: TextWriter, directives: LineDirectives): void {
     const { isa, stream } = this;
     const targets = new Set<number>();
     for (let at = start; at < end; at += 1 + this.infoAt(at).length) {
       const { target } = this.infoAt(at).opcode.form;
       if (target >= 0) targets.add(stream[at + 1 + target]);
     }
-    for (let at = start, next = 0; ; at += 1 + this.infoAt(at).length) {
+    for (let at = start, next = 0, row = 0; ; at += 1 + this.infoAt(at).length) {
       for (; next < labels.length && labels[next + 1] === at; next += 2) {
         if (!targets.has(labels[next])) continue;
         out.add(`${naming.label(labels[next])}:`);
         out.endLine();
       }
       if (at === end) return;
+      for (; row < lines.length && lines[row].offset === at; row++) {
+        out.indent();
+        out.add(directives.loc(lines[row].line));
+        out.endLine();
+      }
       const { variant } = this.infoAt(at).opcode.form;
       if (variant === "Y") out.add(" :: ");
       else out.indent();
@@ -106,7 +120,7 @@ export class Instructions {
     }
   }
 
-  encode({ start, end, labels, references }: KernelCode, section: Section): void {
+  encode({ start, end, labels, lines, references }: KernelCode, section: Section): void {
     const { isa, stream } = this;
     // An instruction takes at least two words of the stream.
     const room = LONGEST_INSTRUCTION * ((end - start) >> 1);
@@ -116,9 +130,11 @@ export class Instructions {
     const branches: number[] = [];
     let size = 0;
     let last = 0;
-    for (let at = start, next = 0; ; at += 1 + this.infoAt(at).length) {
+    for (let at = start, next = 0, row = 0; ; at += 1 + this.infoAt(at).length) {
       for (; next < labels.length && labels[next + 1] === at; next += 2) addresses.set(labels[next], size);
       if (at === end) break;
+      for (; row < lines.length && lines[row].offset === at; row++)
+        section.markLine(section.size + 4 * size, lines[row].line);
       const opcode = this.infoAt(at).opcode;
       const { form } = opcode;
       this.check(opcode, at + 1, references);

@@ -4,6 +4,7 @@
 import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
 import type { Func, Linkage, Module } from "../../../ir/core/module.js";
 import { detached } from "../../../ir/support/sources.js";
+import { LineFollower } from "../../../src/machine/lines.js";
 import { Names } from "../../../src/names.js";
 import type { Kernel } from "../../../src/target.js";
 import type { KernelAbi } from "../abi/kernel.js";
@@ -48,6 +49,7 @@ export class ModuleOutput {
   readonly names: Names;
   readonly kernels: Kernel[] = [];
   private readonly instructions: Instructions;
+  private readonly lines: LineFollower | undefined;
   private readonly compiled: CompiledFunction[] = [];
   private readonly metadata: KernelMetadata[] = [];
   /** What each function with a stack needs for itself. */
@@ -62,6 +64,7 @@ export class ModuleOutput {
   ) {
     this.names = new Names(module, isSymbol);
     this.instructions = new Instructions(isa, hasUsersRules);
+    this.lines = module.sources.hasLines ? new LineFollower(module.sources) : undefined;
   }
 
   /** For the next function. */
@@ -73,7 +76,7 @@ export class ModuleOutput {
     const symbol = detached(this.names.of(fn));
     // The host launches a kernel by its symbol, whatever its linkage.
     const linkage = fn.isKernel && fn.linkage === "internal" ? "external" : fn.linkage;
-    const compiled = { symbol, linkage, code: this.instructions.add(code, this.namingOf(code)) };
+    const compiled = { symbol, linkage, code: this.instructions.add(code, this.namingOf(code), this.lines, fn.at) };
     this.compiled.push(compiled);
     return compiled;
   }

@@ -1,10 +1,10 @@
 // A compiled module as assembly.
 
 import type { Linkage } from "../../../ir/core/module.js";
+import { LineDirectives } from "../../../src/machine/lines.js";
 import { TextWriter } from "../../../src/machine/text.js";
 import { dataLines } from "../disassembler/data.js";
 import { symbolText } from "../isa/print.js";
-import type { Instructions } from "./instructions.js";
 import { metadataText } from "./metadata.js";
 import type { CompiledFunction, CompiledModule } from "./module.js";
 import type { Datum } from "./variables.js";
@@ -15,9 +15,16 @@ export function assemblyOf({ isa, version, instructions, functions, data, metada
   const [alignment, words, word] = isa.family.padding;
   const filler = `0x${word?.toString(16)}`;
   const out = new TextWriter();
+  const directives = new LineDirectives();
+  const texts = functions.map((fn, index) => {
+    out.length = 0;
+    instructions.print(fn.code, out, directives);
+    return functionText(fn, out.since(0), `.Lend${index}`);
+  });
+  const files = directives.files().map((line) => `\t${line}\n`);
   return [
-    `\t.amdgcn_target "${metadata["amdhsa.target"]}"\n\t.amdhsa_code_object_version ${version}\n`,
-    ...functions.map((fn, index) => functionText(fn, `.Lend${index}`, instructions, out)),
+    `\t.amdgcn_target "${metadata["amdhsa.target"]}"\n\t.amdhsa_code_object_version ${version}\n${files.join("")}`,
+    ...texts,
     ...(words ? [`\t.text\n\t.p2alignl ${alignment}, ${filler}\n\t.fill ${words}, 4, ${filler}\n`] : []),
     ...data.map(datumText),
     `\t.amdgpu_metadata\n${metadataText(metadata)}\t.end_amdgpu_metadata\n`,
@@ -31,11 +38,9 @@ function linkageLines(linkage: Linkage, symbol: string): string[] {
     : [`\t.protected ${symbol}`, `\t${linkage === "external" ? ".globl" : ".weak"} ${symbol}`];
 }
 
-function functionText(fn: CompiledFunction, end: string, instructions: Instructions, out: TextWriter): string {
-  const { linkage, code, settings } = fn;
+function functionText(fn: CompiledFunction, body: string, end: string): string {
+  const { linkage, settings } = fn;
   const symbol = symbolText(fn.symbol);
-  out.length = 0;
-  instructions.print(code, out);
   const lines = [
     "\t.text",
     ...linkageLines(linkage, symbol),
@@ -43,7 +48,7 @@ function functionText(fn: CompiledFunction, end: string, instructions: Instructi
     `\t.type ${symbol},@function`,
     `${symbol}:`,
   ];
-  lines.push(`${out.since(0)}${end}:`, `\t.size ${symbol}, ${end}-${symbol}`);
+  lines.push(`${body}${end}:`, `\t.size ${symbol}, ${end}-${symbol}`);
   if (!settings) return `${lines.join("\n")}\n`;
   lines.push("\t.section .rodata", "\t.p2align 6", `\t.amdhsa_kernel ${symbol}`);
   for (const setting in settings) lines.push(`\t\t.amdhsa_${setting} ${settings[setting]}`);
