@@ -1,6 +1,7 @@
 // Kernels as text, to and from the late passes.
 
 import { expect } from "vitest";
+import { Sources } from "../../ir/support/sources.js";
 import { MachineFunction } from "../../src/machine/machine.js";
 import { type Isa, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { printInstruction } from "../../targets/amdgpu/isa/print.js";
@@ -15,7 +16,7 @@ import { parseInstruction } from "./parse.js";
 export const CPUS = ["gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"];
 
 export const emptyCode = (isa: Isa) =>
-  new Code(isa, new MachineFunction({ blocks: [], nodeCount: 0 }, [], undefined), 0);
+  new Code(isa, new MachineFunction({ blocks: [], nodeCount: 0 }, [], new Sources()), 0);
 
 export function instrOf(code: Code, { opcode, operands, second }) {
   const instr = code.makeNamed(opcode.name, operands);

@@ -3,6 +3,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Sources } from "../../ir/support/sources.js";
 import { infoOf } from "../../src/machine/info.js";
 import { MachineFunction } from "../../src/machine/machine.js";
 import { Templates } from "../../src/machine/print.js";
@@ -34,7 +35,7 @@ test("numbers, hexadecimals, texts and phrases, past the end of the first buffer
 test("templates outlive a compile, so they keep nothing of an instruction that was made for one place", () => {
   const templates = new Templates();
   const out = new TextWriter();
-  const fn = new MachineFunction({ blocks: [], nodeCount: 0 }, [], undefined);
+  const fn = new MachineFunction({ blocks: [], nodeCount: 0 }, [], new Sources());
   const printer = { out, operand: (operand) => out.add(fn.text(operand)), method: () => {} };
   const lasting = { ...madeByHand("NOT", [], ["a"]), syntax: ["not ", 0, ";"] };
   templates.print(fn, fn.make(lasting, [fn.operandFor("x")]), printer);
