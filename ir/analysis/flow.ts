@@ -23,7 +23,7 @@ export function filterPreds(block: Block, keep: (pred: Block, index: number) => 
 }
 
 /** The reachable blocks, each before all that it dominates, and as near to their present order as that allows. */
-function reversePostorder(fn: Func): Block[] {
+export function reversePostorder(fn: Func): Block[] {
   const order: Block[] = [];
   const visited = intTable(fn.blocks.length, -1);
   const stack = [fn.blocks[0]];

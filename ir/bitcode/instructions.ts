@@ -313,7 +313,7 @@ export class InstructionWriter {
     const write = ({ type, text }: Operand, i: number) => `${type.text}${attributesAt(list, i + 1, type)} ${text}`;
     const all = writers.budget.join(args.concat(record.each(() => this.operand())), write);
     const bundles = writers.budget.join(this.bundles.splice(0), (tag) => `${quoted(tag)}()`);
-    const head = `${convention(cc)}${attributesAt(list, 0, result)} ${(signature.size ? signature : result).text}`;
+    const head = `${convention(cc)}${attributesAt(list, 0, result)}${spaceText(callee.type.size)} ${(signature.size ? signature : result).text}`;
     return this.giving(
       result,
       `${head} ${callee.text}(${all})${groupOf(writers, list)}${bundles && ` [ ${bundles} ]`}`,

@@ -12,12 +12,12 @@ const NAMES = /^(v?printf|__ockl_f?printf_(begin|std(out|err)_begin|append_args|
 
 export const isMissingPrinter = ({ name, blocks }: Func) => blocks.length === 0 && NAMES.test(name);
 
-/** The processor's `generation` says how much of an event's number a message holds. */
-export function linkPrintf(module: Module, generation = 9): void {
+/** `eventBits` is how much of an event's number the processor's interrupt holds. */
+export function linkPrintf(module: Module, eventBits = 24): void {
   const format = module.functions.find(({ name }) => name === "printf")?.params[0]?.type ?? ptr;
   const isOpenCl = format.space === Space.Constant;
   const text = `target datalayout = "${module.layout.text}"
-    ${hostcall(codeObjectVersionOf(module) < 5 ? 24 : 80, generation < 9 ? 8 : generation === 10 ? 23 : 24)}
+    ${hostcall(codeObjectVersionOf(module) < 5 ? 24 : 80, eventBits)}
     ${MESSAGES}
     ${["printf", "fprintf"].map(appenders).join("")}
     ${FORMATTER}

@@ -98,6 +98,8 @@ class ImageWriter {
         return BigInt(layout.nullAddress(type.space));
       }
       const home = typeof a === "object" && a.target instanceof Variable ? a.target.space : Space.Generic;
+      // HIP's virtual tables hold functions so.
+      if (typeof a === "object" && !(a.target instanceof Variable) && type.space === Space.Global) return a;
       if (typeof a === "object" && (type.space === Space.Generic || type.space === home)) {
         return { ...a, isGeneric: type.space !== home };
       }

@@ -12,7 +12,7 @@ import {
   type ParamAttributes,
 } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { i32, Kind, ptr, type Type, voidType } from "../core/types.js";
+import { i32, Kind, pointerType, ptr, type Type, voidType } from "../core/types.js";
 import type { Emitter } from "../edit/emitter.js";
 import { takeAll, withItem } from "../support/lists.js";
 import { once } from "../support/memo.js";
@@ -55,7 +55,7 @@ export function unsupported(emit: Emitter, type: Type, message: string): Node {
 export function readCall(readers: Readers, locals: Locals, flags: number): Node | undefined {
   const { lex, types } = readers;
   const result = readers.attributes.result();
-  types.space(0);
+  const space = types.space(0);
   const type = types.resultOrFunction();
   const { signature } = types;
   const floatFlags = type.scalar.kind === Kind.Float ? flags : 0;
@@ -66,18 +66,21 @@ export function readCall(readers: Readers, locals: Locals, flags: number): Node 
     else if (typeof key === "string" && key.startsWith("llvm."))
       return readIntrinsic(readers, locals, type, floatFlags);
   }
-  return readPlainCall(readers, locals, type, signature, result, floatFlags);
+  // HIP's virtual tables hold functions as global pointers.
+  const callee =
+    space === 0 ? locals.second(ptr) : locals.make(Op.AddrSpaceCast, ptr, [locals.second(pointerType(space))]);
+  return readPlainCall(readers, locals, callee, type, signature, result, floatFlags);
 }
 
 function readPlainCall(
   readers: Readers,
   locals: Locals,
+  callee: Node,
   type: Type,
   signature: Signature | undefined,
   result: ParamAttributes,
   floatFlags: number,
 ): Node {
-  const callee = locals.second(ptr);
   locals.gathered.push(callee);
   const params = readArguments(readers, locals, signature);
   const args = takeAll(locals.gathered);

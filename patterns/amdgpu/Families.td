@@ -28,6 +28,8 @@ class Family<string processor, int machine> {
   int ConstantBusLimit;
   // The width of a global instruction's signed offset.
   int GlobalOffsetBits;
+  // How much of M0 an interrupt takes to the host.
+  int InterruptBits;
   // If the instruction cache reads ahead, what follows the code: a power of 2 to align to, a count, and a harmless word.
   list<int> Padding = [];
   // What a target name may switch on or off, as in gfx90a:xnack-.
@@ -45,6 +47,7 @@ class Successor<Family parent, string processor, int machine> : Family<processor
   let LDSPerThread = parent.LDSPerThread;
   let ConstantBusLimit = parent.ConstantBusLimit;
   let GlobalOffsetBits = parent.GlobalOffsetBits;
+  let InterruptBits = parent.InterruptBits;
   let Padding = parent.Padding;
   let TargetFeatures = parent.TargetFeatures;
 }
@@ -62,6 +65,7 @@ def SI : Family<"gfx600", 0x20> {
   let LDSPerThread = 25;
   let ConstantBusLimit = 1;
   let GlobalOffsetBits = 13;
+  let InterruptBits = 8;
 }
 def VI : Successor<SI, "gfx803", 0x2a> {
   let Generation = 8;
@@ -70,6 +74,7 @@ def VI : Successor<SI, "gfx803", 0x2a> {
 def GFX9 : Successor<VI, "gfx900", 0x2c> {
   let Generation = 9;
   let FirstTrapRegister = 108;
+  let InterruptBits = 24;
   let TargetFeatures = ["xnack"];
 }
 def GFX908 : Successor<GFX9, "gfx908", 0x30> { let TargetFeatures = ["sramecc", "xnack"]; }
@@ -92,6 +97,7 @@ def GFX10 : Successor<GFX9, "gfx1030", 0x36> {
   let LDSPerThread = 64;
   let ConstantBusLimit = 2;
   let GlobalOffsetBits = 12;
+  let InterruptBits = 23;
   let Padding = [6, 48, CodeEndWord];
   let TargetFeatures = [];
 }
@@ -105,6 +111,7 @@ def GFX11 : Successor<GFX10, "gfx1100", 0x41> {
   let VGPRFile = 1536;
   let VGPRGranule = 24;
   let GlobalOffsetBits = 13;
+  let InterruptBits = 24;
   let Padding = [7, 96, CodeEndWord];
 }
 def GFX115 : Successor<GFX11, "gfx1151", 0x4a>;

@@ -15,12 +15,20 @@ interface Waiter<Thread, T> {
   after(values: readonly T[]): void;
 }
 
+interface Meeting<Thread> {
+  readonly place: readonly number[];
+  readonly values: unknown[];
+  readonly waiters: Waiter<Thread, unknown>[];
+}
+
+function compare(a: readonly number[], b: readonly number[]): number {
+  const at = a.findIndex((part, index) => part !== b[index]);
+  return at < 0 ? 0 : a[at] - b[at];
+}
+
 export class Convergence<Thread> {
-  /** By site. */
-  private readonly meetings = new Map<
-    number,
-    { readonly values: unknown[]; readonly waiters: Waiter<Thread, unknown>[] }
-  >();
+  /** The earliest is last. */
+  private readonly meetings: Meeting<Thread>[] = [];
   private roundsWaited = 0;
 
   constructor(
@@ -31,35 +39,38 @@ export class Convergence<Thread> {
     ) => void,
   ) {}
 
-  join<T>(site: number, lane: number, value: T, waiter: Waiter<Thread, T>): void {
-    const meeting = this.meetings.get(site) ?? { values: [], waiters: [] };
-    this.meetings.set(site, meeting);
+  join<T>(place: readonly number[], lane: number, value: T, waiter: Waiter<Thread, T>): void {
+    let meeting = this.meetings.find((open) => compare(open.place, place) === 0);
+    if (!meeting) {
+      meeting = { place, values: [], waiters: [] };
+      this.meetings.push(meeting);
+      this.meetings.sort((a, b) => compare(b.place, a.place));
+    }
     meeting.values[lane] = value;
     meeting.waiters.push(waiter);
     this.closeComplete();
   }
 
   closeComplete(): void {
-    if (this.meetings.size !== 1 || this.isRunning) return;
-    const [[site, { waiters }]] = this.meetings;
+    if (this.meetings.length !== 1 || this.isRunning) return;
+    const [{ waiters }] = this.meetings;
     const live = this.warps.reduce((sum, { live }) => sum + (live >>> 0).toString(2).replaceAll("0", "").length, 0);
-    if (waiters.length === live) this.close(site);
+    if (waiters.length === live) this.closeEarliest();
   }
 
-  /** Once no lane can come, the earliest site goes first: its lanes may yet catch up with those at later ones. */
+  /** Once no lane can come, the earliest place goes first: its lanes may yet catch up with those at later ones. */
   endRound(): void {
-    if (this.meetings.size === 0 || (this.isRunning && ++this.roundsWaited < PATIENCE)) return;
+    if (this.meetings.length === 0 || (this.isRunning && ++this.roundsWaited < PATIENCE)) return;
     this.roundsWaited = 0;
-    this.close(Math.min(...this.meetings.keys()));
+    this.closeEarliest();
   }
 
   private get isRunning(): boolean {
     return this.warps.some(({ running }) => running > 0);
   }
 
-  private close(site: number): void {
-    const { values = [], waiters = [] } = this.meetings.get(site) ?? {};
-    this.meetings.delete(site);
+  private closeEarliest(): void {
+    const { values, waiters } = this.meetings.pop() as Meeting<Thread>;
     this.resume(waiters, ({ after }) => after(values));
   }
 }

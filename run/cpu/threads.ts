@@ -71,6 +71,11 @@ export abstract class Thread {
   /** In the text, of the instruction that was started last. */
   abstract get position(): number;
 
+  /** How far it has come. Of two places, the earlier has the lower number where they first differ. */
+  get place(): readonly number[] {
+    return [this.position];
+  }
+
   abstract siteOf(position: number): Site;
 
   site(): Site {
@@ -157,19 +162,19 @@ export abstract class Thread {
     this.warp.join(operation, mask | 0, this, value, after);
   }
 
-  /** For operations without a mask: meets the lanes that come to the same `site`, a number that rises in program order. */
-  meetConverged<T>(site: number, value: T, after: AfterMeeting<T>): void {
+  /** For operations without a mask: meets the lanes that come to the same place. */
+  meetConverged<T>(value: T, after: AfterMeeting<T>): void {
     const membersOf = (values: readonly T[]) => values.reduce((mask, _, lane) => mask | (1 << lane), 0);
-    this.meetAmong(WARP_SIZE, site, value, (values) => after(values, membersOf(values)));
+    this.meetAmong(WARP_SIZE, value, (values) => after(values, membersOf(values)));
   }
 
   /** The same among so many lanes, which are one warp or two. Lanes that don't come leave holes among the values. */
-  meetAmong<T>(lanes: number, site: number, value: T, after: (values: readonly T[], lane: number) => void): void {
+  meetAmong<T>(lanes: number, value: T, after: (values: readonly T[], lane: number) => void): void {
     const lane = this.index % lanes;
     this.suspend("the rest of its warp");
     this.block
       .convergenceOf(this.index - lane, lanes)
-      .join(site, lane, value, { thread: this, after: (values) => after(values, lane) });
+      .join(this.place, lane, value, { thread: this, after: (values) => after(values, lane) });
   }
 
   wake(): void {

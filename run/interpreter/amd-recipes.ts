@@ -108,7 +108,7 @@ const byWords =
 
 const instruction =
   (recipe: Recipe): Decoding =>
-  ({ setting: { layout }, isa, slot, site }, call) => {
+  ({ setting: { layout }, isa, slot }, call) => {
     const { id, type, args } = call;
     const width = layout.bitsOf(type.scalar) * (type.length || 1);
     const whole = computeOf(isa, call, recipe);
@@ -127,7 +127,7 @@ const instruction =
       };
     const results = new WeakMap<object, bigint[]>();
     return (r, thread) =>
-      thread.meetAmong(isa.waveSize, site, read(r), (lanes, lane) => {
+      thread.meetAmong(isa.waveSize, read(r), (lanes, lane) => {
         if (recipe.manner === "matrix" && Object.keys(lanes).length < isa.waveSize)
           throw new Fault(`${recipe.record[0]} needs all ${isa.waveSize} lanes of the wave`);
         const all = results.get(lanes) ?? compute(lanes);
@@ -155,11 +155,11 @@ const JOINS: Readonly<Record<string, Op>> = {
 /** A difference starts from zero. */
 const reduction =
   (name: string): Decoding =>
-  ({ setting, isa, slot, site }, call) => {
+  ({ setting, isa, slot }, call) => {
     const join = laneOp(JOINS[name], siteOf(setting, call, call.type, call.type));
     const value = slot(call.args[0]);
     return (r, thread) =>
-      thread.meetAmong(isa.waveSize, site, r[value] as bigint, (lanes) => {
+      thread.meetAmong(isa.waveSize, r[value] as bigint, (lanes) => {
         r[call.id] = [...(name.endsWith("sub") ? [0n] : []), ...Object.values(lanes)].reduce((a, b) => join(a, b, 0n));
       });
   };

@@ -165,11 +165,11 @@ const REDUCTIONS = {
 /** Among the lanes of a wave that have come. Without `pick` it only waits for them. */
 const inWave =
   (pick?: (values: readonly Value[], operands: bigint[], size: number) => Value): Decoding =>
-  ({ isa: { waveSize }, site, slot }, { id, args }) => {
+  ({ isa: { waveSize }, slot }, { id, args }) => {
     const slots = args.map(slot);
     return (r, thread) => {
       const operands = slots.map((each) => r[each] as bigint);
-      thread.meetAmong(waveSize, site, operands, (lanes) => {
+      thread.meetAmong(waveSize, operands, (lanes) => {
         const shared = lanes.map((each) => each[0]);
         if (pick) r[id] = pick(shared, operands, waveSize);
       });
@@ -177,9 +177,9 @@ const inWave =
   };
 
 const waveBallot = acting(
-  (_, { isa: { waveSize }, site }) =>
+  (_, { isa: { waveSize } }) =>
     (thread, [vote], give) =>
-      thread.meetAmong(waveSize, site, vote, (votes) =>
+      thread.meetAmong(waveSize, vote, (votes) =>
         give(votes.reduce<bigint>((mask, each, lane) => (each ? mask | (1n << BigInt(lane)) : mask), 0n)),
       ),
 );
@@ -217,11 +217,7 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
     ),
   ),
   "nvvm.bar.warp.sync": doing((thread, [mask]) => thread.meetWarp("bar.warp.sync", Number(mask), 0)),
-  "nvvm.activemask": acting(
-    (_, { site }) =>
-      (thread, _, give) =>
-        thread.meetConverged(site, 0, (_, members) => give(members)),
-  ),
+  "nvvm.activemask": doing((thread, _, give) => thread.meetConverged(0, (_, members) => give(members))),
   "nvvm.match.any.sync.i32": match,
   "nvvm.match.any.sync.i64": match,
   // No debugger is there to stop for.
@@ -262,9 +258,9 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "amdgcn.readfirstlane": inWave((values) => Object.values(values)[0]),
   "amdgcn.ballot": waveBallot,
   "amdgcn.ds.bpermute": acting(
-    (_, { isa: { waveSize, family }, site }) =>
+    (_, { isa: { waveSize, family } }) =>
       (thread, [address, value], give) =>
-        thread.meetAmong(waveSize, site, value, (values, lane) => {
+        thread.meetAmong(waveSize, value, (values, lane) => {
           const reach = family.hasHalfWavePermute ? 31 : waveSize - 1;
           give(values[(lane & ~reach) | (Number(address >> 2n) & reach)] ?? 0n);
         }),

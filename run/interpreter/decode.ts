@@ -2,9 +2,9 @@
 // What can't be run becomes a handler that says so, and is refused only if a thread gets there.
 
 import { isConstant } from "../../ir/core/constants.js";
-import type { Block, Func, Node } from "../../ir/core/module.js";
+import type { Block, Func, InlineAsm, Node } from "../../ir/core/module.js";
 import { Flag, OP_NAMES, Op, opSet } from "../../ir/core/ops.js";
-import { f32, type Type } from "../../ir/core/types.js";
+import { f32, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/edit/denormals.js";
 import { controlReadBy } from "../../ir/link/controls.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
@@ -16,6 +16,7 @@ import { decodeCall } from "./calls.js";
 import { type Computation, computationOf, laneOp, lanewise, type Setting, siteOf } from "./computations.js";
 import { COOPERATION } from "./cooperation.js";
 import { checkType, type Image } from "./image.js";
+import { Progress } from "./progress.js";
 import { shortcutFor } from "./shortcuts.js";
 import type { Decoder, Decoding, Handler, Routine } from "./thread.js";
 import type { Value } from "./values.js";
@@ -30,13 +31,27 @@ const faulting = (message: string) => js`${MARK} ${refuse}(${message});`;
 const DIVISIONS = opSet(Op.UDiv, Op.SDiv, Op.URem, Op.SRem);
 const hasZero = (value: Value) => (typeof value === "bigint" ? value === 0n : value.includes(0n));
 
+/** An empty text only stops a compiler. Each output is the input that is tied to it. */
+const decodeAsm: Decoding = ({ slot }, { id, type, args, aux }) => {
+  const { template, constraints } = aux as InlineAsm;
+  const inputs = constraints.split(",").filter((code) => !/^(=[^*]|~)/.test(code));
+  const outputs = type.kind === Kind.Struct ? type.fields : type === voidType ? [] : [type];
+  const tied = outputs.map((_, index) => args[inputs.indexOf(`${index}`)]);
+  if (template.trim() !== "" || tied.some((arg, index) => arg?.type !== outputs[index]))
+    return faulting("the interpreter can't run inline asm; compile the kernel and run it in the simulator");
+  const slots = tied.map(slot);
+  return (r) => {
+    r[id] = type.kind === Kind.Struct ? slots.map((each) => r[each]) : (r[slots[0]] ?? 0n);
+  };
+};
+
 const DECODINGS: Partial<Record<Op, Decoding>> = {
   ...ACCESSES,
   ...COOPERATION,
   [Op.Call]: decodeCall,
   [Op.Trap]: () => faulting("trap"),
   [Op.Unreachable]: () => faulting("reached 'unreachable'"),
-  [Op.Asm]: () => faulting("the interpreter can't run inline asm; compile the kernel and run it in the simulator"),
+  [Op.Asm]: decodeAsm,
   [Op.Ret]: ({ slot }, { args }) => {
     const [result] = args.map(slot);
     return (r, thread) => thread.return(result === undefined ? 0n : r[result]);
@@ -65,17 +80,16 @@ export class FunctionDecoder implements Decoder {
   private readonly constants = new Map<Node, number>();
   /** The first instruction of each block. */
   private readonly starts: number[] = [];
+  private progress!: Progress;
   private nextBlock: Block | undefined;
   /** The nodes whose slots have been asked for, for the node in hand. */
   private readonly asked = new Set<Node>();
 
-  /** `site` is where the functions before this one left off. */
   constructor(
     private readonly image: Image,
     private readonly options: DecodeOptions,
     private readonly fn: Func,
     private readonly routine: Routine,
-    public site: number,
   ) {
     this.setting = { ...image.setting, denormals: denormalsOf(fn, options), onPoison: options.onPoison };
     this.bitFieldLoads = bitFieldLoadsIn(fn);
@@ -89,6 +103,7 @@ export class FunctionDecoder implements Decoder {
     const { fn, routine } = this;
     if (fn.blocks.length === 0) return;
     for (let id = 0; id < fn.nodeCount; id++) routine.template.push(0n);
+    this.progress = new Progress(fn, () => 2 * (routine.template.push(0n) - 1));
     routine.parameterSlots = fn.params.map(({ id }) => id);
     for (const param of fn.params)
       this.add(param, fn.at, () => copyParameter(this.image.layout, param, fn.isKernel) ?? this.home(param).takeBack);
@@ -97,6 +112,7 @@ export class FunctionDecoder implements Decoder {
       this.starts[block.id] = routine.code.length;
       for (const node of block.nodes)
         if (node.op !== Op.Phi) this.add(node, node.at, () => this.handlerOf(block, node));
+      while (routine.levels.length < routine.code.length) routine.levels.push(this.progress.levels[block.id]);
     }
   }
 
@@ -119,7 +135,6 @@ export class FunctionDecoder implements Decoder {
     const { code } = this.routine;
     this.asked.clear();
     const handler = refusedLater(make);
-    this.site++;
     if (handler instanceof Source) {
       code.add(handler, position, node.op === Op.Br && handler.includes(PAY));
       return;
@@ -182,7 +197,7 @@ export class FunctionDecoder implements Decoder {
       .map(this.home)
       .map((home, at) => (home.bits ? home.put(js`low${at}`, js`high${at}`) : home.assign(js`low${at}`)));
     const onward = to === this.nextBlock ? NOTHING : jump(js`${this.starts}[${to.id}]`);
-    return js`{ ${all(reads)} ${all(writes)} ${onward} }`;
+    return js`{ ${all(reads)} ${all(writes)} ${this.progress.crossing(from, to)} ${onward} }`;
   }
 
   /** A sum or difference with a product, or a product's negation, as one fma. */

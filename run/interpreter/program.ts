@@ -66,17 +66,15 @@ export function loadProgram(
   const controls = () => controlsFor(isa().family.processor, isa().waveSize, version);
   const options = { onPoison: onPoison && report, fuse, environment, isa, controls };
   const callsHost = module.functions.some(({ blocks }) => blocks.some(({ nodes }) => nodes.some(isMessage)));
-  let site = 0;
   for (const fn of module.functions) {
     const routine = new Routine(
+      routines.size,
       fn.name,
       fn.result,
       fn.params.map(({ type }) => type),
     );
     routines.set(image.addressOf(fn), routine);
-    const decoder = new FunctionDecoder(image, options, fn, routine, site);
-    decoder.decode();
-    site = decoder.site;
+    new FunctionDecoder(image, options, fn, routine).decode();
     if (fn.isKernel && fn.blocks.length > 0)
       kernels.push(
         createKernel(machine, image, fn, routine, { sources, routines, reflections, running }, { version, callsHost }),

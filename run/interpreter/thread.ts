@@ -11,6 +11,7 @@ import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { AmdInputs } from "./amd-inputs.js";
 import type { Setting } from "./computations.js";
+import { type Level, placeIn } from "./progress.js";
 import type { Value } from "./values.js";
 import { type Home, PROLOGUE } from "./words.js";
 
@@ -22,8 +23,6 @@ export interface Decoder {
   readonly setting: Setting;
   /** The processor that AMD's intrinsics are for. */
   readonly isa: Isa;
-  /** Rises in program order, through the whole module. */
-  readonly site: number;
   readonly bitFieldLoads: ReadonlySet<Node>;
   /** Where a handler finds the value. */
   slot(node: Node): number;
@@ -43,9 +42,12 @@ export class Routine {
   readonly template: Value[] = [];
   /** Of calls that have ended. Every value is set before it is read, so they need no clearing. */
   readonly spareFrames: Frame[] = [];
+  /** Of each instruction's block. */
+  readonly levels: Level[] = [];
   parameterSlots: readonly number[] = [];
 
   constructor(
+    readonly index: number,
     readonly name: string,
     readonly result: Type,
     readonly parameters: readonly Type[],
@@ -100,6 +102,15 @@ export class IrThread extends Thread {
 
   get position(): number {
     return this.routine.code.positions[Math.max(this.started, 0)];
+  }
+
+  override get place(): number[] {
+    const { routine, held: frame, pc } = this;
+    return [...this.callers, { routine, frame, pc }].flatMap(({ routine, frame, pc }) => [
+      routine.index,
+      ...placeIn(routine.levels[pc - 1], frame[0]),
+      pc,
+    ]);
   }
 
   siteOf(position: number): Site {

@@ -110,7 +110,7 @@ function openBackend(
     supply() {
       copyAliasedFunctions(module);
       defineControls(module, isa);
-      if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.generation);
+      if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.interruptBits);
     },
     lowers: cannotShuffle(isa) ? new Set([...LOWERED, SHUFFLE]) : LOWERED,
     compileFunctions(job, kernels) {

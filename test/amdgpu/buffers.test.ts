@@ -119,6 +119,13 @@ test.each(Object.keys(RESULTS))("%s", async (name) => {
     expect([...(await simulate(cpu, kernelOf(body)))[1]]).toEqual(Array.from({ length: 32 }, (_, t) => expected(t)));
 });
 
+test("the interpreter passes values through an empty barrier", async () => {
+  const text = kernelOf(`%u = mul i32 %t, 3 call void asm sideeffect "", "~{memory}"()
+    %both = call {i32, i32} asm "", "=v,=v,1,0"(i32 %t, i32 %u) %first = extractvalue {i32, i32} %both, 0
+    %r = call i32 asm sideeffect "", "=v,v,0"(i32 %t, i32 %first)`);
+  expect([...(await run(interpreter(), text))[1]]).toEqual(Array.from({ length: 32 }, (_, t) => 3 * t));
+});
+
 test.each([
   [`asm "v_mov_b32 $0, v9", "=v"()`, "names v9, which is neither an operand nor clobbered"],
   [`asm "v_nothing $0", "=v"()`, "in the inline assembly 'v_nothing v"],

@@ -44,6 +44,16 @@ export const CALLERS: Record<string, { functions: string; body: string }> = {
     }\n`,
     body: "%n = and i32 %t, 7\n%r = call i32 @fib(i32 %n)",
   },
+  "a virtual table": {
+    functions: `@table = addrspace(1) constant [2 x ptr addrspace(1)]
+      [${["f", "g"].map((name) => `ptr addrspace(1) addrspacecast (ptr @${name} to ptr addrspace(1))`)}]
+    define i32 @f(i32 %x) { %y = mul i32 %x, 3 ret i32 %y }
+    define i32 @g(i32 %x) { %y = xor i32 %x, 77 ret i32 %y }\n`,
+    body: `%which = and i32 %t, 1
+      %slot = getelementptr ptr addrspace(1), ptr addrspace(1) @table, i32 %which
+      %method = load ptr addrspace(1), ptr addrspace(1) %slot
+      %r = call addrspace(1) i32 %method(i32 %t)`,
+  },
   "many arguments": {
     functions: `define [34 x i32] @f(ptr addrspace(5) byval([3 x i32]) align 16 %p, ${each(36, (i) => `i32 %a${i}`, ", ")}) noinline {
       ${hash(36, (i) => `%a${i}`)}

@@ -110,3 +110,37 @@ test("an exported alias of a function has its symbol", () => {
   );
   expect(assembly).toMatch(/\.globl other\n.*\n.*\nother:\n.*\n\tv_lshlrev_b32_e32 v0, 1, v0/);
 });
+
+test("in the interpreter too, lanes meet in each turn of a loop, at each call, and after both", async () => {
+  const text = `${HEAD}define i32 @lanes() noinline {
+      %mask = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+      ret i32 %mask
+    }
+    ${kernelOf(`br label %loop
+    after:
+      %all = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+      %r = add i32 %all, %sum
+      br label %end
+    loop:
+      %i = phi i32 [0, %entry], [%next, %latch]
+      %before = phi i32 [0, %entry], [%sum, %latch]
+      %a = call i32 @lanes()
+      %bits = lshr i32 %t, %i
+      %odd = trunc i32 %bits to i1
+      br i1 %odd, label %some, label %latch
+    some:
+      %b = call i32 @lanes()
+      br label %latch
+    latch:
+      %c = phi i32 [%b, %some], [1, %loop]
+      %both = mul i32 %a, %c
+      %sum = add i32 %before, %both
+      %next = add i32 %i, 1
+      %turns = urem i32 %t, 5
+      %again = icmp ule i32 %next, %turns
+      br i1 %again, label %loop, label %after
+    end:`)}`;
+  const expected = await run(amdgpuSimulator(), compile(text, amdgpu()).object());
+  expect(new Set(expected[0]).size).toBeGreaterThan(20);
+  expect(await run(interpreter(), parseModule(text))).toEqual(expected);
+});

@@ -8,6 +8,7 @@ import { amdgpu } from "../../targets/amdgpu/index.js";
 import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { needs, runPeer } from "../peers.js";
 import { compileVerified } from "../verified.js";
+import { expecting } from "../warnings.js";
 import { HEAD } from "./callers.js";
 import { llvmObject, targetFlags } from "./llvm.js";
 import { additions } from "./mir.js";
@@ -31,6 +32,7 @@ async function resultsOf(device, code, kernels, block: number): Promise<Record<s
   return results;
 }
 
+const SOME_STAY_OUT = expecting("absent lane");
 const differing = (a, b) => Object.keys(b).filter((name) => a[name] !== b[name]);
 const textOf = (kernels) => HEAD + kernels.map(({ text }) => text).join("");
 
@@ -46,7 +48,7 @@ describe.each([
   const isa = isaOf(cpu, waveSize);
   const kernels = recipeKernels(cpu, waveSize).filter(({ name }) => wanted.test(name));
   const compiled = compileVerified(textOf(kernels), amdgpu({ cpu, waveSize }));
-  const ours = resultsOf(amdgpuSimulator({ cpu }), compiled.object(), kernels, isa.waveSize);
+  const ours = resultsOf(amdgpuSimulator({ cpu, ...SOME_STAY_OUT }), compiled.object(), kernels, isa.waveSize);
 
   test("the interpreter agrees", async () => {
     expect(kernels.length).toBeGreaterThan(least);
@@ -60,7 +62,12 @@ describe.each([
     needs(context, "llc-22", "llvm-mc-22", "ld.lld-22");
     const run = kernels.filter(({ name }) => !NOT_LLC.test(name));
     const assembly = runPeer("llc-22", ["-O1", ...targetFlags(isa, false).slice(1)], textOf(run));
-    const theirs = await resultsOf(amdgpuSimulator({ cpu }), llvmObject(isa, assembly), run, isa.waveSize);
+    const theirs = await resultsOf(
+      amdgpuSimulator({ cpu, ...SOME_STAY_OUT }),
+      llvmObject(isa, assembly),
+      run,
+      isa.waveSize,
+    );
     expect(differing(await ours, theirs)).toEqual([]);
   });
 

@@ -4,8 +4,12 @@ import { Op } from "../../ir/core/ops.js";
 import { parseModule } from "../../ir/text/parser.js";
 import { probedInterpreter } from "../../run/interpreter/index.js";
 import { runPipeline } from "../../src/pipeline.js";
+import { expecting } from "../warnings.js";
 import { judgeFor } from "./compare.js";
 import { type Generated, nodesOf, PRELUDE, SLOT_BYTES } from "./generate.js";
+
+/** All the threads of a rule for memory use one variable. */
+export const SHARED_CELLS = expecting("data race");
 
 const WORDS = SLOT_BYTES / 8;
 
@@ -62,7 +66,7 @@ export async function runBatch(kernels: Generated[], device, code, calls): Promi
   let blockSize = 0;
   const onPoison = (thread) =>
     poisoned.add(`${thread.block.id[0] * blockSize + thread.id[0]} ${lines[thread.site().location.line - 1].trial}`);
-  const references = [false, true].map((fuse) => probedInterpreter({ onPoison, fuse }));
+  const references = [false, true].map((fuse) => probedInterpreter({ onPoison, fuse }, SHARED_CELLS));
   const loaded = references.map((reference) => reference.load(ir));
   const compiled = device.load(code);
   const faults: string[] = [];

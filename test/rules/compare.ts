@@ -43,6 +43,8 @@ export function judgeFor({ rule }: Generated, calls) {
     const [first, last] = [inputs[0], inputs.at(-1)].map((input) => input && lanesOf(input.type, input.bits)[0]);
     if (/(sin|cos)\.approx/.test(words) && Math.abs(first) > 100 * Math.PI) return true;
     if (isFastDivision && [first, last].some((value) => Math.abs(value) > 2 ** 126)) return true;
+    // The same limit, where the pattern computes the divisor.
+    if (isFastDivision && /^V_RCP/.test(rule.name) && Math.abs(numberOf(lane, want)) < 2 ** -126) return true;
     // AMD's reciprocal reads a denormal as zero, as docs/amdgpu.md says.
     if (isFastDivision && /^V_/.test(rule.name) && [first, last].some((value) => Math.abs(value) < 2 ** -126))
       return true;

@@ -14,7 +14,13 @@ export interface Value {
 export const typed = ({ type, text }: Value) => `${irType(type)} ${text}`;
 
 /** The words that make a node pass each hook. Hooks that test a constant are asked about each candidate instead. */
-export const FLAGS = { mayContract: "contract", mayApproximate: "afn", hasNoNaNs: "nnan", isNonNegative: "nneg" };
+export const FLAGS = {
+  mayContract: "contract",
+  mayApproximate: "afn",
+  hasNoNaNs: "nnan",
+  hasNoInfs: "ninf",
+  isNonNegative: "nneg",
+};
 
 /** With afn, these calls are the approximations. NVVM's names for them keep denormals in any mode. */
 const FOLLOWING_MODE = {

@@ -13,9 +13,8 @@ type Meet = <T>(r: Int32Array, thread: PtxThread, value: T, after?: AfterMeeting
 
 /** Takes `.sync` and the member mask, which is the last operand. Without them, the converged lanes meet. */
 function decodeMeeting(decoder: Decoder, checksMask = false): Meet {
-  const { mnemonic, position } = decoder.instruction;
-  if (!decoder.has("sync"))
-    return (_, thread, value, after) => thread.meetConverged(position, value, after ?? (() => {}));
+  const { mnemonic } = decoder.instruction;
+  if (!decoder.has("sync")) return (_, thread, value, after) => thread.meetConverged(value, after ?? (() => {}));
   const mask = decoder.source(B32);
   if (!checksMask) return (r, thread, value, after) => thread.meetWarp(mnemonic, r[mask], value, after);
   return (r, thread, value, after, source) =>

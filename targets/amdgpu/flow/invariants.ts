@@ -2,6 +2,7 @@
 // what expansions add, such as a divisor's reciprocal. Each value that moves holds its registers for the whole loop.
 
 import { isPure } from "../../../ir/analysis/effects.js";
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { removeDeadCode, resolveArgs } from "../../../ir/analysis/uses.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
@@ -9,7 +10,6 @@ import { ValueTable } from "../../../ir/passes/value-numbering.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
 import type { Layout } from "./layout.js";
-import { NO_LOOP } from "./loops.js";
 
 /** What may wait in registers for one loop, in words. */
 const MAX_WORDS = 12;

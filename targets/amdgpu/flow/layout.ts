@@ -3,6 +3,7 @@
 // dominates follows it directly. That keeps dominance true of the paths that the wave takes.
 
 import { Dominators, filterPreds } from "../../../ir/analysis/flow.js";
+import { Loops, NO_LOOP } from "../../../ir/analysis/loops.js";
 import { sameValue } from "../../../ir/core/constants.js";
 import type { Block, Func } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
@@ -10,7 +11,6 @@ import { Emitter } from "../../../ir/edit/emitter.js";
 import { foldBranches } from "../../../ir/passes/branches.js";
 import { mapList } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
-import { Loops, NO_LOOP } from "./loops.js";
 import { makeReducible } from "./reducible.js";
 
 /** All by block id. */

@@ -2,6 +2,7 @@
 // it was bound for. No block is copied, and edges inside the loop stay as they are, so its threads still meet at joins.
 
 import { filterPreds, orderBlocks } from "../../../ir/analysis/flow.js";
+import type { Loops } from "../../../ir/analysis/loops.js";
 import { constant, undef } from "../../../ir/core/constants.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
@@ -9,7 +10,6 @@ import { i32 } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter } from "../../../ir/edit/emitter.js";
 import { mapList } from "../../../ir/support/lists.js";
-import type { Loops } from "./loops.js";
 
 /** Phis by type and rank. A thread is bound for one block, so the blocks can share the phis that carry their arguments. */
 type Phis = Map<string, Node>;

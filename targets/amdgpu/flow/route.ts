@@ -1,11 +1,11 @@
 // The way that a wave takes through a laid-out function: always to the earliest block that any lane may be waiting for
 // (Moll and Hack's partial linearization). A uniform branch stays a branch unless it would jump over waiting lanes.
 
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import type { Block, Func } from "../../../ir/core/module.js";
 import { Flag } from "../../../ir/core/ops.js";
 import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { Layout } from "./layout.js";
-import { NO_LOOP } from "./loops.js";
 
 /** A stop is the start of a block, the end of a divergent loop, or, past all of those, the end of the program. */
 export const startOf = (block: number): number => 2 * block;

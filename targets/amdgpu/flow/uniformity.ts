@@ -3,6 +3,7 @@
 // what a divergent loop has left. The last two depend on the wave's route, and that on the branches, so both grow together.
 
 import { hasEffects } from "../../../ir/analysis/effects.js";
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { spaceOf } from "../../../ir/core/access.js";
 import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Intrinsic } from "../../../ir/core/intrinsics.js";
@@ -12,7 +13,6 @@ import { Space } from "../../../ir/core/types.js";
 import { byteTable, intTable } from "../../../ir/support/tables.js";
 import { IntList } from "../../../src/machine/storage.js";
 import type { Layout } from "./layout.js";
-import { NO_LOOP } from "./loops.js";
 import { Route } from "./route.js";
 
 /** An argument that is read outside the innermost loop that computes it. */

@@ -180,6 +180,7 @@ function readFamily(def: Def, records: Records): Family {
     ldsBytes: intField(def, "LDSBytes"),
     ldsPerThread: intField(def, "LDSPerThread"),
     globalOffsetBits: intField(def, "GlobalOffsetBits"),
+    interruptBits: intField(def, "InterruptBits"),
     memoryModel: {
       group: readLevel(defField(model, "Group")),
       device: readLevel(defField(model, "Device")),

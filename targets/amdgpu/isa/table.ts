@@ -17,6 +17,7 @@ export interface Family extends Readonly<Record<Feature, boolean>> {
   readonly ldsBytes: number;
   readonly ldsPerThread: number;
   readonly globalOffsetBits: number;
+  readonly interruptBits: number;
   readonly memoryModel: MemoryModel;
   readonly latencies: Latencies;
   readonly padding: readonly number[];

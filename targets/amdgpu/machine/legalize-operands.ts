@@ -1,6 +1,7 @@
 // Operand legalization. A rule may give an instruction any register or constant; this adds the copies that banks,
 // literals and the constant bus need, sees through pairs and their halves, and gives registers their classes.
 
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { f16, i32 } from "../../../ir/core/types.js";
@@ -21,7 +22,6 @@ import {
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import { CLASSES, dwordsOf, isVector, isVectorClass, scalarClass, vectorClass } from "../classes.js";
-import { NO_LOOP } from "../flow/loops.js";
 import { isAssembly } from "../intrinsics/inline-asm.js";
 import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";

@@ -1,6 +1,7 @@
 // Turns the threads' control flow into the wave's (docs/divergence.md). Vector registers are allocated already, on the
 // threads' edges. Afterwards the blocks are linked as the program counter goes, and exec says which lanes follow it.
 
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { FALSE } from "../../../ir/core/constants.js";
 import type { Block } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
@@ -13,7 +14,6 @@ import { type Instr, isRegister, type Operand, type Register } from "../../../sr
 import { BRANCH, COPY, JUMP, KEEP, UNDEFINED } from "../../../src/machine/pseudos.js";
 import { duties } from "../abi/convention.js";
 import { isBareExit } from "../flow/layout.js";
-import { NO_LOOP } from "../flow/loops.js";
 import { startOf } from "../flow/route.js";
 import type { Flow } from "../flow/shape.js";
 import type { Plans } from "./plans.js";

@@ -2,13 +2,13 @@
 // values, and copying, building or splitting one only gives them new names. A value is taken to live from where it is
 // set to its last use, as the blocks are ordered, or to the end of a loop that uses it.
 
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { intTable } from "../../../ir/support/tables.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import { type Instr, isRegister, isText, type Operand, type Register } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import { IntList } from "../../../src/machine/storage.js";
 import { dwordsOf, isVectorClass } from "../classes.js";
-import { NO_LOOP } from "../flow/loops.js";
 import type { Flow } from "../flow/shape.js";
 
 export const SCALAR = 0;

@@ -1,7 +1,7 @@
 // The loop forest of any control-flow graph, by block id. A loop is named by its header.
 
-import type { Func } from "../../../ir/core/module.js";
-import { intTable } from "../../../ir/support/tables.js";
+import type { Func } from "../core/module.js";
+import { intTable } from "../support/tables.js";
 
 export const NO_LOOP = -1;
 
