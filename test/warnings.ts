@@ -1,6 +1,6 @@
 // For kernels that do on purpose what a device warns of.
 
-/** Device options that drop one kind of warning, and keep the checks. */
-export const expecting = (kind: string) => ({
-  warn: ({ message }) => void (message.startsWith(kind) || console.warn(message)),
+/** Device options that drop some kinds of warning, and keep the checks. */
+export const expecting = (...kinds: string[]) => ({
+  warn: ({ message }) => void (kinds.some((kind) => message.startsWith(kind)) || console.warn(message)),
 });

@@ -34,3 +34,4 @@ include "MemoryModels.td"
 include "Latencies.td"
 
 include "Graphics.td"
+include "Images.td"

@@ -115,6 +115,19 @@ defm BUFFER_STORE_FORMAT_XY : BufferStore<"buffer_store_format_xy", 64, Opcode<5
 defm BUFFER_STORE_FORMAT_XYZ : BufferStore<"buffer_store_format_xyz", 96, Opcode<6>>;
 defm BUFFER_STORE_FORMAT_XYZW : BufferStore<"buffer_store_format_xyzw", 128, Opcode<7>>;
 
+// Channels of 16 bits, by the registers that they take: on gfx803 one each.
+foreach i = 0...3 in foreach isPacked = [false, true] in {
+  defvar channels = !substr("xyzw", 0, !add(i, 1));
+  defvar ending = !toupper(channels) # !if(isPacked, "", "_WIDE");
+  defvar size = !mul(!add(!if(isPacked, !div(i, 2), i), 1), 32);
+  defvar numbers = !foreach(n, [!add(i, 8), !add(i, 12)],
+    !if(isPacked, Opcode<gfx9=n, gfx10=!add(n, 120), gfx11=n>, Opcode<gfx8=n, gfx9=Gone>));
+  defm BUFFER_LOAD_FORMAT_D16_#ending : BufferLoad<"buffer_load_format_d16_" # channels, size, numbers[0],
+    [Gfx11<"buffer_load_d16_format_" # channels>]>;
+  defm BUFFER_STORE_FORMAT_D16_#ending : BufferStore<"buffer_store_format_d16_" # channels, size, numbers[1],
+    [Gfx11<"buffer_store_d16_format_" # channels>]>;
+}
+
 defm BUFFER_ATOMIC_SWAP : BufferAtomic<"buffer_atomic_swap", 32, Opcode<48, gfx8=64, gfx10=48, gfx11=51>,
   [Gfx11<"buffer_atomic_swap_b32">]>;
 defm BUFFER_ATOMIC_ADD : BufferAtomic<"buffer_atomic_add", 32, Opcode<50, gfx8=66, gfx10=50, gfx11=53>,

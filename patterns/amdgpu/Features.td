@@ -75,6 +75,7 @@ def HasGlobalInstructions : Feature<"global instructions", [GFX9]>;
 def HasApertureRegisters : Feature<"registers that hold the apertures", [GFX9]>;
 def HasUnalignedAccess : Feature<"unaligned access to LDS and scratch", [GFX9]>;
 def HasRangeModes : Feature<"a choice of range checks in a buffer's descriptor", [GFX10]>;
+def HasPackedChannels : Feature<"two 16-bit channels of a format in one register", [GFX9]>;
 def HasLdsBound : Feature<"a bound on LDS addresses in M0", [SI], until=[GFX9]>;
 def HasScratchRangeCheck : Feature<"a check of a scratch buffer's range before the sum wraps", [SI], until=[GFX9]>;
 def HasFlatScratchPointer : Feature<"an address in FLAT_SCRATCH, not a size and an offset", [GFX9]>;

@@ -1,4 +1,4 @@
-// The graphics formats, with a few instructions each. But for typed buffers, only gfx600 and gfx803 have them here.
+// The graphics formats but for images, with a few instructions each. But for typed buffers, only gfx600 and gfx803 have them here.
 
 class Graphics<string unit, Encoding si, Encoding vi> : Format<unit, si, gfx8=vi, gfx9=NoEncoding>;
 
@@ -45,48 +45,6 @@ foreach i = 0...3 in {
     defm TBUFFER_STORE_FORMAT_#!toupper(channels) : BufferAccess<"tbuffer_store_format_" # channels, (outs), (ins data:$vdata),
       CachePolicy, Opcode<!add(i, 4), gfx12=Gone>, [], MTBUFFormat, (ins DataFormat:$format)>;
 }
-
-// Images. The data have one register for each bit of dmask (_V1 to _V4). The length of the address (_A1 to _A4) is not
-// encoded: the image's descriptor decides it.
-
-def MIMG : Encoding<"MIMG"> {
-  bits<7> op;
-  bits<8> vdata;
-  bits<8> vaddr;
-  bits<7> srsrc;
-  bits<7> ssamp;
-  bits<4> dmask;
-  bit unorm;
-  bit glc;
-  bit slc;
-  bit r128;
-  bit da;
-  bits<64> Inst = {0b000000, ssamp{6...2}, srsrc{6...2}, vdata, vaddr, 0b111100, slc, op, 0b00, r128, da, glc, unorm, dmask,
-    0b00000000};
-}
-
-def ChannelMask : Modifier<"channels", "dmask">;
-foreach name = ["unorm", "r128", "da"] in def !toupper(name) : Flag<name>;
-
-multiclass Image<string mnemonic, int opcode, bit stores = false, bit samples = false> {
-  foreach channels = 1...4 in
-    foreach coordinates = 1...4 in {
-      defvar data = RunOf<"VReg", !mul(channels, 32)>.Class;
-      let Operation = NAME, Uses = [EXEC], mayLoad = !not(stores), mayStore = stores in
-      def _V#channels#_A#coordinates : Pseudo<mnemonic, Both<opcode>, Graphics<"VMEM", MIMG, MIMG>,
-        !if(stores, (outs), (outs data:$vdata)),
-        !con(!if(stores, (ins data:$vdata), (ins)), (ins RunOf<"VReg", !mul(coordinates, 32)>.Class:$vaddr, SReg_256:$srsrc),
-             !if(samples, (ins SReg_128:$ssamp), (ins)),
-             (ins ChannelMask:$dmask, UNORM:$unorm, GLC:$glc, SLC:$slc, R128:$r128, DA:$da)),
-        "$vdata, $vaddr, $srsrc" # !if(samples, ", $ssamp", "")>;
-    }
-}
-
-defm IMAGE_LOAD : Image<"image_load", 0>;
-defm IMAGE_LOAD_MIP : Image<"image_load_mip", 1>;
-defm IMAGE_STORE : Image<"image_store", 8, stores = true>;
-defm IMAGE_SAMPLE : Image<"image_sample", 32, samples = true>;
-defm IMAGE_SAMPLE_L : Image<"image_sample_l", 36, samples = true>;
 
 // Interpolation of a pixel's attributes.
 

@@ -77,6 +77,8 @@ multiclass RegisterRuns<string files> {
 
 defm SReg : RegisterRuns<"s">;
 defm VReg : RegisterRuns<"v">;
+// For the addresses of images.
+foreach size = [192, 224, 288] in def VReg_#size : RegisterRun<"v", size, []>;
 def AReg_32 : RegisterRun<"a", 32, [i32, f32]>;
 // What memory and matrix instructions move: vector registers, or accumulation registers where the family has them.
 defm VAReg : RegisterRuns<"va">;

@@ -7,7 +7,7 @@ import { CPUS, isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { hooks } from "../../targets/amdgpu/select/hooks.js";
 import { checkedAmdgpu } from "../amdgpu/checked.js";
 import { generate } from "./amdgpu-generate.js";
-import { compileBatch, runBatch, SHARED_CELLS } from "./batch.js";
+import { compileBatch, ON_PURPOSE, runBatch } from "./batch.js";
 
 const NAMES_PER_BATCH = 150;
 const { table } = checkedAmdgpu();
@@ -50,6 +50,6 @@ describe.each(CPUS.filter((cpu) => byCpu.get(cpu).size > 0))("%s", (cpu) => {
       });
     const { object, selected } = compileBatch(kernels, checkedAmdgpu({ cpu }));
     expect.soft(names.filter((name) => !selected.has(name))).toEqual([]);
-    expect(await runBatch(kernels, amdgpuSimulator({ cpu, ...SHARED_CELLS }), object(), calls)).toEqual([]);
+    expect(await runBatch(kernels, amdgpuSimulator({ cpu, ...ON_PURPOSE }), object(), calls)).toEqual([]);
   });
 });

@@ -8,8 +8,8 @@ import { expecting } from "../warnings.js";
 import { judgeFor } from "./compare.js";
 import { type Generated, nodesOf, PRELUDE, SLOT_BYTES } from "./generate.js";
 
-/** All the threads of a rule for memory use one variable. */
-export const SHARED_CELLS = expecting("data race");
+/** All the threads of a rule for memory use one variable, and 0 is among the divisors. */
+export const ON_PURPOSE = expecting("data race", "division by zero");
 
 const WORDS = SLOT_BYTES / 8;
 
@@ -66,7 +66,7 @@ export async function runBatch(kernels: Generated[], device, code, calls): Promi
   let blockSize = 0;
   const onPoison = (thread) =>
     poisoned.add(`${thread.block.id[0] * blockSize + thread.id[0]} ${lines[thread.site().location.line - 1].trial}`);
-  const references = [false, true].map((fuse) => probedInterpreter({ onPoison, fuse }, SHARED_CELLS));
+  const references = [false, true].map((fuse) => probedInterpreter({ onPoison, fuse }, ON_PURPOSE));
   const loaded = references.map((reference) => reference.load(ir));
   const compiled = device.load(code);
   const faults: string[] = [];

@@ -6,7 +6,7 @@ import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { hooks } from "../../targets/nvptx/hooks.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { needs, runPeer } from "../peers.js";
-import { compileBatch, runBatch, SHARED_CELLS } from "./batch.js";
+import { compileBatch, ON_PURPOSE, runBatch } from "./batch.js";
 import { Generator } from "./generate.js";
 import { typed } from "./spellings.js";
 
@@ -67,7 +67,7 @@ describe.each(batches.map((batch) => [batch.names[0], batch.names.at(-1), batch]
       const kernels = kernelsOf(names);
       const { assembly, selected } = compileBatch(kernels, nvptx({ cpu: `sm_${sms[0]}` }));
       expect.soft(names.filter((name) => !selected.has(name))).toEqual([]);
-      expect(await runBatch(kernels, ptxSimulator(SHARED_CELLS), assembly, calls)).toEqual([]);
+      expect(await runBatch(kernels, ptxSimulator(ON_PURPOSE), assembly, calls)).toEqual([]);
     });
 
     test.for(sms)("assemble for sm_%i", (sm, context) => {

@@ -44,6 +44,7 @@ class Assembled<string name, list<string> texts, dag results, dag inputs, list<I
 defvar AcrossLanes = [IntrNoMem, IntrConvergent];
 
 include "amdgpu/recipes/Buffers.td"
+include "amdgpu/recipes/Images.td"
 include "amdgpu/recipes/Lanes.td"
 include "amdgpu/recipes/Matrices.td"
 include "amdgpu/recipes/Numbers.td"

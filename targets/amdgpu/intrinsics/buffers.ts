@@ -5,10 +5,11 @@ import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import type { Recipe } from "../../../ir/core/recipe-records.js";
-import { f16, i32, i64, intType, Kind, type Type, vectorType, voidType } from "../../../ir/core/types.js";
+import { i32, i64, intType, Kind, type Type, vectorType, voidType } from "../../../ir/core/types.js";
 import { activeBits } from "../../../ir/passes/known-bits.js";
 import type { Opcode } from "../isa/instruction.js";
 import { emitInstruction } from "./call.js";
+import { Channels } from "./channels.js";
 import { placeInWave } from "./lanes.js";
 import { type Manner, opcodeAmong } from "./plain.js";
 import type { WordEmitter } from "./words.js";
@@ -17,7 +18,7 @@ import type { WordEmitter } from "./words.js";
 const POLICY: Readonly<Record<string, number>> = { glc: 0, slc: 1, dlc: 2, scc: 4, th: 0, scope: 3 };
 
 /** Whether an atomic gives the old value is for its opcode to say. */
-function policyOf(emit: WordEmitter, { form }: Opcode, policy: Node): Record<string, number> {
+export function policyOf(emit: WordEmitter, { form }: Opcode, policy: Node): Record<string, number> {
   const fields: Record<string, number> = {};
   for (const { name, mask, group, default: byDefault } of form.modifiers) {
     if (!(name in POLICY)) continue;
@@ -55,7 +56,7 @@ const FLOAT_UPDATES: Readonly<Record<string, Readonly<Record<string, readonly st
   ATOMIC_FMAX: { float: ["FMAX"], double: ["MAX_F64", "FMAX_X2"] },
 };
 
-const argumentsOf = ({ args }: Node, { operands }: Recipe): Record<string, Node> =>
+export const argumentsOf = ({ args }: Node, { operands }: Recipe): Record<string, Node> =>
   Object.fromEntries(operands.map(([name], index) => [name, args[index]]));
 
 function descriptorOf(emit: WordEmitter, value: Node): Node[] {
@@ -136,18 +137,12 @@ class BufferAccess {
     return loaded;
   }
 
-  convert(type: Type, data: Node[] | undefined): Node[] {
-    const { scalar, length } = type;
-    if (scalar.bits !== 32 || length > 4)
-      this.emit.refuse(
-        `takes one to four channels of 32 bits, not ${type}${scalar === f16 ? "; convert them from float" : ""}`,
-      );
-    return this.issue(
-      [`${this.recipe.instruction}_${"XYZW".slice(0, length || 1)}`],
-      data ? Op.Store : Op.Load,
-      0,
-      data,
-    );
+  convert(type: Type, value: Node | undefined): Node | undefined {
+    const channels = new Channels(this.emit, type);
+    const { areShort, areSpread, count } = channels;
+    const name = `${this.recipe.instruction}${areShort ? "_D16" : ""}_${"XYZW".slice(0, count)}${areSpread ? "_WIDE" : ""}`;
+    const words = this.issue([name], value ? Op.Store : Op.Load, 0, value && channels.split(value));
+    return value ? undefined : channels.join(words);
   }
 
   update(type: Type, data: Node[], returns: boolean): Node[] {
@@ -168,15 +163,14 @@ export const buffer: Manner = (emit, call, recipe) => {
   const { instruction } = recipe;
   const value = instruction.startsWith("LOAD") ? undefined : call.args[0];
   const { type } = value ?? call;
+  if (instruction.endsWith("FORMAT")) return access.convert(type, value);
   const data = value && emit.split(value);
   const isUpdate = instruction.startsWith("ATOMIC");
   // A clamped subtraction works only in the form that returns.
   const words =
     isUpdate && data
       ? access.update(type, data, call.uses > 0 || instruction === "ATOMIC_CSUB")
-      : instruction.endsWith("FORMAT")
-        ? access.convert(type, data)
-        : access.transfer(type, data);
+      : access.transfer(type, data);
   return call.type === voidType || words.length === 0 ? undefined : emit.join(words, type);
 };
 

@@ -9,6 +9,7 @@ import { rewrite } from "../../../ir/edit/emitter.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";
 import type { Isa } from "../isa/isa.js";
 import { buffer, descriptor, scalarBuffer, toLds } from "./buffers.js";
+import { image } from "./images.js";
 import { lowerInlineAsm } from "./inline-asm.js";
 import { crossesHalves, reduction, WORDWISE, wordwise } from "./lanes.js";
 import { assembly, byLanes, byWords, type Manner, matrix, plain, scaling, swap } from "./plain.js";
@@ -25,6 +26,7 @@ const MANNERS: Readonly<Record<string, Manner>> = {
   reduction,
   buffer,
   descriptor,
+  image,
   "to lds": toLds,
   "scalar buffer": scalarBuffer,
 };

@@ -1,16 +1,7 @@
 // What an instruction must satisfy before it can be encoded: each operand by itself, then the limits on all together.
 
 import { constantCode, LITERAL, literalWord } from "./constants.js";
-import type {
-  Constant,
-  Instruction,
-  NumberInfo,
-  Opcode,
-  Operand,
-  Reference,
-  Register,
-  ValueInfo,
-} from "./instruction.js";
+import type { Constant, Instruction, NumberInfo, Operand, Reference, Register, ValueInfo } from "./instruction.js";
 import { ABS, NEG } from "./instruction.js";
 import type { Isa } from "./isa.js";
 import { SCALAR } from "./operands.js";
@@ -28,13 +19,13 @@ export function faultOf(isa: Isa, instruction: Instruction): Fault | undefined {
   for (const half of halves) {
     for (const info of half.opcode.form.operands) {
       const message =
-        info.kind === "value"
-          ? valueFault(isa, half, info)
-          : numberFault(isa, half.opcode, info, half.operands[info.name]);
+        info.kind === "value" ? valueFault(isa, half, info) : numberFault(isa, info, half.operands[info.name]);
       if (message) return { message, instruction: half, operand: info.name };
     }
   }
-  return literalFault(isa, halves) ?? busFault(isa, halves) ?? pairFault(isa, instruction);
+  return (
+    literalFault(isa, halves) ?? busFault(isa, halves) ?? pairFault(isa, instruction) ?? channelFault(isa, instruction)
+  );
 }
 
 /** An operand's value, which for one of a tied pair may be stated by the other. */
@@ -138,12 +129,7 @@ function isInRange({ mask, signed }: NumberInfo, value: number): boolean {
   return signed ? 2 * value >= -mask - 1 && 2 * value < mask : value >= 0 && value <= mask;
 }
 
-export function numberFault(
-  isa: Isa,
-  opcode: Opcode,
-  info: NumberInfo,
-  given: Operand | undefined,
-): string | undefined {
+export function numberFault(isa: Isa, info: NumberInfo, given: Operand | undefined): string | undefined {
   const what = info.keyword || "this operand";
   const value = given ?? (info.required && info.syntax !== "flag" ? undefined : info.default);
   if (value === undefined) return `${info.name} is missing`;
@@ -155,12 +141,17 @@ export function numberFault(
   if (info.syntax === "named" && !isa.names(info.group).texts.has(value) && (info.required || value !== info.default)) {
     return `${what} cannot be ${value} on ${isa.family.processor}`;
   }
-  if (info.syntax === "channels") {
-    const channels = Math.max(1, [1, 2, 4, 8].filter((bit) => value & bit).length);
-    const { dwords } = opcode.form.values[0];
-    if (channels !== dwords) return `${what} picks ${channels} of the channels, and the data has ${dwords} registers`;
-  }
   return undefined;
+}
+
+function channelFault({ family }: Isa, instruction: Instruction): Fault | undefined {
+  const { opcode, operands } = instruction;
+  if (!opcode.form.special || !opcode.form.numbers.some(({ syntax }) => syntax === "channels")) return undefined;
+  const channels = Math.max(1, [1, 2, 4, 8].filter((bit) => Number(operands.dmask ?? 0) & bit).length);
+  const { dwords } = opcode.form.values[0];
+  if (dwords === (operands.d16 && family.hasPackedChannels ? Math.ceil(channels / 2) : channels)) return undefined;
+  const message = `dmask picks ${channels} of the channels, and the data has ${dwords} registers`;
+  return { message, instruction, operand: "dmask" };
 }
 
 /** The same for two literals just when one word serves both. */

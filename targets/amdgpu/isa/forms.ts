@@ -21,7 +21,7 @@ export function formOf(signature: Signature, family: Family, familyIndex: number
   const encoding = encodings.at(valueIn(signature.encodings, familyIndex));
   const listed = operandLists.at(signature.operands);
   const classes = new Map(listed.map(([name, index]) => [name, operandClasses.at(index)]));
-  const pieces = [...signature.text.matchAll(/([, ]*)(\$?)(\w+)/g)];
+  const pieces = [...signature.text.matchAll(/([, ]*)(\$?)(\w+|[[\]])/g)];
   const written = new Set(pieces.filter((piece) => piece[2]).map((piece) => piece[3]));
   const ties = Object.entries(signature.ties).flatMap(([a, b]) => [[a, b] as const, [b, a] as const]);
   const partners = new Map(ties);

@@ -69,10 +69,9 @@ export function insertHardClauses(code: Code): void {
     const { instrs } = block;
     let result: Instr[] | undefined;
     for (let at = 0; at < instrs.length; ) {
-      const kind = kindOfLoad(code.traits(instrs[at]));
+      const kind = kindOfLoad(code, instrs[at]);
       let end = at + 1;
-      while (kind && end < instrs.length && end - at < LONGEST_CLAUSE && kindOfLoad(code.traits(instrs[end])) === kind)
-        end++;
+      while (kind && end < instrs.length && end - at < LONGEST_CLAUSE && kindOfLoad(code, instrs[end]) === kind) end++;
       if (end - at > 1) {
         result ??= instrs.slice(0, at);
         result.push(code.makeSimple("S_CLAUSE", end - at - 1));
@@ -83,5 +82,10 @@ export function insertHardClauses(code: Code): void {
   }
 }
 
-const kindOfLoad = (traits: number) =>
-  (traits & (Trait.Loads | Trait.Stores)) === Trait.Loads ? traits & (VECTOR_MEMORY | Trait.Smem) : 0;
+/** An image's may share no clause with a buffer's. */
+function kindOfLoad(code: Code, instr: Instr): number {
+  const traits = code.traits(instr);
+  if ((traits & (Trait.Loads | Trait.Stores)) !== Trait.Loads) return 0;
+  const { special } = code.opcode(instr).form;
+  return special === "image" || special === "sample" ? 0 : traits & (VECTOR_MEMORY | Trait.Smem);
+}

@@ -23,6 +23,8 @@ const FLAT = FIRST_SPARE + 2;
 const STORE = FIRST_SPARE + 3;
 /** A scalar load from memory that the kernel may write. */
 const CHANGEABLE = FIRST_SPARE + 4;
+/** An image's sampler answers apart from the other loads. */
+const SAMPLE = FIRST_SPARE + 5;
 
 const READS = Role.ScalarRead | Role.VectorRead | Role.Implied;
 const VECTOR_MEMORY = Trait.Vmem | Trait.Flat;
@@ -119,6 +121,7 @@ class Waits {
       this.vm = this.lgkm = 0;
       this.requireScalar();
       this.wait(result);
+      if (this.counters.scalar === KM) result.push(this.code.makeSimple("S_WAIT_SAMPLECNT", 0));
       this.crossCall();
     }
     for (let at = 0; at < instrs.length; at++) {
@@ -132,7 +135,10 @@ class Waits {
       if (loop && taken && at === instrs.length - 1) this.requireFor(loop);
       if (this.vm < NEVER || this.lgkm < NEVER || this.vs < NEVER || this.km < NEVER) this.wait(result);
       result.push(instr);
-      if (traits & COUNTED) this.count(instr, traits);
+      // Their counter is not followed, so it is always left at 0.
+      if (traits & Trait.Vmem && this.counters.scalar === KM && this.samples(instr))
+        result.push(this.code.makeSimple("S_WAIT_SAMPLECNT", 0));
+      else if (traits & COUNTED) this.count(instr, traits);
       else if (traits & Trait.Transfer) this.crossCall();
     }
     if (loop && !taken) this.requireFor(loop);
@@ -147,6 +153,10 @@ class Waits {
     board.retire(LGKM, 0);
     board.retire(this.counters.scalar, 0);
     if (this.counters.hasStoreCounter) board.mark(VS, ANY);
+  }
+
+  private samples(instr: Instr): boolean {
+    return this.code.opcode(instr).form.special === "sample";
   }
 
   private requireFor(loop: readonly Instr[]): void {
@@ -178,7 +188,12 @@ class Waits {
     const needsAll = traits & Trait.Indexed || (traits & (Trait.Transfer | Trait.Returns)) === Trait.Transfer;
     if (board.youngest(VM) < NEVER) {
       // Where vector loads deliver in turn, one may overwrite another's result.
-      const keepsTurn = traits & Trait.Vmem && code.isa.family.hasOrderedResults && board.age(VM, FLAT) === NEVER;
+      const keepsTurn =
+        traits & Trait.Vmem &&
+        code.isa.family.hasOrderedResults &&
+        board.age(VM, FLAT) === NEVER &&
+        board.age(VM, SAMPLE) === NEVER &&
+        !this.samples(instr);
       this.vm = Math.min(this.vm, board.ageOfRuns(VM, code, instr, keepsTurn ? READS : READS | WRITES));
       if (traits & Trait.Barrier) this.vm = Math.min(this.vm, board.age(VM, STORE));
       if (needsAll) this.vm = 0;
@@ -261,6 +276,7 @@ class Waits {
     this.start(counter, instr);
     if (traits & Trait.Flat) board.mark(counter, FLAT);
     if (traits & Trait.Stores) board.mark(counter, STORE);
+    else if (this.samples(instr)) board.mark(counter, SAMPLE);
   }
 
   private start(counter: number, instr: Instr): void {

@@ -168,7 +168,7 @@ export class Instructions {
     for (let i = 0; i < numbers.length; i++) {
       const info = numbers[i];
       const value = stream[at + info.index];
-      const fault = value === info.default ? undefined : numberFault(isa, opcode, info, value);
+      const fault = value === info.default ? undefined : numberFault(isa, info, value);
       if (fault) fail(`${opcode.mnemonic}, ${info.name}: ${fault}`);
     }
   }
