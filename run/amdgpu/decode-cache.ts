@@ -16,6 +16,7 @@ import { memoryInstruction } from "./instructions/memory.js";
 import { quadSumInstruction } from "./instructions/quad-sums.js";
 import { scalarInstruction } from "./instructions/scalar.js";
 import { scalarFloatInstruction } from "./instructions/scalar-floats.js";
+import { scalarWordInstruction } from "./instructions/scalar-words.js";
 import { smallFloatInstruction } from "./instructions/small-floats.js";
 import { vectorInstruction } from "./instructions/vector-forms.js";
 import type { KernelMetadata } from "./metadata.js";
@@ -26,6 +27,7 @@ import type { Run, Wave } from "./wave.js";
 const MEANINGS = [
   controlInstruction,
   scalarFloatInstruction,
+  scalarWordInstruction,
   scalarInstruction,
   laneInstruction,
   matrixInstruction,
@@ -49,6 +51,8 @@ export interface Prepared {
   readonly exposure: Exposure;
   /** A bit for each operand that M0 is added to. */
   readonly relative: number;
+  /** What ran after it last time. */
+  following: Prepared | undefined;
 }
 
 export class DecodeCache {
@@ -73,8 +77,12 @@ export class DecodeCache {
   }
 
   /** What the wave runs next. */
-  next(wave: Wave): Prepared {
-    const prepared = this.known.get(wave.pc) ?? this.prepare(wave.pc, this.siteAt(wave.pc));
+  next(wave: Wave, last: Prepared | undefined): Prepared {
+    let prepared = last?.following;
+    if (prepared?.site.address !== wave.pc) {
+      prepared = this.known.get(wave.pc) ?? this.prepare(wave.pc, this.siteAt(wave.pc));
+      if (last) last.following = prepared;
+    }
     const m0 = wave.scalars[M0];
     if (prepared.relative) return this.indexed(prepared, prepared.relative, m0 >>> 0);
     return wave.indexesVgprs && prepared.site.unit === "VALU"
@@ -103,7 +111,13 @@ export class DecodeCache {
     const run = meaningOf(site);
     this.budget.check(site);
     const relative = RELATIVE_MOVES[site.name.split("_")[1]] ?? 0;
-    const prepared = { site, run, exposure: new Exposure(site, this.hazards, this.replays), relative };
+    const prepared = {
+      site,
+      run,
+      exposure: new Exposure(site, this.hazards, this.replays),
+      relative,
+      following: undefined,
+    };
     this.known.set(key, prepared);
     return prepared;
   }

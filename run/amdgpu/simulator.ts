@@ -11,7 +11,7 @@ import { type Machine, openCpuDevice } from "../cpu/machine.js";
 import { Fault } from "../cpu/memory.js";
 import { nameThread, runBlocks } from "../cpu/scheduler.js";
 import type { CpuDeviceOptions, Device } from "../device.js";
-import { DecodeCache } from "./decode-cache.js";
+import { DecodeCache, type Prepared } from "./decode-cache.js";
 import { Dispatch } from "./dispatch.js";
 import { Image } from "./image.js";
 import { countingUnit } from "./instructions/addresses.js";
@@ -121,12 +121,14 @@ function runSlice(wave: Wave, code: DecodeCache, stepLimit: number, length: numb
   const { block, counters, hazards } = wave;
   const cost = Math.max(wave.threads, LEAST_STEPS);
   let address = wave.pc;
+  let last: Prepared | undefined;
   try {
     for (let left = length; left > 0 && wave.state === "running"; left--) {
       address = wave.pc;
       block.steps += cost;
       if (block.steps > stepLimit) throw new Fault(`still running at the block's step limit of ${stepLimit}`);
-      const { site, run, exposure } = code.next(wave);
+      last = code.next(wave, last);
+      const { site, run, exposure } = last;
       executed?.(site.text);
       if (block.watcher) {
         counters.check(site, countingUnit(wave, site));

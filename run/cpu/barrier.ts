@@ -63,19 +63,22 @@ export class Barrier {
 
   private open(): void {
     const { watcher, team, liveWarps } = this.block;
-    const waiting = this.threadsIn("waiting");
     if (watcher) {
       const agents = this.threadsIn("came").map(({ agent }) => agent);
       const known = this.arrived.length < liveWarps ? pooled(team, agents, ++watcher.now) : undefined;
-      if (known) for (const { agent } of waiting) agent.known = known;
+      if (known) for (const { agent } of this.threadsIn("waiting")) agent.known = known;
       else passBarrier(team, agents, ++watcher.now);
     }
     const total = (field: keyof Arrival) => this.arrived.reduce((sum, each) => sum + countOnes(each[field]), 0);
     const [votes, threads] = [total("votes"), total("came")];
+    const { arrived } = this;
     this.arrived = [];
-    for (const thread of waiting) {
-      thread.afterBarrier?.(votes, threads);
-      thread.wake();
+    for (const { warp, waiting } of arrived) {
+      for (let left = waiting; left !== 0; left &= left - 1) {
+        const thread = this.block.threads[32 * warp + lowestLane(left)];
+        thread.afterBarrier?.(votes, threads);
+        thread.wake();
+      }
     }
   }
 

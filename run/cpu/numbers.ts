@@ -12,7 +12,12 @@ export function floatOf(format: Format, low: Source, high: Source): Source {
   return format === BF16 ? js`(W[0] = ${low} << 16, F[0])` : js`(W[0] = ${low}, F[0])`;
 }
 
-export const fusedOf = memoized((format: Format) => js`${fma}(${format}, ${Rounding.Nearest}, x, y, z)`);
+/** Of `x`, `y` and `z`. It has `fma`'s own shortcut in line, since a call boxes each double. */
+export const fusedOf = memoized((format: Format) => {
+  const call = js`${fma}(${format}, ${Rounding.Nearest}, x, y, z)`;
+  if (format === F64) return call;
+  return js`(D[0] = v = x * y + z, W[0] & 0xfffffff || v - z === x * y && v - x * y === z ? v : ${call})`;
+});
 
 /**
  * An expression of `x`, `y` and `z`, as a function from the bits of floats below f64 to those of its result. V8 compiles

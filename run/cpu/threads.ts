@@ -305,10 +305,12 @@ export class Block {
   }
 
   barrier(id: number, count: number | undefined): Barrier {
+    const known = this.barriers[id];
+    if (known && count === undefined && known.count === undefined) return known;
     if (!BARRIER_NAMES[id]) throw new Fault(`there is no barrier ${id}: they go from 0 to 15`);
     if (count !== undefined && (count <= 0 || count % WARP_SIZE !== 0))
       throw new Fault(`a barrier's thread count must be a positive multiple of ${WARP_SIZE}, not ${count}`);
-    const barrier = this.barriers[id] ?? new Barrier(this);
+    const barrier = known ?? new Barrier(this);
     this.barriers[id] = barrier;
     barrier.count = count && count / WARP_SIZE;
     return barrier;

@@ -23,7 +23,7 @@ export function scalarFloatInstruction(site: Site): Run | undefined {
     const modifiers = site.number(`${names[index]}_modifiers`);
     const [abs, neg] = [(modifiers & ABS) !== 0, (modifiers & NEG) !== 0];
     const value = site.value(names[index]) as Value;
-    return { type, value, word: 0, at: isHigh ? 16 : 0, width: type.bits, extendsSign: false, abs, neg };
+    return { type, value, word: 0, at: isHigh ? 16 : 0, width: type.bits, extendsSign: false, abs, neg, spread: [] };
   });
   const part = {
     operation,

@@ -92,7 +92,7 @@ class Operands {
     let value = this.value(name);
     if (type === i64 && value.kind === "constant" && value.literal) value = { ...value, high: value.low >> 31 };
     const [extendsSign, abs, neg] = [SEXT, ABS, NEG].map((bit) => (modifiers & bit) !== 0);
-    return { type, value, word: 0, ...span, extendsSign, abs, neg };
+    return { type, value, word: 0, ...span, extendsSign, abs, neg, spread: [undefined, undefined] };
   }
 
   private part(operation: Operation, sources: Source[], destination: Destination | undefined): Part {

@@ -24,6 +24,8 @@ export interface Source extends Span {
   readonly extendsSign: boolean;
   readonly abs: boolean;
   readonly neg: boolean;
+  /** By word: a scalar value in every lane, kept since it seldom changes. */
+  readonly spread: (Int32Array | undefined)[];
 }
 
 export interface Destination extends Span {
@@ -104,21 +106,24 @@ function computePart(
   part.loop.run(lanes, into);
 }
 
-function fetchWord(wave: Wave, value: Value, word: number, spare: Int32Array, exchange?: Exchange): Int32Array {
+function fetchWord(wave: Wave, source: Source, word: number, spare: Int32Array, exchange?: Exchange): Int32Array {
+  const { value, spread } = source;
   if (value.kind !== "constant" && value.file !== "s")
     return exchange ? exchange.move(wave, wave.row(value, word), spare) : wave.row(value, word);
   const bits = wave.word(value, word);
+  spread[word] ??= row();
+  const lanes = spread[word];
   // For so few lanes, a loop is quicker than the call that `fill` makes.
-  for (let lane = 0; lane < wave.size; lane++) spare[lane] = bits;
-  return spare;
+  if (lanes[0] !== bits) for (let lane = 0; lane < wave.size; lane++) lanes[lane] = bits;
+  return lanes;
 }
 
 function fetch(wave: Wave, lanes: readonly number[], source: Source, index: number, exchange?: Exchange): void {
-  const { type, value, at, width, extendsSign, abs, neg } = source;
+  const { type, at, width, extendsSign, abs, neg } = source;
   const bits = state.inputs[index];
   const spare = spares[index];
-  bits.low = fetchWord(wave, value, source.word, spare.low, exchange);
-  if (type.bits === 64) bits.high = fetchWord(wave, value, 1, spare.high, exchange);
+  bits.low = fetchWord(wave, source, source.word, spare.low, exchange);
+  if (type.bits === 64) bits.high = fetchWord(wave, source, 1, spare.high, exchange);
   if (at === 0 && width >= Math.min(type.bits, 32) && !abs && !neg) return;
   const side = type.bits === 64 ? "high" : "low";
   const [from, to] = [bits[side], spare[side]];

@@ -1,6 +1,7 @@
 // Barriers, and the instructions that a warp's lanes do together. Operands are read on arrival.
 
-import { closureOf } from "../../cpu/blocks.js";
+import { closureOf, PAY } from "../../cpu/blocks.js";
+import { js } from "../../cpu/generate.js";
 import { lanesWhere, lowestLane, shuffleSource } from "../../cpu/shuffle.js";
 import { type AfterMeeting, WARP_SIZE } from "../../cpu/threads.js";
 import type { Decoder, Family } from "../decoder.js";
@@ -43,7 +44,7 @@ function decodeBarrier(decoder: Decoder): Handler {
   }
   if (kind === "sync") {
     const [id, count] = decoder.sources(B32, decoder.operandsLeft > 1 ? 2 : 1);
-    return (r, thread) => thread.waitAtBarrier(r[id], count === undefined ? undefined : r[count]);
+    return js`${PAY} t.waitAtBarrier(r[${id}], ${count === undefined ? js`undefined` : js`r[${count}]`});`;
   }
   const reduce = decoder.pickRequired(BARRIER_REDUCTIONS);
   const d = decoder.destination(decoder.type(reduce === BARRIER_REDUCTIONS.popc ? "u32" : "pred"));
