@@ -1,6 +1,8 @@
 // Vector operations on floats, and conversions.
 
 import type { Family } from "../../../targets/amdgpu/isa/table.js";
+import { js } from "../../cpu/generate.js";
+import { fusedOf } from "../../cpu/numbers.js";
 import { add, fma, isOrdinary, multiply } from "../../float/arithmetic.js";
 import { ENCODINGS } from "../../float/encodings.js";
 import {
@@ -82,7 +84,7 @@ export const fusedMultiplyAdd =
     fma(format, rounding, a, b, c);
 
 function arithmetic(type: Type, format: Format): Operations {
-  const fused = uniform(type, 3, fusedMultiplyAdd(format));
+  const fused = uniform(type, 3, fusedMultiplyAdd(format), { nearest: () => fusedOf(format) });
   const unfused = uniform(type, 3, unfusedMultiplyAdd(format), FLUSHING);
   const integral = (rounding: Rounding) => uniform(type, 1, (a) => roundToIntegral(rounding, a));
   const approximate = (compute: (a: number) => number) =>
@@ -90,10 +92,10 @@ function arithmetic(type: Type, format: Format): Operations {
   const belowOne = 1 - 2 ** -format.precision;
   const integer = type === f16 ? i16 : i32;
   return {
-    ADD: uniform(type, 2, (a, b, _, { rounding }) => add(format, rounding, a, b)),
+    ADD: uniform(type, 2, (a, b, _, { rounding }) => add(format, rounding, a, b), { nearest: () => js`x + y` }),
     SUB: uniform(type, 2, (a, b, _, { rounding }) => add(format, rounding, a, -b)),
     SUBREV: uniform(type, 2, (a, b, _, { rounding }) => add(format, rounding, b, -a)),
-    MUL: uniform(type, 2, (a, b, _, { rounding }) => multiply(format, rounding, a, b)),
+    MUL: uniform(type, 2, (a, b, _, { rounding }) => multiply(format, rounding, a, b), { nearest: () => js`x * y` }),
     ...Object.fromEntries(["FMA", "FMAC", "FMAAK", "FMAMK", "FMA_LEGACY"].map((stem) => [stem, fused])),
     ...Object.fromEntries(["MAD", "MAC", "MADAK", "MADMK", "MAD_LEGACY"].map((stem) => [stem, unfused])),
     MIN: uniform(type, 2, (a, b, _, lane) => pickOfTwo(minimum, a, b, lane), PICKING),

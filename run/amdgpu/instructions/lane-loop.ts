@@ -70,7 +70,7 @@ export function laneLoop(manner: Manner, mode: number, family: Family): LaneLoop
 }
 
 function makeLoop(manner: Manner, mode: number, family: Family): LaneLoop {
-  const { sources, result, compute, denormals, readsMask, writesMask } = manner.operation;
+  const { sources, result, compute, nearest, denormals, readsMask, writesMask } = manner.operation;
   // Undefined where the mode decides what becomes of denormals.
   const alwaysKeeps =
     denormals === "as min and max" ? !family.hasFlushingMinMax || undefined : denormals && denormals === "kept";
@@ -94,6 +94,7 @@ function makeLoop(manner: Manner, mode: number, family: Family): LaneLoop {
       : finishInteger(manner, result);
   const flagIn = readsMask ? js`(lane < 32 ? maskLow : maskHigh) >>> lane & 1` : 0;
   const flagOut = writesMask ? js`if (lane < 32) outLow |= s.flag << lane; else outHigh |= s.flag << lane;` : NOTHING;
+  const isInLine = nearest && rounding === Rounding.Nearest && manner.factor === 1;
   return generate(js`(lanes, into) => {
     const s = ${state}, { low, high } = into, maskLow = s.mask[0], maskHigh = s.mask[1];
     ${all(rows)}
@@ -102,7 +103,8 @@ function makeLoop(manner: Manner, mode: number, family: Family): LaneLoop {
     for (let at = 0; at < lanes.length; at++) {
       const lane = lanes[at];
       s.index = lane; s.flag = ${flagIn};
-      let x = ${compute}(${a}, ${b}, ${c}, s);
+      let x = ${a}, y = ${b}, z = ${c}, v;
+      x = ${isInLine ? nearest() : js`${compute}(x, y, z, s)`};
       ${flagOut} ${finish}
     }
     s.mask[0] = outLow; s.mask[1] = outHigh;

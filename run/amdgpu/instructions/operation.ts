@@ -1,6 +1,7 @@
 // What a vector operation computes in one lane, apart from where its sources come from and its result goes.
 
 import type { Family } from "../../../targets/amdgpu/isa/table.js";
+import type { Source } from "../../cpu/generate.js";
 import { F16, F32, F64, type Format, type Rounding } from "../../float/formats.js";
 
 export interface Type {
@@ -36,6 +37,8 @@ export interface Traits {
   readonly writesMask?: boolean;
   /** Whatever the mode says. */
   readonly denormals?: "flushed" | "kept" | "as min and max";
+  /** The same when rounding to nearest, as an expression of `x`, `y` and `z`, which is faster. */
+  readonly nearest?: () => Source;
 }
 
 export type Compute = (a: number, b: number, c: number, lane: Lane) => number;

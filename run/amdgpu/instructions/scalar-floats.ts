@@ -6,7 +6,7 @@ import { SCC, type Site, type Value } from "../site.js";
 import type { Run } from "../wave.js";
 import { comparison } from "./compare.js";
 import { FLOAT_OPERATIONS } from "./float.js";
-import { computeOnce, OUTPUT_FACTORS, type Source } from "./vector.js";
+import { OUTPUT_FACTORS, type Source, scalarRunnerOf } from "./vector.js";
 
 const SOURCES: Readonly<Record<string, readonly string[]>> = {
   V_FMAAK_F32: ["src0", "src1", "imm"],
@@ -23,19 +23,19 @@ export function scalarFloatInstruction(site: Site): Run | undefined {
     const modifiers = site.number(`${names[index]}_modifiers`);
     const [abs, neg] = [(modifiers & ABS) !== 0, (modifiers & NEG) !== 0];
     const value = site.value(names[index]) as Value;
-    return { type, value, word: 0, at: isHigh ? 16 : 0, width: type.bits, extendsSign: false, abs, neg, spread: [] };
+    return { type, value, word: 0, at: isHigh ? 16 : 0, width: type.bits, extendsSign: false, abs, neg };
   });
   const part = {
     operation,
     sources,
     masksOut: [],
-    loop: undefined,
     clamps: site.number("clamp") === 1,
     factor: OUTPUT_FACTORS[site.number("omod")],
   };
+  const compute = scalarRunnerOf(part);
   const result = (site.value("sdst") ?? site.value("vdst")) as Register | undefined;
   return (wave) => {
-    const { word, flag } = computeOnce(wave, part);
+    const { word, flag } = compute(wave);
     if (result) wave.writeWords(result, operation.result?.bits === 16 ? word & 0xffff : word);
     else wave.scalars[SCC] = flag;
   };

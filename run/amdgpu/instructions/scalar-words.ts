@@ -13,6 +13,7 @@ const LOGIC: Readonly<Record<string, Compute>> = {
   AND: (a, b) => a & b,
   OR: (a, b) => a | b,
   XOR: (a, b) => a ^ b,
+  ANDN1: (a, b) => ~a & b,
   ANDN2: (a, b) => a & ~b,
 };
 

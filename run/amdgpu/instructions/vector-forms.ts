@@ -12,7 +12,7 @@ import { exchangeOf } from "./dpp.js";
 import { FLOAT_OPERATIONS, fusedMultiplyAdd, unfusedMultiplyAdd } from "./float.js";
 import { byTruthTable, dotProduct, INTEGER_OPERATIONS } from "./integer.js";
 import { f16, f32, i32, i64, type Operation, operation, type Type, u16, u32 } from "./operation.js";
-import { type Destination, OUTPUT_FACTORS, type Part, runParts, type Source, type Span } from "./vector.js";
+import { type Destination, OUTPUT_FACTORS, type Part, runnerOf, type Source, type Span } from "./vector.js";
 
 const OPERATIONS = { ...INTEGER_OPERATIONS, ...FLOAT_OPERATIONS };
 
@@ -36,14 +36,14 @@ export function vectorInstruction(site: Site): Run | undefined {
   const parts = (instruction.second ? [instruction, instruction.second] : [instruction]).flatMap((each) =>
     new Operands(site, each).parts(),
   );
-  const exchange = exchangeOf(site);
-  if (site.name !== "V_RCP_IFLAG_F32") return (wave) => runParts(wave, parts, exchange);
+  const run = runnerOf(parts, exchangeOf(site));
+  if (site.name !== "V_RCP_IFLAG_F32") return run;
   const [{ value }] = parts[0].sources;
   return (wave) => {
     checkDivisor(site, wave, (lane) =>
       value.kind === "register" && value.file !== "s" ? wave.row(value)[lane] : wave.word(value),
     );
-    runParts(wave, parts, exchange);
+    run(wave);
   };
 }
 
@@ -92,7 +92,7 @@ class Operands {
     let value = this.value(name);
     if (type === i64 && value.kind === "constant" && value.literal) value = { ...value, high: value.low >> 31 };
     const [extendsSign, abs, neg] = [SEXT, ABS, NEG].map((bit) => (modifiers & bit) !== 0);
-    return { type, value, word: 0, ...span, extendsSign, abs, neg, spread: [undefined, undefined] };
+    return { type, value, word: 0, ...span, extendsSign, abs, neg };
   }
 
   private part(operation: Operation, sources: Source[], destination: Destination | undefined): Part {
@@ -113,7 +113,6 @@ class Operands {
       masksOut,
       clamps: this.number("clamp") === 1,
       factor,
-      loop: undefined,
     };
   }
 
