@@ -7,6 +7,8 @@ import { GARBAGE, type PtxThread, type Routine } from "./thread.js";
 import { writeBig, writeInteger } from "./values.js";
 
 export class Frame {
+  /** The slots of registers whose second word is never read. */
+  readonly narrow = new Set<number>();
   private readonly words: number[] = [];
   private readonly slots = new Map<Variable | bigint | string, number>();
   private readonly prologue: Source[] = [];
@@ -28,9 +30,10 @@ export class Frame {
 
   /** Of a register, or of a `.param` variable other than a kernel's. */
   slotOf(variable: Variable): number {
-    return once(this.slots, variable, () =>
-      this.reserve(variable.size, variable.type.kind === "predicate" ? 1 : GARBAGE),
-    );
+    const { size, type, space } = variable;
+    const slot = once(this.slots, variable, () => this.reserve(size, type.kind === "predicate" ? 1 : GARBAGE));
+    if (space === "reg" && type.bits <= 32) this.narrow.add(slot);
+    return slot;
   }
 
   /** For a value that an instruction keeps from one of its handlers to the next. */

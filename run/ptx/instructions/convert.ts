@@ -46,7 +46,10 @@ function decodeMove(decoder: Decoder): Handler {
   }
   const unpacked = decoder.lanesOf(decoder.peek());
   const count = (unpacked ?? decoder.lanesOf(decoder.peek(1)))?.length;
-  if (count === undefined) return move(decoder.destination(type), decoder.source(type));
+  if (count === undefined) {
+    const [d, a] = [decoder.destination(type), decoder.source(type)];
+    return type.bits <= 32 ? js`r[${d}] = r[${a}];` : move(d, a);
+  }
   const part = count > 1 && type.kind === "bits" ? typeNamed(`b${type.bits / count}`) : undefined;
   if (!part) decoder.fail(`.${type.name} can't be made of ${count} parts`);
   if (unpacked) {

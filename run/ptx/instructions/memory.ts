@@ -26,11 +26,11 @@ const SCOPES = /^(cta|cluster|gpu|sys)$/;
 const CACHE_HINTS = /^(ca|cg|cs|lu|cv|wb|wt|L1::\w+|L2::(\d+B|evict_\w+))$/;
 
 /** From `offset` past the place that has been opened. */
-function load(offset: number, d: number, bits: number, signed: boolean): Source {
+function load(offset: number, d: number, bits: number, signed: boolean, isWide = true): Source {
   const narrow = bits === 8 ? js`v.getInt8(x + ${offset})` : js`v.getInt16(x + ${offset}, true)`;
   const low = bits >= 32 ? js`v.getInt32(x + ${offset}, true)` : js`${narrow} & ${signed ? -1 : 2 ** bits - 1}`;
   const high = bits === 64 ? js`v.getInt32(x + ${offset + 4}, true)` : signed ? js`y >> 31` : 0;
-  return js`r[${d}] = y = ${low}; r[${d + 1}] = ${high};`;
+  return isWide ? js`r[${d}] = y = ${low}; r[${d + 1}] = ${high};` : js`r[${d}] = ${low};`;
 }
 
 function store(offset: number, a: number, bits: number): Source {
@@ -79,7 +79,7 @@ function decodeLoad(decoder: Decoder): Handler {
     return all(targets.map((d, lane) => loadFromFrame(place + lane * bytes, d, bits, signed)));
   const handler = all([
     place.open(size, false, manner),
-    ...targets.map((d, lane) => load(lane * bytes, d, bits, signed)),
+    ...targets.map((d, lane) => load(lane * bytes, d, bits, signed, !decoder.frame.narrow.has(d))),
   ]);
   return manner === Manner.Plain ? handler : sequence(handler, poll);
 }
