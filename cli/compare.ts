@@ -67,7 +67,12 @@ function notesOn({ module, target, options }: Job, site: number | undefined): No
     }));
 }
 
-export function describeDifference(job: Job, launch: LaunchFile, difference: Difference): Diagnostic {
+export function describeDifference(
+  job: Job,
+  launch: LaunchFile,
+  difference: Difference,
+  dependsOnOrder: boolean,
+): Diagnostic {
   const { argument, element, type, expected, found, store, count } = difference;
   const [wanted, got] = [expected, found].map((value) => spell(type, value));
   const place = `element ${element} of argument ${argument}`;
@@ -77,5 +82,7 @@ export function describeDifference(job: Job, launch: LaunchFile, difference: Dif
     : `the IR leaves ${wanted} in ${place}, but the compiled code stores ${got}`;
   const { location, notes = [] } = store ? job.module.sources.siteOf(store.site) : {};
   const message = `${what}; ${count === 1 ? "1 element differs" : `${count} elements differ`} in the end`;
-  return { severity: "error", message, ...(location && { location }), notes: [...notes, ...notesOn(job, store?.site)] };
+  const doubt = `argument ${argument} depends on the order of the threads, so the compiled code may be right`;
+  const all = [...notes, ...(dependsOnOrder ? [{ message: doubt }] : []), ...notesOn(job, store?.site)];
+  return { severity: "error", message, ...(location && { location }), notes: all };
 }

@@ -99,22 +99,39 @@ async function onCpu(
 
 /** The kernel prints once, from the compiled code. Only a difference makes the two run again, with their stores followed. */
 async function compare(file: string, launch: LaunchFile, flags: RunFlags): Promise<LaunchResult> {
-  const { firstDifference } = await import("../run/launch/first-difference.js");
+  const { firstDifference, unequalArguments } = await import("../run/launch/first-difference.js");
   const sides = [{ ...flags, on: "ir" as const }, flags];
   const quiet = { print() {}, warn() {}, strict: false };
   const results = [
     await onCpu(file, launch, sides[0], { print() {} }),
     await onCpu(file, launch, flags, { checks: false, strict: false }),
   ];
+  const unequal = unequalArguments(results[0], results[1]);
+  if (unequal.length === 0) return results[1];
+  // Where the IR disagrees with itself in another order of threads, a difference proves nothing.
+  const reordered = await onCpu(file, launch, sides[0], { ...quiet, checks: false, seed: (flags.seed ?? 0) + 1 });
+  const varying = unequalArguments(results[0], reordered);
+  const otherValues = unequalArguments(results[0], results[1], true);
+  const steady = unequal.filter((index) => !varying.includes(index));
+  const compared = steady.length > 0 ? steady : unequal.filter((index) => otherValues.includes(index));
+  if (compared.length === 0) {
+    for (const index of unequal) {
+      const message = `argument ${index} depends on the order of the threads; the compiled code gives its values in other places`;
+      console.error(formatDiagnostic({ severity: "warning", message }));
+    }
+    return results[1];
+  }
   const runners = sides.map(
     (side): Runner =>
       (onStore) =>
         onCpu(file, launch, side, { ...quiet, checks: true, onStore }),
   );
-  const difference = await firstDifference(results, runners);
+  const difference = await firstDifference(results, runners, compared);
   if (!difference) return results[1];
   const job = await (await import("./compiling.js")).readJob(file, flags);
-  throw new DagselError([(await import("./compare.js")).describeDifference(job, launch, difference)]);
+  throw new DagselError([
+    (await import("./compare.js")).describeDifference(job, launch, difference, steady.length === 0),
+  ]);
 }
 
 async function interpret(file: string, launch: LaunchFile, flags: RunFlags, options: MachineOptions) {

@@ -272,6 +272,38 @@ test("run --compare is silent where the code is right, and names a wrong rule's 
   });
 });
 
+test("run --compare tells a result that depends on the order of threads from a wrong one", () => {
+  inScratchFolder((folder) => {
+    const [kernel, wrong] = ["queue.ll", "wrong.td"].map((name) => join(folder, name));
+    // A thread's two places are neighbours unless lanes run in step.
+    writeFileSync(
+      kernel,
+      `define ptx_kernel void @k(ptr %count, ptr %queue) {
+        %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+        %v = mul i32 %t, 7
+        %n = atomicrmw add ptr %count, i32 1 monotonic
+        %m = atomicrmw add ptr %count, i32 1 monotonic
+        %p = getelementptr i32, ptr %queue, i32 %n
+        %q = getelementptr i32, ptr %queue, i32 %m
+        store i32 %v, ptr %p
+        store i32 %v, ptr %q
+        ret void
+      }`,
+    );
+    writeFileSync(wrong, "def WRONG : Rewrite<(mul i32:$a, 7), (shl $a, 3)>;");
+    const args = [1, 128].map((length) => ({ type: "i32", length }));
+    const launch = JSON.stringify({ kernel: "k", grid: 1, block: 64, args });
+    const call = `run ${kernel} - --compare --cpu gfx1100`;
+    expect(dagsel(call, launch)).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/warning: argument 1 depends/),
+    });
+    const { status, stderr } = dagsel(`${call} --patterns ${wrong}`, launch);
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/may be right.*WRONG covers/s);
+  });
+});
+
 test("rules narrows its list, its automaton and its coverage", () => {
   expect(dagsel("rules --only BREV_i32_r").stdout).toMatch(/^BREV_i32_r .*\n.*bitreverse.*\n1 shown, of:/);
   expect(dagsel("rules --only BREV_i32_r --automaton text").stdout.match(/choose.*/g)).toEqual(["choose BREV_i32_r"]);

@@ -25,16 +25,17 @@ export interface Finding {
   readonly read?: number;
 }
 
-const MAX_FINDINGS = 100;
+/** Of each kind in a launch, after those of the same lines have been merged. */
+const MAX_WARNINGS = 100;
 
 export class Findings {
   private readonly all = new Map<string, Finding>();
   /** The sites of plain reads that only guess what an atomic will find, as the first of a compare-and-swap loop does. */
   readonly guesses = new Set<number>();
 
-  /** A finding is made only if it is new. */
+  /** A finding is made only if it is new. Keys are made of sites, so the code bounds their number. */
   add(key: string, make: () => Finding): void {
-    if (!this.all.has(key) && this.all.size < MAX_FINDINGS) this.all.set(key, make());
+    if (!this.all.has(key)) this.all.set(key, make());
   }
 
   /** Leaves out what is in `given`, and adds the rest to that. */
@@ -46,11 +47,17 @@ export class Findings {
     };
     // A read that comes too early is a race, and no more.
     const racing = new Set(findings.flatMap(({ kind, deeds }) => (kind === "data race" ? deeds.map(placeOf) : [])));
+    const counts = new Map<Finding["kind"], number>();
     return findings.flatMap(({ kind, deeds }) => {
       if (kind === "uninitialised read" && racing.has(placeOf(deeds[0]))) return [];
       const key = `${kind} ${deeds.map(placeOf).sort()}`;
       if (given.has(key)) return [];
       given.add(key);
+      const count = counts.get(kind) ?? 0;
+      counts.set(kind, count + 1);
+      if (count > MAX_WARNINGS) return [];
+      if (count === MAX_WARNINGS)
+        return [{ severity: "warning" as const, message: `${kind}: there are more than these ${MAX_WARNINGS}` }];
       const [first, ...notes] = deeds.flatMap(({ thread, site, does }): Note[] => {
         const { location, at, notes = [] } = wording.site(site);
         const message = `${wording.thread(thread)}${at ? ` at ${at}` : ""} ${does}`;

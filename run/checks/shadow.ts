@@ -12,7 +12,10 @@ export class Shadow {
   /** A cell has 2^shift bytes. */
   shift = 2;
   writes: Int32Array;
-  /** Of the reads that no later one is known to follow, the first and the last. */
+  /**
+   * Of the reads that no later one is known to follow, the first and the last. A plain write that an atomic has replaced
+   * is kept here too, with its last field inverted.
+   */
   firstReads: Int32Array;
   lastReads: Int32Array;
   /** By the offset of an atomic's word, what reading it tells. */

@@ -36,6 +36,7 @@ export class Watcher {
     manner: Manner,
   ): void {
     if (this.suspects.length > 0) this.settle();
+    if (manner & Manner.Speculates) return;
     if (writes && region.space === Space.Global) this.log?.begin(agent.thread, site, region, offset, size);
     if (region.space === Space.Local) {
       if (!this.touch(region.written, offset, size, writes) && !(manner & Manner.Copies))
@@ -54,7 +55,7 @@ export class Watcher {
     }
     for (let at = first; at < end; at += FIELDS) {
       if (writes) this.write(agent, mark, region, shadow, at);
-      else this.read(agent, mark, region, shadow, at);
+      else this.read(agent, mark, region, shadow, at, manner);
     }
     if (writes && manner & Manner.Atomic) this.publish(agent, shadow, offset, manner);
   }
@@ -98,10 +99,12 @@ export class Watcher {
     return shadow;
   }
 
-  private read(agent: Agent, mark: number, region: Region, shadow: Shadow, at: number): void {
+  private read(agent: Agent, mark: number, region: Region, shadow: Shadow, at: number, manner: Manner): void {
     const { writes, firstReads } = shadow;
     if (writes[at] !== 0 && !agent.follows(writes[at] - 1, writes[at + 1]))
       this.conflict(agent, mark, false, region, writes, at);
+    // An update's write comes next, and stands for both.
+    if (manner & Manner.Updates) return;
     const isFirst = firstReads[at] === 0 || agent.follows(firstReads[at] - 1, firstReads[at + 1]);
     this.enter(isFirst ? firstReads : shadow.lastReads, at, agent, mark);
   }
@@ -112,7 +115,17 @@ export class Watcher {
       this.compare(agent, mark, region, shadow.firstReads, at);
       this.compare(agent, mark, region, shadow.lastReads, at);
     }
+    if (mark & 1) this.keepPlainWrite(shadow, at);
     this.enter(shadow.writes, at, agent, mark);
+  }
+
+  /** The first atomic after a plain write, such as a counter's clearing, mustn't hide that write from the others. */
+  private keepPlainWrite({ writes, firstReads, lastReads }: Shadow, at: number): void {
+    if (writes[at] === 0 || writes[at + 2] & 1) return;
+    const plane = firstReads[at] === 0 ? firstReads : lastReads;
+    plane[at] = writes[at];
+    plane[at + 1] = writes[at + 1];
+    plane[at + 2] = ~writes[at + 2];
   }
 
   private enter(plane: Int32Array, at: number, { thread }: Agent, mark: number): void {
@@ -127,10 +140,11 @@ export class Watcher {
   }
 
   private conflict(agent: Agent, mark: number, writes: boolean, region: Region, plane: Int32Array, at: number): void {
-    const other = plane[at + 2];
+    const isKeptWrite = plane[at + 2] < 0;
+    const other = isKeptWrite ? ~plane[at + 2] : plane[at + 2];
     if (mark & other & 1) return;
     const shadow = region.shadow as Shadow;
-    const wrote = plane === shadow.writes;
+    const wrote = isKeptWrite || plane === shadow.writes;
     const [writer, second] = writes ? [mark, other] : [other, mark];
     // A plain read beside an atomic write may yet turn out to be a guess, and mustn't hide the others that race with that write.
     const read = writer & 1 && writes !== wrote ? second >> 1 : undefined;
@@ -171,7 +185,7 @@ export class Watcher {
     if (!(manner & Manner.Updates)) return;
     const at = (offset >> shadow.shift) * FIELDS;
     for (const reads of [shadow.firstReads, shadow.lastReads])
-      if (reads[at] === agent.thread + 1 && agent.team.time <= reads[at + 1])
+      if (reads[at] === agent.thread + 1 && agent.team.time <= reads[at + 1] && reads[at + 2] >= 0)
         this.findings.guesses.add(reads[at + 2] >> 1);
   }
 

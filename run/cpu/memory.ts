@@ -30,6 +30,8 @@ export enum Manner {
   Updates = 4,
   /** It only moves bytes, which may be a struct's padding. */
   Copies = 8,
+  /** It may be a load from under a condition that doesn't hold. */
+  Speculates = 16,
 }
 
 const SPACE_NAMES = ["generic", "global", "shared", "local", "constant", "parameter"];

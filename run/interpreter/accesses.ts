@@ -2,7 +2,7 @@
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
 import type { DataLayout } from "../../ir/core/layout.js";
-import type { Func, Node, ParamAttributes } from "../../ir/core/module.js";
+import type { Node, ParamAttributes } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { Kind, Space, type Type } from "../../ir/core/types.js";
 import { ATOMIC_JOINS, AtomicOp } from "../../ir/core/variants.js";
@@ -19,18 +19,6 @@ import { codecOf, type Value } from "./values.js";
 
 function spaceAt(layout: DataLayout, { type }: Node, access: number): MemorySpace {
   return memorySpace(layout, type.kind === Kind.Pointer ? type.space : spaceOf(access));
-}
-
-/** The loads that only keep the neighbours of a bit field that is being set, and so may read what nothing wrote. */
-export function bitFieldLoadsIn({ blocks }: Func): Set<Node> {
-  const stores = blocks.flatMap(({ nodes }) => nodes.filter(({ op }) => op === Op.Store));
-  return new Set(
-    stores.flatMap(({ args: [value, pointer] }) =>
-      (value.op === Op.Or ? value.args : [value])
-        .flatMap(({ op, args }) => (op === Op.And ? args : []))
-        .filter(({ op, args }) => op === Op.Load && args[0] === pointer),
-    ),
-  );
 }
 
 function mannerOf({ op, access, flags }: Node): Manner {
@@ -68,7 +56,7 @@ const WORDS: Partial<Record<number, Source>> = { 8: js`Int8`, 16: js`Int16`, 32:
 
 /** A plain load or store of a scalar that fills its bytes, as source. */
 function wordAccess(
-  { setting: { layout }, home, bitFieldLoads }: Decoder,
+  { setting: { layout }, home, idleLoads }: Decoder,
   node: Node,
   pointer: Node,
   value: Node,
@@ -78,7 +66,7 @@ function wordAccess(
   const word = WORDS[datum.bits];
   if (!word || !address.bits || mannerOf(node) !== Manner.Plain) return undefined;
   const place = js`${spaceAt(layout, pointer, access)}, ${address.high}, x, ${datum.bits / 8}, ${alignmentOf(access)}`;
-  const open = js`${MARK} x = ${address.low} >>> 0; v = t.memory.accessWords(${place}, ${op === Op.Store}, ${bitFieldLoads.has(node) ? Manner.Copies : Manner.Plain});`;
+  const open = js`${MARK} x = ${address.low} >>> 0; v = t.memory.accessWords(${place}, ${op === Op.Store}, ${idleLoads.get(node) ?? Manner.Plain});`;
   if (op === Op.Load) return js`${open} ${datum.put(js`v.get${word}(x, true)`, js`v.getInt32(x + 4, true)`)}`;
   const high = datum.bits > 32 ? js`v.setInt32(x + 4, ${datum.high}, true);` : NOTHING;
   return js`${open} v.set${word}(x, ${datum.low}, true); ${high}`;

@@ -11,10 +11,11 @@ import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { jump, MARK, PAY } from "../cpu/blocks.js";
 import { all, js, NOTHING, Source } from "../cpu/generate.js";
 import { Fault } from "../cpu/memory.js";
-import { ACCESSES, bitFieldLoadsIn, copyParameter } from "./accesses.js";
+import { ACCESSES, copyParameter } from "./accesses.js";
 import { decodeCall } from "./calls.js";
 import { type Computation, computationOf, laneOp, lanewise, type Setting, siteOf } from "./computations.js";
 import { COOPERATION } from "./cooperation.js";
+import { idleLoadsIn } from "./idle-loads.js";
 import { checkType, type Image } from "./image.js";
 import { Progress } from "./progress.js";
 import { shortcutFor } from "./shortcuts.js";
@@ -76,7 +77,7 @@ export interface DecodeOptions {
 
 export class FunctionDecoder implements Decoder {
   readonly setting: Setting;
-  readonly bitFieldLoads: ReadonlySet<Node>;
+  readonly idleLoads: Decoder["idleLoads"];
   private readonly constants = new Map<Node, number>();
   /** The first instruction of each block. */
   private readonly starts: number[] = [];
@@ -92,7 +93,7 @@ export class FunctionDecoder implements Decoder {
     private readonly routine: Routine,
   ) {
     this.setting = { ...image.setting, denormals: denormalsOf(fn, options), onPoison: options.onPoison };
-    this.bitFieldLoads = bitFieldLoadsIn(fn);
+    this.idleLoads = idleLoadsIn(fn);
   }
 
   get isa(): Isa {

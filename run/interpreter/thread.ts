@@ -7,6 +7,7 @@ import type { Site, Sources } from "../../ir/support/sources.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { Code } from "../cpu/blocks.js";
 import type { Source } from "../cpu/generate.js";
+import type { Manner } from "../cpu/memory.js";
 import { Fault } from "../cpu/memory.js";
 import { type Block, Thread } from "../cpu/threads.js";
 import type { AmdInputs } from "./amd-inputs.js";
@@ -23,7 +24,7 @@ export interface Decoder {
   readonly setting: Setting;
   /** The processor that AMD's intrinsics are for. */
   readonly isa: Isa;
-  readonly bitFieldLoads: ReadonlySet<Node>;
+  readonly idleLoads: ReadonlyMap<Node, Manner>;
   /** Where a handler finds the value. */
   slot(node: Node): number;
   /** Where source does. */

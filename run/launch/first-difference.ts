@@ -10,8 +10,8 @@ import { type LaunchResult, matches } from "./run-launch.js";
 
 type Value = number | bigint;
 
-/** Runs the launch, and tells of its stores if it is asked to. */
-export type Runner = (onStore?: (store: Store) => void) => Promise<LaunchResult>;
+/** Runs the launch, and tells of its stores. */
+export type Runner = (onStore: (store: Store) => void) => Promise<LaunchResult>;
 
 export interface Difference {
   /** Of the argument, and of the element in it. */
@@ -38,16 +38,30 @@ interface Entry extends Pick<Store, "thread" | "site"> {
   readonly turn: number;
 }
 
+function differing(argument: LaunchArgument, mine: TypedArray, other: TypedArray): number[] {
+  const [{ type }, tolerance] = [argument, toleranceOf(argument)];
+  return [...mine.keys()].filter((at) => !matches(elementAt(type, other, at), elementAt(type, mine, at), tolerance));
+}
+
+/** The arguments in which two runs end differently. With `isSorted`, where an element stands doesn't count. */
+export function unequalArguments(one: LaunchResult, other: LaunchResult, isSorted = false): number[] {
+  const arranged = (data: TypedArray) => (isSorted ? data.slice().sort() : data);
+  return one.buffers
+    .filter(
+      ({ argument, data }, at) => differing(argument, arranged(data), arranged(other.buffers[at].data)).length > 0,
+    )
+    .map(({ index }) => index);
+}
+
+/** Of those arguments. */
 export async function firstDifference(
   [expected, found]: readonly LaunchResult[],
   runners: readonly Runner[],
+  compared: readonly number[],
 ): Promise<Difference | undefined> {
-  const wrong = expected.buffers.map(({ argument, data }, at) => {
-    const [mine, other] = [data, found.buffers[at].data].map(
-      (each) => (element: number) => elementAt(argument.type, each, element),
-    );
-    return [...data.keys()].filter((element) => !matches(other(element), mine(element), toleranceOf(argument)));
-  });
+  const wrong = expected.buffers.map(({ index, argument, data }, at) =>
+    compared.includes(index) ? differing(argument, data, found.buffers[at].data) : [],
+  );
   const count = wrong.reduce((sum, { length }) => sum + length, 0);
   if (count === 0) return undefined;
   const followed = wrong.map((elements) => new Set(elements.slice(0, MAX_FOLLOWED)));

@@ -65,6 +65,19 @@ const histogram = (barrier: string) => `store i32 0, ptr addrspace(3) %mine
   %v = load i32, ptr addrspace(3) %mine
   store i32 %v, ptr %slot`;
 
+const counter = (barrier: string, place: string) => {
+  const [pointer, clears] = place === "@s" ? ["ptr addrspace(3) @s", "%t"] : [`ptr ${place}`, "%id"];
+  return `%id = or i32 %t, %b
+  %clears = icmp eq i32 ${clears}, 0
+  br i1 %clears, label %clear, label %count
+  clear:
+  store i32 0, ${pointer}
+  br label %count
+  count:
+  ${barrier}
+  %n = atomicrmw add ${pointer}, i32 1 monotonic`;
+};
+
 const shuffle = (name, mask) => `%${name} = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 ${mask}, i32 %t, i32 1, i32 31)
   store i32 %${name}, ptr %slot`;
 const split = (bit, first, second) => `%bit = and i32 %t, ${bit}
@@ -123,6 +136,8 @@ const CASES: Record<string, [kind: string, wrong: string, right: string]> = {
   "a counter with no fence": ["data race", lastBlock(""), lastBlock("fence seq_cst")],
   "a lock that doesn't release": ["data race", locked("monotonic"), locked("release")],
   "a plain read of what atomics add to": ["data race", histogram(""), histogram(BARRIER)],
+  "a counter that is cleared with no barrier": ["data race", counter("", "@s"), counter(BARRIER, "@s")],
+  "a counter that one block clears for all": ["data race", counter(BARRIER, "%flag"), counter(BARRIER, "@s")],
   "a guess that no atomic follows": [
     "data race",
     "%v = load i32, ptr %flag\nstore i32 %v, ptr %slot\nbr i1 %isFirst, label %done, label %on\non:\n%p = getelementptr i32, ptr %flag, i32 %u\nstore i32 %b, ptr %p",
@@ -177,6 +192,34 @@ describe.each(Object.keys(DEVICES))("%s", (name) => {
     expect(warning.notes[0].message).toMatch(/^thread \(0,0,0\) of block \(0,0,0\).* read it/);
     await expect(warningsOf(racy, { strict: true })).rejects.toThrow(/error: data race/);
     expect(await warningsOf(racy, { checks: false })).toEqual([]);
+  });
+
+  test("an unrolled race crowds out no other warning", async () => {
+    const turn = (i) => `%v${i} = load i32, ptr addrspace(3) %other
+      %w${i} = add i32 %v${i}, %t
+      store i32 %w${i}, ptr addrspace(3) %mine
+      store volatile i32 %w${i}, ptr %slot
+      ${BARRIER}`;
+    const turns = Array.from({ length: 120 }, (_, i) => turn(i)).join("\n");
+    const last = "%d = xor i32 %t, 5\n%q = udiv i32 %w119, %d\nstore i32 %q, ptr %slot";
+    const messages = (await warningsOf(`${WRITE}\n${BARRIER}\n${turns}\n${last}`)).map(({ message }) => message);
+    expect(messages).toHaveLength(102);
+    expect(messages).toContain("data race: there are more than these 100");
+    expect(messages).toContainEqual(expect.stringMatching(/^division by zero/));
+  });
+
+  test.runIf(name === "ir")("a load that an optimiser took from under its condition is no race", async () => {
+    const body = (use) => `br i1 %isFirst, label %write, label %read
+      write:
+      store i32 3, ptr addrspace(3) @s
+      br label %read
+      read:
+      %v = load i32, ptr addrspace(3) @s
+      %w = add i32 %v, 1
+      %r = ${use}
+      store i32 %r, ptr %slot`;
+    expect(await warningsOf(body("select i1 %isFirst, i32 %w, i32 0"))).toEqual([]);
+    expect(await warningsOf(body("select i1 %isFirst, i32 %w, i32 0\nstore i32 %w, ptr %slot"))).toHaveLength(1);
   });
 
   test("a seed changes the order of the threads, and repeats it", async () => {
