@@ -39,7 +39,8 @@ export const ON_WORDS = new Map<string, [Compute, Flag?]>([
   ["S_ADDC_U32", [(a, b, scc) => a + b + scc, (_, a, b, scc) => (a >>> 0) + (b >>> 0) + scc > 0xffffffff]],
 ]);
 for (const [stem, compute] of Object.entries(LOGIC)) {
-  ON_WORDS.set(`S_${stem}_B32`, [compute, isNotZero]).set(`S_${stem}_SAVEEXEC_B32`, [compute, isNotZero]);
+  if (stem !== "ANDN1") ON_WORDS.set(`S_${stem}_B32`, [compute, isNotZero]);
+  ON_WORDS.set(`S_${stem}_SAVEEXEC_B32`, [compute, isNotZero]);
 }
 for (const [stem, holds] of Object.entries(COMPARISONS)) {
   ON_WORDS.set(`S_CMP_${stem}_I32`, [() => 0, (_, a, b) => holds(a, b)]);
