@@ -41,6 +41,17 @@ export class Judge {
     return this.isMet ? weakest : { verdict: "unchecked", reason: "no input meets its conditions" };
   }
 
+  /** Only tries values, and gives a decision if one is wrong. */
+  refute(claims: Iterable<Claim | "given">): Decision | undefined {
+    for (const claim of claims) {
+      if (claim === "given" || claim.isRough || claim.instance.gaps.length > 0) continue;
+      const terms = closureOf([claim.fails, claim.applies]);
+      const found = claim.choices.some((choice) => terms.includes(choice)) ? undefined : this.test(claim, terms, FEW);
+      if (found) return { verdict: "wrong", ...counterexampleOf(claim, found) };
+    }
+    return undefined;
+  }
+
   private async decideOne(claim: Claim): Promise<Decision> {
     const { fails, choices, isRough, instance } = claim;
     const [gap] = instance.gaps;

@@ -13,6 +13,7 @@ import type { Target } from "../src/target.js";
 import { type Claim, claimsOf, settingsFor } from "./claims/claims.js";
 import { definitionsIn, type Setting, type Subject } from "./claims/instance.js";
 import { ownerOf } from "./claims/machine.js";
+import { WIDE_SAMPLES } from "./claims/patterns.js";
 import { Statements } from "./claims/statements.js";
 import { Judge } from "./decide.js";
 import { queryFor } from "./logic/smt.js";
@@ -106,10 +107,12 @@ export async function decide(
   // A proof holds for good, but the solver may do better in more time.
   const key = await hashOf([...questions.keys()].join("\n"));
   const known = cache?.get(key) ?? cache?.get(`${key} ${timeout}`);
-  if (known) return known;
-  const decision = await new Judge(solver, Math.ceil(1000 * timeout)).decide([...questions.values()]);
-  if (decision.verdict !== "wrong") cache?.set(decision.verdict === "proved" ? key : `${key} ${timeout}`, decision);
-  return decision;
+  const judge = () => new Judge(solver, Math.ceil(1000 * timeout));
+  const decision = known ?? (await judge().decide([...questions.values()]));
+  if (decision.verdict === "wrong") return decision;
+  if (!known) cache?.set(decision.verdict === "proved" ? key : `${key} ${timeout}`, decision);
+  const wide = forms.flatMap((rule) => ("formula" in rule ? [...claimsOf(subject, rule, WIDE_SAMPLES)] : []));
+  return judge().refute(wide) ?? decision;
 }
 
 export async function verify(target: Target, options: VerifyOptions): Promise<RuleVerdict[]> {

@@ -127,7 +127,7 @@ def : Pat<(and i32:$a, wide_mask:$n), (SRLI (SLLI $a, (zeros_above $n)), (zeros_
 
 def LI : I<0, (ins i32imm:$imm), "li $rd, $imm", [(set i32:$rd, simm12:$imm)]>, Rematerializable { let rs1 = 0; }
 def LUI : U<"lui $rd, $imm">;
-def : Semantics<LUI, [(set i32:$rd, (shl i32:$imm, 12))]>;
+def : Semantics<LUI, [(set i32:$rd, (shl i32:$imm, 12))]> { let Conditions = [(icmp_ult i32:$imm, 0x100000)]; }
 
 foreach type = [i1, i8, i16, i32] in def : Pat<(type 0), (COPY ZERO)>;
 def : Pat<(i1 -1), (LI 1)>;

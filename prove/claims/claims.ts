@@ -1,8 +1,10 @@
 // What must be true for a rule to be right: for each instance, that the result refines the source.
 
+import { constant } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
-import { Op } from "../../ir/core/ops.js";
+import { Op, opSet } from "../../ir/core/ops.js";
 import { bf16, i1, Kind, type Type, voidType } from "../../ir/core/types.js";
+import { IntCondition } from "../../ir/core/variants.js";
 import { HAS_MODE } from "../../ir/passes/denormal-modes.js";
 import { planCheck, spread } from "../../src/rewrite/plan.js";
 import { Phase, type Rewrite } from "../../src/rewrite/rewrite.js";
@@ -16,7 +18,7 @@ import type { Lane } from "../meaning/lane.js";
 import { laneTypes, type Reading, Side, type Value } from "../meaning/side.js";
 import { Instance, type Subject } from "./instance.js";
 import { Machine } from "./machine.js";
-import { type Matched, match, typingsOf } from "./patterns.js";
+import { type Matched, match, SAMPLES, typingsOf } from "./patterns.js";
 
 export interface Claim {
   readonly t: Terms;
@@ -43,6 +45,8 @@ export interface Claim {
 /** The value of a side, and the nodes that it emits in order. */
 type Outcome = readonly [Node | undefined, readonly Node[]];
 
+const DIVISIONS = opSet(Op.UDiv, Op.SDiv, Op.URem, Op.SRem);
+
 /** From legalization on, a value is bits in a register, and nothing reasons from poison any more. */
 const isEarly = ({ phases, pattern }: Rewrite) =>
   phases.some(
@@ -63,13 +67,13 @@ const inheritsFlags = ({ formula }: Rewrite) =>
   formula.terms.some((term) => term.kind === "operation" && term.flags.some(([, paths]) => paths.length > 0));
 
 /** Each is "given" where the rule is itself what defines its source. */
-export function* claimsOf(subject: Subject, rule: Rule | Rewrite): Generator<Claim | "given"> {
+export function* claimsOf(subject: Subject, rule: Rule | Rewrite, samples = SAMPLES): Generator<Claim | "given"> {
   const { kit } = subject;
   const rewrite = "formula" in rule ? rule : undefined;
   if (rewrite && definesCase(rewrite)) return yield "given";
   const settings = settingsFor(subject, rule);
   const isStrict = rewrite !== undefined && isEarly(rewrite);
-  for (const typed of typingsOf(kit.table, rule.pattern, rewrite !== undefined && inheritsFlags(rewrite))) {
+  for (const typed of typingsOf(kit.table, rule.pattern, rewrite !== undefined && inheritsFlags(rewrite), samples)) {
     for (const setting of settings) {
       const instance = new Instance(subject, setting);
       const matched = match(instance, typed, isStrict);
@@ -104,7 +108,19 @@ function rewritten(instance: Instance, { root }: Matched, { conditions, formula 
     if (truth.op === Op.Const && truth.imm === 0) return undefined;
     instance.assumptions.push(truth);
   }
-  return instance.record(() => spread(instance.evaluate(formula, root), root.type));
+  const outcome = instance.record(() => spread(instance.evaluate(formula, root), root.type));
+  for (const node of outcome[1])
+    if (DIVISIONS[node.op] && node.type.kind === Kind.Int) instance.record(() => oweDivision(instance, node));
+  return outcome;
+}
+
+/** A division may trap, even where nothing needs its value. */
+function oweDivision({ emit, obligations }: Instance, { op, type, args: [a, b] }: Node): void {
+  const differs = (node: Node, value: bigint) => emit.icmp(IntCondition.Ne, node, constant(type, value));
+  obligations.set(differs(b, 0n), "the rule against dividing by zero");
+  if (op === Op.UDiv || op === Op.URem) return;
+  const fits = emit.binary(Op.Or, differs(a, 1n << BigInt(type.bits - 1)), differs(b, -1n));
+  obligations.set(fits, "the rule against dividing the lowest value by -1");
 }
 
 function selected(instance: Instance, matched: Matched, { output }: Rule): Outcome {

@@ -1,15 +1,15 @@
 // What a rule's instructions compute, as IR. An instruction means what its Semantics says, or else what its own pattern does.
 
-import { constant, floatConstant, undef } from "../../ir/core/constants.js";
+import { constant, FALSE, floatConstant, undef } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
-import { Op } from "../../ir/core/ops.js";
+import { Flag, Op } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { i1, i64, intType, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { memoized, once } from "../../ir/support/memo.js";
 import type { Table } from "../../src/automaton/table.js";
 import { nodeAt } from "../../src/rewrite/plan.js";
 import { type Binding, DagReader } from "../../src/rules/dag-values.js";
-import { dagsField, defField, defsField, operatorOf, stringField } from "../../src/rules/fields.js";
+import { dagsField, defField, defsField, intField, operatorOf, stringField } from "../../src/rules/fields.js";
 import { inputsOf, resultsOf } from "../../src/rules/machine.js";
 import { findOperator, type Operator } from "../../src/rules/operators.js";
 import type { Instruction, InstructionOutput, Output, Pattern, Rule } from "../../src/rules/rule.js";
@@ -26,6 +26,8 @@ export function ownerOf(table: Table, { output, name, anonymous }: Rule): Instru
   const instruction = output.kind === "instruction" ? table.instruction(output.instruction) : undefined;
   return instruction?.name === name && anonymous === undefined ? instruction : undefined;
 }
+
+const isInvariant = ({ op, flags }: Node) => op === Op.Load && (flags & Flag.Invariant) !== 0;
 
 const sizeOf = (pattern: Pattern): number =>
   pattern.kind === "node" ? pattern.args.reduce((sum, arg) => sum + sizeOf(arg), 1 + pattern.tests.length) : 0;
@@ -131,13 +133,30 @@ export class Machine {
       for (const [at, { name }] of inputs.splice(0, count).entries()) if (operands[at]) given.set(name, [operands[at]]);
     }
     const semantics = instance.stated("Semantics", instruction.name).at(-1);
-    if (semantics) return this.bySemantics(semantics, instruction, given);
+    if (semantics) return this.bySemantics(semantics, given);
     const own = ownRules(this.table).get(instruction.name);
     if (!own) throw new Unstated(`${instruction.name} has neither a pattern nor a Semantics`);
-    return this.byPattern(own, instruction, given);
+    return this.byPattern(own, given);
   }
 
-  private bySemantics(def: Def, { name }: Instruction, given: ReadonlyMap<string, readonly Operand[]>): Node[] {
+  private clobber(record: Def): void {
+    const { instance } = this;
+    for (const name of defsField(record, "Defs").map((each) => stringField(each, "AsmName")))
+      instance.registers.set(name, () =>
+        instance.arbitrary(name, `nothing states what ${record.name} leaves in ${name}`),
+      );
+  }
+
+  /** An operand that a meaning doesn't read must be a label, or what it is when left out. */
+  private checkUnread(record: Def, meaning: string, input: string, operand: Operand): void {
+    const def = inputsOf(record).find(({ name }) => name === input)?.def;
+    if (def?.name === "label") return;
+    const { op, imm, aux } = operand();
+    if (op === Op.Const && imm === (def ? intField(def, "Default") : 0) && aux === undefined) return;
+    throw new Unstated(`the ${meaning} of ${record.name} does not say what $${input} does`);
+  }
+
+  private bySemantics(def: Def, given: ReadonlyMap<string, readonly Operand[]>): Node[] {
     const { instance } = this;
     const record = defField(def, "Subject");
     const values = new Map<string, Binding>(inputsOf(record).map((input) => [input.name, 0n]));
@@ -153,8 +172,6 @@ export class Machine {
     const reader = new DagReader(instance.emit, def, lookUp, instance);
     // What it writes shows only after all its steps.
     const written = new Map<string, Operand>();
-    for (const register of defsField(record, "Defs").map((each) => stringField(each, "AsmName")))
-      written.set(register, () => instance.arbitrary(register, `nothing states what ${name} leaves in ${register}`));
     for (const step of dagsField(def, "Steps")) {
       const [target, source] = step.args;
       if (operatorOf(step, def).name !== "set") reader.value(step);
@@ -166,11 +183,9 @@ export class Machine {
       }
     }
     for (const condition of dagsField(def, "Conditions"))
-      instance.obligations.set(reader.value(condition, i1), `a condition of ${name}'s Semantics`);
-    for (const [input, operand] of unread) {
-      if (this.isLabel(record, input) || this.isZero(operand)) continue;
-      throw new Unstated(`the Semantics of ${name} does not say what $${input} does`);
-    }
+      instance.obligations.set(reader.value(condition, i1), `a condition of ${record.name}'s Semantics`);
+    for (const [input, operand] of unread) this.checkUnread(record, "Semantics", input, operand);
+    this.clobber(record);
     for (const [register, value] of written) instance.registers.set(register, value);
     return resultsOf(record).map((result) => {
       const value = values.get(result.name);
@@ -178,24 +193,21 @@ export class Machine {
     });
   }
 
-  private isZero(operand: Operand): boolean {
-    const { op, imm, aux } = operand();
-    return op === Op.Const && imm === 0 && aux === undefined;
-  }
-
-  private isLabel(record: Def, input: string): boolean {
-    return inputsOf(record).some(({ name, def }) => name === input && def.name === "label");
-  }
-
   /** The pattern, with the instruction's operands for its leaves. What it tests, the rule must see to. */
-  private byPattern(own: Rule, instruction: Instruction, given: ReadonlyMap<string, readonly Operand[]>): Node[] {
+  private byPattern(own: Rule, given: ReadonlyMap<string, readonly Operand[]>): Node[] {
     const { instance } = this;
     const { emit, subject } = instance;
-    const { name, operands, resultCount } = instruction;
-    const leaves = (own.output as InstructionOutput).args.map((arg, index) => ({
-      arg,
-      parts: given.get(operands[resultCount + index].name) ?? [],
-    }));
+    const output = own.output as InstructionOutput;
+    const { name, operands, resultCount } = this.table.instruction(output.instruction);
+    const record = subject.statements.instruction(name);
+    const leaves = output.args.map((arg, index) => {
+      const input = operands[resultCount + index].name;
+      return { arg, input, parts: given.get(input) ?? [] };
+    });
+    for (const [input, parts] of given) {
+      if (leaves.some((leaf) => leaf.input === input)) continue;
+      for (const part of parts) this.checkUnread(record, "pattern", input, part);
+    }
     const named = new Map<string, Node>();
     const owe = (truth: Node | undefined) =>
       truth && instance.obligations.set(truth, `a test in the pattern of ${name}`);
@@ -222,6 +234,8 @@ export class Machine {
       for (const test of pattern.tests) {
         const asked = instance.flagOf(test);
         if (asked && !asked.negated && node.block && pattern.kind === "node") node.flags |= asked.flag;
+        // No other flag is about more than the node's own value.
+        if (asked?.flag === Flag.Invariant && !asked.negated && !this.matched.operations.some(isInvariant)) owe(FALSE);
         owe(instance.truthOf(test, node));
       }
       return node;
@@ -232,6 +246,7 @@ export class Machine {
     const { mode } = [instance.setting, ...subject.settings].find(holds) ?? instance.setting;
     const [value, nodes] = instance.record(() => visit(own.pattern, []), mode);
     emit.block.nodes.push(...nodes);
+    this.clobber(record);
     if (value.type === voidType) return [];
     const results =
       value.type.kind === Kind.Struct ? value.type.fields.map((_, index) => emit.extractValue(value, index)) : [value];

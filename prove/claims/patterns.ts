@@ -13,9 +13,11 @@ import { OPEN, type Pattern } from "../../src/rules/rule.js";
 import type { Instance } from "./instance.js";
 
 /** What stands for every type. docs/proofs.md lists them. */
-const SAMPLES = [...[8, 1, 5, 16, 32, 64].map(intType), f16, bf16, f32, f64, ptr];
-/** It is tried only in a conversion, since some take no narrower type. */
+export const SAMPLES = [...[8, 1, 5, 16, 32, 64].map(intType), f16, bf16, f32, f64, ptr];
+/** It is proved only in a conversion, since some take no narrower type. */
 const WIDEST = intType(128);
+/** These are tried on values alone, for a rule that counts on 64 bits being the most. */
+export const WIDE_SAMPLES = [i1, WIDEST];
 
 const FLOAT_FLAGS = [Flag.NoNaNs, Flag.NoInfs, Flag.NoSignedZeros];
 const INTEGER_FLAGS = [Flag.Nuw, Flag.Nsw, Flag.Exact, Flag.Disjoint, Flag.NNeg];
@@ -35,12 +37,18 @@ function product<T>(lists: readonly (readonly T[])[]): T[][] {
 
 const isLeaf = (op: Op) => op === Op.Const || op === Op.Undef || op === Op.Global || op === Op.Alloca;
 
-const samplesFor = (op: Op) => (hasTrait(op, Trait.Conversion) ? [...SAMPLES, WIDEST] : SAMPLES);
+const samplesFor = (op: Op, samples: Type[]) => (hasTrait(op, Trait.Conversion) ? [...samples, WIDEST] : samples);
 
 /** The types that an operation's operands may have, if its result has this one. */
-function operandTypes(table: Table, { op, detail }: Operator, type: Type, args: readonly Pattern[]): Type[][] {
+function operandTypes(
+  table: Table,
+  { op, detail }: Operator,
+  type: Type,
+  args: readonly Pattern[],
+  samples: Type[],
+): Type[][] {
   const stated = args.map((arg) => (arg.type === OPEN ? undefined : typeNamed(arg.type)));
-  const others = [...new Set([type, ...samplesFor(op), ...stated.filter((each) => each !== undefined)])];
+  const others = [...new Set([type, ...samplesFor(op, samples), ...stated.filter((each) => each !== undefined)])];
   const intrinsic = op === Op.Intrinsic ? table.intrinsic(detail as number) : undefined;
   const candidates = intrinsic
     ? product(new Array<Type[]>(intrinsic.overloads).fill(others)).map(
@@ -69,7 +77,7 @@ function flagSets(op: Op, type: Type, operand: Type | undefined): number[] {
 }
 
 /** Flags only weaken a source, so they need varying only for a result that takes some over. */
-export function typingsOf(table: Table, root: Pattern, variesFlags: boolean): Typed[] {
+export function typingsOf(table: Table, root: Pattern, variesFlags: boolean, samples = SAMPLES): Typed[] {
   const at = (pattern: Pattern, type: Type): Typed[] => {
     const plain = { pattern, type, flags: 0, args: [] };
     if (pattern.type !== OPEN && typeNamed(pattern.type) !== type) return [];
@@ -84,7 +92,7 @@ export function typingsOf(table: Table, root: Pattern, variesFlags: boolean): Ty
     const isStated = [pattern, ...pattern.args].every((each) => each.type !== OPEN);
     const choices = isStated
       ? [pattern.args.map((arg) => typeNamed(arg.type))]
-      : operandTypes(table, operator, type, pattern.args);
+      : operandTypes(table, operator, type, pattern.args, samples);
     // A mask of classes is a union, so each class alone and none stand for all.
     const details =
       op === Op.IsFPClass && detail === undefined
@@ -101,11 +109,11 @@ export function typingsOf(table: Table, root: Pattern, variesFlags: boolean): Ty
   const intrinsic = op === Op.Intrinsic ? table.intrinsic(detail) : undefined;
   const open = intrinsic
     ? new Set(
-        product(new Array<Type[]>(intrinsic.overloads).fill(SAMPLES)).map((each) => intrinsic.signatureFor(each)[0]),
+        product(new Array<Type[]>(intrinsic.overloads).fill(samples)).map((each) => intrinsic.signatureFor(each)[0]),
       )
     : TYPINGS[op] === Typing.Overflow
-      ? SAMPLES.map((type) => structType([type, i1]))
-      : [...samplesFor(op), voidType];
+      ? samples.map((type) => structType([type, i1]))
+      : [...samplesFor(op, samples), voidType];
   const types = root.type === OPEN ? [...open] : [typeNamed(root.type)];
   return types.flatMap((type) => at(root, type));
 }

@@ -32,6 +32,10 @@ export class Statements {
     for (const defs of this.bySubject.values()) defs.sort((a, b) => Number(this.isUsers(a)) - Number(this.isUsers(b)));
   }
 
+  instruction(name: string): Def {
+    return this.records.named(name) as Def;
+  }
+
   holds({ hook, argument, negated }: HookCall, subtarget: unknown): boolean {
     return this.kit.hooks.features[hook](argument, subtarget) !== negated;
   }

@@ -2,7 +2,7 @@
 
 import type { Location } from "../../ir/support/diagnostics.js";
 import { memoized } from "../../ir/support/memo.js";
-import { fromBytes } from "./bytes.js";
+import { fromBytes, toBytes } from "./bytes.js";
 import type { Instance, Store } from "./instance.js";
 import type { Bit, Def, Records, Value } from "./records.js";
 import type { Globals } from "./syntax/globals.js";
@@ -34,6 +34,11 @@ export class EvaluatedRecords implements Records {
       Array.from(this.store.defs.visible(), ([name, record]) => [fromBytes(name), this.def(record)]),
     );
     return this.byName;
+  }
+
+  named(name: string): Def | undefined {
+    const record = this.store.defs.get(toBytes(name));
+    return record && this.def(record);
   }
 
   derivedFrom(className: string): readonly Def[] {

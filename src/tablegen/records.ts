@@ -44,6 +44,8 @@ export interface Records {
   /** `all` and `derivedFrom` may have one layer's alone. This one's `derivedFrom` has every layer's. */
   readonly everyLayer: Records;
   readonly defs: ReadonlyMap<string, Def>;
+  /** Unlike `defs`, it finds a bundled def that nothing has wanted yet. */
+  named(name: string): Def | undefined;
   /** The defs of a class, in the same order; none if there is no such class. */
   derivedFrom(className: string): readonly Def[];
 }

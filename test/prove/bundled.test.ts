@@ -43,7 +43,8 @@ test.for(TARGETS)("no rule in a sample of $name's is wrong", async (target) => {
 
 test("each sort of mutant is caught", async () => {
   const sorts = new Map();
-  for await (const { mutation, kind, verdict } of mutantsOf(TARGETS[1], 3, 1, { timeout: 1, cache: new Map() }))
+  // Some mutants are right, as when a sum's operands are swapped.
+  for await (const { mutation, kind, verdict } of mutantsOf(TARGETS[1], 8, 1, { timeout: 1, cache: new Map() }, true))
     sorts.set(`${kind}, ${mutation}`, sorts.get(`${kind}, ${mutation}`) || verdict === "wrong");
   expect([...sorts].filter(([, isCaught]) => !isCaught)).toEqual([]);
   expect(sorts.size).toBe(8);

@@ -55,7 +55,7 @@ function* variants(data, change) {
 }
 
 /** For each mutation, and for rules and rewrites apart, up to `count` mutants of proved ones, with their verdicts. */
-export async function* mutantsOf(target, count: number, seed: number, options) {
+export async function* mutantsOf(target, count: number, seed: number, options, untilCaught = false) {
   const subject = subjectOf(target);
   const { table } = target.kit;
   const { subtarget } = subject.settings[0];
@@ -83,8 +83,9 @@ export async function* mutantsOf(target, count: number, seed: number, options) {
             kind === "Pat"
               ? describeRule(mutant, table.calls, (at) => table.instruction(at))
               : describeRewrite(mutant, table.calls);
-          yield { mutation, kind, text: `${rule.name}: ${pattern} => ${output}`, verdict: await verdictOf(mutant) };
-          if (--left === 0) break;
+          const verdict = await verdictOf(mutant);
+          yield { mutation, kind, text: `${rule.name}: ${pattern} => ${output}`, verdict };
+          if (--left === 0 || (untilCaught && verdict === "wrong")) break;
         }
       }
     }

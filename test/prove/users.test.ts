@@ -42,6 +42,11 @@ test("poison, flags, floats and memory have LLVM's meaning", async () => {
     SELECT_AS_FROZEN_AND: ["proved", "Rewrite<(select i1:$a, i1:$b, 0), (and $a, (freeze $b))>"],
     ANY_DIVISION: ["wrong", "Rewrite<(sdiv i32:$a, 4), (sra $a, 2)>"],
     EXACT_DIVISION: ["proved", 'Rewrite<(Where<sdiv, 2, "isExact", "exact"> i32:$a, 4), (sra $a, 2)>'],
+    MAY_TRAP: [
+      "wrong",
+      "Rewrite<(mul i32:$a, i32:$b), (select (icmp_eq $b, 0), 0, (or (mul $a, $b), (and (udiv $a, $b), 0)))>",
+    ],
+    UP_TO_64_BITS: ["wrong", "Rewrite<(icmp_ult (ctpop $a), 65), (i1 -1)>"],
     PLUS_ZERO: ["wrong", 'Rewrite<(fadd f32:$a, FP<"0">), (COPY $a)>'],
     // It is right only where denormals are kept.
     TIMES_ONE: ["wrong", 'Rewrite<(fmul f32:$a, FP<"1">), (COPY $a)>'],
@@ -55,6 +60,20 @@ test("poison, flags, floats and memory have LLVM's meaning", async () => {
     entries.map(([name, [, rule]]) => `def ${name} : ${rule}${rule.endsWith("}") ? "" : ";"}`).join("\n"),
   );
   expect(await verdicts(target)).toEqual(Object.fromEntries(entries.map(([name, [verdict]]) => [name, verdict])));
+});
+
+test("a load that may be stale needs memory that doesn't change", async () => {
+  const target = mine(`defvar from = Global.Mode;
+    foreach hook = ["hasOneUse", "isInvariant"] in {
+      defvar read = Where<In<Global, load, 1>, 1, hook, hook>;
+      def hook # "" : Pat<(i32 (read:$m from:$p)), (LD_nc_i32 (semantics $m), $p)>;
+    }`);
+  expect(await verdicts(target)).toEqual({ hasOneUse: "wrong", isInvariant: "proved" });
+});
+
+test("a modifier of 0 is not one that is left out", async () => {
+  const rule = 'def LOWS : Pat<(fadd v2f16:$a, v2f16:$b), (V_PK_ADD_F16 $a, $b, (With<"op_sel_hi"> 0))>;';
+  expect(await verdicts(mine(rule, undefined, amdgpu({ cpu: "gfx1100" })))).toEqual({ LOWS: "unchecked" });
 });
 
 test("a hook with no stated meaning leaves its rule unchecked, and a dag serves as both", async () => {
@@ -113,6 +132,21 @@ describe("a machine of one's own", () => {
         def DIRTY : Pat<(i32 (zext i8:$a)), (COPY $a)>;
         def CLEAN : Pat<(i32 (zext i16:$a)), (AND $a, 65535)>;`),
     ).toEqual({ ADD8: "proved", DIRTY: "wrong", CLEAN: "proved" });
+  });
+
+  test("loses its flags to an instruction that has only a pattern", async () => {
+    const steps = ["(CMP $a, $b)", "(set $x, (XOR $a, $b))"];
+    const rule = (name, list) =>
+      `def ${name} : Pattern<(add (i32 (zext (icmp_slt i32:$a, i32:$b))), (xor $a, $b)), [${list}, (ADD (LESS), $x)]>;`;
+    expect(
+      await ownOf(`def FLAGS : Register<"flags">;
+        def CMP : Inst<(outs), (ins GPR:$a, GPR:$b)>, Implicit<[FLAGS]>;
+        def LESS : Inst<(outs GPR:$d), (ins)>, Implicit<[], [FLAGS]>;
+        def XOR : Binary<xor>, Implicit<[FLAGS]>;
+        def : Semantics<CMP, [(set FLAGS, (icmp_slt i32:$a, i32:$b))]>;
+        def : Semantics<LESS, [(set i32:$d, (zext (i1 FLAGS)))]>;
+        ${rule("BETWEEN", steps)} ${rule("BEFORE", steps.toReversed())}`),
+    ).toEqual({ XOR: "given", BETWEEN: "unchecked", BEFORE: "proved" });
   });
 
   test("needs a Semantics for a shift past the width, and for an instruction with no pattern", async () => {

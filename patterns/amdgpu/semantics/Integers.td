@@ -141,10 +141,11 @@ foreach each = [Plain<add, "ADD_U16">, Plain<sub, "SUB_U16">, Plain<mul, "MUL_LO
 foreach each = ShiftNames in
   def : Does<"V_PK_" # each.Vector # "16", [(set $vdst, (each.Operator v2i16:$src1, (and v2i16:$src0, 15)))]>;
 
-// SDWA, with a result that fills its register.
+// SDWA, with a result that fills its register and so leaves no bit unused.
+class Fills<string name, dag step> : Does<"V_" # name # "_sdwa", [(set $ignored, (COPY i32:$dst_unused)), step]>;
 defvar Field0 = (field_of i32:$src0_modifiers, Src0, (Otherwise<6> $src0_sel));
 defvar Field1 = (field_of i32:$src1_modifiers, Src1, (Otherwise<6> $src1_sel));
 foreach each = Extremes32 # Logic # [Plain<add, "ADD_U32">, Plain<sub, "SUB_U32">, Plain<Product24<srl>, "MUL_U32_U24">,
                                      Plain<Product24<sra>, "MUL_I32_I24">] in
-  def : Does<"V_" # each.Vector # "_sdwa", [(set $vdst, (each.Operator Field0, Field1))]>;
-def : Does<"V_CVT_F32_I32_sdwa", [(set f32:$vdst, (sint_to_fp Field0))]>;
+  def : Fills<each.Vector, (set $vdst, (each.Operator Field0, Field1))>;
+def : Fills<"CVT_F32_I32", (set f32:$vdst, (sint_to_fp Field0))>;
