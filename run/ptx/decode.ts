@@ -4,6 +4,7 @@ import { statementOf } from "../cpu/blocks.js";
 import { js } from "../cpu/generate.js";
 import { Decoder, type Family } from "./decoder.js";
 import { Frame } from "./frame.js";
+import { idleLoadsIn } from "./idle-loads.js";
 import { ASYNCHRONOUS } from "./instructions/asynchronous.js";
 import { BITS } from "./instructions/bits.js";
 import { COLLECTIVE } from "./instructions/collective.js";
@@ -58,8 +59,9 @@ export function decodeRoutine(
   const passed = (variable: Variable) => ({ slot: frame.slotOf(variable), size: variable.size });
   routine.parameters = isKernel ? [] : parameters.map(passed);
   routine.results = results.map(passed);
+  const idleLoads = idleLoadsIn(instructions.map(([instruction]) => instruction));
   for (const [instruction, scope] of instructions) {
-    const decoder = new Decoder(instruction, scope, frame);
+    const decoder = new Decoder(instruction, scope, frame, idleLoads.get(instruction));
     routine.code.add(
       decodeInstruction(decoder),
       instruction.position,

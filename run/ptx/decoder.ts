@@ -2,6 +2,7 @@
 // is a register of the wrong width: the simulator never guesses.
 
 import { js, type Source } from "../cpu/generate.js";
+import { Manner } from "../cpu/memory.js";
 import type { Frame } from "./frame.js";
 import type { Binding, Scope } from "./scope.js";
 import { CLOCKS, SPECIAL_REGISTERS } from "./special-registers.js";
@@ -29,6 +30,8 @@ export class Decoder {
     readonly instruction: Instruction,
     readonly scope: Scope,
     readonly frame: Frame,
+    /** How the checks should see it, if it is a plain load. */
+    readonly plainManner = Manner.Plain,
   ) {
     [this.opcode, ...this.modifiers] = instruction.mnemonic.split(".");
   }

@@ -208,7 +208,7 @@ describe.each(Object.keys(DEVICES))("%s", (name) => {
     expect(messages).toContainEqual(expect.stringMatching(/^division by zero/));
   });
 
-  test.runIf(name === "ir")("a load that an optimiser took from under its condition is no race", async () => {
+  test.runIf(name !== "gfx1100")("a load that an optimiser took from under its condition is no race", async () => {
     const body = (use) => `br i1 %isFirst, label %write, label %read
       write:
       store i32 3, ptr addrspace(3) @s
@@ -220,6 +220,15 @@ describe.each(Object.keys(DEVICES))("%s", (name) => {
       store i32 %r, ptr %slot`;
     expect(await warningsOf(body("select i1 %isFirst, i32 %w, i32 0"))).toEqual([]);
     expect(await warningsOf(body("select i1 %isFirst, i32 %w, i32 0\nstore i32 %w, ptr %slot"))).toHaveLength(1);
+  });
+
+  test.runIf(name !== "gfx1100")("setting a bit field may read what nothing wrote", async () => {
+    const body = (place) => `%v = load i32, ptr addrspace(3) %mine
+      %kept = and i32 %v, -256
+      %w = or i32 %kept, %t
+      store i32 %w, ${place}`;
+    expect(await warningsOf(body("ptr addrspace(3) %mine"))).toEqual([]);
+    expect(await warningsOf(body("ptr %slot"))).toHaveLength(1);
   });
 
   test("a seed changes the order of the threads, and repeats it", async () => {

@@ -78,7 +78,7 @@ function decodeLoad(decoder: Decoder): Handler {
   if (typeof place === "number")
     return all(targets.map((d, lane) => loadFromFrame(place + lane * bytes, d, bits, signed)));
   const handler = all([
-    place.open(size, false, manner),
+    place.open(size, false, manner === Manner.Plain ? decoder.plainManner : manner),
     ...targets.map((d, lane) => load(lane * bytes, d, bits, signed, !decoder.frame.narrow.has(d))),
   ]);
   return manner === Manner.Plain ? handler : sequence(handler, poll);
