@@ -7,7 +7,6 @@ import { type Intrinsic, instructionsOf } from "../../ir/core/intrinsics.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { type Recipe, STAND_INS } from "../../ir/core/recipe-records.js";
-import { i1 } from "../../ir/core/types.js";
 import { type Operand, type Register, register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { Counters } from "../amdgpu/checks/counters.js";
@@ -89,7 +88,7 @@ function computeOf(isa: Isa, call: Node, recipe: Recipe): Compute {
       for (let word = result.dwords - 1; word >= 0; word--)
         bits =
           (bits << 32n) | BigInt((result.file === "s" ? wave.word(result, word) : wave.row(result, word)[lane]) >>> 0);
-      return call.type === i1 ? (bits >> BigInt(lane)) & 1n : bits;
+      return values[0].type === "i1" ? (bits >> BigInt(lane)) & 1n : bits;
     });
   };
 }

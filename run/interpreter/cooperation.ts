@@ -188,6 +188,16 @@ const readLane = inWave(
   (values, [own, lane], size) => values[Number(lane) % size] ?? (typeof own === "bigint" ? 0n : own),
 );
 
+/** The first active lane says what goes where. */
+const writeLane: Decoding = ({ isa: { waveSize }, slot }, { id, args }) => {
+  const [value, lane, kept] = args.map(slot);
+  return (r, thread) =>
+    thread.meetAmong(waveSize, [r[value], r[lane]], (lanes, own) => {
+      const [[given, to]] = Object.values(lanes);
+      r[id] = Number(to) % waveSize === own ? given : r[kept];
+    });
+};
+
 /** How many of the mask's 32 lanes, from `first` on, are below this one. */
 const countBelow = (first: bigint) =>
   acting(
@@ -254,6 +264,7 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   ),
   "amdgcn.wave.barrier": inWave(),
   "amdgcn.readlane": readLane,
+  "amdgcn.writelane": writeLane,
   "amdgcn.wave.shuffle": readLane,
   "amdgcn.readfirstlane": inWave((values) => Object.values(values)[0]),
   "amdgcn.ballot": waveBallot,
@@ -268,7 +279,7 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
 };
 
 /** The table's others are for scalars. */
-const ANY_TYPE = /^amdgcn\.(read\w*lane|wave\.shuffle)$/;
+const ANY_TYPE = /^amdgcn\.((read\w*|write)lane|wave\.shuffle)$/;
 
 export function decodingOf({ aux, type, imm }: Node): Decoding | undefined {
   const name = (aux as Intrinsic).name.slice("llvm.".length).replace(".aligned", "");

@@ -78,6 +78,20 @@ const RESULTS: Record<string, [string, (t: number) => number]> = {
     `%r = call i32 asm "v_lshlrev_b32 v7, 4, $1\\0Av_or_b32 $0, v7, $1", "=v,v,~{v7}"(i32 %t)`,
     (t) => (t << 4) | t,
   ],
+  "moves of accumulation registers": [
+    `%a = call i32 asm "v_accvgpr_write_b32 $0, $1", "=a,v"(i32 %t) %r = call i32 asm "v_accvgpr_read_b32 $0, $1", "=v,a"(i32 %a)`,
+    (t) => t,
+  ],
+  "a vector written to a lane": [
+    `%own = insertelement <3 x i32> zeroinitializer, i32 %t, i32 2
+     %v = call <3 x i32> @llvm.amdgcn.writelane(<3 x i32> <i32 1, i32 20, i32 300>, i32 5, <3 x i32> %own)
+     %r = call i32 @llvm.vector.reduce.add(<3 x i32> %v)`,
+    (t) => (t === 5 ? 321 : t),
+  ],
+  "a truth from a neighbour": [
+    `%odd = trunc i32 %t to i1 %v = call i1 @llvm.amdgcn.update.dpp(i1 0, i1 %odd, i32 177, i32 15, i32 15, i1 0) %r = zext i1 %v to i32`,
+    (t) => ~t & 1,
+  ],
   "a loop with labels": [
     `%v = call {i32, i32} asm "1: v_lshlrev_b32 $0, 1, $0\\0As_sub_u32 $1, $1, 1\\0As_cbranch_scc0 1b", "=v,=s,0,1,~{scc}"(i32 %t, i32 2)
      %r = extractvalue {i32, i32} %v, 0`,
@@ -117,6 +131,11 @@ test.each(Object.keys(RESULTS))("%s", async (name) => {
   const [body, expected] = RESULTS[name];
   for (const cpu of CPUS)
     expect([...(await simulate(cpu, kernelOf(body)))[1]]).toEqual(Array.from({ length: 32 }, (_, t) => expected(t)));
+});
+
+test.each(["a vector written to a lane", "a truth from a neighbour"])("the interpreter agrees on %s", async (name) => {
+  const text = kernelOf(RESULTS[name][0]);
+  expect(await run(interpreter(), text)).toEqual(await simulate("gfx1100", text));
 });
 
 test("the interpreter passes values through an empty barrier", async () => {

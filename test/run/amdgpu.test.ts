@@ -85,6 +85,11 @@ const REMEDIES: [string, string, string][] = [
   ["gfx900", "v_mov_b32 v1, 0; s_nop 0; {s_nop 0}; v_mov_b32_dpp v4, v1 row_shr:1", "needs 2 wait states"],
   ["gfx900", "v_cmp_eq_u32 vcc, 0, v0; {s_nop 3}; v_div_fmas_f32 v4, 1.0, 1.0, 1.0", "needs 4 wait states"],
   ["gfx942", "v_cmp_eq_u32 vcc, 0, v0; {s_nop 1}; v_cndmask_b32 v4, 0, v0, vcc", "needs 2 wait states"],
+  [
+    "gfx1100",
+    "v_mov_b32 v1, 0; v_rcp_f16 v1.h, v0.l; v_add_f16 v2.l, v1.l, v1.l; {s_waitcnt_depctr 0xfff}; v_add_f16 v4.l, v1.h, v1.l",
+    "needs s_waitcnt_depctr",
+  ],
   ["gfx1100", "v_rcp_f32 v1, v0; {s_waitcnt_depctr 0xfff}; v_mov_b32 v4, v1", "needs s_waitcnt_depctr"],
   ["gfx90a", "s_mov_b32 vcc_lo, 0; {s_mov_b64 vcc, vcc}; s_cbranch_vccz 0", "may test a stale flag"],
   ["gfx900", `s_load_dword s6, s[4:5], 0; {s_nop 0}; s_load_dword s4, s[0:1], 0`, "XNACK may replay"],

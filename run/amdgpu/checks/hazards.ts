@@ -4,7 +4,7 @@
 import type { Feature } from "../../../targets/amdgpu/isa/features.generated.js";
 import type { Family } from "../../../targets/amdgpu/isa/table.js";
 import { Fault } from "../../cpu/memory.js";
-import { EXEC, isVector, M0, type Site, slotName, slotsOf, VCC } from "../site.js";
+import { EXEC, isVector, M0, type Site, slotName, slotsOf, VCC, valueIn } from "../site.js";
 
 type Registers = (site: Site) => readonly number[];
 
@@ -120,16 +120,29 @@ const STALE_VCCZ: Hazard = {
   describe: (_, opener) => `may test a stale flag, since ${opener} wrote half of vcc; it needs s_mov_b64 vcc, vcc`,
 };
 
+/** The halves of the VGPRs that it writes, or reads: each is twice its slot, and the high one 1 more. */
+const vectorHalves =
+  (writes: boolean): Registers =>
+  ({ instruction }) =>
+    [instruction, instruction.second ?? []].flat().flatMap((part) =>
+      part.opcode.form.values.flatMap(({ name, isResult }) => {
+        const value = valueIn(part, name);
+        if (isResult !== writes || value?.kind !== "register" || value.file === "s") return [];
+        const halves = value.high === undefined ? [0, 1] : [Number(value.high)];
+        return slotsOf(value).flatMap((slot) => halves.map((half) => 2 * slot + half));
+      }),
+    );
+
 const TRANSCENDENTAL_USE: Hazard = {
-  first: where(isTranscendental, valuVectorWrites),
-  second: where(isValu, vectorReads),
+  first: where(isTranscendental, vectorHalves(true)),
+  second: where(isValu, vectorHalves(false)),
   isOver: (since, { site }) =>
     since.vector >= 6 ||
     since.transcendental >= 2 ||
     isVectorMemory(site) ||
     site.unit === "LDS" ||
     (site.name === "S_WAITCNT_DEPCTR" && (site.number("simm16") & 0xf000) === 0),
-  describe: (slot, opener) => `reads ${slotName(slot)} too soon after ${opener}; it needs s_waitcnt_depctr 0xfff`,
+  describe: (half, opener) => `reads ${slotName(half >> 1)} too soon after ${opener}; it needs s_waitcnt_depctr 0xfff`,
 };
 
 const PERMLANE_AFTER_CMPX: Hazard = {

@@ -42,6 +42,8 @@ const REFERENCE = /\$(?:(\d+)|\{(\d*)(?::(\w+))?\}|(\$))/g;
 const COMMENT = /(;|\/\/).*/g;
 /** An instruction of another unit, or one that may touch a register which is no operand. */
 const IMPURE = /^[ \t]*(?!v_)\S|vcc|exec|m0|v_(cmp|movrel|div_fmas|cndmask|addc|subb|\w+_co_|(add|sub|subrev)_u32)/im;
+/** Accumulation registers become VGPRs here. */
+const ACCUMULATOR_MOVE = /\bv_accvgpr_(read|write|mov)(_b32)?\b/g;
 const NAMED = /^\{(m0|(?:vcc|exec)(?:_lo|_hi)?)\}$/;
 
 function spanIn(text: string): Span | undefined {
@@ -122,7 +124,7 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
     args.push(...(arg.type === i1 && !isVectorClass(slot.registerClass) ? [arg] : emit.split(arg)));
   }
 
-  const text = template.replace(COMMENT, "");
+  const text = template.replace(COMMENT, "").replace(ACCUMULATOR_MOVE, "v_mov_b32");
   const fixed = [...outputs, ...inputs];
   const loose = [...text.matchAll(REGISTER)]
     .map(([name]) => spanIn(name) as Span)

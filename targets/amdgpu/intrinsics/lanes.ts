@@ -13,9 +13,11 @@ import type { WordEmitter } from "./words.js";
 
 export const amdgcn = (name: string) => bundledIntrinsic(`llvm.amdgcn.${name}`) as Intrinsic;
 
+const WRITELANE = amdgcn("writelane");
+
 /** These have rules for a word, and take their value first. */
 export const WORDWISE: ReadonlySet<number> = new Set(
-  ["readlane", "readfirstlane", "wave.shuffle"].map((name) => amdgcn(name).id),
+  ["readlane", "readfirstlane", "writelane", "wave.shuffle"].map((name) => amdgcn(name).id),
 );
 
 export const SHUFFLE = "llvm.amdgcn.wave.shuffle";
@@ -27,8 +29,9 @@ export const crossesHalves = (isa: Isa, { op, aux }: Node): boolean =>
   cannotShuffle(isa) && op === Op.Intrinsic && (aux as Intrinsic).name === SHUFFLE;
 
 export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...rest]: readonly Node[]): Node {
+  const kept = intrinsic.id === WRITELANE.id ? emit.split(rest[1]) : undefined;
   return emit.join(
-    emit.split(value).map((word) => emit.call(intrinsic, i32, [word, ...rest])),
+    emit.split(value).map((word, at) => emit.call(intrinsic, i32, [word, ...(kept ? [rest[0], kept[at]] : rest)])),
     value.type,
   );
 }
