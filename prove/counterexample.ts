@@ -57,7 +57,7 @@ export function counterexampleOf(
     spell(matched.root.type, value, of) +
     (after.some((each) => each !== before) ? `, and ${after[index]} in memory` : "");
   const ll = kernelFor(claim, of, inputs.map((pair) => `; ${pair.join(" = ")}\n`).join(""));
-  const reason = duties.find(([truth]) => !of(truth))?.[1];
+  const reason = duties.find(([truth]) => !of(truth))?.[1] ?? freeBitsIn(claim, assignment);
   const counterexample = {
     inputs: Object.fromEntries(before ? [...inputs, ["memory", before]] : inputs),
     source: outcome(source, 0),
@@ -66,6 +66,13 @@ export function counterexampleOf(
     ...(ll && { ll }),
   };
   return { counterexample, ...(reason && { reason }) };
+}
+
+/** The inputs alone don't explain a result that goes wrong only by the choices of its side. */
+function freeBitsIn({ fails, choices }: Claim, assignment: Assignment): string | undefined {
+  const cleared = new Map([...assignment].filter(([name]) => !name.startsWith("result ")));
+  if (choices.length > 0 || evaluate(closureOf([fails]), cleared)(fails)) return undefined;
+  return "it reads bits that may be anything, such as those above a narrow value";
 }
 
 /** It takes the pattern's leaves as parameters, and stores the value. */

@@ -132,6 +132,10 @@ describe("a machine of one's own", () => {
         def DIRTY : Pat<(i32 (zext i8:$a)), (COPY $a)>;
         def CLEAN : Pat<(i32 (zext i16:$a)), (AND $a, 65535)>;`),
     ).toEqual({ ADD8: "proved", DIRTY: "wrong", CLEAN: "proved" });
+    const [shift] = await verify(machine("def SRL8 : Pat<(srl i8:$a, i8:$b), (SRL $a, (AND $b, 7))>;"), {
+      only: ["SRL8"],
+    });
+    expect(shift.reason).toContain("above a narrow value");
   });
 
   test("loses its flags to an instruction that has only a pattern", async () => {
