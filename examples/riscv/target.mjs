@@ -34,19 +34,19 @@ const moveStack = (bytes) => bytes !== 0 && add("sp", bytes, "sp");
 const declare = ({ symbol, linkage }) =>
   ({ external: `.globl ${symbol}`, weak: `.weak ${symbol}`, internal: "" })[linkage];
 
-const heading = (own, usual, flags, align, type) => [
+const heading = (own, usual, flags, least, type) => [
   own.section ? `.section ${own.section}, "${flags}"` : `.section ${usual}`,
   declare(own),
-  `.balign ${align}`,
+  `.balign ${Math.max(own.align, least)}`,
   `.type ${own.symbol}, @${type}`,
   `${own.symbol}:`,
 ];
 
 function variable(data) {
-  const { symbol, align, size, isConstant, isZero } = data;
+  const { symbol, size, isConstant, isZero } = data;
   const contents = (part) => (typeof part === "string" ? `.word ${part}` : `.byte ${part.join(", ")}`);
   return lines(
-    heading(data, isConstant ? ".rodata" : isZero ? ".bss" : ".data", isConstant ? "a" : "aw", align, "object"),
+    heading(data, isConstant ? ".rodata" : isZero ? ".bss" : ".data", isConstant ? "a" : "aw", 1, "object"),
     isZero ? `.zero ${size}` : data.parts.map(contents),
     `.size ${symbol}, ${size}`,
   ).replace(/^(?=.*[^:]$)/gm, "\t");

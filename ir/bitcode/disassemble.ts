@@ -119,7 +119,7 @@ function writeAlias({ values, budget }: Writers, { code, text, fields, valueType
 
 function writeFunction(writers: Writers, global: Global, metadata: Metadata, isNeeded: boolean): string {
   const { module, values, budget } = writers;
-  const [, cc, , linkage, listId, , section, , , , prologue, , , prefix] = global.fields;
+  const [, cc, , linkage, listId, align, section, , , , prologue, , , prefix] = global.fields;
   const list = itemOf(module.attributeLists, listId, "list of attributes");
   const [result, ...params] = global.valueType.parts;
   const body = isNeeded && global.body ? writeBody(writers, metadata, global.body, params) : undefined;
@@ -136,6 +136,7 @@ function writeFunction(writers: Writers, global: Global, metadata: Metadata, isN
     spaceText(global.address.size),
     groupOf(writers, list),
     sectionText(module, section, " "),
+    alignment(align).slice(1),
     prefix ? ` prefix ${values.typed(prefix - 1)}` : "",
     prologue ? ` prologue ${values.typed(prologue - 1)}` : "",
   ];

@@ -190,6 +190,8 @@ export class Func {
   nodeCount = 0;
   isKernel = false;
   isVariadic = false;
+  /** In bytes; 0 leaves it to the target. */
+  align = 0;
   section: string | undefined = undefined;
   aliases = NO_ALIASES;
   kept = false;

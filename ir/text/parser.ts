@@ -287,6 +287,7 @@ function readFunctionSuffix(readers: Readers, fn: Func, keep: boolean): Map<stri
   do {
     const { start } = lex;
     if (types.space(0) !== 0) lex.fail("a function must be in address space 0", start);
+    if (lex.eatWord("align")) fn.align = readAlignment(lex);
   } while (
     attributes.ofFunction(kept) ||
     readRequiredBlock(readers, kept) ||

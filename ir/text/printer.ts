@@ -159,6 +159,7 @@ class ModulePrinter implements Surroundings {
       head += KEPT_WORDS.has(key) ? ` ${key}` : ` ${quoted(key)}${value && `=${quoted(value)}`}`;
     }
     if (fn.section !== undefined) head += ` section ${quoted(fn.section)}`;
+    if (fn.align) head += ` align ${fn.align}`;
     if (!body) return [head];
     const attachments = linePrinter?.attachments(fn);
     const lines = [`${head}${attachments?.head ?? ""} {`];

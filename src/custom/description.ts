@@ -18,11 +18,12 @@ export interface TargetSymbol {
   readonly linkage: "external" | "weak" | "internal";
   /** The one that the IR asks for, if any. */
   readonly section: string | undefined;
+  /** In bytes. A function's is 1 unless the IR asks for more. */
+  readonly align: number;
 }
 
 export interface TargetVariable extends TargetSymbol {
-  /** These two are in bytes. */
-  readonly align: number;
+  /** In bytes. */
   readonly size: number;
   readonly isConstant: boolean;
   readonly isZero: boolean;

@@ -12,8 +12,13 @@ export const withOffset = (symbol: string, offset: number | bigint) =>
   `${symbol}${offset > 0 ? "+" : ""}${offset || ""}`;
 
 export function targetSymbol(global: GlobalValue, symbolOf: SymbolOf): TargetSymbol {
-  const { linkage, section } = global;
-  return { symbol: symbolOf(global), linkage: linkage === "discardable" ? "weak" : linkage, section };
+  const { linkage, section, align } = global;
+  return {
+    symbol: symbolOf(global),
+    linkage: linkage === "discardable" ? "weak" : linkage,
+    section,
+    align: align || 1,
+  };
 }
 
 export const alignmentOfVariable = ({ layout }: Module, { align, type }: Variable) => align || layout.alignOf(type);

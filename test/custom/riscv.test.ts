@@ -22,6 +22,13 @@ test("a leaf has no frame, and a call that ends a function is a jump", () => {
   expect(selectedRules("define i32 @f(i32 %a) {\n%r = add i32 %a, 1\nret i32 %r\n}", target)[0].rule).toBe("ADDI");
 });
 
+test("a function keeps the alignment that it asks for", () => {
+  const ir = ['@f() nounwind section ".a" align 256', "@g() align 2"].map(
+    (head) => `define void ${head} {\nret void\n}`,
+  );
+  expect(compile(ir.join("\n"), target).assembly.match(/(?<=\.balign )\d+/g)).toEqual(["256", "4"]);
+});
+
 test.each([
   ['define void @f() {\ncall void asm "nop", ""()\nret void\n}', "inline assembly"],
   ['define void @f() "interrupt"="machine" {\nret void\n}', "'interrupt' is not supported"],
