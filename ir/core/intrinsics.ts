@@ -162,7 +162,8 @@ export function findBySuffixedName<T extends { readonly overloads: number }>(
   let areTypes = true;
   for (let end = text.length, count = 0; end > 0 && count <= MAX_SUFFIXES; count++) {
     const found = find(text.slice(0, end));
-    if (found) return areTypes || count <= found.overloads ? found : undefined;
+    const isAnother = ([prefix]: readonly string[]) => prefix.length > end && text.startsWith(prefix);
+    if (found) return areTypes || (count <= found.overloads && !records.advice.some(isAnother)) ? found : undefined;
     const dot = text.lastIndexOf(".", end - 1);
     areTypes &&= TYPE_SUFFIX.test(text.slice(dot + 1, end));
     end = dot;

@@ -71,4 +71,8 @@ def FREXP_EXP : RewriteSteps<(int_amdgcn_frexp_exp $a), FindExponent # [(sext_or
 // Hints to a scheduler.
 foreach name = ["sched_barrier", "sched_group_barrier", "iglp_opt"] in defm int_amdgcn_#name : Alias<[], [vararg], (nothing), Collective>;
 
-def : Advice<["amdgcn.image"], "textures and surfaces aren't; use a buffer">;
+// Listed so that none is taken for the sample whose name it starts with.
+foreach sample = ["sample", "sample.l", "sample.lz", "sample.d"] in
+  def : Advice<!foreach(shape, ["1d", "2d", "3d", "cube", "1darray", "2darray"], "amdgcn.image." # sample # "." # shape # ".nortn"),
+               "take the sample that gives a value">;
+def : Advice<["amdgcn.image"], "of images, only loads, stores and the plainer samples are">;

@@ -8,12 +8,14 @@ import type { Access } from "../instructions/addresses.js";
 import type { Places } from "../instructions/places.js";
 import type { Site } from "../site.js";
 import type { Wave } from "../wave.js";
+import { keepsBitFields } from "./idle-loads.js";
 
 export class AccessCheck {
   private readonly acquires: boolean;
   /** A plain store may be the other half of it, as when one frees a lock. */
   private readonly isUnwatched: boolean;
-  private readonly manner: Manner;
+  private manner: Manner;
+  private hasLookedAhead = false;
 
   constructor(
     private readonly site: Site,
@@ -27,7 +29,10 @@ export class AccessCheck {
   }
 
   /** A wave's lanes run in step, so each instruction's accesses follow all of the last one's. */
-  begin(watcher: Watcher, { agent }: Wave): void {
+  begin(watcher: Watcher, { agent, block }: Wave): void {
+    if (!this.hasLookedAhead && this.manner === Manner.Plain && keepsBitFields(this.site, block.image))
+      this.manner = Manner.Copies;
+    this.hasLookedAhead = true;
     agent.inStepUntil = ++watcher.now;
     if (this.acquires) agent.known = knowing(0, 2 ** 31, -1, watcher.now, [], true);
   }
@@ -47,7 +52,7 @@ export class AccessCheck {
       return;
     }
     wave.scratchWritten ??= new Uint8Array(wave.size * wave.layout.scratchBytes);
-    if (!watcher.touch(wave.scratchWritten, offset, size, access.writes))
+    if (!watcher.touch(wave.scratchWritten, offset, size, access.writes) && this.manner !== Manner.Copies)
       watcher.unwritten(agent, site.address, `byte ${offset % wave.layout.scratchBytes} of its scratch`);
   }
 }
