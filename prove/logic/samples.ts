@@ -1,13 +1,16 @@
 // Seeded values for variables: corners, their neighbours, and random bits.
 
 import { Kind, type Type } from "../../ir/core/types.js";
+import { Xorshift } from "../../ir/support/xorshift.js";
 import { type Assignment, floatsOf } from "./compute.js";
 import type { Term } from "./term.js";
 
 const FLOATS = [0, 1, 0.5, 1.5, 2.5, 3, 2 ** 31, 2 ** 32, 2 ** 63, 2 ** 64, Infinity, Number.NaN];
 
-export class Sampler {
-  private state = 1;
+export class Sampler extends Xorshift {
+  constructor() {
+    super(1);
+  }
 
   /** With `isTame`, numbers are small and far from zero, where an approximation must be near the truth. */
   assign(terms: readonly Term[], isTame = false): Assignment {
@@ -79,13 +82,5 @@ export class Sampler {
     let bits = 0n;
     for (let at = 0; at < width; at += 16) bits = (bits << 16n) | BigInt(this.below(2 ** 16));
     return BigInt.asUintN(width, bits);
-  }
-
-  /** By Marsaglia's xorshift. */
-  private below(limit: number): number {
-    this.state ^= this.state << 13;
-    this.state ^= this.state >>> 17;
-    this.state ^= this.state << 5;
-    return Math.floor(((this.state >>> 0) / 2 ** 32) * limit);
   }
 }

@@ -1,5 +1,7 @@
 // Meetings without a mask, of the lanes of a warp or a wave that come to the same place in the program.
 
+import { countOnes } from "./bits.js";
+
 /** How many rounds they wait for others that keep running, and may be spinning until they go on. */
 const PATIENCE = 256;
 
@@ -54,7 +56,7 @@ export class Convergence<Thread> {
   closeComplete(): void {
     if (this.meetings.length !== 1 || this.isRunning) return;
     const [{ waiters }] = this.meetings;
-    const live = this.warps.reduce((sum, { live }) => sum + (live >>> 0).toString(2).replaceAll("0", "").length, 0);
+    const live = this.warps.reduce((sum, { live }) => sum + countOnes(live), 0);
     if (waiters.length === live) this.closeEarliest();
   }
 

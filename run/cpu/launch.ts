@@ -1,24 +1,15 @@
 // What a CPU device does round one launch: the order of its blocks, its progress, and its warnings.
 
 import { DagselError } from "../../ir/support/diagnostics.js";
+import { Xorshift } from "../../ir/support/xorshift.js";
 import type { Wording } from "../checks/findings.js";
 import { StoreLog } from "../checks/stores.js";
 import { Watcher } from "../checks/watcher.js";
 import type { Machine } from "./machine.js";
 
-/** Seeded, by Marsaglia's xorshift. */
-export class Dice {
-  private state: number;
-
+export class Dice extends Xorshift {
   constructor(seed: number) {
-    this.state = Math.imul(seed, 0x9e3779b1) ^ 0x2545f491 || 1;
-  }
-
-  below(limit: number): number {
-    this.state ^= this.state << 13;
-    this.state ^= this.state >>> 17;
-    this.state ^= this.state << 5;
-    return Math.floor(((this.state >>> 0) / 2 ** 32) * limit);
+    super(Math.imul(seed, 0x9e3779b1) ^ 0x2545f491 || 1);
   }
 
   /** From 1 to `most`, and often short. */

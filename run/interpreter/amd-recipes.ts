@@ -7,6 +7,7 @@ import { type Intrinsic, instructionsOf } from "../../ir/core/intrinsics.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { type Recipe, STAND_INS } from "../../ir/core/recipe-records.js";
+import { once } from "../../ir/support/memo.js";
 import { type Operand, type Register, register } from "../../targets/amdgpu/isa/instruction.js";
 import type { Isa } from "../../targets/amdgpu/isa/isa.js";
 import { Counters } from "../amdgpu/checks/counters.js";
@@ -16,7 +17,7 @@ import { type Block, Wave } from "../amdgpu/wave.js";
 import { Team } from "../checks/order.js";
 import { Fault } from "../cpu/memory.js";
 import { bufferDecoding } from "./amd-buffers.js";
-import { laneOp, siteOf } from "./computations.js";
+import { INTEGER_JOINS, laneOp, siteOf } from "./computations.js";
 import type { Decoding } from "./thread.js";
 import { packer, unpacker, type Value } from "./values.js";
 
@@ -31,8 +32,7 @@ function spareWave(isa: Isa): Wave {
   const layout = { size: isa.waveSize, vgprs: 8 * ROOM, agprs: 0, scratchBytes: 0 };
   // All that these instructions ask of a block.
   const block = { image: { object: { family: isa.family } }, team: new Team(0, 0) };
-  const wave = waves.get(isa) ?? new Wave(block as Block, 0, isa.waveSize, layout, new Counters(isa.family));
-  waves.set(isa, wave);
+  const wave = once(waves, isa, () => new Wave(block as Block, 0, isa.waveSize, layout, new Counters(isa.family)));
   wave.mode = MODE;
   return wave;
 }
@@ -136,15 +136,8 @@ const instruction =
   };
 
 const JOINS: Readonly<Record<string, Op>> = {
-  add: Op.Add,
+  ...INTEGER_JOINS,
   sub: Op.Sub,
-  min: Op.SMin,
-  max: Op.SMax,
-  umin: Op.UMin,
-  umax: Op.UMax,
-  and: Op.And,
-  or: Op.Or,
-  xor: Op.Xor,
   fadd: Op.FAdd,
   fsub: Op.FSub,
   fmin: Op.MinNum,

@@ -200,3 +200,15 @@ export function computationOf(setting: Setting, node: Node): Computation | undef
   if (LANE_OPS[op]) return lanewise(type, laneOp(op, siteOf(setting, node, args[0].type, type)));
   return OVERFLOW_OPS[op] ? withOverflow(setting, node) : WHOLE_OPS[op]?.(setting, node);
 }
+
+/** By the word that both vendors' reductions across lanes have for each. */
+export const INTEGER_JOINS = {
+  add: Op.Add,
+  min: Op.SMin,
+  max: Op.SMax,
+  umin: Op.UMin,
+  umax: Op.UMax,
+  and: Op.And,
+  or: Op.Or,
+  xor: Op.Xor,
+};

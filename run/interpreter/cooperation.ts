@@ -11,7 +11,7 @@ import { lanesWhere, lowestLane, type ShuffleMode, shuffleSource } from "../cpu/
 import { WARP_SIZE } from "../cpu/threads.js";
 import { CLUSTER_SCALARS, CLUSTER_TRIPLES } from "../nvidia/cluster-registers.js";
 import { recipeDecoding } from "./amd-recipes.js";
-import { laneOp, siteOf } from "./computations.js";
+import { INTEGER_JOINS, laneOp, siteOf } from "./computations.js";
 import { countOnes, truth } from "./integers.js";
 import { asynchronousDecoding } from "./nvvm-asynchronous.js";
 import { matrixDecoding } from "./nvvm-matrices.js";
@@ -151,17 +151,6 @@ for (const [name, read] of Object.entries(CLUSTER_TRIPLES))
   for (const [index, axis] of [..."xyzw"].entries())
     REGISTERS[`${name.replace("_", ".")}.${axis}`] = asking((thread) => read(thread)[index] ?? 0);
 
-const REDUCTIONS = {
-  add: Op.Add,
-  min: Op.SMin,
-  max: Op.SMax,
-  umin: Op.UMin,
-  umax: Op.UMax,
-  and: Op.And,
-  or: Op.Or,
-  xor: Op.Xor,
-};
-
 /** Among the lanes of a wave that have come. Without `pick` it only waits for them. */
 const inWave =
   (pick?: (values: readonly Value[], operands: bigint[], size: number) => Value): Decoding =>
@@ -210,7 +199,7 @@ const countBelow = (first: bigint) =>
 const INTRINSICS: Partial<Record<string, Decoding>> = {
   ...Object.fromEntries(Object.entries(REGISTERS).map(([name, read]) => [`nvvm.read.ptx.sreg.${name}`, read])),
   ...Object.fromEntries(
-    Object.entries(REDUCTIONS).map(([name, op]) => [`nvvm.redux.sync.${name}`, reduction(name, op)]),
+    Object.entries(INTEGER_JOINS).map(([name, op]) => [`nvvm.redux.sync.${name}`, reduction(name, op)]),
   ),
   "nvvm.isspacep.global": isIn(Space.Global),
   "nvvm.isspacep.shared": isIn(Space.Shared),

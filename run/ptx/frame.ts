@@ -1,5 +1,6 @@
 // Lays out one function's slots while its instructions are decoded. Only what is used gets a slot.
 
+import { once } from "../../ir/support/memo.js";
 import { closureOf } from "../cpu/blocks.js";
 import { all, js, type Source } from "../cpu/generate.js";
 import type { Variable } from "./syntax.js";
@@ -92,10 +93,4 @@ export class Frame {
     this.prologue.push(js`${writeInteger}(r, ${slot}, ${compute}(r, t));`);
     return slot;
   }
-}
-
-function once<Key>(slots: Map<Key, number>, key: Key, create: () => number): number {
-  const slot = slots.get(key) ?? create();
-  slots.set(key, slot);
-  return slot;
 }

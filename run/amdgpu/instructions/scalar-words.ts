@@ -1,4 +1,4 @@
-// The commonest scalar operations again, on words in place of bigints, which makes them ten times as fast.
+// The commonest scalar operations again, on words in place of bigints, which are slow.
 
 import { EXEC, SCC, type Site } from "../site.js";
 import type { Run } from "../wave.js";
