@@ -13,10 +13,12 @@ const PACKAGE = "z3-solver";
 const GRACE = 10_000;
 
 async function start() {
-  const { init, Z3_lbool }: typeof import("z3-solver") = await import(PACKAGE).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
-    return fail("proving rules needs Z3; install it beside dagsel with `npm install z3-solver@5`");
-  });
+  const { init, killThreads, Z3_lbool }: typeof import("z3-solver") = await import(PACKAGE).catch(
+    (error: NodeJS.ErrnoException) => {
+      if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+      return fail("proving rules needs Z3; install it beside dagsel with `npm install z3-solver@5`");
+    },
+  );
   const { Z3, em } = await init();
   const context = Z3.mk_context_rc(Z3.mk_config());
   async function check({ text, assignmentIn }: Query, milliseconds: number): Promise<Answer> {
@@ -37,7 +39,8 @@ async function start() {
     Z3.solver_dec_ref(context, solver);
     return answer;
   }
-  return { check, stop: () => em.PThread.terminateAllThreads() };
+  // Ending the threads by hand may leave a timer of theirs, which keeps the process alive for ten minutes.
+  return { check, stop: () => killThreads(em) };
 }
 
 export class Solver {
@@ -58,6 +61,6 @@ export class Solver {
   async stop(): Promise<void> {
     const z3 = await this.z3?.catch(() => undefined);
     this.z3 = undefined;
-    z3?.stop();
+    await z3?.stop();
   }
 }
