@@ -1,29 +1,35 @@
 // Which of a module's defined functions may call which. An indirect call may reach any whose address is taken.
 
 import { CONSTANT, Func, type Module, type Node } from "../core/module.js";
-import { Op } from "../core/ops.js";
+import { Op, Trait } from "../core/ops.js";
+
+/** It may be only declared. */
+export function directCallee({ op, args }: Node): Func | undefined {
+  return op === Op.Call && args[0].aux instanceof Func ? args[0].aux : undefined;
+}
 
 export class CallGraph {
-  readonly addressTaken = new Set<Func>();
   readonly callsIndirectly = new Set<Func>();
   private readonly direct = new Map<Func, Set<Func>>();
+  /** Only an indirect call can tell, so without one it stays empty. */
+  readonly addressTaken = new Set<Func>();
   private readonly seen = new Set<Node>();
 
   constructor({ functions, variables }: Module) {
-    for (const { initializer } of variables) if (initializer) this.mention(initializer);
     for (const fn of functions) {
       const callees = new Set<Func>();
       this.direct.set(fn, callees);
-      for (const { nodes } of fn.blocks) {
-        for (const { op, args } of nodes) {
-          const callee = op === Op.Call ? args[0].aux : undefined;
-          if (callee instanceof Func) {
-            if (callee.blocks.length > 0) callees.add(callee);
-          } else if (op === Op.Call) this.callsIndirectly.add(fn);
-          for (let i = Number(callee instanceof Func); i < args.length; i++)
-            if (args[i].id === CONSTANT) this.mention(args[i]);
-        }
+      for (const call of fn.nodesWith(Trait.Call)) {
+        const callee = directCallee(call);
+        if (callee?.blocks.length) callees.add(callee);
+        else if (!callee && call.op === Op.Call) this.callsIndirectly.add(fn);
       }
+    }
+    if (this.callsIndirectly.size === 0) return;
+    for (const { initializer } of variables) if (initializer) this.mention(initializer);
+    for (const node of functions.flatMap(({ blocks }) => blocks.flatMap(({ nodes }) => nodes))) {
+      const { args } = node;
+      for (let i = directCallee(node) ? 1 : 0; i < args.length; i++) if (args[i].id === CONSTANT) this.mention(args[i]);
     }
   }
 

@@ -1,6 +1,6 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
-import { mapList, plainList } from "../support/lists.js";
+import { mapList, plainList, repeated, tabulate } from "../support/lists.js";
 import { memoized } from "../support/memo.js";
 import type { FloatFormat } from "./float-formats.js";
 import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
@@ -21,7 +21,7 @@ export function constantNode(op: Op, type: Type, args: Node[] = [], aux: Aux = u
 /** The scalar with these bits, wrapped to its type; for a vector type, that in every lane. A number must be a safe integer. */
 export function constant(type: Type, bits: number | bigint): Node {
   if (type.kind === Kind.Vector) {
-    return constantNode(Op.Aggregate, type, new Array<Node>(type.length).fill(constant(type.element, bits)));
+    return constantNode(Op.Aggregate, type, repeated(constant(type.element, bits), type.length));
   }
   const width = type.bits || 64;
   if (typeof bits === "number" && (width <= 32 || (bits | 0) === bits)) {
@@ -106,7 +106,7 @@ export function uniformConstant(node: Node): Node | undefined {
 /** Legal IR has a vector's bits as one number. */
 function unpacked(vector: Node): Node[] {
   const { element, length } = vector.type;
-  return Array.from({ length }, (_, lane) => constant(element, signedValue(vector) >> BigInt(lane * element.bits)));
+  return tabulate(length, (lane) => constant(element, signedValue(vector) >> BigInt(lane * element.bits)));
 }
 
 /** A vector as a rewrite's pattern sees it, which is an Op.Const only if that is each lane. */

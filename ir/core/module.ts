@@ -246,6 +246,17 @@ export class Func {
     return (this.rarities & rarity) !== 0;
   }
 
+  /** Those with any of the traits, in order. Most passes want few nodes, and this one loop is fast code long before theirs would be. */
+  nodesWith(rarity: Rarity): Node[] {
+    const found: Node[] = [];
+    const { blocks } = this;
+    for (let b = this.mayHave(rarity) ? 0 : blocks.length; b < blocks.length; b++) {
+      const { nodes } = blocks[b];
+      for (let n = 0; n < nodes.length; n++) if ((TRAITS[nodes[n].op] & rarity) !== 0) found.push(nodes[n]);
+    }
+    return found;
+  }
+
   /** In no block yet, and with the original's own array of arguments, which the caller replaces. */
   copyNode({ op, type, args, at, flags, imm, access, aux, name }: Node): Node {
     const copy = this.newNode(op, type, args, at);

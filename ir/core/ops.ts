@@ -267,10 +267,14 @@ export enum Trait {
   Alloca = 1 << 14,
   Call = 1 << 15,
   Intrinsic = 1 << 16,
+  /** A thread's or a block's id, or a size of the launch. */
+  Position = 1 << 17,
+  Fence = 1 << 18,
 }
 
-/** The traits that most functions lack. No pass changes a node's op to one that has them. */
-export type Rarity = Trait.Maths | Trait.Sign | Trait.Alloca | Trait.Call | Trait.Intrinsic;
+/** No pass changes a node's op to one that has any of these traits, so a function knows which it may have. */
+export type Rarity =
+  Trait.Maths | Trait.Sign | Trait.Access | Trait.Alloca | Trait.Call | Trait.Intrinsic | Trait.Position | Trait.Fence;
 
 export const ANY_ARITY = -1;
 
@@ -415,14 +419,14 @@ const TABLE: Record<Op, readonly [name: string, arity: number, typing: Typing, t
   [Op.Store]: ["store", 2, Own, Access | Effects],
   [Op.AtomicRMW]: ["atomicrmw", 2, Own, Access | Effects],
   [Op.CmpXchg]: ["cmpxchg", 3, Own, Access | Effects],
-  [Op.Fence]: ["fence", 0, Own, Effects | Opaque],
+  [Op.Fence]: ["fence", 0, Own, Effects | Opaque | Trait.Fence],
   [Op.MemCpy]: ["memcpy", 3, Own, Effects],
   [Op.MemMove]: ["memmove", 3, Own, Effects],
   [Op.MemSet]: ["memset", 3, Own, Effects],
-  [Op.ThreadId]: ["thread.id", 0, Place, Opaque],
-  [Op.BlockId]: ["block.id", 0, Place, Opaque],
-  [Op.BlockDim]: ["block.dim", 0, Place, Opaque],
-  [Op.GridDim]: ["grid.dim", 0, Place, Opaque],
+  [Op.ThreadId]: ["thread.id", 0, Place, Opaque | Trait.Position],
+  [Op.BlockId]: ["block.id", 0, Place, Opaque | Trait.Position],
+  [Op.BlockDim]: ["block.dim", 0, Place, Opaque | Trait.Position],
+  [Op.GridDim]: ["grid.dim", 0, Place, Opaque | Trait.Position],
   [Op.LaneId]: ["lane.id", 0, Place, Opaque],
   [Op.Barrier]: ["barrier", 0, Own, Effects | Opaque],
   [Op.WarpShuffle]: ["shuffle", 4, Own, Effects | Opaque],

@@ -22,8 +22,10 @@ export class Emitter {
   ) {}
 
   place(node: Node): Node {
-    node.block = this.block;
-    const { nodes } = this.block;
+    const { block } = this;
+    const { nodes } = block;
+    // Most nodes stay where they are, and the collector must hear of each store.
+    if (node.block !== block) node.block = block;
     // An empty list is of another kind than a full one, which would make each `push` here a call into the engine.
     nodes[nodes.length] = node;
     return node;
@@ -164,13 +166,13 @@ export class Emitter {
  * Rebuilds a function, whose blocks must be in order. `visit` sees each node with its arguments resolved (a phi's may not
  * be visited yet), and returns the node to keep it, another to replace it, or undefined to drop it. It may emit code, with
  * new blocks too, and the rest of the block goes on wherever the emitter then stands. Terminators must be kept.
- * Given `only`, it rebuilds just the blocks that have a node with that trait.
+ * Given `only`, it visits just the nodes with that trait.
  */
 export function rewrite(emit: Emitter, visit: (node: Node) => Node | undefined, only?: Trait): void {
   const { fn } = emit;
   const count = fn.blocks.length;
   for (let b = 0; b < count; b++) {
-    if (only === undefined || resolveUpTo(fn.blocks[b], only)) rewriteBlock(emit, fn.blocks[b], visit);
+    if (only === undefined || resolveUpTo(fn.blocks[b], only)) rewriteBlock(emit, fn.blocks[b], visit, only);
   }
   for (const { nodes } of fn.blocks) {
     for (let i = 0; nodes[i].op === Op.Phi; i++) resolveArgs(nodes[i]);
@@ -188,15 +190,16 @@ function resolveUpTo({ nodes }: Block, trait: Trait): boolean {
 }
 
 /** One block's part of `rewrite`. It leaves phis unresolved, and new blocks out of order. */
-export function rewriteBlock(emit: Emitter, block: Block, visit: (node: Node) => Node | undefined): void {
+export function rewriteBlock(emit: Emitter, block: Block, visit: (node: Node) => Node | undefined, only?: Trait): void {
   const { nodes, succs } = block;
   block.nodes = [];
   block.succs = [];
   emit.block = block;
-  for (const node of nodes) {
+  for (let n = 0; n < nodes.length; n++) {
+    const node = nodes[n];
     resolveArgs(node);
     emit.at = node.at;
-    const result = visit(node);
+    const result = only === undefined || hasTrait(node.op, only) ? visit(node) : node;
     if (result === node) emit.place(node);
     else node.replacement = result;
   }

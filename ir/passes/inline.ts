@@ -87,7 +87,7 @@ export class Inliner {
     const defined = module.functions.filter((fn) => fn.blocks.length > 0);
     for (const fn of defined) {
       this.budget += BUDGET_FACTOR * fn.nodeCount;
-      this.callees.set(fn, defined.length > 1 && fn.mayHave(Trait.Call) ? directCallees(fn) : []);
+      this.callees.set(fn, defined.length > 1 ? directCallees(fn) : []);
     }
     for (const callee of [...this.callees.values()].flat()) {
       this.callCounts.set(callee, (this.callCounts.get(callee) ?? 0) + 1);
@@ -118,7 +118,7 @@ export class Inliner {
       calleeOf(node) === fn ||
       returnsTwice(node) ||
       (node.op === Op.Alloca && (node.args.length > 0 || node.block?.id !== 0));
-    if (!fn.blocks.some(({ nodes }) => nodes.some(stays))) this.ready.add(fn);
+    if (!fn.nodesWith(Trait.Call | Trait.Alloca).some(stays)) this.ready.add(fn);
   }
 
   private isWorthwhile(call: Node, callee: Func): boolean {
@@ -136,13 +136,17 @@ export class Inliner {
     if (!this.callees.get(fn)?.some((callee) => this.ready.has(callee))) return false;
     const before = this.budget;
     const copier = new BodyCopier(fn, this.layout, this.sources);
-    rewrite(copier, (node) => {
-      const callee = calleeOf(node);
-      if (!callee || !this.ready.has(callee) || !this.isWorthwhile(node, callee)) return node;
-      if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
-      this.budget -= callee.nodeCount;
-      return copier.inline(node, callee);
-    });
+    rewrite(
+      copier,
+      (node) => {
+        const callee = calleeOf(node);
+        if (!callee || !this.ready.has(callee) || !this.isWorthwhile(node, callee)) return node;
+        if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
+        this.budget -= callee.nodeCount;
+        return copier.inline(node, callee);
+      },
+      Trait.Call,
+    );
     const [entry] = fn.blocks;
     entry.nodes = copier.allocas.concat(entry.nodes);
     return this.budget < before;
@@ -182,7 +186,7 @@ export class Inliner {
       for (const { id } of callee.blocks) blocks.push(fn.blocks[first + id]);
       return result;
     };
-    for (const block of blocks) rewriteBlock(copier, block, visit);
+    for (const block of blocks) rewriteBlock(copier, block, visit, Trait.Call);
     const [entry] = fn.blocks;
     entry.nodes = copier.allocas.concat(entry.nodes);
     orderBlocks(fn);
@@ -192,11 +196,9 @@ export class Inliner {
 
 function directCallees(fn: Func): Func[] {
   const callees: Func[] = [];
-  for (const { nodes } of fn.blocks) {
-    for (const node of nodes) {
-      const callee = calleeOf(node);
-      if (callee) callees.push(callee);
-    }
+  for (const call of fn.nodesWith(Trait.Call)) {
+    const callee = calleeOf(call);
+    if (callee) callees.push(callee);
   }
   return callees;
 }
@@ -247,7 +249,7 @@ class BodyCopier extends Emitter {
     for (const { id, imm, aux } of callee.params)
       values[id] = this.pass(call.args[imm + 1], aux as ParamAttributes, given[imm]);
     const mapped = (value: Node) => (value.id === CONSTANT ? value : values[value.id]);
-    const blocks = callee.blocks.map(({ name }) => fn.addBlock(typeof name === "string" ? name : ""));
+    const blocks = mapList(callee.blocks, ({ name }) => fn.addBlock(typeof name === "string" ? name : ""));
     const blockOf = ({ id }: Block) => blocks[id];
     const after = fn.addBlock();
     const results: Node[] = [];

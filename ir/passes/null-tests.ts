@@ -3,7 +3,7 @@
 import { isConstant, isValue } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Func, Node } from "../core/module.js";
-import { Op, opSet } from "../core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
 
 /** A null that goes into one of these may be compared anywhere. */
@@ -22,6 +22,7 @@ export function spacesTestedForNull(functions: readonly Func[], layout: DataLayo
 
 function addSpaces(nodes: readonly Node[], spaces: Set<number>, narrowedTo: Set<number>): void {
   for (let n = 0; n < nodes.length; n++) {
+    if (hasTrait(nodes[n].op, Trait.Numeric)) continue;
     const { op, type, args } = nodes[n];
     if (HAND_ON[op] === 1 && (op !== Op.Phi || type.kind === Kind.Pointer)) {
       for (let i = 0; i < args.length; i++) if (isNull(args[i])) spaces.add(args[i].type.space);

@@ -6,7 +6,7 @@ import { removeDeadCode } from "../analysis/uses.js";
 import { FALSE, TRUE } from "../core/constants.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
 import { Flag, Op } from "../core/ops.js";
-import { mapList } from "../support/lists.js";
+import { mapList, tabulate } from "../support/lists.js";
 import { finishVariables, LocalVariable } from "./ssa-construction.js";
 
 export interface Peeling {
@@ -25,7 +25,7 @@ export interface Peeling {
 export function peel(fn: Func, peelings: readonly Peeling[]): void {
   const peeler = new Peeler(fn);
   for (const peeling of peelings) {
-    const copies = Array.from({ length: peeling.times }, () => peeler.copy(peeling));
+    const copies = tabulate(peeling.times, () => peeler.copy(peeling));
     if (peeling.closes) close(peeling, [...copies, (block) => block]);
   }
   peeler.joinCopies();

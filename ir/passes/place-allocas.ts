@@ -11,19 +11,15 @@ import { Emitter, rewrite } from "../edit/emitter.js";
 
 export function placeAllocas(fn: Func): void {
   if (!fn.mayHave(Trait.Alloca)) return;
-  const late: Node[] = [];
-  let grows = false;
-  let marksStack = false;
-  for (const block of fn.blocks) {
-    marksStack ||= fn.mayHave(Trait.Intrinsic) && block.nodes.some(isStackMark);
-    if (!block.nodes.some((node) => node.op === Op.Alloca)) continue;
-    makePrivate(new Emitter(fn, block));
-    grows ||= block.nodes.some((node) => node.op === Op.Alloca && node.args.length > 0);
-    if (block.id === 0) continue;
-    for (const node of block.nodes) if (node.op === Op.Alloca && node.args.length === 0) late.push(node);
-  }
-  if (late.length > 0 && hoist(fn, late) < late.length) grows = true;
-  if (marksStack && !grows) rewrite(new Emitter(fn), (node) => (isStackMark(node) ? zero(node.type) : node));
+  const allocas = fn.nodesWith(Trait.Alloca);
+  const generic = allocas.filter(({ type }) => type.space === Space.Generic);
+  for (const block of new Set(generic.map(({ block }) => block))) makePrivate(new Emitter(fn, block));
+  const placed = generic.length > 0 ? fn.nodesWith(Trait.Alloca) : allocas;
+  const late = placed.filter(({ block, args }) => block?.id !== 0 && args.length === 0);
+  const staysLate = late.length > 0 && hoist(fn, late) < late.length;
+  const grows = staysLate || placed.some(({ args }) => args.length > 0);
+  if (!grows && fn.nodesWith(Trait.Intrinsic).some(isStackMark))
+    rewrite(new Emitter(fn), (node) => (isStackMark(node) ? zero(node.type) : node));
 }
 
 export const isStackMark = ({ op, aux }: Node) =>

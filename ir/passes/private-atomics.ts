@@ -2,7 +2,7 @@
 
 import { Ordering, orderingOf } from "../core/access.js";
 import type { Func, Node, ParamAttributes } from "../core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { Flag, Op, Trait } from "../core/ops.js";
 import { pointerType, ptr, Space } from "../core/types.js";
 import { Emitter, rewrite } from "../edit/emitter.js";
 import { objectOf } from "./alias-analysis.js";
@@ -19,8 +19,8 @@ export function exposesPrivateMemory(fn: Func): boolean {
 const pointerIndex = ({ op }: Node) => (op === Op.Store ? 1 : 0);
 
 function needsGuard(fn: Func, node: Node): boolean {
-  const { op, args, access, flags } = node;
-  if (!hasTrait(op, Trait.Access) || orderingOf(access) === Ordering.None || flags & Flag.NotPrivate) return false;
+  const { args, access, flags } = node;
+  if (orderingOf(access) === Ordering.None || flags & Flag.NotPrivate) return false;
   const pointer = args[pointerIndex(node)];
   if (pointer.type !== ptr) return false;
   const object = objectOf(pointer);
@@ -29,7 +29,7 @@ function needsGuard(fn: Func, node: Node): boolean {
 }
 
 export function guardGenericAtomics(fn: Func, isPrivate: (emit: Emitter, pointer: Node) => Node): void {
-  const guarded = new Set(fn.blocks.flatMap(({ nodes }) => nodes.filter((node) => needsGuard(fn, node))));
+  const guarded = new Set(fn.nodesWith(Trait.Access).filter((node) => needsGuard(fn, node)));
   if (guarded.size === 0) return;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => {

@@ -5,7 +5,7 @@ import { removeDeadCode } from "../analysis/uses.js";
 import { alignmentOf, withAlignment } from "../core/access.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { DataLayout } from "../core/layout.js";
-import type { Func, Lifetime, Node } from "../core/module.js";
+import type { Block, Func, Lifetime, Node } from "../core/module.js";
 import { Op, Trait } from "../core/ops.js";
 import type { Type } from "../core/types.js";
 
@@ -24,15 +24,13 @@ interface Marker {
 /** By block. Undefined if a marker's object is not plain to see, since it could then be any. */
 function markersOf(fn: Func): Marker[][] | undefined {
   const markers = fn.blocks.map((): Marker[] => []);
-  for (const { id, nodes } of fn.blocks) {
-    for (const { op, aux, args } of nodes) {
-      const starts = op === Op.Intrinsic ? MARKERS[(aux as Intrinsic).name] : undefined;
-      if (starts === undefined) continue;
-      let alloca: Node | undefined = args[args.length - 1];
-      while (alloca?.op === Op.AddrSpaceCast || alloca?.op === Op.BitCast) alloca = alloca.args[0];
-      if (alloca?.op !== Op.Alloca) return undefined;
-      if (alloca.block?.id === 0 && alloca.args.length === 0) markers[id].push({ alloca, starts });
-    }
+  for (const { aux, args, block } of fn.nodesWith(Trait.Intrinsic)) {
+    const starts = MARKERS[(aux as Intrinsic).name];
+    if (starts === undefined) continue;
+    let alloca: Node | undefined = args[args.length - 1];
+    while (alloca?.op === Op.AddrSpaceCast || alloca?.op === Op.BitCast) alloca = alloca.args[0];
+    if (alloca?.op !== Op.Alloca) return undefined;
+    if (alloca.block?.id === 0 && alloca.args.length === 0) markers[(block as Block).id].push({ alloca, starts });
   }
   return markers;
 }

@@ -20,10 +20,7 @@ function isVariadic({ op, aux }: Node): boolean {
 }
 
 export function usesVariadics(fn: Func): boolean {
-  if (fn.isVariadic) return true;
-  return (
-    (fn.mayHave(Trait.Call) || fn.mayHave(Trait.Intrinsic)) && fn.blocks.some(({ nodes }) => nodes.some(isVariadic))
-  );
+  return fn.isVariadic || fn.nodesWith(Trait.Call | Trait.Intrinsic).some(isVariadic);
 }
 
 export const startsVariadics = ({ op, aux }: Node) =>

@@ -11,6 +11,15 @@ export function mapList<T, U>(list: readonly T[], change: (item: T, index: numbe
   return result;
 }
 
+/** `Array.from({ length }, make)`, of the plain kind. */
+export function tabulate<T>(length: number, make: (index: number) => T): T[] {
+  const result: T[] = [];
+  for (let i = 0; i < length; i++) result.push(make(i));
+  return result;
+}
+
+export const repeated = <T>(item: T, count: number): T[] => tabulate(count, () => item);
+
 /** A copy of the plain kind, however the list was made. */
 export function plainList<T>(list: readonly T[]): T[] {
   if (list.length === 1) return [list[0]];

@@ -4,6 +4,7 @@ import { constant, constantNode, FALSE, isValue, memberOf, TRUE, undef, zero } f
 import type { Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { i1, i8, Kind, type Type } from "../core/types.js";
+import { repeated, tabulate } from "../support/lists.js";
 import { faultOf } from "../verify/verify-types.js";
 import { type Lexer, MAX_NESTING, Token } from "./lexer.js";
 import { floatLiteral, longInteger } from "./literals.js";
@@ -151,7 +152,7 @@ export class ConstantReader implements Operands {
       lex.expect(Token.OpenParen);
       const lane = this.member(type.element);
       lex.expect(Token.CloseParen);
-      return constantNode(Op.Aggregate, type, new Array<Node>(type.length).fill(lane));
+      return constantNode(Op.Aggregate, type, repeated(lane, type.length));
     }
     if (type.kind === Kind.Array && lex.word.text === "c") return this.string(type);
     if (type.kind === Kind.Array && lex.eat(Token.OpenBracket)) return this.array(type);
@@ -255,7 +256,7 @@ export class ConstantReader implements Operands {
       this.separator(type, i, Token.CloseBracket);
       const node = this.member(element);
       if (node.op !== Op.Const) {
-        const before = Array.from({ length: i }, (_, index) => memberOf(data, index));
+        const before = tabulate(i, (index) => memberOf(data, index));
         return this.members(type, Token.CloseBracket, [...before, node]);
       }
       if (typeof node.aux === "bigint") view.setBigInt64(i * size, node.aux, true);

@@ -2,6 +2,7 @@
 
 import { constant, laneView, sameValue } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
+import { CONSTANT } from "../../ir/core/module.js";
 import { OP_COUNT, Op } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { i64, Kind } from "../../ir/core/types.js";
@@ -19,6 +20,9 @@ export interface Judge {
 }
 
 export class Matcher {
+  private readonly code: Int32Array;
+  private readonly children: Int32Array;
+  private readonly start: number;
   private readonly slots: Node[];
   private readonly integers: Node[];
   /** SwitchType's key for each type id. */
@@ -28,10 +32,13 @@ export class Matcher {
 
   /** With `seesLanes`, a vector that has one constant in every lane matches as that constant. */
   constructor(
-    private readonly automaton: Automaton,
+    automaton: Automaton,
     private readonly seesLanes = false,
   ) {
     const { code, start } = automaton;
+    this.code = code;
+    this.children = automaton.children;
+    this.start = start;
     // Every rule starts with a switch on its root's op.
     for (let key = 0; code[start] === Step.SwitchOp && key < code[start + 4]; key++)
       if (code[start + SWITCH_HEADER + key] !== code[start + 2]) this.roots[code[start + 3] + key] = 1;
@@ -44,10 +51,9 @@ export class Matcher {
 
   /** The index of the best rule for a node, or NO_RULE. */
   match(root: Node, judge: Judge): number {
-    const { code, children } = this.automaton;
-    const { slots, typeKeys } = this;
+    const { code, slots } = this;
     slots[0] = root;
-    for (let at = this.automaton.start; ; ) {
+    for (let at = this.start; ; ) {
       const step: Step = code[at];
       const slot = code[at + 1];
       if (step === Step.Accept) return slot;
@@ -56,18 +62,24 @@ export class Matcher {
         at = code[this.check(step, node, code[at + 3], judge) ? at + 4 : at + 2];
         continue;
       }
-      let key = step === Step.SwitchOp ? node.op : node.imm;
-      if (step === Step.SwitchType) key = node.type.id < typeKeys.length ? typeKeys[node.type.id] : -1;
-      key -= code[at + 3];
+      const key =
+        (step === Step.SwitchOp ? node.op : step === Step.SwitchType ? this.keyOf(node) : node.imm) - code[at + 3];
       const failure = code[at + 2];
       at = key >= 0 && key < code[at + 4] ? code[at + SWITCH_HEADER + key] : failure;
-      if (step !== Step.SwitchOp || at === failure) continue;
-      const { args } = node;
-      const first = children[2 * slot];
-      for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) {
-        const arg = args[i];
-        slots[first + i] = this.seesLanes && arg.type.kind === Kind.Vector ? laneView(arg) : arg;
-      }
+      if (step === Step.SwitchOp && at !== failure) this.fillChildren(slot, node);
+    }
+  }
+
+  private keyOf({ type: { id } }: Node): number {
+    return id < this.typeKeys.length ? this.typeKeys[id] : -1;
+  }
+
+  private fillChildren(slot: number, { args }: Node): void {
+    const { children, slots, seesLanes } = this;
+    const first = children[2 * slot];
+    for (let i = Math.min(args.length, children[2 * slot + 1]) - 1; i >= 0; i--) {
+      const arg = args[i];
+      slots[first + i] = seesLanes && arg.id === CONSTANT && arg.type.kind === Kind.Vector ? laneView(arg) : arg;
     }
   }
 

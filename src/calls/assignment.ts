@@ -4,6 +4,7 @@ import { alignUp } from "../../ir/core/layout.js";
 import type { ParamAttributes } from "../../ir/core/module.js";
 import { typeName } from "../../ir/core/type-names.js";
 import { Kind, type Type } from "../../ir/core/types.js";
+import { tabulate } from "../../ir/support/lists.js";
 import { type CallingConv, type Place, placeIn, type Units } from "./convention.js";
 import { membersOf, type Slot, type Words } from "./words.js";
 
@@ -30,7 +31,7 @@ export class Assignment {
     const wordBytes = convention.wordBits / 8;
     const { bank } = convention[side];
     if (isVariable) this.taken.set(bank, alignUp(this.taken.get(bank) ?? 0, Math.ceil(align / wordBytes)));
-    return Array.from({ length: count }, (_, index) => ({
+    return tabulate(count, (index) => ({
       type: words.type,
       place: this.register(convention[side]) ?? this.bytes(wordBytes, index === 0 ? align : 1),
       isWhole: false,

@@ -1,5 +1,7 @@
 // A calling convention, as a CallingConv record states it (docs/calling-conventions.md).
 
+import { tabulate } from "../../ir/support/lists.js";
+
 /** A register, or a run of them. */
 export interface Place {
   readonly bank: string;
@@ -37,7 +39,7 @@ export interface Units {
 
 export const placeIn = ({ bank, units }: Units, index: number): Place => ({ bank, unit: units[index], width: 1 });
 
-export const unitsOf = ({ unit, width }: Place): number[] => Array.from({ length: width }, (_, i) => unit + i);
+export const unitsOf = ({ unit, width }: Place): number[] => tabulate(width, (i) => unit + i);
 
 /** By unit: 1 if it outlives a call. */
 export function preservedIn({ calleeSaved }: CallingConv, bank: string, size: number): Uint8Array {

@@ -1,8 +1,9 @@
 // Calls and returns in machine IR, whose operands are pinned to a convention's registers, and what a function must save.
 
+import { byteTable } from "../../ir/support/tables.js";
 import { type InstrInfo, infoOf } from "../machine/info.js";
-import { type MachineFunction, UNSET } from "../machine/machine.js";
-import { isRegister } from "../machine/operand.js";
+import { type MachineFunction, markRegisters, UNSET } from "../machine/machine.js";
+import type { Instr, Register } from "../machine/operand.js";
 import { madeByHand } from "../machine/pseudos.js";
 import type { Bank } from "../regalloc/bank.js";
 import type { Place } from "./convention.js";
@@ -24,14 +25,18 @@ export function pinned(
 
 /** The callee-saved units that an allocated function names, in order. */
 export function unitsToSave(fn: MachineFunction, { shapes, preserved }: Pick<Bank, "shapes" | "preserved">): number[] {
-  const units = new Set<number>();
+  const isNamed = byteTable(fn.registerCount);
+  const note = (instr: Instr) => markRegisters(fn, instr, 0, isNamed);
   for (const { body, exits } of fn.blocks) {
-    for (const operand of [...body, ...exits].flatMap((instr) => fn.operands(instr))) {
-      if (!isRegister(operand) || fn.placeOf(operand) === UNSET) continue;
-      const first = fn.placeOf(operand);
-      const end = first + (shapes[fn.classOf(operand)]?.width ?? 0);
-      for (let unit = first; unit < end; unit++) if (preserved?.[unit]) units.add(unit);
-    }
+    body.forEach(note);
+    exits.forEach(note);
+  }
+  const units = new Set<number>();
+  for (let register = 0 as Register; register < fn.registerCount; register++) {
+    const first = fn.placeOf(register);
+    if (isNamed[register] === 0 || first === UNSET) continue;
+    const end = first + (shapes[fn.classOf(register)]?.width ?? 0);
+    for (let unit = first; unit < end; unit++) if (preserved?.[unit]) units.add(unit);
   }
   return [...units].sort((a, b) => a - b);
 }

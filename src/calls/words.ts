@@ -6,12 +6,11 @@ import type { Node, ParamAttributes } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
+import { tabulate } from "../../ir/support/lists.js";
 import type { CallingConv, Place } from "./convention.js";
 
-const upTo = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index));
-
 export const membersOf = (type: Type): readonly Type[] =>
-  type.kind === Kind.Struct ? type.fields : upTo(type.length, () => type.element);
+  type.kind === Kind.Struct ? type.fields : tabulate(type.length, () => type.element);
 
 /** A word, or a value that travels whole, with its register or its offset on the stack. */
 export interface Slot {
@@ -71,15 +70,15 @@ export class Words {
     if (type.kind === Kind.Vector) {
       const lane = (i: number) => emit.make(Op.ExtractElement, type.element, [value, constant(i32, i)]);
       const lanes = this.lanesInWord(type);
-      if (lanes === 1) return upTo(type.length, (i) => this.split(lane(i))).flat();
-      return upTo(count, (word) => {
-        const members = upTo(Math.min(lanes, type.length - word * lanes), (i) => lane(word * lanes + i));
+      if (lanes === 1) return tabulate(type.length, (i) => this.split(lane(i))).flat();
+      return tabulate(count, (word) => {
+        const members = tabulate(Math.min(lanes, type.length - word * lanes), (i) => lane(word * lanes + i));
         return emit.cast(Op.BitCast, emit.struct(vectorType(type.element, lanes), members), this.type);
       });
     }
     const bits = emit.cast(type.kind === Kind.Pointer ? Op.PtrToInt : Op.BitCast, value, this.bitsOf(type));
     const whole = emit.resize(bits, intType(count * this.type.bits), extend === "signext" ? Op.SExt : Op.ZExt);
-    return upTo(count, (i) =>
+    return tabulate(count, (i) =>
       emit.resize(i === 0 ? whole : emit.binary(Op.LShr, whole, i * this.type.bits), this.type),
     );
   }
@@ -91,13 +90,13 @@ export class Words {
     if (count === 0) return undef(type);
     const lanes = this.lanesInWord(type);
     if (lanes > 1) {
-      const packed = upTo(count, () => emit.cast(Op.BitCast, next(), vectorType(type.element, lanes)));
+      const packed = tabulate(count, () => emit.cast(Op.BitCast, next(), vectorType(type.element, lanes)));
       const lane = (i: number) =>
         emit.make(Op.ExtractElement, type.element, [packed[Math.floor(i / lanes)], constant(i32, i % lanes)]);
-      return emit.struct(type, upTo(type.length, lane));
+      return emit.struct(type, tabulate(type.length, lane));
     }
     if (type.kind === Kind.Vector) {
-      const members = upTo(type.length, () => this.join(type.element, next));
+      const members = tabulate(type.length, () => this.join(type.element, next));
       return emit.struct(type, members);
     }
     const wide = intType(count * this.type.bits);

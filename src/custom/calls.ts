@@ -33,7 +33,7 @@ const takesNewMemory = ({ op, args, block }: Node) => op === Op.Alloca && (block
 /** Says whether the stack grows as the function runs. */
 export function lowerGrowth({ layout }: Module, fn: Func, { word, registers }: Machine): boolean {
   const grows = (node: Node) => takesNewMemory(node) || isStackMark(node);
-  if (!registers.withDuty("frame pointer") || !fn.blocks.some(({ nodes }) => nodes.some(grows))) return false;
+  if (!registers.withDuty("frame pointer") || !fn.nodesWith(Trait.Alloca | Trait.Intrinsic).some(grows)) return false;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => {
     if (!grows(node)) return node;
@@ -57,8 +57,8 @@ export function lowerGrowth({ layout }: Module, fn: Func, { word, registers }: M
 
 /** Functions are lowered in any order, so this comes before any is. */
 export function adoptDeclaredAttributes({ functions }: Module): void {
-  for (const { blocks } of functions.filter((fn) => fn.mayHave(Trait.Call))) {
-    for (const call of blocks.flatMap(({ nodes }) => nodes.filter(({ op }) => op === Op.Call))) {
+  for (const fn of functions) {
+    for (const call of fn.nodesWith(Trait.Call).filter(({ op }) => op === Op.Call)) {
       const callee = call.args[0].aux;
       if (callee instanceof Func && callee.params.length === (call.aux as CallInfo).params.length)
         adoptAttributes(call, callee);
@@ -88,10 +88,8 @@ function hooksFor({ sources }: Module, { word, registers, description }: Machine
 }
 
 export function lowerCalls(module: Module, fn: Func, machine: Machine): Entry {
-  for (const { nodes } of fn.mayHave(Trait.Call) ? fn.blocks : []) {
-    const asm = nodes.find(({ op }) => op === Op.Asm);
-    if (asm) module.sources.fail("inline assembly is not supported on this target", asm.at);
-  }
+  const asm = fn.nodesWith(Trait.Call).find(({ op }) => op === Op.Asm);
+  if (asm) module.sources.fail("inline assembly is not supported on this target", asm.at);
   fn.isKernel = false;
   return applyConvention(module, fn, machine.registers.convention, hooksFor(module, machine));
 }

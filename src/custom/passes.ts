@@ -72,7 +72,7 @@ export const MODULE_PASSES: Passes<ModuleJob> = {
 export const FUNCTION_PASSES: Passes<MachineJob> = {
   "lower-calls"(job) {
     const { module, fn, own } = job;
-    job.isReentered = fn.mayHave(Trait.Call) && fn.blocks.some(({ nodes }) => nodes.some(returnsTwice));
+    job.isReentered = fn.nodesWith(Trait.Call).some(returnsTwice);
     job.grows = lowerGrowth(module, fn, own);
     job.entry = lowerCalls(module, fn, own);
   },

@@ -6,6 +6,7 @@ import { type Node, probe } from "../../ir/core/module.js";
 import { ANY_ARITY, ARITIES, hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
 import { i1, i32, i64, Kind, Space, type Type, voidType } from "../../ir/core/types.js";
 import { FloatCondition, VARIANT_NAMES } from "../../ir/core/variants.js";
+import { repeated, tabulate } from "../../ir/support/lists.js";
 import type { Claim, Machine } from "./legality.js";
 
 /** `fcmp true` and `fcmp false` are constants, and need no rule. */
@@ -32,12 +33,12 @@ export function probesOf({ op, type, from }: Claim, legality: Machine): Node[] {
   if (op === Op.Load || op === Op.Store) return accessProbes(op, type, legality);
   if (op === Op.Select) return [probe(op, type, [i1, type, type])];
   if (type.kind !== Kind.Vector && (op === Op.Aggregate || op === Op.ExtractElement)) return [probe(Op.Undef, type)];
-  if (op === Op.Aggregate) return [probe(op, type, new Array(type.length).fill(type.element))];
+  if (op === Op.Aggregate) return [probe(op, type, repeated(type.element, type.length))];
   if (op === Op.ExtractElement) {
-    return Array.from({ length: type.length }, (_, lane) => probe(op, type.element, [type, constant(i32, lane)]));
+    return tabulate(type.length, (lane) => probe(op, type.element, [type, constant(i32, lane)]));
   }
   const arity = ARITIES[op] === ANY_ARITY ? 2 : ARITIES[op];
-  const operands = type.kind === Kind.Struct ? [...type.fields, ...type.fields] : new Array(arity).fill(type);
+  const operands = type.kind === Kind.Struct ? [...type.fields, ...type.fields] : repeated(type, arity);
   const details = (VARIANT_NAMES[op] ?? [""]).map((_, imm) => imm).filter((imm) => !ignoresOperands(op, imm));
   return details.map((imm) => probe(op, TYPINGS[op] === Typing.Test ? i1 : type, operands, imm));
 }

@@ -3,6 +3,7 @@
 import type { Node } from "../../ir/core/module.js";
 import { hasTrait, OP_COUNT, OPS, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
 import { i1, intType, Kind, structType, type Type } from "../../ir/core/types.js";
+import { repeated } from "../../ir/support/lists.js";
 import { memoized } from "../../ir/support/memo.js";
 import { ignoresOperands } from "./claims.js";
 import type { Legality } from "./legality.js";
@@ -86,7 +87,7 @@ export class Coverage {
   tuple(op: Op, field: Type, length: number): Type | undefined {
     const key = `${op} ${field.id} ${length}`;
     if (!this.tuples.has(key)) {
-      const type = length > 1 && this.isRegister(field) ? structType(new Array<Type>(length).fill(field)) : undefined;
+      const type = length > 1 && this.isRegister(field) ? structType(repeated(field, length)) : undefined;
       this.tuples.set(key, type && this.legality.covers({ op, type }) ? type : undefined);
     }
     return this.tuples.get(key);

@@ -6,7 +6,7 @@ import { removeDeadCode } from "../../ir/analysis/uses.js";
 import { alignmentOf } from "../../ir/core/access.js";
 import { alignAt, type DataLayout } from "../../ir/core/layout.js";
 import type { Func, Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag, Op, Trait } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 
@@ -21,13 +21,8 @@ function isLargeLoad(layout: DataLayout, node: Node): boolean {
   return node.op === Op.Load && isLarge(layout, node.type) && isPlainAccess(node);
 }
 
-function hasLargeLoad({ blocks }: Func, layout: DataLayout): boolean {
-  for (const { nodes } of blocks) for (let n = 0; n < nodes.length; n++) if (isLargeLoad(layout, nodes[n])) return true;
-  return false;
-}
-
 export function mergeLargeCopies(fn: Func, layout: DataLayout): void {
-  if (!hasLargeLoad(fn, layout)) return;
+  if (!fn.nodesWith(Trait.Access).some((node) => isLargeLoad(layout, node))) return;
   const emit = new Emitter(fn);
   // The large loads since the last effect, which a terminator is too.
   const fresh = new Set<Node>();

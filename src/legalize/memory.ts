@@ -7,6 +7,7 @@ import { alignAt } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { i8, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/core/types.js";
+import { repeated } from "../../ir/support/lists.js";
 import { isLarge } from "./large-copies.js";
 import { composite, type Lowering } from "./lowering.js";
 import {
@@ -250,7 +251,7 @@ function simplerForm(emit: Lowering, op: Op, type: Type, align: number): Form {
     return {
       types,
       split: (value) => regroup(emit, lanesOf(emit, value), types),
-      join: (pieces) => fromLanes(emit, type, regroup(emit, pieces, new Array<Type>(length).fill(element))),
+      join: (pieces) => fromLanes(emit, type, regroup(emit, pieces, repeated(element, length))),
     };
   }
   const piece = target.pieceOf(type);
@@ -263,7 +264,7 @@ function simplerForm(emit: Lowering, op: Op, type: Type, align: number): Form {
   if (isNarrow && !target.tuple(op, element, Math.min(length, (align * 8) / element.bits))) {
     return as(vectorType(i32, bits / 32));
   }
-  const types = new Array<Type>(length).fill(element);
+  const types = repeated(element, length);
   return { types, split: (value) => lanesOf(emit, value), join: (lanes) => fromLanes(emit, type, lanes) };
 }
 

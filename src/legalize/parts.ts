@@ -9,7 +9,7 @@ import { alignAt } from "../../ir/core/layout.js";
 import { makeNode, type Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { arrayType, intType, Kind, type Type } from "../../ir/core/types.js";
-import { mapList } from "../../ir/support/lists.js";
+import { mapList, repeated } from "../../ir/support/lists.js";
 import { COMPOSITE, composite, type Lowering } from "./lowering.js";
 
 const FAN_OUT = 16;
@@ -54,7 +54,6 @@ export function membersPerPart(type: Type): number {
 
 export function partTypes(emit: Lowering, type: Type): readonly Type[] {
   const { target } = emit;
-  const repeated = (part: Type, count: number) => new Array<Type>(count).fill(part);
   switch (type.kind) {
     case Kind.Pointer:
       return [pointerRegister(emit, type.space)];

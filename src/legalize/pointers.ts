@@ -1,7 +1,7 @@
 // Pointers. Each is a composite of the integer that holds it, so its users still know its address space.
 
 import { alignmentOf, withSpace } from "../../ir/core/access.js";
-import { constant, constantNode, isSmall, sameValue, unsignedValue } from "../../ir/core/constants.js";
+import { constant, constantNode, isSmall, isValue, sameValue, unsignedValue } from "../../ir/core/constants.js";
 import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
 import { makeNode, type Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
@@ -88,6 +88,7 @@ export function elementAddress(emit: Lowering, node: Node): Node {
 }
 
 function plus(emit: Lowering, address: Node, offset: Node): Node {
+  if (isValue(offset, 0)) return address;
   const sum = address.imm + offset.imm;
   if (address.op !== Op.Global || !isSmall(offset) || (sum | 0) !== sum) return emit.binary(Op.Add, address, offset);
   const moved = constantNode(Op.Global, address.type, [], address.aux);

@@ -5,10 +5,11 @@ import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32 } from "../../ir/core/types.js";
 import { IntCondition, isSignedCondition } from "../../ir/core/variants.js";
+import { repeated } from "../../ir/support/lists.js";
 import type { Expansion, Lowering } from "./lowering.js";
 import { fromWords, wordsOf } from "./widths.js";
 
-const zeros = (like: Node, count: number) => new Array<Node>(count).fill(constant(like.type, 0));
+const zeros = (like: Node, count: number) => repeated(constant(like.type, 0), count);
 
 /** An expansion from the operands' words to the result's. */
 function onWords(compute: (emit: Lowering, op: Op, a: Node[], b: Node[]) => Node[]): Expansion {

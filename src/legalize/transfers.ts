@@ -7,6 +7,7 @@ import type { Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { i8, i32, intType, ptr, Space, type Type, vectorType } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
+import { repeated } from "../../ir/support/lists.js";
 import { choose, count } from "./control.js";
 import type { Lowering } from "./lowering.js";
 import { isTargetSpace, MAX_SPREAD_BYTES, partOf, pointerRegister } from "./parts.js";
@@ -27,7 +28,7 @@ export function transferBytes(emit: Lowering, { op, args: [to, from, length], ac
   const read = (size: number, offset: Node | number, align: number): Node => {
     const type = unitType(size);
     if (!word) return emit.load(type, emit.offset(from, offset, Flag.InBounds), align, volatile);
-    if (size > 4) return fromLanes(emit, type, new Array<Node>(type.length).fill(word));
+    if (size > 4) return fromLanes(emit, type, repeated(word, type.length));
     return type === i8 ? from : emit.resize(word, type);
   };
   const write = (value: Node, offset: Node | number, align: number) =>

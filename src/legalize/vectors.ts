@@ -6,7 +6,7 @@ import { CONSTANT, type Node } from "../../ir/core/module.js";
 import { Flag, Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, structType, type Type } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
-import { mapList } from "../../ir/support/lists.js";
+import { mapList, repeated, tabulate } from "../../ir/support/lists.js";
 import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf, refuseType } from "./parts.js";
 import { regroup } from "./widths.js";
@@ -74,7 +74,7 @@ export function lanewise(emit: Lowering, node: Node): Node {
       : emit.make(op, result, operands, node.imm, node.flags);
   const each = (result: Type, count: number, cut: (emit: Lowering, vector: Node) => Node[]) => {
     const operands = mapList(args, (arg) => (arg.type.kind === Kind.Vector ? cut(emit, arg) : undefined));
-    return Array.from({ length: count }, (_, index) =>
+    return tabulate(count, (index) =>
       again(
         result,
         mapList(args, (arg, position) => operands[position]?.[index] ?? arg),
@@ -181,7 +181,7 @@ export function bitCast(emit: Lowering, node: Node): Node {
   }
   const piece = isWhole(type) ? type : target.pieceOf(type);
   const sources = piecesOf(emit, value).map((each) => emit.bitsOf(each));
-  const pieces = regroup(emit, sources, new Array<Type>(type.bits / piece.bits).fill(intType(piece.bits)));
+  const pieces = regroup(emit, sources, repeated(intType(piece.bits), type.bits / piece.bits));
   return fromPieces(
     type,
     pieces.map((bits) => emit.fromBits(bits, piece)),

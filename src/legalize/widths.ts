@@ -6,7 +6,7 @@ import { Op } from "../../ir/core/ops.js";
 import { i1, intType, type Type } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import { activeBits, significantBits } from "../../ir/passes/known-bits.js";
-import { mapList } from "../../ir/support/lists.js";
+import { mapList, repeated } from "../../ir/support/lists.js";
 import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf } from "./parts.js";
 
@@ -31,7 +31,7 @@ export function resize(emit: Lowering, node: Node): Node {
     const count = type.bits / word.bits;
     if (count < words.length) return composite(type, words.slice(0, count));
     const fill = op === Op.SExt ? emit.binary(Op.AShr, words[words.length - 1], word.bits - 1) : constant(word, 0);
-    return composite(type, [...words, ...new Array<Node>(count - words.length).fill(fill)]);
+    return composite(type, [...words, ...repeated(fill, count - words.length)]);
   }
   if (value.type.bits > word.bits) return emit.resize(partOf(emit, value, 0), type);
   if (value.type === i1) return emit.select(value, constant(type, op === Op.SExt ? -1 : 1), constant(type, 0));

@@ -286,6 +286,14 @@ export class MachineFunction {
   }
 }
 
+/** Marks the registers among an instruction's operands from the `first` on. */
+export function markRegisters(fn: MachineFunction, instr: Instr, first: number, marks: Uint8Array): void {
+  for (let i = fn.operandCount(instr) - 1; i >= first; i--) {
+    const operand = fn.operand(instr, i);
+    if (isRegister(operand)) marks[operand] = 1;
+  }
+}
+
 /** The register that a node's own value goes to. */
 export const registerOf = (node: Node) => node.id as Register;
 

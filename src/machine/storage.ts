@@ -9,6 +9,7 @@ export function enlarged(words: Int32Array, length: number): Int32Array {
   return larger;
 }
 
+const UNUSED: Int32Array = new Int32Array(0);
 const spares: Int32Array[] = [];
 
 /** Of any length, and holding anything. */
@@ -22,8 +23,13 @@ export function returnWords(words: Int32Array): void {
 /** A list of integers that grows at its end. */
 export class IntList {
   /** Longer than the list, and replaced as that grows. */
-  items = borrowWords();
+  items = UNUSED;
   length = 0;
+
+  constructor() {
+    // V8 takes a field that is set only once for a constant, and would drop all the code that reads one when it first grew.
+    this.items = borrowWords();
+  }
 
   /** Gives its index. */
   push(item: number): number {

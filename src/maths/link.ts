@@ -12,7 +12,7 @@ import {
   probe,
   type Variable,
 } from "../../ir/core/module.js";
-import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
+import { OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
 import { f32, i32, isShortFloat, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { once } from "../../ir/support/memo.js";
@@ -27,8 +27,7 @@ export function linkMaths(module: Module, rewriterFor: (fn: Func) => Rewriter): 
     const rewriter = rewriterFor(fn);
     const emit = new Emitter(fn);
     const visit = (node: Node) => {
-      if (!hasTrait(node.op, Trait.Maths) || node.type.scalar.kind !== Kind.Float || rewriter.hasRuleFor(node))
-        return node;
+      if (node.type.scalar.kind !== Kind.Float || rewriter.hasRuleFor(node)) return node;
       library ??= new Library(module);
       return lowerLanes(emit, library, rewriter, node);
     };

@@ -2,7 +2,8 @@
 
 import { mapList, withItem } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
-import { NONE, type References, StepKind } from "./references.js";
+import { IntList } from "../machine/storage.js";
+import { EMPTY, NONE, type References, StepKind } from "./references.js";
 
 /** Time and memory go with the sum, over the blocks, of the values that live into each. */
 const MAX_LIVE_INS = 10_000_000;
@@ -23,7 +24,7 @@ export class Liveness {
     private readonly refuse: (cause: string) => never,
   ) {
     const { sections, valueCount, referenceCount } = references;
-    this.liveIn = mapList(sections, () => []);
+    this.liveIn = mapList(sections, () => EMPTY);
     this.isLast = byteTable(referenceCount);
     this.start = intTable(valueCount, NONE);
     this.end = intTable(valueCount);
@@ -40,12 +41,13 @@ export class Liveness {
     const { start, end, liveIn } = this;
     // For each value, a list of the blocks that read it before they set it, and the complements of other blocks that set it.
     const first = intTable(valueCount);
-    const next = [0];
-    const blocks = [0];
+    const notes = new IntList();
+    notes.length = 2;
     const note = (value: number, block: number) => {
-      if (first[value] !== 0 && blocks[first[value]] === block) return;
-      next.push(first[value]);
-      first[value] = blocks.push(block) - 1;
+      if (first[value] !== 0 && notes.items[first[value]] === block) return;
+      const entry = notes.push(block);
+      notes.push(first[value]);
+      first[value] = entry;
     };
     for (let block = 0; block < sections.length; block++) {
       const section = sections[block];
@@ -86,9 +88,10 @@ export class Liveness {
     for (let value = 0; value < valueCount; value++) {
       if (first[value] === 0) continue;
       if (setIn[value] !== NONE) sets[setIn[value]] = value;
-      for (let entry = first[value]; entry !== 0; entry = next[entry]) {
-        if (blocks[entry] < 0) sets[~blocks[entry]] = value;
-        else work.push(blocks[entry]);
+      for (let entry = first[value]; entry !== 0; entry = notes.items[entry + 1]) {
+        const block = notes.items[entry];
+        if (block < 0) sets[~block] = value;
+        else work.push(block);
       }
       while (work.length > 0) {
         const block = work.pop() as number;
@@ -106,6 +109,7 @@ export class Liveness {
         }
       }
     }
+    notes.release();
   }
 
   /** Gives the block's pressure. */

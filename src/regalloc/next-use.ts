@@ -2,6 +2,7 @@
 
 import { intTable } from "../../ir/support/tables.js";
 import type { References } from "./references.js";
+import { NONE } from "./references.js";
 
 /** Later than any step. */
 export const NEVER = 2 ** 29;
@@ -22,8 +23,8 @@ export class NextUses {
   /** The steps that read each value, in order, from its place in `firstUse` to the next value's. */
   private readonly uses: Int32Array;
   private readonly firstUse: Int32Array;
-  /** By value: where in `uses` the last search ended, since the next mostly ends there too. */
-  private readonly cursors: Int32Array;
+  /** By value: its next use, as of the last time that `distance` was asked. The steps that it is asked at only rise. */
+  private readonly ahead: Int32Array;
   /** By step, the first and the last step of the innermost loop round it, or of the function. */
   private readonly loopStart: Int32Array;
   private readonly loopEnd: Int32Array;
@@ -35,10 +36,11 @@ export class NextUses {
     for (let value = 0; value < valueCount; value++) firstUse[value + 1] += firstUse[value];
     this.firstUse = firstUse;
     this.uses = intTable(firstUse[valueCount]);
-    this.cursors = firstUse.slice();
+    const cursors = firstUse.slice();
     eachUse(references, (value, step) => {
-      this.uses[this.cursors[value]++] = step;
+      this.uses[cursors[value]++] = step;
     });
+    this.ahead = intTable(valueCount, NONE);
     this.loopStart = intTable(stepCount);
     this.loopEnd = intTable(stepCount);
     const loops = [[stepCount, stepCount]];
@@ -53,28 +55,24 @@ export class NextUses {
 
   /** The step of the first use from `step` on, as the blocks are ordered; NEVER if there is none. */
   from(value: number, step: number): number {
-    const { uses, cursors } = this;
-    const first = this.firstUse[value];
+    const { uses } = this;
     const end = this.firstUse[value + 1];
-    let low = cursors[value];
-    if ((low < end && uses[low] < step) || (low > first && uses[low - 1] >= step)) {
-      low = first;
-      for (let high = end; low < high; ) {
-        const middle = (low + high) >> 1;
-        if (uses[middle] < step) low = middle + 1;
-        else high = middle;
-      }
-      cursors[value] = low;
+    let low = this.firstUse[value];
+    for (let high = end; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (uses[middle] < step) low = middle + 1;
+      else high = middle;
     }
     return low < end ? uses[low] : NEVER;
   }
 
   /** In steps. The loop's next turn comes before whatever follows the loop. */
   distance(value: number, step: number): number {
-    const start = this.loopStart[step];
+    const { ahead } = this;
     const end = this.loopEnd[step];
-    const ahead = this.from(value, step);
-    if (ahead < end) return ahead - step;
+    if (ahead[value] < step) ahead[value] = this.from(value, step);
+    if (ahead[value] < end) return ahead[value] - step;
+    const start = this.loopStart[step];
     return Math.min(this.from(value, start) - start + end - step, this.loopStart.length * 2);
   }
 }

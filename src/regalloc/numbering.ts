@@ -14,15 +14,28 @@ import {
   CONTINUED,
   detailOf,
   type Edge,
+  EMPTY,
   type Foreign,
   NONE,
   operandOf,
   type References,
   Section,
   StepKind,
+  TIED,
   type Tuple,
   widthOf,
 } from "./references.js";
+
+/** An input that must share a result's register, and the run of the copy that stands for it. */
+interface Tie {
+  readonly input: number;
+  readonly result: number;
+  readonly run: number;
+}
+
+const NO_TIES: Tie[] = EMPTY;
+
+const tieAt = (ties: readonly Tie[], operand: number) => ties.find(({ input }) => input === operand);
 
 export class Numbering {
   private readonly sections: Section[] = [];
@@ -38,8 +51,7 @@ export class Numbering {
   private readonly runs = new IntList();
   /** The copy that is being gathered: a source, its result, and so on. */
   private readonly copies = new IntList();
-  /** The indices of the inputs at hand that are the bank's. */
-  private readonly own = new IntList();
+
   private readonly ties = new Map<number, number>();
   private readonly pins = new Map<number, number>();
   private readonly calls: number[] = [];
@@ -103,7 +115,6 @@ export class Numbering {
 
   /** Nothing may read the references afterwards. */
   release(): void {
-    this.own.release();
     const { copies, runs, indexInTuple, details, values, resultsAt, inputsAt, kinds, instructions } = this;
     for (const list of [copies, runs, indexInTuple, details, values, resultsAt, inputsAt, kinds, instructions])
       list.release();
@@ -139,7 +150,7 @@ export class Numbering {
   private addEdges({ id, phis, preds }: MachineBlock): void {
     const section = this.sections[id];
     for (let index = 0; index < preds.length; index++) {
-      let units: number[] = [];
+      let units: number[] = EMPTY;
       for (let n = 0; n < phis.length; n++) {
         const width = this.widths[phis[n].result];
         for (let i = 0; i < width; i++) units = withItem(units, this.unitOf(phis[n].args[index], i, width === 1));
@@ -156,7 +167,7 @@ export class Numbering {
     const renames = info === COPY || info === EXTRACT || info === REG_SEQUENCE || info === UNDEFINED;
     if (renames && this.ownWidth(this.fn.operand(instr, 0)) > 0) this.addRenaming(instr, info);
     else if (info.pins) this.addPinned(instr, info);
-    else this.addPlain(instr, info);
+    else this.addPlain(instr, info, info.hasTies ? this.copyTied(instr, info) : NO_TIES);
   }
 
   private addPinned(instr: Instr, { id, resultCount, pins }: InstrInfo): void {
@@ -212,55 +223,47 @@ export class Numbering {
     }
   }
 
-  private addPlain(instr: Instr, info: InstrInfo): void {
-    const { fn } = this;
-    const { resultCount } = info;
+  private addPlain(instr: Instr, { resultCount, earlyClobber }: InstrInfo, tied: readonly Tie[]): void {
+    const { fn, values, details } = this;
     const count = fn.operandCount(instr);
-    const tied = info.hasTies ? this.copyTied(instr, info) : undefined;
-    const { own } = this;
-    own.length = 0;
+    let inputsAt = values.length;
     for (let i = resultCount; i < count; i++) {
-      const width = this.ownWidth(fn.operand(instr, i));
-      if (tied?.has(i)) own.push(i);
-      else if (width > 0) {
-        own.push(i);
-        if (width > 1) this.formTuple(fn.operand(instr, i) as Register);
-      }
+      const tie = tied.length > 0 ? tieAt(tied, i) : undefined;
+      const register = fn.operand(instr, tie ? tie.result : i) as Register;
+      const width = this.ownWidth(register);
+      if (width === 0) continue;
+      if (width > 1 && !tie && this.formTuple(register)) {
+        // Its copies are a step of their own, which must come first.
+        values.length = details.length = inputsAt;
+        this.addCopies(NONE);
+        inputsAt = values.length;
+        i = resultCount - 1;
+      } else this.refer(i, register, tie ? tie.run : this.runFor(register));
     }
-
-    const inputsAt = this.addStep(instr, info.earlyClobber ? StepKind.EarlyClobber : StepKind.Plain);
-    for (let n = 0; n < own.length; n++) {
-      const i = own.items[n];
-      const tie = tied?.get(i);
-      const register = fn.operand(instr, tie ? tie[0] : i) as Register;
-      this.refer(i, register, tie ? tie[1] : this.runFor(register));
-    }
-    this.resultsAt.push(this.values.length);
+    this.addStep(instr, earlyClobber ? StepKind.EarlyClobber : StepKind.Plain, inputsAt);
+    this.resultsAt.push(values.length);
     for (let i = 0; i < resultCount; i++) {
       const register = fn.operand(instr, i) as Register;
       if (this.ownWidth(register) === 0) continue;
-      if (tied) for (const [input, [result]] of tied) if (result === i) this.tie(input, inputsAt);
+      const at = values.length;
       this.define(register, 0);
       this.refer(i, register, this.runOf[register]);
+      for (let n = 0; n < tied.length; n++) if (tied[n].result === i) this.tie(at, tied[n].input, inputsAt);
     }
   }
 
   /** The instruction overwrites a copy of each tied input, which costs nothing if the original dies here. */
-  private copyTied(
-    instr: Instr,
-    { operands, resultCount }: InstrInfo,
-  ): Map<number, [result: number, run: number]> | undefined {
+  private copyTied(instr: Instr, { operands, resultCount }: InstrInfo): readonly Tie[] {
     const { fn, runs } = this;
-    let tied: Map<number, [number, number]> | undefined;
+    let tied: Tie[] = NO_TIES;
     for (let i = resultCount, at = i; i < operands.length; at += operands[i++].width) {
       const { tiedTo } = operands[i];
       const width = tiedTo === undefined ? 0 : this.ownWidth(fn.operand(instr, tiedTo));
       if (tiedTo === undefined || width === 0) continue;
-      tied ??= new Map();
-      tied.set(at, [tiedTo, runs.length]);
-      const to: number[] = [];
+      tied = withItem(tied, { input: at, result: tiedTo, run: runs.length });
+      let to: number[] = EMPTY;
       for (let unit = 0; unit < width; unit++) {
-        to.push(this.copy(this.unitOf(fn.operand(instr, at), unit, width === 1), this.newValue()));
+        to = withItem(to, this.copy(this.unitOf(fn.operand(instr, at), unit, width === 1), this.newValue()));
         runs.push(to[unit]);
       }
       this.addCopies(NONE);
@@ -269,31 +272,33 @@ export class Numbering {
     return tied;
   }
 
-  /** Ties the next reference to that of an operand, which is looked for from `first` on. */
-  private tie(operand: number, first: number): void {
+  /** Ties a result's reference to that of an operand, which is looked for from `first` on. */
+  private tie(result: number, operand: number, first: number): void {
     const { items } = this.details;
     let at = first;
     while (widthOf(items[at]) === 0 || operandOf(items[at]) !== operand) at++;
-    this.ties.set(this.values.length, at);
+    this.ties.set(result, at);
+    items[result] |= TIED;
   }
 
-  private formTuple(register: Register): void {
+  /** Says whether it has gathered any copies for that. */
+  private formTuple(register: Register): boolean {
     const { runs, tupleOf } = this;
     const shape = this.shapeOf(register);
     const run = this.runFor(register);
-    if (this.isTuple(run, shape)) return;
-    let values: number[] = [];
+    if (this.isTuple(run, shape)) return false;
+    let values: number[] = EMPTY;
     for (let i = 0; i < shape.width; i++) {
       const value = runs.items[run + i];
       const isTaken = tupleOf[value] !== undefined || values.includes(value);
       values = withItem(values, isTaken ? this.copy(value, this.newValue()) : value);
     }
     this.bind(values, shape);
-    if (this.copies.length === 0) return;
-    this.addCopies(NONE);
+    if (this.copies.length === 0) return false;
     if (run < this.firstRunOfBlock) this.borrowed.push(run, register);
     this.runOf[register] = runs.length;
-    for (const value of values) runs.push(value);
+    for (let i = 0; i < values.length; i++) runs.push(values[i]);
+    return true;
   }
 
   /** A whole tuple, or a part such that any two parts are nested or apart. */
@@ -333,12 +338,10 @@ export class Numbering {
     this.copies.length = 0;
   }
 
-  /** Gives where its references start. */
-  private addStep(instr: number, kind: StepKind): number {
+  private addStep(instr: number, kind: StepKind, inputsAt = this.values.length): void {
     this.instructions.push(instr);
     this.kinds.push(kind);
-    this.inputsAt.push(this.values.length);
-    return this.values.length;
+    this.inputsAt.push(inputsAt);
   }
 
   private refer(operand: number, register: Register, run: number): void {

@@ -47,13 +47,16 @@ export class Copier {
   }
 
   append(out: Instr[], moves: readonly Move[], origin?: Origin): void {
-    const { size } = this.bank;
     this.out = out;
     this.origin = origin;
-    if (moves.length === 1 && moves[0].to < size) {
-      this.load(moves[0].to, moves[0].from);
-      return;
-    }
+    if (moves.length !== 1) this.moveAll(moves);
+    else if (moves[0].to < this.bank.size) this.load(moves[0].to, moves[0].from);
+    else if (this.isUnit(moves[0].from)) this.store(moves[0].to, moves[0].from);
+    else this.moveAll(moves);
+  }
+
+  private moveAll(moves: readonly Move[]): void {
+    const { size } = this.bank;
     if (moves.some(({ to }) => to >= size)) this.fillSlots(moves);
     this.permute(moves.filter(({ to, from }) => to < size && this.isUnit(from)));
     for (const { to, from } of moves) if (to < size && !this.isUnit(from)) this.load(to, from);

@@ -7,17 +7,20 @@ import type { Bank, Shape } from "./bank.js";
 import { findCrossings } from "./crossings.js";
 import type { Liveness } from "./liveness.js";
 import { Preferences } from "./preferences.js";
-import { classOf, type Edge, NONE, type References, StepKind, widthOf } from "./references.js";
+import { classOf, type Edge, NONE, type References, StepKind, TIED, widthOf } from "./references.js";
 import { RegisterFile } from "./register-file.js";
 
 /** How far ahead, in steps, reloads are looked for. */
 const LOOKAHEAD = 128;
 
+/** Wider than any tuple. */
+const ANY_WIDTH = 64;
+
 export class Placement {
   /** By reference; NONE for the result of a copy that nothing wants. */
   readonly units: Int32Array;
   /** The parallel copies that go before steps, or after them, in order, as `takeMoves` gives them. */
-  readonly shuffles: { readonly step: number; readonly moves: readonly number[]; readonly isAfter?: boolean }[] = [];
+  readonly shuffles: { readonly step: number; readonly moves: readonly number[]; readonly isAfter: boolean }[] = [];
   /** By block: the units of its live values, then of its phis. NONE is memory. */
   readonly entries: number[][] = [];
   /** By edge: the same as it is taken, with the phis' arguments. */
@@ -63,7 +66,7 @@ export class Placement {
   }
 
   private enter(block: number): void {
-    const { file, bank, preferences, references, liveness } = this;
+    const { file, bank, references, liveness } = this;
     const { start, phis, incoming } = references.sections[block];
     const live = liveness.liveIn[block];
     file.now = start;
@@ -75,31 +78,39 @@ export class Placement {
     } else {
       for (const { value, place } of references.inputs) if (live.includes(value)) file.put(value, place);
     }
-    // What must be reloaded on some way here may as well wait for its use.
-    for (const { id, from } of bank.sheltersEarly ? incoming : []) {
-      for (let i = 0; from < block && i < live.length; i++) if (this.departures[id][i] === NONE) file.release(live[i]);
+    let latch = NONE;
+    for (const { id, from } of incoming) {
+      latch = Math.max(latch, from);
+      if (!bank.sheltersEarly || from >= block) continue;
+      // What must be reloaded on some way here may as well wait for its use.
+      for (let i = 0; i < live.length; i++) if (this.departures[id][i] === NONE) file.release(live[i]);
     }
-    const latch = incoming.reduce((last, { from }) => Math.max(last, from), NONE);
     if (latch >= block) this.readyForLoop(block, latch);
-    // Those that have a preference go first, or the others might take their units.
-    for (const isChoosy of places && phis.length > 0 ? [true, false] : []) {
-      for (let i = 0; i < phis.length; i++) {
-        const phi = phis[i];
-        if (liveness.end[phi] === 0 || file.place[phi] !== NONE) continue;
-        const handy = (places as number[])[live.length + i];
-        let unit = preferences.choose(phi, handy, isChoosy ? Infinity : 1);
-        if (this.wantsShelter(phi) && !bank.preserved?.[unit]) {
-          if (isChoosy) continue;
-          unit = this.preservedOr(phi, unit);
-        }
-        if (unit === NONE && isChoosy) continue;
-        if (unit === NONE) unit = file.findUnit(phi, true, true);
-        if (unit === NONE) file.spill(phi);
-        else this.settle(phi, unit);
-      }
+    if (places && phis.length > 0) {
+      // Those that have a preference go first, or the others might take their units.
+      this.placePhis(phis, places, live.length, true);
+      this.placePhis(phis, places, live.length, false);
     }
     file.takeMoves();
     this.entries.push(this.placesOf(live, phis));
+  }
+
+  /** Their arguments' units are in `places`, from `first` on. */
+  private placePhis(phis: readonly number[], places: readonly number[], first: number, isChoosy: boolean): void {
+    const { file } = this;
+    for (let i = 0; i < phis.length; i++) {
+      const phi = phis[i];
+      if (this.liveness.end[phi] === 0 || file.place[phi] !== NONE) continue;
+      let unit = this.preferences.choose(phi, places[first + i], isChoosy ? ANY_WIDTH : 1);
+      if (this.wantsShelter(phi) && !this.bank.preserved?.[unit]) {
+        if (isChoosy) continue;
+        unit = this.preservedOr(phi, unit);
+      }
+      if (unit === NONE && isChoosy) continue;
+      if (unit === NONE) unit = file.findUnit(phi, true, true);
+      if (unit === NONE) file.spill(phi);
+      else this.settle(phi, unit);
+    }
   }
 
   /** The edge that is to need no copies: one that has no room for them if possible, and else the latest. */
@@ -157,8 +168,17 @@ export class Placement {
     const results = resultsAt[step];
     const end = inputsAt[step + 1];
     file.now = step;
-    this.fetchInputs(inputs, results);
-    this.recordMoves(step);
+    let isReady = true;
+    for (let at = inputs; at < results; at++) {
+      const value = values[at];
+      if (value < 0) continue;
+      file.needed[value] = step;
+      if (place[value] === NONE || this.widthAt(at) > 1) isReady = false;
+    }
+    if (!isReady) {
+      this.fetchInputs(inputs, results);
+      this.recordMoves(step);
+    }
 
     for (let at = inputs; at < results; at++) {
       if (values[at] < 0) continue;
@@ -177,7 +197,9 @@ export class Placement {
       if (this.widthAt(at) === 1) handy = unit;
     }
 
+    if (results === end) return;
     if (kinds[step] === StepKind.Copy) this.placeCopies(inputs, results, end);
+    else if (end === results + 1 && !this.isTied(results)) this.placeSingle(results, handy);
     else this.placeResults(results, end, handy);
     if (kinds[step] !== StepKind.Copy && this.bank.isSlow?.(this.references.instructions[step] as Instr))
       for (let at = results; at < end; at++) file.inFlight[values[at]] = 1;
@@ -211,7 +233,7 @@ export class Placement {
       const isChanged = kinds[step] === StepKind.Call ? !bank.preserved?.[unit] : own.includes(unit);
       if (isChanged && file.holder[unit] >= 0) file.shelter(file.holder[unit]);
     }
-    this.shuffles.push({ step, moves: moves.concat(file.takeMoves() ?? []) });
+    this.shuffles.push({ step, moves: moves.concat(file.takeMoves() ?? []), isAfter: false });
     for (let at = results; at < end; at++) if (!isLast[at]) this.settle(values[at], units[at]);
     if (this.crosses) this.shelterAfter(step, [...values.subarray(results, end)]);
   }
@@ -267,10 +289,7 @@ export class Placement {
     let widest = 1;
     let waits = false;
     for (let at = start; at < end; at++) {
-      if (values[at] >= 0) {
-        file.needed[values[at]] = file.now;
-        waits ||= this.isInMemory(values[at]);
-      }
+      waits ||= values[at] >= 0 && this.isInMemory(values[at]);
       widest = Math.max(widest, this.widthAt(at));
     }
     // The widest go first, since one operand may be a part of another.
@@ -285,7 +304,7 @@ export class Placement {
     for (let at = start; at < end; at++) {
       const value = values[at];
       if (value < 0 || file.place[value] !== NONE) continue;
-      const unit = this.preferences.choose(value, NONE, Infinity);
+      const unit = this.preferences.choose(value, NONE, ANY_WIDTH);
       file.reload(value, unit === NONE ? file.findUnit(value, false, false) : unit);
     }
     if (waits) this.reloadAhead();
@@ -325,18 +344,17 @@ export class Placement {
   /** `handy` is the unit of the last input that dies, which an instruction may have a shorter form for. */
   private placeResults(start: number, end: number, handy: number): void {
     const { ties } = this.references;
-    const hasTies = ties.size > 0;
-    for (let at = start; hasTies && at < end; at++) {
-      const input = ties.get(at);
-      if (input !== undefined) this.placeRun(at, this.units[input], this.widthAt(at));
-    }
+    for (let at = start; at < end; at++)
+      if (this.isTied(at)) this.placeRun(at, this.units[ties.get(at) as number], this.widthAt(at));
     for (let at = start; at < end; at++) {
       const width = this.widthAt(at);
-      if (width > 1 && !(hasTies && ties.has(at))) this.placeRun(at, this.chooseWindow(at, this.shapeAt(at)), width);
+      if (width > 1 && !this.isTied(at)) this.placeRun(at, this.chooseWindow(at, this.shapeAt(at)), width);
     }
-    for (let at = start; at < end; at++) {
-      if (this.widthAt(at) === 1 && !(hasTies && ties.has(at))) this.placeSingle(at, handy);
-    }
+    for (let at = start; at < end; at++) if (this.widthAt(at) === 1 && !this.isTied(at)) this.placeSingle(at, handy);
+  }
+
+  private isTied(at: number): boolean {
+    return (this.references.details[at] & TIED) !== 0;
   }
 
   private chooseWindow(at: number, shape: Shape): number {
@@ -378,7 +396,7 @@ export class Placement {
 
   private recordMoves(step: number): boolean {
     const moves = this.file.takeMoves();
-    if (moves !== undefined) this.shuffles.push({ step, moves });
+    if (moves !== undefined) this.shuffles.push({ step, moves, isAfter: false });
     return moves !== undefined;
   }
 

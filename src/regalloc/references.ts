@@ -23,15 +23,18 @@ export interface Edge {
   readonly args: readonly number[];
 }
 
+/** For the many lists that stay empty. `withItem` gives another in its place. */
+export const EMPTY: never[] = [];
+
 export class Section {
   /** Its steps. The first has no instruction, and stands for the phis. */
   start = 0;
   exits = 0;
   end = 0;
-  phis: number[] = [];
+  phis: number[] = EMPTY;
   /** Parallel to the block's predecessors. */
-  incoming: Edge[] = [];
-  outgoing: Edge[] = [];
+  incoming: Edge[] = EMPTY;
+  outgoing: Edge[] = EMPTY;
 }
 
 export enum StepKind {
@@ -81,7 +84,9 @@ export interface References {
 export const CONTINUED = 0;
 
 export const detailOf = (operand: number, registerClass: number, width: number): number =>
-  (operand << 16) | (registerClass << 6) | width;
-export const operandOf = (detail: number): number => detail >>> 16;
+  (operand << 17) | (registerClass << 6) | width;
+/** A result's detail has it if `ties` has that reference. */
+export const TIED = 1 << 16;
+export const operandOf = (detail: number): number => detail >>> 17;
 export const classOf = (detail: number): number => (detail >> 6) & 1023;
 export const widthOf = (detail: number): number => detail & 63;

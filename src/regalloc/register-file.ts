@@ -40,6 +40,8 @@ export class RegisterFile {
   readonly inFlight: Uint8Array;
   /** Each value that has moved since `takeMoves`, with where it was. */
   private readonly moved = new Map<number, number>();
+  /** No unit below it is free. */
+  private firstFree = 0;
   private knownUses: NextUses | undefined = undefined;
 
   constructor(
@@ -77,8 +79,10 @@ export class RegisterFile {
 
   release(value: number): void {
     const unit = this.place[value];
-    if (unit !== NONE) this.holder[unit] = FREE;
+    if (unit === NONE) return;
+    this.holder[unit] = FREE;
     this.place[value] = NONE;
+    if (unit < this.firstFree) this.firstFree = unit;
   }
 
   clear(): void {
@@ -106,7 +110,8 @@ export class RegisterFile {
   findUnit(value: number, forResult: boolean, maySpill: boolean): number {
     let claimed = NONE;
     const { holder, limit } = this;
-    for (let unit = 0; unit < holder.length && (unit < limit || claimed === NONE); unit++) {
+    while (this.firstFree < holder.length && holder[this.firstFree] !== FREE) this.firstFree++;
+    for (let unit = this.firstFree; unit < holder.length && (unit < limit || claimed === NONE); unit++) {
       if (holder[unit] !== FREE || !this.isFree(unit, forResult)) continue;
       if (!this.isClaimed(unit, value)) return unit;
       if (claimed === NONE) claimed = unit;
@@ -196,7 +201,10 @@ export class RegisterFile {
 
   /** What has moved since it was last asked, as one parallel copy: a value, where it goes, where it was, and so on. */
   takeMoves(): number[] | undefined {
-    if (this.moved.size === 0) return undefined;
+    return this.moved.size === 0 ? undefined : this.listMoves();
+  }
+
+  private listMoves(): number[] {
     const moves: number[] = [];
     for (const [value, from] of this.moved) {
       const to = this.place[value];
@@ -214,16 +222,17 @@ export class RegisterFile {
   /** Gives the unit that it frees, or NONE if `rival` is wanted later than any. */
   private spillFurthest(rival: number): number {
     const { holder, now, nextUses } = this;
-    const { isConstant, isSpilled } = this;
+    const { isConstant, isSpilled, locked, needed, inFlight } = this;
     let best = NONE;
     let furthest = rival === NONE ? -1 : nextUses.distance(rival, now);
     for (let unit = 0; unit < holder.length; unit++) {
       const value = holder[unit];
-      if (value < 0 || this.locked[unit] === now || this.needed[value] === now) continue;
+      if (value < 0 || locked[unit] === now || needed[value] === now) continue;
       // One that is in memory already costs no store, and a constant no load either.
       let distance = nextUses.distance(value, now) * (isConstant[value] ? 4 : 1 + isSpilled[value]);
+      if (distance <= furthest) continue;
       // One that is on its way would have to be waited for.
-      if (this.inFlight[value] && now - this.liveness.start[value] < SLOW_STEPS) distance >>= 3;
+      if (inFlight[value] && now - this.liveness.start[value] < SLOW_STEPS) distance >>= 3;
       if (distance <= furthest) continue;
       best = unit;
       furthest = distance;

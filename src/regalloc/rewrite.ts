@@ -9,7 +9,7 @@ import { type Bank, SLOW_STEPS } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { Copier, type Move } from "./parallel-copy.js";
 import type { Placement } from "./placement.js";
-import { classOf, type Edge, NONE, operandOf, type References, StepKind, widthOf } from "./references.js";
+import { classOf, type Edge, EMPTY, NONE, operandOf, type References, StepKind, widthOf } from "./references.js";
 import type { Slots } from "./slots.js";
 
 const ANYTHING = ~0;
@@ -40,7 +40,10 @@ export class Rewriter {
     const last: MachineBlock[] = [];
     for (const block of blocks) {
       ordered.push(block);
-      this.resolveEdges(block, ordered, last);
+      for (const edge of this.references.sections[block.id].outgoing) {
+        const moves = this.movesOn(edge);
+        if (moves.length > 0) this.resolveEdge(block, edge, moves, ordered, last);
+      }
     }
     fn.blocks = ordered.concat(last);
     for (let id = 0; id < fn.blocks.length; id++) fn.blocks[id].id = id;
@@ -48,38 +51,37 @@ export class Rewriter {
   }
 
   private rewriteBlock(block: MachineBlock): void {
-    const { references, fn, bank } = this;
-    const { start, exits, end, phis } = references.sections[block.id];
+    const { start, exits, end, phis } = this.references.sections[block.id];
     const live = this.liveness.liveIn[block.id];
     const entry = this.placement.entries[block.id];
-    if (block.phis.length > 0)
-      block.phis = block.phis.filter(({ result }) => !bank.shapes[fn.classOf(result)] || fn.placeOf(result) !== UNSET);
+    if (block.phis.length > 0) this.dropPhis(block);
     const out: Instr[] = [];
     if (block.id === 0) for (let i = 0; i < live.length; i++) this.store(out, live[i], entry[i]);
     for (let i = 0; i < phis.length; i++) this.store(out, phis[i], entry[live.length + i]);
     this.shuffleAt(out, start, true);
-    for (let step = start + 1; step < exits; step++) {
-      this.rewriteStep(out, step);
-      this.shuffleAt(out, step, true);
-    }
+    for (let step = start + 1; step < exits; step++) this.rewriteStep(out, step);
     if (this.unstored.length > 0) this.catchUp(out, () => true);
     block.body = out;
     if (exits === end) return;
-    block.exits = [];
-    for (let step = exits; step < end; step++) this.rewriteStep(block.exits, step);
+
+    const branches: Instr[] = [];
+    for (let step = exits; step < end; step++) this.rewriteStep(branches, step);
+    block.exits = branches;
+  }
+
+  private dropPhis(block: MachineBlock): void {
+    const { fn, bank } = this;
+    block.phis = block.phis.filter(({ result }) => !bank.shapes[fn.classOf(result)] || fn.placeOf(result) !== UNSET);
   }
 
   private rewriteStep(out: Instr[], step: number): void {
     const { copier, fn } = this;
-    const { values, inputsAt, resultsAt, details, instructions, kinds } = this.references;
+    const { inputsAt, details, instructions, kinds } = this.references;
     const { units, shuffles } = this.placement;
     const end = inputsAt[step + 1];
-    if (this.unstored.length > 0) {
-      const isShuffled = shuffles[this.nextShuffle]?.step === step;
-      const written = units.subarray(resultsAt[step], end);
-      this.catchUp(out, (unit, due) => isShuffled || due <= step || written.includes(unit));
-    }
-    this.shuffleAt(out, step, undefined);
+    const isShuffled = this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step;
+    if (this.unstored.length > 0) this.storeBefore(out, step, isShuffled);
+    if (isShuffled) this.shuffleAt(out, step, false);
     if (kinds[step] === StepKind.Copy) this.rewriteCopy(out, step);
     else {
       const instr = instructions[step] as Instr;
@@ -87,9 +89,22 @@ export class Rewriter {
         fn.setOperand(instr, operandOf(details[at]), copier.register(classOf(details[at]), units[at]));
       out.push(instr);
     }
-    if (this.slots.count === 0) return;
+    if (this.slots.count > 0) this.storeResults(out, step);
+    if (isShuffled) this.shuffleAt(out, step, true);
+  }
+
+  /** Stores the slow results that are due, or whose units the step may change. */
+  private storeBefore(out: Instr[], step: number, isShuffled: boolean): void {
+    const { inputsAt, resultsAt } = this.references;
+    const written = this.placement.units.subarray(resultsAt[step], inputsAt[step + 1]);
+    this.catchUp(out, (unit, due) => isShuffled || due <= step || written.includes(unit));
+  }
+
+  private storeResults(out: Instr[], step: number): void {
+    const { values, inputsAt, resultsAt, instructions, kinds } = this.references;
+    const { units } = this.placement;
     const isSlow = kinds[step] !== StepKind.Copy && this.bank.isSlow?.(instructions[step] as Instr);
-    for (let at = resultsAt[step]; at < end; at++) {
+    for (let at = resultsAt[step]; at < inputsAt[step + 1]; at++) {
       const value = values[at];
       if (this.liveness.isLast[at] || !this.slots.slotOf.has(value)) continue;
       // Once it is dead, its slot may be another's.
@@ -107,7 +122,7 @@ export class Rewriter {
     });
   }
 
-  private shuffleAt(out: Instr[], step: number, isAfter: true | undefined): void {
+  private shuffleAt(out: Instr[], step: number, isAfter: boolean): void {
     const { shuffles } = this.placement;
     for (; this.nextShuffle < shuffles.length; this.nextShuffle++) {
       const next = shuffles[this.nextShuffle];
@@ -127,7 +142,7 @@ export class Rewriter {
   private rewriteCopy(out: Instr[], step: number): void {
     const { values, inputsAt, resultsAt, instructions } = this.references;
     const { units } = this.placement;
-    let moves: Move[] = [];
+    let moves: Move[] = EMPTY;
     for (let at = inputsAt[step], result = resultsAt[step]; at < resultsAt[step]; at++, result++) {
       const from = this.locate(values[at], units[at]);
       if (units[result] !== NONE && units[result] !== from && from !== ANYTHING)
@@ -157,16 +172,16 @@ export class Rewriter {
     const { phis } = this.references.sections[edge.to];
     const before = this.placement.departures[edge.id];
     const after = this.placement.entries[edge.to];
-    const moves: Move[] = [];
+    let moves: Move[] = EMPTY;
     for (let i = 0; i < live.length; i++) {
       if (after[i] !== NONE && after[i] !== before[i])
-        moves.push({ to: after[i], from: this.locate(live[i], before[i]) });
+        moves = withItem(moves, { to: after[i], from: this.locate(live[i], before[i]) });
     }
     for (let i = 0; i < phis.length; i++) {
       if (this.liveness.end[phis[i]] === 0) continue;
       const to = this.locate(phis[i], after[live.length + i]);
       const from = this.locate(edge.args[i], before[live.length + i]);
-      if (to !== from && from !== ANYTHING) moves.push({ to, from });
+      if (to !== from && from !== ANYTHING) moves = withItem(moves, { to, from });
     }
     return moves;
   }
@@ -179,28 +194,30 @@ export class Rewriter {
   }
 
   /** An edge's copies go before the branch if the other ways don't mind, and otherwise into a block of their own. */
-  private resolveEdges(block: MachineBlock, ordered: MachineBlock[], last: MachineBlock[]): void {
+  private resolveEdge(
+    block: MachineBlock,
+    edge: Edge,
+    moves: Move[],
+    ordered: MachineBlock[],
+    last: MachineBlock[],
+  ): void {
     const { inputsAt, sections } = this.references;
     const { departures, entries } = this.placement;
     const { exits, end, outgoing } = sections[block.id];
     const read = this.placement.units.subarray(inputsAt[exits], inputsAt[end]);
     const isPlain = read.length === 0 || (this.bank.hoistsCopies && this.onlyReads(block, exits, end));
-    for (const edge of outgoing) {
-      const moves = this.movesOn(edge);
-      if (moves.length === 0) continue;
-      const minds = (other: Edge) =>
-        other !== edge && moves.some(({ to }) => to >= this.bank.size || departures[other.id].includes(to));
-      if (isPlain && !moves.some(({ to }) => read.includes(to)) && !outgoing.some(minds)) {
-        this.copier.append(block.body, moves);
-        departures[edge.id] = entries[edge.to];
-        continue;
-      }
-      const to = this.fn.blocks[edge.to];
-      const fallsThrough = block.succs.filter((succ) => !findBranch(this.fn, block, succ));
-      const middle = splitEdge(this.fn, block, to, sections[edge.to].incoming.indexOf(edge));
-      this.copier.append(middle.body, moves);
-      (fallsThrough.length === 0 || fallsThrough.includes(to) ? ordered : last).push(middle);
+    const minds = (other: Edge) =>
+      other !== edge && moves.some(({ to }) => to >= this.bank.size || departures[other.id].includes(to));
+    if (isPlain && !moves.some(({ to }) => read.includes(to)) && !outgoing.some(minds)) {
+      this.copier.append(block.body, moves);
+      departures[edge.id] = entries[edge.to];
+      return;
     }
+    const to = this.fn.blocks[edge.to];
+    const fallsThrough = block.succs.filter((succ) => !findBranch(this.fn, block, succ));
+    const middle = splitEdge(this.fn, block, to, sections[edge.to].incoming.indexOf(edge));
+    this.copier.append(middle.body, moves);
+    (fallsThrough.length === 0 || fallsThrough.includes(to) ? ordered : last).push(middle);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { resolveArgs } from "../../ir/analysis/uses.js";
 import type { Func, Module, Node } from "../../ir/core/module.js";
-import { Op, Trait } from "../../ir/core/ops.js";
+import { Trait } from "../../ir/core/ops.js";
 import { cloneModule } from "../../ir/edit/clone.js";
 import { Table } from "../automaton/table.js";
 import { standardHooks } from "../select/hooks.js";
@@ -19,9 +19,7 @@ export function commonRewriter(fn: Func, module: Module, legality?: Rewriter["le
 
 /** A copy, unless there is nothing to change. Calls that aren't `kept` are replaced by their meanings too. */
 export function withoutAliases(module: Module, kept?: (call: Node) => boolean, rewriterFor = commonRewriter): Module {
-  const hasCalls = (fn: Func) =>
-    fn.mayHave(Trait.Intrinsic) &&
-    fn.blocks.some(({ nodes }) => nodes.some((node) => node.op === Op.Intrinsic && !kept?.(node)));
+  const hasCalls = (fn: Func) => fn.nodesWith(Trait.Intrinsic).some((call) => !kept?.(call));
   if (!module.functions.some(hasCalls)) return module;
   const copy = cloneModule(module);
   for (const fn of copy.functions) {

@@ -54,7 +54,6 @@ function replaceCalls(fn: Func, replace: Replace): void {
   const emit = new ReplacingEmitter(fn, replace);
   let isLeft = false;
   const visit = (node: Node) => {
-    if (node.op !== Op.Intrinsic) return node;
     const first = fn.nodeCount;
     const value = replace(emit, node) ?? node;
     if (value.id >= first) value.name = node.name;

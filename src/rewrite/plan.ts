@@ -11,7 +11,7 @@ import { typeName, typeNamed, WILDCARDS } from "../../ir/core/type-names.js";
 import { f64, i8, intType, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
 import { denormalMode, flushesDenormals, IEEE, isSameMode } from "../../ir/edit/denormals.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
-import { mapList } from "../../ir/support/lists.js";
+import { mapList, plainList } from "../../ir/support/lists.js";
 import { findOperator, type Operator } from "../rules/operators.js";
 import type { Formula, Path, Term, TypeCheck, TypeRef } from "./rewrite.js";
 
@@ -110,11 +110,13 @@ export function floatNamed(text: string): number {
 function planTerm(term: Term, terms: readonly Term[], intrinsicOf: (id: number) => Intrinsic): EvaluateTerm {
   const typeOf = planTypes(term.types);
   switch (term.kind) {
-    case "matched":
+    case "matched": {
+      const path = plainList(term.path);
       return (root) => {
-        const node = nodeAt(root, term.path);
+        const node = nodeAt(root, path);
         return uniformConstant(node) ?? node;
       };
+    }
     case "integer": {
       const value = Number.isSafeInteger(Number(term.value)) ? Number(term.value) : BigInt(term.value);
       return (root) => constant(typeOf(root).scalar, value);
@@ -178,9 +180,12 @@ function planOperation(
   const converts = TYPINGS[written] === Typing.Cast;
   const widens = written === Op.ZExt || written === Op.SExt || written === Op.AnyExt;
   const byLane = hasTrait(written, Trait.Lanewise);
+  const places = plainList(term.args);
+  const { flags, access, alignment = -1 } = term;
   return (root, { layout }, emit, values) => {
-    const args = mapList(term.args, (index) => values[index]);
-    let [op, type] = [written, typeOf(root)];
+    const args = pick(values, places);
+    let op = written;
+    let type = typeOf(root);
     if (op === Op.Undef) return undef(type);
     if (op === Op.Select && args[0].op === Op.Const) return args[args[0].imm === 0 ? 2 : 1];
     if (!byLane) for (let i = 0; i < args.length; i++) args[i] = spread(args[i], operandTypes[i](root));
@@ -193,10 +198,18 @@ function planOperation(
     const node = emit.fn.newNode(op, type, args, emit.at);
     node.imm = imm;
     node.aux = aux;
-    for (const [mask, paths] of term.flags) node.flags |= sharedFlags(mask, root, paths);
-    if (term.access !== undefined) setAccess(node, term.access, values[term.alignment ?? -1], layout);
+    for (let i = 0; i < flags.length; i++) node.flags |= sharedFlags(flags[i][0], root, flags[i][1]);
+    if (access !== undefined) setAccess(node, access, values[alignment], layout);
     return emit.insert(node);
   };
+}
+
+function pick(values: readonly Node[], places: readonly number[]): Node[] {
+  if (places.length === 1) return [values[places[0]]];
+  if (places.length === 2) return [values[places[0]], values[places[1]]];
+  const picked: Node[] = [];
+  for (let i = 0; i < places.length; i++) picked.push(values[places[i]]);
+  return picked;
 }
 
 /** Gives constants the lanes that the other operands have, and returns the type with them. */

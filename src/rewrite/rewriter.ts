@@ -51,6 +51,7 @@ export class Rewriter implements Judge, Context, Peepholes {
   /** The rewrites that are being applied, the innermost last. */
   private readonly open: number[] = [];
   private steps = 0;
+  private readonly features: (boolean | undefined)[];
 
   /** Without a legality, every operation is legal. */
   constructor(
@@ -66,6 +67,7 @@ export class Rewriter implements Judge, Context, Peepholes {
     this.table = table;
     this.hooks = known.hooks;
     this.plans = known.plans;
+    this.features = new Array(known.hooks.features.length);
     this.layout = module.layout;
     this.countsUses = table.rewrites.hasUsers;
   }
@@ -143,7 +145,8 @@ export class Rewriter implements Judge, Context, Peepholes {
   }
 
   hasFeature(feature: number): boolean {
-    return this.hooks.features[feature](this.subtarget);
+    this.features[feature] ??= this.hooks.features[feature](this.subtarget);
+    return this.features[feature];
   }
 
   passes(test: number, node: Node): boolean {

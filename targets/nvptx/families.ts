@@ -8,6 +8,7 @@ import { Op, Trait } from "../../ir/core/ops.js";
 import { typeName, typeNamed } from "../../ir/core/type-names.js";
 import { i32, i64, Kind, structType, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
+import { repeated } from "../../ir/support/lists.js";
 import { once } from "../../ir/support/memo.js";
 import { type InstrInfo, infoOf } from "../../src/machine/info.js";
 import type { Referent } from "../../src/machine/machine.js";
@@ -40,11 +41,10 @@ const instructions = new Map<string, FamilyInstruction>();
 
 /** A user's rule for the intrinsic comes first. */
 export function lowerFamilyCalls(unit: Unit, fn: Func, rewriter: Rewriter): void {
-  if (!fn.mayHave(Trait.Intrinsic)) return;
-  const isOurs = (node: Node) => node.op === Op.Intrinsic && (node.aux as Intrinsic).form && !rewriter.selects(node);
+  const isOurs = (call: Node) => (call.aux as Intrinsic).form && !rewriter.selects(call);
+  if (!fn.nodesWith(Trait.Intrinsic).some(isOurs)) return;
   const emit = new Emitter(fn);
-  if (fn.blocks.some(({ nodes }) => nodes.some(isOurs)))
-    rewrite(emit, (node) => (isOurs(node) ? lowerCall(unit, emit, node) : node), Trait.Intrinsic);
+  rewrite(emit, (node) => (isOurs(node) ? lowerCall(unit, emit, node) : node), Trait.Intrinsic);
 }
 
 function lowerCall(unit: Unit, emit: Emitter, call: Node): Node | undefined {
@@ -117,7 +117,7 @@ function check(
 function partTypesOf(type: Type): Type[] {
   if (type.kind === Kind.Int && type.bits > 64) return [i64, i64];
   if (type.kind !== Kind.Vector) return [type];
-  if (type.element.bits >= 32) return new Array<Type>(type.length).fill(type.element);
+  if (type.element.bits >= 32) return repeated(type.element, type.length);
   return [type.element.kind === Kind.Int ? i32 : type];
 }
 
@@ -150,7 +150,7 @@ function instructionFor(name: string, form: Form, types: readonly Type[], choice
       .slice(1);
   };
   const syntax = form.pieces.flatMap(syntaxOf);
-  const manners = [...new Array<number>(resultCount).fill(REGISTER), ...sources.map(([, , manner]) => manner)];
+  const manners = [...repeated(REGISTER, resultCount), ...sources.map(([, , manner]) => manner)];
   const info = infoOf({ name, operands: manners.map(operandInfo), resultCount, syntax, variant: "", targetFlags: 0 });
   return new FamilyInstruction(name, info, sources);
 }

@@ -4,7 +4,7 @@
 import { Ordering } from "../../ir/core/access.js";
 import { constant, floatConstant, floatValue } from "../../ir/core/constants.js";
 import type { Block, Func, Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag, Op, Trait } from "../../ir/core/ops.js";
 import { f32, i1, i32, Space, structType } from "../../ir/core/types.js";
 import { AtomicOp, FloatCondition, IntCondition } from "../../ir/core/variants.js";
 import { flushesDenormals } from "../../ir/edit/denormals.js";
@@ -20,10 +20,8 @@ function mayFlush({ op, imm, type, args, flags }: Node): boolean {
   return (imm === AtomicOp.FAdd || imm === AtomicOp.FSub) && (space === Space.Global || space === Space.Generic);
 }
 
-const hasSuchSum = ({ nodes }: Block) => nodes.some(mayFlush);
-
 export function guardFloatAtomics(fn: Func): void {
-  if (!fn.blocks.some(hasSuchSum)) return;
+  if (!fn.nodesWith(Trait.Access).some(mayFlush)) return;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => {
     if (!mayFlush(node)) return node;

@@ -5,6 +5,7 @@ import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32, i64, intType, Kind, structType, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
+import { tabulate } from "../../ir/support/lists.js";
 import { memoized, once } from "../../ir/support/memo.js";
 import { type InstrInfo, infoOf } from "../../src/machine/info.js";
 import type { Referent } from "../../src/machine/machine.js";
@@ -166,7 +167,7 @@ export function selectInlineAsm(node: Node, selection: Selection, copy: (type: T
 
 function infoFor(syntax: (string | number)[], count: number, resultCount: number): InstrInfo {
   const plain = { name: "", registerClass: -1, width: 1, printMethod: "", spellings: [] };
-  const operands = Array.from({ length: count }, () => plain);
+  const operands = tabulate(count, () => plain);
   return infoOf({ name: "INLINE_ASM", operands, resultCount, syntax, variant: "", targetFlags: 0, isOneOff: true });
 }
 

@@ -5,7 +5,7 @@ import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
 import { intrinsicId } from "../../../ir/core/intrinsics.js";
 import { alignUp } from "../../../ir/core/layout.js";
 import { CONSTANT, Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
-import { Op, Trait } from "../../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { fitsCall } from "../../../ir/passes/inline.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
@@ -39,7 +39,20 @@ export const INPUTS: ReadonlyMap<number | undefined, Need> = new Map([
   [intrinsicId("llvm.amdgcn.dispatch.id"), Need.DispatchId],
 ]);
 
-export function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
+/** The variables in LDS that it names. */
+export function sharedIn({ blocks }: Func): Set<Variable> {
+  const shared = new Set<Variable>();
+  for (const { nodes } of blocks) {
+    for (let n = 0; n < nodes.length; n++) {
+      if (hasTrait(nodes[n].op, Trait.Numeric)) continue;
+      const { args } = nodes[n];
+      for (let i = 0; i < args.length; i++) if (args[i].id === CONSTANT) noteShared(args[i], shared);
+    }
+  }
+  return shared;
+}
+
+function noteShared({ op, aux, args }: Node, shared: Set<Variable>): void {
   if (op === Op.Aggregate) for (const member of args) noteShared(member, shared);
   else if (op === Op.Global && aux instanceof Variable && aux.space === Space.Shared) shared.add(aux);
 }
@@ -65,7 +78,7 @@ export class CallTree {
     isa: Isa,
   ) {
     const defined = module.functions.filter(({ blocks }) => blocks.length > 0);
-    for (const fn of defined) if (fn.mayHave(Trait.Call)) this.checkCalls(fn);
+    for (const fn of defined) this.checkCalls(fn);
     const functions = defined.filter(({ isKernel }) => !isKernel);
     if (functions.length + this.callers.size === 0) return;
     const graph = new CallGraph(module);
@@ -103,33 +116,30 @@ export class CallTree {
   }
 
   private checkCalls(fn: Func): void {
-    for (const { nodes } of fn.blocks) {
-      for (const node of nodes) {
-        if (node.op !== Op.Call) continue;
-        this.callers.add(fn);
-        const callee = node.args[0].aux;
-        if (!(callee instanceof Func)) continue;
-        const refuse = (cause: string) => this.module.sources.fail(cause, node.at);
-        if (callee.blocks.length === 0)
-          refuse(`@${callee.name} is declared but not defined; bring in its library with --link`);
-        if (callee.isKernel) refuse(`@${callee.name} is a kernel, and cannot be called`);
-        if (!fitsCall(node, callee)) refuse(`this call's types differ from those of @${callee.name}`);
-        adoptAttributes(node, callee);
-      }
+    for (const node of fn.nodesWith(Trait.Call)) {
+      if (node.op !== Op.Call) continue;
+      this.callers.add(fn);
+      const callee = node.args[0].aux;
+      if (!(callee instanceof Func)) continue;
+      const refuse = (cause: string) => this.module.sources.fail(cause, node.at);
+      if (callee.blocks.length === 0)
+        refuse(`@${callee.name} is declared but not defined; bring in its library with --link`);
+      if (callee.isKernel) refuse(`@${callee.name} is a kernel, and cannot be called`);
+      if (!fitsCall(node, callee)) refuse(`this call's types differ from those of @${callee.name}`);
+      adoptAttributes(node, callee);
     }
   }
 
   private survey(fn: Func, { family }: Isa): void {
     const isOld = codeObjectVersionOf(this.module) < 5;
-    const shared = new Set<Variable>();
+    const shared = sharedIn(fn);
     // Such a family finds its apertures and its queue in memory.
     let needs = family.hasApertureRegisters && family.hasQueuelessTrap ? 0 : isOld ? Need.Queue : Need.Sizes;
-    for (const { op, imm, args } of fn.blocks.flatMap(({ nodes }) => nodes)) {
+    for (const { op, imm } of fn.nodesWith(Trait.Position | Trait.Intrinsic)) {
       if (op === Op.ThreadId) needs |= Need.Thread << imm;
       else if (op === Op.BlockId) needs |= Need.Block << imm;
       else if (op === Op.BlockDim || op === Op.GridDim) needs |= isOld ? Need.Packet : Need.Sizes;
-      else if (op === Op.Intrinsic) needs |= INPUTS.get(imm) ?? 0;
-      for (const arg of args) if (arg.id === CONSTANT) noteShared(arg, shared);
+      else needs |= INPUTS.get(imm) ?? 0;
     }
     this.needs.set(fn, [...shared].some(isDynamic) ? needs | Need.DynamicLds : needs);
     this.shared.set(fn, shared);

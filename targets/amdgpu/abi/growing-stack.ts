@@ -20,7 +20,7 @@ const takesNewMemory = ({ op, args, block, type }: Node) =>
   op === Op.Alloca && type.space === Space.Private && (block?.id !== 0 || !args.every(isConstant));
 
 export function growsStack(fn: Func): boolean {
-  return fn.mayHave(Trait.Alloca) && fn.blocks.some(({ nodes }) => nodes.some(takesNewMemory));
+  return fn.nodesWith(Trait.Alloca).some(takesNewMemory);
 }
 
 export function callBuiltin(emit: Emitter, name: string, type: Type, args: Node[]): Node {

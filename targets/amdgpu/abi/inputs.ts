@@ -3,7 +3,7 @@
 import { spaceOf } from "../../../ir/core/access.js";
 import { constant as number } from "../../../ir/core/constants.js";
 import type { Func, Node } from "../../../ir/core/module.js";
-import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { Op, Trait } from "../../../ir/core/ops.js";
 import { i32, Space } from "../../../ir/core/types.js";
 import { type MachineFunction, registerOf } from "../../../src/machine/machine.js";
 import type { Register } from "../../../src/machine/operand.js";
@@ -36,24 +36,25 @@ export class Inputs {
   /** The dimensions of the block's id that it reads, and the last of the thread's. */
   private readonly groupAxes: number[];
   private lastThreadAxis = 0;
-  private usesLds = false;
+  private readonly setsLdsBound: boolean;
   private readonly registers = new Map<number, Register>();
 
   constructor(
-    { blocks }: Func,
+    fn: Func,
     private readonly abi: KernelAbi,
   ) {
     this.isa = abi.isa;
-    const { hasArchitectedScratch, hasArchitectedIds, hasUserSgprBug } = abi.isa.family;
+    const { hasArchitectedScratch, hasArchitectedIds, hasUserSgprBug, hasLdsBound } = abi.isa.family;
     // Callees then read them for themselves.
     const axes = new Set(hasArchitectedIds && abi.linkage.makesCalls ? [0, 1, 2] : [0]);
-    for (const { nodes } of blocks) {
-      for (const { op, imm, access } of nodes) {
-        if (op === Op.BlockId) axes.add(imm);
-        else if (op === Op.ThreadId) this.lastThreadAxis = Math.max(this.lastThreadAxis, imm);
-        else if (hasTrait(op, Trait.Access)) this.usesLds ||= spaceOf(access) === Space.Shared;
-      }
+    for (const { op, imm } of fn.nodesWith(Trait.Position)) {
+      if (op === Op.BlockId) axes.add(imm);
+      else if (op === Op.ThreadId) this.lastThreadAxis = Math.max(this.lastThreadAxis, imm);
     }
+    this.setsLdsBound =
+      hasLdsBound &&
+      (abi.flatSpaces.has(Space.Shared) ||
+        fn.nodesWith(Trait.Access).some(({ access }) => spaceOf(access) === Space.Shared));
     this.groupAxes = [0, 1, 2].filter((axis) => axes.has(axis));
     const { inputs, base } = abi.args;
     const inOrder = abi.linkage.isKernel
@@ -109,7 +110,7 @@ export class Inputs {
   /** What runs before any register is written. */
   prologue(hasScratch: boolean): Instruction[] {
     const { isa, flatInitAt } = this;
-    const { hasLdsBound, hasArchitectedScratch, hasFlatScratchPointer, hasFlatScratchHwreg } = isa.family;
+    const { hasArchitectedScratch, hasFlatScratchPointer, hasFlatScratchHwreg } = isa.family;
     const code: Instruction[] = [];
     const add = (name: string, sdst: Operand, src0: Operand, src1?: Operand) =>
       code.push({ opcode: isa.opcode(name), operands: { sdst, src0, src1 } });
@@ -119,9 +120,7 @@ export class Inputs {
       add("S_ADD_U32", low, s(pair), waveOffset);
       add("S_ADDC_U32", high, s(pair + 1), constant(0));
     };
-    if (hasLdsBound && (this.usesLds || this.abi.flatSpaces.has(Space.Shared))) {
-      add("S_MOV_B32", isa.register("m0"), constant(-1));
-    }
+    if (this.setsLdsBound) add("S_MOV_B32", isa.register("m0"), constant(-1));
     if (!hasScratch || !this.abi.linkage.isKernel || hasArchitectedScratch) return code;
     addOffset(s(0), s(1), 0);
     if (flatInitAt === undefined) return code;

@@ -4,16 +4,8 @@
 import { MAX_NOTED_PARAMETER, withParameter } from "../../../ir/core/access.js";
 import { constant, zero } from "../../../ir/core/constants.js";
 import { intrinsicId } from "../../../ir/core/intrinsics.js";
-import {
-  type Block,
-  CONSTANT,
-  type Func,
-  type Module,
-  type Node,
-  type ParamAttributes,
-  type Variable,
-} from "../../../ir/core/module.js";
-import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import type { Func, Module, Node, ParamAttributes } from "../../../ir/core/module.js";
+import { Op, Trait } from "../../../ir/core/ops.js";
 import { i16, i32, i64, Kind, pointerType, Space } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
@@ -23,7 +15,7 @@ import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
-import { type CallTree, INPUTS, Need, noteShared } from "./call-tree.js";
+import { type CallTree, INPUTS, Need, sharedIn } from "./call-tree.js";
 import { BLOCK_IDS, ID_BITS, lowerCalls } from "./calls.js";
 import { growsStack, STACK_RESTORE, STACK_SAVE } from "./growing-stack.js";
 import { Hidden } from "./hidden.js";
@@ -70,13 +62,9 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
   emit.atStart(() => args.loadParameters(emit));
   const stackBytes = linkage.hasStack ? lowerCalls(module, fn, { isa, tree, linkage, args }) : 0;
 
-  const shared = new Set<Variable>();
-  const lower = (node: Node) => (hasTrait(node.op, Trait.Opaque) ? lowerQuery(emit, node, args, linkage, isa) : node);
-  rewrite(emit, lower, Trait.Opaque);
-  for (const block of fn.blocks) {
-    survey(block, shared);
-    if (isKernel && block.terminator.op === Op.Ret) block.terminator.args = [];
-  }
+  rewrite(emit, (node) => lowerQuery(emit, node, args, linkage, isa), Trait.Position | Trait.Intrinsic);
+  const shared = sharedIn(fn);
+  for (const { terminator } of isKernel ? fn.blocks : []) if (terminator.op === Op.Ret) terminator.args = [];
   const below = isKernel ? tree.sharedBelow(fn) : undefined;
   for (const variable of below ?? []) shared.add(variable);
   const lds = new Lds(module, fn, {
@@ -86,11 +74,8 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
     keepsOffNull: tested.has(Space.Shared),
     hasPointerArgument: args.explicit.some(({ space }) => space === Space.Shared),
   });
-  if (isKernel && fn.mayHave(Trait.Intrinsic)) {
-    const isSize = ({ op, imm }: Node) => op === Op.Intrinsic && imm === STATIC_LDS;
-    if (fn.blocks.some(({ nodes }) => nodes.some(isSize)))
-      rewrite(emit, (node) => (isSize(node) ? constant(i32, lds.bytes) : node));
-  }
+  if (isKernel && fn.nodesWith(Trait.Intrinsic).some(({ imm }) => imm === STATIC_LDS))
+    rewrite(emit, (call) => (call.imm === STATIC_LDS ? constant(i32, lds.bytes) : call), Trait.Intrinsic);
   // An address in a stack that grows is no alloca's, and so is tested for null whenever it is cast.
   const scratch = new Scratch(module, isKernel && (tested.has(Space.Private) || linkage.grows), stackBytes);
   // A pointer that has crossed a call may lead anywhere.
@@ -99,18 +84,16 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
 }
 
 /** Once addresses are integers, it can't be seen which parameter they came from. */
-function noteParameters({ params, blocks }: Func): void {
-  const noted = params.filter(({ type, aux }) => type.kind === Kind.Pointer && !(aux as ParamAttributes).byval);
+function noteParameters(fn: Func): void {
+  const noted = fn.params.filter(({ type, aux }) => type.kind === Kind.Pointer && !(aux as ParamAttributes).byval);
   if (noted.length < 2) return;
   noted.splice(MAX_NOTED_PARAMETER);
-  for (const { nodes } of blocks) {
-    for (const node of nodes) {
-      if (node.op !== Op.Load && node.op !== Op.Store) continue;
-      const object = objectOf(node.args[node.op === Op.Store ? 1 : 0]);
-      const index = noted.indexOf(object);
-      if (index >= 0)
-        node.access = withParameter(node.access, index + 1, (object.aux as ParamAttributes).noalias === true);
-    }
+  for (const node of fn.nodesWith(Trait.Access)) {
+    if (node.op !== Op.Load && node.op !== Op.Store) continue;
+    const object = objectOf(node.args[node.op === Op.Store ? 1 : 0]);
+    const index = noted.indexOf(object);
+    if (index >= 0)
+      node.access = withParameter(node.access, index + 1, (object.aux as ParamAttributes).noalias === true);
   }
 }
 
@@ -129,14 +112,6 @@ function isInScratch(emit: Emitter, pointer: Node): Node {
   const somewhere = emit.cast(Op.IntToPtr, constant(i32, 4), pointerType(Space.Private));
   const generic = emit.cast(Op.AddrSpaceCast, somewhere, pointer.type);
   return emit.icmp(IntCondition.Eq, apertureOf(pointer), apertureOf(generic));
-}
-
-/** Finds the variables in LDS. */
-function survey({ nodes }: Block, shared: Set<Variable>): void {
-  for (let n = 0; n < nodes.length; n++) {
-    const { args } = nodes[n];
-    for (let i = 0; i < args.length; i++) if (args[i].id === CONSTANT) noteShared(args[i], shared);
-  }
 }
 
 function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage, isa: Isa): Node | undefined {

@@ -6,7 +6,7 @@ import { alignmentOf } from "../../../ir/core/access.js";
 import { undef } from "../../../ir/core/constants.js";
 import { alignUp } from "../../../ir/core/layout.js";
 import { CONSTANT, type Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
-import { Flag, Op, Trait } from "../../../ir/core/ops.js";
+import { Flag, hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { arrayType, i8, i32, Kind, pointerType, Space, type Type } from "../../../ir/core/types.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { globalsReachedFrom } from "../../../ir/passes/dead-globals.js";
@@ -15,7 +15,7 @@ import type { Family } from "../isa/table.js";
 const MAX_ALIGNMENT = 16;
 
 export function movePrivateToLds(module: Module, fn: Func, family: Family, maxThreads: number): void {
-  if (!fn.mayHave(Trait.Alloca)) return;
+  if (fn.nodesWith(Trait.Alloca).length === 0) return;
   let room = roomIn(module, fn, family.ldsPerThread * maxThreads);
   const derived = room > 0 ? findContained(fn) : new Map<Node, Node[]>();
   const strides = new Map<Node, number>();
@@ -67,7 +67,7 @@ function findContained({ blocks }: Func): Map<Node, Node[]> {
     derived.set(node, []);
     sources.set(node, node);
   }
-  const nodes = blocks.flatMap((block) => block.nodes);
+  const nodes = blocks.flatMap((block) => block.nodes.filter(({ op }) => !hasTrait(op, Trait.Numeric)));
   for (const node of nodes) {
     const source = node.op === Op.GEP && node.type.kind === Kind.Pointer ? sources.get(node.args[0]) : undefined;
     if (!source) continue;

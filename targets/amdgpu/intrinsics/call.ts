@@ -9,6 +9,7 @@ import { type Node, probe } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { typeName } from "../../../ir/core/type-names.js";
 import { i1, i32, i64, Kind, Space, structType, type Type, voidType } from "../../../ir/core/types.js";
+import { repeated } from "../../../ir/support/lists.js";
 import { type InstrInfo, infoOf } from "../../../src/machine/info.js";
 import type { Referent } from "../../../src/machine/machine.js";
 import { EXTRACT, madeByHand, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
@@ -110,7 +111,7 @@ function describe(request: Request, counts: readonly (readonly [string, number])
   return new InstructionCall(
     name,
     properties,
-    results.flatMap((result) => (result.type === "i1" ? i1 : new Array<Type>(result.dwords).fill(i32))),
+    results.flatMap((result) => (result.type === "i1" ? i1 : repeated(i32, result.dwords))),
     infoOf({ ...plain, operands, earlyClobber }),
     outputs,
     counts.map(([each, count]) => runOf(valueNamed(each), count)),

@@ -4,6 +4,7 @@ import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { i32, type Type } from "../../../ir/core/types.js";
+import { tabulate } from "../../../ir/support/lists.js";
 import type { WordEmitter } from "./words.js";
 
 export class Channels {
@@ -31,7 +32,7 @@ export class Channels {
   split(value: Node): Node[] {
     const { emit, type } = this;
     if (!this.areSpread || type.length === 0) return emit.split(value);
-    return Array.from({ length: this.count }, (_, lane) =>
+    return tabulate(this.count, (lane) =>
       emit.split(emit.make(Op.ExtractElement, type.element, [value, constant(i32, lane)])),
     ).flat();
   }
@@ -49,4 +50,4 @@ export class Channels {
 
 /** A mask may name more channels than the type has, or fewer. */
 export const resized = (words: readonly Node[], length: number): Node[] =>
-  Array.from({ length }, (_, at) => words[at] ?? constant(i32, 0));
+  tabulate(length, (at) => words[at] ?? constant(i32, 0));

@@ -8,6 +8,7 @@ import { Flag, Op, Trait } from "../../../ir/core/ops.js";
 import { i32, Kind, vectorType, voidType } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
+import { tabulate } from "../../../ir/support/lists.js";
 import { type InstructionCall, inputsOf, isInstructionCall } from "./call.js";
 import { amdgcn } from "./lanes.js";
 
@@ -32,12 +33,9 @@ function disagreements(node: Node): Node[] {
 
 /** It needs to know what is divergent. If it adds any loop it says so, and that must be found again. */
 export function addWaterfalls(fn: Func): boolean {
-  const needsLoop = (node: Node) => node.op === Op.Intrinsic && disagreements(node).length > 0;
-  if (!fn.mayHave(Trait.Intrinsic) || !fn.blocks.some(({ nodes }) => nodes.some(needsLoop))) return false;
-
-  const calls = new Map(
-    fn.blocks.flatMap(({ nodes }) => nodes.filter(needsLoop).map((call) => [call, disagreements(call)] as const)),
-  );
+  const looping = fn.nodesWith(Trait.Intrinsic).filter((call) => disagreements(call).length > 0);
+  if (looping.length === 0) return false;
+  const calls = new Map(looping.map((call) => [call, disagreements(call)]));
   const emit = new Emitter(fn);
   const results = new Map<Node, Node[]>();
   rewrite(emit, (node) => {
@@ -69,9 +67,7 @@ function waterfall(emit: Emitter, call: Call, varying: readonly Node[]): Node[] 
   };
   const agreed = (value: Node) => {
     if (value.type === i32) return ofFirstLane(value);
-    const words = Array.from({ length: value.type.length }, (_, at) =>
-      emit.make(Op.ExtractElement, i32, [value, constant(i32, at)]),
-    );
+    const words = tabulate(value.type.length, (at) => emit.make(Op.ExtractElement, i32, [value, constant(i32, at)]));
     return emit.make(Op.Aggregate, vectorType(i32, words.length), words.map(ofFirstLane));
   };
   const descriptors = inputsOf(call).flatMap((words, index) => words.map(() => call.aux.inputs[index].isDescriptor));

@@ -9,6 +9,7 @@ import { Op, Trait } from "../../../ir/core/ops.js";
 import { bf16, f16, f32, i16, i32, i64, type Type, vectorType } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { rewrite } from "../../../ir/edit/emitter.js";
+import { tabulate } from "../../../ir/support/lists.js";
 import type { Isa } from "../isa/isa.js";
 import { activeLanes, amdgcn, placeInWave } from "./lanes.js";
 import { WordEmitter } from "./words.js";
@@ -20,14 +21,14 @@ const SIZE = 16;
 /** ds_swizzle's pattern for the lane that is 16 away. */
 const OTHER_HALF = 0x401f;
 
-const range = (length: number) => Array.from({ length }, (_, index) => index);
+const range = (length: number) => tabulate(length, (index) => index);
 
 export function lowerFragments(module: Module, isaOf: (fn: Func) => Isa): void {
-  const isOurs = ({ op, aux }: Node) => op === Op.Intrinsic && (aux as Intrinsic).name.startsWith(PREFIX);
+  const isOurs = ({ aux }: Node) => (aux as Intrinsic).name.startsWith(PREFIX);
   for (const fn of module.functions) {
-    if (!fn.mayHave(Trait.Intrinsic) || !fn.blocks.some(({ nodes }) => nodes.some(isOurs))) continue;
+    if (!fn.nodesWith(Trait.Intrinsic).some(isOurs)) continue;
     const emit = new FragmentEmitter(fn, module, isaOf(fn));
-    rewrite(emit, (node) => (isOurs(node) ? emit.lower(node) : node));
+    rewrite(emit, (node) => (isOurs(node) ? emit.lower(node) : node), Trait.Intrinsic);
   }
 }
 

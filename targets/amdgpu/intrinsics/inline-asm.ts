@@ -6,6 +6,7 @@ import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { InlineAsm, Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { i1, i32, Kind, type Type, voidType } from "../../../ir/core/types.js";
+import { repeated } from "../../../ir/support/lists.js";
 import { type InstrInfo, infoOf } from "../../../src/machine/info.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
 import { isVectorClass, scalarClass, vectorClass, WIDEST } from "../classes.js";
@@ -156,7 +157,7 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
   const info = infoOf({ ...base, operands, resultCount: outputs.length + spares.length, earlyClobber }, base.id);
 
   const isMask = (index: number) => types[index] === i1 && !isVectorClass(outputs[index].registerClass);
-  const fields = outputs.flatMap(({ count }, index) => new Array<Type>(count).fill(isMask(index) ? i1 : i32));
+  const fields = outputs.flatMap(({ count }, index) => repeated(isMask(index) ? i1 : i32, count));
   const isUniform = !fields.includes(i1) && outputs.every(({ registerClass }) => !isVectorClass(registerClass));
   const touches = base === INLINE_ASM ? Property.Reads | Property.Writes : 0;
   const properties = touches | Property.Convergent | (isUniform ? Property.Uniform : 0);

@@ -33,19 +33,18 @@ const MANNERS: Readonly<Record<string, Manner>> = {
 
 /** A user's rule for an intrinsic comes first. */
 export function lowerRecipes(module: Module, fn: Func, isa: Isa, rewriter: Rewriter): void {
-  if (!fn.mayHave(Trait.Intrinsic) && !fn.mayHave(Trait.Call)) return;
   const isOurs = (node: Node) =>
     node.op === Op.Asm ||
     crossesHalves(isa, node) ||
     (node.op === Op.Intrinsic &&
       (recipeOf(node.aux as Intrinsic) !== undefined || (WORDWISE.has(node.imm) && node.type !== i32)) &&
       !rewriter.selects(node));
-  if (!fn.blocks.some(({ nodes }) => nodes.some(isOurs))) return;
+  if (!fn.nodesWith(Trait.Intrinsic | Trait.Call).some(isOurs)) return;
 
   // An atomic gives the old value only if that has a use.
   removeDeadCode(fn);
   const emit = new WordEmitter(fn, module, isa);
-  rewrite(emit, (node) => (isOurs(node) ? lowerCall(emit, node) : node));
+  rewrite(emit, (node) => (isOurs(node) ? lowerCall(emit, node) : node), Trait.Intrinsic | Trait.Call);
 }
 
 function lowerCall(emit: WordEmitter, call: Node): Node | undefined {

@@ -6,6 +6,7 @@ import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { type Recipe, STAND_INS } from "../../../ir/core/recipe-records.js";
 import { i1, i32, i64, Kind, Space, voidType } from "../../../ir/core/types.js";
+import { tabulate } from "../../../ir/support/lists.js";
 import type { Opcode } from "../isa/instruction.js";
 import { CPUS, isaOf } from "../isa/isa.js";
 import { emitInstruction, type Request } from "./call.js";
@@ -79,7 +80,7 @@ export const plain: Manner = (emit, call, recipe) => {
 export const byLanes: Manner = (emit, call, recipe) => {
   const { type, args } = call;
   if (type.kind !== Kind.Vector) return plain(emit, call, recipe);
-  const lanes = Array.from({ length: type.length }, (_, lane) => {
+  const lanes = tabulate(type.length, (lane) => {
     const own = args.map((arg) => emit.make(Op.ExtractElement, type.element, [arg, constant(i32, lane)]));
     return plain(emit, { ...call, type: type.element, args: own }, recipe) as Node;
   });

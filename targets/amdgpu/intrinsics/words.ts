@@ -5,6 +5,7 @@ import type { Func, Module, Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { i32, intType, Kind, type Type, vectorType } from "../../../ir/core/types.js";
 import { Emitter } from "../../../ir/edit/emitter.js";
+import { repeated, tabulate } from "../../../ir/support/lists.js";
 import type { Isa } from "../isa/isa.js";
 
 export class WordEmitter extends Emitter {
@@ -40,15 +41,15 @@ export class WordEmitter extends Emitter {
     const count = this.wordsIn(value.type);
     const known = this.joined.get(value);
     if (known) return [...known];
-    if (value.op === Op.Undef) return new Array<Node>(count).fill(undef(i32));
-    if (value.op === Op.Zero) return new Array<Node>(count).fill(constant(i32, 0));
+    if (value.op === Op.Undef) return repeated(undef(i32), count);
+    if (value.op === Op.Zero) return repeated(constant(i32, 0), count);
     const integers = this.withoutPointers(value.type);
     let whole = this.cast(Op.PtrToInt, value, integers);
     if (integers.bits % 32 !== 0)
       whole = this.resize(this.cast(Op.BitCast, whole, intType(integers.bits)), intType(32 * count));
     if (count === 1) return [this.cast(Op.BitCast, whole, i32)];
     const words = this.cast(Op.BitCast, whole, vectorType(i32, count));
-    return Array.from({ length: count }, (_, lane) => this.make(Op.ExtractElement, i32, [words, constant(i32, lane)]));
+    return tabulate(count, (lane) => this.make(Op.ExtractElement, i32, [words, constant(i32, lane)]));
   }
 
   /** From as many of the words as the type needs. */

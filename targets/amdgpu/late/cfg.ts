@@ -24,16 +24,16 @@ export class CfgBuilder {
   }
 
   add(instr: Instr): void {
-    const opcode = this.code.opcode(instr);
+    const { opcode, form, traits } = this.code.info(instr);
     this.open ??= this.begin(new BasicBlock());
     const { open } = this;
     if (opcode === this.jump) open.next = this.targetOf(instr);
     else open.instrs.push(instr);
     if (opcode === this.jump || opcode === this.end) this.open = this.fallsThrough = undefined;
-    else if (this.code.traits(instr) & Trait.Transfer) {
+    else if (traits & Trait.Transfer) {
       this.open = undefined;
-      if (!(this.code.traits(instr) & Trait.Returns)) this.fallsThrough = undefined;
-    } else if (opcode.form.isBranch) {
+      if (!(traits & Trait.Returns)) this.fallsThrough = undefined;
+    } else if (form.isBranch) {
       open.taken = this.targetOf(instr);
       this.open = undefined;
     }

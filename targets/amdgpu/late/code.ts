@@ -61,8 +61,8 @@ export class Code {
   traitsSeen = 0;
   hasMatrixProducts = false;
   hasDotProducts = false;
-  /** The two instructions that each dual-issue pair was made of. */
-  readonly joined = new Map<Instr, readonly [Instr, Instr]>();
+  /** For a trace: the two instructions that each dual-issue pair was made of. */
+  joined: Map<Instr, readonly [Instr, Instr]> | undefined = undefined;
   private readonly seconds = new Map<Instr, Instr>();
 
   /** The first labels are the ids of the function's blocks. */
@@ -133,13 +133,13 @@ export class Code {
 
   /** The label that a branch goes to, or NO_LABEL. */
   target(instr: Instr): number {
-    const { target } = this.opcode(instr).form;
+    const { target } = this.info(instr).form;
     return target < 0 ? NO_LABEL : this.operand(instr, target);
   }
 
   /** The second half, if it is a dual-issue pair. */
   second(instr: Instr): Instr | undefined {
-    return this.seconds.size > 0 ? this.seconds.get(instr) : undefined;
+    return this.info(instr).isPaired ? this.seconds.get(instr) : undefined;
   }
 
   position(instr: Instr): number {
@@ -211,7 +211,11 @@ export class Code {
 
   /** A dual-issue pair, which reads as its first half and has the runs of both. */
   makePair(first: Instr, second: Instr): Instr {
-    const pair = this.fn.make(this.info(first), [...this.fn.operands(first), ...(this.runs(second) as Operand[])]);
+    const { fn } = this;
+    let count = fn.operandCount(first);
+    fn.copyOperands(first, count, gathered, 0);
+    for (let at = this.runsStart(second); at < this.runsEnd(second); at++) gathered[count++] = fn.operand(second, at);
+    const pair = fn.makeFrom(this.info(first), gathered, count);
     this.seconds.set(pair, second);
     return pair;
   }

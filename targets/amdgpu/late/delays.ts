@@ -3,7 +3,6 @@
 
 import type { Instr } from "../../../src/machine/operand.js";
 import { packCounts } from "../isa/counters.js";
-import type { Isa } from "../isa/isa.js";
 import type { Code } from "./code.js";
 import { endOf, Role, rolesOf, SLOTS, startOf, Trait } from "./instr.js";
 
@@ -20,7 +19,7 @@ const DRAIN_CYCLES = 64;
 /** By slot, of its last writer: the cycle when it is done, and its number among its kind, negative if transcendental. */
 const doneAt = new Int32Array(SLOTS);
 const writer = new Int32Array(SLOTS);
-const immediates = new Map<number, number>();
+const immediates = new Int32Array(1 << 11);
 
 export function insertDelays(code: Code): void {
   const { isa } = code;
@@ -30,26 +29,19 @@ export function insertDelays(code: Code): void {
   let ordinary = 0;
   let transcendental = 0;
   for (const block of code.blocks) {
+    const { instrs } = block;
     const out: Instr[] = [];
     // The delay whose second half is free: where it is, and its first half.
     let open = -1;
     let first = 0;
-    const delay = (id: number) => {
-      const skip = out.length - open - 1;
-      if (open >= 0 && skip <= MAX_SKIP) {
-        out[open] = code.makeSimple("S_DELAY_ALU", immediateOf(isa, first, skip, id));
-        open = -1;
-      } else {
-        first = id;
-        open = out.push(code.makeSimple("S_DELAY_ALU", immediateOf(isa, id, 0, 0))) - 1;
-      }
-    };
-    for (const instr of block.instrs) {
+    for (let n = 0; n < instrs.length; n++) {
+      const instr = instrs[n];
       const traits = code.traits(instr);
       cycle++;
       if (traits & DRAINS) cycle += DRAIN_CYCLES;
       if (traits & Trait.Valu) {
-        const [start, end] = [code.runsStart(instr), code.runsEnd(instr)];
+        const start = code.runsStart(instr);
+        const end = code.runsEnd(instr);
         let latest = -1;
         for (let at = start; at < end; at++) {
           const run = code.operand(instr, at);
@@ -60,8 +52,16 @@ export function insertDelays(code: Code): void {
         if (latest >= 0) {
           cycle = doneAt[latest];
           const back = 1 + (writer[latest] > 0 ? ordinary - writer[latest] : transcendental + writer[latest]);
-          if (writer[latest] > 0 && back <= ORDINARY_REACH) delay(back);
-          else if (writer[latest] < 0 && back <= TRANSCENDENTAL_REACH) delay(ORDINARY_REACH + back);
+          const id = writer[latest] > 0 ? back : ORDINARY_REACH + back;
+          const skip = out.length - open - 1;
+          const isNear = back <= (writer[latest] > 0 ? ORDINARY_REACH : TRANSCENDENTAL_REACH);
+          if (isNear && open >= 0 && skip <= MAX_SKIP) {
+            out[open] = delay(code, first, skip, id);
+            open = -1;
+          } else if (isNear) {
+            first = id;
+            open = out.push(delay(code, id, 0, 0)) - 1;
+          }
         }
         const number = traits & Trait.Transcendental ? -++transcendental : ++ordinary;
         const done = cycle + code.info(instr).latency;
@@ -82,9 +82,8 @@ export function insertDelays(code: Code): void {
   }
 }
 
-function immediateOf(isa: Isa, instid0: number, instskip: number, instid1: number): number {
+function delay(code: Code, instid0: number, instskip: number, instid1: number): Instr {
   const key = (instid0 << 8) | (instskip << 4) | instid1;
-  const immediate = immediates.get(key) ?? packCounts(isa, "delay", { instid0, instskip, instid1 });
-  immediates.set(key, immediate);
-  return immediate;
+  immediates[key] ||= packCounts(code.isa, "delay", { instid0, instskip, instid1 });
+  return code.makeSimple("S_DELAY_ALU", immediates[key]);
 }

@@ -1,6 +1,7 @@
 // Joins two independent vector instructions into one dual-issue pair, where the family has those and the registers' banks
 // allow it. The second moves up to the first. Waits and hazards come later, and see the pair as one instruction.
 
+import { shorten } from "../../../ir/support/lists.js";
 import type { Instr } from "../../../src/machine/operand.js";
 import type { Isa } from "../isa/isa.js";
 import { MOST_OPERANDS, namesLiteral, namesRegister, namesVgpr, slotOf } from "../isa/operands.js";
@@ -42,38 +43,35 @@ export function pairInstructions(code: Code): void {
   let turn = 0;
   for (const block of code.blocks) {
     const { instrs } = block;
-    const out: Instr[] = [];
+    let kept = 0;
     for (let at = 0; at < instrs.length; at++) {
-      let instr = instrs[at];
-      if (instr === MOVED) continue;
-      turn++;
-      if (dualOf(code, instr)) instr = withPartner(code, instrs, at, turn);
-      turn = Math.max(turn, readyAt(code, instr));
-      mark(code, instr, WRITES, doneAt, turn + code.info(instr).latency);
-      out.push(instr);
+      const single = instrs[at];
+      if (single === MOVED) continue;
+      const search = turn + 1;
+      turn = Math.max(search, readyAt(code, single));
+      const instr = dualOf(code, single) ? withPartner(code, instrs, at, search, turn) : single;
+      if (instr !== single) turn = Math.max(turn, readyAt(code, instr));
+      mark(code, instr, undefined, doneAt, turn + code.info(instr).latency);
+      instrs[kept++] = instr;
     }
-    block.instrs = out;
+    shorten(instrs, kept);
   }
 }
 
-/** The pair, or else the instruction itself. A partner that would make it wait longer is no gain. */
-function withPartner(code: Code, instrs: Instr[], at: number, turn: number): Instr {
+/** The pair, or else the instruction itself. A partner that would make it wait past `start` is no gain. */
+function withPartner(code: Code, instrs: Instr[], at: number, search: number, start: number): Instr {
   const instr = instrs[at];
-  const start = Math.max(turn, readyAt(code, instr));
+  const result = code.operand(instr, 0);
   const end = Math.min(instrs.length, at + 1 + REACH);
   for (let next = at + 1, marked = at; next < end; next++) {
     const other = instrs[next];
     if (other === MOVED) continue;
     const traits = code.traits(other);
     if (!(traits & PASSABLE) || traits & (Trait.Indexed | Trait.Message)) break;
-    if (!dualOf(code, other) || ((code.operand(instr, 0) ^ code.operand(other, 0)) & 1) === 0) continue;
+    if (!dualOf(code, other) || ((result ^ code.operand(other, 0)) & 1) === 0) continue;
     if (readyAt(code, other) > start + 1) continue;
-    for (; marked < next; marked++) {
-      if (instrs[marked] === MOVED) continue;
-      mark(code, instrs[marked], ~WRITES, readIn, turn);
-      mark(code, instrs[marked], WRITES, writtenIn, turn);
-    }
-    const pair = isIndependent(code, other, turn) ? join(code, instr, other) : undefined;
+    for (; marked < next; marked++) if (instrs[marked] !== MOVED) mark(code, instrs[marked], readIn, writtenIn, search);
+    const pair = isIndependent(code, other, search) ? join(code, instr, other) : undefined;
     if (pair === undefined) continue;
     instrs[next] = MOVED;
     return pair;
@@ -81,10 +79,11 @@ function withPartner(code: Code, instrs: Instr[], at: number, turn: number): Ins
   return instr;
 }
 
-function mark(code: Code, instr: Instr, roles: number, table: Int32Array, value: number): void {
+function mark(code: Code, instr: Instr, reads: Int32Array | undefined, writes: Int32Array, value: number): void {
   for (let at = code.runsStart(instr), end = code.runsEnd(instr); at < end; at++) {
     const run = code.operand(instr, at);
-    if (rolesOf(run) & roles) for (let slot = startOf(run); slot < endOf(run); slot++) table[slot] = value;
+    const table = rolesOf(run) & WRITES ? writes : reads;
+    if (table !== undefined) for (let slot = startOf(run); slot < endOf(run); slot++) table[slot] = value;
   }
 }
 
@@ -108,11 +107,15 @@ function isIndependent(code: Code, half: Instr, search: number): boolean {
 
 function join(code: Code, one: Instr, other: Instr): Instr | undefined {
   const isTurned = (dualOf(code, one) as Dual).first === undefined;
-  const [x, y] = isTurned ? [other, one] : [one, other];
-  const [ofX, ofY] = [dualOf(code, x) as Dual, dualOf(code, y) as Dual];
+  const x = isTurned ? other : one;
+  const y = isTurned ? one : other;
+  const ofX = dualOf(code, x) as Dual;
+  const ofY = dualOf(code, y) as Dual;
   if (!ofX.first) return undefined;
-  const [x0, y0] = [code.operand(x, ofX.src0), code.operand(y, ofY.src0)];
-  const [x1, y1] = [ofX.src1 < 0 ? 0 : code.operand(x, ofX.src1), ofY.src1 < 0 ? 0 : code.operand(y, ofY.src1)];
+  const x0 = sourceOf(code, x, ofX.src0);
+  const y0 = sourceOf(code, y, ofY.src0);
+  const x1 = sourceOf(code, x, ofX.src1);
+  const y1 = sourceOf(code, y, ofY.src1);
   if (namesLiteral(x0) && namesLiteral(y0) && literalOf(code, x) !== literalOf(code, y)) return undefined;
   const onBus = Number(ofX.readsVcc || ofY.readsVcc) + Number(takesBus(x0)) + Number(takesBus(y0) && y0 !== x0);
   if (onBus > code.isa.family.constantBusLimit) return undefined;
@@ -125,17 +128,18 @@ function join(code: Code, one: Instr, other: Instr): Instr | undefined {
     halfOf(code, x, ofX.first, turnsX ? x1 : x0, turnsX ? x0 : x1),
     halfOf(code, y, ofY.second, turnsY ? y1 : y0, turnsY ? y0 : y1),
   );
-  code.joined.set(pair, [x, y]);
+  code.joined?.set(pair, [x, y]);
   return code.inPlaceOf(x, pair);
 }
 
+const sourceOf = (code: Code, instr: Instr, index: number) => (index < 0 ? 0 : code.operand(instr, index));
 const takesBus = (source: number) => namesLiteral(source) || (namesRegister(source) && !namesVgpr(source));
 const clash = (a: number, b: number) => namesVgpr(a) && namesVgpr(b) && (slotOf(a) - slotOf(b)) % BANKS === 0;
 const literalOf = (code: Code, instr: Instr) => code.operand(instr, code.info(instr).length - 1);
 
 /** Any operand but the two sources is the result, or tied to it. */
 function halfOf(code: Code, single: Instr, half: RealInfo, src0: number, src1: number): Instr {
-  for (const { name, index } of half.opcode.form.values)
+  for (const { name, index } of half.form.values)
     operands[index] = name === "src0" ? src0 : name === "src1" ? src1 : code.operand(single, 0);
   operands[half.length - 1] = literalOf(code, single);
   return code.make(half, operands);
@@ -143,9 +147,15 @@ function halfOf(code: Code, single: Instr, half: RealInfo, src0: number, src1: n
 
 function dualOf(code: Code, instr: Instr): Dual | null {
   const info = code.info(instr);
+  const known = info.id < duals.length ? duals[info.id] : undefined;
+  return known === undefined ? addDual(code.isa, info) : known;
+}
+
+function addDual(isa: Isa, info: RealInfo): Dual | null {
   while (duals.length <= info.id) duals.push(undefined);
-  if (duals[info.id] === undefined) duals[info.id] = describe(code.isa, info);
-  return duals[info.id] as Dual | null;
+  const dual = describe(isa, info);
+  duals[info.id] = dual;
+  return dual;
 }
 
 function describe(isa: Isa, { opcode: { name, form } }: RealInfo): Dual | null {

@@ -2,7 +2,7 @@
 
 import type { InstrInfo } from "../../../src/machine/info.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
-import type { Opcode, ValueInfo } from "../isa/instruction.js";
+import type { Form, Opcode, ValueInfo } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { latencyOf, matrixPasses } from "../isa/latency.js";
 import { dwordsIn, literalIndex, packRegister, slotOf } from "../isa/operands.js";
@@ -136,6 +136,9 @@ interface Touch {
 /** What the instructions of a real opcode share. */
 export interface RealInfo extends InstrInfo {
   readonly opcode: Opcode;
+  readonly form: Form;
+  /** It is the first half of a dual-issue pair. */
+  readonly isPaired: boolean;
   /** How many operands it has, with the literal, and the defaults of those that are numbers. */
   readonly length: number;
   readonly defaults: Int32Array;
@@ -186,6 +189,8 @@ function describe(isa: Isa, opcode: Opcode): RealInfo {
   const passes = form.special.startsWith("matrix") ? matrixPasses(form, isa.family) : 0;
   const own = {
     opcode,
+    form,
+    isPaired: form.variant === "X",
     length: defaults.length,
     defaults,
     traits,

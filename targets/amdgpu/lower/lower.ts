@@ -9,6 +9,7 @@ import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { i32, i64, Space, type Type, vectorType } from "../../../ir/core/types.js";
 import { CastDirection } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
+import { mapList } from "../../../ir/support/lists.js";
 import { CleanupEmitter } from "../../../src/rewrite/lower.js";
 import { Phase } from "../../../src/rewrite/rewrite.js";
 import type { Rewriter } from "../../../src/rewrite/rewriter.js";
@@ -50,7 +51,8 @@ class Lowerer {
 
   run(): void {
     const { fn } = this;
-    for (const block of fn.blocks) dropFencesAtBarriers(block);
+    for (const block of new Set(mapList(fn.nodesWith(Trait.Fence), ({ block }) => block as Block)))
+      block.nodes = block.nodes.filter(isNotImplied);
     rewrite(this.emit, (node) => this.visit(node));
     // A generic pointer leads to LDS or scratch only if this kernel made it so.
     if (this.abi.flatSpaces.size === 0)
@@ -152,13 +154,6 @@ class Lowerer {
 }
 
 /** clang puts a fence on each side of a barrier, and the IR's barrier includes both. */
-function dropFencesAtBarriers(block: Block): void {
-  const { nodes } = block;
-  let first = 0;
-  while (first < nodes.length && nodes[first].op !== Op.Fence) first++;
-  if (first < nodes.length) block.nodes = nodes.filter(isNotImplied);
-}
-
 function isNotImplied({ op, access }: Node, index: number, nodes: readonly Node[]): boolean {
   if (op !== Op.Fence || scopeOf(access) !== Scope.Block) return true;
   return nodes[index + 1].op !== Op.Barrier && nodes[index - 1]?.op !== Op.Barrier;

@@ -4,6 +4,7 @@
 import { hasEffects } from "../../../ir/analysis/effects.js";
 import { byteTable } from "../../../ir/support/tables.js";
 import type { MachineBlock, MachineFunction } from "../../../src/machine/machine.js";
+import { markRegisters } from "../../../src/machine/machine.js";
 import { type Instr, isRegister } from "../../../src/machine/operand.js";
 import { NO_INSTRUCTION } from "../../../src/machine/pseudos.js";
 import { isVector } from "../classes.js";
@@ -19,7 +20,7 @@ export function removeDeadInstructions(fn: MachineFunction, plans: Plans): void 
   for (let id = blocks.length - 1; id >= 0; id--) {
     const block = blocks[id];
     const { body } = block;
-    for (const exit of block.exits) markRead(fn, exit, 0, isRead);
+    for (const exit of block.exits) markRegisters(fn, exit, 0, isRead);
     let kept = body.length;
     let wantsScc = false;
     for (let at = body.length - 1; at >= 0; at--) {
@@ -33,17 +34,10 @@ export function removeDeadInstructions(fn: MachineFunction, plans: Plans): void 
       }
       if (plan) wantsScc = plan.readsScc || (wantsScc && !plan.setsScc);
       if (plan?.tiedInfo && gainsByTie(fn, plan, block, at, isRead)) fn.setInfo(instr, plan.tiedInfo);
-      markRead(fn, instr, info.resultCount, isRead);
+      markRegisters(fn, instr, info.resultCount, isRead);
       body[--kept] = instr;
     }
     if (kept > 0) block.body = body.slice(kept);
-  }
-}
-
-function markRead(fn: MachineFunction, instr: Instr, first: number, isRead: Uint8Array): void {
-  for (let i = fn.operandCount(instr) - 1; i >= first; i--) {
-    const operand = fn.operand(instr, i);
-    if (isRegister(operand)) isRead[operand] = 1;
   }
 }
 
@@ -77,6 +71,6 @@ function gainsByTie(
   const addend = short && fn.operand(instr, short.tied);
   if (addend === undefined || !isRegister(addend) || isRead[addend]) return false;
   for (let before = at - 1; before >= 0 && before >= at - REACH; before--)
-    if (fn.operandCount(body[before]) > 0 && fn.operand(body[before], 0) === addend) return true;
+    if (fn.operand(body[before], 0) === addend && fn.operandCount(body[before]) > 0) return true;
   return phis.length <= REACH && phis.some(({ result }) => result === addend);
 }

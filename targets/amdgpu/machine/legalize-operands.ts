@@ -5,7 +5,7 @@ import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { constant } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { f16, i32 } from "../../../ir/core/types.js";
-import { shorten } from "../../../ir/support/lists.js";
+import { shorten, tabulate } from "../../../ir/support/lists.js";
 import { once } from "../../../ir/support/memo.js";
 import { NOWHERE } from "../../../ir/support/sources.js";
 import { intTable } from "../../../ir/support/tables.js";
@@ -87,7 +87,7 @@ class OperandLegalizer {
       if (exits.length === 0) continue;
       // Only the branch, or what sets its condition, stays among the exits.
       for (let i = 0; i < exits.length; i++) this.add(exits[i]);
-      block.exits = this.out.splice(-1);
+      block.exits = [this.out.pop() as Instr];
     }
     this.origin = undefined;
     fn.at = NOWHERE;
@@ -108,8 +108,11 @@ class OperandLegalizer {
     const info = fn.info(instr);
     this.origin = fn.origin(instr);
     fn.at = fn.position(instr);
-    for (let i = fn.operandCount(instr) - 1; i >= info.resultCount; i--)
-      fn.setOperand(instr, i, this.resolve(fn.operand(instr, i)));
+    for (let i = fn.operandCount(instr) - 1; i >= info.resultCount; i--) {
+      const given = fn.operand(instr, i);
+      const operand = this.resolve(given);
+      if (operand !== given) fn.setOperand(instr, i, operand);
+    }
     const plan = this.plans.of(info);
     if (!plan) {
       this.addPseudo(instr, info);
@@ -375,7 +378,7 @@ class OperandLegalizer {
     const { fn } = this;
     const dwords = dwordsOf(fn.classOf(register));
     if (dwords > 1) {
-      const words = Array.from({ length: dwords }, (_, i) => this.part(register, i, 1));
+      const words = tabulate(dwords, (i) => this.part(register, i, 1));
       const scalars = words.map((word) => (isVector(fn, word) ? this.readLane(word as Register) : word));
       return this.sequence(scalars, dwords, false);
     }

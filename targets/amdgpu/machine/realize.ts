@@ -66,6 +66,7 @@ export class Realizer {
   sgprs: number;
   readonly code: Code;
   private readonly isa: Isa;
+  private readonly exec: number;
   private readonly out: CfgBuilder;
   private readonly frameCode: FrameCode;
   /** What the prologue is made of, while it is being made. */
@@ -84,9 +85,11 @@ export class Realizer {
     private readonly witness: Witness | undefined,
   ) {
     this.isa = plans.isa;
+    this.exec = packRegister(plans.isa.implicit("exec"));
     this.sgprs = frame.sgprs;
     this.code = new Code(plans.isa, fn, fn.blocks.length);
     this.code.isCallee = !linkage.isKernel;
+    if (witness) this.code.joined = new Map();
     this.out = new CfgBuilder(this.code);
     this.block = fn.blocks[0];
     this.frameCode = new FrameCode(plans.isa, linkage, frame, {
@@ -129,7 +132,7 @@ export class Realizer {
     }
     const short = shortFormOf(fn, instr, plan, registers, plans);
     const { real, from, modifiersFrom } = short ?? plan;
-    this.gather(instr, plan, real.opcode.form, real.defaults, from, modifiersFrom);
+    this.gather(instr, plan, real.form, real.defaults, from, modifiersFrom);
     if (plan.access >= 0) this.addAccess(plan, fn.node(fn.operand(instr, plan.access)));
     else if (real.traits & Trait.Barrier) this.addAccess(plan, BARRIER);
     else
@@ -176,7 +179,7 @@ export class Realizer {
     const { code } = this;
     const { before, bits, after } = memorySequence(this.isa, memory, info.resultCount > 0);
     for (const bit in bits)
-      for (const { name, index } of real.opcode.form.numbers) if (name === bit) operands[index] = bits[bit];
+      for (const { name, index } of real.form.numbers) if (name === bit) operands[index] = bits[bit];
     const access = code.make(real, operands);
     const traits = code.traits(access);
     const space = spaceOf(memory.access);
@@ -303,10 +306,11 @@ export class Realizer {
   }
 
   private named(name: string, dwords?: number): number {
+    if (name === "exec") return this.exec;
     if (name === SCRATCH_BUFFER) return sgpr(0, 4);
     if (name === "trap argument") return sgpr(0, 2);
     if (name.startsWith("ttmp")) return sgpr(this.isa.family.firstTrapRegister + Number(name.slice(4)));
-    return packRegister(name === "exec" || name === "vcc" ? this.isa.implicit(name) : this.isa.register(name, dwords));
+    return packRegister(name === "vcc" ? this.isa.implicit(name) : this.isa.register(name, dwords));
   }
 
   private emit(pseudo: string, named: Instruction["operands"]): void {

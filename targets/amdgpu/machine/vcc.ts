@@ -2,7 +2,7 @@
 
 import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
-import { type Instr, isRegister, isText } from "../../../src/machine/operand.js";
+import { isRegister, isText } from "../../../src/machine/operand.js";
 import { INLINE_ASM } from "../intrinsics/inline-asm.js";
 import { isMask, type Plans } from "./plans.js";
 
@@ -17,24 +17,23 @@ export function assignVcc(fn: MachineFunction, plans: Plans): void {
   const readIn = intTable(registerCount, NOWHERE);
   const lastRead = intTable(registerCount);
   const isWanted = byteTable(registerCount);
-  const note = (instr: Instr, id: number, at: number) => {
-    const info = fn.info(instr);
-    for (let i = info.resultCount, count = fn.operandCount(instr); i < count; i++) {
-      const register = fn.operand(instr, i);
-      if (!isRegister(register) || fn.classOf(register) !== maskClass) continue;
-      const plan = plans.of(info);
-      const value = plan?.values[i];
-      // A copy may give the register another name, under which it lives on.
-      readIn[register] = plan && (readIn[register] === NOWHERE || readIn[register] === id) ? id : SEVERAL;
-      lastRead[register] = at;
-      if (value && isMask(value)) isWanted[register] = 1;
-    }
-  };
   for (const { id, phis, body } of blocks) {
     for (const { args } of phis) for (const arg of args) if (isRegister(arg)) readIn[arg] = SEVERAL;
-    for (let at = 0; at < body.length; at++) note(body[at], id, at);
+    for (let at = 0; at < body.length; at++) {
+      const instr = body[at];
+      const info = fn.info(instr);
+      for (let i = info.resultCount, count = fn.operandCount(instr); i < count; i++) {
+        const register = fn.operand(instr, i);
+        if (!isRegister(register) || fn.classOf(register) !== maskClass) continue;
+        const plan = plans.of(info);
+        const value = plan?.values[i];
+        // A copy may give the register another name, under which it lives on.
+        readIn[register] = plan && (readIn[register] === NOWHERE || readIn[register] === id) ? id : SEVERAL;
+        lastRead[register] = at;
+        if (value && isMask(value)) isWanted[register] = 1;
+      }
+    }
   }
-
   // Going backwards, taking each mask that ends before the last one taken starts gives the most.
   for (const { id, body } of blocks) {
     let nextSet = body.length;

@@ -54,7 +54,7 @@ export class Account {
   tell(listener: Listener, code: Code, naming: Naming, prologue: readonly Instr[]): void {
     const instructions = code.blocks.flatMap(({ instrs }) => instrs);
     const { fn } = this;
-    for (const [pair, halves] of code.joined) this.join(pair, halves);
+    for (const [pair, halves] of code.joined ?? []) this.join(pair, halves);
     const originOf = (known?: Entry) => known && fn.origin(known.from);
     const told = new Set(instructions.map((instruction) => originOf(this.entries.get(instruction))));
     let [block] = fn.blocks;

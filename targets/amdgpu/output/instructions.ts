@@ -135,9 +135,8 @@ export class Instructions {
       if (at === end) break;
       for (; row < lines.length && lines[row].offset === at; row++)
         section.markLine(section.size + 4 * size, lines[row].line);
-      const opcode = this.infoAt(at).opcode;
-      const { form } = opcode;
-      this.check(opcode, at + 1, references);
+      const { opcode, form } = this.infoAt(at);
+      if (this.checksValues || form.numbers.length > 0) this.check(opcode, at + 1, references);
       if (form.target >= 0) branches.push(size, stream[at + 1 + form.target]);
       if (form.variant !== "Y") last = size;
       size = last + encodeOperands(isa, opcode, stream, at + 1, words, last, size - last);

@@ -3,8 +3,8 @@
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
 import { spaceOf } from "../../../ir/core/access.js";
 import { constant, isSmall } from "../../../ir/core/constants.js";
-import type { Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import type { Block, Func, Node } from "../../../ir/core/module.js";
+import { Flag, Op, Trait } from "../../../ir/core/ops.js";
 import { i64, Space } from "../../../ir/core/types.js";
 import { Emitter } from "../../../ir/edit/emitter.js";
 import type { Family } from "../isa/table.js";
@@ -24,11 +24,10 @@ export function shareFarOffsets(fn: Func, { hasGlobalInstructions, globalOffsetB
     const offset = args[1].imm;
     return (offset < -reach || offset >= reach) && Math.abs(offset) < MAX_OFFSET;
   };
-  let changed = false;
-  for (const block of fn.blocks) {
+  const accesses = fn.nodesWith(Trait.Access).filter(isFar);
+  if (accesses.length === 0) return;
+  for (const block of new Set(accesses.map(({ block }) => block as Block))) {
     const { nodes } = block;
-    if (!nodes.some(isFar)) continue;
-    changed = true;
     const emit = new Emitter(fn, block);
     const sums = new Map<string, { readonly sum: Node; readonly lastUse: number }>();
     block.nodes = [];
@@ -50,5 +49,5 @@ export function shareFarOffsets(fn: Func, { hasGlobalInstructions, globalOffsetB
       emit.place(node);
     });
   }
-  if (changed) removeDeadCode(fn);
+  removeDeadCode(fn);
 }
