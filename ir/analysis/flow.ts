@@ -2,7 +2,7 @@
 
 import type { Block, Func } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { mapList } from "../support/lists.js";
+import { mapList, plainList } from "../support/lists.js";
 import { intTable } from "../support/tables.js";
 
 /** The caller gives each phi of `to` its new argument. */
@@ -18,7 +18,7 @@ export function filterPreds(block: Block, keep: (pred: Block, index: number) => 
   block.preds = block.preds.filter((_, index) => kept[index]);
   for (const node of block.nodes) {
     if (node.op !== Op.Phi) break;
-    node.args = node.args.filter((_, index) => kept[index]);
+    node.args = plainList(node.args.filter((_, index) => kept[index]));
   }
 }
 

@@ -1,6 +1,6 @@
 // Making and reading constants. They keep their exact bits, and need a bigint only past 32 bits.
 
-import { mapList, plainList, repeated, tabulate } from "../support/lists.js";
+import { EMPTY, mapList, plainList, repeated, tabulate } from "../support/lists.js";
 import { memoized } from "../support/memo.js";
 import type { FloatFormat } from "./float-formats.js";
 import { type Aux, CONSTANT, makeNode, type Node } from "./module.js";
@@ -12,8 +12,8 @@ export function isConstant(node: Node): boolean {
   return node.id === CONSTANT;
 }
 
-export function constantNode(op: Op, type: Type, args: Node[] = [], aux: Aux = undefined): Node {
-  const node = makeNode(CONSTANT, op, type, args.length > 0 ? plainList(args) : args);
+export function constantNode(op: Op, type: Type, args: readonly Node[] = EMPTY, aux: Aux = undefined): Node {
+  const node = makeNode(CONSTANT, op, type, args.length > 0 ? plainList(args) : EMPTY);
   node.aux = aux;
   return node;
 }
@@ -29,10 +29,8 @@ export function constant(type: Type, bits: number | bigint): Node {
   }
   const value = BigInt.asIntN(width, BigInt(bits));
   if (value >= -0x8000_0000n && value <= 0x7fff_ffffn) return small(type, Number(value) | 0);
-  return constantNode(Op.Const, type, NO_ARGS, value);
+  return constantNode(Op.Const, type, EMPTY, value);
 }
-
-const NO_ARGS: Node[] = [];
 
 /** The i32s and i64s below this are made once, since most constants are among them. */
 const COMMON = 512;
@@ -42,7 +40,7 @@ function small(type: Type, value: number): Node {
   const slot = value < 0 || value >= COMMON ? -1 : type === i32 ? value : type === i64 ? COMMON + value : -1;
   const known = slot < 0 ? undefined : common[slot];
   if (known) return known;
-  const node = makeNode(CONSTANT, Op.Const, type, NO_ARGS);
+  const node = makeNode(CONSTANT, Op.Const, type, EMPTY);
   node.imm = value;
   if (slot >= 0) common[slot] = node;
   return node;

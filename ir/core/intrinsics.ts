@@ -1,6 +1,7 @@
 // The intrinsics that are no ops: their signatures and effects, which come from the records in patterns/intrinsics.
 
 import records from "../intrinsics.generated.js";
+import { mapList, plainList } from "../support/lists.js";
 import { spelled } from "../text/strings.js";
 import { findFamilyMember, findRecipe } from "./families.js";
 import type { Form } from "./family-records.js";
@@ -31,6 +32,10 @@ export class Intrinsic {
   readonly overloads: number;
   readonly hasEffects: boolean;
   private readonly properties: number;
+  /** The results' names and then the parameters', and the places of those that are overloaded. */
+  private readonly declared: readonly string[];
+  private readonly overloaded: readonly number[];
+  private fixed: [Type, Type[]] | undefined = undefined;
 
   constructor(
     readonly id: number,
@@ -41,7 +46,9 @@ export class Intrinsic {
     readonly recipe?: Recipe,
   ) {
     [this.name, this.results, this.params, this.properties, this.immediates] = record;
-    this.overloads = [...this.results, ...this.params].filter(isOverloaded).length;
+    this.declared = [...this.results, ...this.params];
+    this.overloaded = plainList(this.declared.flatMap((type, place) => (isOverloaded(type) ? place : [])));
+    this.overloads = this.overloaded.length;
     this.hasEffects = this.has(Property.Reads | Property.Writes | Property.Convergent);
   }
 
@@ -51,9 +58,11 @@ export class Intrinsic {
 
   /** The types that a call gives to those that are overloaded. */
   overloadsIn(result: Type, params: readonly Type[]): Type[] {
-    const results = this.results.map((_, i) => (this.results.length > 1 ? (result.fields[i] ?? voidType) : result));
-    const declared = [...this.results, ...this.params];
-    return [...results, ...params].filter((_, i) => i < declared.length && isOverloaded(declared[i]));
+    const count = this.results.length;
+    const given = this.overloaded.filter((place) => place < count + params.length);
+    return mapList(given, (place) =>
+      place >= count ? params[place - count] : count > 1 ? (result.fields[place] ?? voidType) : result,
+    );
   }
 
   /** With its suffixes. */
@@ -62,22 +71,28 @@ export class Intrinsic {
   }
 
   /** The result's type, then the parameters'. */
-  signatureFor(overloads: readonly Type[]): [Type, Type[]] {
+  signatureFor(overloads: readonly Type[]): readonly [Type, readonly Type[]] {
+    if (this.overloads > 0) return this.resolve(overloads);
+    this.fixed ??= this.resolve(overloads);
+    return this.fixed;
+  }
+
+  private resolve(overloads: readonly Type[]): [Type, Type[]] {
     let next = 0;
     const typeOf = (name: string) =>
       isOverloaded(name) ? overloads[next++] : /^\d/.test(name) ? overloads[Number(name)] : typeNamed(name);
-    const results = this.results.map(typeOf);
-    return [results.length > 1 ? structType(results) : (results[0] ?? voidType), this.params.map(typeOf)];
+    const results = mapList(this.results, typeOf);
+    return [results.length > 1 ? structType(results) : (results[0] ?? voidType), mapList(this.params, typeOf)];
   }
 
   /** The first of a call's overloaded types that is of the wrong kind, with the kind's name. */
   misfit(overloads: readonly Type[]): [Type, string] | undefined {
-    const wanted = [...this.results, ...this.params].filter(isOverloaded);
+    const wanted = (index: number) => this.declared[this.overloaded[index]];
     const index = overloads.findIndex(({ scalar }, i) => {
       const kind = scalar.format === NO_FORMAT ? scalar.kind : Kind.Float;
-      return kind === Kind.Void || kind !== (WILDCARDS[wanted[i]] ?? kind);
+      return kind === Kind.Void || kind !== (WILDCARDS[wanted(i)] ?? kind);
     });
-    return index < 0 ? undefined : [overloads[index], wanted[index]];
+    return index < 0 ? undefined : [overloads[index], wanted(index)];
   }
 }
 

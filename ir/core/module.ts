@@ -1,11 +1,11 @@
 // The IR's data: modules, globals, functions, blocks, and the one shape of node that every value has.
 
-import { mapList } from "../support/lists.js";
+import { EMPTY, mapList, plainList } from "../support/lists.js";
 import { NOWHERE, Sources } from "../support/sources.js";
 import type { Intrinsic } from "./intrinsics.js";
 import { DEFAULT_LAYOUT } from "./layout.js";
 import { Op, type Rarity, TRAITS } from "./ops.js";
-import { pointerType, ptr, Type } from "./types.js";
+import { i1, pointerType, ptr, Type } from "./types.js";
 
 export interface ParamAttributes {
   /** The pointer stands for a private copy of this type. */
@@ -97,6 +97,14 @@ export function makeNode(id: number, op: Op, type: Type, args: Node[], at = NOWH
   };
 }
 
+// V8 takes a field that has never changed for a constant, and drops all the code that reads it when one first does.
+Object.assign(makeNode(0, Op.Undef, ptr, EMPTY), makeNode(1, Op.Param, i1, plainList([]), 1), { name: 1 });
+
+/** The node with other operands and another type, in no function. Unlike a spread, it has the shape that passes expect. */
+export function likeness(node: Node, type: Type, args: readonly Node[]): Node {
+  return Object.assign(makeNode(node.id, node.op, type, EMPTY), node, { type, args: plainList(args) });
+}
+
 export function isNode(value: unknown): value is Node {
   return typeof value === "object" && value !== null && "replacement" in value && (value as Node).type instanceof Type;
 }
@@ -137,7 +145,7 @@ export interface Alias {
 export const NO_ALIASES: readonly Alias[] = [];
 
 function addressOf(global: GlobalValue, type: Type): Node {
-  const node = makeNode(CONSTANT, Op.Global, type, []);
+  const node = makeNode(CONSTANT, Op.Global, type, EMPTY);
   node.aux = global;
   return node;
 }
@@ -214,9 +222,9 @@ export class Func {
   ) {}
 
   /** A node that is in no block yet. */
-  newNode(op: Op, type: Type, args: Node[], at: number): Node {
+  newNode(op: Op, type: Type, args: readonly Node[], at: number): Node {
     this.rarities |= TRAITS[op];
-    return makeNode(this.nodeCount++, op, type, args, at);
+    return makeNode(this.nodeCount++, op, type, plainList(args), at);
   }
 
   /**
@@ -229,7 +237,7 @@ export class Func {
       id: this.nodeCount++,
       op,
       type,
-      args,
+      args: args.length === 0 ? plainList(args) : args,
       replacement: undefined,
       imm: 0,
       flags: 0,
@@ -257,7 +265,7 @@ export class Func {
     return found;
   }
 
-  /** In no block yet, and with the original's own array of arguments, which the caller replaces. */
+  /** In no block yet. */
   copyNode({ op, type, args, at, flags, imm, access, aux, name }: Node): Node {
     const copy = this.newNode(op, type, args, at);
     copy.flags = flags;

@@ -3,7 +3,7 @@
 import { replacingLeaves } from "../core/constants.js";
 import { Block, CONSTANT, Func, type GlobalValue, Module, makeNode, type Node, Variable } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { mapList } from "../support/lists.js";
+import { mapList, plainList } from "../support/lists.js";
 
 /** Positions mean in the copy what they meant in the original. */
 export function cloneModule(module: Module): Module {
@@ -78,7 +78,7 @@ export class Copier {
 
   /** Its arguments are still the original's. */
   private node(from: Node, block: Block | undefined, copies: Node[]): Node {
-    const copy = makeNode(from.id, from.op, from.type, from.args.slice(), this.position(from.at));
+    const copy = makeNode(from.id, from.op, from.type, plainList(from.args), this.position(from.at));
     copy.flags = from.flags;
     copy.imm = from.imm;
     copy.access = from.access;

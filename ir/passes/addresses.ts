@@ -145,7 +145,9 @@ export class AddressLowering {
     if (right.imm < 0 && (op === Op.Shl || inner === Widening.Unsigned || inner === Widening.Either)) return undefined;
     const product = scale * (op === Op.Shl ? 2 ** right.imm : right.imm);
     if (product === 0 || Math.abs(product) >= MAX_DRAWN) return undefined;
-    return isSum ? product + this.split(args[0], inner, scale, depth) : this.split(args[0], inner, product, depth);
+    return isSum
+      ? (product | 0) + this.split(args[0], inner, scale, depth)
+      : this.split(args[0], inner, product | 0, depth);
   }
 
   /** A sum of variables comes apart only to give up a constant, and then only on the side that has it. */

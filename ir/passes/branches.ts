@@ -29,7 +29,7 @@ export function foldBranches(fn: Func, choose: (block: Block) => Block | undefin
     for (const succ of block.succs) bereft.add(succ);
     block.succs = [target];
     block.terminator.op = Op.Br;
-    block.terminator.args = [];
+    block.terminator.args.length = 0;
   }
   if (!bereft) return false;
   // All of a block's lost edges go at once, so that one with thousands of predecessors is read only once.

@@ -57,7 +57,7 @@ function convert(fn: Func, head: Block): boolean {
     args[kept] = emit.select(branch.args[0], args[kept], args[dropped]);
   }
   branch.op = Op.Br;
-  branch.args = [];
+  branch.args.length = 0;
   emit.place(branch);
   head.succs = [join];
   join.preds[kept] = head;

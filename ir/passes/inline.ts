@@ -272,7 +272,7 @@ class BodyCopier extends Emitter {
         copies.push(copy);
       }
     }
-    for (const copy of copies) copy.args = mapList(copy.args, mapped);
+    for (const { args } of copies) for (let i = 0; i < args.length; i++) args[i] = mapped(args[i]);
     this.block = after;
     this.at = call.at;
     if (call.type === voidType) return undefined;

@@ -80,7 +80,8 @@ export abstract class AccessMerger {
 
   protected canGather(parts: readonly Access[]): boolean {
     const { position } = anchorOf(parts);
-    return parts.every((part) => this.canMove(part, position));
+    for (let i = 0; i < parts.length; i++) if (!this.canMove(parts[i], position)) return false;
+    return true;
   }
 
   protected merge(parts: readonly Access[], bytes: number): void {
@@ -152,7 +153,7 @@ export abstract class AccessMerger {
 
   private planChain(chain: Access[]): void {
     if (chain.length === 1) return;
-    chain.sort((a, b) => a.offset - b.offset);
+    if (!isRising(chain)) chain.sort(byOffset);
     for (let first = 0; first + 1 < chain.length; ) first += this.mergeFrom(chain, first);
     this.mergeRest?.(chain.filter(({ node }) => !this.merged.has(node)));
   }
@@ -202,7 +203,19 @@ export abstract class AccessMerger {
   }
 }
 
-const anchorOf = (parts: readonly Access[]) => parts.reduce((a, b) => (a.position < b.position === a.isStore ? b : a));
+/** The first of the loads, or the last of the stores. */
+function anchorOf(parts: readonly Access[]): Access {
+  let anchor = parts[0];
+  for (let i = 1; i < parts.length; i++) if (anchor.position < parts[i].position === anchor.isStore) anchor = parts[i];
+  return anchor;
+}
+
+const byOffset = (a: Access, b: Access) => a.offset - b.offset;
+
+function isRising(chain: readonly Access[]): boolean {
+  for (let i = 1; i < chain.length; i++) if (chain[i].offset < chain[i - 1].offset) return false;
+  return true;
+}
 
 function hasOffset(chain: readonly Access[], offset: number): boolean {
   for (const access of chain) if (access.offset === offset) return true;

@@ -6,7 +6,7 @@ import { removeDeadCode } from "../analysis/uses.js";
 import { FALSE, TRUE } from "../core/constants.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
 import { Flag, Op } from "../core/ops.js";
-import { mapList, tabulate } from "../support/lists.js";
+import { mapList, plainList, tabulate } from "../support/lists.js";
 import { finishVariables, LocalVariable } from "./ssa-construction.js";
 
 export interface Peeling {
@@ -77,7 +77,7 @@ class Peeler {
       twin.succs = mapList(block.succs, (succ) => (succ === header ? succ : (twins.get(succ) ?? succ)));
       for (const node of twin.nodes) {
         const isEntering = block === header && node.op === Op.Phi;
-        node.args = isEntering ? node.args.filter((_, edge) => enters[edge]) : mapList(node.args, mapped);
+        node.args = isEntering ? plainList(node.args.filter((_, edge) => enters[edge])) : mapList(node.args, mapped);
       }
     }
     for (const { succs } of twinOf(header).preds) succs[succs.indexOf(header)] = twinOf(header);

@@ -39,7 +39,7 @@ export function guardGenericAtomics(fn: Func, isPrivate: (emit: Emitter, pointer
     const copyFor = (space: Space) => {
       const address = emit.cast(Op.AddrSpaceCast, pointer, pointerType(space));
       const copy = emit.place(fn.copyNode(node));
-      copy.args = node.args.with(index, address);
+      copy.args[index] = address;
       return copy;
     };
     if (objectOf(pointer).op === Op.Alloca) return copyFor(Space.Private);

@@ -3,7 +3,7 @@
 
 import { removeDeadCode } from "../analysis/uses.js";
 import { constantNode } from "../core/constants.js";
-import { CONSTANT, type Func, type Module, type Node } from "../core/module.js";
+import { CONSTANT, type Func, likeness, type Module, type Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
 import { arrayType, Kind, ptr, structType, Type } from "../core/types.js";
 import { mapList } from "../support/lists.js";
@@ -49,7 +49,7 @@ class Widener {
     const type = this.type(value.type);
     if (value.op === Op.Global) return constantNode(Op.AddrSpaceCast, type, [value]);
     const args = mapList(value.args, this.constant);
-    return value.op === Op.AddrSpaceCast && args[0].type === type ? args[0] : { ...value, type, args };
+    return value.op === Op.AddrSpaceCast && args[0].type === type ? args[0] : likeness(value, type, args);
   });
 
   function(fn: Func): void {

@@ -1,19 +1,21 @@
-// Lists of arguments, edges and blocks, which every pass reads. V8 has kinds of array, and `map`, `Array.from` and
-// `new Array(n)` can give another kind than a literal does. One such list of arguments turns all the others, and each
-// optimised pass is then compiled again, which makes a process's second compile a quarter slower.
+// Lists of arguments, edges and blocks, which every pass reads. V8 has kinds of array, and `map`, `flatMap` and
+// `new Array(n)` can give another kind than a literal does. One such list turns others that meet the same code, and then
+// the literals that made those, and each optimised pass is compiled again. A list of rest parameters is always of the plain kind.
 
-/** `list.map(change)`, of the plain kind. */
-export function mapList<T, U>(list: readonly T[], change: (item: T, index: number) => U): U[] {
-  if (list.length === 1) return [change(list[0], 0)];
-  if (list.length === 2) return [change(list[0], 0), change(list[1], 1)];
-  const result: U[] = [];
-  for (let i = 0; i < list.length; i++) result.push(change(list[i], i));
+const list = <T>(...items: T[]): T[] => items;
+
+/** `items.map(change)`, of the plain kind. */
+export function mapList<T, U>(items: readonly T[], change: (item: T, index: number) => U): U[] {
+  if (items.length === 1) return list(change(items[0], 0));
+  if (items.length === 2) return list(change(items[0], 0), change(items[1], 1));
+  const result = list<U>();
+  for (let i = 0; i < items.length; i++) result.push(change(items[i], i));
   return result;
 }
 
 /** `Array.from({ length }, make)`, of the plain kind. */
 export function tabulate<T>(length: number, make: (index: number) => T): T[] {
-  const result: T[] = [];
+  const result = list<T>();
   for (let i = 0; i < length; i++) result.push(make(i));
   return result;
 }
@@ -21,33 +23,38 @@ export function tabulate<T>(length: number, make: (index: number) => T): T[] {
 export const repeated = <T>(item: T, count: number): T[] => tabulate(count, () => item);
 
 /** A copy of the plain kind, however the list was made. */
-export function plainList<T>(list: readonly T[]): T[] {
-  if (list.length === 1) return [list[0]];
-  if (list.length === 2) return [list[0], list[1]];
-  if (list.length === 3) return [list[0], list[1], list[2]];
-  if (list.length === 4) return [list[0], list[1], list[2], list[3]];
-  const result: T[] = [];
-  for (let i = 0; i < list.length; i++) result.push(list[i]);
+export function plainList<T>(items: readonly T[]): T[] {
+  if (items.length === 2) return list(items[0], items[1]);
+  return items.length === 1 ? list(items[0]) : items.length === 0 ? list() : longList(items);
+}
+
+function longList<T>(items: readonly T[]): T[] {
+  if (items.length === 3) return list(items[0], items[1], items[2]);
+  const result = list(items[0], items[1], items[2], items[3]);
+  for (let i = 4; i < items.length; i++) result.push(items[i]);
   return result;
 }
 
 /** Shortens a list by a few items. Setting its length is a call into the engine, and gives up its room. */
-export function shorten(list: unknown[], length: number): void {
-  while (list.length > length) list.pop();
+export function shorten(items: unknown[], length: number): void {
+  while (items.length > length) items.pop();
 }
 
-/** Empties a list that is kept for gathering, into one with no spare room. */
+/** Empties a list that is kept for gathering, into a copy. */
 export function takeAll<T>(gathered: T[]): T[] {
-  const list = plainList(gathered);
+  const items = plainList(gathered);
   shorten(gathered, 0);
-  return list;
+  return items;
 }
+
+/** For the many lists that stay empty. `withItem` gives another in its place. */
+export const EMPTY: never[] = list();
 
 /** The list with one more item, to use in its place. Most of a block's lists are short, and a push would leave room for sixteen. */
-export function withItem<T>(list: T[], item: T): T[] {
-  if (list.length === 0) return [item];
-  if (list.length === 1) return [list[0], item];
-  if (list.length === 2) return [list[0], list[1], item];
-  list.push(item);
-  return list;
+export function withItem<T>(items: T[], item: T): T[] {
+  if (items.length === 0) return list(item);
+  if (items.length === 1) return list(items[0], item);
+  if (items.length === 2) return list(items[0], items[1], item);
+  items.push(item);
+  return items;
 }

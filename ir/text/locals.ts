@@ -6,7 +6,7 @@ import { Block, CONSTANT, type Func, makeNode, type Node } from "../core/module.
 import { Op } from "../core/ops.js";
 import type { Type } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
-import { mapList } from "../support/lists.js";
+import { EMPTY, mapList } from "../support/lists.js";
 import { isSameOperand } from "../verify/verify.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { Name } from "./names.js";
@@ -65,7 +65,7 @@ export class Locals extends Emitter implements Operands {
     let node = name.value;
     if (node === undefined) {
       if (name.block !== undefined) lex.fail(`${quote(name.key)} is a block, but a value is expected`);
-      node = name.value = makeNode(PENDING, Op.Undef, type, [], lex.start);
+      node = name.value = makeNode(PENDING, Op.Undef, type, EMPTY, lex.start);
       this.usedEarly(name);
     } else if (node.type !== type) {
       const has = node.id === PENDING ? "was used before as" : "has type";

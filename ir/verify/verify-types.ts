@@ -339,12 +339,12 @@ rule([Op.Intrinsic], (node) => {
   const isCounted =
     types.length === params.length || (types.length > params.length && intrinsic.has(Property.Variadic));
   if (!isCounted) return signature(node, node.type, new Array(params.length));
-  const overloads = intrinsic.overloadsIn(node.type, types.slice(0, params.length));
+  const overloads = intrinsic.overloadsIn(node.type, types);
   const misfit = intrinsic.misfit(overloads);
   if (misfit) return needs(OVERLOADS[misfit[1]], misfit[0]);
   const [result, fixed] = intrinsic.signatureFor(overloads);
   const variable = immediates.find((index) => node.args[index].op !== Op.Const);
-  const fault = signature(node, result, [...fixed, ...types.slice(params.length)]);
+  const fault = signature(node, result, types.length > fixed.length ? fixed.concat(types.slice(fixed.length)) : fixed);
   return fault ?? (variable === undefined ? undefined : `needs a constant as its argument ${variable + 1}`);
 });
 rule([Op.Unsupported, Op.Ret], () => undefined);

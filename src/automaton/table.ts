@@ -2,6 +2,7 @@
 
 import type { IntrinsicRecord } from "../../ir/core/intrinsic-records.js";
 import { bundledIntrinsic, declareIntrinsic, type Intrinsic, intrinsicName } from "../../ir/core/intrinsics.js";
+import { mapList } from "../../ir/support/lists.js";
 import { memoized } from "../../ir/support/memo.js";
 import type { Phase, Rewrite } from "../rewrite/rewrite.js";
 import type { HookCalls, Instruction, RegisterClass, Rule } from "../rules/rule.js";
@@ -34,13 +35,14 @@ function unpack(automaton: PackedAutomaton): Automaton {
 
 export class Rewrites {
   readonly hasUsers: boolean;
-  private readonly matchers: (Matcher | undefined)[] = [];
+  private readonly matchers: (Matcher | undefined)[];
 
   constructor(
     private readonly packed: PackedTable,
     private readonly pool: PoolReader,
   ) {
     this.hasUsers = packed.hasUsersRewrites;
+    this.matchers = mapList(packed.phases, () => undefined);
   }
 
   at(index: number): Rewrite {
@@ -53,8 +55,13 @@ export class Rewrites {
   }
 
   matcher(phase: Phase): Matcher {
-    this.matchers[phase] ??= new Matcher(unpack(this.packed.phases[phase]), true);
-    return this.matchers[phase];
+    return this.matchers[phase] ?? this.unpack(phase);
+  }
+
+  private unpack(phase: Phase): Matcher {
+    const matcher = new Matcher(unpack(this.packed.phases[phase]), true);
+    this.matchers[phase] = matcher;
+    return matcher;
   }
 }
 

@@ -14,6 +14,7 @@ import { Op } from "../../ir/core/ops.js";
 import { Kind, pointerType, ptr, Space, structType, type Type, voidType } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { startsVariadics } from "../../ir/passes/variadics.js";
+import { plainList } from "../../ir/support/lists.js";
 import { Assignment } from "./assignment.js";
 import type { CallingConv, Place } from "./convention.js";
 import { type Slot, Words } from "./words.js";
@@ -194,7 +195,7 @@ class CallLowerer {
     if (!value || fn.isKernel) return node;
     if (resultAddress) this.emit.store(value, resultAddress, words.alignOf(value.type));
     const slots = this.resultSlots(value.type, fn.resultAttributes);
-    node.args = slots ? words.spread(value, slots.reverse(), fn.resultAttributes.extend) : [];
+    node.args = plainList(slots ? words.spread(value, slots.reverse(), fn.resultAttributes.extend) : []);
     return node;
   }
 

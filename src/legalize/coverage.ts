@@ -46,7 +46,7 @@ export class Coverage {
   /** By a type's id, its row in the tables; 0 for the types that no register holds. */
   private readonly rows: Uint8Array;
   private readonly rowCount: number;
-  private readonly tuples = new Map<string, Type | undefined>();
+  private readonly tuples = new Map<number, Type | undefined>();
   /** These two hold an Answer. */
   private readonly operations: Uint8Array;
   private readonly pairs: Uint8Array;
@@ -85,10 +85,11 @@ export class Coverage {
 
   /** The tuple of that many values of one type, if the op takes it. */
   tuple(op: Op, field: Type, length: number): Type | undefined {
-    const key = `${op} ${field.id} ${length}`;
+    if (length < 2 || !this.isRegister(field)) return undefined;
+    const key = this.cell(op, field) + length * this.operations.length;
     if (!this.tuples.has(key)) {
-      const type = length > 1 && this.isRegister(field) ? structType(repeated(field, length)) : undefined;
-      this.tuples.set(key, type && this.legality.covers({ op, type }) ? type : undefined);
+      const type = structType(repeated(field, length));
+      this.tuples.set(key, this.legality.covers({ op, type }) ? type : undefined);
     }
     return this.tuples.get(key);
   }

@@ -2,7 +2,7 @@
 // Each answer comes from the automaton, when it is first asked for.
 
 import { withSpace } from "../../ir/core/access.js";
-import { Func, Module, type Node, probe } from "../../ir/core/module.js";
+import { Func, likeness, Module, type Node, probe } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { voidType } from "../../ir/core/types.js";
 import { NO_RULE } from "../automaton/steps.js";
@@ -34,7 +34,7 @@ export class Prober {
     const fn = new Func("", voidType);
     fn.addBlock();
     const params = node.args.map(({ type }) => fn.addParam(type));
-    judge.apply(Phase.Lower, new CleanupEmitter(fn, judge), { ...node, args: params });
+    judge.apply(Phase.Lower, new CleanupEmitter(fn, judge), likeness(node, node.type, params));
     return fn.blocks[0].nodes.filter((made) => !this.selects(made));
   }
 }
@@ -52,7 +52,7 @@ export function deriveLegality(machine: Machine, rules: Rules, subtarget: unknow
       const address = machine.pointerRegisters.get(space);
       if (!address || machine.allowsAtomic?.(node, type, space) === false) return false;
       const plain = probe(node.op, type, node.op === Op.CmpXchg ? [address, type, type] : [address, type], node.imm);
-      return prober.selects({ ...plain, access: withSpace(node.access, space), flags: node.flags });
+      return prober.selects(Object.assign(plain, { access: withSpace(node.access, space), flags: node.flags }));
     },
   };
 }

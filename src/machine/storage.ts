@@ -4,16 +4,15 @@
 const MOST_KEPT = 1 << 18;
 
 export function enlarged(words: Int32Array, length: number): Int32Array {
-  const larger = new Int32Array(Math.max(length, 2 * words.length));
+  const larger = new Int32Array(Math.max(length, 2 * words.length, 1024));
   larger.set(words);
   return larger;
 }
 
-const UNUSED: Int32Array = new Int32Array(0);
 const spares: Int32Array[] = [];
 
-/** Of any length, and holding anything. */
-export const borrowWords = (): Int32Array => spares.pop() ?? new Int32Array(1024);
+/** Of any length, and holding anything. A new one is short, so that V8 has seen arrays grow before it optimises their readers. */
+export const borrowWords = (): Int32Array => spares.pop() ?? new Int32Array(16);
 
 /** Give several back in the opposite order to their borrowing, and each will serve the same purpose again. */
 export function returnWords(words: Int32Array): void {
@@ -23,13 +22,8 @@ export function returnWords(words: Int32Array): void {
 /** A list of integers that grows at its end. */
 export class IntList {
   /** Longer than the list, and replaced as that grows. */
-  items = UNUSED;
+  items = borrowWords();
   length = 0;
-
-  constructor() {
-    // V8 takes a field that is set only once for a constant, and would drop all the code that reads one when it first grew.
-    this.items = borrowWords();
-  }
 
   /** Gives its index. */
   push(item: number): number {

@@ -6,6 +6,7 @@ import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import {
   Func,
   type GlobalValue,
+  likeness,
   type Module,
   NO_ATTRIBUTES,
   type Node,
@@ -48,7 +49,7 @@ function lowerLanes(emit: Emitter, library: Library, rewriter: Rewriter, node: N
 
 function lower(emit: Emitter, library: Library, rewriter: Rewriter, node: Node, args: Node[]): Node {
   const [{ type }] = args;
-  const own = { ...node, type, args };
+  const own = likeness(node, type, args);
   const general = rewriter.match(
     Phase.Library,
     probe(
@@ -99,7 +100,12 @@ class Library {
       const fn = this.claim(new Func("", type), name);
       // So that a caller of any denormal mode may inline it.
       fn.attributes = new Map([["denormal-fp-math", "dynamic"]]);
-      const root = { ...node, flags: 0, args: args.map(() => fn.addParam(type)) };
+      const root = likeness(
+        node,
+        type,
+        args.map(() => fn.addParam(type)),
+      );
+      root.flags = 0;
       const emit = new BodyEmitter(fn, this);
       emit.append(Op.Ret, voidType, [rewriter.apply(Phase.Library, emit, root) as Node]);
       this.module.functions.push(fn);

@@ -1,9 +1,9 @@
 // Where each value lives. A value is followed back from its uses, so the time goes with the lengths of the lives.
 
-import { mapList, withItem } from "../../ir/support/lists.js";
+import { EMPTY, mapList, withItem } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import { IntList } from "../machine/storage.js";
-import { EMPTY, NONE, type References, StepKind } from "./references.js";
+import { NONE, type References, StepKind } from "./references.js";
 
 /** Time and memory go with the sum, over the blocks, of the values that live into each. */
 const MAX_LIVE_INS = 10_000_000;

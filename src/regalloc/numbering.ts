@@ -1,7 +1,7 @@
 // Numbers the values of one bank, and finds where each is read and written. references.ts says what comes of it.
 
 import { Op } from "../../ir/core/ops.js";
-import { withItem } from "../../ir/support/lists.js";
+import { EMPTY, withItem } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import { CALL } from "../calls/instructions.js";
 import type { InstrInfo } from "../machine/info.js";
@@ -14,7 +14,6 @@ import {
   CONTINUED,
   detailOf,
   type Edge,
-  EMPTY,
   type Foreign,
   NONE,
   operandOf,

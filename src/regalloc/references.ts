@@ -2,6 +2,7 @@
 // values, so its parts live, die and spill apart, and copying, building or splitting it only gives values new names.
 // Values that an instruction reads side by side form a tuple. None is in two tuples: the second gets a copy.
 
+import { EMPTY } from "../../ir/support/lists.js";
 import type { Operand } from "../machine/operand.js";
 import type { Shape } from "./bank.js";
 
@@ -22,9 +23,6 @@ export interface Edge {
   /** Parallel to the phis of `to`. */
   readonly args: readonly number[];
 }
-
-/** For the many lists that stay empty. `withItem` gives another in its place. */
-export const EMPTY: never[] = [];
 
 export class Section {
   /** Its steps. The first has no instruction, and stands for the phis. */

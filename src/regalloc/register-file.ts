@@ -26,7 +26,7 @@ export class RegisterFile {
   readonly isSpilled: Uint8Array;
   private readonly isConstant: Uint8Array;
   /** The units from here up are kept out of use for as long as possible. */
-  limit: number;
+  limit = 0;
   /** One more than the highest unit that has been used. */
   used = 0;
   /** By unit: a step at which some value would like to have it. */

@@ -1,6 +1,6 @@
 // Writes a placement back into the function: operands, the copies before steps, spills, and the copies on edges.
 
-import { withItem } from "../../ir/support/lists.js";
+import { EMPTY, withItem } from "../../ir/support/lists.js";
 import { NOWHERE } from "../../ir/support/sources.js";
 import { MachineBlock, type MachineFunction, UNSET } from "../machine/machine.js";
 import { type Instr, isBlock } from "../machine/operand.js";
@@ -9,7 +9,7 @@ import { type Bank, SLOW_STEPS } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { Copier, type Move } from "./parallel-copy.js";
 import type { Placement } from "./placement.js";
-import { classOf, type Edge, EMPTY, NONE, operandOf, type References, StepKind, widthOf } from "./references.js";
+import { classOf, type Edge, NONE, operandOf, type References, StepKind, widthOf } from "./references.js";
 import type { Slots } from "./slots.js";
 
 const ANYTHING = ~0;

@@ -7,6 +7,7 @@ import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { f32, isShortFloat, Kind, structType, type Type } from "../../ir/core/types.js";
 import type { Emitter } from "../../ir/edit/emitter.js";
 import type { Peepholes } from "../../ir/passes/combine.js";
+import { mapList, repeated } from "../../ir/support/lists.js";
 import type { Judge } from "../automaton/match.js";
 import { NO_RULE } from "../automaton/steps.js";
 import type { Table } from "../automaton/table.js";
@@ -40,7 +41,10 @@ export interface Rules {
   readonly hooks: Hooks<never>;
 }
 
-const prepared = new WeakMap<Table, { readonly hooks: BoundHooks<unknown>; readonly plans: Plan[] }>();
+const prepared = new WeakMap<
+  Table,
+  { readonly hooks: BoundHooks<unknown>; readonly plans: Plan[]; readonly unasked: number[] }
+>();
 
 export class Rewriter implements Judge, Context, Peepholes {
   readonly table: Table;
@@ -51,7 +55,8 @@ export class Rewriter implements Judge, Context, Peepholes {
   /** The rewrites that are being applied, the innermost last. */
   private readonly open: number[] = [];
   private steps = 0;
-  private readonly features: (boolean | undefined)[];
+  /** 1 or 0, once it has been asked for. */
+  private readonly features: number[];
 
   /** Without a legality, every operation is legal. */
   constructor(
@@ -62,12 +67,16 @@ export class Rewriter implements Judge, Context, Peepholes {
     readonly legality?: Legality,
     private readonly watcher?: RewriteWatcher,
   ) {
-    const known = prepared.get(table) ?? { hooks: new BoundHooks(table.calls, hooks as Hooks<unknown>), plans: [] };
+    const known = prepared.get(table) ?? {
+      hooks: new BoundHooks(table.calls, hooks as Hooks<unknown>),
+      plans: [],
+      unasked: repeated(-1, table.calls.features.length),
+    };
     prepared.set(table, known);
     this.table = table;
     this.hooks = known.hooks;
     this.plans = known.plans;
-    this.features = new Array(known.hooks.features.length);
+    this.features = known.unasked.slice();
     this.layout = module.layout;
     this.countsUses = table.rewrites.hasUsers;
   }
@@ -94,7 +103,9 @@ export class Rewriter implements Judge, Context, Peepholes {
   selects({ op, type, args, imm, flags }: Node): boolean {
     const held = (each: Type) =>
       (each.kind === Kind.Pointer && this.legality?.pointerRegisters.get(each.space)) || each;
-    const operands = args.map((arg) => (arg.op === Op.Const && arg.type.kind !== Kind.Pointer ? arg : held(arg.type)));
+    const operands = mapList(args, (arg) =>
+      arg.op === Op.Const && arg.type.kind !== Kind.Pointer ? arg : held(arg.type),
+    );
     const plain = probe(op, type.kind === Kind.Struct ? structType(type.fields.map(held)) : held(type), operands, imm);
     plain.flags = flags;
     return this.table.matcher.match(plain, this) !== NO_RULE;
@@ -105,15 +116,8 @@ export class Rewriter implements Judge, Context, Peepholes {
     const { op, type, args, imm, flags } = node;
     // Legalization takes a vector by its lanes, and a half as a float.
     const lane = isShortFloat(type.scalar) ? f32 : type.scalar;
-    const alike = {
-      ...probe(
-        op,
-        lane,
-        args.map(() => lane),
-        imm,
-      ),
-      flags,
-    };
+    const alike = probe(op, lane, repeated(lane, args.length), imm);
+    alike.flags = flags;
     const forms = type.kind === Kind.Vector ? [alike] : [node, alike];
     return (
       this.selects(node) || forms.some((form) => this.isLibcall(form) || this.match(Phase.Expand, form) !== NO_RULE)
@@ -145,8 +149,9 @@ export class Rewriter implements Judge, Context, Peepholes {
   }
 
   hasFeature(feature: number): boolean {
-    this.features[feature] ??= this.hooks.features[feature](this.subtarget);
-    return this.features[feature];
+    const { features } = this;
+    if (features[feature] < 0) features[feature] = Number(this.hooks.features[feature](this.subtarget));
+    return features[feature] === 1;
   }
 
   passes(test: number, node: Node): boolean {

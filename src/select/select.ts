@@ -157,13 +157,10 @@ class Selector<S> implements Selection, Site {
   emit(instruction: string | InstrInfo, operands: Referent[], purpose: string): void {
     const info = typeof instruction === "string" ? this.infoNamed(instruction) : instruction;
     const origin = this.watcher && { cause: purpose, covers: [this.root], lost: [] };
-    this.out.push(
-      this.machine.make(
-        info,
-        mapList(operands, (each) => this.machine.operandFor(each)),
-        origin,
-      ),
-    );
+    const { machine } = this;
+    const instr = machine.makeBlank(info, operands.length, origin);
+    for (let i = 0; i < operands.length; i++) machine.setOperand(instr, i, machine.operandFor(operands[i]));
+    this.out.push(instr);
   }
 
   cover(node: Node): void {

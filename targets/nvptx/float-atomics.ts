@@ -39,7 +39,7 @@ export function guardFloatAtomics(fn: Func): void {
       emit.branch(emit.fcmp(FloatCondition.Uge, size, floatConstant(f32, LEAST_SAFE)), quick, exact);
       emit.block = quick;
       const copy = emit.place(fn.copyNode(node));
-      copy.args = [...node.args];
+
       copy.flags |= Flag.IgnoresDenormals;
       results.push(copy);
       emit.jump(after);

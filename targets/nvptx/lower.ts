@@ -45,7 +45,7 @@ function lowerNode(unit: Unit, emit: Emitter, node: Node): Node | undefined {
   const result = node.op === Op.Ret && unit.signature(emit.fn).result;
   if (result) {
     storeSlot(emit, result, unit.paramVariable(RESULT, result).address, node.args[0], emit.fn.resultAttributes);
-    node.args = [];
+    node.args.length = 0;
   }
   if (isIndirectAccess(node)) makeGeneric(unit, emit, node);
   // Before sm_70, legalization puts fences round every ordered access.

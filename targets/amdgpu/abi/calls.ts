@@ -97,7 +97,7 @@ function loopOverCallees(fn: Func): void {
     emit.block = chosen;
     const target = emit.cast(Op.IntToPtr, first, pointerType());
     const call = emit.place(fn.copyNode(node));
-    call.args = node.args.with(0, target);
+    call.args[0] = target;
     emit.jump(latch);
     emit.block = latch;
     const result = node.type === voidType ? undefined : emit.append(Op.Phi, node.type, [undef(node.type), call]);

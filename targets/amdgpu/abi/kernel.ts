@@ -13,6 +13,7 @@ import { objectOf } from "../../../ir/passes/alias-analysis.js";
 import { hoistAllocas } from "../../../ir/passes/inline.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
+import { shorten } from "../../../ir/support/lists.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
 import { type CallTree, INPUTS, Need, sharedIn } from "./call-tree.js";
@@ -64,7 +65,7 @@ export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): Ke
 
   rewrite(emit, (node) => lowerQuery(emit, node, args, linkage, isa), Trait.Position | Trait.Intrinsic);
   const shared = sharedIn(fn);
-  for (const { terminator } of isKernel ? fn.blocks : []) if (terminator.op === Op.Ret) terminator.args = [];
+  for (const { terminator } of isKernel ? fn.blocks : []) if (terminator.op === Op.Ret) shorten(terminator.args, 0);
   const below = isKernel ? tree.sharedBelow(fn) : undefined;
   for (const variable of below ?? []) shared.add(variable);
   const lds = new Lds(module, fn, {

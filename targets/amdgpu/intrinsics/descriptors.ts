@@ -8,7 +8,7 @@ import { Flag, Op, Trait } from "../../../ir/core/ops.js";
 import { i32, Kind, vectorType, voidType } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
-import { tabulate } from "../../../ir/support/lists.js";
+import { plainList, tabulate } from "../../../ir/support/lists.js";
 import { type InstructionCall, inputsOf, isInstructionCall } from "./call.js";
 import { amdgcn } from "./lanes.js";
 
@@ -17,8 +17,8 @@ type Call = Node & { aux: InstructionCall };
 /** Makes one value of a descriptor's words, which accesses can share, and which can leave a loop. */
 export function gatherDescriptors(call: Call, gather: (words: Node[]) => Node): void {
   const { inputs } = call.aux;
-  call.args = inputsOf(call).flatMap((words, index) =>
-    inputs[index].isDescriptor && words.length > 1 ? gather(words) : words,
+  call.args = plainList(
+    inputsOf(call).flatMap((words, index) => (inputs[index].isDescriptor && words.length > 1 ? gather(words) : words)),
   );
 }
 

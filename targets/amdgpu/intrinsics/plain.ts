@@ -3,6 +3,7 @@
 import { constant, isValue, unsignedValue } from "../../../ir/core/constants.js";
 import { instructionsOf } from "../../../ir/core/intrinsics.js";
 import type { Node } from "../../../ir/core/module.js";
+import { likeness } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { type Recipe, STAND_INS } from "../../../ir/core/recipe-records.js";
 import { i1, i32, i64, Kind, Space, voidType } from "../../../ir/core/types.js";
@@ -82,7 +83,7 @@ export const byLanes: Manner = (emit, call, recipe) => {
   if (type.kind !== Kind.Vector) return plain(emit, call, recipe);
   const lanes = tabulate(type.length, (lane) => {
     const own = args.map((arg) => emit.make(Op.ExtractElement, type.element, [arg, constant(i32, lane)]));
-    return plain(emit, { ...call, type: type.element, args: own }, recipe) as Node;
+    return plain(emit, likeness(call, type.element, own), recipe) as Node;
   });
   return emit.struct(type, lanes);
 };

@@ -8,7 +8,7 @@ import { Op } from "../../../ir/core/ops.js";
 import { i32, intType, Space, type Type } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import type { Arguments } from "../abi/arguments.js";
-import { splitAddress } from "../select/addresses.js";
+import { baseOf, displacementOf } from "../select/addresses.js";
 
 /** The parameters past these are loaded where they are used, or they would all wait in registers. */
 const EARLY_BYTES = 256;
@@ -24,9 +24,14 @@ export class ArgumentLoads {
   /** What stands for a load, if it is one of them. */
   replace(emit: Emitter, node: Node): Node | undefined {
     const { type } = node;
-    const [base, offset] = splitAddress(node.args[0]);
+    const offset = displacementOf(node.args[0]);
     const bytes = type.bits / 8;
-    if (base !== this.args.base || offset < 0 || !isPlainAccess(node) || offset % Math.min(bytes, 4) !== 0)
+    if (
+      baseOf(node.args[0]) !== this.args.base ||
+      offset < 0 ||
+      !isPlainAccess(node) ||
+      offset % Math.min(bytes, 4) !== 0
+    )
       return undefined;
     if (bytes >= 4) return alignmentOf(node.access) >= 4 ? this.load(emit, offset, type) : undefined;
     const word = this.load(emit, offset & ~3, i32);

@@ -7,7 +7,7 @@ import type { Node } from "../../../ir/core/module.js";
 import { Flag, Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { shorten } from "../../../ir/support/lists.js";
-import { splitAddress } from "../select/addresses.js";
+import { baseOf, displacementOf } from "../select/addresses.js";
 import { mayAlias } from "../select/aliases.js";
 
 /** How many writes a load may pass, and how many loads a write. */
@@ -66,10 +66,11 @@ export class MemoryOrder {
 
 function accessOf(step: number, node: Node): Access {
   const isStore = node.op === Op.Store;
-  const [base, from] = splitAddress(node.args[isStore ? 1 : 0]);
+  const address = node.args[isStore ? 1 : 0];
+  const from = displacementOf(address);
   const bytes = Math.ceil((isStore ? node.args[0] : node).type.bits / 8);
   // Where two places of LDS are reached at once, `imm` is how many elements further on the second is.
-  return { step, node, base, from, to: from + Math.max(bytes, ((node.imm + 1) * bytes) / 2) };
+  return { step, node, base: baseOf(address), from, to: from + Math.max(bytes, ((node.imm + 1) * bytes) >> 1) };
 }
 
 function conflict(load: Access, write: Access): boolean {

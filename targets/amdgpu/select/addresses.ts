@@ -22,12 +22,18 @@ function addsConstant({ op, args, flags }: Node): boolean {
   return (op === Op.Add || (op === Op.Or && (flags & Flag.Disjoint) !== 0)) && isSmall(args[1]);
 }
 
-/** An address as a base and a constant. */
-export function splitAddress(address: Node): [base: Node | undefined, offset: number] {
+/** An address is a base, unless it is all constant, and a displacement. */
+export function baseOf(address: Node): Node | undefined {
+  let base = address;
+  while (addsConstant(base)) base = base.args[0];
+  return isSmall(base) ? undefined : base;
+}
+
+export function displacementOf(address: Node): number {
   let base = address;
   let offset = 0;
   for (; addsConstant(base); base = base.args[0]) offset += base.args[1].imm;
-  return isSmall(base) ? [undefined, offset + base.imm] : [base, offset];
+  return isSmall(base) ? offset + base.imm : offset;
 }
 
 /** The constant that an address adds, if that is a multiple of `step` within the limits; otherwise 0. */

@@ -10,7 +10,7 @@ import type { Emitter } from "../../../ir/edit/emitter.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
 import { mapList } from "../../../ir/support/lists.js";
 import type { KernelAbi } from "../abi/kernel.js";
-import { MAX_PAIRED_OFFSET, splitAddress } from "./addresses.js";
+import { baseOf, displacementOf, MAX_PAIRED_OFFSET } from "./addresses.js";
 import { mayAlias } from "./aliases.js";
 import { isScalar, Mark } from "./marks.js";
 
@@ -29,8 +29,8 @@ export class WordMerger extends AccessMerger {
     super();
   }
 
-  protected baseOf = (address: Node) => splitAddress(address)[0];
-  protected offsetOf = (address: Node) => splitAddress(address)[1];
+  protected baseOf = baseOf;
+  protected offsetOf = displacementOf;
   protected sizeOf = ({ bits }: Type) => bits / 8;
   protected sizesFor = (first: Access) => (isScalarLoad(first) ? SCALAR_SIZES : VECTOR_SIZES);
   protected override takes = ({ access }: Node) => orderingOf(access) === Ordering.None;
