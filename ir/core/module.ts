@@ -209,7 +209,7 @@ export class Func {
    */
   attributes: ReadonlyMap<string, string> = new Map();
   at = NOWHERE;
-  /** The traits of every node that it has ever had, so that a pass over rare nodes can skip most functions unread. */
+  /** The traits that its nodes may have, so that a pass over rare nodes can skip most functions unread. */
   rarities = 0;
   /** In a library, until its blocks have been read. */
   readBody: (() => void) | undefined = undefined;
@@ -254,7 +254,10 @@ export class Func {
     return (this.rarities & rarity) !== 0;
   }
 
-  /** Those with any of the traits, in order. Most passes want few nodes, and this one loop is fast code long before theirs would be. */
+  /**
+   * Those with any of the traits, in order. Most passes want few nodes, and this one loop is fast code long before theirs
+   * would be. If there are none it remembers that, so no node may be waiting to be placed.
+   */
   nodesWith(rarity: Rarity): Node[] {
     const found: Node[] = [];
     const { blocks } = this;
@@ -262,6 +265,7 @@ export class Func {
       const { nodes } = blocks[b];
       for (let n = 0; n < nodes.length; n++) if ((TRAITS[nodes[n].op] & rarity) !== 0) found.push(nodes[n]);
     }
+    if (found.length === 0) this.rarities &= ~rarity;
     return found;
   }
 

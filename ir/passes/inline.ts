@@ -124,8 +124,9 @@ export class Inliner {
   private isWorthwhile(call: Node, callee: Func): boolean {
     if (callee.nodeCount > this.budget) return false;
     const dear = call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
-    const limit = !this.callsAreCheap ? dear : callee.mayHave(Trait.Call) ? -Infinity : TINY;
-    if (callee.attributes.has("alwaysinline") || callee.nodeCount - 2 * callee.params.length <= limit) return true;
+    const size = callee.nodeCount - 2 * callee.params.length;
+    const isSmall = this.callsAreCheap ? size <= TINY && callee.nodesWith(Trait.Call).length === 0 : size <= dear;
+    if (isSmall || callee.attributes.has("alwaysinline")) return true;
     return (
       this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept && callee.aliases.length === 0
     );

@@ -197,6 +197,10 @@ export class MachineFunction {
     return instr;
   }
 
+  get isTraced(): boolean {
+    return this.origins !== undefined;
+  }
+
   origin(instr: Instr): Origin | undefined {
     return this.origins?.get(instr);
   }

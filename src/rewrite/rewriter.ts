@@ -16,7 +16,7 @@ import { coverageOf } from "../legalize/coverage.js";
 import type { Legality } from "../legalize/legality.js";
 import { locationOf } from "../rules/describe.js";
 import type { Hooks } from "../select/hooks.js";
-import { BoundHooks } from "../select/judge.js";
+import { BoundHooks, Features } from "../select/judge.js";
 import { type Context, type Evaluate, planCheck, planFormula, spread } from "./plan.js";
 import { Phase } from "./rewrite.js";
 
@@ -41,10 +41,7 @@ export interface Rules {
   readonly hooks: Hooks<never>;
 }
 
-const prepared = new WeakMap<
-  Table,
-  { readonly hooks: BoundHooks<unknown>; readonly plans: Plan[]; readonly unasked: number[] }
->();
+const prepared = new WeakMap<Table, { readonly hooks: BoundHooks<unknown>; readonly plans: Plan[] }>();
 
 export class Rewriter implements Judge, Context, Peepholes {
   readonly table: Table;
@@ -55,8 +52,7 @@ export class Rewriter implements Judge, Context, Peepholes {
   /** The rewrites that are being applied, the innermost last. */
   private readonly open: number[] = [];
   private steps = 0;
-  /** 1 or 0, once it has been asked for. */
-  private readonly features: number[];
+  private readonly features: Features<unknown>;
 
   /** Without a legality, every operation is legal. */
   constructor(
@@ -70,13 +66,12 @@ export class Rewriter implements Judge, Context, Peepholes {
     const known = prepared.get(table) ?? {
       hooks: new BoundHooks(table.calls, hooks as Hooks<unknown>),
       plans: [],
-      unasked: repeated(-1, table.calls.features.length),
     };
     prepared.set(table, known);
     this.table = table;
     this.hooks = known.hooks;
     this.plans = known.plans;
-    this.features = known.unasked.slice();
+    this.features = new Features(known.hooks, subtarget);
     this.layout = module.layout;
     this.countsUses = table.rewrites.hasUsers;
   }
@@ -149,9 +144,7 @@ export class Rewriter implements Judge, Context, Peepholes {
   }
 
   hasFeature(feature: number): boolean {
-    const { features } = this;
-    if (features[feature] < 0) features[feature] = Number(this.hooks.features[feature](this.subtarget));
-    return features[feature] === 1;
+    return this.features.has(feature);
   }
 
   passes(test: number, node: Node): boolean {

@@ -5,7 +5,6 @@ import { constant } from "../../ir/core/constants.js";
 import type { Func, Node } from "../../ir/core/module.js";
 import { i32, i64 } from "../../ir/core/types.js";
 import { DagselError, type Location } from "../../ir/support/diagnostics.js";
-import { mapList } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import type { Judge } from "../automaton/match.js";
 import type { HookCalls } from "../rules/rule.js";
@@ -64,10 +63,32 @@ export class BoundHooks<S> {
   }
 }
 
+/** What holds for one function. Each is asked of its hook once, if a rule gets that far. */
+export class Features<S> {
+  private readonly answers: (boolean | undefined)[];
+
+  constructor(
+    private readonly hooks: BoundHooks<S>,
+    private readonly subtarget: S,
+  ) {
+    this.answers = new Array(hooks.features.length);
+  }
+
+  has(feature: number): boolean {
+    return this.answers[feature] ?? this.ask(feature);
+  }
+
+  private ask(feature: number): boolean {
+    const holds = this.hooks.features[feature](this.subtarget);
+    this.answers[feature] = holds;
+    return holds;
+  }
+}
+
 export class FunctionJudge<S> implements Judge {
   /** The nodes that some instruction reads from a register. */
   readonly demanded: Uint8Array;
-  private readonly features: boolean[];
+  private readonly features: Features<S>;
   private stretches: Int32Array | undefined = undefined;
 
   constructor(
@@ -75,12 +96,12 @@ export class FunctionJudge<S> implements Judge {
     private readonly hooks: BoundHooks<S>,
     private readonly subtarget: S,
   ) {
-    this.features = mapList(hooks.features, (holds) => holds(subtarget));
+    this.features = new Features(hooks, subtarget);
     this.demanded = byteTable(fn.nodeCount);
   }
 
   hasFeature(feature: number): boolean {
-    return this.features[feature];
+    return this.features.has(feature);
   }
 
   passes(test: number, node: Node): boolean {

@@ -43,35 +43,68 @@ function isSource(node: Node): boolean {
   return space === Space.Private || space === Space.Generic || hasEffects(node);
 }
 
+/** Most values are plainly divergent by their turn. These are the users that were not, and may yet become so. */
+class UniformUsers {
+  private readonly users: Node[] = [];
+  private readonly firstUse: Int32Array;
+  /** Each is its user's index, and then where the value's next use is. */
+  private readonly uses = new IntList();
+
+  constructor({ nodeCount }: Func) {
+    this.firstUse = intTable(nodeCount, -1);
+  }
+
+  add(user: Node): void {
+    const { uses, firstUse } = this;
+    const index = this.users.push(user) - 1;
+    for (const { id, block } of user.args) {
+      if (block === undefined) continue;
+      const use = uses.push(index);
+      uses.push(firstUse[id]);
+      firstUse[id] = use;
+    }
+  }
+
+  has(value: Node): boolean {
+    return this.firstUse[value.id] >= 0;
+  }
+
+  addTo(work: Node[], value: Node): void {
+    const { items } = this.uses;
+    for (let use = this.firstUse[value.id]; use >= 0; use = items[use + 1]) work.push(this.users[items[use]]);
+  }
+
+  release(): void {
+    this.uses.release();
+  }
+}
+
 /** Also gives the arguments that are read outside a divergent loop that computes them. */
 export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]] {
   const { blocks } = fn;
   const { loopOf, outer, last } = layout;
-  const firstUse = intTable(fn.nodeCount, -1);
-  /** Each use is its user's id, and then where the value's next use is. */
-  const uses = new IntList();
-  const nodesById = new Array<Node>(fn.nodeCount);
+  const users = new UniformUsers(fn);
   const escapes: (Escape[] | undefined)[] = new Array(blocks.length);
-  const sources: Node[] = [];
+  const late: Node[] = [];
+  // Only a phi, round a loop, uses a value before it is known to be divergent.
   for (const { id, nodes, preds } of blocks) {
-    for (const user of nodes) {
-      nodesById[user.id] = user;
-      if (isSource(user)) sources.push(user);
-      for (let index = 0; index < user.args.length; index++) {
-        const arg = user.args[index];
-        if (!arg.block) {
-          if (arg.flags & Flag.Divergent) sources.push(user);
-          continue;
-        }
-        const use = uses.push(user.id);
-        uses.push(firstUse[arg.id]);
-        firstUse[arg.id] = use;
-        const loop = loopOf[arg.block.id];
+    for (let n = 0; n < nodes.length; n++) {
+      const user = nodes[n];
+      const { args } = user;
+      let isDivergent = isSource(user);
+      for (let index = 0; index < args.length; index++) {
+        const home = args[index].block;
+        if (args[index].flags & Flag.Divergent) isDivergent = true;
+        const loop = home === undefined ? NO_LOOP : loopOf[home.id];
         const where = user.op === Op.Phi ? preds[index].id : id;
         if (loop === NO_LOOP || where <= last[loop]) continue;
         escapes[where] ??= [];
         escapes[where].push({ user, index });
       }
+      if (isAlwaysUniform(user)) continue;
+      if (!isDivergent) users.add(user);
+      else if (users.has(user)) late.push(user);
+      else user.flags |= Flag.Divergent;
     }
   }
 
@@ -83,10 +116,10 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
       if (node.flags & Flag.Divergent || isAlwaysUniform(node)) continue;
       node.flags |= Flag.Divergent;
       if (node.op === Op.CondBr && (node.block as Block).id < passed) isStale = true;
-      for (let use = firstUse[node.id]; use >= 0; use = uses.items[use + 1]) work.push(nodesById[uses.items[use]]);
+      users.addTo(work, node);
     }
   };
-  sources.forEach(mark);
+  late.forEach(mark);
 
   const divergentLoops = byteTable(blocks.length);
   const leavesDivergentLoop = ({ user, index }: Escape, where: number) => {
@@ -113,7 +146,7 @@ export function findDivergence(fn: Func, layout: Layout): [Divergence, Escape[]]
       route.pass(block);
     }
     if (isStale || route.surprises > 0) continue;
-    uses.release();
+    users.release();
     return [{ route, divergentLoops }, kept];
   }
 }

@@ -64,6 +64,9 @@ export class Code {
   /** For a trace: the two instructions that each dual-issue pair was made of. */
   joined: Map<Instr, readonly [Instr, Instr]> | undefined = undefined;
   private readonly seconds = new Map<Instr, Instr>();
+  /** A pass mostly makes one kind of instruction, over and over. */
+  private lastName = "";
+  private lastInfo: RealInfo | undefined = undefined;
 
   /** The first labels are the ids of the function's blocks. */
   constructor(
@@ -161,7 +164,11 @@ export class Code {
   // Making. A new instruction is in no block yet.
 
   infoNamed(pseudo: string): RealInfo {
-    return realInfoOf(this.isa, this.isa.opcode(pseudo));
+    if (pseudo !== this.lastName) {
+      this.lastInfo = realInfoOf(this.isa, this.isa.opcode(pseudo));
+      this.lastName = pseudo;
+    }
+    return this.lastInfo as RealInfo;
   }
 
   /** From all its operands, with the literal. The table must have MOST_OPERANDS words, and the rest are overwritten. */

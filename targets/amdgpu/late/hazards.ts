@@ -67,7 +67,9 @@ export function resolveHazards(code: Code, order: readonly BasicBlock[]): void {
     ({ traits, track }) => traitsSeen & (traits | Trait.Transfer) && traitsSeen & triggers[track].traits,
   );
   if (checks.length === 0) return;
-  const tracks = [...new Set(checks.flatMap(({ track, or }) => (or ? [track, or.track] : [track])))];
+  const tracks: number[] = [];
+  for (let id = 0; id < triggers.length; id++)
+    if (checks.some(({ track, or }) => track === id || or?.track === id)) tracks.push(id);
   const nop = isa.opcode("S_NOP");
 
   const issue = (result: Instr[], instr: Instr) => {

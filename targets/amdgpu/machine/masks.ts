@@ -106,10 +106,7 @@ class Masker {
       this.emit("S_MOV", this.exec, this.masks[id]);
       if (!this.isWhole[id]) this.branchIf("S_CBRANCH_EXECZ", this.after(id));
     }
-    for (const instr of body) {
-      if (this.machine.info(instr) === KEEP) this.keep(instr, id);
-      else this.block.body.push(instr);
-    }
+    this.addBody(body, id);
     const edges = mapList(succs, (succ, k): Edge => {
       const to = source.succs[k];
       return { to: to.id, index: to.preds.indexOf(source), copies: succ === this.blocks[to.id] ? [] : succ.body };
@@ -128,6 +125,19 @@ class Masker {
     else if (edges.length === 1) this.follow(id, edges[0]);
     else if (this.after(id) === this.end && this.returnAddress === undefined) this.finish();
     else this.jump(this.after(id));
+  }
+
+  private addBody(body: Instr[], id: number): void {
+    const { machine, block } = this;
+    let plain = 0;
+    while (plain < body.length && machine.info(body[plain]) !== KEEP) plain++;
+    if (plain === body.length) block.body = block.body.length === 0 ? body : block.body.concat(body);
+    else {
+      for (const instr of body) {
+        if (machine.info(instr) === KEEP) this.keep(instr, id);
+        else block.body.push(instr);
+      }
+    }
   }
 
   /** A uniform branch, on SCC. */
@@ -292,7 +302,7 @@ class Masker {
 
   /** Gives the result. */
   private emit(operation: string, ...operands: Operand[]): Operand {
-    this.push(this.plans.onMasks(operation), ...operands);
+    this.block.body.push(this.machine.make(this.plans.onMasks(operation), operands));
     return operands[0];
   }
 

@@ -1,6 +1,6 @@
 // Ties the instructions of machine IR to one family's opcodes, and to the short forms that they may take.
 
-import { once } from "../../../ir/support/memo.js";
+import { memoized } from "../../../ir/support/memo.js";
 import { type InstrInfo, infoOf } from "../../../src/machine/info.js";
 import type { MachineFunction } from "../../../src/machine/machine.js";
 import type { Instr } from "../../../src/machine/operand.js";
@@ -69,7 +69,8 @@ export class Plans {
   /** By id. */
   private readonly plans: (Plan | null | undefined)[] = [];
   private readonly infos = new Map<string, InstrInfo>();
-  private readonly maskInfos = new Map<string, InstrInfo>();
+  /** A scalar operation, such as S_AND, as wide as a lane mask. */
+  readonly onMasks = memoized((operation: string) => this.named(`${operation}_B${this.isa.waveSize}`));
 
   constructor(
     readonly isa: Isa,
@@ -102,11 +103,6 @@ export class Plans {
       this.infos.set(name, info);
     }
     return info;
-  }
-
-  /** A scalar operation, such as S_AND, as wide as a lane mask. */
-  onMasks(operation: string): InstrInfo {
-    return once(this.maskInfos, operation, () => this.named(`${operation}_B${this.isa.waveSize}`));
   }
 
   private make(info: InstrInfo): Plan | null {

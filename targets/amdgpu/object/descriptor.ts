@@ -146,13 +146,9 @@ export function encodeDescriptor(
 ): Uint8Array {
   const known = settingNames(family);
   const refuse = (name: string, why: string): never => fail(`.amdhsa_${name} ${why}`, locate(name));
-  const given = new Map<string, number>();
-  for (const name in settings) {
-    if (!known.includes(name)) refuse(name, `is not a setting of ${family.processor}`);
-    given.set(name, settings[name]);
-  }
+  for (const name in settings) if (!known.includes(name)) refuse(name, `is not a setting of ${family.processor}`);
   const read = (name: string, most: number, byDefault?: number, least = 0) => {
-    const value = given.get(name) ?? byDefault ?? refuse(name, "is missing");
+    const value = settings[name] ?? byDefault ?? refuse(name, "is missing");
     return value >= least && value <= most ? value : refuse(name, `must be from ${least} to ${most}`);
   };
   const view = new DataView(new ArrayBuffer(DESCRIPTOR_BYTES));
@@ -160,11 +156,11 @@ export function encodeDescriptor(
     view.setUint32(word, view.getUint32(word, true) | (value << bit), true);
 
   let inputs = 0;
-  for (const name in USER_SGPRS) inputs += USER_SGPRS[name] * (given.get(name) ?? 0);
+  for (const name in USER_SGPRS) inputs += USER_SGPRS[name] * (settings[name] ?? 0);
   const isWave32 = Number(waveSize === 32);
-  const defaults = new Map<string, number>().set("user_sgpr_count", inputs).set("wavefront_size32", isWave32);
   for (const { name, word, bit, most, byDefault } of layoutOf(family).fields) {
-    put(word, bit, read(name, most, defaults.get(name) ?? byDefault));
+    const usual = name === "user_sgpr_count" ? inputs : name === "wavefront_size32" ? isWave32 : byDefault;
+    put(word, bit, read(name, most, usual));
   }
   read("user_sgpr_count", MAX_USER_SGPRS, inputs, inputs);
   if (read("wavefront_size32", 1, isWave32) !== isWave32) {

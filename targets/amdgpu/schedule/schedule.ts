@@ -18,7 +18,7 @@ const WINDOW = 384;
 const MAX_READY = 32;
 
 export function schedule(fn: MachineFunction, flow: Flow, plans: Plans, mostVgprs: number): void {
-  const notes = fn.blocks.map((block) => takeNotes(fn, block));
+  const notes = fn.isTraced ? fn.blocks.map((block) => takeNotes(fn, block)) : [];
   const pressure = new Pressure(fn, flow);
   const graph = new DependenceGraph(fn, plans, pressure);
   const scheduler = new ListScheduler(pressure, graph, budgetsOf(plans.isa, pressure, mostVgprs));
@@ -27,23 +27,23 @@ export function schedule(fn: MachineFunction, flow: Flow, plans: Plans, mostVgpr
       graph.build(block);
       scheduler.run(block);
     }
-    const taken = notes[block.id];
-    if (taken) block.body = taken.concat(block.body);
   }
+  for (const [id, taken] of notes.entries()) fn.blocks[id].body = taken.concat(fn.blocks[id].body);
   graph.edges.release();
   pressure.release();
 }
 
 /** What only a trace has must take no room in the window, or tracing would change the code. */
-function takeNotes(fn: MachineFunction, block: MachineBlock): Instr[] | undefined {
+function takeNotes(fn: MachineFunction, block: MachineBlock): Instr[] {
   const isNote = (instr: Instr) => fn.info(instr) === NO_INSTRUCTION;
-  if (!block.body.some(isNote)) return undefined;
   const notes = block.body.filter(isNote);
   block.body = block.body.filter((instr) => !isNote(instr));
   return notes;
 }
 
 const ISSUED = -1;
+/** Past any cycle. */
+const LATEST = 2 ** 30 - 1;
 
 class ListScheduler {
   /** By step: the longest run of stalls from it to the end of the block, and the cycle when its inputs are there. */
@@ -60,6 +60,7 @@ class ListScheduler {
   private readonly growth = intTable(2);
   private body: readonly Instr[] = [];
   private out: Instr[] = [];
+  private issued = 0;
   /** Positions: the body's first, the first that is not issued, the first outside the window, and the exits'. */
   private first = 0;
   private head = 0;
@@ -80,8 +81,9 @@ class ListScheduler {
   run(block: MachineBlock): void {
     const { blockStart, level, peak } = this.pressure;
     const { stepOf, waitsFor } = this.graph;
-    this.body = block.body;
-    this.out = block.body = [];
+    this.body = block.body.slice();
+    this.out = block.body;
+    this.issued = 0;
     this.first = this.head = this.edge = blockStart[block.id] + 1;
     this.end = blockStart[block.id + 1] - 1;
     this.cycle = 0;
@@ -134,16 +136,20 @@ class ListScheduler {
     for (;;) {
       let best = NONE;
       let bestAt = 0;
-      let bestStart = 0;
+      let bestStart = LATEST;
+      let bestHeight = 0;
       for (let i = this.readyCount - 1; i >= 0; i--) {
         const step = ready[i];
         if (latency[step] === 0) return this.take(i);
-        if (blockedAt[step] >= head) continue;
         const start = Math.max(earliest[step], cycle);
-        if (best !== NONE && (bestStart - start || height[step] - height[best] || best - step) < 0) continue;
+        if (start > bestStart) continue;
+        const own = height[step];
+        if (start === bestStart && (own < bestHeight || (own === bestHeight && step > best))) continue;
+        if (blockedAt[step] >= head) continue;
         best = step;
         bestAt = i;
         bestStart = start;
+        bestHeight = own;
       }
       if (best === head || this.fits(best)) return this.take(bestAt);
     }
@@ -190,7 +196,7 @@ class ListScheduler {
     const edges = this.graph.edges.items;
     let next = step;
     for (; stepOf[next] === step; next++) {
-      this.out.push(this.body[next - this.first]);
+      this.out[this.issued++] = this.body[next - this.first];
       this.account(next);
     }
     let done = earliest[step];

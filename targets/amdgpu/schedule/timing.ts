@@ -74,13 +74,13 @@ const PSEUDOS: Readonly<Record<string, number>> = {
 };
 
 /** What a register that a rule names itself adds. */
-const NAMED: Readonly<Record<string, number>> = {
-  vcc: Effect.Vcc,
-  vcc_lo: Effect.Vcc,
-  vcc_hi: Effect.Vcc,
-  src_vccz: Effect.Vcc,
-  src_scc: Effect.ReadsScc,
-};
+const NAMED: ReadonlyMap<string, number> = new Map([
+  ["vcc", Effect.Vcc],
+  ["vcc_lo", Effect.Vcc],
+  ["vcc_hi", Effect.Vcc],
+  ["src_vccz", Effect.Vcc],
+  ["src_scc", Effect.ReadsScc],
+]);
 
 /** Those of its opcode, and of the registers that it names. */
 export function effectsIn(fn: MachineFunction, instr: Instr, timing: Timing): number {
@@ -88,7 +88,7 @@ export function effectsIn(fn: MachineFunction, instr: Instr, timing: Timing): nu
   for (let i = fn.operandCount(instr) - 1; i >= 0; i--) {
     const operand = fn.operand(instr, i);
     if (!isText(operand)) continue;
-    effects |= NAMED[fn.text(operand)] ?? (i < fn.info(instr).resultCount ? Effect.Barrier : 0);
+    effects |= NAMED.get(fn.text(operand)) ?? (i < fn.info(instr).resultCount ? Effect.Barrier : 0);
   }
   return effects;
 }
