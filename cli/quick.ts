@@ -82,6 +82,7 @@ export function loadQuick(folder: string, load: NodeJS.Require, cpus: readonly s
     try {
       file = openSync(draft, "wx");
       for (const cpu of cpus) for (const text of JSON.parse(readBeside("samples.json"))) await entry.warmUp(text, cpu);
+      setFlags("--sparkplug");
       const bytecode = script.createCachedData();
       writeFileSync(file, Buffer.concat([bytecode, source, bytecode]));
       closeSync(file);
@@ -92,6 +93,11 @@ export function loadQuick(folder: string, load: NodeJS.Require, cpus: readonly s
     }
   }
   const wasKept = script.cachedDataRejected === false;
-  if (!wasKept) entry.leaveEngineAlone();
+  // Bytecode remembers which functions V8's baseline compiler took, and every later start would then compile those at once.
+  const setFlags = (flags: string) => load("node:v8").setFlagsFromString(flags);
+  if (!wasKept) {
+    entry.leaveEngineAlone();
+    setFlags("--no-sparkplug");
+  }
   return { wasKept, run: entry.run, keep };
 }
