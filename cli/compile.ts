@@ -18,8 +18,9 @@ interface Flags extends CompileFlags {
 const NO_PTX_OBJECT = "PTX has no object form here; give the assembly to ptxas or the driver";
 const EXTENSIONS: Readonly<Record<string, string>> = { obj: ".hsaco", mir: ".mir" };
 
-export async function compile(files: string[], flags: Flags): Promise<void> {
-  const { o, emit } = flags;
+export async function compile(files: string[], given: Omit<Flags, "emit"> & Partial<Flags>): Promise<void> {
+  const { o, emit = o?.endsWith(EXTENSIONS.obj) ? "obj" : "asm" } = given;
+  const flags = { ...given, emit };
   if (files.length === 1 && !isFolder(o)) return writeOutput(o, await contentOf(await readJob(files[0], flags), flags));
   const targets = new Map<string, Target>();
   await intoFolder(files, o, async (file) => {

@@ -44,7 +44,7 @@ export async function intoFolder(
       writeOutput(output, content);
     } catch (error) {
       if (!(error instanceof DagselError) || error instanceof WrongCall) throw error;
-      const isPlaced = error.message.includes(file);
+      const isPlaced = error.diagnostics.some(({ location }) => location?.file === file);
       console.error(isPlaced ? error.message : `${file}: ${error.message}`);
       failed++;
     }

@@ -72,7 +72,9 @@ compiling("compile")
   .description("compile IR to assembly")
   .argument("<file.ll...>", "- for standard input")
   .option("-o <path>", "write there, and not to standard output; for several files, a folder")
-  .addOption(choice("--emit <form>", "assembly, a code object or machine IR", ["asm", "obj", "mir"]).default("asm"))
+  .addOption(
+    choice("--emit <form>", "assembly, a code object (for -o FILE.hsaco too) or machine IR", ["asm", "obj", "mir"]),
+  )
   .option("--show-encoding", "on a machine of your own, print each instruction with its bytes")
   .option("--print-after <pass>", "show the code on standard error after that pass, or all; may be repeated", collect)
   .action(async (files, flags) => (await import("./compile.js")).compile(files, flags));

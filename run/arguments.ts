@@ -45,10 +45,13 @@ export function describeParameter({ kind, size }: KernelParameter): string {
   return `${size === 1 ? "an" : "a"} ${size * 8}-bit ${kind}`;
 }
 
-export function describeArgument(kernel: KernelSignature, index: number): string {
-  const { name } = kernel.parameters[index];
-  return `argument ${index}${name && ` (${name})`} of kernel '${kernel.name}'`;
+export function nameArgument({ parameters }: KernelSignature, index: number): string {
+  const { name } = parameters[index];
+  return `argument ${index}${name && ` (${name})`}`;
 }
+
+export const describeArgument = (kernel: KernelSignature, index: number): string =>
+  `${nameArgument(kernel, index)} of kernel '${kernel.name}'`;
 
 export function isTypedArray(value: unknown): value is TypedArray {
   return ArrayBuffer.isView(value) && !(value instanceof DataView);

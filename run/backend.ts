@@ -39,6 +39,8 @@ export interface Backend<Code> {
   load(code: Code, file: string | undefined): Program;
   allocate(size: number): number;
   free(address: number): void;
+  /** What faults and warnings call the buffer, on a device that has them. Without a name, it is only a buffer. */
+  rename?(address: number, name?: string): void;
   write(address: number, bytes: Uint8Array): void;
   read(address: number, into: Uint8Array): void;
   /** Waits for all launches, and throws if one of them failed. */

@@ -7,6 +7,7 @@ import {
   describeArgument,
   describeParameter,
   isTypedArray,
+  nameArgument,
   packValue,
   takesBuffer,
 } from "./arguments.js";
@@ -24,6 +25,7 @@ import { asShortFloats, floatBits } from "./short-floats.js";
 
 /** A buffer or a module. It lives for as long as it is in its session's set. */
 interface Resource {
+  readonly isBuffer?: boolean;
   release(): void;
 }
 
@@ -71,7 +73,7 @@ export function openDevice<Code>(backend: Backend<Code>): Device<Code> {
     session.checkOpen();
     if (!isTypedArray(data)) fail("a buffer is made from a typed array, such as a Float32Array");
     const address = backend.allocate(data.byteLength);
-    const resource = { release: () => backend.free(address) };
+    const resource = { isBuffer: true, release: () => backend.free(address) };
     session.live.add(resource);
     backend.write(address, bytesOf(data));
     // Node's Buffer is a Uint8Array whose own constructor is deprecated.
@@ -160,11 +162,22 @@ function openModule(session: Session, program: Program): DeviceModule {
       const checked = checkShape(kernel, shape);
       const packed = packArguments(session, kernel, args);
       if (session.fault) return;
+      // A module's variable keeps its own name.
+      const buffers = args
+        .map((arg) => owners.get(arg as object))
+        .map((it) => (it?.resource.isBuffer ? it : undefined));
+      const rename = (nameOf: (index: number) => string | undefined) => {
+        for (const [index, owner] of buffers.entries())
+          if (owner) session.backend.rename?.(Number(owner.address), nameOf(index));
+      };
+      rename((index) => `the buffer in ${nameArgument(kernel, index)}`);
       try {
         kernel.launch(checked, packed);
       } catch (error) {
         if (!(error instanceof DagselError)) throw error;
         session.fault = error;
+      } finally {
+        rename(() => undefined);
       }
     },
     global: ((name: string, type: ShortFloat | TypedArrayClass<TypedArray>) =>

@@ -123,6 +123,15 @@ test("the first use keeps bytecode, which is made again if it is damaged or anot
   expect([await wasKept(), readdirSync(folder).length]).toEqual([false, 2]);
 });
 
+test("a file named .hsaco gets a code object, unless --emit says otherwise", () => {
+  inScratchFolder((folder) => {
+    const out = join(folder, "saxpy.hsaco");
+    const written = (flags) => dagsel(`compile ${SAXPY} --cpu gfx900 -o ${out}${flags}`) && readFileSync(out, "latin1");
+    expect(written("")).toMatch(/^.ELF/);
+    expect(written(" --emit asm")).toContain("s_endpgm");
+  });
+});
+
 describe("several files", () => {
   test("go to a folder under their own names, past a bad one", () => {
     inScratchFolder((folder) => {

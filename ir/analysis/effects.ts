@@ -1,9 +1,10 @@
 // Which nodes must stay, and which may move.
 
 import { Ordering, orderingOf } from "../core/access.js";
+import { Flag } from "../core/flags.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { Node } from "../core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
 
 /** It must run even if nothing uses it, and in its order among its kind. */
 export function hasEffects(node: Node): boolean {

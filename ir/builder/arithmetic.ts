@@ -1,6 +1,7 @@
 // Arithmetic, conversions and comparisons. A method has its instruction's or intrinsic's name in LLVM, in camel case.
 
-import { ARITIES, FAST_MATH, Flag, OP_NAMES, Op, opsOfTyping, Typing } from "../core/ops.js";
+import { FAST_MATH, Flag } from "../core/flags.js";
+import { ARITIES, OP_NAMES, Op, opsOfTyping, Typing } from "../core/ops.js";
 import { f32, i1, Kind, structType } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";
 import type { Body } from "./body.js";

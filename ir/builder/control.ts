@@ -1,8 +1,9 @@
 // Variables and control flow: structured forms, and the blocks that they are made of.
 
 import { isConstant, isValue, signedValue } from "../core/constants.js";
+import { Flag, MAX_UNROLL_COUNT, unrollHint } from "../core/flags.js";
 import { Block as IrBlock, type Node } from "../core/module.js";
-import { Flag, MAX_UNROLL_COUNT, Op, unrollHint } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import { type Type as IrType, i1, i32, Kind, voidType } from "../core/types.js";
 import { IntCondition } from "../core/variants.js";
 import type { Location } from "../support/diagnostics.js";

@@ -2,8 +2,9 @@
 
 import { makeAccess, Ordering, Scope } from "../core/access.js";
 import { constant, isSmall, undef } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import type { Node } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import {
   arrayType,
   type Type as IrType,

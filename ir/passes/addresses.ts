@@ -2,9 +2,10 @@
 // the indices. Neighbouring accesses thus share a base, and differ by what an address's immediate field can hold.
 
 import { constant, isSmall } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Node } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import { i8, type Type } from "../core/types.js";
 import { constantOffset, scaled } from "../edit/address.js";
 import type { Emitter } from "../edit/emitter.js";

@@ -2,8 +2,9 @@
 
 import { hasEffects } from "../analysis/effects.js";
 import { isSmall } from "../core/constants.js";
+import { ACCESS_TYPES } from "../core/flags.js";
 import { type Node, type ParamAttributes, Variable } from "../core/module.js";
-import { ACCESS_TYPES, hasTrait, Op, Trait } from "../core/ops.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
 import { i8, Space } from "../core/types.js";
 
 const MAX_STEPS = 12;

@@ -1,8 +1,9 @@
 // For targets that pass `byval` parameters in memory that can be read where it lies.
 
 import { isPlainAccess } from "../analysis/effects.js";
+import { Flag } from "../core/flags.js";
 import { CONSTANT, type Func, type Module, type Node, type ParamAttributes } from "../core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
 import { Kind, pointerType, Space } from "../core/types.js";
 import { intTable } from "../support/tables.js";
 

@@ -2,10 +2,11 @@
 // in, which never flushes more than was asked for, and the rest of the flushing is in its instructions.
 
 import { CallGraph } from "../analysis/call-graph.js";
+import { Flag } from "../core/flags.js";
 import { Property } from "../core/intrinsic-records.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { Func, Module, Node } from "../core/module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { bf16, f32, Kind, type Type } from "../core/types.js";
 import {
   type DenormalMode,

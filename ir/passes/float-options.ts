@@ -1,8 +1,9 @@
 // Turns the float options, and the attributes that stand for flags, into flags on nodes and denormal modes on functions.
 // It runs before anything is inlined, so that each instruction keeps the freedom of the function that it was written in.
 
+import { Flag } from "../core/flags.js";
 import type { Module, Node } from "../core/module.js";
-import { Flag, Op, TYPINGS, Typing } from "../core/ops.js";
+import { Op, TYPINGS, Typing } from "../core/ops.js";
 import { f32 } from "../core/types.js";
 import { FLUSHING, setDenormalMode } from "../edit/denormals.js";
 import { Emitter, rewrite } from "../edit/emitter.js";

@@ -3,8 +3,9 @@
 
 import { filterPreds, orderBlocks } from "../analysis/flow.js";
 import { sameValue } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Flag, Op, opSet } from "../core/ops.js";
+import { Op, opSet } from "../core/ops.js";
 import { Kind } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 

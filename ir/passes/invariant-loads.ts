@@ -2,8 +2,9 @@
 // `noalias` parameters that it only ever reads through. Ids must be dense.
 
 import { isPlainAccess } from "../analysis/effects.js";
+import { Flag } from "../core/flags.js";
 import { CONSTANT, type Func, type Node, type ParamAttributes, Variable } from "../core/module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
 import { intTable } from "../support/tables.js";
 

@@ -1,8 +1,9 @@
 // Bits that are certainly zero, found by a short look at how a value is computed. Each answer is a lower bound.
 
 import { isSmall, signedValue } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import type { Node } from "../core/module.js";
-import { Flag, OP_COUNT, Op } from "../core/ops.js";
+import { OP_COUNT, Op } from "../core/ops.js";
 import { Kind } from "../core/types.js";
 
 const DEPTH = 4;

@@ -1,8 +1,8 @@
 // What memory is known to hold during a sweep in block order: what was just stored, and what was loaded and not written since.
 
+import { Flag } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Flag } from "../core/ops.js";
 import { Space } from "../core/types.js";
 import { mayOverlap } from "./alias-analysis.js";
 import type { ValueTable } from "./value-numbering.js";

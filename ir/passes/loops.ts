@@ -3,9 +3,10 @@
 
 import { hasEffects } from "../analysis/effects.js";
 import { isValue } from "../core/constants.js";
+import { Flag, UNROLL_HINTS, unrolledBy } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Flag, hasTrait, Op, opSet, Trait, UNROLL_HINTS, unrolledBy } from "../core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { negatedCondition } from "../core/variants.js";
 import { byteTable } from "../support/tables.js";
 import { type Peeling, peel } from "./peel.js";

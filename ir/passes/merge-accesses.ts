@@ -3,8 +3,9 @@
 // they are written.
 
 import { isPlainAccess } from "../analysis/effects.js";
+import { Flag } from "../core/flags.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
 import type { Type } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { shorten } from "../support/lists.js";

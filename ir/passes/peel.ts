@@ -4,8 +4,9 @@
 import { filterPreds, orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
 import { FALSE, TRUE } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
-import { Flag, Op } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import { mapList, plainList, tabulate } from "../support/lists.js";
 import { finishVariables, LocalVariable } from "./ssa-construction.js";
 

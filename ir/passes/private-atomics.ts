@@ -1,8 +1,9 @@
 // No GPU does atomics on private memory. Where a generic pointer may lead there, an atomic first asks if it does.
 
 import { Ordering, orderingOf } from "../core/access.js";
+import { Flag } from "../core/flags.js";
 import type { Func, Node, ParamAttributes } from "../core/module.js";
-import { Flag, Op, Trait } from "../core/ops.js";
+import { Op, Trait } from "../core/ops.js";
 import { pointerType, ptr, Space } from "../core/types.js";
 import { Emitter, rewrite } from "../edit/emitter.js";
 import { objectOf } from "./alias-analysis.js";

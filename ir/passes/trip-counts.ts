@@ -3,9 +3,10 @@
 
 import { isPure } from "../analysis/effects.js";
 import { foldConstant } from "../analysis/fold.js";
+import { Flag } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { Kind, type Type } from "../core/types.js";
 
 /** A larger array would take more registers than a thread should have. */

@@ -3,9 +3,10 @@
 
 import { makeAccess } from "../core/access.js";
 import { isSmall } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import { bundledIntrinsic, findBySuffixedName, type Intrinsic, UNKNOWN, unknownIntrinsic } from "../core/intrinsics.js";
 import type { Node, ParamAttributes } from "../core/module.js";
-import { Flag, OP_NAMES, Op } from "../core/ops.js";
+import { OP_NAMES, Op } from "../core/ops.js";
 import { i1, Kind, type Type, voidType } from "../core/types.js";
 import type { Emitter } from "../edit/emitter.js";
 import { MASKED_ACCESSES } from "../passes/masked-accesses.js";

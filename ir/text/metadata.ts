@@ -1,8 +1,9 @@
 // Reads the little metadata that is kept: kernel annotations, module flags, the marks on instructions, and source lines.
 
 import { floatValue, isSmall } from "../core/constants.js";
+import { ATOMIC_MARKS, Flag, MAX_UNROLL_COUNT, unrollHint } from "../core/flags.js";
 import { type CallInfo, Func, isNode, type Node, type ParamAttributes, Variable } from "../core/module.js";
-import { ATOMIC_MARKS, Flag, MAX_UNROLL_COUNT, Op, unrollHint } from "../core/ops.js";
+import { Op } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
 import { memoized } from "../support/memo.js";
 import { NOWHERE } from "../support/sources.js";

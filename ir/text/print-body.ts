@@ -2,6 +2,7 @@
 
 import { resolve } from "../analysis/uses.js";
 import { alignmentOf, ORDERING_NAMES, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../core/access.js";
+import { ATOMIC_MARKS, FAST_MATH, Flag, unrolledBy } from "../core/flags.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import {
   type Block,
@@ -12,7 +13,7 @@ import {
   type Node,
   type ParamAttributes,
 } from "../core/module.js";
-import { ATOMIC_MARKS, FAST_MATH, Flag, OP_NAMES, Op, unrolledBy } from "../core/ops.js";
+import { OP_NAMES, Op } from "../core/ops.js";
 import { Kind, Space, type Type, voidType } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";
 import { once } from "../support/memo.js";

@@ -1,8 +1,9 @@
 // How types and constants are written.
 
 import { memberOf, sameValue } from "../core/constants.js";
+import { FAST_MATH, FLAG_NAMES } from "../core/flags.js";
 import type { GlobalValue, Node } from "../core/module.js";
-import { FAST_MATH, FLAG_NAMES, OP_NAMES, Op } from "../core/ops.js";
+import { OP_NAMES, Op } from "../core/ops.js";
 import { i8, Kind, type Type } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";
 import { scalarText } from "./literals.js";

@@ -2,9 +2,10 @@
 
 import { alignmentOf } from "../core/access.js";
 import { constant, FALSE, TRUE } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import { bundledIntrinsic, type Intrinsic, spellings } from "../core/intrinsics.js";
 import type { Node, ParamAttributes } from "../core/module.js";
-import { Flag, OP_NAMES, Op } from "../core/ops.js";
+import { OP_NAMES, Op } from "../core/ops.js";
 import { suffixOf, typeName, WILDCARDS } from "../core/type-names.js";
 import { i32, Kind, type Type } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";

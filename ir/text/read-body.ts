@@ -2,9 +2,10 @@
 
 import { makeAccess, Ordering, Scope } from "../core/access.js";
 import { unsignedValue } from "../core/constants.js";
+import { ACCESS_TYPES, ATOMIC_PROMISES, Flag } from "../core/flags.js";
 import { bundledIntrinsic, type Intrinsic } from "../core/intrinsics.js";
 import type { Block, CallInfo, Func, Node } from "../core/module.js";
-import { ACCESS_TYPES, ATOMIC_PROMISES, Flag, hasTrait, Op, Trait } from "../core/ops.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
 import { i1, Kind, pointerType, Space, structType, type Type, voidType } from "../core/types.js";
 import { ALWAYS_FITS, excess } from "../support/limits.js";
 import { takeAll, withItem } from "../support/lists.js";

@@ -1,8 +1,9 @@
 // The keywords, each with everything that it can mean, in a trie that the lexer walks as it scans.
 
 import { ORDERING_NAMES, Ordering } from "../core/access.js";
+import { FAST_MATH, FLAG_NAMES, Flag } from "../core/flags.js";
 import type { Linkage } from "../core/module.js";
-import { FAST_MATH, FLAG_NAMES, Flag, OP_NAMES, Op } from "../core/ops.js";
+import { OP_NAMES, Op } from "../core/ops.js";
 import { FLOATS, foreignType, intType, ptr, type Type, voidType } from "../core/types.js";
 import { AtomicOp, VARIANT_NAMES } from "../core/variants.js";
 import { HINTS, HONOURED, SHADER_CONVENTIONS } from "./attribute-words.js";

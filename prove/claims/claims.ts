@@ -2,7 +2,7 @@
 
 import { constant } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
-import { Op, opSet } from "../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { bf16, i1, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import { HAS_MODE } from "../../ir/passes/denormal-modes.js";
@@ -44,8 +44,6 @@ export interface Claim {
 
 /** The value of a side, and the nodes that it emits in order. */
 type Outcome = readonly [Node | undefined, readonly Node[]];
-
-const DIVISIONS = opSet(Op.UDiv, Op.SDiv, Op.URem, Op.SRem);
 
 /** From legalization on, a value is bits in a register, and nothing reasons from poison any more. */
 const isEarly = ({ phases, pattern }: Rewrite) =>
@@ -110,7 +108,8 @@ function rewritten(instance: Instance, { root }: Matched, { conditions, formula 
   }
   const outcome = instance.record(() => spread(instance.evaluate(formula, root), root.type));
   for (const node of outcome[1])
-    if (DIVISIONS[node.op] && node.type.kind === Kind.Int) instance.record(() => oweDivision(instance, node));
+    if (hasTrait(node.op, Trait.Division) && node.type.kind === Kind.Int)
+      instance.record(() => oweDivision(instance, node));
   return outcome;
 }
 

@@ -1,8 +1,9 @@
 // What a rule's instructions compute, as IR. An instruction means what its Semantics says, or else what its own pattern does.
 
 import { constant, FALSE, floatConstant, undef } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { i1, i64, intType, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { memoized, once } from "../../ir/support/memo.js";

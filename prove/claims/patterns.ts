@@ -1,8 +1,9 @@
 // The nodes that a pattern matches: at each sample of types where it leaves them open, and with each set of flags.
 
 import { constant, undef } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { type Node, probe } from "../../ir/core/module.js";
-import { Flag, hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
+import { hasTrait, Op, Trait, TYPINGS, Typing } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { bf16, f16, f32, f64, i1, intType, Kind, ptr, structType, type Type, voidType } from "../../ir/core/types.js";
 import { INSTRUCTION_WORDS } from "../../ir/text/words.js";

@@ -1,7 +1,8 @@
 // What the float operations mean. Signs, classes and order are logic on the bits; only rounding is left to the solver's floats.
 
 import { floatConstant, unsignedValue } from "../../ir/core/constants.js";
-import { Flag, hasTrait, OPS, Op, Trait } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { hasTrait, OPS, Op, Trait } from "../../ir/core/ops.js";
 import { Kind, type Type } from "../../ir/core/types.js";
 import { FloatCondition } from "../../ir/core/variants.js";
 import type { Term } from "../logic/term.js";

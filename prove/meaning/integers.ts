@@ -1,6 +1,7 @@
 // What the integer operations mean, with LLVM's poison. A division by zero gives poison too.
 
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { Op } from "../../ir/core/ops.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import type { Binary, Term } from "../logic/term.js";
 import type { Terms } from "../logic/terms.js";

@@ -2,8 +2,9 @@
 
 import { hasEffects } from "../../ir/analysis/effects.js";
 import { memberOf, signedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op, opSet } from "../../ir/core/ops.js";
+import { Op, opSet } from "../../ir/core/ops.js";
 import { Kind, type Type, voidType } from "../../ir/core/types.js";
 import { once } from "../../ir/support/memo.js";
 import { operatorName } from "../../src/rules/operators.js";

@@ -10,6 +10,7 @@ import { Fault, Memory } from "./memory.js";
 
 const DEFAULT_STEP_LIMIT = 200_000_000;
 const BUFFER_ALIGNMENT = 256;
+const UNNAMED = "a buffer";
 const OPTIONS = ["cpu", "print", "stepLimit", "checks", "strict", "warn", "seed", "onProgress", "onStore"];
 
 export interface MachineOptions extends CpuDeviceOptions {
@@ -55,7 +56,8 @@ export function openCpuDevice<Code>(
   return openDevice({
     cpu,
     load: (code, file) => reportingFaults(() => load(machine, code, file)),
-    allocate: (size) => reportingFaults(() => memory.allocate(size, BUFFER_ALIGNMENT, "a buffer")),
+    allocate: (size) => reportingFaults(() => memory.allocate(size, BUFFER_ALIGNMENT, UNNAMED)),
+    rename: (address, name = UNNAMED) => memory.rename(address, name),
     free: (address) => memory.free(address),
     write: (address, bytes) => memory.bytesAt(address, bytes.length).set(bytes),
     read: (address, into) => into.set(memory.bytesAt(address, into.length)),

@@ -127,6 +127,10 @@ export class Region {
     return end <= (this.ends[this.indexAt(start)] ?? -1);
   }
 
+  rename(offset: number, name: string): void {
+    this.names[this.indexAt(offset)] = name;
+  }
+
   /** Of a place within a variable. */
   describe(offset: number): string {
     const index = this.indexAt(offset);
@@ -198,6 +202,10 @@ export class Memory {
     const window = Math.floor(address / WINDOW_SIZE);
     this.windows[window] = undefined;
     this.freed.push(window);
+  }
+
+  rename(address: number, name: string): void {
+    this.windows[Math.floor(address / WINDOW_SIZE)]?.rename(address >>> 0, name);
   }
 
   inWindow(window: number): Region | undefined {

@@ -1,9 +1,10 @@
 // The ops that touch memory. Each access is checked against its object's bounds and its own stated alignment.
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { DataLayout } from "../../ir/core/layout.js";
 import type { Node, ParamAttributes } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { Kind, Space, type Type } from "../../ir/core/types.js";
 import { ATOMIC_JOINS, AtomicOp } from "../../ir/core/variants.js";
 import { MARK } from "../cpu/blocks.js";

@@ -2,10 +2,11 @@
 
 import { spaceOf } from "../../ir/core/access.js";
 import { memberOf, signedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { type Intrinsic, UNKNOWN } from "../../ir/core/intrinsics.js";
 import type { DataLayout } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { Kind, Space, type Type } from "../../ir/core/types.js";
 import { CastDirection } from "../../ir/core/variants.js";
 import type { Thread } from "../cpu/threads.js";

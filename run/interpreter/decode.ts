@@ -2,8 +2,9 @@
 // What can't be run becomes a handler that says so, and is refused only if a thread gets there.
 
 import { isConstant } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Block, Func, InlineAsm, Node } from "../../ir/core/module.js";
-import { Flag, OP_NAMES, Op, opSet } from "../../ir/core/ops.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
 import { f32, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { type DenormalMode, denormalMode, IEEE, isSameMode, MODE_TYPES, within } from "../../ir/edit/denormals.js";
 import { controlReadBy } from "../../ir/link/controls.js";
@@ -29,7 +30,6 @@ function refuse(message: string): never {
 
 const faulting = (message: string) => js`${MARK} ${refuse}(${message});`;
 
-const DIVISIONS = opSet(Op.UDiv, Op.SDiv, Op.URem, Op.SRem);
 const hasZero = (value: Value) => (typeof value === "bigint" ? value === 0n : value.includes(0n));
 
 /** An empty text only stops a compiler. Each output is the input that is tied to it. */
@@ -160,7 +160,7 @@ export class FunctionDecoder implements Decoder {
     const { layout, onPoison, denormals } = this.setting;
     const compute = computationOf(this.setting, node);
     if (!compute) return DECODINGS[op]?.(this, node) ?? faulting(`the interpreter can't run ${OP_NAMES[op]}`);
-    const divisor = DIVISIONS[op]
+    const divisor = hasTrait(op, Trait.Division)
       ? js`if (${hasZero}(${this.home(args[1]).value})) { ${MARK} t.dividesByZero(); }`
       : NOTHING;
     const general = js`${divisor} ${this.computing(node, compute, args)}`;

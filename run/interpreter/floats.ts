@@ -1,6 +1,7 @@
 // What the float ops mean: one rounding each. A NaN that arithmetic gives is the quiet one with a clear sign.
 
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { Op } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
 import type { DenormalMode } from "../../ir/edit/denormals.js";
 import { fma } from "../float/arithmetic.js";

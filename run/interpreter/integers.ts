@@ -1,6 +1,7 @@
 // What the integer ops mean, at any width: the mathematical result, wrapped.
 
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { Op } from "../../ir/core/ops.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import type { LaneOp, LaneOps, Site } from "./site.js";
 import { garbage, maskOf } from "./values.js";

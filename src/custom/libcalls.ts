@@ -2,8 +2,9 @@
 
 import { alignmentOf } from "../../ir/core/access.js";
 import { isSmall } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { Func, type GlobalValue, NO_ATTRIBUTES, type Node } from "../../ir/core/module.js";
-import { Flag, hasTrait, Op, opSet, Trait } from "../../ir/core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { bf16, FLOATS, f32, i32, Kind, type Type, voidType } from "../../ir/core/types.js";
 import { FloatCondition } from "../../ir/core/variants.js";

@@ -2,8 +2,9 @@
 
 import { acquires, alignmentOf, makeAccess, Ordering, orderingOf, Scope, scopeOf } from "../../ir/core/access.js";
 import { constant } from "../../ir/core/constants.js";
+import { ATOMIC_PROMISES, Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
-import { ATOMIC_PROMISES, Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, Space, type Type, voidType } from "../../ir/core/types.js";
 import { ATOMIC_JOINS, AtomicOp, IntCondition } from "../../ir/core/variants.js";
 import { repeat } from "./control.js";

@@ -1,8 +1,9 @@
 // Legal IR has no `freeze` and no arithmetic fence, so what they promise is kept by the nodes that lead to them.
 
 import { constant } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { CONSTANT, type Node } from "../../ir/core/module.js";
-import { Flag, Op, opSet } from "../../ir/core/ops.js";
+import { Op, opSet } from "../../ir/core/ops.js";
 
 /** What gives a product to its user unrounded, for us or for an assembler that fuses by itself, as ptxas does. */
 const PASSES_ON = opSet(Op.Phi, Op.Select, Op.FNeg, Op.FAbs, Op.BitCast, Op.Aggregate, Op.ExtractElement, Op.FPExt);

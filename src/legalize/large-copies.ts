@@ -4,9 +4,10 @@
 import { hasEffects, isPlainAccess } from "../../ir/analysis/effects.js";
 import { removeDeadCode } from "../../ir/analysis/uses.js";
 import { alignmentOf } from "../../ir/core/access.js";
+import { Flag } from "../../ir/core/flags.js";
 import { alignAt, type DataLayout } from "../../ir/core/layout.js";
 import type { Func, Node } from "../../ir/core/module.js";
-import { Flag, Op, Trait } from "../../ir/core/ops.js";
+import { Op, Trait } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 

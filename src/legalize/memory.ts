@@ -3,9 +3,10 @@
 
 import { alignmentOf, makeAccess, withAlignment, withSpace } from "../../ir/core/access.js";
 import { constant } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { alignAt } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { i8, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import { repeated } from "../../ir/support/lists.js";
 import { isLarge } from "./large-copies.js";

@@ -2,9 +2,10 @@
 
 import { alignmentOf, withSpace } from "../../ir/core/access.js";
 import { constant, constantNode, isSmall, isValue, sameValue, unsignedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
 import { makeNode, type Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { arrayType, i32, intType, pointerType, Space, type Type } from "../../ir/core/types.js";
 import { CastDirection, IntCondition } from "../../ir/core/variants.js";
 import { constantOffset, scaled } from "../../ir/edit/address.js";

@@ -2,9 +2,10 @@
 
 import { alignmentOf } from "../../ir/core/access.js";
 import { constant, unsignedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { alignAt } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { i8, i32, intType, ptr, Space, type Type, vectorType } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import { repeated } from "../../ir/support/lists.js";

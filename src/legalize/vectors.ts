@@ -1,9 +1,10 @@
 // Vectors, as their lanes or as the packed registers that the target has for them.
 
 import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { NO_FORMAT } from "../../ir/core/float-formats.js";
 import { CONSTANT, type Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { i32, intType, Kind, structType, type Type } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import { mapList, repeated, tabulate } from "../../ir/support/lists.js";

@@ -1,6 +1,6 @@
 // Rewrites as text, in the notation of the `.td` files.
 
-import { FLAG_NAMES } from "../../ir/core/ops.js";
+import { FLAG_NAMES } from "../../ir/core/flags.js";
 import { describePattern, placesOf } from "../rules/describe.js";
 import type { HookCalls } from "../rules/rule.js";
 import { type Formula, PHASE_NAMES, type Rewrite, type Term } from "./rewrite.js";

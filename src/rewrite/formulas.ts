@@ -1,7 +1,8 @@
 // Reads what a rewrite gives, and its conditions, into lists of terms. What is written twice is made once.
 
 import { makeAccess, ORDERING_NAMES } from "../../ir/core/access.js";
-import { FLAG_NAMES, Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { FLAG_NAMES, Flag } from "../../ir/core/flags.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { coefficientsOf, partsOf } from "../maths/coefficients.js";
 import { defField, failAt, operatorOf, stringField } from "../rules/fields.js";
 import type { HookRegistry } from "../rules/hook-calls.js";

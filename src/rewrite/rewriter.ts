@@ -16,7 +16,7 @@ import { coverageOf } from "../legalize/coverage.js";
 import type { Legality } from "../legalize/legality.js";
 import { locationOf } from "../rules/describe.js";
 import type { Hooks } from "../select/hooks.js";
-import { BoundHooks, Features } from "../select/judge.js";
+import { BoundHooks, HookJudge } from "../select/judge.js";
 import { type Context, type Evaluate, planCheck, planFormula, spread } from "./plan.js";
 import { Phase } from "./rewrite.js";
 
@@ -43,21 +43,19 @@ export interface Rules {
 
 const prepared = new WeakMap<Table, { readonly hooks: BoundHooks<unknown>; readonly plans: Plan[] }>();
 
-export class Rewriter implements Judge, Context, Peepholes {
+export class Rewriter extends HookJudge<unknown> implements Judge, Context, Peepholes {
   readonly table: Table;
   readonly layout: DataLayout;
   readonly countsUses: boolean;
-  private readonly hooks: BoundHooks<unknown>;
   private readonly plans: Plan[];
   /** The rewrites that are being applied, the innermost last. */
   private readonly open: number[] = [];
   private steps = 0;
-  private readonly features: Features<unknown>;
 
   /** Without a legality, every operation is legal. */
   constructor(
     { table, hooks }: Rules,
-    readonly subtarget: unknown,
+    subtarget: unknown,
     readonly fn: Func,
     private readonly module: Pick<Module, "layout" | "sources">,
     readonly legality?: Legality,
@@ -68,10 +66,10 @@ export class Rewriter implements Judge, Context, Peepholes {
       plans: [],
     };
     prepared.set(table, known);
+    super(known.hooks, subtarget);
     this.table = table;
-    this.hooks = known.hooks;
     this.plans = known.plans;
-    this.features = new Features(known.hooks, subtarget);
+
     this.layout = module.layout;
     this.countsUses = table.rewrites.hasUsers;
   }
@@ -141,18 +139,6 @@ export class Rewriter implements Judge, Context, Peepholes {
 
   simplify(emit: Emitter, node: Node): Node | undefined {
     return this.apply(Phase.Simplify, emit, node);
-  }
-
-  hasFeature(feature: number): boolean {
-    return this.features.has(feature);
-  }
-
-  passes(test: number, node: Node): boolean {
-    return this.hooks.nodeTests[test](node);
-  }
-
-  fitsComplex(complex: number, node: Node): boolean {
-    return this.hooks.complexPatterns[complex].fits(node, this.subtarget);
   }
 
   canMove(): boolean {

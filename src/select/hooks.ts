@@ -2,8 +2,9 @@
 
 import { Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
 import { constant, floatConstant, floatValue, isSmall, signedValue, unsignedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op, opSet } from "../../ir/core/ops.js";
+import { Op, opSet } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { intType, Kind } from "../../ir/core/types.js";
 import { activeBits, isNonNegative, significantBits, trailingZeros } from "../../ir/passes/known-bits.js";

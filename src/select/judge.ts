@@ -63,45 +63,19 @@ export class BoundHooks<S> {
   }
 }
 
-/** What holds for one function. Each is asked of its hook once, if a rule gets that far. */
-export class Features<S> {
-  private readonly answers: (boolean | undefined)[];
+/** The answers that come from hooks. A feature holds for a whole function, and is asked once, if a rule gets that far. */
+export class HookJudge<S> {
+  private readonly features: (boolean | undefined)[];
 
   constructor(
-    private readonly hooks: BoundHooks<S>,
-    private readonly subtarget: S,
+    protected readonly hooks: BoundHooks<S>,
+    readonly subtarget: S,
   ) {
-    this.answers = new Array(hooks.features.length);
-  }
-
-  has(feature: number): boolean {
-    return this.answers[feature] ?? this.ask(feature);
-  }
-
-  private ask(feature: number): boolean {
-    const holds = this.hooks.features[feature](this.subtarget);
-    this.answers[feature] = holds;
-    return holds;
-  }
-}
-
-export class FunctionJudge<S> implements Judge {
-  /** The nodes that some instruction reads from a register. */
-  readonly demanded: Uint8Array;
-  private readonly features: Features<S>;
-  private stretches: Int32Array | undefined = undefined;
-
-  constructor(
-    private readonly fn: Func,
-    private readonly hooks: BoundHooks<S>,
-    private readonly subtarget: S,
-  ) {
-    this.features = new Features(hooks, subtarget);
-    this.demanded = byteTable(fn.nodeCount);
+    this.features = new Array(hooks.features.length);
   }
 
   hasFeature(feature: number): boolean {
-    return this.features.has(feature);
+    return this.features[feature] ?? this.ask(feature);
   }
 
   passes(test: number, node: Node): boolean {
@@ -110,6 +84,27 @@ export class FunctionJudge<S> implements Judge {
 
   fitsComplex(complex: number, node: Node): boolean {
     return this.hooks.complexPatterns[complex].fits(node, this.subtarget);
+  }
+
+  private ask(feature: number): boolean {
+    const holds = this.hooks.features[feature](this.subtarget);
+    this.features[feature] = holds;
+    return holds;
+  }
+}
+
+export class FunctionJudge<S> extends HookJudge<S> implements Judge {
+  /** The nodes that some instruction reads from a register. */
+  readonly demanded: Uint8Array;
+  private stretches: Int32Array | undefined = undefined;
+
+  constructor(
+    private readonly fn: Func,
+    hooks: BoundHooks<S>,
+    subtarget: S,
+  ) {
+    super(hooks, subtarget);
+    this.demanded = byteTable(fn.nodeCount);
   }
 
   canMove(node: Node, root: Node): boolean {

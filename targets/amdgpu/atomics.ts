@@ -2,8 +2,9 @@
 // which has only add, swap and compare-and-swap, so the others need a promise that the memory is near.
 
 import { Scope, scopeOf } from "../../ir/core/access.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import { f32, Kind, Space, type Type } from "../../ir/core/types.js";
 import { AtomicOp } from "../../ir/core/variants.js";
 import type { Isa } from "./isa/isa.js";

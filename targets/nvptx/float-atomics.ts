@@ -3,8 +3,9 @@
 
 import { Ordering } from "../../ir/core/access.js";
 import { constant, floatConstant, floatValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Block, Func, Node } from "../../ir/core/module.js";
-import { Flag, Op, Trait } from "../../ir/core/ops.js";
+import { Op, Trait } from "../../ir/core/ops.js";
 import { f32, i1, i32, Space, structType } from "../../ir/core/types.js";
 import { AtomicOp, FloatCondition, IntCondition } from "../../ir/core/variants.js";
 import { flushesDenormals } from "../../ir/edit/denormals.js";

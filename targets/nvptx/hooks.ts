@@ -2,8 +2,9 @@
 
 import { spaceOf } from "../../ir/core/access.js";
 import { isSmall } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { type Node, Variable } from "../../ir/core/module.js";
-import { Flag, Op, opSet } from "../../ir/core/ops.js";
+import { Op, opSet } from "../../ir/core/ops.js";
 import { Space } from "../../ir/core/types.js";
 import { type Hooks, type Site, standardHooks } from "../../src/select/hooks.js";
 import { scopeIndex, semanticsIndex } from "./ordering.js";

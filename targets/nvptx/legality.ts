@@ -1,6 +1,7 @@
 // What legalization needs to know of PTX, besides its rules.
 
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { Op } from "../../ir/core/ops.js";
 import { f16, f32, i32, i64, Space, type Type } from "../../ir/core/types.js";
 import { ARITHMETIC, type Flushing } from "../../ir/passes/denormal-modes.js";
 import type { Machine } from "../../src/legalize/legality.js";

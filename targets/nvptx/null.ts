@@ -2,8 +2,8 @@
 // keeps its objects off that address. Other modules, nearly all, lose no byte to it.
 
 import { constant, undef } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { type Func, type Module, Variable } from "../../ir/core/module.js";
-import { Flag } from "../../ir/core/ops.js";
 import { i8, Space } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
 import { spacesTestedForNull } from "../../ir/passes/null-tests.js";

@@ -1,8 +1,9 @@
 // The memory model: what an access's ordering and scope become in PTX.
 
 import { acquires, Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../ir/core/access.js";
+import { Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { Space } from "../../ir/core/types.js";
 
 // The numbers index the spellings of `Semantics` in patterns/nvptx/Memory.td: these two, then each order in each scope.

@@ -2,8 +2,9 @@
 
 import { alignmentOf } from "../../ir/core/access.js";
 import { unsignedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { Func, type GlobalValue, type Node, Variable } from "../../ir/core/module.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Op } from "../../ir/core/ops.js";
 import type { Type } from "../../ir/core/types.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import type { SourceLine } from "../../ir/support/source-lines.js";

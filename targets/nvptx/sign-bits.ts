@@ -2,10 +2,11 @@
 // can't tell, so only those whose bits may be seen become integer operations.
 
 import { constant } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { Property } from "../../ir/core/intrinsic-records.js";
 import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
-import { Flag, Op, opSet, Trait } from "../../ir/core/ops.js";
+import { Op, opSet, Trait } from "../../ir/core/ops.js";
 import { i32, intType, isShortFloat, Kind } from "../../ir/core/types.js";
 import { AtomicOp } from "../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";

@@ -2,7 +2,8 @@
 
 import { expect, test } from "vitest";
 import { makeAccess, ORDERING_NAMES, Ordering, Scope } from "../../ir/core/access.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { Op } from "../../ir/core/ops.js";
 import { Space } from "../../ir/core/types.js";
 import { unpackCounts } from "../../targets/amdgpu/isa/counters.js";
 import type { Instruction } from "../../targets/amdgpu/isa/instruction.js";

@@ -2,7 +2,8 @@
 
 import { expect, test } from "vitest";
 import { constant, signedValue } from "../../ir/core/constants.js";
-import { Flag, Op } from "../../ir/core/ops.js";
+import { Flag } from "../../ir/core/flags.js";
+import { Op } from "../../ir/core/ops.js";
 import { i8, i16, i32, intType, Kind } from "../../ir/core/types.js";
 import { Instance } from "../../prove/claims/instance.js";
 import { typingsOf } from "../../prove/claims/patterns.js";

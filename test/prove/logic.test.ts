@@ -1,8 +1,9 @@
 // An operation's terms give what the interpreter does, and the solver reads them as they are computed here.
 
 import { afterAll, expect, test } from "vitest";
+import { Flag } from "../../ir/core/flags.js";
 import { probe } from "../../ir/core/module.js";
-import { ARITIES, Flag, hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
+import { ARITIES, hasTrait, OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
 import { bf16, f16, f32, f64, i1, i8, i32, i64, intType, Kind } from "../../ir/core/types.js";
 import { FLUSHING } from "../../ir/edit/denormals.js";
 import { faultOf } from "../../ir/verify/verify-types.js";

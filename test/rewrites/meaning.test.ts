@@ -2,8 +2,9 @@
 
 import { describe, expect, test } from "vitest";
 import { constant, floatConstant, memberOf, unsignedValue } from "../../ir/core/constants.js";
+import { Flag } from "../../ir/core/flags.js";
 import { CONSTANT, Func, Module } from "../../ir/core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../ir/core/ops.js";
 import { typeNamed } from "../../ir/core/type-names.js";
 import { bf16, f16, f32, f64, i1, intType, Kind, structType, vectorType, voidType } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";

@@ -36,6 +36,16 @@ test("buffers and globals last across launches", async () => {
   expect(await counter.read()).toEqual(Uint32Array.of(43));
 });
 
+test("a fault names the argument that held the buffer, for that launch alone", async () => {
+  const device = ptxSimulator();
+  const module = device.load(ADD);
+  const short = device.buffer(new Uint8Array(2));
+  module.launch("add", ONE, [short, 1]);
+  await expect(device.finish()).rejects.toThrow("offset 0 of the buffer in argument 0 (p) (2 bytes");
+  module.launch("add", ONE, [short.address, 1]);
+  await expect(device.finish()).rejects.toThrow("offset 0 of a buffer (2 bytes");
+});
+
 test("misuse is refused at once, and a kernel's fault at the next wait", async () => {
   const device = ptxSimulator();
   const module = device.load(ADD);

@@ -164,7 +164,10 @@ test("vprintf reaches the callback", async () => {
 });
 
 test.for([
-  ["ld.b32 r0, [out+16];", "thread (1,0,0) of block (0,0,0): out-of-bounds 4-byte read at offset 32 of a buffer"],
+  [
+    "ld.b32 r0, [out+16];",
+    "thread (1,0,0) of block (0,0,0): out-of-bounds 4-byte read at offset 32 of the buffer in argument 0",
+  ],
   ["st.shared.b32 [cell+-4], 0;", "out-of-bounds 4-byte write at offset -4 of 'cell'"],
   ["ld.b32 r0, [out+2];", "misaligned 4-byte read"],
   ["mov.b64 d0, 0; ld.b32 r0, [d0];", "through a null pointer"],

@@ -1,9 +1,10 @@
 // A kernel's argument segment: its parameters, then the hidden arguments. A device function sees only the latter.
 
 import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
+import { Flag } from "../../../ir/core/flags.js";
 import { alignAt, alignUp, type DataLayout } from "../../../ir/core/layout.js";
 import type { Func, Module, Node, ParamAttributes } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { i64, Kind, pointerType, Space, type Type } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import { foreignByValueSpaces, readOnlyByValues } from "../../../ir/passes/by-values.js";

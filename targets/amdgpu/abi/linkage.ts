@@ -1,8 +1,9 @@
 // The registers that tie a function to its callers and callees, each as a parameter that is made when it is first wanted.
 // The stack grows upwards. A frame holds the arguments that came on the stack, then the allocas, then the spills.
 
+import { Flag } from "../../../ir/core/flags.js";
 import type { Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { intType } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import { once } from "../../../ir/support/memo.js";

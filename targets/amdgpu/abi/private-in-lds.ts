@@ -4,9 +4,10 @@
 import { isPlainAccess } from "../../../ir/analysis/effects.js";
 import { alignmentOf } from "../../../ir/core/access.js";
 import { undef } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import { alignUp } from "../../../ir/core/layout.js";
 import { CONSTANT, type Func, type Module, type Node, Variable } from "../../../ir/core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { arrayType, i8, i32, Kind, pointerType, Space, type Type } from "../../../ir/core/types.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { globalsReachedFrom } from "../../../ir/passes/dead-globals.js";

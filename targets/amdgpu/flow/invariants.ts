@@ -4,8 +4,9 @@
 import { isPure } from "../../../ir/analysis/effects.js";
 import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { removeDeadCode, resolveArgs } from "../../../ir/analysis/uses.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { ValueTable } from "../../../ir/passes/value-numbering.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";

@@ -2,8 +2,8 @@
 // (Moll and Hack's partial linearization). A uniform branch stays a branch unless it would jump over waiting lanes.
 
 import { NO_LOOP } from "../../../ir/analysis/loops.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Block, Func } from "../../../ir/core/module.js";
-import { Flag } from "../../../ir/core/ops.js";
 import { byteTable, intTable } from "../../../ir/support/tables.js";
 import type { Layout } from "./layout.js";
 

@@ -2,8 +2,9 @@
 // out, Flag.Divergent on whatever may differ between lanes, and exact use counts.
 
 import { removeDeadCode, resolve } from "../../../ir/analysis/uses.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { type Layout, layOut } from "./layout.js";
 import { type Divergence, type Escape, findDivergence } from "./uniformity.js";
 

@@ -5,10 +5,11 @@
 import { hasEffects } from "../../../ir/analysis/effects.js";
 import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { spaceOf } from "../../../ir/core/access.js";
+import { Flag } from "../../../ir/core/flags.js";
 import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Intrinsic } from "../../../ir/core/intrinsics.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op, opSet } from "../../../ir/core/ops.js";
+import { Op, opSet } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { byteTable, intTable } from "../../../ir/support/tables.js";
 import { IntList } from "../../../src/machine/storage.js";

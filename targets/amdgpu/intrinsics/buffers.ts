@@ -1,9 +1,10 @@
 // Loads, stores and atomics through a buffer's descriptor.
 
 import { constant, isSmall, isValue } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import type { Recipe } from "../../../ir/core/recipe-records.js";
 import { i32, i64, intType, Kind, type Type, vectorType, voidType } from "../../../ir/core/types.js";
 import { activeBits } from "../../../ir/passes/known-bits.js";

@@ -3,10 +3,11 @@
 
 import { makeAccess, withSpace } from "../../../ir/core/access.js";
 import { constant } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import { Property } from "../../../ir/core/intrinsic-records.js";
 import { declareIntrinsic, Intrinsic } from "../../../ir/core/intrinsics.js";
 import { type Node, probe } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { typeName } from "../../../ir/core/type-names.js";
 import { i1, i32, i64, Kind, Space, structType, type Type, voidType } from "../../../ir/core/types.js";
 import { repeated } from "../../../ir/support/lists.js";

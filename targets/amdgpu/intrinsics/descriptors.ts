@@ -3,8 +3,9 @@
 
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
 import { constant, undef } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op, Trait } from "../../../ir/core/ops.js";
+import { Op, Trait } from "../../../ir/core/ops.js";
 import { i32, Kind, vectorType, voidType } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";

@@ -2,7 +2,8 @@
 // patterns/amdgpu/MemoryModels.td says which each family takes.
 
 import { Ordering, orderingOf, Scope, scopeOf, spaceOf } from "../../../ir/core/access.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Flag } from "../../../ir/core/flags.js";
+import { Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { once } from "../../../ir/support/memo.js";
 import { packCounts } from "../isa/counters.js";

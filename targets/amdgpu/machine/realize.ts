@@ -1,8 +1,9 @@
 // Turns allocated machine IR into the family's real instructions, each in its shortest form.
 
 import { spaceOf } from "../../../ir/core/access.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { GlobalValue } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { fail } from "../../../ir/support/diagnostics.js";
 import { NOWHERE } from "../../../ir/support/sources.js";

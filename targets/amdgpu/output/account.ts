@@ -1,7 +1,7 @@
 // Tells a trace where each of a kernel's final instructions came from, and why it has its bank and its form.
 
+import { Flag } from "../../../ir/core/flags.js";
 import type { Node } from "../../../ir/core/module.js";
-import { Flag } from "../../../ir/core/ops.js";
 import { factsOf as factsOfPseudo, type Listener } from "../../../src/machine/facts.js";
 import type { MachineBlock, MachineFunction, Origin } from "../../../src/machine/machine.js";
 import type { Instr } from "../../../src/machine/operand.js";

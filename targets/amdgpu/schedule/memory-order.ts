@@ -3,8 +3,9 @@
 
 import { isPlainAccess } from "../../../ir/analysis/effects.js";
 import { spaceOf } from "../../../ir/core/access.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { baseOf, displacementOf } from "../select/addresses.js";

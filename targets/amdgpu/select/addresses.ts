@@ -1,8 +1,9 @@
 // The ComplexPatterns that take an address apart into an instruction's operands. Each ends with the access itself.
 
 import { constant, isSmall } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { activeBits, isNonNegative } from "../../../ir/passes/known-bits.js";
 import type { ComplexHook, Part, Site } from "../../../src/select/hooks.js";
 import type { Subtarget } from "../subtarget.js";

@@ -4,10 +4,11 @@
 import { hasEffects, isPlainAccess } from "../../../ir/analysis/effects.js";
 import { NO_LOOP } from "../../../ir/analysis/loops.js";
 import { alignmentOf, spaceOf } from "../../../ir/core/access.js";
+import { Flag } from "../../../ir/core/flags.js";
 import { Property } from "../../../ir/core/intrinsic-records.js";
 import type { Intrinsic } from "../../../ir/core/intrinsics.js";
 import type { Func, Node } from "../../../ir/core/module.js";
-import { Flag, hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { i1, i32, Space } from "../../../ir/core/types.js";
 import type { Flow } from "../flow/shape.js";
 import { isAlwaysUniform } from "../flow/uniformity.js";

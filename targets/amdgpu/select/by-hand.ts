@@ -1,7 +1,8 @@
 // What is selected without a rule: control flow, calls, fences, a wave's inputs, and runs of words.
 
+import { Flag } from "../../../ir/core/flags.js";
 import type { Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { i1, i32, type Type } from "../../../ir/core/types.js";
 import { mapList } from "../../../ir/support/lists.js";
 import { placeIn } from "../../../src/calls/convention.js";

@@ -3,8 +3,9 @@
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
 import { spaceOf } from "../../../ir/core/access.js";
 import { constant, isSmall } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op, Trait } from "../../../ir/core/ops.js";
+import { Op, Trait } from "../../../ir/core/ops.js";
 import { i64, Space } from "../../../ir/core/types.js";
 import { Emitter } from "../../../ir/edit/emitter.js";
 import type { Family } from "../isa/table.js";

@@ -4,8 +4,9 @@
 
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
 import { constant, isSmall } from "../../../ir/core/constants.js";
+import { Flag } from "../../../ir/core/flags.js";
 import type { Block, Func, Node } from "../../../ir/core/module.js";
-import { Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { i1, i32, type Type, vectorType } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter } from "../../../ir/edit/emitter.js";

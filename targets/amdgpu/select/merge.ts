@@ -3,8 +3,9 @@
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../../ir/core/access.js";
 import { constant } from "../../../ir/core/constants.js";
+import { ACCESS_TYPES, Flag } from "../../../ir/core/flags.js";
 import type { Node } from "../../../ir/core/module.js";
-import { ACCESS_TYPES, Flag, Op } from "../../../ir/core/ops.js";
+import { Op } from "../../../ir/core/ops.js";
 import { i32, Space, type Type, vectorType } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
