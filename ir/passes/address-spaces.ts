@@ -10,6 +10,7 @@ import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { pointerType, ptr, Space } from "../core/types.js";
 import { IntCondition } from "../core/variants.js";
 import { byteTable } from "../support/tables.js";
+import { launchedMemory } from "./by-values.js";
 
 // What is known of a pointer: a Space, or one of these two, and perhaps the bit that says a null has joined it.
 const UNSEEN = 0;
@@ -42,8 +43,22 @@ function takesPointer({ args }: Node): boolean {
   return false;
 }
 
+/** The pointers that a kernel takes out of its arguments. Like its own pointer parameters, they lead to global memory. */
+function launchedPointers(fn: Func, pointers: readonly Node[]): Node[] {
+  let memory: Set<Node> | undefined;
+  const isLaunched = (value: Node): boolean => {
+    let whole = value;
+    while (whole.op === Op.ExtractValue) whole = whole.args[0];
+    if (whole.op !== Op.Load) return whole.op === Op.Param && !(whole.aux as ParamAttributes).byval;
+    memory ??= launchedMemory(fn);
+    return memory.has(whole.args[0]);
+  };
+  return fn.isKernel ? pointers.filter(isLaunched) : [];
+}
+
 class Inference {
   private readonly known: Uint8Array;
+  private readonly launched: ReadonlySet<Node>;
   /** The pointer in its own space. */
   private readonly twins: (Node | undefined)[];
 
@@ -57,6 +72,8 @@ class Inference {
     this.twins = new Array(fn.nodeCount);
     for (const { id, aux } of fn.params)
       known[id] = fn.isKernel && !(aux as ParamAttributes).byval ? Space.Global : MIXED;
+    this.launched = new Set(launchedPointers(fn, pointers));
+    for (const { id } of this.launched) known[id] = Space.Global;
     const phis = pointers.filter((node) => node.op === Op.Phi);
     for (let passes = 1; ; passes++) {
       if (passes === MAX_PASSES) for (const phi of phis) known[phi.id] = MIXED;
@@ -74,7 +91,7 @@ class Inference {
     for (const { id, op, args } of this.pointers) {
       let state = known[id];
       if (op === Op.AddrSpaceCast) state = KNOWN_SPACES.includes(args[0].type.space) ? args[0].type.space : MIXED;
-      else if (DERIVING[op] === 0) state = MIXED;
+      else if (DERIVING[op] === 0) state ||= MIXED;
       else for (const arg of args) if (arg.type === ptr) state = join(state, this.stateOf(arg));
       changed ||= state !== known[id];
       known[id] = state;
@@ -172,6 +189,11 @@ class Inference {
         twins[node.id] = node.args[0];
         continue;
       }
+      if (this.launched.has(node)) {
+        twins[node.id] = this.toGlobal(node, node.block as Block);
+        grown.add(node.block as Block);
+        continue;
+      }
       let twin = node;
       if (generic.size > 0 && generic.has(node)) {
         twin = fn.newNode(node.op, ptr, [...node.args], node.at);
@@ -188,7 +210,8 @@ class Inference {
       const phis: Node[] = [];
       const rest: Node[] = [];
       for (const node of block.nodes) {
-        const twin = DERIVING[node.op] === 1 && generic.has(node) ? twins[node.id] : undefined;
+        const hasTwin = DERIVING[node.op] === 1 ? generic.has(node) : this.launched.has(node);
+        const twin = hasTwin ? twins[node.id] : undefined;
         if (twin && this.castsBack(node)) {
           node.op = Op.AddrSpaceCast;
           node.args = [twin];
@@ -201,8 +224,7 @@ class Inference {
     const casts: Node[] = [];
     for (const param of fn.params) {
       if (this.spaceOf(param) === Space.Generic) continue;
-      const cast = fn.newNode(Op.AddrSpaceCast, pointerType(Space.Global), [param], param.at);
-      cast.block = entry;
+      const cast = this.toGlobal(param, entry);
       twins[param.id] = cast;
       casts.push(cast);
     }
@@ -210,6 +232,12 @@ class Inference {
     for (const { args, type } of made) {
       for (let i = 0; i < args.length; i++) if (args[i].type === ptr) args[i] = this.twinOf(args[i], type.space);
     }
+  }
+
+  private toGlobal(pointer: Node, block: Block): Node {
+    const cast = this.fn.newNode(Op.AddrSpaceCast, pointerType(Space.Global), [pointer], pointer.at);
+    cast.block = block;
+    return cast;
   }
 
   private twinOf(pointer: Node, space: Space): Node {

@@ -16,6 +16,13 @@ export function readOnlyByValues(fn: Func, space: number): Set<Node> {
   return readOnly;
 }
 
+/** The pointers into a kernel's `byval` parameters that still hold what the launch gave. */
+export function launchedMemory(fn: Func): Set<Node> {
+  const { readOnly, steps } = findReadOnly(fn);
+  const isIntact = (param: Node) => readOnly.has(param) || (param.aux as ParamAttributes).gridConstant;
+  return new Set(steps.filter(([, root]) => isIntact(root)).map(([step]) => step));
+}
+
 export function copiesByValues(fn: Func): boolean {
   return findReadOnly(fn).readOnly.size < byValuesOf(fn).length;
 }

@@ -55,7 +55,9 @@ defvar fdiv_approx = Where<fdiv, 2, "mayApproximate", "the afn flag or --div app
 defvar fdiv_loose = Where<fdiv, 2, "mayBeLoose", "!fpmath of 2.5 or --div full">;
 defvar fsqrt_afn = Where<fsqrt, 1, "mayApproximate", "the afn flag or --sqrt approx">;
 def sqrt_approx : PatFrags<(ops node:$a), [(fsqrt_afn node:$a), (fsqrt_approx node:$a)]>;
-def rsqrt_approx : PatFrags<(ops node:$a), [(fdiv_approx fp_one, (sqrt_approx node:$a)), (frsqrt_approx node:$a)]>;
+// Contracting an exact reciprocal with an approximate root loses no more than the root did.
+def rsqrt_approx : PatFrags<(ops node:$a), [(fdiv_approx fp_one, (sqrt_approx node:$a)), (frsqrt_approx node:$a),
+                                            (Contractible<fdiv> fp_one, (sqrt_approx node:$a))]>;
 class Reciprocal<SDPatternOperator divide> : PatFrag<(ops node:$a), (divide fp_one, node:$a)>;
 
 // An immediate must not outweigh the flag that allows a faster instruction.

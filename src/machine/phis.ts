@@ -1,8 +1,8 @@
 // Phi elimination. It needs blocks in reverse postorder, and leaves copies at the ends of predecessors; no edge is split.
 
 import type { Node } from "../../ir/core/module.js";
-import { Op } from "../../ir/core/ops.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
+import { coalescePhis, isUndefined } from "./coalesce-phis.js";
 import type { MachineBlock, MachineFunction } from "./machine.js";
 import { type Instr, isRegister, type Operand, type Register } from "./operand.js";
 
@@ -17,6 +17,7 @@ interface Copy {
 
 export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
   const pending: (Copy[] | undefined)[] = new Array(fn.blocks.length);
+  const coalesced = coalescePhis(fn);
   let escaping: Uint8Array | undefined;
   let hasPhis = false;
   for (const block of fn.blocks) {
@@ -28,11 +29,11 @@ export function eliminatePhis(fn: MachineFunction, copy: Copier): void {
     if (risky) escaping ??= findEscapingPhis(fn);
     const head: Instr[] = [];
     for (const { node: phi, result, args } of block.phis) {
-      const to = risky && escaping?.[result] ? fn.newRegister(fn.classOf(result)) : result;
+      const to = risky && escaping?.[result] && !coalesced?.has(result) ? fn.newRegister(fn.classOf(result)) : result;
       if (to !== result) copy(head, result, to, phi);
       for (let i = 0; i < args.length; i++) {
         const from = args[i];
-        if (from === to || (!isRegister(from) && fn.node(from).op === Op.Undef)) continue;
+        if (from === to || isUndefined(fn, from)) continue;
         const copies = pending[preds[i].id];
         if (copies === undefined) pending[preds[i].id] = [{ to, from, phi }];
         else if (copies[copies.length - 1].to !== to) copies.push({ to, from, phi });

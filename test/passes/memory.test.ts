@@ -102,6 +102,17 @@ describe("address spaces", () => {
     expect(kernel("%q = load ptr, ptr %p | store i32 1, ptr %q")).toContain("store i32 1, ptr %");
     expect(kernel(`%q = select i1 %c, ptr %p, ptr ${SHARED} | store i32 1, ptr %q`)).toContain("store i32 1, ptr %");
   });
+  test("a pointer inside a kernel's argument is global, unless the kernel may have changed it", () => {
+    const BY_VALUE = "@f(ptr byval({ i32, ptr }) %s)";
+    const field = "%at = getelementptr i8, ptr %s, i32 8 | %q = load ptr, ptr %at";
+    const isGlobal = (head, body) =>
+      after(head, `${body} | store i32 1, ptr %q | ret void`, DECLARED).includes("store i32 1, ptr1");
+    expect(isGlobal(`ptx_kernel void ${BY_VALUE}`, field)).toBe(true);
+    expect(isGlobal("ptx_kernel void @f({ i32, ptr } %s)", "%q = extractvalue { i32, ptr } %s, 1")).toBe(true);
+    expect(isGlobal(`ptx_kernel void ${BY_VALUE}`, `call void @other(ptr %s) | ${field}`)).toBe(false);
+    expect(isGlobal(`ptx_kernel void ${BY_VALUE}`, `${field.replace("%q", "%r")} | %q = load ptr, ptr %r`)).toBe(false);
+    expect(isGlobal(`void ${BY_VALUE}`, field)).toBe(false);
+  });
   test("a loop keeps its space", () => {
     const phi = `%q = phi ptr [ ${SHARED}, %entry ], [ %n, %l ]`;
     const got = kernel(
