@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+
 // The command line: each command's flags, and the exit status. A command's code loads only when it is called.
 
 import { resolve } from "node:path";
@@ -7,6 +8,7 @@ import { DagselError } from "../ir/support/diagnostics.js";
 import manifest from "../package.json" with { type: "json" };
 import { OPTION_CHOICES } from "../src/options.js";
 import { writeOutput } from "./files.js";
+import { tuneEngineFor } from "./tuning.js";
 import { WrongCall } from "./wrong-call.js";
 
 const program = new Command("dagsel")
@@ -77,6 +79,7 @@ compiling("compile")
   )
   .option("--show-encoding", "on a machine of your own, print each instruction with its bytes")
   .option("--print-after <pass>", "show the code on standard error after that pass, or all; may be repeated", collect)
+  .hook("preAction", ({ args }) => tuneEngineFor(args))
   .action(async (files, flags) => (await import("./compile.js")).compile(files, flags));
 
 compiling("trace")

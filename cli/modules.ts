@@ -6,16 +6,12 @@ import { type Library, linkModules } from "../ir/link/link.js";
 import { textOf } from "../ir/support/sources.js";
 import { parseText } from "../ir/text/parser.js";
 import { displayName, readBytes } from "./files.js";
-import { tuneEngineFor } from "./tuning.js";
-
-/** About how many times longer a module is as text. */
-const BITCODE_GROWTH = 4;
 
 const bitcode = () => import("../ir/bitcode/parser.js");
 
 export async function readModule(path: string, libraryPaths: readonly string[] = []): Promise<Module> {
   const [bytes, file] = [readBytes(path), displayName(path)];
-  tuneEngineFor(bytes.length * (isBitcode(bytes) ? BITCODE_GROWTH : 1));
+
   const module = isBitcode(bytes)
     ? (await bitcode()).parseBitcode(bytes, file)
     : parseText({ file, text: textOf(bytes, file) }, false);
