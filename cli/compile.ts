@@ -19,9 +19,11 @@ const NO_PTX_OBJECT = "PTX has no object form here; give the assembly to ptxas o
 const EXTENSIONS: Readonly<Record<string, string>> = { obj: ".hsaco", mir: ".mir" };
 
 export async function compile(files: string[], given: Omit<Flags, "emit"> & Partial<Flags>): Promise<void> {
-  const { o, emit = o?.endsWith(EXTENSIONS.obj) ? "obj" : "asm" } = given;
+  const { o } = given;
+  const isOneFile = files.length === 1 && !isFolder(o);
+  const emit = given.emit ?? (isOneFile && /\.(hsaco|co)$/i.test(o ?? "") ? "obj" : "asm");
   const flags = { ...given, emit };
-  if (files.length === 1 && !isFolder(o)) return writeOutput(o, await contentOf(await readJob(files[0], flags), flags));
+  if (isOneFile) return writeOutput(o, await contentOf(await readJob(files[0], flags), flags));
   const targets = new Map<string, Target>();
   await intoFolder(files, o, async (file) => {
     const job = await readJob(file, flags, targets);

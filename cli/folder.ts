@@ -44,7 +44,9 @@ export async function intoFolder(
       writeOutput(output, content);
     } catch (error) {
       if (!(error instanceof DagselError) || error instanceof WrongCall) throw error;
-      const isPlaced = error.diagnostics.some(({ location }) => location?.file === file);
+      const isPlaced = error.diagnostics.some(({ location, message }) =>
+        location ? location.file === file : message.includes(file),
+      );
       console.error(isPlaced ? error.message : `${file}: ${error.message}`);
       failed++;
     }

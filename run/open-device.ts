@@ -170,7 +170,13 @@ function openModule(session: Session, program: Program): DeviceModule {
         for (const [index, owner] of buffers.entries())
           if (owner) session.backend.rename?.(Number(owner.address), nameOf(index));
       };
-      rename((index) => `the buffer in ${nameArgument(kernel, index)}`);
+      const holders = (index: number) => [...args.keys()].filter((other) => args[other] === args[index]);
+      rename(
+        (index) =>
+          `the buffer in ${holders(index)
+            .map((it) => nameArgument(kernel, it))
+            .join(" and ")}`,
+      );
       try {
         kernel.launch(checked, packed);
       } catch (error) {

@@ -38,6 +38,17 @@ export function objectOf(pointer: Node): Node {
   return object;
 }
 
+/** The same, through the phis that only step a pointer. No replacement may be waiting. */
+export function steppedObjectOf(pointer: Node): Node {
+  let object = objectOf(pointer);
+  for (let steps = 0; steps < MAX_STEPS && object.op === Op.Phi && object.args.length === 2; steps++) {
+    const [a, b] = [objectOf(object.args[0]), objectOf(object.args[1])];
+    if (a !== object && b !== object) break;
+    object = a === object ? b : a;
+  }
+  return object;
+}
+
 /** Memory that no other variable, alloca or parameter reaches. Dynamic shared arrays, and fixed ones, may overlap. */
 function isDistinct({ op, aux }: Node): boolean {
   if (op === Op.Param) return (aux as ParamAttributes).noalias === true;

@@ -11,7 +11,7 @@ import { Emitter, rewrite } from "../edit/emitter.js";
 export interface FloatOptions {
   /** Flush f32 denormals to zero. */
   readonly ftz?: boolean;
-  /** Fuse a multiply and an add never, where the IR allows it (the default), or always. */
+  /** Fuse a multiply and an add, or a reciprocal and an approximate root: never, where the IR allows it (the default), or always. */
   readonly fpContract?: "off" | "on" | "fast";
   /** How exact f32 division is. By default each instruction's flags decide, and with none it is IEEE. */
   readonly div?: "approx" | "full" | "ieee";
@@ -58,7 +58,7 @@ function adjust(emit: Emitter, node: Node, granted: number, { fpContract, div, s
   node.flags |= granted;
   const precision = node.op === Op.FDiv ? div : node.op === Op.Sqrt ? sqrt : undefined;
   if (precision && node.type.scalar === f32) {
-    const loosening = Flag.Approximate | Flag.Loose | (precision === "ieee" ? Flag.Reciprocal : 0);
+    const loosening = Flag.Approximate | Flag.Loose | (precision === "ieee" ? Flag.Reciprocal | Flag.Contract : 0);
     node.flags = (node.flags & ~loosening) | PRECISION_FLAGS[precision];
   }
   if (fpContract !== "off") return node;

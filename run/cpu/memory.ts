@@ -323,7 +323,8 @@ export class ThreadMemory {
     const { regions } = this;
     if (space === Space.Global) {
       const region = this.device.inWindow(window);
-      return region?.space === Space.Global ? region : undefined;
+      // Constant memory is a view of global, and the host knows a constant variable by its address there.
+      return region?.space === Space.Global || region?.space === Space.Constant ? region : undefined;
     }
     if (space === Space.Generic) {
       if (window === LOCAL_WINDOW) return this.local;

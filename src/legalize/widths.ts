@@ -101,6 +101,7 @@ export function wordsOf(emit: Lowering, value: Node): Node[] {
   if (!emit.target.isRegister(value.type)) return partsOf(emit, value);
   const half = intType(value.type.bits / 2);
   if (value.op === Op.ZExt && value.args[0].type === half) return [value.args[0], constant(half, 0)];
+  if (activeBits(value) <= half.bits) return [emit.resize(value, half), constant(half, 0)];
   if (value.op === Op.Or) {
     // What `fromWords` made.
     const [low, shift] = value.args;

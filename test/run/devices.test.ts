@@ -36,6 +36,19 @@ test("buffers and globals last across launches", async () => {
   expect(await counter.read()).toEqual(Uint32Array.of(43));
 });
 
+test("a constant variable can be read through its address, as global memory", async () => {
+  const device = ptxSimulator();
+  const module = device.load(`${HEADER}.const .u32 five = 5;
+    .entry copy(.param .u64 from, .param .u64 to) {
+      .reg .b64 a, b; .reg .b32 v; ld.param.u64 a, [from]; ld.param.u64 b, [to]; ld.global.u32 v, [a]; st.global.u32 [b], v;
+    }`);
+  const [five, buffer] = [module.global("five", Uint32Array), device.buffer(new Uint32Array(1))];
+  module.launch("copy", ONE, [five, buffer]);
+  expect(await buffer.read()).toEqual(Uint32Array.of(5));
+  module.launch("copy", ONE, [buffer, five]);
+  await expect(device.finish()).rejects.toThrow("read-only constant memory");
+});
+
 test("a fault names the argument that held the buffer, for that launch alone", async () => {
   const device = ptxSimulator();
   const module = device.load(ADD);

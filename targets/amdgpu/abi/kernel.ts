@@ -9,7 +9,7 @@ import { Op, Trait } from "../../../ir/core/ops.js";
 import { i16, i32, i64, Kind, pointerType, Space } from "../../../ir/core/types.js";
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
-import { objectOf } from "../../../ir/passes/alias-analysis.js";
+import { steppedObjectOf } from "../../../ir/passes/alias-analysis.js";
 import { hoistAllocas } from "../../../ir/passes/inline.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
@@ -91,7 +91,7 @@ function noteParameters(fn: Func): void {
   noted.splice(MAX_NOTED_PARAMETER);
   for (const node of fn.nodesWith(Trait.Access)) {
     if (node.op !== Op.Load && node.op !== Op.Store) continue;
-    const object = objectOf(node.args[node.op === Op.Store ? 1 : 0]);
+    const object = steppedObjectOf(node.args[node.op === Op.Store ? 1 : 0]);
     const index = noted.indexOf(object);
     if (index >= 0)
       node.access = withParameter(node.access, index + 1, (object.aux as ParamAttributes).noalias === true);

@@ -1,0 +1,171 @@
+// Gives a pointer that a loop computes from its counter a phi of its own, which steps by one addition in each turn.
+// It needs simplified IR with its blocks in order, and leaves it so.
+
+import { foldConstant } from "../analysis/fold.js";
+import { Loops } from "../analysis/loops.js";
+import { removeDeadCode } from "../analysis/uses.js";
+import { constant, isConstant, isSmall, isValue } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
+import type { Block, Func, Node } from "../core/module.js";
+import { Op, Trait } from "../core/ops.js";
+import { i8, i64, Kind, Space } from "../core/types.js";
+import { scaled } from "../edit/address.js";
+import { Emitter } from "../edit/emitter.js";
+import { baseOf } from "./alias-analysis.js";
+
+/** Each holds registers for the whole loop. */
+const MAX_POINTERS = 4;
+const MAX_DEPTH = 8;
+
+/** How a narrow value reaches 64 bits. */
+type Extension = Op.SExt | Op.ZExt | undefined;
+
+/** The value is `start + turn * step`, in 64 bits. Both are made only if they are wanted, before the loop. */
+interface Recurrence {
+  start(): Node;
+  /** None for an invariant. */
+  readonly step?: () => Node;
+}
+
+export function reduceStrength(fn: Func): void {
+  const headers = fn.blocks.filter(isSimpleHeader);
+  if (headers.length === 0) return;
+  const loops = new Loops(fn);
+  const wanted = new Map<number, Set<Node>>(headers.map(({ id }) => [id, new Set()]));
+  for (const { op, args } of fn.nodesWith(Trait.Access)) {
+    const pointer = baseOf(args[op === Op.Store ? 1 : 0]);
+    const isWide = pointer.type.space === Space.Global || pointer.type.space === Space.Constant;
+    if (pointer.op === Op.GEP && pointer.block && isWide) wanted.get(loops.loopOf[pointer.block.id])?.add(pointer);
+  }
+  let changed = false;
+  for (const [header, pointers] of wanted)
+    if (pointers.size > 0 && new LoopReducer(fn, loops, fn.blocks[header]).reduce(pointers)) changed = true;
+  if (changed) removeDeadCode(fn);
+}
+
+/** It has one way in and one way round. */
+const isSimpleHeader = ({ id, preds }: Block) => preds.length === 2 && preds[0].id < id !== preds[1].id < id;
+
+class LoopReducer extends Emitter {
+  /** Among the header's predecessors. */
+  private readonly entry: number;
+
+  constructor(
+    fn: Func,
+    private readonly loops: Loops,
+    private readonly header: Block,
+  ) {
+    super(fn);
+    this.entry = header.preds[0].id < header.id ? 0 : 1;
+  }
+
+  reduce(pointers: ReadonlySet<Node>): boolean {
+    const { header, entry } = this;
+    const [before, latch] = [header.preds[entry], header.preds[1 - entry]];
+    if (this.loops.contains(header.id, before.id) || !this.loops.contains(header.id, latch.id)) return false;
+    const stepping = [...pointers].flatMap((pointer) => {
+      const { start, step } = this.recurrenceOf(pointer, undefined, MAX_DEPTH) ?? {};
+      return start && step && this.pays(pointer) ? [{ pointer, start, step }] : [];
+    });
+    if (stepping.length > MAX_POINTERS) return false;
+    for (const { pointer, start, step } of stepping) {
+      this.at = pointer.at;
+      const [first, stride] = this.atEnd(before, () => [start(), step()]);
+      const phi = this.fn.newNode(Op.Phi, pointer.type, [first, first], this.at);
+      phi.block = header;
+      phi.name = pointer.name;
+      header.nodes.unshift(phi);
+      phi.args[1 - entry] = this.atEnd(latch, () => this.offset(phi, stride));
+      pointer.replacement = phi;
+    }
+    return stepping.length > 0;
+  }
+
+  /**
+   * One multiply-add makes an address from any index, and costs no more than a step. So more arithmetic must fall away,
+   * unless every thread has the same address: the scalar unit has no such instruction.
+   */
+  private pays(pointer: Node): boolean {
+    const freed = [pointer];
+    for (const { op, args } of freed) {
+      if (op === Op.Add || op === Op.Sub || (op === Op.Mul && args[1].op !== Op.Const)) return true;
+      for (const arg of args) if (this.varies(arg) && arg.op !== Op.Phi && arg.uses === 1) freed.push(arg);
+    }
+    let index = pointer.args[1];
+    while (index.op !== Op.Phi && this.varies(index) && index.args.slice(1).every(isConstant)) index = index.args[0];
+    return pointer.args[0].op !== Op.GEP && index.op === Op.Phi && index.args.some(isConstant);
+  }
+
+  private atEnd<T>(block: Block, emit: () => T): T {
+    const terminator = block.nodes.pop() as Node;
+    this.block = block;
+    const made = emit();
+    this.place(terminator);
+    return made;
+  }
+
+  /** Where an operation promises not to wrap and does, its result is poison, and so any pointer will serve. */
+  private recurrenceOf(node: Node, extension: Extension, depth: number): Recurrence | undefined {
+    const { op, args, block, flags } = node;
+    if (!this.varies(node)) return { start: () => this.widened(node, extension) };
+    if (depth === 0) return undefined;
+    const of = (arg: Node, how = extension) => this.recurrenceOf(arg, how, depth - 1);
+    if (op === Op.SExt) return extension === Op.ZExt ? undefined : of(args[0], op);
+    if (op === Op.ZExt) return (flags & Flag.NNeg ? of(args[0], Op.SExt) : undefined) ?? of(args[0], op);
+    if (op === Op.Phi) return block === this.header ? this.counter(node, extension) : undefined;
+    if (!isAffine(node, extension)) return undefined;
+    const a = of(args[0]);
+    const b = a && (op === Op.Shl ? { start: () => constant(i64, 1n << BigInt(args[1].imm)) } : of(args[1]));
+    if (!a || !b) return undefined;
+    if (op === Op.Mul || op === Op.Shl) {
+      const [{ step }, factor] = a.step ? [a, b] : [b, a];
+      if (factor.step) return undefined;
+      const start = () => this.fold(Op.Mul, a.start(), b.start());
+      return step ? { start, step: () => this.fold(Op.Mul, step(), factor.start()) } : { start };
+    }
+    const join = op === Op.Sub ? op : Op.Add;
+    const start = () => this.fold(op === Op.GEP ? op : join, a.start(), b.start());
+    const stepOf = ({ step }: Recurrence) => step?.() ?? constant(i64, 0);
+    return a.step || b.step ? { start, step: () => this.fold(join, stepOf(a), stepOf(b)) } : { start };
+  }
+
+  private counter(phi: Node, extension: Extension): Recurrence | undefined {
+    const next = phi.args[1 - this.entry];
+    if (next.op !== Op.Add || !isAffine(next, extension)) return undefined;
+
+    const step = next.args[next.args[0] === phi ? 1 : 0];
+    if (!next.args.includes(phi) || this.varies(step)) return undefined;
+    return { start: () => this.widened(phi.args[this.entry], extension), step: () => this.widened(step, extension) };
+  }
+
+  private varies({ block }: Node): boolean {
+    return block !== undefined && this.loops.contains(this.header.id, block.id);
+  }
+
+  private widened(value: Node, extension: Extension): Node {
+    if (extension === undefined) return value;
+    return foldConstant(extension, i64, [value], 0) ?? this.cast(extension, value, i64);
+  }
+
+  private fold(op: Op, a: Node, b: Node): Node {
+    const identity = op === Op.Mul ? 1 : 0;
+    if (isValue(b, identity) || (op === Op.Mul && isValue(a, 0))) return a;
+    if (op === Op.GEP) return this.offset(a, b);
+    if ((op !== Op.Sub && isValue(a, identity)) || isValue(b, 0)) return b;
+    if (op === Op.Mul && b.op === Op.Const && a.op !== Op.Const && isSmall(b)) return scaled(this, a, b.imm);
+    return foldConstant(op, i64, [a, b], 0) ?? this.binary(op, a, b);
+  }
+}
+
+/** Whether it is a sum or a product that gives the same if its operands are extended first. */
+function isAffine({ op, type, args, aux, flags }: Node, extension: Extension): boolean {
+  if (op === Op.GEP) return type.kind === Kind.Pointer && aux === i8 && args.length === 2 && args[1].type === i64;
+  if (op === Op.Or) return (flags & Flag.Disjoint) !== 0;
+  if (
+    op === Op.Shl
+      ? !isSmall(args[1]) || args[1].imm >>> 0 >= type.bits
+      : op !== Op.Add && op !== Op.Sub && op !== Op.Mul
+  )
+    return false;
+  return extension === undefined || (flags & (extension === Op.SExt ? Flag.Nsw : Flag.Nuw)) !== 0;
+}
