@@ -105,6 +105,7 @@ function simplify({ module, options, legality, backend, observer, rewriterFor }:
   simplifyModule(module, {
     pointerRegisters: legality.pointerRegisters,
     assemblerUnrolls: backend.assemblerUnrolls,
+    stepsPointers: backend.stepsPointers,
     isScalar: legality.hasOneMemory,
     peepholesFor: rewriterFor,
     after: observer?.after && ((pass, fn) => observer.after?.(pass, { module, fn })),

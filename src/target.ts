@@ -101,6 +101,8 @@ export interface ModuleJob extends Subject {
 export interface Backend {
   /** Whether what takes the output unrolls loops itself, as ptxas does. */
   readonly assemblerUnrolls?: boolean;
+  /** Whether a loop's addresses are better stepped than computed from its counter, and nothing later does so. */
+  readonly stepsPointers?: boolean;
   /** Whether its convention passes variable arguments, which then need no buffer. */
   readonly passesVariadics?: boolean;
   readonly cpu: string;

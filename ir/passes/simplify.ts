@@ -14,6 +14,7 @@ import { LoopShaper, orientLoops } from "./loops.js";
 import { promoteAllocas } from "./promote-allocas.js";
 import { simplifyCfg } from "./simplify-cfg.js";
 import { shareStackSlots } from "./stack-coloring.js";
+import { reduceStrength } from "./strength-reduction.js";
 import { vectorizeAccesses } from "./vectorize-accesses.js";
 
 export interface SimplifyOptions {
@@ -21,6 +22,7 @@ export interface SimplifyOptions {
   readonly pointerRegisters?: ReadonlyMap<number, Type>;
   /** Whether what takes the output unrolls loops itself. */
   readonly assemblerUnrolls?: boolean;
+  readonly stepsPointers?: boolean;
   /** The target is a CPU: it has one memory and no vectors, and its calls and branches are cheap. */
   readonly isScalar?: boolean;
   readonly peepholesFor: (fn: Func) => Peepholes;
@@ -54,6 +56,7 @@ export const SIMPLIFY_PASSES = {
   "orient-loops": ({ fn, isScalar }) => !isScalar && orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
   "vectorize-accesses": ({ fn, layout, isScalar }) => !isScalar && vectorizeAccesses(fn, layout),
+  "reduce-strength": ({ fn, stepsPointers }) => stepsPointers && reduceStrength(fn),
 } satisfies Record<string, (job: Job) => unknown>;
 
 function run(pass: keyof typeof SIMPLIFY_PASSES, job: Job): boolean {
@@ -101,4 +104,5 @@ function finish(job: Job): void {
   run("orient-loops", job);
   run("invariant-loads", job);
   run("vectorize-accesses", job);
+  run("reduce-strength", job);
 }

@@ -2,7 +2,6 @@
 
 import type { GlobalValue } from "../../ir/core/module.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
-import { reduceStrength } from "../../ir/passes/strength-reduction.js";
 import { ALWAYS_FITS, excess } from "../../ir/support/limits.js";
 import { detached } from "../../ir/support/sources.js";
 import { registerOf } from "../../src/machine/machine.js";
@@ -125,7 +124,6 @@ const TO_REGISTERS: Passes<KernelJob> = {
 };
 
 export const KERNEL_PASSES: Passes<KernelJob> = {
-  "reduce-strength": ({ fn }) => reduceStrength(fn),
   "lower-calls": lowerCalls,
   "lower-recipes": ({ module, fn, own, rewriter }) => lowerRecipes(module, fn, own.isa, rewriter),
   legalize: legalizePass,

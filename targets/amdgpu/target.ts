@@ -107,6 +107,7 @@ function openBackend(
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     subtargetOf: (fn) => subtargetOf(isa, fn),
     reflect: () => 0,
+    stepsPointers: true,
     supply() {
       copyAliasedFunctions(module);
       defineControls(module, isa);

@@ -232,3 +232,16 @@ test("a misspelled option is refused", () => {
   expect(() => nvptx({ arch: "sm_90" })).toThrow("no option named arch");
   expect(() => ptxSimulator({ steplimit: 4 })).toThrow("no option named steplimit");
 });
+
+test.each([
+  ["contract", {}, true],
+  ["", {}, false],
+  ["contract", { div: "ieee" }, false],
+])("the reciprocal of an approximate root, with the flag '%s' and %j, is fused: %s", (flag, options, isFused) => {
+  const text = `define float @f(float %x) {
+    %root = call float @llvm.nvvm.sqrt.approx.f(float %x)
+    %r = fdiv ${flag} float 1.0, %root
+    ret float %r
+  }`;
+  expect(compile(text, nvptx({ cpu: "sm_90" }), options).assembly.includes("rsqrt.approx")).toBe(isFused);
+});
