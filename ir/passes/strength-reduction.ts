@@ -4,10 +4,10 @@
 import { foldConstant } from "../analysis/fold.js";
 import { Loops } from "../analysis/loops.js";
 import { removeDeadCode } from "../analysis/uses.js";
-import { constant, isConstant, isSmall, isValue } from "../core/constants.js";
+import { constant, isSmall, isValue } from "../core/constants.js";
 import { Flag } from "../core/flags.js";
 import type { Block, Func, Node } from "../core/module.js";
-import { Op, Trait } from "../core/ops.js";
+import { hasTrait, Op, Trait } from "../core/ops.js";
 import { i8, i64, Kind, Space } from "../core/types.js";
 import { scaled } from "../edit/address.js";
 import { Emitter } from "../edit/emitter.js";
@@ -63,10 +63,13 @@ class LoopReducer extends Emitter {
     const { header, entry } = this;
     const [before, latch] = [header.preds[entry], header.preds[1 - entry]];
     if (this.loops.contains(header.id, before.id) || !this.loops.contains(header.id, latch.id)) return false;
-    const stepping = [...pointers].flatMap((pointer) => {
+    const affine = [...pointers].flatMap((pointer) => {
       const { start, step } = this.recurrenceOf(pointer, undefined, MAX_DEPTH) ?? {};
-      return start && step && this.pays(pointer) ? [{ pointer, start, step }] : [];
+      return start && step ? [{ pointer, start, step }] : [];
     });
+    const freed = this.freedBy(affine.map(({ pointer }) => pointer));
+    // One multiply-add makes an address from any index, and costs no more than a step. The scalar unit has none.
+    const stepping = affine.filter(({ pointer }) => freesArithmetic(pointer, freed) || this.seemsUniform(pointer));
     if (stepping.length > MAX_POINTERS) return false;
     for (const { pointer, start, step } of stepping) {
       this.at = pointer.at;
@@ -81,19 +84,27 @@ class LoopReducer extends Emitter {
     return stepping.length > 0;
   }
 
-  /**
-   * One multiply-add makes an address from any index, and costs no more than a step. So more arithmetic must fall away,
-   * unless every thread has the same address: the scalar unit has no such instruction.
-   */
-  private pays(pointer: Node): boolean {
-    const freed = [pointer];
-    for (const { op, args } of freed) {
-      if (op === Op.Add || op === Op.Sub || (op === Op.Mul && args[1].op !== Op.Const)) return true;
-      for (const arg of args) if (this.varies(arg) && arg.op !== Op.Phi && arg.uses === 1) freed.push(arg);
+  /** The pointers, and what the loop computes only for their sake. */
+  private freedBy(pointers: readonly Node[]): Set<Node> {
+    const freed = new Set(pointers);
+    const lost = new Map<Node, number>();
+    for (const { args } of freed) {
+      for (const arg of args.filter((it) => this.varies(it) && it.op !== Op.Phi)) {
+        lost.set(arg, (lost.get(arg) ?? 0) + 1);
+        if (lost.get(arg) === arg.uses) freed.add(arg);
+      }
     }
-    let index = pointer.args[1];
-    while (index.op !== Op.Phi && this.varies(index) && index.args.slice(1).every(isConstant)) index = index.args[0];
-    return pointer.args[0].op !== Op.GEP && index.op === Op.Phi && index.args.some(isConstant);
+    return freed;
+  }
+
+  /** Whether it comes from parameters, constants and counters that start from those. */
+  private seemsUniform(node: Node, depth = MAX_DEPTH): boolean {
+    const { op, args, block } = node;
+    if (block === undefined || op === Op.Param) return true;
+    if (depth === 0 || (op !== Op.Phi && op !== Op.GEP && op !== Op.AddrSpaceCast && !hasTrait(op, Trait.Numeric)))
+      return false;
+    if (op !== Op.Phi) return args.every((arg) => this.seemsUniform(arg, depth - 1));
+    return block === this.header && this.seemsUniform(args[this.entry], depth - 1);
   }
 
   private atEnd<T>(block: Block, emit: () => T): T {
@@ -155,6 +166,13 @@ class LoopReducer extends Emitter {
     if (op === Op.Mul && b.op === Op.Const && a.op !== Op.Const && isSmall(b)) return scaled(this, a, b.imm);
     return foldConstant(op, i64, [a, b], 0) ?? this.binary(op, a, b);
   }
+}
+
+function freesArithmetic(node: Node, freed: ReadonlySet<Node>): boolean {
+  const { op, args } = node;
+  if (!freed.has(node)) return false;
+  const isArithmetic = op === Op.Add || op === Op.Sub || (op === Op.Mul && args[1].op !== Op.Const);
+  return isArithmetic || args.some((arg) => freesArithmetic(arg, freed));
 }
 
 /** Whether it is a sum or a product that gives the same if its operands are extended first. */

@@ -62,6 +62,21 @@ def MULHU_64 : RewriteSteps<(mulhu i64:$a, $b), [
   (add (add (wide_product (high_word $a), (high_word $b)), (widened (high_word $first))), (widened (high_word $second)))]>,
   InPhases<["expand"]>;
 
+// Each word of a funnel shift by a constant is one instruction, on two of the three words that it reaches.
+class Funnelled<SDNode op, dag top, dag middle, dag bottom, dag condition>
+  : Rewrite<(op i64:$a, $b, imm:$n), (joined (op middle, bottom, (trunc $n)), (op top, middle, (trunc $n)))>,
+    When<[condition]>, InPhases<["expand"]>;
+foreach op = [fshl, fshr] in {
+  defvar near = (icmp_eq (and $n, 32), !if(!eq(op, fshl), 0, 32));
+  def !toupper(op # "")#_64_UPPER : Funnelled<op, (high_word $a), (low_word $a), (high_word $b), near>;
+  def !toupper(op # "")#_64_LOWER : Funnelled<op, (low_word $a), (high_word $b), (low_word $b), (not near)>;
+}
+
+let AddedComplexity = 10, Phases = ["expand"] in {
+  def UITOFP_OF_WORD : Rewrite<(uint_to_fp (Unsigned<32> i64:$a)), (uint_to_fp (low_word $a))>;
+  def SITOFP_OF_WORD : Rewrite<(sint_to_fp (Signed<32> i64:$a)), (sint_to_fp (low_word $a))>;
+}
+
 // 64-bit division takes four estimates of the quotient off the dividend. The eight roundings in one make it differ by at
 // most 8 * 2^-24 of itself, and $inverse is 10 * 2^-24 low, so it is never too high and leaves under 2^-19.8 of the quotient,
 // besides what is below its own last bit. That is under 2^45, then 2^25, then 25, and then 2.

@@ -85,6 +85,8 @@ def top_bit_set : SDNodeXForm<imm, "topBit">;
 def V_MUL_by_shift : Pat<(mul i32:$a, past_power_of_two:$n), (V_LSHL_ADD_U32_e64 $a, (top_bit_set $n), $a)>, Requires<[HasFusedIntegers]>;
 def : Fused<xor, xor, V_XOR3_B32_e64>, Requires<[HasXor3]>;
 
+def V_COUNT : Pat<(add i32:$a, (fusible (select i1:$c, 1, 0))), (V_ADDC_U32_e64 0, $a, $c)>;
+
 // The bits of $a where $m has ones, and elsewhere those of $b.
 def bit_choice : PatFrags<(ops node:$m, node:$a, node:$b), [
   (or (and node:$m, node:$a), (and (not node:$m), node:$b)),
