@@ -14,7 +14,7 @@ import { Emitter } from "../edit/emitter.js";
 import { baseOf } from "./alias-analysis.js";
 
 /** Each holds registers for the whole loop. */
-const MAX_POINTERS = 4;
+const MAX_PHIS = 4;
 const MAX_DEPTH = 8;
 
 /** How a narrow value reaches 64 bits. */
@@ -63,30 +63,37 @@ class LoopReducer extends Emitter {
     const { header, entry } = this;
     const [before, latch] = [header.preds[entry], header.preds[1 - entry]];
     if (this.loops.contains(header.id, before.id) || !this.loops.contains(header.id, latch.id)) return false;
-    const affine = [...pointers].flatMap((pointer) => {
-      const { start, step } = this.recurrenceOf(pointer, undefined, MAX_DEPTH) ?? {};
-      return start && step ? [{ pointer, start, step }] : [];
-    });
-    const freed = this.freedBy(affine.map(({ pointer }) => pointer));
-    // One multiply-add makes an address from any index, and costs no more than a step. The scalar unit has none.
-    const stepping = affine.filter(({ pointer }) => freesArithmetic(pointer, freed) || this.seemsUniform(pointer));
-    if (stepping.length > MAX_POINTERS) return false;
-    for (const { pointer, start, step } of stepping) {
-      this.at = pointer.at;
+    // Where many pointers share an offset, that steps in their place.
+    const stepping = this.worthStepping([...pointers]);
+    const offsets = () => this.worthStepping([...new Set(stepping.map(({ value }) => value.args[1]))]);
+    const chosen = stepping.length > MAX_PHIS ? offsets() : stepping;
+    if (chosen.length > MAX_PHIS) return false;
+    for (const { value, start, step } of chosen) {
+      this.at = value.at;
       const [first, stride] = this.atEnd(before, () => [start(), step()]);
-      const phi = this.fn.newNode(Op.Phi, pointer.type, [first, first], this.at);
+      const phi = this.fn.newNode(Op.Phi, value.type, [first, first], this.at);
       phi.block = header;
-      phi.name = pointer.name;
+      phi.name = value.name;
       header.nodes.unshift(phi);
-      phi.args[1 - entry] = this.atEnd(latch, () => this.offset(phi, stride));
-      pointer.replacement = phi;
+      phi.args[1 - entry] = this.atEnd(latch, () => this.fold(value.op === Op.GEP ? Op.GEP : Op.Add, phi, stride));
+      value.replacement = phi;
     }
-    return stepping.length > 0;
+    return chosen.length > 0;
   }
 
-  /** The pointers, and what the loop computes only for their sake. */
-  private freedBy(pointers: readonly Node[]): Set<Node> {
-    const freed = new Set(pointers);
+  private worthStepping(values: readonly Node[]) {
+    const affine = values.flatMap((value) => {
+      const { start, step } = this.recurrenceOf(value, undefined, MAX_DEPTH) ?? {};
+      return start && step && value.op !== Op.Phi ? [{ value, start, step }] : [];
+    });
+    const freed = this.freedBy(affine.map(({ value }) => value));
+    // One multiply-add makes an address from any index, and costs no more than a step. The scalar unit has none.
+    return affine.filter(({ value }) => freesArithmetic(value, freed) || this.seemsUniform(value));
+  }
+
+  /** The values, and what the loop computes only for their sake. */
+  private freedBy(values: readonly Node[]): Set<Node> {
+    const freed = new Set(values);
     const lost = new Map<Node, number>();
     for (const { args } of freed) {
       for (const arg of args.filter((it) => this.varies(it) && it.op !== Op.Phi)) {

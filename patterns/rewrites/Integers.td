@@ -13,6 +13,11 @@ let Phases = Always, AddedComplexity = 20 in {
   def OR_ONES : Rewrite<(or $a, -1), (COPY -1)>;
   def MUL_ONE : Rewrite<(mul $a, 1), (COPY $a)>;
 }
+let Phases = ["cleanup"], AddedComplexity = 20 in {
+  def FSHL_ZERO : Rewrite<(fshl $a, $b, 0), (COPY $a)>;
+  def FSHR_ZERO : Rewrite<(fshr $a, $b, 0), (COPY $b)>;
+  def MULHU_ONE : Rewrite<(mulhu $a, 1), (COPY 0)>;
+}
 let AddedComplexity = 20 in {
   foreach op = [sub, xor] in def !toupper(op # "")#_SELF : Rewrite<(op $a, $a), (COPY 0)>;
   foreach op = [and, or, smin, smax, umin, umax] in def !toupper(op # "")#_SELF : Rewrite<(op $a, $a), (COPY $a)>;

@@ -102,3 +102,23 @@ test.each(["gfx942", "gfx1030", "gfx1100"])("on %s, far accesses share their sum
   const [out] = await runOnAmdgpu(cpu, text, [new Int32Array(16384), 32768n], { block: 1 });
   expect(offsets.map((offset) => out[(32768 + offset) / 4])).toEqual(offsets.map((_, i) => i + 1));
 });
+
+test.each(["gfx803", "gfx942", "gfx1100"])(
+  "on %s, pairs far into LDS share a sum while they can reach",
+  async (cpu) => {
+    const places = [300, 317, 334, 351, 530, 560, 900, 901 + 254];
+    const text = `@tile = internal addrspace(3) global [1200 x i32] undef
+  define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+    %t = call i32 @llvm.amdgcn.workitem.id.x()
+    %row = getelementptr i32, ptr addrspace(3) @tile, i32 %t
+    ${repeated(places.length, (i) => `%at${i} = getelementptr i32, ptr addrspace(3) %row, i32 ${places[i]}\n%v${i} = add i32 %t, ${i}\nstore i32 %v${i}, ptr addrspace(3) %at${i}`)}
+    call void @llvm.amdgcn.s.barrier()
+    ${repeated(places.length, (i) => `%x${i} = load i32, ptr addrspace(3) %at${i}`)}
+    ${repeated(places.length, (i) => `%to${i} = getelementptr [8 x i32], ptr addrspace(1) %p, i32 %t, i32 ${i}\nstore i32 %x${i}, ptr addrspace(1) %to${i}`)}
+    ret void
+  }`;
+    const [got] = await runOnAmdgpu(cpu, text, [new Int32Array(8 * THREADS)], { block: THREADS });
+    expect([...got]).toEqual(Array.from(got, (_, n) => (n >> 3) + (n & 7)));
+    expect(compile(text, checkedAmdgpu({ cpu })).assembly.match(/offset0:34 offset1:51/g)).toHaveLength(2);
+  },
+);

@@ -40,12 +40,16 @@ function program(random: Random): [text: string, given: number] {
     index = op === "shl" || random.oneIn(2) ? operation(op, index, other) : operation(op, other, index);
   }
   const extension = random.word(index.values.every((x) => x >= 0) ? "sext zext zext_nneg" : "sext zext");
+  // Six tables are too many to have a pointer each.
+  const tables = Array.from({ length: random.pick([1, 1, 6]) }, (_, n) => n);
+  const each = (line) => tables.map(line).join("\n");
   const text = `define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %table, i32 %word) {
   entry:
     %id = call i32 @llvm.amdgcn.workitem.id.x()
     %t = trunc i32 %id to i8
     %given = trunc i32 %word to i8
     %middle = getelementptr i32, ptr addrspace(1) %table, i32 128
+    ${each((n) => `%skip${n} = shl i32 %id, ${n}\n%table${n} = getelementptr i32, ptr addrspace(1) %middle, i32 %skip${n}`)}
     br label %loop
   loop:
     %i = phi i8 [ ${start.text}, %entry ], [ %next, %loop ]
@@ -53,10 +57,13 @@ function program(random: Random): [text: string, given: number] {
     %hash = phi i32 [ 0, %entry ], [ %mixed, %loop ]
     ${lines.join("\n")}
     %wide = ${extension.replace("_", " ")} i8 ${index.text} to i64
-    %p = getelementptr i32, ptr addrspace(1) %middle, i64 %wide
-    %x = load i32, ptr addrspace(1) %p
-    %scaled = mul i32 %hash, 389
-    %mixed = add i32 %scaled, %x
+    %sum0 = mul i32 %hash, 389
+    ${each(
+      (n) => `%p${n} = getelementptr i32, ptr addrspace(1) %table${n}, i64 %wide
+      %x${n} = load i32, ptr addrspace(1) %p${n}
+      %sum${n + 1} = add i32 %sum${n}, %x${n}`,
+    )}
+    %mixed = add i32 %sum${tables.length}, 1
     %turned = add i32 %turn, 1
     %more = icmp ult i32 %turned, ${TURNS}
     br i1 %more, label %loop, label %end, !llvm.loop !0
@@ -73,10 +80,10 @@ function program(random: Random): [text: string, given: number] {
 test("on random indices, which may wrap", async () => {
   const target = amdgpu({ cpu: "gfx1100" });
   let stepping = 0;
-  const printAfter = { "reduce-strength": (code) => (stepping += Number(code.includes("phi ptr"))) };
+  const printAfter = { "reduce-strength": (code) => (stepping += Number(/phi (ptr|i64)/.test(code))) };
   for (let seed = 0; seed < 150; seed++) {
     const [text, given] = program(new Random(seed));
-    const args = [new Int32Array(THREADS), Int32Array.from({ length: 384 }, (_, n) => n), given];
+    const args = [new Int32Array(THREADS), Int32Array.from({ length: 448 }, (_, n) => n), given];
     const [want] = await runKernel(interpreter(), text, args, { block: THREADS });
     expect((await runOnAmdgpu("gfx1100", text, args, { block: THREADS }))[0], text).toEqual(want);
     compile(text, target, { printAfter });

@@ -64,7 +64,7 @@ def MULHU_64 : RewriteSteps<(mulhu i64:$a, $b), [
 
 // Each word of a funnel shift by a constant is one instruction, on two of the three words that it reaches.
 class Funnelled<SDNode op, dag top, dag middle, dag bottom, dag condition>
-  : Rewrite<(op i64:$a, $b, imm:$n), (joined (op middle, bottom, (trunc $n)), (op top, middle, (trunc $n)))>,
+  : Rewrite<(op i64:$a, $b, imm:$n), (joined (op middle, bottom, (and (trunc $n), 31)), (op top, middle, (and (trunc $n), 31)))>,
     When<[condition]>, InPhases<["expand"]>;
 foreach op = [fshl, fshr] in {
   defvar near = (icmp_eq (and $n, 32), !if(!eq(op, fshl), 0, 32));
@@ -97,6 +97,10 @@ defvar LongDivision = [
 def UDIV_64 : FallbackSteps<(udiv i64:$x, $y), LongDivision # [
   (add (shl (widened $q1), 13), (joined (add (add $q2, $q3), (zext $is_short)), $q0))]>;
 def UREM_64 : FallbackSteps<(urem i64:$x, $y), LongDivision # [(select $is_short, (add $r3, $minus), $r3)]>;
+
+foreach extend = [zext, sext] in
+  def !toupper(extend # "")#_OF_MASKED : Lowered<(i32 (extend (i8 (trunc (and i16:$a, Below<i16, 128>:$mask))))),
+                                               [(and (anyext $a), (zext $mask))]>;
 
 // A 64-bit operation costs two instructions or more, and two registers. One whose values fit 32 bits need not.
 defvar word = Unsigned<32>;
