@@ -40,6 +40,6 @@ export function constantOffset(
 export function scaled(emit: Emitter, value: Node, factor: number, flags = 0): Node {
   if (factor === 1) return value;
   const shift = 31 - Math.clz32(factor);
-  const isShift = factor === 1 << shift && shift < value.type.bits;
+  const isShift = factor > 0 && factor === 1 << shift && shift < value.type.bits;
   return isShift ? emit.binary(Op.Shl, value, shift, flags) : emit.binary(Op.Mul, value, factor, flags);
 }

@@ -150,7 +150,6 @@ class LoopReducer extends Emitter {
   private counter(phi: Node, extension: Extension): Recurrence | undefined {
     const next = phi.args[1 - this.entry];
     if (next.op !== Op.Add || !isAffine(next, extension)) return undefined;
-
     const step = next.args[next.args[0] === phi ? 1 : 0];
     if (!next.args.includes(phi) || this.varies(step)) return undefined;
     return { start: () => this.widened(phi.args[this.entry], extension), step: () => this.widened(step, extension) };
@@ -186,11 +185,7 @@ function freesArithmetic(node: Node, freed: ReadonlySet<Node>): boolean {
 function isAffine({ op, type, args, aux, flags }: Node, extension: Extension): boolean {
   if (op === Op.GEP) return type.kind === Kind.Pointer && aux === i8 && args.length === 2 && args[1].type === i64;
   if (op === Op.Or) return (flags & Flag.Disjoint) !== 0;
-  if (
-    op === Op.Shl
-      ? !isSmall(args[1]) || args[1].imm >>> 0 >= type.bits
-      : op !== Op.Add && op !== Op.Sub && op !== Op.Mul
-  )
-    return false;
+  const isProduct = op === Op.Mul || (op === Op.Shl && isSmall(args[1]) && args[1].imm >= 0 && args[1].imm < type.bits);
+  if (!isProduct && op !== Op.Add && op !== Op.Sub) return false;
   return extension === undefined || (flags & (extension === Op.SExt ? Flag.Nsw : Flag.Nuw)) !== 0;
 }

@@ -90,3 +90,23 @@ test("on random indices, which may wrap", async () => {
   }
   expect(stepping).toBeGreaterThan(20);
 });
+
+test("a step of -2^31 bytes keeps its sign", () => {
+  const text = `define amdgpu_kernel void @k(ptr addrspace(1) %p, i64 %by, i64 %end) {
+  entry:
+    br label %loop
+  loop:
+    %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+    %offset = mul i64 %i, -2147483648
+    %at = getelementptr i8, ptr addrspace(1) %p, i64 %offset
+    store i8 1, ptr addrspace(1) %at
+    %next = add i64 %i, %by
+    %more = icmp ne i64 %next, %end
+    br i1 %more, label %loop, label %exit
+  exit:
+    ret void
+  }`;
+  let stepped = "";
+  compile(text, amdgpu({ cpu: "gfx1100" }), { printAfter: { "reduce-strength": (code) => (stepped = code) } });
+  expect(stepped).toContain("mul i64 %by, -2147483648");
+});
