@@ -98,10 +98,6 @@ def UDIV_64 : FallbackSteps<(udiv i64:$x, $y), LongDivision # [
   (add (shl (widened $q1), 13), (joined (add (add $q2, $q3), (zext $is_short)), $q0))]>;
 def UREM_64 : FallbackSteps<(urem i64:$x, $y), LongDivision # [(select $is_short, (add $r3, $minus), $r3)]>;
 
-foreach extend = [zext, sext] in
-  def !toupper(extend # "")#_OF_MASKED : Lowered<(i32 (extend (i8 (trunc (and i16:$a, Below<i16, 128>:$mask))))),
-                                               [(and (anyext $a), (zext $mask))]>;
-
 // A 64-bit operation costs two instructions or more, and two registers. One whose values fit 32 bits need not.
 defvar word = Unsigned<32>;
 defvar LowA = (i32 (trunc $a));

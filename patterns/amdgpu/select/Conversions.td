@@ -27,6 +27,10 @@ foreach narrow = [i8, i16] in {
 }
 
 def : Pat<(i32 (trunc i64:$a)), (LO $a)>;
+
+foreach extend = [zext, sext] in def V_#!toupper(extend # "")#_MASKED
+  : Pat<(i32 (extend (i8 (trunc (fusible (and i16:$a, Below<i16, 128>:$mask)))))), (V_AND_B32_e64 (Truncate<32> $mask), $a)>;
+
 def ZEXT_i32 : Pat<(i64 (zext_or_anyext i32:$a)), (PAIR $a, 0)>;
 def S_SEXT_i32 : ScalarPat<(i64 (sext i32:$a)), (PAIR $a, (S_ASHR_I32 $a, 31))>;
 def V_SEXT_i32 : Pat<(i64 (sext i32:$a)), (PAIR $a, (V_ASHRREV_I32_e64 31, $a))>;
