@@ -1,6 +1,7 @@
 // The public Device over any back end. Ownership, lifetimes and arguments are checked here, once for all devices.
 
 import { DagselError, fail } from "../ir/support/diagnostics.js";
+import { once } from "../ir/support/memo.js";
 import {
   bytesOf,
   checkShape,
@@ -162,28 +163,15 @@ function openModule(session: Session, program: Program): DeviceModule {
       const checked = checkShape(kernel, shape);
       const packed = packArguments(session, kernel, args);
       if (session.fault) return;
-      // A module's variable keeps its own name.
-      const buffers = args
-        .map((arg) => owners.get(arg as object))
-        .map((it) => (it?.resource.isBuffer ? it : undefined));
-      const rename = (nameOf: (index: number) => string | undefined) => {
-        for (const [index, owner] of buffers.entries())
-          if (owner) session.backend.rename?.(Number(owner.address), nameOf(index));
-      };
-      const holders = (index: number) => [...args.keys()].filter((other) => args[other] === args[index]);
-      rename(
-        (index) =>
-          `the buffer in ${holders(index)
-            .map((it) => nameArgument(kernel, it))
-            .join(" and ")}`,
-      );
+      const holders = holdersOfBuffers(kernel, args);
+      for (const [address, names] of holders) session.backend.rename?.(address, `the buffer in ${names.join(" and ")}`);
       try {
         kernel.launch(checked, packed);
       } catch (error) {
         if (!(error instanceof DagselError)) throw error;
         session.fault = error;
       } finally {
-        rename(() => undefined);
+        for (const address of holders.keys()) session.backend.rename?.(address);
       }
     },
     global: ((name: string, type: ShortFloat | TypedArrayClass<TypedArray>) =>
@@ -197,6 +185,16 @@ function openModule(session: Session, program: Program): DeviceModule {
 export function describeMissingKernel(name: string, names: readonly string[]): string {
   const listed = names.slice(0, 10).join(", ") + (names.length > 10 ? ", ..." : "");
   return `there is no kernel named '${name}'; the module has ${listed || "no kernels"}`;
+}
+
+/** By address, the arguments that hold each buffer. A module's variable keeps its own name. */
+function holdersOfBuffers(kernel: Kernel, args: readonly unknown[]): Map<number, string[]> {
+  const holders = new Map<number, string[]>();
+  for (const [index, arg] of args.entries()) {
+    const owner = owners.get(arg as object);
+    if (owner?.resource.isBuffer) once(holders, Number(owner.address), () => []).push(nameArgument(kernel, index));
+  }
+  return holders;
 }
 
 function packArguments(session: Session, kernel: Kernel, args: readonly unknown[]): Uint8Array[] {

@@ -150,6 +150,15 @@ export class Emitter {
     this.block.nodes = this.block.nodes.concat(nodes);
   }
 
+  /** What `emit` makes goes before that block's terminator. */
+  atEnd<T>(block: Block, emit: () => T): T {
+    const terminator = block.nodes.pop() as Node;
+    this.block = block;
+    const made = emit();
+    this.place(terminator);
+    return made;
+  }
+
   jump(to: Block): void {
     this.append(Op.Br, voidType, []);
     addEdge(this.block, to);

@@ -58,13 +58,7 @@ function expandPhi(emit: Emitter, phi: Node, preds: readonly Block[], moved: Mov
   emit.at = phi.at;
   phi.args = mapList(phi.args, (arg, index) => {
     if (!needsExpansion(arg, moved)) return arg;
-    return once(made, preds[index], (pred) => {
-      const [terminator] = pred.nodes.splice(-1);
-      emit.block = pred;
-      const value = expand(emit, arg, moved);
-      emit.place(terminator);
-      return value;
-    });
+    return once(made, preds[index], (pred) => emit.atEnd(pred, () => expand(emit, arg, moved)));
   });
 }
 

@@ -114,14 +114,6 @@ class LoopReducer extends Emitter {
     return block === this.header && this.seemsUniform(args[this.entry], depth - 1);
   }
 
-  private atEnd<T>(block: Block, emit: () => T): T {
-    const terminator = block.nodes.pop() as Node;
-    this.block = block;
-    const made = emit();
-    this.place(terminator);
-    return made;
-  }
-
   /** Where an operation promises not to wrap and does, its result is poison, and so any pointer will serve. */
   private recurrenceOf(node: Node, extension: Extension, depth: number): Recurrence | undefined {
     const { op, args, block, flags } = node;

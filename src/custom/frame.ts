@@ -108,11 +108,9 @@ export class Frame {
           // Rules may count on an i1 having one of two forms.
           const value = arg.op === Op.Undef && arg.type === i1 ? constant(i1, 0) : arg;
           if (isConstant(value) ? value.op === Op.Undef : !offsets.has(value)) return value;
-          emit.block = preds[index];
-          const terminator = emit.block.nodes.pop() as Node;
-          const held = isConstant(value) ? emit.append(Op.Freeze, value.type, [value]) : made(value);
-          emit.place(terminator);
-          return held;
+          return emit.atEnd(preds[index], () =>
+            isConstant(value) ? emit.append(Op.Freeze, value.type, [value]) : made(value),
+          );
         });
       }
     }

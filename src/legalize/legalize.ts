@@ -79,9 +79,6 @@ function finishPhi(emit: Lowering, phi: Node): void {
   emit.at = phi.at;
   for (const [index, pred] of (phi.block as Block).preds.entries()) {
     // A value that is still in memory is loaded on its way here.
-    const terminator = pred.nodes.pop() as Node;
-    emit.block = pred;
-    addIncoming(emit, replacement, resolve(args[index]));
-    emit.place(terminator);
+    emit.atEnd(pred, () => addIncoming(emit, replacement, resolve(args[index])));
   }
 }

@@ -136,11 +136,11 @@ class Coalescer {
   private rename(): Set<Register> {
     const { fn, webs } = this;
     const names = intTable(fn.registerCount, -1);
-    for (const [member, { members }] of webs) if (member !== members[0]) names[member] = members[0];
+
     const renamed = (operand: Operand) => (webs.get(operand)?.members[0] ?? operand) as Register;
     for (const [member, { members, writes }] of webs) {
-      if (member !== members[0]) continue;
-      for (const block of [...writes.keys()].filter((id) => this.holdsAlready(writes, id))) writes.delete(block);
+      if (member !== members[0]) names[member] = members[0];
+      else for (const block of [...writes.keys()].filter((id) => this.holdsAlready(writes, id))) writes.delete(block);
     }
     for (const block of fn.blocks) {
       block.phis = block.phis.map(({ node, result, args }): MachinePhi => {
