@@ -13,6 +13,8 @@ export class Liveness {
   readonly liveIn: number[][];
   /** By block: the most values that live at once. */
   readonly pressure: number[];
+  /** By block: the first step at which so many do. */
+  readonly peakAt: Int32Array;
   /** By reference: an input that is not wanted afterwards, or a result that is never wanted. */
   readonly isLast: Uint8Array;
   /** By value: its whole life lies between these two steps. `end` is 0 if nothing reads it. */
@@ -28,6 +30,7 @@ export class Liveness {
     this.isLast = byteTable(referenceCount);
     this.start = intTable(valueCount, NONE);
     this.end = intTable(valueCount);
+    this.peakAt = intTable(sections.length);
     const marks = intTable(valueCount, NONE);
     this.spread(marks);
     marks.fill(NONE);
@@ -122,6 +125,7 @@ export class Liveness {
       live += markAll(this.liveIn[to], livesIn, block) + markAll(args, livesIn, block);
     }
     let most = live;
+    let peakAt = section.end;
     for (let step = section.end - 1; step > section.start; step--) {
       const inputs = inputsAt[step];
       const results = resultsAt[step];
@@ -132,7 +136,7 @@ export class Liveness {
         else isLast[at] = 1;
         livesIn[values[at]] = NONE;
       }
-      if (live + resultCount > most) most = live + resultCount;
+      const after = live + resultCount;
       for (let at = inputs; at < results; at++) {
         const value = values[at];
         if (value < 0 || livesIn[value] === block) continue;
@@ -140,9 +144,12 @@ export class Liveness {
         isLast[at] = 1;
         live++;
       }
-      const during = kinds[step] === StepKind.EarlyClobber ? live + resultCount : live;
-      if (during > most) most = during;
+      const during = Math.max(after, kinds[step] === StepKind.EarlyClobber ? live + resultCount : live);
+      if (during < most) continue;
+      most = during;
+      peakAt = step;
     }
+    this.peakAt[block] = peakAt;
     return most;
   }
 }

@@ -1,5 +1,7 @@
 // Turns moves that happen at once into instructions, one unit at a time. No unit need be free.
 
+import { sameValue } from "../../ir/core/constants.js";
+import { isNode } from "../../ir/core/module.js";
 import { intTable } from "../../ir/support/tables.js";
 import type { InstrInfo } from "../machine/info.js";
 import type { MachineFunction, Origin } from "../machine/machine.js";
@@ -109,13 +111,21 @@ export class Copier {
         move.from = parked + 1 + index;
         this.store(move.from, borrowed);
       });
-      for (const { to, from } of indirect) {
-        this.load(borrowed, from);
+      for (const [index, { to, from }] of indirect.entries()) {
+        if (index === 0 || !this.isSame(from, indirect[index - 1].from)) this.load(borrowed, from);
         this.store(to, borrowed);
       }
       this.load(borrowed, parked);
     }
     for (const { to, from } of stores) if (this.isUnit(from)) this.store(to, from);
+  }
+
+  /** One constant has a location for each of its uses. */
+  private isSame(one: number, other: number): boolean {
+    const [a, b] = [one, other].map((location) => (location < 0 ? this.foreign[~location] : undefined));
+    if (!a || !b) return one === other;
+    const [first, second] = [this.fn.referent(a.operand), this.fn.referent(b.operand)];
+    return a.offset === b.offset && (isNode(first) && isNode(second) ? sameValue(first, second) : first === second);
   }
 
   private load(unit: number, from: number): void {

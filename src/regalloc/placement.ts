@@ -91,8 +91,40 @@ export class Placement {
       this.placePhis(phis, places, live.length, true);
       this.placePhis(phis, places, live.length, false);
     }
+    if (latch >= block && file.limit >= bank.size) this.spillForLoop(block, latch);
     file.takeMoves();
     this.entries.push(this.placesOf(live, phis));
+  }
+
+  /** The block in a loop where the most values live, and how many of those must then be in memory. */
+  private excessIn(header: number, latch: number): [fullest: number, excess: number] {
+    const { bank } = this;
+    const { pressure } = this.liveness;
+    let fullest = header;
+    for (let block = header; block <= latch; block++) if (pressure[block] > pressure[fullest]) fullest = block;
+    return [fullest, pressure[fullest] - bank.size + (bank.reserved?.length ?? 0)];
+  }
+
+  /**
+   * What a turn would spill before its first use starts in memory. And the turn should end with the same values there, or its
+   * last edge has to exchange them.
+   */
+  private spillForLoop(header: number, latch: number): void {
+    const { file, liveness } = this;
+    const { sections } = this.references;
+    const { phis, incoming } = sections[header];
+    const [fullest, excess] = this.excessIn(header, latch);
+    if (excess <= 0) return;
+    const nextUse = (value: number) => file.nextUses.from(value, file.now);
+    const waiting = [...liveness.liveIn[header], ...phis.filter((phi) => liveness.end[phi] > 0)].filter(
+      (value) => nextUse(value) > liveness.peakAt[fullest],
+    );
+    const held = waiting.filter((value) => file.place[value] !== NONE).sort((a, b) => nextUse(b) - nextUse(a));
+    for (const value of held.slice(0, Math.max(0, excess - waiting.length + held.length))) file.spill(value);
+    for (const { from, args } of incoming) {
+      for (let i = 0; from >= header && i < phis.length; i++)
+        if (args[i] >= 0 && file.place[phis[i]] === NONE) file.storedAt[args[i]] = sections[from].end - 1;
+    }
   }
 
   /** Their arguments' units are in `places`, from `first` on. */
@@ -146,9 +178,7 @@ export class Placement {
       file.locked.fill(NONE);
     }
     if (file.limit < bank.size) return;
-    let pressure = 0;
-    for (let block = header; block <= latch; block++) pressure = Math.max(pressure, liveness.pressure[block]);
-    let excess = pressure - bank.size + (bank.reserved?.length ?? 0);
+    let [, excess] = this.excessIn(header, latch);
     if (excess <= 0 && file.spilled.size === 0) return;
     const isIdle = (value: number) => file.nextUses.from(value, file.now) >= references.sections[latch].end;
     const idle = live.filter(isIdle);

@@ -4,7 +4,7 @@
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import { type Bank, type Shape, SLOW_STEPS } from "./bank.js";
 import type { Liveness } from "./liveness.js";
-import { NextUses } from "./next-use.js";
+import { NEVER, NextUses } from "./next-use.js";
 import { NONE, type References } from "./references.js";
 
 export const FREE = -1;
@@ -38,6 +38,8 @@ export class RegisterFile {
   readonly needed: Int32Array;
   /** By value: a slow instruction has set it, and nothing has read it yet. */
   readonly inFlight: Uint8Array;
+  /** By value: the step at which a loop's next turn takes it over, in memory. */
+  readonly storedAt: Int32Array;
   /** Each value that has moved since `takeMoves`, with where it was. */
   private readonly moved = new Map<number, number>();
   /** No unit below it is free. */
@@ -61,6 +63,7 @@ export class RegisterFile {
     for (const value of references.constants.keys()) this.isConstant[value] = 1;
     this.needed = intTable(references.valueCount, NONE);
     this.inFlight = byteTable(references.valueCount);
+    this.storedAt = intTable(references.valueCount);
     const pressure = liveness.pressure.reduce((most, count) => Math.max(most, count));
     this.limit = bank.frugal ? Math.min(size, Math.ceil((pressure + reserved.length) / granule) * granule) : size;
   }
@@ -222,14 +225,16 @@ export class RegisterFile {
   /** Gives the unit that it frees, or NONE if `rival` is wanted later than any. */
   private spillFurthest(rival: number): number {
     const { holder, now, nextUses } = this;
-    const { isConstant, isSpilled, locked, needed, inFlight } = this;
+    const { isConstant, isSpilled, locked, needed, inFlight, storedAt } = this;
     let best = NONE;
     let furthest = rival === NONE ? -1 : nextUses.distance(rival, now);
     for (let unit = 0; unit < holder.length; unit++) {
       const value = holder[unit];
       if (value < 0 || locked[unit] === now || needed[value] === now) continue;
-      // One that is in memory already costs no store, and a constant no load either.
-      let distance = nextUses.distance(value, now) * (isConstant[value] ? 4 : 1 + isSpilled[value]);
+      let distance = nextUses.distance(value, now);
+      // One that is in memory already costs no store, a constant no load either, and one that is bound there nothing.
+      if (now + distance === storedAt[value]) distance = NEVER;
+      else distance *= isConstant[value] ? 4 : 1 + isSpilled[value];
       if (distance <= furthest) continue;
       // One that is on its way would have to be waited for.
       if (inFlight[value] && now - this.liveness.start[value] < SLOW_STEPS) distance >>= 3;

@@ -181,7 +181,8 @@ export class Rewriter {
       if (this.liveness.end[phis[i]] === 0) continue;
       const to = this.locate(phis[i], after[live.length + i]);
       const from = this.locate(edge.args[i], before[live.length + i]);
-      if (to !== from && from !== ANYTHING) moves = withItem(moves, { to, from });
+      const isStoredThere = to >= this.bank.size && to - this.bank.size === this.slots.slotOf.get(edge.args[i]);
+      if (to !== from && from !== ANYTHING && !isStoredThere) moves = withItem(moves, { to, from });
     }
     return moves;
   }

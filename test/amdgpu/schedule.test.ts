@@ -218,6 +218,37 @@ test.each([
   expect([...out]).toEqual(Array.from(out, (_, i) => 1001 + i));
 });
 
+/** Each turn gives every sum what `next` says. */
+const summing = (count: number, next: (i: number) => string) =>
+  kernel(`br label %loop
+  loop:
+    %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+    ${repeated(count, (i) => `%x${i} = phi i32 [ ${i}, %entry ], [ %y${i}, %loop ]`)}
+    %v = load volatile i32, ptr addrspace(1) %a
+    ${repeated(count, (i) => `%y${i} = ${next(i)}`)}
+    %j = add i32 %i, 1
+    %more = icmp ult i32 %j, %u
+    br i1 %more, label %loop, label %done
+  done:
+    ${repeated(count, (i) => `%p${i} = getelementptr i32, ptr addrspace(1) %q, i32 ${i}\nstore volatile i32 %y${i}, ptr addrspace(1) %p${i}`)}`);
+
+test("a spilled sum stays in one slot, and each turn loads and stores it once", () => {
+  const text = summing(30, (i) => `add i32 %x${i}, %v`);
+  const { assembly } = compile(text, crampedAmdgpu({ cpu: "gfx1100" }));
+  expect(Number(/private_segment_fixed_size (\d+)/.exec(assembly)?.[1])).toBeLessThanOrEqual(4 * 32);
+  // Before the loop, in it, and on the way out.
+  expect(assembly.match(/scratch_store/g)?.length).toBeLessThan(2 * 30);
+});
+
+test("spilled values that read each other's last turn keep slots apart", async () => {
+  const count = 300;
+  const text = summing(count, (i) => `add i32 %x${(i + count - 1) % count}, ${i % 2 ? "%v" : `%x${i}`}`);
+  let sums = Array.from({ length: count }, (_, i) => i);
+  for (let turn = 0; turn < 3; turn++) sums = sums.map((own, i, all) => all.at(i - 1) + (i % 2 ? 1000 : own));
+  const [, out] = await runOnAmdgpu("gfx1100", text, [Int32Array.of(1000), new Int32Array(count), 3], { block: 1 });
+  expect([...out]).toEqual(sums);
+});
+
 test("a constant that loses its register is made again, and never stored", () => {
   const text = kernel(`store volatile i32 123456, ptr addrspace(1) %a
     ${repeated(12, (i) => `%x${i} = load volatile i32, ptr addrspace(1) %a`)}
