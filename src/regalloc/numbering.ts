@@ -41,6 +41,8 @@ export class Numbering {
   private edgeCount = 0;
   private readonly instructions = new IntList();
   private readonly kinds = new IntList();
+  private readonly bystanders = new IntList();
+  private readonly bystandersAt = new IntList();
   private readonly inputsAt = new IntList();
   private readonly resultsAt = new IntList();
   private readonly values = new IntList();
@@ -97,6 +99,8 @@ export class Numbering {
       valueCount: tupleOf.length,
       instructions: this.instructions.items,
       kinds: this.kinds.items,
+      bystanders: this.bystanders.items,
+      bystandersAt: this.bystandersAt.items,
       inputsAt: this.inputsAt.items,
       resultsAt: this.resultsAt.items,
       values: this.values.items,
@@ -114,9 +118,9 @@ export class Numbering {
 
   /** Nothing may read the references afterwards. */
   release(): void {
-    const { copies, runs, indexInTuple, details, values, resultsAt, inputsAt, kinds, instructions } = this;
-    for (const list of [copies, runs, indexInTuple, details, values, resultsAt, inputsAt, kinds, instructions])
-      list.release();
+    const { copies, runs, indexInTuple, details, values, resultsAt, inputsAt } = this;
+    for (const list of [copies, runs, indexInTuple, details, values, resultsAt, inputsAt]) list.release();
+    for (const list of [this.bystandersAt, this.bystanders, this.kinds, this.instructions]) list.release();
   }
 
   /** 0 unless it is a register that is to be placed. */
@@ -139,7 +143,11 @@ export class Numbering {
       const { result } = phis[n];
       for (let i = 0; i < this.widths[result]; i++) section.phis = withItem(section.phis, this.define(result, i));
     }
-    for (let i = 0; i < body.length; i++) this.add(body[i]);
+    for (let i = 0; i < body.length; i++) {
+      if (this.isBystander(body[i])) this.bystanders.push(body[i]);
+      else this.add(body[i]);
+    }
+    section.bystanders = this.bystanders.length;
     section.exits = kinds.length;
     for (let i = 0; i < exits.length; i++) this.add(exits[i]);
     section.end = kinds.length;
@@ -159,6 +167,13 @@ export class Numbering {
       section.incoming = withItem(section.incoming, edge);
       before.outgoing = withItem(before.outgoing, edge);
     }
+  }
+
+  private isBystander(instr: Instr): boolean {
+    const { fn } = this;
+    for (let i = 0, count = fn.operandCount(instr); i < count; i++)
+      if (this.ownWidth(fn.operand(instr, i)) > 0) return false;
+    return !fn.info(instr).pins;
   }
 
   private add(instr: Instr): void {
@@ -340,6 +355,7 @@ export class Numbering {
   private addStep(instr: number, kind: StepKind, inputsAt = this.values.length): void {
     this.instructions.push(instr);
     this.kinds.push(kind);
+    this.bystandersAt.push(this.bystanders.length);
     this.inputsAt.push(inputsAt);
   }
 

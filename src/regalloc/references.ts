@@ -29,6 +29,8 @@ export class Section {
   start = 0;
   exits = 0;
   end = 0;
+  /** How many bystanders come before its exits. */
+  bystanders = 0;
   phis: number[] = EMPTY;
   /** Parallel to the block's predecessors. */
   incoming: Edge[] = EMPTY;
@@ -57,6 +59,9 @@ export interface References {
   /** By step: its instruction, or NONE for a copy that the allocator needs, and its StepKind. */
   readonly instructions: Int32Array;
   readonly kinds: Int32Array;
+  /** The instructions that name nothing of this bank's are no steps. By step, how many of them come before it. */
+  readonly bystanders: Int32Array;
+  readonly bystandersAt: Int32Array;
   /** A step's references are its inputs, then its results, up to the next step's inputs. */
   readonly inputsAt: Int32Array;
   readonly resultsAt: Int32Array;

@@ -17,6 +17,7 @@ const ANYTHING = ~0;
 export class Rewriter {
   private readonly copier: Copier;
   private nextShuffle = 0;
+  private nextBystander = 0;
   /** The spilled results that have yet to arrive. To store one is to wait for it, so that is put off. */
   private unstored: { readonly value: number; readonly unit: number; readonly due: number }[] = [];
 
@@ -51,7 +52,7 @@ export class Rewriter {
   }
 
   private rewriteBlock(block: MachineBlock): void {
-    const { start, exits, end, phis } = this.references.sections[block.id];
+    const { start, exits, end, phis, bystanders } = this.references.sections[block.id];
     const live = this.liveness.liveIn[block.id];
     const entry = this.placement.entries[block.id];
     if (block.phis.length > 0) this.dropPhis(block);
@@ -60,6 +61,7 @@ export class Rewriter {
     for (let i = 0; i < phis.length; i++) this.store(out, phis[i], entry[live.length + i]);
     this.shuffleAt(out, start, true);
     for (let step = start + 1; step < exits; step++) this.rewriteStep(out, step);
+    this.passBystanders(out, bystanders);
     if (this.unstored.length > 0) this.catchUp(out, () => true);
     block.body = out;
     if (exits === end) return;
@@ -67,6 +69,10 @@ export class Rewriter {
     const branches: Instr[] = [];
     for (let step = exits; step < end; step++) this.rewriteStep(branches, step);
     block.exits = branches;
+  }
+
+  private passBystanders(out: Instr[], end: number): void {
+    while (this.nextBystander < end) out.push(this.references.bystanders[this.nextBystander++] as Instr);
   }
 
   private dropPhis(block: MachineBlock): void {
@@ -80,6 +86,7 @@ export class Rewriter {
     const { units, shuffles } = this.placement;
     const end = inputsAt[step + 1];
     const isShuffled = this.nextShuffle < shuffles.length && shuffles[this.nextShuffle].step === step;
+    this.passBystanders(out, this.references.bystandersAt[step]);
     if (this.unstored.length > 0) this.storeBefore(out, step, isShuffled);
     if (isShuffled) this.shuffleAt(out, step, false);
     if (kinds[step] === StepKind.Copy) this.rewriteCopy(out, step);

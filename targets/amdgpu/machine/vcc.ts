@@ -9,6 +9,7 @@ import { isMask, type Plans } from "./plans.js";
 const NOWHERE = -1;
 const SEVERAL = -2;
 
+/** Going backwards, it meets every read before its setting, and taking each mask that ends before the last one taken starts gives the most. */
 export function assignVcc(fn: MachineFunction, plans: Plans): void {
   const { blocks, registerCount } = fn;
   const { isa, maskClass, vcc } = plans;
@@ -17,34 +18,29 @@ export function assignVcc(fn: MachineFunction, plans: Plans): void {
   const readIn = intTable(registerCount, NOWHERE);
   const lastRead = intTable(registerCount);
   const isWanted = byteTable(registerCount);
-  for (const { id, phis, body } of blocks) {
+  for (const { phis } of blocks)
     for (const { args } of phis) for (const arg of args) if (isRegister(arg)) readIn[arg] = SEVERAL;
-    for (let at = 0; at < body.length; at++) {
+  for (let id = blocks.length - 1; id >= 0; id--) {
+    const { body } = blocks[id];
+    let nextSet = body.length;
+    for (let at = body.length - 1; at >= 0; at--) {
       const instr = body[at];
       const info = fn.info(instr);
+      const plan = plans.of(info);
       for (let i = info.resultCount, count = fn.operandCount(instr); i < count; i++) {
         const register = fn.operand(instr, i);
         if (!isRegister(register) || fn.classOf(register) !== maskClass) continue;
-        const plan = plans.of(info);
-        const value = plan?.values[i];
+        if (readIn[register] === NOWHERE) lastRead[register] = at;
         // A copy may give the register another name, under which it lives on.
         readIn[register] = plan && (readIn[register] === NOWHERE || readIn[register] === id) ? id : SEVERAL;
-        lastRead[register] = at;
+        const value = plan?.values[i];
         if (value && isMask(value)) isWanted[register] = 1;
       }
-    }
-  }
-  // Going backwards, taking each mask that ends before the last one taken starts gives the most.
-  for (const { id, body } of blocks) {
-    let nextSet = body.length;
-    for (let at = body.length - 1; at >= 0; at--) {
-      const info = fn.info(body[at]);
-      const plan = plans.of(info);
       if (plan?.readsVcc) nextSet = -1;
       // A call changes vcc, and so may inline assembly.
       if (info.pins || info.id === INLINE_ASM.id) nextSet = Math.min(nextSet, at);
       if (info.resultCount === 0) continue;
-      const register = fn.operand(body[at], info.resultCount - 1);
+      const register = fn.operand(instr, info.resultCount - 1);
       if (!plan?.readsVcc && isText(register) && fn.text(register) === "vcc") nextSet = at;
       if (!plan || !isRegister(register) || fn.classOf(register) !== maskClass || fn.isVariable(register)) continue;
       const value = plan.values[info.resultCount - 1];
