@@ -1,5 +1,6 @@
 // From flags to a target. Only what is wanted is loaded.
 
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isAmdTriple, processorOf } from "../ir/core/triple.js";
@@ -70,6 +71,8 @@ async function bundled({ cpu, wave, march, mtriple }: TargetFlags, triple: strin
 }
 
 async function imported(path: string, cpu: string | undefined): Promise<Target> {
+  if (!existsSync(path))
+    throw new WrongCall(`there is no file ${path}; --target takes a module of yours, and --cpu picks a bundled target`);
   const target = await import(pathToFileURL(resolve(path)).href)
     .then(({ default: made }) => (typeof made === "function" ? made({ cpu }) : made))
     .catch((error: unknown) => {

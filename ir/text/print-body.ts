@@ -13,7 +13,7 @@ import {
   type Node,
   type ParamAttributes,
 } from "../core/module.js";
-import { OP_NAMES, Op } from "../core/ops.js";
+import { hasTrait, OP_NAMES, Op, Trait } from "../core/ops.js";
 import { Kind, Space, type Type, voidType } from "../core/types.js";
 import { VARIANT_NAMES } from "../core/variants.js";
 import { once } from "../support/memo.js";
@@ -123,7 +123,7 @@ export class FunctionPrinter {
     for (const [name, flag] of ATOMIC_MARKS) if (flags & flag) text += `, ${name} !{}`;
     if (flags & Flag.NotPrivate) text += ", !noalias.addrspace !{i32 5, i32 6}";
     if (flags & Flag.NoUnroll) text += ', !llvm.loop !{!{!"llvm.loop.unroll.disable"}}';
-    else if (flags & Flag.Unroll)
+    else if (flags & Flag.Unroll && hasTrait(op, Trait.Terminator))
       text += `, !llvm.loop !{!{!"llvm.loop.unroll.${unrolledBy(flags) ? `count", i32 ${unrolledBy(flags)}` : 'full"'}}}`;
     return type === voidType ? text : `${this.value(node)} = ${text}`;
   }

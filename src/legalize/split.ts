@@ -3,7 +3,7 @@
 import { constant, isValue } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { i32 } from "../../ir/core/types.js";
+import { i32, intType } from "../../ir/core/types.js";
 import { IntCondition, isSignedCondition } from "../../ir/core/variants.js";
 import { repeated } from "../../ir/support/lists.js";
 import type { Expansion, Lowering } from "./lowering.js";
@@ -58,14 +58,36 @@ function multiplyWords(emit: Lowering, a: Node[], b: Node[]): Node[] {
   if (isSignExtended(a) && isSignExtended(b)) return [Op.Mul, Op.MulHiS].map((op) => emit.binary(op, a[0], b[0]));
   let sum = zeros(a[0], a.length);
   for (const [row, word] of a.entries()) {
-    const products = (op: Op, shift: number) => [
-      ...zeros(word, shift),
-      ...b.slice(0, a.length - shift).map((other) => emit.binary(op, word, other)),
-    ];
-    sum = addWords(emit, Op.Add, sum, products(Op.Mul, row));
-    sum = addWords(emit, Op.Add, sum, products(Op.MulHiU, row + 1));
+    const others = b.slice(0, a.length - row);
+    // The last one's high word is past the end.
+    const products = others.map((other, index) =>
+      index + 1 < others.length ? wholeProduct(emit, word, other) : [emit.binary(Op.Mul, word, other)],
+    );
+    const [lows, highs] = [0, 1].map((half) => products.flatMap((product) => product[half] ?? []));
+    sum = addWords(emit, Op.Add, sum, [...zeros(word, row), ...lows]);
+    sum = addWords(emit, Op.Add, sum, [...zeros(word, row + 1), ...highs]);
   }
   return sum;
+}
+
+/** Both words of a product. Where the high one would be made from the products of halves, the low one shares those. */
+function wholeProduct(emit: Lowering, a: Node, b: Node): Node[] {
+  const { type } = a;
+  const bits = type.bits / 2;
+  const { target } = emit;
+  if (target.has(Op.MulHiU, type) || !target.has(Op.Mul, type) || !target.isRegister(intType(bits)) || bits < 32)
+    return [Op.Mul, Op.MulHiU].map((op) => emit.binary(op, a, b));
+  const low = (word: Node) => emit.resize(emit.resize(word, intType(bits)), type);
+  const high = (word: Node) => low(emit.binary(Op.LShr, word, bits));
+  // No sum here can carry.
+  const plusProduct = (sum: Node, x: Node, y: Node) => emit.binary(Op.Add, emit.binary(Op.Mul, x, y), sum);
+  const lowest = emit.binary(Op.Mul, low(a), low(b));
+  const first = plusProduct(high(lowest), high(a), low(b));
+  const second = plusProduct(low(first), low(a), high(b));
+  return [
+    emit.binary(Op.Or, low(lowest), emit.binary(Op.Shl, low(second), bits)),
+    emit.binary(Op.Add, plusProduct(high(first), high(a), high(b)), high(second)),
+  ];
 }
 
 /** Moves whole words, by one choice for each bit of their number, and then moves the rest of the bits between neighbours. */

@@ -34,8 +34,6 @@ interface Tie {
 
 const NO_TIES: Tie[] = EMPTY;
 
-const tieAt = (ties: readonly Tie[], operand: number) => ties.find(({ input }) => input === operand);
-
 export class Numbering {
   private readonly sections: Section[] = [];
   private edgeCount = 0;
@@ -242,7 +240,7 @@ export class Numbering {
     const count = fn.operandCount(instr);
     let inputsAt = values.length;
     for (let i = resultCount; i < count; i++) {
-      const tie = tied.length > 0 ? tieAt(tied, i) : undefined;
+      const tie = tied.length > 0 ? this.tieFor(instr, tied, i) : undefined;
       const register = fn.operand(instr, tie ? tie.result : i) as Register;
       const width = this.ownWidth(register);
       if (width === 0) continue;
@@ -284,6 +282,18 @@ export class Numbering {
       if (width > 1) this.bind(to, this.shapeOf(fn.operand(instr, tiedTo) as Register));
     }
     return tied;
+  }
+
+  /** An input that names a tied one's register reads the copy too, or the original would have to outlive it. */
+  private tieFor(instr: Instr, ties: readonly Tie[], operand: number): Tie | undefined {
+    const { fn } = this;
+    const own = ties.find(({ input }) => input === operand);
+    const register = fn.operand(instr, operand);
+    if (own || fn.info(instr).earlyClobber || this.ownWidth(register) === 0) return own;
+    const isAlike = (result: Operand) => fn.classOf(result as Register) === fn.classOf(register as Register);
+    return ties.find(
+      ({ input, result }) => fn.operand(instr, input) === register && isAlike(fn.operand(instr, result)),
+    );
   }
 
   /** Ties a result's reference to that of an operand, which is looked for from `first` on. */

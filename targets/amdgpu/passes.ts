@@ -26,6 +26,7 @@ import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
 import { LATE_PASSES } from "./late/passes.js";
 import { lowerLegal } from "./lower/lower.js";
 import { type Allocator, allocateSgprs, allocateVgprs, type Frame, holdsLanes } from "./machine/allocate.js";
+import type { Clobbers } from "./machine/clobbers.js";
 import { removeDeadInstructions } from "./machine/dead-code.js";
 import { legalizeOperands } from "./machine/legalize-operands.js";
 import { maskLanes } from "./machine/masks.js";
@@ -56,12 +57,15 @@ export class KernelJob extends FunctionJob<{
   readonly allocator: Allocator;
   readonly output: () => ModuleOutput;
   readonly tree: CallTree;
+  readonly clobbers: Clobbers;
 }> {
   abi!: KernelAbi;
   subtarget!: KernelContext;
   flow!: Flow;
   /** The VGPRs that are held back for spilled SGPRs. */
   laneVgprs = 0;
+  /** How many VGPRs its calls may change. */
+  clobbered = Infinity;
   vgprs!: Allocation;
   frame!: Frame;
   code!: Code;
@@ -108,7 +112,9 @@ const TO_REGISTERS: Passes<KernelJob> = {
   "dead-instructions": ({ machine, own }) => removeDeadInstructions(machine, own.selector.plans),
   schedule: (job) => schedule(job.machine, job.flow, job.own.selector.plans, job.mostVgprs),
   "allocate-vgprs"(job) {
-    job.vgprs = allocateVgprs(job.machine, job.own.selector.plans, job.mostVgprs, job.own.allocator);
+    const { machine, own } = job;
+    if (job.abi.linkage.makesCalls) job.clobbered = own.clobbers.ofCallsIn(machine);
+    job.vgprs = allocateVgprs(machine, own.selector.plans, job.mostVgprs, job.clobbered, own.allocator);
   },
   "mask-lanes": ({ machine, flow, own, abi: { linkage } }) =>
     maskLanes(
@@ -203,6 +209,7 @@ function print(job: KernelJob): void {
   const { hasStack, grows } = abi.linkage;
   const usage = { sgprs: job.sgprs, vgprs: frame.vgprs, scratchBytes: frame.scratchBytes, hasDynamicStack: grows };
   if (hasStack) output.usage.set(fn, usage);
+  if (!fn.isKernel) own.clobbers.record(fn, Math.max(frame.vgprs, abi.linkage.makesCalls ? job.clobbered : 0));
   if (!fn.isKernel) output.addFunction(fn, code);
   else
     output.addKernel(fn, abi, code, () =>

@@ -21,6 +21,7 @@ import { cannotShuffle, SHUFFLE } from "./intrinsics/lanes.js";
 import { CPUS, type Isa } from "./isa/isa.js";
 import { amdgpuMachine } from "./legality.js";
 import type { Allocator } from "./machine/allocate.js";
+import { Clobbers } from "./machine/clobbers.js";
 import { type CompiledModule, ModuleOutput } from "./output/module.js";
 import { objectOf } from "./output/object.js";
 import { assemblyOf } from "./output/text.js";
@@ -99,6 +100,7 @@ function openBackend(
 ): Backend {
   let tree: CallTree | undefined;
   let made: ModuleOutput | undefined;
+  const clobbers = new Clobbers();
   // Passes add and drop globals, so names wait until the first kernel is finished.
   const output = () => (made ??= new ModuleOutput(module, isa, hasUsersRules));
   return {
@@ -114,13 +116,19 @@ function openBackend(
       if (module.functions.some(isMissingPrinter)) linkPrintf(module, isa.family.interruptBits);
     },
     lowers: cannotShuffle(isa) ? new Set([...LOWERED, SHUFFLE]) : LOWERED,
-    compileFunctions(job, kernels) {
+    compileFunctions(job, functions) {
       tree ??= new CallTree(module, isa);
-      const own = { isa, selector, allocator, output, tree };
-      runTogether(
-        KERNEL_PASSES,
-        kernels.map((fn) => new KernelJob(job, fn, own)),
-      );
+      const own = { isa, selector, allocator, output, tree, clobbers };
+      let jobs: KernelJob[] = [];
+      for (const fn of functions) {
+        // A caller waits until the functions before it are finished, to know which registers they use.
+        if (tree.makesCalls(fn)) {
+          runTogether(KERNEL_PASSES, jobs);
+          jobs = [];
+        }
+        jobs.push(new KernelJob(job, fn, own));
+      }
+      runTogether(KERNEL_PASSES, jobs);
     },
     finish() {
       const compiled = output().finish();

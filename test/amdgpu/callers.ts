@@ -28,6 +28,22 @@ const hash = (count: number, value: (index: number) => string) =>
   `%h0 = add i32 0, 0\n${each(count, (i) => `%m${i} = mul i32 %h${i}, 31\n%h${i + 1} = add i32 %m${i}, ${value(i)}`)}`;
 
 export const CALLERS: Record<string, { functions: string; body: string }> = {
+  "values that outlive a callee's own callee": {
+    functions: `define internal i32 @outer(i32 %a) noinline {
+      %b = call i32 @inner(i32 %a)
+      ret i32 %b
+    }
+    define internal i32 @inner(i32 %a) noinline {
+      %slot = alloca i32, addrspace(5)
+      store volatile i32 %a, ptr addrspace(5) %slot
+      ${each(20, (i) => `%v${i} = load volatile i32, ptr addrspace(5) %slot`)}
+      ${hash(20, (i) => `%v${19 - i}`)}
+      ret i32 %h20
+    }\n`,
+    body: `${each(12, (i) => `%v${i} = call i32 @outer(i32 ${i ? `%v${i - 1}` : "%t"})`)}
+      ${hash(12, (i) => `%v${11 - i}`)}
+      %r = add i32 %h12, %t`,
+  },
   recursion: {
     functions: `define i32 @fib(i32 %n) {
       %small = icmp ult i32 %n, 2

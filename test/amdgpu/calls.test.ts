@@ -82,6 +82,15 @@ test("only a stack that has no bound is dynamic", () => {
   expect(of("many arguments")).not.toContain("dynamic_stack");
 });
 
+test.each([
+  ["internal", true],
+  ["weak", false],
+])("whether a caller counts on the registers that its %s callee leaves alone is %s", (linkage, counts) => {
+  const assembly = assemblyOf(`${kernelOf("%a = call i32 @f(i32 %t)\n%r = add i32 %a, %t")}
+    define ${linkage} i32 @f(i32 %a) noinline { %b = mul i32 %a, %a ret i32 %b }`);
+  expect(Number(/next_free_vgpr (\d+)/.exec(assembly)?.[1]) < 8).toBe(counts);
+});
+
 test("only a large function with several callers stays a call", () => {
   const steps = (count: number) => Array.from({ length: count }, (_, i) => `%v${i + 1} = mul i32 %v${i}, %v${i}`);
   const program = (size: number, calls: number) =>

@@ -249,6 +249,14 @@ test("spilled values that read each other's last turn keep slots apart", async (
   expect([...out]).toEqual(sums);
 });
 
+test("an addend that is a factor too is overwritten in place", () => {
+  const text = kernel(`%x = load float, ptr addrspace(1) %a
+    %y = load float, ptr addrspace(1) %b
+    %z = call float @llvm.fma.f32(float %x, float %y, float %x)
+    store float %z, ptr addrspace(1) %a`);
+  expect(mnemonics(text, /^v_(dual_)?(mov|fma)/)).toEqual(["v_fmac_f32_e32"]);
+});
+
 test("a constant that loses its register is made again, and never stored", () => {
   const text = kernel(`store volatile i32 123456, ptr addrspace(1) %a
     ${repeated(12, (i) => `%x${i} = load volatile i32, ptr addrspace(1) %a`)}

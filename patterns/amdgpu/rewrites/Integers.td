@@ -98,6 +98,12 @@ def UDIV_64 : FallbackSteps<(udiv i64:$x, $y), LongDivision # [
   (add (shl (widened $q1), 13), (joined (add (add $q2, $q3), (zext $is_short)), $q0))]>;
 def UREM_64 : FallbackSteps<(urem i64:$x, $y), LongDivision # [(select $is_short, (add $r3, $minus), $r3)]>;
 
+// What is above a narrow value in its register may be anything, so its extension is an instruction, unless a mask does that too.
+def ZEXT_OF_NARROWED : Lowered<(i32 (zext (trunc:$narrow i32:$a))), [(COPY $a)]>, When<[(icmp_ule (active_bits $a), (bit_width $narrow))]>;
+def ZEXT_OF_MASKED : Lowered<(i32 (zext (and i16:$a, imm:$mask))), [(and (anyext $a), (zext $mask))]>;
+def ZEXT_OF_FIELD : Lowered<(i32 (zext (and (srl i16:$a, imm:$n), imm:$mask))), [(and (srl (anyext $a), (zext $n)), (zext $mask))]>,
+                    When<[(icmp_ule (uaddsat (active_bits $mask), $n), 16)]>;
+
 // A 64-bit operation costs two instructions or more, and two registers. One whose values fit 32 bits need not.
 defvar word = Unsigned<32>;
 defvar LowA = (i32 (trunc $a));

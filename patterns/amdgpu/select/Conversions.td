@@ -50,6 +50,11 @@ let Predicates = [HasBfloatRounding] in {
                                (V_CVT_PK_BF16_F32_e64 $a, $b)>;
 }
 
+def : Pat<(f16 (sint_to_fp i16:$a)), (V_CVT_F16_I16_e64 $a)>;
+def : Pat<(f16 (uint_to_fp i16:$a)), (V_CVT_F16_U16_e64 $a)>;
+def : Pat<(f16 (fpround (f32 (sint_to_fp (Signed<16> i32:$a))))), (V_CVT_F16_I16_e64 $a)>;
+def : Pat<(f16 (fpround (f32 (uint_to_fp (Unsigned<16> i32:$a))))), (V_CVT_F16_U16_e64 $a)>;
+
 // A conversion to an integer saturates, and gives 0 for a NaN.
 foreach type = [f32, f64] in foreach sign = ["s", "u"] in {
   defvar integer = !if(!eq(sign, "s"), "I32", "U32");

@@ -95,6 +95,14 @@ def : Pat<(bit_choice i32:$m, i32:$a, i32:$b), (V_BFI_B32_e64 $m, $a, $b)>;
 def : Pat<(and (fusible (not i32:$m)), i32:$b), (V_BFI_B32_e64 $m, 0, $b)>;
 def : ScalarPat<(and i32:$a, (not i32:$b)), (S_ANDN2_B32 $a, $b)>;
 
+// A shift reads only the low five bits of its amount.
+defvar MaskedAmount = (and i32:$n, 31);
+foreach names = [["shl", "LSHL", "B32"], ["srl", "LSHR", "B32"], ["sra", "ASHR", "I32"]] in {
+  defvar shift = (!cast<SDNode>(names[0]) i32:$a, MaskedAmount);
+  def S_#names[1]#_masked : ScalarPat<shift, (!cast<Instruction>("S_" # names[1] # "_" # names[2]) $a, $n)>;
+  def V_#names[1]#_masked : Pat<shift, (E64<"V_" # names[1] # "REV_" # names[2]>.Is $n, $a)>;
+}
+
 // Bit fields.
 def signed_field : Such<"isSignedField", "a shift right that is no shorter than the shift left">;
 def field_start : SDNodeXForm<sra, "fieldStart">;

@@ -20,6 +20,10 @@ let Predicates = [HasWideScalars] in {
 let Predicates = [HasWideAdd] in {
   def : Pat<(add i64:$a, i64:$b), (V_LSHL_ADD_U64_e64 $a, 0, $b)>;
   def : Pat<(add (vector (shl i64:$a, Below<i64, 5>:$n)), i64:$b), (V_LSHL_ADD_U64_e64 $a, (Truncate<32> $n), $b)>;
+  // That wants a zero beside each word, which costs more than the carry does.
+  def V_ADD_64_word : Pattern<(add (zext i32:$a), (Unsigned<32> i64:$b)), [
+    (set $low, $carry, (V_ADD_CO_U32_e64 $a, (LO $b))),
+    (PAIR $low, (V_ADDC_U32_e64 0, 0, $carry))]>;
   foreach shift = 1...4 in let AddedComplexity = 5 in
     def V_MUL_64_by#!add(!shl(1, shift), 1) : Pat<(mul i64:$a, !add(!shl(1, shift), 1)), (V_LSHL_ADD_U64_e64 $a, shift, $a)>;
 }
@@ -35,10 +39,11 @@ def V_OR_64_low : Pat<(or (Unsigned<32> i64:$a), i64:$b), (PAIR (V_OR_B32_e64 (L
 multiclass WideShifts<SDPatternOperator operator, Instruction s, Instruction v> {
   def : ScalarPat<(operator i64:$a, i64:$n), (s $a, (LO $n))>;
   def : Pat<(operator i64:$a, i64:$n), (v (LO $n), $a)>;
+  def V_#NAME#_64_masked : Pat<(operator i64:$a, (zext (and i32:$n, 63))), (v $n, $a)>;
 }
-defm : WideShifts<shl, S_LSHL_B64, V_LSHLREV_B64_e64>;
-defm : WideShifts<srl, S_LSHR_B64, V_LSHRREV_B64_e64>;
-defm : WideShifts<sra, S_ASHR_I64, V_ASHRREV_I64_e64>;
+defm SHL : WideShifts<shl, S_LSHL_B64, V_LSHLREV_B64_e64>;
+defm SRL : WideShifts<srl, S_LSHR_B64, V_LSHRREV_B64_e64>;
+defm SRA : WideShifts<sra, S_ASHR_I64, V_ASHRREV_I64_e64>;
 
 let AddedComplexity = 150 in {
   def SHL_64_by32 : Pat<(shl i64:$a, 32), (PAIR 0, (LO $a))>;
@@ -51,6 +56,14 @@ def less_32 : SDNodeXForm<imm, "less32">;
 def V_SHL_64_far : Pat<(shl i64:$a, far:$n), (PAIR 0, (V_LSHLREV_B32_e64 (less_32 $n), (LO $a)))>;
 def V_SRL_64_far : Pat<(srl i64:$a, far:$n), (PAIR (V_LSHRREV_B32_e64 (less_32 $n), (HI $a)), 0)>;
 def : Pat<(i32 (trunc (fusible (srl i64:$a, Below<i64, 32>:$n)))), (V_ALIGNBIT_B32_e64 (HI $a), (LO $a), (Truncate<32> $n))>;
+
+// Counts. A half that has no bit gives -1, which loses to the other's.
+multiclass WideCounts<SDPatternOperator operator, Instruction s, Instruction v, dag first, dag second> {
+  def : ScalarPat<(operator i64:$a), (PAIR (S_MIN_U32 (s $a), 64), 0)>;
+  def : Pat<(operator i64:$a), (PAIR (V_MIN3_U32_e64 (v first), (V_OR_B32_e64 32, (v second)), 64), 0)>;
+}
+defm : WideCounts<ctlz, S_FLBIT_I32_B64, V_FFBH_U32_e64, (HI $a), (LO $a)>;
+defm : WideCounts<cttz, S_FF1_I32_B64, V_FFBL_B32_e64, (LO $a), (HI $a)>;
 
 // Products of two 32-bit values. An index times its stride, added to an address, is one of them.
 multiclass WideProducts<Such half, Instruction high, Instruction mad> {

@@ -56,6 +56,8 @@ foreach type = [f32, f64] in foreach names = [["I32", "s"], ["U32", "u"]] in {
   def : VectorGives<"CVT_F" # type.Size # "_" # names[0], (type (!cast<SDNode>(names[1] # "int_to_fp") Src0))>;
   def : VectorGives<"CVT_" # names[0] # "_F" # type.Size, (i32 (!cast<SDNode>("fp_to_" # names[1] # "int_sat") FloatSource<0, type>.Is))>;
 }
+foreach names = [["I16", "s"], ["U16", "u"]] in
+  def : VectorGives<"CVT_F16_" # names[0], (f16 (!cast<SDNode>(names[1] # "int_to_fp") i16:$src0))>;
 def : VectorGives<"CVT_PK_BF16_F32",
                   (v2bf16 (build_vector2 (bf16 (fpround FloatSource<0, f32>.Is)), (bf16 (fpround FloatSource<1, f32>.Is))))>;
 foreach byte = 0...3 in def : VectorGives<"CVT_F32_UBYTE" # byte, (f32 (uint_to_fp (i32 (zext (BitsOf<!mul(byte, 8), i8> Src0)))))>;

@@ -116,6 +116,8 @@ foreach each = [Plain<ctlz, "FLBIT_I32_B32", "FFBH_U32">, Plain<cttz, "FF1_I32_B
   def : ScalarGives<each.Scalar, place>;
   def : VectorGives<each.Vector, place>;
 }
+foreach each = [Plain<ctlz, "FLBIT_I32_B64">, Plain<cttz, "FF1_I32_B64">] in
+  def : ScalarGives<each.Scalar, (i32 (select (icmp_eq i64:$src0, 0), -1, (trunc (each.Operator i64:$src0))))>;
 def : ScalarGives<"BCNT1_I32_B32", (ctpop Src0)>;
 def : VectorGives<"BCNT_U32_B32", (add (ctpop Src0), Src1)>;
 def : ScalarGives<"BREV_B32", (bitreverse Src0)>;

@@ -24,11 +24,15 @@ export function inlineByCost(module: Module, warnings: Diagnostic[]): void {
   // Its division must know the mode, which differs between its kernels.
   const needsMode = (fn: Func) => flushed.some((type) => denormalMode(fn, type).input === "dynamic");
   const hasKernels = functions.some(({ isKernel }) => isKernel);
-  new Inliner(module, BUDGET).inlineTopDown(module, (fn, size, calls) => {
+  const inliner = new Inliner(module, BUDGET);
+  inliner.inlineTopDown(module, (fn, size, calls) => {
     if (fn.attributes.has("alwaysinline") || needsMode(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
     return size <= SMALL || size * (calls - 1) <= GROWTH;
   });
+  const turns = new Map(inliner.order.map((fn, turn) => [fn, turn]));
+  // Callees go first, so that their callers can count on the registers that they leave alone.
+  module.functions.sort((a, b) => (turns.get(a) ?? -1) - (turns.get(b) ?? -1));
 }
 
 const isForeign = ({ op, imm, aux }: Node) =>

@@ -42,11 +42,19 @@ const DESCRIPTOR_GRANULE = 8;
 const RELOADS_AHEAD = 16;
 const STACK_DUTIES = ["stack pointer", "frame pointer", "spare", "saved exec"];
 
-export function allocateVgprs(machine: MachineFunction, plans: Plans, size: number, allocator: Allocator): Allocation {
+/** Its calls change none from `clobbered` on. */
+export function allocateVgprs(
+  machine: MachineFunction,
+  plans: Plans,
+  size: number,
+  clobbered: number,
+  allocator: Allocator,
+): Allocation {
   const { isa } = plans;
   return allocator(machine, {
     size,
-    preserved: PRESERVED.v,
+    preserved: clobbered < size ? PRESERVED.v.slice().fill(1, clobbered) : PRESERVED.v,
+    sheltersEarly: true,
     shapes: shapesOf(isa, "v"),
     unitClass: vectorClass(1),
     frugal: true,
@@ -71,7 +79,14 @@ export function allocateSgprs(
   const reserved = !isa.family.hasArchitectedScratch && (hasStack || spillEnd > 0) ? [...BUFFER_DESCRIPTOR] : [];
   if (hasStack) reserved.push(...STACK_DUTIES.flatMap((duty) => unitsOf(duties[duty])));
   const size = isa.family.sgprs - 1;
-  const bank = { size, reserved, preserved: PRESERVED.s, shapes: shapesOf(isa, "s"), unitClass: scalarClass(1) };
+  const bank = {
+    size,
+    reserved,
+    preserved: PRESERVED.s,
+    shapes: shapesOf(isa, "s"),
+    unitClass: scalarClass(1),
+    sheltersEarly: true,
+  };
   const scalar = allocator(machine, bank);
 
   const savedVgprs = isKernel ? [] : unitsToSave(machine, { shapes: shapesOf(isa, "v"), preserved: PRESERVED.v });

@@ -136,7 +136,10 @@ export class DependenceGraph {
     }
     const isCopy = info === COPY || info === EXTRACT || info === REG_SEQUENCE;
     if (isCopy && setsAt[at] === setsAt[at + 1]) return;
-    const latency = info.resultCount > 0 ? latencyIn(fn, instr, timing, this.latencies) : 1;
+    let latency = info.resultCount > 0 ? latencyIn(fn, instr, timing, this.latencies) : 1;
+    // A second result is a carry, which may take longer than the sum.
+    if (info.resultCount > 1 && pressure.end.items[setsAt[at + 1] - 1] > at)
+      latency = Math.max(latency, this.latencies.mask);
     this.latency[step] = Math.max(this.latency[step], latency);
   }
 
