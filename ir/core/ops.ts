@@ -274,7 +274,15 @@ export enum Trait {
 
 /** No pass changes a node's op to one that has any of these traits, so a function knows which it may have. */
 export type Rarity =
-  Trait.Maths | Trait.Sign | Trait.Access | Trait.Alloca | Trait.Call | Trait.Intrinsic | Trait.Position | Trait.Fence;
+  | Trait.Division
+  | Trait.Maths
+  | Trait.Sign
+  | Trait.Access
+  | Trait.Alloca
+  | Trait.Call
+  | Trait.Intrinsic
+  | Trait.Position
+  | Trait.Fence;
 
 export const ANY_ARITY = -1;
 

@@ -52,7 +52,7 @@ function clear({ layout }: Module, emit: Emitter, variable: Variable, thread: No
   const [head, body, after] = [fn.addBlock(), fn.addBlock(), fn.addBlock()];
   emit.jump(head);
   emit.block = head;
-  const offset = emit.append(Op.Phi, i32, [first, first]);
+  const offset = emit.append(Op.Phi, i32, [first, undef(i32)]);
   emit.branch(emit.icmp(IntCondition.Ult, offset, size), body, after);
   emit.block = body;
   emit.store(constant(intType(8 * width), 0), emit.offset(variable.address, offset), width);

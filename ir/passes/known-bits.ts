@@ -72,6 +72,12 @@ export function activeBits(node: Node, depth = DEPTH): number {
     }
     case Op.Select:
       return Math.max(activeBits(args[1], next), activeBits(args[2], next));
+    case Op.Phi: {
+      // One that is being built may not have all its arguments yet.
+      if (args.length !== 2 || node.block?.preds.length !== 2) return bits;
+      const first = activeBits(args[0], next);
+      return first === bits ? bits : Math.max(first, activeBits(args[1], next));
+    }
     case Op.LShr:
       return Math.max(activeBits(args[0], next) - Math.max(shiftAmount(node), 0), 0);
     case Op.Shl:

@@ -7,6 +7,7 @@ import { Space, type Type } from "../core/types.js";
 import { inferAddressSpaces } from "./address-spaces.js";
 import { combine, type Peepholes } from "./combine.js";
 import { removeDeadGlobals } from "./dead-globals.js";
+import { testDivisibility } from "./divisibility.js";
 import { convertIfs } from "./if-conversion.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
@@ -45,6 +46,7 @@ export const SIMPLIFY_PASSES = {
   "infer-address-spaces": ({ fn, layout, isScalar }) => !isScalar && inferAddressSpaces(fn, layout),
   combine(job) {
     job.peepholes ??= job.peepholesFor(job.fn);
+    testDivisibility(job.fn, job.peepholes);
     if (job.peepholes.countsUses) removeDeadCode(job.fn);
     return combine(job.fn, job.layout, job.peepholes, job.pointerRegisters);
   },

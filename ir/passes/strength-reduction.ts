@@ -4,13 +4,14 @@
 import { foldConstant } from "../analysis/fold.js";
 import { Loops } from "../analysis/loops.js";
 import { removeDeadCode } from "../analysis/uses.js";
-import { constant, isSmall, isValue } from "../core/constants.js";
+import { constant, isSmall, isValue, undef } from "../core/constants.js";
 import { Flag } from "../core/flags.js";
 import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
 import { i8, i64, Kind, Space } from "../core/types.js";
 import { scaled } from "../edit/address.js";
 import { Emitter } from "../edit/emitter.js";
+import { repeated } from "../support/lists.js";
 import { baseOf } from "./alias-analysis.js";
 
 /** Each holds registers for the whole loop. */
@@ -71,7 +72,7 @@ class LoopReducer extends Emitter {
     for (const { value, start, step } of chosen) {
       this.at = value.at;
       const [first, stride] = this.atEnd(before, () => [start(), step()]);
-      const phi = this.fn.newNode(Op.Phi, value.type, [first, first], this.at);
+      const phi = this.fn.newNode(Op.Phi, value.type, repeated(undef(value.type), 2).with(entry, first), this.at);
       phi.block = header;
       phi.name = value.name;
       header.nodes.unshift(phi);

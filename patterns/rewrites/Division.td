@@ -68,6 +68,23 @@ def UDIV_ODD : ByConstant<udiv, [
   (srl (add (srl (sub $a, $high), 1), $high), (sub (UnsignedMagic.Shift $root), 1))],
   [IsAboveOne, (UnsignedMagic.Overflows $root)]>;
 
+// To multiply by the inverse of an odd divisor takes its multiples, and nothing else, to the lowest numbers. Turning the
+// product right then makes it large if it lacks one of the divisor's twos. A signed range is first moved to start at zero.
+// Each of Newton's steps doubles the right bits of the inverse, of which an odd number itself has three.
+defvar Inverted = [(set $twos, (cttz $c)), (set $odd, (srl $c, $twos)), (set $inverse0, (COPY $odd))] # !foreach(step, !range(5),
+  !con(!dag(set, [?], ["inverse" # !add(step, 1)]),
+       (set (mul !dag(COPY, [?], ["inverse" # step]), (sub 2, (mul $odd, !dag(COPY, [?], ["inverse" # step])))))));
+foreach isSigned = [false, true] in foreach holds = [true, false] in {
+  defvar remainder = (!if(isSigned, srem, urem) $a, imm:$c);
+  defvar product = (mul $a, $inverse5);
+  def !if(isSigned, "S", "U")#REM_#!if(holds, "IS", "IS_NOT")#_ZERO : RewriteSteps<(!if(holds, icmp_eq, icmp_ne) remainder, 0),
+    Inverted # !if(isSigned,
+      [(set $most, (udiv (srl (or $c, -1), 1), $c)), (set $moved, (add product, (shl $most, $twos))), (set $last, (shl $most, 1))],
+      [(set $moved, product), (set $last, (udiv -1, $c))]) #
+    [(!if(holds, icmp_ule, icmp_ugt) (fshr $moved, $moved, $twos), $last)]>,
+    When<[IsPositive, (icmp_ne (and $c, (sub $c, 1)), 0), (icmp_uge (bit_width $a), 32), (icmp_ule (bit_width $a), 64)]>;
+}
+
 class SignedByConstant<dag high, dag condition>
   : ByConstant<sdiv, [(set $high, high), (add (sra $high, (SignedMagic.Shift $root)), (srl $high, (top_bit $a)))],
                [IsAboveOne, condition]>;

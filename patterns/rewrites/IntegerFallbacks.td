@@ -88,6 +88,9 @@ foreach op = [add, sub] in foreach wide = [i8, i16, i32] in
   def S#!toupper(op # "")#_SAT_IN_#wide.Size : FallbackSteps<(!cast<SDNode>("s" # op # "sat") $a, $b), [
     (set $end, (wide (shl 1, (top_bit $a)))),
     (trunc (smax (smin (op (sext $a), (sext $b)), (sub $end, 1)), (ineg $end)))], [(legal (smin (wide 0), 0))]>;
+foreach wide = [i16, i32] in
+  def UADD_SAT_IN_#wide.Size : FallbackSteps<(uaddsat $a, $b), [
+    (trunc (umin (add (wide (zext $a)), (zext $b)), (sub (shl 1, (bit_width $a)), 1)))], [(legal (umin (wide 0), 0))]>;
 // A signed result passes the end on the side of its first operand.
 foreach name = ["sadd", "ssub", "sshl", "ushl"] in
   def !toupper(name)#_SAT : FallbackSteps<(!cast<SDNode>(name # "sat") $a, $b), !cast<Checked>(name # "_checked").Steps #

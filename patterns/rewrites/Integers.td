@@ -13,9 +13,11 @@ let Phases = Always, AddedComplexity = 20 in {
   def OR_ONES : Rewrite<(or $a, -1), (COPY -1)>;
   def MUL_ONE : Rewrite<(mul $a, 1), (COPY $a)>;
 }
-let Phases = ["cleanup"], AddedComplexity = 20 in {
+let Phases = Always, AddedComplexity = 20 in {
   def FSHL_ZERO : Rewrite<(fshl $a, $b, 0), (COPY $a)>;
   def FSHR_ZERO : Rewrite<(fshr $a, $b, 0), (COPY $b)>;
+}
+let Phases = ["cleanup"], AddedComplexity = 20 in {
   def MULHU_ONE : Rewrite<(mulhu $a, 1), (COPY 0)>;
 }
 let AddedComplexity = 20 in {

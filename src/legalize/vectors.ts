@@ -4,13 +4,13 @@ import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } f
 import { Flag } from "../../ir/core/flags.js";
 import { NO_FORMAT } from "../../ir/core/float-formats.js";
 import { CONSTANT, type Node } from "../../ir/core/module.js";
-import { Op } from "../../ir/core/ops.js";
-import { i32, intType, Kind, structType, type Type } from "../../ir/core/types.js";
+import { Op, opSet } from "../../ir/core/ops.js";
+import { i32, intType, Kind, structType, type Type, vectorType } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import { mapList, repeated, tabulate } from "../../ir/support/lists.js";
-import { composite, type Lowering } from "./lowering.js";
+import { COMPOSITE, composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf, refuseType } from "./parts.js";
-import { regroup } from "./widths.js";
+import { cutFrom, regroup } from "./widths.js";
 
 /** A vector's pieces; a scalar or a packed register is its own only piece. */
 export function piecesOf(emit: Lowering, value: Node): Node[] {
@@ -66,6 +66,16 @@ function pack(emit: Lowering, type: Type, lanes: Node[]): Node {
   return emit.fromBits(regroup(emit, bits, [intType(type.bits)])[0], type);
 }
 
+const BITWISE = opSet(Op.And, Op.Or, Op.Xor);
+
+/** Its lanes are as they were cut from wider integers, so that to join them again costs nothing. */
+function liesInWords({ id, type, args }: Node): boolean {
+  if (id === CONSTANT) return true;
+  const span = 32 / type.element.bits;
+  if (id !== COMPOSITE || args.length !== type.length) return false;
+  return args.every((_, lane) => lane % span !== 0 || cutFrom(args, lane, i32) !== undefined);
+}
+
 /** The same op on each packed piece, if the target has it there, or else on each lane. Scalar operands serve every lane. */
 export function lanewise(emit: Lowering, node: Node): Node {
   const { op, type, args } = node;
@@ -96,6 +106,13 @@ export function lanewise(emit: Lowering, node: Node): Node {
   const isPacked = piece.kind === Kind.Vector && piece !== type && emit.target.has(op, piece);
   if (isPacked && args.every((arg) => arg.type === type))
     return composite(type, each(piece, type.length / piece.length, piecesOf));
+  if (BITWISE[op] && type.element.bits >= 8 && type.element.bits < 32 && type.bits % 32 === 0) {
+    const words = vectorType(i32, type.bits / 32);
+    if (emit.target.isRegister(i32) && args.every(liesInWords)) {
+      const [a, b] = args.map((arg) => emit.cast(Op.BitCast, arg, words));
+      return emit.cast(Op.BitCast, emit.binary(op, a, b), type);
+    }
+  }
   return fromLanes(emit, type, each(type.element, type.length, lanesOf));
 }
 

@@ -84,7 +84,7 @@ export function regroup(emit: Lowering, sources: readonly Node[], types: readonl
 }
 
 /** The value of that type that the sources from `first` on were cut from, if there is one. */
-function cutFrom(sources: readonly Node[], first: number, type: Type): Node | undefined {
+export function cutFrom(sources: readonly Node[], first: number, type: Type): Node | undefined {
   const whole = sources[first]?.op === Op.Trunc ? sources[first].args[0] : undefined;
   if (whole?.type !== type) return undefined;
   let bits = sources[first].type.bits;

@@ -28,6 +28,8 @@ export interface Bank {
   readonly frugal?: boolean;
   /** Units are then paid for so many at a time. */
   readonly granule?: number;
+  /** Up to so many cost no thread its place, so in a loop one more is better than a copy. */
+  readonly ample?: number;
   /** An edge's copies may go before a branch that reads other units. */
   readonly hoistsCopies?: boolean;
   /** A value that outlives a call on any path starts in a preserved unit. That saves copies, and may take more units. */

@@ -30,6 +30,7 @@ export class Placement {
   /** The step after the last of the block at hand. */
   private blockEnd = 0;
   private callsPassed = 0;
+  private lastLatch = NONE;
   /** By value, if the bank shelters early: it outlives a call. */
   private readonly crosses: Uint8Array | undefined;
 
@@ -85,6 +86,8 @@ export class Placement {
       // What must be reloaded on some way here may as well wait for its use.
       for (let i = 0; i < live.length; i++) if (this.departures[id][i] === NONE) file.release(live[i]);
     }
+    this.lastLatch = Math.max(this.lastLatch, latch);
+    file.isInLoop = this.lastLatch >= block;
     if (latch >= block) this.readyForLoop(block, latch);
     if (places && phis.length > 0) {
       // Those that have a preference go first, or the others might take their units.

@@ -11,12 +11,13 @@ export const FREE = -1;
 const RESERVED = -2;
 
 /** What a choice of units costs, where a copy is 4. */
-const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10, waiting: 200 };
+const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10, ampleGrowth: 1, waiting: 200 };
 const IMPOSSIBLE = 1 << 28;
 
 export class RegisterFile {
   /** The step that is being served. */
   now = 0;
+  isInLoop = false;
   /** By unit. */
   readonly holder: Int32Array;
   /** By value; NONE if it is dead or only in memory. */
@@ -164,8 +165,9 @@ export class RegisterFile {
     const { holder, place, locked, now, limit } = this;
     let best = NONE;
     let least = IMPOSSIBLE;
+    const ample = this.isInLoop ? Math.max(this.bank.ample ?? 0, limit) : limit;
     for (let base = 0; base + width <= this.bank.size && least > 0; base += alignment) {
-      let cost = COST.growth * Math.max(0, base + width - limit);
+      let cost = COST.growth * Math.max(0, base + width - ample) + COST.ampleGrowth * Math.max(0, base + width - limit);
       if (cost >= least) break;
       for (let i = 0; i < width && cost < least; i++) {
         const unit = base + i;

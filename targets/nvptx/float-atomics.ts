@@ -2,7 +2,7 @@
 // others' addends as they run.
 
 import { Ordering } from "../../ir/core/access.js";
-import { constant, floatConstant, floatValue } from "../../ir/core/constants.js";
+import { constant, floatConstant, floatValue, undef } from "../../ir/core/constants.js";
 import { Flag } from "../../ir/core/flags.js";
 import type { Block, Func, Node } from "../../ir/core/module.js";
 import { Op, Trait } from "../../ir/core/ops.js";
@@ -65,7 +65,7 @@ function exactSum(emit: Emitter, { imm, args: [pointer, operand], access, flags 
   const loop = emit.fn.addBlock();
   emit.jump(loop);
   emit.block = loop;
-  const guess = emit.append(Op.Phi, i32, [first, first]);
+  const guess = emit.append(Op.Phi, i32, [first, undef(i32)]);
   const args = [pointer, guess, update(guess)];
   const exchange = emit.make(Op.CmpXchg, structType([i32, i1]), args, Ordering.Monotonic, flags & Flag.Volatile);
   exchange.access = access;

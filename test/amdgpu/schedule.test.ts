@@ -257,6 +257,45 @@ test("an addend that is a factor too is overwritten in place", () => {
   expect(mnemonics(text, /^v_(dual_)?(mov|fma)/)).toEqual(["v_fmac_f32_e32"]);
 });
 
+const BARRIER = "call void @llvm.amdgcn.s.barrier()";
+const STORE = "store i32 %t, ptr addrspace(1) %b";
+const LOAD = `%x = load i32, ptr addrspace(1) %p, !tbaa ${tag(2)}\nstore i32 %x, ptr addrspace(3) %s`;
+const either = (one: string, other: string) => `%low = icmp ult i32 %t, 64
+  br i1 %low, label %one, label %other
+one:\n${one}\nbr label %after
+other:\n${other}\nbr label %after
+after:`;
+const looping = (body: string) => `br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %j, %loop ]\n${body}
+  %j = add i32 %i, 1
+  %more = icmp ult i32 %j, %u
+  br i1 %more, label %loop, label %done
+done:`;
+
+test.each([
+  ["after a barrier that no store comes before", `${BARRIER}\n${LOAD}\n${STORE}`, true],
+  ["after a store of another type", `store float 1.0, ptr addrspace(1) %b, !tbaa ${tag(3)}\n${LOAD}`, true],
+  ["after a store", `${STORE}\n${LOAD}`, false],
+  ["after a fence for the device", `fence syncscope("agent") acquire\n${LOAD}`, false],
+  ["before a store, in a loop", looping(`${BARRIER}\n${LOAD}\n${STORE}`), false],
+  [
+    "after a barrier that another wave meets after its store",
+    either(`${BARRIER}\n${LOAD}`, `${STORE}\n${BARRIER}`),
+    false,
+  ],
+])("whether a uniform load %s is scalar", (_, body, isScalar) => {
+  expect(mnemonics(kernel(body) + TYPES, /^global_load/)).toHaveLength(isScalar ? 0 : 1);
+});
+
+test("logic on a vector of bytes is done a word at a time", () => {
+  const text = kernel(`%x = load <16 x i8>, ptr addrspace(1) %a
+    %y = xor <16 x i8> %x, splat (i8 90)
+    %z = and <16 x i8> %y, splat (i8 127)
+    store <16 x i8> %z, ptr addrspace(1) %b`);
+  expect(mnemonics(text, /^v_(xor|and|bfe|perm|lshr)/, "gfx942")).toHaveLength(8);
+});
+
 test("a constant that loses its register is made again, and never stored", () => {
   const text = kernel(`store volatile i32 123456, ptr addrspace(1) %a
     ${repeated(12, (i) => `%x${i} = load volatile i32, ptr addrspace(1) %a`)}

@@ -25,7 +25,7 @@ test("random programs", async () => {
 });
 
 /** Stores each instruction's result, before and after simplification. `%x` is in turn each of the inputs. */
-async function expectSameResults(type: Type, instructions: string[], inputs = [0n]): Promise<void> {
+async function expectSameResults(type: Type, instructions: string[], inputs = [0n], before = ""): Promise<void> {
   const lines = instructions.map(
     (instruction, i) => `%r${i} = ${instruction}
       %p${i} = getelementptr [${inputs.length} x i128], ptr %cell, i32 ${i}
@@ -37,6 +37,7 @@ async function expectSameResults(type: Type, instructions: string[], inputs = [0
     %wide = load i64, ptr %at
     ${type.keyword.startsWith("i") && type.bits < 64 ? `%x = trunc i64 %wide to ${type}` : "%x = freeze i64 %wide"}
     %cell = getelementptr i128, ptr %out, i32 %t
+    ${before}
     ${lines.join("\n")}
     ret void
   }
@@ -58,6 +59,21 @@ async function expectSameResults(type: Type, instructions: string[], inputs = [0
 }
 
 const samples = (random: Random, type: Type, length: number) => Array.from({ length }, () => laneBits(random, type));
+
+test.each([32, 33, 64])("whether an i%i is a multiple of a constant", async (bits) => {
+  const type = intType(bits);
+  for (const divisor of [3n, 6n, 7n, 100n, 641n, 3n << 29n]) {
+    const tops = [bits, bits - 1].map((width) => ((1n << BigInt(width)) / divisor) * divisor);
+    const multiples = [0n, divisor, divisor / 2n, 1n << BigInt(bits - 1), ...tops];
+    const inputs = multiples.flatMap((each) => [each, -each]).flatMap((each) => [each - 1n, each, each + divisor]);
+    for (const op of ["urem", "srem"]) {
+      for (const condition of ["eq", "ne"]) {
+        const steps = `%left = ${op} ${type} %x, ${divisor}\n%is = icmp ${condition} ${type} %left, 0`;
+        await expectSameResults(type, [`zext i1 %is to ${type}`], inputs, steps);
+      }
+    }
+  }
+});
 
 test.each([8, 16, 31, 32, 33, 64])("i%i divided by constants", async (bits) => {
   const [random, type] = [new Random(bits), intType(bits)];

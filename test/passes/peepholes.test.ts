@@ -22,6 +22,7 @@ test.each([
   ["i32", "%r = urem i32 %x, 16", "and i32 %x, 15"],
   ["i32", "%r = sdiv exact i32 %x, 16", "ashr i32 %x, 4"],
   ["i32", "%r = udiv i32 %x, 3", "nvvm.mulhi.ui(i32 %x, i32 -1431655765) | lshr i32 %1, 1"],
+  ["i1", "%m = urem i32 %x, 3 | %r = icmp eq i32 %m, 0", "mul i32 %x, -1431655765 | icmp ule i32 %1, 1431655765"],
   ["i32", "%r = udiv i32 %x, 0", "udiv i32 %x, 0"],
   [
     "i32",

@@ -113,6 +113,8 @@ function evaluator(inputs: Map<object, unknown>, meaningOf) {
       return Array.from({ length: type.length }, (_, index) =>
         op === Op.Undef ? 0n : evaluate(memberOf(node, index)),
       );
+    // Ones are the likeliest to show that the new bits matter.
+    if (op === Op.AnyExt) return evaluate(args[0]) | ((1n << BigInt(type.bits)) - (1n << BigInt(args[0].type.bits)));
     if (!computationOf(setting, node)) return evaluate(meaningOf(node));
     const values = args.map(evaluate);
     if (op === Op.Select && typeof values[0] === "bigint") return values[values[0] ? 1 : 2];
@@ -165,8 +167,8 @@ describe("what it gives refines its source", () => {
       if (rewrite.phases.includes(Phase.Fallback) && isLogic) continue;
       matched++;
       const result = spread(formula(root, rewriter, new Emitter(fn, fn.addBlock())), root.type);
-      // Only legal IR has this approximation of a double.
-      const made = fn.blocks[0].nodes.filter(({ op }) => op !== Op.RsqrtApprox);
+      // Only legal IR has this approximation of a double, and this extension.
+      const made = fn.blocks[0].nodes.filter(({ op }) => op !== Op.RsqrtApprox && op !== Op.AnyExt);
       expect([result.type, ...made.flatMap((node) => faultOf(node) ?? [])]).toEqual([root.type]);
       for (let row = 0; row < 12; row++) {
         const inputs = fn.params.map((param) => [param, cornerValue(param.type, layout, random)]);

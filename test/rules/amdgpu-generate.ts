@@ -48,7 +48,9 @@ class AmdgpuGenerator extends Generator {
     if (pattern.kind === "complex" && this.calls.complexPatterns[pattern.complex].hook === "field")
       return this.field(pattern, value);
     for (const { hook, argument } of this.testsOf(pattern)) {
-      if (hook === "holdsUnsigned") change(`and ${typed(value)}, ${2 ** argument - 1}`);
+      // A mask on a narrow value would join its extension.
+      if (hook === "holdsUnsigned" && bits === 16) change(`lshr ${typed(value)}, ${bits - argument}`);
+      else if (hook === "holdsUnsigned") change(`and ${typed(value)}, ${2 ** argument - 1}`);
       if (hook === "holdsSigned" && bits === 64) change(`sext i32 ${this.step(`trunc ${typed(value)} to i32`)} to i64`);
       else if (hook === "holdsSigned") change(`ashr ${typed(value)}, ${bits - argument}`);
       if (hook === "isLoad") change(`load ${type}, ptr addrspace(1) %inputs`);

@@ -30,6 +30,11 @@ foreach type = [f16, f32, f64] in {
   else def : Pat<(fsub source:$a, source:$b), (E64<"V_SUB" # suffix>.Is $a, $b)>;
 }
 
+// A NaN becomes the lower bound either way.
+def between_bounds : Such<"isFloatClamp", "a lower bound that is below the upper, which is not zero">;
+def V_CLAMP_F32 : Pat<(between_bounds (fminnum (fusible (fmaxnum Modified<f32>:$a, fpimm:$low)), fpimm:$high)),
+                      (V_MED3_F32_e64 $a, $low, $high)>, Requires<[HasFlushingMinMax]>;
+
 // A sign that no instruction's modifier takes in is changed by logic.
 multiclass Signs<ValueType type, int sign> {
   defvar size = !xor(sign, 0xffffffff);

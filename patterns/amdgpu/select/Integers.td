@@ -110,6 +110,9 @@ def field_length : SDNodeXForm<sra, "fieldLength">;
 def : Pat<(and (fusible (srl i32:$a, i32:$start)), low_mask:$mask), (V_BFE_U32_e64 $a, $start, (bit_length $mask))>;
 def : Pat<(signed_field (sra:$field (shl i32:$a, imm), imm)), (V_BFE_I32_e64 $a, (field_start $field), (field_length $field))>;
 
+def scalar_field : SDNodeXForm<sra, "scalarField">;
+def S_SIGNED_FIELD : ScalarPat<(signed_field (sra:$field (shl i32:$a, imm), imm)), (S_BFE_I32 $a, (scalar_field $field))>;
+
 // Counts. Both units give -1 where they find no bit.
 def : ScalarPat<(ctlz i32:$a), (S_MIN_U32 (S_FLBIT_I32_B32 $a), 32)>;
 def : ScalarPat<(cttz i32:$a), (S_MIN_U32 (S_FF1_I32_B32 $a), 32)>;

@@ -9,7 +9,32 @@ foreach name = ["MIN", "MAX"] in foreach sign = ["s", "u"] in {
 def : Pat<(srl i16:$a, i16:$n), (V_LSHRREV_B16_e64 $n, $a)>;
 def : Pat<(sra i16:$a, i16:$n), (V_ASHRREV_I16_e64 $n, $a)>;
 
+foreach name = ["add", "sub"] in foreach sign = [["u", "_U16"], ["s", "_I16"]] in let Predicates = [HasPackedMath] in {
+  defvar operator = !cast<SDNode>(sign[0] # name # "sat");
+  defvar suffix = !toupper(name) # sign[1];
+  def V_#suffix#_sat : Pat<(operator i16:$a, i16:$b), (E64<"V_" # suffix>.Is $a, $b, (With<"clamp"> 1))>;
+  def V_PK_#suffix#_sat : Pat<(operator v2i16:$a, v2i16:$b), (!cast<Instruction>("V_PK_" # suffix) $a, $b, (With<"clamp"> 1))>;
+}
+
+// A mask has a bit for each source that is negated.
+class Negating<dag source, dag result, int mask>
+  : Pat<source, !con(result, !dag(!getdagop(result), [(With<"neg_lo"> mask), (With<"neg_hi"> mask)], ?))>;
+
+multiclass PackedFloats<ValueType type, Instruction plus, Instruction times, Instruction both> {
+  defvar product = (contractible_product type:$a, type:$b);
+  defvar fused = (both $a, $b, $c);
+  def : Pat<(fadd type:$a, type:$b), (plus $a, $b)>;
+  def : Negating<(fsub type:$a, type:$b), (plus $a, $b), 2>;
+  def : Pat<(fmul type:$a, type:$b), (times $a, $b)>;
+  def : Negating<(fmul (fneg type:$a), type:$b), (times $a, $b), 1>;
+  def : Pat<(multiply_add type:$a, type:$b, type:$c), fused>;
+  def : Negating<(multiply_add (fneg type:$a), type:$b, type:$c), fused, 1>;
+  def : Negating<(Contractible<fsub> product, type:$c), fused, 4>;
+  def : Negating<(Contractible<fsub> type:$c, product), fused, 1>;
+}
+
 let Predicates = [HasPackedMath] in {
+  def V_PK_ABS_I16 : Pat<(abs v2i16:$a), (V_PK_MAX_I16 $a, (V_PK_SUB_U16 0, $a))>;
   def : Pat<(add v2i16:$a, v2i16:$b), (V_PK_ADD_U16 $a, $b)>;
   def : Pat<(sub v2i16:$a, v2i16:$b), (V_PK_SUB_U16 $a, $b)>;
   def : Pat<(mul v2i16:$a, v2i16:$b), (V_PK_MUL_LO_U16 $a, $b)>;
@@ -17,17 +42,20 @@ let Predicates = [HasPackedMath] in {
   def : Pat<(srl v2i16:$a, v2i16:$n), (V_PK_LSHRREV_B16 $n, $a)>;
   def : Pat<(sra v2i16:$a, v2i16:$n), (V_PK_ASHRREV_I16 $n, $a)>;
 
-  def : Pat<(fadd v2f16:$a, v2f16:$b), (V_PK_ADD_F16 $a, $b)>;
-  def : Pat<(fsub v2f16:$a, v2f16:$b), (V_PK_ADD_F16 $a, $b, (With<"neg_lo"> 2), (With<"neg_hi"> 2))>;
-  def : Pat<(fmul v2f16:$a, v2f16:$b), (V_PK_MUL_F16 $a, $b)>;
+  defm : PackedFloats<v2f16, V_PK_ADD_F16, V_PK_MUL_F16, V_PK_FMA_F16>;
   def : Pat<(fminnum v2f16:$a, v2f16:$b), (V_PK_MIN_F16 $a, $b)>;
   def : Pat<(fmaxnum v2f16:$a, v2f16:$b), (V_PK_MAX_F16 $a, $b)>;
   def : Pat<(fcanonicalize v2f16:$a), (V_PK_MAX_F16 $a, $a)>;
-  def : Pat<(multiply_add v2f16:$a, v2f16:$b, v2f16:$c), (V_PK_FMA_F16 $a, $b, $c)>;
+  
 
   foreach type = [v2i16, v2f16, v2bf16] in {
     def : ScalarPat<(type (build_vector2 $low, $high)), (S_PACK_LL_B32_B16 $low, $high)>;
     def : Pat<(type (build_vector2 $low, $high)), (V_PERM_B32_e64 $high, $low, 0x05040100)>;
+    defvar low = (vector (extractelt type:$low, 1));
+    defvar high = (vector (extractelt type:$high, 1));
+    def V_PACK_HL_#type : Pat<(type (build_vector2 low, $high)), (V_PERM_B32_e64 $high, $low, 0x05040302)>;
+    def V_PACK_LH_#type : Pat<(type (build_vector2 $low, high)), (V_PERM_B32_e64 $high, $low, 0x07060100)>;
+    def V_PACK_HH_#type : Pat<(type (build_vector2 low, high)), (V_PERM_B32_e64 $high, $low, 0x07060302)>;
     def : Pat<(extractelt type:$a, 0), (COPY $a)>;
     def : ScalarPat<(extractelt type:$a, 1), (S_LSHR_B32 $a, 16)>;
     def : Pat<(extractelt type:$a, 1), (V_LSHRREV_B32_e64 16, $a)>;

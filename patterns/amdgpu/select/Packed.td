@@ -1,19 +1,7 @@
 // Pairs of floats, and floats that are mixed with halves.
 
 let Predicates = [HasPackedFloats] in {
-  // A mask has a bit for each source that is negated.
-  class Negating<dag source, dag result, int mask>
-    : Pat<source, !con(result, !dag(!getdagop(result), [(With<"neg_lo"> mask), (With<"neg_hi"> mask)], ?))>;
-  defvar product = (contractible_product v2f32:$a, v2f32:$b);
-  defvar fused = (V_PK_FMA_F32 $a, $b, $c);
-  def : Pat<(fadd v2f32:$a, v2f32:$b), (V_PK_ADD_F32 $a, $b)>;
-  def : Negating<(fsub v2f32:$a, v2f32:$b), (V_PK_ADD_F32 $a, $b), 2>;
-  def : Pat<(fmul v2f32:$a, v2f32:$b), (V_PK_MUL_F32 $a, $b)>;
-  def : Negating<(fmul (fneg v2f32:$a), v2f32:$b), (V_PK_MUL_F32 $a, $b), 1>;
-  def : Pat<(multiply_add v2f32:$a, v2f32:$b, v2f32:$c), fused>;
-  def : Negating<(multiply_add (fneg v2f32:$a), v2f32:$b, v2f32:$c), fused, 1>;
-  def : Negating<(Contractible<fsub> product, v2f32:$c), fused, 4>;
-  def : Negating<(Contractible<fsub> v2f32:$c, product), fused, 1>;
+  defm : PackedFloats<v2f32, V_PK_ADD_F32, V_PK_MUL_F32, V_PK_FMA_F32>;
   def V_NEG_V2F32 : Pat<(fneg v2f32:$a), (PAIR (V_XOR_B32_e64 0x80000000, (LO $a)), (V_XOR_B32_e64 0x80000000, (HI $a)))>;
 
   def : Pat<(v2f32 (build_vector2 $low, $high)), (PAIR $low, $high)>;

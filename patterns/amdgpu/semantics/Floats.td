@@ -37,6 +37,12 @@ foreach type = [f16, f32, f64] in {
     (set $a, first),
     (set $sdst, !foldl((i1 0), !range(10), all, kind, (or all, (and (bit_at Src1, kind), (IsFPClass<!shl(1, kind)> $a)))))]>;
 }
+// With a NaN among them, it is the least of the others.
+def : Does<"V_MED3_F32_e64", [
+  (set $a, FloatSource<0, f32>.Is), (set $b, FloatSource<1, f32>.Is), (set $c, FloatSource<2, f32>.Is),
+  (set $most, (fmaxnum (fmaxnum $a, $b), $c)),
+  (set $vdst, (select (or (fcmp_uno $a, $b), (fcmp_uno $c, $c)), (IeeeExtreme<fminnum> (IeeeExtreme<fminnum> $a, $b), $c),
+                      (select (fcmp_oeq $most, $a), (fmaxnum $b, $c), (select (fcmp_oeq $most, $b), (fmaxnum $a, $c), (fmaxnum $a, $b)))))]>;
 def : VectorGives<"FMA_LEGACY_F16", OfSources<fma, 3, f16>.Is>;
 def : VectorGives<"CNDMASK_B32", (select i1:$src2, FloatSource<1, f32>.Is, FloatSource<0, f32>.Is)>;
 

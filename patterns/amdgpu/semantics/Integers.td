@@ -106,7 +106,7 @@ def : ScalarGives<"PACK_LL_B32_B16", (i32 (or (zext i16:$src0), (shl Src1, 16)))
 class Permuted<int index> {
   defvar selector = (BitsOf<!mul(index, 8), i8> Src2);
   defvar byte = (i8 (trunc (srl (words_joined Src1, Src0), (shl (zext selector), 3))));
-  dag Is = (i32 (shl (zext (select (icmp_ult selector, 8), byte, (undef))), !mul(index, 8)));
+  dag Is = (i32 (shl (zext (select (icmp_ult selector, 8), byte, (select (icmp_eq selector, 12), 0, (undef)))), !mul(index, 8)));
 }
 def : VectorGives<"PERM_B32", !foldl((i32 0), !range(4), all, index, (or all, Permuted<index>.Is))>;
 
@@ -138,8 +138,15 @@ foreach each = Extremes32 in {
   def : VectorGives<name, (each.Operator i16:$src0, i16:$src1)>;
   def : Does<"V_PK_" # name, [(set $vdst, (each.Operator v2i16:$src0, v2i16:$src1))]>;
 }
-foreach each = [Plain<add, "ADD_U16">, Plain<sub, "SUB_U16">, Plain<mul, "MUL_LO_U16">] in
-  def : Does<"V_PK_" # each.Vector, [(set $vdst, (each.Operator v2i16:$src0, v2i16:$src1))]>;
+def : Does<"V_PK_MUL_LO_U16", [(set $vdst, (mul v2i16:$src0, v2i16:$src1))]>;
+class Clamped<string name, string sign, ValueType type> {
+  defvar sources = (ops type:$src0, type:$src1);
+  dag Is = (select (icmp_eq i32:$clamp, 0), !setdagop(sources, !cast<SDNode>(name)), !setdagop(sources, !cast<SDNode>(sign # name # "sat")));
+}
+foreach name = ["add", "sub"] in foreach sign = [["u", "_U16"], ["s", "_I16"]] in {
+  def : VectorGives<!toupper(name) # sign[1], Clamped<name, sign[0], i16>.Is>;
+  def : Does<"V_PK_" # !toupper(name) # sign[1], [(set $vdst, Clamped<name, sign[0], v2i16>.Is)]>;
+}
 foreach each = ShiftNames in
   def : Does<"V_PK_" # each.Vector # "16", [(set $vdst, (each.Operator v2i16:$src1, (and v2i16:$src0, 15)))]>;
 

@@ -12,7 +12,7 @@ import { CLASSES, dwordsOf, isVectorClass, scalarClass, vectorClass } from "../c
 import { register } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
 import { alignmentOf } from "../isa/registers.js";
-import { agprBudget } from "../subtarget.js";
+import { agprBudget, ampleVgprs } from "../subtarget.js";
 import type { Plans } from "./plans.js";
 
 export type Allocator = (machine: MachineFunction, bank: Bank) => Allocation;
@@ -58,6 +58,7 @@ export function allocateVgprs(
     shapes: shapesOf(isa, "v"),
     unitClass: vectorClass(1),
     frugal: true,
+    ample: ampleVgprs(isa.family, 0),
     granule: Math.min(isa.family.vgprGranule, DESCRIPTOR_GRANULE),
     reloadsAhead: RELOADS_AHEAD,
     isSlow: (instr) => (plans.of(machine.info(instr))?.access ?? -1) >= 0,

@@ -62,6 +62,11 @@ export const hooks: Hooks<Subtarget> = {
     isSignedField: ({ args: [left, amount] }) =>
       left.op === Op.Shl && isFrom(amount, 1, 31) && isFrom(left.args[1], 0, amount.imm),
     isClamp: ({ args: [{ args }, high] }) => args.length === 2 && isSmall(high) && isFrom(args[1], -Infinity, high.imm),
+    isFloatClamp: ({ args: [{ args }, high] }) =>
+      args[1]?.op === Op.Const &&
+      high.op === Op.Const &&
+      floatValue(args[1]) < floatValue(high) &&
+      floatValue(high) !== 0,
     isInnerAmount: (node) => isFrom(node, 1, 31),
     isFarAmount: (node) => isFrom(node, 32, 63),
     isLoad: ({ op }) => op === Op.Load,
@@ -73,6 +78,7 @@ export const hooks: Hooks<Subtarget> = {
     ...standardHooks.transforms,
     fieldStart: ({ args: [left, amount] }) => amount.imm - left.args[1].imm,
     fieldLength: ({ args }) => 32 - args[1].imm,
+    scalarField: ({ args: [left, amount] }) => (amount.imm - left.args[1].imm) | ((32 - amount.imm) << 16),
     otherWay: ({ imm }) => 32 - imm,
     topBit: ({ imm }) => 31 - Math.clz32(imm),
     byteField: ({ imm }) => imm | (8 << 16),

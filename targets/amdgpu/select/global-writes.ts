@@ -1,0 +1,70 @@
+// Which loads read memory that no thread can have written yet, as a scalar load must: it doesn't see vector stores.
+
+import { hasEffects, isPlainAccess } from "../../../ir/analysis/effects.js";
+import { NO_LOOP } from "../../../ir/analysis/loops.js";
+import { alignmentOf, Scope, scopeOf, spaceOf } from "../../../ir/core/access.js";
+import { Flag } from "../../../ir/core/flags.js";
+import { Property } from "../../../ir/core/intrinsic-records.js";
+import type { Intrinsic } from "../../../ir/core/intrinsics.js";
+import type { Func, Node } from "../../../ir/core/module.js";
+import { Op } from "../../../ir/core/ops.js";
+import { Space } from "../../../ir/core/types.js";
+import type { Flow } from "../flow/shape.js";
+import { mayAlias } from "./aliases.js";
+
+/** Any more stores are taken to write anywhere, so that time stays linear. */
+const MAX_STORES = 16;
+
+/** A position counts the function's nodes, in the order of their blocks. */
+export class GlobalWrites {
+  /** Each with the first position that it may come before. */
+  private readonly stores: { readonly store: Node; from: number }[] = [];
+  /** From here on, anything may have been written. */
+  private unknownFrom = Infinity;
+
+  constructor({ blocks, isKernel }: Func, { loopOf, outer }: Flow) {
+    if (!isKernel) this.unknownFrom = 0;
+    let position = 0;
+    let loopStart = 0;
+    let firstBarrier = Infinity;
+    let lastBarrier = -1;
+    for (const { id, nodes } of blocks) {
+      if (loopOf[id] === id && outer[id] === NO_LOOP) loopStart = position;
+      for (let i = 0; i < nodes.length - 1; i++) {
+        const node = nodes[i];
+        if (!mayWriteGlobal(node)) continue;
+        const from = loopOf[id] === NO_LOOP ? position + i : loopStart;
+        if (joinsBlock(node)) [firstBarrier, lastBarrier] = [Math.min(firstBarrier, from), position + i];
+        else if (isPlainStore(node) && this.stores.length < MAX_STORES) this.stores.push({ store: node, from });
+        else this.unknownFrom = Math.min(this.unknownFrom, from);
+      }
+      position += nodes.length;
+    }
+    // A barrier shows what the block's other waves wrote before it, and they may wait at another one.
+    const shown = (from: number) => (from <= lastBarrier ? Math.min(from, firstBarrier) : from);
+    this.unknownFrom = shown(this.unknownFrom);
+    for (const each of this.stores) each.from = shown(each.from);
+  }
+
+  /** Whether the load at that position is of whole, aligned words that none of them can have changed. */
+  spare(load: Node, position: number): boolean {
+    const space = spaceOf(load.access);
+    if (alignmentOf(load.access) < 4) return false;
+    if (space !== Space.Global || load.flags & Flag.Invariant)
+      return space === Space.Global || space === Space.Constant;
+    if (position >= this.unknownFrom) return false;
+    return this.stores.every(({ store, from }) => position < from || !mayAlias(load, store));
+  }
+}
+
+const joinsBlock = ({ op, access }: Node) => op === Op.Barrier || (op === Op.Fence && scopeOf(access) === Scope.Block);
+
+const isPlainStore = (node: Node) => node.op === Op.Store && isPlainAccess(node);
+
+/** Or show what another thread wrote there. */
+function mayWriteGlobal(node: Node): boolean {
+  if (!hasEffects(node)) return false;
+  if (node.op === Op.Intrinsic) return (node.aux as Intrinsic).has(Property.Writes);
+  const space = spaceOf(node.access);
+  return !isPlainStore(node) || (space !== Space.Shared && space !== Space.Private);
+}
