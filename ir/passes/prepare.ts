@@ -29,7 +29,7 @@ export function prepareModule(module: Module, { reflect, applyAliases, passesVar
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
   removeDeadGlobals(module, (fn) => {
     orderBlocks(fn);
-    findLifetimes(fn);
+    findLifetimes(fn, module.layout);
     applyAliases(fn);
     lowerVariadics(module, fn, passesVariadics);
     if (query || hasControls) resolveReflection(module, fn, query, reflect);

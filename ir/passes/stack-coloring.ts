@@ -9,7 +9,7 @@ import type { Block, Func, Lifetime, Node } from "../core/module.js";
 import { Op, Trait } from "../core/ops.js";
 import type { Type } from "../core/types.js";
 
-/** Any further allocas have memory of their own. */
+/** Any smaller allocas have memory of their own. */
 const MAX_ALLOCAS = 256;
 const MARKERS: Readonly<Record<string, boolean | undefined>> = {
   "llvm.lifetime.start": true,
@@ -35,15 +35,16 @@ function markersOf(fn: Func): Marker[][] | undefined {
   return markers;
 }
 
+const bySize = (layout: DataLayout) => (a: Node, b: Node) =>
+  layout.sizeOf(b.aux as Type) - layout.sizeOf(a.aux as Type);
+
 /** The blocks must be in order. */
-export function findLifetimes(fn: Func): void {
+export function findLifetimes(fn: Func, layout: DataLayout): void {
   const markers = fn.mayHave(Trait.Alloca) && fn.mayHave(Trait.Intrinsic) ? markersOf(fn) : undefined;
   if (!markers) return;
-  const lifetimes = new Map<Node, Lifetime>();
-  for (const { alloca, starts } of markers.flat()) {
-    if (starts && !lifetimes.has(alloca) && lifetimes.size < MAX_ALLOCAS)
-      lifetimes.set(alloca, { bit: 1n << BigInt(lifetimes.size), aliveAtStart: 0n });
-  }
+  const started = new Set(markers.flat().flatMap(({ alloca, starts }) => (starts ? alloca : [])));
+  const largest = [...started].sort(bySize(layout)).slice(0, MAX_ALLOCAS);
+  const lifetimes = new Map(largest.map((alloca, index) => [alloca, { bit: 1n << BigInt(index), aliveAtStart: 0n }]));
   if (lifetimes.size < 2) return;
   const aliveAtEnd = fn.blocks.map(() => 0n);
   for (let isGrowing = true; isGrowing; ) {
@@ -68,10 +69,10 @@ export function shareStackSlots(fn: Func, layout: DataLayout): void {
   const { lifetimes } = fn;
   if (!lifetimes) return;
   fn.lifetimes = undefined;
-  const sizeOf = ({ aux }: Node) => layout.sizeOf(aux as Type);
+
   const allocas = fn.blocks[0].nodes.filter((node) => node.op === Op.Alloca && lifetimes.has(node));
   const slots: (Lifetime & { readonly alloca: Node })[] = [];
-  for (const alloca of allocas.sort((a, b) => sizeOf(b) - sizeOf(a))) {
+  for (const alloca of allocas.sort(bySize(layout))) {
     const { bit, aliveAtStart } = lifetimes.get(alloca) as Lifetime;
     const slot = slots.find((each) => ((each.bit & aliveAtStart) | (each.aliveAtStart & bit)) === 0n);
     if (!slot) {

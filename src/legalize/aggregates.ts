@@ -5,6 +5,7 @@ import { CONSTANT, type Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { COMPOSITE, composite, type Lowering } from "./lowering.js";
 import { checkSpread, membersPerPart, partOf, partsOf } from "./parts.js";
+import { asWords } from "./word-vectors.js";
 
 export function extractValue(emit: Lowering, { type, args, aux }: Node): Node {
   if (type.isAggregate && emit.layout.sizeOf(type) === 0) return undef(type);
@@ -37,6 +38,8 @@ export function insertValue(emit: Lowering, { args: [aggregate, member], aux }: 
 export function selectParts(emit: Lowering, { type, args: [condition, a, b], flags }: Node): Node {
   if (emit.target.isRegister(type)) return emit.fromBits(emit.select(condition, emit.bitsOf(a), emit.bitsOf(b)), type);
   checkSpread(emit, type);
+  const words = asWords(emit, [a, b]);
+  if (words) return emit.cast(Op.BitCast, emit.select(condition, words[0], words[1]), type);
   const others = partsOf(emit, b);
   const choose = (part: Node, index: number) =>
     emit.make(Op.Select, part.type, [condition, part, others[index]], 0, flags);

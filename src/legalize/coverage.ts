@@ -121,6 +121,12 @@ export class Coverage {
     }
   }
 
+  /** The widest access that needs no alignment in a space. */
+  unalignedBytes(space: number): number {
+    const { legality } = this;
+    return legality.anyAlignment?.(space, 16) ? 16 : legality.anyAlignment?.(space, 4) ? 4 : 1;
+  }
+
   /** The narrowest integer of at least `bits` at which the target has `op`. */
   narrowestWith(op: Op, bits: number): Type | undefined {
     return this.integers.find((type) => type.bits >= bits && this.has(op, type));

@@ -23,8 +23,8 @@ export interface Machine {
   readonly ordersAtomics: boolean;
   /** Whether casting between this space and the generic one keeps null null with no test. */
   readonly castKeepsNull: (space: number) => boolean;
-  /** Whether a plain load or store in a space may have any alignment. */
-  readonly anyAlignment?: (space: number) => boolean;
+  /** Whether a plain load or store in a space, of up to so many bytes, may have any alignment. */
+  readonly anyAlignment?: (space: number, bytes: number) => boolean;
   /** The most bytes that one plain load or store may reach in a space, if that is less than its types say. */
   readonly widestAccess?: (space: number) => number;
   /** All address spaces are one memory, so a cast between them is nothing. */

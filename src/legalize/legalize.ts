@@ -15,6 +15,7 @@ import { mergeLargeCopies } from "./large-copies.js";
 import type { Legality } from "./legality.js";
 import { COMPOSITE, type Expansion, Lowering } from "./lowering.js";
 import { lowerSwitches } from "./switches.js";
+import { carryWordsInPhis } from "./word-vectors.js";
 
 export function legalize(
   fn: Func,
@@ -26,6 +27,7 @@ export function legalize(
   lowerSwitches(fn);
   mergeLargeCopies(fn, module.layout);
   const emit = new Lowering(fn, module, coverageOf(legality), rewriter, expand, callLibrary);
+  carryWordsInPhis(fn, emit.target);
   const blocks = [...fn.blocks];
   const phis: Node[] = [];
   // An expansion may add blocks, so each block's code ends in one that needn't be itself.

@@ -31,7 +31,6 @@ import { regroup } from "./widths.js";
 /** About how many plain stores a transfer is worth, in the time that it takes to compile. */
 const TRANSFER_COST = 64;
 
-const WIDEST_BYTES = 16;
 const TUPLE_LENGTHS = [16, 8, 4, 3, 2];
 
 interface Cell {
@@ -51,8 +50,7 @@ function isWhole(emit: Lowering, node: Node, type: Type): boolean {
 
 /** What decides how the access is cut. Its parts still state the alignment that they have. */
 function usableAlignment(emit: Lowering, { args, access }: Node): number {
-  const isFree = emit.target.legality.anyAlignment?.(args[args.length - 1].type.space);
-  return Math.max(alignmentOf(access), isFree ? WIDEST_BYTES : 1);
+  return Math.max(alignmentOf(access), emit.target.unalignedBytes(args[args.length - 1].type.space));
 }
 
 /** Places the node itself, with its pointer as an integer. */

@@ -22,18 +22,26 @@ const unitType = (bytes: number): Type => (bytes > 4 ? vectorType(i32, bytes / 4
 
 export function transferBytes(emit: Lowering, { op, args: [to, from, length], access, imm, flags }: Node): undefined {
   const pointers = op === Op.MemSet ? [to] : [to, from];
-  const unit = Math.min(alignmentOf(access), op === Op.MemSet ? MAX_UNIT : imm || 1, MAX_UNIT);
+  const aligns = [alignmentOf(access), imm || 1].map((align) => Math.min(align, MAX_UNIT));
+  const widest = Math.min(
+    ...pointers.map(({ type }, i) => Math.max(aligns[i], emit.target.unalignedBytes(type.space))),
+  );
+  const size = length.op === Op.Const ? Number(unsignedValue(length)) : length.op === Op.Undef ? 0 : undefined;
+  const fixed = pointers.find(({ type }) => isTargetSpace(type.space));
+  // Words go four at a time, to wait for memory less often. A length that isn't known would leave too long a tail of bytes.
+  const unit = widest >= 4 && size !== undefined && !fixed ? MAX_UNIT : widest;
+  const [toAlign, fromAlign] = aligns.map((align) => Math.min(align, unit));
   const volatile = flags & Flag.Volatile;
   const word = op === Op.MemSet ? emit.binary(Op.Mul, emit.resize(from, i32), 0x01010101) : undefined;
 
   const read = (size: number, offset: Node | number, align: number): Node => {
     const type = unitType(size);
-    if (!word) return emit.load(type, emit.offset(from, offset, Flag.InBounds), align, volatile);
+    if (!word) return emit.load(type, emit.offset(from, offset, Flag.InBounds), Math.min(align, fromAlign), volatile);
     if (size > 4) return fromLanes(emit, type, repeated(word, type.length));
     return type === i8 ? from : emit.resize(word, type);
   };
   const write = (value: Node, offset: Node | number, align: number) =>
-    emit.store(value, emit.offset(to, offset, Flag.InBounds), align, volatile);
+    emit.store(value, emit.offset(to, offset, Flag.InBounds), Math.min(align, toAlign), volatile);
 
   /** Reads a batch before it writes any of it, so the ranges may overlap if there is one batch. */
   const inline = (start: number, end: number): void => {
@@ -48,8 +56,6 @@ export function transferBytes(emit: Lowering, { op, args: [to, from, length], ac
     }
   };
 
-  const size = length.op === Op.Const ? Number(unsignedValue(length)) : length.op === Op.Undef ? 0 : undefined;
-  const fixed = pointers.find(({ type }) => isTargetSpace(type.space));
   if (size !== undefined && size <= (fixed ? MAX_SPREAD_BYTES : unit * MAX_INLINE)) return void inline(0, size);
   if (fixed) emit.refuse(`an argument or a result can have at most ${MAX_SPREAD_BYTES} bytes; pass a pointer to it`);
 

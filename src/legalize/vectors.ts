@@ -4,13 +4,14 @@ import { constant, constantNode, memberOf, signedValue, undef, unsignedValue } f
 import { Flag } from "../../ir/core/flags.js";
 import { NO_FORMAT } from "../../ir/core/float-formats.js";
 import { CONSTANT, type Node } from "../../ir/core/module.js";
-import { Op, opSet } from "../../ir/core/ops.js";
-import { i32, intType, Kind, structType, type Type, vectorType } from "../../ir/core/types.js";
+import { Op } from "../../ir/core/ops.js";
+import { i32, intType, Kind, structType, type Type } from "../../ir/core/types.js";
 import { IntCondition } from "../../ir/core/variants.js";
 import { mapList, repeated, tabulate } from "../../ir/support/lists.js";
-import { COMPOSITE, composite, type Lowering } from "./lowering.js";
+import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf, refuseType } from "./parts.js";
-import { cutFrom, regroup } from "./widths.js";
+import { regroup } from "./widths.js";
+import { asWords, BITWISE } from "./word-vectors.js";
 
 /** A vector's pieces; a scalar or a packed register is its own only piece. */
 export function piecesOf(emit: Lowering, value: Node): Node[] {
@@ -66,16 +67,6 @@ function pack(emit: Lowering, type: Type, lanes: Node[]): Node {
   return emit.fromBits(regroup(emit, bits, [intType(type.bits)])[0], type);
 }
 
-const BITWISE = opSet(Op.And, Op.Or, Op.Xor);
-
-/** Its lanes are as they were cut from wider integers, so that to join them again costs nothing. */
-function liesInWords({ id, type, args }: Node): boolean {
-  if (id === CONSTANT) return true;
-  const span = 32 / type.element.bits;
-  if (id !== COMPOSITE || args.length !== type.length) return false;
-  return args.every((_, lane) => lane % span !== 0 || cutFrom(args, lane, i32) !== undefined);
-}
-
 /** The same op on each packed piece, if the target has it there, or else on each lane. Scalar operands serve every lane. */
 export function lanewise(emit: Lowering, node: Node): Node {
   const { op, type, args } = node;
@@ -106,13 +97,8 @@ export function lanewise(emit: Lowering, node: Node): Node {
   const isPacked = piece.kind === Kind.Vector && piece !== type && emit.target.has(op, piece);
   if (isPacked && args.every((arg) => arg.type === type))
     return composite(type, each(piece, type.length / piece.length, piecesOf));
-  if (BITWISE[op] && type.element.bits >= 8 && type.element.bits < 32 && type.bits % 32 === 0) {
-    const words = vectorType(i32, type.bits / 32);
-    if (emit.target.isRegister(i32) && args.every(liesInWords)) {
-      const [a, b] = args.map((arg) => emit.cast(Op.BitCast, arg, words));
-      return emit.cast(Op.BitCast, emit.binary(op, a, b), type);
-    }
-  }
+  const words = BITWISE[op] ? asWords(emit, args) : undefined;
+  if (words) return emit.cast(Op.BitCast, emit.binary(op, words[0], words[1]), type);
   return fromLanes(emit, type, each(type.element, type.length, lanesOf));
 }
 
@@ -170,8 +156,14 @@ export function shuffleVector(emit: Lowering, { type, args: [a, b], aux }: Node)
   return fromLanes(emit, type, chosen);
 }
 
-export function reduce(emit: Lowering, { args, imm, flags }: Node): Node {
+export function reduce(emit: Lowering, { type, args, imm, flags }: Node): Node {
   const join = (a: Node, b: Node) => emit.binary(imm, a, b, flags);
+  const words = BITWISE[imm] ? asWords(emit, args) : undefined;
+  if (words) {
+    let word = lanesOf(emit, words[0]).reduce(join);
+    for (let bits = 16; bits >= type.bits; bits /= 2) word = join(word, emit.binary(Op.LShr, word, bits));
+    return emit.resize(word, type);
+  }
   let values = [...args.slice(0, -1), ...lanesOf(emit, args[args.length - 1])];
   if (args.length > 1 && !(flags & Flag.Reassociate)) return values.reduce(join);
   while (values.length > 1) values = inPairs(values, join);

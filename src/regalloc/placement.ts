@@ -352,7 +352,7 @@ export class Placement {
   private reloadAhead(): void {
     const { file, bank } = this;
     const { values, inputsAt, resultsAt } = this.references;
-    const end = Math.min(this.blockEnd, file.now + LOOKAHEAD);
+    const end = Math.min(this.blockEnd, file.now + LOOKAHEAD, this.nextCall());
     let left = Math.min(bank.reloadsAhead ?? 0, bank.size >> 2);
     for (let step = file.now + 1; step < end && left > 0; step++) {
       for (let at = inputsAt[step]; at < resultsAt[step]; at++) {

@@ -25,7 +25,9 @@ export function amdgpuMachine(isa: Isa): Machine {
     allowsAtomic: (node, type, space) => allowsAtomic(isa, node, type, space),
     ordersAtomics: true,
     castKeepsNull: (space) => space === Space.Global || space === Space.Constant,
-    anyAlignment: (space) => space === Space.Global && hasUnalignedAccess,
+    // In LDS, where a generic pointer may lead too, some processors take no more than a word that way.
+    anyAlignment: (space, bytes) =>
+      space === Space.Global || space === Space.Constant || (hasUnalignedAccess && bytes <= 4),
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
     widestAccess: (space) =>
       (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && !hasUnalignedAccess)

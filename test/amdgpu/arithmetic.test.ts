@@ -115,10 +115,10 @@ done:`;
   ]);
 });
 
-test("an unaligned word of global memory is one access, except on gfx803", () => {
+test("an unaligned word of global memory is one access", () => {
   const text = kernel("i64", "%r = load i64, ptr addrspace(1) %q, align 1").replace(/%[ab] = load.*/g, "");
   const loads = (cpu) => assemblyOf(cpu, text).match(/(flat|global)_load/g).length;
-  expect(["gfx803", "gfx900"].map(loads)).toEqual([8, 1]);
+  expect(["gfx803", "gfx900"].map(loads)).toEqual([1, 1]);
 });
 
 test.each([

@@ -70,6 +70,7 @@ const RESULTS: Record<string, [string, (t: number) => number]> = {
     `%r = call i32 asm sideeffect "", "=v,0"(i32 %t) call void asm sideeffect "", "~{memory}"()`,
     (t) => t,
   ],
+  "a barrier written for a CPU": [`%r = call i32 asm "", "=r,0"(i32 %t)`, (t) => t],
   "constants and scalars": [
     `%r = call i32 asm "v_mad_i32_i24 $0, $1, $2, $3", "=v,v,i,s"(i32 %t, i32 -3, i32 99)`,
     (t) => 99 - 3 * t,
@@ -148,6 +149,7 @@ test("the interpreter passes values through an empty barrier", async () => {
 test.each([
   [`asm "v_mov_b32 $0, v9", "=v"()`, "names v9, which is neither an operand nor clobbered"],
   [`asm "v_nothing $0", "=v"()`, "in the inline assembly 'v_nothing v"],
+  [`asm "s_mov_b32 $0, $1", "=r,r"(i32 %t)`, "differs between lanes under 'r'"],
   [`asm "s_branch far", "=v"()`, "only to its own labels"],
   [`asm "", "=v,{m0}"(i64 0)`, "can't hold a i64 in '{m0}'"],
   ["@llvm.amdgcn.sudot4(i1 0, i32 %t, i1 0, i32 %t, i32 0, i1 0)", "and the cpu is gfx942"],

@@ -321,3 +321,39 @@ test("a loop that stores waits for an earlier load before it starts, where one c
   expect(before).toContain("vmcnt(0)");
   expect(loop).not.toContain("vmcnt");
 });
+
+test("a vector of bytes goes round a loop as words", () => {
+  const text = kernel(`%x = load <16 x i8>, ptr addrspace(1) %a
+    br label %loop
+  loop:
+    %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+    %sum = phi <16 x i8> [ %x, %entry ], [ %next, %loop ]
+    %from = getelementptr <16 x i8>, ptr addrspace(1) %a, i32 %i
+    %y = load <16 x i8>, ptr addrspace(1) %from
+    %next = xor <16 x i8> %sum, %y
+    %j = add i32 %i, 1
+    %more = icmp ult i32 %j, %u
+    br i1 %more, label %loop, label %done
+  done:
+    store <16 x i8> %next, ptr addrspace(1) %b`);
+  expect(mnemonics(text, /^v_(xor|bfe|perm|lshr)/, "gfx942")).toHaveLength(4);
+});
+
+test.each([
+  [
+    "a copy of 72 bytes",
+    "call void @llvm.memcpy(ptr addrspace(1) align 4 %b, ptr addrspace(1) align 4 %a, i64 72, i1 0)",
+    5,
+  ],
+  ["an unaligned word of LDS", "%x = load i32, ptr addrspace(3) %s, align 1\nstore i32 %x, ptr addrspace(1) %b", 1],
+])("%s takes few loads and no loop", (_, body, loads) => {
+  expect(mnemonics(kernel(body), /^(global_load|ds_load|s_cbranch)/)).toHaveLength(loads);
+});
+
+test("nothing is reloaded early across a call, which would only lose it again", () => {
+  const calls = 300;
+  const text = `${kernel(`${repeated(calls, (i) => `%x${i} = load volatile i32, ptr addrspace(1) %a`)}
+    ${repeated(calls, (i) => `%y${i} = mul i32 %x${i}, %t\ncall void @f(i32 %y${i})`)}`)}
+    define weak void @f(i32 %x) noinline { ret void }`;
+  expect(mnemonics(text, /^scratch_load/).length).toBeLessThanOrEqual(calls);
+});

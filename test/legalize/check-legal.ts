@@ -18,7 +18,7 @@ function isCovered(node, legality: Legality): boolean {
     const moved = op === Op.Store ? args[0].type : type;
     const bits = moved.kind === Kind.Struct ? moved.length * moved.fields[0].bits : moved.bits;
     if (args[ADDRESS[op]].type !== legality.pointerRegisters.get(spaceOf(access))) return false;
-    const isFree = orderingOf(access) === Ordering.None && legality.anyAlignment?.(spaceOf(access));
+    const isFree = orderingOf(access) === Ordering.None && legality.anyAlignment?.(spaceOf(access), bits / 8);
     if (alignmentOf(access) * 8 < bits && !isFree) return false;
     if (!legality.ordersAtomics && orderingOf(access) > Ordering.Monotonic) return false;
     return op === Op.Load || op === Op.Store ? has(moved) : legality.hasAtomic(node, type, spaceOf(access));

@@ -51,7 +51,7 @@ describe.for(VECTORS)("<%i x %s>", ([length, lane]) => {
       await same(v, [v, v], `%s = add ${v} %a, splat (${lane} 1)\n%r = mul ${v} %s, %b`);
       await same(pair, [v, v], `%r = call ${pair} @llvm.sadd.with.overflow(${v} %a, ${v} %b)`);
       await same(of("half"), [v], `%r = sitofp ${v} %a to ${of("half")}`);
-      for (const op of ["add", "xor", "smin", "umax"]) await unary(`vector.reduce.${op}`, lane);
+      for (const op of ["add", "xor", "and", "or", "smin", "umax"]) await unary(`vector.reduce.${op}`, lane);
     } else {
       await same(v, [v, v], `%s = fsub ${v} %a, splat (${lane} 1.5)\n%r = fdiv ${v} %s, %b`);
       await same(lane, [lane, v], `%r = call ${lane} @llvm.vector.reduce.fadd(${lane} %a, ${v} %b)`);
@@ -95,7 +95,7 @@ describe("aggregates", () => {
   });
 
   test("pass through phis", async () => {
-    for (const t of [mixed, "[70 x i32]", "<4 x half>", "i100"]) {
+    for (const t of [mixed, "[70 x i32]", "<4 x half>", "<8 x i8>", "<6 x i16>", "i100"]) {
       const body = `br label %loop
         loop:
           %x = phi ${t} [%a, %entry], [%y, %loop]
@@ -129,7 +129,7 @@ describe("aggregates", () => {
   test("that are huge cost no more than small ones", () => {
     const huge = "[1000000000 x i32]";
     const copy = `define void @f(ptr %p, ptr %q) { %v = load ${huge}, ptr %p\n store ${huge} %v, ptr %q\n ret void }`;
-    expect(nodesOf(copy).length).toBeLessThan(40);
+    expect(nodesOf(copy).length).toBeLessThanOrEqual(nodesOf(copy.replaceAll(huge, "[1024 x i32]")).length);
     expect(nodesOf(copy).some(({ op }) => op === Op.Alloca)).toBe(false);
     const fill = `define void @f(ptr %p) {
       %v = insertvalue ${huge} zeroinitializer, i32 7, 123456789\n store ${huge} %v, ptr %p\n ret void }`;

@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
 import { compile } from "../../src/index.js";
+import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runOnAmdgpu } from "../amdgpu/run.js";
 import { runKernel } from "../interpreter/run-kernel.js";
@@ -46,4 +47,18 @@ test.each([
   expect(sizes.reduce((sum, size) => sum + size)).toBe(bytes);
   expect((await runKernel(ptxSimulator(), assembly, [Int32Array.of(0)]))[0][0]).toBe(total);
   expect((await runOnAmdgpu("gfx1100", kernel(steps), [Int32Array.of(0)]))[0][0]).toBe(total);
+});
+
+test("large allocas share memory however many small ones come first", () => {
+  const life = (name: string) => `call void @llvm.lifetime.start.p0(ptr %${name})
+    store volatile i8 1, ptr %${name}\ncall void @llvm.lifetime.end.p0(ptr %${name})`;
+  const small = Array.from({ length: 300 }, (_, n) => `s${n}`);
+  const text = `define ptx_kernel void @k() {
+    ${small.map((name) => `%${name} = alloca i8`).join("\n")}
+    %a = alloca [4096 x i8]\n%b = alloca [4096 x i8]
+    ${[...small, "a", "b"].map(life).join("\n")}
+    ret void
+  }`;
+  const { assembly } = compile(text, amdgpu({ cpu: "gfx942" }));
+  expect(Number(/private_segment_fixed_size (\d+)/.exec(assembly)?.[1])).toBeLessThan(4500);
 });

@@ -71,9 +71,11 @@ test("a load that may be stale needs memory that doesn't change", async () => {
   expect(await verdicts(target)).toEqual({ hasOneUse: "wrong", isInvariant: "proved" });
 });
 
-test("a modifier of 0 is not one that is left out", async () => {
-  const rule = 'def LOWS : Pat<(fadd v2f16:$a, v2f16:$b), (V_PK_ADD_F16 $a, $b, (With<"op_sel_hi"> 0))>;';
-  expect(await verdicts(mine(rule, undefined, amdgpu({ cpu: "gfx1100" })))).toEqual({ LOWS: "unchecked" });
+test("a modifier of 0 is not one that is left out, and one with no stated meaning leaves its rule unchecked", async () => {
+  const rules = `def LOWS : Pat<(fadd v2f16:$a, v2f16:$b), (V_PK_ADD_F16 $a, $b, (With<"op_sel_hi"> 0))>;
+    def CLAMPED : Pat<(fadd v2f16:$a, v2f16:$b), (V_PK_ADD_F16 $a, $b, (With<"clamp"> 1))>;`;
+  const target = mine(rules, undefined, amdgpu({ cpu: "gfx1100" }));
+  expect(await verdicts(target)).toEqual({ LOWS: "wrong", CLAMPED: "unchecked" });
 });
 
 test("a hook with no stated meaning leaves its rule unchecked, and a dag serves as both", async () => {

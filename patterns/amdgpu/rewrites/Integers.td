@@ -100,6 +100,7 @@ def UREM_64 : FallbackSteps<(urem i64:$x, $y), LongDivision # [(select $is_short
 
 // What is above a narrow value in its register may be anything, so its extension is an instruction, unless a mask does that too.
 def ZEXT_OF_NARROWED : Lowered<(i32 (zext (trunc:$narrow i32:$a))), [(COPY $a)]>, When<[(icmp_ule (active_bits $a), (bit_width $narrow))]>;
+def SHL_OF_ZEXT : Lowered<(shl (i32 (zext i16:$a)), 16), [(shl (anyext $a), 16)]>;
 def ZEXT_OF_MASKED : Lowered<(i32 (zext (and i16:$a, imm:$mask))), [(and (anyext $a), (zext $mask))]>;
 def ZEXT_OF_FIELD : Lowered<(i32 (zext (and (srl i16:$a, imm:$n), imm:$mask))), [(and (srl (anyext $a), (zext $n)), (zext $mask))]>,
                     When<[(icmp_ule (uaddsat (active_bits $mask), $n), 16)]>;

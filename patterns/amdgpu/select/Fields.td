@@ -26,7 +26,8 @@ foreach form = 0...4 in {
   foreach first = 0...4 in
     def V_PACK_BYTES_#first#form : Pat<(or ByteOf<"a", first>.Is, (shl byte.Is, 8)),
                                        (V_PERM_B32_e64 $b, $a, !or(0x0c0c0000, !shl(selector, 8), ByteOf<"a", first>.Index))>;
-  def V_PACK_THIRD_#form : Pat<(or (Unsigned<16> i32:$a), (shl byte.Is, 16)), (V_PERM_B32_e64 $b, $a, !or(0x0c000100, !shl(selector, 16)))>;
+  if !lt(form, 4) then
+    def V_PACK_THIRD_#form : Pat<(or (Unsigned<16> i32:$a), (shl byte.Is, 16)), (V_PERM_B32_e64 $b, $a, !or(0x0c000100, !shl(selector, 16)))>;
   if !gt(byte.Index, 0) then
     def V_PACK_FOURTH_#form : Pat<(or (Unsigned<24> i32:$a), (shl (srl i32:$b, !mul(form, 8)), 24)),
                                   (V_PERM_B32_e64 $b, $a, !or(0x00020100, !shl(selector, 24)))>;

@@ -31,6 +31,14 @@ multiclass PackedFloats<ValueType type, Instruction plus, Instruction times, Ins
   def : Negating<(multiply_add (fneg type:$a), type:$b, type:$c), fused, 1>;
   def : Negating<(Contractible<fsub> product, type:$c), fused, 4>;
   def : Negating<(Contractible<fsub> type:$c, product), fused, 1>;
+  // The first source's bits of op_sel and op_sel_hi spread one of its lanes over both.
+  foreach lane = 0...1 in {
+    defvar spread = (type (build_vector2 (extractelt type:$a, lane), (extractelt $a, lane)));
+    defvar low = (With<"op_sel"> lane);
+    defvar high = (With<"op_sel_hi"> !or(6, lane));
+    def : Pat<(fmul spread, type:$b), (times $a, $b, low, high)>;
+    def : Pat<(multiply_add spread, type:$b, type:$c), (both $a, $b, $c, low, high)>;
+  }
 }
 
 let Predicates = [HasPackedMath] in {
@@ -47,6 +55,12 @@ let Predicates = [HasPackedMath] in {
   def : Pat<(fmaxnum v2f16:$a, v2f16:$b), (V_PK_MAX_F16 $a, $b)>;
   def : Pat<(fcanonicalize v2f16:$a), (V_PK_MAX_F16 $a, $a)>;
   
+
+  // A bfloat is the high half of a float.
+  def V_WIDEN_HIGH_BF16 : Pat<(shl (i32 (anyext (i16 (bitconvert (vector (extractelt v2bf16:$a, 1)))))), 16), (V_AND_B32_e64 0xffff0000, $a)>;
+  def V_PACK_TOPS_BF16 : Pat<(v2bf16 (build_vector2 (bitconvert (i16 (trunc (vector (srl i32:$low, 16))))),
+                                                    (bitconvert (i16 (trunc (vector (srl i32:$high, 16))))))),
+                             (V_PERM_B32_e64 $high, $low, 0x07060302)>;
 
   foreach type = [v2i16, v2f16, v2bf16] in {
     def : ScalarPat<(type (build_vector2 $low, $high)), (S_PACK_LL_B32_B16 $low, $high)>;

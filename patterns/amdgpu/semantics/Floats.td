@@ -68,11 +68,12 @@ def : VectorGives<"CVT_PK_BF16_F32",
                   (v2bf16 (build_vector2 (bf16 (fpround FloatSource<0, f32>.Is)), (bf16 (fpround FloatSource<1, f32>.Is))))>;
 foreach byte = 0...3 in def : VectorGives<"CVT_F32_UBYTE" # byte, (f32 (uint_to_fp (i32 (zext (BitsOf<!mul(byte, 8), i8> Src0)))))>;
 
-// Pairs. neg_lo and neg_hi have a bit for each source.
+// Pairs. neg_lo, neg_hi, op_sel and op_sel_hi have a bit for each source.
 class PairSource<int index, ValueType type> {
   defvar halves = !dag(COPY, [type], ["src" # index]);
-  dag Is = (type (build_vector2 (negated_if (bit_at i32:$neg_lo, index), (extractelt halves, 0)),
-                                (negated_if (bit_at i32:$neg_hi, index), (extractelt halves, 1))));
+  defvar low = (select (bit_at i32:$op_sel, index), (extractelt halves, 1), (extractelt halves, 0));
+  defvar high = (select (bit_at (i32 (Otherwise<7> $op_sel_hi)), index), (extractelt halves, 1), (extractelt halves, 0));
+  dag Is = (type (build_vector2 (negated_if (bit_at i32:$neg_lo, index), low), (negated_if (bit_at i32:$neg_hi, index), high)));
 }
 class OnPairs<string name, SDPatternOperator operator, int count, ValueType type>
   : Does<"V_PK_" # name, [(set $vdst, !dag(operator, !foreach(index, !range(count), PairSource<index, type>.Is), ?))]>;

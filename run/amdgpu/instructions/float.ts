@@ -42,10 +42,12 @@ const pickOfThree =
   (a, b, c, lane) =>
     lane.ieee && lane.signals(2) ? Number.NaN : outer(pickOfTwo(inner, a, b, lane), c);
 
-const median: Compute = (a, b, c, lane) =>
-  Number.isNaN(a) || Number.isNaN(b) || Number.isNaN(c)
-    ? pickOfThree(minimum, minimum)(a, b, c, lane)
-    : Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
+/** It drops the first that equals the greatest, which decides between zeros of two signs. */
+const median: Compute = (a, b, c, lane) => {
+  const most = Math.max(a, b, c);
+  if (Number.isNaN(most)) return pickOfThree(minimum, minimum)(a, b, c, lane);
+  return most === a ? Math.max(b, c) : Math.max(a, most === b ? c : b);
+};
 
 function scale(format: Format, rounding: Rounding, a: number, by: number): number {
   if (!isOrdinary(a)) return a;

@@ -21,6 +21,8 @@ import type { WordEmitter } from "./words.js";
 
 /** Some neighbouring arguments or results, which are one operand. */
 export interface Run {
+  /** Why an input must be uniform, if the first lane's value won't do. */
+  readonly ifDivergent?: string;
   readonly count: number;
   readonly registerClass: number;
   /** It says where memory is, and is scalar. Where lanes disagree on it, they take turns. */
@@ -142,6 +144,8 @@ export function selectInstructionCall(node: Node & { aux: InstructionCall }, sel
   const { name, info, outputs, inputs, note } = node.aux;
   const { machine } = selection;
   const sources = inputsOf(node).map((words, index): Referent => {
+    const { ifDivergent } = inputs[index];
+    if (ifDivergent && words.some(({ flags }) => flags & Flag.Divergent)) selection.fail(ifDivergent);
     if (words.length === 1) return selection.operand(words[0]);
     const run = machine.newRegister(inputs[index].registerClass);
     selection.emit(REG_SEQUENCE, [run, ...words.map((word) => selection.operand(word))], name);

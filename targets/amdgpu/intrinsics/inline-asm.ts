@@ -47,6 +47,8 @@ const IMPURE = /^[ \t]*(?!v_)\S|vcc|exec|m0|v_(cmp|movrel|div_fmas|cndmask|addc|
 const ACCUMULATOR_MOVE = /\bv_accvgpr_(read|write|mov)(_b32)?\b/g;
 const NAMED = /^\{(m0|(?:vcc|exec)(?:_lo|_hi)?)\}$/;
 
+const DIFFERS = "inline assembly has a value that differs between lanes under 'r', which is an SGPR; use 'v'";
+
 function spanIn(text: string): Span | undefined {
   const [found] = text.matchAll(REGISTER);
   if (!found) return undefined;
@@ -57,19 +59,21 @@ function spanIn(text: string): Span | undefined {
 const holds = (outer: Span | undefined, { file, first, end }: Span) =>
   outer?.file === file && outer.first <= first && end <= outer.end;
 
-function slotFor(emit: WordEmitter, code: string, type: Type): Slot {
+/** `r` is an SGPR, as in LLVM. But with no text it only hides a value from the optimiser, and each lane must keep its own. */
+function slotFor(emit: WordEmitter, code: string, type: Type, isEmpty: boolean): Slot {
   const [, named] = NAMED.exec(code) ?? [];
   const span = code.startsWith("{") ? spanIn(code) : undefined;
   const files = span?.file ?? (named ? "s" : code.startsWith("{") ? "" : code);
   // The instructions that take accumulation registers take VGPRs as well.
-  const isVector = /[va]|VA/.test(files);
+  const isVector = /[va]|VA/.test(files) || (isEmpty && /r/.test(files));
   if (!isVector && !/[sr]/.test(files))
     emit.refuse(`can't have the constraint '${code}'; use v, s, a or, for a constant, i`);
   if (type === i1 && !isVector) return { count: 1, registerClass: scalarClass(emit.isa.waveSize / 32), span, named };
   const count = emit.wordsIn(type);
   const room = named ? emit.isa.register(named).dwords : span ? span.end - span.first : count;
   if (count > WIDEST || room !== count) emit.refuse(`can't hold a ${type} in '${code}'`);
-  return { count, registerClass: (isVector ? vectorClass : scalarClass)(count), span, named };
+  const refusal = isVector || /s/.test(files) ? undefined : DIFFERS;
+  return { count, registerClass: (isVector ? vectorClass : scalarClass)(count), span, named, ifDivergent: refusal };
 }
 
 /** The runs that hold the clobbered registers which the text names, each aligned as the widest operand may need. */
@@ -101,7 +105,9 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
   const types = node.type.kind === Kind.Struct ? node.type.fields : node.type === voidType ? [] : [node.type];
   if (codes.some((code) => code.includes("*"))) emit.refuse("can't have an operand in memory; pass its address");
   const outputCodes = codes.filter((code) => code.startsWith("="));
-  const outputs = outputCodes.map((code, index) => slotFor(emit, code.replace(/^=&?/, ""), types[index]));
+  const text = template.replace(COMMENT, "").replace(ACCUMULATOR_MOVE, "v_mov_b32");
+  const isEmpty = text.trim() === "";
+  const outputs = outputCodes.map((code, index) => slotFor(emit, code.replace(/^=&?/, ""), types[index], isEmpty));
 
   const inputs: Slot[] = [];
   const args: Node[] = [];
@@ -116,7 +122,7 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
     const tiedTo = /^\d+$/.test(code) ? Number(code) : undefined;
     if (tiedTo !== undefined && (!types[tiedTo] || emit.wordsIn(types[tiedTo]) !== emit.wordsIn(arg.type)))
       emit.refuse(`ties a ${arg.type} to the operand ${tiedTo}, which is no output of that size`);
-    const own = tiedTo === undefined ? slotFor(emit, code, arg.type) : outputs[tiedTo];
+    const own = tiedTo === undefined ? slotFor(emit, code, arg.type, isEmpty) : outputs[tiedTo];
     // An input and an output that are fixed to one register are tied by that.
     const shared = outputs.findIndex(({ span }) => span && holds(own.span, span) && holds(span, own.span as Span));
     const slot = { ...own, tiedTo: tiedTo ?? (shared < 0 ? undefined : shared) };
@@ -125,7 +131,6 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
     args.push(...(arg.type === i1 && !isVectorClass(slot.registerClass) ? [arg] : emit.split(arg)));
   }
 
-  const text = template.replace(COMMENT, "").replace(ACCUMULATOR_MOVE, "v_mov_b32");
   const fixed = [...outputs, ...inputs];
   const loose = [...text.matchAll(REGISTER)]
     .map(([name]) => spanIn(name) as Span)

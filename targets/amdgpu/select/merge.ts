@@ -49,7 +49,8 @@ export class WordMerger extends AccessMerger {
 
   protected kindOf(access: Access): number {
     const { node, offset, bytes } = access;
-    if (bytes < 4 || alignmentOf(node.access) < 4 || (offset | 0) !== offset) return -1;
+    const isAligned = alignmentOf(node.access) >= 4 || spaceAt(access) === Space.Global;
+    if (bytes < 4 || !isAligned || (offset | 0) !== offset) return -1;
     return 2 * spaceAt(access) + Number(isScalarLoad(access));
   }
 
