@@ -23,7 +23,7 @@ export enum Flag {
   NoUnroll = 1 << 16,
   /** The value, or the way that the branch goes, may differ between the lanes of a wave. A target sets it for itself. */
   Divergent = 1 << 17,
-  /** On the branch that closes a loop: it is to be unrolled, as `unrolledBy` says. A target may use the bit below, and this one elsewhere. */
+  /** On the branch that closes a loop: it is to be unrolled, as `unrolledBy` says. The bit below is a target's to use, and so is this one on what is no branch. */
   Unroll = 1 << 19,
   /** These four are what metadata promises of an atomic. Its memory is neither the host's nor another GPU's. */
   NotRemote = 1 << 20,

@@ -110,11 +110,10 @@ function runRound(
       waiting.map(({ agent }) => agent),
       ++watcher.now,
     );
-  for (const wave of waiting) {
-    wave.stores.passBarrier();
-    wave.state = "running";
-  }
-  return waiting.length > 0;
+  if (waiting.length === 0) return false;
+  for (const wave of waves) wave.stores.passBarrier();
+  for (const wave of waiting) wave.state = "running";
+  return true;
 }
 
 function runSlice(wave: Wave, code: DecodeCache, stepLimit: number, length: number, executed: Listener): void {

@@ -1,4 +1,4 @@
-// MemCpy, MemMove and MemSet: a few accesses in line, or loops, each as wide as the alignment allows.
+// MemCpy, MemMove and MemSet: a few accesses in line, or loops, each as wide as the target allows at that alignment.
 
 import { alignmentOf } from "../../ir/core/access.js";
 import { constant, unsignedValue } from "../../ir/core/constants.js";
@@ -14,7 +14,7 @@ import type { Lowering } from "./lowering.js";
 import { isTargetSpace, MAX_SPREAD_BYTES, partOf, pointerRegister } from "./parts.js";
 import { fromLanes } from "./vectors.js";
 
-/** Past this many accesses a transfer is a loop. */
+/** Past this many units, each of up to `MAX_UNIT` bytes, a transfer is a loop. */
 const MAX_INLINE = 16;
 const MAX_UNIT = 16;
 
@@ -28,7 +28,7 @@ export function transferBytes(emit: Lowering, { op, args: [to, from, length], ac
   );
   const size = length.op === Op.Const ? Number(unsignedValue(length)) : length.op === Op.Undef ? 0 : undefined;
   const fixed = pointers.find(({ type }) => isTargetSpace(type.space));
-  // Words go four at a time, to wait for memory less often. A length that isn't known would leave too long a tail of bytes.
+  // Single words go four at a time, to wait for memory less often; but with an unknown length that would lengthen the tail of bytes.
   const unit = widest >= 4 && size !== undefined && !fixed ? MAX_UNIT : widest;
   const [toAlign, fromAlign] = aligns.map((align) => Math.min(align, unit));
   const volatile = flags & Flag.Volatile;

@@ -8,6 +8,8 @@ import type { Isa } from "./isa/isa.js";
 /** The space of a pointer that is a buffer's descriptor. Only intrinsics reach memory through it. */
 const BUFFER_DESCRIPTOR = 8;
 
+export const takesAnyAlignment = (space: number): boolean => space === Space.Global || space === Space.Constant;
+
 export function amdgpuMachine(isa: Isa): Machine {
   const { hasPackedMath, hasPackedFloats, hasUnalignedAccess, hasArchitectedScratch } = isa.family;
   const packed = hasPackedMath ? [vectorType(i16, 2), vectorType(f16, 2), vectorType(bf16, 2)] : [];
@@ -26,8 +28,7 @@ export function amdgpuMachine(isa: Isa): Machine {
     ordersAtomics: true,
     castKeepsNull: (space) => space === Space.Global || space === Space.Constant,
     // In LDS, where a generic pointer may lead too, some processors take no more than a word that way.
-    anyAlignment: (space, bytes) =>
-      space === Space.Global || space === Space.Constant || (hasUnalignedAccess && bytes <= 4),
+    anyAlignment: (space, bytes) => takesAnyAlignment(space) || (hasUnalignedAccess && bytes <= 4),
     // A scratch buffer interleaves the lanes' words, and gfx803's flat instructions don't allow for that.
     widestAccess: (space) =>
       (space === Space.Private && !hasArchitectedScratch) || (space === Space.Generic && !hasUnalignedAccess)

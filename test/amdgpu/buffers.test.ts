@@ -149,7 +149,7 @@ test("the interpreter passes values through an empty barrier", async () => {
 test.each([
   [`asm "v_mov_b32 $0, v9", "=v"()`, "names v9, which is neither an operand nor clobbered"],
   [`asm "v_nothing $0", "=v"()`, "in the inline assembly 'v_nothing v"],
-  [`asm "s_mov_b32 $0, $1", "=r,r"(i32 %t)`, "differs between lanes under 'r'"],
+  [`asm "s_mov_b32 $0, $1", "=r,r"(i32 %t)`, "may differ between lanes under 'r'"],
   [`asm "s_branch far", "=v"()`, "only to its own labels"],
   [`asm "", "=v,{m0}"(i64 0)`, "can't hold a i64 in '{m0}'"],
   ["@llvm.amdgcn.sudot4(i1 0, i32 %t, i1 0, i32 %t, i32 0, i1 0)", "and the cpu is gfx942"],

@@ -284,6 +284,13 @@ test.each([
     either(`${BARRIER}\n${LOAD}`, `${STORE}\n${BARRIER}`),
     false,
   ],
+  ["after a barrier, where another wave stores and ends", either(`${BARRIER}\n${LOAD}`, STORE), false],
+  [
+    "after a barrier that another wave meets in inline assembly",
+    either(`${BARRIER}\n${LOAD}`, `${STORE}\ncall void asm sideeffect "s_barrier", "~{memory}"()`),
+    false,
+  ],
+  ["after a barrier that only some waves meet", `${either(BARRIER, "")}\n${BARRIER}\n${LOAD}\n${STORE}`, false],
 ])("whether a uniform load %s is scalar", (_, body, isScalar) => {
   expect(mnemonics(kernel(body) + TYPES, /^global_load/)).toHaveLength(isScalar ? 0 : 1);
 });

@@ -82,6 +82,12 @@ const REMEDIES: [string, string, string][] = [
     `${OWN_CELL}; ds_write_b32 v1, v0; {s_waitcnt lgkmcnt(0)}; s_barrier; ds_read_b32 v4, v2; s_waitcnt 0`,
     "before a barrier with no wait for lgkmcnt",
   ],
+  [
+    "gfx900",
+    `v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccnz wait; v_mov_b32 v1, 0; global_store_dword v1, v1, s[4:5]; s_endpgm
+     wait:; s_barrier; {s_dcache_inv}; s_load_dword s6, s[4:5], 0; s_waitcnt 0`,
+    "the scalar cache does not see",
+  ],
   ["gfx900", "v_mov_b32 v1, 0; s_nop 0; {s_nop 0}; v_mov_b32_dpp v4, v1 row_shr:1", "needs 2 wait states"],
   ["gfx900", "v_cmp_eq_u32 vcc, 0, v0; {s_nop 3}; v_div_fmas_f32 v4, 1.0, 1.0, 1.0", "needs 4 wait states"],
   ["gfx942", "v_cmp_eq_u32 vcc, 0, v0; {s_nop 1}; v_cndmask_b32 v4, 0, v0, vcc", "needs 2 wait states"],

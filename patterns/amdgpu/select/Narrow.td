@@ -54,7 +54,6 @@ let Predicates = [HasPackedMath] in {
   def : Pat<(fminnum v2f16:$a, v2f16:$b), (V_PK_MIN_F16 $a, $b)>;
   def : Pat<(fmaxnum v2f16:$a, v2f16:$b), (V_PK_MAX_F16 $a, $b)>;
   def : Pat<(fcanonicalize v2f16:$a), (V_PK_MAX_F16 $a, $a)>;
-  
 
   // A bfloat is the high half of a float.
   def V_WIDEN_HIGH_BF16 : Pat<(shl (i32 (anyext (i16 (bitconvert (vector (extractelt v2bf16:$a, 1)))))), 16), (V_AND_B32_e64 0xffff0000, $a)>;

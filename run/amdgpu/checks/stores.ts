@@ -44,6 +44,12 @@ export class WaveStores {
     this.recent.clear();
   }
 
+  /** No barrier waits for a wave that has ended, so the next one shows all that it stored. */
+  end(): void {
+    for (const word of this.recent.keys()) this.signalled.set(word, false);
+    this.recent.clear();
+  }
+
   /** Call it for every wave of the block, after clearing the block's `inFlight`. */
   passBarrier(): void {
     for (const [word, isInFlight] of this.signalled) {

@@ -47,7 +47,8 @@ const IMPURE = /^[ \t]*(?!v_)\S|vcc|exec|m0|v_(cmp|movrel|div_fmas|cndmask|addc|
 const ACCUMULATOR_MOVE = /\bv_accvgpr_(read|write|mov)(_b32)?\b/g;
 const NAMED = /^\{(m0|(?:vcc|exec)(?:_lo|_hi)?)\}$/;
 
-const DIFFERS = "inline assembly has a value that differs between lanes under 'r', which is an SGPR; use 'v'";
+const DIFFERS =
+  "inline assembly has a value that may differ between lanes under 'r'; use 'v', or 's' for the first lane's";
 
 function spanIn(text: string): Span | undefined {
   const [found] = text.matchAll(REGISTER);

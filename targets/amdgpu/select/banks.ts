@@ -23,7 +23,7 @@ export function selectBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) =>
       for (let i = 0; i < nodes.length; i++, position++) {
         const node = nodes[i];
         if (node.flags & Flag.Divergent || (round > 1 && !isScalar(node))) continue;
-        if (node.op === Op.Load && writes.spare(node, position)) node.flags |= Mark.Unwritten;
+        if (node.op === Op.Load && writes.isUnwritten(node, position)) node.flags |= Mark.Unwritten;
         node.flags |= Mark.Scalar;
         if (isAlwaysUniform(node)) continue;
         if (node.op === Op.Phi && round === 1) phis.push(node);

@@ -26,28 +26,30 @@ export class GlobalWrites {
     if (!isKernel) this.unknownFrom = 0;
     let position = 0;
     let loopStart = 0;
-    let firstBarrier = Infinity;
-    let lastBarrier = -1;
-    for (const { id, nodes } of blocks) {
+    let furthestTarget = 0;
+    // Where every wave meets the same barriers, none is past one while another waits there, and they show only earlier stores.
+    let firstUnevenBarrier = Infinity;
+    for (const { id, nodes, succs } of blocks) {
+      const isPassedOnce = loopOf[id] === NO_LOOP && furthestTarget <= id;
       if (loopOf[id] === id && outer[id] === NO_LOOP) loopStart = position;
       for (let i = 0; i < nodes.length - 1; i++) {
         const node = nodes[i];
         if (!mayWriteGlobal(node)) continue;
         const from = loopOf[id] === NO_LOOP ? position + i : loopStart;
-        if (joinsBlock(node)) [firstBarrier, lastBarrier] = [Math.min(firstBarrier, from), position + i];
-        else if (isPlainStore(node) && this.stores.length < MAX_STORES) this.stores.push({ store: node, from });
+        if (joinsBlock(node)) {
+          if (!isPassedOnce) firstUnevenBarrier = Math.min(firstUnevenBarrier, from);
+        } else if (isPlainStore(node) && this.stores.length < MAX_STORES) this.stores.push({ store: node, from });
         else this.unknownFrom = Math.min(this.unknownFrom, from);
       }
       position += nodes.length;
+      for (const succ of succs) furthestTarget = Math.max(furthestTarget, succ.id);
     }
-    // A barrier shows what the block's other waves wrote before it, and they may wait at another one.
-    const shown = (from: number) => (from <= lastBarrier ? Math.min(from, firstBarrier) : from);
-    this.unknownFrom = shown(this.unknownFrom);
-    for (const each of this.stores) each.from = shown(each.from);
+    if (this.unknownFrom !== Infinity) this.unknownFrom = Math.min(this.unknownFrom, firstUnevenBarrier);
+    for (const each of this.stores) each.from = Math.min(each.from, firstUnevenBarrier);
   }
 
   /** Whether the load at that position is of whole, aligned words that none of them can have changed. */
-  spare(load: Node, position: number): boolean {
+  isUnwritten(load: Node, position: number): boolean {
     const space = spaceOf(load.access);
     if (alignmentOf(load.access) < 4) return false;
     if (space !== Space.Global || load.flags & Flag.Invariant)

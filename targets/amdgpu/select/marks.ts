@@ -6,7 +6,7 @@ import type { Node } from "../../../ir/core/module.js";
 export enum Mark {
   /** The scalar unit computes it, or it arrives in a scalar register. */
   Scalar = 1 << 18,
-  /** A load of whole, aligned words that the kernel cannot have written yet. */
+  /** A load of whole, aligned words that the kernel cannot have written yet. On a branch, this bit is `Flag.Unroll`. */
   Unwritten = 1 << 19,
 }
 

@@ -11,6 +11,7 @@ import type { Emitter } from "../../../ir/edit/emitter.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
 import { mapList } from "../../../ir/support/lists.js";
 import type { KernelAbi } from "../abi/kernel.js";
+import { takesAnyAlignment } from "../legality.js";
 import { baseOf, displacementOf, MAX_PAIRED_OFFSET } from "./addresses.js";
 import { mayAlias } from "./aliases.js";
 import { isScalar, Mark } from "./marks.js";
@@ -49,7 +50,7 @@ export class WordMerger extends AccessMerger {
 
   protected kindOf(access: Access): number {
     const { node, offset, bytes } = access;
-    const isAligned = alignmentOf(node.access) >= 4 || spaceAt(access) === Space.Global;
+    const isAligned = alignmentOf(node.access) >= 4 || takesAnyAlignment(spaceAt(access));
     if (bytes < 4 || !isAligned || (offset | 0) !== offset) return -1;
     return 2 * spaceAt(access) + Number(isScalarLoad(access));
   }
