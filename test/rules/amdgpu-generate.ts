@@ -45,8 +45,9 @@ class AmdgpuGenerator extends Generator {
     const change = (text: string) => {
       value = { type, text: this.step(text) };
     };
-    if (pattern.kind === "complex" && this.calls.complexPatterns[pattern.complex].hook === "field")
-      return this.field(pattern, value);
+    const complex = pattern.kind === "complex" && this.calls.complexPatterns[pattern.complex].hook;
+    if (complex === "field") return this.field(pattern, value);
+    if (complex === "shortField") return this.shortField(pattern, value);
     for (const { hook, argument } of this.testsOf(pattern)) {
       // A mask on a narrow value would join its extension.
       if (hook === "holdsUnsigned" && bits === 16) change(`lshr ${typed(value)}, ${bits - argument}`);
@@ -60,6 +61,20 @@ class AmdgpuGenerator extends Generator {
       change(sign === "fneg" ? `fneg ${typed(value)}` : `call ${irType(type)} @llvm.fabs.${type}(${typed(value)})`);
     }
     return value;
+  }
+
+  shortField(pattern: Pattern, half: Value): Value {
+    const word = () => this.step(`mul i32 ${this.step(`zext ${typed(half)} to i32`)}, 40503`);
+    const cut = (by: number, type: string) => `trunc i32 ${this.step(`lshr i32 ${word()}, ${by}`)} to ${type}`;
+    const ways = [
+      ...(pattern.names.includes("b") ? [() => `xor ${typed(half)}, 77`] : []),
+      () => `zext i8 ${this.step(cut(8, "i8"))} to i16`,
+      () => `sext i8 ${this.step(cut(16, "i8"))} to i16`,
+      () => cut(24, "i16"),
+      () => `ashr ${typed(half)}, 8`,
+      () => `and ${typed(half)}, 255`,
+    ];
+    return { type: "i16", text: this.step(ways[this.trial % ways.length]()) };
   }
 
   /** The trials go through the ways to cut a byte or a half out. */

@@ -33,6 +33,14 @@ foreach form = 0...4 in {
                                   (V_PERM_B32_e64 $b, $a, !or(0x00020100, !shl(selector, 24)))>;
 }
 
+class WidenedByte<int index> {
+  defvar shifted = (vector (srl i32:$a, !mul(index, 8)));
+  dag Is = !cond(!eq(index, 0): (i16 (zext (i8 (trunc i32:$a)))), !eq(index, 3): (i16 (trunc shifted)), true: (i16 (zext (i8 (trunc shifted)))));
+}
+foreach low = [0, 2] in
+  def V_WIDEN_BYTES_#low : Pat<(v2i16 (build_vector2 WidenedByte<low>.Is, WidenedByte<!add(low, 1)>.Is)),
+                               (V_PERM_B32_e64 0, $a, !add(0x0c010c00, !mul(low, 0x10001)))>, Requires<[HasPackedMath]>;
+
 def low_byte : PatFrags<(ops node:$a), [(and node:$a, 255), (zext (i8 (trunc node:$a)))]>;
 def : Pat<(f32 (uint_to_fp (i32 (low_byte i32:$a)))), (V_CVT_F32_UBYTE0_e64 $a)>;
 foreach byte = 1...3 in
@@ -40,7 +48,8 @@ foreach byte = 1...3 in
 def : Pat<(f32 (uint_to_fp (srl i32:$a, 24))), (V_CVT_F32_UBYTE3_e64 $a)>;
 
 // SDWA is twice as long, so it is worth while only where it saves an instruction.
-class Field<bit mayBeWhole> : ComplexPattern<i32, 3, "field(" # !cast<int>(mayBeWhole) # ")", !if(mayBeWhole, 0, 1)> {
+class Field<bit mayBeWhole, ValueType type = i32>
+  : ComplexPattern<type, 3, !if(!eq(type, i32), "field(", "shortField(") # !cast<int>(mayBeWhole) # ")", !if(mayBeWhole, 0, 1)> {
   let OperandNames = ["*_modifiers", "*", "*_sel"];
   let AlwaysFits = mayBeWhole;
   let Description = !if(mayBeWhole, "", "a byte or a half of a word, with a single use");
@@ -58,4 +67,12 @@ let Predicates = [HasFieldSources] in {
   def : Pat<(mul (Unsigned<24> lone_field), (Unsigned<24> any_field)), (V_MUL_U32_U24_sdwa $a, $b, whole)>;
   def : Pat<(mul (Signed<24> lone_field), (Signed<24> any_field)), (V_MUL_I32_I24_sdwa $a, $b, whole)>;
   def : Pat<(f32 (sint_to_fp lone_field)), (V_CVT_F32_I32_sdwa $a, whole)>;
+
+  // The low half of these results depends only on the low halves of their sources.
+  defvar lone_byte = (vector Field<false, i16>:$a);
+  defvar any_byte = (i16 Field<true, i16>:$b);
+  def V_ADD_BYTES_16 : Pat<(add lone_byte, any_byte), (V_ADD_U32_sdwa $a, $b, whole)>;
+  def V_SUB_BYTES_16 : Pat<(sub lone_byte, any_byte), (V_SUB_U32_sdwa $a, $b, whole)>;
+  def V_SUBREV_BYTES_16 : Pat<(sub any_byte, lone_byte), (V_SUB_U32_sdwa $b, $a, whole)>;
+  def V_MUL_BYTES_16 : Pat<(mul lone_byte, any_byte), (V_MUL_U32_U24_sdwa $a, $b, whole)>;
 }

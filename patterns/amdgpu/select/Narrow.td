@@ -6,6 +6,7 @@ foreach name = ["MIN", "MAX"] in foreach sign = ["s", "u"] in {
   def : Pat<(operator i16:$a, i16:$b), (E64<"V_" # suffix>.Is $a, $b)>;
   def : Pat<(operator v2i16:$a, v2i16:$b), (!cast<Instruction>("V_PK_" # suffix) $a, $b)>, Requires<[HasPackedMath]>;
 }
+def V_BSWAP_16 : Pat<(bswap i16:$a), (V_PERM_B32_e64 0, $a, 0x0c0c0001)>;
 def : Pat<(srl i16:$a, i16:$n), (V_LSHRREV_B16_e64 $n, $a)>;
 def : Pat<(sra i16:$a, i16:$n), (V_ASHRREV_I16_e64 $n, $a)>;
 
@@ -46,6 +47,8 @@ let Predicates = [HasPackedMath] in {
   def : Pat<(add v2i16:$a, v2i16:$b), (V_PK_ADD_U16 $a, $b)>;
   def : Pat<(sub v2i16:$a, v2i16:$b), (V_PK_SUB_U16 $a, $b)>;
   def : Pat<(mul v2i16:$a, v2i16:$b), (V_PK_MUL_LO_U16 $a, $b)>;
+  def : Pat<(add (fusible (mul v2i16:$a, v2i16:$b)), v2i16:$c), (V_PK_MAD_U16 $a, $b, $c)>;
+  def V_PK_BSWAP_16 : Pat<(bswap v2i16:$a), (V_PERM_B32_e64 0, $a, 0x02030001)>;
   def : Pat<(shl v2i16:$a, v2i16:$n), (V_PK_LSHLREV_B16 $n, $a)>;
   def : Pat<(srl v2i16:$a, v2i16:$n), (V_PK_LSHRREV_B16 $n, $a)>;
   def : Pat<(sra v2i16:$a, v2i16:$n), (V_PK_ASHRREV_I16 $n, $a)>;

@@ -42,7 +42,8 @@ def : Does<"V_MED3_F32_e64", [
   (set $a, FloatSource<0, f32>.Is), (set $b, FloatSource<1, f32>.Is), (set $c, FloatSource<2, f32>.Is),
   (set $most, (fmaxnum (fmaxnum $a, $b), $c)),
   (set $vdst, (select (or (fcmp_uno $a, $b), (fcmp_uno $c, $c)), (IeeeExtreme<fminnum> (IeeeExtreme<fminnum> $a, $b), $c),
-                      (select (fcmp_oeq $most, $a), (fmaxnum $b, $c), (select (fcmp_oeq $most, $b), (fmaxnum $a, $c), (fmaxnum $a, $b)))))]>;
+                      (select (fcmp_oeq $most, $a), (fmaxnum $b, $c), (select (fcmp_oeq $most, $b), (fmaxnum $a, $c), (fmaxnum $a, $b)))))]>,
+      Requires<[HasFlushingMinMax]>;
 def : VectorGives<"FMA_LEGACY_F16", OfSources<fma, 3, f16>.Is>;
 def : VectorGives<"CNDMASK_B32", (select i1:$src2, FloatSource<1, f32>.Is, FloatSource<0, f32>.Is)>;
 

@@ -54,8 +54,10 @@ class FieldOf<ValueType type, int first> : PatFrag<(ops node:$modifiers, node:$w
 def field_of : PatFrag<(ops node:$modifiers, node:$word, node:$selector),
   (select (icmp_ult $selector, 4), (FieldOf<i8, 0> $modifiers, $word, $selector),
           (select (icmp_ult $selector, 6), (FieldOf<i16, 4> $modifiers, $word, $selector), $word))>;
-def : ComplexMeans<"field", (ops i32:$modifiers, i32:$word, i32:$selector), (field_of $modifiers, $word, $selector)>,
-      When<[(icmp_eq (and $modifiers, -5), 0), (from_to $selector, 0, 6)]>;
+class FieldMeans<string hook, dag value> : ComplexMeans<hook, (ops i32:$modifiers, i32:$word, i32:$selector), value>,
+                                           When<[(icmp_eq (and $modifiers, -5), 0), (from_to $selector, 0, 6)]>;
+def : FieldMeans<"field", (field_of $modifiers, $word, $selector)>;
+def : FieldMeans<"shortField", (i16 (trunc (i32 (field_of $modifiers, $word, $selector))))>;
 
 // Addresses.
 class Based<string hook, int least, int most>

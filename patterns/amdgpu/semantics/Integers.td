@@ -139,6 +139,7 @@ foreach each = Extremes32 in {
   def : Does<"V_PK_" # name, [(set $vdst, (each.Operator v2i16:$src0, v2i16:$src1))]>;
 }
 def : Does<"V_PK_MUL_LO_U16", [(set $vdst, (mul v2i16:$src0, v2i16:$src1))]>;
+def : Does<"V_PK_MAD_U16", [(set $vdst, (add (mul v2i16:$src0, v2i16:$src1), v2i16:$src2))]>;
 class Clamped<string name, string sign, ValueType type> {
   defvar sources = (ops type:$src0, type:$src1);
   dag Is = (select (icmp_eq i32:$clamp, 0), !setdagop(sources, !cast<SDNode>(name)), !setdagop(sources, !cast<SDNode>(sign # name # "sat")));

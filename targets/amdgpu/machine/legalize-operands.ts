@@ -41,6 +41,8 @@ import {
 
 /** A copy serves again within so many instructions of its last use. Keeping it longer would cost registers. */
 const COPY_LIFE = 48;
+/** SGPRs don't limit occupancy, and a constant that loses its own is made again. */
+const SCALAR_CONSTANT_LIFE = 256;
 /** The constants that may wait in registers for one loop, in words: scalar ones, and vector ones. */
 const LOOP_WORDS = [24, 6];
 const SIGN = 1 << 31;
@@ -347,7 +349,8 @@ class OperandLegalizer {
     if (early !== undefined) return early;
     const lastUse = this.out.length;
     const known = this.copies.get(key);
-    if (known && lastUse - known.lastUse <= COPY_LIFE) {
+    const isCheap = typeof key === "string" && registerClass === scalarClass(1);
+    if (known && lastUse - known.lastUse <= (isCheap ? SCALAR_CONSTANT_LIFE : COPY_LIFE)) {
       known.lastUse = lastUse;
       return known.register;
     }

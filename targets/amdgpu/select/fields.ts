@@ -19,16 +19,18 @@ interface Field {
   readonly isSigned: boolean;
 }
 
-function fieldOf({ op, args }: Node): Field | undefined {
+function fieldOf({ op, type, args }: Node): Field | undefined {
   const [value, by] = args;
+  if (op === Op.Trunc) return value.uses === 1 && value.type.bits === 32 ? fieldOf(value) : undefined;
   if (op === Op.ZExt || op === Op.SExt) {
     // A narrow load extends its value for nothing.
     return value.op === Op.Load ? undefined : lowBits(value, value.type.bits, op === Op.SExt);
   }
   if (args.length !== 2 || !isSmall(by)) return undefined;
   if (op === Op.And) return lowBits(value, MASK_WIDTHS[by.imm], false);
-  const isTop = (op === Op.LShr || op === Op.AShr) && (by.imm === 16 || by.imm === 24);
-  return isTop ? { word: value, start: by.imm, width: 32 - by.imm, isSigned: op === Op.AShr } : undefined;
+  const width = type.bits - by.imm;
+  const isTop = (op === Op.LShr || op === Op.AShr) && (width === 8 || width === 16);
+  return isTop ? { word: value, start: by.imm, width, isSigned: op === Op.AShr } : undefined;
 }
 
 function lowBits(value: Node, width: number | undefined, isSigned: boolean): Field | undefined {

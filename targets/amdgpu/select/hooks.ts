@@ -90,5 +90,5 @@ export const hooks: Hooks<Subtarget> = {
     swizzleXor: ({ imm }) => swizzle(31, 0, imm),
     swizzleLane: ({ imm }) => swizzle(0, imm, 0),
   },
-  complexPatterns: { ...addresses, modified, field },
+  complexPatterns: { ...addresses, modified, field, shortField: field },
 };
