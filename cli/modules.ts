@@ -11,7 +11,6 @@ const bitcode = () => import("../ir/bitcode/parser.js");
 
 export async function readModule(path: string, libraryPaths: readonly string[] = []): Promise<Module> {
   const [bytes, file] = [readBytes(path), displayName(path)];
-
   const module = isBitcode(bytes)
     ? (await bitcode()).parseBitcode(bytes, file)
     : parseText({ file, text: textOf(bytes, file) }, false);

@@ -69,7 +69,6 @@ export function shareStackSlots(fn: Func, layout: DataLayout): void {
   const { lifetimes } = fn;
   if (!lifetimes) return;
   fn.lifetimes = undefined;
-
   const allocas = fn.blocks[0].nodes.filter((node) => node.op === Op.Alloca && lifetimes.has(node));
   const slots: (Lifetime & { readonly alloca: Node })[] = [];
   for (const alloca of allocas.sort(bySize(layout))) {

@@ -111,8 +111,11 @@ function runRound(
       ++watcher.now,
     );
   if (waiting.length === 0) return false;
-  for (const wave of waves) wave.stores.passBarrier();
-  for (const wave of waiting) wave.state = "running";
+  for (const wave of waves) {
+    if (wave.state === "ended") wave.stores.end();
+    else wave.state = "running";
+    wave.stores.passBarrier();
+  }
   return true;
 }
 

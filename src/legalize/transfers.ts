@@ -22,15 +22,13 @@ const unitType = (bytes: number): Type => (bytes > 4 ? vectorType(i32, bytes / 4
 
 export function transferBytes(emit: Lowering, { op, args: [to, from, length], access, imm, flags }: Node): undefined {
   const pointers = op === Op.MemSet ? [to] : [to, from];
-  const aligns = [alignmentOf(access), imm || 1].map((align) => Math.min(align, MAX_UNIT));
-  const widest = Math.min(
-    ...pointers.map(({ type }, i) => Math.max(aligns[i], emit.target.unalignedBytes(type.space))),
-  );
+  const [toAlign, fromAlign] = [alignmentOf(access), imm || 1];
+  const widestAt = ({ type }: Node, align: number) => Math.max(align, emit.target.unalignedBytes(type.space));
+  const widest = Math.min(widestAt(to, toAlign), op === Op.MemSet ? MAX_UNIT : widestAt(from, fromAlign), MAX_UNIT);
   const size = length.op === Op.Const ? Number(unsignedValue(length)) : length.op === Op.Undef ? 0 : undefined;
   const fixed = pointers.find(({ type }) => isTargetSpace(type.space));
   // Single words go four at a time, to wait for memory less often; but with an unknown length that would lengthen the tail of bytes.
   const unit = widest >= 4 && size !== undefined && !fixed ? MAX_UNIT : widest;
-  const [toAlign, fromAlign] = aligns.map((align) => Math.min(align, unit));
   const volatile = flags & Flag.Volatile;
   const word = op === Op.MemSet ? emit.binary(Op.Mul, emit.resize(from, i32), 0x01010101) : undefined;
 

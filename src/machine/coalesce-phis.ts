@@ -136,7 +136,6 @@ class Coalescer {
   private rename(): Set<Register> {
     const { fn, webs } = this;
     const names = intTable(fn.registerCount, -1);
-
     const renamed = (operand: Operand) => (webs.get(operand)?.members[0] ?? operand) as Register;
     for (const [member, { members, writes }] of webs) {
       if (member !== members[0]) names[member] = members[0];

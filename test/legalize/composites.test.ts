@@ -129,6 +129,7 @@ describe("aggregates", () => {
   test("that are huge cost no more than small ones", () => {
     const huge = "[1000000000 x i32]";
     const copy = `define void @f(ptr %p, ptr %q) { %v = load ${huge}, ptr %p\n store ${huge} %v, ptr %q\n ret void }`;
+    expect(nodesOf(copy).length).toBeLessThan(50);
     expect(nodesOf(copy).length).toBeLessThanOrEqual(nodesOf(copy.replaceAll(huge, "[1024 x i32]")).length);
     expect(nodesOf(copy).some(({ op }) => op === Op.Alloca)).toBe(false);
     const fill = `define void @f(ptr %p) {

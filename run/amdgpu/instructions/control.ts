@@ -153,7 +153,6 @@ const CONTROL: Readonly<Record<string, (site: Site) => Run>> = {
   S_SWAPPC_B64: jump,
   S_CALL_B64: jump,
   S_ENDPGM: () => (wave) => {
-    wave.stores.end();
     wave.state = "ended";
   },
   S_BARRIER: () => (wave) => {

@@ -23,7 +23,10 @@ export class GlobalWrites {
   private unknownFrom = Infinity;
 
   constructor({ blocks, isKernel }: Func, { loopOf, outer }: Flow) {
-    if (!isKernel) this.unknownFrom = 0;
+    if (!isKernel) {
+      this.unknownFrom = 0;
+      return;
+    }
     let position = 0;
     let loopStart = 0;
     let furthestTarget = 0;
@@ -52,8 +55,8 @@ export class GlobalWrites {
   isUnwritten(load: Node, position: number): boolean {
     const space = spaceOf(load.access);
     if (alignmentOf(load.access) < 4) return false;
-    if (space !== Space.Global || load.flags & Flag.Invariant)
-      return space === Space.Global || space === Space.Constant;
+    if (space !== Space.Global) return space === Space.Constant;
+    if (load.flags & Flag.Invariant) return true;
     if (position >= this.unknownFrom) return false;
     return this.stores.every(({ store, from }) => position < from || !mayAlias(load, store));
   }
