@@ -10,25 +10,41 @@ import { choose, repeat } from "./control.js";
 import type { Lowering } from "./lowering.js";
 
 export function divideSigned(emit: Lowering, { op, type, args: [a, b] }: Node): Node {
-  const isQuotient = op === Op.SDiv;
-  const magnitude = emit.binary(isQuotient ? Op.UDiv : Op.URem, emit.unary(Op.Abs, a), emit.unary(Op.Abs, b));
-  const sign = emit.binary(Op.AShr, isQuotient ? emit.binary(Op.Xor, a, b) : a, type.bits - 1);
-  return emit.binary(Op.Sub, emit.binary(Op.Xor, magnitude, sign), sign);
+  const unsigned = op === Op.SDiv ? Op.UDiv : Op.URem;
+  return bypass(emit, unsigned, a, b, () => {
+    const [x, y] = [emit.unary(Op.Abs, a), emit.unary(Op.Abs, b)];
+    const isQuick = emit.target.has(unsigned, type) || isPowerOfTwo(y);
+    const magnitude = isQuick ? emit.binary(unsigned, x, y) : divideWide(emit, emit.draft(unsigned, type, [x, y]));
+    const sign = emit.binary(Op.AShr, op === Op.SDiv ? emit.binary(Op.Xor, a, b) : a, type.bits - 1);
+    return emit.binary(Op.Sub, emit.binary(Op.Xor, magnitude, sign), sign);
+  });
 }
 
 export function divideUnsigned(emit: Lowering, node: Node): Node {
-  const { op, type, args } = node;
-  const [a, b] = args;
-  const long = () => emit.rewriter.apply(Phase.Fallback, emit, node) ?? longDivision(emit, op, a, b);
-  const divisor = b.op === Op.Const ? unsignedValue(b) : 0n;
-  if (divisor !== 0n && (divisor & (divisor - 1n)) === 0n) {
-    return op === Op.URem ? emit.binary(Op.And, a, divisor - 1n) : emit.binary(Op.LShr, a, emit.unary(Op.Cttz, b));
-  }
+  const [a, b] = node.args;
+  if (!isPowerOfTwo(b)) return bypass(emit, node.op, a, b, () => divideWide(emit, node));
+  return node.op === Op.URem
+    ? emit.binary(Op.And, a, unsignedValue(b) - 1n)
+    : emit.binary(Op.LShr, a, emit.unary(Op.Cttz, b));
+}
+
+function isPowerOfTwo(value: Node): boolean {
+  const bits = value.op === Op.Const ? unsignedValue(value) : 0n;
+  return bits !== 0n && (bits & (bits - 1n)) === 0n;
+}
+
+/** Most operands are small, and take a narrower unsigned division where the target has one. */
+function bypass(emit: Lowering, op: Op, a: Node, b: Node, otherwise: () => Node): Node {
+  const { type } = a;
   const narrow = emit.target.integers.findLast((each) => each.bits < type.bits && emit.target.has(op, each));
-  if (!narrow) return long();
+  if (!narrow || emit.target.has(op, type) || isPowerOfTwo(b)) return otherwise();
   const fits = emit.icmp(IntCondition.Eq, emit.binary(Op.LShr, emit.binary(Op.Or, a, b), narrow.bits), 0);
   const short = () => [emit.resize(emit.binary(op, emit.resize(a, narrow), emit.resize(b, narrow)), type)];
-  return choose(emit, fits, short, () => [long()])[0];
+  return choose(emit, fits, short, () => [otherwise()])[0];
+}
+
+function divideWide(emit: Lowering, node: Node): Node {
+  return emit.rewriter.apply(Phase.Fallback, emit, node) ?? longDivision(emit, node.op, node.args[0], node.args[1]);
 }
 
 /** One turn for each bit that the quotient can have. It ends for a divisor of 0 too. */

@@ -88,6 +88,7 @@ function instantiate(pattern, fn, random, lanes: number) {
       detail,
       intrinsic,
     );
+    made.uses = 1;
     for (const flag of FLAGS) if (random(4) === 0 && !intrinsic) made.flags |= flag;
     for (const index of each.tests) made.flags |= TEST_FLAGS[table.calls.nodeTests[index].hook] ?? 0;
     if (faultOf(made)) throw new RangeError();

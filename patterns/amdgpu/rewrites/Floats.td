@@ -82,6 +82,7 @@ def residue : PatFrag<(ops node:$c, node:$a, node:$b), (fma (fneg node:$a), node
 def rough_sqrt : PatFrags<(ops node:$a), [(approximate_root node:$a),
                                           (Where<fsqrt, 1, "mayBeLoose", "!fpmath of 2.5"> node:$a)]>;
 def SQRT_F32_ROUGH : SquareRoot<(rough_sqrt f32:$a), -64, 64, [(set $result, (fsqrt_approx $x))]>;
+def SQRT_OF_HALF_ROUGH : Lowered<(rough_sqrt (f32 (fpextend:$x f16:$a))), [(fsqrt_approx $x)]>;
 // The estimate is within one ulp. Its product with a neighbour tells on which side of their midpoint the root lies.
 def SQRT_F32 : SquareRoot<(fsqrt f32:$a), -64, 64, [
   (set $estimate, (fsqrt_approx $x)),

@@ -100,6 +100,7 @@ def UREM_64 : FallbackSteps<(urem i64:$x, $y), LongDivision # [(select $is_short
 
 // What is above a narrow value in its register may be anything, so its extension is an instruction, unless a mask does that too.
 def ZEXT_OF_NARROWED : Lowered<(i32 (zext (trunc:$narrow i32:$a))), [(COPY $a)]>, When<[(icmp_ule (active_bits $a), (bit_width $narrow))]>;
+def WIDE_ZEXT_OF_NARROWED : Lowered<(i64 (zext (trunc:$narrow i32:$a))), [(zext $a)]>, When<[(icmp_ule (active_bits $a), (bit_width $narrow))]>;
 def SHL_OF_ZEXT : Lowered<(shl (i32 (zext i16:$a)), 16), [(shl (anyext $a), 16)]>;
 def ZEXT_OF_MASKED : Lowered<(i32 (zext (and i16:$a, imm:$mask))), [(and (anyext $a), (zext $mask))]>;
 def ZEXT_OF_FIELD : Lowered<(i32 (zext (and (srl i16:$a, imm:$n), imm:$mask))), [(and (srl (anyext $a), (zext $n)), (zext $mask))]>,
@@ -109,6 +110,10 @@ def ZEXT_OF_FIELD : Lowered<(i32 (zext (and (srl i16:$a, imm:$n), imm:$mask))), 
 defvar word = Unsigned<32>;
 defvar LowA = (i32 (trunc $a));
 foreach extend = [zext, sext] in def LOW_WORD_OF_#!toupper(extend # "") : Lowered<(i32 (trunc (extend i32:$a))), [(COPY $a)]>;
+foreach op = [add, sub, mul] in
+  def LOW_WORD_OF_#!toupper(op # "") : Lowered<(i32 (trunc (OneUse<op> i64:$a, $b))), [(op LowA, (trunc $b))]>;
+def IS_NEGATIVE_64 : Lowered<(icmp_slt i64:$a, 0), [(icmp_slt (high_word $a), 0)]>;
+def IS_NOT_NEGATIVE_64 : Lowered<(icmp_sgt i64:$a, -1), [(icmp_sgt (high_word $a), -1)]>;
 foreach op = [add, mul, or] in
   def !toupper(op # "")#_OF_WORDS : Lowered<(word (op (word i64:$a), $b)), [(zext (op LowA, (trunc $b)))]>;
 foreach op = [shl, srl] in

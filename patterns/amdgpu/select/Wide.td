@@ -55,6 +55,8 @@ let Description = "to be from 32 to 63" in def far : ImmLeaf<i64, "isFarAmount">
 def less_32 : SDNodeXForm<imm, "less32">;
 def V_SHL_64_far : Pat<(shl i64:$a, far:$n), (PAIR 0, (V_LSHLREV_B32_e64 (less_32 $n), (LO $a)))>;
 def V_SRL_64_far : Pat<(srl i64:$a, far:$n), (PAIR (V_LSHRREV_B32_e64 (less_32 $n), (HI $a)), 0)>;
+def V_SRA_64_by32 : Pat<(sra i64:$a, 32), (PAIR (HI $a), (V_ASHRREV_I32_e64 31, (HI $a)))>;
+def V_SRA_64_by63 : Pattern<(sra i64:$a, 63), [(set $sign, (V_ASHRREV_I32_e64 31, (HI $a))), (PAIR $sign, $sign)]>;
 def : Pat<(i32 (trunc (fusible (srl i64:$a, Below<i64, 32>:$n)))), (V_ALIGNBIT_B32_e64 (HI $a), (LO $a), (Truncate<32> $n))>;
 
 // Counts. A half that has no bit gives -1, which loses to the other's.
@@ -80,6 +82,9 @@ defm MUL_I64_I32 : WideProducts<Signed<32>, S_MUL_HI_I32, V_MAD_I64_I32_e64>;
 def S_MUL_64 : ScalarPat<(mul i64:$a, i64:$b),
   (PAIR (S_MUL_I32 (LO $a), (LO $b)),
         (S_ADD_I32 (S_MUL_HI_U32 (LO $a), (LO $b)), (S_ADD_I32 (S_MUL_I32 (LO $a), (HI $b)), (S_MUL_I32 (HI $a), (LO $b)))))>,
+  Requires<[HasScalarMulHigh, LacksWideScalars]>;
+def S_MUL_64_by32 : ScalarPat<(mul i64:$a, (Unsigned<32> i64:$b)),
+  (PAIR (S_MUL_I32 (LO $a), (LO $b)), (S_ADD_I32 (S_MUL_HI_U32 (LO $a), (LO $b)), (S_MUL_I32 (HI $a), (LO $b))))>,
   Requires<[HasScalarMulHigh, LacksWideScalars]>;
 
 // The products that reach only the high word. An addend costs nothing.

@@ -3,9 +3,10 @@
 
 import { isPlainAccess } from "../../../ir/analysis/effects.js";
 import { alignmentOf, withSpace } from "../../../ir/core/access.js";
+import { isSmall } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
-import { i32, intType, Space, type Type } from "../../../ir/core/types.js";
+import { i32, intType, Kind, Space, type Type } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import type { Arguments } from "../abi/arguments.js";
 import { baseOf, displacementOf } from "../select/addresses.js";
@@ -21,19 +22,23 @@ export class ArgumentLoads {
     private readonly entry: Emitter,
   ) {}
 
-  /** What stands for a load, if it is one of them. */
+  /** What stands for a load, if it is one of them. A choice between two offsets becomes one between their values. */
   replace(emit: Emitter, node: Node): Node | undefined {
-    const { type } = node;
+    const base = baseOf(node.args[0]);
+    if (base === undefined || !isPlainAccess(node)) return undefined;
     const offset = displacementOf(node.args[0]);
-    const bytes = type.bits / 8;
-    if (
-      baseOf(node.args[0]) !== this.args.base ||
-      offset < 0 ||
-      !isPlainAccess(node) ||
-      offset % Math.min(bytes, 4) !== 0
-    )
+    if (base === this.args.base) return isWhole(node, offset) ? this.valueAt(emit, offset, node.type) : undefined;
+    if (base.op !== Op.Add || baseOf(base.args[0]) !== this.args.base || base.args[1].op !== Op.Select)
       return undefined;
-    if (bytes >= 4) return alignmentOf(node.access) >= 4 ? this.load(emit, offset, type) : undefined;
+    const [condition, ...choices] = base.args[1].args;
+    const offsets = choices.map(({ imm }) => offset + displacementOf(base.args[0]) + imm);
+    const isInside = (each: number) => isWhole(node, each) && each + node.type.bits / 8 <= this.args.bytes;
+    if (!choices.every(isSmall) || !offsets.every(isInside) || node.type.kind !== Kind.Int) return undefined;
+    return emit.select(condition, this.valueAt(emit, offsets[0], node.type), this.valueAt(emit, offsets[1], node.type));
+  }
+
+  private valueAt(emit: Emitter, offset: number, type: Type): Node {
+    if (type.bits >= 32) return this.load(emit, offset, type);
     const word = this.load(emit, offset & ~3, i32);
     const shifted = offset % 4 === 0 ? word : emit.binary(Op.LShr, word, 8 * (offset % 4));
     return emit.cast(Op.BitCast, emit.cast(Op.Trunc, shifted, intType(type.bits)), type);
@@ -50,4 +55,10 @@ export class ArgumentLoads {
     if (isEarly) this.loaded.set(offset, load);
     return load;
   }
+}
+
+/** At that offset, the load takes whole words or lies within one. */
+function isWhole({ type, access }: Node, offset: number): boolean {
+  const bytes = type.bits / 8;
+  return offset >= 0 && offset % Math.min(bytes, 4) === 0 && (bytes < 4 || alignmentOf(access) >= 4);
 }

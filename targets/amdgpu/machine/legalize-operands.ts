@@ -264,7 +264,7 @@ class OperandLegalizer {
   private legalizeRegister(plan: Plan, given: Register, { dwords, takesVgpr, takesSgpr }: ValueInfo): Operand {
     const register = dwordsOf(this.fn.classOf(given)) > dwords ? this.part(given, 0, dwords) : given;
     if (!isRegister(register)) return this.copy(register, vectorClass(dwords));
-    if (isVector(this.fn, register)) return takesVgpr ? register : this.readLane(register);
+    if (isVector(this.fn, register)) return takesVgpr ? register : this.copy(register, scalarClass(dwords));
     return takesSgpr && this.boards(plan, register) ? register : this.copy(register, vectorClass(dwords));
   }
 
@@ -343,6 +343,7 @@ class OperandLegalizer {
     return tuple;
   }
 
+  /** Of a constant, or of a register in the other bank. */
   private copy(value: Operand, registerClass: number): Register {
     const key = isRegister(value) ? value : keyOf(this.fn.node(value), registerClass);
     const early = typeof key === "string" && this.loop !== NO_LOOP ? this.hoist(value, key, registerClass) : undefined;
@@ -354,11 +355,17 @@ class OperandLegalizer {
       known.lastUse = lastUse;
       return known.register;
     }
+    const register = this.newCopy(value, registerClass);
+    this.copies.set(key, { register, lastUse });
+    return register;
+  }
+
+  private newCopy(value: Operand, registerClass: number): Register {
+    if (isVector(this.fn, value)) return this.readLane(value as Register) as Register;
     const register = this.fn.newRegister(registerClass);
     const halves = isRegister(value) ? this.halves.get(value) : undefined;
     if (halves) this.emitSequence(register, halves);
     else this.emit(COPY, [register, value]);
-    this.copies.set(key, { register, lastUse });
     return register;
   }
 

@@ -83,7 +83,7 @@ export class WordMerger extends AccessMerger {
     }
   }
 
-  protected write(emit: Emitter, { parts, bytes }: Merged): void {
+  protected write(emit: Emitter, { parts, anchor, bytes }: Merged): void {
     const [{ node: lowest, isStore, base, offset, address: own }] = parts;
     emit.at = lowest.at;
     const make = (op: Op, type: Type, args: Node[], flags: number) => {
@@ -92,9 +92,11 @@ export class WordMerger extends AccessMerger {
       return node;
     };
     const displacement = constant(own.type, offset);
+    let address = base ?? displacement;
     if (base?.block) base.uses++;
-    const address =
-      base && offset !== 0 ? make(Op.Add, base.type, [base, displacement], base.flags & BANK) : (base ?? displacement);
+    // Where no instruction holds the offset, its sum may serve others too. But it comes too late for a load that moves up.
+    if (base && own.args[0] === base && (isStore || anchor === parts[0])) address = own;
+    else if (base && offset !== 0) address = make(Op.Add, base.type, [base, displacement], base.flags & BANK);
     const type = vectorType(i32, bytes / 4);
     const values = isStore ? mapList(parts, ({ node }) => node.args[0]) : undefined;
     const merged = values
