@@ -3,6 +3,7 @@
 import { removeDeadCode, resolve } from "../analysis/uses.js";
 import { alignmentOf, withAlignment } from "../core/access.js";
 import { constant, undef } from "../core/constants.js";
+import { Flag } from "../core/flags.js";
 import { alignAt, type DataLayout } from "../core/layout.js";
 import { type Func, type ParamAttributes, Variable } from "../core/module.js";
 import { Op } from "../core/ops.js";
@@ -46,7 +47,8 @@ class Vectorizer extends AccessMerger {
     const [{ type, isStore, offset, address: lowest }] = parts;
     const vector = vectorType(type, parts.length);
     emit.at = anchor.node.at;
-    const address = emit.offset(resolve(baseOf(lowest)), offset);
+    const base = baseOf(lowest);
+    const address = emit.offset(resolve(base), offset, lowest.args[0] === base ? lowest.flags & Flag.InBounds : 0);
     if (isStore) {
       let value = undef(vector);
       for (const [lane, { node }] of parts.entries()) {

@@ -72,6 +72,7 @@ def HasVgprRelease : Feature<"a message that gives a wave's VGPRs back", [GFX11]
 // Memory.
 def HasFlatInstructions : Feature<"flat instructions", [VI]>;
 def HasGlobalInstructions : Feature<"global instructions", [GFX9]>;
+def HasFlatOffsets : Feature<"flat instructions with an offset that works", [GFX9], until=[GFX101]>;
 def HasApertureRegisters : Feature<"registers that hold the apertures", [GFX9]>;
 def HasUnalignedAccess : Feature<"unaligned access to LDS and scratch", [GFX9]>;
 def HasRangeModes : Feature<"a choice of range checks in a buffer's descriptor", [GFX10]>;

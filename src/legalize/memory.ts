@@ -302,7 +302,7 @@ function eachRun(
 
 /** One legal access, to a part of what `whole` reaches. */
 function accessAt(emit: Lowering, whole: Node, type: Type, values: Node[], offset: number): Node {
-  const pointer = emit.offset(whole.args[values.length], offset);
+  const pointer = emit.offset(whole.args[values.length], offset, Flag.InBounds);
   const part = emit.redraft(whole, type, [...values, pointer]);
   part.access = withAlignment(whole.access, alignAt(alignmentOf(whole.access), offset));
   if (offset > 0 && whole.flags & Flag.Volatile) part.flags |= Flag.Continues;

@@ -74,24 +74,31 @@ export function elementAddress(emit: Lowering, node: Node): Node {
   // Address arithmetic doesn't overflow the layout's width in bounds, but may well overflow a narrower register.
   const exact = flags & Flag.InBounds && significant.bits === emit.layout.bitsOf(type) ? Flag.Nsw : 0;
   let pending: Node | undefined;
-  if (address.op === Op.Add && isSmall(address.args[1])) [address, pending] = address.args;
+  // A generic address keeps the flag only while it is one constant away from a pointer into the same object.
+  let inBounds = type.space === Space.Generic ? flags & Flag.InBounds : 0;
+  if (address.op === Op.Add && isSmall(address.args[1])) {
+    inBounds &= address.flags;
+    [address, pending] = address.args;
+  }
   const bytes = constantOffset(emit.layout, node, (index, stride) => {
     if (stride === 0) return;
+    inBounds = 0;
     const term = scaled(emit, narrowed(emit, index, significant, 3), stride, exact);
     address = emit.binary(Op.Add, address, emit.resize(term, register, Op.SExt));
   });
   let offset = emit.resize(constant(significant, bytes), register, Op.SExt);
   if (pending) offset = emit.binary(Op.Add, offset, pending);
-  address = plus(emit, address, offset);
+  address = plus(emit, address, offset, inBounds);
   if (significant !== register && !exact && address.op !== Op.Global)
     address = emit.resize(emit.resize(address, significant), register);
   return pointer(type, address, isNotNull(args[0]));
 }
 
-function plus(emit: Lowering, address: Node, offset: Node): Node {
+function plus(emit: Lowering, address: Node, offset: Node, flags: number): Node {
   if (isValue(offset, 0)) return address;
   const sum = address.imm + offset.imm;
-  if (address.op !== Op.Global || !isSmall(offset) || (sum | 0) !== sum) return emit.binary(Op.Add, address, offset);
+  if (address.op !== Op.Global || !isSmall(offset) || (sum | 0) !== sum)
+    return emit.binary(Op.Add, address, offset, flags);
   const moved = constantNode(Op.Global, address.type, [], address.aux);
   moved.imm = sum;
   return moved;

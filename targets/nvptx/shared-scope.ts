@@ -2,7 +2,7 @@
 // what a thread passes on to others, it passes on with an ordering of its own.
 
 import { Ordering, orderingOf, Scope, scopeOf, withScope } from "../../ir/core/access.js";
-import type { Intrinsic } from "../../ir/core/intrinsics.js";
+import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
 import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
 import { Op, pointerIndex, Trait } from "../../ir/core/ops.js";
 import { Space } from "../../ir/core/types.js";
@@ -34,17 +34,20 @@ function ordersSharedMemory({ op, access, imm, args }: Node): boolean {
   return strongest > Ordering.Monotonic && args[pointerIndex(op)].type.space === Space.Shared;
 }
 
-function textOf({ op, aux }: Node): string {
-  if (op === Op.Asm) return (aux as InlineAsm).template;
-  return op === Op.Intrinsic ? (aux as Intrinsic).name : "";
+/** A user's own intrinsic may be any instruction, whatever its name. */
+function maySpell({ op, aux }: Node, words: RegExp): boolean {
+  if (op === Op.Asm) return words.test((aux as InlineAsm).template);
+  if (op !== Op.Intrinsic) return false;
+  const { name } = aux as Intrinsic;
+  return bundledIntrinsic(name) !== aux || words.test(name);
 }
 
 function mayReachOtherBlocks(node: Node): boolean {
-  return node.args.some(({ type }) => type.scalar.space === CLUSTER_SPACE) || OF_CLUSTERS.test(textOf(node));
+  return node.args.some(({ type }) => type.scalar.space === CLUSTER_SPACE) || maySpell(node, OF_CLUSTERS);
 }
 
 function releasesWithoutFence(node: Node): boolean {
   const ordering = orderingOf(node.access);
   const releases = ordering === Ordering.Release || ordering === Ordering.AcqRel;
-  return releases ? scopeOf(node.access) < Scope.Block : MAY_RELEASE.test(textOf(node));
+  return releases ? scopeOf(node.access) < Scope.Block : maySpell(node, MAY_RELEASE);
 }

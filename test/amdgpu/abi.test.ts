@@ -184,3 +184,34 @@ describe("inlining", () => {
     expect(compile(chain(60, 2), amdgpu(), { optimize: false }).assembly).toContain("s_swappc_b64");
   });
 });
+
+describe.each(["gfx803", "gfx900", "gfx1011", "gfx1030", "gfx1100", "gfx1200"])("a flat access on %s", (cpu) => {
+  /** It stores 7 to the first word of LDS, from a generic pointer so many bytes before that. */
+  const text = (flag: string, distance: number) => `@s = addrspace(3) global [4 x i32] undef, align 4
+define internal void @put(ptr %p) noinline {
+  %q = getelementptr ${flag} i8, ptr %p, i64 ${distance}
+  store i32 7, ptr %q
+  ret void
+}
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %at) {
+  %word = getelementptr i32, ptr addrspace(3) @s, i32 %at
+  %generic = addrspacecast ptr addrspace(3) %word to ptr
+  %before = getelementptr i8, ptr %generic, i64 -${distance}
+  call void @put(ptr %before)
+  %v = load i32, ptr addrspace(3) %word
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}`;
+
+  test.each([
+    ["inbounds", 12, 3, !["gfx803", "gfx1011"].includes(cpu)],
+    ["", 64, 0, false],
+  ])(
+    "holds the offset of a step that is '%s' only if its base is in the same aperture",
+    async (flag, distance, at, holds) => {
+      const module = text(flag, distance);
+      expect(/flat_store.*offset:/.test(compile(module, amdgpu({ cpu })).assembly)).toBe(holds);
+      expect(await runOnAmdgpu(cpu, module, [new Uint32Array(1), at], { block: 1 })).toEqual([Uint32Array.of(7)]);
+    },
+  );
+});

@@ -3,7 +3,7 @@
 import { devNull } from "node:os";
 import { describe, expect, test } from "vitest";
 import { ptxSimulator } from "../../run/ptx/simulator.js";
-import { compile } from "../../src/index.js";
+import { compile, extendTarget } from "../../src/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { needs, runPeer } from "../peers.js";
@@ -171,6 +171,14 @@ test.for([
   expect(text.match(/^\t(?:ld|st|atom|fence|membar)\.(?!param)[\w.]+/gm).map((it) => it.trim())).toEqual(wanted);
   needs(context, "ptxas");
   assemble(text, "sm_90");
+});
+
+test("a user's own intrinsic may reach other blocks, whatever its name", () => {
+  const patterns = `def int_acme_peer : Intrinsic<[i32], [i32], [IntrNoMem]>;
+    def : Pat<(int_acme_peer i32:$a), (MUL_i32_ri $a, 5)>;`;
+  const body = `${ON_SHARED} | %peer = call i32 @llvm.acme.peer(i32 %v) | store i32 %peer, ptr %out`;
+  const text = kernel(body, "@s = addrspace(3) global i32 undef").replaceAll(" | ", "\n");
+  expect(compile(text, extendTarget(nvptx({ cpu: "sm_90" }), { patterns })).assembly).toContain("fence.sc.sys");
 });
 
 test("launch bounds become directives", () => {

@@ -73,7 +73,7 @@ def : ComplexMeans<"permuted", (ops i32:$high, i32:$low, i32:$selectors),
 // Addresses.
 class Based<string hook, int least, int most>
   : ComplexMeans<hook, (ops node:$base, i32:$offset), (add $base, (sext $offset))>, When<[(from_to $offset, least, most)]>;
-def : Based<"flat", 0, 0>;
+def : Based<"flat", 0, 8388607>;
 def : Based<"global", -8388608, 8388607>;
 def : Based<"scratch", 0, 4095>;
 def : Based<"shared", 0, 0xffff>;

@@ -3,7 +3,7 @@
 
 import { type Intrinsic, UNKNOWN } from "../../../ir/core/intrinsics.js";
 import { Func, type GlobalValue, isDefined, type Module, type Node, Variable } from "../../../ir/core/module.js";
-import { Op } from "../../../ir/core/ops.js";
+import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/denormals.js";
 import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
@@ -55,17 +55,20 @@ function hideStranded({ functions, sources }: Module, warnings: Diagnostic[]): v
       if ((aux instanceof Variable && aux.space === Space.Shared) || (hasKernels && !isDefined(aux))) stranded.add(fn);
       once(users, aux, () => []).push(fn);
     };
-    for (const node of fn.blocks.flatMap(({ nodes }) => nodes)) {
-      if (hasKernels && isForeign(node)) stranded.add(fn);
-      node.args.forEach(note);
+    for (const { nodes } of fn.blocks) {
+      for (const node of nodes) {
+        if (hasKernels && isForeign(node)) stranded.add(fn);
+        if (!hasTrait(node.op, Trait.Numeric)) node.args.forEach(note);
+      }
     }
   }
   for (const fn of stranded) {
     for (const user of users.get(fn) ?? []) stranded.add(user);
-    const location = sources.locate(fn.at);
-    const message = `@${fn.name} is left out: it uses shared memory, which only a kernel of its module can place`;
-    if (!hasKernels && fn.linkage === "external")
+    if (!hasKernels && fn.linkage === "external") {
+      const location = sources.locate(fn.at);
+      const message = `@${fn.name} is left out: it uses shared memory, which only a kernel of its module can place`;
       warnings.push({ severity: "warning", message, ...(location && { location }) });
+    }
     Object.assign(fn, { linkage: "internal", kept: false, aliases: [] });
   }
 }

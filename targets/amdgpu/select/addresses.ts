@@ -75,6 +75,12 @@ function globalOffset(address: Node, { isa }: Subtarget): number {
   return offsetIn(address, -reach, reach - 1);
 }
 
+/** The base alone picks the aperture, so it must be in the same object. */
+function flatOffset(address: Node, { isa: { family } }: Subtarget): number {
+  const most = (1 << (family.globalOffsetBits - 1)) - 1;
+  return family.hasFlatOffsets && address.flags & Flag.InBounds ? offsetIn(address, 0, most) : 0;
+}
+
 /** Some families check the base against the segment before they add the offset. */
 function scratchOffset(address: Node, { isa: { family } }: Subtarget): number {
   const offset = offsetIn(address, 0, MAX_SCRATCH_OFFSET);
@@ -90,8 +96,7 @@ function scalarSide({ op, args }: Node): number {
 }
 
 export const addresses: Readonly<Record<string, ComplexHook<Subtarget>>> = {
-  // The base alone picks the aperture, so an offset could lead into the wrong one.
-  flat: based(() => 0),
+  flat: based(flatOffset),
   global: based(globalOffset),
   scratch: based(scratchOffset),
   buffer(address, _, subtarget, site) {

@@ -27,7 +27,11 @@ interface Shuffle {
 
 const isWord = (type: Type) => type === i32 || type === i16 || type === i8;
 
-const sourcesOf = (bytes: readonly Byte[]) => [...new Set(bytes.flatMap((byte) => byte?.source ?? []))];
+function sourcesOf(bytes: readonly Byte[]): Node[] {
+  const sources: Node[] = [];
+  for (const byte of bytes) if (byte && !sources.includes(byte.source)) sources.push(byte.source);
+  return sources;
+}
 
 function itself(source: Node, isSet: (place: number) => unknown): Shuffle {
   return { bytes: PLACES.map((place) => (isSet(place) ? { source, place } : undefined)), taken: [] };
@@ -51,13 +55,11 @@ function joined(node: Node, depth: number): Shuffle | undefined {
   const [left, right] = node.args.map((arg) => shuffleOf(arg, depth));
   if (PLACES.some((place) => left.bytes[place] && right.bytes[place])) return undefined;
   const [wholeLeft, wholeRight] = [left, right].map(({ bytes }, side) => itself(node.args[side], (at) => bytes[at]));
-  const ways = [left, wholeLeft].flatMap((a) =>
-    [right, wholeRight].map((b) => ({
-      bytes: PLACES.map((place) => a.bytes[place] ?? b.bytes[place]),
-      taken: [node, ...a.taken, ...b.taken],
-    })),
-  );
-  return ways.find(({ bytes }) => sourcesOf(bytes).length <= 2);
+  const join = (a: Shuffle, b: Shuffle) => {
+    const bytes = PLACES.map((place) => a.bytes[place] ?? b.bytes[place]);
+    return sourcesOf(bytes).length <= 2 ? { bytes, taken: [node, ...a.taken, ...b.taken] } : undefined;
+  };
+  return join(left, right) ?? join(left, wholeRight) ?? join(wholeLeft, right) ?? join(wholeLeft, wholeRight);
 }
 
 function moved(node: Node, depth: number): Shuffle | undefined {

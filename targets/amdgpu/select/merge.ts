@@ -92,11 +92,13 @@ export class WordMerger extends AccessMerger {
       return node;
     };
     const displacement = constant(own.type, offset);
+    const isOneStep = base !== undefined && own.args[0] === base;
+    const flags = base ? (base.flags & BANK) | (isOneStep ? own.flags & Flag.InBounds : 0) : 0;
     let address = base ?? displacement;
     if (base?.block) base.uses++;
     // Where no instruction holds the offset, its sum may serve others too. But it comes too late for a load that moves up.
-    if (base && own.args[0] === base && (isStore || anchor === parts[0])) address = own;
-    else if (base && offset !== 0) address = make(Op.Add, base.type, [base, displacement], base.flags & BANK);
+    if (isOneStep && (isStore || anchor === parts[0])) address = own;
+    else if (base && offset !== 0) address = make(Op.Add, base.type, [base, displacement], flags);
     const type = vectorType(i32, bytes / 4);
     const values = isStore ? mapList(parts, ({ node }) => node.args[0]) : undefined;
     const merged = values
