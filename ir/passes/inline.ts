@@ -169,6 +169,9 @@ export class Inliner {
     }
     const flatten = (fn: Func) => this.callees.get(fn)?.length && this.flatten(fn, sizes);
     for (const fn of this.order) if (fn.isKernel) flatten(fn);
+    // Each visible function of a chain would take a copy of all below it.
+    const own = this.order.reduce((sum, fn) => sum + (fn.isKernel ? 0 : fn.nodeCount), 0);
+    this.budget = Math.min(this.budget, BUDGET + BUDGET_FACTOR * own);
     removeDeadGlobals(module, (fn) => fn.isKernel || flatten(fn));
   }
 
