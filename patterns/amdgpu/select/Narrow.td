@@ -76,4 +76,6 @@ let Predicates = [HasPackedMath] in {
     def : ScalarPat<(extractelt type:$a, 1), (S_LSHR_B32 $a, 16)>;
     def : Pat<(extractelt type:$a, 1), (V_LSHRREV_B32_e64 16, $a)>;
   }
+  def S_ZEXT_HIGH : ScalarPat<(i32 (zext (i16 (extractelt v2i16:$a, 1)))), (S_LSHR_B32 $a, 16)>;
+  def V_ZEXT_HIGH : Pat<(i32 (zext (i16 (extractelt v2i16:$a, 1)))), (V_LSHRREV_B32_e64 16, $a)>;
 }

@@ -66,21 +66,31 @@ const REDUCTIONS: Readonly<Record<string, readonly [Op, (type: Type) => Node]>> 
   fmax: [Op.MaxNum, float(NaN)],
 };
 
-/** A uniform loop over the active lanes, from the lowest. */
-export const reduction: Manner = (emit, { type, args: [value] }, { instruction }) => {
-  if (type.kind === Kind.Vector) emit.refuse(`can't take a ${type}; pass its parts one by one`);
-  const [op, start] = REDUCTIONS[instruction];
-  const all = activeLanes(emit, emit.isa.waveSize);
+/** A uniform loop over the active lanes, from the lowest. It gives the values that the last step did. */
+export function foldLanes(
+  emit: Emitter,
+  waveSize: number,
+  initial: readonly Node[],
+  step: (lane: Node, values: Node[]) => Node[],
+): Node[] {
+  const all = activeLanes(emit, waveSize);
   const [loop, after] = [emit.fn.addBlock(), emit.fn.addBlock()];
   emit.jump(loop);
   emit.block = loop;
-  const [left, sum] = [all, start(type)].map((first) => emit.append(Op.Phi, first.type, [first]));
-  const lane = emit.resize(emit.unary(Op.Cttz, left), i32);
-  const total = emit.binary(op, sum, wordwise(emit, amdgcn("readlane"), [value, lane]));
+  const [left, ...phis] = [all, ...initial].map((first) => emit.append(Op.Phi, first.type, [first]));
+  const next = step(emit.resize(emit.unary(Op.Cttz, left), i32), phis);
   const rest = emit.binary(Op.And, left, emit.binary(Op.Add, left, -1));
   left.args.push(rest);
-  sum.args.push(total);
+  for (const [index, phi] of phis.entries()) phi.args.push(next[index]);
   emit.branch(emit.icmp(IntCondition.Ne, rest, 0), loop, after);
   emit.block = after;
-  return total;
+  return next;
+}
+
+export const reduction: Manner = (emit, { type, args: [value] }, { instruction }) => {
+  if (type.kind === Kind.Vector) emit.refuse(`can't take a ${type}; pass its parts one by one`);
+  const [op, start] = REDUCTIONS[instruction];
+  return foldLanes(emit, emit.isa.waveSize, [start(type)], (lane, [sum]) => [
+    emit.binary(op, sum, wordwise(emit, amdgcn("readlane"), [value, lane])),
+  ])[0];
 };
