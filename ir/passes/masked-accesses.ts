@@ -56,7 +56,7 @@ export function expandMaskedAccess(emit: Emitter, layout: DataLayout, { aux, arg
   return loads ? result : undef(voidType);
 }
 
-function laneOf(emit: Emitter, vector: Node, lane: number): Node {
+export function laneOf(emit: Emitter, vector: Node, lane: number): Node {
   const isListed = isConstant(vector) && [Op.Aggregate, Op.Data, Op.Zero, Op.Undef].includes(vector.op);
   if (isListed) return memberOf(vector, lane);
   return emit.make(Op.ExtractElement, vector.type.element, [vector, constant(i32, lane)]);

@@ -61,6 +61,10 @@ def int_amdgcn_groupstaticsize : Intrinsic<[i32], [], Pure>;
 foreach space = ["flat", "global"] in foreach name = ["fmin", "fmax"] in
   defm int_amdgcn_#space#_atomic_#name#_num
     : Alias<[anyfloat], [anyptr, anyfloat], (Access<"monotonic", "device"> (AtomicNode<name> $a, $b)), []>;
+// ROCm 5's headers call these. Whatever their further arguments ask for, this is as strong.
+foreach name = ["inc", "dec"] in
+  defm int_amdgcn_atomic_#name
+    : Alias<[anyint], [anyptr, T0, vararg], (Flags<"volatile"> (Access<"seq_cst"> (AtomicNode<"u" # name # "_wrap"> $a, $b))), []>;
 
 // The two results of llvm.frexp.
 def int_amdgcn_frexp_mant : Intrinsic<[anyfloat], [T0], Pure>;

@@ -89,10 +89,12 @@ def int_dagsel_alloca : Intrinsic<[ptr5], [anyint, i32], [IntrHasSideEffects, In
 defm int_stacksave : Meaning<[anyptr], [], (inttoptr 0), [IntrHasSideEffects]>;
 defm int_stackrestore : Meaning<[], [anyptr], (nothing), [IntrHasSideEffects]>;
 
-// These need control flow or the data layout, so ir/passes has their meanings. dagsel.va.arg is the instruction va_arg.
+// These need control flow, the data layout or a step for each lane, so ir/passes has their meanings. dagsel.va.arg is the instruction va_arg.
 foreach name = ["load", "gather", "expandload"] in def int_masked_#name : Intrinsic<[untyped], [anyptr, vararg], [IntrReadMem]>;
 foreach name = ["store", "scatter", "compressstore"] in
   def int_masked_#name : Intrinsic<[], [untyped, anyptr, vararg], [IntrWriteMem]>;
+def int_experimental_cttz_elts : Intrinsic<[anyint], [anyint, i1], Pure>;
+def int_experimental_vector_extract_last_active : Intrinsic<[untyped], [untyped, anyint, T0], Pure>;
 def int_va_start : Intrinsic<[], [anyptr], [], "llvm.va_start">;
 def int_va_copy : Intrinsic<[], [anyptr, T0], [], "llvm.va_copy">;
 def int_va_end : Intrinsic<[], [anyptr], [], "llvm.va_end">;

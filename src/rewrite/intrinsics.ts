@@ -4,12 +4,13 @@ import { findBySuffixedName, type Intrinsic, UNKNOWN } from "../../ir/core/intri
 import type { Func, Module, Node } from "../../ir/core/module.js";
 import { Op, Trait } from "../../ir/core/ops.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
+import { expandLaneSearch } from "../../ir/passes/lane-searches.js";
 import { expandMaskedAccess } from "../../ir/passes/masked-accesses.js";
 import { faultOf } from "../../ir/verify/verify-types.js";
 import { Phase } from "./rewrite.js";
 import type { Rewriter } from "./rewriter.js";
 
-/** Gives each call of a user's intrinsic its record, applies the aliases, and takes masked accesses apart. */
+/** Gives each call of a user's intrinsic its record, applies the aliases, and takes masked accesses and searches apart. */
 export function resolveIntrinsics(fn: Func, { sources, layout }: Module, rewriter: Rewriter): void {
   const { intrinsics } = rewriter.table;
   replaceCalls(fn, (emit, node) => {
@@ -21,7 +22,9 @@ export function resolveIntrinsics(fn: Func, { sources, layout }: Module, rewrite
       const fault = faultOf(node);
       if (fault) sources.fail(fault, node.at);
     }
-    return rewriter.apply(Phase.Alias, emit, node) ?? expandMaskedAccess(emit, layout, node);
+    return (
+      rewriter.apply(Phase.Alias, emit, node) ?? expandMaskedAccess(emit, layout, node) ?? expandLaneSearch(emit, node)
+    );
   });
 }
 

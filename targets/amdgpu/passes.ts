@@ -131,8 +131,8 @@ const TO_REGISTERS: Passes<KernelJob> = {
 };
 
 export const KERNEL_PASSES: Passes<KernelJob> = {
-  "join-float-sums": ({ fn, own, legality }) => joinFloatSums(fn, own.isa, legality),
   "lower-calls": lowerCalls,
+  "join-float-sums": ({ fn, own, legality }) => joinFloatSums(fn, own.isa, legality),
   "lower-recipes": ({ module, fn, own, rewriter }) => lowerRecipes(module, fn, own.isa, rewriter),
   legalize: legalizePass,
   lower: ({ fn, abi, rewriter }) => lowerLegal(fn, abi, rewriter),

@@ -1,4 +1,4 @@
-// Masked accesses, variable arguments, a stack that grows and wide operands of inline assembly, wherever they run.
+// Masked accesses, searches of lanes, variable arguments, a stack that grows and wide operands of inline assembly, wherever they run.
 
 import { devNull } from "node:os";
 import { describe, expect, test } from "vitest";
@@ -45,6 +45,26 @@ define ptx_kernel void @k(ptr %data, ptr %out, i32 %bits) {
   ret void
 }`;
 
+const SEARCHES = `
+define ptx_kernel void @k(ptr %out, i32 %bits) {
+  %narrow = trunc i32 %bits to i4
+  %mask = bitcast i4 %narrow to <4 x i1>
+  %first = call i32 @llvm.experimental.cttz.elts.i32.v4i1(<4 x i1> %mask, i1 false)
+  %last = call i32 @llvm.experimental.vector.extract.last.active.v4i32(<4 x i32> <i32 5, i32 6, i32 7, i32 8>, <4 x i1> %mask, i32 -1)
+  store i32 %first, ptr %out
+  %second = getelementptr i32, ptr %out, i32 1
+  store i32 %last, ptr %second
+  ret void
+}`;
+
+const WRAPPING = `
+define ptx_kernel void @k(ptr %p) {
+  %up = call i32 @llvm.amdgcn.atomic.inc.i32.p0(ptr %p, i32 3, i32 0, i32 0, i1 false)
+  %q = getelementptr i32, ptr %p, i32 1
+  %down = call i32 @llvm.amdgcn.atomic.dec.i32.p0(ptr %q, i32 %up, i32 0, i32 0, i1 false)
+  ret void
+}`;
+
 const VARIADIC = `
 %pair = type { i8, i64 }
 define internal double @sum(i32 %count, ...) noinline {
@@ -87,6 +107,18 @@ describe.each(Object.entries(RUNNERS))("%s", (_, run) => {
     const [data, out] = await run(MASKED, [Int16Array.of(10, 11, 12, 13), new Int16Array(14), 0b1011]);
     expect([...data]).toEqual([2, 4, 12, 1]);
     expect([...out]).toEqual([13, 10, -1, 11, 10, 11, -2, 12, 5, 6, 8, 0, 9, 6]);
+  });
+
+  test.each([
+    [0b0000, [4, -1]],
+    [0b0110, [1, 7]],
+    [0b1001, [0, 8]],
+  ])("finds the first and the last lane of the mask %i", async (bits, wanted) => {
+    expect(await run(SEARCHES, [new Int32Array(2), bits])).toEqual([Int32Array.from(wanted)]);
+  });
+
+  test("has ROCm 5's atomics that wrap", async () => {
+    expect(await run(WRAPPING, [Int32Array.of(3, 0)])).toEqual([Int32Array.of(0, 3)]);
   });
 
   test("variable arguments arrive", async () => {

@@ -15,7 +15,7 @@ import type { Isa } from "../isa/isa.js";
 
 const { Eq } = IntCondition;
 
-const MAX_DEPTH = 6;
+const MAX_DEPTH = 10;
 const OF_BLOCK = opSet(Op.BlockId, Op.BlockDim, Op.GridDim);
 const STEPS = opSet(Op.GEP, Op.AddrSpaceCast);
 
