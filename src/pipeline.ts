@@ -58,7 +58,8 @@ export function runPipeline(
   const { legality } = backend;
   const rewriterFor = (fn: Func) =>
     new Rewriter(target.kit, backend.subtargetOf(fn), fn, module, legality, observer?.rewrites);
-  const job: Job = { module, legality, observer, rewriterFor, warnings: [], options, backend };
+  const optimizes = options.optimize !== false;
+  const job: Job = { module, optimizes, legality, observer, rewriterFor, warnings: [], options, backend };
   runPasses({ ...PREPARATION, ...target.passes.module, simplify }, job);
   const mayKeepNodes = observer !== undefined || target.kit.hasUserHooks;
   const functions = module.functions.filter((fn) => fn.blocks.length > 0);
@@ -100,8 +101,8 @@ function prepare({ module, options, backend, observer, rewriterFor }: Job): void
   observer?.prepared?.(module, backend.cpu);
 }
 
-function simplify({ module, options, legality, backend, observer, rewriterFor }: Job): void {
-  if (options.optimize === false) return;
+function simplify({ module, optimizes, legality, backend, observer, rewriterFor }: Job): void {
+  if (!optimizes) return;
   simplifyModule(module, {
     pointerRegisters: legality.pointerRegisters,
     assemblerUnrolls: backend.assemblerUnrolls,

@@ -91,6 +91,8 @@ export interface Observer {
 
 /** What a module's passes work on. */
 export interface ModuleJob extends Subject {
+  /** Whether simplification follows. */
+  readonly optimizes: boolean;
   readonly legality: Legality;
   readonly observer: Observer | undefined;
   readonly rewriterFor: (fn: Func) => Rewriter;

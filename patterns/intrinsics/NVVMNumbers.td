@@ -34,8 +34,18 @@ foreach sign = ["", "u"] in {
   defm int_nvvm_mul24_#sign#i : Meaning<[i32], [i32, i32], (mul (back (shl $a, 8), 8), (back (shl $b, 8), 8))>;
   defm int_nvvm_sad_#sign#i : Meaning<[i32], [i32, i32, i32], (add (select (less $a, $b), (sub $b, $a), (sub $a, $b)), $c)>;
 }
-foreach name = ["prmt", "idp4a_s_s", "idp4a_s_u", "idp4a_u_s", "idp4a_u_u"] in
-  def int_nvvm_#name : Intrinsic<[i32], [i32, i32, i32], Pure>;
+
+// Each digit of $c picks a byte of the other two, or with its top bit that byte's sign.
+class PermutedByte<int place> {
+  defvar digit = (srl $c, !mul(place, 4));
+  defvar word = (srl (select (icmp_eq (and digit, 4), 0), $a, $b), (shl (and digit, 3), 3));
+  dag Is = (shl (and (select (icmp_eq (and digit, 8), 0), word, (sra (shl word, 24), 31)), 255), !mul(place, 8));
+}
+defm int_nvvm_prmt : Meaning<[i32], [i32, i32, i32],
+                             (or (or PermutedByte<0>.Is, PermutedByte<1>.Is), (or PermutedByte<2>.Is, PermutedByte<3>.Is))>;
+foreach first = ["s", "u"] in foreach second = ["s", "u"] in
+  defm int_nvvm_idp4a_#first#_#second : Meaning<[i32], [i32, i32, i32], !foldl((COPY $c), [24, 16, 8, 0], sum, up, (add sum,
+    (mul (!if(!eq(first, "s"), sra, srl) (shl $a, up), 24), (!if(!eq(second, "s"), sra, srl) (shl $b, up), 24))))>;
 
 // Bits of floats.
 defm int_nvvm_bitcast_f2i : AliasOf<bitconvert, [i32], [f32]>;

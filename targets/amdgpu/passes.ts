@@ -100,7 +100,7 @@ export const MODULE_PASSES: Passes<ModuleJob> = {
   "trap-assertions": ({ module }) => trapOnAssertions(module),
   "lower-fragments": ({ module, rewriterFor }) =>
     lowerFragments(module, (fn) => (rewriterFor(fn).subtarget as Subtarget).isa),
-  "inline-all": ({ module, warnings }) => inlineByCost(module, warnings),
+  "inline-all": ({ module, warnings, optimizes }) => inlineByCost(module, warnings, optimizes),
   "check-variables": ({ module, warnings }) => warnings.push(...checkVariables(module)),
 };
 

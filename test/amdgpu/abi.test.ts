@@ -180,6 +180,17 @@ describe("inlining", () => {
     expect(out[0]).toBe(3005);
   });
 
+  test("has one frame at -O0 for a function's variables, however often it is called", () => {
+    const text = `define internal void @f() {
+      %x = alloca [16 x i32], addrspace(5)
+      store volatile i32 1, ptr addrspace(5) %x
+      ret void
+    }
+    define amdgpu_kernel void @k() {\n${"call void @f()\n".repeat(50)}ret void\n}`;
+    const [, bytes] = /private_segment_fixed_size (\d+)/.exec(compile(text, amdgpu(), { optimize: false }).assembly);
+    expect(Number(bytes)).toBeLessThan(128);
+  });
+
   test("keeps the calls of a tree that is too large to copy", () => {
     expect(compile(chain(60, 2), amdgpu(), { optimize: false }).assembly).toContain("s_swappc_b64");
   });

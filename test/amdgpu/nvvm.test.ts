@@ -3,6 +3,9 @@
 import { expect, test } from "vitest";
 import { halfFromBits } from "../../run/float/formats.js";
 import { interpreter } from "../../run/interpreter/index.js";
+import { ptxSimulator } from "../../run/ptx/simulator.js";
+import { compile } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { areNear, patterns, rowsOf, truth } from "../run/truth.js";
 import { runOnAmdgpu } from "./run.js";
@@ -77,4 +80,20 @@ test.for(forms)("$name", async (form) => {
     }),
   );
   expect(wrong).toEqual([]);
+});
+
+test.each(["prmt", "idp4a.s.s", "idp4a.s.u", "idp4a.u.s", "idp4a.u.u"])("%s of any bytes", async (name) => {
+  const text = `define ptx_kernel void @k(ptr %p) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %own = getelementptr i32, ptr %p, i32 %thread
+  %a = load i32, ptr %own
+  %b = mul i32 %a, 1664525
+  %c = mul i32 %b, 22695477
+  %r = call i32 @llvm.nvvm.${name}(i32 %a, i32 %b, i32 %c)
+  store i32 %r, ptr %own
+  ret void
+}`;
+  const words = () => [Int32Array.from({ length: 256 }, (_, i) => Math.imul(i, 0x9e3779b1))];
+  const onPtx = await runKernel(ptxSimulator(), compile(text, nvptx()).assembly, words(), { block: 256 });
+  expect(await runOnAmdgpu("gfx1100", text, words(), { block: 256 })).toEqual(onPtx);
 });

@@ -16,7 +16,7 @@ const BUDGET = 1_000_000;
 const SMALL = 1_000;
 const GROWTH = 10_000;
 
-export function inlineByCost(module: Module, warnings: Diagnostic[]): void {
+export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: boolean): void {
   const { functions } = module;
   if (functions.every(({ isKernel, blocks }) => isKernel || blocks.length === 0)) return;
   hideStranded(module, warnings);
@@ -28,6 +28,8 @@ export function inlineByCost(module: Module, warnings: Diagnostic[]): void {
   inliner.inlineTopDown(module, (fn, size, calls) => {
     if (fn.attributes.has("alwaysinline") || needsMode(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
+    // Nothing would then promote its variables, and each copy would keep a frame of its own.
+    if (!optimizes && calls > 1 && fn.nodesWith(Trait.Alloca).length > 0) return false;
     return size <= SMALL || size * (calls - 1) <= GROWTH;
   });
   const turns = new Map(inliner.order.map((fn, turn) => [fn, turn]));
