@@ -329,6 +329,25 @@ test("a loop that stores waits for an earlier load before it starts, where one c
   expect(loop).not.toContain("vmcnt");
 });
 
+test("a loop that loads before it reads an earlier load starts without waiting", () => {
+  const text = kernel(`%x = load i32, ptr addrspace(1) %a
+    br label %loop
+  loop:
+    %i = phi i32 [ 0, %entry ], [ %j, %loop ]
+    %at = getelementptr i32, ptr addrspace(1) %b, i32 %i
+    %old = load i32, ptr addrspace(1) %at
+    %y = add i32 %x, %old
+    store i32 %y, ptr addrspace(1) %at
+    %j = add i32 %i, 1
+    %more = icmp ult i32 %j, %u
+    br i1 %more, label %loop, label %done
+  done:`);
+  const [before, loop] = assemblyOf(text, "gfx942").split(/^\.L\d.*/m);
+  expect(before).toContain("global_load");
+  expect(before).not.toContain("vmcnt");
+  expect(loop).toContain("vmcnt(0)");
+});
+
 test("a vector of bytes goes round a loop as words", () => {
   const text = kernel(`%x = load <16 x i8>, ptr addrspace(1) %a
     br label %loop

@@ -40,7 +40,7 @@ export function insertWaits(code: Code, order: readonly BasicBlock[]): void {
 
 /**
  * The instructions of each innermost loop that stores, by the block that falls into it. A wait inside it for an earlier
- * load would wait in every turn for those stores too, where one counter has both.
+ * load would wait in every turn for those stores too, where one counter has both. From its own first load on, it must anyway.
  */
 function findStoringLoops(code: Code): Map<BasicBlock, readonly Instr[]> | undefined {
   const { blocks } = code;
@@ -54,7 +54,8 @@ function findStoringLoops(code: Code): Map<BasicBlock, readonly Instr[]> | undef
     const stores = instrs.some((instr) => code.traits(instr) & VECTOR_MEMORY && code.traits(instr) & Trait.Stores);
     if (!stores || blocks[header - 1].next !== blocks[header]) continue;
     loops ??= new Map();
-    loops.set(blocks[header - 1], instrs);
+    const load = instrs.findIndex((instr) => code.traits(instr) & VECTOR_MEMORY && code.traits(instr) & Trait.Returns);
+    loops.set(blocks[header - 1], load < 0 ? instrs : instrs.slice(0, load + 1));
   }
   return loops;
 }
