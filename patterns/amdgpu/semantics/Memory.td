@@ -12,8 +12,9 @@ class Way<string prefix, string suffix, dag address, list<dag> conditions, strin
   string Result = result;
 }
 defvar SignedOffset = (sext i32:$offset);
+// The ranges are the widest of any family's.
 defvar FlatWays = [
-  Way<"FLAT_", "", (add i64:$vaddr, SignedOffset), [(or (in_space 0), InGlobal), (from_to i32:$offset, 0, 4095)]>,
+  Way<"FLAT_", "", (add i64:$vaddr, SignedOffset), [(or (in_space 0), InGlobal), (from_to i32:$offset, 0, 8388607)]>,
   Way<"GLOBAL_", "", (add i64:$vaddr, SignedOffset), [InGlobal, (from_to i32:$offset, -8388608, 8388607)]>,
   Way<"GLOBAL_", "_SADDR", (add (add i64:$saddr, (zext i32:$vaddr)), SignedOffset), [InGlobal, (from_to i32:$offset, -8388608, 8388607)]>];
 defvar InScratch = [(in_space 5), (from_to i32:$offset, 0, 4095)];
