@@ -155,16 +155,16 @@ export class Inliner {
 
   /**
    * For a target on which calls are dear. It works from the top down, so that the work is only the size of the result.
-   * `wants` hears a callee's size with all that would be copied into it. A function that closes a cycle stays a call.
+   * `wants` hears a callee's size with all that would be `copied` into it. A function that closes a cycle stays a call.
    */
-  inlineTopDown(module: Module, wants: (callee: Func, size: number, calls: number) => boolean): void {
+  inlineTopDown(module: Module, wants: (callee: Func, size: number, calls: number, copied: Func[]) => boolean): void {
     const sizes = new Map<Func, number>();
     for (const fn of this.order) {
       const callees = this.callees.get(fn) ?? [];
       const copied = callees.filter((callee) => this.ready.has(callee));
       const size = copied.reduce((sum, callee) => sum + (sizes.get(callee) ?? 0), fn.nodeCount);
       const calls = fn.isKernel ? 0 : (this.callCounts.get(fn) ?? 0);
-      if (calls > 0 && callees.every((callee) => sizes.has(callee)) && wants(fn, size, calls)) this.admit(fn);
+      if (calls > 0 && callees.every((callee) => sizes.has(callee)) && wants(fn, size, calls, copied)) this.admit(fn);
       sizes.set(fn, size);
     }
     const flatten = (fn: Func) => this.callees.get(fn)?.length && this.flatten(fn, sizes);

@@ -38,6 +38,7 @@ function bypass(emit: Lowering, op: Op, a: Node, b: Node, otherwise: () => Node)
   const { type } = a;
   const narrow = emit.target.integers.findLast((each) => each.bits < type.bits && emit.target.has(op, each));
   if (!narrow || emit.target.has(op, type) || isPowerOfTwo(b)) return otherwise();
+  if ([a, b].some((each) => each.op === Op.Const && unsignedValue(each) >> BigInt(narrow.bits))) return otherwise();
   const fits = emit.icmp(IntCondition.Eq, emit.binary(Op.LShr, emit.binary(Op.Or, a, b), narrow.bits), 0);
   const short = () => [emit.resize(emit.binary(op, emit.resize(a, narrow), emit.resize(b, narrow)), type)];
   return choose(emit, fits, short, () => [otherwise()])[0];

@@ -180,15 +180,42 @@ describe("inlining", () => {
     expect(out[0]).toBe(3005);
   });
 
-  test("has one frame at -O0 for a function's variables, however often it is called", () => {
-    const text = `define internal void @f() {
+  test.each(["f", "wrapper"])(
+    "has one frame at -O0 for a function's variables, however often @%s is called",
+    (name) => {
+      const text = `define internal void @f() {
       %x = alloca [16 x i32], addrspace(5)
       store volatile i32 1, ptr addrspace(5) %x
       ret void
     }
-    define amdgpu_kernel void @k() {\n${"call void @f()\n".repeat(50)}ret void\n}`;
-    const [, bytes] = /private_segment_fixed_size (\d+)/.exec(compile(text, amdgpu(), { optimize: false }).assembly);
-    expect(Number(bytes)).toBeLessThan(128);
+    define internal void @wrapper() {
+      call void @f()
+      ret void
+    }
+    define amdgpu_kernel void @k() {\n${`call void @${name}()\n`.repeat(50)}ret void\n}`;
+      const [, bytes] = /private_segment_fixed_size (\d+)/.exec(compile(text, amdgpu(), { optimize: false }).assembly);
+      expect(Number(bytes)).toBeLessThan(128);
+    },
+  );
+
+  test.each([
+    [
+      "kernarg.segment.ptr",
+      "%all = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()\n%r = load i32, ptr addrspace(4) %all",
+      7,
+    ],
+    ["groupstaticsize", "%r = call i32 @llvm.amdgcn.groupstaticsize()", 16],
+  ])("copies a function that calls %s into the kernel, whatever it asks for", async (_, body, answer) => {
+    const text = `@s = addrspace(3) global [4 x i32] undef, align 4
+    define internal i32 @f() noinline {\n${body}\nret i32 %r\n}
+    define internal i32 @wrapper() noinline {\n%r = call i32 @f()\nret i32 %r\n}
+    define amdgpu_kernel void @k(i32 %n, ptr addrspace(1) %out) {
+      store volatile i32 0, ptr addrspace(3) @s
+      %r = call i32 @wrapper()
+      store i32 %r, ptr addrspace(1) %out
+      ret void
+    }`;
+    expect(await runOnAmdgpu("gfx1100", text, [7, new Uint32Array(1)], { block: 1 })).toEqual([Uint32Array.of(answer)]);
   });
 
   test("keeps the calls of a tree that is too large to copy", () => {

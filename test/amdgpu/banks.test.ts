@@ -57,6 +57,12 @@ test("a 64-bit quotient is scalar again where its two ways meet", () => {
   expect(assembly.slice(assembly.lastIndexOf("v_readfirstlane"))).not.toMatch(/v_(mul|mad_u64)/);
 });
 
+test("a division of a constant that isn't small has no way for small operands", () => {
+  const reciprocals = (lines: string) => assemblyOf(kernel("i64", lines)).match(/v_rcp/g);
+  expect(reciprocals("%r = sdiv i64 1000, %b")).toHaveLength(2);
+  expect(reciprocals("%r = sdiv i64 -1000, %b")).toHaveLength(1);
+});
+
 test("a choice between two arguments' addresses needs no vector load", async () => {
   const text = `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %which) {
   %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()

@@ -11,6 +11,7 @@ const THREADS = 100;
 const kernel = (type: string, address = "%sum", guard = "fcmp ogt TYPE %v, 0.0") =>
   `define amdgpu_kernel void @k(ptr addrspace(1) %sum, ptr addrspace(1) %values) {
   %thread = call i32 @llvm.amdgcn.workitem.id.x()
+  %block = call i32 @llvm.amdgcn.workgroup.id.x()
   %own = getelementptr TYPE, ptr addrspace(1) %values, i32 %thread
   %v = load TYPE, ptr addrspace(1) %own
   %adds = ${guard}
@@ -39,6 +40,7 @@ test.each([
   ["one address", kernel("double"), true],
   ["each thread's own", kernel("double", "%own"), false],
   ["one thread's", kernel("double", "%sum", "icmp eq i32 %thread, 0"), false],
+  ["one block's", kernel("double", "%sum", "icmp eq i32 %block, 0"), true],
   ["an ordering", kernel("double").replace("monotonic", "acq_rel"), false],
   ["an instruction", kernel("float").replace("monotonic", "$&, !amdgpu.no.fine.grained.memory !{}"), false],
 ])("a sum with %s", (_, text, isJoined) => {

@@ -9,6 +9,7 @@ import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/den
 import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
 import type { Diagnostic } from "../../../ir/support/diagnostics.js";
 import { once } from "../../../ir/support/memo.js";
+import { asksAboutKernel } from "./kernel.js";
 
 /** The instructions that inlining may add to a module, besides a few times its own. */
 const BUDGET = 1_000_000;
@@ -25,11 +26,14 @@ export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: 
   const needsMode = (fn: Func) => flushed.some((type) => denormalMode(fn, type).input === "dynamic");
   const hasKernels = functions.some(({ isKernel }) => isKernel);
   const inliner = new Inliner(module, BUDGET);
-  inliner.inlineTopDown(module, (fn, size, calls) => {
-    if (fn.attributes.has("alwaysinline") || needsMode(fn)) return true;
+  const [needKernels, haveFrames] = [new Set<Func>(), new Set<Func>()];
+  inliner.inlineTopDown(module, (fn, size, calls, copied) => {
+    if (asksAboutKernel(fn) || copied.some((callee) => needKernels.has(callee))) needKernels.add(fn);
+    if (fn.nodesWith(Trait.Alloca).length > 0 || copied.some((callee) => haveFrames.has(callee))) haveFrames.add(fn);
+    if (fn.attributes.has("alwaysinline") || needsMode(fn) || needKernels.has(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
     // Nothing would then promote its variables, and each copy would keep a frame of its own.
-    if (!optimizes && calls > 1 && fn.nodesWith(Trait.Alloca).length > 0) return false;
+    if (!optimizes && calls > 1 && haveFrames.has(fn)) return false;
     return size <= SMALL || size * (calls - 1) <= GROWTH;
   });
   const turns = new Map(inliner.order.map((fn, turn) => [fn, turn]));

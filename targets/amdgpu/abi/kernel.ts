@@ -42,6 +42,10 @@ const PACKET_GRID = 12;
 const STATIC_LDS = intrinsicId("llvm.amdgcn.groupstaticsize");
 const ARGUMENTS_POINTER = intrinsicId("llvm.amdgcn.kernarg.segment.ptr");
 
+/** Only a copy of it inside a kernel can get the answer. */
+export const asksAboutKernel = (fn: Func) =>
+  fn.nodesWith(Trait.Intrinsic).some(({ imm }) => imm === STATIC_LDS || imm === ARGUMENTS_POINTER);
+
 export function lowerAbi(module: Module, fn: Func, isa: Isa, tree: CallTree): KernelAbi {
   const { sources } = module;
   checkRuntime(module, fn);

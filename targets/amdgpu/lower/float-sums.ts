@@ -33,7 +33,9 @@ function isSharedLoop(fn: Func, node: Node, legality: Legality): boolean {
   if (orderingOf(access) !== Ordering.Monotonic || flags & Flag.Volatile || args[0].type.space !== Space.Global)
     return false;
   return (
-    isFixed(fn, args[0], MAX_DEPTH) && !isForOneLane(block as Block) && !legality.hasAtomic(node, type, Space.Global)
+    isFixed(fn, args[0], MAX_DEPTH) &&
+    !isForOneLane(fn, block as Block) &&
+    !legality.hasAtomic(node, type, Space.Global)
   );
 }
 
@@ -47,11 +49,11 @@ function isFixed(fn: Func, value: Node, depth: number): boolean {
 }
 
 /** A guess, from a guard such as `threadIdx.x == 0`. */
-function isForOneLane(block: Block): boolean {
+function isForOneLane(fn: Func, block: Block): boolean {
   if (block.preds.length !== 1) return false;
   const [{ terminator, succs }] = block.preds;
   const [test] = terminator.args;
-  if (terminator.op !== Op.CondBr || test.op !== Op.ICmp) return false;
+  if (terminator.op !== Op.CondBr || test.op !== Op.ICmp || isFixed(fn, test, MAX_DEPTH)) return false;
   return test.imm === (succs[0] === block ? Eq : IntCondition.Ne) && isConstant(test.args[1]);
 }
 

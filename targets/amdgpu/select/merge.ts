@@ -96,7 +96,7 @@ export class WordMerger extends AccessMerger {
     const flags = base ? (base.flags & BANK) | (isOneStep ? own.flags & Flag.InBounds : 0) : 0;
     let address = base ?? displacement;
     if (base?.block) base.uses++;
-    // Where no instruction holds the offset, its sum may serve others too. But it comes too late for a load that moves up.
+    // The lowest part's own address may be shared with other accesses, but a load that moves up would come before it.
     if (isOneStep && (isStore || anchor === parts[0])) address = own;
     else if (base && offset !== 0) address = make(Op.Add, base.type, [base, displacement], flags);
     const type = vectorType(i32, bytes / 4);
