@@ -75,6 +75,14 @@ export function unsignedValue(node: Node): bigint {
   return BigInt.asUintN(node.type.bits || 64, signedValue(node));
 }
 
+/** An integer constant with one bit set. */
+export function isPowerOfTwo(node: Node): boolean {
+  if (node.op !== Op.Const) return false;
+  if (isSmall(node) && node.imm >= 0) return node.imm > 0 && (node.imm & (node.imm - 1)) === 0;
+  const value = unsignedValue(node);
+  return (value & (value - 1n)) === 0n;
+}
+
 /** Few constants are made only once, so `===` alone would miss equal ones. */
 export function sameValue(a: Node, b: Node): boolean {
   return a === b || (a.op === Op.Const && b.op === Op.Const && a.type === b.type && a.imm === b.imm && a.aux === b.aux);

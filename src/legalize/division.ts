@@ -1,6 +1,6 @@
 // Division where the target has none: of wide integers, above all.
 
-import { constant, unsignedValue } from "../../ir/core/constants.js";
+import { constant, isPowerOfTwo, unsignedValue } from "../../ir/core/constants.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
 import { i32 } from "../../ir/core/types.js";
@@ -26,11 +26,6 @@ export function divideUnsigned(emit: Lowering, node: Node): Node {
   return node.op === Op.URem
     ? emit.binary(Op.And, a, unsignedValue(b) - 1n)
     : emit.binary(Op.LShr, a, emit.unary(Op.Cttz, b));
-}
-
-function isPowerOfTwo(value: Node): boolean {
-  const bits = value.op === Op.Const ? unsignedValue(value) : 0n;
-  return bits !== 0n && (bits & (bits - 1n)) === 0n;
 }
 
 /** Most operands are small, and take a narrower unsigned division where the target has one. */

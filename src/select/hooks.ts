@@ -1,7 +1,7 @@
 // The TypeScript that records name where LLVM's would embed C++, and the hooks that the shared vocabulary uses.
 
 import { Ordering, orderingOf, spaceOf } from "../../ir/core/access.js";
-import { constant, floatConstant, floatValue, isSmall, signedValue, unsignedValue } from "../../ir/core/constants.js";
+import { constant, floatConstant, floatValue, isPowerOfTwo, isSmall, signedValue } from "../../ir/core/constants.js";
 import { Flag } from "../../ir/core/flags.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op, opSet } from "../../ir/core/ops.js";
@@ -87,11 +87,7 @@ export const standardHooks: Hooks<unknown> = {
       const value = signedValue(node);
       return value > 0n && (value & (value + 1n)) === 0n;
     },
-    isPowerOfTwo: (node) => {
-      if (isSmall(node) && node.imm >= 0) return node.imm > 0 && (node.imm & (node.imm - 1)) === 0;
-      const value = unsignedValue(node);
-      return (value & (value - 1n)) === 0n;
-    },
+    isPowerOfTwo,
     holdsUnsigned: (node, width) => node.type.kind === Kind.Int && activeBits(node) <= width,
     holdsSigned: (node, width) => significantBits(node) <= width,
     holdsNonNegative: isNonNegative,

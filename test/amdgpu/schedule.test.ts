@@ -312,37 +312,31 @@ test("a constant that loses its register is made again, and never stored", () =>
   expect(assembly.match(/v_mov_b32_e32 v\d+, 0x1e240/g)).toHaveLength(2);
 });
 
-test("a loop that stores waits for an earlier load before it starts, where one counter has both", () => {
-  const text = kernel(`%x = load i32, ptr addrspace(1) %a
-    br label %loop
-  loop:
-    %i = phi i32 [ 0, %entry ], [ %j, %loop ]
-    %y = add i32 %x, %i
-    %to = getelementptr i32, ptr addrspace(1) %b, i32 %i
-    store i32 %y, ptr addrspace(1) %to
-    %j = add i32 %i, 1
-    %more = icmp ult i32 %j, %u
-    br i1 %more, label %loop, label %done
-  done:`);
-  const [before, loop] = assemblyOf(text, "gfx942").split(/^\.L\d.*/m);
-  expect(before).toContain("vmcnt(0)");
-  expect(loop).not.toContain("vmcnt");
-});
-
-test("a loop that loads before it reads an earlier load starts without waiting", () => {
+/** The code before a loop and in it. Each turn stores the sum of an earlier load and `addend` at %at. */
+function aroundStoringLoop(addend: string, lines = ""): string[] {
   const text = kernel(`%x = load i32, ptr addrspace(1) %a
     br label %loop
   loop:
     %i = phi i32 [ 0, %entry ], [ %j, %loop ]
     %at = getelementptr i32, ptr addrspace(1) %b, i32 %i
-    %old = load i32, ptr addrspace(1) %at
-    %y = add i32 %x, %old
+    ${lines}
+    %y = add i32 %x, ${addend}
     store i32 %y, ptr addrspace(1) %at
     %j = add i32 %i, 1
     %more = icmp ult i32 %j, %u
     br i1 %more, label %loop, label %done
   done:`);
-  const [before, loop] = assemblyOf(text, "gfx942").split(/^\.L\d.*/m);
+  return assemblyOf(text, "gfx942").split(/^\.L\d.*/m);
+}
+
+test("a loop that stores waits for an earlier load before it starts, where one counter has both", () => {
+  const [before, loop] = aroundStoringLoop("%i");
+  expect(before).toContain("vmcnt(0)");
+  expect(loop).not.toContain("vmcnt");
+});
+
+test("a loop that loads before it reads an earlier load starts without waiting", () => {
+  const [before, loop] = aroundStoringLoop("%old", "%old = load i32, ptr addrspace(1) %at");
   expect(before).toContain("global_load");
   expect(before).not.toContain("vmcnt");
   expect(loop).toContain("vmcnt(0)");

@@ -29,11 +29,12 @@ export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: 
   const [needKernels, haveFrames] = [new Set<Func>(), new Set<Func>()];
   inliner.inlineTopDown(module, (fn, size, calls, copied) => {
     if (asksAboutKernel(fn) || copied.some((callee) => needKernels.has(callee))) needKernels.add(fn);
-    if (fn.nodesWith(Trait.Alloca).length > 0 || copied.some((callee) => haveFrames.has(callee))) haveFrames.add(fn);
+    // Unless it is optimised, nothing promotes its variables, and each copy would keep a frame of its own.
+    if (!optimizes && (fn.nodesWith(Trait.Alloca).length > 0 || copied.some((callee) => haveFrames.has(callee))))
+      haveFrames.add(fn);
     if (fn.attributes.has("alwaysinline") || needsMode(fn) || needKernels.has(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
-    // Nothing would then promote its variables, and each copy would keep a frame of its own.
-    if (!optimizes && calls > 1 && haveFrames.has(fn)) return false;
+    if (calls > 1 && haveFrames.has(fn)) return false;
     return size <= SMALL || size * (calls - 1) <= GROWTH;
   });
   const turns = new Map(inliner.order.map((fn, turn) => [fn, turn]));
