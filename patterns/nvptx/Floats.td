@@ -130,6 +130,8 @@ defm NVVM_SQRT : Rounded<"sqrt", Unary>;
 
 foreach name = ["lg2", "sin", "cos", "sqrt", "rsqrt", "rcp"] in
   defm NVVM_#!toupper(name)#_approx_f32_ftz : Intrinsic<name # ".approx.ftz.f32", name # ".approx.ftz.f", F32, [F32]>;
+def RSQRT_of_flushing_root
+  : Pat<(Contractible<fdiv> fp_one, (int_nvvm_sqrt_approx_ftz_f f32:$a)), (NVVM_RSQRT_approx_f32_ftz_r $a)>;
 defm NVVM_EX2_approx_f32_ftz : Intrinsic<"ex2.approx.ftz.f32", "ex2.approx.ftz.f32", F32, [F32]>;
 defm NVVM_RCP_approx_f64_ftz : Intrinsic<"rcp.approx.ftz.f64", "rcp.approx.ftz.d", F64, [F64]>;
 defm NVVM_RSQRT_approx_f64 : Intrinsic<"rsqrt.approx.f64", "rsqrt.approx.d", F64, [F64]>;

@@ -4,7 +4,7 @@ import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.j
 import { Op } from "../../ir/core/ops.js";
 import { pointerType, Space, type Type } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
-import { copyOf, foreignByValueSpaces, readOnlyByValues } from "../../ir/passes/by-values.js";
+import { copyOf, foreignByValueSpaces, isNeverWritten, readOnlyByValues } from "../../ir/passes/by-values.js";
 import { widenPointers } from "../../ir/passes/widen-pointers.js";
 import { PARAM_SPACE } from "./legality.js";
 import type { Slot } from "./slots.js";
@@ -31,11 +31,11 @@ export function lowerParameters(unit: Unit, fn: Func): void {
   const load = (param: Node, index: number) => {
     const slot = params[index];
     const { address } = unit.paramVariable(slot.symbol, slot);
-    const { byval, gridConstant } = param.aux as ParamAttributes;
+    const { byval } = param.aux as ParamAttributes;
     emit.at = param.at;
     if (!byval) param.replacement = loadSlot(emit, slot, address, param.type);
     else if (inPlace.has(param)) param.replacement = address;
-    else if (gridConstant && fn.isKernel && unit.cpu.sm >= 70) {
+    else if (isNeverWritten(param) && fn.isKernel && unit.cpu.sm >= 70) {
       param.replacement = emit.cast(Op.AddrSpaceCast, emit.cast(Op.AddrSpaceCast, address, pointerType()), param.type);
     } else param.replacement = copyOf(emit, unit.module.layout, param, address, slot.align);
     // A trace then calls the value what the source does.

@@ -59,13 +59,18 @@ describe("NVPTX", () => {
     ]);
   });
 
-  test.for(["sm_60", "sm_90"])("a grid constant is read through its address on %s", async (cpu) => {
+  test.for([
+    ['"nvvm.grid_constant"', "sm_60"],
+    ['"nvvm.grid_constant"', "sm_90"],
+    ["readonly", "sm_60"],
+    ["readonly", "sm_90"],
+  ])("a %s parameter is read through its address on %s", async ([attribute, cpu]) => {
     const text = `define i32 @second(ptr %p) noinline {
         %q = getelementptr i32, ptr %p, i32 1
         %v = load i32, ptr %q
         ret i32 %v
       }
-      define ptx_kernel void @k(ptr byval([2 x i32]) "nvvm.grid_constant" %s, ptr %out) {
+      define ptx_kernel void @k(ptr byval([2 x i32]) ${attribute} %s, ptr %out) {
         %v = call i32 @second(ptr %s)
         store i32 %v, ptr %out
         ret void

@@ -263,12 +263,14 @@ test.each([
   ["", {}, false],
   ["contract", { div: "ieee" }, false],
 ])("the reciprocal of an approximate root, with the flag '%s' and %j, is fused: %s", (flag, options, isFused) => {
-  const text = `define float @f(float %x) {
-    %root = call float @llvm.nvvm.sqrt.approx.f(float %x)
-    %r = fdiv ${flag} float 1.0, %root
-    ret float %r
-  }`;
-  expect(compile(text, nvptx({ cpu: "sm_90" }), options).assembly.includes("rsqrt.approx")).toBe(isFused);
+  for (const root of ["sqrt.approx.f", "sqrt.approx.ftz.f"]) {
+    const text = `define float @f(float %x) {
+      %root = call float @llvm.nvvm.${root}(float %x)
+      %r = fdiv ${flag} float 1.0, %root
+      ret float %r
+    }`;
+    expect(compile(text, nvptx({ cpu: "sm_90" }), options).assembly.includes("rsqrt.approx")).toBe(isFused);
+  }
 });
 
 test("a shared variable's address is made once, before any branch", () => {
