@@ -27,7 +27,7 @@ import { removeDeadGlobals } from "./dead-globals.js";
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
 /** Inlining this many is worth it where a call would keep a local variable in memory. */
-const SMALL_FOR_LOCALS = 300;
+const SMALL_FOR_LOCALS = 1000;
 /** Where calls are cheap, this many are about what a call takes, if none is a call. */
 const TINY = 6;
 /** The instructions that inlining may add to a module: this many, and a few times its own. */

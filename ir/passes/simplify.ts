@@ -70,7 +70,10 @@ function run(pass: keyof typeof SIMPLIFY_PASSES, job: Job): boolean {
 }
 
 /** Optimised code needs one round. Each further one follows a pointer that was in an alloca, or a level of loops. */
-const MAX_ROUNDS = 12;
+const MAX_ROUNDS = 24;
+
+/** That a call is given a local may show only once its caller has been inlined, or its pointers promoted. */
+const INLINING_LEVELS = 4;
 
 /** The first of these to change something starts another round. */
 const UNCOVERING = ["promote-allocas", "copy-by-values", "if-conversion", "reshape-loops"] as const;
@@ -86,6 +89,10 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
     const job = jobFor(fn);
     if (run("inline", job)) inlined = true;
     runRounds(job);
+    for (let level = 1; level < INLINING_LEVELS && run("inline", job); level++) {
+      inlined = true;
+      runRounds(job);
+    }
     inliner.offer(fn);
     if (!inliner.ready.has(fn)) finish(job);
   }

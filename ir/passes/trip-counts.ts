@@ -15,7 +15,7 @@ const STEPS = opSet(Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LS
 const isStep = (op: Op) => STEPS[op] === 1 || hasTrait(op, Trait.Division);
 const ACCESSES = opSet(Op.Load, Op.Store, Op.MemCpy, Op.MemMove, Op.MemSet);
 
-/** `phi` goes from `start` to `step`, and `test`, of one of them, picks one of `succs` on every turn. */
+/** `phi` goes from `start` to `step`, and `test`, of `phi` or of one step from it, picks one of `succs` on every turn. */
 export interface Count {
   readonly phi: Node;
   readonly start: Node;
@@ -36,22 +36,23 @@ export function countOf(header: Block): Count | undefined {
   const phi = tested.op === Op.Phi ? tested : tested.args[0];
   if (phi?.op !== Op.Phi || phi.block !== header || phi.type.kind !== Kind.Int) return undefined;
   const [step, start] = [phi.args[edge], phi.args[1 - edge]];
-  const steps = isStep(step.op) && step.args[0] === phi && step.args[1].op === Op.Const;
-  if (!steps || start.op !== Op.Const || (tested !== phi && tested !== step)) return undefined;
+  const steps = ({ op, args }: Node) => isStep(op) && args[0] === phi && args[1].op === Op.Const;
+  if (!steps(step) || start.op !== Op.Const || (tested !== phi && !steps(tested))) return undefined;
   return { phi, start, step, test, succs };
 }
 
 /** How often the header runs, at most. */
 export function tripCountOf(
-  { start, step, test, succs }: Count,
+  { phi, start, step, test, succs }: Count,
   body: readonly Block[],
   most: number,
 ): number | undefined {
   let value = start;
+  const now = (node: Node) => (node === phi ? value : foldConstant(node.op, node.type, [value, node.args[1]], 0));
   for (let turns = 1; turns <= most; turns++) {
-    const next = foldConstant(step.op, step.type, [value, step.args[1]], 0);
-    if (next?.op !== Op.Const) return undefined;
-    const holds = foldConstant(Op.ICmp, test.type, [test.args[0] === step ? next : value, test.args[1]], test.imm);
+    const [next, tested] = [step, test.args[0]].map(now);
+    if (next?.op !== Op.Const || tested?.op !== Op.Const) return undefined;
+    const holds = foldConstant(Op.ICmp, test.type, [tested, test.args[1]], test.imm);
     if (!body.includes(succs[holds?.imm === 0 ? 1 : 0])) return turns;
     value = next;
   }

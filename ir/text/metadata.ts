@@ -158,7 +158,7 @@ export class MetadataReader {
     const hints = (loop === undefined ? [] : this.tuple(loop)).map((hint) =>
       typeof hint === "number" && hint !== loop ? this.hintFlags(hint) : 0,
     );
-    return hints.includes(Flag.NoUnroll) ? Flag.NoUnroll : (hints.find(Boolean) ?? 0);
+    return hints.includes(Flag.NoUnroll) ? Flag.NoUnroll : hints.reduce((a, b) => Math.max(a, b), 0);
   });
 
   /** Instructions share their nodes, and loops their hints, so each is read once. Where there is no node, the answer is no. */
@@ -212,7 +212,7 @@ export class MetadataReader {
 
 function unrollFlags([key, count]: Item[]): number {
   if (key === "llvm.loop.unroll.disable") return Flag.NoUnroll;
-  if (key === "llvm.loop.unroll.full") return Flag.Unroll;
+  if (key === "llvm.loop.unroll.full" || key === "llvm.loop.unroll.enable") return Flag.Unroll;
   const isCount = key === "llvm.loop.unroll.count" && isNode(count) && count.imm > 0;
   return isCount ? unrollHint(Math.min(count.imm, MAX_UNROLL_COUNT)) : 0;
 }

@@ -35,6 +35,19 @@ describe("unrolling", () => {
     expect(got.match(/(?<=store volatile i32 )\w+/g)).toEqual(["4", "2", "1"]);
     expect(count(got, "icmp eq i32 %n")).toBe(3);
   });
+  test("follows a test that is ahead of the counter", () => {
+    const body = `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %l ] | store volatile i32 %i, ptr %p
+      %j = add i32 %i, 2 | %k = add i32 %i, 3 | %c = icmp ult i32 %k, 7 | br i1 %c, label %l, label %z | z: | ret i32 %j`;
+    expect(after(HEAD, body).match(/(?<=i32 )\w+/g)).toEqual(["0", "2", "4", "6"]);
+  });
+  test.each([
+    ["ld.L1::evict_last.b32 $0, [$1];", 3],
+    ["again: bra again;", 1],
+  ])("makes of the assembly '%s' %i copies", (template, copies) => {
+    const body = `%t = call i32 asm sideeffect "${template}", "=r,r"(i32 %s)`;
+    expect(count(after(HEAD, summing("3", body)), "asm")).toBe(copies);
+    expect(count(after(HEAD, summing("3", body, ROLLED), hints('!"llvm.loop.unroll.full"')), "asm")).toBe(copies);
+  });
   test("leaves a long count", () => expect(count(after(HEAD, summing("60", LOAD)), "load")).toBe(1));
 
   const withArray = (index: string) =>
@@ -55,6 +68,12 @@ describe("a loop's hints", () => {
       expect(count(ptx(bound, hint), "ld.u32")).toBe(1);
       expect(ptx(bound, hint).match(/:\n\t\.pragma "nounroll";/g)).toHaveLength(1);
     }
+  });
+  test.each(["full", "enable"])("%s unrolls a long count, and leaves an unknown one to ptxas", (word) => {
+    const hint = `!"llvm.loop.unroll.${word}"`;
+    expect(count(ptx("100", hint), "ld.u32")).toBe(100);
+    expect(count(ptx("%n", hint), "ld.u32")).toBe(1);
+    expect(ptx("%n", hint)).not.toContain("nounroll");
   });
   test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.mustprogress"'), "ld.u32")).toBe(4));
   test("a count is kept to", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(2));
