@@ -11,6 +11,7 @@ import {
   type CallInfo,
   CONSTANT,
   Func,
+  type Lifetime,
   type Module,
   type Node,
   type ParamAttributes,
@@ -23,6 +24,7 @@ import { mapList } from "../support/lists.js";
 import { NOWHERE, type Sources } from "../support/sources.js";
 import { objectOf } from "./alias-analysis.js";
 import { removeDeadGlobals } from "./dead-globals.js";
+import { addInlinedLifetimes, knownAllocas } from "./stack-coloring.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
@@ -177,7 +179,7 @@ export class Inliner {
 
   private flatten(fn: Func, sizes: ReadonlyMap<Func, number>): void {
     const copier = new BodyCopier(fn, this.layout, this.sources);
-    const blocks = [...fn.blocks];
+    const blocks = fn.blocks.map((block) => ({ block, around: copier.around }));
     hoistAllocas(fn);
     const visit = (node: Node) => {
       const callee = calleeOf(node);
@@ -187,10 +189,13 @@ export class Inliner {
       this.budget -= callee.nodeCount;
       const first = fn.blocks.length;
       const result = copier.inline(node, callee);
-      for (const { id } of callee.blocks) blocks.push(fn.blocks[first + id]);
+      for (const { id } of callee.blocks) blocks.push({ block: fn.blocks[first + id], around: copier.within });
       return result;
     };
-    for (const block of blocks) rewriteBlock(copier, block, visit, Trait.Call);
+    for (const { block, around } of blocks) {
+      copier.around = around;
+      rewriteBlock(copier, block, visit, Trait.Call);
+    }
     const [entry] = fn.blocks;
     entry.nodes = copier.allocas.concat(entry.nodes);
     orderBlocks(fn);
@@ -210,6 +215,10 @@ function directCallees(fn: Func): Func[] {
 class BodyCopier extends Emitter {
   /** For the caller's entry block. */
   readonly allocas: Node[] = [];
+  /** The allocas that may be alive at the next call, and within the last. */
+  around = knownAllocas(this.fn);
+  within = 0n;
+  private frame: [Node, Lifetime | undefined][] = [];
 
   constructor(
     fn: Func,
@@ -219,7 +228,8 @@ class BodyCopier extends Emitter {
     super(fn);
   }
 
-  private addAlloca(node: Node): Node {
+  private addAlloca(node: Node, lifetime?: Lifetime): Node {
+    this.frame.push([node, lifetime]);
     node.block = this.fn.blocks[0];
     this.allocas.push(node);
     return node;
@@ -272,11 +282,13 @@ class BodyCopier extends Emitter {
         }
         const copy = fn.copyNode(node);
         copy.at = this.at;
-        values[node.id] = node.op === Op.Alloca ? this.addAlloca(copy) : this.place(copy);
+        values[node.id] = node.op === Op.Alloca ? this.addAlloca(copy, callee.lifetimes?.get(node)) : this.place(copy);
         copies.push(copy);
       }
     }
     for (const { args } of copies) for (let i = 0; i < args.length; i++) args[i] = mapped(args[i]);
+    this.within = addInlinedLifetimes(fn, this.layout, this.frame, this.around);
+    this.frame = [];
     this.block = after;
     this.at = call.at;
     if (call.type === voidType) return undefined;

@@ -1,5 +1,5 @@
-// Lets allocas share memory if `llvm.lifetime` says that they are never alive together. The markers are read before they
-// are dropped, and the allocas joined once those that can be values are.
+// Lets allocas share memory if they are never alive together: `llvm.lifetime` says so, or they belong to different inlined calls.
+// The markers are read before they are dropped, and the allocas joined once those that can be values are.
 
 import { removeDeadCode } from "../analysis/uses.js";
 import { alignmentOf, withAlignment } from "../core/access.js";
@@ -11,6 +11,8 @@ import type { Type } from "../core/types.js";
 
 /** Any smaller allocas have memory of their own. */
 const MAX_ALLOCAS = 256;
+/** An inlined alloca of fewer bytes will probably become a value, and mustn't use those up. */
+const LEAST_INLINED_BYTES = 16;
 const MARKERS: Readonly<Record<string, boolean | undefined>> = {
   "llvm.lifetime.start": true,
   "llvm.lifetime.end": false,
@@ -64,6 +66,33 @@ export function findLifetimes(fn: Func, layout: DataLayout): void {
   fn.lifetimes = lifetimes;
 }
 
+const overlap = (a: Lifetime, b: Lifetime) => ((a.bit & b.aliveAtStart) | (a.aliveAtStart & b.bit)) !== 0n;
+
+/** The set of the allocas whose lifetimes are known so far. */
+export const knownAllocas = ({ lifetimes }: Func) => (1n << BigInt(lifetimes?.size ?? 0)) - 1n;
+
+/**
+ * An inlined call's allocas live only during it. `copies` has each with its lifetime in the callee, and `around` is the set
+ * that may be alive at the call. It gives the set that may be alive within it.
+ */
+export function addInlinedLifetimes(
+  fn: Func,
+  layout: DataLayout,
+  copies: readonly (readonly [Node, Lifetime | undefined])[],
+  around: bigint,
+): bigint {
+  const added: { readonly bit: bigint; readonly was: Lifetime | undefined }[] = [];
+  for (const [alloca, was] of copies) {
+    fn.lifetimes ??= new Map();
+    if (fn.lifetimes.size >= MAX_ALLOCAS || layout.sizeOf(alloca.aux as Type) < LEAST_INLINED_BYTES) continue;
+    const rivals = added.filter((other) => !was || !other.was || overlap(was, other.was));
+    const bit = 1n << BigInt(fn.lifetimes.size);
+    fn.lifetimes.set(alloca, { bit, aliveAtStart: rivals.reduce((all, other) => all | other.bit, around) });
+    added.push({ bit, was });
+  }
+  return added.reduce((all, { bit }) => all | bit, around);
+}
+
 /** No pass before this may have moved an access past a store to another alloca. */
 export function shareStackSlots(fn: Func, layout: DataLayout): void {
   const { lifetimes } = fn;
@@ -73,7 +102,7 @@ export function shareStackSlots(fn: Func, layout: DataLayout): void {
   const slots: (Lifetime & { readonly alloca: Node })[] = [];
   for (const alloca of allocas.sort(bySize(layout))) {
     const { bit, aliveAtStart } = lifetimes.get(alloca) as Lifetime;
-    const slot = slots.find((each) => ((each.bit & aliveAtStart) | (each.aliveAtStart & bit)) === 0n);
+    const slot = slots.find((each) => !overlap(each, { bit, aliveAtStart }));
     if (!slot) {
       slots.push({ alloca, bit, aliveAtStart });
       continue;

@@ -62,3 +62,39 @@ test("large allocas share memory however many small ones come first", () => {
   const { assembly } = compile(text, amdgpu({ cpu: "gfx942" }));
   expect(Number(/private_segment_fixed_size (\d+)/.exec(assembly)?.[1])).toBeLessThan(4500);
 });
+
+/** `@outer` keeps an array across its two calls of `@inner`, and the kernel one across its two of `@outer`. */
+const NESTED = [
+  ["internal i32 @inner", "add i32 %x, 1", "add i32 %first, 1"],
+  ["internal i32 @outer", "call i32 @inner(i32 %i, i32 20)", "call i32 @inner(i32 %i, i32 %first)"],
+  ["internal i32 @top", "call i32 @outer(i32 %i, i32 300)", "call i32 @outer(i32 %i, i32 4000)"],
+].map(
+  ([head, first, second]) => `define ${head}(i32 %i, i32 %x) alwaysinline {
+    %a = alloca [64 x i32]
+    %at = getelementptr i32, ptr %a, i32 %i
+    store volatile i32 %x, ptr %at
+    %first = ${first}
+    %second = ${second}
+    %kept = load volatile i32, ptr %at
+    %both = add i32 %first, %second
+    %sum = add i32 %both, %kept
+    ret i32 %sum
+  }`,
+);
+
+test("inlined calls share their memory, unless one is within the other", async () => {
+  const text = `${NESTED.join("\n")}
+    define ptx_kernel void @k(ptr %p) {
+      %i = load i32, ptr %p
+      %sum = call i32 @top(i32 %i, i32 50000)
+      store i32 %sum, ptr %p
+      ret void
+    }`;
+  const inner = (x: number) => 3 * x + 3;
+  const total = 50000 + 4300 + 2 * (inner(20) + inner(inner(20)));
+  const { assembly } = compile(text, nvptx({ cpu: "sm_90" }));
+  expect(assembly.match(/\.local .*\[256\]/g)).toHaveLength(3);
+  expect((await runKernel(ptxSimulator(), assembly, [Int32Array.of(5)]))[0][0]).toBe(total);
+  expect(compile(text, amdgpu({ cpu: "gfx1100" })).assembly).toContain("private_segment_fixed_size 768");
+  expect((await runOnAmdgpu("gfx1100", text, [Int32Array.of(5)]))[0][0]).toBe(total);
+});
