@@ -3,7 +3,7 @@
 import { Ordering, orderingOf } from "../core/access.js";
 import { Flag } from "../core/flags.js";
 import type { Intrinsic } from "../core/intrinsics.js";
-import type { Node } from "../core/module.js";
+import type { InlineAsm, Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
 
 /** It must run even if nothing uses it, and in its order among its kind. */
@@ -20,4 +20,12 @@ export function isPure(node: Node): boolean {
 /** Neither volatile nor atomic. */
 export function isPlainAccess(node: Node): boolean {
   return (node.flags & Flag.Volatile) === 0 && orderingOf(node.access) === Ordering.None;
+}
+
+const SCOPE = /\{(?:[^{}]|\{[^{}]*\})*\}/g;
+const LABEL_OR_DIRECTIVE = /(?<!:):(?!:)|(?:^|;)[ \t]*\./m;
+
+/** Whether it is assembly whose copies could clash: outside braces, it has what may be a label or a declaration. */
+export function mayDefineNames({ op, aux }: Node): boolean {
+  return op === Op.Asm && LABEL_OR_DIRECTIVE.test((aux as InlineAsm).template.replace(SCOPE, ";"));
 }

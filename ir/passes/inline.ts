@@ -1,6 +1,7 @@
 // Copies callees into their callers. Callees are simplified first, so they are judged by what they really cost, and the
 // module grows only within a budget. A callee that the linker may replace, or that rounds differently, stays a call.
 
+import { mayDefineNames } from "../analysis/effects.js";
 import { orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
 import { alignmentOf, makeAccess } from "../core/access.js";
@@ -21,6 +22,7 @@ import { pointerType, Space, type Type, voidType } from "../core/types.js";
 import { denormalMode, isSameMode, MODE_TYPES, within } from "../edit/denormals.js";
 import { Emitter, rewrite, rewriteBlock } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
+import { memoized } from "../support/memo.js";
 import { NOWHERE, type Sources } from "../support/sources.js";
 import { objectOf } from "./alias-analysis.js";
 import { removeDeadGlobals } from "./dead-globals.js";
@@ -29,7 +31,9 @@ import { addInlinedLifetimes, knownAllocas } from "./stack-coloring.js";
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
 /** Inlining this many is worth it where a call would keep a local variable in memory. */
-const SMALL_FOR_LOCALS = 1000;
+const SMALL_FOR_LOCALS = 300;
+/** Where such calls are left in a simplified function, it may take in this many more. */
+const GROWTH_FOR_LOCALS = 4000;
 /** Where calls are cheap, this many are about what a call takes, if none is a call. */
 const TINY = 6;
 /** The instructions that inlining may add to a module: this many, and a few times its own. */
@@ -76,6 +80,10 @@ export class Inliner {
   private readonly callCounts = new Map<Func, number>();
   /** The functions that have had their turn, and whose bodies may be copied. */
   readonly ready = new Set<Func>();
+  /** The functions from which no calls lead round a cycle. */
+  private readonly acyclic = new Set<Func>();
+  private readonly definesNames = memoized((fn: Func) => fn.nodesWith(Trait.Call).some(mayDefineNames));
+  private readonly grown = new Map<Func, number>();
   private readonly layout: DataLayout;
   private readonly sources: Sources;
 
@@ -105,6 +113,7 @@ export class Inliner {
         else if (!turns.has(next)) stack.push(next);
       }
     }
+    for (const fn of this.order) if (this.callees.get(fn)?.every((it) => this.acyclic.has(it))) this.acyclic.add(fn);
   }
 
   /** Offers a simplified function to its callers. */
@@ -137,13 +146,34 @@ export class Inliner {
   /** Says whether it inlined anything. */
   inlineInto(fn: Func): boolean {
     if (!this.callees.get(fn)?.some((callee) => this.ready.has(callee))) return false;
+    return this.inlineCalls(fn, (call, callee) => this.isWorthwhile(call, callee));
+  }
+
+  /**
+   * Inlines the calls that still keep the locals of a simplified function in memory: all of them or none, since one that
+   * stays may keep them there. Says whether it inlined any.
+   */
+  inlineForLocals(fn: Func): boolean {
+    if (this.callsAreCheap || !fn.mayHave(Trait.Alloca)) return false;
+    const mayCopy = (callee: Func | undefined) =>
+      callee && this.ready.has(callee) && this.acyclic.has(callee) && !this.definesNames(callee);
+    const calls = fn.nodesWith(Trait.Call).filter((call) => call.args.some(isLocal) && mayCopy(calleeOf(call)));
+    const growth = calls.reduce((sum, call) => sum + (calleeOf(call) as Func).nodeCount, 0);
+    const grown = (this.grown.get(fn) ?? 0) + growth;
+    if (growth === 0 || growth > this.budget || grown > GROWTH_FOR_LOCALS) return false;
+    this.grown.set(fn, grown);
+    const wanted = new Set(calls);
+    return this.inlineCalls(fn, (call) => wanted.has(call));
+  }
+
+  private inlineCalls(fn: Func, wants: (call: Node, callee: Func) => boolean): boolean {
     const before = this.budget;
     const copier = new BodyCopier(fn, this.layout, this.sources);
     rewrite(
       copier,
       (node) => {
         const callee = calleeOf(node);
-        if (!callee || !this.ready.has(callee) || !this.isWorthwhile(node, callee)) return node;
+        if (!callee || !this.ready.has(callee) || !wants(node, callee)) return node;
         if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
         this.budget -= callee.nodeCount;
         return copier.inline(node, callee);

@@ -1,11 +1,11 @@
 // Reshapes the loops that a naive front end writes: a test at the top moves to the bottom, and a short count is unrolled.
 // Hints may ask for more. All only peel; the next sweep folds the counters, and finds that an unrolled loop is never reached.
 
-import { hasEffects } from "../analysis/effects.js";
+import { hasEffects, mayDefineNames } from "../analysis/effects.js";
 import { isValue } from "../core/constants.js";
 import { Flag, UNROLL_HINTS, unrolledBy } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
-import type { Block, Func, InlineAsm, Node } from "../core/module.js";
+import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { negatedCondition } from "../core/variants.js";
 import { byteTable } from "../support/tables.js";
@@ -28,10 +28,7 @@ const BUDGET = 10_000;
 const HINTED_BUDGET = 100_000;
 const MAX_HINTED_TURNS = 4096;
 
-const NOT_UNROLLED = opSet(Op.Call, Op.Unsupported);
-/** An alloca would need memory for each copy, and a colon in assembly may make a label. */
-const cantBeCopied = ({ op, aux }: Node) =>
-  op === Op.Alloca || (op === Op.Asm && /(?<!:):(?!:)/.test((aux as InlineAsm).template));
+const NOT_UNROLLED = opSet(Op.Alloca, Op.Call, Op.Unsupported);
 
 const sizeOf = (blocks: readonly Block[]) => blocks.reduce((sum, { nodes }) => sum + nodes.length, 0);
 /** Beside an atomic, a barrier or a call, what a loop itself costs doesn't count. */
@@ -78,7 +75,8 @@ export class LoopShaper {
   private hinted(header: Block, latches: Block[], taken: Uint8Array | undefined): Peeling | undefined {
     const { flags } = latches[0].terminator;
     const blocks = flags & Flag.Unroll ? bodyOf(header, latches) : undefined;
-    if (!blocks || blocks.some(({ id, nodes }) => taken?.[id] || nodes.some(cantBeCopied))) return undefined;
+    if (!blocks || blocks.some(({ id, nodes }) => taken?.[id] || nodes.some(({ op }) => op === Op.Alloca)))
+      return undefined;
     const count = countOf(header);
     const turns = count && tripCountOf(count, blocks, MAX_HINTED_TURNS);
     const factor = unrolledBy(flags);
@@ -105,7 +103,7 @@ export class LoopShaper {
     if (!blocks || blocks.some(({ id }) => taken?.[id]) || latches[0].terminator.flags & Flag.Unroll) return undefined;
     const size = sizeOf(blocks);
     if (2 * size > MAX_UNROLLED_FOR_ARRAY) return undefined;
-    if (blocks.some(({ nodes }) => nodes.some((node) => NOT_UNROLLED[node.op] === 1 || cantBeCopied(node))))
+    if (blocks.some(({ nodes }) => nodes.some((node) => NOT_UNROLLED[node.op] === 1 || mayDefineNames(node))))
       return undefined;
     const freesArray = this.freesArray(count.phi);
     // An optimiser puts the test at the bottom, so one has probably weighed this loop already.

@@ -56,6 +56,7 @@ export const SIMPLIFY_PASSES = {
   "copy-by-values": ({ fn, layout, isScalar }) => !isScalar && copyByValues(fn, layout),
   "if-conversion": ({ fn, isScalar }) => !isScalar && convertIfs(fn),
   "reshape-loops": ({ loops }) => loops?.reshape(),
+  "inline-for-locals": ({ fn, inliner }) => inliner.inlineForLocals(fn),
   "stack-coloring": ({ fn, layout }) => shareStackSlots(fn, layout),
   "orient-loops": ({ fn, assemblerUnrolls }) => assemblerUnrolls && orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
@@ -72,8 +73,8 @@ function run(pass: keyof typeof SIMPLIFY_PASSES, job: Job): boolean {
 /** Optimised code needs one round. Each further one follows a pointer that was in an alloca, or a level of loops. */
 const MAX_ROUNDS = 24;
 
-/** That a call is given a local may show only once its caller has been inlined, or its pointers promoted. */
-const INLINING_LEVELS = 4;
+/** A callee that is inlined for a local's sake may pass that on to another. */
+const INLINING_LEVELS = 3;
 
 /** The first of these to change something starts another round. */
 const UNCOVERING = ["promote-allocas", "copy-by-values", "if-conversion", "reshape-loops"] as const;
@@ -89,7 +90,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
     const job = jobFor(fn);
     if (run("inline", job)) inlined = true;
     runRounds(job);
-    for (let level = 1; level < INLINING_LEVELS && run("inline", job); level++) {
+    for (let level = 0; level < INLINING_LEVELS && run("inline-for-locals", job); level++) {
       inlined = true;
       runRounds(job);
     }
@@ -102,7 +103,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
 
 function runRounds(job: Job): void {
   run("promote-allocas", job);
-  job.loops = new LoopShaper(job.fn, job.layout, job.assemblerUnrolls, job.isScalar);
+  job.loops ??= new LoopShaper(job.fn, job.layout, job.assemblerUnrolls, job.isScalar);
   for (let round = 1; ; round++) {
     run("infer-address-spaces", job);
     const unfinished = run("combine", job);

@@ -2,7 +2,7 @@
 
 import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { pointerType, Space, type Type } from "../../ir/core/types.js";
+import { Space, type Type } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
 import { copyOf, foreignByValueSpaces, isNeverWritten, readOnlyByValues } from "../../ir/passes/by-values.js";
 import { widenPointers } from "../../ir/passes/widen-pointers.js";
@@ -35,9 +35,9 @@ export function lowerParameters(unit: Unit, fn: Func): void {
     emit.at = param.at;
     if (!byval) param.replacement = loadSlot(emit, slot, address, param.type);
     else if (inPlace.has(param)) param.replacement = address;
-    else if (isNeverWritten(param) && fn.isKernel && unit.cpu.sm >= 70) {
-      param.replacement = emit.cast(Op.AddrSpaceCast, emit.cast(Op.AddrSpaceCast, address, pointerType()), param.type);
-    } else param.replacement = copyOf(emit, unit.module.layout, param, address, slot.align);
+    else if (isNeverWritten(param) && param.type.space === Space.Generic && fn.isKernel && unit.cpu.sm >= 70)
+      param.replacement = emit.cast(Op.AddrSpaceCast, address, param.type);
+    else param.replacement = copyOf(emit, unit.module.layout, param, address, slot.align);
     // A trace then calls the value what the source does.
     if (!byval) param.replacement.name = param.name;
   };

@@ -81,6 +81,20 @@ describe("NVPTX", () => {
     ]);
   });
 
+  test.for(['"nvvm.grid_constant"', "readonly"])("a %s parameter in the private space is copied", async (word) => {
+    const text = `define i32 @read(ptr addrspace(5) %p) noinline {
+        %v = load i32, ptr addrspace(5) %p
+        ret i32 %v
+      }
+      define ptx_kernel void @k(ptr addrspace(5) byval(i32) ${word} %s, ptr %out) {
+        %v = call i32 @read(ptr addrspace(5) %s)
+        store i32 %v, ptr %out
+        ret void
+      }`;
+    const [[got]] = await runKernel(ptxSimulator(), ptx(text, "sm_90"), [Int32Array.of(7), new Int32Array(1)]);
+    expect(got).toBe(7);
+  });
+
   test("a grid constant's address is global", async () => {
     const text = `define ptx_kernel void @k(ptr byval(i32) "nvvm.grid_constant" %s, ptr %out) {
         %is = call i1 @llvm.nvvm.isspacep.global(ptr %s)

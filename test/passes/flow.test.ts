@@ -81,12 +81,21 @@ describe("inlining", () => {
     expect(passing("%a")).toBe("ret i32 1");
     expect(passing("%q")).toContain("call i32 @g");
   });
-  test("sees a local variable that reaches a longer function through a wrapper", () => {
+  describe("a local variable that reaches a longer function through a wrapper", () => {
     const steps = Array.from({ length: 60 }, (_, n) => `%v${n + 1} = call i32 @llvm.ctpop.i32(i32 %v${n})`).join("|");
-    const callee = moduleOf("i32 @g(ptr %p)", `%v0 = load i32, ptr %p | ${steps} | ret i32 %v60`);
-    const wrapper = moduleOf("i32 @h(ptr %p)", "%r = call i32 @g(ptr %p) | ret i32 %r", callee);
-    const body = "%a = alloca i32 | store i32 7, ptr %a | %r = call i32 @h(ptr %a) | ret i32 %r";
-    expect(after("i32 @f()", body, wrapper)).toBe("ret i32 1");
+    const passing = (times: number, more = "") => {
+      const body = `%v0 = load i32, ptr %p | ${steps} | ${more} | ret i32 %v60`;
+      const wrapper = moduleOf("i32 @h(ptr %p)", "%r = call i32 @g(ptr %p) | ret i32 %r");
+      const calls = Array.from({ length: times }, (_, n) => `%r${n} = call i32 @h(ptr %a)`).join("|");
+      const caller = `%a = alloca i32 | store i32 7, ptr %a | ${calls} | ret i32 %r0`;
+      return after("i32 @f()", caller, moduleOf("i32 @g(ptr %p)", body, wrapper));
+    };
+    test("is freed", () => expect(passing(2)).toBe("ret i32 1"));
+    test("stays if the calls are too many", () => expect(count(passing(100), "call i32 @g")).toBe(100));
+    test.each([
+      ["recursion", "call i32 @h(ptr %p)"],
+      ["a label", 'call void asm sideeffect "again:", ""()'],
+    ])("stays where there is %s", (_, more) => expect(count(passing(2, more), "ctpop")).toBe(0));
   });
   test("leaves recursion", () => {
     expect(count(call("i32 @g(i32 %x) alwaysinline", "%y = call i32 @g(i32 %x) | ret i32 %y"), "call")).toBe(1);

@@ -42,11 +42,13 @@ describe("unrolling", () => {
   });
   test.each([
     ["ld.L1::evict_last.b32 $0, [$1];", 3],
+    ["{ .reg .b16 h; again: mov.b32 $0, {h, h}; }", 3],
     ["again: bra again;", 1],
-  ])("makes of the assembly '%s' %i copies", (template, copies) => {
+    ["mov.b32 $0, {1, 2}; .reg .b32 t; mov.b32 t, {3, 4};", 1],
+  ])("makes of the assembly '%s' %i copies, unless a hint asks for all", (template, copies) => {
     const body = `%t = call i32 asm sideeffect "${template}", "=r,r"(i32 %s)`;
     expect(count(after(HEAD, summing("3", body)), "asm")).toBe(copies);
-    expect(count(after(HEAD, summing("3", body, ROLLED), hints('!"llvm.loop.unroll.full"')), "asm")).toBe(copies);
+    expect(count(after(HEAD, summing("3", body, ROLLED), hints('!"llvm.loop.unroll.full"')), "asm")).toBe(3);
   });
   test("leaves a long count", () => expect(count(after(HEAD, summing("60", LOAD)), "load")).toBe(1));
 
