@@ -71,6 +71,13 @@ const RESULTS: Record<string, [string, (t: number) => number]> = {
     (t) => t,
   ],
   "a barrier written for a CPU": [`%r = call i32 asm "", "=r,0"(i32 %t)`, (t) => t],
+  "barriers written for PTX": [
+    `%a = uitofp i32 %t to float %b = call float asm "", "=f,0"(float %a) %c = fpext float %b to double
+     %d = call double asm "", "=d,0"(double %c) %e = fptoui double %d to i64 %f = call i64 asm "", "=l,0"(i64 %e)
+     %g = trunc i64 %f to i16 %h = call i16 asm "", "=h,0"(i16 %g) %r = zext i16 %h to i32`,
+    (t) => t,
+  ],
+  "a label with a dot": [`%r = call i32 asm "a.b: v_mov_b32 $0, $1\\0Ac.d :\\0As_nop 0", "=v,v"(i32 %t)`, (t) => t],
   "constants and scalars": [
     `%r = call i32 asm "v_mad_i32_i24 $0, $1, $2, $3", "=v,v,i,s"(i32 %t, i32 -3, i32 99)`,
     (t) => 99 - 3 * t,
@@ -149,6 +156,9 @@ test("the interpreter passes values through an empty barrier", async () => {
 test.each([
   [`asm "v_mov_b32 $0, v9", "=v"()`, "names v9, which is neither an operand nor clobbered"],
   [`asm "v_nothing $0", "=v"()`, "in the inline assembly 'v_nothing v"],
+  [`asm "mov.u32 $0, %laneid;", "=r"()`, "is PTX"],
+  [`asm "{ .reg .b32 x; mov.b32 $0, $1; }", "=r,f"(float 1.0)`, "is PTX"],
+  [`asm "membar.gl;", "=r"()`, "is PTX"],
   [`asm "s_mov_b32 $0, $1", "=r,r"(i32 %t)`, "may differ between lanes under 'r'"],
   [`asm "s_branch far", "=v"()`, "only to its own labels"],
   [`asm "", "=v,{m0}"(i64 0)`, "can't hold a i64 in '{m0}'"],

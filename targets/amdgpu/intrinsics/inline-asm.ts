@@ -45,6 +45,8 @@ const COMMENT = /(;|\/\/).*/g;
 const IMPURE = /^[ \t]*(?!v_)\S|vcc|exec|m0|v_(cmp|movrel|div_fmas|cndmask|addc|subb|\w+_co_|(add|sub|subrev)_u32)/im;
 /** Accumulation registers become VGPRs here. */
 const ACCUMULATOR_MOVE = /\bv_accvgpr_(read|write|mov)(_b32)?\b/g;
+/** A scope, or a mnemonic with a dot. AMD's text starts with neither. */
+const PTX = /^[ \t]*(\{|[a-z]\w*\.[\w.:]*\w(\s*$|\s+[%$[{\d]))/m;
 const NAMED = /^\{(m0|(?:vcc|exec)(?:_lo|_hi)?)\}$/;
 
 const DIFFERS =
@@ -60,13 +62,16 @@ function spanIn(text: string): Span | undefined {
 const holds = (outer: Span | undefined, { file, first, end }: Span) =>
   outer?.file === file && outer.first <= first && end <= outer.end;
 
-/** `r` is an SGPR, as in LLVM. But with no text it only hides a value from the optimiser, and each lane must keep its own. */
+/**
+ * `r` is an SGPR, as in LLVM. But with no text it only hides a value from the optimiser, and each lane must keep its own.
+ * PTX's other classes of register may do the same.
+ */
 function slotFor(emit: WordEmitter, code: string, type: Type, isEmpty: boolean): Slot {
   const [, named] = NAMED.exec(code) ?? [];
   const span = code.startsWith("{") ? spanIn(code) : undefined;
   const files = span?.file ?? (named ? "s" : code.startsWith("{") ? "" : code);
   // The instructions that take accumulation registers take VGPRs as well.
-  const isVector = /[va]|VA/.test(files) || (isEmpty && /r/.test(files));
+  const isVector = /[va]|VA/.test(files) || (isEmpty && /[rchlqfd]/.test(files));
   if (!isVector && !/[sr]/.test(files))
     emit.refuse(`can't have the constraint '${code}'; use v, s, a or, for a constant, i`);
   if (type === i1 && !isVector) return { count: 1, registerClass: scalarClass(emit.isa.waveSize / 32), span, named };
@@ -107,6 +112,7 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
   if (codes.some((code) => code.includes("*"))) emit.refuse("can't have an operand in memory; pass its address");
   const outputCodes = codes.filter((code) => code.startsWith("="));
   const text = template.replace(COMMENT, "").replace(ACCUMULATOR_MOVE, "v_mov_b32");
+  if (PTX.test(text)) emit.refuse("is PTX, which AMD's GPUs can't run; compile the source for AMDGPU, as HIP does");
   const isEmpty = text.trim() === "";
   const outputs = outputCodes.map((code, index) => slotFor(emit, code.replace(/^=&?/, ""), types[index], isEmpty));
 
