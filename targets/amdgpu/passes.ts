@@ -24,7 +24,7 @@ import { lowerRecipes } from "./intrinsics/lower.js";
 import type { Isa } from "./isa/isa.js";
 import { type BasicBlock, type Code, NO_LABEL } from "./late/code.js";
 import { LATE_PASSES } from "./late/passes.js";
-import { joinFloatSums } from "./lower/float-sums.js";
+import { joinAtomics } from "./lower/join-atomics.js";
 import { lowerLegal } from "./lower/lower.js";
 import { type Allocator, allocateSgprs, allocateVgprs, type Frame, holdsLanes } from "./machine/allocate.js";
 import type { Clobbers } from "./machine/clobbers.js";
@@ -132,7 +132,7 @@ const TO_REGISTERS: Passes<KernelJob> = {
 
 export const KERNEL_PASSES: Passes<KernelJob> = {
   "lower-calls": lowerCalls,
-  "join-float-sums": ({ fn, own, legality }) => joinFloatSums(fn, own.isa, legality),
+  "join-atomics": ({ fn, own, legality }) => joinAtomics(fn, own.isa, legality),
   "lower-recipes": ({ module, fn, own, rewriter }) => lowerRecipes(module, fn, own.isa, rewriter),
   legalize: legalizePass,
   lower: ({ fn, abi, rewriter }) => lowerLegal(fn, abi, rewriter),

@@ -36,9 +36,17 @@ export function wordwise(emit: WordEmitter, intrinsic: Intrinsic, [value, ...res
   );
 }
 
-export function placeInWave(emit: Emitter): Node {
-  const low = emit.call(amdgcn("mbcnt.lo"), i32, [constant(i32, -1), constant(i32, 0)]);
-  return emit.call(amdgcn("mbcnt.hi"), i32, [constant(i32, -1), low]);
+/** How many of a mask's lanes are below each lane. */
+function lanesBelow(emit: Emitter, low: Node, high?: Node): Node {
+  const count = emit.call(amdgcn("mbcnt.lo"), i32, [low, constant(i32, 0)]);
+  return high ? emit.call(amdgcn("mbcnt.hi"), i32, [high, count]) : count;
+}
+
+export const placeInWave = (emit: Emitter): Node => lanesBelow(emit, constant(i32, -1), constant(i32, -1));
+
+export function placeAmong(emit: Emitter, lanes: Node): Node {
+  const high = lanes.type === i32 ? undefined : emit.resize(emit.binary(Op.LShr, lanes, 32), i32);
+  return lanesBelow(emit, emit.resize(lanes, i32), high);
 }
 
 export function activeLanes(emit: Emitter, waveSize: number): Node {
