@@ -22,10 +22,13 @@ export function isPlainAccess(node: Node): boolean {
   return (node.flags & Flag.Volatile) === 0 && orderingOf(node.access) === Ordering.None;
 }
 
+const COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const SCOPE = /\{(?:[^{}]|\{[^{}]*\})*\}/g;
-const LABEL_OR_DIRECTIVE = /(?<!:):(?!:)|(?:^|;)[ \t]*\./m;
+const LABEL_OR_DIRECTIVE = /(?:^|;)[ \t]*(?:[a-z_$%][\w$.]*[ \t]*:(?!:)|\.)/im;
 
-/** Whether it is assembly whose copies could clash: outside braces, it has what may be a label or a declaration. */
+/** Whether it is assembly whose copies could clash: outside braces, a statement starts as a label or a declaration does. */
 export function mayDefineNames({ op, aux }: Node): boolean {
-  return op === Op.Asm && LABEL_OR_DIRECTIVE.test((aux as InlineAsm).template.replace(SCOPE, ";"));
+  if (op !== Op.Asm) return false;
+  const { template } = aux as InlineAsm;
+  return !template.includes("{:uid}") && LABEL_OR_DIRECTIVE.test(template.replace(COMMENT, " ").replace(SCOPE, ";"));
 }

@@ -11,10 +11,6 @@ import { intTable } from "../support/tables.js";
 
 const byValuesOf = (fn: Func) => fn.params.filter((param) => (param.aux as ParamAttributes).byval);
 
-/** Its attributes promise that nothing writes it, wherever its address goes. */
-export const isNeverWritten = ({ aux }: Node) =>
-  (aux as ParamAttributes).gridConstant || (aux as ParamAttributes).readonly;
-
 /** The `byval` parameters that are only read, which need no copy. It moves their GEPs to `space`. */
 export function readOnlyByValues(fn: Func, space: number): Set<Node> {
   const { readOnly, steps } = findReadOnly(fn);
@@ -25,7 +21,7 @@ export function readOnlyByValues(fn: Func, space: number): Set<Node> {
 /** The pointers into a kernel's `byval` parameters that still hold what the launch gave. */
 export function launchedMemory(fn: Func): Set<Node> {
   const { readOnly, steps } = findReadOnly(fn);
-  const isIntact = (param: Node) => readOnly.has(param) || isNeverWritten(param);
+  const isIntact = (param: Node) => readOnly.has(param) || (param.aux as ParamAttributes).gridConstant;
   return new Set(steps.filter(([, root]) => isIntact(root)).map(([step]) => step));
 }
 
@@ -48,7 +44,7 @@ export function copyByValues(fn: Func, layout: DataLayout): boolean {
   if (!fn.isKernel) return false;
   const { readOnly } = findReadOnly(fn);
   const isCopied = (param: Node) =>
-    !readOnly.has(param) && param.type.space === Space.Generic && !isNeverWritten(param);
+    !readOnly.has(param) && param.type.space === Space.Generic && !(param.aux as ParamAttributes).gridConstant;
   const params = byValuesOf(fn).filter(isCopied);
   if (params.length === 0) return false;
   const users = fn.blocks.flatMap(({ nodes }) => nodes);

@@ -27,6 +27,7 @@ import { NOWHERE, type Sources } from "../support/sources.js";
 import { objectOf } from "./alias-analysis.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { addInlinedLifetimes, knownAllocas } from "./stack-coloring.js";
+import { MAX_ARRAY_BYTES } from "./trip-counts.js";
 
 /** A callee of this many instructions costs little more than passing its arguments through memory does. */
 const SMALL = 40;
@@ -65,6 +66,7 @@ export function hoistAllocas({ blocks: [entry] }: Func): void {
 }
 
 const isLocal = (value: Node) => objectOf(value).op === Op.Alloca;
+const localsOf = ({ args }: Node) => args.filter(isLocal).map(objectOf);
 
 function sharesFloatModes(caller: Func, callee: Func): boolean {
   return MODE_TYPES.every((type) => {
@@ -83,6 +85,10 @@ export class Inliner {
   /** The functions from which no calls lead round a cycle. */
   private readonly acyclic = new Set<Func>();
   private readonly definesNames = memoized((fn: Func) => fn.nodesWith(Trait.Call).some(mayDefineNames));
+  /** Each function's instructions as it was read, with those that were copied into it. */
+  private readonly paidFor = new Map<Func, number>();
+  /** Apart from the other, so that it can't starve `alwaysinline`. */
+  private budgetForLocals: number;
   private readonly grown = new Map<Func, number>();
   private readonly layout: DataLayout;
   private readonly sources: Sources;
@@ -97,8 +103,10 @@ export class Inliner {
     const defined = module.functions.filter((fn) => fn.blocks.length > 0);
     for (const fn of defined) {
       this.budget += BUDGET_FACTOR * fn.nodeCount;
+      this.paidFor.set(fn, fn.nodeCount);
       this.callees.set(fn, defined.length > 1 ? directCallees(fn) : []);
     }
+    this.budgetForLocals = this.budget;
     for (const callee of [...this.callees.values()].flat()) {
       this.callCounts.set(callee, (this.callCounts.get(callee) ?? 0) + 1);
     }
@@ -119,6 +127,8 @@ export class Inliner {
   /** Offers a simplified function to its callers. */
   offer(fn: Func): void {
     if (!this.callCounts.has(fn) || fn.isKernel || fn.linkage === "weak") return;
+    // What unrolling has added counts as the module's own.
+    this.budget += BUDGET_FACTOR * Math.max(0, fn.nodeCount - (this.paidFor.get(fn) ?? 0));
     if (!asksForCalls(fn)) this.admit(fn);
   }
 
@@ -133,7 +143,6 @@ export class Inliner {
   }
 
   private isWorthwhile(call: Node, callee: Func): boolean {
-    if (callee.nodeCount > this.budget) return false;
     const dear = call.args.some(isLocal) ? SMALL_FOR_LOCALS : SMALL;
     const size = callee.nodeCount - 2 * callee.params.length;
     const isSmall = this.callsAreCheap ? size <= TINY && callee.nodesWith(Trait.Call).length === 0 : size <= dear;
@@ -146,43 +155,56 @@ export class Inliner {
   /** Says whether it inlined anything. */
   inlineInto(fn: Func): boolean {
     if (!this.callees.get(fn)?.some((callee) => this.ready.has(callee))) return false;
-    return this.inlineCalls(fn, (call, callee) => this.isWorthwhile(call, callee));
+    const fits = (callee: Func, copied: number) => copied + callee.nodeCount <= this.budget;
+    const copied = this.inlineCalls(
+      fn,
+      (call, callee, before) => fits(callee, before) && this.isWorthwhile(call, callee),
+    );
+    this.budget -= copied;
+    return copied > 0;
   }
 
   /**
-   * Inlines the calls that still keep the locals of a simplified function in memory: all of them or none, since one that
-   * stays may keep them there. Says whether it inlined any.
+   * Inlines the calls that still keep the locals of a simplified function in memory, where those could be in registers: all
+   * of them or none, since one that stays may keep them there. Says whether it inlined any.
    */
   inlineForLocals(fn: Func): boolean {
     if (this.callsAreCheap || !fn.mayHave(Trait.Alloca)) return false;
     const mayCopy = (callee: Func | undefined) =>
       callee && this.ready.has(callee) && this.acyclic.has(callee) && !this.definesNames(callee);
-    const calls = fn.nodesWith(Trait.Call).filter((call) => call.args.some(isLocal) && mayCopy(calleeOf(call)));
+    const all = fn.nodesWith(Trait.Call);
+    const stuck = new Set(all.flatMap((call) => (mayCopy(calleeOf(call)) ? [] : localsOf(call))));
+    const mayFree = (local: Node) => !stuck.has(local) && this.layout.sizeOf(local.aux as Type) <= MAX_ARRAY_BYTES;
+    const calls = all.filter((call) => localsOf(call).some(mayFree));
     const growth = calls.reduce((sum, call) => sum + (calleeOf(call) as Func).nodeCount, 0);
     const grown = (this.grown.get(fn) ?? 0) + growth;
-    if (growth === 0 || growth > this.budget || grown > GROWTH_FOR_LOCALS) return false;
+    if (growth === 0 || growth > this.budgetForLocals || grown > GROWTH_FOR_LOCALS) return false;
     this.grown.set(fn, grown);
     const wanted = new Set(calls);
-    return this.inlineCalls(fn, (call) => wanted.has(call));
+    const copied = this.inlineCalls(fn, (call) => wanted.has(call));
+    this.budgetForLocals -= copied;
+    return copied > 0;
   }
 
-  private inlineCalls(fn: Func, wants: (call: Node, callee: Func) => boolean): boolean {
-    const before = this.budget;
+  /** Gives how many instructions it copied. `wants` hears how many came before. */
+  private inlineCalls(fn: Func, wants: (call: Node, callee: Func, copied: number) => boolean): number {
+    let copied = 0;
     const copier = new BodyCopier(fn, this.layout, this.sources);
     rewrite(
       copier,
       (node) => {
         const callee = calleeOf(node);
-        if (!callee || !this.ready.has(callee) || !wants(node, callee)) return node;
+        if (!callee || !this.ready.has(callee) || !wants(node, callee, copied)) return node;
         if (!fitsCall(node, callee) || !sharesFloatModes(fn, callee)) return node;
-        this.budget -= callee.nodeCount;
+        copied += callee.nodeCount;
         return copier.inline(node, callee);
       },
       Trait.Call,
     );
     const [entry] = fn.blocks;
     entry.nodes = copier.allocas.concat(entry.nodes);
-    return this.budget < before;
+    this.paidFor.set(fn, (this.paidFor.get(fn) ?? 0) + copied);
+    return copied;
   }
 
   /**

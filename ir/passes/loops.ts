@@ -28,8 +28,9 @@ const BUDGET = 10_000;
 const HINTED_BUDGET = 100_000;
 const MAX_HINTED_TURNS = 4096;
 
-const NOT_UNROLLED = opSet(Op.Alloca, Op.Call, Op.Unsupported);
+const NOT_UNROLLED = opSet(Op.Call, Op.Unsupported);
 
+const standsOnce = (node: Node) => node.op === Op.Alloca || mayDefineNames(node);
 const sizeOf = (blocks: readonly Block[]) => blocks.reduce((sum, { nodes }) => sum + nodes.length, 0);
 /** Beside an atomic, a barrier or a call, what a loop itself costs doesn't count. */
 const isSlow = ({ op }: Node) => op !== Op.Store && hasTrait(op, Trait.Effects) && !hasTrait(op, Trait.Terminator);
@@ -75,12 +76,11 @@ export class LoopShaper {
   private hinted(header: Block, latches: Block[], taken: Uint8Array | undefined): Peeling | undefined {
     const { flags } = latches[0].terminator;
     const blocks = flags & Flag.Unroll ? bodyOf(header, latches) : undefined;
-    if (!blocks || blocks.some(({ id, nodes }) => taken?.[id] || nodes.some(({ op }) => op === Op.Alloca)))
-      return undefined;
+    if (!blocks || blocks.some(({ id, nodes }) => taken?.[id] || nodes.some(standsOnce))) return undefined;
     const count = countOf(header);
-    const turns = count && tripCountOf(count, blocks, MAX_HINTED_TURNS);
-    const factor = unrolledBy(flags);
     // The test at the top of a loop runs once more than its body.
+    const turns = count && tripCountOf(count, blocks, MAX_HINTED_TURNS + 1);
+    const factor = unrolledBy(flags);
     const isWhole = turns !== undefined && (factor === 0 || turns <= factor + 1);
     const times = isWhole ? turns : factor - 1;
     if (times < 1 || times * sizeOf(blocks) > this.hintedBudget) return undefined;
@@ -103,7 +103,7 @@ export class LoopShaper {
     if (!blocks || blocks.some(({ id }) => taken?.[id]) || latches[0].terminator.flags & Flag.Unroll) return undefined;
     const size = sizeOf(blocks);
     if (2 * size > MAX_UNROLLED_FOR_ARRAY) return undefined;
-    if (blocks.some(({ nodes }) => nodes.some((node) => NOT_UNROLLED[node.op] === 1 || mayDefineNames(node))))
+    if (blocks.some(({ nodes }) => nodes.some((node) => NOT_UNROLLED[node.op] === 1 || standsOnce(node))))
       return undefined;
     const freesArray = this.freesArray(count.phi);
     // An optimiser puts the test at the bottom, so one has probably weighed this loop already.

@@ -10,7 +10,7 @@ import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { Kind, type Type } from "../core/types.js";
 
 /** A larger array would take more registers than a thread should have. */
-const MAX_ARRAY_BYTES = 384;
+export const MAX_ARRAY_BYTES = 384;
 const STEPS = opSet(Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr);
 const isStep = (op: Op) => STEPS[op] === 1 || hasTrait(op, Trait.Division);
 const ACCESSES = opSet(Op.Load, Op.Store, Op.MemCpy, Op.MemMove, Op.MemSet);

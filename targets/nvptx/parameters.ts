@@ -4,9 +4,10 @@ import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.j
 import { Op } from "../../ir/core/ops.js";
 import { Space, type Type } from "../../ir/core/types.js";
 import { Emitter } from "../../ir/edit/emitter.js";
-import { copyOf, foreignByValueSpaces, isNeverWritten, readOnlyByValues } from "../../ir/passes/by-values.js";
+import { copyOf, foreignByValueSpaces, readOnlyByValues } from "../../ir/passes/by-values.js";
 import { widenPointers } from "../../ir/passes/widen-pointers.js";
 import { PARAM_SPACE } from "./legality.js";
+import { maySpell } from "./may-spell.js";
 import type { Slot } from "./slots.js";
 import type { Unit } from "./unit.js";
 
@@ -21,6 +22,20 @@ export function widenForeignPointers(module: Module): void {
   widenPointers(module, spaces);
 }
 
+/** A kernel's `readonly` struct needs no copy, unless something in the module counts on its being in local memory. */
+export function inferGridConstants({ functions }: Module): void {
+  const params = functions
+    .flatMap(({ isKernel, params }) => (isKernel ? params : []))
+    .filter(({ aux }) => (aux as ParamAttributes).byval && (aux as ParamAttributes).readonly);
+  if (params.length === 0 || functions.some(({ blocks }) => blocks.some(({ nodes }) => nodes.some(expectsLocal))))
+    return;
+  for (const param of params) param.aux = { ...(param.aux as ParamAttributes), gridConstant: true };
+}
+
+function expectsLocal(node: Node): boolean {
+  return node.op === Op.AddrSpaceCast ? node.type.scalar.space === Space.Private : maySpell(node, /local/);
+}
+
 /** It leaves replacements. */
 export function lowerParameters(unit: Unit, fn: Func): void {
   const { params } = unit.signature(fn);
@@ -31,11 +46,11 @@ export function lowerParameters(unit: Unit, fn: Func): void {
   const load = (param: Node, index: number) => {
     const slot = params[index];
     const { address } = unit.paramVariable(slot.symbol, slot);
-    const { byval } = param.aux as ParamAttributes;
+    const { byval, gridConstant } = param.aux as ParamAttributes;
     emit.at = param.at;
     if (!byval) param.replacement = loadSlot(emit, slot, address, param.type);
     else if (inPlace.has(param)) param.replacement = address;
-    else if (isNeverWritten(param) && param.type.space === Space.Generic && fn.isKernel && unit.cpu.sm >= 70)
+    else if (gridConstant && param.type.space === Space.Generic && fn.isKernel && unit.cpu.sm >= 70)
       param.replacement = emit.cast(Op.AddrSpaceCast, address, param.type);
     else param.replacement = copyOf(emit, unit.module.layout, param, address, slot.align);
     // A trace then calls the value what the source does.

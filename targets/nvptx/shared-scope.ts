@@ -2,11 +2,11 @@
 // what a thread passes on to others, it passes on with an ordering of its own.
 
 import { Ordering, orderingOf, Scope, scopeOf, withScope } from "../../ir/core/access.js";
-import { bundledIntrinsic, type Intrinsic } from "../../ir/core/intrinsics.js";
-import type { Func, InlineAsm, Node } from "../../ir/core/module.js";
+import type { Func, Node } from "../../ir/core/module.js";
 import { Op, pointerIndex, Trait } from "../../ir/core/ops.js";
 import { Space } from "../../ir/core/types.js";
 import { CLUSTER_SPACE } from "./legality.js";
+import { maySpell } from "./may-spell.js";
 import { needsLeadingFence } from "./ordering.js";
 
 const OF_CLUSTERS = /cluster|mapa/;
@@ -32,14 +32,6 @@ export function narrowSharedScopes(fn: Func, sm: number): void {
 function ordersSharedMemory({ op, access, imm, args }: Node): boolean {
   const strongest = Math.max(orderingOf(access), op === Op.CmpXchg ? imm : Ordering.None);
   return strongest > Ordering.Monotonic && args[pointerIndex(op)].type.space === Space.Shared;
-}
-
-/** A user's own intrinsic may be any instruction, whatever its name. */
-function maySpell({ op, aux }: Node, words: RegExp): boolean {
-  if (op === Op.Asm) return words.test((aux as InlineAsm).template);
-  if (op !== Op.Intrinsic) return false;
-  const { name } = aux as Intrinsic;
-  return bundledIntrinsic(name) !== aux || words.test(name);
 }
 
 function mayReachOtherBlocks(node: Node): boolean {

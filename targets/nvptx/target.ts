@@ -23,7 +23,7 @@ import { lowerFamilyCalls } from "./families.js";
 import type { Subtarget } from "./hooks.js";
 import { nvptxFlushing, nvptxMachine } from "./legality.js";
 import { lowerFunction } from "./lower.js";
-import { widenForeignPointers } from "./parameters.js";
+import { inferGridConstants, widenForeignPointers } from "./parameters.js";
 import { printFunction, Spelling } from "./print-function.js";
 import { printModule } from "./print-module.js";
 import { Unit } from "./unit.js";
@@ -44,6 +44,7 @@ const MODULE_PASSES: Passes<ModuleJob> = {
   "check-variables": ({ module }) => refuseFixedAddresses(module),
   "clear-shared": ({ module }) => clearSharedVariables(module),
   "widen-pointers": ({ module }) => widenForeignPointers(module),
+  "grid-constants": ({ module }) => inferGridConstants(module),
 };
 
 const FUNCTION_PASSES: Passes<FunctionJob<Shared>> = {

@@ -95,6 +95,20 @@ describe("NVPTX", () => {
     expect(got).toBe(7);
   });
 
+  test.for([
+    ["%l = addrspacecast ptr %p to ptr addrspace(5)  %v = load i32, ptr addrspace(5) %l", 7],
+    ["%is = call i1 @llvm.nvvm.isspacep.local(ptr %p)  %v = zext i1 %is to i32", 1],
+  ])("a readonly parameter stays local for %s", async ([body, expected]) => {
+    const text = `define i32 @read(ptr %p) noinline { ${body}  ret i32 %v }
+      define ptx_kernel void @k(ptr byval(i32) readonly %s, ptr %out) {
+        %v = call i32 @read(ptr %s)
+        store i32 %v, ptr %out
+        ret void
+      }`;
+    const [[got]] = await runKernel(ptxSimulator(), ptx(text, "sm_90"), [Int32Array.of(7), new Int32Array(1)]);
+    expect(got).toBe(expected);
+  });
+
   test("a grid constant's address is global", async () => {
     const text = `define ptx_kernel void @k(ptr byval(i32) "nvvm.grid_constant" %s, ptr %out) {
         %is = call i1 @llvm.nvvm.isspacep.global(ptr %s)

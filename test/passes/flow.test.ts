@@ -83,19 +83,24 @@ describe("inlining", () => {
   });
   describe("a local variable that reaches a longer function through a wrapper", () => {
     const steps = Array.from({ length: 60 }, (_, n) => `%v${n + 1} = call i32 @llvm.ctpop.i32(i32 %v${n})`).join("|");
-    const passing = (times: number, more = "") => {
+    const passing = (times: number, more = "", local = "%a = alloca i32") => {
       const body = `%v0 = load i32, ptr %p | ${steps} | ${more} | ret i32 %v60`;
       const wrapper = moduleOf("i32 @h(ptr %p)", "%r = call i32 @g(ptr %p) | ret i32 %r");
       const calls = Array.from({ length: times }, (_, n) => `%r${n} = call i32 @h(ptr %a)`).join("|");
-      const caller = `%a = alloca i32 | store i32 7, ptr %a | ${calls} | ret i32 %r0`;
-      return after("i32 @f()", caller, moduleOf("i32 @g(ptr %p)", body, wrapper));
+      const caller = `${local} | store i32 7, ptr %a | ${calls} | ret i32 %r0`;
+      return after("i32 @f()", caller, moduleOf("i32 @g(ptr %p)", body, `${wrapper}\ndeclare void @sink(ptr)`));
     };
     test("is freed", () => expect(passing(2)).toBe("ret i32 1"));
     test("stays if the calls are too many", () => expect(count(passing(100), "call i32 @g")).toBe(100));
     test.each([
-      ["recursion", "call i32 @h(ptr %p)"],
-      ["a label", 'call void asm sideeffect "again:", ""()'],
-    ])("stays where there is %s", (_, more) => expect(count(passing(2, more), "ctpop")).toBe(0));
+      ["recursion", "store volatile i32 %v60, ptr null | call i32 @h(ptr null)", undefined],
+      ["a label", 'call void asm sideeffect "again:", ""()', undefined],
+      ["another call that keeps it", "", "%a = alloca i32 | call void @sink(ptr %a)"],
+      ["no room for it in registers", "", "%a = alloca [1024 x i32]"],
+    ])("stays where there is %s", (_, more, local) => {
+      const body = passing(2, more, local);
+      expect(body.match(/call i32 @[gh]\(ptr %(?!null)/g)).toHaveLength(2);
+    });
   });
   test("leaves recursion", () => {
     expect(count(call("i32 @g(i32 %x) alwaysinline", "%y = call i32 @g(i32 %x) | ret i32 %y"), "call")).toBe(1);
@@ -107,6 +112,19 @@ describe("inlining", () => {
     const module = simplified(moduleOf("i32 @f()", body, callee));
     expect(listing(module)).toEqual(["ret i32 1"]);
     expect(module.functions.map(({ name }) => name)).toEqual(["f"]);
+  });
+  test("takes each function that is called once, however much its hints have unrolled", () => {
+    const loop = `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %l ] | ${"store volatile i32 %i, ptr %p |".repeat(10)}
+      %j = add i32 %i, 1 | %c = icmp ult i32 %j, 4096 | br i1 %c, label %l, label %z, !llvm.loop !0 | z: | ret void`;
+    const pairs = [0, 1, 2, 3].map((n) =>
+      moduleOf(
+        `void @f${n}(ptr %p)`,
+        `call void @g${n}(ptr %p) | ret void`,
+        moduleOf(`internal void @g${n}(ptr %p)`, loop),
+      ),
+    );
+    const { functions } = simplified(`${pairs.join("\n")}\n!0 = !{!0, !1}\n!1 = !{!"llvm.loop.unroll.full"}`);
+    expect(functions.map(({ name, nodeCount }) => [name[0], nodeCount > 40_000])).toEqual(Array(4).fill(["f", true]));
   });
   test("stops at its budget when each function calls the next twice", () => {
     const twice = (n: number) => `call void @g${n}(ptr %p) | call void @g${n}(ptr %p) | ret void`;

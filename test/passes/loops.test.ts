@@ -43,12 +43,15 @@ describe("unrolling", () => {
   test.each([
     ["ld.L1::evict_last.b32 $0, [$1];", 3],
     ["{ .reg .b16 h; again: mov.b32 $0, {h, h}; }", 3],
+    ["ds_read_b32 $0, $1 offset:4 // note: a colon", 3],
+    [`again$\{:uid}: bra again$\{:uid};`, 3],
     ["again: bra again;", 1],
+    ["/* scratch */ .reg .b32 t; mov.b32 $0, t;", 1],
     ["mov.b32 $0, {1, 2}; .reg .b32 t; mov.b32 t, {3, 4};", 1],
-  ])("makes of the assembly '%s' %i copies, unless a hint asks for all", (template, copies) => {
+  ])("makes of the assembly '%s' %i copies, with a hint or without", (template, copies) => {
     const body = `%t = call i32 asm sideeffect "${template}", "=r,r"(i32 %s)`;
     expect(count(after(HEAD, summing("3", body)), "asm")).toBe(copies);
-    expect(count(after(HEAD, summing("3", body, ROLLED), hints('!"llvm.loop.unroll.full"')), "asm")).toBe(3);
+    expect(count(after(HEAD, summing("3", body, ROLLED), hints('!"llvm.loop.unroll.full"')), "asm")).toBe(copies);
   });
   test("leaves a long count", () => expect(count(after(HEAD, summing("60", LOAD)), "load")).toBe(1));
 
