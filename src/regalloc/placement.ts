@@ -330,6 +330,7 @@ export class Placement {
       for (let at = start; at < end; at++) {
         if (this.widthAt(at) !== width) continue;
         const shape = this.shapeAt(at);
+        if (waits && this.mayReloadWhole(at)) file.makeRoom(shape, false);
         if (!this.isInPlace(values, at, shape)) file.gather(values, at, shape);
         for (let i = 0; i < width; i++) file.locked[file.place[values[at + i]]] = file.now;
       }
@@ -357,13 +358,26 @@ export class Placement {
     for (let step = file.now + 1; step < end && left > 0; step++) {
       for (let at = inputsAt[step]; at < resultsAt[step]; at++) {
         const value = values[at];
-        if (value < 0 || this.liveness.start[value] >= file.now || !this.isInMemory(value)) continue;
-        const unit = file.findUnit(value, false, true);
-        if (unit === NONE) return;
-        file.reload(value, unit);
-        left--;
+        if (!this.mayReload(value)) continue;
+        const width = this.mayReloadWhole(at) ? this.widthAt(at) : 1;
+        const base =
+          width > 1 ? file.clearWindow(this.shapeAt(at), step - file.now, false) : file.findUnit(value, false, true);
+        if (base === NONE) return;
+        for (let i = 0; i < width; i++) file.reload(values[at + i], base + i);
+        left -= width;
       }
     }
+  }
+
+  private mayReload(value: number): boolean {
+    return value >= 0 && this.liveness.start[value] < this.file.now && this.isInMemory(value);
+  }
+
+  /** A wide operand starts at the reference, and has no part in a unit. */
+  private mayReloadWhole(at: number): boolean {
+    const width = this.widthAt(at);
+    for (let i = 0; i < width; i++) if (!this.mayReload(this.references.values[at + i])) return false;
+    return width > 1;
   }
 
   private placeCopies(inputs: number, results: number, end: number): void {
@@ -400,7 +414,8 @@ export class Placement {
       for (let unit = base; fits && unit < base + width; unit++) fits = file.isFree(unit, true);
       if (fits) return base;
     }
-    return file.findWindow(values, at, shape);
+    const cleared = file.makeRoom(shape, true);
+    return cleared === NONE ? file.findWindow(values, at, shape) : cleared;
   }
 
   private placeRun(at: number, base: number, width: number): void {

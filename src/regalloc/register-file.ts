@@ -13,6 +13,8 @@ const RESERVED = -2;
 /** What a choice of units costs, where a copy is 4. */
 const COST = { copy: 4, claimed: 3, breakingTuple: 4, growth: 10, ampleGrowth: 1, waiting: 200 };
 const IMPOSSIBLE = 1 << 28;
+/** A value that is wanted within so many steps is better moved than spilled. */
+const SOON = 32;
 
 export class RegisterFile {
   /** The step that is being served. */
@@ -226,26 +228,54 @@ export class RegisterFile {
 
   /** Gives the unit that it frees, or NONE if `rival` is wanted later than any. */
   private spillFurthest(rival: number): number {
-    const { holder, now, nextUses } = this;
-    const { isConstant, isSpilled, locked, needed, inFlight, storedAt } = this;
+    const { holder } = this;
     let best = NONE;
-    let furthest = rival === NONE ? -1 : nextUses.distance(rival, now);
+    let furthest = rival === NONE ? -1 : this.nextUses.distance(rival, this.now);
     for (let unit = 0; unit < holder.length; unit++) {
-      const value = holder[unit];
-      if (value < 0 || locked[unit] === now || needed[value] === now) continue;
-      let distance = nextUses.distance(value, now);
-      // One that is in memory already costs no store, a constant no load either, and one that is bound there nothing.
-      if (now + distance === storedAt[value]) distance = NEVER;
-      else distance *= isConstant[value] ? 4 : 1 + isSpilled[value];
-      if (distance <= furthest) continue;
-      // One that is on its way would have to be waited for.
-      if (inFlight[value] && now - this.liveness.start[value] < SLOW_STEPS) distance >>= 3;
+      const distance = this.easeOfSpilling(unit);
       if (distance <= furthest) continue;
       best = unit;
       furthest = distance;
     }
     if (best !== NONE) this.spill(holder[best]);
     else if (rival === NONE) throw new Error(`${this.bank.size} registers are too few for one instruction`);
+    return best;
+  }
+
+  /** How far off the next use of the unit's value is, weighted by what a spill would cost; -1 if it can't go. */
+  private easeOfSpilling(unit: number): number {
+    const { now } = this;
+    const value = this.holder[unit];
+    if (value < 0 || this.locked[unit] === now || this.needed[value] === now) return -1;
+    let distance = this.nextUses.distance(value, now);
+    // One that is in memory already costs no store, a constant no load either, and one that is bound there nothing.
+    if (now + distance === this.storedAt[value]) distance = NEVER;
+    else distance *= this.isConstant[value] ? 4 : 1 + this.isSpilled[value];
+    // One that is on its way would have to be waited for.
+    return this.inFlight[value] && now - this.liveness.start[value] < SLOW_STEPS ? distance >> 3 : distance;
+  }
+
+  /** Where something must be spilled anyway, to spill neighbours saves moving others aside. Gives their first unit, or NONE. */
+  makeRoom(shape: Shape, forResult: boolean): number {
+    if (this.spilled.size === 0) return NONE;
+    let free = 0;
+    for (let unit = 0; unit < this.holder.length && free < shape.width; unit++) if (this.holder[unit] === FREE) free++;
+    return free < shape.width ? this.clearWindow(shape, SOON, forResult) : NONE;
+  }
+
+  /** Frees neighbouring units by spilling only values that are further off than `nearest`. Gives the first, or NONE. */
+  clearWindow({ width, alignment }: Shape, nearest: number, forResult: boolean): number {
+    let best = NONE;
+    let furthest = nearest;
+    for (let base = 0; base + width <= this.bank.size && furthest < Infinity; base += alignment) {
+      let distance = Infinity;
+      for (let unit = base; unit < base + width && distance > furthest; unit++)
+        if (!this.isFree(unit, forResult)) distance = Math.min(distance, this.easeOfSpilling(unit));
+      if (distance <= furthest) continue;
+      best = base;
+      furthest = distance;
+    }
+    for (let i = 0; best !== NONE && i < width; i++) if (this.holder[best + i] >= 0) this.spill(this.holder[best + i]);
     return best;
   }
 }

@@ -15,6 +15,8 @@ interface Span {
   start: number;
   end: number;
   slot: number;
+  /** Its own first, then those that get the next slots, so that one access may serve a wide register. */
+  run?: Span[];
 }
 
 export function assignSlots(
@@ -43,16 +45,37 @@ export function assignSlots(
       for (const { from } of incoming) stretch(span, sections[from].end, sections[from].end);
     }
   }
-  const byEnd = [...new Set(spans.values())].sort((a, b) => a.end - b.end);
-  const free: number[] = [];
+  const byEnd = joinTuples(spans, references).sort((a, b) => a.end - b.end);
+  /** By width: the first slots of free runs. */
+  const free: number[][] = [];
+  const freeFor = ({ run }: Span) => (free[run?.length ?? 1] ??= []);
   let count = 0;
   let ended = 0;
   for (const span of byEnd.toSorted((a, b) => a.start - b.start)) {
-    while (!keepsSlots && byEnd[ended].end < span.start) free.push(byEnd[ended++].slot);
-    span.slot = free.pop() ?? count++;
+    for (; !keepsSlots && byEnd[ended].end < span.start; ended++) freeFor(byEnd[ended]).push(byEnd[ended].slot);
+    const first = freeFor(span).pop() ?? count;
+    const { run = [span] } = span;
+    for (const [index, each] of run.entries()) each.slot = first + index;
+    count = Math.max(count, first + run.length);
   }
   for (const [value, { slot }] of spans) slotOf.set(value, slot);
   return { slotOf, count };
+}
+
+/** The spans that need slots of their own. That of a wholly stored tuple's first value stands for them all. */
+function joinTuples(spans: ReadonlyMap<number, Span>, { tupleOf, indexInTuple }: References): Span[] {
+  const joined = new Set<Span>();
+  for (const [value, first] of spans) {
+    const tuple = indexInTuple[value] === 0 ? tupleOf[value] : undefined;
+    const run = [...new Set(tuple?.values.flatMap((mate) => spans.get(mate) ?? []))];
+    if (run.length !== tuple?.width || run.some((span) => joined.has(span))) continue;
+    first.run = run;
+    for (const span of run) {
+      joined.add(span);
+      stretch(first, span.start, span.end);
+    }
+  }
+  return [...new Set(spans.values())].filter((span) => span.run || !joined.has(span));
 }
 
 function stretch(span: Span, start: number, end: number): void {

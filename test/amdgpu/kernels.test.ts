@@ -163,7 +163,7 @@ describe.each(CPUS)("on %s", (cpu) => {
 });
 
 test.each([
-  ['call void asm sideeffect "membar.gl;", ""()', "", "no instruction membar.gl is known"],
+  ['call void asm sideeffect "membar.gl;", ""()', "", "is PTX"],
   ["call void @g()", "declare void @g()", "@g is declared but not defined"],
   ["store i32 1, ptr addrspace(1) @g", "@g = external addrspace(1) global i32", "@g is declared but not defined"],
   ["store volatile i32 1, ptr addrspace(3) @g", "@g = addrspace(3) global [20000 x i32] undef", "past 64 KiB"],

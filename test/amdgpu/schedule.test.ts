@@ -202,7 +202,27 @@ const crowded = (count: number, threads: number) =>
 test("reloads share their waits", () => {
   const assembly = assemblyOf(crowded(300, 1024));
   const runs = assembly.match(/(\tscratch_load.*\n)+/g) ?? [];
-  expect(assembly.match(/scratch_load/g)?.length).toBeGreaterThan(8 * runs.length);
+  const words = [...assembly.matchAll(/scratch_load_b(\d+)/g)].reduce((sum, [, bits]) => sum + Number(bits) / 32, 0);
+  expect(words).toBeGreaterThan(8 * runs.length);
+});
+
+test.each(["gfx942", "gfx1100", "gfx1200"])("doubles are spilled and reloaded whole on %s", async (cpu) => {
+  const all = Array.from({ length: 150 }, (_, n) => n);
+  const text = `define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+    %t = call i32 @llvm.amdgcn.workitem.id.x()
+    %own = getelementptr [150 x double], ptr addrspace(1) %p, i32 %t
+    ${all.map((n) => `%a${n} = getelementptr double, ptr addrspace(1) %own, i32 ${n}`).join("\n")}
+    ${all.map((n) => `%v${n} = load volatile double, ptr addrspace(1) %a${n}`).join("\n")}
+    ${all.map((n) => `%w${n} = fadd double %v${(n * 7 + 149) % 150}, 0.5  store volatile double %w${n}, ptr addrspace(1) %a${n}`).join("\n")}
+    ret void
+  }`;
+  const { assembly } = compile(text, checkedAmdgpu({ cpu }));
+  const count = (pattern: RegExp) => assembly.match(pattern)?.length ?? 0;
+  // Where one unit is wanted, half of a double may still go alone.
+  expect(count(/scratch_load_(b64|dwordx2)/g)).toBeGreaterThan(20 * count(/scratch_\w+_(b32|dword) /g));
+  const given = Float64Array.from({ length: 300 }, (_, i) => i / 3);
+  const [got] = await runOnAmdgpu(cpu, text, [given], { block: 2 });
+  expect(got).toEqual(given.map((_, i) => given[i - (i % 150) + ((i * 7 + 149) % 150)] + 0.5));
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { duties, stackScale } from "../abi/convention.js";
 import type { Linkage } from "../abi/linkage.js";
 import { constant, type Instruction, type Register, register } from "../isa/instruction.js";
 import type { Isa } from "../isa/isa.js";
+import { alignmentOf } from "../isa/registers.js";
 import { MAX_SCRATCH_OFFSET } from "../select/addresses.js";
 import type { Frame } from "./allocate.js";
 
@@ -18,6 +19,7 @@ export interface Out {
 
 export const scalarAt = ({ unit, width }: Place): Register => register("s", unit, width);
 
+const WIDEST_SPILL = 4;
 const STACK = scalarAt(duties["stack pointer"]);
 const FRAME = scalarAt(duties["frame pointer"]);
 
@@ -104,9 +106,19 @@ export class FrameCode {
     if (!family.hasArchitectedScratch) {
       const pseudo = stores ? "BUFFER_STORE_DWORD_OFFSET" : "BUFFER_LOAD_DWORD_OFFSET";
       out.emit(pseudo, { vdata: value, srsrc: register("s", 0, 4), soffset: saddr ?? constant(0), offset });
-    } else if (stores)
-      out.emit(saddr ? "SCRATCH_STORE_DWORD_SADDR" : "SCRATCH_STORE_DWORD_ST", { vdata: value, saddr, offset });
-    else out.emit(saddr ? "SCRATCH_LOAD_DWORD_SADDR" : "SCRATCH_LOAD_DWORD_ST", { vdst: value, saddr, offset });
+      return;
+    }
+    const form = `DWORD${value.dwords > 1 ? `X${value.dwords}` : ""}_${saddr ? "SADDR" : "ST"}`;
+    if (stores) out.emit(`SCRATCH_STORE_${form}`, { vdata: value, saddr, offset });
+    else out.emit(`SCRATCH_LOAD_${form}`, { vdst: value, saddr, offset });
+  }
+
+  /** How many registers, from this one on, one access may take to or from the slots from that one on. */
+  widestSpill({ file, index }: Register, slot: number): number {
+    const { family } = this.isa;
+    // Through a buffer, the lanes' words are interleaved one by one.
+    if (file === "s" || slot < this.frame.agprs || !family.hasArchitectedScratch) return 1;
+    return index % alignmentOf(this.isa, register(file, index, 2)) === 0 ? WIDEST_SPILL : 1;
   }
 
   private base(): Register | undefined {

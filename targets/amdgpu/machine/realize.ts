@@ -110,18 +110,39 @@ export class Realizer {
       this.block = block;
       this.out.label(id);
       if (id === 0) for (const instr of prologue) this.out.add(instr);
-      for (let i = 0; i < body.length; i++) this.add(body[i]);
-      for (let i = 0; i < exits.length; i++) this.add(exits[i]);
+      for (let i = 0; i < body.length; ) i += this.add(body, i);
+      for (let i = 0; i < exits.length; ) i += this.add(exits, i);
     }
     this.fn.at = NOWHERE;
   }
 
-  private add(instr: Instr): void {
-    const plan = this.plans.of(this.fn.info(instr));
+  /** Gives how many of the instructions it took. */
+  private add(instrs: readonly Instr[], at: number): number {
+    const instr = instrs[at];
+    const info = this.fn.info(instr);
+    const plan = this.plans.of(info);
     this.instr = instr;
     this.fn.at = this.fn.position(instr);
     if (plan) this.addReal(instr, plan);
+    else if (info === SPILL || info === RELOAD) return this.addSpills(instrs, at);
     else this.addPseudo(instr);
+    return 1;
+  }
+
+  /** Those of neighbouring registers and slots are one access. */
+  private addSpills(instrs: readonly Instr[], at: number): number {
+    const { fn, frameCode } = this;
+    const info = fn.info(instrs[at]);
+    const unitOf = (i: number) => this.register(fn.operand(instrs[at + i], 0) as Register);
+    const slotAt = (i: number) => fn.imm(fn.operand(instrs[at + i], 1));
+    const follows = (i: number) =>
+      fn.info(instrs[at + i]) === info && unitOf(i) === unitOf(0) + i && slotAt(i) === slotAt(0) + i;
+    const first = unpackRegister(unitOf(0));
+    const most = Math.min(frameCode.widestSpill(first, slotAt(0)), instrs.length - at);
+    let count = 1;
+    while (count < most && follows(count)) count++;
+    frameCode.spill(register(first.file, first.index, count), slotAt(0), info === SPILL);
+    return count;
   }
 
   private addReal(instr: Instr, plan: Plan): void {
@@ -211,8 +232,6 @@ export class Realizer {
     else if (info === EXTRACT) this.copy(this.register(first), second, fn.imm(fn.operand(instr, 2)));
     else if (isAssembly(info)) this.assemble(instr);
     else if (info === JUMP) this.jump(fn.block(first));
-    else if (info === SPILL || info === RELOAD)
-      this.frameCode.spill(unpackRegister(this.register(first)), fn.imm(second), info === SPILL);
     else if (info === SWAP) this.swap(this.register(first), this.register(second as Register));
     else if (info === INDEXED_READ || info === INDEXED_WRITE) this.moveIndexed(instr, info === INDEXED_WRITE);
     else if (info.name === "PC_RELATIVE") this.locate(this.register(first), fn.node(second).aux as GlobalValue);
