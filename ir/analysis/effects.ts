@@ -23,12 +23,15 @@ export function isPlainAccess(node: Node): boolean {
 }
 
 const COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
+/** Each copy gives this a name of its own. */
+const UNIQUE_LABEL = /\$\{:uid\}[\w$.]*\s*:/g;
+const OPERAND = /\$\{[\w:]*\}/g;
 const SCOPE = /\{(?:[^{}]|\{[^{}]*\})*\}/g;
-const LABEL_OR_DIRECTIVE = /(?:^|;)[ \t]*(?:[a-z_$%][\w$.]*[ \t]*:(?!:)|\.)/im;
+const LABEL_OR_DIRECTIVE = /(?:^|;)[ \t]*(?:[a-z_$%][\w$.]*\s*:(?!:)|\.)/im;
 
 /** Whether it is assembly whose copies could clash: outside braces, a statement starts as a label or a declaration does. */
 export function mayDefineNames({ op, aux }: Node): boolean {
   if (op !== Op.Asm) return false;
-  const { template } = aux as InlineAsm;
-  return !template.includes("{:uid}") && LABEL_OR_DIRECTIVE.test(template.replace(COMMENT, " ").replace(SCOPE, ";"));
+  const text = (aux as InlineAsm).template.replace(COMMENT, " ").replace(UNIQUE_LABEL, ";").replace(OPERAND, "_");
+  return LABEL_OR_DIRECTIVE.test(text.replace(SCOPE, ";"));
 }

@@ -14,7 +14,7 @@ export function allocateRegisters(fn: MachineFunction, bank: Bank): Allocation {
   const references = numbering.run();
   const liveness = new Liveness(references, (cause) => fn.sources.fail(`@${fn.source.name} ${cause}`, fn.source.at));
   const placement = new Placement(bank, references, liveness);
-  const slots = assignSlots(placement.file.spilled, references, liveness, bank.keepsSlots);
+  const slots = assignSlots(placement.file.spilled, references, liveness, bank);
   const slotCount = new Rewriter(fn, bank, references, liveness, placement, slots).run();
   numbering.release();
   return { units: placement.file.used, slots: slotCount };

@@ -36,6 +36,8 @@ export interface Bank {
   readonly sheltersEarly?: boolean;
   /** No two values share a slot, as a call that returns twice needs. */
   readonly keepsSlots?: boolean;
+  /** One access can spill neighbouring units, so a tuple's slots should be neighbours too. */
+  readonly spillsRuns?: boolean;
   /** Its results take long to come, so that to copy one before its first use would be to wait for it. */
   readonly isSlow?: (instr: Instr) => boolean;
   /** Where a reload is slow, how many of the next ones to start with it. */

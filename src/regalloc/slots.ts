@@ -2,6 +2,7 @@
 // to memory. Otherwise two share one if their lives, taken as spans of steps, don't meet.
 
 import { byteTable, intTable } from "../../ir/support/tables.js";
+import type { Bank } from "./bank.js";
 import type { Liveness } from "./liveness.js";
 import { NONE, type References } from "./references.js";
 
@@ -23,7 +24,7 @@ export function assignSlots(
   spilled: ReadonlySet<number>,
   references: References,
   liveness: Liveness,
-  keepsSlots = false,
+  { keepsSlots, spillsRuns }: Bank,
 ): Slots {
   const slotOf = new Map<number, number>();
   if (spilled.size === 0) return { slotOf, count: 0 };
@@ -45,21 +46,35 @@ export function assignSlots(
       for (const { from } of incoming) stretch(span, sections[from].end, sections[from].end);
     }
   }
-  const byEnd = joinTuples(spans, references).sort((a, b) => a.end - b.end);
-  /** By width: the first slots of free runs. */
-  const free: number[][] = [];
-  const freeFor = ({ run }: Span) => (free[run?.length ?? 1] ??= []);
+  const byEnd = (spillsRuns ? joinTuples(spans, references) : [...new Set(spans.values())]).sort(
+    (a, b) => a.end - b.end,
+  );
+  const taken = byteTable(spans.size);
   let count = 0;
   let ended = 0;
   for (const span of byEnd.toSorted((a, b) => a.start - b.start)) {
-    for (; !keepsSlots && byEnd[ended].end < span.start; ended++) freeFor(byEnd[ended]).push(byEnd[ended].slot);
-    const first = freeFor(span).pop() ?? count;
-    const { run = [span] } = span;
-    for (const [index, each] of run.entries()) each.slot = first + index;
-    count = Math.max(count, first + run.length);
+    for (; !keepsSlots && byEnd[ended].end < span.start; ended++)
+      for (const { slot } of runOf(byEnd[ended])) taken[slot] = 0;
+    const run = runOf(span);
+    let slot = firstFreeRun(taken, run.length);
+    for (const each of run) {
+      each.slot = slot;
+      taken[slot++] = 1;
+    }
+    count = Math.max(count, slot);
   }
   for (const [value, { slot }] of spans) slotOf.set(value, slot);
   return { slotOf, count };
+}
+
+const runOf = (span: Span) => span.run ?? [span];
+
+function firstFreeRun(taken: Uint8Array, length: number): number {
+  let first = taken.indexOf(0);
+  for (let at = first + 1; at < first + length; at++) {
+    if (taken[at]) first = at = taken.indexOf(0, at);
+  }
+  return first;
 }
 
 /** The spans that need slots of their own. That of a wholly stored tuple's first value stands for them all. */

@@ -77,7 +77,10 @@ const RESULTS: Record<string, [string, (t: number) => number]> = {
      %g = trunc i64 %f to i16 %h = call i16 asm "", "=h,0"(i16 %g) %r = zext i16 %h to i32`,
     (t) => t,
   ],
-  "a label with a dot": [`%r = call i32 asm "a.b: v_mov_b32 $0, $1\\0Ac.d :\\0As_nop 0", "=v,v"(i32 %t)`, (t) => t],
+  "a label with a dot": [
+    `%r = call i32 asm "a.b: v_mov_b32 $0, $1\\0Ac.d :\\0Ae.f:s_nop 0 /* see\\0Aisa.pdf\\0A*/", "=v,v"(i32 %t)`,
+    (t) => t,
+  ],
   "constants and scalars": [
     `%r = call i32 asm "v_mad_i32_i24 $0, $1, $2, $3", "=v,v,i,s"(i32 %t, i32 -3, i32 99)`,
     (t) => 99 - 3 * t,
@@ -158,6 +161,7 @@ test.each([
   [`asm "v_nothing $0", "=v"()`, "in the inline assembly 'v_nothing v"],
   [`asm "mov.u32 $0, %laneid;", "=r"()`, "is PTX"],
   [`asm "{ .reg .b32 x; mov.b32 $0, $1; }", "=r,f"(float 1.0)`, "is PTX"],
+  [`asm ".reg .b32 t; mov.b32 $0, t;", "=r"()`, "is PTX"],
   [`asm "membar.gl;", "=r"()`, "is PTX"],
   [`asm "s_mov_b32 $0, $1", "=r,r"(i32 %t)`, "may differ between lanes under 'r'"],
   [`asm "s_branch far", "=v"()`, "only to its own labels"],

@@ -119,3 +119,15 @@ test.each([
 ])("an integer atomic with %s", (_, text, isJoined) => {
   expect(compile(text, amdgpu({ cpu: "gfx1100" })).assembly.includes("v_mbcnt")).toBe(isJoined);
 });
+
+test.each([
+  [1, /global_atomic_add_u32 [^\n]*\]\n/],
+  [3, /ds_add_u32/],
+])("a count that nothing reads, in space %i, isn't waited for", async (space, instruction) => {
+  const text = counting("add", "i32", "1", space).replace(/store i32 %old.*/, "");
+  expect(compile(text, amdgpu({ cpu: "gfx1100" })).assembly).toMatch(instruction);
+  const [[total]] = await runOnAmdgpu("gfx1100", text, [Int32Array.of(5), new Int32Array(THREADS), 0], {
+    block: THREADS,
+  });
+  expect(total).toBe(80);
+});

@@ -99,7 +99,7 @@ describe("inlining", () => {
       ["no room for it in registers", "", "%a = alloca [1024 x i32]"],
     ])("stays where there is %s", (_, more, local) => {
       const body = passing(2, more, local);
-      expect(body.match(/call i32 @[gh]\(ptr %(?!null)/g)).toHaveLength(2);
+      expect(body.match(/call i32 @[gh]\(ptr %/g)).toHaveLength(2);
     });
   });
   test("leaves recursion", () => {
@@ -125,6 +125,17 @@ describe("inlining", () => {
     );
     const { functions } = simplified(`${pairs.join("\n")}\n!0 = !{!0, !1}\n!1 = !{!"llvm.loop.unroll.full"}`);
     expect(functions.map(({ name, nodeCount }) => [name[0], nodeCount > 40_000])).toEqual(Array(4).fill(["f", true]));
+  });
+  test("takes an alwaysinline function after much has been inlined for locals", () => {
+    const reads = "load volatile i32, ptr %p |".repeat(390);
+    const calls = "call void @g(ptr %a) |".repeat(10);
+    const users = Array.from({ length: 30 }, (_, n) =>
+      moduleOf(`void @u${n}()`, `%a = alloca i32 | ${calls} ret void`),
+    );
+    const must = moduleOf("void @must(ptr %p) alwaysinline", `${reads.repeat(12)} ret void`);
+    const last = moduleOf("void @f(ptr %p)", `${"call void @must(ptr %p) |".repeat(8)} ret void`);
+    const text = [moduleOf("void @g(ptr %p)", `${reads} ret void`), ...users, must, last].join("\n");
+    expect(simplified(text).functions.at(-1)?.nodeCount).toBeGreaterThan(8 * 12 * 390);
   });
   test("stops at its budget when each function calls the next twice", () => {
     const twice = (n: number) => `call void @g${n}(ptr %p) | call void @g${n}(ptr %p) | ret void`;

@@ -46,6 +46,8 @@ describe("unrolling", () => {
     ["ds_read_b32 $0, $1 offset:4 // note: a colon", 3],
     [`again$\{:uid}: bra again$\{:uid};`, 3],
     ["again: bra again;", 1],
+    [`.reg .pred p; again$\{:uid}: @p bra again$\{:uid};`, 1],
+    [`bra L$\{1}; L$\{1}\\0A:`, 1],
     ["/* scratch */ .reg .b32 t; mov.b32 $0, t;", 1],
     ["mov.b32 $0, {1, 2}; .reg .b32 t; mov.b32 t, {3, 4};", 1],
   ])("makes of the assembly '%s' %i copies, with a hint or without", (template, copies) => {
@@ -79,6 +81,14 @@ describe("a loop's hints", () => {
     expect(count(ptx("100", hint), "ld.u32")).toBe(100);
     expect(count(ptx("%n", hint), "ld.u32")).toBe(1);
     expect(ptx("%n", hint)).not.toContain("nounroll");
+  });
+  test.for([
+    ["4096", 4096],
+    ["4097", 1],
+  ])("a count of %s, tested at the top, gives %i copies", ([bound, copies]) => {
+    const body = `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %b ] | %c = icmp ult i32 %i, ${bound}
+      br i1 %c, label %b, label %z | b: | store volatile i32 %i, ptr %p | %j = add i32 %i, 1 | br label %l${ROLLED} | z: | ret i32 0`;
+    expect(count(after(HEAD, body, hints('!"llvm.loop.unroll.full"')), "store")).toBe(copies);
   });
   test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.mustprogress"'), "ld.u32")).toBe(4));
   test("a count is kept to", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(2));

@@ -45,8 +45,9 @@ const COMMENT = /(;|\/\/).*/g;
 const IMPURE = /^[ \t]*(?!v_)\S|vcc|exec|m0|v_(cmp|movrel|div_fmas|cndmask|addc|subb|\w+_co_|(add|sub|subrev)_u32)/im;
 /** Accumulation registers become VGPRs here. */
 const ACCUMULATOR_MOVE = /\bv_accvgpr_(read|write|mov)(_b32)?\b/g;
-/** A scope, or a mnemonic with a dot. AMD's text starts with neither. */
-const PTX = /^[ \t]*(\{|[a-z]\w*\.[\w.:]*\w(\s*$|\s+[%$[{\d]))/m;
+const BLOCK_COMMENT = /\/\*[\s\S]*?(?:\*\/|$)/g;
+/** A scope, a guard, a declaration, or a mnemonic with a dot that is no label. No line of AMD's starts so. */
+const PTX = /^[ \t]*(?:[{@]|\.reg\b|[a-z]\w*(?:\.\w+(?:::\w+)*)+(?:[ \t]*$|[ \t]+[^\s:=]))/m;
 const NAMED = /^\{(m0|(?:vcc|exec)(?:_lo|_hi)?)\}$/;
 
 const DIFFERS =
@@ -112,7 +113,8 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
   if (codes.some((code) => code.includes("*"))) emit.refuse("can't have an operand in memory; pass its address");
   const outputCodes = codes.filter((code) => code.startsWith("="));
   const text = template.replace(COMMENT, "").replace(ACCUMULATOR_MOVE, "v_mov_b32");
-  if (PTX.test(text)) emit.refuse("is PTX, which AMD's GPUs can't run; compile the source for AMDGPU, as HIP does");
+  if (PTX.test(text.replace(BLOCK_COMMENT, "")))
+    emit.refuse("is PTX, which AMD's GPUs can't run; compile the source for AMDGPU, as HIP does");
   const isEmpty = text.trim() === "";
   const outputs = outputCodes.map((code, index) => slotFor(emit, code.replace(/^=&?/, ""), types[index], isEmpty));
 

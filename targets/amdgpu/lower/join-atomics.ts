@@ -23,7 +23,14 @@ const TYPES = new Set([i32, i64, f32, f64]);
 const SCALES = opSet(Op.Add, Op.Sub);
 const IDEMPOTENT = opSet(Op.And, Op.Or, Op.SMin, Op.SMax, Op.UMin, Op.UMax);
 
-type Joiner = (emit: Emitter, node: Node, join: Op, waveSize: number) => Node;
+interface Wave {
+  readonly emit: Emitter;
+  readonly waveSize: number;
+  /** Those of the atomics whose results are read. */
+  readonly read: ReadonlySet<Node>;
+}
+
+type Joiner = (wave: Wave, node: Node, join: Op) => Node;
 
 export function joinAtomics(fn: Func, { waveSize }: Isa, legality: Legality): void {
   const joiners = new Map<Node, Joiner>();
@@ -32,12 +39,11 @@ export function joinAtomics(fn: Func, { waveSize }: Isa, legality: Legality): vo
     if (joiner) joiners.set(node, joiner);
   }
   if (joiners.size === 0) return;
-  const emit = new Emitter(fn);
-  rewrite(
-    emit,
-    (node) => joiners.get(node)?.(emit, node, ATOMIC_JOINS[node.imm] as Op, waveSize) ?? node,
-    Trait.Access,
+  const read = new Set(
+    fn.blocks.flatMap(({ nodes }) => nodes.flatMap(({ args }) => args.filter((arg) => joiners.has(arg)))),
   );
+  const wave = { emit: new Emitter(fn), waveSize, read };
+  rewrite(wave.emit, (node) => joiners.get(node)?.(wave, node, ATOMIC_JOINS[node.imm] as Op) ?? node, Trait.Access);
 }
 
 /** An ordered one stays each thread's own. */
@@ -75,35 +81,39 @@ function isForOneLane(fn: Func, block: Block): boolean {
 
 const ofFirstLane = (emit: Emitter, value: Node) => emit.call(amdgcn("readfirstlane"), value.type, [value]);
 
-/** What `make` gives in the first of the active lanes, which alone runs it. `rank` counts those below each. */
-function inFirstLane(emit: Emitter, rank: Node, make: () => Node): Node {
+/** Only the first of the active lanes runs `make`, and if it `isRead`, all get its result. `rank` counts the lanes below each. */
+function inFirstLane(emit: Emitter, rank: Node, isRead: boolean, make: () => Node): Node {
   const [alone, after] = [emit.fn.addBlock(), emit.fn.addBlock()];
   emit.branch(emit.icmp(Eq, rank, 0), alone, after);
   emit.block = alone;
   const found = make();
   emit.jump(after);
   emit.block = after;
-  return ofFirstLane(emit, emit.append(Op.Phi, found.type, [undef(found.type), found]));
+  const nothing = undef(found.type);
+  return isRead ? ofFirstLane(emit, emit.append(Op.Phi, found.type, [nothing, found])) : nothing;
 }
 
 /** All lanes have one value, so only their number counts. */
-const joinAlike: Joiner = (emit, { type, imm, args: [pointer, value], access, flags }, join, waveSize) => {
+const joinAlike: Joiner = ({ emit, waveSize, read }, node, join) => {
+  const { type, imm, args, access, flags } = node;
+  const [pointer, value] = args;
   const lanes = activeLanes(emit, waveSize);
   const rank = placeAmong(emit, lanes);
   const times = (count: Node) => {
     const wide = emit.resize(count, type);
     return isValue(value, 1) ? wide : emit.binary(Op.Mul, wide, value);
   };
-  const old = inFirstLane(emit, rank, () => {
+  const old = inFirstLane(emit, rank, read.has(node), () => {
     const total = SCALES[join] ? times(emit.unary(Op.Ctpop, lanes)) : value;
     return Object.assign(emit.append(Op.AtomicRMW, type, [pointer, total]), { imm, access, flags });
   });
+  if (!read.has(node)) return old;
   if (SCALES[join]) return emit.binary(join, old, times(rank));
   return emit.select(emit.icmp(Eq, rank, 0), old, emit.binary(join, old, value));
 };
 
 /** The wave joins its lanes' values to a guess one by one, rounding as they would, and swaps the result in. */
-const joinInTurn: Joiner = (emit, { type, args: [pointer, value], access }, join, waveSize) => {
+const joinInTurn: Joiner = ({ emit, waveSize }, { type, args: [pointer, value], access }, join) => {
   const { fn } = emit;
   const bits = intType(type.bits);
   const isAlike = isFixed(fn, value, MAX_DEPTH);
@@ -117,16 +127,12 @@ const joinInTurn: Joiner = (emit, { type, args: [pointer, value], access }, join
 
   emit.block = head;
   const guess = emit.append(Op.Phi, bits, [first]);
-  const [total, before] = foldLanes(
-    emit,
-    waveSize,
-    [emit.cast(Op.BitCast, guess, type), undef(type)],
-    (lane, [sum, own]) => [
-      emit.binary(join, sum, isAlike ? value : emit.call(amdgcn("readlane"), type, [value, lane])),
-      emit.select(emit.icmp(Eq, place, lane), sum, own),
-    ],
-  );
-  const seen = inFirstLane(emit, rank, () => {
+  const start = emit.cast(Op.BitCast, guess, type);
+  const [total, before] = foldLanes(emit, waveSize, [start, start], (lane, [sum, own]) => [
+    emit.binary(join, sum, isAlike ? value : emit.call(amdgcn("readlane"), type, [value, lane])),
+    emit.select(emit.icmp(Eq, place, lane), sum, own),
+  ]);
+  const seen = inFirstLane(emit, rank, true, () => {
     const operands = [pointer, guess, emit.cast(Op.BitCast, total, bits)];
     const exchange = emit.append(Op.CmpXchg, structType([bits, i1]), operands);
     return emit.extractValue(Object.assign(exchange, { imm: Ordering.Monotonic, access }), 0);

@@ -61,6 +61,7 @@ export function allocateVgprs(
     ample: ampleVgprs(isa.family, 0),
     granule: Math.min(isa.family.vgprGranule, DESCRIPTOR_GRANULE),
     reloadsAhead: RELOADS_AHEAD,
+    spillsRuns: isa.family.hasArchitectedScratch,
     isSlow: (instr) => (plans.of(machine.info(instr))?.access ?? -1) >= 0,
   });
 }
