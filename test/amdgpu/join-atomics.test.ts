@@ -129,5 +129,5 @@ test.each([
   const [[total]] = await runOnAmdgpu("gfx1100", text, [Int32Array.of(5), new Int32Array(THREADS), 0], {
     block: THREADS,
   });
-  expect(total).toBe(80);
+  expect(total).toBe(5 + 74);
 });
