@@ -101,9 +101,10 @@ export class NumberingEmitter extends Emitter {
   constructor(
     fn: Func,
     protected readonly dominators?: Dominators,
+    expected = fn.nodeCount,
   ) {
     super(fn);
-    this.values = new ValueTable(fn.nodeCount, dominators);
+    this.values = new ValueTable(expected, dominators);
   }
 
   override make(op: Op, type: Type, args: Node[], imm = 0, flags = 0): Node {

@@ -1,9 +1,11 @@
 // Replaces exp, log, sin and their kin by calls of functions that the rewrites of the phase "library" give bodies, and
 // that join the module as they are needed. It takes a prepared module and leaves it prepared. The bodies have no position.
 
+import { isPure } from "../../ir/analysis/effects.js";
 import { constant, undef } from "../../ir/core/constants.js";
 import type { Intrinsic } from "../../ir/core/intrinsics.js";
 import {
+  type Block,
   Func,
   type GlobalValue,
   likeness,
@@ -14,8 +16,9 @@ import {
   type Variable,
 } from "../../ir/core/module.js";
 import { OP_NAMES, Op, Trait } from "../../ir/core/ops.js";
-import { f32, i32, isShortFloat, Kind, type Type, voidType } from "../../ir/core/types.js";
+import { f32, f64, i32, isShortFloat, Kind, structType, type Type, voidType } from "../../ir/core/types.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
+import { NumberingEmitter } from "../../ir/passes/value-numbering.js";
 import { once } from "../../ir/support/memo.js";
 import { NO_RULE } from "../automaton/steps.js";
 import { Phase } from "../rewrite/rewrite.js";
@@ -27,13 +30,60 @@ export function linkMaths(module: Module, rewriterFor: (fn: Func) => Rewriter): 
   for (const fn of module.functions.filter((each) => each.mayHave(Trait.Maths))) {
     const rewriter = rewriterFor(fn);
     const emit = new Emitter(fn);
+    const pairs = findPairs(fn, rewriter);
+    const results = new Map<Node[], Node>();
     const visit = (node: Node) => {
       if (node.type.scalar.kind !== Kind.Float || rewriter.hasRuleFor(node)) return node;
       library ??= new Library(module);
-      return lowerLanes(emit, library, rewriter, node);
+      const pair = pairs.get(node);
+      if (!pair) return lowerLanes(emit, library, rewriter, node);
+      const callee = library.functionFor(pair, rewriter);
+      const both = once(results, pair, () => call(emit, callee, node.args));
+      return emit.extractValue(both, pair.indexOf(node));
     };
     rewrite(emit, visit, Trait.Maths);
   }
+}
+
+/** Most of their steps are the same, so one function gives both. */
+const PARTNERS = new Map([
+  [Op.Sin, Op.Cos],
+  [Op.SinPi, Op.CosPi],
+]);
+
+/** Gives each of two partners with one argument and one block the same list, of them both. */
+function findPairs(fn: Func, rewriter: Rewriter): Map<Node, Node[]> {
+  const pairs = new Map<Node, Node[]>();
+  const isPlain = (node: Node) =>
+    (node.type === f32 || node.type === f64) && !rewriter.hasRuleFor(node) && isGeneral(node, rewriter);
+  const nodes = fn.nodesWith(Trait.Maths);
+  for (const [op, partnerOp] of PARTNERS) {
+    const waiting = new Map<Block | undefined, Map<Node, Node>>();
+    for (const node of nodes) if (node.op === op) once(waiting, node.block, () => new Map()).set(node.args[0], node);
+    for (const node of nodes) {
+      const partner = node.op === partnerOp ? waiting.get(node.block)?.get(node.args[0]) : undefined;
+      if (!partner || pairs.has(partner) || !isPlain(partner) || !isPlain(node)) continue;
+      const pair = [partner, node];
+      pairs.set(partner, pair).set(node, pair);
+    }
+  }
+  return pairs;
+}
+
+function generalRule({ op, type, args }: Node, rewriter: Rewriter): number {
+  const types = args.map(() => type);
+  return rewriter.match(Phase.Library, probe(op, type, types));
+}
+
+function isGeneral(node: Node, rewriter: Rewriter): boolean {
+  const rule = rewriter.match(Phase.Library, node);
+  return rule !== NO_RULE && rule === generalRule(node, rewriter);
+}
+
+function call(emit: Emitter, callee: Func, args: readonly Node[]): Node {
+  const node = emit.append(Op.Call, callee.result, [callee.address, ...args]);
+  node.aux = { params: args.map(() => NO_ATTRIBUTES), result: NO_ATTRIBUTES };
+  return node;
 }
 
 function lowerLanes(emit: Emitter, library: Library, rewriter: Rewriter, node: Node): Node {
@@ -50,14 +100,7 @@ function lowerLanes(emit: Emitter, library: Library, rewriter: Rewriter, node: N
 function lower(emit: Emitter, library: Library, rewriter: Rewriter, node: Node, args: Node[]): Node {
   const [{ type }] = args;
   const own = likeness(node, type, args);
-  const general = rewriter.match(
-    Phase.Library,
-    probe(
-      node.op,
-      type,
-      args.map(() => type),
-    ),
-  );
+  const general = generalRule(own, rewriter);
   // A rule that asks for a flag or a constant is for this call alone.
   if (rewriter.match(Phase.Library, own) !== general) return rewriter.apply(Phase.Library, emit, own) as Node;
   if (isShortFloat(type)) {
@@ -66,24 +109,19 @@ function lower(emit: Emitter, library: Library, rewriter: Rewriter, node: Node, 
   }
   // Legalization says that it has no instruction.
   if (general === NO_RULE) return emit.make(node.op, type, args, 0, node.flags);
-  const call = emit.append(Op.Call, type, [library.functionFor(own, rewriter).address, ...args]);
-  call.aux = { params: args.map(() => NO_ATTRIBUTES), result: NO_ATTRIBUTES };
-  return call;
+  return call(emit, library.functionFor([own], rewriter), args);
 }
 
-class BodyEmitter extends Emitter {
-  constructor(
-    fn: Func,
-    private readonly library: Library,
-  ) {
-    super(fn, fn.addBlock());
-  }
+/** About as many steps as the longest function has. */
+const BODY_NODES = 256;
 
+class BodyEmitter extends NumberingEmitter {
   override insert(node: Node): Node {
-    const reduces = node.op === Op.Intrinsic && (node.aux as Intrinsic).name === "llvm.dagsel.large.angle";
-    return reduces ? reduceIfLarge(this, node, this.library.tableFor(this.fn.result)) : this.place(node);
+    return isPure(node) ? this.placeOnce(node) : this.place(node);
   }
 }
+
+const LARGE_ANGLE = "llvm.dagsel.large.angle";
 
 class Library {
   private readonly names: Set<string>;
@@ -94,26 +132,31 @@ class Library {
     this.names = new Set([...module.functions, ...module.variables].map(({ name }) => name));
   }
 
-  functionFor(node: Node, rewriter: Rewriter): Func {
-    const { op, type, args } = node;
-    return once(this.functions, `${OP_NAMES[op]}_${type.format.name}`, (name) => {
-      const fn = this.claim(new Func("", type), name);
+  /** For several nodes, which take the same arguments, it returns a struct. */
+  functionFor(nodes: readonly Node[], rewriter: Rewriter): Func {
+    const [{ type, args }] = nodes;
+    return once(this.functions, `${nodes.map(({ op }) => OP_NAMES[op]).join("")}_${type.format.name}`, (name) => {
+      const fn = this.claim(new Func("", nodes.length > 1 ? structType(nodes.map(() => type)) : type), name);
       // So that a caller of any denormal mode may inline it.
       fn.attributes = new Map([["denormal-fp-math", "dynamic"]]);
-      const root = likeness(
-        node,
-        type,
-        args.map(() => fn.addParam(type)),
-      );
-      root.flags = 0;
-      const emit = new BodyEmitter(fn, this);
-      emit.append(Op.Ret, voidType, [rewriter.apply(Phase.Library, emit, root) as Node]);
+      const params = args.map(() => fn.addParam(type));
+      fn.addBlock();
+      const body = new BodyEmitter(fn, undefined, BODY_NODES);
+      const values = nodes.map((node) => {
+        const root = Object.assign(likeness(node, type, params), { flags: 0 });
+        return rewriter.apply(Phase.Library, body, root) as Node;
+      });
+      body.append(Op.Ret, voidType, [nodes.length > 1 ? body.struct(fn.result, values) : values[0]]);
+      const emit = new Emitter(fn);
+      const expand = (node: Node) =>
+        (node.aux as Intrinsic).name === LARGE_ANGLE ? reduceIfLarge(emit, node, this.tableFor(type)) : node;
+      rewrite(emit, expand, Trait.Intrinsic);
       this.module.functions.push(fn);
       return fn;
     });
   }
 
-  tableFor(type: Type): Variable {
+  private tableFor(type: Type): Variable {
     return once(this.tables, type, () => {
       const table = this.claim(quarterTurnTable(type), `two_over_pi_${type.format.name}`);
       this.module.variables.push(table);

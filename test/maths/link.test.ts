@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { floatConstant } from "../../ir/core/constants.js";
 import { Op } from "../../ir/core/ops.js";
 import { f16 } from "../../ir/core/types.js";
@@ -50,4 +50,39 @@ test("a square is one multiplication", () => {
   const module = linked(kernelFor("pow", "float").replace("float %y)", "float 2.0)"));
   expect(namesIn(module)).toEqual(["k"]);
   expect(opsIn(module)).toContain(Op.FMul);
+});
+
+describe.each([
+  ["sin", "cos", "float", "f32", Float32Array],
+  ["sin", "cos", "double", "f64", Float64Array],
+  ["sinpi", "cospi", "float", "f32", Float32Array],
+])("%s and %s of one %s", (sine, cosine, type, suffix, Floats) => {
+  const withCosine = (flags = "", of = "%x") =>
+    kernelFor(sine, type).replace(
+      "  %r = ",
+      `  %c = call ${flags} ${type} @llvm.${cosine}.${suffix}(${type} ${of})\n  store ${type} %c, ptr %py\n  %r = `,
+    );
+
+  test("are one call, which reduces the angle once", () => {
+    const module = linked(withCosine());
+    expect(module.functions.map(({ name }) => name)).toEqual(["k", `__dagsel_${sine}${cosine}_${suffix}`]);
+    expect(opsIn(module).filter((op) => op === Op.Call)).toHaveLength(1);
+    expect(module.functions[1].blocks).toHaveLength(sine === "sin" ? 3 : 1);
+  });
+
+  test("give what each does alone", async () => {
+    const xs = [0, -0, 0.3, -2.5, 1e5, -3e9, 1e30, 1e-40, Infinity, Number.NaN];
+    const run = (text: string) => interpreted(text, [Floats.from(xs), Floats.from(xs)], xs.length);
+    const [[sines], [cosines]] = [await run(kernelFor(sine, type)), await run(kernelFor(cosine, type))];
+    expect(await run(withCosine())).toEqual([sines, cosines]);
+  });
+
+  test("stay apart if their arguments differ", () => {
+    expect(namesIn(linked(withCosine("", "%y")))).toContain(`__dagsel_${cosine}_${suffix}`);
+  });
+
+  if (sine === "sin" && type === "float")
+    test("stay apart if one may be approximate", () => {
+      expect(namesIn(linked(withCosine("afn")))).toEqual(["k", "__dagsel_sin_f32", "__dagsel_two_over_pi_f32"]);
+    });
 });
