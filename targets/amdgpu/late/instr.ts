@@ -31,7 +31,7 @@ export enum Trait {
   /** v_div_fmas. */
   Rescaling = 1 << 16,
   WideShift = 1 << 17,
-  /** M0 picks its registers. */
+  /** M0 picks its registers, which may be any. */
   Indexed = 1 << 18,
   Message = 1 << 19,
   WriteBack = 1 << 20,

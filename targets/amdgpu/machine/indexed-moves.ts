@@ -5,7 +5,7 @@ import type { Instr } from "../../../src/machine/operand.js";
 import { madeByHand } from "../../../src/machine/pseudos.js";
 import { packRegister, registerAt, slotOf, unpackRegister } from "../isa/operands.js";
 import type { Code } from "../late/code.js";
-import { Role, runOf } from "../late/instr.js";
+import { Role, runOf, Trait } from "../late/instr.js";
 import { move } from "./moves.js";
 
 export const INDEXED_READ = madeByHand("INDEXED_READ", ["word"], ["tuple", "index"]);
@@ -30,11 +30,18 @@ export function indexedMove(code: Code, tuple: number, index: number, word: numb
   const relative = writes ? "V_MOVRELD_B32" : "V_MOVRELS_B32";
   if (isa.find(relative)) {
     const moved = code.makeNamed(relative, { vdst: unpackRegister(to), src0: unpackRegister(from) });
-    return [move(code, packRegister(isa.register("m0")), index), code.touching(moved, whole)];
+    return [move(code, packRegister(isa.register("m0")), index), bounded(code, code.touching(moved, whole))];
   }
+  const mode = { src0: unpackRegister(index), src1: writes ? INDEXES_RESULT : INDEXES_SOURCE };
   return [
-    code.makeNamed("S_SET_GPR_IDX_ON", { src0: unpackRegister(index), src1: writes ? INDEXES_RESULT : INDEXES_SOURCE }),
+    bounded(code, code.makeNamed("S_SET_GPR_IDX_ON", mode)),
     code.touching(move(code, to, from), whole),
     code.makeSimple("S_SET_GPR_IDX_OFF"),
   ];
+}
+
+/** The index stays within the tuple, so it need not wait for loads into other registers. */
+function bounded(code: Code, instr: Instr): Instr {
+  code.setTraits(instr, code.traits(instr) & ~Trait.Indexed);
+  return instr;
 }
