@@ -112,6 +112,15 @@ defvar LowA = (i32 (trunc $a));
 foreach extend = [zext, sext] in def LOW_WORD_OF_#!toupper(extend # "") : Lowered<(i32 (trunc (extend i32:$a))), [(COPY $a)]>;
 foreach op = [add, sub, mul] in
   def LOW_WORD_OF_#!toupper(op # "") : Lowered<(i32 (trunc (OneUse<op> i64:$a, $b))), [(op LowA, (trunc $b))]>;
+// A field that lies in one word is read from that.
+def FIELD_OF_LOW_WORD : Lowered<(trunc:$field (srl i64:$a, Below<i64, 32>:$n)), [(trunc (srl LowA, (trunc $n)))]>,
+                        When<[(icmp_ule (add $n, (bit_width $field)), 32), (icmp_ne $n, 0)]>;
+def FIELD_OF_HIGH_WORD : Lowered<(trunc:$field (srl i64:$a, Below<i64, 64>:$n)), [(zext_or_trunc (srl (high_word $a), (trunc (sub $n, 32))))]>,
+                         When<[(icmp_ugt $n, 32)]>;
+foreach type = [i16, i32] in
+  def MASKED_LOW_WORD_#type.Size
+    : Lowered<(and (type (trunc (OneUse<srl> i64:$a, Below<i64, 32>:$n))), imm:$mask), [(and (anyext_or_trunc (srl LowA, (trunc $n))), $mask)]>,
+      When<[(icmp_ule (add $n, (active_bits $mask)), 32)]>;
 def IS_NEGATIVE_64 : Lowered<(icmp_slt i64:$a, 0), [(icmp_slt (high_word $a), 0)]>;
 def IS_NOT_NEGATIVE_64 : Lowered<(icmp_sgt i64:$a, -1), [(icmp_sgt (high_word $a), -1)]>;
 foreach op = [add, mul, or] in

@@ -64,8 +64,8 @@ def : Saturates<"sadd", V_ADD_I32_e64>;
 def : Saturates<"ssub", V_SUB_I32_e64>;
 
 // Two operations in one instruction.
-class Fused<SDPatternOperator inner, SDPatternOperator outer, Instruction instruction>
-  : Pat<(outer (fusible (inner i32:$a, i32:$b)), i32:$c), (instruction $a, $b, $c)>;
+class Fused<SDPatternOperator inner, SDPatternOperator outer, Instruction instruction, ValueType type = i32>
+  : Pat<(outer (fusible (inner type:$a, type:$b)), type:$c), (instruction $a, $b, $c)>;
 
 def : Fused<smin, smin, V_MIN3_I32_e64>;
 def : Fused<smax, smax, V_MAX3_I32_e64>;
@@ -79,6 +79,10 @@ let Predicates = [HasFusedIntegers] in {
   def : Fused<shl, or, V_LSHL_OR_B32_e64>;
   def : Fused<and, or, V_AND_OR_B32_e64>;
   def : Fused<or, or, V_OR3_B32_e64>;
+  def V_ADD3_16 : Fused<add, add, V_ADD3_U32_e64, i16>;
+  def V_LSHL_OR_16 : Fused<shl, or, V_LSHL_OR_B32_e64, i16>;
+  def V_AND_OR_16 : Fused<and, or, V_AND_OR_B32_e64, i16>;
+  def V_OR3_16 : Fused<or, or, V_OR3_B32_e64, i16>;
 }
 let Description = "to be one more than a power of two" in def past_power_of_two : ImmLeaf<i32, "isPastPowerOfTwo">;
 def top_bit_set : SDNodeXForm<imm, "topBit">;
@@ -108,6 +112,7 @@ def signed_field : Such<"isSignedField", "a shift right that is no shorter than 
 def field_start : SDNodeXForm<sra, "fieldStart">;
 def field_length : SDNodeXForm<sra, "fieldLength">;
 def : Pat<(and (fusible (srl i32:$a, i32:$start)), low_mask:$mask), (V_BFE_U32_e64 $a, $start, (bit_length $mask))>;
+def V_FIELD_16 : Pat<(and (i16 (trunc (fusible (srl i32:$a, i32:$start)))), low_mask:$mask), (V_BFE_U32_e64 $a, $start, (bit_length $mask))>;
 def : Pat<(signed_field (sra:$field (shl i32:$a, imm), imm)), (V_BFE_I32_e64 $a, (field_start $field), (field_length $field))>;
 
 def scalar_field : SDNodeXForm<sra, "scalarField">;
