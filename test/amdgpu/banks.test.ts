@@ -89,3 +89,15 @@ test("an index that two shifts extend is one multiply-add", () => {
   %r = load i64, ptr addrspace(1) %q`;
   expect(assemblyOf(kernel("i64", lines)).match(/v_(mad_i64|ashr|add_co)/g)).toEqual(["v_mad_i64"]);
 });
+
+test.each(["gfx803", "gfx942", "gfx1100"])("on %s, what a uniform byte indexes is a scalar load", async (cpu) => {
+  const lines = `%at = getelementptr i8, ptr addrspace(1) %out, i32 %a
+  %byte = load i8, ptr addrspace(1) %at
+  %index = zext i8 %byte to i32
+  %q = getelementptr i32, ptr addrspace(1) %out, i32 %index
+  %r = load i32, ptr addrspace(1) %q`;
+  const text = kernel("i32", lines);
+  expect(compile(text, amdgpu({ cpu })).assembly.match(/(global|flat)_load/g)).toHaveLength(1);
+  const [got] = await runOnAmdgpu(cpu, text, [Uint32Array.of(0x0300, 0, 0, 77, 0, 0, 0, 0), 1, 0], { block: 8 });
+  expect([...got.slice(4)]).toEqual([0, 77, 77, 77]);
+});

@@ -36,11 +36,16 @@ export function selectBanks(fn: Func, flow: Flow, hasScalarRule: (node: Node) =>
         if (node.op === Op.Phi && round === 1) phis.push(node);
         else if (!canBeScalar(node, isRead) || (round === 1 && !isFree(node) && !hasScalarRule(node)))
           node.flags &= ~Mark.Scalar;
+        if (!isScalar(node) && isNarrowLoad(node)) isRead[node.id] = 1;
       }
     }
     if (phis.every((phi) => !isScalar(phi) || canBeScalar(phi, isRead))) return;
   }
 }
+
+/** Only its width may keep such a load from the scalar unit, and it is often the index of others that can go there. */
+const isNarrowLoad = ({ op, type, args }: Node) =>
+  (op === Op.ZExt || op === Op.SExt) && type === i32 && args[0].op === Op.Load;
 
 /** A run of words, here, is a buffer's descriptor. */
 const isFree = ({ op, type }: Node) =>
