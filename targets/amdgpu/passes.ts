@@ -18,6 +18,7 @@ import { type KernelAbi, lowerAbi } from "./abi/kernel.js";
 import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
 import { hoistInvariants } from "./flow/invariants.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
+import { sinkArithmetic } from "./flow/sink.js";
 import { addWaterfalls } from "./intrinsics/descriptors.js";
 import { lowerFragments } from "./intrinsics/fragments.js";
 import { lowerRecipes } from "./intrinsics/lower.js";
@@ -109,7 +110,7 @@ const TO_REGISTERS: Passes<KernelJob> = {
   select(job) {
     job.machine = job.own.selector.select(job.fn, job.subtarget, job.module.sources, job.observer?.watcher);
   },
-  "legalize-operands": ({ machine, flow, own }) => legalizeOperands(machine, own.selector.plans, flow.loopOf),
+  "legalize-operands": ({ machine, flow, own }) => legalizeOperands(machine, own.selector.plans, flow),
   "dead-instructions": ({ machine, own }) => removeDeadInstructions(machine, own.selector.plans),
   schedule: (job) => schedule(job.machine, job.flow, job.own.selector.plans, job.mostVgprs),
   "allocate-vgprs"(job) {
@@ -143,6 +144,7 @@ export const KERNEL_PASSES: Passes<KernelJob> = {
     orientBranches(job.fn);
   },
   "hoist-invariants": ({ fn, flow }) => hoistInvariants(fn, flow),
+  sink: ({ fn, flow }) => sinkArithmetic(fn, flow),
   "select-banks": ({ fn, flow, subtarget, own }) => own.selector.selectBanks(fn, flow, subtarget),
   "merge-accesses": ({ fn, abi }) => new WordMerger(abi).run(fn),
   "share-offsets": ({ fn, own }) => shareFarOffsets(fn, own.isa.family),

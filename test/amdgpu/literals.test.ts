@@ -83,3 +83,33 @@ test.for([
     }
   },
 );
+
+test.each(["gfx942", "gfx1100"])("on %s, a double's SGPRs serve the blocks that follow from theirs", async (cpu) => {
+  const text = `define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+    %t = call i32 @llvm.amdgcn.workitem.id.x()
+    %own = getelementptr [2 x double], ptr addrspace(1) %p, i32 %t
+    %second = getelementptr double, ptr addrspace(1) %own, i32 1
+    %x = uitofp i32 %t to double
+    %a = fadd double %x, 0x4000000011111111
+    store double %a, ptr addrspace(1) %own
+    %odd = trunc i32 %t to i1
+    br i1 %odd, label %left, label %right
+  left:
+    %b = fmul double %x, 0x4000000011111111
+    %c = fadd double %b, 0x4000000022222222
+    store double %c, ptr addrspace(1) %second
+    br label %done
+  right:
+    %d = fmul double %x, 0x4000000022222222
+    store volatile double %d, ptr addrspace(1) %second
+    br label %done
+  done:
+    ret void
+  }`;
+  const { assembly, object } = compile(text, checkedAmdgpu({ cpu }));
+  expect(assembly.match(/0x11111111|0x22222222/g)).toEqual(["0x11111111", "0x22222222", "0x22222222"]);
+  for (const block of [1, 4]) {
+    const expected = await runKernel(interpreter(), parseModule(text), [new Float64Array(8)], { block });
+    expect(await runKernel(amdgpuSimulator({ cpu }), object(), [new Float64Array(8)], { block })).toEqual(expected);
+  }
+});

@@ -22,6 +22,7 @@ import {
 } from "../../../src/machine/operand.js";
 import { COPY, EXTRACT, KEEP, NO_INSTRUCTION, REG_SEQUENCE } from "../../../src/machine/pseudos.js";
 import { CLASSES, dwordsOf, isVector, isVectorClass, scalarClass, vectorClass } from "../classes.js";
+import type { Layout } from "../flow/layout.js";
 import { isAssembly } from "../intrinsics/inline-asm.js";
 import { LARGEST_INLINE } from "../isa/constants.js";
 import { ABS, NEG, type ValueInfo } from "../isa/instruction.js";
@@ -42,16 +43,25 @@ import {
 /** A copy serves again within so many instructions of its last use. Keeping it longer would cost registers. */
 const COPY_LIFE = 48;
 /** SGPRs don't limit occupancy, and a constant that loses its own is made again. */
-const SCALAR_CONSTANT_LIFE = 256;
+const SCALAR_CONSTANT_LIFE = 1024;
+/** How far back such a constant is looked for. */
+const MAX_DOMINATORS = 32;
 /** The constants that may wait in registers for one loop, in words: scalar ones, and vector ones. */
 const LOOP_WORDS = [24, 6];
 const SIGN = 1 << 31;
 /** No operand is this. */
 const ITSELF = 2 ** 30 - 1;
 
-export function legalizeOperands(fn: MachineFunction, plans: Plans, loopOf: Int32Array): void {
+export function legalizeOperands(fn: MachineFunction, plans: Plans, layout: Layout): void {
   fn.registerClasses = CLASSES;
-  new OperandLegalizer(fn, plans).run(loopOf);
+  new OperandLegalizer(fn, plans, layout).run();
+}
+
+interface Copy {
+  readonly register: Register;
+  readonly block: number;
+  /** Among all the function's instructions. */
+  lastUse: number;
 }
 
 class OperandLegalizer {
@@ -59,31 +69,36 @@ class OperandLegalizer {
   private readonly standsFor: Int32Array;
   /** By register: the two words that a pair was built from. */
   private readonly halves = new Map<Register, readonly Operand[]>();
-  /** This block's copies, by register or else by class and bits. */
-  private readonly copies = new Map<number | string, { readonly register: Register; lastUse: number }>();
+  /** The latest copies, by register or else by class and bits. */
+  private readonly copies = new Map<number | string, Copy>();
   /** The scalar registers and literals that the instruction at hand reads. */
   private readonly bus: Operand[] = [];
   /** The literal on the bus, and the operand that brought it. */
   private literal: Literal | undefined = undefined;
   /** By header, the constants that are set before a loop. */
   private readonly hoisted = new Map<number, { readonly registers: Map<string, Register>; readonly words: number[] }>();
+  private block = 0;
   private loop = NO_LOOP;
+  /** How many instructions the earlier blocks have. */
+  private passed = 0;
   private out: Instr[] = [];
   private origin: Origin | undefined = undefined;
 
   constructor(
     private readonly fn: MachineFunction,
     private readonly plans: Plans,
+    private readonly layout: Layout,
   ) {
     this.standsFor = intTable(fn.registerCount, ITSELF);
   }
 
-  run(loopOf: Int32Array): void {
+  run(): void {
     const { fn } = this;
     for (const block of fn.blocks) {
-      if (this.copies.size > 0) this.copies.clear();
       const { body, exits } = block;
-      this.loop = loopOf[block.id];
+      this.block = block.id;
+      this.loop = this.layout.loopOf[block.id];
+      this.passed += this.out.length;
       this.out = block.body = [];
       for (let i = 0; i < body.length; i++) this.add(body[i]);
       if (exits.length === 0) continue;
@@ -348,16 +363,25 @@ class OperandLegalizer {
     const key = isRegister(value) ? value : keyOf(this.fn.node(value), registerClass);
     const early = typeof key === "string" && this.loop !== NO_LOOP ? this.hoist(value, key, registerClass) : undefined;
     if (early !== undefined) return early;
-    const lastUse = this.out.length;
+    const lastUse = this.passed + this.out.length;
     const known = this.copies.get(key);
-    const isCheap = typeof key === "string" && registerClass === scalarClass(1);
-    if (known && lastUse - known.lastUse <= (isCheap ? SCALAR_CONSTANT_LIFE : COPY_LIFE)) {
+    const isCheap = typeof key === "string" && !isVectorClass(registerClass);
+    const isNear = known !== undefined && lastUse - known.lastUse <= (isCheap ? SCALAR_CONSTANT_LIFE : COPY_LIFE);
+    if (isNear && (known.block === this.block || (isCheap && this.follows(known.block)))) {
       known.lastUse = lastUse;
       return known.register;
     }
     const register = this.newCopy(value, registerClass);
-    this.copies.set(key, { register, lastUse });
+    this.copies.set(key, { register, block: this.block, lastUse });
     return register;
+  }
+
+  /** Whether that block has always run before this one, in the same turn of the same loop. */
+  private follows(earlier: number): boolean {
+    const { anchor, loopOf } = this.layout;
+    let block = this.block;
+    for (let steps = 0; block > earlier && steps < MAX_DOMINATORS; steps++) block = anchor[block];
+    return block === earlier && loopOf[earlier] === this.loop;
   }
 
   private newCopy(value: Operand, registerClass: number): Register {
