@@ -20,9 +20,11 @@ const isVector = ({ flags, type }: Node) => (flags & Flag.Divergent) !== 0 && ty
 const isVectorLoad = (node: Node) => node.op === Op.Load && isVector(node);
 const wordsOf = ({ type }: Node) => Math.ceil(type.bits / 32);
 
-/** A freeze takes its value out of a loop, for each lane, and a load can extend its own. */
+/** A freeze takes its value out of a loop, for each lane, and a load can extend for its one user. */
 const mayMove = ({ op, args }: Node) =>
-  hasTrait(op, Trait.Computation) && op !== Op.Freeze && !(op === Op.SExt && args[0].op === Op.Load);
+  hasTrait(op, Trait.Computation) &&
+  op !== Op.Freeze &&
+  !(op === Op.SExt && args[0].op === Op.Load && args[0].uses === 1);
 
 export function sinkArithmetic(fn: Func, layout: Layout): void {
   if (fn.blocks.length > 1) new Sinker(fn, layout).run();

@@ -129,30 +129,45 @@ class ListScheduler {
     }
   }
 
-  /** Takes a step off the ready list. */
+  /** Takes a step off the ready list. Where the best doesn't fit, most don't, and one search tries them all. */
   private choose(): number {
+    let index = this.findBest(false);
+    if (!this.admits(this.ready[index])) {
+      index = this.findBest(true);
+      this.admits(this.ready[index]);
+    }
+    return this.take(index);
+  }
+
+  private findBest(mustFit: boolean): number {
     const { ready, earliest, height, blockedAt, head, cycle } = this;
     const { latency } = this.graph;
-    for (;;) {
-      let best = NONE;
-      let bestAt = 0;
-      let bestStart = LATEST;
-      let bestHeight = 0;
-      for (let i = this.readyCount - 1; i >= 0; i--) {
-        const step = ready[i];
-        if (latency[step] === 0) return this.take(i);
-        const start = Math.max(earliest[step], cycle);
-        if (start > bestStart) continue;
-        const own = height[step];
-        if (start === bestStart && (own < bestHeight || (own === bestHeight && step > best))) continue;
-        if (blockedAt[step] >= head) continue;
-        best = step;
-        bestAt = i;
-        bestStart = start;
-        bestHeight = own;
-      }
-      if (best === head || this.fits(best)) return this.take(bestAt);
+    let best = NONE;
+    let bestAt = 0;
+    let bestStart = LATEST;
+    let bestHeight = 0;
+    for (let i = this.readyCount - 1; i >= 0; i--) {
+      const step = ready[i];
+      if (latency[step] === 0) return i;
+      const start = Math.max(earliest[step], cycle);
+      if (start > bestStart) continue;
+      const own = height[step];
+      if (start === bestStart && (own < bestHeight || (own === bestHeight && step > best))) continue;
+      if (blockedAt[step] >= head || (mustFit && step !== head && !this.fits(step))) continue;
+      best = step;
+      bestAt = i;
+      bestStart = start;
+      bestHeight = own;
     }
+    return bestAt;
+  }
+
+  /** If the step may go now, it counts what that adds to the registers. */
+  private admits(step: number): boolean {
+    if (step === this.head || this.graph.latency[step] === 0) return true;
+    if (!this.fits(step)) return false;
+    for (let bank = SCALAR; bank <= VECTOR; bank++) this.bound[bank] += Math.max(0, this.growth[bank]);
+    return true;
   }
 
   private take(index: number): number {
@@ -186,7 +201,6 @@ class ListScheduler {
         return false;
       }
     }
-    for (let which = SCALAR; which <= VECTOR; which++) if (growth[which] > 0) bound[which] += growth[which];
     return true;
   }
 
