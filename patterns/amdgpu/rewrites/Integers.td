@@ -127,6 +127,13 @@ foreach op = [add, mul, or] in
   def !toupper(op # "")#_OF_WORDS : Lowered<(word (op (word i64:$a), $b)), [(zext (op LowA, (trunc $b)))]>;
 foreach op = [shl, srl] in
   def !toupper(op # "")#_OF_WORD : Lowered<(word (op (word i64:$a), Below<i64, 32>:$n)), [(zext (op LowA, (trunc $n)))]>;
+def SELECT_OF_WORDS : Lowered<(select $c, (word i64:$a), (word $b)), [(zext (select $c, LowA, (trunc $b)))]>;
+// The doubles that libraries choose between, such as 1 and 2, differ only in their high words.
+def bits_of : PatFrag<(ops node:$a), (i64 (bitconvert node:$a))>;
+def SELECT_OF_HIGH_WORDS
+  : Lowered<(f64 (select $c, fpimm:$a, fpimm:$b)),
+            [(bitconvert (shl (widened (select $c, (high_word (bits_of $a)), (high_word (bits_of $b)))), 32))]>,
+    When<[(icmp_eq (low_word (or (bits_of $a), (bits_of $b))), 0)]>;
 def signed_word : PatFrags<(ops), [(FitsSigned<i64, 32>), (sext (i32 node))]>;
 foreach condition = IntegerConditions in {
   let AddedComplexity = 10 in
