@@ -127,7 +127,6 @@ foreach op = [add, mul, or] in
   def !toupper(op # "")#_OF_WORDS : Lowered<(word (op (word i64:$a), $b)), [(zext (op LowA, (trunc $b)))]>;
 foreach op = [shl, srl] in
   def !toupper(op # "")#_OF_WORD : Lowered<(word (op (word i64:$a), Below<i64, 32>:$n)), [(zext (op LowA, (trunc $n)))]>;
-def SELECT_OF_WORDS : Lowered<(select $c, (word i64:$a), (word $b)), [(zext (select $c, LowA, (trunc $b)))]>;
 // The doubles that libraries choose between, such as 1 and 2, differ only in their high words.
 def bits_of : PatFrag<(ops node:$a), (i64 (bitconvert node:$a))>;
 def SELECT_OF_HIGH_WORDS
