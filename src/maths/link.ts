@@ -51,7 +51,7 @@ const PARTNERS = new Map([
   [Op.SinPi, Op.CosPi],
 ]);
 
-/** Gives each of two partners with one argument and one block the same list, of them both. */
+/** By node, the pair that it is in. A pair's two have the same argument and block. */
 function findPairs(fn: Func, rewriter: Rewriter): Map<Node, Node[]> {
   const pairs = new Map<Node, Node[]>();
   const isPlain = (node: Node) =>

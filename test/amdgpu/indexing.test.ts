@@ -58,12 +58,14 @@ describe.each(["gfx900", "gfx942", "gfx1030", "gfx1100"])("on %s", (cpu) => {
   test("a move waits for the loads into its own words, and for no other access", async () => {
     const body = `%to = getelementptr [16 x i32], ptr addrspace(1) %own, i32 1, i32 %i
       %old = load i32, ptr addrspace(1) %to
+      call void @llvm.amdgcn.s.sleep(i32 0)
       %x = extractelement <8 x i32> %first, i32 %i
       %sum = add i32 %x, %old
       store i32 %sum, ptr addrspace(1) %to`;
     const text = looping("%first = load <8 x i32>, ptr addrspace(1) %own, align 4", body);
     const { assembly } = compile(text, checkedAmdgpu({ cpu }));
-    expect(assembly.slice(assembly.lastIndexOf("global_load"), assembly.search(INDEXED))).not.toContain("vmcnt(0)");
+    const order = assembly.match(new RegExp(`global_load|vmcnt\\(0\\)|${INDEXED.source}`, "g"));
+    expect(order?.slice(-3)).toEqual(["global_load", expect.stringMatching(INDEXED), "vmcnt(0)"]);
     await check(cpu, text, 8, (own) => {
       for (let i = 0; i < 8; i++) own[16 + i] += own[i];
     });

@@ -108,6 +108,53 @@ describe.each(["gfx900", "gfx1100"])("on %s", (cpu) => {
     expect(Number(/next_free_vgpr (\d+)/.exec(assemblyOf("sixty guarded loads"))?.[1])).toBeLessThanOrEqual(16);
   });
 
+  test("the operands that wait for many blocks are counted together", () => {
+    const sum = (i: number) =>
+      repeated(
+        8,
+        (n) => `%at${i}.${n} = getelementptr i32, ptr addrspace(1) %own, i32 ${16 * i + 2 * n}
+  %x${i}.${n} = load volatile i32, ptr addrspace(1) %at${i}.${n}
+  %s${i}.${n} = mul i32 ${n === 0 ? "%t" : `%s${i}.${n - 1}`}, %x${i}.${n}`,
+      );
+    const guarded = (i: number) => `%c${i} = icmp ugt i32 %t, ${i}
+  br i1 %c${i}, label %use${i}, label %b${i + 1}
+use${i}:
+  %q${i} = udiv i32 %n, %s${i}.7
+  br label %b${i + 1}
+b${i + 1}:
+  %r${i + 1} = phi i32 [ %q${i}, %use${i} ], [ ${i === 0 ? 0 : `%r${i}`}, %b${i} ]`;
+    const text = kernel(`${repeated(12, sum)}\n${repeated(12, guarded)}\nstore i32 %r12, ptr addrspace(1) %own`);
+    let printed = "";
+    compile(text, checkedAmdgpu({ cpu }), { printAfter: { sink: (ir) => (printed = ir) } });
+    // Each product that moves keeps one more load alive, but for the first of a chain.
+    expect(printed.slice(printed.indexOf("br i1")).match(/%s\d+\.\d = /g)?.length).toBeLessThanOrEqual(9);
+  });
+
+  test("a sum is rounded by the mode that held where it stood", async () => {
+    const text = kernel(`%x = load float, ptr addrspace(1) %own
+  %sum = fadd float %x, 0x3DE0000000000000
+  call void @llvm.amdgcn.s.setreg(i32 2049, i32 1)
+  %first = icmp eq i32 %t, 0
+  br i1 %first, label %store, label %done
+store:
+  store float %sum, ptr addrspace(1) %own
+  br label %done
+done:`);
+    expect((await runOnAmdgpu(cpu, text, [Float32Array.of(1), 0]))[0][0]).toBe(1);
+  });
+
+  test("a lane that skips the branch still has the value that is read from it there", async () => {
+    const text = kernel(`%x = mul i32 %t, 1001
+  %first = icmp eq i32 %t, 0
+  br i1 %first, label %store, label %done
+store:
+  %other = call i32 @llvm.amdgcn.readlane.i32(i32 %x, i32 5)
+  store i32 %other, ptr addrspace(1) %own
+  br label %done
+done:`);
+    expect((await runOnAmdgpu(cpu, text, [new Int32Array(1), 0], { block: 8 }))[0][0]).toBe(5005);
+  });
+
   test("no wait for a load comes after a store", () => {
     const assembly = assemblyOf("guarded stores");
     expect(assembly.slice(assembly.indexOf("global_store"))).not.toContain("vmcnt");

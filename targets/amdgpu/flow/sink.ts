@@ -1,24 +1,27 @@
 // Moves arithmetic down to the block that needs it, within its loop, where that pays: a branch may then skip it, or the
 // load that it would have waited for overlaps those in between.
 
+import { hasEffects } from "../../../ir/analysis/effects.js";
 import { Flag } from "../../../ir/core/flags.js";
 import { type Block, CONSTANT, type Func, type Node } from "../../../ir/core/module.js";
-import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
+import { hasTrait, Op, opSet, Trait } from "../../../ir/core/ops.js";
 import { i1 } from "../../../ir/core/types.js";
 import { once } from "../../../ir/support/memo.js";
 import { intTable } from "../../../ir/support/tables.js";
 import type { Layout } from "./layout.js";
 
-/** How many more words of each bank may live into a block, as the operands of what has moved there. */
-const MAX_WORDS = 8;
-/** These keep the time linear: the dominators that are tried for two uses, and the operands' levels that are searched for a load. */
-const MAX_CLIMB = 32;
+/** How many more words may live into a block, as the operands of what has passed its start: scalar ones, and vector ones. */
+const MAX_WORDS = [24, 8];
+/** These keep the time linear: the blocks that a node may pass, and the levels of its operands that are searched for a load. */
+const MAX_BLOCKS = 32;
 const MAX_DEPTH = 3;
 const UNUSED = -1;
 
-const isVector = ({ flags, type }: Node) => (flags & Flag.Divergent) !== 0 && type !== i1;
-const isVectorLoad = (node: Node) => node.op === Op.Load && isVector(node);
+const OPAQUE = opSet(Op.Intrinsic, Op.WarpShuffle, Op.Asm, Op.Call);
+
+const bankOf = ({ flags, type }: Node) => Number((flags & Flag.Divergent) !== 0 && type !== i1);
 const wordsOf = ({ type }: Node) => Math.ceil(type.bits / 32);
+const isVectorLoad = (node: Node) => node.op === Op.Load && bankOf(node) === 1;
 
 /** A freeze takes its value out of a loop, for each lane, and a load can extend for its one user. */
 const mayMove = ({ op, args }: Node) =>
@@ -34,12 +37,15 @@ class Sinker {
   /** By node: a block that dominates its uses so far, and the last block that has one. */
   private readonly common: Int32Array;
   private readonly lastUse: Int32Array;
-  /** By block: how many of its dominators a branch may skip, and the first blocks after it that load and that store. */
+  /** By block: how many of its dominators a branch may skip. */
   private readonly guards: Int32Array;
-  private readonly nextLoad: Int32Array;
-  private readonly nextStore: Int32Array;
   /** By block and bank. */
   private readonly added: Int32Array;
+  /** The first blocks after the one at hand that load, and that store. */
+  private nextLoad: number;
+  private nextStore: number;
+  /** The block of the next instruction that may change a float mode. Nothing passes that. */
+  private nextOpaque: number;
   /** Each block's are in reverse. */
   private readonly arrivals = new Map<Block, Node[]>();
 
@@ -51,9 +57,8 @@ class Sinker {
     this.common = intTable(nodeCount, UNUSED);
     this.lastUse = intTable(nodeCount);
     this.guards = intTable(blocks.length);
-    this.nextLoad = intTable(blocks.length, blocks.length);
-    this.nextStore = intTable(blocks.length, blocks.length);
     this.added = intTable(2 * blocks.length);
+    this.nextLoad = this.nextStore = this.nextOpaque = blocks.length;
   }
 
   run(): void {
@@ -77,26 +82,35 @@ class Sinker {
   /** It goes backwards, so that a node follows its users. */
   private sweep(block: Block): void {
     const { id, nodes } = block;
-    const { nextLoad, nextStore } = this;
-    if (id > 0) [nextLoad[id - 1], nextStore[id - 1]] = [nextLoad[id], nextStore[id]];
+    let { nextLoad, nextStore } = this;
     let hasMoved = false;
     for (let n = nodes.length - 1; n >= 0 && nodes[n].op !== Op.Phi; n--) {
       const node = nodes[n];
+      const { op, args } = node;
       const to = this.common[node.id] > id ? this.sink(node, id) : id;
       if (to !== id) hasMoved = true;
-      if (id > 0 && isVectorLoad(node)) nextLoad[id - 1] = id;
-      if (id > 0 && node.op === Op.Store) nextStore[id - 1] = id;
-      for (let i = 0; i < node.args.length; i++) this.use(node.args[i], to);
+      if (isVectorLoad(node)) nextLoad = id;
+      else if (op !== Op.Load && hasTrait(op, Trait.Access)) nextStore = id;
+      const isOpaque = OPAQUE[op] === 1 && hasEffects(node);
+      if (isOpaque) this.nextOpaque = id;
+      for (let i = 0; i < args.length; i++) {
+        this.use(args[i], to);
+        // It may read the lanes that a branch has left out, so those must still compute its operands.
+        if (isOpaque && args[i].id !== CONSTANT) this.common[args[i].id] = 0;
+      }
     }
+    this.nextLoad = nextLoad;
+    this.nextStore = nextStore;
     if (hasMoved) block.nodes = nodes.filter((node) => node.block === block);
   }
 
   private use({ id }: Node, block: number): void {
     if (id === CONSTANT) return;
     const { anchor } = this.layout;
-    let [a, b] = [block, this.common[id]];
+    let a = block;
+    let b = this.common[id];
     for (let steps = 0; b !== UNUSED && a !== b; steps++) {
-      if (steps === MAX_CLIMB) a = b = 0;
+      if (steps === MAX_BLOCKS || b === 0) a = b = 0;
       else if (a > b) a = anchor[a];
       else b = anchor[b];
     }
@@ -107,11 +121,10 @@ class Sinker {
   /** Gives the block that has it now. */
   private sink(node: Node, from: number): number {
     const { anchor, loopOf } = this.layout;
-    if (!mayMove(node)) return from;
     let to = this.common[node.id];
-    for (let steps = 0; to > from && loopOf[to] !== loopOf[from]; steps++) to = steps < MAX_CLIMB ? anchor[to] : from;
-    if (to <= from) return from;
-    if (!this.pays(node, from, to) || !this.reserve(node, to)) return from;
+    if (to > from + MAX_BLOCKS || !mayMove(node)) return from;
+    while (to > from && (loopOf[to] !== loopOf[from] || to > this.nextOpaque)) to = anchor[to];
+    if (to <= from || !this.pays(node, from, to) || !this.reserve(node, from, to)) return from;
     node.block = this.fn.blocks[to];
     once(this.arrivals, node.block, () => []).push(node);
     return to;
@@ -119,19 +132,26 @@ class Sinker {
 
   private pays(node: Node, from: number, to: number): boolean {
     // It may be the first to wait for a load, and where stores are counted with loads, it would wait for those too.
-    if (node.flags & Flag.Divergent && this.nextStore[from] < to) return false;
-    return this.guards[to] > this.guards[from] || (this.nextLoad[from] <= to && waitsForLoad(node, MAX_DEPTH));
+    if (node.flags & Flag.Divergent && this.nextStore < to) return false;
+    return this.guards[to] > this.guards[from] || (this.nextLoad <= to && waitsForLoad(node, MAX_DEPTH));
   }
 
-  private reserve(node: Node, to: number): boolean {
-    const { added } = this;
-    const words = [added[2 * to], added[2 * to + 1]];
-    words[Number(isVector(node))] -= wordsOf(node);
-    for (const arg of node.args)
-      if (arg.id !== CONSTANT && this.lastUse[arg.id] < to) words[Number(isVector(arg))] += wordsOf(arg);
-    if (words[0] > MAX_WORDS || words[1] > MAX_WORDS) return false;
-    added.set(words, 2 * to);
-    return true;
+  private reserve(node: Node, from: number, to: number): boolean {
+    this.charge(node, from, to, 1);
+    let fits = true;
+    for (let at = 2 * (from + 1); at < 2 * (to + 1); at++) fits &&= this.added[at] <= MAX_WORDS[at & 1];
+    if (!fits) this.charge(node, from, to, -1);
+    return fits;
+  }
+
+  /** Its operands live on in its place. */
+  private charge(node: Node, from: number, to: number, sign: number): void {
+    const { added, lastUse } = this;
+    for (let block = from + 1; block <= to; block++) {
+      added[2 * block + bankOf(node)] -= sign * wordsOf(node);
+      for (const arg of node.args)
+        if (arg.id !== CONSTANT && lastUse[arg.id] < block) added[2 * block + bankOf(arg)] += sign * wordsOf(arg);
+    }
   }
 }
 
