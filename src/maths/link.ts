@@ -37,8 +37,8 @@ export function linkMaths(module: Module, rewriterFor: (fn: Func) => Rewriter): 
       library ??= new Library(module);
       const pair = pairs.get(node);
       if (!pair) return lowerLanes(emit, library, rewriter, node);
-      const callee = library.functionFor(pair, rewriter);
-      const both = once(results, pair, () => call(emit, callee, node.args));
+      const both = results.get(pair) ?? call(emit, library.functionFor(pair, rewriter), node.args);
+      results.set(pair, both);
       return emit.extractValue(both, pair.indexOf(node));
     };
     rewrite(emit, visit, Trait.Maths);

@@ -3,10 +3,8 @@
 import { describe, expect, test } from "vitest";
 import { compile } from "../../src/index.js";
 import { checkedAmdgpu } from "./checked.js";
-import { runOnAmdgpu } from "./run.js";
+import { repeated, runOnAmdgpu } from "./run.js";
 
-const repeated = (count: number, line: (i: number) => string) =>
-  Array.from({ length: count }, (_, i) => line(i)).join("\n");
 const INDEXED = /v_movrel|s_set_gpr_idx_on/;
 const THREADS = 3;
 

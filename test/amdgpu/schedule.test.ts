@@ -6,7 +6,7 @@ import { isaOf } from "../../targets/amdgpu/isa/isa.js";
 import { insertDelays } from "../../targets/amdgpu/late/delays.js";
 import { checkedAmdgpu, crampedAmdgpu } from "./checked.js";
 import { codeOf, linesOf } from "./late.js";
-import { runOnAmdgpu } from "./run.js";
+import { repeated, runOnAmdgpu } from "./run.js";
 
 const kernel = (body: string, attributes = "") => `@lds = addrspace(3) global [64 x i32] undef
 define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %u) ${attributes} {
@@ -23,8 +23,6 @@ entry:
 const assemblyOf = (text: string, cpu = "gfx1100") => compile(text, checkedAmdgpu({ cpu })).assembly;
 const mnemonics = (text: string, pattern: RegExp, cpu?: string) =>
   [...assemblyOf(text, cpu).matchAll(/^\t(\w+)/gm)].map(([, name]) => name).filter((name) => pattern.test(name));
-const repeated = (count: number, line: (i: number) => string) =>
-  Array.from({ length: count }, (_, i) => line(i)).join("\n");
 const vgprsOf = (assembly: string) => Number(/next_free_vgpr (\d+)/.exec(assembly)?.[1]);
 
 test.each([

@@ -6,10 +6,7 @@ import { compile } from "../../src/index.js";
 import { parseModule } from "../../src/ir.js";
 import { runKernel } from "../interpreter/run-kernel.js";
 import { checkedAmdgpu } from "./checked.js";
-import { runOnAmdgpu } from "./run.js";
-
-const repeated = (count: number, line: (i: number) => string) =>
-  Array.from({ length: count }, (_, i) => line(i)).join("\n");
+import { repeated, runOnAmdgpu } from "./run.js";
 
 /** Each thread has 64 words at %own. */
 const kernel = (lines: string) => `define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {

@@ -112,6 +112,20 @@ defvar LowA = (i32 (trunc $a));
 foreach extend = [zext, sext] in def LOW_WORD_OF_#!toupper(extend # "") : Lowered<(i32 (trunc (extend i32:$a))), [(COPY $a)]>;
 foreach op = [add, sub, mul] in
   def LOW_WORD_OF_#!toupper(op # "") : Lowered<(i32 (trunc (OneUse<op> i64:$a, $b))), [(op LowA, (trunc $b))]>;
+def IS_NEGATIVE_64 : Lowered<(icmp_slt i64:$a, 0), [(icmp_slt (high_word $a), 0)]>;
+def IS_NOT_NEGATIVE_64 : Lowered<(icmp_sgt i64:$a, -1), [(icmp_sgt (high_word $a), -1)]>;
+foreach op = [add, mul, or] in
+  def !toupper(op # "")#_OF_WORDS : Lowered<(word (op (word i64:$a), $b)), [(zext (op LowA, (trunc $b)))]>;
+foreach op = [shl, srl] in
+  def !toupper(op # "")#_OF_WORD : Lowered<(word (op (word i64:$a), Below<i64, 32>:$n)), [(zext (op LowA, (trunc $n)))]>;
+def signed_word : PatFrags<(ops), [(FitsSigned<i64, 32>), (sext (i32 node))]>;
+foreach condition = IntegerConditions in {
+  let AddedComplexity = 10 in
+    def ICMP_#condition.Name#_OF_WORDS : Lowered<(condition.Node (word i64:$a), (word $b)), [(condition.Unsigned LowA, (trunc $b))]>;
+  def ICMP_#condition.Name#_OF_SIGNED_WORDS
+    : Lowered<(condition.Node signed_word:$a, signed_word:$b), [(condition.Node LowA, (trunc $b))]>;
+}
+
 // A field that lies in one word is read from that.
 def FIELD_OF_LOW_WORD : Lowered<(trunc:$field (srl i64:$a, Below<i64, 32>:$n)), [(trunc (srl LowA, (trunc $n)))]>,
                         When<[(icmp_ule (add $n, (bit_width $field)), 32), (icmp_ne $n, 0)]>;
@@ -121,22 +135,10 @@ foreach type = [i16, i32] in
   def MASKED_LOW_WORD_#type.Size
     : Lowered<(and (type (trunc (OneUse<srl> i64:$a, Below<i64, 32>:$n))), imm:$mask), [(and (anyext_or_trunc (srl LowA, (trunc $n))), $mask)]>,
       When<[(icmp_ule (add $n, (active_bits $mask)), 32)]>;
-def IS_NEGATIVE_64 : Lowered<(icmp_slt i64:$a, 0), [(icmp_slt (high_word $a), 0)]>;
-def IS_NOT_NEGATIVE_64 : Lowered<(icmp_sgt i64:$a, -1), [(icmp_sgt (high_word $a), -1)]>;
-foreach op = [add, mul, or] in
-  def !toupper(op # "")#_OF_WORDS : Lowered<(word (op (word i64:$a), $b)), [(zext (op LowA, (trunc $b)))]>;
-foreach op = [shl, srl] in
-  def !toupper(op # "")#_OF_WORD : Lowered<(word (op (word i64:$a), Below<i64, 32>:$n)), [(zext (op LowA, (trunc $n)))]>;
+
 // The doubles that libraries choose between, such as 1 and 2, differ only in their high words.
 def bits_of : PatFrag<(ops node:$a), (i64 (bitconvert node:$a))>;
 def SELECT_OF_HIGH_WORDS
   : Lowered<(f64 (select $c, fpimm:$a, fpimm:$b)),
             [(bitconvert (shl (widened (select $c, (high_word (bits_of $a)), (high_word (bits_of $b)))), 32))]>,
     When<[(icmp_eq (low_word (or (bits_of $a), (bits_of $b))), 0)]>;
-def signed_word : PatFrags<(ops), [(FitsSigned<i64, 32>), (sext (i32 node))]>;
-foreach condition = IntegerConditions in {
-  let AddedComplexity = 10 in
-    def ICMP_#condition.Name#_OF_WORDS : Lowered<(condition.Node (word i64:$a), (word $b)), [(condition.Unsigned LowA, (trunc $b))]>;
-  def ICMP_#condition.Name#_OF_SIGNED_WORDS
-    : Lowered<(condition.Node signed_word:$a, signed_word:$b), [(condition.Node LowA, (trunc $b))]>;
-}

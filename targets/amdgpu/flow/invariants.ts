@@ -10,13 +10,12 @@ import { Op } from "../../../ir/core/ops.js";
 import { ValueTable } from "../../../ir/passes/value-numbering.js";
 import { shorten } from "../../../ir/support/lists.js";
 import { intTable } from "../../../ir/support/tables.js";
+import { wordsOf } from "../classes.js";
 import type { Layout } from "./layout.js";
 
 /** What may wait in registers for one loop, in words. */
 const MAX_WORDS = 12;
 const MAX_LEVELS = 3;
-
-const wordsOf = ({ type }: Node) => Math.ceil(type.bits / 32);
 
 export function hoistInvariants(fn: Func, { loopOf, outer }: Layout): void {
   const { blocks, nodeCount } = fn;

@@ -8,6 +8,7 @@ import { hasTrait, Op, opSet, Trait } from "../../../ir/core/ops.js";
 import { i1 } from "../../../ir/core/types.js";
 import { once } from "../../../ir/support/memo.js";
 import { intTable } from "../../../ir/support/tables.js";
+import { wordsOf } from "../classes.js";
 import type { Layout } from "./layout.js";
 
 /** How many more words may live into a block, as the operands of what has passed its start: scalar ones, and vector ones. */
@@ -20,7 +21,6 @@ const UNUSED = -1;
 const OPAQUE = opSet(Op.Intrinsic, Op.WarpShuffle, Op.Asm, Op.Call);
 
 const bankOf = ({ flags, type }: Node) => Number((flags & Flag.Divergent) !== 0 && type !== i1);
-const wordsOf = ({ type }: Node) => Math.ceil(type.bits / 32);
 const isVectorLoad = (node: Node) => node.op === Op.Load && bankOf(node) === 1;
 
 /** A freeze takes its value out of a loop, for each lane, and a load can extend for its one user. */

@@ -11,7 +11,7 @@ import type { Hooks } from "../../../src/select/hooks.js";
 import { FunctionJudge } from "../../../src/select/judge.js";
 import { selectFunction } from "../../../src/select/select.js";
 import { Isa as BoundRules, type SelectionWatcher } from "../../../src/select/selection.js";
-import { scalarClass, vectorClass } from "../classes.js";
+import { scalarClass, vectorClass, wordsOf } from "../classes.js";
 import type { Flow } from "../flow/shape.js";
 import type { Isa } from "../isa/isa.js";
 import { Plans } from "../machine/plans.js";
@@ -35,7 +35,7 @@ export class KernelSelector {
   ) {
     const classFor = (node: Node) => {
       if (node.type === i1) return scalarClass(isa.waveSize / 32);
-      return (isScalar(node) ? scalarClass : vectorClass)(Math.ceil(node.type.bits / 32));
+      return (isScalar(node) ? scalarClass : vectorClass)(wordsOf(node));
     };
     this.rules = new BoundRules(table, hooks, byHand, { classFor, keepsConstants: true });
     this.plans = new Plans(isa, forms);
