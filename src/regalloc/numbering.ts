@@ -1,7 +1,7 @@
 // Numbers the values of one bank, and finds where each is read and written. references.ts says what comes of it.
 
 import { Op } from "../../ir/core/ops.js";
-import { EMPTY, withItem } from "../../ir/support/lists.js";
+import { EMPTY, tabulate, withItem } from "../../ir/support/lists.js";
 import { byteTable, intTable } from "../../ir/support/tables.js";
 import { CALL } from "../calls/instructions.js";
 import type { InstrInfo } from "../machine/info.js";
@@ -88,7 +88,10 @@ export class Numbering {
     }
     for (const block of fn.blocks) this.addBlock(block);
     this.inputsAt.push(this.values.length);
-    for (const block of fn.blocks) this.addEdges(block);
+    for (const block of fn.blocks) {
+      this.addEdges(block);
+      for (let n = 0; n < block.phis.length; n++) this.keepTogether(block.phis[n].result);
+    }
     return {
       sections,
       edgeCount: this.edgeCount,
@@ -323,6 +326,14 @@ export class Numbering {
     this.runOf[register] = runs.length;
     for (let i = 0; i < values.length; i++) runs.push(values[i]);
     return true;
+  }
+
+  /** A wide phi that only other phis and copies read is best placed as the values that come to it and from it are. */
+  private keepTogether(register: Register): void {
+    const width = this.widths[register];
+    if (width < 2) return;
+    const values = tabulate(width, (unit) => this.valueIn(register, unit));
+    if (values.every((value) => this.tupleOf[value] === undefined)) this.bind(values, this.shapeOf(register));
   }
 
   /** A whole tuple, or a part such that any two parts are nested or apart. */
