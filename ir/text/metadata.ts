@@ -81,11 +81,11 @@ export class MetadataReader {
     return this.numbers(this.node(true));
   }
 
-  /** Reads one `!name !node`, for its strings. */
+  /** Reads one `!name !node` of strings. Any other item gives an empty one. */
   attachedStrings(): string[] {
     this.lex.next();
     const position = this.node();
-    return position === undefined ? [] : this.tuple(position).filter((item) => typeof item === "string");
+    return position === undefined ? [] : this.tuple(position).map((item) => (typeof item === "string" ? item : ""));
   }
 
   private numbers(position: number | undefined): number[] {

@@ -272,12 +272,19 @@ function readRequiredBlock({ lex, metadata }: Readers, into: Map<string, string>
   return true;
 }
 
-/** An image, a sampler, a queue or a pipe is a plain pointer in the IR, but not to a runtime. */
+/** An image, a sampler, a queue or a pipe is a plain pointer in the IR, but not to a runtime. These words say which. */
+const OPENCL_LISTS = new Map<string, readonly [attribute: string, words: RegExp]>([
+  ["!kernel_arg_base_type", ["amdgpu-opencl-types", /^(?:image[123]d\w*|sampler|queue)_t$/]],
+  ["!kernel_arg_type_qual", ["amdgpu-opencl-pipes", /^pipe$/]],
+  ["!kernel_arg_access_qual", ["amdgpu-opencl-access", /^(?:read_only|write_only|read_write)$/]],
+]);
+
+/** The attribute has a word for each parameter, or nothing, between commas. */
 function readArgumentTypes({ lex, metadata }: Readers, into: Map<string, string> | undefined): boolean {
-  if (!lex.is(Token.MetadataName) || !/^!kernel_arg_(?:base_type|type_qual)$/.test(lex.spelling)) return false;
-  for (const word of metadata.attachedStrings()) {
-    if (/^(?:image[123]d\w*_t|sampler_t|queue_t|pipe)$/.test(word)) into?.set("amdgpu-opencl-object", word);
-  }
+  const [attribute, wanted] = (lex.is(Token.MetadataName) && OPENCL_LISTS.get(lex.spelling)) || [];
+  if (!attribute || !wanted) return false;
+  const words = metadata.attachedStrings().map((word) => (wanted.test(word) ? word : ""));
+  if (words.some(Boolean)) into?.set(attribute, words.join(","));
   return true;
 }
 

@@ -2,6 +2,8 @@
 
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { parseModule } from "../../ir/text/parser.js";
+import { printModule } from "../../ir/text/printer.js";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { needs, runPeer } from "../peers.js";
@@ -118,8 +120,7 @@ test.each([
   ["the triple names amdpal", 'target triple = "amdgcn--amdpal"'],
   ["amdgpu-hidden-argument", 'define amdgpu_kernel void @h(i32 inreg "amdgpu-hidden-argument" %n) {\nret void\n}'],
   ...[
-    ["base_type", "image2d_array_t"],
-    ["base_type", "sampler_t"],
+    ["base_type", "queue_t"],
     ["type_qual", "pipe"],
   ].map(([list, word]) => [
     `takes an OpenCL ${word}`,
@@ -130,6 +131,22 @@ test.each([
 ])("refused: %s", (cause, rest) => {
   const text = `define amdgpu_kernel void @k() {\nret void\n}\n${rest}`;
   expect(() => compile(text, amdgpu())).toThrow(new RegExp(`<input>:\\d+:\\d+: error: .*${cause}`));
+});
+
+test("OpenCL's images and samplers are to the runtime what llc's are, in printed IR too", (context) => {
+  needs(context, "llc-22");
+  const list = (name, words) => `!kernel_arg_${name} !{${words.split(" ").map((word) => `!"${word}"`)}}`;
+  const types = "image2d_t pair<int,int>* sampler_t image1d_buffer_t int image3d_t";
+  const text = `${HEAD}define amdgpu_kernel void @k(ptr addrspace(4) %a, ptr addrspace(1) %b, ptr addrspace(4) %c,
+      ptr addrspace(4) %d, i32 %e, ptr addrspace(4) %f) ${list("base_type", types)} ${list("type", types)}
+      ${list("access_qual", "read_only none none read_write none write_only")} {\nret void\n}`;
+  const described = (assembly) =>
+    metadataOf(assembly)
+      ["amdhsa.kernels"][0][".args"].slice(0, 6)
+      .map((arg) => (/image|sampler/.test(arg[".value_kind"]) ? arg : arg[".value_kind"]));
+  const want = described(llcs("gfx1100", text));
+  expect(want[3]).toMatchObject({ ".value_kind": "image", ".access": "read_write" });
+  for (const each of [text, printModule(parseModule(text))]) expect(described(ours("gfx1100", each))).toEqual(want);
 });
 
 test.for(CPUS)("%s makes a loop of the atomics that llc does", (cpu, context) => {

@@ -106,7 +106,8 @@ function checkRuntime(module: Module, { name, attributes, at }: Func): void {
   const { triple, sources } = module;
   const [other] = /amdpal|mesa3d/.exec(triple) ?? [];
   if (other) sources.fail(`the triple names ${other}, and kernels are compiled only for the amdhsa runtime`, at);
-  const object = attributes.get("amdgpu-opencl-object");
+  const [object] =
+    /queue_t|pipe/.exec(`${attributes.get("amdgpu-opencl-types")} ${attributes.get("amdgpu-opencl-pipes")}`) ?? [];
   if (object) sources.fail(`@${name} takes an OpenCL ${object}, which is not supported; pass a buffer`, at);
   if (attributes.has("nvvm.blocksareclusters")) sources.fail(`AMDGPU has no "nvvm.blocksareclusters"`, at);
 }

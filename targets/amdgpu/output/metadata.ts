@@ -53,10 +53,26 @@ function argumentEntries({ name, type, offset, size, space, pointeeAlign }: Argu
   };
 }
 
+/** For an image or a sampler, the runtime passes the address of a descriptor that it has made. */
+function objectEntries({ name, offset, size }: Argument, type: string, access: string | undefined): Entries {
+  return {
+    ".access": access || undefined,
+    ".name": detached(name),
+    ".offset": offset,
+    ".size": size,
+    ".type_name": type,
+    ".value_kind": type === "sampler_t" ? "sampler" : "image",
+  };
+}
+
 export function kernelMetadata(symbol: string, fn: Func, abi: KernelAbi, used: Resources): KernelMetadata {
   const { isa, args, lds, maxThreads, requiredBlock } = abi;
   const { attributes } = fn;
-  const entries = mapList(args.explicit, argumentEntries);
+  const types = attributes.get("amdgpu-opencl-types")?.split(",");
+  const accesses = attributes.get("amdgpu-opencl-access")?.split(",");
+  const entries = mapList(args.explicit, (each, i) =>
+    types?.[i] ? objectEntries(each, types[i], accesses?.[i]) : argumentEntries(each),
+  );
   for (const { kind, offset, size } of hiddenArgumentsOf(abi, fn))
     entries.push({ ".offset": args.hiddenStart + offset, ".size": size, ".value_kind": kind });
   const isUniform = ["", "true"].includes(attributes.get("uniform-work-group-size") ?? "false");
@@ -93,14 +109,23 @@ export function moduleMetadata(target: string, version: number, kernels: readonl
 }
 
 // The text has them in an order for reading.
-const ARGUMENT_KEYS = [".name", ".type_name", ".offset", ".size", ".value_kind", ".address_space", ".pointee_align"];
+const ARGUMENT_KEYS = [
+  ".name",
+  ".type_name",
+  ".offset",
+  ".size",
+  ".value_kind",
+  ".access",
+  ".address_space",
+  ".pointee_align",
+];
 const KERNEL_KEYS = `.name .symbol .kernarg_segment_size .kernarg_segment_align .group_segment_fixed_size
   .private_segment_fixed_size .uses_dynamic_stack .wavefront_size .sgpr_count .vgpr_count .agpr_count .sgpr_spill_count
   .vgpr_spill_count .max_flat_workgroup_size .reqd_workgroup_size .uniform_work_group_size .max_num_workgroups_x .max_num_workgroups_y
   .max_num_workgroups_z .kind`.split(/\s+/);
 
 /** The keys whose values are users' own texts. */
-const NAMES = new Set([".name", ".symbol", ".type_name"]);
+const NAMES = new Set([".name", ".symbol", ".type_name", ".access"]);
 
 /** The tag keeps a name such as `n` or `1` from being read as a truth or a number. */
 function nameText(value: string): string {
