@@ -136,6 +136,7 @@ export class AddressLowering {
       }
       return this.split(source, node.flags & Flag.NNeg ? Widening.Either : Widening.Unsigned, scale, depth);
     }
+    if (op === Op.Trunc) return widening === Widening.None ? this.splitSum(node, widening, scale, depth) : undefined;
     if (op !== Op.Add && op !== Op.Or && op !== Op.Shl && op !== Op.Mul) return undefined;
     const right = args[1];
     const isSum = op === Op.Add || op === Op.Or;
@@ -151,7 +152,7 @@ export class AddressLowering {
       : this.split(args[0], inner, product | 0, depth);
   }
 
-  /** A sum of variables comes apart only to give up a constant, and then only on the side that has it. */
+  /** A sum of variables, or a truncation, comes apart only to give up a constant, and then only on the side that has it. */
   private splitSum(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
     const { terms } = this;
     const start = terms.length;

@@ -76,6 +76,16 @@ test.each([
     "%a = getelementptr i8, ptr %p, i64 -1 | %i = add i64 %w, 1 | %r = getelementptr nuw i8, ptr %a, i64 %i",
     "getelementptr i8, ptr %p, i64 %w",
   ],
+  [
+    "ptr",
+    "%e = sext i64 %w to i128 | %a = add i128 %e, 3 | %t = trunc i128 %a to i64 | %r = getelementptr i8, ptr %p, i64 %t",
+    "getelementptr i8, ptr %p, i64 %w | getelementptr i8, ptr %1, i64 3",
+  ],
+  [
+    "ptr",
+    "%a = add nsw i64 %w, 3 | %t = trunc i64 %a to i32 | %r = getelementptr i8, ptr %p, i32 %t",
+    "add nsw i64 %w, 3 | trunc i64 %1 to i32 | sext i32 %2 to i64 | getelementptr i8, ptr %p, i64 %3",
+  ],
 ])("%s: %s", (type, body, result) => {
   const got = after(`${type} @f(${PARAMETERS})`, `${body} | ret ${type} %r`);
   expect(got.replace(/ \| ret \S+ %\d+$/, "")).toBe(result);
