@@ -10,7 +10,7 @@ import { constant, isValue, sameValue, undef } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import { type Block, CONSTANT, type Func, makeNode, type Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
-import { i8, i64, Kind, type Type } from "../core/types.js";
+import { i8, i64, Kind, ptr, type Type } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { AddressLowering } from "./addresses.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
@@ -48,6 +48,8 @@ class Combiner extends NumberingEmitter {
   private readonly exits: (Block | null | undefined)[];
   /** Remainders whose quotient was first asked for after them. */
   private readonly lateQuotients = new Map<Node, Node>();
+  /** A generic pointer has come out of a struct or of memory, so its space may now be seen. */
+  private hasFreedPointer = false;
 
   constructor(
     fn: Func,
@@ -82,6 +84,7 @@ class Combiner extends NumberingEmitter {
         else if (result !== undefined) {
           node.replacement = result;
           if (result.id >= firstNew) result.name = node.name;
+          if (node.type === ptr && (node.op === Op.ExtractValue || node.op === Op.Load)) this.hasFreedPointer = true;
         }
       }
       this.memory.leave(block);
@@ -90,7 +93,7 @@ class Combiner extends NumberingEmitter {
     this.steps?.finish();
     const hoisted = this.lateQuotients.size > 0;
     if (hoisted) this.hoistQuotients();
-    return this.settleLoopPhis() || hoisted;
+    return this.settleLoopPhis() || hoisted || this.hasFreedPointer;
   }
 
   override insert(node: Node): Node {
