@@ -55,8 +55,8 @@ class ShuffleLanes<string mode, dag own, dag lane, dag clamp> {
   dag IsValid = (!if(!eq(mode, "up"), icmp_sge, icmp_sle) Source, (or First, (and clamp, Within)));
 }
 
-// In NVIDIA's own dialect the mode is the second argument.
-def int_nvvm_shfl_sync_i32 : Intrinsic<[i32, i1], [i32, i32, i32, i32, i32], [IntrConvergent, ImmArg<ArgIndex<1>>]>;
+// In NVIDIA's own dialect the mode is the second argument. Numba's becomes a constant only by inlining.
+def int_nvvm_shfl_sync_i32 : Intrinsic<[i32, i1], [i32, i32, i32, i32, i32], Collective>;
 defvar ShuffleModes = ["idx", "up", "down", "bfly"];
 foreach number = !range(ShuffleModes) in {
   defvar mode = ShuffleModes[number];
@@ -75,8 +75,16 @@ foreach number = !range(ShuffleModes) in {
   def SHUFFLE_MODE_#number : Rewrite<(int_nvvm_shfl_sync_i32 $a, number, $b, $c, $d),
                                      (!cast<Intrinsic>(sync # "_i32p") $a, $b, $c, $d)>, InPhases<["alias"]>;
 }
+class ByMode<list<dag> choices> {
+  dag Choice = (select (icmp_eq $mode, 0), choices[0], (select (icmp_eq $mode, 1), choices[1], (select (icmp_eq $mode, 2), choices[2], choices[3])));
+}
+defvar EachMode = !foreach(mode, ShuffleModes, ShuffleLanes<mode, (lane_id), (i32 $c), (i32 $d)>);
+def SHUFFLE_ANY_MODE : RewriteSteps<(int_nvvm_shfl_sync_i32 $a, $mode, $b, $c, $d), [
+  (set $valid, ByMode<!foreach(lanes, EachMode, lanes.IsValid)>.Choice),
+  (set $source, (select $valid, ByMode<!foreach(lanes, EachMode, lanes.Source)>.Choice, (lane_id))),
+  (pair (shuffle_idx $a, $b, $source, 31), $valid)]>, InPhases<["fallback"]>;
 
-def int_nvvm_vote_sync : Intrinsic<[i32, i1], [i32, i32, i1], [IntrConvergent, ImmArg<ArgIndex<1>>]>;
+def int_nvvm_vote_sync : Intrinsic<[i32, i1], [i32, i32, i1], Collective>;
 defvar VoteModes = ["all", "any", "uni", "ballot"];
 foreach number = !range(VoteModes) in {
   defvar mode = VoteModes[number];
@@ -88,6 +96,10 @@ foreach number = !range(VoteModes) in {
   def VOTE_MODE_#number : Rewrite<(int_nvvm_vote_sync $a, number, $b),
                                   !if(isBallot, (pair (vote $a, $b), undef), (pair undef, (vote $a, $b)))>, InPhases<["alias"]>;
 }
+def VOTE_ANY_MODE : RewriteSteps<(int_nvvm_vote_sync $a, $mode, $b), [
+  (set $ayes, (vote_ballot $a, $b)),
+  (set $all, (vote_all $a, $b)),
+  (pair $ayes, ByMode<[(COPY $all), (icmp_ne $ayes, 0), (or $all, (icmp_eq $ayes, 0)), (COPY $all)]>.Choice)]>, InPhases<["fallback"]>;
 
 // Memory.
 foreach space = ["global", "shared", "const", "local"] in def int_nvvm_isspacep_#space : Intrinsic<[i1], [ptr], Pure>;

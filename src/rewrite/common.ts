@@ -24,7 +24,7 @@ export function withoutAliases(module: Module, kept?: (call: Node) => boolean, r
   const copy = cloneModule(module);
   for (const fn of copy.functions) {
     resolveIntrinsics(fn, copy, rewriterFor(fn, copy));
-    if (kept) expandIntrinsics(fn, rewriterFor(fn, copy), kept);
+    if (kept) expandIntrinsics(fn, rewriterFor(fn, copy), kept, true);
     // The blocks may be in any order.
     for (const { nodes } of fn.blocks) nodes.forEach(resolveArgs);
   }

@@ -28,12 +28,16 @@ export function resolveIntrinsics(fn: Func, { sources, layout }: Module, rewrite
   });
 }
 
-/** Replaces the calls that aren't to be kept by their meanings, early enough for simplification to see those. */
-export function expandIntrinsics(fn: Func, rewriter: Rewriter, keeps = (call: Node) => rewriter.selects(call)): void {
+/**
+ * Replaces the calls that aren't to be kept by their meanings, early enough for simplification to see those.
+ * Fallbacks wait for legalization, unless this `isLast`.
+ */
+export function expandIntrinsics(fn: Func, rewriter: Rewriter, keeps: (call: Node) => boolean, isLast = false): void {
+  const expand: Replace = (emit, node) =>
+    rewriter.apply(Phase.Expand, emit, node) ?? (isLast ? rewriter.apply(Phase.Fallback, emit, node) : undefined);
   replaceCalls(
     fn,
-    (emit, node) =>
-      rewriter.apply(Phase.Alias, emit, node) ?? (keeps(node) ? undefined : rewriter.apply(Phase.Expand, emit, node)),
+    (emit, node) => rewriter.apply(Phase.Alias, emit, node) ?? (keeps(node) ? undefined : expand(emit, node)),
   );
 }
 

@@ -59,7 +59,8 @@ describe.each([...groups])("%s", (_, calls) => {
     const cpu = cpuNamed(cpus[0]).sm < 90 ? "sm_90" : cpus[0];
     const flags = ["-mtriple=nvptx64-nvidia-cuda", `-mcpu=${cpu}`, "-mattr=+ptx88", "-O1"];
     const titled = (assembly: string) => workOf(assembly).map((work, i) => `${calls[i].title}: ${normal(work)}`);
-    expect(titled(ptx(text, cpus[0]))).toEqual(titled(runPeer("llc-22", flags, text)));
+    const inLlvmsDialect = text.replace(/match\.all\.sync\.i\d+\b/g, "$&p");
+    expect(titled(ptx(text, cpus[0]))).toEqual(titled(runPeer("llc-22", flags, inLlvmsDialect)));
   });
 
   test.for(ONE_IN > 1 ? [...new Set([cpus[0], cpus.at(-1)])] : cpus.filter((cpu) => !cpu.startsWith("sm_101")))(

@@ -99,9 +99,9 @@ let Needs = Since<100> in {
   foreach axis = ["x", "y", "z"] in def : Cancelled<"get_first_ctaid." # axis, "get_first_ctaid::" # axis # ".b32", i32>;
 }
 
-// Warps.
-let Needs = Since<70> in foreach type = [i32, i64] in
-  def : Call<"match.all.sync." # type # "p", (outs i32:$d, i1:$p), (ins i32:$mask, type:$a),
+// Warps. NVIDIA's own dialect has no `p` in the name.
+let Needs = Since<70> in foreach type = [i32, i64] in foreach ending = ["p", ""] in
+  def : Call<"match.all.sync." # type # ending, (outs i32:$d, i1:$p), (ins i32:$mask, type:$a),
              "match.all.sync.b" # type.Size # " $d|$p, $a, $mask", Collective>;
 let Needs = Since<90, 80> in def : Call<"elect.sync", (outs i32:$d, i1:$p), (ins i32:$mask), "elect.sync $d|$p, $mask", Collective>;
 let Needs = Only<["100a", "100f", "103a", "103f"]> in
