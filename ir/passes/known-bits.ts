@@ -75,6 +75,8 @@ export function activeBits(node: Node, depth = DEPTH): number {
     case Op.Phi: {
       // One that is being built may not have all its arguments yet.
       if (args.length !== 2 || node.block?.preds.length !== 2) return bits;
+      const start = countsUp(node, args[0]) ? args[1] : countsUp(node, args[1]) ? args[0] : undefined;
+      if (start) return activeBits(start, next) < bits ? bits - 1 : bits;
       const first = activeBits(args[0], next);
       return first === bits ? bits : Math.max(first, activeBits(args[1], next));
     }
@@ -127,6 +129,10 @@ function signedWidth(node: Node, depth: number): number {
 }
 
 const isNatural = (node: Node) => isSmall(node) && node.imm >= 0;
+
+/** By a constant, and it can't pass the largest signed value. */
+const countsUp = (phi: Node, { op, args, flags }: Node) =>
+  op === Op.Add && (flags & Flag.Nsw) !== 0 && args[0] === phi && isNatural(args[1]);
 
 export function isNonNegative(node: Node): boolean {
   return activeBits(node) < node.type.bits;

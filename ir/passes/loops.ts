@@ -5,7 +5,7 @@ import { hasEffects, mayDefineNames } from "../analysis/effects.js";
 import { isValue } from "../core/constants.js";
 import { Flag, UNROLL_HINTS, unrolledBy } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
-import type { Block, Func, Node } from "../core/module.js";
+import type { Block, Func, Module, Node } from "../core/module.js";
 import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { negatedCondition } from "../core/variants.js";
 import { byteTable } from "../support/tables.js";
@@ -27,6 +27,18 @@ const BUDGET = 10_000;
 /** What a function's hints may add to it, and the turns that are counted for them. */
 const HINTED_BUDGET = 100_000;
 const MAX_HINTED_TURNS = 4096;
+/** What both may add to a module: this many, and so many for each of its own. */
+const MODULE_BUDGET = 400_000;
+const MODULE_GROWTH = 8;
+
+/** The instructions that unrolling may still add to a module. */
+export interface Allowance {
+  left: number;
+}
+
+export const allowanceFor = ({ functions }: Module): Allowance => ({
+  left: functions.reduce((sum, { nodeCount }) => sum + MODULE_GROWTH * nodeCount, MODULE_BUDGET),
+});
 
 const NOT_UNROLLED = opSet(Op.Call, Op.Unsupported);
 
@@ -43,6 +55,7 @@ export class LoopShaper {
   constructor(
     private readonly fn: Func,
     private readonly layout: DataLayout,
+    private readonly allowance: Allowance,
     private readonly assemblerUnrolls = false,
     /** It unrolls only what hints ask for. */
     private readonly keepsLoops = false,
@@ -83,8 +96,10 @@ export class LoopShaper {
     const factor = unrolledBy(flags);
     const isWhole = turns !== undefined && (factor === 0 || turns <= factor + 1);
     const times = isWhole ? turns : factor - 1;
-    if (times < 1 || times * sizeOf(blocks) > this.hintedBudget) return undefined;
-    this.hintedBudget -= times * sizeOf(blocks);
+    const added = times * sizeOf(blocks);
+    if (times < 1 || added > Math.min(this.hintedBudget, this.allowance.left)) return undefined;
+    this.hintedBudget -= added;
+    this.allowance.left -= added;
     for (const { terminator } of latches) terminator.flags &= ~UNROLL_HINTS;
     if (isWhole) return { blocks, latches, times };
     const tester = blocks.find(({ succs }) => succs === count?.succs);
@@ -108,10 +123,11 @@ export class LoopShaper {
     const freesArray = this.freesArray(count.phi);
     // An optimiser puts the test at the bottom, so one has probably weighed this loop already.
     if (this.assemblerUnrolls && !freesArray && latches[0].terminator.op === Op.CondBr) return undefined;
-    const room = Math.min(freesArray ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget);
+    const room = Math.min(freesArray ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget, this.allowance.left);
     const times = tripCountOf(count, blocks, Math.min(room / size, MAX_TURNS));
     if (times === undefined) return undefined;
     this.budget -= times * size;
+    this.allowance.left -= times * size;
     return { blocks, latches, times };
   }
 

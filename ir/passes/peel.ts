@@ -1,5 +1,5 @@
 // Copies a part of the flow graph for the threads that enter it. That is right for any part with one entry, however
-// often it is done, so the passes that choose what to copy can cost time but never change a result, but by a wrong `exit`.
+// often it is done, so the passes that choose what to copy can cost time but never change a result, but by what they call known.
 
 import { filterPreds, orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
@@ -20,6 +20,8 @@ export interface Peeling {
   readonly closes?: boolean;
   /** A block whose branch is known to leave such a loop only in that copy. */
   readonly exit?: { readonly tester: Block; readonly copy: number };
+  /** The entry's condition is known to hold in the one copy, and to fail in the original. */
+  readonly isSettled?: boolean;
 }
 
 /** It needs a function without replacements, and leaves one in order and without dead code. */
@@ -28,6 +30,10 @@ export function peel(fn: Func, peelings: readonly Peeling[]): void {
   for (const peeling of peelings) {
     const copies = tabulate(peeling.times, () => peeler.copy(peeling));
     if (peeling.closes) close(peeling, [...copies, (block) => block]);
+    if (!peeling.isSettled) continue;
+    const [entry] = peeling.blocks;
+    copies[0](entry).terminator.args[0] = TRUE;
+    entry.terminator.args[0] = FALSE;
   }
   peeler.joinCopies();
   removeDeadCode(fn);

@@ -12,7 +12,8 @@ import { testDivisibility } from "./divisibility.js";
 import { convertIfs } from "./if-conversion.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
-import { LoopShaper, orientLoops } from "./loops.js";
+import { threadJumps } from "./jump-threading.js";
+import { type Allowance, allowanceFor, LoopShaper, orientLoops } from "./loops.js";
 import { promoteAllocas } from "./promote-allocas.js";
 import { simplifyCfg } from "./simplify-cfg.js";
 import { shareStackSlots } from "./stack-coloring.js";
@@ -35,6 +36,7 @@ interface Job extends SimplifyOptions {
   readonly fn: Func;
   readonly layout: DataLayout;
   readonly inliner: Inliner;
+  readonly allowance: Allowance;
   readonly hasConstants: boolean;
   peepholes?: Peepholes;
   loops?: LoopShaper;
@@ -54,6 +56,7 @@ export const SIMPLIFY_PASSES = {
   "simplify-cfg": ({ fn }) => simplifyCfg(fn),
   "dead-code": ({ fn }) => removeDeadCode(fn),
   "copy-by-values": ({ fn, layout, isScalar }) => !isScalar && copyByValues(fn, layout),
+  "thread-jumps": ({ fn }) => threadJumps(fn),
   "if-conversion": ({ fn, isScalar }) => !isScalar && convertIfs(fn),
   "reshape-loops": ({ loops }) => loops?.reshape(),
   "inline-for-locals": ({ fn, inliner }) => inliner.inlineForLocals(fn),
@@ -77,13 +80,14 @@ const MAX_ROUNDS = 24;
 const INLINING_LEVELS = 3;
 
 /** The first of these to change something starts another round. */
-const UNCOVERING = ["promote-allocas", "copy-by-values", "if-conversion", "reshape-loops"] as const;
+const UNCOVERING = ["promote-allocas", "copy-by-values", "thread-jumps", "if-conversion", "reshape-loops"] as const;
 
 export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const { layout, variables } = module;
   const inliner = new Inliner(module, undefined, options.isScalar);
   const hasConstants = variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
-  const jobFor = (fn: Func): Job => ({ fn, layout, inliner, hasConstants, ...options });
+  const allowance = allowanceFor(module);
+  const jobFor = (fn: Func): Job => ({ fn, layout, inliner, allowance, hasConstants, ...options });
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
   let inlined = false;
   for (const fn of inliner.order) {
@@ -103,7 +107,7 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
 
 function runRounds(job: Job): void {
   run("promote-allocas", job);
-  job.loops ??= new LoopShaper(job.fn, job.layout, job.assemblerUnrolls, job.isScalar);
+  job.loops ??= new LoopShaper(job.fn, job.layout, job.allowance, job.assemblerUnrolls, job.isScalar);
   for (let round = 1; ; round++) {
     run("infer-address-spaces", job);
     const unfinished = run("combine", job);

@@ -14,3 +14,15 @@ class ByReciprocal<SDPatternOperator divide, list<dag> conditions = []>
     When<conditions # [(fcmp_one (reciprocal $c), FP<"0">), (fcmp_olt (fabs (reciprocal $c)), FP<"inf">)]>;
 def FDIV_POWER_OF_TWO : ByReciprocal<fdiv, [(icmp_uge (cttz (bitconvert $c)), (fraction_bits $c))]>;
 def FDIV_CONSTANT : ByReciprocal<Where<fdiv, 2, "mayUseReciprocal", "the arcp flag">>;
+
+// A double has over twice a float's digits, so to round one operation on floats through it changes nothing.
+foreach op = [fadd, fsub, fmul, fdiv] in {
+  defvar name = !toupper(op # "") # "_IN_FLOAT";
+  defvar wide = (f64 (fpextend f32:$a));
+  def name : Rewrite<(f32 (fpround (op wide, (fpextend f32:$b)))), (op $a, $b)>, When<[(keeps_denormals $a)]>;
+  let Conditions = [(keeps_denormals $a), (fcmp_oeq (f64 (fpextend (f32 (fpround $c)))), $c)] in {
+    def name#_CONSTANT : Rewrite<(f32 (fpround (op wide, fpimm:$c))), (op $a, (fpround $c))>;
+    if !or(!eq(op, fsub), !eq(op, fdiv)) then
+      def name#_FROM_CONSTANT : Rewrite<(f32 (fpround (op fpimm:$c, wide))), (op (fpround $c), $a)>;
+  }
+}

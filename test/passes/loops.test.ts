@@ -67,6 +67,17 @@ describe("unrolling", () => {
   test("leaves one whose array stays there anyway", () => expect(count(withArray("%n"), "load")).toBe(1));
 });
 
+test.each([
+  ["nsw", 1, 0],
+  ["", 1, 1],
+  ["nsw", -1, 1],
+])("a counter from zero, with the flag '%s' and the step %i, keeps %i tests of its sign", (flag, step, tests) => {
+  const body = `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %l ] | %below = icmp slt i32 %i, 0
+    store volatile i1 %below, ptr %p | %j = add ${flag} i32 %i, ${step} | %c = icmp eq i32 %j, %n
+    br i1 %c, label %z, label %l | z: | ret i32 0`;
+  expect(count(after(HEAD, body), "icmp slt")).toBe(tests);
+});
+
 describe("a loop's hints", () => {
   const ptx = (bound: string, hint: string) =>
     compile(moduleOf(HEAD, summing(bound, LOAD, ROLLED), hints(hint)), nvptx({ cpu: "sm_90" })).assembly;
@@ -89,6 +100,14 @@ describe("a loop's hints", () => {
     const body = `br label %l | l: | %i = phi i32 [ 0, %entry ], [ %j, %b ] | %c = icmp ult i32 %i, ${bound}
       br i1 %c, label %b, label %z | b: | store volatile i32 %i, ptr %p | %j = add i32 %i, 1 | br label %l${ROLLED} | z: | ret i32 0`;
     expect(count(after(HEAD, body, hints('!"llvm.loop.unroll.full"')), "store")).toBe(copies);
+  });
+  test("are followed only so far in one module", () => {
+    const heavy = Array.from({ length: 20 }, () => "store volatile i32 %i, ptr %p").join("|");
+    const functions = Array.from({ length: 6 }, (_, n) =>
+      moduleOf(`i32 @f${n}(ptr %p)`, summing("3500", `${heavy} | %t = add i32 %s, %i`, ROLLED)),
+    );
+    const module = simplified(functions.join("") + hints('!"llvm.loop.unroll.full"'));
+    expect(module.functions.map(({ blocks }) => blocks.length === 1)).toEqual([true, true, true, true, false, false]);
   });
   test("others bind nobody", () => expect(count(ptx("4", '!"llvm.loop.mustprogress"'), "ld.u32")).toBe(4));
   test("a count is kept to", () => expect(count(ptx("4", '!"llvm.loop.unroll.count", i32 2'), "ld.u32")).toBe(2));

@@ -113,6 +113,14 @@ describe("address spaces", () => {
     expect(isGlobal(`ptx_kernel void ${BY_VALUE}`, `${field.replace("%q", "%r")} | %q = load ptr, ptr %r`)).toBe(false);
     expect(isGlobal(`void ${BY_VALUE}`, field)).toBe(false);
   });
+  test("a pointer keeps its space through a struct, in a local too", () => {
+    const body = `%view = alloca {i64, ptr} | %a = insertvalue {i64, ptr} undef, i64 1, 0 | %b = insertvalue {i64, ptr} %a, ptr %p, 1
+      store {i64, ptr} %b, ptr %view | %c = load {i64, ptr}, ptr %view | %q = extractvalue {i64, ptr} %c, 1
+      store i32 1, ptr %q | ret void`;
+    expect(after("ptx_kernel void @f(ptr %p)", body)).toBe(
+      "addrspacecast ptr %p to ptr1 | store i32 1, ptr1 %1 | ret void",
+    );
+  });
   test("a kernel's argument that it changes needs no memory, and its pointers stay global", () => {
     const got = after(
       "ptx_kernel void @f(ptr byval({ i32, ptr }) %s)",

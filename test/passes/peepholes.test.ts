@@ -16,6 +16,18 @@ test.each([
   ["i32", "%r = mul nsw i32 %x, 8", "shl nsw i32 %x, 3"],
   ["i32", "%a = add nsw i32 %x, %y | %d = add i32 %x, %y | %r = mul i32 %a, %d", "add i32 %x, %y | mul i32 %1, %1"],
   ["i32", "%a = shl i32 %x, 20 | %r = shl i32 %a, 20", "shl i32 %x, 20 | shl i32 %1, 20"],
+  ["i1", "%a = lshr i32 %x, 1 | %e = sext i32 %a to i64 | %r = icmp slt i64 %e, 0", "ret i1 false"],
+  ["i1", "%a = and i32 %x, 7 | %r = icmp sgt i32 %a, -1", "ret i1 true"],
+  ["i1", "%a = shl i32 %x, 1 | %r = icmp slt i32 %a, 0", "shl i32 %x, 1 | icmp slt i32 %1, 0"],
+  ...[
+    ["fsub contract double 1.5, %e", "fsub float 1.5, %u"],
+    ["fdiv arcp double %e, %e", "fdiv float %u, %u"],
+    ["fmul double %e, 0.1", "fpext float %u to double | fmul double %1, 0.1 | fptrunc double %2 to float"],
+  ].map(([step, result]) => [
+    "float",
+    `%e = fpext float %u to double | %d = ${step} | %r = fptrunc double %d to float`,
+    result,
+  ]),
   ["i32", "%a = zext i8 %b to i32 | %r = and i32 %a, 255", "zext i8 %b to i32"],
   ["i32", "%a = sext i8 %b to i32 | %r = and i32 %a, 255", "sext i8 %b to i32 | and i32 %1, 255"],
   ["i32", "%r = udiv i32 %x, 16", "lshr i32 %x, 4"],
