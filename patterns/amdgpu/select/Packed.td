@@ -27,7 +27,7 @@ let Predicates = [HasMixedFma, KeepsOthers] in {
     // Adding -0 changes nothing.
     def V_MUL_MIX_#first#second : Pat<(fmul a.Is, b.Is), (V_FMA_MIX_F32 $a, $b, (With<"src2_modifiers"> 1), 0, halves, highs)>;
   }
-  // The constant is 1, which the instruction reads as a float.
+  // The constant is a half, 1. Accounts differ on what an inline constant is when it is read as a float.
   def V_CVT_MIX : Pat<MixedSource<"a", 2>.Is,
-                      (V_FMA_MIX_F32 $a, 0x3c00, (With<"src2_modifiers"> 1), 0, (With<"op_sel_hi"> 1), (With<"op_sel"> 1))>;
+                      (V_FMA_MIX_F32 $a, 0x3c00, (With<"src2_modifiers"> 1), 0, (With<"op_sel_hi"> 3), (With<"op_sel"> 1))>;
 }
