@@ -1,5 +1,5 @@
-// Reshapes the loops that a naive front end writes: a test at the top moves to the bottom, and a short count is unrolled.
-// Hints may ask for more. All only peel; the next sweep folds the counters, and finds that an unrolled loop is never reached.
+// Reshapes the loops that a naive front end writes: a test at the top moves to the bottom, and a constant count is unrolled, a
+// long one in part. Hints may ask for more. All only peel; the next sweep folds the counters, and finds what is never reached.
 
 import { hasEffects, mayDefineNames } from "../analysis/effects.js";
 import { isValue } from "../core/constants.js";
@@ -10,7 +10,7 @@ import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
 import { negatedCondition } from "../core/variants.js";
 import { byteTable } from "../support/tables.js";
 import { type Peeling, peel } from "./peel.js";
-import { arrayCounters, countOf, tripCountOf } from "./trip-counts.js";
+import { arrayCounters, type Count, countOf, longTripCountOf, markUnwrapped, tripCountOf } from "./trip-counts.js";
 
 const MAX_BLOCKS = 128;
 /** The edges into a header, or into a block that a loop leaves for. */
@@ -22,6 +22,9 @@ const MAX_TURNS = 65;
 /** The instructions of all turns together. Far more are worth it where that may keep a local array in registers. */
 const MAX_UNROLLED = 320;
 const MAX_UNROLLED_FOR_ARRAY = 2400;
+/** The turns that a longer loop may take in one, and their instructions. */
+const MAX_FACTOR = 16;
+const MAX_PARTIAL = 200;
 /** The instructions that unrolling may add to a function: this many, and as many as its own. */
 const BUDGET = 10_000;
 /** What a function's hints may add to it, and the turns that are counted for them. */
@@ -76,7 +79,9 @@ export class LoopShaper {
       for (const pred of header.preds) if (pred.id >= b) latches = [...(latches ?? []), pred];
       const peeling =
         latches &&
-        (this.hinted(header, latches, taken) ?? this.unrolling(header, latches, taken) ?? rotation(header, latches));
+        (this.hinted(header, latches, taken) ??
+          this.unrolling(header, latches, taken) ??
+          rotation(header, latches, this.assemblerUnrolls, taken));
       if (!peeling) continue;
       taken ??= byteTable(blocks.length);
       for (const { id } of peeling.blocks) taken[id] = 1;
@@ -92,7 +97,7 @@ export class LoopShaper {
     if (!blocks || blocks.some(({ id, nodes }) => taken?.[id] || nodes.some(standsOnce))) return undefined;
     const count = countOf(header);
     // The test at the top of a loop runs once more than its body.
-    const turns = count && tripCountOf(count, blocks, MAX_HINTED_TURNS + 1);
+    const turns = count && tripCountOf(count, blocks, MAX_HINTED_TURNS + (latches[0].terminator.op === Op.Br ? 1 : 0));
     const factor = unrolledBy(flags);
     const isWhole = turns !== undefined && (factor === 0 || turns <= factor + 1);
     const times = isWhole ? turns : factor - 1;
@@ -125,10 +130,26 @@ export class LoopShaper {
     if (this.assemblerUnrolls && !freesArray && latches[0].terminator.op === Op.CondBr) return undefined;
     const room = Math.min(freesArray ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget, this.allowance.left);
     const times = tripCountOf(count, blocks, Math.min(room / size, MAX_TURNS));
-    if (times === undefined) return undefined;
-    this.budget -= times * size;
-    this.allowance.left -= times * size;
-    return { blocks, latches, times };
+    const peeling = times === undefined ? this.partial(count, blocks, latches, room) : { blocks, latches, times };
+    this.budget -= (peeling?.times ?? 0) * size;
+    this.allowance.left -= (peeling?.times ?? 0) * size;
+    return peeling;
+  }
+
+  /** Several turns of a long count in one, so that their loads overlap and merge. An optimiser has done so if the test is last. */
+  private partial(count: Count, blocks: Block[], latches: Block[], room: number): Peeling | undefined {
+    const turns = this.assemblerUnrolls ? undefined : longTripCountOf(count, blocks);
+    if (turns === undefined) return undefined;
+    markUnwrapped(count, turns, blocks);
+    const [tester, latch] = blocks;
+    if (blocks.length !== 2 || latch.terminator.op !== Op.Br || latch.nodes.some(isSlow)) return undefined;
+    const most = Math.min(MAX_FACTOR, Math.floor(Math.min(room, MAX_PARTIAL) / sizeOf(blocks)));
+    // With a factor of the count, no test stands between the copies.
+    let factor = most;
+    while (2 * factor > most && (turns - 1) % factor !== 0) factor--;
+    if (2 * factor <= most) factor = most;
+    if (factor < 2) return undefined;
+    return { blocks, latches, times: factor - 1, closes: true, exit: { tester, copy: (turns - 1) % factor } };
   }
 
   private freesArray(counter: Node): boolean {
@@ -171,16 +192,22 @@ function bodyOf(header: Block, latches: readonly Block[]): Block[] | undefined {
 
 /**
  * A turn then takes one branch and not two, and ptxas may unroll the loop. One whose count is known, and was found too
- * long, ptxas would unroll whole.
+ * long, ptxas would unroll whole. Elsewhere it waits for the loops inside it, since it may then be unrolled in part.
  */
-function rotation(header: Block, latches: Block[]): Peeling | undefined {
+function rotation(
+  header: Block,
+  latches: Block[],
+  assemblerUnrolls: boolean,
+  taken: Uint8Array | undefined,
+): Peeling | undefined {
   const { nodes, succs, terminator } = header;
   if (terminator.op !== Op.CondBr || latches.some((latch) => latch.terminator.op !== Op.Br)) return undefined;
   const test = nodes.filter((node) => node.op !== Op.Phi && node !== terminator);
   if (test.length > MAX_TEST || test.some((node) => hasEffects(node) || node.op === Op.Alloca)) return undefined;
   const body = bodyOf(header, latches);
   if (!body || succs.every((succ) => body.includes(succ))) return undefined;
-  if (countOf(header) || sizeOf(body) > MAX_ROTATED || body.some((block) => block.nodes.some(isSlow))) return undefined;
+  if (countOf(header) && (assemblerUnrolls || body.some(({ id }) => taken?.[id]))) return undefined;
+  if (sizeOf(body) > MAX_ROTATED || body.some((block) => block.nodes.some(isSlow))) return undefined;
   // The header is about to close the loop, so it says what the latches said.
   terminator.flags |= latches[0].terminator.flags & UNROLL_HINTS;
   return { blocks: [header], latches, times: 1 };

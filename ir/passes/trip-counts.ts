@@ -3,6 +3,7 @@
 
 import { isPure } from "../analysis/effects.js";
 import { foldConstant } from "../analysis/fold.js";
+import { constant, isSmall } from "../core/constants.js";
 import { Flag } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
@@ -57,6 +58,32 @@ export function tripCountOf(
     value = next;
   }
   return undefined;
+}
+
+/** The same for a counter that adds a constant, and runs long between natural numbers. It then never wraps, as a signed value. */
+export function longTripCountOf(count: Count, body: readonly Block[]): number | undefined {
+  const { phi, start, step, test } = count;
+  const [[tested, limit], by] = [test.args, step.args[1]];
+  if (step.op !== Op.Add || (tested !== phi && tested !== step) || ![start, limit, by].every(isSmall)) return undefined;
+  if (start.imm < 0 || limit.imm < 0 || by.imm === 0 || tripCountOf(count, body, 1)) return undefined;
+  // Until it nears the limit, every turn's test is like the first.
+  const skipped = Math.floor((limit.imm - start.imm) / by.imm) - 2;
+  if (skipped < 1) return undefined;
+  const near = start.imm + skipped * by.imm;
+  const rest = tripCountOf({ ...count, start: constant(phi.type, near) }, body, 5);
+  return rest && Math.abs(near + rest * by.imm) < 2 ** (phi.type.bits - 1) ? skipped + rest : undefined;
+}
+
+/** Marks the step and the multiples of such a counter, so that addresses can be stepped and give up their constants. */
+export function markUnwrapped({ phi, start, step }: Count, turns: number, body: readonly Block[]): void {
+  const most = Math.max(start.imm, Math.abs(start.imm + turns * step.args[1].imm));
+  step.flags |= Flag.Nsw;
+  for (const { nodes } of body)
+    for (const node of nodes) {
+      const { op, args } = node;
+      if ((op !== Op.Shl && op !== Op.Mul) || args[0] !== phi || !isSmall(args[1]) || args[1].imm < 0) continue;
+      if (most * (op === Op.Shl ? 2 ** args[1].imm : args[1].imm) < 2 ** (phi.type.bits - 1)) node.flags |= Flag.Nsw;
+    }
 }
 
 const later = (a: Node | undefined, b: Node | undefined) => (a && (!b || a.id > b.id) ? a : b);

@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { interpreter } from "../../run/interpreter/index.js";
 import { compile } from "../../src/index.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
 import { nvptx } from "../../targets/nvptx/index.js";
+import { runKernel } from "../interpreter/run-kernel.js";
 import { after, count, listing, moduleOf } from "./listing.js";
-import { simplified } from "./simplified.js";
+import { SIMPLIFIED, simplified } from "./simplified.js";
 
 /** `for (i = 0; i < bound; i++) body`, as a naive front end writes it. The body makes `%t` of the sum `%s`. */
 const summing = (bound: string, body: string, hint = "") => `br label %h
@@ -55,7 +57,12 @@ describe("unrolling", () => {
     expect(count(after(HEAD, summing("3", body)), "asm")).toBe(copies);
     expect(count(after(HEAD, summing("3", body, ROLLED), hints('!"llvm.loop.unroll.full"')), "asm")).toBe(copies);
   });
-  test("leaves a long count", () => expect(count(after(HEAD, summing("60", LOAD)), "load")).toBe(1));
+  const loadsOf = (bound, options) =>
+    count(listing(simplified(moduleOf(HEAD, summing(bound, LOAD)), options)).join(), "load");
+  test("leaves a long count to an assembler that unrolls", () =>
+    expect(loadsOf("60", { assemblerUnrolls: true })).toBe(1));
+  test("takes several turns of it in one elsewhere, and a factor of the count if there is one", () =>
+    expect(["60", "1024", "101"].map((bound) => loadsOf(bound))).toEqual([15, 16, 16]));
 
   const withArray = (index: string) =>
     after(
@@ -64,7 +71,31 @@ describe("unrolling", () => {
       ${summing("60", LOAD.replace("%p", "%a"))}`,
     );
   test("takes a long count that alone keeps an array in memory", () => expect(withArray("7")).not.toContain("alloca"));
-  test("leaves one whose array stays there anyway", () => expect(count(withArray("%n"), "load")).toBe(1));
+  test("leaves one whose array stays there anyway", () => expect(withArray("%n")).toContain("phi"));
+});
+
+test.for([
+  ["i32", 0, 1, "slt", 101],
+  ["i32", 3, 7, "ule", 997],
+  ["i32", 500, -3, "sgt", 0],
+  ["i32", 400, -4, "ne", 0],
+  ["i32", 2147483000, 5, "ult", 2147483647],
+  ["i8", 0, 1, "ne", 127],
+  ["i8", 1, 1, "ule", 127],
+  ["i16", 0, 90, "slt", 20000],
+])("a long %s count from %i by %i while %s %i keeps its values, and claims no more than is so", async (row) => {
+  const [type, start, step, predicate, limit] = row;
+  for (const tested of ["%i", "%j"]) {
+    const text = moduleOf(
+      "ptx_kernel void @f(ptr %p)",
+      `br label %h | h: | %i = phi ${type} [ ${start}, %entry ], [ %j, %b ] | %s = phi ${type} [ 1, %entry ], [ %t, %b ]
+      %j = add ${type} %i, ${step} | %c = icmp ${predicate} ${type} ${tested}, ${limit} | br i1 %c, label %b, label %z
+      b: | %twice = shl ${type} %i, 1 | %thrice = mul ${type} %i, 3 | %m = mul ${type} %s, 5 | %x = xor ${type} %m, %twice
+      %t = add ${type} %x, %thrice | br label %h | z: | store ${type} %s, ptr %p | ret void`,
+    );
+    const args = [new Int32Array(1)];
+    expect(await SIMPLIFIED.run({ text, args })).toEqual(await runKernel(interpreter(), text, args));
+  }
 });
 
 test.each([
