@@ -47,10 +47,11 @@ function replaceEdges(block: Block, count: number, origins: ReadonlyMap<Block, B
 
 function lowerSwitch(emit: Emitter): void {
   const { block } = emit;
+  const [fallback] = block.succs;
+  // The default may be this very block, which may hold nothing but the switch.
+  const isTotal = fallback.nodes[0].op === Op.Unreachable;
   const { args, at } = block.nodes.pop() as Node;
   const [value] = args;
-  const [fallback] = block.succs;
-  const isTotal = fallback.nodes[0].op === Op.Unreachable;
   const ranges = rangesOf(args, block.succs, isTotal);
   block.succs = [];
   emit.at = at;
