@@ -19,6 +19,10 @@ const isSingle = ({ candidates }: TypeVariable) => candidates.length === 1;
 export const isConstantLeaf = ({ shape }: Tree): boolean =>
   shape.kind === "integer" || (shape.kind === "node" && ["const", "FP"].includes(shape.operation.name));
 
+const nameOf = ({ shape }: Tree) => (shape.kind === "node" ? shape.operation.name : "");
+const isComparison = (tree: Tree) => nameOf(tree).startsWith("icmp ");
+const takesPointers = (tree: Tree) => isComparison(tree) || ["", "select", "COPY"].includes(nameOf(tree));
+
 /** The variables that equalities join. */
 class Classes {
   private readonly parents = new Map<TypeVariable, TypeVariable>();
@@ -73,6 +77,7 @@ export class RewriteTyping {
       const [own, operand] = [tree, args[0]].map((each) => converts && inference.resultsOf(each)[0]);
       if (own && operand && this.classes.of(own) !== this.classes.of(operand)) this.chosen.add(this.classes.of(own));
     }
+    this.testCompared(source, [...formulas, ...conditions]);
     this.testRelations(inference.relations.slice(ofSource));
   }
 
@@ -147,6 +152,20 @@ export class RewriteTyping {
       if (!earlier) this.refs.set(whole, ref);
       else if (!isSingle(variable))
         this.check(SAME, [ref, earlier], `${variable.subject} to have the type that its place in the result has`);
+    }
+  }
+
+  /** An `icmp` is typed as one of integers, but takes pointers too, with which nothing else computes. */
+  private testCompared(source: Tree, formulas: readonly Tree[]): void {
+    const treesIn = (tree: Tree) => walk(tree).map(([each]) => each);
+    const computed = formulas
+      .flatMap(treesIn)
+      .flatMap((tree) => (takesPointers(tree) ? [] : [tree, ...tree.args]))
+      .flatMap((tree) => this.inference.resultsOf(tree).map((variable) => this.classes.of(variable)));
+    for (const { args } of treesIn(source).filter(isComparison)) {
+      const [variable] = this.inference.resultsOf(args[0]);
+      if (!isSingle(variable) && computed.includes(this.classes.of(variable)))
+        this.check("anyint", [this.refOf(variable)], `${variable.subject} to be anyint`);
     }
   }
 
