@@ -23,9 +23,10 @@ function bitFieldLoads(nodes: readonly Node[]): Node[] {
     );
 }
 
-function isFixed({ op, args }: Node): boolean {
+/** The depth is limited, since in a block that nothing reaches an address may come from itself. */
+function isFixed({ op, args }: Node, depth = 32): boolean {
   if (op === Op.GEP || op === Op.AddrSpaceCast)
-    return args.slice(1).every((index) => index.op === Op.Const) && isFixed(args[0]);
+    return depth > 0 && args.slice(1).every((index) => index.op === Op.Const) && isFixed(args[0], depth - 1);
   return op === Op.Global || op === Op.Alloca;
 }
 
