@@ -22,17 +22,18 @@ def int_amdgcn_readfirstlane : Intrinsic<[untyped], [T0], Collective # [IntrUnif
 def int_amdgcn_ballot : Intrinsic<[anyint], [i1], Collective # [IntrUniform]>;
 
 // The approximations have a meaning in f32, and recipes for the other widths. The first four flush denormals, and the sine and cosine take whole turns.
-multiclass Approximation<dag result> {
+multiclass Approximation<dag result, string phase = "alias"> {
   def "" : Intrinsic<[anyfloat], [T0], Pure>;
-  def _alias : Rewrite<(!cast<Intrinsic>(NAME) f32:$a), (inherit result)>, InPhases<["alias"]>;
+  def _#phase : Rewrite<(!cast<Intrinsic>(NAME) f32:$a), (inherit result)>, InPhases<[phase]>;
 }
 defm int_amdgcn_exp2 : Approximation<(int_nvvm_ex2_approx_ftz $a)>;
 defm int_amdgcn_log : Approximation<(int_nvvm_lg2_approx_ftz_f $a)>;
 defm int_amdgcn_sqrt : Approximation<(int_nvvm_sqrt_approx_ftz_f $a)>;
 defm int_amdgcn_rsq : Approximation<(int_nvvm_rsqrt_approx_ftz_f $a)>;
 defm int_amdgcn_rcp : Approximation<(Flags<"arcp afn"> (reciprocal $a))>;
+// Whole turns go first, and exactly, since the product is rounded.
 foreach name = ["sin", "cos"] in
-  defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (inherit (fmul $a, FP<"6.283185307179586">)))>;
+  defm int_amdgcn_#name : Approximation<(!cast<SDNode>("f" # name # "_approx") (fmul (fsub $a, (frint $a)), FP<"6.283185307179586">)), "expand">;
 // No rule has these. Without their records, the last word would be read as a suffix.
 foreach name = ["rcp", "rsq"] in def int_amdgcn_#name#_legacy : Intrinsic<[f32], [f32], Pure>;
 def int_amdgcn_log_clamp : Intrinsic<[anyfloat], [T0], Pure>;

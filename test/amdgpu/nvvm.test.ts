@@ -97,3 +97,26 @@ test.each(["prmt", "idp4a.s.s", "idp4a.s.u", "idp4a.u.s", "idp4a.u.u"])("%s of a
   const onPtx = await runKernel(ptxSimulator(), compile(text, nvptx()).assembly, words(), { block: 256 });
   expect(await runOnAmdgpu("gfx1100", text, words(), { block: 256 })).toEqual(onPtx);
 });
+
+test.each([
+  ["sin", [Math.SQRT1_2, 0, 1, 0, -1]],
+  ["cos", [Math.SQRT1_2, 1, 0, -1, 0]],
+])("AMD's %s keeps the fraction of many turns, on every device", async (name, expected) => {
+  const text = `define ptx_kernel void @k(ptr %p) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %own = getelementptr float, ptr %p, i32 %thread
+  %turns = load float, ptr %own
+  %r = call float @llvm.amdgcn.${name}.f32(float %turns)
+  store float %r, ptr %own
+  ret void
+}`;
+  const turns = () => [Float32Array.of(0.125, -163, 250.25, -200.5, 1000000.75)];
+  const shape = { block: 5 };
+  for (const [results] of [
+    await runKernel(interpreter(), text, turns(), shape),
+    await runKernel(ptxSimulator(), compile(text, nvptx()).assembly, turns(), shape),
+    await runOnAmdgpu("gfx900", text, turns(), shape),
+    await runOnAmdgpu("gfx1100", text, turns(), shape),
+  ])
+    expect([...results]).toEqual(expected.map((value) => expect.closeTo(value, 6)));
+});

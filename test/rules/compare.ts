@@ -11,7 +11,7 @@ const MOVES = /^(const|load|store|select|bitcast|aggregate|extractelement)$/;
 
 /** The ISA's bounds, by what the pattern says: relative, then absolute. */
 const BOUNDS: [RegExp, number, number][] = [
-  [/(sin|cos)\.approx/, 0, 2 ** -14],
+  [/(sin|cos)\.approx|amdgcn\.(sin|cos)/, 0, 2 ** -14],
   [/(log|lg)2\.approx/, 2 ** -22, 2 ** -22],
   [/tanh/, 2 ** -11, 0],
   [/approx\.(v2)?f16/, 2 ** -9.9, 0],

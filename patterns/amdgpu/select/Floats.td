@@ -67,6 +67,9 @@ foreach name = ["sin", "cos"] in {
   defvar turns = (V_MUL_F32_e64 0x3e22f983, $a);
   def : Pat<source, (instruction turns)>, Requires<[HasFullRangeSine]>;
   def : Pat<source, (instruction (V_FRACT_F32_e64 turns))>, Requires<[LacksFullRangeSine]>;
+  defvar in_turns = (f32 (!cast<Intrinsic>("int_amdgcn_" # name) F32Source:$a));
+  def : Pat<in_turns, (instruction $a)>, Requires<[HasFullRangeSine]>;
+  def : Pat<in_turns, (instruction (V_FRACT_F32_e64 $a))>, Requires<[LacksFullRangeSine]>;
 }
 
 // So they are just NVVM's with `.ftz`.
