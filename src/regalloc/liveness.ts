@@ -23,7 +23,7 @@ export class Liveness {
 
   constructor(
     private readonly references: References,
-    private readonly refuse: (cause: string) => never,
+    readonly refuse: (cause: string) => never,
   ) {
     const { sections, valueCount, referenceCount } = references;
     this.liveIn = mapList(sections, () => EMPTY);

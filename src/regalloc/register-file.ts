@@ -185,8 +185,12 @@ export class RegisterFile {
       best = base;
       least = cost;
     }
-    if (best === NONE) throw new Error(`${this.bank.size} registers are too few for one instruction`);
+    if (best === NONE) this.refuseInstruction();
     return best;
+  }
+
+  private refuseInstruction(): never {
+    return this.liveness.refuse(`has an instruction whose operands don't fit in its ${this.bank.size} registers`);
   }
 
   private costToEvict(value: number): number {
@@ -238,7 +242,7 @@ export class RegisterFile {
       furthest = distance;
     }
     if (best !== NONE) this.spill(holder[best]);
-    else if (rival === NONE) throw new Error(`${this.bank.size} registers are too few for one instruction`);
+    else if (rival === NONE) this.refuseInstruction();
     return best;
   }
 

@@ -171,6 +171,15 @@ test.each([
   expect(() => compile(kernelOf(`%r = call i32 ${callee}`), amdgpu({ cpu: "gfx942" })).object()).toThrow(message);
 });
 
+test("inline assembly with more operands than the kernel has registers is refused", () => {
+  const inputs = Array.from({ length: 70 }, (_, i) => `%x${i}`);
+  const body = `${inputs.map((input, i) => `${input} = add i32 %t, ${i}`).join("\n")}
+    %r = call i32 asm "", "=v${",v".repeat(inputs.length)}"(${inputs.map((input) => `i32 ${input}`)})`;
+  expect(() => compile(kernelOf(body), amdgpu({ cpu: "gfx900" }))).toThrow(
+    "error: @k has an instruction whose operands don't fit in its 64 registers",
+  );
+});
+
 /** Each result is used at once, in each way that it may be. */
 const CHAINS = {
   gfx942: [
