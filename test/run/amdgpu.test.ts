@@ -21,6 +21,7 @@ const VALUES: [string, string, ...number[]][] = [
   ["gfx900", "v_cvt_i32_f32 v4, 0x7fc00000; v_cvt_u32_f32 v5, -1.0; v_cvt_i32_f32 v6, 1e10", 0, 0, 0x7fffffff],
   ["gfx900", "v_max_f32 v4, 0x7f800001, v0; v_max_f32 v5, 0x7fc00000, v0", 0x7fc00001, 0],
   ["gfx900", "v_fma_f32 v4, neg(2.0), abs(-4.0), 1.0; v_add_f32 v5, 1.0, 1.0 clamp", 0xc0e00000, 0x3f800000],
+  ["gfx900", "v_cvt_pkrtz_f16_f32 v4, 4.0, 0.5 clamp; v_cvt_pkrtz_f16_f32 v5, -1.0, 2.0 clamp", 0x38003c00, 0x3c000000],
   ["gfx900", "v_add_f32 v4, 1, v0; v_mad_f32 v5, 1, 1.0, v0", 1, 0],
   ["gfx900", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0; v_add_f32 v4, 1, v0", 0],
   ["gfx900", "v_fract_f64 v[4:5], 0x3ff80000", 0, 0x3fe00000],

@@ -92,6 +92,8 @@ function makeLoop(manner: Manner, mode: number, family: Family): LaneLoop {
     : result.format
       ? finishFloat(manner, result, mode, family, alwaysKeeps ?? values.keepsDenormalResults(mode, result))
       : finishInteger(manner, result);
+  const limits = manner.clamps && manner.operation.clampsSources;
+  const prepare = limits ? js`x = ${clamped(js`x`, mode, family)}; y = ${clamped(js`y`, mode, family)};` : NOTHING;
   const flagIn = readsMask ? js`(lane < 32 ? maskLow : maskHigh) >>> lane & 1` : 0;
   const flagOut = writesMask ? js`if (lane < 32) outLow |= s.flag << lane; else outHigh |= s.flag << lane;` : NOTHING;
   const isInLine = nearest && rounding === Rounding.Nearest && manner.factor === 1;
@@ -104,6 +106,7 @@ function makeLoop(manner: Manner, mode: number, family: Family): LaneLoop {
       const lane = lanes[at];
       s.index = lane; s.flag = ${flagIn};
       let x = ${a}, y = ${b}, z = ${c}, v;
+      ${prepare}
       x = ${isInLine ? nearest() : js`${compute}(x, y, z, s)`};
       ${flagOut} ${finish}
     }
@@ -121,19 +124,23 @@ function finishInteger({ clamps, operation }: Manner, { bits, signed }: Type): S
   return js`low[lane] = ${clamps} && s.high > ${most} ? -1 : ${clamps} && s.high < ${least} ? 0 : x; high[lane] = ${limited(js`s.high`)};`;
 }
 
+function clamped(value: Source, mode: number, family: Family): Source {
+  const ofNaN = values.clampsNaN(mode) || !family.hasIeeeMode ? js`0` : value;
+  return js`${value} === ${value} ? ${limit}(${value}, 0, 1) : ${ofNaN}`;
+}
+
 function finishFloat({ clamps, factor }: Manner, type: Type, mode: number, family: Family, keeps: boolean): Source {
   const { format } = type;
   const rounding = values.roundingOf(mode, type);
   // The hardware ignores omod in IEEE mode, and where results may be denormal.
   const scales =
     factor !== 1 && !(family.hasIeeeMode && values.isIeee(mode)) && !values.keepsDenormalResults(mode, type);
-  const ofNaN = values.clampsNaN(mode) || !family.hasIeeeMode ? js`0` : js`x`;
   const steps = [
     scales ? js`x *= ${factor};` : NOTHING,
     // Storing rounds to nearest.
     rounding === Rounding.Nearest && keeps ? NOTHING : js`x = ${round}(${format}, ${rounding}, x);`,
     keeps ? NOTHING : js`x = ${flush}(${format}, x);`,
-    clamps ? js`x = x === x ? ${limit}(x, 0, 1) : ${ofNaN};` : NOTHING,
+    clamps ? js`x = ${clamped(js`x`, mode, family)};` : NOTHING,
   ];
   const put =
     format === F16

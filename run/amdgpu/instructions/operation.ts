@@ -35,6 +35,8 @@ export interface Lane {
 export interface Traits {
   readonly readsMask?: boolean;
   readonly writesMask?: boolean;
+  /** `clamp` limits both floats that it packs into a word. */
+  readonly clampsSources?: boolean;
   /** Whatever the mode says. */
   readonly denormals?: "flushed" | "kept" | "as min and max";
   /** The same when rounding to nearest, as an expression of `x`, `y` and `z`, which is faster. */
