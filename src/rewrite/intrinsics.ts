@@ -6,11 +6,12 @@ import { Op, Trait } from "../../ir/core/ops.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
 import { expandLaneSearch } from "../../ir/passes/lane-searches.js";
 import { expandMaskedAccess } from "../../ir/passes/masked-accesses.js";
+import { expandVectorPower } from "../../ir/passes/vector-powers.js";
 import { faultOf } from "../../ir/verify/verify-types.js";
 import { Phase } from "./rewrite.js";
 import type { Rewriter } from "./rewriter.js";
 
-/** Gives each call of a user's intrinsic its record, applies the aliases, and takes masked accesses and searches apart. */
+/** Gives each call of a user's intrinsic its record, applies the aliases, and takes apart what they can't do lane by lane. */
 export function resolveIntrinsics(fn: Func, { sources, layout }: Module, rewriter: Rewriter): void {
   const { intrinsics } = rewriter.table;
   replaceCalls(fn, (emit, node) => {
@@ -23,7 +24,10 @@ export function resolveIntrinsics(fn: Func, { sources, layout }: Module, rewrite
       if (fault) sources.fail(fault, node.at);
     }
     return (
-      rewriter.apply(Phase.Alias, emit, node) ?? expandMaskedAccess(emit, layout, node) ?? expandLaneSearch(emit, node)
+      rewriter.apply(Phase.Alias, emit, node) ??
+      expandMaskedAccess(emit, layout, node) ??
+      expandLaneSearch(emit, node) ??
+      expandVectorPower(emit, node)
     );
   });
 }

@@ -76,6 +76,15 @@ describe.for([f16, f32, f64])("in $keyword", (type) => {
       expect(results).toEqual(bases.map(([x]) => [x ** n, 0]));
     }
   });
+
+  test.for([3, "%n"])("powi raises each lane of a vector to %s", async (exponent) => {
+    const body = `%pair = insertelement <2 x T> <T 2.0, T 0.0>, T %x, i32 1
+      %powers = call <2 x T> @llvm.powi.v2SUFFIX.i32(<2 x T> %pair, i32 ${exponent})
+      %first = extractelement <2 x T> %powers, i32 0
+      %second = extractelement <2 x T> %powers, i32 1
+      %y = fsub T %first, %second`;
+    expect(await map(type, body, [[-4, 3]])).toEqual([[72, 0]]);
+  });
 });
 
 test.for([
