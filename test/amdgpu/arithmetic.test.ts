@@ -173,3 +173,46 @@ test.each([
   const [[got]] = await runOnAmdgpu("gfx900", text, [Uint32Array.of(0x44332211), Uint32Array.of(0x88776655)]);
   expect(got).toBe(want);
 });
+
+test.each(["or", "add", "xor"])("two shifts and an %s are one rotation", async (op) => {
+  const text = kernel("i32", `%x = shl i32 %a, 13\n%y = lshr i32 %a, 19\n%r = ${op} i32 %y, %x`);
+  expect(assemblyOf("gfx900", text).match(/v_(alignbit|lshr)\w*/g)).toEqual(["v_alignbit_b32"]);
+  const [[got]] = await runOnAmdgpu("gfx900", text, [Uint32Array.of(0x80001001), Uint32Array.of(0)]);
+  expect(got).toBe(0x02003000);
+});
+
+test("an index's two bounds are one comparison", async () => {
+  const lines = `%x = icmp sge i32 %a, 0\n%y = icmp slt i32 %a, 10\n%in = and i1 %x, %y\n%r = select i1 %in, i32 %b, i32 7`;
+  const text = kernel("i32", lines);
+  expect(assemblyOf("gfx900", text).match(/v_cmp/g)).toHaveLength(1);
+  const args = [Int32Array.of(-1, 0, 9, 10), Int32Array.of(1, 2, 3, 4)];
+  expect([...(await runOnAmdgpu("gfx900", text, args, { block: 4 }))[0]]).toEqual([7, 2, 3, 7]);
+});
+
+test("a double that passes through a guarded inner loop is never copied", () => {
+  const loops = `br label %outer
+outer:
+  %x = phi double [0.0, %0], [%r, %next]
+  %skip = load volatile i1, ptr addrspace(1) %p
+  br i1 %skip, label %next, label %inner
+inner:
+  %sum = phi double [%x, %outer], [%more, %inner]
+  %c = load volatile double, ptr addrspace(1) %q
+  %more = call double @llvm.fma.f64(double %c, double %c, double %sum)
+  %goesOn = fcmp olt double %c, %a
+  br i1 %goesOn, label %inner, label %next
+next:
+  %r = phi double [%x, %outer], [%more, %inner]
+  %flag = load volatile i1, ptr addrspace(1) %q
+  br i1 %flag, label %outer, label %done
+done:`;
+  const assembly = assemblyOf("gfx942", kernel("double", loops));
+  expect(assembly.slice(assembly.search(/^\.L0_\d+:/m), assembly.lastIndexOf("s_cbranch"))).not.toContain("v_mov");
+});
+
+test("a rough quotient by a rough root is a product by its reciprocal", async () => {
+  const text = kernel("float", "%root = call afn float @llvm.sqrt.f32(float %b)\n%r = fdiv afn float %a, %root");
+  expect(assemblyOf("gfx900", text).match(/v_(rsq|rcp|sqrt)/g)).toEqual(["v_rsq"]);
+  const args = [Float32Array.of(6, 1), Float32Array.of(4, 2 ** -140)];
+  expect([...(await runOnAmdgpu("gfx900", text, args, { block: 2 }))[0]]).toEqual([3, 2 ** 70]);
+});

@@ -47,7 +47,7 @@ def FDIV_LOOSE : Lowered<(loose_quotient f32:$a, $b), [
 def RECIPROCAL_LOOSE : Lowered<(loose_quotient (f32 fp_one), $b), [(int_ldexp OfDivisor, (ineg DivisorExponent))]>;
 
 def approximate_root : Where<fsqrt, 1, "mayApproximate", "the afn flag or --sqrt approx">;
-def RSQRT_APPROXIMATE : Rewrite<(approximate_quotient f32:$a, (OneUse<approximate_root, 1> $b)), (inherit (fmul $a, (frsqrt_approx $b)))>;
+def RSQRT_APPROXIMATE : Rewrite<(approximate_quotient f32:$a, (approximate_root $b)), (inherit (fmul $a, (frsqrt_approx $b)))>;
 
 // Conversions of 64-bit integers. Below the top 32 bits, it matters only whether any is set.
 def U64_TO_F32 : RewriteSteps<(f32 (uint_to_fp i64:$a)), [

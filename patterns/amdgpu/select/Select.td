@@ -25,6 +25,7 @@ include "Roundings.td"
 include "../rewrites/Lanes.td"
 include "../rewrites/Integers.td"
 include "../rewrites/Floats.td"
+include "../rewrites/Idioms.td"
 include "../rewrites/Roundings.td"
 
 include "../semantics/Hooks.td"
