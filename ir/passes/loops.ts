@@ -210,5 +210,17 @@ function rotation(
   if (sizeOf(body) > MAX_ROTATED || body.some((block) => block.nodes.some(isSlow))) return undefined;
   // The header is about to close the loop, so it says what the latches said.
   terminator.flags |= latches[0].terminator.flags & UNROLL_HINTS;
+  if (latches.length === 1) stepLast(header, latches[0]);
   return { blocks: [header], latches, times: 1 };
+}
+
+/** A step that is taken before the test would leave a rotated loop with two counters, one a turn ahead. */
+function stepLast(header: Block, latch: Block): void {
+  const edge = header.preds.indexOf(latch);
+  for (const { args } of header.nodes.filter(({ op }) => op === Op.Phi)) {
+    const step = args[edge];
+    if (step.block !== header || step.op !== Op.Add || step.uses > 1) continue;
+    latch.nodes.splice(-1, 0, ...header.nodes.splice(header.nodes.indexOf(step), 1));
+    step.block = latch;
+  }
 }

@@ -25,6 +25,14 @@ test("a test at the top moves to the bottom, and a copy guards the loop", () => 
   );
 });
 
+test("a step that stands before the test leaves one counter", () => {
+  const body = `br label %h | h: | %i = phi i32 [ 0, %entry ], [ %j, %b ] | %j = add i32 %i, 1 | %c = icmp ult i32 %i, %n
+    br i1 %c, label %b, label %z | b: | store volatile i32 %i, ptr %p | br label %h | z: | ret i32 0`;
+  expect(after(HEAD, body)).toContain(
+    "b: | phi i32 [ 0, %entry ], [ %3, %b ] | store volatile i32 %2, ptr %p | add i32 %2, 1 | icmp ult i32 %3, %n",
+  );
+});
+
 describe("unrolling", () => {
   test.each([0, 1, 10])("counts to %i", (bound) => {
     expect(after(HEAD, summing(`${bound}`, "%t = add i32 %s, %i"))).toBe(`ret i32 ${(bound * (bound - 1)) / 2 || 0}`);
