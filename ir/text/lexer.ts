@@ -64,6 +64,7 @@ enum Char {
   Backslash = 92,
   Caret = 94,
   LowerA = 97,
+  LowerX = 120,
   LowerZ = 122,
 }
 
@@ -352,7 +353,9 @@ export class Lexer {
   private scanNumber(from: number, sign: number): void {
     const { codes } = this;
     let at = this.scanDigits(from, sign);
-    if (at > from && at - from <= 15 && COLUMNS[codes[at]] === 0 && codes[at] !== Char.Colon) {
+    // A length may touch its `x`, as in `<4x i16>`.
+    const after = codes[codes[at] === Char.LowerX ? at + 1 : at];
+    if (at > from && at - from <= 15 && COLUMNS[after] === 0 && after !== Char.Colon) {
       this.finish(Token.Integer, at);
       return;
     }

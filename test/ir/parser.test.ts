@@ -11,6 +11,7 @@ describe("how a file was saved changes nothing", () => {
       "a byte-order mark": `\uFEFF${everyForm}`,
       tabs: everyForm.replace(/^ +|(?<=,) (?=[ip%])(?!%laneid)/gm, "\t"),
       "non-ASCII comments": everyForm.replace(/\n(?= {2}%)/g, ' ; größe 大小 🙂 "{(\n'),
+      "no space after a length": everyForm.replace(/(?<=[<[]\d+) x /g, "x "),
       "no final newline": everyForm.trimEnd(),
     }),
   )("%s", ([, text]) => {
