@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { interpreter } from "../../run/index.js";
+import { runOnAmdgpu } from "../amdgpu/run.js";
 import { Random } from "../fuzz/random.js";
 import { runKernel } from "../interpreter/run-kernel.js";
-import { after, count } from "./listing.js";
+import { after, count, moduleOf } from "./listing.js";
 import { simplified } from "./simplified.js";
 
 const HEAD = "i32 @f(ptr %p, i32 %n, i1 %other)";
@@ -38,6 +39,35 @@ test("an iterator's loop is seen to count, and so is unrolled", () => {
   expect([count(got, "br "), count(got, "store"), got.endsWith("ret i32 0")]).toEqual([0, 3, true]);
 });
 
+/** Each of eight threads goes round until `ask` gives it `%mine`, and then does the `work` in that turn. */
+async function inTurns(ask: string, work: string, exit = "br i1 %done, label %z, label %h") {
+  const body = `%t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() | %own = getelementptr i32, ptr %out, i32 %t | br label %h
+    h: | ${ask} | br i1 %mine, label %a, label %j
+    a: | ${work} | br label %j
+    j: | %done = phi i1 [ true, %a ], [ false, %h ] | ${exit}
+    z: | ret void`;
+  const text = moduleOf("ptx_kernel void @k(ptr %out, ptr %lock)", body);
+  const [out] = await runOnAmdgpu("gfx1100", text, [new Int32Array(8), new Int32Array(1)], { block: 8 });
+  return [...out];
+}
+
+test.each([
+  "br i1 %done, label %z, label %h",
+  "br i1 %done, label %y, label %l | y: | br i1 %done, label %z, label %l | l: | br label %h",
+])("a vote before '%s' counts the lanes of one turn", async (exit) => {
+  const ask = `%key = and i32 %t, 3 | %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %key)
+    %mine = icmp eq i32 %first, %key`;
+  const work = "%peers = call i32 @llvm.amdgcn.ballot.i32(i1 true) | store i32 %peers, ptr %own";
+  expect(await inTurns(ask, work, exit)).toEqual([0x11, 0x22, 0x44, 0x88, 0x11, 0x22, 0x44, 0x88]);
+});
+
+test("a lock that is released in the turn that takes it lets a whole wave through", async () => {
+  const ask = "%old = atomicrmw xchg ptr %lock, i32 1 acquire | %mine = icmp eq i32 %old, 0";
+  const work = `%n = load i32, ptr %out | %more = add i32 %n, 1 | store i32 %more, ptr %out
+    store atomic i32 0, ptr %lock release, align 4`;
+  expect((await inTurns(ask, work))[0]).toBe(8);
+});
+
 /** Blocks that branch on a few conditions, which are sometimes set anew. Each thread sums up its way through them. */
 function program(random: Random): string {
   const blocks = 4 + random.below(8);
@@ -48,7 +78,7 @@ function program(random: Random): string {
     // Mostly, even blocks fork and join, and odd ones are their arms.
     const isArm = b % 2 === 1;
     if (random.oneIn(2)) lines.push(`%m${b} = mul i32 %s${b}, ${2 * b + 3}`, `store i32 %m${b}, ptr %sum`);
-    if (random.oneIn(isArm ? 2 : 8)) lines.push(`store volatile i32 %s${b}, ptr %own`);
+    if (random.oneIn(isArm ? 2 : 8)) lines.push(`store i32 %s${b}, ptr %own`);
     if (random.oneIn(isArm ? 2 : 8)) lines.push(`store i1 ${random.word("true false %odd")}, ptr ${flag}`);
     const tests = [
       `load i1, ptr ${flag}`,
