@@ -140,6 +140,7 @@ export class LoopShaper {
   private partial(count: Count, blocks: Block[], latches: Block[], room: number): Peeling | undefined {
     const turns = this.assemblerUnrolls ? undefined : longTripCountOf(count, blocks);
     if (turns === undefined) return undefined;
+    // A loop that stays rolled gains by this too.
     markUnwrapped(count, turns, blocks);
     const [tester, latch] = blocks;
     if (blocks.length !== 2 || latch.terminator.op !== Op.Br || latch.nodes.some(isSlow)) return undefined;
