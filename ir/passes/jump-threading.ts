@@ -2,10 +2,10 @@
 // gets a copy that goes straight on. The same threads then reach each barrier or vote, and in the same turn of a loop.
 // It needs a function without dead code, and leaves constant branches for the next round.
 
-import { hasEffects, isPlainAccess } from "../analysis/effects.js";
+import { hasEffects } from "../analysis/effects.js";
 import { Dominators } from "../analysis/flow.js";
 import { foldConstant } from "../analysis/fold.js";
-import { Loops, NO_LOOP } from "../analysis/loops.js";
+import { Turns } from "../analysis/turns.js";
 import { FALSE, sameValue, TRUE } from "../core/constants.js";
 import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
@@ -17,15 +17,13 @@ import { type Peeling, peel } from "./peel.js";
 const MAX_COPIED = 6;
 const MAX_PREDS = 16;
 const MAX_DOMINATORS = 16;
-/** The blocks between a fork and its join, in a loop. */
-const MAX_BETWEEN = 64;
 
 /** Says whether it changed any. */
 export function threadJumps(fn: Func): boolean {
   const peelings: Peeling[] = [];
   let retested: Set<Node> | undefined;
   let dominators: Dominators | undefined;
-  let loops: Loops | undefined;
+  let turns: Turns | undefined;
 
   /** The condition's value, if a branch on it lies on the way along this edge. */
   function branchedOn(condition: Node, from: Block, to: Block): Node | undefined {
@@ -52,21 +50,11 @@ export function threadJumps(fn: Func): boolean {
     return value.op === Op.Const ? value : branchedOn(value, block.preds[edge], block);
   }
 
-  /**
-   * A way that goes straight on to a loop's exit is in the loop no longer, and threads of different turns meet there.
-   * A vote on it would count them all, and a lock's holder would wait for those who wait for the lock.
-   */
-  function keepsTurns(join: Block): boolean {
-    loops ??= new Loops(fn);
-    if (loops.loopOf[join.id] === NO_LOOP) return true;
+  function keepsTurns(join: Block, failing: readonly Block[]): boolean {
+    turns ??= new Turns(fn);
     dominators ??= new Dominators(fn);
-    const between = new Set(join.preds);
-    for (const { id, nodes, preds } of between) {
-      if (id === dominators.parent[join.id]) continue;
-      if (between.size > MAX_BETWEEN || nodes.some(mindsTurn)) return false;
-      for (const pred of preds) between.add(pred);
-    }
-    return true;
+    const fork = fn.blocks[dominators.parent[join.id]];
+    return turns.allowSplit(join, fork, (pred) => join.succs[failing.includes(pred) ? 1 : 0]);
   }
 
   // A block's copy is made before those of its predecessors, which then lead where their originals do.
@@ -74,17 +62,11 @@ export function threadJumps(fn: Func): boolean {
     const block = fn.blocks[b];
     if (!isSmallFork(block) || block.preds.some((_, edge) => !outcomeOn(block, edge))) continue;
     const latches = block.preds.filter((_, edge) => outcomeOn(block, edge)?.imm === 0);
-    if (latches.length > 0 && latches.length < block.preds.length && keepsTurns(block))
+    if (latches.length > 0 && latches.length < block.preds.length && keepsTurns(block, latches))
       peelings.push({ blocks: [block], latches, times: 1, isSettled: true });
   }
   if (peelings.length > 0) peel(fn, peelings);
   return peelings.length > 0;
-}
-
-/** Other threads may take part in it, or wait for it. */
-function mindsTurn(node: Node): boolean {
-  if (node.op === Op.Store) return !isPlainAccess(node);
-  return node.op !== Op.Load && hasEffects(node) && !hasTrait(node.op, Trait.Terminator);
 }
 
 const subjectOf = (condition: Node) => (condition.op === Op.ICmp ? condition.args[0] : condition);

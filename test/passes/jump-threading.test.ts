@@ -51,21 +51,48 @@ async function inTurns(ask: string, work: string, exit = "br i1 %done, label %z,
   return [...out];
 }
 
+const BY_KEY = `%key = and i32 %t, 3 | %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %key)
+  %mine = icmp eq i32 %first, %key`;
+const VOTE = "%peers = call i32 @llvm.amdgcn.ballot.i32(i1 true) | store i32 %peers, ptr %own";
+const PEERS = [0x11, 0x22, 0x44, 0x88, 0x11, 0x22, 0x44, 0x88];
+const COUNT = "%n = load i32, ptr %out | %more = add i32 %n, 1 | store i32 %more, ptr %out";
+
 test.each([
   "br i1 %done, label %z, label %h",
   "br i1 %done, label %y, label %l | y: | br i1 %done, label %z, label %l | l: | br label %h",
-])("a vote before '%s' counts the lanes of one turn", async (exit) => {
-  const ask = `%key = and i32 %t, 3 | %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %key)
-    %mine = icmp eq i32 %first, %key`;
-  const work = "%peers = call i32 @llvm.amdgcn.ballot.i32(i1 true) | store i32 %peers, ptr %own";
-  expect(await inTurns(ask, work, exit)).toEqual([0x11, 0x22, 0x44, 0x88, 0x11, 0x22, 0x44, 0x88]);
+  `%odd = or i32 %t, 1 | br i1 %done, label %y, label %l | y: | %x = sdiv i32 7, %odd | br label %m
+    l: | %w = load i32, ptr %own | br label %m
+    m: | %leaves = phi i1 [ true, %y ], [ false, %l ] | %v = phi i32 [ %x, %y ], [ %w, %l ]
+    br i1 %leaves, label %e, label %h | e: | store i32 %v, ptr %lock | br label %z`,
+])("a vote before exit %# counts the lanes of one turn", async (exit) => {
+  expect(await inTurns(BY_KEY, VOTE, exit)).toEqual(PEERS);
 });
 
-test("a lock that is released in the turn that takes it lets a whole wave through", async () => {
-  const ask = "%old = atomicrmw xchg ptr %lock, i32 1 acquire | %mine = icmp eq i32 %old, 0";
-  const work = `%n = load i32, ptr %out | %more = add i32 %n, 1 | store i32 %more, ptr %out
-    store atomic i32 0, ptr %lock release, align 4`;
-  expect((await inTurns(ask, work))[0]).toBe(8);
+test("a vote between the join and a branch that it would settle counts the lanes of one turn", async () => {
+  const exit = `%status = phi i32 [ 0, %a ], [ 5, %h ] | %kept = phi i32 [ %seen, %a ], [ %t, %h ]
+    br i1 %done, label %y, label %h
+    y: | ${VOTE} | store i32 %kept, ptr %lock | %ok = icmp eq i32 %status, 0 | br i1 %ok, label %z, label %h`;
+  expect(await inTurns(BY_KEY, "%seen = load i32, ptr %lock", exit)).toEqual(PEERS);
+});
+
+test.each(["store atomic i32 0, ptr %lock release, align 4", "store i32 0, ptr %lock"])(
+  "a lock that '%s' releases in the turn that takes it lets a whole wave through",
+  async (release) => {
+    const ask = "%old = atomicrmw xchg ptr %lock, i32 1 acquire | %mine = icmp eq i32 %old, 0";
+    expect((await inTurns(ask, `${COUNT} | ${release}`))[0]).toBe(8);
+  },
+);
+
+test("lanes that take a turn each count one after another", async () => {
+  const ask = "%first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t) | %mine = icmp eq i32 %first, %t";
+  expect((await inTurns(ask, COUNT))[0]).toBe(8);
+});
+
+test.each(["load volatile", "load"])("a %s sees what its own turn stored", async (load) => {
+  const ask = `${BY_KEY} | store i32 %first, ptr %lock | fence syncscope("wavefront") acq_rel`;
+  const exit = `%kept = phi i32 [ %seen, %a ], [ 0, %h ] | br i1 %done, label %y, label %h
+    y: | store i32 %kept, ptr %own | br label %z`;
+  expect(await inTurns(ask, `%seen = ${load} i32, ptr %lock`, exit)).toEqual([0, 1, 2, 3, 0, 1, 2, 3]);
 });
 
 /** Blocks that branch on a few conditions, which are sometimes set anew. Each thread sums up its way through them. */
