@@ -2,10 +2,10 @@
 // gets a copy that goes straight on. The same threads then reach each barrier or vote, and in the same turn of a loop.
 // It needs a function without dead code, and leaves constant branches for the next round.
 
-import { hasEffects } from "../analysis/effects.js";
+import { hasEffects, isPlainAccess } from "../analysis/effects.js";
 import { Dominators } from "../analysis/flow.js";
 import { foldConstant } from "../analysis/fold.js";
-import { Turns } from "../analysis/turns.js";
+import { Loops, NO_LOOP } from "../analysis/loops.js";
 import { FALSE, sameValue, TRUE } from "../core/constants.js";
 import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
@@ -23,7 +23,7 @@ export function threadJumps(fn: Func): boolean {
   const peelings: Peeling[] = [];
   let retested: Set<Node> | undefined;
   let dominators: Dominators | undefined;
-  let turns: Turns | undefined;
+  let watched: Set<Block> | undefined;
 
   /** The condition's value, if a branch on it lies on the way along this edge. */
   function branchedOn(condition: Node, from: Block, to: Block): Node | undefined {
@@ -50,23 +50,37 @@ export function threadJumps(fn: Func): boolean {
     return value.op === Op.Const ? value : branchedOn(value, block.preds[edge], block);
   }
 
-  function keepsTurns(join: Block, failing: readonly Block[]): boolean {
-    turns ??= new Turns(fn);
-    dominators ??= new Dominators(fn);
-    const fork = fn.blocks[dominators.parent[join.id]];
-    return turns.allowSplit(join, fork, (pred) => join.succs[failing.includes(pred) ? 1 : 0]);
-  }
-
   // A block's copy is made before those of its predecessors, which then lead where their originals do.
   for (let b = fn.blocks.length - 1; b > 0; b--) {
     const block = fn.blocks[b];
     if (!isSmallFork(block) || block.preds.some((_, edge) => !outcomeOn(block, edge))) continue;
     const latches = block.preds.filter((_, edge) => outcomeOn(block, edge)?.imm === 0);
-    if (latches.length > 0 && latches.length < block.preds.length && keepsTurns(block, latches))
-      peelings.push({ blocks: [block], latches, times: 1, isSettled: true });
+    if (latches.length === 0 || latches.length === block.preds.length) continue;
+    watched ??= whereTurnsShow(fn);
+    if (!watched.has(block)) peelings.push({ blocks: [block], latches, times: 1, isSettled: true });
   }
   if (peelings.length > 0) peel(fn, peelings);
   return peelings.length > 0;
+}
+
+/** Other threads may take part in it, or wait for it. */
+const isShared = (node: Node) =>
+  hasEffects(node) && !hasTrait(node.op, Trait.Terminator) && !(node.op === Op.Store && isPlainAccess(node));
+
+/**
+ * The nests of loops in which threads can tell one another's turns. A way that went straight on to an exit would be in its
+ * loop no longer: a vote there would count the threads of all turns, and a lock's holder wait for those who wait for it.
+ */
+function whereTurnsShow(fn: Func): Set<Block> {
+  const { loopOf, outer } = new Loops(fn);
+  const nestOf = ({ id }: Block) => {
+    let loop = loopOf[id];
+    while (outer[loop] !== NO_LOOP) loop = outer[loop];
+    return loop;
+  };
+  const looping = fn.blocks.filter(({ id }) => loopOf[id] !== NO_LOOP);
+  const nests = new Set(looping.filter(({ nodes }) => nodes.some(isShared)).map(nestOf));
+  return new Set(looping.filter((block) => nests.has(nestOf(block))));
 }
 
 const subjectOf = (condition: Node) => (condition.op === Op.ICmp ? condition.args[0] : condition);

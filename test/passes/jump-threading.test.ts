@@ -31,10 +31,10 @@ test.each([
 test("an iterator's loop is seen to count, and so is unrolled", () => {
   const body = `br label %h
     h: | %left = phi i32 [ 3, %entry ], [ %fewer, %b ] | %more = icmp sgt i32 %left, 0 | br i1 %more, label %next, label %got
-    next: | %less = add i32 %left, -1 | %x = ${LOAD} | br label %got
+    next: | %less = add i32 %left, -1 | %x = load i32, ptr %p | br label %got
     got: | %fewer = phi i32 [ %less, %next ], [ %left, %h ] | %item = phi i32 [ %x, %next ], [ 0, %h ]
     br i1 %more, label %b, label %z
-    b: | store volatile i32 %item, ptr %p | br label %h | z: | ret i32 %fewer`;
+    b: | %q = getelementptr i32, ptr %p, i32 %item | store i32 %item, ptr %q | br label %h | z: | ret i32 %fewer`;
   const got = after(HEAD, body);
   expect([count(got, "br "), count(got, "store"), got.endsWith("ret i32 0")]).toEqual([0, 3, true]);
 });
