@@ -72,14 +72,16 @@ describe("unrolling", () => {
   test("takes several turns of it in one elsewhere, and a factor of the count if there is one", () =>
     expect(["60", "1024", "101"].map((bound) => loadsOf(bound))).toEqual([15, 16, 16]));
 
-  const withArray = (index: string) =>
-    after(
-      HEAD,
-      `%a = alloca [60 x i32] | %x = getelementptr i32, ptr %a, i32 ${index} | store i32 %n, ptr %x
-      ${summing("60", LOAD.replace("%p", "%a"))}`,
-    );
+  const withArray = (index: string, options) => {
+    const body = `%a = alloca [60 x i32] | %x = getelementptr i32, ptr %a, i32 ${index} | store i32 %n, ptr %x
+      ${summing("60", LOAD.replace("%p", "%a"))}`;
+    return listing(simplified(moduleOf(HEAD, body), options)).join();
+  };
   test("takes a long count that alone keeps an array in memory", () => expect(withArray("7")).not.toContain("alloca"));
-  test("leaves one whose array stays there anyway", () => expect(withArray("%n")).toContain("phi"));
+  test("leaves one whose array stays there anyway", () => {
+    expect(count(withArray("%n", { assemblerUnrolls: true }), "load")).toBe(1);
+    expect(withArray("%n")).toContain("phi");
+  });
 });
 
 test.for([
