@@ -5,6 +5,13 @@ import { intTable } from "../support/tables.js";
 
 export const NO_LOOP = -1;
 
+/** The loop that holds this one, or is it, and lies in no other. */
+export function outermost(outer: Int32Array, loop: number): number {
+  let top = loop;
+  while (outer[top] !== NO_LOOP) top = outer[top];
+  return top;
+}
+
 export class Loops {
   /** The innermost loop that a block is in, which for a header is its own. */
   readonly loopOf: Int32Array;

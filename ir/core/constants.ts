@@ -62,6 +62,8 @@ export function isSmall(node: Node): boolean {
   return node.op === Op.Const && node.aux === undefined;
 }
 
+export const isNatural = (node: Node): boolean => isSmall(node) && node.imm >= 0;
+
 /** All ones is -1, so an i1 `true` is too. */
 export function isValue(node: Node, value: number): boolean {
   return node.op === Op.Const && node.imm === value && node.aux === undefined;

@@ -5,7 +5,7 @@
 import { hasEffects, isPlainAccess } from "../analysis/effects.js";
 import { Dominators } from "../analysis/flow.js";
 import { foldConstant } from "../analysis/fold.js";
-import { Loops, NO_LOOP } from "../analysis/loops.js";
+import { Loops, NO_LOOP, outermost } from "../analysis/loops.js";
 import { FALSE, sameValue, TRUE } from "../core/constants.js";
 import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
@@ -50,12 +50,22 @@ export function threadJumps(fn: Func): boolean {
     return value.op === Op.Const ? value : branchedOn(value, block.preds[edge], block);
   }
 
+  /** The predecessors from which its condition fails, if every one settles it. */
+  function failingInto(block: Block): Block[] | undefined {
+    const failing: Block[] = [];
+    for (const [edge, pred] of block.preds.entries()) {
+      const outcome = outcomeOn(block, edge);
+      if (!outcome) return undefined;
+      if (outcome.imm === 0) failing.push(pred);
+    }
+    return failing;
+  }
+
   // A block's copy is made before those of its predecessors, which then lead where their originals do.
   for (let b = fn.blocks.length - 1; b > 0; b--) {
     const block = fn.blocks[b];
-    if (!isSmallFork(block) || block.preds.some((_, edge) => !outcomeOn(block, edge))) continue;
-    const latches = block.preds.filter((_, edge) => outcomeOn(block, edge)?.imm === 0);
-    if (latches.length === 0 || latches.length === block.preds.length) continue;
+    const latches = isSmallFork(block) ? failingInto(block) : undefined;
+    if (!latches || latches.length === 0 || latches.length === block.preds.length) continue;
     watched ??= whereTurnsShow(fn);
     if (!watched.has(block)) peelings.push({ blocks: [block], latches, times: 1, isSettled: true });
   }
@@ -73,11 +83,7 @@ const isShared = (node: Node) =>
  */
 function whereTurnsShow(fn: Func): Set<Block> {
   const { loopOf, outer } = new Loops(fn);
-  const nestOf = ({ id }: Block) => {
-    let loop = loopOf[id];
-    while (outer[loop] !== NO_LOOP) loop = outer[loop];
-    return loop;
-  };
+  const nestOf = ({ id }: Block) => outermost(outer, loopOf[id]);
   const looping = fn.blocks.filter(({ id }) => loopOf[id] !== NO_LOOP);
   const nests = new Set(looping.filter(({ nodes }) => nodes.some(isShared)).map(nestOf));
   return new Set(looping.filter((block) => nests.has(nestOf(block))));

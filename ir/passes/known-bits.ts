@@ -1,6 +1,6 @@
 // Bits that are certainly zero, found by a short look at how a value is computed. Each answer is a lower bound.
 
-import { isSmall, signedValue } from "../core/constants.js";
+import { isNatural, isSmall, signedValue } from "../core/constants.js";
 import { Flag } from "../core/flags.js";
 import type { Node } from "../core/module.js";
 import { OP_COUNT, Op } from "../core/ops.js";
@@ -127,8 +127,6 @@ function signedWidth(node: Node, depth: number): number {
       return type.bits;
   }
 }
-
-const isNatural = (node: Node) => isSmall(node) && node.imm >= 0;
 
 /** By a constant, and it can't pass the largest signed value. */
 const countsUp = (phi: Node, { op, args, flags }: Node) =>

@@ -131,8 +131,9 @@ export class LoopShaper {
     const room = Math.min(freesArray ? MAX_UNROLLED_FOR_ARRAY : MAX_UNROLLED, this.budget, this.allowance.left);
     const times = tripCountOf(count, blocks, Math.min(room / size, MAX_TURNS));
     const peeling = times === undefined ? this.partial(count, blocks, latches, room) : { blocks, latches, times };
-    this.budget -= (peeling?.times ?? 0) * size;
-    this.allowance.left -= (peeling?.times ?? 0) * size;
+    const added = (peeling?.times ?? 0) * size;
+    this.budget -= added;
+    this.allowance.left -= added;
     return peeling;
   }
 
@@ -145,10 +146,7 @@ export class LoopShaper {
     const [tester, latch] = blocks;
     if (blocks.length !== 2 || latch.terminator.op !== Op.Br || latch.nodes.some(isSlow)) return undefined;
     const most = Math.min(MAX_FACTOR, Math.floor(Math.min(room, MAX_PARTIAL) / sizeOf(blocks)));
-    // With a factor of the count, no test stands between the copies.
-    let factor = most;
-    while (2 * factor > most && (turns - 1) % factor !== 0) factor--;
-    if (2 * factor <= most) factor = most;
+    const factor = factorFor(turns - 1, most);
     if (factor < 2) return undefined;
     return { blocks, latches, times: factor - 1, closes: true, exit: { tester, copy: (turns - 1) % factor } };
   }
@@ -178,6 +176,12 @@ export function orientLoops({ blocks }: Func): void {
 function stepsByOne(counter: Node): boolean {
   const steps = ({ op, args }: Node) => op === Op.Add && (isValue(args[1], 1) || isValue(args[1], -1));
   return counter.op === Op.Phi ? counter.args.some(steps) : steps(counter);
+}
+
+/** With a factor of the count, no test stands between the copies. That is worth up to half of them. */
+function factorFor(count: number, most: number): number {
+  for (let factor = most; 2 * factor > most; factor--) if (count % factor === 0) return factor;
+  return most;
 }
 
 /** The loop's blocks in order, unless it is too large or has a second entry. */

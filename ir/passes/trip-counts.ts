@@ -3,7 +3,7 @@
 
 import { isPure } from "../analysis/effects.js";
 import { foldConstant } from "../analysis/fold.js";
-import { constant, isSmall } from "../core/constants.js";
+import { constant, isNatural, isSmall } from "../core/constants.js";
 import { Flag } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import { type Block, CONSTANT, type Func, type Node } from "../core/module.js";
@@ -64,8 +64,9 @@ export function tripCountOf(
 export function longTripCountOf(count: Count, body: readonly Block[]): number | undefined {
   const { phi, start, step, test } = count;
   const [[tested, limit], by] = [test.args, step.args[1]];
-  if (step.op !== Op.Add || (tested !== phi && tested !== step) || ![start, limit, by].every(isSmall)) return undefined;
-  if (start.imm < 0 || limit.imm < 0 || by.imm === 0 || tripCountOf(count, body, 1)) return undefined;
+  if (step.op !== Op.Add || (tested !== phi && tested !== step)) return undefined;
+  if (!isNatural(start) || !isNatural(limit) || !isSmall(by) || by.imm === 0 || tripCountOf(count, body, 1))
+    return undefined;
   // Until it nears the limit, every turn's test is like the first.
   const skipped = Math.floor((limit.imm - start.imm) / by.imm) - 2;
   if (skipped < 1) return undefined;
@@ -81,7 +82,7 @@ export function markUnwrapped({ phi, start, step }: Count, turns: number, body: 
   for (const { nodes } of body)
     for (const node of nodes) {
       const { op, args } = node;
-      if ((op !== Op.Shl && op !== Op.Mul) || args[0] !== phi || !isSmall(args[1]) || args[1].imm < 0) continue;
+      if ((op !== Op.Shl && op !== Op.Mul) || args[0] !== phi || !isNatural(args[1])) continue;
       if (most * (op === Op.Shl ? 2 ** args[1].imm : args[1].imm) < 2 ** (phi.type.bits - 1)) node.flags |= Flag.Nsw;
     }
 }

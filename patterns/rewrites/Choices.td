@@ -42,10 +42,12 @@ let Phases = Always, AddedComplexity = 10 in {
   def NOT_BELOW_ZERO : Rewrite<(icmp_uge $a, 0), (COPY -1)>;
 }
 
+def is_natural : PatFrags<(ops node:$a), [(icmp_sge node:$a, 0), (icmp_sgt node:$a, -1)]>;
+
 // A language whose negative indices count from the end asks this at every access.
 let AddedComplexity = 10 in {
   def NEVER_NEGATIVE : Rewrite<(icmp_slt (non_negative $a), 0), (COPY 0)>;
-  def ALWAYS_NATURAL : Rewrite<(PatFrags<(ops node:$a), [(icmp_sge node:$a, 0), (icmp_sgt node:$a, -1)]> (non_negative $a)), (COPY -1)>;
+  def ALWAYS_NATURAL : Rewrite<(is_natural (non_negative $a)), (COPY -1)>;
 }
 
 // A truth value is compared as itself.

@@ -8,7 +8,6 @@ foreach op = [or, add, xor] in
 def SHL_OF_SRL : Lowered<(shl (OneUse<srl> i32:$a, Below<i32, 32>:$n), $n), [(and $a, (shl -1, $n))]>;
 
 // A negative index is a large one, unsigned.
-def is_natural : PatFrags<(ops node:$a), [(icmp_sge node:$a, 0), (icmp_sgt node:$a, -1)]>;
 def IN_RANGE : Rewrite<(and (is_natural $a), (icmp_slt $a, (non_negative $n))), (icmp_ult $a, $n)>;
 foreach pair = [[icmp_sgt, icmp_ugt], [icmp_sge, icmp_uge]] in
   def OUT_OF_RANGE_#!toupper(pair[0] # "") : Rewrite<(or (icmp_slt $a, 0), (pair[0] $a, (non_negative $n))), (pair[1] $a, $n)>;

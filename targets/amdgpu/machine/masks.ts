@@ -1,7 +1,7 @@
 // Turns the threads' control flow into the wave's (docs/divergence.md). Vector registers are allocated already, on the
 // threads' edges. Afterwards the blocks are linked as the program counter goes, and exec says which lanes follow it.
 
-import { NO_LOOP } from "../../../ir/analysis/loops.js";
+import { NO_LOOP, outermost } from "../../../ir/analysis/loops.js";
 import { FALSE } from "../../../ir/core/constants.js";
 import type { Block } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
@@ -230,12 +230,11 @@ class Masker {
   private keep(instr: Instr, id: number): void {
     const [kept, value] = this.machine.operands(instr);
     const { loopOf, outer } = this.flow;
-    let loop = loopOf[id];
-    if (loop === NO_LOOP) {
+    if (loopOf[id] === NO_LOOP) {
       this.push(COPY, kept, value);
       return;
     }
-    while (outer[loop] !== NO_LOOP) loop = outer[loop];
+    const loop = outermost(outer, loopOf[id]);
     this.machine.makeVariable(kept as Register);
     this.entries[loop].preds[0].body.push(this.machine.make(UNDEFINED, [kept]));
     const fresh = this.emit("S_AND", this.newMask(), value, this.exec);
