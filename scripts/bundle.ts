@@ -1,7 +1,8 @@
 // Bundles the package, split by entry and command, so that each loads little more than it uses.
 
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
+import { enclosed } from "./enclose.js";
 import { bundleQuick } from "./quick.js";
 
 const outdir = process.argv[2] ?? "dist";
@@ -26,7 +27,7 @@ const common: BuildOptions = {
 };
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { outputFiles } = await build({
   ...common,
   entryPoints: entries,
   outdir,
@@ -34,6 +35,9 @@ await build({
   format: "esm",
   packages: "external",
   chunkNames: "chunks/[name]-[hash]",
+  write: false,
 });
+mkdirSync(`${outdir}/chunks`, { recursive: true });
+for (const { path, text } of outputFiles) writeFileSync(path, enclosed(text));
 await build({ ...common, entryPoints: ["cli/start.ts"], outfile: `${outdir}/start.cjs`, format: "cjs" });
 await bundleQuick(common, `${outdir}/quick`);
