@@ -290,13 +290,14 @@ export class Numbering {
   /** An input that names a tied one's register reads the copy too, or the original would have to outlive it. */
   private tieFor(instr: Instr, ties: readonly Tie[], operand: number): Tie | undefined {
     const { fn } = this;
-    const own = ties.find(({ input }) => input === operand);
-    const register = fn.operand(instr, operand);
-    if (own || fn.info(instr).earlyClobber || this.ownWidth(register) === 0) return own;
-    const isAlike = (result: Operand) => fn.classOf(result as Register) === fn.classOf(register as Register);
-    return ties.find(
-      ({ input, result }) => fn.operand(instr, input) === register && isAlike(fn.operand(instr, result)),
-    );
+    for (const tie of ties) if (tie.input === operand) return tie;
+    const register = fn.operand(instr, operand) as Register;
+    if (fn.info(instr).earlyClobber || this.ownWidth(register) === 0) return undefined;
+    for (const tie of ties) {
+      const result = fn.operand(instr, tie.result) as Register;
+      if (fn.operand(instr, tie.input) === register && fn.classOf(result) === fn.classOf(register)) return tie;
+    }
+    return undefined;
   }
 
   /** Ties a result's reference to that of an operand, which is looked for from `first` on. */

@@ -122,7 +122,10 @@ class Selector<S> implements Selection, Site {
     const variable = node.aux;
     const isKept = variable instanceof Variable && "copy" in registers && registers.keepsAddressOf?.(variable);
     // Within one block the assembler finds the copies itself.
-    if (!isKept || this.machine.blocks.length === 1) return this.makeConstant(node);
+    return isKept && this.machine.blocks.length > 1 ? this.keptAddress(variable, node) : this.makeConstant(node);
+  }
+
+  private keptAddress(variable: Variable, node: Node): Register {
     const byOffset = once(this.kept, variable, () => new Map<string, Register>());
     return once(byOffset, `${node.imm} ${node.type.bits}`, () => {
       const [out, at] = [this.out, this.machine.at];

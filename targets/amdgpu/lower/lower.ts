@@ -38,6 +38,7 @@ class Lowerer {
   private frame: Node | undefined = undefined;
   /** The addresses of objects in LDS and scratch, and the sums that end in one. */
   private readonly located = new Set<Node>();
+  private readonly runOf = (words: Node[]) => this.emit.make(Op.Aggregate, vectorType(i32, words.length), words);
 
   constructor(
     private readonly fn: Func,
@@ -71,8 +72,7 @@ class Lowerer {
       if (args[i].op === Op.Global) args[i] = this.addressOf(args[i], op === Op.Phi ? this.entry : this.emit);
     }
     if (op === Op.Trap && !this.abi.isa.family.hasQueuelessTrap) node.args = [this.hidden(Hidden.QueuePointer, i64)];
-    if (isInstructionCall(node))
-      gatherDescriptors(node, (words) => this.emit.make(Op.Aggregate, vectorType(i32, words.length), words));
+    if (isInstructionCall(node)) gatherDescriptors(node, this.runOf);
     if (op === Op.Alloca) return this.place(node);
     if (op === Op.AddrSpaceCast) return this.cast(node);
     if (hasTrait(op, Trait.Access)) {
