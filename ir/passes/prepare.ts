@@ -8,7 +8,7 @@ import { isControl } from "../link/controls.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { placeAllocas } from "./place-allocas.js";
-import { REFLECT, type Reflection, resolveReflection } from "./reflect.js";
+import { isQuery, type Reflection, resolveReflection } from "./reflect.js";
 import { defineSharedVariables } from "./shared-variables.js";
 import { findLifetimes } from "./stack-coloring.js";
 import { lowerVariadics } from "./variadics.js";
@@ -22,8 +22,7 @@ export interface PrepareOptions {
 }
 
 export function prepareModule(module: Module, { reflect, applyAliases, passesVariadics }: PrepareOptions): void {
-  const query = module.functions.find((fn) => fn.name === REFLECT);
-  const hasControls = module.variables.some(isControl);
+  const reflects = module.functions.some(isQuery) || module.variables.some(isControl);
   defineSharedVariables(module);
   const moved = placeVariables(module);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
@@ -32,7 +31,7 @@ export function prepareModule(module: Module, { reflect, applyAliases, passesVar
     findLifetimes(fn, module.layout);
     applyAliases(fn);
     lowerVariadics(module, fn, passesVariadics);
-    if (query || hasControls) resolveReflection(module, fn, query, reflect);
+    if (reflects) resolveReflection(module, fn, reflect);
     expandConstantExpressions(fn, moved);
     placeAllocas(fn);
   });

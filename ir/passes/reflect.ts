@@ -1,6 +1,7 @@
 // Answers calls of `__nvvm_reflect` and loads of ROCm's controls, and folds what depends on the answers, so that arms for
 // other GPUs are gone.
 
+import { directCallee } from "../analysis/call-graph.js";
 import { foldConstant } from "../analysis/fold.js";
 import { resolveArgs } from "../analysis/uses.js";
 import { constant, sameValue, unsignedValue } from "../core/constants.js";
@@ -11,7 +12,10 @@ import { controlReadBy } from "../link/controls.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { constantPlace } from "./constant-memory.js";
 
-export const REFLECT = "__nvvm_reflect";
+const REFLECT = "__nvvm_reflect";
+
+/** OpenCL's takes its string in constant memory. */
+export const isQuery = ({ name }: Func) => name === REFLECT || name === `${REFLECT}_ocl`;
 
 /** The value of a key, such as `__CUDA_ARCH`, inside a function. */
 export type Reflection = (fn: Func, key: string) => number;
@@ -26,12 +30,13 @@ function keyOf(module: Module, call: Node): string {
   return new TextDecoder().decode((text.aux as Uint8Array).subarray(offset)).split("\0", 1)[0];
 }
 
-export function resolveReflection(module: Module, fn: Func, query: Func | undefined, reflect: Reflection): void {
+export function resolveReflection(module: Module, fn: Func, reflect: Reflection): void {
   /** The answers, and what was folded from them. Other constants are left for simplification. */
   const answers = new Set<Node>();
   const answerFor = (node: Node): Node | undefined => {
     const { op, args } = node;
-    if (op === Op.Call && args[0] === query?.address) return constant(node.type, reflect(fn, keyOf(module, node)));
+    const callee = directCallee(node);
+    if (callee && isQuery(callee)) return constant(node.type, reflect(fn, keyOf(module, node)));
     const control = controlReadBy(node)?.initializer;
     if (control?.op === Op.Const) return constant(node.type, unsignedValue(control));
     if (answers.size === 0) return undefined;

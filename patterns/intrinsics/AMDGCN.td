@@ -58,6 +58,7 @@ def FDOT2_BF16 : RewriteSteps<(int_amdgcn_fdot2_f32_bf16 $a, $b, $c, $clamps), [
 
 defm int_amdgcn_is_shared : AliasOf<int_nvvm_isspacep_shared, [i1], [ptr]>;
 defm int_amdgcn_is_private : AliasOf<int_nvvm_isspacep_local, [i1], [ptr]>;
+defm int_amdgcn_addrspacecast_nonnull : Alias<[anyptr], [anyptr], (addrspacecast $a)>;
 def int_amdgcn_groupstaticsize : Intrinsic<[i32], [], Pure>;
 foreach space = ["flat", "global"] in foreach name = ["fmin", "fmax"] in
   defm int_amdgcn_#space#_atomic_#name#_num

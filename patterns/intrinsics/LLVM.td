@@ -81,6 +81,7 @@ foreach name = ["expect", "expect_with_probability", "ssa_copy", "annotation", "
                 "strip_invariant_group"] in
   defm int_#name : Alias<[untyped], [T0, vararg], (COPY $a)>;
 defm int_is_constant : Alias<[i1], [untyped], (COPY 0)>;
+defm int_allow_ubsan_check : Alias<[i1], [i8], (COPY -1)>;
 defm int_objectsize : Alias<[anyint], [anyptr, i1, vararg], (select $b, 0, -1), [IntrNoMem, ImmArg<ArgIndex<1>>]>;
 
 // A target that selects dagsel.alloca, which takes a size and an alignment, has a stack that grows as a function runs.
@@ -95,6 +96,16 @@ foreach name = ["store", "scatter", "compressstore"] in
   def int_masked_#name : Intrinsic<[], [untyped, anyptr, vararg], [IntrWriteMem]>;
 def int_experimental_cttz_elts : Intrinsic<[anyint], [anyint, i1], Pure>;
 def int_experimental_vector_extract_last_active : Intrinsic<[untyped], [untyped, anyint, T0], Pure>;
+def int_vector_extract : Intrinsic<[untyped], [untyped, i64], [IntrNoMem, ImmArg<ArgIndex<1>>]>;
+def int_vector_insert : Intrinsic<[untyped], [T0, untyped, i64], [IntrNoMem, ImmArg<ArgIndex<2>>]>;
+def int_vector_reverse : Intrinsic<[untyped], [T0], Pure>;
+foreach way = ["", "_left", "_right"] in def int_vector_splice#way : Intrinsic<[untyped], [T0, T0, i32], [IntrNoMem, ImmArg<ArgIndex<2>>]>;
+foreach factor = 2...8 in {
+  def int_vector_interleave#factor : Intrinsic<[untyped], [untyped] # !listsplat(MatchType<1>, !sub(factor, 1)), Pure>;
+  def int_vector_deinterleave#factor : Intrinsic<[untyped], [untyped], Pure>;
+}
+def int_stepvector : Intrinsic<[anyint], [], Pure>;
+def int_get_active_lane_mask : Intrinsic<[anyint], [anyint, MatchType<1>], Pure>;
 def int_va_start : Intrinsic<[], [anyptr], [], "llvm.va_start">;
 def int_va_copy : Intrinsic<[], [anyptr, T0], [], "llvm.va_copy">;
 def int_va_end : Intrinsic<[], [anyptr], [], "llvm.va_end">;

@@ -4,9 +4,8 @@ import { findBySuffixedName, type Intrinsic, UNKNOWN } from "../../ir/core/intri
 import type { Func, Module, Node } from "../../ir/core/module.js";
 import { Op, Trait } from "../../ir/core/ops.js";
 import { Emitter, rewrite } from "../../ir/edit/emitter.js";
-import { expandLaneSearch } from "../../ir/passes/lane-searches.js";
+import { expandByLanes } from "../../ir/passes/lane-intrinsics.js";
 import { expandMaskedAccess } from "../../ir/passes/masked-accesses.js";
-import { expandVectorPower } from "../../ir/passes/vector-powers.js";
 import { faultOf } from "../../ir/verify/verify-types.js";
 import { Phase } from "./rewrite.js";
 import type { Rewriter } from "./rewriter.js";
@@ -24,10 +23,7 @@ export function resolveIntrinsics(fn: Func, { sources, layout }: Module, rewrite
       if (fault) sources.fail(fault, node.at);
     }
     return (
-      rewriter.apply(Phase.Alias, emit, node) ??
-      expandMaskedAccess(emit, layout, node) ??
-      expandLaneSearch(emit, node) ??
-      expandVectorPower(emit, node)
+      rewriter.apply(Phase.Alias, emit, node) ?? expandMaskedAccess(emit, layout, node) ?? expandByLanes(emit, node)
     );
   });
 }

@@ -1,4 +1,4 @@
-// Masked accesses, searches of lanes, variable arguments, a stack that grows and wide operands of inline assembly, wherever they run.
+// Masked accesses, searches and moves of lanes, variable arguments, a stack that grows and wide operands of inline assembly, wherever they run.
 
 import { devNull } from "node:os";
 import { describe, expect, test } from "vitest";
@@ -56,6 +56,36 @@ define ptx_kernel void @k(ptr %out, i32 %bits) {
   store i32 %last, ptr %second
   ret void
 }`;
+
+/** Stores the `%r` that the lines make of `%a`, which is 1 2 3 4, `%b`, which is 5 6 7 8, `%two`, which is 9 10, and `%n`. */
+const moving = (type: string, lines: string) => `
+define ptx_kernel void @k(ptr %p, ptr %out, i8 %n) {
+  %a = load <4 x i16>, ptr %p
+  %q = getelementptr i16, ptr %p, i32 4
+  %b = load <4 x i16>, ptr %q
+  %s = getelementptr i16, ptr %p, i32 8
+  %two = load <2 x i16>, ptr %s
+  ${lines.replaceAll(/V(\d+)/g, "<$1 x i16>")}
+  store ${type.replace(/V(\d+)/g, "<$1 x i16>")} %r, ptr %out, align 2
+  ret void
+}`;
+
+const MASK = (base: string) => `%m = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i8(i8 ${base}, i8 %n)
+  %r = zext <4 x i1> %m to V4`;
+
+const MOVES: [name: string, type: string, lines: string, wanted: number[]][] = [
+  ["extract", "V2", "%r = call V2 @llvm.vector.extract.v2i16.v4i16(V4 %b, i64 2)", [7, 8]],
+  ["insert", "V4", "%r = call V4 @llvm.vector.insert.v4i16.v2i16(V4 %a, V2 %two, i64 2)", [1, 2, 9, 10]],
+  ["reverse", "V4", "%r = call V4 @llvm.vector.reverse.v4i16(V4 %a)", [4, 3, 2, 1]],
+  ["splice", "V4", "%r = call V4 @llvm.vector.splice.v4i16(V4 %a, V4 %b, i32 -3)", [2, 3, 4, 5]],
+  ["splice.left", "V4", "%r = call V4 @llvm.vector.splice.left.v4i16(V4 %a, V4 %b, i32 3)", [4, 5, 6, 7]],
+  ["splice.right", "V4", "%r = call V4 @llvm.vector.splice.right.v4i16(V4 %a, V4 %b, i32 4)", [1, 2, 3, 4]],
+  ["interleave2", "V8", "%r = call V8 @llvm.vector.interleave2.v8i16(V4 %a, V4 %b)", [1, 5, 2, 6, 3, 7, 4, 8]],
+  ["deinterleave2", "{ V2, V2 }", "%r = call { V2, V2 } @llvm.vector.deinterleave2.v4i16(V4 %b)", [5, 7, 6, 8]],
+  ["stepvector", "V4", "%r = call V4 @llvm.stepvector.v4i16()", [0, 1, 2, 3]],
+  ["a mask of active lanes", "V4", MASK("253"), [1, 1, 0, 0]],
+  ["a mask whose sums would wrap", "V4", MASK("255"), [0, 0, 0, 0]],
+];
 
 const WRAPPING = `
 define ptx_kernel void @k(ptr %p) {
@@ -117,6 +147,12 @@ describe.each(Object.entries(RUNNERS))("%s", (_, run) => {
     expect(await run(SEARCHES, [new Int32Array(2), bits])).toEqual([Int32Array.from(wanted)]);
   });
 
+  test.each(MOVES)("has %s", async (_, type, lines, wanted) => {
+    const numbers = Int16Array.from({ length: 10 }, (_, index) => index + 1);
+    const [, out] = await run(moving(type, lines), [numbers, new Int16Array(wanted.length), 255]);
+    expect([...out]).toEqual(wanted);
+  });
+
   test("has ROCm 5's atomics that wrap", async () => {
     expect(await run(WRAPPING, [Int32Array.of(3, 0)])).toEqual([Int32Array.of(0, 3)]);
   });
@@ -155,6 +191,7 @@ test.each([
   ["call void @llvm.masked.store.v2i32.p0(<2 x i32> undef, ptr %p, <4 x i1> undef)", /mask of type '<2 x i1>'/],
   ["call <2 x i32> @llvm.masked.gather(ptr %p, <2 x i1> undef, <2 x i32> undef)", /a pointer for each lane/],
   ["call <2 x i32> @llvm.masked.load(ptr %p, i32 3, <2 x i1> undef, <2 x i32> undef)", /power of two/],
+  ["%v = call <2 x i32> @llvm.vector.extract(<4 x i32> undef, i64 4)\nstore <2 x i32> %v, ptr %p", /vector.extract/],
   ["call void @llvm.va_start(ptr %p)", /no variable arguments to start/],
   ['call i64 asm "", "=q"()', /asks for 128 bits/],
 ])("%s is refused", (line, message) => {

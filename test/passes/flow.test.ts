@@ -148,15 +148,17 @@ describe("inlining", () => {
 });
 
 describe("preparation", () => {
-  test("answers __nvvm_reflect, and forgets what only the other arm needs", () => {
-    const body = `%a = call i32 @__nvvm_reflect(ptr @key) | %c = icmp sge i32 %a, 800 | br i1 %c, label %new, label %old
+  test.each(["__nvvm_reflect", "__nvvm_reflect_ocl"])(
+    "answers %s, and forgets what only the other arm needs",
+    (query) => {
+      const body = `%a = call i32 @${query}(ptr @key) | %c = icmp sge i32 %a, 800 | br i1 %c, label %new, label %old
       new: | ret i32 1 | old: | %r = call i32 @missing() | ret i32 %r`;
-    const rest =
-      '@key = private constant [12 x i8] c"__CUDA_ARCH\\00"\ndeclare i32 @__nvvm_reflect(ptr)\ndeclare i32 @missing()';
-    const module = prepared(moduleOf("i32 @f()", body, rest));
-    expect(listing(module)).toEqual(["br label %new", "new:", "ret i32 1"]);
-    expect([...module.functions, ...module.variables].map(({ name }) => name)).toEqual(["f"]);
-  });
+      const rest = `@key = private constant [12 x i8] c"__CUDA_ARCH\\00"\ndeclare i32 @${query}(ptr)\ndeclare i32 @missing()`;
+      const module = prepared(moduleOf("i32 @f()", body, rest));
+      expect(listing(module)).toEqual(["br label %new", "new:", "ret i32 1"]);
+      expect([...module.functions, ...module.variables].map(({ name }) => name)).toEqual(["f"]);
+    },
+  );
   test("puts generic variables in global memory", () => {
     const module = prepared(moduleOf("i32 @f()", "%r = load i32, ptr @v | ret i32 %r", "@v = global i32 0"));
     expect(listing(module)).toEqual(["addrspacecast ptr1 @v to ptr", "load i32, ptr %1", "ret i32 %2"]);

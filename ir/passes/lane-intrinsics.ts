@@ -1,0 +1,100 @@
+// Takes apart the intrinsics that move, search or number a vector's lanes. No rewrite can, since each lane has its own formula.
+
+import { constant, isNatural, undef } from "../core/constants.js";
+import type { Intrinsic } from "../core/intrinsics.js";
+import type { Node } from "../core/module.js";
+import { Op } from "../core/ops.js";
+import { i1, Kind, type Type } from "../core/types.js";
+import { IntCondition } from "../core/variants.js";
+import type { Emitter } from "../edit/emitter.js";
+import { laneOf } from "./masked-accesses.js";
+
+/** Undefined if the call's types or constants don't go together. */
+type Expansion = (emit: Emitter, call: Node) => Node | undefined;
+
+function vectorOf(emit: Emitter, type: Type, laneAt: (lane: number) => Node | undefined): Node | undefined {
+  if (type.kind !== Kind.Vector) return undefined;
+  let vector = undef(type);
+  for (let lane = 0; lane < type.length; lane++) {
+    const value = laneAt(lane);
+    if (value?.type !== type.element) return undefined;
+    vector = emit.withMember(vector, lane, value);
+  }
+  return vector;
+}
+
+const pick = (emit: Emitter, vector: Node, lane: number) =>
+  vector.type.kind === Kind.Vector && lane >= 0 && lane < vector.type.length ? laneOf(emit, vector, lane) : undefined;
+
+/** A window on two vectors that lie end to end. */
+const spliced =
+  (startOf: (offset: number, length: number) => number): Expansion =>
+  (emit, { type, args: [low, high, { imm }] }) =>
+    vectorOf(emit, type, (lane) => {
+      const place = startOf(imm, type.length) + lane;
+      return place < type.length ? pick(emit, low, place) : pick(emit, high, place - type.length);
+    });
+
+const interleaved: Expansion = (emit, { type, args }) =>
+  vectorOf(emit, type, (lane) => pick(emit, args[lane % args.length], Math.floor(lane / args.length)));
+
+const deinterleaved: Expansion = (emit, { type, args: [whole] }) => {
+  const { fields } = type;
+  const parts = fields.map((part, index) =>
+    vectorOf(emit, part, (lane) => pick(emit, whole, lane * fields.length + index)),
+  );
+  return parts.length > 0 && parts.every((part) => part !== undefined) ? emit.struct(type, parts) : undefined;
+};
+
+const FACTORS = [2, 3, 4, 5, 6, 7, 8];
+
+const EXPANSIONS: Readonly<Record<string, Expansion>> = {
+  "llvm.vector.extract": (emit, { type, args: [whole, start] }) =>
+    isNatural(start) ? vectorOf(emit, type, (lane) => pick(emit, whole, start.imm + lane)) : undefined,
+  "llvm.vector.insert": (emit, { type, args: [whole, part, start] }) =>
+    isNatural(start) && part.type.kind === Kind.Vector && start.imm + part.type.length <= type.length
+      ? vectorOf(emit, type, (lane) => pick(emit, part, lane - start.imm) ?? pick(emit, whole, lane))
+      : undefined,
+  "llvm.vector.reverse": (emit, { type, args }) =>
+    vectorOf(emit, type, (lane) => pick(emit, args[0], type.length - 1 - lane)),
+  "llvm.vector.splice": spliced((offset, length) => (offset < 0 ? length + offset : offset)),
+  "llvm.vector.splice.left": spliced((offset) => offset),
+  "llvm.vector.splice.right": spliced((offset, length) => length - offset),
+  ...Object.fromEntries(FACTORS.map((factor) => [`llvm.vector.interleave${factor}`, interleaved])),
+  ...Object.fromEntries(FACTORS.map((factor) => [`llvm.vector.deinterleave${factor}`, deinterleaved])),
+  "llvm.stepvector": (emit, { type }) => vectorOf(emit, type, (lane) => constant(type.element, lane)),
+  // The sum of the base and a lane's number must not wrap.
+  "llvm.get.active.lane.mask"(emit, { type, args: [base, end] }) {
+    const room = emit.binary(Op.USubSat, end, base);
+    return vectorOf(emit, type, (lane) =>
+      lane < 2 ** room.type.bits ? emit.icmp(IntCondition.Ugt, room, lane) : constant(i1, 0),
+    );
+  },
+  // One exponent serves all the lanes.
+  "llvm.powi": (emit, call) =>
+    vectorOf(emit, call.type, (lane) => {
+      const power = emit.fn.copyNode(call);
+      power.type = call.type.element;
+      power.args[0] = laneOf(emit, call.args[0], lane);
+      power.name = "";
+      return emit.insert(power);
+    }),
+  "llvm.experimental.cttz.elts"(emit, { type, args: [vector] }) {
+    if (type.kind !== Kind.Int || vector.type.kind !== Kind.Vector) return undefined;
+    let first = constant(type, vector.type.length);
+    for (let lane = vector.type.length - 1; lane >= 0; lane--)
+      first = emit.select(emit.icmp(IntCondition.Ne, laneOf(emit, vector, lane), 0), constant(type, lane), first);
+    return first;
+  },
+  "llvm.experimental.vector.extract.last.active"(emit, { type, args: [vector, mask, otherwise] }) {
+    if (vector.type.kind !== Kind.Vector || vector.type.element !== type || mask.type !== vector.type.withScalar(i1))
+      return undefined;
+    let last = otherwise;
+    for (let lane = 0; lane < vector.type.length; lane++)
+      last = emit.select(laneOf(emit, mask, lane), laneOf(emit, vector, lane), last);
+    return last;
+  },
+};
+
+/** What replaces the call; undefined if it is of another intrinsic. */
+export const expandByLanes: Expansion = (emit, call) => EXPANSIONS[(call.aux as Intrinsic).name]?.(emit, call);
