@@ -9,6 +9,7 @@ import { runKernel } from "../interpreter/run-kernel.js";
 import { needs, runPeer } from "../peers.js";
 import { compileVerified } from "../verified.js";
 import { HEAD } from "./callers.js";
+import { checkedAmdgpu } from "./checked.js";
 import { llvmEncodings, llvmObject } from "./llvm.js";
 import { additions } from "./mir.js";
 
@@ -30,7 +31,7 @@ const run = (device, code) =>
     block: 32,
   });
 const simulate = (cpu: string, text: string) =>
-  run(amdgpuSimulator({ cpu }), compileVerified(text, amdgpu({ cpu })).object());
+  run(amdgpuSimulator({ cpu }), compileVerified(text, checkedAmdgpu({ cpu })).object());
 
 /** From gfx1030 on, the flags choose the check: by bytes, or by records. */
 const descriptor = (base: string, stride: number, records: number) =>
@@ -227,7 +228,7 @@ const CHAINS = {
 test.for(Object.keys(CHAINS))("on %s, LLVM's passes add no wait", (cpu, context) => {
   needs(context, "llc-22", "llvm-mc-22");
   const bodies = [...Object.values(BUFFERS), ...CHAINS[cpu]];
-  const assemblies = bodies.map((body) => compile(kernelOf(body), amdgpu({ cpu })).assembly);
+  const assemblies = bodies.map((body) => compile(kernelOf(body), checkedAmdgpu({ cpu })).assembly);
   expect(additions(cpu, assemblies)).toEqual([]);
 });
 

@@ -147,7 +147,8 @@ class Checker {
         this.fail(`${info.name} has %${original[index]} out of its place`);
     if (info.id === CALL.id)
       this.units = this.units.map((symbol, unit) => (this.bank.preserved?.[unit] ? symbol : "lost"));
-    const taken = info.earlyClobber ? inputs.flatMap(unitsOf) : [];
+    const isUntied = (index) => info.operands[index]?.tiedTo === undefined;
+    const taken = info.earlyClobber ? inputs.filter(isUntied).flatMap(unitsOf) : [];
     for (const index of results) {
       const symbols = this.define(original[index]);
       unitsOf(index).forEach((unit, i) => {

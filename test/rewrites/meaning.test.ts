@@ -17,6 +17,7 @@ import { Rewriter } from "../../src/rewrite/rewriter.js";
 import { findOperator } from "../../src/rules/operators.js";
 import { OPEN } from "../../src/rules/rule.js";
 import { amdgpu } from "../../targets/amdgpu/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
 import { cornerValue, seeded, spelled } from "../legalize/harness.js";
 
 const { kit } = amdgpu();
@@ -192,4 +193,12 @@ describe("what it gives refines its source", () => {
     }
     expect(matched).toBeGreaterThan(0);
   });
+});
+
+// Simplification counts uses only for users' rewrites, since that takes a sweep of its own.
+test.each([amdgpu(), nvptx()])("no bundled rewrite of $name asks for uses while simplifying", ({ table }) => {
+  const asks = ({ tests, args = [] }) =>
+    tests.some((test) => /^(hasOneUse|isUnused|isFusible)$/.test(table.calls.nodeTests[test].hook)) || args.some(asks);
+  const asking = table.rewrites.all().filter(({ pattern }) => asks(pattern));
+  expect(asking.filter(({ phases }) => phases.includes(Phase.Simplify)).map(({ name }) => name)).toEqual([]);
 });
