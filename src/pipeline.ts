@@ -107,6 +107,7 @@ function simplify({ module, optimizes, legality, backend, observer, rewriterFor 
     pointerRegisters: legality.pointerRegisters,
     assemblerUnrolls: backend.assemblerUnrolls,
     stepsPointers: backend.stepsPointers,
+    anyAlignment: legality.anyAlignment,
     isScalar: legality.hasOneMemory,
     peepholesFor: rewriterFor,
     after: observer?.after && ((pass, fn) => observer.after?.(pass, { module, fn })),

@@ -18,7 +18,7 @@ import { promoteAllocas } from "./promote-allocas.js";
 import { simplifyCfg } from "./simplify-cfg.js";
 import { shareStackSlots } from "./stack-coloring.js";
 import { reduceStrength } from "./strength-reduction.js";
-import { vectorizeAccesses } from "./vectorize-accesses.js";
+import { type AnyAlignment, vectorizeAccesses } from "./vectorize-accesses.js";
 
 export interface SimplifyOptions {
   /** The integer that holds a pointer, by space. Where that is narrower than the layout's, offsets are computed in it. */
@@ -26,6 +26,7 @@ export interface SimplifyOptions {
   /** Whether what takes the output unrolls loops itself. */
   readonly assemblerUnrolls?: boolean;
   readonly stepsPointers?: boolean;
+  readonly anyAlignment?: AnyAlignment;
   /** The target is a CPU: it has one memory and no vectors, and its calls and branches are cheap. */
   readonly isScalar?: boolean;
   readonly peepholesFor: (fn: Func) => Peepholes;
@@ -63,7 +64,8 @@ export const SIMPLIFY_PASSES = {
   "stack-coloring": ({ fn, layout }) => shareStackSlots(fn, layout),
   "orient-loops": ({ fn, assemblerUnrolls }) => assemblerUnrolls && orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
-  "vectorize-accesses": ({ fn, layout, isScalar }) => !isScalar && vectorizeAccesses(fn, layout),
+  "vectorize-accesses": ({ fn, layout, isScalar, anyAlignment }) =>
+    !isScalar && vectorizeAccesses(fn, layout, anyAlignment),
   "reduce-strength": ({ fn, stepsPointers }) => stepsPointers && reduceStrength(fn),
 } satisfies Record<string, (job: Job) => unknown>;
 

@@ -1,4 +1,4 @@
-// Merges neighbouring scalar loads, or stores, into vector ones, where the whole is provably aligned to its size.
+// Merges neighbouring scalar loads, or stores, into vector ones, where the whole is provably aligned to its size or needn't be.
 
 import { removeDeadCode, resolve } from "../analysis/uses.js";
 import { alignmentOf, withAlignment } from "../core/access.js";
@@ -17,12 +17,21 @@ const MAX_BYTES = 16;
 /** By the bytes of a lane: those of four lanes and of two. */
 const SIZES: Readonly<Record<number, readonly number[]>> = { 1: [4, 2], 2: [8, 4], 4: [16, 8], 8: [16] };
 
-export function vectorizeAccesses(fn: Func, layout: DataLayout): void {
-  if (new Vectorizer(layout).run(fn)) removeDeadCode(fn);
+/** Whether an access of that many bytes in that space needs no alignment. */
+export type AnyAlignment = (space: number, bytes: number) => boolean;
+
+export function vectorizeAccesses(fn: Func, layout: DataLayout, anyAlignment?: AnyAlignment): void {
+  if (new Vectorizer(layout, anyAlignment).run(fn)) removeDeadCode(fn);
 }
 
 class Vectorizer extends AccessMerger {
-  constructor(private readonly layout: DataLayout) {
+  /** The lowest parts of the merged accesses that have only that part's alignment. */
+  private readonly unaligned = new Set<Access>();
+
+  constructor(
+    private readonly layout: DataLayout,
+    private readonly anyAlignment?: AnyAlignment,
+  ) {
     super();
   }
 
@@ -40,12 +49,19 @@ class Vectorizer extends AccessMerger {
   }
 
   protected accepts(parts: readonly Access[], bytes: number, filled: number): boolean {
-    return filled === bytes && this.align(parts[0], bytes);
+    const [first] = parts;
+    if (filled !== bytes) return false;
+    if (this.align(first, bytes)) return true;
+    // Words are left to the target, which knows more sizes. Where only small accesses may be unaligned, they are slow.
+    if (first.bytes >= 4 || !this.anyAlignment?.(first.address.type.space, MAX_BYTES)) return false;
+    this.unaligned.add(first);
+    return true;
   }
 
   protected write(emit: Emitter, { parts, anchor, bytes }: Merged): void {
     const [{ type, isStore, offset, address: lowest }] = parts;
     const vector = vectorType(type, parts.length);
+    const align = this.unaligned.has(parts[0]) ? alignmentOf(parts[0].node.access) : bytes;
     emit.at = anchor.node.at;
     const base = baseOf(lowest);
     const address = emit.offset(resolve(base), offset, lowest.args[0] === base ? lowest.flags & Flag.InBounds : 0);
@@ -55,10 +71,10 @@ class Vectorizer extends AccessMerger {
         const element = emit.cast(Op.BitCast, resolve(node.args[0]), type);
         value = emit.make(Op.InsertElement, vector, [value, element, constant(i32, lane)]);
       }
-      emit.store(value, address, bytes);
+      emit.store(value, address, align);
       return;
     }
-    const load = emit.load(vector, address, bytes);
+    const load = emit.load(vector, address, align);
     load.flags = parts.reduce((flags, { node }) => flags & node.flags, anchor.node.flags);
     for (const [lane, { node }] of parts.entries()) {
       emit.at = node.at;

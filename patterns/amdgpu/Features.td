@@ -54,6 +54,8 @@ def HasFlushingMinMax : Feature<"a min and max that follow the mode for denormal
 def HasFullRangeSine : Feature<"a sine and cosine of any angle", [GFX10]>;
 def HasDenormMode : Feature<"s_denorm_mode", [GFX10]>;
 def HasIeeeMode : Feature<"modes for signalling NaNs and for clamping NaNs", [SI], until=[GFX12]>;
+def HasMixedExtremes : Feature<"a min and a max in one instruction", [GFX11]>;
+def HasStrictExtremes : Feature<"a min and max that a NaN wins", [GFX12]>;
 def HasWideScalars : Feature<"64-bit scalar sums and products", [GFX12]>;
 def HasBfloatRounding : Feature<"a conversion to bfloat", [GFX950]>;
 def HasOpenSmallFloats : Feature<"8-bit floats in the Open Compute Project's formats", [GFX950, GFX12]>;

@@ -33,17 +33,16 @@ multiclass Extremes<SDNode number, SDNode strict, SDNode wins, SDNode join> {
   def NUM_NSZ : Fallback<(Where<number, 2, either_zero, "the nsz flag"> $a, $b), chosen, may_select>;
   def NUM : FallbackSteps<(number $a, $b), [(set $chosen, chosen), (set $tied, tied), (select (fcmp_oeq $a, $b), $tied, $chosen)], may_select>;
 
-  defvar plain = (Flags<"nsz"> (number $a, $b));
-  defvar ordered = [(set $plain, plain), (set $tied, tied), (set $result, (select (fcmp_oeq $a, $b), $tied, $plain))];
-  defvar or_nan = (select (fcmp_uno $a, $b), FP<"nan">, $result);
-  defvar no_nans = Where<strict, 2, "hasNoNaNs", "the nnan flag">;
-  def IMUM_NNAN_NSZ : Fallback<(Where<no_nans, 2, either_zero, "the nsz flag"> $a, $b), plain>;
-  def IMUM_NNAN : FallbackSteps<(no_nans $a, $b), ordered, may_select>;
-  def IMUM_NSZ : FallbackSteps<(Where<strict, 2, either_zero, "the nsz flag"> $a, $b), [(set $result, plain), or_nan]>;
-  def IMUM : FallbackSteps<(strict $a, $b), ordered # [or_nan], may_select>;
-  // Denormals tie with zero here, so only their signs may count.
-  def IMUM_FLUSHED : FallbackSteps<(strict $a, $b), [
-    (set $plain, plain), (set $tied, tied), (set $result, (select (fcmp_oeq $a, $b), (fcopysign $plain, $tied), $plain)), or_nan]>;
+  // Where the target has the other kind at this type, that is better than a wider type's.
+  defvar ordered = (Flags<"nnan"> (inherit (number $a, $b)));
+  defvar no_nans = (Where<strict, 2, "hasNoNaNs", "the nnan flag"> $a, $b);
+  defvar or_nan = (select (fcmp_uno $a, $b), FP<"nan">, ordered);
+  def IMUM_NNAN : Fallback<no_nans, ordered>;
+  def IMUM : Fallback<(strict $a, $b), or_nan>;
+  let Phases = ["expand"], Conditions = [(legal (number $a, $b))] in {
+    def IMUM_NNAN_IN_PLACE : Rewrite<no_nans, ordered>;
+    def IMUM_IN_PLACE : Rewrite<(strict $a, $b), or_nan>;
+  }
 }
 defm MIN : Extremes<fminnum, fminimum, fcmp_olt, or>;
 defm MAX : Extremes<fmaxnum, fmaximum, fcmp_ogt, and>;
@@ -64,6 +63,10 @@ def RINT_BY_FADD : FallbackSteps<(frint $a), [
 def ROUND_BY_FTRUNC : FallbackSteps<(fround $a), [
   (set $whole, (ftrunc $a)),
   (select (fcmp_oge (fabs (fsub $a, $whole)), FP<"0.5">), (fadd $whole, (fcopysign FP<"1">, $a)), $whole)]>;
+
+// With a power of two from 1 up, no step rounds but to a quotient that is cut to 0 anyway.
+def FREM_POWER_OF_TWO : Fallback<(frem $a, fpimm:$c), (fcopysign (fsub $a, (fmul (ftrunc (fmul $a, (reciprocal $c))), $c)), $a), [
+  (icmp_uge (cttz (bitconvert $c)), (fraction_bits $c)), (fcmp_oge $c, FP<"1">), (fcmp_ogt (reciprocal $c), FP<"0">)]>;
 
 // Between the short floats and f64, by way of f32. An inexact f32 is moved to its odd neighbour, which leaves the second rounding on
 // the right side of every tie.

@@ -16,7 +16,7 @@ test("poison doesn't stand for undef, flushes aren't lost, and a funnel shift of
   const only = [
     /^SELECT_(OR_UNDEF|UNDEF_OR)$/,
     /^FSUB_FROM/,
-    /^M(IN|AX)(NUM|IMUM)(_NSZ|_NNAN|_FLUSHED)?$/,
+    /^M(IN|AX)(NUM|IMUM)(_NSZ|_NNAN)?(_IN_PLACE)?$/,
     /^FSH[LR]_BY_(SHIFTS|REMAINDER)$/,
   ];
   const rules = await verifyRules(TARGETS[0], { only, timeout: 0.1, jobs: 1 });

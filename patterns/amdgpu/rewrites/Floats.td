@@ -33,18 +33,39 @@ foreach type = [f32, f64] in
   def FREXP_F#type.Size : Rewrite<(int_frexp type:$a), (pair (int_amdgcn_frexp_mant $a), (sext_or_trunc (i32 (int_amdgcn_frexp_exp $a))))>,
                           InPhases<["alias"]> { let AddedComplexity = 1; }
 
+// A float holds any half that is scaled, or else is as far out of range as the half would be.
+let Phases = ["expand"], AddedComplexity = 1 in {
+  def LDEXP_F16 : Rewrite<(int_ldexp f16:$a, $n), (fpround (f32 (int_ldexp (f32 (fpextend $a)), $n)))>;
+  def LDEXP_BY_SHORT : Rewrite<(int_ldexp f32:$a, $n), (int_ldexp $a, (i32 (sext $n)))>;
+}
+
 // Quotients that need not round correctly. Value numbering lets those of one divisor share its reciprocal.
 def rough_reciprocal : PatFrag<(ops node:$a), (rough_quotient FP<"1">, node:$a)>;
 def not_one : Such<"!isOne", "a value other than 1.0">;
 let AddedComplexity = 10 in
   def FDIV_APPROXIMATE : Lowered<(approximate_quotient (not_one f32:$a), $b), [(inherit (fmul $a, (rough_reciprocal $b)))]>;
+def exact_quotient : Where<fdiv, 2, "!mayApproximate", "no afn flag">;
 // Within 2.5 ulp. The significands' quotient can be neither denormal nor too large.
-def loose_quotient : Where<Where<fdiv, 2, "!mayApproximate", "no afn flag">, 2, "mayBeLoose", "!fpmath of 2.5 or --div full">;
+def loose_quotient : Where<exact_quotient, 2, "mayBeLoose", "!fpmath of 2.5 or --div full">;
 defvar OfDivisor = (rough_reciprocal (int_amdgcn_frexp_mant $b));
 defvar DivisorExponent = (i32 (int_amdgcn_frexp_exp $b));
 def FDIV_LOOSE : Lowered<(loose_quotient f32:$a, $b), [
   (int_ldexp (fmul (int_amdgcn_frexp_mant $a), OfDivisor), (sub (int_amdgcn_frexp_exp $a), DivisorExponent))]>;
 def RECIPROCAL_LOOSE : Lowered<(loose_quotient (f32 fp_one), $b), [(int_ldexp OfDivisor, (ineg DivisorExponent))]>;
+
+// Quotients of halves. One is a tie between two halves or is 2^-23 of itself from any, so a step of Newton's on the floats
+// settles it, and a reciprocal needs none. The error is a NaN or 0 in all the special cases, where the estimate is right.
+defvar OfHalfDivisor = (rough_reciprocal (f32 (fpextend $b)));
+let Phases = ["expand"] in {
+  def RECIPROCAL_F16 : Rewrite<(exact_quotient (f16 fp_one), $b), (fpround OfHalfDivisor)>;
+  def FDIV_F16 : RewriteSteps<(exact_quotient f16:$a, $b), [
+    (set $dividend, (f32 (fpextend $a))),
+    (set $divisor, (f32 (fpextend $b))),
+    (set $inverse, (rough_reciprocal $divisor)),
+    (set $estimate, (fmul $dividend, $inverse)),
+    (set $error, (fma (fneg $estimate), $divisor, $dividend)),
+    (fpround (select (fcmp_one $error, FP<"0">), (fma $error, $inverse, $estimate), $estimate))]>;
+}
 
 def approximate_root : Where<fsqrt, 1, "mayApproximate", "the afn flag or --sqrt approx">;
 def RSQRT_APPROXIMATE : Rewrite<(approximate_quotient f32:$a, (approximate_root $b)), (inherit (fmul $a, (frsqrt_approx $b)))>;
@@ -84,12 +105,15 @@ def rough_sqrt : PatFrags<(ops node:$a), [(approximate_root node:$a),
 def SQRT_F32_ROUGH : SquareRoot<(rough_sqrt f32:$a), -64, 64, [(set $result, (fsqrt_approx $x))]>;
 def SQRT_OF_HALF_ROUGH : Lowered<(rough_sqrt (f32 (fpextend:$x f16:$a))), [(fsqrt_approx $x)]>;
 // The estimate is within one ulp. Its product with a neighbour tells on which side of their midpoint the root lies.
-def SQRT_F32 : SquareRoot<(fsqrt f32:$a), -64, 64, [
+defvar NearestRoot = [
   (set $estimate, (fsqrt_approx $x)),
   (set $below, (bitconvert (i32 (add (bitconvert $estimate), -1)))),
   (set $lower, (select (fcmp_ole (residue $x, $below, $estimate), FP<"0">), $below, $estimate)),
   (set $above, (bitconvert (i32 (add (bitconvert $estimate), 1)))),
-  (set $result, (select (fcmp_ogt (residue $x, $above, $estimate), FP<"0">), $above, $lower))]>;
+  (set $result, (select (fcmp_ogt (residue $x, $above, $estimate), FP<"0">), $above, $lower))];
+def SQRT_F32 : SquareRoot<(fsqrt f32:$a), -64, 64, NearestRoot>;
+def SQRT_OF_HALF : Lowered<(Where<Where<fsqrt, 1, "!mayApproximate", "no afn flag">, 1, "!mayBeLoose", "no !fpmath"> (f32 (fpextend:$x f16:$a))),
+                           NearestRoot # [(COPY $result)]>;
 // One step of Goldschmidt's on the root and half its reciprocal, then two of Newton's. -0, +0 and +infinity are their own roots.
 def SQRT_F64 : SquareRoot<(fsqrt f64:$a), -767, 256, [
   (set $estimate, (frsqrt_approx $x)),

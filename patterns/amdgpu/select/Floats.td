@@ -30,6 +30,22 @@ foreach type = [f16, f32, f64] in {
   else def : Pat<(fsub source:$a, source:$b), (E64<"V_SUB" # suffix>.Is $a, $b)>;
 }
 
+class FusedExtremes<SDNode outer, SDNode inner, string name, ValueType type>
+  : Pat<(outer (fusible (inner Modified<type>:$a, Modified<type>:$b)), Modified<type>:$c), (E64<name # "_F" # type.Size>.Is $a, $b, $c)>;
+foreach type = [f16, f32] in foreach names = [["min", "max"], ["max", "min"]] in {
+  defvar own = !cast<SDNode>("f" # names[0] # "num");
+  defvar name = "V_" # !toupper(names[0]);
+  def : FusedExtremes<own, own, name # "3", type>, Requires<[HasFlushingMinMax]>;
+  def : FusedExtremes<!cast<SDNode>("f" # names[1] # "num"), own, name # !toupper(names[1]), type>, Requires<[HasMixedExtremes]>;
+}
+let Predicates = [HasStrictExtremes] in foreach op = [fminimum, fmaximum] in {
+  defvar name = "V_" # !toupper(!substr(op # "", 1));
+  foreach type = [f16, f32, f64] in
+    def : Pat<(op Modified<type>:$a, Modified<type>:$b), (E64<name # "_F" # type.Size>.Is $a, $b)>;
+  foreach type = [f16, f32] in def : FusedExtremes<op, op, name # "3", type>;
+  def : Pat<(op v2f16:$a, v2f16:$b), (!cast<Instruction>(!subst("V_", "V_PK_", name) # "_F16") $a, $b)>;
+}
+
 // A NaN becomes the lower bound either way.
 def between_bounds : Such<"isFloatClamp", "a lower bound that is below the upper, which is not zero">;
 def V_CLAMP_F32 : Pat<(between_bounds (fminnum (fusible (fmaxnum Modified<f32>:$a, fpimm:$low)), fpimm:$high)),

@@ -71,6 +71,12 @@ def : Fused<smin, smin, V_MIN3_I32_e64>;
 def : Fused<smax, smax, V_MAX3_I32_e64>;
 def : Fused<umin, umin, V_MIN3_U32_e64>;
 def : Fused<umax, umax, V_MAX3_U32_e64>;
+let Predicates = [HasMixedExtremes] in {
+  def : Fused<smin, smax, V_MINMAX_I32_e64>;
+  def : Fused<smax, smin, V_MAXMIN_I32_e64>;
+  def : Fused<umin, umax, V_MINMAX_U32_e64>;
+  def : Fused<umax, umin, V_MAXMIN_U32_e64>;
+}
 let Predicates = [HasFusedIntegers] in {
   def : Fused<shl, add, V_LSHL_ADD_U32_e64>;
   def : Fused<add, add, V_ADD3_U32_e64>;

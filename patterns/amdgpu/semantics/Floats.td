@@ -37,6 +37,19 @@ foreach type = [f16, f32, f64] in {
     (set $a, first),
     (set $sdst, !foldl((i1 0), !range(10), all, kind, (or all, (and (bit_at Src1, kind), (IsFPClass<!shl(1, kind)> $a)))))]>;
 }
+foreach type = [f16, f32] in foreach inner = ["min", "max"] in foreach outer = ["min", "max"] in {
+  defvar name = !toupper(inner) # !if(!eq(inner, outer), "3", !toupper(outer)) # "_F" # type.Size;
+  defvar first = !cast<SDNode>("f" # inner # "num");
+  defvar second = !cast<SDNode>("f" # outer # "num");
+  defvar last = FloatSource<2, type>.Is;
+  def : VectorGives<name, (IeeeExtreme<second> OfSources<IeeeExtreme<first>, 2, type>.Is, last)>, Requires<[HasFlushingMinMax, HasIeeeMode]>;
+  def : VectorGives<name, (second OfSources<first, 2, type>.Is, last)>, Requires<[LacksIeeeMode]>;
+}
+foreach each = [Plain<fminimum, "MINIMUM">, Plain<fmaximum, "MAXIMUM">] in {
+  foreach type = [f16, f32, f64] in def : VectorGives<each.Vector # "_F" # type.Size, OfSources<each.Operator, 2, type>.Is>;
+  foreach type = [f16, f32] in
+    def : VectorGives<each.Vector # "3_F" # type.Size, (each.Operator OfSources<each.Operator, 2, type>.Is, FloatSource<2, type>.Is)>;
+}
 // With a NaN among them, it is the least of the others.
 def : Does<"V_MED3_F32_e64", [
   (set $a, FloatSource<0, f32>.Is), (set $b, FloatSource<1, f32>.Is), (set $c, FloatSource<2, f32>.Is),
@@ -86,6 +99,8 @@ foreach type = [v2f16, v2f32] in {
 }
 def : OnPairs<"MIN_F16", IeeeExtreme<fminnum>, 2, v2f16>;
 def : OnPairs<"MAX_F16", IeeeExtreme<fmaxnum>, 2, v2f16>;
+def : OnPairs<"MINIMUM_F16", fminimum, 2, v2f16>;
+def : OnPairs<"MAXIMUM_F16", fmaximum, 2, v2f16>;
 
 // A source is a float, or with its bit of op_sel_hi the half that its bit of op_sel picks.
 class MixSource<int index> {

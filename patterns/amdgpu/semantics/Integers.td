@@ -88,6 +88,10 @@ def : Twice<"LSHL_OR_B32", Wrapped<shl>, or>;
 def : Twice<"AND_OR_B32", and, or>;
 def : Twice<"OR3_B32", or, or>;
 def : Twice<"XOR3_B32", xor, xor>;
+def : Twice<"MINMAX_I32", smin, smax>;
+def : Twice<"MAXMIN_I32", smax, smin>;
+def : Twice<"MINMAX_U32", umin, umax>;
+def : Twice<"MAXMIN_U32", umax, umin>;
 def : VectorGives<"MED3_I32", (smax (smin Src0, Src1), (smin (smax Src0, Src1), Src2))>;
 def : VectorGives<"BFI_B32", (or (and Src0, Src1), (and (not Src0), Src2))>;
 

@@ -17,13 +17,15 @@ const isFrom = (node: Node, least: number, most: number) => isSmall(node) && nod
 
 /** What these give is never a signalling NaN. */
 const QUIETING = opSet(
-  ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.Fma, Op.MinNum, Op.MaxNum, Op.Canonicalize, Op.FPExt, Op.FPTrunc],
+  ...[Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.Fma, Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum],
+  ...[Op.Canonicalize, Op.FPExt, Op.FPTrunc],
   ...[Op.Floor, Op.Ceil, Op.FTrunc, Op.Rint, Op.SIToFP, Op.UIToFP],
   ...[Op.Exp2Approx, Op.Log2Approx, Op.SinApprox, Op.CosApprox, Op.SqrtApprox, Op.RsqrtApprox],
 );
 
 function isQuiet(value: Node): boolean {
   const { op, args } = value.op === Op.FNeg || value.op === Op.FAbs ? value.args[0] : value;
+  if (op === Op.ExtractElement) return isQuiet(args[0]);
   if (op === Op.Const) return args === value.args && value.type.kind === Kind.Float && !Number.isNaN(floatValue(value));
   return QUIETING[op] === 1;
 }
