@@ -4,7 +4,7 @@ import type { Intrinsic } from "../ir/core/intrinsics.js";
 import type { Func, Module } from "../ir/core/module.js";
 import { applyDenormalModes } from "../ir/passes/denormal-modes.js";
 import { applyFloatOptions, applyFtz, type FloatOptions, reflectFloats } from "../ir/passes/float-options.js";
-import { prepareModule } from "../ir/passes/prepare.js";
+import { mistypedCalls, prepareModule } from "../ir/passes/prepare.js";
 import { SIMPLIFY_PASSES, simplifyModule } from "../ir/passes/simplify.js";
 import { dispose, nodesToDispose } from "./disposal.js";
 import { linkMaths } from "./maths/link.js";
@@ -90,7 +90,7 @@ function batchesOf(functions: readonly Func[], longest: number): Func[][] {
   return batches;
 }
 
-function prepare({ module, options, backend, observer, rewriterFor }: Job): void {
+function prepare({ module, options, backend, observer, rewriterFor, warnings }: Job): void {
   backend.supply?.();
   applyFtz(module, options);
   prepareModule(module, {
@@ -98,6 +98,7 @@ function prepare({ module, options, backend, observer, rewriterFor }: Job): void
     passesVariadics: backend.passesVariadics,
     applyAliases: (fn) => resolveIntrinsics(fn, module, rewriterFor(fn)),
   });
+  warnings.push(...mistypedCalls(module));
   observer?.prepared?.(module, backend.cpu);
 }
 

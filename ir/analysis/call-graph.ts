@@ -82,3 +82,10 @@ export class CallGraph {
     for (const arg of args) this.mention(arg);
   }
 }
+
+/** Whether the call has the callee's own types. */
+export function fitsCall(call: Node, callee: Func): boolean {
+  const { params } = callee;
+  if (call.type !== callee.result || call.args.length !== params.length + 1) return false;
+  return params.every(({ type }, i) => call.args[i + 1].type === type);
+}

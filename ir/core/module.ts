@@ -30,6 +30,8 @@ export interface CallInfo {
   readonly fixedCount?: number;
   /** The callee is declared as `(...)` and the call's own type is not, as in C without a prototype. */
   readonly isUnprototyped?: boolean;
+  /** A direct call that needn't run may have other types than its callee, as one through a pointer may. */
+  readonly mayBeMistyped?: boolean;
 }
 
 export interface InlineAsm {

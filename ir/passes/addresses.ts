@@ -137,6 +137,7 @@ export class AddressLowering {
       return this.split(source, node.flags & Flag.NNeg ? Widening.Either : Widening.Unsigned, scale, depth);
     }
     if (op === Op.Trunc) return widening === Widening.None ? this.splitSum(node, widening, scale, depth) : undefined;
+    if (op === Op.Sub) return this.splitDifference(node, widening, scale, depth);
     if (op !== Op.Add && op !== Op.Or && op !== Op.Shl && op !== Op.Mul) return undefined;
     const right = args[1];
     const isSum = op === Op.Add || op === Op.Or;
@@ -150,6 +151,17 @@ export class AddressLowering {
     return isSum
       ? (product | 0) + this.split(args[0], inner, scale, depth)
       : this.split(args[0], inner, product | 0, depth);
+  }
+
+  /** As Fortran takes a lower bound from an index. It too comes apart only to give up a constant. */
+  private splitDifference(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
+    if (widening !== Widening.None) return undefined;
+    const { terms } = this;
+    const start = terms.length;
+    const drawn = this.split(node.args[0], widening, scale, Math.min(depth, MAX_DEPTH / 2));
+    if (drawn === 0) shorten(terms, start);
+    else terms.push({ value: node.args[1], widening, scale: -scale });
+    return drawn === 0 ? undefined : drawn;
   }
 
   /** A sum of variables, or a truncation, comes apart only to give up a constant, and then only on the side that has it. */

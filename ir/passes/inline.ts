@@ -1,6 +1,7 @@
 // Copies callees into their callers. Callees are simplified first, so they are judged by what they really cost, and the
 // module grows only within a budget. A callee that the linker may replace, or that rounds differently, stays a call.
 
+import { fitsCall } from "../analysis/call-graph.js";
 import { mayDefineNames } from "../analysis/effects.js";
 import { orderBlocks } from "../analysis/flow.js";
 import { removeDeadCode } from "../analysis/uses.js";
@@ -52,12 +53,6 @@ export const asksForCalls = ({ attributes }: Func) => attributes.has("noinline")
 /** As `setjmp` does. */
 export const returnsTwice = ({ op, args }: Node) =>
   op === Op.Call && args[0].aux instanceof Func && args[0].aux.attributes.has("returns_twice");
-
-export function fitsCall(call: Node, callee: Func): boolean {
-  const { params } = callee;
-  if (call.type !== callee.result || call.args.length !== params.length + 1) return false;
-  return params.every(({ type }, i) => call.args[i + 1].type === type);
-}
 
 /** Puts the entry block's allocas of fixed size first, so that they stay there when it is split. */
 export function hoistAllocas({ blocks: [entry] }: Func): void {

@@ -3,13 +3,16 @@
 import { isConstant, isValue } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Func, Node } from "../core/module.js";
-import { hasTrait, Op, opSet, Trait } from "../core/ops.js";
+import { hasTrait, Op, opSet, pointerIndex, Trait } from "../core/ops.js";
 import { Kind, Space } from "../core/types.js";
 
 /** A null that goes into one of these may be compared anywhere. */
 const HAND_ON = opSet(Op.Phi, Op.Select, Op.Store, Op.Call, Op.Ret, Op.InsertValue, Op.InsertElement);
 
 const isNull = (node: Node) => isValue(node, 0) && node.type.kind === Kind.Pointer;
+
+const narrowsNull = ({ op, args }: Node) =>
+  op === Op.AddrSpaceCast && args[0].type.scalar.space === Space.Generic && mayBeNull(args[0]);
 
 export function spacesTestedForNull(functions: readonly Func[], layout: DataLayout): Set<number> {
   const spaces = new Set<number>();
@@ -27,13 +30,16 @@ function addSpaces(nodes: readonly Node[], spaces: Set<number>, narrowedTo: Set<
     if (HAND_ON[op] === 1 && (op !== Op.Phi || type.kind === Kind.Pointer)) {
       for (let i = 0; i < args.length; i++) if (isNull(args[i])) spaces.add(args[i].type.space);
     }
+    // A null that is only loaded or stored through is never told from an object.
+    const address = op === Op.Load || op === Op.Store ? pointerIndex(op) : -1;
+    for (let i = 0; i < args.length; i++)
+      if (i !== address && narrowsNull(args[i])) narrowedTo.add(args[i].type.scalar.space);
     if (op === Op.AddrSpaceCast && isNull(args[0])) spaces.add(type.space);
     if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
     const { kind, space } = args[0].type.scalar;
     if (kind !== Kind.Pointer) continue;
     if (op === Op.ICmp ? !args.some(mayBeNull) || !args.some(isConstant) : !mayBeNull(args[0])) continue;
-    if (op === Op.AddrSpaceCast && space === Space.Generic) narrowedTo.add(type.scalar.space);
-    else spaces.add(space);
+    if (op !== Op.AddrSpaceCast || space !== Space.Generic) spaces.add(space);
   }
 }
 

@@ -6,6 +6,9 @@ import { Space } from "../core/types.js";
 
 const FRAME = "amdgpu-lds-size";
 
+/** The kernel's row in the table of addresses that LLVM makes when it lays out LDS. One that needs no table has none. */
+export const kernelIdOf = ({ attributes }: Func): number => Number(attributes.get("amdgpu-lds-kernel-id")) >>> 0;
+
 /** Size decides, not linkage. Afterwards just those that name the dynamic part lack an initializer. */
 export function defineSharedVariables({ variables, layout }: Module): void {
   for (const variable of variables) {

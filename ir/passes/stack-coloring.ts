@@ -1,16 +1,17 @@
 // Lets allocas share memory if they are never alive together: `llvm.lifetime` says so, or they belong to different inlined calls.
 // The markers are read before they are dropped, and the allocas joined once those that can be values are.
 
-import { removeDeadCode } from "../analysis/uses.js";
+import { removeDeadCode, resolve } from "../analysis/uses.js";
 import { alignmentOf, withAlignment } from "../core/access.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Block, Func, Lifetime, Node } from "../core/module.js";
 import { Op, Trait } from "../core/ops.js";
-import type { Type } from "../core/types.js";
+import { ptr, type Type } from "../core/types.js";
+import { once } from "../support/memo.js";
 
 /** Any smaller allocas have memory of their own. */
-const MAX_ALLOCAS = 256;
+const MAX_ALLOCAS = 1024;
 /** An inlined alloca of fewer bytes will probably become a value, and mustn't use those up. */
 const LEAST_INLINED_BYTES = 16;
 const MARKERS: Readonly<Record<string, boolean | undefined>> = {
@@ -118,5 +119,16 @@ export function shareStackSlots(fn: Func, layout: DataLayout): void {
   if (slots.length === allocas.length) return;
   const shared = new Set(slots.map(({ alloca }) => alloca));
   fn.blocks[0].nodes = [...shared, ...fn.blocks[0].nodes.filter((node) => !shared.has(node))];
+  shareCasts(fn);
   removeDeadCode(fn);
+}
+
+/** Each alloca came with its generic address, which would keep a register of its own. */
+function shareCasts({ blocks: [{ nodes }] }: Func): void {
+  const casts = new Map<Node, Node>();
+  for (const node of nodes) {
+    if (node.op !== Op.AddrSpaceCast || node.type !== ptr || node.args[0].op !== Op.Alloca) continue;
+    const first = once(casts, resolve(node.args[0]), () => node);
+    if (first !== node) node.replacement = first;
+  }
 }

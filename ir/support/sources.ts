@@ -1,6 +1,6 @@
 // Positions: one integer names a place in any of several files, so that a node or a token carries its location for free.
 
-import { fail, type Location, type Note } from "./diagnostics.js";
+import { type Diagnostic, fail, type Location, type Note } from "./diagnostics.js";
 import { MAX_TEXT_LENGTH } from "./limits.js";
 import { pathOf, type SourceLine, sourceLine } from "./source-lines.js";
 
@@ -107,6 +107,11 @@ export class Sources {
 
   fail(message: string, position: number, notes?: readonly Note[]): never {
     fail(message, this.locate(position), notes);
+  }
+
+  warning(message: string, position: number): Diagnostic {
+    const location = this.locate(position);
+    return { severity: "warning", message, ...(location && { location }) };
   }
 
   private add(entry: SourceText | Location | undefined, size: number): number {

@@ -151,7 +151,7 @@ function readVariable(readers: Readers, exports: Export[]): Rest {
   if (!isConstant && !lex.eatWord("global")) lex.expected("'global' or 'constant'");
   const variable = new Variable(symbolOf(lex, name), types.read(), space);
   Object.assign(variable, { linkage, isConstant, externallyInitialized, at: start });
-  const isDirective = variable.name.startsWith("llvm.") && space !== Space.Shared;
+  const isDirective = /^llvm\.(?!amdgcn\.)/.test(variable.name) && space !== Space.Shared;
   if (!isDirective) {
     name.global = variable.address;
     if (!isThreadLocal) module.variables.push(variable);
@@ -264,11 +264,17 @@ function readParameters({ lex, types, attributes }: Readers, fn: Func): (Name | 
   return names;
 }
 
-/** OpenCL's spelling of a launch bound. */
-function readRequiredBlock({ lex, metadata }: Readers, into: Map<string, string> | undefined): boolean {
-  if (!lex.is(Token.MetadataName) || lex.spelling !== "!reqd_work_group_size") return false;
-  const sizes = metadata.attachedNumbers();
-  into?.set("nvvm.reqntid", sizes.join(","));
+/** The numbers that are kept as an attribute. The first is OpenCL's spelling of a launch bound. */
+const NUMBER_LISTS = new Map([
+  ["!reqd_work_group_size", "nvvm.reqntid"],
+  ["!llvm.amdgcn.lds.kernel.id", "amdgpu-lds-kernel-id"],
+]);
+
+function readNumbers({ lex, metadata }: Readers, into: Map<string, string> | undefined): boolean {
+  const attribute = lex.is(Token.MetadataName) && NUMBER_LISTS.get(lex.spelling);
+  if (!attribute) return false;
+  const numbers = metadata.attachedNumbers();
+  into?.set(attribute, numbers.join(","));
   return true;
 }
 
@@ -297,7 +303,7 @@ function readFunctionSuffix(readers: Readers, fn: Func, keep: boolean): Map<stri
     if (lex.eatWord("align")) fn.align = readAlignment(lex);
   } while (
     attributes.ofFunction(kept) ||
-    readRequiredBlock(readers, kept) ||
+    readNumbers(readers, kept) ||
     readArgumentTypes(readers, kept) ||
     skipPlacement(readers, fn)
   );

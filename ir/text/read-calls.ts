@@ -1,5 +1,6 @@
 // Reads calls. One to an intrinsic becomes an op or an Op.Intrinsic; none stays a call.
 
+import { fitsCall } from "../analysis/call-graph.js";
 import { undef } from "../core/constants.js";
 import { refusalOf } from "../core/intrinsics.js";
 import {
@@ -85,8 +86,15 @@ function readPlainCall(
   const params = readArguments(readers, locals, signature);
   const args = takeAll(locals.gathered);
   const fn = callee.aux instanceof Func ? callee.aux : undefined;
-  // LLVM allows it, and ROCm's library has one. In a function that may be dropped, it is refused only if that is needed.
-  if (fn && !fn.isVariadic && fn.params.length !== params.length && locals.fn.linkage !== "external")
+  // LLVM allows other types than the callee's, and OpenMP's runtime has them. Where the call is sure to run, they are a slip.
+  const mayBeMistyped = fn?.isVariadic === false && locals.block !== locals.fn.blocks[0];
+  // ROCm's library has one. In a function that may be dropped, it is refused only if that is needed.
+  if (
+    fn?.isVariadic === false &&
+    !mayBeMistyped &&
+    fn.params.length !== params.length &&
+    locals.fn.linkage !== "external"
+  )
     return unsupported(
       locals,
       type,
@@ -97,6 +105,7 @@ function readPlainCall(
     params: fn ? params.map((own, i) => inherit(own, fn.params[i]?.aux as ParamAttributes | undefined)) : params,
     result: inherit(result, fn?.resultAttributes),
   };
+  if (mayBeMistyped && !fitsCall(node, fn)) return Object.assign(node, { aux: { ...info, mayBeMistyped } });
   const fixed = fn ? fn.isVariadic && fn.params : signature?.isVariadic && signature.params;
   node.aux = fixed ? { ...info, fixedCount: fixed.length, isUnprototyped: fixed.length === 0 && !signature } : info;
   return node;

@@ -370,7 +370,7 @@ rule([Op.Call], (node) => {
     misfit ??= attributeFault(info.params[i - 1] ?? NO_ATTRIBUTES, node.args[i].type);
   misfit &&= `has a wrong attribute here: ${misfit}`;
   if ((info.fixedCount ?? 0) >= node.args.length) return `needs at least ${info.fixedCount} arguments`;
-  if (!(callee instanceof Func)) return pointer(node.args[0]) ?? misfit;
+  if (!(callee instanceof Func) || info.mayBeMistyped) return pointer(node.args[0]) ?? misfit;
   const more = callee.isVariadic ? node.args.slice(1 + callee.params.length) : [];
   const params = [...callee.params, ...more].map(({ type }) => type);
   return signature(node, callee.result, params, 1) ?? misfit;

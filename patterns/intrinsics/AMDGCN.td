@@ -9,6 +9,7 @@ foreach axis = ["x", "y", "z"] in defm int_amdgcn_cluster_id_#axis : AliasOf<!ca
 foreach name = ["id_x", "id_y", "id_z", "flat_id", "max_id_x", "max_id_y", "max_id_z", "max_flat_id"] in
   defm int_amdgcn_cluster_workgroup_#name : Alias<[i32], [], (COPY 0)>;
 foreach name = ["implicitarg", "dispatch", "queue", "kernarg_segment"] in def int_amdgcn_#name#_ptr : Intrinsic<[ptr4], [], Pure>;
+def int_amdgcn_lds_kernel_id : Intrinsic<[i32], [], Pure>;
 def int_amdgcn_dispatch_id : Intrinsic<[i64], [], Pure>;
 
 // These see the whole wave.

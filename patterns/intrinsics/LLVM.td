@@ -84,6 +84,25 @@ defm int_is_constant : Alias<[i1], [untyped], (COPY 0)>;
 defm int_allow_ubsan_check : Alias<[i1], [i8], (COPY -1)>;
 defm int_objectsize : Alias<[anyint], [anyptr, i1, vararg], (select $b, 0, -1), [IntrNoMem, ImmArg<ArgIndex<1>>]>;
 
+// Null says that it is not known.
+foreach name = ["return", "frame"] in defm int_#name#address : Meaning<[anyptr], [i32], (inttoptr 0)>;
+
+// Fixed point. $c bits of each value are its fraction, and a product is rounded down.
+foreach sign = ["s", "u"] in {
+  defvar isSigned = !eq(sign, "s");
+  defvar product = [
+    (set $high, (!if(isSigned, mulhs, mulhu) $a, $b)),
+    (set $is_all, (icmp_eq $c, (bit_width $a))),
+    (set $scale, (urem (zext_or_trunc $c), (bit_width $a))),
+    (set $result, (select $is_all, $high, (fshr $high, (mul $a, $b), $scale)))];
+  defvar fits = !if(isSigned, (icmp_eq (sra $high, $scale), (sign_of $result)), (icmp_eq (srl $high, $scale), 0));
+  defvar bound = !if(isSigned, (xor (sign_of $high), (srl -1, 1)), (COPY -1));
+  defvar properties = [IntrNoMem, ImmArg<ArgIndex<2>>];
+  defm int_#sign#mul_fix : AliasSteps<[anyint], [T0, T0, i32], product # [(COPY $result)], properties>;
+  defm int_#sign#mul_fix_sat
+    : AliasSteps<[anyint], [T0, T0, i32], product # [(select $is_all, $result, (select fits, $result, bound))], properties>;
+}
+
 // A target that selects dagsel.alloca, which takes a size and an alignment, has a stack that grows as a function runs.
 // On any other there is nothing to give back.
 def int_dagsel_alloca : Intrinsic<[ptr5], [anyint, i32], [IntrHasSideEffects, IntrDivergent, ImmArg<ArgIndex<1>>]>;

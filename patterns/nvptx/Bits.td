@@ -48,7 +48,7 @@ defm SHL : Shift<"shl.b", shl>;
 defm SHR_U : Shift<"shr.u", srl>;
 defm SHR_S : Shift<"shr.s", sra>;
 
-// A rotate is a funnel shift of one value with itself. Legalization builds those of 64 bits from these.
+// A rotate is a funnel shift of one value with itself. rewrites/Words.td builds those of 64 bits by a constant from these.
 defvar FunnelForms = ["rrr", "rri", "rir", "rii", "irr", "iri", "iir"];
 defm SHF_L : Uniform<"shf.l.wrap.b32 $d, $b, $a, $c", fshl, I32, FunnelForms>;
 defm SHF_R : Uniform<"shf.r.wrap.b32 $d, $b, $a, $c", fshr, I32, FunnelForms>;

@@ -4,6 +4,7 @@
 #define DAGSEL_NVPTX_TD
 
 include "Common.td"
+include "rewrites/Words.td"
 
 include "nvptx/Registers.td"
 include "nvptx/Shapes.td"

@@ -38,6 +38,13 @@ function callSupplied(
   return supplied.call(thread, numbers);
 }
 
+/** Every convention passes these alike, and OpenMP's runtime counts on it: a pointer and its integer, and a word and its part. */
+function holds(layout: DataLayout, given: Type | undefined, wanted: Type): boolean {
+  if (!given || ![given, wanted].every(({ kind }) => kind === Kind.Int || kind === Kind.Pointer)) return false;
+  const [more, less] = [layout.bitsOf(given), layout.bitsOf(wanted)];
+  return given.kind === wanted.kind ? given.kind === Kind.Int && less < more && more <= 32 : less === more;
+}
+
 export const decodeCall: Decoding = ({ setting: { layout }, slot }, { id, type, args }) => {
   const [target, ...slots] = args.map(slot);
   const types = args.slice(1).map((arg) => arg.type);
@@ -52,10 +59,14 @@ export const decodeCall: Decoding = ({ setting: { layout }, slot }, { id, type, 
       r[id] = BigInt.asUintN(layout.bitsOf(type), BigInt(callSupplied(layout, thread, name, types, values)));
       return;
     }
-    if (parameters.some((each, index) => each !== types[index]) || (type !== result && type.kind !== Kind.Void))
+    const fits = parameters.every((each, index) => each === types[index] || holds(layout, types[index], each));
+    if (!fits || (type !== result && type.kind !== Kind.Void))
       throw new Fault(
         `'${name}' is a ${result} (${parameters.join(", ")}), but is called as a ${type} (${types.join(", ")})`,
       );
+    parameters.forEach((each, index) => {
+      if (each !== types[index]) values[index] = BigInt.asUintN(layout.bitsOf(each), values[index] as bigint);
+    });
     thread.call(callee, values, id);
   };
 };

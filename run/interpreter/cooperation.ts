@@ -232,6 +232,7 @@ const INTRINSICS: Partial<Record<string, Decoding>> = {
   "amdgcn.kernarg.segment.ptr": asking(({ launch }) => BigInt(launch.inputs.segment)),
   "amdgcn.dispatch.ptr": asking(({ launch }) => BigInt(launch.inputs.packet)),
   "amdgcn.dispatch.id": asking(() => 0n),
+  "amdgcn.lds.kernel.id": asking(({ launch }) => launch.kernelId),
   "amdgcn.endpgm": doing((thread) => thread.exit()),
   "amdgcn.s.sleep": doing((thread) => thread.poll()),
   "amdgcn.s.sendmsg": doing(({ launch }, [kind, event]) => {

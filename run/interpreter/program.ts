@@ -6,6 +6,7 @@ import type { Func, Module, Node, ParamAttributes } from "../../ir/core/module.j
 import { arrayType, bf16, f32, i8, Kind, Space, type Type } from "../../ir/core/types.js";
 import { denormalMode, IEEE, MODE_TYPES } from "../../ir/edit/denormals.js";
 import { controlsFor } from "../../ir/link/controls.js";
+import { kernelIdOf } from "../../ir/passes/shared-variables.js";
 import { fail } from "../../ir/support/diagnostics.js";
 import { type Isa, isaOf, type WaveSize } from "../../targets/amdgpu/isa/isa.js";
 import { waveSizeOf } from "../../targets/amdgpu/subtarget.js";
@@ -121,7 +122,7 @@ function createKernel(
   image: Image,
   fn: Func,
   routine: Routine,
-  linked: Omit<Launch, "inputs" | "denormalModes">,
+  linked: Omit<Launch, "inputs" | "denormalModes" | "kernelId">,
   runtime: AmdRuntime,
 ): Kernel {
   const { layout } = image;
@@ -163,7 +164,7 @@ function createKernel(
         return BigInt(address);
       });
       const inputs = makeAmdInputs(machine, layout, fn, args, shape, runtime);
-      const launch = { ...linked, denormalModes, inputs };
+      const launch = { ...linked, denormalModes, inputs, kernelId: kernelIdOf(fn) };
       try {
         runGrid(machine, {
           shape,

@@ -63,6 +63,7 @@ export interface Launch {
   readonly reflections: ReadonlyMap<string, number>;
   /** What AMD's runtime gives a kernel. */
   readonly inputs: AmdInputs;
+  readonly kernelId: number;
   /** The kernel's, for f32 and for the other floats. */
   readonly denormalModes: readonly DenormalMode[];
   /** The thread that ran last, which is the one that any poison belongs to. */

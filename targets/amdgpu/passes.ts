@@ -19,6 +19,7 @@ import { MAX_SCRATCH_BYTES } from "./abi/segments.js";
 import { hoistInvariants } from "./flow/invariants.js";
 import { type Flow, shapeFlow } from "./flow/shape.js";
 import { sinkArithmetic } from "./flow/sink.js";
+import { mergeTraps } from "./flow/traps.js";
 import { addWaterfalls } from "./intrinsics/descriptors.js";
 import { lowerFragments } from "./intrinsics/fragments.js";
 import { lowerRecipes } from "./intrinsics/lower.js";
@@ -137,6 +138,7 @@ export const KERNEL_PASSES: Passes<KernelJob> = {
   "lower-recipes": ({ module, fn, own, rewriter }) => lowerRecipes(module, fn, own.isa, rewriter),
   legalize: legalizePass,
   lower: ({ fn, abi, rewriter }) => lowerLegal(fn, abi, rewriter),
+  "merge-traps": ({ fn }) => mergeTraps(fn),
   "block-layout"(job) {
     job.subtarget = Object.assign(subtargetOf(job.own.isa, job.fn), { inputs: new Inputs(job.fn, job.abi) });
     do job.flow = shapeFlow(job.fn);

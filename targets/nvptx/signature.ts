@@ -65,7 +65,14 @@ const BOUNDS = [
   { attribute: "nvvm.minctasm", directive: ".minnctapersm", most: 1 },
   { attribute: "nvvm.maxnreg", directive: ".maxnreg", most: 1 },
   { attribute: "nvvm.cluster_dim", directive: ".explicitcluster\n.reqnctapercluster", most: 3, since: 90 },
-  { attribute: "nvvm.maxclusterrank", directive: ".maxclusterrank", most: 1, since: 90, yieldsTo: "nvvm.cluster_dim" },
+  {
+    attribute: "nvvm.maxclusterrank",
+    directive: ".maxclusterrank",
+    most: 1,
+    since: 90,
+    yieldsTo: "nvvm.cluster_dim",
+    isLimit: true,
+  },
 ];
 
 /** A launch's grid is then in clusters, and not in blocks. */
@@ -74,9 +81,11 @@ export const COUNTS_CLUSTERS = "nvvm.blocksareclusters";
 /** A kernel's launch bounds, each on a line of its own. */
 export function launchBounds({ sources }: Module, { attributes, isKernel, at }: Func, sm: number): string {
   let text = "";
-  for (const { attribute, directive, most, since = 0, yieldsTo = "" } of isKernel ? BOUNDS : []) {
+  for (const { attribute, directive, most, since = 0, yieldsTo = "", isLimit } of isKernel ? BOUNDS : []) {
     const value = attributes.get(attribute);
     if (value === undefined || attributes.has(yieldsTo)) continue;
+    // Without clusters, no limit on their size can be passed.
+    if (sm < since && isLimit) continue;
     if (sm < since) sources.fail(`"${attribute}" needs sm_${since} or later`, at);
     // The launch then gives the cluster's size.
     if (attribute === "nvvm.cluster_dim" && /^0(,0){0,2}$/.test(value) && !attributes.has(COUNTS_CLUSTERS)) {

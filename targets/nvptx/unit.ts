@@ -76,8 +76,7 @@ export class Unit {
   warn(about: GlobalValue, message: string, at: number): void {
     if (this.warned.has(about)) return;
     this.warned.add(about);
-    const location = this.module.sources.locate(at);
-    this.warnings.push({ severity: "warning", message, ...(location && { location }) });
+    this.warnings.push(this.module.sources.warning(message, at));
   }
 
   fail(message: string, at: number): never {

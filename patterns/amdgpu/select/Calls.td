@@ -25,8 +25,8 @@ def DeviceCalls : CallingConv {
     RegisterDuty<"block x", "s", 12>,
     RegisterDuty<"block y", "s", 13>,
     RegisterDuty<"block z", "s", 14>,
-    // LLVM has the kernel's number here, and looks this address up by it.
-    RegisterDuty<"dynamic lds", "s", 15>,
+    // The address of dynamic LDS; or where LLVM has laid LDS out, the kernel's number, by which addresses are looked up.
+    RegisterDuty<"shared", "s", 15>,
     RegisterDuty<"threads", "v", 31>,
 
     RegisterDuty<"return address", "s", 30, 2>,

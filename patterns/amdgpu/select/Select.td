@@ -5,6 +5,7 @@
 
 include "../AMDGPU.td"
 include "Common.td"
+include "rewrites/Words.td"
 
 include "Vocabulary.td"
 include "Forms.td"

@@ -1,13 +1,12 @@
 // What callers and callees must agree on. It is worked out for the whole module, before any function is lowered.
 
-import { CallGraph } from "../../../ir/analysis/call-graph.js";
+import { CallGraph, fitsCall } from "../../../ir/analysis/call-graph.js";
 import { codeObjectVersionOf } from "../../../ir/core/code-object.js";
 import { intrinsicId } from "../../../ir/core/intrinsics.js";
 import { alignUp } from "../../../ir/core/layout.js";
 import { CONSTANT, Func, type Module, type Node, type ParamAttributes, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
-import { fitsCall } from "../../../ir/passes/inline.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { sharedFrameOf } from "../../../ir/passes/shared-variables.js";
 import { once } from "../../../ir/support/memo.js";
@@ -23,13 +22,15 @@ export enum Need {
   Sizes = 1 << 2,
   Services = 1 << 3,
   DispatchId = 1 << 4,
+  /** These two share a register. */
   DynamicLds = 1 << 5,
+  KernelId = 1 << 6,
   /** These two are the first of three, by axis. */
-  Block = 1 << 6,
-  Thread = 1 << 9,
+  Block = 1 << 7,
+  Thread = 1 << 10,
 }
 
-const EVERYTHING = 8 * Need.Thread - 1 - Need.DynamicLds;
+const EVERYTHING = 8 * Need.Thread - 1 - Need.DynamicLds - Need.KernelId;
 
 /** The intrinsics that give what a kernel starts with. */
 export const INPUTS: ReadonlyMap<number | undefined, Need> = new Map([
@@ -37,6 +38,7 @@ export const INPUTS: ReadonlyMap<number | undefined, Need> = new Map([
   [intrinsicId("llvm.amdgcn.queue.ptr"), Need.Queue],
   [intrinsicId("llvm.amdgcn.implicitarg.ptr"), Need.Services],
   [intrinsicId("llvm.amdgcn.dispatch.id"), Need.DispatchId],
+  [intrinsicId("llvm.amdgcn.lds.kernel.id"), Need.KernelId],
 ]);
 
 /** The variables in LDS that it names. */
@@ -88,6 +90,13 @@ export class CallTree {
       tested.add(Space.Private);
     this.tested = tested;
     for (const fn of functions) this.survey(fn, isa);
+    const [numbered, dynamic] = [Need.KernelId, Need.DynamicLds].map((need) =>
+      functions.find((fn) => (this.needs.get(fn) as number) & need),
+    );
+    if (numbered && dynamic) {
+      const message = `@${dynamic.name} names dynamic shared memory, though LLVM has laid out that of @${numbered.name}`;
+      module.sources.fail(message, dynamic.at);
+    }
     this.spreadNeeds(graph, functions, functions.length === defined.length);
     const visible = functions.filter(({ linkage }) => linkage === "external" || linkage === "weak");
     const roots = [...visible, ...defined.filter(({ isKernel }) => isKernel)];
@@ -128,8 +137,7 @@ export class CallTree {
       if (callee.blocks.length === 0)
         refuse(`@${callee.name} is declared but not defined; bring in its library with --link`);
       if (callee.isKernel) refuse(`@${callee.name} is a kernel, and cannot be called`);
-      if (!fitsCall(node, callee)) refuse(`this call's types differ from those of @${callee.name}`);
-      adoptAttributes(node, callee);
+      if (fitsCall(node, callee)) adoptAttributes(node, callee);
     }
   }
 

@@ -9,6 +9,7 @@ import { i1, i32, i64, pointerType, Space, voidType } from "../../../ir/core/typ
 import { IntCondition } from "../../../ir/core/variants.js";
 import { Emitter, rewrite } from "../../../ir/edit/emitter.js";
 import { promoteAllocas } from "../../../ir/passes/promote-allocas.js";
+import { kernelIdOf } from "../../../ir/passes/shared-variables.js";
 import type { Place } from "../../../src/calls/convention.js";
 import { applyConvention } from "../../../src/calls/lower.js";
 import type { Isa } from "../isa/isa.js";
@@ -65,10 +66,11 @@ function implicitArguments(emit: Emitter, needs: number, { tree, linkage, args, 
   pass(Need.Sizes | Need.Services, "hidden", () => args.handOn(emit, (needs & Need.Services) !== 0));
   for (const [axis, duty] of isa.family.hasArchitectedIds ? [] : BLOCK_IDS.entries())
     pass(Need.Block << axis, duty, () => emit.make(Op.BlockId, i32, [], axis));
-  pass(Need.DynamicLds, "dynamic lds", () => {
+  pass(Need.DynamicLds, "shared", () => {
     const variable = [...(tree.sharedBelow(fn) ?? [])].find(isDynamic) as Variable;
     return emit.cast(Op.PtrToInt, variable.address, i32);
   });
+  pass(Need.KernelId, "shared", () => constant(i32, kernelIdOf(fn)));
   pass(7 * Need.Thread, "threads", () =>
     [0, 1, 2]
       .filter((axis) => needs & (Need.Thread << axis))

@@ -72,9 +72,8 @@ function hideStranded({ functions, sources }: Module, warnings: Diagnostic[]): v
   for (const fn of stranded) {
     for (const user of users.get(fn) ?? []) stranded.add(user);
     if (!hasKernels && fn.linkage === "external") {
-      const location = sources.locate(fn.at);
       const message = `@${fn.name} is left out: it uses shared memory, which only a kernel of its module can place`;
-      warnings.push({ severity: "warning", message, ...(location && { location }) });
+      warnings.push(sources.warning(message, fn.at));
     }
     Object.assign(fn, { linkage: "internal", kept: false, aliases: [] });
   }

@@ -13,6 +13,7 @@ import { steppedObjectOf } from "../../../ir/passes/alias-analysis.js";
 import { hoistAllocas } from "../../../ir/passes/inline.js";
 import { spacesTestedForNull } from "../../../ir/passes/null-tests.js";
 import { exposesPrivateMemory, guardGenericAtomics } from "../../../ir/passes/private-atomics.js";
+import { kernelIdOf } from "../../../ir/passes/shared-variables.js";
 import { shorten } from "../../../ir/support/lists.js";
 import type { Isa } from "../isa/isa.js";
 import { Arguments } from "./arguments.js";
@@ -122,7 +123,7 @@ function isInScratch(emit: Emitter, pointer: Node): Node {
 
 function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage, isa: Isa): Node | undefined {
   const { op, imm } = node;
-  if (op === Op.Intrinsic) return lowerInput(emit, node, args);
+  if (op === Op.Intrinsic) return lowerInput(emit, node, args, linkage);
   if (args.version < 5 && (op === Op.GridDim || op === Op.BlockDim))
     return sizeInPacket(emit, node, args.input("packet"));
   if (op === Op.GridDim) return args.hidden(emit, Hidden.BlockCount + 4 * imm, i32);
@@ -134,7 +135,7 @@ function lowerQuery(emit: Emitter, node: Node, args: Arguments, linkage: Linkage
   return emit.binary(Op.And, imm === 0 ? ids : emit.binary(Op.LShr, ids, ID_BITS * imm), 2 ** ID_BITS - 1);
 }
 
-function lowerInput(emit: Emitter, node: Node, args: Arguments): Node | undefined {
+function lowerInput(emit: Emitter, node: Node, args: Arguments, linkage: Linkage): Node | undefined {
   const { imm, type } = node;
   // A stack that doesn't grow has nothing to give back.
   if (imm === STACK_RESTORE) return undefined;
@@ -143,6 +144,7 @@ function lowerInput(emit: Emitter, node: Node, args: Arguments): Node | undefine
   const need = INPUTS.get(imm);
   if (need === undefined) return node;
   if (need === Need.Services) return args.exposeHidden(emit);
+  if (need === Need.KernelId) return linkage.isKernel ? constant(i32, kernelIdOf(emit.fn)) : linkage.param("shared");
   if (need === Need.DispatchId) return args.input("dispatch id");
   return emit.cast(Op.IntToPtr, args.input(need === Need.Packet ? "packet" : "queue"), type);
 }

@@ -104,7 +104,7 @@ class Lowerer {
     const variable = aux as GlobalValue;
     if (variable instanceof Variable && variable.space === Space.Shared) {
       if (linkage.isKernel || !isDynamic(variable)) return this.locate(lds.offsetOf(variable) + imm);
-      return imm === 0 ? linkage.param("dynamic lds") : emit.binary(Op.Add, linkage.param("dynamic lds"), imm);
+      return imm === 0 ? linkage.param("shared") : emit.binary(Op.Add, linkage.param("shared"), imm);
     }
     let symbol = this.symbols.get(variable);
     this.entry.at = this.emit.at;

@@ -53,8 +53,7 @@ export function checkVariables(module: Module): Diagnostic[] {
     }
     if (align > MAX_ALIGNMENT) sources.fail(`@${name} is aligned to ${align} bytes, past ${MAX_ALIGNMENT}`, at);
     const message = checkSharedInitializer(module, variable);
-    const location = message && sources.locate(at);
-    return message ? { severity: "warning", message, ...(location && { location }) } : [];
+    return message ? sources.warning(message, at) : [];
   });
 }
 
