@@ -7,6 +7,7 @@ import { Op } from "../core/ops.js";
 import { i1, Kind, type Type } from "../core/types.js";
 import { IntCondition } from "../core/variants.js";
 import type { Emitter } from "../edit/emitter.js";
+import { mapList } from "../support/lists.js";
 import { laneOf } from "./masked-accesses.js";
 
 /** Undefined if the call's types or constants don't go together. */
@@ -48,6 +49,16 @@ const deinterleaved: Expansion = (emit, { type, args: [whole] }) => {
 
 const FACTORS = [2, 3, 4, 5, 6, 7, 8];
 
+/** The same call on each lane. A scalar argument serves them all. */
+const eachLane = (emit: Emitter, call: Node) =>
+  vectorOf(emit, call.type, (lane) => {
+    const one = emit.fn.copyNode(call);
+    one.type = call.type.element;
+    one.args = mapList(call.args, (arg) => (arg.type.kind === Kind.Vector ? laneOf(emit, arg, lane) : arg));
+    one.name = "";
+    return emit.insert(one);
+  });
+
 const EXPANSIONS: Readonly<Record<string, Expansion>> = {
   "llvm.vector.extract": (emit, { type, args: [whole, start] }) =>
     isNatural(start) ? vectorOf(emit, type, (lane) => pick(emit, whole, start.imm + lane)) : undefined,
@@ -70,15 +81,9 @@ const EXPANSIONS: Readonly<Record<string, Expansion>> = {
       lane < 2 ** room.type.bits ? emit.icmp(IntCondition.Ugt, room, lane) : constant(i1, 0),
     );
   },
-  // One exponent serves all the lanes.
-  "llvm.powi": (emit, call) =>
-    vectorOf(emit, call.type, (lane) => {
-      const power = emit.fn.copyNode(call);
-      power.type = call.type.element;
-      power.args[0] = laneOf(emit, call.args[0], lane);
-      power.name = "";
-      return emit.insert(power);
-    }),
+  ...Object.fromEntries(
+    ["powi", "ldexp", "smul.fix", "smul.fix.sat", "umul.fix", "umul.fix.sat"].map((name) => [`llvm.${name}`, eachLane]),
+  ),
   "llvm.experimental.cttz.elts"(emit, { type, args: [vector] }) {
     if (type.kind !== Kind.Int || vector.type.kind !== Kind.Vector) return undefined;
     let first = constant(type, vector.type.length);

@@ -46,14 +46,14 @@ export function lowerInlineAsm(unit: Unit, emit: Emitter, node: Node): Node | un
   if (outputs.length !== types.length || inputs.length !== node.args.length) {
     unit.fail("the constraints of this inline assembly don't match its results and operands", node.at);
   }
+  unit.needVersion(statedVersion(emit.fn) ?? versionOf(node.aux as InlineAsm));
+  if (outputs.includes("q") || inputs.includes("q")) return lowerWide(unit, emit, node, types);
   // It only hid its operands from the optimiser, and that is done.
   if (outputs.length === 0 && inputs.length > 0 && (node.aux as InlineAsm).template.trim() === "") {
     const bare = emit.append(Op.Asm, voidType, []);
     bare.aux = { ...(node.aux as InlineAsm), constraints: "~{memory}" };
     return bare;
   }
-  unit.needVersion(statedVersion(emit.fn) ?? versionOf(node.aux as InlineAsm));
-  if (outputs.includes("q") || inputs.includes("q")) return lowerWide(unit, emit, node, types);
 
   const holder = (letter: string, given: Type): Type => {
     const type = isLone(given) ? given.element : given;

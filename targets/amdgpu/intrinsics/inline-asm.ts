@@ -65,14 +65,14 @@ const holds = (outer: Span | undefined, { file, first, end }: Span) =>
 
 /**
  * `r` is an SGPR, as in LLVM. But with no text it only hides a value from the optimiser, and each lane must keep its own.
- * PTX's other classes of register may do the same.
+ * PTX's other classes of register may do the same, and so may `m`.
  */
 function slotFor(emit: WordEmitter, code: string, type: Type, isEmpty: boolean): Slot {
   const [, named] = NAMED.exec(code) ?? [];
   const span = code.startsWith("{") ? spanIn(code) : undefined;
   const files = span?.file ?? (named ? "s" : code.startsWith("{") ? "" : code);
   // The instructions that take accumulation registers take VGPRs as well.
-  const isVector = /[va]|VA/.test(files) || (isEmpty && /[rchlqfd]/.test(files));
+  const isVector = /[va]|VA/.test(files) || (isEmpty && /[rchlqfdm]/.test(files));
   if (!isVector && !/[sr]/.test(files))
     emit.refuse(`can't have the constraint '${code}'; use v, s, a or, for a constant, i`);
   if (type === i1 && !isVector) return { count: 1, registerClass: scalarClass(emit.isa.waveSize / 32), span, named };
