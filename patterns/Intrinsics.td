@@ -26,6 +26,8 @@ def IntrUniform : IntrinsicProperty;
 // function's mode. So does a half that it gives as bits.
 def IntrKeepsDenormals : IntrinsicProperty;
 def IntrKeepsHalfDenormals : IntrinsicProperty;
+// Its float arguments and result are flushed as the function's mode says.
+def IntrFollowsMode : IntrinsicProperty;
 // The first two arguments may be swapped.
 def Commutative : IntrinsicProperty;
 // Hints, which change nothing here.

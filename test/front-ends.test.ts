@@ -17,10 +17,10 @@ const times = (n: number, line: (index: number) => string) =>
 const kernel = (body: string) => `define ptx_kernel void @k(ptr %p, i32 %n) {\nentry:\n${body}\nret void\n}`;
 
 const RUNNERS = {
-  interpreter: (text, args) => runKernel(interpreter(), printModule(parseModule(text)), args),
-  sm_90: (text, args) => runKernel(ptxSimulator(), ptx(text), args),
-  gfx900: (text, args) => runOnAmdgpu("gfx900", text, args),
-  "gfx1100, not simplified": (text, args) => runOnAmdgpu("gfx1100", text, args, undefined, { optimize: false }),
+  interpreter: (text, args, shape) => runKernel(interpreter(), printModule(parseModule(text)), args, shape),
+  sm_90: (text, args, shape) => runKernel(ptxSimulator(), ptx(text), args, shape),
+  gfx900: (text, args, shape) => runOnAmdgpu("gfx900", text, args, shape),
+  "gfx1100, not simplified": (text, args, shape) => runOnAmdgpu("gfx1100", text, args, shape, { optimize: false }),
 };
 
 const MISTYPED = `define internal void @body(ptr %p, i16 zeroext %level, i64 %v) noinline {
@@ -32,7 +32,7 @@ const MISTYPED = `define internal void @body(ptr %p, i16 zeroext %level, i64 %v)
 ${kernel(`%one = icmp eq i32 %n, 1
   br i1 %one, label %few, label %all
 few:
-  call void @body(ptr %p)
+  call void @body(ptr %p, float 1.0)
   ret void
 all:
   call void @body(ptr %p, i32 %n, ptr inttoptr (i64 70 to ptr))`)}`;
@@ -110,6 +110,21 @@ describe.each(Object.entries(RUNNERS))("%s", (name, run) => {
     expect(await run(LDS_TABLE, [new Int32Array(1), 7])).toEqual([Int32Array.of(7)]);
   });
 
+  test.skipIf(name === "sm_90")(
+    "LLVM's name for a kernel's dynamic LDS is the same memory as the source's",
+    async () => {
+      const text = `@dynamic = external addrspace(3) global [0 x i32]\n${LDS_TABLE}`
+        .replace(
+          "internal addrspace(3) global i32 poison, !absolute_symbol !{i32 16",
+          "external addrspace(3) global [0 x i32], !absolute_symbol !{i32 16",
+        )
+        .replace("load i32, ptr addrspace(3) @llvm.amdgcn.kernel.k.lds", "load i32, ptr addrspace(3) @dynamic")
+        .replaceAll("kernel.k.lds", "k.dynlds")
+        .replace('"20"', '"16"');
+      expect(await run(text, [new Int32Array(1), 7], { sharedBytes: 16 })).toEqual([Int32Array.of(7)]);
+    },
+  );
+
   test.each([
     ["smul.fix", -24, 40, 4, -60],
     ["smul.fix", -1, 1, 7, -1],
@@ -132,6 +147,7 @@ describe.each(Object.entries(RUNNERS))("%s", (name, run) => {
   test("a return address is unknown, and empty assembly takes any operand", async () => {
     const text = kernel(`%r = call ptr @llvm.returnaddress(i32 0)
       call void asm sideeffect "", "m,r,~{memory}"(ptr %p, ptr %r)
+      call void asm "", "=*m,*m"(ptr elementtype(i64) %p, ptr elementtype(i64) %p)
       store ptr %r, ptr %p`);
     expect(await run(text, [BigInt64Array.of(5n), 0])).toEqual([BigInt64Array.of(0n)]);
   });
@@ -162,6 +178,18 @@ test("a limit on clusters is none before there are any", () => {
 
 test("locals that a reference chooses between need no memory", () => {
   expect(ptx(LESSER)).not.toContain(".local");
+});
+
+test("a local that stays in memory is read only if it is chosen", () => {
+  const text = ptx(`declare void @fill(ptr)\n${LESSER.replace("%less =", "call void @fill(ptr %b)\n%less =")}`);
+  expect(count(text, /ld\.local/)).toBe(1);
+});
+
+test("exponents for too few lanes are refused", () => {
+  const text = kernel(`%a = load <4 x float>, ptr %p
+    %r = call <4 x float> @llvm.ldexp.v4f32.v2i32(<4 x float> %a, <2 x i32> <i32 1, i32 2>)
+    store <4 x float> %r, ptr %p`);
+  expect(() => ptx(text)).toThrow("'llvm.ldexp'");
 });
 
 test("a loop's traps share one mask", () => {

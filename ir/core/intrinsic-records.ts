@@ -16,6 +16,8 @@ export enum Property {
   KeepsHalfDenormals = 128,
   /** Its value is one for the whole wave, whatever its arguments are. */
   Uniform = 256,
+  /** Its floats are flushed as the function's mode says. */
+  FollowsMode = 512,
 }
 
 /**

@@ -32,13 +32,6 @@ export function imageOf(module: Module, variable: Variable): Image {
   return new ImageWriter(module, variable).write();
 }
 
-/** An address that `!absolute_symbol` fixes is just a number. */
-function settled(value: bigint | Address): bigint | Address {
-  if (typeof value === "bigint" || value.isGeneric || !(value.target instanceof Variable)) return value;
-  const { fixedAddress } = value.target;
-  return fixedAddress === undefined ? value : BigInt(fixedAddress) + value.addend;
-}
-
 class ImageWriter {
   private bytes = new Uint8Array(0);
   private end = 0;
@@ -66,7 +59,7 @@ class ImageWriter {
     } else if (op === Op.Aggregate && layout.bitsOf(type.element) % 8 === 0) {
       for (let i = 0; i < args.length; i++) this.put(args[i], offset + i * layout.storeSize(type.element));
     } else if (op === Op.BitCast) this.put(args[0], offset);
-    else this.putScalar(settled(this.evaluate(node)), offset, layout.bitsOf(type));
+    else this.putScalar(this.evaluate(node), offset, layout.bitsOf(type));
   }
 
   private putScalar(value: bigint | Address, offset: number, bits: number): void {

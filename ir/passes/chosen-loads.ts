@@ -1,29 +1,58 @@
 // C++'s `min` and `max` choose between references. A load of the chosen local is a choice of their values, and then they need no memory.
 
+import { isPlainAccess } from "../analysis/effects.js";
+import { removeDeadCode } from "../analysis/uses.js";
 import { alignmentOf } from "../core/access.js";
 import type { DataLayout } from "../core/layout.js";
-import type { Node } from "../core/module.js";
-import { Op } from "../core/ops.js";
+import type { Func, Node } from "../core/module.js";
+import { Op, pointerIndex, Trait } from "../core/ops.js";
 import type { Type } from "../core/types.js";
-import type { Emitter } from "../edit/emitter.js";
+import { Emitter, rewrite } from "../edit/emitter.js";
 
 const MAX_DEPTH = 4;
 
 const uncast = (address: Node) => (address.op === Op.AddrSpaceCast ? address.args[0] : address);
 
-/** Undefined unless every address that it may have is a local's, and so safe to read. */
-export function loadOfChoice(emit: Emitter, layout: DataLayout, load: Node): Node | undefined {
-  return uncast(load.args[0]).op === Op.Select && holds(layout, load.args[0], load, MAX_DEPTH)
-    ? read(emit, load.args[0], load)
-    : undefined;
+function choicesOf(address: Node, depth = MAX_DEPTH): Node[] {
+  const place = uncast(address);
+  return place.op === Op.Select && depth > 0
+    ? place.args.slice(1).flatMap((arm) => choicesOf(arm, depth - 1))
+    : [place];
 }
 
-function holds(layout: DataLayout, address: Node, load: Node, depth: number): boolean {
-  const { op, args, aux, access } = uncast(address);
-  if (op === Op.Select)
-    return depth > 0 && holds(layout, args[1], load, depth - 1) && holds(layout, args[2], load, depth - 1);
-  if (op !== Op.Alloca || args.length > 0 || alignmentOf(access) < alignmentOf(load.access)) return false;
-  return layout.sizeOf(aux as Type) >= layout.storeSize(load.type);
+/** Says whether it split any. */
+export function splitChosenLoads(fn: Func, layout: DataLayout): boolean {
+  if (!fn.mayHave(Trait.Alloca)) return false;
+  const isChosen = (node: Node) => node.op === Op.Load && uncast(node.args[0]).op === Op.Select && isPlainAccess(node);
+  const loads = fn.nodesWith(Trait.Access).filter(isChosen);
+  if (loads.length === 0) return false;
+  const staying = otherwiseUsed(fn);
+  // Each is then safe to read, chosen or not.
+  const holds = (place: Node, { type, access }: Node) =>
+    place.op === Op.Alloca &&
+    place.args.length === 0 &&
+    !staying.has(place) &&
+    alignmentOf(place.access) >= alignmentOf(access) &&
+    layout.sizeOf(place.aux as Type) >= layout.storeSize(type);
+  const split = new Set(loads.filter((load) => choicesOf(load.args[0]).every((place) => holds(place, load))));
+  if (split.size === 0) return false;
+  const emit = new Emitter(fn);
+  rewrite(emit, (node) => (split.has(node) ? read(emit, node.args[0], node) : node), Trait.Access);
+  removeDeadCode(fn);
+  return true;
+}
+
+/** The locals whose addresses are not just chosen between, loaded and stored to. */
+function otherwiseUsed({ blocks }: Func): Set<Node> {
+  const used = new Set<Node>();
+  for (const { op, args } of blocks.flatMap(({ nodes }) => nodes)) {
+    if (op === Op.Select || op === Op.AddrSpaceCast || op === Op.Load) continue;
+    for (const [index, arg] of args.entries()) {
+      const isFixedPlace = op === Op.Store && index === pointerIndex(op) && uncast(arg).op !== Op.Select;
+      if (!isFixedPlace) for (const place of choicesOf(arg)) if (place.op === Op.Alloca) used.add(place);
+    }
+  }
+  return used;
 }
 
 function read(emit: Emitter, address: Node, load: Node): Node {

@@ -14,7 +14,6 @@ import { i8, i64, Kind, ptr, type Type } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { AddressLowering } from "./addresses.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
-import { loadOfChoice } from "./chosen-loads.js";
 import { loadConstant } from "./constant-memory.js";
 import { GuardedSteps } from "./guarded-steps.js";
 import { mergeInductionVariables } from "./induction-variables.js";
@@ -144,11 +143,7 @@ class Combiner extends NumberingEmitter {
       }
       case Op.Load:
         if (!isPlainAccess(node)) break;
-        return (
-          loadConstant(this.layout, node.type, args[0]) ??
-          loadOfChoice(this, this.layout, node) ??
-          this.memory.load(node, this.block)
-        );
+        return loadConstant(this.layout, node.type, args[0]) ?? this.memory.load(node, this.block);
       case Op.Store:
         if (!isPlainAccess(node)) break;
         if (args[0].op === Op.Undef) return undefined;

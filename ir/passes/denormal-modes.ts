@@ -50,7 +50,9 @@ for (const op of [Op.FRem, Op.Minimum, Op.Maximum]) HAS_MODE[op] = 1;
 /** These may give an operand as it is. */
 const SELECTS = opSet(Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum);
 
-const opOf = ({ op, imm }: Node): Op => (op === Op.Reduce ? imm : op);
+/** An intrinsic that follows the mode does so as a product does. */
+const opOf = ({ op, imm, aux }: Node): Op =>
+  op === Op.Reduce ? imm : op === Op.Intrinsic && (aux as Intrinsic).has(Property.FollowsMode) ? Op.FMul : op;
 const hasAttribute = ({ attributes }: Func) =>
   attributes.has("denormal-fp-math") || attributes.has("denormal-fp-math-f32");
 
@@ -130,7 +132,7 @@ function computesBfloatInF32(node: Node, hardware: Flushing | undefined): boolea
 
 function isBoundToMode({ blocks }: Func, hardware: Flushing): boolean {
   const isBound = (node: Node) =>
-    node.op === Op.Intrinsic
+    opOf(node) === Op.Intrinsic
       ? hardware.boundToMode?.includes((node.aux as Intrinsic).name)
       : computesBfloatInF32(node, hardware);
   return blocks.some(({ nodes }) => nodes.some(isBound));
@@ -143,7 +145,7 @@ function needsDenormals({ blocks }: Func, sort: Type, wanted: DenormalMode, hard
   const keeps = (node: Node) => {
     if (sort === f32 && computesBfloatInF32(node, hardware)) return true;
     const concerned = isOfSort(node) || node.args.some(isOfSort);
-    if (node.op !== Op.Intrinsic) return concerned && !mayFlush && HAS_MODE[opOf(node)] === 1;
+    if (opOf(node) !== Op.Intrinsic) return concerned && !mayFlush && HAS_MODE[opOf(node)] === 1;
     const intrinsic = node.aux as Intrinsic;
     return (
       (concerned && intrinsic.has(Property.KeepsDenormals)) ||
@@ -176,6 +178,7 @@ function flushTheRest(fn: Func, planOf: (type: Type) => Plan, hardware: Flushing
     if (!HAS_MODE[opOf(node)]) return node;
     const args = mapList(node.args, (arg) => flush(node, arg, "input"));
     const computed = emit.make(node.op, node.type, args, node.imm, node.flags);
+    computed.aux = node.aux;
     computed.name = node.name;
     return flush(node, computed, "output");
   });

@@ -1,4 +1,4 @@
-// Takes apart the intrinsics that move, search or number a vector's lanes. No rewrite can, since each lane has its own formula.
+// Takes apart the intrinsics of vectors that need a step for each lane, which no rewrite can say.
 
 import { constant, isNatural, undef } from "../core/constants.js";
 import type { Intrinsic } from "../core/intrinsics.js";
@@ -52,6 +52,7 @@ const FACTORS = [2, 3, 4, 5, 6, 7, 8];
 /** The same call on each lane. A scalar argument serves them all. */
 const eachLane = (emit: Emitter, call: Node) =>
   vectorOf(emit, call.type, (lane) => {
+    if (call.args.some(({ type }) => type.kind === Kind.Vector && type.length !== call.type.length)) return undefined;
     const one = emit.fn.copyNode(call);
     one.type = call.type.element;
     one.args = mapList(call.args, (arg) => (arg.type.kind === Kind.Vector ? laneOf(emit, arg, lane) : arg));

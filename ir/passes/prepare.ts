@@ -3,11 +3,8 @@
 // Other instructions stay as they were written.
 
 import { orderBlocks } from "../analysis/flow.js";
-import type { CallInfo, Func, Module } from "../core/module.js";
-import { Op, Trait } from "../core/ops.js";
+import type { Func, Module } from "../core/module.js";
 import { isControl } from "../link/controls.js";
-import type { Diagnostic } from "../support/diagnostics.js";
-import { once } from "../support/memo.js";
 import { expandConstantExpressions, placeVariables } from "./constant-expressions.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { placeAllocas } from "./place-allocas.js";
@@ -39,14 +36,4 @@ export function prepareModule(module: Module, { reflect, applyAliases, passesVar
     placeAllocas(fn);
   });
   for (const fn of module.functions) if (fn.isVariadic && !passesVariadics) lowerVariadics(module, fn);
-}
-
-/** A warning for the first such call of each callee. */
-export function mistypedCalls({ functions, sources }: Module): Diagnostic[] {
-  const first = new Map<string, number>();
-  for (const fn of functions) {
-    for (const { op, args, aux, at } of fn.nodesWith(Trait.Call))
-      if (op === Op.Call && (aux as CallInfo).mayBeMistyped) once(first, (args[0].aux as Func).name, () => at);
-  }
-  return [...first].map(([name, at]) => sources.warning(`this call's types differ from those of @${name}`, at));
 }

@@ -6,6 +6,7 @@ import type { Func, Module } from "../core/module.js";
 import { Space, type Type } from "../core/types.js";
 import { inferAddressSpaces } from "./address-spaces.js";
 import { copyByValues } from "./by-values.js";
+import { splitChosenLoads } from "./chosen-loads.js";
 import { combine, type Peepholes } from "./combine.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { testDivisibility } from "./divisibility.js";
@@ -56,6 +57,7 @@ export const SIMPLIFY_PASSES = {
   },
   "simplify-cfg": ({ fn }) => simplifyCfg(fn),
   "dead-code": ({ fn }) => removeDeadCode(fn),
+  "chosen-loads": ({ fn, layout }) => splitChosenLoads(fn, layout),
   "copy-by-values": ({ fn, layout, isScalar }) => !isScalar && copyByValues(fn, layout),
   "thread-jumps": ({ fn }) => threadJumps(fn),
   "if-conversion": ({ fn, isScalar }) => !isScalar && convertIfs(fn),
@@ -82,7 +84,14 @@ const MAX_ROUNDS = 24;
 const INLINING_LEVELS = 3;
 
 /** The first of these to change something starts another round. */
-const UNCOVERING = ["promote-allocas", "copy-by-values", "thread-jumps", "if-conversion", "reshape-loops"] as const;
+const UNCOVERING = [
+  "promote-allocas",
+  "chosen-loads",
+  "copy-by-values",
+  "thread-jumps",
+  "if-conversion",
+  "reshape-loops",
+] as const;
 
 export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const { layout, variables } = module;

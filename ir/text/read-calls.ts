@@ -101,9 +101,11 @@ function readPlainCall(
       `'@${fn.name}' takes ${fn.params.length} arguments, but this call has ${params.length}`,
     );
   const node = locals.make(Op.Call, type, args, 0, floatFlags);
+  const declared = (i: number) =>
+    fn?.params[i]?.type === args[i + 1].type ? (fn.params[i].aux as ParamAttributes) : undefined;
   const info: CallInfo = {
-    params: fn ? params.map((own, i) => inherit(own, fn.params[i]?.aux as ParamAttributes | undefined)) : params,
-    result: inherit(result, fn?.resultAttributes),
+    params: fn ? params.map((own, i) => inherit(own, declared(i))) : params,
+    result: inherit(result, fn?.result === type ? fn.resultAttributes : undefined),
   };
   if (mayBeMistyped && !fitsCall(node, fn)) return Object.assign(node, { aux: { ...info, mayBeMistyped } });
   const fixed = fn ? fn.isVariadic && fn.params : signature?.isVariadic && signature.params;
@@ -174,6 +176,16 @@ function skipSuffix({ lex, attributes }: Readers, areHints = false): void {
   lex.expect(Token.CloseBracket);
 }
 
+/** With no text, an operand in memory only says that what its address leads to may be read or written. */
+function withoutMemoryOperands(asm: InlineAsm): InlineAsm {
+  const codes = asm.constraints.split(",");
+  if (asm.template.trim() !== "" || !asm.constraints.includes("*") || codes.some((code) => /^\d/.test(code)))
+    return asm;
+  const outputs = codes.filter((code) => /^=[^*]*$/.test(code));
+  const rest = codes.filter((code) => !outputs.includes(code)).map((code) => (code.includes("*") ? "l" : code));
+  return { ...asm, constraints: [...outputs, ...rest, "~{memory}"].join(","), sideEffects: true };
+}
+
 function readAsm(readers: Readers, locals: Locals, type: Type): Node {
   const { lex } = readers;
   const { start } = lex;
@@ -187,7 +199,7 @@ function readAsm(readers: Readers, locals: Locals, type: Type): Node {
     lex.detour(templateAt, () => {
       const template = lex.string();
       lex.next();
-      return { template, constraints: lex.string(), sideEffects };
+      return withoutMemoryOperands({ template, constraints: lex.string(), sideEffects });
     }),
   );
   readArguments(readers, locals);

@@ -70,8 +70,8 @@ foreach name = ["inc", "dec"] in
     : Alias<[anyint], [anyptr, T0, vararg], (Flags<"volatile"> (Access<"seq_cst"> (AtomicNode<"u" # name # "_wrap"> $a, $b))), []>;
 
 // The two results of llvm.frexp.
-def int_amdgcn_frexp_mant : Intrinsic<[anyfloat], [T0], Pure>;
-def int_amdgcn_frexp_exp : Intrinsic<[anyint], [anyfloat], Pure>;
+def int_amdgcn_frexp_mant : Intrinsic<[anyfloat], [T0], [IntrNoMem, IntrFollowsMode]>;
+def int_amdgcn_frexp_exp : Intrinsic<[anyint], [anyfloat], [IntrNoMem, IntrFollowsMode]>;
 def FREXP_MANT : RewriteSteps<(int_amdgcn_frexp_mant $a), Split # [(COPY $significand)]>;
 def FREXP_EXP : RewriteSteps<(int_amdgcn_frexp_exp $a), FindExponent # [(sext_or_trunc $exponent)]>;
 

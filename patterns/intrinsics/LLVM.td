@@ -33,7 +33,7 @@ defm int_frexp : AliasSteps<[anyfloat, anyint], [T0], Split # [(pair $significan
 
 def within : PatFrag<(ops node:$n, node:$most), (smin (smax node:$n, (ineg node:$most)), $most)>;
 def biased_power : PatFrag<(ops node:$n, node:$a), (bitconvert (shl (add node:$n, (exponent_bias node:$a)), (fraction_bits $a)))>;
-def int_ldexp : Intrinsic<[anyfloat], [T0, anyint], Pure>;
+def int_ldexp : Intrinsic<[anyfloat], [T0, anyint], [IntrNoMem, IntrFollowsMode]>;
 // The exponent goes into the significand in two halves, so that only the last product rounds.
 class Ldexp<dag amount> : RewriteSteps<(int_ldexp $a, $b), Split # [
   (set $sum, (i32 (add amount, (sext_or_trunc $exponent)))),

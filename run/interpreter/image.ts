@@ -22,12 +22,17 @@ export function checkType(type: Type): void {
   type.fields.forEach(checkType);
 }
 
+/** LLVM fixes a name for each kernel's dynamic part. It is the same memory as the other names, wherever that is. */
+const fixedAddressOf = ({ name, fixedAddress }: Variable) =>
+  /^llvm\.amdgcn\..*\.dynlds$/.test(name) ? undefined : fixedAddress;
+
 /** One frame serves every kernel. A dynamic array at a fixed address may reach to the end of LDS. */
 function frameBytesOf(module: Module): number {
   const { layout, functions, variables } = module;
-  const ends = variables.map(({ fixedAddress, type }) =>
-    fixedAddress === undefined ? 0 : fixedAddress + (layout.sizeOf(type) || LDS_BYTES),
-  );
+  const ends = variables.map((variable) => {
+    const address = fixedAddressOf(variable);
+    return address === undefined ? 0 : address + (layout.sizeOf(variable.type) || LDS_BYTES);
+  });
   return [...ends, ...functions.map((fn) => sharedFrameOf(module, fn).least)].reduce((a, b) => Math.max(a, b), 0);
 }
 
@@ -62,7 +67,7 @@ export class Image {
     const { offsets, dynamic } = this.layOutShared(0);
     for (const variable of module.variables)
       if (variable.space === Space.Shared && !this.addresses.has(variable))
-        this.addresses.set(variable, BigInt(variable.fixedAddress ?? offsets.get(variable) ?? dynamic));
+        this.addresses.set(variable, BigInt(fixedAddressOf(variable) ?? offsets.get(variable) ?? dynamic));
     this.eachVariable(module.variables, (variable) => this.initialize(variable));
   }
 
@@ -134,7 +139,7 @@ export class Image {
     const size = layout.sizeOf(type);
     const align = variable.align || layout.alignOf(type);
     if (space === Space.Shared) {
-      if (variable.fixedAddress !== undefined) return;
+      if (fixedAddressOf(variable) !== undefined) return;
       if (size > 0) this.shared.push({ variable, size, align });
       else this.dynamicAlign = Math.max(this.dynamicAlign, align);
       return;

@@ -19,6 +19,7 @@ const PROPERTIES: Readonly<Record<string, number>> = {
   IntrConvergent: Property.Convergent,
   IntrDivergent: Property.Divergent,
   IntrUniform: Property.Uniform,
+  IntrFollowsMode: Property.FollowsMode,
   IntrKeepsDenormals: Property.KeepsDenormals,
   IntrKeepsHalfDenormals: Property.KeepsHalfDenormals,
   Commutative: Property.Commutative,

@@ -76,6 +76,8 @@ describe.each(Object.entries(FORMATS))("%s", (type, [bits, fraction]) => {
       ...["canonicalize", "floor", "ceil", "round", "fabs"].map((name) => call(name, "a")),
       call("fma", "a", "b", "a"),
       call("sqrt", "a"),
+      ...[3, -3].map((n) => `call T @llvm.ldexp.f${bits}.i32(T %a, i32 ${n})`),
+      call("amdgcn.frexp.mant", "a"),
       call("minnum", "b", "a").replace("call", "call nnan"),
       ...Object.entries(FORMATS).flatMap(([to, [width]]) =>
         to === type ? [] : `${width > bits ? "fpext" : "fptrunc"} T %a to ${to}`,

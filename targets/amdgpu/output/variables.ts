@@ -63,9 +63,19 @@ export function dataOf(module: Module, names: Names): Datum[] {
     .map((variable) => datumOf(module, names, variable));
 }
 
+/** An address that `!absolute_symbol` fixes is just a number. */
+function writeIfFixed(bytes: Uint8Array, { target, addend, isGeneric, offset, size }: Relocation): boolean {
+  if (target instanceof Func || target.fixedAddress === undefined || isGeneric) return false;
+  const address = BigInt(target.fixedAddress) + addend;
+  for (let i = 0; i < size; i++) bytes[offset + i] = Number(BigInt.asUintN(8, address >> BigInt(8 * i)));
+  return true;
+}
+
 function datumOf(module: Module, names: Names, variable: Variable): Datum {
   const { layout, sources } = module;
-  const { bytes, relocations } = imageOf(module, variable);
+  const image = imageOf(module, variable);
+  const { bytes } = image;
+  const relocations = image.relocations.filter((relocation) => !writeIfFixed(bytes, relocation));
   const isFixed = variable.isConstant && !variable.externallyInitialized && relocations.length === 0;
   const isZero = relocations.length === 0 && bytes.every((byte) => byte === 0);
   const addressOf = ({ offset, target, addend, size }: Relocation) => {
