@@ -261,3 +261,12 @@ test.each([
 ])("%s is short in PTX", (_, type, lines, pattern, wanted) => {
   expect(count(ptx(kernel(`%a = load ${type}, ptr %p\n${lines}\nstore ${type} %r, ptr %p`)), pattern)).toBe(wanted);
 });
+
+test.each([
+  [10_000, 0],
+  [21_000, 1],
+])("a function of %i instructions that is called once leaves %i calls", (size, calls) => {
+  const text = `define internal void @long(ptr %p) {\n${times(size, () => "store volatile i32 1, ptr %p")}\nret void\n}
+    ${kernel("call void @long(ptr %p)")}`;
+  expect([count(ptx(text), /call\.uni/), count(amd(text), /s_swappc/)]).toEqual([calls, calls]);
+});

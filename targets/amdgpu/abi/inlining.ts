@@ -1,12 +1,12 @@
 // Decides which functions stay in the output, and which calls stay calls. A call is dear here, since it saves registers
-// in scratch memory and hides what is uniform, so only a large function with several callers is not copied.
+// in scratch memory and hides what is uniform, so only a function that would add much is not copied.
 
 import { type Intrinsic, UNKNOWN } from "../../../ir/core/intrinsics.js";
 import { Func, type GlobalValue, isDefined, type Module, type Node, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/denormals.js";
-import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
+import { asksForCalls, Inliner, LARGE } from "../../../ir/passes/inline.js";
 import type { Diagnostic } from "../../../ir/support/diagnostics.js";
 import { once } from "../../../ir/support/memo.js";
 import { asksAboutKernel } from "./kernel.js";
@@ -35,7 +35,7 @@ export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: 
     if (fn.attributes.has("alwaysinline") || needsMode(fn) || needKernels.has(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
     if (calls > 1 && haveFrames.has(fn)) return false;
-    return size <= SMALL || size * (calls - 1) <= GROWTH;
+    return size <= SMALL || (size <= LARGE && size * (calls - 1) <= GROWTH);
   });
   const turns = new Map(inliner.order.map((fn, turn) => [fn, turn]));
   // Callees go first, so that their callers can count on the registers that they leave alone.
