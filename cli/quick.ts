@@ -82,7 +82,7 @@ export function loadQuick(folder: string, load: NodeJS.Require, cpus: readonly s
     try {
       file = openSync(draft, "wx");
       for (const cpu of cpus) for (const text of JSON.parse(readBeside("samples.json"))) await entry.warmUp(text, cpu);
-      setFlags("--sparkplug");
+      setFlags("--sparkplug --flush-bytecode");
       const bytecode = script.createCachedData();
       writeFileSync(file, Buffer.concat([bytecode, source, bytecode]));
       closeSync(file);
@@ -94,10 +94,11 @@ export function loadQuick(folder: string, load: NodeJS.Require, cpus: readonly s
   }
   const wasKept = script.cachedDataRejected === false;
   // Bytecode remembers which functions V8's baseline compiler took, and every later start would then compile those at once.
+  // And in a long run V8 would drop the bytecode of all that ran only at its start.
   const setFlags = (flags: string) => load("node:v8").setFlagsFromString(flags);
   if (!wasKept) {
     entry.leaveEngineAlone();
-    setFlags("--no-sparkplug");
+    setFlags("--no-sparkplug --no-flush-bytecode");
   }
   return { wasKept, run: entry.run, keep };
 }
