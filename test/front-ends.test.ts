@@ -263,10 +263,15 @@ test.each([
 });
 
 test.each([
-  [10_000, 0],
-  [21_000, 1],
-])("a function of %i instructions that is called once leaves %i calls", (size, calls) => {
-  const text = `define internal void @long(ptr %p) {\n${times(size, () => "store volatile i32 1, ptr %p")}\nret void\n}
+  [500, 0],
+  [2500, 1],
+])("a function of %i branches that is called once leaves %i calls", (branches, calls) => {
+  const step = (i) => `%v${i} = load volatile i1, ptr %p
+    br i1 %v${i}, label %a${i}, label %b${i}
+    a${i}: ${times(6, () => "store volatile i32 1, ptr %p")}
+    br label %b${i}
+    b${i}:`;
+  const text = `define internal void @long(ptr %p) {\n${times(branches, step)}\nret void\n}
     ${kernel("call void @long(ptr %p)")}`;
   expect([count(ptx(text), /call\.uni/), count(amd(text), /s_swappc/)]).toEqual([calls, calls]);
 });

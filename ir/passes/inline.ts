@@ -36,10 +36,10 @@ const SMALL = 40;
 const SMALL_FOR_LOCALS = 300;
 /** Where such calls are left in a simplified function, it may take in this many more. */
 const GROWTH_FOR_LOCALS = 4000;
-/** Beside more than this many a call is nothing, and the caller's values would stay alive through them all. */
-export const LARGE = 20_000;
 /** Where calls are cheap, this many are about what a call takes, if none is a call. */
 const TINY = 6;
+/** Beside more blocks than these a call is nothing, and the caller's values would stay alive through them all. */
+const MOST_BLOCKS = 2000;
 /** The instructions that inlining may add to a module: this many, and a few times its own. */
 const BUDGET = 100_000;
 const BUDGET_FACTOR = 3;
@@ -144,7 +144,7 @@ export class Inliner {
     const size = callee.nodeCount - 2 * callee.params.length;
     const isSmall = this.callsAreCheap ? size <= TINY && callee.nodesWith(Trait.Call).length === 0 : size <= dear;
     if (isSmall || callee.attributes.has("alwaysinline")) return true;
-    if (size > LARGE) return false;
+    if (callee.blocks.length > MOST_BLOCKS) return false;
     return (
       this.callCounts.get(callee) === 1 && callee.linkage !== "external" && !callee.kept && callee.aliases.length === 0
     );

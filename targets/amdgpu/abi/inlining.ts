@@ -6,7 +6,7 @@ import { Func, type GlobalValue, isDefined, type Module, type Node, Variable } f
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
 import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/denormals.js";
-import { asksForCalls, Inliner, LARGE } from "../../../ir/passes/inline.js";
+import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
 import type { Diagnostic } from "../../../ir/support/diagnostics.js";
 import { once } from "../../../ir/support/memo.js";
 import { asksAboutKernel } from "./kernel.js";
@@ -16,6 +16,8 @@ const BUDGET = 1_000_000;
 /** A function of so many instructions is always copied, and a larger one while its copies add no more than this. */
 const SMALL = 1_000;
 const GROWTH = 10_000;
+/** A larger one with one caller is left for simplification to decide on, when its own callees are in it. */
+const LARGE = 20_000;
 
 export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: boolean): void {
   const { functions } = module;
