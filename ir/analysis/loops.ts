@@ -1,6 +1,6 @@
 // The loop forest of any control-flow graph, by block id. A loop is named by its header.
 
-import type { Func } from "../core/module.js";
+import type { Block, Func } from "../core/module.js";
 import { intTable } from "../support/tables.js";
 
 export const NO_LOOP = -1;
@@ -90,5 +90,10 @@ export class Loops {
         other = above;
       }
     }
+  }
+
+  /** The outermost loop that a block is in, or NO_LOOP. */
+  nestOf({ id }: Block): number {
+    return this.loopOf[id] === NO_LOOP ? NO_LOOP : outermost(this.outer, this.loopOf[id]);
   }
 }

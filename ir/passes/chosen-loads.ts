@@ -24,17 +24,18 @@ function choicesOf(address: Node, depth = MAX_DEPTH): Node[] {
 export function splitChosenLoads(fn: Func, layout: DataLayout): boolean {
   if (!fn.mayHave(Trait.Alloca)) return false;
   const isChosen = (node: Node) => node.op === Op.Load && uncast(node.args[0]).op === Op.Select && isPlainAccess(node);
-  const loads = fn.nodesWith(Trait.Access).filter(isChosen);
-  if (loads.length === 0) return false;
-  const staying = otherwiseUsed(fn);
   // Each is then safe to read, chosen or not.
   const holds = (place: Node, { type, access }: Node) =>
     place.op === Op.Alloca &&
     place.args.length === 0 &&
-    !staying.has(place) &&
     alignmentOf(place.access) >= alignmentOf(access) &&
     layout.sizeOf(place.aux as Type) >= layout.storeSize(type);
-  const split = new Set(loads.filter((load) => choicesOf(load.args[0]).every((place) => holds(place, load))));
+  const loads = fn
+    .nodesWith(Trait.Access)
+    .filter((load) => isChosen(load) && choicesOf(load.args[0]).every((place) => holds(place, load)));
+  if (loads.length === 0) return false;
+  const staying = otherwiseUsed(fn);
+  const split = new Set(loads.filter(({ args }) => !choicesOf(args[0]).some((place) => staying.has(place))));
   if (split.size === 0) return false;
   const emit = new Emitter(fn);
   rewrite(emit, (node) => (split.has(node) ? read(emit, node.args[0], node) : node), Trait.Access);

@@ -5,7 +5,7 @@
 import { hasEffects, isPlainAccess } from "../analysis/effects.js";
 import { Dominators } from "../analysis/flow.js";
 import { foldConstant } from "../analysis/fold.js";
-import { Loops, NO_LOOP, outermost } from "../analysis/loops.js";
+import { Loops, NO_LOOP } from "../analysis/loops.js";
 import { FALSE, sameValue, TRUE } from "../core/constants.js";
 import type { Block, Func, Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
@@ -82,11 +82,10 @@ const isShared = (node: Node) =>
  * loop no longer: a vote there would count the threads of all turns, and a lock's holder wait for those who wait for it.
  */
 function whereTurnsShow(fn: Func): Set<Block> {
-  const { loopOf, outer } = new Loops(fn);
-  const nestOf = ({ id }: Block) => outermost(outer, loopOf[id]);
-  const looping = fn.blocks.filter(({ id }) => loopOf[id] !== NO_LOOP);
-  const nests = new Set(looping.filter(({ nodes }) => nodes.some(isShared)).map(nestOf));
-  return new Set(looping.filter((block) => nests.has(nestOf(block))));
+  const loops = new Loops(fn);
+  const looping = fn.blocks.filter(({ id }) => loops.loopOf[id] !== NO_LOOP);
+  const nests = new Set(looping.filter(({ nodes }) => nodes.some(isShared)).map((block) => loops.nestOf(block)));
+  return new Set(looping.filter((block) => nests.has(loops.nestOf(block))));
 }
 
 const subjectOf = (condition: Node) => (condition.op === Op.ICmp ? condition.args[0] : condition);

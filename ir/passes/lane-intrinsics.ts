@@ -50,15 +50,16 @@ const deinterleaved: Expansion = (emit, { type, args: [whole] }) => {
 const FACTORS = [2, 3, 4, 5, 6, 7, 8];
 
 /** The same call on each lane. A scalar argument serves them all. */
-const eachLane = (emit: Emitter, call: Node) =>
-  vectorOf(emit, call.type, (lane) => {
-    if (call.args.some(({ type }) => type.kind === Kind.Vector && type.length !== call.type.length)) return undefined;
+const eachLane: Expansion = (emit, call) => {
+  if (call.args.some(({ type }) => type.kind === Kind.Vector && type.length !== call.type.length)) return undefined;
+  return vectorOf(emit, call.type, (lane) => {
     const one = emit.fn.copyNode(call);
     one.type = call.type.element;
     one.args = mapList(call.args, (arg) => (arg.type.kind === Kind.Vector ? laneOf(emit, arg, lane) : arg));
     one.name = "";
     return emit.insert(one);
   });
+};
 
 const EXPANSIONS: Readonly<Record<string, Expansion>> = {
   "llvm.vector.extract": (emit, { type, args: [whole, start] }) =>

@@ -37,9 +37,9 @@ function addSpaces(nodes: readonly Node[], spaces: Set<number>, narrowedTo: Set<
     if (op === Op.AddrSpaceCast && isNull(args[0])) spaces.add(type.space);
     if (op !== Op.AddrSpaceCast && op !== Op.ICmp) continue;
     const { kind, space } = args[0].type.scalar;
-    if (kind !== Kind.Pointer) continue;
+    if (kind !== Kind.Pointer || (op === Op.AddrSpaceCast && space === Space.Generic)) continue;
     if (op === Op.ICmp ? !args.some(mayBeNull) || !args.some(isConstant) : !mayBeNull(args[0])) continue;
-    if (op !== Op.AddrSpaceCast || space !== Space.Generic) spaces.add(space);
+    spaces.add(space);
   }
 }
 

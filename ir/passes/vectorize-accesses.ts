@@ -25,9 +25,6 @@ export function vectorizeAccesses(fn: Func, layout: DataLayout, anyAlignment?: A
 }
 
 class Vectorizer extends AccessMerger {
-  /** The lowest parts of the merged accesses that have only that part's alignment. */
-  private readonly unaligned = new Set<Access>();
-
   constructor(
     private readonly layout: DataLayout,
     private readonly anyAlignment?: AnyAlignment,
@@ -53,15 +50,13 @@ class Vectorizer extends AccessMerger {
     if (filled !== bytes) return false;
     if (this.align(first, bytes)) return true;
     // Words are left to the target, which knows more sizes. Where only small accesses may be unaligned, they are slow.
-    if (first.bytes >= 4 || !this.anyAlignment?.(first.address.type.space, MAX_BYTES)) return false;
-    this.unaligned.add(first);
-    return true;
+    return first.bytes < 4 && this.anyAlignment?.(first.address.type.space, MAX_BYTES) === true;
   }
 
   protected write(emit: Emitter, { parts, anchor, bytes }: Merged): void {
     const [{ type, isStore, offset, address: lowest }] = parts;
     const vector = vectorType(type, parts.length);
-    const align = this.unaligned.has(parts[0]) ? alignmentOf(parts[0].node.access) : bytes;
+    const align = this.align(parts[0], bytes) ? bytes : alignmentOf(parts[0].node.access);
     emit.at = anchor.node.at;
     const base = baseOf(lowest);
     const address = emit.offset(resolve(base), offset, lowest.args[0] === base ? lowest.flags & Flag.InBounds : 0);

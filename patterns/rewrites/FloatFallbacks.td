@@ -33,12 +33,12 @@ multiclass Extremes<SDNode number, SDNode strict, SDNode wins, SDNode join> {
   def NUM_NSZ : Fallback<(Where<number, 2, either_zero, "the nsz flag"> $a, $b), chosen, may_select>;
   def NUM : FallbackSteps<(number $a, $b), [(set $chosen, chosen), (set $tied, tied), (select (fcmp_oeq $a, $b), $tied, $chosen)], may_select>;
 
-  // Where the target has the other kind at this type, that is better than a wider type's.
   defvar ordered = (Flags<"nnan"> (inherit (number $a, $b)));
   defvar no_nans = (Where<strict, 2, "hasNoNaNs", "the nnan flag"> $a, $b);
   defvar or_nan = (select (fcmp_uno $a, $b), FP<"nan">, ordered);
   def IMUM_NNAN : Fallback<no_nans, ordered>;
   def IMUM : Fallback<(strict $a, $b), or_nan>;
+  // Where the target has the other kind at this type, that is better than a wider type's.
   let Phases = ["expand"], Conditions = [(legal (number $a, $b))] in {
     def IMUM_NNAN_IN_PLACE : Rewrite<no_nans, ordered>;
     def IMUM_IN_PLACE : Rewrite<(strict $a, $b), or_nan>;

@@ -59,14 +59,16 @@ export const decodeCall: Decoding = ({ setting: { layout }, slot }, { id, type, 
       r[id] = BigInt.asUintN(layout.bitsOf(type), BigInt(callSupplied(layout, thread, name, types, values)));
       return;
     }
-    const fits = parameters.every((each, index) => each === types[index] || holds(layout, types[index], each));
-    if (!fits || (type !== result && type.kind !== Kind.Void))
+    let fits = type === result || type.kind === Kind.Void;
+    for (let i = 0; fits && i < parameters.length; i++) {
+      if (parameters[i] === types[i]) continue;
+      fits = holds(layout, types[i], parameters[i]);
+      if (fits) values[i] = BigInt.asUintN(layout.bitsOf(parameters[i]), values[i] as bigint);
+    }
+    if (!fits)
       throw new Fault(
         `'${name}' is a ${result} (${parameters.join(", ")}), but is called as a ${type} (${types.join(", ")})`,
       );
-    parameters.forEach((each, index) => {
-      if (each !== types[index]) values[index] = BigInt.asUintN(layout.bitsOf(each), values[index] as bigint);
-    });
     thread.call(callee, values, id);
   };
 };

@@ -55,9 +55,8 @@ def RECIPROCAL_LOOSE : Lowered<(loose_quotient (f32 fp_one), $b), [(int_ldexp Of
 
 // Quotients of halves. One is a tie between two halves or is 2^-23 of itself from any, so a step of Newton's on the floats
 // settles it, and a reciprocal needs none. The error is a NaN or 0 in all the special cases, where the estimate is right.
-defvar OfHalfDivisor = (rough_reciprocal (f32 (fpextend $b)));
 let Phases = ["expand"] in {
-  def RECIPROCAL_F16 : Rewrite<(exact_quotient (f16 fp_one), $b), (fpround OfHalfDivisor)>;
+  def RECIPROCAL_F16 : Rewrite<(exact_quotient (f16 fp_one), $b), (fpround (rough_reciprocal (f32 (fpextend $b))))>;
   def FDIV_F16 : RewriteSteps<(exact_quotient f16:$a, $b), [
     (set $dividend, (f32 (fpextend $a))),
     (set $divisor, (f32 (fpextend $b))),

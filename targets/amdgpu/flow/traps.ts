@@ -2,7 +2,7 @@
 // hundreds of ways out that only trap, so those share a block.
 
 import { orderBlocks } from "../../../ir/analysis/flow.js";
-import { Loops, NO_LOOP, outermost } from "../../../ir/analysis/loops.js";
+import { Loops, NO_LOOP } from "../../../ir/analysis/loops.js";
 import type { Block, Func } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { once } from "../../../ir/support/memo.js";
@@ -15,12 +15,12 @@ const onlyTraps = ({ nodes }: Block) => nodes[0].op === Op.Trap && nodes[1].op =
 export function mergeTraps(fn: Func): void {
   const traps = fn.blocks.filter(onlyTraps);
   if (traps.length <= MOST_APART) return;
-  const { loopOf, outer } = new Loops(fn);
-  const nestOf = ({ id }: Block) => (loopOf[id] === NO_LOOP ? NO_LOOP : outermost(outer, loopOf[id]));
+  const loops = new Loops(fn);
   const byNest = new Map<number, Block[]>();
   for (const trap of traps) {
-    const nest = nestOf(trap.preds[0]);
-    if (nest !== NO_LOOP && trap.preds.every((pred) => nestOf(pred) === nest)) once(byNest, nest, () => []).push(trap);
+    const nest = loops.nestOf(trap.preds[0]);
+    if (nest !== NO_LOOP && trap.preds.every((pred) => loops.nestOf(pred) === nest))
+      once(byNest, nest, () => []).push(trap);
   }
   for (const [header, [shared, ...others]] of byNest) {
     if (others.length < MOST_APART) continue;
