@@ -9,6 +9,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -121,6 +122,23 @@ test("the first use keeps bytecode, which is made again if it is damaged or anot
   rmSync(bytecode);
   mkdirSync(join(bytecode, "inside"), { recursive: true });
   expect([await wasKept(), readdirSync(folder).length]).toEqual([false, 2]);
+});
+
+test("a first run that collects much garbage keeps as much bytecode as a short one", () => {
+  const keptAfter = (collections) =>
+    inScratchFolder((folder) => {
+      const once = `(() => { function early(n) { return [${Array.from({ length: 500 }, (_, k) => `n * ${k}`)}]; } early(1); return early; })()`;
+      const run = `() => { globalThis.held = ${once}; for (let i = 0; i < process.argv[2]; i++) gc(); }`;
+      writeFileSync(join(folder, "script.js"), `(function () { return { run: ${run}, leaveEngineAlone() {} }; })`);
+      const first = `import { createRequire } from "node:module"; import { loadQuick } from "./cli/quick.ts";
+        const quick = loadQuick(process.argv[1], createRequire(import.meta.url), []); quick.run(); await quick.keep();`;
+      const flags = ["--expose-gc", "--stress-flush-code", "--import=tsx", "--input-type=module"];
+      expect(
+        spawnSync(process.execPath, [...flags, "-e", first, folder, collections], { encoding: "utf8" }).stderr,
+      ).toBe("");
+      return statSync(join(folder, bytecodeFor([]))).size;
+    });
+  expect(keptAfter(9)).toBe(keptAfter(0));
 });
 
 test("a file named .hsaco gets a code object, unless --emit says otherwise", () => {
