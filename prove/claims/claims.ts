@@ -146,8 +146,11 @@ function selected(instance: Instance, matched: Matched, { output }: Rule): Outco
 function claimFor(instance: Instance, matched: Matched, [value, nodes]: Outcome, isStrict: boolean): Claim {
   const t = new Terms();
   const { root, operations } = matched;
-  const side = (reading: Omit<Reading, "expand">, source?: Side) =>
-    new Side(t, instance, { ...reading, expand: (call) => instance.expand(call) }, source);
+  const used = new Set([value, ...nodes.flatMap(({ args }) => args)]);
+  for (const node of used) if (node && operations.includes(node)) for (const arg of node.args) used.add(arg);
+  const shared = operations.filter((node) => used.has(node));
+  const side = (reading: Omit<Reading, "expand" | "shared">, source?: Side) =>
+    new Side(t, instance, { ...reading, shared, expand: (call) => instance.expand(call) }, source);
   const isFree = (list: readonly Node[]) =>
     list.some(({ op, flags }) => flags & RELAXING || op === Op.FMulAdd || op === Op.Intrinsic);
   // Flags let each side go several ways. Every way of the result's must be one of the source's.

@@ -30,6 +30,8 @@ export interface Reading {
   readonly isRough?: boolean;
   /** It makes each choice by taking the bits that this has in the same place. */
   readonly guess?: Term;
+  /** The matched nodes that the result uses. Each is one value on both sides, so neither side picks the sign of its zero. */
+  readonly shared: readonly Node[];
   /** What defines a call, if anything does: a value, and the nodes that were emitted for it. */
   expand(call: Node): readonly [Node, readonly Node[]] | undefined;
 }
@@ -39,6 +41,8 @@ export interface Event {
   readonly name: string;
   readonly operands: readonly Term[];
 }
+
+type FloatLane = { readonly bits: Term; readonly anyNaN: Term | undefined; readonly anyZero: Term };
 
 const LANE_OPS = { ...INTEGER_OPS, ...FLOAT_OPS };
 const EXTREMES = opSet(Op.MinNum, Op.MaxNum, Op.Minimum, Op.Maximum);
@@ -216,7 +220,7 @@ export class Side {
     const floats = new Floats(t, site.to);
     // To a minimum or a maximum, `nsz` only makes the two zeros equal.
     const areZeros = () => t.all(...[a, b].map((each) => floats.isZero(inMode(site, site.to, each))));
-    return this.floatResult(site, poisons, bits, anyNaN, EXTREMES[op] ? areZeros() : t.yes);
+    return this.floatResult(site, poisons, { bits, anyNaN, anyZero: EXTREMES[op] ? areZeros() : t.yes }, node, index);
   }
 
   private checkFinite({ t, promises }: Site, type: Type, bits: Term): void {
@@ -224,15 +228,18 @@ export class Side {
     promises(Flag.NoInfs, () => t.not(new Floats(t, type).isInfinite(bits)));
   }
 
-  /** `nsz` frees a zero's sign where `isFreed` holds. The source keeps the sign, and the comparison is lenient instead. */
-  private floatResult(site: Site, poisons: Term[], given: Term, anyNaN: Term | undefined, isFreed: Term): Lane {
+  /** `nsz` frees a zero's sign where `anyZero` holds. The source keeps the sign, and the comparison is lenient instead. */
+  private floatResult(site: Site, poisons: Term[], lane: FloatLane, node: Node, index: number): Lane {
     const { t } = this;
+    const { bits: given, anyNaN, anyZero } = lane;
     const floats = new Floats(t, site.to);
     this.checkFinite(site, site.to, given);
     const poison = t.any(...poisons);
     if (!(site.flags & Flag.NoSignedZeros)) return { bits: given, poison, anyNaN };
-    const flips = this.source ? t.all(isFreed, floats.isZero(given), this.choice(1)) : t.no;
-    return { bits: t.ite(flips, floats.negated(given), given), poison, anyNaN, anyZero: isFreed };
+    const shared = this.reading.shared.indexOf(node);
+    const sign = shared >= 0 ? t.variable(`sign ${shared} ${index}`, 1) : this.source ? this.choice(1) : t.no;
+    const flips = t.all(anyZero, floats.isZero(given), sign);
+    return { bits: t.ite(flips, floats.negated(given), given), poison, anyNaN, anyZero };
   }
 
   private select(node: Node, index: number): Lane {
@@ -241,7 +248,8 @@ export class Side {
     const pick = (field: keyof Lane) => t.ite(condition.bits, a[field] ?? t.no, b[field] ?? t.no);
     const poisons = [condition.poison, pick("poison")];
     if (node.type.scalar.kind !== Kind.Float) return { bits: pick("bits"), poison: t.any(...poisons) };
-    return this.floatResult(this.site(node, poisons), poisons, pick("bits"), pick("anyNaN"), t.yes);
+    const lane = { bits: pick("bits"), anyNaN: pick("anyNaN"), anyZero: t.yes };
+    return this.floatResult(this.site(node, poisons), poisons, lane, node, index);
   }
 
   private member({ op, args, aux }: Node): Value {
