@@ -1,17 +1,7 @@
 // Loads the script that scripts/quick.ts bundles, from the bytecode that its first use kept if that is still good.
 
 import { isAscii } from "node:buffer";
-import {
-  closeSync,
-  fstatSync,
-  openSync,
-  readFileSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
@@ -24,17 +14,20 @@ export const bytecodeFor = (cpus: readonly string[]) =>
  * bytecode again: comparing those takes less time than loading Node's hash functions does.
  */
 function verified(path: string, source: Buffer): Buffer | undefined {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  const file = openSync(path, "r");
+  let file: number | undefined;
   try {
+    file = openSync(path, "r");
     const size = (fstatSync(file).size - source.length) / 2;
     if (!Number.isInteger(size) || size <= 0) return undefined;
     const bytecode = Buffer.allocUnsafe(size);
     return readSync(file, bytecode) === size && comesNext(file, source) && comesNext(file, bytecode)
       ? bytecode
       : undefined;
+  } catch {
+    // There is none yet, or it is another user's.
+    return undefined;
   } finally {
-    closeSync(file);
+    if (file !== undefined) closeSync(file);
   }
 }
 

@@ -118,6 +118,10 @@ test("the first use keeps bytecode, which is made again if it is damaged or anot
   }
   writeFileSync(script, `(function () { return { run: () => "sm_80", leaveEngineAlone() {} }; })`);
   expect(load().run()).toBe("sm_80");
+  // A link to itself can't be opened, even by root.
+  rmSync(bytecode);
+  symlinkSync(bytecode, bytecode);
+  expect([await wasKept(), await wasKept()]).toEqual([false, true]);
   // Nothing can be kept where a folder has the name.
   rmSync(bytecode);
   mkdirSync(join(bytecode, "inside"), { recursive: true });
