@@ -152,6 +152,16 @@ describe.each(Object.entries(RUNNERS))("%s", (name, run) => {
     expect(await run(text, [BigInt64Array.of(5n), 0])).toEqual([BigInt64Array.of(0n)]);
   });
 
+  test.for([
+    ['call void asm "", "=*r|m,0,~{memory}"(ptr elementtype(i32) %p, i32 %n)', [7, 2]],
+    ['%r = call i32 asm "", "=*rm,=r,0,1"(ptr elementtype(i32) %p, i32 5, i32 %n)', [5, 7]],
+    ['%r = call i32 asm "", "=r,=*m,0,*m"(ptr elementtype(i32) %p, i32 %n, ptr elementtype(i32) %p)', [1, 7]],
+    ['%r = call i32 asm "", "=*m,=r,*m,1"(ptr elementtype(i32) %p, ptr elementtype(i32) %p, i32 %n)', [1, 7]],
+  ])("an output of empty assembly is the input that is tied to it: %s", async ([call, expected]) => {
+    const use = call.startsWith("%r") ? "%q = getelementptr i32, ptr %p, i32 1\nstore i32 %r, ptr %q" : "";
+    expect(await run(kernel(`${call}\n${use}`), [Int32Array.of(1, 2), 7])).toEqual([Int32Array.from(expected)]);
+  });
+
   test("a choice between references gives the chosen value", async () => {
     expect(await run(LESSER, [Int32Array.of(9), 4])).toEqual([Int32Array.of(4)]);
     expect(await run(LESSER, [Int32Array.of(3), 4])).toEqual([Int32Array.of(3)]);

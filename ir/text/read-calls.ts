@@ -18,6 +18,7 @@ import type { Emitter } from "../edit/emitter.js";
 import { takeAll, withItem } from "../support/lists.js";
 import { once } from "../support/memo.js";
 import type { AttributeReader } from "./attributes.js";
+import { appendAsm } from "./empty-asm.js";
 import { findRecipe, type Recipe } from "./intrinsics.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { Locals } from "./locals.js";
@@ -176,16 +177,6 @@ function skipSuffix({ lex, attributes }: Readers, areHints = false): void {
   lex.expect(Token.CloseBracket);
 }
 
-/** With no text, an operand in memory only says that what its address leads to may be read or written. */
-function withoutMemoryOperands(asm: InlineAsm): InlineAsm {
-  const codes = asm.constraints.split(",");
-  if (asm.template.trim() !== "" || !asm.constraints.includes("*") || codes.some((code) => /^\d/.test(code)))
-    return asm;
-  const outputs = codes.filter((code) => /^=[^*]*$/.test(code));
-  const rest = codes.filter((code) => !outputs.includes(code)).map((code) => (code.includes("*") ? "l" : code));
-  return { ...asm, constraints: [...outputs, ...rest, "~{memory}"].join(","), sideEffects: true };
-}
-
 function readAsm(readers: Readers, locals: Locals, type: Type): Node {
   const { lex } = readers;
   const { start } = lex;
@@ -199,13 +190,11 @@ function readAsm(readers: Readers, locals: Locals, type: Type): Node {
     lex.detour(templateAt, () => {
       const template = lex.string();
       lex.next();
-      return withoutMemoryOperands({ template, constraints: lex.string(), sideEffects });
+      return { template, constraints: lex.string(), sideEffects };
     }),
   );
   readArguments(readers, locals);
-  const node = locals.append(Op.Asm, type, takeAll(locals.gathered));
-  node.aux = asm;
-  return node;
+  return appendAsm(locals, asm, type, takeAll(locals.gathered));
 }
 
 /** These types have no values here. */

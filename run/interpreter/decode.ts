@@ -35,7 +35,7 @@ const hasZero = (value: Value) => (typeof value === "bigint" ? value === 0n : va
 /** An empty text only stops a compiler. Each output is the input that is tied to it. */
 const decodeAsm: Decoding = ({ slot }, { id, type, args, aux }) => {
   const { template, constraints } = aux as InlineAsm;
-  const inputs = constraints.split(",").filter((code) => !/^(=[^*]|~)/.test(code));
+  const inputs = constraints.split(",").filter((code) => !/^[=~]/.test(code));
   const outputs = type.kind === Kind.Struct ? type.fields : type === voidType ? [] : [type];
   const tied = outputs.map((_, index) => args[inputs.indexOf(`${index}`)]);
   if (template.trim() !== "" || tied.some((arg, index) => arg?.type !== outputs[index]))
