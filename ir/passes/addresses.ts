@@ -11,6 +11,7 @@ import { constantOffset, scaled } from "../edit/address.js";
 import type { Emitter } from "../edit/emitter.js";
 import { shorten } from "../support/lists.js";
 import { baseOf, displacementOf } from "./alias-analysis.js";
+import type { IndexSums } from "./index-sums.js";
 import { activeBits } from "./known-bits.js";
 
 /** How a narrow value reaches the offset's width. Arithmetic may be taken apart only if it commutes with that. */
@@ -66,6 +67,7 @@ export class AddressLowering {
     private readonly emit: Emitter,
     private readonly layout: DataLayout,
     private readonly registers: ReadonlyMap<number, Type> | undefined,
+    private readonly sums: IndexSums,
   ) {}
 
   private readonly addIndex = (index: Node, stride: number): void => {
@@ -164,7 +166,7 @@ export class AddressLowering {
     return drawn === 0 ? undefined : drawn;
   }
 
-  /** A sum of variables, or a truncation, comes apart only to give up a constant, and then only on the side that has it. */
+  /** A sum of variables, or a truncation, comes apart only for its constant or a neighbour's, and only on the side that has one. */
   private splitSum(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
     const { terms } = this;
     const start = terms.length;
@@ -177,7 +179,16 @@ export class AddressLowering {
       shorten(terms, mark);
       terms.push({ value, widening, scale });
     }
-    if (total === 0) shorten(terms, start);
-    return total === 0 ? undefined : total;
+    const isPair = node.op !== Op.Trunc && terms.length === start + 2;
+    if (isPair ? this.splitsPair(start, total !== 0) : total !== 0) return total;
+    shorten(terms, start);
+    return undefined;
+  }
+
+  /** It puts the two terms in the order in which they were first met. */
+  private splitsPair(start: number, isOffset: boolean): boolean {
+    const { terms, sums } = this;
+    if (sums.has(terms[start + 1].value, terms[start].value)) terms.push(...terms.splice(start, 1));
+    return sums.splits(terms[start].value, terms[start + 1].value, isOffset);
   }
 }

@@ -16,6 +16,7 @@ import { AddressLowering } from "./addresses.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
 import { GuardedSteps } from "./guarded-steps.js";
+import type { IndexSums } from "./index-sums.js";
 import { mergeInductionVariables } from "./induction-variables.js";
 import { LoadForwarding } from "./load-forwarding.js";
 import { extractedField, extractedLane } from "./members.js";
@@ -35,10 +36,12 @@ export function combine(
   layout: DataLayout,
   peepholes: Peepholes,
   registers: ReadonlyMap<number, Type> | undefined,
+  sums: IndexSums,
 ): boolean {
-  const unfinished = new Combiner(fn, layout, peepholes, registers).sweep();
+  sums.isStale = false;
+  const unfinished = new Combiner(fn, layout, peepholes, registers, sums).sweep();
   foldBranches(fn);
-  return unfinished;
+  return unfinished || sums.isStale;
 }
 
 class Combiner extends NumberingEmitter {
@@ -56,10 +59,11 @@ class Combiner extends NumberingEmitter {
     private readonly layout: DataLayout,
     private readonly peepholes: Peepholes,
     registers: ReadonlyMap<number, Type> | undefined,
+    sums: IndexSums,
   ) {
     super(fn, fn.blocks.length > 1 ? new Dominators(fn) : undefined);
     this.memory = new LoadForwarding(fn, layout, this.values);
-    this.addresses = new AddressLowering(this, layout, registers);
+    this.addresses = new AddressLowering(this, layout, registers, sums);
     this.exits = new Array(fn.blocks.length);
     this.steps = this.dominators && new GuardedSteps(this.dominators);
   }

@@ -11,6 +11,7 @@ import { combine, type Peepholes } from "./combine.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { testDivisibility } from "./divisibility.js";
 import { convertIfs } from "./if-conversion.js";
+import { IndexSums } from "./index-sums.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
 import { threadJumps } from "./jump-threading.js";
@@ -40,6 +41,7 @@ interface Job extends SimplifyOptions {
   readonly inliner: Inliner;
   readonly allowance: Allowance;
   readonly hasConstants: boolean;
+  readonly sums: IndexSums;
   peepholes?: Peepholes;
   loops?: LoopShaper;
 }
@@ -53,7 +55,7 @@ export const SIMPLIFY_PASSES = {
     job.peepholes ??= job.peepholesFor(job.fn);
     testDivisibility(job.fn, job.peepholes);
     if (job.peepholes.countsUses) removeDeadCode(job.fn);
-    return combine(job.fn, job.layout, job.peepholes, job.pointerRegisters);
+    return combine(job.fn, job.layout, job.peepholes, job.pointerRegisters, job.sums);
   },
   "simplify-cfg": ({ fn }) => simplifyCfg(fn),
   "dead-code": ({ fn }) => removeDeadCode(fn),
@@ -98,7 +100,15 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
   const inliner = new Inliner(module, undefined, options.isScalar);
   const hasConstants = variables.some(({ isConstant, space }) => isConstant && space === Space.Global);
   const allowance = allowanceFor(module);
-  const jobFor = (fn: Func): Job => ({ fn, layout, inliner, allowance, hasConstants, ...options });
+  const jobFor = (fn: Func): Job => ({
+    fn,
+    layout,
+    inliner,
+    allowance,
+    hasConstants,
+    sums: new IndexSums(),
+    ...options,
+  });
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
   let inlined = false;
   for (const fn of inliner.order) {

@@ -112,7 +112,7 @@ class LoopReducer extends Emitter {
     if (depth === 0 || (op !== Op.Phi && op !== Op.GEP && op !== Op.AddrSpaceCast && !hasTrait(op, Trait.Numeric)))
       return false;
     if (op !== Op.Phi) return args.every((arg) => this.seemsUniform(arg, depth - 1));
-    return block === this.header && this.seemsUniform(args[this.entry], depth - 1);
+    return isSimpleHeader(block) && this.seemsUniform(args[block.preds[0].id < block.id ? 0 : 1], depth - 1);
   }
 
   /** Where an operation promises not to wrap and does, its result is poison, and so any pointer will serve. */
