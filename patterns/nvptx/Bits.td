@@ -48,6 +48,13 @@ defm SHL : Shift<"shl.b", shl>;
 defm SHR_U : Shift<"shr.u", srl>;
 defm SHR_S : Shift<"shr.s", sra>;
 
+// So the guard that a language with defined shifts writes is not needed.
+foreach names = [["shl", "SHL"], ["srl", "SHR_U"]] in {
+  defvar shift = (!cast<SDNode>(names[0]) i32:$a, $n);
+  def names[1]#_i32_guarded : Pat<(PatFrags<(ops node:$a, node:$n), [(select (icmp_ult node:$n, 32), shift, 0), (select (icmp_ugt node:$n, 31), 0, shift)]> i32:$a, i32:$n),
+                                  (!cast<Instruction>(names[1] # "_i32_rr") $a, $n)>;
+}
+
 // A rotate is a funnel shift of one value with itself. rewrites/Words.td builds those of 64 bits by a constant from these.
 defvar FunnelForms = ["rrr", "rri", "rir", "rii", "irr", "iri", "iir"];
 defm SHF_L : Uniform<"shf.l.wrap.b32 $d, $b, $a, $c", fshl, I32, FunnelForms>;

@@ -19,6 +19,8 @@ def PTRTOINT_INTTOPTR : Rewrite<(ptrtoint (inttoptr:$pointer $a)), (COPY $a)>,
 // LLVM writes a truncation that is extended again as two shifts, and takes an index's scale off the second.
 def SEXT_OF_SHIFTS : Rewrite<(sra (shl i64:$a, 32), imm:$n), (Flags<"nsw"> (shl (sext (i32 (trunc $a))), (sub 32, $n)))>,
                      When<[(icmp_ule $n, 32)]>;
+foreach type = [i8, i16] in
+  def SEXT_OF_SHIFTS_#type.Size : Rewrite<(sra (shl i64:$a, !sub(64, type.Size)), !sub(64, type.Size)), (sext (type (trunc $a)))>;
 
 // These operations' low bits depend only on low bits. A product is left whole, since one instruction gives both its words.
 def free_to_truncate : PatFrags<(ops), [(imm), (zext (AtMostBits<32> node)), (sext (AtMostBits<32> node))]>;

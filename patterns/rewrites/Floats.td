@@ -26,3 +26,14 @@ foreach op = [fadd, fsub, fmul, fdiv] in {
       def name#_FROM_CONSTANT : Rewrite<(f32 (fpround (op fpimm:$c, wide))), (op (fpround $c), $a)>;
   }
 }
+
+// `x > c ? x : c`, as in a ReLU, gives the bound for a NaN, and so does `maxnum`. Between zeros they agree only if the bound is the one that wins.
+multiclass Bounded<SDNode extreme, SDPatternOperator beyond, SDPatternOperator within, string winning_sign> {
+  let Conditions = [(legal (extreme $a, $c)), (keeps_denormals $a), (fcmp_ord $c, $c),
+                    (or (fcmp_one $c, FP<"0">), (fcmp_oeq (fcopysign FP<"1">, $c), FP<winning_sign>))] in {
+    def "" : Rewrite<(select (beyond $a, fpimm:$c), $a, $c), (extreme $a, $c)>;
+    def _INVERTED : Rewrite<(select (within $a, fpimm:$c), $c, $a), (extreme $a, $c)>;
+  }
+}
+defm SELECT_AT_LEAST : Bounded<fmaxnum, fcmp_ogt, fcmp_ule, "1">;
+defm SELECT_AT_MOST : Bounded<fminnum, fcmp_olt, fcmp_uge, "-1">;

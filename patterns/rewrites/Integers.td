@@ -51,3 +51,8 @@ def OR_DISJOINT : Rewrite<(Where<or, 2, "!isDisjoint", "no disjoint flag yet"> $
                   When<[(icmp_ule (active_bits $c), (trailing_zeros $a))]>;
 def SRL_PAST_ZEXT : Rewrite<(srl (zext $a), imm:$n), (COPY 0)>, When<[(icmp_uge $n, (bit_width $a))]>;
 def SRA_NON_NEGATIVE : Rewrite<(sra (non_negative $a), imm:$n), (inherit (srl $a, $n))>;
+
+// C's rotation by a variable. LLVM leaves it, since a turn by 0 would be poison.
+foreach shifts = [[shl, srl, fshl], [srl, shl, fshr]] in
+  def ROTATE_BY_#!toupper(shifts[0] # "")
+    : Rewrite<(or (shifts[0] i32:$a, $n), (shifts[1] $a, (sub 32, $n))), (shifts[2] $a, $a, $n)>, When<[(legal (fshr $a, $a, $n))]>;

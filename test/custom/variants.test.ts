@@ -133,7 +133,9 @@ describe("a check finds", () => {
 });
 
 test("an operation is legal through a rewrite only while rules select what that makes", async () => {
-  const target = extendTarget(amdgpu({ cpu: "gfx1100" }), { without: [/^V_(MIN3?|MINMAX|MAXMIN)_U32/, "S_MIN_U32"] });
+  const target = extendTarget(amdgpu({ cpu: "gfx1100" }), {
+    without: [/^V_(MIN3?|MINMAX|MAXMIN)_U32/, "S_MIN_U32", /^V_FIRST_BIT/, "V_CLAMP_natural"],
+  });
   expect(faults(target)).toEqual([]);
   const { object, assembly } = compile(kernel("%r = udiv i32 1000, %a"), target);
   expect(assembly).not.toContain("v_rcp");

@@ -5,6 +5,7 @@ foreach op = [or, add, xor] in
   def ROTATE_BY_#!toupper(op # "")
     : Lowered<(op (OneUse<shl> i32:$a, Below<i32, 32>:$n), (OneUse<srl> $a, Below<i32, 32>:$m)), [(fshr $a, $a, $m)]>,
       When<[(icmp_eq (add $n, $m), 32)]>;
+def MERGE_BY_MASK : Lowered<(or (OneUse<and> i32:$a, imm:$m), (OneUse<and> $b, imm:$n)), [(xor (and (xor $a, $b), $m), $b)]>, When<[(icmp_eq $m, (not $n))]>;
 def SHL_OF_SRL : Lowered<(shl (OneUse<srl> i32:$a, Below<i32, 32>:$n), $n), [(and $a, (shl -1, $n))]>;
 
 // A negative index is a large one, unsigned.

@@ -52,3 +52,8 @@ foreach type = Pairs in {
   def V_CNDMASK_#type : Pat<(select i1:$c, type:$a, type:$b),
     (PAIR (V_CNDMASK_B32_e64 (LO $b), (LO $a), $c), (V_CNDMASK_B32_e64 (HI $b), (HI $a), $c))>;
 }
+// Where the two agree in one word, only the other is chosen.
+def V_CNDMASK_low : Pat<(select i1:$c, (Unsigned<32> i64:$a), (Unsigned<32> i64:$b)), (PAIR (V_CNDMASK_B32_e64 (LO $b), (LO $a), $c), 0)>;
+defvar FlippedHigh = (V_XOR_B32_e64 0x80000000, (HI $a));
+def V_NEGATE_IF : Pat<(select i1:$c, (fusible (fneg f64:$a)), $a), (PAIR (LO $a), (V_CNDMASK_B32_e64 (HI $a), FlippedHigh, $c))>;
+def V_NEGATE_UNLESS : Pat<(select i1:$c, f64:$a, (fusible (fneg $a))), (PAIR (LO $a), (V_CNDMASK_B32_e64 FlippedHigh, (HI $a), $c))>;

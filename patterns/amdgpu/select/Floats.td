@@ -58,6 +58,7 @@ multiclass Signs<ValueType type, int sign> {
   def : ScalarPat<(fabs type:$a), (S_AND_B32 $a, size)>;
   def : Pat<(fneg type:$a), (V_XOR_B32_e64 sign, $a)>;
   def : Pat<(fabs type:$a), (V_AND_B32_e64 size, $a)>;
+  def : Pat<(fneg (fusible (fabs type:$a))), (V_OR_B32_e64 sign, $a)>;
   def : Pat<(fcopysign type:$a, type:$b), (V_BFI_B32_e64 size, $a, $b)>;
 }
 defm : Signs<f16, 0x8000>;

@@ -96,6 +96,8 @@ def V_MUL_by_shift : Pat<(mul i32:$a, past_power_of_two:$n), (V_LSHL_ADD_U32_e64
 def : Fused<xor, xor, V_XOR3_B32_e64>, Requires<[HasXor3]>;
 
 def V_COUNT : Pat<(add i32:$a, (fusible (select i1:$c, 1, 0))), (V_ADDC_U32_e64 0, $a, $c)>;
+def V_COUNT_DOWN : Pat<(add i32:$a, (fusible (select i1:$c, -1, 0))), (V_SUBB_U32_e64 $a, 0, $c)>;
+def V_DISTANCE : Pat<(select (fusible (icmp_ugt i32:$a, i32:$b)), (fusible (sub $a, $b)), (fusible (sub $b, $a))), (V_SAD_U32_e64 $a, $b, 0)>;
 
 // The bits of $a where $m has ones, and elsewhere those of $b.
 def bit_choice : PatFrags<(ops node:$m, node:$a, node:$b), [
@@ -103,6 +105,7 @@ def bit_choice : PatFrags<(ops node:$m, node:$a, node:$b), [
   (xor (and (xor node:$a, node:$b), node:$m), node:$b)]>;
 def : Pat<(bit_choice i32:$m, i32:$a, i32:$b), (V_BFI_B32_e64 $m, $a, $b)>;
 def : Pat<(and (fusible (not i32:$m)), i32:$b), (V_BFI_B32_e64 $m, 0, $b)>;
+def : Pat<(or (fusible (not i32:$m)), i32:$a), (V_BFI_B32_e64 $m, $a, -1)>;
 def : ScalarPat<(and i32:$a, (not i32:$b)), (S_ANDN2_B32 $a, $b)>;
 
 // A shift reads only the low five bits of its amount.
@@ -118,6 +121,8 @@ def signed_field : Such<"isSignedField", "a shift right that is no shorter than 
 def field_start : SDNodeXForm<sra, "fieldStart">;
 def field_length : SDNodeXForm<sra, "fieldLength">;
 def : Pat<(and (fusible (srl i32:$a, i32:$start)), low_mask:$mask), (V_BFE_U32_e64 $a, $start, (bit_length $mask))>;
+def V_LOW_BITS : Pat<(and i32:$a, (fusible (not (fusible (shl -1, i32:$n))))), (V_BFE_U32_e64 $a, 0, $n)>;
+def V_SPREAD_BIT : Pat<(ineg (fusible (and i32:$a, 1))), (V_BFE_I32_e64 $a, 0, 1)>;
 def V_FIELD_16 : Pat<(and (i16 (trunc (fusible (srl i32:$a, i32:$start)))), low_mask:$mask), (V_BFE_U32_e64 $a, $start, (bit_length $mask))>;
 def : Pat<(signed_field (sra:$field (shl i32:$a, imm), imm)), (V_BFE_I32_e64 $a, (field_start $field), (field_length $field))>;
 
@@ -131,6 +136,8 @@ def : ScalarPat<(ctpop i32:$a), (S_BCNT1_I32_B32 $a)>;
 def : ScalarPat<(bitreverse i32:$a), (S_BREV_B32 $a)>;
 def : Pat<(ctlz i32:$a), (V_MIN_U32_e64 32, (V_FFBH_U32_e64 $a))>;
 def : Pat<(cttz i32:$a), (V_MIN_U32_e64 32, (V_FFBL_B32_e64 $a))>;
+def V_FIRST_BIT : Pat<(select (icmp_eq i32:$a, 0), -1, (cttz $a)), (V_FFBL_B32_e64 $a)>;
+def V_FIRST_BIT_from_1 : Pat<(select (icmp_eq i32:$a, 0), 0, (add (cttz $a), 1)), (V_ADD_U32_e64 1, (V_FFBL_B32_e64 $a))>, Requires<[HasCarrylessAdd]>;
 def : Pat<(ctpop i32:$a), (V_BCNT_U32_B32_e64 $a, 0)>;
 def : Pat<(add (fusible (ctpop i32:$a)), i32:$b), (V_BCNT_U32_B32_e64 $a, $b)>;
 def : Pat<(bitreverse i32:$a), (V_BFREV_B32_e64 $a)>;
@@ -141,6 +148,7 @@ let Description = "to be from 1 to 31" in def inner_amount : ImmLeaf<i32, "isInn
 def other_way : SDNodeXForm<imm, "otherWay">;
 def : Pat<(fshr i32:$a, i32:$b, i32:$n), (V_ALIGNBIT_B32_e64 $a, $b, $n)>;
 def : Pat<(fshl i32:$a, i32:$b, inner_amount:$n), (V_ALIGNBIT_B32_e64 $a, $b, (other_way $n))>;
+def V_ROTATE_LEFT : Pat<(fshl i32:$a, $a, i32:$n), (V_ALIGNBIT_B32_e64 $a, $a, (V_SUB_U32_e64 0, $n))>, Requires<[HasCarrylessAdd]>;
 def : Pat<(fshl i32:$a, i32:$b, i32:$n),
           (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $a), (V_ALIGNBIT_B32_e64 $a, $b, 1), (V_NOT_B32_e64 $n))>;
 
@@ -152,3 +160,6 @@ def V_AND_bit_ne : Pat<(select (fusible (icmp_ne TestedBit, 0)), i32:$b, 0), IfB
 
 def in_order : Such<"isClamp", "a lower bound that is not above the upper">;
 def : Pat<(in_order (smin (fusible (smax i32:$a, imm:$low)), imm:$high)), (V_MED3_I32_e64 $a, $low, $high)>;
+// LLVM makes the second step unsigned once it knows that the first leaves nothing negative.
+defvar Natural = Below<i32, 0x7fffffff>;
+def V_CLAMP_natural : Pat<(in_order (umin (fusible (smax i32:$a, Natural:$low)), Natural:$high)), (V_MED3_I32_e64 $a, $low, $high)>;

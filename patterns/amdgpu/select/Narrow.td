@@ -32,13 +32,14 @@ multiclass PackedFloats<ValueType type, Instruction plus, Instruction times, Ins
   def : Negating<(multiply_add (fneg type:$a), type:$b, type:$c), fused, 1>;
   def : Negating<(Contractible<fsub> product, type:$c), fused, 4>;
   def : Negating<(Contractible<fsub> type:$c, product), fused, 1>;
-  // The first source's bits of op_sel and op_sel_hi spread one of its lanes over both.
-  foreach lane = 0...1 in {
-    defvar spread = (type (build_vector2 (extractelt type:$a, lane), (extractelt $a, lane)));
-    defvar low = (With<"op_sel"> lane);
-    defvar high = (With<"op_sel_hi"> !or(6, lane));
-    def : Pat<(fmul spread, type:$b), (times $a, $b, low, high)>;
-    def : Pat<(multiply_add spread, type:$b, type:$c), (both $a, $b, $c, low, high)>;
+  // The first source's bits of op_sel and op_sel_hi say which of its lanes each lane reads. A lone half is the low one.
+  foreach lanes = [[0, 0], [1, 1], [1, 0]] in foreach isLone = [false] # !if(!and(!eq(type, v2f16), !not(lanes[0])), [true], []<bit>) in {
+    defvar picked = !if(isLone, (type (build_vector2 f16:$a, $a)), (type (build_vector2 (extractelt type:$a, lanes[0]), (extractelt $a, lanes[1]))));
+    defvar low = (With<"op_sel"> lanes[0]);
+    defvar high = (With<"op_sel_hi"> !or(6, lanes[1]));
+    def : Pat<(fadd picked, type:$b), (plus $a, $b, low, high)>;
+    def : Pat<(fmul picked, type:$b), (times $a, $b, low, high)>;
+    def : Pat<(multiply_add picked, type:$b, type:$c), (both $a, $b, $c, low, high)>;
   }
 }
 
@@ -60,6 +61,8 @@ let Predicates = [HasPackedMath] in {
 
   // A bfloat is the high half of a float.
   def V_WIDEN_HIGH_BF16 : Pat<(shl (i32 (anyext (i16 (bitconvert (vector (extractelt v2bf16:$a, 1)))))), 16), (V_AND_B32_e64 0xffff0000, $a)>;
+  def V_WIDEN_ROUNDED_BF16 : Pat<(shl (i32 (anyext (i16 (bitconvert (bf16 (bitconvert (i16 (trunc (vector (srl i32:$a, 16)))))))))), 16),
+                                 (V_AND_B32_e64 0xffff0000, $a)>;
   def V_PACK_TOPS_BF16 : Pat<(v2bf16 (build_vector2 (bitconvert (i16 (trunc (vector (srl i32:$low, 16))))),
                                                     (bitconvert (i16 (trunc (vector (srl i32:$high, 16))))))),
                              (V_PERM_B32_e64 $high, $low, 0x07060302)>;
@@ -76,6 +79,7 @@ let Predicates = [HasPackedMath] in {
     def : ScalarPat<(extractelt type:$a, 1), (S_LSHR_B32 $a, 16)>;
     def : Pat<(extractelt type:$a, 1), (V_LSHRREV_B32_e64 16, $a)>;
   }
+  def V_SEXT_HIGH : Pat<(i32 (sext (i16 (vector (extractelt v2i16:$a, 1))))), (V_ASHRREV_I32_e64 16, $a)>;
   def S_ZEXT_HIGH : ScalarPat<(i32 (zext (i16 (extractelt v2i16:$a, 1)))), (S_LSHR_B32 $a, 16)>;
   def V_ZEXT_HIGH : Pat<(i32 (zext (i16 (extractelt v2i16:$a, 1)))), (V_LSHRREV_B32_e64 16, $a)>;
 }

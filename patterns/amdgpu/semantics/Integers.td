@@ -66,6 +66,8 @@ foreach names = [["add", "ADD", "ADDC"], ["sub", "SUB", "SUBB"]] in {
 }
 def : VectorGives<"LSHL_ADD_U64", (add (shl i64:$src0, (zext Src1)), i64:$src2)>, When<[(icmp_ule Src1, 4)]>;
 
+def : VectorGives<"SAD_U32", (add (sub (umax Src0, Src1), (umin Src0, Src1)), Src2)>, When<[(icmp_eq i32:$clamp, 0)]>;
+
 // Products.
 class Low24<SDNode back> : PatFrag<(ops node:$a), (back (shl $a, 8), 8)>;
 class Product24<SDNode back> : PatFrag<(ops node:$a, node:$b), (mul (Low24<back> $a), (Low24<back> $b))>;

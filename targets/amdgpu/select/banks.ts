@@ -59,6 +59,8 @@ const isFree = ({ op, type }: Node) =>
 /** A uniform lane mask serves the scalar unit, wherever it was computed. */
 function canBeScalar(node: Node, isRead: Uint8Array): boolean {
   const { args } = node;
+  // A float's users are on the vector unit too.
+  if (node.op === Op.Select && node.type.kind === Kind.Float && !isScalar(args[0])) return false;
   for (let i = 0; i < args.length; i++) {
     if (!isScalar(args[i]) && args[i].type !== i1 && !isRead[args[i].id]) return node.op === Op.Phi && joinsBanks(node);
   }
