@@ -97,6 +97,7 @@ function prepare({ module, options, backend, observer, rewriterFor, warnings }: 
   prepareModule(module, {
     reflect: (_, key) => reflectFloats(module, options, key) ?? backend.reflect(key),
     passesVariadics: backend.passesVariadics,
+    isLinked: backend.isLinked,
     applyAliases: (fn) => resolveIntrinsics(fn, module, rewriterFor(fn)),
   });
   warnings.push(...mistypedCalls(module));

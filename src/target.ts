@@ -107,6 +107,8 @@ export interface Backend {
   readonly stepsPointers?: boolean;
   /** Whether its convention passes variable arguments, which then need no buffer. */
   readonly passesVariadics?: boolean;
+  /** Whether no linker follows, so that an `extern_weak` which nothing has defined is null. */
+  readonly isLinked?: boolean;
   readonly cpu: string;
   readonly legality: Legality;
   /** Without it, the hardware keeps denormals. */

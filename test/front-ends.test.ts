@@ -162,6 +162,35 @@ describe.each(Object.entries(RUNNERS))("%s", (name, run) => {
     expect(await run(kernel(`${call}\n${use}`), [Int32Array.of(1, 2), 7])).toEqual([Int32Array.from(expected)]);
   });
 
+  test("clang's `threadIdx` has an address, though nothing defines it", async () => {
+    const text = `@threadIdx = extern_weak addrspace(1) global i8
+      define i32 @x(ptr %this) noinline { ret i32 3 }
+      ${kernel("%x = call i32 @x(ptr addrspacecast (ptr addrspace(1) @threadIdx to ptr))\nstore i32 %x, ptr %p")}`;
+    expect(await run(text, [new Int32Array(1), 0])).toEqual([Int32Array.of(3)]);
+  });
+
+  test.skipIf(name === "sm_90")("an extern_weak that nothing defines is null", async () => {
+    const text = `@v = extern_weak global i32
+      declare extern_weak void @f()
+      @table = global ptr @v
+      ${kernel(`%held = load volatile ptr, ptr @table
+      %both = insertvalue [3 x ptr] [ptr @v, ptr @f, ptr poison], ptr %held, 2
+      store [3 x ptr] %both, ptr %p`)}`;
+    expect(await run(text, [BigInt64Array.of(1n, 1n, 1n), 0])).toEqual([new BigInt64Array(3)]);
+  });
+
+  test.skipIf(name === "sm_90")("the register exec has the lanes that are active", async () => {
+    const text = kernel(`%lane = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+      %odd = trunc i32 %lane to i1
+      br i1 %odd, label %some, label %end
+      some:
+      %exec = call i64 @llvm.read_register.i64(metadata !{!"exec"})
+      store i64 %exec, ptr %p
+      br label %end
+      end:`);
+    expect(await run(text, [new BigInt64Array(1), 0], { block: 8 })).toEqual([BigInt64Array.of(0xaan)]);
+  });
+
   test("a choice between references gives the chosen value", async () => {
     expect(await run(LESSER, [Int32Array.of(9), 4])).toEqual([Int32Array.of(4)]);
     expect(await run(LESSER, [Int32Array.of(3), 4])).toEqual([Int32Array.of(3)]);
@@ -284,4 +313,45 @@ test.each([
   const text = `define internal void @long(ptr %p) {\n${times(branches, step)}\nret void\n}
     ${kernel("call void @long(ptr %p)")}`;
   expect([count(ptx(text), /call\.uni/), count(amd(text), /s_swappc/)]).toEqual([calls, calls]);
+});
+
+test("a ReLU that is written as a choice is one instruction", () => {
+  const text = kernel(`%x = load float, ptr %p
+    %y = fmul float %x, %x
+    %above = fcmp ogt float %y, 0.0
+    %r = select i1 %above, float %y, float 0.0
+    store float %r, ptr %p`);
+  expect(ptx(text)).toMatch(/max\.f32/);
+  expect(amd(text)).toMatch(/v_max_f32/);
+  expect(ptx(text.replaceAll("0.0", "-0.0"))).toMatch(/selp/);
+});
+
+test("a uniform float that the vector unit compares is chosen there", () => {
+  const text = `define ptx_kernel void @k(ptr %p, float %a, float %b) {
+    %less = fcmp olt float %a, %b
+    %r = select i1 %less, float %a, float %b
+    store float %r, ptr %p
+    ret void
+  }`;
+  expect(amd(text)).toMatch(/v_cndmask/);
+});
+
+test("another register is refused by its name", () => {
+  const text = kernel(`%sp = call i32 @llvm.read_register.i32(metadata !{!"sp"})\nstore i32 %sp, ptr %p`);
+  expect(() => amd(text)).toThrow("'@llvm.read_register.sp.i32' is not supported");
+});
+
+test("the simulator faults at an access to a variable that nothing defines", async () => {
+  const text = `@v = external global i32\n${kernel("store i32 %n, ptr @v")}`;
+  await expect(RUNNERS.sm_90(text, [new Int32Array(1), 0])).rejects.toThrow("'v', which nothing defines");
+});
+
+test("the simulator has the shared memory that cooperative groups use", async () => {
+  const text = kernel(`%at = call i32 asm "mov.u32 $0, %reserved_smem_offset_1;", "=r"()
+    %start = inttoptr i32 %at to ptr addrspace(3)
+    %last = getelementptr i32, ptr addrspace(3) %start, i32 71
+    store volatile i32 %n, ptr addrspace(3) %last
+    %back = load volatile i32, ptr addrspace(3) %last
+    store i32 %back, ptr %p`);
+  expect(await RUNNERS.sm_90(text, [new Int32Array(1), 9])).toEqual([Int32Array.of(9)]);
 });

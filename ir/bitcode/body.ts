@@ -41,7 +41,7 @@ export function writeBody(writers: Writers, metadata: Metadata, body: Block, par
   const paramNames = params.map(define);
   values.addConstants(inside(BlockId.Constants));
 
-  const instructions = new InstructionWriter(writers);
+  const instructions = new InstructionWriter(writers, metadata);
   const labels: string[] = [];
   const lines = [`${attachedAt(-1, " ")} {`];
   let place = 0;

@@ -1,9 +1,11 @@
 // Writes one instruction's record as text, and works out the type of its result. Checking it is left to the text reader.
 
 import { quoted } from "../text/strings.js";
+import { READ_REGISTER } from "../text/twins.js";
 import { type AttributeList, attributesAt, FUNCTION_PLACE, type Group } from "./attributes.js";
 import { BitRecord } from "./bitstream.js";
 import { type Budget, damaged, itemOf, unknown, wordOf } from "./faults.js";
+import type { Metadata } from "./metadata.js";
 import type { BitcodeModule } from "./module.js";
 import {
   type BitType,
@@ -105,7 +107,10 @@ export class InstructionWriter {
   /** Their records come before their call's. */
   private bundles: string[] = [];
 
-  constructor(private readonly writers: Writers) {}
+  constructor(
+    private readonly writers: Writers,
+    private readonly metadata: Metadata,
+  ) {}
 
   /** Returns undefined for a record that is no instruction. */
   write(record: BitRecord): string | undefined {
@@ -298,7 +303,7 @@ export class InstructionWriter {
     }
   }
 
-  /** The text reader looks at neither a bundle's operands nor metadata that is an argument. */
+  /** The text reader looks at neither a bundle's operands nor metadata that is an argument, but for a register's name. */
   private call(listId: number, cc: number, statesType: number): string {
     const { record, writers } = this;
     const list = itemOf(writers.module.attributeLists, listId, "list of attributes");
@@ -308,7 +313,9 @@ export class InstructionWriter {
     const [result, ...params] = signature.parts;
     const args = params.map((type) => {
       if (type.code === TypeCode.Label) return { type, text: LATER_BLOCK + record.next() };
-      return type.code === TypeCode.Metadata ? { type, text: `!${record.next()}` } : this.operand(type);
+      if (type.code !== TypeCode.Metadata) return this.operand(type);
+      const id = this.relativeId();
+      return { type, text: READ_REGISTER.test(callee.text.slice(1)) ? this.metadata.reference(id) : "!{}" };
     });
     const write = ({ type, text }: Operand, i: number) => `${type.text}${attributesAt(list, i + 1, type)} ${text}`;
     const all = writers.budget.join(args.concat(record.each(() => this.operand())), write);
@@ -335,7 +342,11 @@ export class InstructionWriter {
 
   /** It is counted back from the next value. One that comes later is followed by its type, unless that is implied. */
   private operand(implied?: BitType): Operand {
-    return this.value((this.writers.values.list.length - this.record.next()) >>> 0, implied);
+    return this.value(this.relativeId(), implied);
+  }
+
+  private relativeId(): number {
+    return (this.writers.values.list.length - this.record.next()) >>> 0;
   }
 
   private value(id: number, implied: BitType | undefined): Operand {

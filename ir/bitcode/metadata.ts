@@ -111,7 +111,7 @@ export class Metadata {
     }
   }
 
-  private reference(id: number, local: Item[]): string {
+  reference(id: number, local = this.local): string {
     const item = this.shared[id] ?? local[id - this.shared.length] ?? damaged(`there is no metadata number ${id}`);
     if (item instanceof Uint8Array) return `!${quoted(item)}`;
     if (item.code === Code.Value) return this.values.typed(item.rewound().take(2)[1]);

@@ -1,9 +1,9 @@
 // Gives variables an address space, and turns the constant expressions in functions into instructions.
 
-import { constantNode, replacingLeaves, undef } from "../core/constants.js";
-import { type Block, CONSTANT, type Func, type Module, type Node, Variable } from "../core/module.js";
+import { constant, constantNode, replacingLeaves, undef } from "../core/constants.js";
+import { type Block, CONSTANT, type Func, isDefined, type Module, type Node, Variable } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
-import { Space } from "../core/types.js";
+import { i64, Space } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
 import { once } from "../support/memo.js";
@@ -11,11 +11,19 @@ import { once } from "../support/memo.js";
 /** The old address of each variable that has moved, and the expression that now stands for it. */
 export type Moved = ReadonlyMap<Node, Node>;
 
-/** Moves the variables of the generic space to the global one. Initialisers follow; functions do when they are expanded. */
-export function placeVariables(module: Module): Moved {
+/**
+ * Moves the variables of the generic space to the global one, and in a linked module each missing `extern_weak` to null.
+ * Initialisers follow; functions do when they are expanded.
+ */
+export function placeVariables(module: Module, isLinked = false): Moved {
   const moved = new Map<Node, Node>();
+  for (const global of isLinked ? [...module.functions, ...module.variables] : []) {
+    const { address, linkage } = global;
+    if (linkage === "weak" && !isDefined(global) && address.type.space !== Space.Shared)
+      moved.set(address, constantNode(Op.IntToPtr, address.type, [constant(i64, 0)]));
+  }
   module.variables = module.variables.map((old) => {
-    if (old.space !== Space.Generic) return old;
+    if (old.space !== Space.Generic || moved.has(old.address)) return old;
     const variable = new Variable(old.name, old.type, Space.Global);
     Object.assign(variable, old, { address: variable.address, space: Space.Global });
     moved.set(old.address, constantNode(Op.AddrSpaceCast, old.address.type, [variable.address]));

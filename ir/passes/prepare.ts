@@ -19,12 +19,15 @@ export interface PrepareOptions {
   readonly applyAliases: (fn: Func) => void;
   /** The target's convention passes variable arguments itself. */
   readonly passesVariadics?: boolean;
+  /** Nothing more will be defined. */
+  readonly isLinked?: boolean;
 }
 
-export function prepareModule(module: Module, { reflect, applyAliases, passesVariadics }: PrepareOptions): void {
+export function prepareModule(module: Module, options: PrepareOptions): void {
+  const { reflect, applyAliases, passesVariadics, isLinked } = options;
   const reflects = module.functions.some(isQuery) || module.variables.some(isControl);
   defineSharedVariables(module);
-  const moved = placeVariables(module);
+  const moved = placeVariables(module, isLinked);
   // What only a dead arm mentions isn't needed, so each function loses those before its references count.
   removeDeadGlobals(module, (fn) => {
     orderBlocks(fn);

@@ -81,7 +81,7 @@ export class MetadataReader {
     return this.numbers(this.node(true));
   }
 
-  /** Reads one `!name !node` of strings. Any other item gives an empty one. */
+  /** Reads one `!name !node` or `metadata !node` of strings. Any other item gives an empty one. */
   attachedStrings(): string[] {
     this.lex.next();
     const position = this.node();

@@ -2,7 +2,7 @@
 
 import { fitsCall } from "../analysis/call-graph.js";
 import { undef } from "../core/constants.js";
-import { refusalOf } from "../core/intrinsics.js";
+import { bundledIntrinsic, findBySuffixedName, refusalOf } from "../core/intrinsics.js";
 import {
   type CallInfo,
   Func,
@@ -26,7 +26,7 @@ import type { MetadataReader } from "./metadata.js";
 import type { Name } from "./names.js";
 import type { ConstantReader } from "./read-constants.js";
 import type { Signature, TypeReader } from "./read-types.js";
-import { CONSTRAINED, UNSUPPORTED_PREFIX } from "./twins.js";
+import { CONSTRAINED, READ_REGISTER, UNSUPPORTED_PREFIX } from "./twins.js";
 
 /** What the functions of one text share. */
 export interface Readers {
@@ -220,6 +220,7 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
   if (!lex.is(Token.OpenParen)) lex.expected("'('");
   const { least, most, read, isUnknown } = recipe;
   const isPrinted = isUnknown && key.startsWith(UNSUPPORTED_PREFIX);
+  if (isUnknown && READ_REGISTER.test(key)) return readRegister(readers, locals, type, key);
   if (!read || isPrinted || (isUnknown && !takesOnlyValues(lex))) {
     lex.skip();
     skipSuffix(readers, true);
@@ -234,4 +235,17 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
   const fail = (message: string) => lex.fail(`'@${key}' ${message}`, start);
   const node = read(locals, { type, args, params, flags, fail });
   return node.type === type ? node : fail(`returns '${node.type}', but this call expects '${type}'`);
+}
+
+/** Each register is an intrinsic of its own, such as `llvm.read_register.exec`, so that a record can give it a meaning. */
+function readRegister(readers: Readers, locals: Locals, type: Type, key: string): Node {
+  const { lex, metadata } = readers;
+  lex.next();
+  if (lex.word.text !== "metadata") lex.expected("metadata that names a register");
+  const [register = ""] = metadata.attachedStrings();
+  lex.expect(Token.CloseParen);
+  skipSuffix(readers);
+  const name = key.replace(READ_REGISTER, (_, suffix) => `llvm.read_register.${register}${suffix}`);
+  const found = findBySuffixedName(name, bundledIntrinsic);
+  return found ? locals.call(found, type, [], 0) : unsupported(locals, type, refusalOf(name));
 }

@@ -60,3 +60,6 @@ export const TWINS: readonly Twin[] = [
 
 /** These end in two promises, of the rounding mode and of exceptions. They are dropped, and printed as the weakest. */
 export const CONSTRAINED = "llvm.experimental.constrained.";
+
+/** Its argument is metadata, which names the register. */
+export const READ_REGISTER = /^llvm\.read(?:_volatile)?_register(\.i\d+)$/;

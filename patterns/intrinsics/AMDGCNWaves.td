@@ -24,6 +24,10 @@ defm int_amdgcn_icmp : Masks<int_amdgcn_icmp, "icmp", 32, ["eq", "ne", "ugt", "u
 defm int_amdgcn_fcmp : Masks<int_amdgcn_fcmp, "fcmp", 0,
   ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"]>;
 
+// LLVM makes this of a comparison that holds in every lane, as HIP's `__ballot(1)` is.
+def int_read_exec : Intrinsic<[anyint], [], Collective # [IntrUniform], "llvm.read_register.exec">;
+def READ_EXEC : Rewrite<(int_read_exec), (int_amdgcn_ballot -1)>, InPhases<["alias"]>;
+
 defvar PlaceInWave = (select (icmp_eq (int_amdgcn_wavefrontsize), 32), (int_amdgcn_mbcnt_lo -1, 0),
                              (int_amdgcn_mbcnt_hi -1, (int_amdgcn_mbcnt_lo -1, 0)));
 defm int_amdgcn_inverse_ballot : Meaning<[i1], [anyint], (trunc (srl $a, (zext_or_trunc PlaceInWave))), [IntrNoMem, IntrDivergent]>;

@@ -156,13 +156,6 @@ export class Decoder {
     return this.preparations.reduceRight((rest, first) => sequence(first, rest), handler);
   }
 
-  addressOf(variable: Variable, operand: Operand): number {
-    const { name, space } = variable;
-    if ((space === "global" || space === "const") && !this.frame.addresses.has(variable))
-      this.fail(`'${name}' is declared, but nothing defines it`, operand);
-    return this.frame.addressOf(variable);
-  }
-
   private valueOf(operand: Name, type: Type, fit: Fit): number {
     const special = SPECIAL_REGISTERS.get(operand.name);
     if (special) return this.frame.specialRegister(operand.name, special);
@@ -173,7 +166,7 @@ export class Decoder {
     if (binding.kind === "variable" && binding.space === "reg") return this.register(binding, type, fit, operand);
     const bits = binding.kind === "routine" || binding.space === "global" ? 64 : 32;
     if (type.bits < bits || type.kind === "float") this.fail(`this address doesn't fit .${type.name}`, operand);
-    if (binding.kind === "variable") return this.addressOf(binding, operand);
+    if (binding.kind === "variable") return this.frame.addressOf(binding);
     this.frame.routine.references.add(binding.routine);
     return this.frame.constant(BigInt(binding.routine.address));
   }

@@ -22,15 +22,14 @@ export class Globals {
     this.constants = memory.map(new Region(Space.Constant));
   }
 
+  /** One that is only declared has an address, as clang's `threadIdx` needs, but no bytes. */
   allocate(variable: Variable, { sources }: Scope): void {
-    const { name, size, align, space, position } = variable;
+    const { name, align, space, position, isExtern } = variable;
+    const [size, title] = isExtern ? [0, `'${name}', which nothing defines`] : [variable.size, `'${name}'`];
     if (space === "const") this.constantBytes += size;
     if (this.constantBytes > MAX_CONSTANT_BYTES) sources.fail(`'${name}' takes constant memory past 64 KiB`, position);
     try {
-      this.addresses.set(
-        variable,
-        (space === "const" ? this.constants : this.memory).allocate(size, align, `'${name}'`),
-      );
+      this.addresses.set(variable, (space === "const" ? this.constants : this.memory).allocate(size, align, title));
     } catch (error) {
       if (error instanceof Fault) sources.fail(error.message, position);
       throw error;

@@ -15,6 +15,7 @@ import { Lexer } from "./lexer.js";
 import { parsePtx } from "./parser.js";
 import { Scope } from "./scope.js";
 import { signatureOf } from "./signature.js";
+import { RESERVED_SHARED } from "./special-registers.js";
 import type { PtxModule, Variable } from "./syntax.js";
 import { PtxThread, Routine } from "./thread.js";
 
@@ -57,10 +58,10 @@ function link(machine: Machine, module: PtxModule, scope: Scope, globals: Global
     scope.define(name, { kind: "routine", routine: byName.get(module.aliases.get(name) ?? name) ?? routine }, position);
   }
   const variables = withoutDeclarations(module.variables, ({ isExtern }) => !isExtern);
-  for (const variable of variables) scope.defineVariable(variable);
-  const stored = variables.filter(({ space, isExtern }) => space !== "shared" && !isExtern);
+  for (const variable of [RESERVED_SHARED, ...variables]) scope.defineVariable(variable);
+  const stored = variables.filter(({ space }) => space !== "shared");
   for (const variable of stored) globals.allocate(variable, scope);
-  for (const variable of stored) globals.initialize(variable, scope);
+  for (const variable of stored) if (!variable.isExtern) globals.initialize(variable, scope);
 
   const linked = { machine, scope, globals, routinesByAddress: new Map(routines.map((each) => [each.address, each])) };
   const defined = routines.filter(({ head }) => head.body);
@@ -74,7 +75,7 @@ function link(machine: Machine, module: PtxModule, scope: Scope, globals: Global
     kernels,
     global(name) {
       const binding = scope.find(name);
-      return binding?.kind === "variable" ? globals.extentOf(binding) : undefined;
+      return binding?.kind === "variable" && !binding.isExtern ? globals.extentOf(binding) : undefined;
     },
     unload: () => globals.free(),
   };
@@ -101,7 +102,7 @@ function createKernel({ machine, scope, globals, routinesByAddress }: Linked, ro
     launch(shape, args) {
       for (const [index, bytes] of args.entries()) parameters.bytes.set(bytes, offsets[index]);
       const variables = sharedVariablesOf(routine, globals);
-      const total = variables.reduce((sum, { size }) => sum + size, 0);
+      const total = variables.reduce((sum, each) => sum + (each === RESERVED_SHARED ? 0 : each.size), 0);
       if (total > MAX_STATIC_SHARED_BYTES)
         scope.sources.fail(
           `'${head.name}' has ${total} bytes of static shared memory; the limit is 48 KiB`,

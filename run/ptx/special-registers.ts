@@ -1,8 +1,11 @@
 // The special registers. Time is the count of steps, so that every run is the same.
 
+import { NOWHERE } from "../../ir/support/sources.js";
 import { WARP_SIZE } from "../cpu/threads.js";
 import { CLUSTER_SCALARS, CLUSTER_TRIPLES } from "../nvidia/cluster-registers.js";
+import type { Variable } from "./syntax.js";
 import type { PtxThread } from "./thread.js";
+import { TYPES, type Type } from "./types.js";
 
 type Read = (thread: PtxThread) => number;
 
@@ -38,6 +41,21 @@ export const SPECIAL_REGISTERS: ReadonlyMap<string, Read> = new Map([
     [..."xyzw"].map((axis, index): [string, Read] => [`%${name}.${axis}`, (thread) => read(thread)[index] ?? 0]),
   ),
 ]);
+
+/** The register holds the address of shared memory that the driver sets aside. Cooperative groups count on 288 bytes there. */
+export const RESERVED_SHARED: Variable = {
+  kind: "variable",
+  name: "%reserved_smem_offset_1",
+  space: "shared",
+  type: TYPES.get("b8") as Type,
+  lanes: 1,
+  size: 288,
+  align: 16,
+  isArray: true,
+  isExtern: false,
+  isPointer: false,
+  position: NOWHERE,
+};
 
 const now: Read = ({ block, fuel }) => block.steps - fuel;
 const nowHigh: Read = (thread) => Math.floor(now(thread) / 2 ** 32);

@@ -108,6 +108,7 @@ function openBackend(
     legality,
     flushing: { isPerKernel: true, follows: (op) => ARITHMETIC[op] === 1 },
     subtargetOf: (fn) => subtargetOf(isa, fn),
+    isLinked: true,
     reflect: () => 0,
     stepsPointers: true,
     supply() {
