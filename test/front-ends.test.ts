@@ -355,3 +355,12 @@ test("the simulator has the shared memory that cooperative groups use", async ()
     store i32 %back, ptr %p`);
   expect(await RUNNERS.sm_90(text, [new Int32Array(1), 9])).toEqual([Int32Array.of(9)]);
 });
+
+test("on AMDGPU, a function of some hundred instructions is copied for a few calls, and not for many", () => {
+  const callingIt = (calls: number) => `define internal i32 @f(i32 %v0) {
+    ${times(300, (i) => `%v${i + 1} = ${i % 2 ? "mul" : "xor"} i32 %v${i}, ${2 * i + 3}`)}
+    ret i32 %v300
+  }
+  ${kernel(`%r0 = load i32, ptr %p\n${times(calls, (i) => `%r${i + 1} = call i32 @f(i32 %r${i})`)}\nstore i32 %r${calls}, ptr %p`)}`;
+  expect([4, 12].map((calls) => count(amd(callingIt(calls)), /s_swappc/))).toEqual([0, 12]);
+});

@@ -14,8 +14,8 @@ import { asksAboutKernel } from "./kernel.js";
 /** The instructions that inlining may add to a module, besides a few times its own. */
 const BUDGET = 1_000_000;
 /** A function of so many instructions is always copied, and a larger one while its copies add no more than this. */
-const SMALL = 1_000;
-const GROWTH = 10_000;
+const SMALL = 200;
+const GROWTH = 2_000;
 /** A larger one with one caller is left for simplification to decide on, when its own callees are in it. */
 const LARGE = 20_000;
 
