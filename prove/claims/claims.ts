@@ -10,7 +10,7 @@ import { planCheck, spread } from "../../src/rewrite/plan.js";
 import { Phase, type Rewrite } from "../../src/rewrite/rewrite.js";
 import { dagField } from "../../src/rules/fields.js";
 import { operatorName } from "../../src/rules/operators.js";
-import type { Rule } from "../../src/rules/rule.js";
+import type { Pattern, Rule } from "../../src/rules/rule.js";
 import type { Term } from "../logic/term.js";
 import { closureOf, Terms } from "../logic/terms.js";
 import { Floats, RELAXING } from "../meaning/floats.js";
@@ -61,8 +61,16 @@ const definesCase = ({ phases, pattern, conditions }: Rewrite) =>
   pattern.operator.startsWith("llvm.") &&
   pattern.args.every(({ kind }) => kind !== "node");
 
-const inheritsFlags = ({ formula }: Rewrite) =>
-  formula.terms.some((term) => term.kind === "operation" && term.flags.some(([, paths]) => paths.length > 0));
+const isOperationAt = (pattern: Pattern, [first, ...rest]: readonly number[]): boolean =>
+  pattern.kind === "node" && (first === undefined || isOperationAt(pattern.args[first], rest));
+
+/** It copies some from the source, or uses a matched operation together with its own. */
+const inheritsFlags = ({ formula, pattern }: Rewrite) =>
+  formula.terms.some((term) =>
+    term.kind === "matched"
+      ? term.path.length > 0 && isOperationAt(pattern, term.path)
+      : term.kind === "operation" && term.flags.some(([, paths]) => paths.length > 0),
+  );
 
 /** Each is "given" where the rule is itself what defines its source. */
 export function* claimsOf(subject: Subject, rule: Rule | Rewrite, samples = SAMPLES): Generator<Claim | "given"> {

@@ -50,6 +50,10 @@ test("poison, flags, floats and memory have LLVM's meaning", async () => {
     PLUS_ZERO: ["wrong", 'Rewrite<(fadd f32:$a, FP<"0">), (COPY $a)>'],
     // The product is one value on both sides, whichever sign `nsz` gives its zero. A new one may have the other.
     KEEPS_PRODUCT: ["proved", "Rewrite<(fsub f16:$a, (fneg (fmul $b, $c):$p)), (inherit (fadd $a, $p))>"],
+    DROPS_ZERO: [
+      "wrong",
+      'Rewrite<(fadd (fsub (fabs f32:$a), $b):$p, FP<"0">), (COPY $p)> { let Conditions = [(keeps_denormals $a)]; }',
+    ],
     LOOSENS_PRODUCT: ["wrong", 'Rewrite<(fsub f16:$a, (fneg (fmul $b, $c))), (fadd $a, (Flags<"nsz"> (fmul $b, $c)))>'],
     // It is right only where denormals are kept.
     TIMES_ONE: ["wrong", 'Rewrite<(fmul f32:$a, FP<"1">), (COPY $a)>'],
