@@ -162,6 +162,15 @@ describe.each(Object.entries(RUNNERS))("%s", (name, run) => {
     expect(await run(kernel(`${call}\n${use}`), [Int32Array.of(1, 2), 7])).toEqual([Int32Array.from(expected)]);
   });
 
+  test.for([
+    'call void asm sideeffect "", "=*rm,0"(ptr elementtype(i8) %p, i32 %n)',
+    'call void asm sideeffect "", "=*r|m,*0"(ptr elementtype(i32) %p, ptr elementtype(i32) %q)',
+    'call void asm sideeffect "", "=*m,5"(ptr elementtype(i32) %p, i32 %n)',
+  ])("a tie that no store of a value can stand for is refused: %s", async (call) => {
+    const text = kernel(`%q = getelementptr i32, ptr %p, i32 1\n${call}`);
+    await expect(async () => run(text, [Int32Array.of(1, 2), 7])).rejects.toThrow(/inline as/);
+  });
+
   test("clang's `threadIdx` has an address, though nothing defines it", async () => {
     const text = `@threadIdx = extern_weak addrspace(1) global i8
       define i32 @x(ptr %this) noinline { ret i32 3 }
@@ -342,8 +351,16 @@ test("another register is refused by its name", () => {
 });
 
 test("the simulator faults at an access to a variable that nothing defines", async () => {
-  const text = `@v = external global i32\n${kernel("store i32 %n, ptr @v")}`;
-  await expect(RUNNERS.sm_90(text, [new Int32Array(1), 0])).rejects.toThrow("'v', which nothing defines");
+  for (const space of [1, 4]) {
+    const variables = `@v = external addrspace(${space}) global [1000 x i32]
+      @w = addrspace(${space}) global [1000 x i32] zeroinitializer`;
+    const text = kernel(`%at = getelementptr i32, ptr addrspace(${space}) @v, i32 %n
+      %x = load i32, ptr addrspace(${space}) %at
+      store i32 %x, ptr %p`);
+    await expect(RUNNERS.sm_90(`${variables}\n${text}`, [new Int32Array(1), 200])).rejects.toThrow(
+      "'v', which nothing defines",
+    );
+  }
 });
 
 test("the simulator has the shared memory that cooperative groups use", async () => {
@@ -357,10 +374,20 @@ test("the simulator has the shared memory that cooperative groups use", async ()
 });
 
 test("on AMDGPU, a function of some hundred instructions is copied for a few calls, and not for many", () => {
-  const callingIt = (calls: number) => `define internal i32 @f(i32 %v0) {
+  const callingIt = (calls: number, more = "") => `define internal i32 @f(i32 %v0) {
+    ${more}
     ${times(300, (i) => `%v${i + 1} = ${i % 2 ? "mul" : "xor"} i32 %v${i}, ${2 * i + 3}`)}
     ret i32 %v300
   }
   ${kernel(`%r0 = load i32, ptr %p\n${times(calls, (i) => `%r${i + 1} = call i32 @f(i32 %r${i})`)}\nstore i32 %r${calls}, ptr %p`)}`;
   expect([4, 12].map((calls) => count(amd(callingIt(calls)), /s_swappc/))).toEqual([0, 12]);
+  expect(amd(callingIt(12, 'call void asm sideeffect "s_nop 0", ""()'))).not.toContain("s_swappc");
+});
+
+test("a weak declaration doesn't excuse a function that a library needs", () => {
+  const library = parseModule("declare void @f()\ndefine void @g() { call void @f()\nret void }");
+  const text = `declare extern_weak void @f()\ndeclare void @g()\n${kernel("store ptr @f, ptr %p\ncall void @g()")}`;
+  expect(() => compile(text, amdgpu({ cpu: "gfx1100" }), { link: [library] })).toThrow(
+    "@f is declared but not defined",
+  );
 });

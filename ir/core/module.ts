@@ -10,6 +10,8 @@ import { i1, pointerType, ptr, Type } from "./types.js";
 export interface ParamAttributes {
   /** The pointer stands for a private copy of this type. */
   readonly byval?: Type;
+  /** `elementtype`: what an operand of inline assembly in memory holds. */
+  readonly pointee?: Type;
   readonly align?: number;
   readonly extend?: "signext" | "zeroext";
   readonly noalias?: boolean;

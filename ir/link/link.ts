@@ -102,6 +102,8 @@ class Linker {
     if (namesake && namesake.linkage !== "internal" && theirs.linkage !== "internal") {
       this.checkFit(namesake, theirs);
       if (!isDefined(namesake) && isDefined(theirs)) this.imports.push([theirs, namesake]);
+      // What the library needs may not be missing, though the module could do without it.
+      else if (!isDefined(namesake) && theirs.linkage === "external") namesake.linkage = "external";
       return namesake;
     }
     const ours = declareLike(theirs, this.into);

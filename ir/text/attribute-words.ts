@@ -1,14 +1,14 @@
 // Every attribute and calling convention of LLVM 23 that is a word, and those that it has dropped, by what becomes of it.
 
 /** The reader keeps these. */
-export const HONOURED = `align alignstack alwaysinline byref byval denormal_fpenv naked noalias noinline noreturn optnone readnone
+export const HONOURED = `align alignstack alwaysinline byref byval denormal_fpenv elementtype naked noalias noinline noreturn optnone readnone
   readonly returns_twice signext strictfp zeroext ptx_kernel spir_kernel amdgpu_kernel cc`;
 
 /** Code is right without these. */
 export const HINTS = [
   // Promises, which only allow more.
   `allocalign allockind allocptr allocsize argmemonly captures dead_on_return dead_on_unwind dereferenceable
-  dereferenceable_or_null elementtype immarg inaccessiblemem_or_argmemonly inaccessiblememonly initializes memory
+  dereferenceable_or_null immarg inaccessiblemem_or_argmemonly inaccessiblememonly initializes memory
   mustprogress nocallback nocapture nocreateundeforpoison nodivergencesource noext nofpclass nofree nonnull norecurse nosync
   noundef nounwind range returned speculatable vscale_range willreturn writable writeonly unnamed_addr local_unnamed_addr
   dso_local`,

@@ -123,6 +123,7 @@ export class AttributeReader {
   private list(afterType: boolean): ParamAttributes {
     const { lex } = this;
     let byval: Type | undefined;
+    let pointee: Type | undefined;
     let align: number | undefined;
     let extend: ParamAttributes["extend"];
     let noalias = false;
@@ -154,6 +155,7 @@ export class AttributeReader {
         else slotAlign = readAlignment(lex);
         if (isEnclosed) lex.expect(Token.CloseParen);
       } else if (text === "byval" || (text === "byref" && this.isKernel)) byval = this.copiedType();
+      else if (text === "elementtype") pointee = this.copiedType();
       else if (text === "signext" || text === "zeroext") extend = text;
       else if (text === "noalias") noalias = true;
       else if (text === "readonly" || text === "readnone") readonly = true;
@@ -161,8 +163,8 @@ export class AttributeReader {
       else if (!afterType && KERNEL_CONVENTIONS.has(text)) this.isKernel = true;
       else if (!afterType && Object.hasOwn(SHADER_CONVENTIONS, text)) this.refuseShader(text, start);
     }
-    return byval || align || extend || noalias || readonly || slotAlign
-      ? { byval, align, extend, noalias, readonly, slotAlign, gridConstant }
+    return byval || pointee || align || extend || noalias || readonly || slotAlign
+      ? { byval, pointee, align, extend, noalias, readonly, slotAlign, gridConstant }
       : NO_ATTRIBUTES;
   }
 

@@ -18,7 +18,7 @@ import type { Emitter } from "../edit/emitter.js";
 import { takeAll, withItem } from "../support/lists.js";
 import { once } from "../support/memo.js";
 import type { AttributeReader } from "./attributes.js";
-import { appendAsm } from "./empty-asm.js";
+import { withoutMemoryOperands } from "./empty-asm.js";
 import { findRecipe, type Recipe } from "./intrinsics.js";
 import { type Lexer, Token } from "./lexer.js";
 import type { Locals } from "./locals.js";
@@ -193,8 +193,10 @@ function readAsm(readers: Readers, locals: Locals, type: Type): Node {
       return { template, constraints: lex.string(), sideEffects };
     }),
   );
-  readArguments(readers, locals);
-  return appendAsm(locals, asm, type, takeAll(locals.gathered));
+  const params = readArguments(readers, locals);
+  const args = takeAll(locals.gathered);
+  const [aux, operands] = withoutMemoryOperands(locals, readers.module.layout, asm, args, params) ?? [asm, args];
+  return Object.assign(locals.append(Op.Asm, type, operands), { aux });
 }
 
 /** These types have no values here. */
@@ -242,7 +244,8 @@ function readRegister(readers: Readers, locals: Locals, type: Type, key: string)
   const { lex, metadata } = readers;
   lex.next();
   if (lex.word.text !== "metadata") lex.expected("metadata that names a register");
-  const [register = ""] = metadata.attachedStrings();
+  const { start } = lex;
+  const register = metadata.attachedStrings()[0] || lex.fail("this metadata names no register", start);
   lex.expect(Token.CloseParen);
   skipSuffix(readers);
   const name = key.replace(READ_REGISTER, (_, suffix) => `llvm.read_register.${register}${suffix}`);

@@ -38,7 +38,7 @@ const decodeAsm: Decoding = ({ slot }, { id, type, args, aux }) => {
   const inputs = constraints.split(",").filter((code) => !/^[=~]/.test(code));
   const outputs = type.kind === Kind.Struct ? type.fields : type === voidType ? [] : [type];
   const tied = outputs.map((_, index) => args[inputs.indexOf(`${index}`)]);
-  if (template.trim() !== "" || tied.some((arg, index) => arg?.type !== outputs[index]))
+  if (template.trim() !== "" || constraints.includes("*") || tied.some((arg, index) => arg?.type !== outputs[index]))
     return faulting("the interpreter can't run inline asm; compile the kernel and run it in the simulator");
   const slots = tied.map(slot);
   return (r) => {

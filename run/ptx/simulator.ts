@@ -59,7 +59,10 @@ function link(machine: Machine, module: PtxModule, scope: Scope, globals: Global
   }
   const variables = withoutDeclarations(module.variables, ({ isExtern }) => !isExtern);
   for (const variable of [RESERVED_SHARED, ...variables]) scope.defineVariable(variable);
-  const stored = variables.filter(({ space }) => space !== "shared");
+  // Those with no bytes go last, so that no offset from one leads into another variable.
+  const stored = variables
+    .filter(({ space }) => space !== "shared")
+    .sort((a, b) => Number(a.isExtern) - Number(b.isExtern));
   for (const variable of stored) globals.allocate(variable, scope);
   for (const variable of stored) if (!variable.isExtern) globals.initialize(variable, scope);
 

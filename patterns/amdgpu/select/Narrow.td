@@ -21,6 +21,15 @@ foreach name = ["add", "sub"] in foreach sign = [["u", "_U16"], ["s", "_I16"]] i
 class Negating<dag source, dag result, int mask>
   : Pat<source, !con(result, !dag(!getdagop(result), [(With<"neg_lo"> mask), (With<"neg_hi"> mask)], ?))>;
 
+// The first source's bits of op_sel and op_sel_hi say which of its lanes each lane reads.
+multiclass Picking<ValueType type, dag source, list<int> lanes, Instruction plus, Instruction times, Instruction both> {
+  defvar low = (With<"op_sel"> lanes[0]);
+  defvar high = (With<"op_sel_hi"> !or(6, lanes[1]));
+  def : Pat<(fadd (type source), type:$b), (plus $a, $b, low, high)>;
+  def : Pat<(fmul (type source), type:$b), (times $a, $b, low, high)>;
+  def : Pat<(multiply_add (type source), type:$b, type:$c), (both $a, $b, $c, low, high)>;
+}
+
 multiclass PackedFloats<ValueType type, Instruction plus, Instruction times, Instruction both> {
   defvar product = (contractible_product type:$a, type:$b);
   defvar fused = (both $a, $b, $c);
@@ -32,15 +41,8 @@ multiclass PackedFloats<ValueType type, Instruction plus, Instruction times, Ins
   def : Negating<(multiply_add (fneg type:$a), type:$b, type:$c), fused, 1>;
   def : Negating<(Contractible<fsub> product, type:$c), fused, 4>;
   def : Negating<(Contractible<fsub> type:$c, product), fused, 1>;
-  // The first source's bits of op_sel and op_sel_hi say which of its lanes each lane reads. A lone half is the low one.
-  foreach lanes = [[0, 0], [1, 1], [1, 0]] in foreach isLone = [false] # !if(!and(!eq(type, v2f16), !not(lanes[0])), [true], []<bit>) in {
-    defvar picked = !if(isLone, (type (build_vector2 f16:$a, $a)), (type (build_vector2 (extractelt type:$a, lanes[0]), (extractelt $a, lanes[1]))));
-    defvar low = (With<"op_sel"> lanes[0]);
-    defvar high = (With<"op_sel_hi"> !or(6, lanes[1]));
-    def : Pat<(fadd picked, type:$b), (plus $a, $b, low, high)>;
-    def : Pat<(fmul picked, type:$b), (times $a, $b, low, high)>;
-    def : Pat<(multiply_add picked, type:$b, type:$c), (both $a, $b, $c, low, high)>;
-  }
+  foreach lanes = [[0, 0], [1, 1], [1, 0]] in
+    defm : Picking<type, (build_vector2 (extractelt type:$a, lanes[0]), (extractelt $a, lanes[1])), lanes, plus, times, both>;
 }
 
 let Predicates = [HasPackedMath] in {
@@ -55,6 +57,7 @@ let Predicates = [HasPackedMath] in {
   def : Pat<(sra v2i16:$a, v2i16:$n), (V_PK_ASHRREV_I16 $n, $a)>;
 
   defm : PackedFloats<v2f16, V_PK_ADD_F16, V_PK_MUL_F16, V_PK_FMA_F16>;
+  defm : Picking<v2f16, (build_vector2 f16:$a, $a), [0, 0], V_PK_ADD_F16, V_PK_MUL_F16, V_PK_FMA_F16>;
   def : Pat<(fminnum v2f16:$a, v2f16:$b), (V_PK_MIN_F16 $a, $b)>;
   def : Pat<(fmaxnum v2f16:$a, v2f16:$b), (V_PK_MAX_F16 $a, $b)>;
   def : Pat<(fcanonicalize v2f16:$a), (V_PK_MAX_F16 $a, $a)>;

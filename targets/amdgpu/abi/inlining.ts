@@ -16,8 +16,16 @@ const BUDGET = 1_000_000;
 /** A function of so many instructions is always copied, and a larger one while its copies add no more than this. */
 const SMALL = 200;
 const GROWTH = 2_000;
+/** Both are so many times as large for one that may compile only with its callers' constants. */
+const EASE = 5;
 /** A larger one with one caller is left for simplification to decide on, when its own callees are in it. */
 const LARGE = 20_000;
+
+/** Assembly may take an immediate, NVIDIA's intrinsics a barrier's number, and a constant may skip the call of what is missing. */
+function mayNeedConstants({ op, args, aux }: Node): boolean {
+  if (op === Op.Intrinsic) return (aux as Intrinsic).name.startsWith("llvm.nvvm.");
+  return op === Op.Asm || (args[0]?.aux instanceof Func && !isDefined(args[0].aux));
+}
 
 export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: boolean): void {
   const { functions } = module;
@@ -28,16 +36,22 @@ export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: 
   const needsMode = (fn: Func) => flushed.some((type) => denormalMode(fn, type).input === "dynamic");
   const hasKernels = functions.some(({ isKernel }) => isKernel);
   const inliner = new Inliner(module, BUDGET);
-  const [needKernels, haveFrames] = [new Set<Func>(), new Set<Func>()];
+  const [needKernels, haveFrames, wantConstants] = [new Set<Func>(), new Set<Func>(), new Set<Func>()];
   inliner.inlineTopDown(module, (fn, size, calls, copied) => {
     if (asksAboutKernel(fn) || copied.some((callee) => needKernels.has(callee))) needKernels.add(fn);
     // Unless it is optimised, nothing promotes its variables, and each copy would keep a frame of its own.
     if (!optimizes && (fn.nodesWith(Trait.Alloca).length > 0 || copied.some((callee) => haveFrames.has(callee))))
       haveFrames.add(fn);
+    if (
+      copied.some((callee) => wantConstants.has(callee)) ||
+      fn.nodesWith(Trait.Call | Trait.Intrinsic).some(mayNeedConstants)
+    )
+      wantConstants.add(fn);
     if (fn.attributes.has("alwaysinline") || needsMode(fn) || needKernels.has(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
     if (calls > 1 && haveFrames.has(fn)) return false;
-    return size <= SMALL || (size <= LARGE && size * (calls - 1) <= GROWTH);
+    const ease = wantConstants.has(fn) ? EASE : 1;
+    return size <= ease * SMALL || (size <= LARGE && size * (calls - 1) <= ease * GROWTH);
   });
   const turns = new Map(inliner.order.map((fn, turn) => [fn, turn]));
   // Callees go first, so that their callers can count on the registers that they leave alone.
