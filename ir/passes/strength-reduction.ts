@@ -46,6 +46,8 @@ export function reduceStrength(fn: Func): void {
 
 /** It has one way in and one way round. */
 const isSimpleHeader = ({ id, preds }: Block) => preds.length === 2 && preds[0].id < id !== preds[1].id < id;
+/** The way in, among such a header's predecessors. */
+const entryOf = ({ id, preds }: Block) => (preds[0].id < id ? 0 : 1);
 
 class LoopReducer extends Emitter {
   /** Among the header's predecessors. */
@@ -57,7 +59,7 @@ class LoopReducer extends Emitter {
     private readonly header: Block,
   ) {
     super(fn);
-    this.entry = header.preds[0].id < header.id ? 0 : 1;
+    this.entry = entryOf(header);
   }
 
   reduce(pointers: ReadonlySet<Node>): boolean {
@@ -112,7 +114,7 @@ class LoopReducer extends Emitter {
     if (depth === 0 || (op !== Op.Phi && op !== Op.GEP && op !== Op.AddrSpaceCast && !hasTrait(op, Trait.Numeric)))
       return false;
     if (op !== Op.Phi) return args.every((arg) => this.seemsUniform(arg, depth - 1));
-    return isSimpleHeader(block) && this.seemsUniform(args[block.preds[0].id < block.id ? 0 : 1], depth - 1);
+    return isSimpleHeader(block) && this.seemsUniform(args[entryOf(block)], depth - 1);
   }
 
   /** Where an operation promises not to wrap and does, its result is poison, and so any pointer will serve. */

@@ -69,7 +69,7 @@ export function decodeAddress(decoder: Decoder, operand: Operand, space: Space, 
   }
   if (space !== Space.Generic) checkSpace(decoder, variable, space, base);
   if (variable.space !== "param" || frame.addresses.has(variable))
-    return new Place(SPACES[variable.space], decoder.frame.addressOf(variable), true, offset);
+    return new Place(SPACES[variable.space], frame.addressOf(variable), true, offset);
   if (offset < 0 || offset + size > variable.size || offset % size !== 0)
     decoder.fail(`${size} bytes at offset ${offset} of '${base.name}' are misaligned or out of bounds`, base);
   return frame.slotOf(variable) * 4 + offset;

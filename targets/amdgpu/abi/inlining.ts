@@ -38,15 +38,13 @@ export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: 
   const inliner = new Inliner(module, BUDGET);
   const [needKernels, haveFrames, wantConstants] = [new Set<Func>(), new Set<Func>(), new Set<Func>()];
   inliner.inlineTopDown(module, (fn, size, calls, copied) => {
-    if (asksAboutKernel(fn) || copied.some((callee) => needKernels.has(callee))) needKernels.add(fn);
+    const mark = (marked: Set<Func>, holds: (fn: Func) => boolean) => {
+      if (copied.some((callee) => marked.has(callee)) || holds(fn)) marked.add(fn);
+    };
+    mark(needKernels, asksAboutKernel);
+    mark(wantConstants, (own) => own.nodesWith(Trait.Call | Trait.Intrinsic).some(mayNeedConstants));
     // Unless it is optimised, nothing promotes its variables, and each copy would keep a frame of its own.
-    if (!optimizes && (fn.nodesWith(Trait.Alloca).length > 0 || copied.some((callee) => haveFrames.has(callee))))
-      haveFrames.add(fn);
-    if (
-      copied.some((callee) => wantConstants.has(callee)) ||
-      fn.nodesWith(Trait.Call | Trait.Intrinsic).some(mayNeedConstants)
-    )
-      wantConstants.add(fn);
+    if (!optimizes) mark(haveFrames, (own) => own.nodesWith(Trait.Alloca).length > 0);
     if (fn.attributes.has("alwaysinline") || needsMode(fn) || needKernels.has(fn)) return true;
     if (asksForCalls(fn) || (fn.linkage === "weak" && !hasKernels)) return false;
     if (calls > 1 && haveFrames.has(fn)) return false;
