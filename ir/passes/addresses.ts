@@ -2,27 +2,15 @@
 // the indices. Neighbouring accesses thus share a base, and differ by what an address's immediate field can hold.
 
 import { constant, isSmall } from "../core/constants.js";
-import { Flag } from "../core/flags.js";
 import type { DataLayout } from "../core/layout.js";
 import type { Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { i8, type Type } from "../core/types.js";
+import { i8 } from "../core/types.js";
 import { constantOffset, scaled } from "../edit/address.js";
 import type { Emitter } from "../edit/emitter.js";
 import { shorten } from "../support/lists.js";
 import { baseOf, displacementOf } from "./alias-analysis.js";
-import type { IndexSums } from "./index-sums.js";
-import { activeBits } from "./known-bits.js";
-
-/** How a narrow value reaches the offset's width. Arithmetic may be taken apart only if it commutes with that. */
-enum Widening {
-  /** It is wide enough, and wraps as the address does. */
-  None,
-  Signed,
-  Unsigned,
-  /** It isn't negative, so either extension will do. */
-  Either,
-}
+import { isTakenAsSigned, offsetType, type PointerRegisters, Widening, wideningOfOperands } from "./widening.js";
 
 const MAX_DEPTH = 6;
 /** Larger constants stay where they are: no immediate field would hold them. */
@@ -35,19 +23,6 @@ interface Term {
 }
 
 const blockOf = ({ value }: Term) => value.block?.id ?? 0;
-
-/** The widening of its operands, if widening them and then computing gives the same as `widening` the node. */
-function wideningOfOperands(node: Node, widening: Widening): Widening | undefined {
-  const { op, flags } = node;
-  if (op === Op.Or) return flags & Flag.Disjoint ? widening : undefined;
-  if (widening === Widening.None) return widening;
-  if (widening !== Widening.Signed && flags & Flag.Nuw) return widening;
-  if (widening !== Widening.Unsigned && flags & Flag.Nsw) return Widening.Signed;
-  const [a, b] = node.args;
-  const right = op === Op.Shl ? b.imm : activeBits(b);
-  const needed = op === Op.Add ? Math.max(activeBits(a), right) + 1 : activeBits(a) + right;
-  return needed < node.type.bits ? widening : undefined;
-}
 
 function asStep(gep: Node, pointer: Node, bytes: Node, flags: number): Node {
   shorten(gep.args, 2);
@@ -66,8 +41,7 @@ export class AddressLowering {
   constructor(
     private readonly emit: Emitter,
     private readonly layout: DataLayout,
-    private readonly registers: ReadonlyMap<number, Type> | undefined,
-    private readonly sums: IndexSums,
+    private readonly registers: PointerRegisters,
   ) {}
 
   private readonly addIndex = (index: Node, stride: number): void => {
@@ -79,9 +53,7 @@ export class AddressLowering {
   lower(gep: Node): Node {
     const { emit, terms } = this;
     const pointer = gep.args[0];
-    const indexType = this.layout.indexType(gep.type);
-    const register = this.registers?.get(gep.type.space);
-    this.type = register && register.bits < indexType.bits ? register : indexType;
+    this.type = offsetType(this.layout, this.registers, gep.type);
     this.drawn = displacementOf(pointer);
     shorten(terms, 0);
     const fixed = constantOffset(this.layout, gep, this.addIndex);
@@ -131,12 +103,8 @@ export class AddressLowering {
   private splitOperation(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
     const { op, args } = node;
     if (op === Op.SExt || op === Op.ZExt) {
-      const source = args[0];
-      if (source.type.bits >= this.type.bits) return this.split(source, Widening.None, scale, depth);
-      if (op === Op.SExt) {
-        return widening === Widening.Unsigned ? undefined : this.split(source, Widening.Signed, scale, depth);
-      }
-      return this.split(source, node.flags & Flag.NNeg ? Widening.Either : Widening.Unsigned, scale, depth);
+      const inner = wideningOfOperands(node, widening, this.type);
+      return inner === undefined ? undefined : this.split(args[0], inner, scale, depth);
     }
     if (op === Op.Trunc) return widening === Widening.None ? this.splitSum(node, widening, scale, depth) : undefined;
     if (op === Op.Sub) return this.splitDifference(node, widening, scale, depth);
@@ -144,10 +112,10 @@ export class AddressLowering {
     const right = args[1];
     const isSum = op === Op.Add || op === Op.Or;
     if (!isSmall(right) && !isSum) return undefined;
-    const inner = wideningOfOperands(node, widening);
+    const inner = wideningOfOperands(node, widening, this.type);
     if (inner === undefined) return undefined;
     if (!isSmall(right)) return this.splitSum(node, inner, scale, depth);
-    if (right.imm < 0 && (op === Op.Shl || inner === Widening.Unsigned || inner === Widening.Either)) return undefined;
+    if (op === Op.Shl ? right.imm < 0 : !isTakenAsSigned(right, inner)) return undefined;
     const product = scale * (op === Op.Shl ? 2 ** right.imm : right.imm);
     if (product === 0 || Math.abs(product) >= MAX_DRAWN) return undefined;
     return isSum
@@ -166,7 +134,7 @@ export class AddressLowering {
     return drawn === 0 ? undefined : drawn;
   }
 
-  /** A sum of variables, or a truncation, comes apart only for its constant or a neighbour's, and only on the side that has one. */
+  /** A sum of variables, or a truncation, comes apart only for its constant, and only on the side that has one. */
   private splitSum(node: Node, widening: Widening, scale: number, depth: number): number | undefined {
     const { terms } = this;
     const start = terms.length;
@@ -179,16 +147,8 @@ export class AddressLowering {
       shorten(terms, mark);
       terms.push({ value, widening, scale });
     }
-    const isPair = node.op !== Op.Trunc && terms.length === start + 2;
-    if (isPair ? this.splitsPair(start, total !== 0) : total !== 0) return total;
+    if (total !== 0) return total;
     shorten(terms, start);
     return undefined;
-  }
-
-  /** It puts the two terms in the order in which they were first met. */
-  private splitsPair(start: number, isOffset: boolean): boolean {
-    const { terms, sums } = this;
-    if (sums.has(terms[start + 1].value, terms[start].value)) terms.push(...terms.splice(start, 1));
-    return sums.splits(terms[start].value, terms[start + 1].value, isOffset);
   }
 }

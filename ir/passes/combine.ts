@@ -10,17 +10,17 @@ import { constant, isValue, sameValue, undef } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import { type Block, CONSTANT, type Func, makeNode, type Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
-import { i8, i64, Kind, ptr, type Type } from "../core/types.js";
+import { i8, i64, Kind, ptr } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
 import { AddressLowering } from "./addresses.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
 import { GuardedSteps } from "./guarded-steps.js";
-import type { IndexSums } from "./index-sums.js";
 import { mergeInductionVariables } from "./induction-variables.js";
 import { LoadForwarding } from "./load-forwarding.js";
 import { extractedField, extractedLane } from "./members.js";
 import { NumberingEmitter } from "./value-numbering.js";
+import type { PointerRegisters } from "./widening.js";
 
 /** The rewrites that simplify, for one function. */
 export interface Peepholes {
@@ -30,18 +30,11 @@ export interface Peepholes {
   simplify(emit: Emitter, node: Node): Node | undefined;
 }
 
-/** Says whether another sweep would find more. `registers` is as in SimplifyOptions. */
-export function combine(
-  fn: Func,
-  layout: DataLayout,
-  peepholes: Peepholes,
-  registers: ReadonlyMap<number, Type> | undefined,
-  sums: IndexSums,
-): boolean {
-  sums.isStale = false;
-  const unfinished = new Combiner(fn, layout, peepholes, registers, sums).sweep();
+/** Says whether another sweep would find more. */
+export function combine(fn: Func, layout: DataLayout, peepholes: Peepholes, registers: PointerRegisters): boolean {
+  const unfinished = new Combiner(fn, layout, peepholes, registers).sweep();
   foldBranches(fn);
-  return unfinished || sums.isStale;
+  return unfinished;
 }
 
 class Combiner extends NumberingEmitter {
@@ -58,12 +51,11 @@ class Combiner extends NumberingEmitter {
     fn: Func,
     private readonly layout: DataLayout,
     private readonly peepholes: Peepholes,
-    registers: ReadonlyMap<number, Type> | undefined,
-    sums: IndexSums,
+    registers: PointerRegisters,
   ) {
     super(fn, fn.blocks.length > 1 ? new Dominators(fn) : undefined);
     this.memory = new LoadForwarding(fn, layout, this.values);
-    this.addresses = new AddressLowering(this, layout, registers, sums);
+    this.addresses = new AddressLowering(this, layout, registers);
     this.exits = new Array(fn.blocks.length);
     this.steps = this.dominators && new GuardedSteps(this.dominators);
   }

@@ -11,12 +11,12 @@ import { combine, type Peepholes } from "./combine.js";
 import { removeDeadGlobals } from "./dead-globals.js";
 import { testDivisibility } from "./divisibility.js";
 import { convertIfs } from "./if-conversion.js";
-import { IndexSums } from "./index-sums.js";
 import { Inliner } from "./inline.js";
 import { markInvariantLoads } from "./invariant-loads.js";
 import { threadJumps } from "./jump-threading.js";
 import { type Allowance, allowanceFor, LoopShaper, orientLoops } from "./loops.js";
 import { promoteAllocas } from "./promote-allocas.js";
+import { shareBases } from "./share-bases.js";
 import { simplifyCfg } from "./simplify-cfg.js";
 import { shareStackSlots } from "./stack-coloring.js";
 import { reduceStrength } from "./strength-reduction.js";
@@ -41,7 +41,6 @@ interface Job extends SimplifyOptions {
   readonly inliner: Inliner;
   readonly allowance: Allowance;
   readonly hasConstants: boolean;
-  readonly sums: IndexSums;
   peepholes?: Peepholes;
   loops?: LoopShaper;
 }
@@ -55,7 +54,7 @@ export const SIMPLIFY_PASSES = {
     job.peepholes ??= job.peepholesFor(job.fn);
     testDivisibility(job.fn, job.peepholes);
     if (job.peepholes.countsUses) removeDeadCode(job.fn);
-    return combine(job.fn, job.layout, job.peepholes, job.pointerRegisters, job.sums);
+    return combine(job.fn, job.layout, job.peepholes, job.pointerRegisters);
   },
   "simplify-cfg": ({ fn }) => simplifyCfg(fn),
   "dead-code": ({ fn }) => removeDeadCode(fn),
@@ -68,6 +67,7 @@ export const SIMPLIFY_PASSES = {
   "stack-coloring": ({ fn, layout }) => shareStackSlots(fn, layout),
   "orient-loops": ({ fn, assemblerUnrolls }) => assemblerUnrolls && orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
+  "share-bases": ({ fn, layout, pointerRegisters }) => shareBases(fn, layout, pointerRegisters),
   "vectorize-accesses": ({ fn, layout, isScalar, anyAlignment }) =>
     !isScalar && vectorizeAccesses(fn, layout, anyAlignment),
   "reduce-strength": ({ fn, stepsPointers }) => stepsPointers && reduceStrength(fn),
@@ -106,7 +106,6 @@ export function simplifyModule(module: Module, options: SimplifyOptions): void {
     inliner,
     allowance,
     hasConstants,
-    sums: new IndexSums(),
     ...options,
   });
   // What may be inlined keeps its plain accesses until then. The rest is finished while it is in the processor's cache.
@@ -143,6 +142,7 @@ function finish(job: Job): void {
   run("stack-coloring", job);
   run("orient-loops", job);
   run("invariant-loads", job);
+  run("share-bases", job);
   run("vectorize-accesses", job);
   run("reduce-strength", job);
 }

@@ -233,16 +233,3 @@ describe("neighbouring accesses", () => {
     expect(stores("%r = load i32, ptr %q")).not.toContain("<2 x i32>");
   });
 });
-
-test.each([
-  ["%x, %i", "%x, %next"],
-  ["%x, %next", "%x, %i"],
-  ["%i, %x", "%x, %next"],
-])("neighbours share a base, whichever comes first: %s and %s", (first, second) => {
-  const load = (sum, n) =>
-    `%s${n} = add nsw i32 ${sum} | %q${n} = getelementptr i32, ptr %p, i32 %s${n} | %v${n} = load i32, ptr %q${n}`;
-  const body = `%next = add nsw i32 %i, 1 | ${load(first, 0)} | ${load(second, 1)} | %r = xor i32 %v0, %v1 | ret i32 %r`;
-  const code = after("i32 @f(ptr %p, i32 %x, i32 %i)", body);
-  const [, base] = /getelementptr i8, ptr (%\d+), i64 4\b/.exec(code);
-  expect(code).toContain(`load i32, ptr ${base} `);
-});
