@@ -8,6 +8,7 @@ import { i1, Kind, type Type } from "../core/types.js";
 import { IntCondition } from "../core/variants.js";
 import type { Emitter } from "../edit/emitter.js";
 import { mapList } from "../support/lists.js";
+import { REDUCTIONS } from "../text/twins.js";
 import { laneOf } from "./masked-accesses.js";
 
 /** Undefined if the call's types or constants don't go together. */
@@ -61,6 +62,20 @@ const eachLane: Expansion = (emit, call) => {
   });
 };
 
+/** Of a start and, in order, the lanes that are on in a mask and come before a length. */
+const reducedWhere =
+  (join: Op): Expansion =>
+  (emit, { type, flags, args: [start, vector, mask, length] }) => {
+    if (vector.type.kind !== Kind.Vector || vector.type.element !== type || mask.type !== vector.type.withScalar(i1))
+      return undefined;
+    let result = start;
+    for (let lane = 0; lane < vector.type.length; lane++) {
+      const isOn = emit.binary(Op.And, laneOf(emit, mask, lane), emit.icmp(IntCondition.Ugt, length, lane));
+      result = emit.select(isOn, emit.binary(join, result, laneOf(emit, vector, lane), flags), result);
+    }
+    return result;
+  };
+
 const EXPANSIONS: Readonly<Record<string, Expansion>> = {
   "llvm.vector.extract": (emit, { type, args: [whole, start] }) =>
     isNatural(start) ? vectorOf(emit, type, (lane) => pick(emit, whole, start.imm + lane)) : undefined,
@@ -75,6 +90,7 @@ const EXPANSIONS: Readonly<Record<string, Expansion>> = {
   "llvm.vector.splice.right": spliced((offset, length) => length - offset),
   ...Object.fromEntries(FACTORS.map((factor) => [`llvm.vector.interleave${factor}`, interleaved])),
   ...Object.fromEntries(FACTORS.map((factor) => [`llvm.vector.deinterleave${factor}`, deinterleaved])),
+  ...Object.fromEntries(REDUCTIONS.map(({ name, imm }) => [name.replace("vector", "llvm.vp"), reducedWhere(imm)])),
   "llvm.stepvector": (emit, { type }) => vectorOf(emit, type, (lane) => constant(type.element, lane)),
   // The sum of the base and a lane's number must not wrap.
   "llvm.get.active.lane.mask"(emit, { type, args: [base, end] }) {

@@ -45,17 +45,21 @@ function reduction(join: Op, name = OP_NAMES[join]): Twin {
 
 const JOINS = [Op.Add, Op.Mul, Op.And, Op.Or, Op.Xor, Op.SMin, Op.SMax, Op.UMin, Op.UMax, Op.FAdd, Op.FMul];
 
+export const REDUCTIONS: readonly Twin[] = [
+  ...JOINS.map((op) => reduction(op)),
+  reduction(Op.MinNum, "fmin"),
+  reduction(Op.MaxNum, "fmax"),
+  reduction(Op.Minimum, "fminimum"),
+  reduction(Op.Maximum, "fmaximum"),
+];
+
 export const TWINS: readonly Twin[] = [
   ...OPS.filter((op) => hasTrait(op, Trait.Twin)).map((op) => twin(op)),
   twin(Op.FTrunc, "trunc"),
   // LLVM has a name for these only at some widths, which the records give.
   twin(Op.MulHiS, "dagsel.mulhs"),
   twin(Op.MulHiU, "dagsel.mulhu"),
-  ...JOINS.map((op) => reduction(op)),
-  reduction(Op.MinNum, "fmin"),
-  reduction(Op.MaxNum, "fmax"),
-  reduction(Op.Minimum, "fminimum"),
-  reduction(Op.Maximum, "fmaximum"),
+  ...REDUCTIONS,
 ];
 
 /** These end in two promises, of the rounding mode and of exceptions. They are dropped, and printed as the weakest. */

@@ -123,6 +123,10 @@ foreach factor = 2...8 in {
   def int_vector_interleave#factor : Intrinsic<[untyped], [untyped] # !listsplat(MatchType<1>, !sub(factor, 1)), Pure>;
   def int_vector_deinterleave#factor : Intrinsic<[untyped], [untyped], Pure>;
 }
+foreach name = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"] in
+  def int_vp_reduce_#name : Intrinsic<[anyint], [T0, anyint, anyint, i32], Pure>;
+foreach name = ["add", "mul", "min", "max", "minimum", "maximum"] in
+  def int_vp_reduce_f#name : Intrinsic<[anyfloat], [T0, anyfloat, anyint, i32], Pure>;
 def int_stepvector : Intrinsic<[anyint], [], Pure>;
 def int_get_active_lane_mask : Intrinsic<[anyint], [anyint, MatchType<1>], Pure>;
 def int_va_start : Intrinsic<[], [anyptr], [], "llvm.va_start">;

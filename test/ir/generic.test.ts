@@ -73,6 +73,9 @@ define ptx_kernel void @k(ptr %p, ptr %out, i8 %n) {
 const MASK = (base: string) => `%m = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i8(i8 ${base}, i8 %n)
   %r = zext <4 x i1> %m to V4`;
 
+const REDUCE = (join: string, start: string, length: number) =>
+  `%r = call i16 @llvm.vp.reduce.${join}.v4i16(i16 ${start}, V4 %b, <4 x i1> <i1 1, i1 0, i1 1, i1 1>, i32 ${length})`;
+
 const MOVES: [name: string, type: string, lines: string, wanted: number[]][] = [
   ["extract", "V2", "%r = call V2 @llvm.vector.extract.v2i16.v4i16(V4 %b, i64 2)", [7, 8]],
   ["insert", "V4", "%r = call V4 @llvm.vector.insert.v4i16.v2i16(V4 %a, V2 %two, i64 2)", [1, 2, 9, 10]],
@@ -83,6 +86,9 @@ const MOVES: [name: string, type: string, lines: string, wanted: number[]][] = [
   ["interleave2", "V8", "%r = call V8 @llvm.vector.interleave2.v8i16(V4 %a, V4 %b)", [1, 5, 2, 6, 3, 7, 4, 8]],
   ["deinterleave2", "{ V2, V2 }", "%r = call { V2, V2 } @llvm.vector.deinterleave2.v4i16(V4 %b)", [5, 7, 6, 8]],
   ["stepvector", "V4", "%r = call V4 @llvm.stepvector.v4i16()", [0, 1, 2, 3]],
+  ["a sum under a mask", "i16", REDUCE("add", "100", 4), [100 + 5 + 7 + 8]],
+  ["a sum that stops short", "i16", REDUCE("add", "100", 3), [100 + 5 + 7]],
+  ["a maximum of no lanes", "i16", REDUCE("smax", "-3", 0), [-3]],
   ["a mask of active lanes", "V4", MASK("253"), [1, 1, 0, 0]],
   ["a mask whose sums would wrap", "V4", MASK("255"), [0, 0, 0, 0]],
 ];
