@@ -154,6 +154,7 @@ describe.each(Object.entries(RUNNERS))("%s", (name, run) => {
 
   test.for([
     ['call void asm "", "=*r|m,0,~{memory}"(ptr elementtype(i32) %p, i32 %n)', [7, 2]],
+    ['call void asm "", "=*r|m,0,~{memory}"(i32* %p, i32 %n)', [7, 2]],
     ['%r = call i32 asm "", "=*rm,=r,0,1"(ptr elementtype(i32) %p, i32 5, i32 %n)', [5, 7]],
     ['%r = call i32 asm "", "=r,=*m,0,*m"(ptr elementtype(i32) %p, i32 %n, ptr elementtype(i32) %p)', [1, 7]],
     ['%r = call i32 asm "", "=*m,=r,*m,1"(ptr elementtype(i32) %p, ptr elementtype(i32) %p, i32 %n)', [1, 7]],

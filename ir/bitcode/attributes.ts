@@ -3,7 +3,7 @@
 import { quoted } from "../text/strings.js";
 import type { BitRecord } from "./bitstream.js";
 import { type Budget, damaged, itemOf, unknown } from "./faults.js";
-import { type BitType, pointeeOf, type TypeTable } from "./types.js";
+import { type BitType, pointeeOf, TypeCode, type TypeTable } from "./types.js";
 import { ATTRIBUTES } from "./words.js";
 
 enum Form {
@@ -51,6 +51,14 @@ export function readAttributeLists(
     return new Map(record.take().map((id) => itemOf(groups, id, "attribute group")));
   });
   return [new Map(), ...lists];
+}
+
+/** Before LLVM 14, only a pointer's own type told assembly what an operand in memory holds. */
+export function elementTypeOf({ code, parts: [held] }: BitType): string {
+  const isTyped = (code === TypeCode.Pointer || code === TypeCode.TypedPointer) && held !== undefined;
+  return isTyped && held.code !== TypeCode.Function && held.code !== TypeCode.Opaque
+    ? ` elementtype(${held.text})`
+    : "";
 }
 
 export function attributesAt(list: AttributeList, place: number, type: BitType): string {

@@ -2,7 +2,7 @@
 
 import { quoted } from "../text/strings.js";
 import { READ_REGISTER } from "../text/twins.js";
-import { type AttributeList, attributesAt, FUNCTION_PLACE, type Group } from "./attributes.js";
+import { type AttributeList, attributesAt, elementTypeOf, FUNCTION_PLACE, type Group } from "./attributes.js";
 import { BitRecord } from "./bitstream.js";
 import { type Budget, damaged, itemOf, unknown, wordOf } from "./faults.js";
 import type { Metadata } from "./metadata.js";
@@ -317,7 +317,9 @@ export class InstructionWriter {
       const id = this.relativeId();
       return { type, text: READ_REGISTER.test(callee.text.slice(1)) ? this.metadata.reference(id) : "!{}" };
     });
-    const write = ({ type, text }: Operand, i: number) => `${type.text}${attributesAt(list, i + 1, type)} ${text}`;
+    const held = (type: BitType) => (callee.text.startsWith("asm") ? elementTypeOf(type) : "");
+    const write = ({ type, text }: Operand, i: number) =>
+      `${type.text}${attributesAt(list, i + 1, type)}${held(type)} ${text}`;
     const all = writers.budget.join(args.concat(record.each(() => this.operand())), write);
     const bundles = writers.budget.join(this.bundles.splice(0), (tag) => `${quoted(tag)}()`);
     const head = `${convention(cc)}${attributesAt(list, 0, result)}${spaceText(callee.type.size)} ${(signature.size ? signature : result).text}`;

@@ -137,22 +137,25 @@ function readArguments(
   readers: Readers,
   locals: Locals,
   signature?: Signature,
-  hasMetadata = false,
+  takes?: "metadata" | "pointees",
 ): ParamAttributes[] {
   const { lex, types, attributes } = readers;
   let params: ParamAttributes[] = [];
   attributes.isKernel = false;
   lex.expect(Token.OpenParen);
   for (let more = !lex.is(Token.CloseParen); more; more = lex.eat(Token.Comma)) {
-    if (hasMetadata && lex.eatWord("metadata")) {
+    if (takes === "metadata" && lex.eatWord("metadata")) {
       while (!lex.is(Token.Comma) && !lex.is(Token.CloseParen)) lex.skip();
       continue;
     }
     const { start } = lex;
+    types.pointee = undefined;
     const type = types.read();
+    const pointee = takes === "pointees" ? types.pointee : undefined;
     const expected = signature?.params[params.length] ?? type;
     if (type !== expected) lex.fail(`this argument has type '${type}', but the call's type says '${expected}'`, start);
-    params = withItem(params, attributes.parameter());
+    const own = attributes.parameter();
+    params = withItem(params, pointee ? { ...own, pointee } : own);
     locals.gathered.push(locals.second(type));
   }
   if (signature && !signature.isVariadic && signature.params.length !== params.length && lex.is(Token.CloseParen)) {
@@ -193,7 +196,8 @@ function readAsm(readers: Readers, locals: Locals, type: Type): Node {
       return { template, constraints: lex.string(), sideEffects };
     }),
   );
-  const params = readArguments(readers, locals);
+  // Before LLVM 14, a pointer's own type said what `elementtype` does.
+  const params = readArguments(readers, locals, undefined, "pointees");
   const args = takeAll(locals.gathered);
   const [aux, operands] = withoutMemoryOperands(locals, readers.module.layout, asm, args, params) ?? [asm, args];
   return Object.assign(locals.append(Op.Asm, type, operands), { aux });
@@ -229,7 +233,7 @@ function readIntrinsic(readers: Readers, locals: Locals, type: Type, flags: numb
     if (read) return unsupported(locals, type, isPrinted ? key.slice(key.indexOf(" ") + 1) : refusalOf(key));
     return type === voidType ? undefined : undef(type);
   }
-  const params = readArguments(readers, locals, undefined, key.startsWith(CONSTRAINED));
+  const params = readArguments(readers, locals, undefined, key.startsWith(CONSTRAINED) ? "metadata" : undefined);
   const args = takeAll(locals.gathered);
   if (args.length < least || args.length > most) {
     lex.fail(`'@${key}' takes ${least} argument${least === 1 ? "" : "s"}, but this call has ${args.length}`, start);
