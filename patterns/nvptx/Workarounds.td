@@ -27,8 +27,8 @@ multiclass AtMostOne<SDPatternOperator operator, Ty type, string min, list<Predi
 
 defvar min_of_any = Where<fminnum, 2, "!hasNoNaNs", "a value that may be NaN">;
 // A clamp that takes its max first has no NaN left.
-def CLAMP_HAS_NO_NAN : Rewrite<(min_of_any (fmaxnum $a, fpimm:$low), fp_one:$b),
-                               (Flags<"nnan"> (inherit (fminnum (fmaxnum $a, $low), $b)))>, When<[(fcmp_ord $low, $low)]>;
+def CLAMP_HAS_NO_NAN : Rewrite<(min_of_any (fmaxnum:$max $a, fpimm:$low), fp_one:$b), (Flags<"nnan"> (inherit (fminnum $max, $b)))>,
+                       When<[(fcmp_ord $low, $low)]>;
 defm FMIN_f32_one : AtMostOne<min_of_any, F32, "FMIN_f32_ri", [KeepF32]>;
 defm FMIN_f32_ftz_one : AtMostOne<min_of_any, F32, "FMIN_f32_ftz_ri", [FlushF32]>;
 defm FMIN_f16_one : AtMostOne<min_of_any, F16, "FMIN_f16_rr", [KeepF16, SM<80>]>;

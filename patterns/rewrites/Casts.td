@@ -39,6 +39,7 @@ let Phases = ["cleanup"] in {
       def CLEAN_#!toupper(outer # "_" # inner) : Rewrite<(outer (near (inner $a))), (!cast<SDNode>(inner # "_or_trunc") $a)>;
   foreach outer = [trunc, anyext] in
     def CLEAN_#!toupper(outer # "")#_TRUNC : Rewrite<(outer (near (trunc $a))), (anyext_or_trunc $a)>;
+  def CLEAN_BITCAST_BITCAST : Rewrite<(bitconvert (bitconvert $a)), (COPY $a)>;
   def CLEAN_ZEXT_TRUNC : Rewrite<(zext (near (trunc:$narrow $a))), (zext_or_trunc $a)>,
                          When<[(icmp_ule (active_bits $a), (bit_width $narrow))]>;
   def CLEAN_SEXT_TRUNC : Rewrite<(sext (near (trunc:$narrow $a))), (sext_or_trunc $a)>,

@@ -64,8 +64,6 @@ let Predicates = [HasPackedMath] in {
 
   // A bfloat is the high half of a float.
   def V_WIDEN_HIGH_BF16 : Pat<(shl (i32 (anyext (i16 (bitconvert (vector (extractelt v2bf16:$a, 1)))))), 16), (V_AND_B32_e64 0xffff0000, $a)>;
-  def V_WIDEN_ROUNDED_BF16 : Pat<(shl (i32 (anyext (i16 (bitconvert (bf16 (bitconvert (i16 (trunc (vector (srl i32:$a, 16)))))))))), 16),
-                                 (V_AND_B32_e64 0xffff0000, $a)>;
   def V_PACK_TOPS_BF16 : Pat<(v2bf16 (build_vector2 (bitconvert (i16 (trunc (vector (srl i32:$low, 16))))),
                                                     (bitconvert (i16 (trunc (vector (srl i32:$high, 16))))))),
                              (V_PERM_B32_e64 $high, $low, 0x07060302)>;
