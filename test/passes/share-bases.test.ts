@@ -28,6 +28,12 @@ test("a sum that may wrap is no neighbour", () => {
   expect(bases(after(HEAD, `${STEPS} | ${body} | ${END}`))).toBe(2);
 });
 
+test("a constant is extended as its sum is", () => {
+  const at = (index, n) => `%w${n} = zext i32 ${index} to i64 | %q${n} = getelementptr i8, ptr %p, i64 %w${n}`;
+  const body = `%far = add nuw i32 %i, -4 | ${at("%i", 0)} | ${at("%far", 1)} | ${load(0)} | ${load(1)} | ${END}`;
+  expect(bases(after(HEAD, body))).toBe(2);
+});
+
 test("an address that may not have been used may be poison, and lends no base", () => {
   const guarded = "br i1 %c, label %a, label %b | a: | store i32 1, ptr %q0 | br label %b | b:";
   const body = `${address("nsw i32 %x, %i", 0)} | ${guarded} | ${address("nsw i32 %x, %next", 1)} | ${load(1)}`;

@@ -85,7 +85,7 @@ export class CallTree {
     if (functions.length + this.callers.size === 0) return;
     const graph = new CallGraph(module);
     this.graph = graph;
-    const tested = spacesTestedForNull(defined, module.layout);
+    const tested = spacesTestedForNull([...new Set([...functions, ...this.callers])], module.layout);
     if (module.layout.nullAddress(Space.Private) === 0 && functions.some(castsStackArguments))
       tested.add(Space.Private);
     this.tested = tested;
