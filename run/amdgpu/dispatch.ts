@@ -82,7 +82,8 @@ export class Dispatch {
         volumeOf(shape.grid) * Math.ceil(volumeOf(shape.block) / kernel.waveSize),
       );
     const { inputs } = this;
-    const kernarg = inputs.allocate(kernel.kernargBytes, 64, "the kernel's arguments");
+    // HSA makes the segment a multiple of 16 bytes, and llc's wide loads count on that.
+    const kernarg = inputs.allocate(alignUp(kernel.kernargBytes, 16), 64, "the kernel's arguments");
     const packet = inputs.allocate(PACKET_BYTES, 64, "the dispatch packet");
     const queue = inputs.allocate(QUEUE_BYTES, 64, "the queue");
     memory.map(inputs);

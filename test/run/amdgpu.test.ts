@@ -126,6 +126,12 @@ test.each([
   await expect(runWave(cpu, body)).rejects.toThrow(error);
 });
 
+test("the arguments may be read up to a multiple of 16 bytes", async () => {
+  const read = (offset) => runWave("gfx900", `s_load_dword s6, s[0:1], ${offset}; s_waitcnt lgkmcnt(0)`);
+  await read(12);
+  await expect(read(16)).rejects.toThrow("at offset 16 of the kernel's arguments");
+});
+
 test("registers and LDS start as garbage, and the descriptor sets the float mode", async () => {
   const body = "v_mov_b32 v5, s17; ds_read_b32 v6, v0; v_add_f32 v7, 1, v0; s_waitcnt lgkmcnt(0)";
   const [words] = await runWave("gfx900", body, { settings: ".amdhsa_float_denorm_mode_32 0" });
