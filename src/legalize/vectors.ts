@@ -11,7 +11,7 @@ import { mapList, repeated, tabulate } from "../../ir/support/lists.js";
 import { composite, type Lowering } from "./lowering.js";
 import { partOf, partsOf, refuseType } from "./parts.js";
 import { regroup } from "./widths.js";
-import { asWords, BITWISE } from "./word-vectors.js";
+import { asWords, BITWISE, onWords } from "./word-vectors.js";
 
 /** A vector's pieces; a scalar or a packed register is its own only piece. */
 export function piecesOf(emit: Lowering, value: Node): Node[] {
@@ -67,7 +67,7 @@ function pack(emit: Lowering, type: Type, lanes: Node[]): Node {
   return emit.fromBits(regroup(emit, bits, [intType(type.bits)])[0], type);
 }
 
-/** The same op on each packed piece, if the target has it there, or else on each lane. Scalar operands serve every lane. */
+/** The same op on each packed piece, or else on each lane. Scalar operands serve every lane. */
 export function lanewise(emit: Lowering, node: Node): Node {
   const { op, type, args } = node;
   const again = (result: Type, operands: Node[]) =>
@@ -94,12 +94,9 @@ export function lanewise(emit: Lowering, node: Node): Node {
     return composite(type, type.fields.map(field));
   }
   const piece = emit.target.pieceOf(type);
-  const isPacked = piece.kind === Kind.Vector && piece !== type && emit.target.has(op, piece);
-  if (isPacked && args.every((arg) => arg.type === type))
+  if (piece.kind === Kind.Vector && piece !== type && args.every((arg) => arg.type === type))
     return composite(type, each(piece, type.length / piece.length, piecesOf));
-  const words = BITWISE[op] ? asWords(emit, args) : undefined;
-  if (words) return emit.cast(Op.BitCast, emit.binary(op, words[0], words[1]), type);
-  return fromLanes(emit, type, each(type.element, type.length, lanesOf));
+  return onWords(emit, node) ?? fromLanes(emit, type, each(type.element, type.length, lanesOf));
 }
 
 /** Undefined for a lane that is out of range, which gives poison. */

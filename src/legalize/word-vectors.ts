@@ -1,6 +1,7 @@
-// A vector of bytes, or of halves that no register packs, is held a lane to a register. What only moves its bits is done on
+// A vector of bytes, or of halves that no register packs, is held a lane to a register. Logic, sums and shifts are done on
 // its words instead, where it came as words: the lanes are then cut only for the users that want them.
 
+import { uniformConstant } from "../../ir/core/constants.js";
 import { CONSTANT, type Func, type Node } from "../../ir/core/module.js";
 import { Op, opSet } from "../../ir/core/ops.js";
 import { i8, i16, i32, Kind, type Type, vectorType } from "../../ir/core/types.js";
@@ -31,6 +32,35 @@ function liesInWords({ id, type, args }: Node): boolean {
 export function asWords(emit: Lowering, vectors: readonly Node[]): Node[] | undefined {
   const words = wordsType(emit.target, vectors[0].type);
   return words && vectors.every(liesInWords) ? vectors.map((each) => emit.cast(Op.BitCast, each, words)) : undefined;
+}
+
+const BYTE_TOPS = 0x80808080 | 0;
+
+/** The top bit of each byte is added apart, so that no carry leaves it. With two lanes to a word, that would save nothing. */
+function byteSum(emit: Lowering, op: Op, a: Node, b: Node): Node {
+  const rest = op === Op.Add ? emit.binary(Op.And, a, ~BYTE_TOPS) : emit.binary(Op.Or, a, BYTE_TOPS);
+  const sum = emit.binary(op, rest, emit.binary(Op.And, b, ~BYTE_TOPS));
+  const tops = emit.binary(Op.Xor, a, op === Op.Add ? b : emit.binary(Op.Xor, b, -1));
+  return emit.binary(Op.Xor, sum, emit.binary(Op.And, tops, BYTE_TOPS));
+}
+
+/** It clears the bits that came from another lane. */
+function laneShift(emit: Lowering, op: Op, words: Node, by: number, laneBits: number): Node {
+  const lane = 2 ** laneBits - 1;
+  const kept = op === Op.Shl ? (lane << by) & lane : lane >> by;
+  return emit.binary(Op.And, emit.binary(op, words, by), (kept * (0xffffffff / lane)) | 0);
+}
+
+/** The same computation on the words; undefined if it has no such form, or the lanes didn't come as words. */
+export function onWords(emit: Lowering, { op, type, args }: Node): Node | undefined {
+  const { bits } = type.element;
+  const by = op === Op.Shl || op === Op.LShr ? uniformConstant(args[1])?.imm : undefined;
+  const isShift = by !== undefined && by >= 0 && by < bits;
+  const isSum = (op === Op.Add || op === Op.Sub) && bits === 8;
+  const [a, b] = ((BITWISE[op] || isShift || isSum) && asWords(emit, args)) || [];
+  if (!a) return undefined;
+  const words = isShift ? laneShift(emit, op, a, by, bits) : isSum ? byteSum(emit, op, a, b) : emit.binary(op, a, b);
+  return emit.cast(Op.BitCast, words, type);
 }
 
 /** It runs before legalization, and leaves replacements. */

@@ -83,6 +83,32 @@ test.for([
   await same(a, [b], `%r = bitcast ${b} %a to ${a}`);
 });
 
+describe.for([
+  [8, 8],
+  [4, 16],
+])("<%i x i%i> that came as words", ([length, bits]) => {
+  const v = `<${length} x i${bits}>`;
+  const casts = `%x = bitcast <2 x i32> %a to ${v}\n%y = bitcast <2 x i32> %b to ${v}`;
+  const shifts = ["shl", "lshr"].flatMap((op) => [0, 1, bits - 1].map((by) => [op, `splat (i${bits} ${by})`]));
+  const sums = bits === 8 ? ["add", "sub"].flatMap((op) => ["%y", "splat (i8 -100)"].map((right) => [op, right])) : [];
+
+  test.for([...shifts, ...sums])("has %s by %s on the words", async ([op, right]) => {
+    const body = `${casts}\n%s = ${op} ${v} %x, ${right}\n%r = bitcast ${v} %s to <2 x i32>`;
+    await same("<2 x i32>", ["<2 x i32>", "<2 x i32>"], body, { rows: 32 });
+    const loads = "%a = load volatile <2 x i32>, ptr %p\n%b = load volatile <2 x i32>, ptr %p";
+    const nodes = nodesOf(`define void @f(ptr %p) { ${loads}\n${body}\nstore <2 x i32> %r, ptr %p\nret void }`);
+    expect(nodes.filter(({ type }) => type.bits === bits)).toEqual([]);
+  });
+});
+
+test.for(["fmuladd(V %a, V %a, V %b)", "copysign(V %a, V %b)"])("%s of many halves works on pairs", async (call) => {
+  const body = `%r = call V @llvm.${call}`.replaceAll("V", "<6 x half>");
+  if (call.startsWith("copysign")) await same("<6 x half>", ["<6 x half>", "<6 x half>"], body);
+  const loads = "%a = load volatile <6 x half>, ptr %p\n%b = load volatile <6 x half>, ptr %p";
+  const nodes = nodesOf(`define void @f(ptr %p) { ${loads}\n${body}\nstore <6 x half> %r, ptr %p\nret void }`);
+  expect(nodes.filter(({ type }) => type.bits === 16)).toEqual([]);
+});
+
 describe("aggregates", () => {
   const mixed = "{i1, [3 x {i8, double}], {}, <3 x i16>, ptr, i72, <{i8, i32}>}";
 
