@@ -383,6 +383,12 @@ test("on AMDGPU, a function of some hundred instructions is copied for a few cal
   ${kernel(`%r0 = load i32, ptr %p\n${times(calls, (i) => `%r${i + 1} = call i32 @f(i32 %r${i})`)}\nstore i32 %r${calls}, ptr %p`)}`;
   expect([4, 12].map((calls) => count(amd(callingIt(calls)), /s_swappc/))).toEqual([0, 12]);
   expect(amd(callingIt(12, 'call void asm sideeffect "s_nop 0", ""()'))).not.toContain("s_swappc");
+  // It would be refused as a function, since gfx1100 lacks the instruction.
+  const skipped = `br i1 %newer, label %new, label %old
+    new: %u = call i32 @llvm.amdgcn.permlane16.var(i32 %v0, i32 %v0, i32 %v0, i1 0, i1 0)
+    store volatile i32 %u, ptr null\nbr label %old\nold:`;
+  const text = callingIt(12, skipped).replace("(i32 %v0) {", "(i32 %v0, i1 %newer) {");
+  expect(amd(text.replace(/@f\(i32 %r\d+/g, "$&, i1 false"))).not.toContain("s_swappc");
 });
 
 test("a weak declaration doesn't excuse a function that a library needs", () => {

@@ -1,6 +1,6 @@
 // The passes that take a module's functions from IR to finished code (docs/divergence.md).
 
-import type { GlobalValue } from "../../ir/core/module.js";
+import type { Func, GlobalValue } from "../../ir/core/module.js";
 import { clearSharedVariables } from "../../ir/passes/clear-shared.js";
 import { ALWAYS_FITS, excess } from "../../ir/support/limits.js";
 import { detached } from "../../ir/support/sources.js";
@@ -96,13 +96,14 @@ export class KernelJob extends FunctionJob<{
   }
 }
 
+const isaIn = (job: ModuleJob) => (fn: Func) => (job.rewriterFor(fn).subtarget as Subtarget).isa;
+
 export const MODULE_PASSES: Passes<ModuleJob> = {
   "clear-shared": ({ module }) => clearSharedVariables(module),
   "widen-pointers": ({ module }) => widenCopiedParameters(module),
   "trap-assertions": ({ module }) => trapOnAssertions(module),
-  "lower-fragments": ({ module, rewriterFor }) =>
-    lowerFragments(module, (fn) => (rewriterFor(fn).subtarget as Subtarget).isa),
-  "inline-all": ({ module, warnings, optimizes }) => inlineByCost(module, warnings, optimizes),
+  "lower-fragments": (job) => lowerFragments(job.module, isaIn(job)),
+  "inline-all": (job) => inlineByCost(job.module, job.warnings, job.optimizes, isaIn(job)),
   "check-variables": ({ module, warnings }) => warnings.push(...checkVariables(module)),
 };
 

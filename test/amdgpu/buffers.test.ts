@@ -159,6 +159,7 @@ test("the interpreter passes values through an empty barrier", async () => {
 
 test.each([
   [`asm "v_mov_b32 $0, v9", "=v"()`, "names v9, which is neither an operand nor clobbered"],
+  [`asm "v_mov_b32 $0, $1", "=v,i"(i32 %t)`, "needs a constant for the constraint 'i'"],
   [`asm "v_nothing $0", "=v"()`, "in the inline assembly 'v_nothing v"],
   [`asm "mov.u32 $0, %laneid;", "=r"()`, "is PTX"],
   [`asm "{ .reg .b32 x; mov.b32 $0, $1; }", "=r,f"(float 1.0)`, "is PTX"],

@@ -1,7 +1,7 @@
 // Decides which functions stay in the output, and which calls stay calls. A call is dear here, since it saves registers
 // in scratch memory and hides what is uniform, so only a function that would add much is not copied.
 
-import { type Intrinsic, UNKNOWN } from "../../../ir/core/intrinsics.js";
+import { type Intrinsic, instructionsOf, recipeOf, UNKNOWN } from "../../../ir/core/intrinsics.js";
 import { Func, type GlobalValue, isDefined, type Module, type Node, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
@@ -9,6 +9,7 @@ import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/den
 import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
 import type { Diagnostic } from "../../../ir/support/diagnostics.js";
 import { once } from "../../../ir/support/memo.js";
+import type { Isa } from "../isa/isa.js";
 import { asksAboutKernel } from "./kernel.js";
 
 /** The instructions that inlining may add to a module, besides a few times its own. */
@@ -21,13 +22,21 @@ const EASE = 5;
 /** A larger one with one caller is left for simplification to decide on, when its own callees are in it. */
 const LARGE = 20_000;
 
-/** Assembly may take an immediate, NVIDIA's intrinsics a barrier's number, and a constant may skip the call of what is missing. */
-function mayNeedConstants({ op, args, aux }: Node): boolean {
-  if (op === Op.Intrinsic) return (aux as Intrinsic).name.startsWith("llvm.nvvm.");
-  return op === Op.Asm || (args[0]?.aux instanceof Func && !isDefined(args[0].aux));
+/** Assembly may take an immediate, NVIDIA's intrinsics a barrier's number, and a constant may skip a missing callee or instruction. */
+function mayNeedConstants(call: Node, isa: Isa): boolean {
+  const { op, args, aux } = call;
+  if (op !== Op.Intrinsic) return op === Op.Asm || (args[0]?.aux instanceof Func && !isDefined(args[0].aux));
+  const recipe = recipeOf(aux as Intrinsic);
+  if (recipe) return !instructionsOf(recipe, call).some((name) => isa.find(name));
+  return (aux as Intrinsic).name.startsWith("llvm.nvvm.");
 }
 
-export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: boolean): void {
+export function inlineByCost(
+  module: Module,
+  warnings: Diagnostic[],
+  optimizes: boolean,
+  isaOf: (fn: Func) => Isa,
+): void {
   const { functions } = module;
   if (functions.every(({ isKernel, blocks }) => isKernel || blocks.length === 0)) return;
   hideStranded(module, warnings);
@@ -42,7 +51,9 @@ export function inlineByCost(module: Module, warnings: Diagnostic[], optimizes: 
       if (copied.some((callee) => marked.has(callee)) || holds(fn)) marked.add(fn);
     };
     mark(needKernels, asksAboutKernel);
-    mark(wantConstants, (own) => own.nodesWith(Trait.Call | Trait.Intrinsic).some(mayNeedConstants));
+    mark(wantConstants, (own) =>
+      own.nodesWith(Trait.Call | Trait.Intrinsic).some((call) => mayNeedConstants(call, isaOf(own))),
+    );
     // Unless it is optimised, nothing promotes its variables, and each copy would keep a frame of its own.
     if (!optimizes) mark(haveFrames, (own) => own.nodesWith(Trait.Alloca).length > 0);
     if (fn.attributes.has("alwaysinline") || needsMode(fn) || needKernels.has(fn)) return true;

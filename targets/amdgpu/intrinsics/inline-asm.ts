@@ -48,6 +48,7 @@ const ACCUMULATOR_MOVE = /\bv_accvgpr_(read|write|mov)(_b32)?\b/g;
 const BLOCK_COMMENT = /\/\*[\s\S]*?(?:\*\/|$)/g;
 /** A scope, a guard, a declaration, or a mnemonic with a dot that is no label. No line of AMD's starts so. */
 const PTX = /^[ \t]*(?:[{@]|\.reg\b|[a-z]\w*(?:\.\w+(?:::\w+)*)+(?:[ \t]*$|[ \t]+[^\s:=]))/m;
+const IMMEDIATE = /^[^{]*[inIJABC]/;
 const NAMED = /^\{(m0|(?:vcc|exec)(?:_lo|_hi)?)\}$/;
 
 const DIFFERS =
@@ -73,8 +74,10 @@ function slotFor(emit: WordEmitter, code: string, type: Type, isEmpty: boolean):
   const files = span?.file ?? (named ? "s" : code.startsWith("{") ? "" : code);
   // The instructions that take accumulation registers take VGPRs as well.
   const isVector = /[va]|VA/.test(files) || (isEmpty && /[rchlqfdm]/.test(files));
-  if (!isVector && !/[sr]/.test(files))
+  if (!isVector && !/[sr]/.test(files)) {
+    if (IMMEDIATE.test(code)) emit.refuse(`needs a constant for the constraint '${code}'`);
     emit.refuse(`can't have the constraint '${code}'; use v, s, a or, for a constant, i`);
+  }
   if (type === i1 && !isVector) return { count: 1, registerClass: scalarClass(emit.isa.waveSize / 32), span, named };
   const count = emit.wordsIn(type);
   const room = named ? emit.isa.register(named).dwords : span ? span.end - span.first : count;
@@ -124,7 +127,7 @@ export function lowerInlineAsm(emit: WordEmitter, node: Node): Node | undefined 
   const meanings: (bigint | Slot)[] = [...outputs];
   for (const [index, code] of codes.filter((each) => !/^[=~]/.test(each)).entries()) {
     const arg = node.args[index];
-    if (arg.op === Op.Const && /^[^{]*[inIJABC]/.test(code.replace("VA", ""))) {
+    if (arg.op === Op.Const && IMMEDIATE.test(code.replace("VA", ""))) {
       meanings.push(arg.type === i1 ? BigInt(arg.imm & 1) : signedValue(arg));
       continue;
     }
