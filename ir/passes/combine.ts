@@ -6,7 +6,7 @@ import { hasEffects, isPlainAccess } from "../analysis/effects.js";
 import { Dominators } from "../analysis/flow.js";
 import { foldConstant, putConstantRight } from "../analysis/fold.js";
 import { resolve, resolveArgs } from "../analysis/uses.js";
-import { constant, isValue, sameValue, undef } from "../core/constants.js";
+import { constant, isValue, sameValue, undef, uniformConstant } from "../core/constants.js";
 import type { DataLayout } from "../core/layout.js";
 import { type Block, CONSTANT, type Func, makeNode, type Node } from "../core/module.js";
 import { hasTrait, Op, Trait } from "../core/ops.js";
@@ -17,7 +17,9 @@ import { foldBranches, onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
 import { GuardedSteps } from "./guarded-steps.js";
 import { mergeInductionVariables } from "./induction-variables.js";
+import { vectorOf } from "./lane-intrinsics.js";
 import { LoadForwarding } from "./load-forwarding.js";
+import { laneOf } from "./masked-accesses.js";
 import { extractedField, extractedLane } from "./members.js";
 import { NumberingEmitter } from "./value-numbering.js";
 import type { PointerRegisters } from "./widening.js";
@@ -28,7 +30,12 @@ export interface Peepholes {
   readonly countsUses: boolean;
   /** What replaces a node that has no effects, if anything does. */
   simplify(emit: Emitter, node: Node): Node | undefined;
+  /** Whether the target has a rule for it as it stands. */
+  selects(node: Node): boolean;
 }
+
+/** Legalization copies a vector's list of lanes for each that is inserted. */
+const MAX_LANES = 64;
 
 /** Says whether another sweep would find more. */
 export function combine(fn: Func, layout: DataLayout, peepholes: Peepholes, registers: PointerRegisters): boolean {
@@ -172,7 +179,19 @@ class Combiner extends NumberingEmitter {
       if (folded) return folded;
       putConstantRight(node);
     }
-    return this.peepholes.simplify(this, node) ?? (hasTrait(op, Trait.Division) ? this.pairDivision(node) : undefined);
+    const simpler = this.peepholes.simplify(this, node);
+    if (simpler || !(hasTrait(op, Trait.Division) || op === Op.FDiv)) return simpler;
+    return this.divideLanes(node) ?? (op === Op.FDiv ? undefined : this.pairDivision(node));
+  }
+
+  /** Where each lane has a constant divisor of its own, the peepholes can only take them one by one. */
+  private divideLanes(node: Node): Node | undefined {
+    const { op, type, args, flags } = node;
+    if (type.kind !== Kind.Vector || type.length > MAX_LANES || args[1].id !== CONSTANT) return undefined;
+    if (uniformConstant(args[1]) || this.peepholes.selects(node)) return undefined;
+    return vectorOf(this, type, (lane) =>
+      this.binary(op, laneOf(this, args[0], lane), laneOf(this, args[1], lane), flags),
+    );
   }
 
   /** A remainder beside its quotient is a multiply and a subtraction. */

@@ -14,7 +14,7 @@ import { laneOf } from "./masked-accesses.js";
 /** Undefined if the call's types or constants don't go together. */
 type Expansion = (emit: Emitter, call: Node) => Node | undefined;
 
-function vectorOf(emit: Emitter, type: Type, laneAt: (lane: number) => Node | undefined): Node | undefined {
+export function vectorOf(emit: Emitter, type: Type, laneAt: (lane: number) => Node | undefined): Node | undefined {
   if (type.kind !== Kind.Vector) return undefined;
   let vector = undef(type);
   for (let lane = 0; lane < type.length; lane++) {

@@ -85,6 +85,13 @@ def : Semantics<PRMT_rii, [
   (set i64:$both, (or (zext i32:$a), (shl (zext i32:$b), 32))),
   (set $d, !foldl((i32 0), !range(4), all, index, (or all, PickedByte<index>.Is)))]>;
 def BSWAP_i32 : Pat<(bswap i32:$a), (PRMT_rii $a, 0, 0x0123)>;
+// A lane of a vector that came as words. ptxas would shift it and then extend it.
+foreach byte = [1, 2, 3] in {
+  defvar lane = (i8 (trunc (OneUse<srl> i32:$a, !mul(byte, 8))));
+  def SEXT_BYTE_#byte : Pat<(i32 (sext lane)), (PRMT_rii $a, 0, !add(0x8880, !mul(byte, 0x1111)))>;
+  if !lt(byte, 3) then def ZEXT_BYTE_#byte : Pat<(i32 (zext lane)), (PRMT_rii $a, 0, !add(0x7770, byte))>;
+}
+def SEXT_HIGH_HALF : Pat<(i32 (sext (i16 (trunc (OneUse<srl> i32:$a, 16))))), (SHR_S_i32_ri $a, 16)>;
 
 // (x << up) >> down, with down at least up, is a signed field of x. The transforms read both amounts.
 def signed_field : Where<sra, 2, "isSignedField", "a left shift no larger than itself">;

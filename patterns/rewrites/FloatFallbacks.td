@@ -13,10 +13,14 @@ def FABS_BY_BITS : Fallback<(fabs $a), (bitconvert (magnitude $a))>;
 def COPYSIGN_BY_BITS : FallbackSteps<(fcopysign $a, $b), [
   (set $sign, (and (bitconvert $b), SignBit)),
   (bitconvert (or (magnitude $a), $sign))]>;
-foreach type = [v2f16, v2bf16] in
-  def COPYSIGN_#type : RewriteSteps<(fcopysign type:$a, $b), [
-    (set $signs, (and (i32 (bitconvert $b)), 0x80008000)),
-    (bitconvert (or (and (i32 (bitconvert $a)), 0x7fff7fff), $signs))]>, When<[(legal (i32 (bitconvert $a)))]>, InPhases<["expand"]>;
+// Both lanes of a pair at once.
+defvar PairBits = (i32 (bitconvert $a));
+defvar PairSize = (and PairBits, 0x7fff7fff);
+let Phases = ["expand"], Conditions = [(legal PairBits)] in foreach type = [v2f16, v2bf16] in {
+  def FNEG_BY_BITS_#type : Rewrite<(fneg type:$a), (bitconvert (xor PairBits, 0x80008000))>;
+  def FABS_BY_BITS_#type : Rewrite<(fabs type:$a), (bitconvert PairSize)>;
+  def COPYSIGN_BY_BITS_#type : Rewrite<(fcopysign type:$a, $b), (bitconvert (or PairSize, (and (i32 (bitconvert $b)), 0x80008000)))>;
+}
 
 // The classes that one comparison of the magnitude with infinity tells: NaN, infinite and finite, and their opposites.
 class ByInfinity<int mask, SDNode compare> : Fallback<(IsFPClass<mask> $a), (compare (fabs $a), FP<"inf">)>;

@@ -75,10 +75,11 @@ export function planCheck({ test, types }: TypeCheck): (root: Node) => boolean {
   return (root) => holds(a(root), b(root));
 }
 
+const isLane = ({ op, type }: Node) => op === Op.Const && type.kind !== Kind.Vector;
+
 /** A constant lane, as a value of the type. */
 export function spread(value: Node, type: Type): Node {
-  const isLane = value.op === Op.Const && value.type.kind !== Kind.Vector;
-  return isLane && type.kind === Kind.Vector ? constant(type.withScalar(value.type), signedValue(value)) : value;
+  return isLane(value) && type.kind === Kind.Vector ? constant(type.withScalar(value.type), signedValue(value)) : value;
 }
 
 export function planFormula({ terms, result }: Formula, intrinsicOf: (id: number) => Intrinsic): Evaluate {
@@ -179,7 +180,7 @@ function planOperation(
   const imm = written === Op.ExtractValue ? 0 : detail;
   const converts = TYPINGS[written] === Typing.Cast;
   const widens = written === Op.ZExt || written === Op.SExt || written === Op.AnyExt;
-  const byLane = hasTrait(written, Trait.Lanewise);
+  const isLanewise = hasTrait(written, Trait.Lanewise);
   const places = plainList(term.args);
   const { flags, access, alignment = -1 } = term;
   return (root, { layout }, emit, values) => {
@@ -187,6 +188,9 @@ function planOperation(
     let op = written;
     let type = typeOf(root);
     if (op === Op.Undef) return undef(type);
+    // A constant comes as one lane, and stays one through a bitcast that keeps the lanes.
+    const byLane =
+      isLanewise || (op === Op.BitCast && isLane(args[0]) && lanesOf(type) === lanesOf(operandTypes[0](root)));
     if (op === Op.Select && args[0].op === Op.Const) return args[args[0].imm === 0 ? 2 : 1];
     if (!byLane) for (let i = 0; i < args.length; i++) args[i] = spread(args[i], operandTypes[i](root));
     if (converts && (byLane ? type.scalar === args[0].type.scalar : type === args[0].type)) return args[0];

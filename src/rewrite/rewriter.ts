@@ -80,10 +80,22 @@ export class Rewriter extends HookJudge<unknown> implements Judge, Context, Peep
     return op === undefined ? roots.includes(1) : roots[op] === 1;
   }
 
+  /** A vector that no register holds is as legal as its lanes. */
   isLegal(node: Node): boolean {
     if (!this.legality) return true;
     if (hasTrait(node.op, Trait.Opaque)) return this.selects(node);
-    return coverageOf(this.legality).covers(node) || this.isLibcall(node);
+    const coverage = coverageOf(this.legality);
+    const { op, type, args, imm } = node;
+    if (!hasTrait(op, Trait.Lanewise) || type.kind !== Kind.Vector || coverage.isRegister(type))
+      return coverage.covers(node) || this.isLibcall(node);
+    return this.isLegal(
+      probe(
+        op,
+        type.element,
+        mapList(args, (arg) => arg.type.scalar),
+        imm,
+      ),
+    );
   }
 
   private isLibcall(node: Node): boolean {

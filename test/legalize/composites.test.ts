@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Op } from "../../ir/core/ops.js";
+import { compile } from "../../src/index.js";
+import { nvptx } from "../../targets/nvptx/index.js";
 import { expectSame, nodesOf } from "./harness.js";
 
 const same = (result, operands, body, options = {}) => expectSame(result, operands, body, { rows: 12, ...options });
@@ -7,6 +9,7 @@ const same = (result, operands, body, options = {}) => expectSame(result, operan
 const VECTORS: [number, string][] = [
   [1, "i32"],
   [5, "i1"],
+  [2, "i8"],
   [3, "i8"],
   [16, "i8"],
   [2, "i16"],
@@ -165,4 +168,14 @@ describe("aggregates", () => {
       %v = select i1 %c, ${huge} zeroinitializer, ${huge} undef\n store ${huge} %v, ptr %p\n ret void }`;
     expect(() => nodesOf(choice)).toThrow(/too large for registers/);
   });
+});
+
+test("a vector is as legal as its lanes, so that a ReLU on it is a maximum", () => {
+  const text = `define void @f(ptr %p) {
+    %v = load <4 x float>, ptr %p
+    %above = fcmp ogt <4 x float> %v, splat (float 1.0)
+    %r = select <4 x i1> %above, <4 x float> %v, <4 x float> splat (float 1.0)
+    store <4 x float> %r, ptr %p
+    ret void }`;
+  expect(compile(text, nvptx({ cpu: "sm_90" })).assembly.match(/max\.f32|selp/g)).toEqual(Array(4).fill("max.f32"));
 });

@@ -102,3 +102,11 @@ test.each([
   const got = after(`${type} @f(${PARAMETERS})`, `${body} | ret ${type} %r`);
   expect(got.replace(/ \| ret \S+ %\d+$/, "")).toBe(result);
 });
+
+test("a vector is divided by constants as its lanes would be", () => {
+  const divided = (type, op, by) => after(`${type} @f(${type} %v)`, `%r = ${op} ${type} %v, ${by} | ret ${type} %r`);
+  expect(divided("<4 x float>", "fdiv", "splat (float 4.0)")).toContain("fmul <4 x float> %v, splat (float 0.25)");
+  expect(divided("<4 x float>", "fdiv", "splat (float 3.0)")).toContain("fdiv");
+  expect(divided("<2 x float>", "fdiv", "<float 2.0, float 3.0>")).toMatch(/fmul float %1, 0.5.*fdiv float %\d, 3.0/);
+  expect(divided("<3 x i32>", "udiv", "<i32 1, i32 8, i32 3>")).toMatch(/^(?!.*udiv).*lshr i32 %\d, 3.*mulhi/);
+});
