@@ -89,6 +89,8 @@ def HasArchitectedScratch : Feature<"scratch memory that the hardware sets up", 
 def HasCmpStore : Feature<"ds_cmpstore", [GFX11]>;
 def HasFloatSum : Feature<"an atomic sum of floats", [GFX90A, GFX11]>;
 def HasFlatFloatSum : Feature<"an atomic sum of floats at a generic address", [GFX940, GFX11]>;
+def HasHalfPairSum : Feature<"an atomic sum of pairs of halves", [GFX90A, GFX12]>;
+def HasPairSums : Feature<"atomic sums of pairs of halves and of bfloats, in LDS too", [GFX940, GFX12]>;
 def HasFlushingFloatSum : Feature<"an atomic sum that flushes denormals in any mode", [GFX90A], until=[GFX940]>;
 def HasFloatExtremes : Feature<"an atomic min and max of floats", [GFX10]>;
 def HasDoubleExtremes : Feature<"an atomic fmin_x2 and fmax_x2", [GFX10], until=[GFX11]>;

@@ -155,6 +155,7 @@ test.for(CPUS)("%s makes a loop of the atomics that llc does", (cpu, context) =>
     ...["xchg", "add", "sub", "and", "or", "xor", "max", "umin", "uinc_wrap"].map((name) => [name, "i32"]),
     ...["add", "min", "udec_wrap"].map((name) => [name, "i64"]),
     ["or", "i8"],
+    ...["half", "bfloat"].map((lane) => ["fadd", `<2 x ${lane}>`]),
     ...["fadd", "fmin", "fmax"].flatMap((name) => ["float", "double"].map((type) => [name, type])),
   ];
   const [remote, fine] = [", !amdgpu.no.remote.memory !{}", ", !amdgpu.no.fine.grained.memory !{}"];

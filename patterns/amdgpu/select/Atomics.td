@@ -37,9 +37,16 @@ foreach type = [i32, i64] in {
   def : Pat<exchange, (!cast<Instruction>("DS_CMPSTORE_RTN_B" # type.Size) $p, $new, $old)>, Requires<[HasCmpStore]>;
 }
 
-defvar FloatSum = AtomicNode<"fadd">;
-def : Pat<(shared (FloatSum SharedAddress:$p, f32:$a)), (DS_ADD_RTN_F32 $p, $a)>;
-let AddedComplexity = 1 in def : Pat<(shared (Unused<FloatSum, 2> SharedAddress:$p, f32:$a)), (DS_ADD_F32 $p, $a)>;
+multiclass SharedSum<ValueType type, Instruction returning, Instruction plain> {
+  defvar sum = AtomicNode<"fadd">;
+  def : Pat<(shared (sum SharedAddress:$p, type:$a)), (returning $p, $a)>;
+  let AddedComplexity = 1 in def : Pat<(shared (Unused<sum, 2> SharedAddress:$p, type:$a)), (plain $p, $a)>;
+}
+defm : SharedSum<f32, DS_ADD_RTN_F32, DS_ADD_F32>;
+let Predicates = [HasPairSums] in {
+  defm : SharedSum<v2f16, DS_PK_ADD_RTN_F16, DS_PK_ADD_F16>;
+  defm : SharedSum<v2bf16, DS_PK_ADD_RTN_BF16, DS_PK_ADD_BF16>;
+}
 
 // targets/amdgpu/atomics.ts says when one of these may be used. A family that has any has GLOBAL instructions.
 multiclass FloatUpdate<string operation, ValueType type, string name, Predicate where, list<Mode> modes = SharedModes[0, 2, 3]> {
@@ -53,6 +60,9 @@ multiclass FloatUpdate<string operation, ValueType type, string name, Predicate 
 
 defm : FloatUpdate<"fadd", f32, "ADD_F32", HasFloatSum, SharedModes[2, 3]>;
 defm : FloatUpdate<"fadd", f32, "ADD_F32", HasFlatFloatSum, [SharedModes[0]]>;
+defm : FloatUpdate<"fadd", v2f16, "PK_ADD_F16", HasHalfPairSum, SharedModes[2, 3]>;
+defm : FloatUpdate<"fadd", v2f16, "PK_ADD_F16", HasPairSums, [SharedModes[0]]>;
+defm : FloatUpdate<"fadd", v2bf16, "PK_ADD_BF16", HasPairSums>;
 defm : FloatUpdate<"fadd", f64, "ADD_F64", HasDoubleAtomics>;
 foreach extreme = ["min", "max"] in {
   defm : FloatUpdate<"f" # extreme, f64, !toupper(extreme) # "_F64", HasDoubleAtomics>;

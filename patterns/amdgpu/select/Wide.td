@@ -11,6 +11,18 @@ multiclass Carrying<SDPatternOperator operator, Instruction s, Instruction sCarr
 defm ADD_64 : Carrying<add, S_ADD_U32, S_ADDC_U32, V_ADD_CO_U32_e64, V_ADDC_U32_e64>;
 defm SUB_64 : Carrying<sub, S_SUB_U32, S_SUBB_U32, V_SUB_CO_U32_e64, V_SUBB_U32_e64>;
 
+// Wider sums hand their carries on as 0 or 1.
+def carry_in : PatFrag<(ops node:$c), (i64 (fusible (select node:$c, 1, 0)))>;
+foreach op = [add, sub] in {
+  defvar carrying = !if(!eq(op, add), V_ADDC_U32_e64, V_SUBB_U32_e64);
+  def V_#!toupper(op # "")#_64_carry : Pattern<(op i64:$a, (carry_in i1:$c)), [
+    (set $low, $carry, (carrying (LO $a), 0, $c)),
+    (PAIR $low, (carrying (HI $a), 0, $carry))]>;
+  def V_#!toupper(op # "")#_64_with_carry : Pattern<(op (fusible (op i64:$a, i64:$b)), (carry_in i1:$c)), [
+    (set $low, $carry, (carrying (LO $a), (LO $b), $c)),
+    (PAIR $low, (carrying (HI $a), (HI $b), $carry))]>;
+}
+
 let Predicates = [HasWideScalars] in {
   def : ScalarPat<(add i64:$a, i64:$b), (S_ADD_U64 $a, $b)>;
   def : ScalarPat<(sub i64:$a, i64:$b), (S_SUB_U64 $a, $b)>;

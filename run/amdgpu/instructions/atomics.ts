@@ -1,6 +1,16 @@
 // What atomic operations leave in memory, before it is cut to its width. Their operands are unsigned.
 
-import { F16, F32, flush, halfFromBits, halfToBits, Rounding, round } from "../../float/formats.js";
+import {
+  bfloatFromBits,
+  bfloatToBits,
+  F16,
+  F32,
+  flush,
+  halfFromBits,
+  halfToBits,
+  Rounding,
+  round,
+} from "../../float/formats.js";
 import type { Site } from "../site.js";
 import { greater, lesser } from "./bits.js";
 import { maximum, minimum } from "./float.js";
@@ -21,11 +31,13 @@ function bitsOf(value: number, bits: number): bigint {
   return view.getBigUint64(0, true);
 }
 
-function addHalves(a: bigint, b: bigint): bigint {
-  const halfAt = (value: bigint, at: bigint) => halfFromBits(Number((value >> at) & 0xffffn));
-  const sum = (at: bigint) => BigInt(halfToBits(round(F16, Rounding.Nearest, halfAt(a, at) + halfAt(b, at)))) << at;
-  return sum(0n) | sum(16n);
-}
+const addingPairs =
+  (fromBits: (bits: number) => number, toBits: (value: number) => number): Update =>
+  (a, b) => {
+    const laneAt = (value: bigint, at: bigint) => fromBits(Number((value >> at) & 0xffffn));
+    const sum = (at: bigint) => BigInt(toBits(laneAt(a, at) + laneAt(b, at))) << at;
+    return sum(0n) | sum(16n);
+  };
 
 /** By the names of the global instructions. */
 function updates(bits: number, flushes: boolean): Partial<Record<string, Update>> {
@@ -55,7 +67,8 @@ function updates(bits: number, flushes: boolean): Partial<Record<string, Update>
     FADD: (old, data) => bitsOf(small(small(float(old)) + small(float(data))), bits),
     FMIN: (old, data) => bitsOf(minimum(float(old), float(data)), bits),
     FMAX: (old, data) => bitsOf(maximum(float(old), float(data)), bits),
-    FPK_ADD: addHalves,
+    FPK_ADD: addingPairs(halfFromBits, (value) => halfToBits(round(F16, Rounding.Nearest, value))),
+    BFPK_ADD: addingPairs(bfloatFromBits, bfloatToBits),
   };
 }
 
@@ -63,10 +76,10 @@ const LDS_SPELLINGS: Readonly<Record<string, string>> = { WRXCHG: "SWAP", CMPSTO
 
 export function atomicOf(site: Site): { update: Update; bits: number } | undefined {
   const name = site.name.replace("_RTN", "");
-  const [, stem, letter] = /^(?:DS|\w+_ATOMIC)_(PK_ADD|[A-Z]+)(?:_([BUIFX])\d+)?$/.exec(name) ?? [];
+  const [, stem, letter] = /^(?:DS|\w+_ATOMIC)_(PK_ADD|[A-Z]+)(?:_(BF|[BUIFX])\d+)?$/.exec(name) ?? [];
   if (!stem) return undefined;
   const bits = /(64|X2)$/.test(name) ? 64 : 32;
-  const prefix = letter === "F" ? "F" : stem !== "MIN" && stem !== "MAX" ? "" : letter === "I" ? "S" : "U";
+  const prefix = letter?.endsWith("F") ? letter : stem !== "MIN" && stem !== "MAX" ? "" : letter === "I" ? "S" : "U";
   const flushes = site.family.hasFlushingFloatSum && site.unit !== "LDS" && bits === 32;
   const update = updates(bits, flushes)[prefix + (LDS_SPELLINGS[stem] ?? stem)];
   return update && { update, bits };

@@ -2,7 +2,7 @@
 // v3i32, whose parts are counted in words, whatever their own types.
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../../ir/core/access.js";
-import { constant } from "../../../ir/core/constants.js";
+import { constant, sameValue } from "../../../ir/core/constants.js";
 import { ACCESS_TYPES, Flag } from "../../../ir/core/flags.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
@@ -23,9 +23,14 @@ const BANK = Flag.Divergent | Mark.Scalar;
 const spaceAt = ({ node }: Access) => spaceOf(node.access);
 const isScalarLoad = ({ node, isStore }: Access) => !isStore && isScalar(node);
 
+const isSameList = (a: readonly Node[], b: readonly Node[]) =>
+  a.length === b.length && a.every((value, index) => sameValue(value, b[index]));
+
 export class WordMerger extends AccessMerger {
   /** By the lower of a pair in LDS, how many elements further on the other is. */
   private readonly distances = new Map<Access, number>();
+  /** What the last merged store wrote. To fill memory is to write it again. */
+  private tuple: Node | undefined = undefined;
 
   constructor(private readonly abi: KernelAbi) {
     super();
@@ -101,8 +106,15 @@ export class WordMerger extends AccessMerger {
     else if (base && offset !== 0) address = make(Op.Add, base.type, [base, displacement], flags);
     const type = vectorType(i32, bytes / 4);
     const values = isStore ? mapList(parts, ({ node }) => node.args[0]) : undefined;
+    const tupleOf = (words: Node[]) => {
+      const { tuple } = this;
+      if (tuple?.block !== emit.block || tuple.type !== type || !isSameList(tuple.args, words))
+        this.tuple = make(Op.Aggregate, type, words, Flag.Divergent);
+      else tuple.uses++;
+      return this.tuple as Node;
+    };
     const merged = values
-      ? make(Op.Store, lowest.type, [make(Op.Aggregate, type, values, Flag.Divergent), address], lowest.flags)
+      ? make(Op.Store, lowest.type, [tupleOf(values), address], lowest.flags)
       : make(Op.Load, type, [address], lowest.flags);
     merged.access = lowest.access;
     merged.imm = this.distances.get(parts[0]) ?? 0;
