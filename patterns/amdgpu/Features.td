@@ -57,6 +57,8 @@ def HasIeeeMode : Feature<"modes for signalling NaNs and for clamping NaNs", [SI
 def HasMixedExtremes : Feature<"a min and a max in one instruction", [GFX11]>;
 def HasStrictExtremes : Feature<"a min and max that a NaN wins", [GFX12]>;
 def HasWideScalars : Feature<"64-bit scalar sums and products", [GFX12]>;
+def HasOnlyTernaryExtremes : Feature<"a min and max that a NaN wins, only of three", [GFX950]>;
+def HasPairRounding : Feature<"a conversion of two floats to the nearest halves", [GFX950]>;
 def HasBfloatRounding : Feature<"a conversion to bfloat", [GFX950]>;
 def HasOpenSmallFloats : Feature<"8-bit floats in the Open Compute Project's formats", [GFX950, GFX12]>;
 def HasFreeMovePairs : Feature<"a pair of moves whose sources may be in one bank", [GFX12]>;

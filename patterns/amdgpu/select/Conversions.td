@@ -49,6 +49,8 @@ let Predicates = [HasBfloatRounding] in {
   def V_CVT_PK_BF16_both : Pat<(v2bf16 (build_vector2 (bf16 (fpround Modified<f32>:$a)), (bf16 (fpround Modified<f32>:$b)))),
                                (V_CVT_PK_BF16_F32_e64 $a, $b)>;
 }
+def V_CVT_PK_F16_both : Pat<(v2f16 (build_vector2 (f16 (fpround Modified<f32>:$a)), (f16 (fpround Modified<f32>:$b)))),
+                            (V_CVT_PK_F16_F32_e64 $a, $b)>, Requires<[HasPairRounding, KeepsOthers]>;
 
 def : Pat<(f16 (sint_to_fp i16:$a)), (V_CVT_F16_I16_e64 $a)>;
 def : Pat<(f16 (uint_to_fp i16:$a)), (V_CVT_F16_U16_e64 $a)>;

@@ -45,6 +45,12 @@ let Predicates = [HasStrictExtremes] in foreach op = [fminimum, fmaximum] in {
   foreach type = [f16, f32] in def : FusedExtremes<op, op, name # "3", type>;
   def : Pat<(op v2f16:$a, v2f16:$b), (!cast<Instruction>(!subst("V_", "V_PK_", name) # "_F16") $a, $b)>;
 }
+let Predicates = [HasOnlyTernaryExtremes] in foreach op = [fminimum, fmaximum] in {
+  defvar name = !toupper(!substr(op # "", 1)) # "3";
+  def : Pat<(op Modified<f32>:$a, Modified<f32>:$b), (E64<"V_" # name # "_F32">.Is $a, $b, $b)>;
+  def : FusedExtremes<op, op, "V_" # name, f32>;
+  def : Pat<(op v2f16:$a, v2f16:$b), (!cast<Instruction>("V_PK_" # name # "_F16") $a, $b, $b)>;
+}
 
 // A NaN becomes the lower bound either way.
 def between_bounds : Such<"isFloatClamp", "a lower bound that is below the upper, which is not zero">;

@@ -78,8 +78,9 @@ foreach type = [f32, f64] in foreach names = [["I32", "s"], ["U32", "u"]] in {
 }
 foreach names = [["I16", "s"], ["U16", "u"]] in
   def : VectorGives<"CVT_F16_" # names[0], (f16 (!cast<SDNode>(names[1] # "int_to_fp") i16:$src0))>;
-def : VectorGives<"CVT_PK_BF16_F32",
-                  (v2bf16 (build_vector2 (bf16 (fpround FloatSource<0, f32>.Is)), (bf16 (fpround FloatSource<1, f32>.Is))))>;
+foreach types = [[f16, v2f16], [bf16, v2bf16]] in
+  def : VectorGives<"CVT_PK_" # !toupper(types[0] # "") # "_F32",
+                    (types[1] (build_vector2 (types[0] (fpround FloatSource<0, f32>.Is)), (types[0] (fpround FloatSource<1, f32>.Is))))>;
 foreach byte = 0...3 in def : VectorGives<"CVT_F32_UBYTE" # byte, (f32 (uint_to_fp (i32 (zext (BitsOf<!mul(byte, 8), i8> Src0)))))>;
 
 // Pairs. neg_lo, neg_hi, op_sel and op_sel_hi have a bit for each source.
@@ -99,8 +100,11 @@ foreach type = [v2f16, v2f32] in {
 }
 def : OnPairs<"MIN_F16", IeeeExtreme<fminnum>, 2, v2f16>;
 def : OnPairs<"MAX_F16", IeeeExtreme<fmaxnum>, 2, v2f16>;
-def : OnPairs<"MINIMUM_F16", fminimum, 2, v2f16>;
-def : OnPairs<"MAXIMUM_F16", fmaximum, 2, v2f16>;
+foreach each = [Plain<fminimum, "MINIMUM">, Plain<fmaximum, "MAXIMUM">] in {
+  defvar op = each.Operator;
+  def : OnPairs<each.Vector # "_F16", op, 2, v2f16>;
+  def : OnPairs<each.Vector # "3_F16", PatFrag<(ops node:$a, node:$b, node:$c), (op (op node:$a, node:$b), node:$c)>, 3, v2f16>;
+}
 
 // A source is a float, or with its bit of op_sel_hi the half that its bit of op_sel picks.
 class MixSource<int index> {
