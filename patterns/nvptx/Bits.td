@@ -85,6 +85,12 @@ def : Semantics<PRMT_rii, [
   (set i64:$both, (or (zext i32:$a), (shl (zext i32:$b), 32))),
   (set $d, !foldl((i32 0), !range(4), all, index, (or all, PickedByte<index>.Is)))]>;
 def BSWAP_i32 : Pat<(bswap i32:$a), (PRMT_rii $a, 0, 0x0123)>;
+def Permuted : ComplexPattern<i32, 3, "permuted", 20> {
+  let RootOpcode = "or";
+  let OperandNames = ["a", "b", "c"];
+  let Description = "the bytes of two words, put together by three operations or more";
+}
+def PERMUTE_BYTES : Pat<(i32 Permuted:$a), (PRMT_rri $a)>;
 // A lane of a vector that came as words. ptxas would shift it and then extend it.
 foreach byte = [1, 2, 3] in {
   defvar lane = (i8 (trunc (OneUse<srl> i32:$a, !mul(byte, 8))));

@@ -6,6 +6,7 @@ import { Flag } from "../../ir/core/flags.js";
 import { type Node, Variable } from "../../ir/core/module.js";
 import { Op, opSet } from "../../ir/core/ops.js";
 import { Kind, Space } from "../../ir/core/types.js";
+import { permuting } from "../../src/select/bytes.js";
 import { type Hooks, type Site, standardHooks } from "../../src/select/hooks.js";
 import { scopeIndex, semanticsIndex } from "./ordering.js";
 
@@ -70,5 +71,8 @@ export const hooks: Hooks<Subtarget> = {
     semantics: (node, _, { sm }) => semanticsIndex(node, sm),
     scope: (node, _, { sm }) => scopeIndex(node, sm),
   },
-  complexPatterns: { address: (pointer, space, _, site) => splitAddress(pointer, space, site) },
+  complexPatterns: {
+    permuted: permuting({ selectorBits: 4 }),
+    address: (pointer, space, _, site) => splitAddress(pointer, space, site),
+  },
 };

@@ -47,7 +47,6 @@ class AmdgpuGenerator extends Generator {
     };
     const complex = pattern.kind === "complex" && this.calls.complexPatterns[pattern.complex].hook;
     if (complex === "field") return this.field(pattern, value);
-    if (complex === "permuted") return this.permuted(value);
     if (complex === "shortField") return this.shortField(pattern, value);
     for (const { hook, argument } of this.testsOf(pattern)) {
       // A mask on a narrow value would join its extension.
@@ -62,17 +61,6 @@ class AmdgpuGenerator extends Generator {
       change(sign === "fneg" ? `fneg ${typed(value)}` : `call ${irType(type)} @llvm.fabs.${type}(${typed(value)})`);
     }
     return value;
-  }
-
-  /** The trials go through the bytes of a word and of another, in each place. */
-  permuted(word: Value): Value {
-    const sources = [word.text, this.step(`mul ${typed(word)}, 40503`)];
-    const bytes = [0, 1, 2, 3].map((place) => {
-      const from = 8 * ((place * 3 + this.trial) % 4);
-      const byte = this.step(`trunc i32 ${this.step(`lshr i32 ${sources[place % 2]}, ${from}`)} to i8`);
-      return this.step(`shl i32 ${this.step(`zext i8 ${byte} to i32`)}, ${8 * place}`);
-    });
-    return { type: "i32", text: bytes.reduce((all, byte) => this.step(`or i32 ${all}, ${byte}`)) };
   }
 
   shortField(pattern: Pattern, half: Value): Value {

@@ -233,7 +233,20 @@ export class Generator {
     else this.output(this.value(pattern), bitsOf(operator === "anyext" ? args[0].type : type));
   }
 
+  /** The trials go through the bytes of a word and of another, in each place. */
+  permuted(word: Value): Value {
+    const sources = [word.text, this.step(`mul ${typed(word)}, 40503`)];
+    const bytes = [0, 1, 2, 3].map((place) => {
+      const from = 8 * ((place * 3 + this.trial) % 4);
+      const byte = this.step(`trunc i32 ${this.step(`lshr i32 ${sources[place % 2]}, ${from}`)} to i8`);
+      return this.step(`shl i32 ${this.step(`zext i8 ${byte} to i32`)}, ${8 * place}`);
+    });
+    return { type: "i32", text: bytes.reduce((all, byte) => this.step(`or i32 ${all}, ${byte}`)) };
+  }
+
   value(pattern: Pattern, allowed?: bigint[]): Value {
+    if (pattern.kind === "complex" && this.calls.complexPatterns[pattern.complex].hook === "permuted")
+      return this.permuted(this.input(pattern, pattern.type, allowed));
     const { type } = pattern;
     if (pattern.kind === "integer") return { type, text: spell(type, BigInt(pattern.value)) };
     const isTwin = ({ names }: Pattern) => names.some((name) => pattern.names.includes(name));

@@ -13,7 +13,7 @@ def V_SEXT_BYTE_16 : Pat<(i16 (sext (i8 (trunc (fusible (srl i32:$a, ShortShift:
 // Bytes are put together with no masks or shifts.
 def Permuted : ComplexPattern<i32, 3, "permuted", 20> {
   let RootOpcode = "or";
-  let OperandNames = ["src0", "src1", "src2"];
+  let OperandNames = ["src1", "src0", "src2"];
   let Description = "the bytes of two words, put together by three operations or more";
 }
 def V_PERMUTE_BYTES : Pat<(i32 Permuted:$a), (V_PERM_B32_e64 $a)>;

@@ -66,7 +66,7 @@ class SelectedByte<int place> {
   dag IsValid = (or (icmp_ult selector, 8), (icmp_eq selector, 12));
   dag Is = (shl (select (icmp_eq selector, 12), 0, (and (srl word, (shl (and selector, 3), 3)), 255)), !mul(place, 8));
 }
-def : ComplexMeans<"permuted", (ops i32:$high, i32:$low, i32:$selectors),
+def : ComplexMeans<"permuted", (ops i32:$low, i32:$high, i32:$selectors),
                    !foldl((i32 0), !range(4), all, place, (or all, SelectedByte<place>.Is))>,
       When<!foreach(place, !range(4), SelectedByte<place>.IsValid)>;
 

@@ -5,11 +5,11 @@ import { floatValue, isSmall } from "../../../ir/core/constants.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op, opSet } from "../../../ir/core/ops.js";
 import { Kind, Space } from "../../../ir/core/types.js";
+import { permuting } from "../../../src/select/bytes.js";
 import { type ComplexHook, type Hooks, standardHooks } from "../../../src/select/hooks.js";
 import { ABS, NEG } from "../isa/instruction.js";
 import type { Subtarget } from "../subtarget.js";
 import { addresses } from "./addresses.js";
-import { permuted } from "./bytes.js";
 import { field } from "./fields.js";
 import { isScalar, Mark } from "./marks.js";
 
@@ -93,5 +93,11 @@ export const hooks: Hooks<Subtarget> = {
     swizzleXor: ({ imm }) => swizzle(31, 0, imm),
     swizzleLane: ({ imm }) => swizzle(0, imm, 0),
   },
-  complexPatterns: { ...addresses, modified, permuted, field, shortField: field },
+  complexPatterns: {
+    ...addresses,
+    modified,
+    permuted: permuting({ selectorBits: 8, zero: 12, takesNarrow: true, isSource: isScalar }),
+    field,
+    shortField: field,
+  },
 };

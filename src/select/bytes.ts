@@ -1,15 +1,12 @@
-// Finds where each byte of a word comes from, so that one `v_perm_b32` can do the work of its masks, shifts and ors.
+// Finds where each byte of a word comes from, so that one instruction that permutes bytes can do the work of its masks, shifts and ors.
 
-import { isSmall } from "../../../ir/core/constants.js";
-import type { Node } from "../../../ir/core/module.js";
-import { Op } from "../../../ir/core/ops.js";
-import { i8, i16, i32, type Type } from "../../../ir/core/types.js";
-import { activeBits } from "../../../ir/passes/known-bits.js";
-import type { ComplexHook } from "../../../src/select/hooks.js";
-import { isScalar } from "./marks.js";
+import { isSmall } from "../../ir/core/constants.js";
+import type { Node } from "../../ir/core/module.js";
+import { Op } from "../../ir/core/ops.js";
+import { i8, i16, i32, type Type } from "../../ir/core/types.js";
+import { activeBits } from "../../ir/passes/known-bits.js";
+import type { ComplexHook } from "./hooks.js";
 
-/** A selector of 0 to 3 picks a byte of the second source, and 4 to 7 one of the first. */
-const ZERO_SELECTOR = 12;
 const PLACES = [0, 1, 2, 3];
 const MAX_DEPTH = 8;
 /** Two operations are mostly one instruction already, with no selector to load. */
@@ -17,6 +14,8 @@ const LEAST_SAVED = 3;
 
 /** Undefined is a byte of zeros. */
 type Byte = { readonly source: Node; readonly place: number } | undefined;
+
+type Test = (node: Node) => boolean;
 
 interface Shuffle {
   /** Four, lowest first. Those above the value's type are zeros. */
@@ -51,8 +50,8 @@ function movesOf({ op, type, args: [value, by] }: Node): ((place: number) => num
 }
 
 /** Where the sides have more than two sources between them, one side or both is a source itself. */
-function joined(node: Node, depth: number): Shuffle | undefined {
-  const [left, right] = node.args.map((arg) => shuffleOf(arg, depth));
+function joined(node: Node, depth: number, isSource: Test): Shuffle | undefined {
+  const [left, right] = node.args.map((arg) => shuffleOf(arg, depth, isSource));
   if (PLACES.some((place) => left.bytes[place] && right.bytes[place])) return undefined;
   const [wholeLeft, wholeRight] = [left, right].map(({ bytes }, side) => itself(node.args[side], (at) => bytes[at]));
   const join = (a: Shuffle, b: Shuffle) => {
@@ -62,30 +61,46 @@ function joined(node: Node, depth: number): Shuffle | undefined {
   return join(left, right) ?? join(left, wholeRight) ?? join(wholeLeft, right) ?? join(wholeLeft, wholeRight);
 }
 
-function moved(node: Node, depth: number): Shuffle | undefined {
+function moved(node: Node, depth: number, isSource: Test): Shuffle | undefined {
   const from = movesOf(node);
   if (!from || !isWord(node.args[0].type)) return undefined;
-  const { bytes, taken } = shuffleOf(node.args[0], depth);
+  const { bytes, taken } = shuffleOf(node.args[0], depth, isSource);
   return {
     bytes: PLACES.map((place) => (8 * place < node.type.bits ? bytes[from(place)] : undefined)),
     taken: [node, ...taken],
   };
 }
 
-function shuffleOf(node: Node, depth: number): Shuffle {
-  const found = depth < MAX_DEPTH && !isScalar(node) && (node.op === Op.Or ? joined : moved)(node, depth + 1);
+function shuffleOf(node: Node, depth: number, isSource: Test): Shuffle {
+  const found = depth < MAX_DEPTH && !isSource(node) && (node.op === Op.Or ? joined : moved)(node, depth + 1, isSource);
   if (found) return found;
   const bits = activeBits(node);
   return itself(node, (place) => 8 * place < bits);
 }
 
-/** Gives two sources and a selector. */
-export const permuted: ComplexHook = (node, _, __, site) => {
-  const { bytes, taken } = shuffleOf(node, 0);
-  const [low, high] = sourcesOf(bytes);
-  const saved = taken.filter((each) => each === node || (each.uses === 1 && each.op !== Op.Trunc));
-  if (!low || saved.length < LEAST_SAVED) return undefined;
-  for (const each of taken.slice(1)) site?.cover(each);
-  const selectors = bytes.map((byte) => (byte ? byte.place + (byte.source === low ? 0 : 4) : ZERO_SELECTOR));
-  return [high ?? 0, low, selectors.reduce((all, selector, place) => all | (selector << (8 * place)))];
-};
+/** What a target's instruction can do. */
+export interface Permuter {
+  readonly selectorBits: number;
+  /** Without a selector for zeros, they take the place of a source. */
+  readonly zero?: number;
+  /** Whether a narrow value lies in a word's register, and so may be a source. */
+  readonly takesNarrow?: boolean;
+  /** A value that is not to be seen through. */
+  readonly isSource?: Test;
+}
+
+/** The hook gives two sources and the selectors, of which 0 to 3 pick a byte of the first and 4 to 7 one of the second. */
+export function permuting({ selectorBits, zero, takesNarrow, isSource = () => false }: Permuter): ComplexHook {
+  return (node, _, __, site) => {
+    const { bytes, taken } = shuffleOf(node, 0, isSource);
+    const sources = sourcesOf(bytes);
+    const [low, high] = sources;
+    const saved = taken.filter((each) => each === node || (each.uses === 1 && each.op !== Op.Trunc));
+    if (!low || saved.length < LEAST_SAVED || (high && zero === undefined && bytes.includes(undefined)))
+      return undefined;
+    if (!takesNarrow && sources.some(({ type }) => type !== i32)) return undefined;
+    for (const each of taken.slice(1)) site?.cover(each);
+    const selectors = bytes.map((byte) => (byte ? byte.place + (byte.source === low ? 0 : 4) : (zero ?? 4)));
+    return [low, high ?? 0, selectors.reduce((all, selector, place) => all | (selector << (selectorBits * place)), 0)];
+  };
+}
