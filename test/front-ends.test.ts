@@ -383,6 +383,7 @@ test("on AMDGPU, a function of some hundred instructions is copied for a few cal
   ${kernel(`%r0 = load i32, ptr %p\n${times(calls, (i) => `%r${i + 1} = call i32 @f(i32 %r${i})`)}\nstore i32 %r${calls}, ptr %p`)}`;
   expect([4, 12].map((calls) => count(amd(callingIt(calls)), /s_swappc/))).toEqual([0, 12]);
   expect(amd(callingIt(12, 'call void asm sideeffect "s_nop 0", ""()'))).not.toContain("s_swappc");
+  expect(count(amd(callingIt(12, "call void @llvm.amdgcn.s.sendmsg(i32 1, i32 0)")), /s_swappc/)).toBe(12);
   // It would be refused as a function, since gfx1100 lacks the instruction.
   const skipped = `br i1 %newer, label %new, label %old
     new: %u = call i32 @llvm.amdgcn.permlane16.var(i32 %v0, i32 %v0, i32 %v0, i1 0, i1 0)

@@ -22,6 +22,9 @@ import {
 import type { Values } from "./values.js";
 import { ATOMIC_OPS, alignment, binary, cast, comparison, convention, flagged, ORDERINGS } from "./words.js";
 
+/** Assembly with a `*` among its constraints. */
+const HAS_MEMORY_OPERAND = /^asm.*\*[^"]*"$/;
+
 enum Code {
   Binary = 2,
   Cast,
@@ -317,7 +320,7 @@ export class InstructionWriter {
       const id = this.relativeId();
       return { type, text: READ_REGISTER.test(callee.text.slice(1)) ? this.metadata.reference(id) : "!{}" };
     });
-    const held = (type: BitType) => (callee.text.startsWith("asm") ? elementTypeOf(type) : "");
+    const held = (type: BitType) => (HAS_MEMORY_OPERAND.test(callee.text) ? elementTypeOf(type) : "");
     const write = ({ type, text }: Operand, i: number) =>
       `${type.text}${attributesAt(list, i + 1, type)}${held(type)} ${text}`;
     const all = writers.budget.join(args.concat(record.each(() => this.operand())), write);

@@ -12,14 +12,13 @@ import { type Block, CONSTANT, type Func, makeNode, type Node } from "../core/mo
 import { hasTrait, Op, Trait } from "../core/ops.js";
 import { i8, i64, Kind, ptr } from "../core/types.js";
 import { Emitter } from "../edit/emitter.js";
+import { foldLanes, laneOf, vectorOf } from "../edit/lanes.js";
 import { AddressLowering } from "./addresses.js";
 import { foldBranches, onlySuccessor } from "./branches.js";
 import { loadConstant } from "./constant-memory.js";
 import { GuardedSteps } from "./guarded-steps.js";
 import { mergeInductionVariables } from "./induction-variables.js";
-import { vectorOf } from "./lane-intrinsics.js";
 import { LoadForwarding } from "./load-forwarding.js";
-import { laneOf } from "./masked-accesses.js";
 import { extractedField, extractedLane } from "./members.js";
 import { NumberingEmitter } from "./value-numbering.js";
 import type { PointerRegisters } from "./widening.js";
@@ -34,7 +33,7 @@ export interface Peepholes {
   selects(node: Node): boolean;
 }
 
-/** Legalization copies a vector's list of lanes for each that is inserted. */
+/** Longer vectors are left whole, since legalization copies the list of lanes for each that is inserted. */
 const MAX_LANES = 64;
 
 /** Says whether another sweep would find more. */
@@ -175,7 +174,8 @@ class Combiner extends NumberingEmitter {
   private simplify(node: Node): Node | undefined {
     const { op, args, type } = node;
     if (hasTrait(op, Trait.Computation) && args[0].id === CONSTANT) {
-      const folded = foldConstant(op, type, args, node.imm);
+      const byLanes = type.kind === Kind.Vector && type.length <= MAX_LANES && hasTrait(op, Trait.Lanewise);
+      const folded = byLanes ? foldLanes(node) : foldConstant(op, type, args, node.imm);
       if (folded) return folded;
       putConstantRight(node);
     }

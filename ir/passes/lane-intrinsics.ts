@@ -1,29 +1,18 @@
 // Takes apart the intrinsics of vectors that need a step for each lane, which no rewrite can say.
 
-import { constant, isNatural, undef } from "../core/constants.js";
+import { constant, isNatural } from "../core/constants.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import type { Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { i1, Kind, type Type } from "../core/types.js";
+import { i1, Kind } from "../core/types.js";
 import { IntCondition } from "../core/variants.js";
 import type { Emitter } from "../edit/emitter.js";
+import { laneOf, vectorOf } from "../edit/lanes.js";
 import { mapList } from "../support/lists.js";
 import { REDUCTIONS } from "../text/twins.js";
-import { laneOf } from "./masked-accesses.js";
 
 /** Undefined if the call's types or constants don't go together. */
 type Expansion = (emit: Emitter, call: Node) => Node | undefined;
-
-export function vectorOf(emit: Emitter, type: Type, laneAt: (lane: number) => Node | undefined): Node | undefined {
-  if (type.kind !== Kind.Vector) return undefined;
-  let vector = undef(type);
-  for (let lane = 0; lane < type.length; lane++) {
-    const value = laneAt(lane);
-    if (value?.type !== type.element) return undefined;
-    vector = emit.withMember(vector, lane, value);
-  }
-  return vector;
-}
 
 const pick = (emit: Emitter, vector: Node, lane: number) =>
   vector.type.kind === Kind.Vector && lane >= 0 && lane < vector.type.length ? laneOf(emit, vector, lane) : undefined;

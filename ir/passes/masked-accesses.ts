@@ -1,13 +1,14 @@
 // Turns masked loads and stores, gathers, scatters and their packing forms into one access a lane, each under its own test.
 
 import { alignmentOf } from "../core/access.js";
-import { constant, isConstant, isValue, memberOf, undef, uniformConstant } from "../core/constants.js";
+import { constant, isValue, undef, uniformConstant } from "../core/constants.js";
 import type { Intrinsic } from "../core/intrinsics.js";
 import { alignAt, type DataLayout } from "../core/layout.js";
 import type { Node } from "../core/module.js";
 import { Op } from "../core/ops.js";
-import { i32, i64, voidType } from "../core/types.js";
+import { i64, voidType } from "../core/types.js";
 import type { Emitter } from "../edit/emitter.js";
+import { laneOf } from "../edit/lanes.js";
 
 /** Where a lane is: at its place in a vector, at its own address, or right after the last lane that was on. */
 type Layout = "vector" | "scattered" | "packed";
@@ -54,12 +55,6 @@ export function expandMaskedAccess(emit: Emitter, layout: DataLayout, { aux, arg
     if (lanes === "packed") next = emit.offset(next, emit.select(isOn, constant(i64, stride), constant(i64, 0)));
   }
   return loads ? result : undef(voidType);
-}
-
-export function laneOf(emit: Emitter, vector: Node, lane: number): Node {
-  const isListed = isConstant(vector) && [Op.Aggregate, Op.Data, Op.Zero, Op.Undef].includes(vector.op);
-  if (isListed) return memberOf(vector, lane);
-  return emit.make(Op.ExtractElement, vector.type.element, [vector, constant(i32, lane)]);
 }
 
 /** Runs what `make` emits only if the condition holds. Given `otherwise`, the result is its value or that. */

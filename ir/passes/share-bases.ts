@@ -22,9 +22,10 @@ const MAX_SCALE = 2 ** 40;
 /** No immediate field would hold more. */
 const MAX_DISTANCE = 2 ** 23;
 
-export function shareBases(fn: Func, layout: DataLayout, registers: PointerRegisters): void {
+/** Says whether it moved any. */
+export function shareBases(fn: Func, layout: DataLayout, registers: PointerRegisters): boolean {
   const accesses = fn.nodesWith(Trait.Access);
-  if (accesses.length < 2) return;
+  if (accesses.length < 2) return false;
   const hashes = intTable(fn.nodeCount);
   /** By object, and then by hash. */
   const met = new Map<Node, Map<number, Node>>();
@@ -48,7 +49,7 @@ export function shareBases(fn: Func, layout: DataLayout, registers: PointerRegis
     if (distance !== undefined && Math.abs(distance) < MAX_DISTANCE)
       moves.set(access, [shared, constant(type, distance)]);
   }
-  if (moves.size === 0) return;
+  if (moves.size === 0) return false;
   const emit = new Emitter(fn);
   const move = (access: Node) => {
     const [base, bytes] = moves.get(access) ?? [];
@@ -58,6 +59,7 @@ export function shareBases(fn: Func, layout: DataLayout, registers: PointerRegis
   for (const block of new Set([...moves.keys()].map(({ block }) => block as Block)))
     rewriteBlock(emit, block, move, Trait.Access);
   removeDeadCode(fn);
+  return true;
 }
 
 const addressOf = ({ op, args }: Node) => args[pointerIndex(op)];

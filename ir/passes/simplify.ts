@@ -62,12 +62,12 @@ export const SIMPLIFY_PASSES = {
   "copy-by-values": ({ fn, layout, isScalar }) => !isScalar && copyByValues(fn, layout),
   "thread-jumps": ({ fn }) => threadJumps(fn),
   "if-conversion": ({ fn, isScalar }) => !isScalar && convertIfs(fn),
+  "share-bases": ({ fn, layout, pointerRegisters }) => shareBases(fn, layout, pointerRegisters),
   "reshape-loops": ({ loops }) => loops?.reshape(),
   "inline-for-locals": ({ fn, inliner }) => inliner.inlineForLocals(fn),
   "stack-coloring": ({ fn, layout }) => shareStackSlots(fn, layout),
   "orient-loops": ({ fn, assemblerUnrolls }) => assemblerUnrolls && orientLoops(fn),
   "invariant-loads": ({ fn, hasConstants }) => markInvariantLoads(fn, hasConstants),
-  "share-bases": ({ fn, layout, pointerRegisters }) => shareBases(fn, layout, pointerRegisters),
   "vectorize-accesses": ({ fn, layout, isScalar, anyAlignment }) =>
     !isScalar && vectorizeAccesses(fn, layout, anyAlignment),
   "reduce-strength": ({ fn, stepsPointers }) => stepsPointers && reduceStrength(fn),
@@ -92,6 +92,7 @@ const UNCOVERING = [
   "copy-by-values",
   "thread-jumps",
   "if-conversion",
+  "share-bases",
   "reshape-loops",
 ] as const;
 
@@ -142,7 +143,6 @@ function finish(job: Job): void {
   run("stack-coloring", job);
   run("orient-loops", job);
   run("invariant-loads", job);
-  run("share-bases", job);
   run("vectorize-accesses", job);
   run("reduce-strength", job);
 }

@@ -155,7 +155,7 @@ function readArguments(
     const expected = signature?.params[params.length] ?? type;
     if (type !== expected) lex.fail(`this argument has type '${type}', but the call's type says '${expected}'`, start);
     const own = attributes.parameter();
-    params = withItem(params, pointee ? { ...own, pointee } : own);
+    params = withItem(params, pointee && !own.pointee ? { ...own, pointee } : own);
     locals.gathered.push(locals.second(type));
   }
   if (signature && !signature.isVariadic && signature.params.length !== params.length && lex.is(Token.CloseParen)) {

@@ -7,7 +7,7 @@ import { Flag } from "../../ir/core/flags.js";
 import { alignAt } from "../../ir/core/layout.js";
 import type { Node } from "../../ir/core/module.js";
 import { Op } from "../../ir/core/ops.js";
-import { i8, i16, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/core/types.js";
+import { i8, i32, i64, intType, Kind, Space, type Type, vectorType, voidType } from "../../ir/core/types.js";
 import { repeated } from "../../ir/support/lists.js";
 import { isLarge } from "./large-copies.js";
 import { composite, type Lowering } from "./lowering.js";
@@ -259,9 +259,10 @@ function simplerForm(emit: Lowering, op: Op, type: Type, align: number): Form {
     return { types, split: (value) => piecesOf(emit, value), join: (pieces) => fromPieces(type, pieces) };
   }
   // Narrow lanes that no one tuple holds take fewer accesses as words.
-  const whole = bits === 16 ? i16 : bits % 32 === 0 ? vectorType(i32, bits / 32) : undefined;
-  const isNarrow = element.kind === Kind.Int && element.bits < Math.min(bits, 32) && align * 8 >= Math.min(bits, 32);
-  if (whole && isNarrow && !target.tuple(op, element, Math.min(length, (align * 8) / element.bits))) return as(whole);
+  const isNarrow = element.kind === Kind.Int && element.bits < 32 && bits % 32 === 0 && align >= 4;
+  if (isNarrow && !target.tuple(op, element, Math.min(length, (align * 8) / element.bits))) {
+    return as(vectorType(i32, bits / 32));
+  }
   const types = repeated(element, length);
   return { types, split: (value) => lanesOf(emit, value), join: (lanes) => fromLanes(emit, type, lanes) };
 }

@@ -117,6 +117,17 @@ test.each(["gfx942", "gfx1030", "gfx1100"])("on %s, far accesses share their sum
   expect(offsets.map((offset) => out[(32768 + offset) / 4])).toEqual(offsets.map((_, i) => i + 1));
 });
 
+test("the stores that fill memory share their data", async () => {
+  const text = `define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+    call void @llvm.memset.p1.i64(ptr addrspace(1) %p, i8 7, i64 64, i1 false)
+    ret void
+  }`;
+  const { assembly } = compile(text, checkedAmdgpu({ cpu: "gfx1100" }));
+  expect(new Set(assembly.match(/v\[\d+:\d+\]/g)).size).toBe(1);
+  const [out] = await runOnAmdgpu("gfx1100", text, [new Uint8Array(65)], { block: 1 });
+  expect([...out]).toEqual([...Array(64).fill(7), 0]);
+});
+
 test.each(["gfx803", "gfx942", "gfx1100"])(
   "on %s, pairs far into LDS share a sum while they can reach",
   async (cpu) => {

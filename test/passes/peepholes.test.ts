@@ -110,3 +110,8 @@ test("a vector is divided by constants as its lanes would be", () => {
   expect(divided("<2 x float>", "fdiv", "<float 2.0, float 3.0>")).toMatch(/fmul float %1, 0.5.*fdiv float %\d, 3.0/);
   expect(divided("<3 x i32>", "udiv", "<i32 1, i32 8, i32 3>")).toMatch(/^(?!.*udiv).*lshr i32 %\d, 3.*mulhi/);
 });
+
+test("constant vectors fold lane by lane", () => {
+  const body = "%a = fneg <2 x float> <float 1.0, float 2.0> | %r = fcmp olt <2 x float> %a, splat (float -1.5)";
+  expect(after("<2 x i1> @f()", `${body} | ret <2 x i1> %r`)).toBe("ret <2 x i1> <i1 false, i1 true>");
+});

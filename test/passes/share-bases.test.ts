@@ -23,6 +23,12 @@ test.each([
   expect(bases(after(HEAD, `${STEPS} | ${a} | ${b} | ${load(0)} | ${load(1)} | ${END}`))).toBe(1);
 });
 
+test("a store to a neighbour is then known to leave a value alone", () => {
+  const [a, b] = ["%x, %i", "%x, %next"].map((sum, n) => address(`nsw i32 ${sum}`, n));
+  const body = `${a} | ${b} | ${load(0)} | store i32 %i, ptr %q1 | %r = load i32, ptr %q0 | store i32 %v0, ptr %p`;
+  expect(count(after(HEAD, `${STEPS} | ${body} | ret i32 %r`), "load")).toBe(1);
+});
+
 test("a sum that may wrap is no neighbour", () => {
   const body = `${address("i32 %x, %i", 0)} | ${address("nsw i32 %x, %next", 1)} | ${load(0)} | ${load(1)}`;
   expect(bases(after(HEAD, `${STEPS} | ${body} | ${END}`))).toBe(2);
@@ -72,9 +78,9 @@ test("indices that wrap keep their meaning", async () => {
     const random = new Random(seed);
     const [x, y] = [0, 1].map(() => (random.pick([0, 0, 20, 64, 128]) + random.below(9) - 4) & 255);
     const text = program(random, x, y);
-    const counts = {};
-    const module = simplified(text, { after: (pass, fn) => (counts[pass] = fn.nodeCount) });
-    if (counts["share-bases"] < counts["invariant-loads"]) shared++;
+    const passes = [];
+    const module = simplified(text, { after: (pass) => passes.push(pass) });
+    if (passes[passes.indexOf("share-bases") + 1] !== "reshape-loops") shared++;
     const run = (code) =>
       runKernel(interpreter(), code, [Int16Array.from({ length: 384 }, (_, i) => i), new Int16Array(6), x, y]);
     expect(await run(module), printModule(module)).toEqual(await run(text));

@@ -1,7 +1,7 @@
 // Decides which functions stay in the output, and which calls stay calls. A call is dear here, since it saves registers
 // in scratch memory and hides what is uniform, so only a function that would add much is not copied.
 
-import { type Intrinsic, instructionsOf, recipeOf, UNKNOWN } from "../../../ir/core/intrinsics.js";
+import { type Intrinsic, UNKNOWN } from "../../../ir/core/intrinsics.js";
 import { Func, type GlobalValue, isDefined, type Module, type Node, Variable } from "../../../ir/core/module.js";
 import { hasTrait, Op, Trait } from "../../../ir/core/ops.js";
 import { Space } from "../../../ir/core/types.js";
@@ -9,6 +9,7 @@ import { denormalMode, flushesDenormals, MODE_TYPES } from "../../../ir/edit/den
 import { asksForCalls, Inliner } from "../../../ir/passes/inline.js";
 import type { Diagnostic } from "../../../ir/support/diagnostics.js";
 import { once } from "../../../ir/support/memo.js";
+import { lacksInstruction } from "../intrinsics/lower.js";
 import type { Isa } from "../isa/isa.js";
 import { asksAboutKernel } from "./kernel.js";
 
@@ -26,9 +27,7 @@ const LARGE = 20_000;
 function mayNeedConstants(call: Node, isa: Isa): boolean {
   const { op, args, aux } = call;
   if (op !== Op.Intrinsic) return op === Op.Asm || (args[0]?.aux instanceof Func && !isDefined(args[0].aux));
-  const recipe = recipeOf(aux as Intrinsic);
-  if (recipe) return !instructionsOf(recipe, call).some((name) => isa.find(name));
-  return (aux as Intrinsic).name.startsWith("llvm.nvvm.");
+  return (aux as Intrinsic).name.startsWith("llvm.nvvm.") || lacksInstruction(isa, call);
 }
 
 export function inlineByCost(

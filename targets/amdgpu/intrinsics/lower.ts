@@ -1,7 +1,7 @@
 // Turns inline assembly, and the calls of intrinsics that have recipes, into their instructions. It runs before legalization.
 
 import { removeDeadCode } from "../../../ir/analysis/uses.js";
-import { type Intrinsic, recipeOf } from "../../../ir/core/intrinsics.js";
+import { type Intrinsic, instructionsOf, recipeOf } from "../../../ir/core/intrinsics.js";
 import type { Func, Module, Node } from "../../../ir/core/module.js";
 import { Op, Trait } from "../../../ir/core/ops.js";
 import { i32 } from "../../../ir/core/types.js";
@@ -30,6 +30,15 @@ const MANNERS: Readonly<Record<string, Manner>> = {
   "to lds": toLds,
   "scalar buffer": scalarBuffer,
 };
+
+/** These manners name their instruction in full. */
+const NAMING: ReadonlySet<Manner> = new Set([plain, scaling, matrix, swap]);
+
+export function lacksInstruction(isa: Isa, call: Node): boolean {
+  const recipe = recipeOf(call.aux as Intrinsic);
+  if (!recipe || !NAMING.has(MANNERS[recipe.manner])) return false;
+  return !instructionsOf(recipe, call).some((name) => isa.find(name));
+}
 
 /** A user's rule for an intrinsic comes first. */
 export function lowerRecipes(module: Module, fn: Func, isa: Isa, rewriter: Rewriter): void {
