@@ -32,7 +32,7 @@ const MANNERS: Readonly<Record<string, Manner>> = {
 };
 
 /** These manners name their instruction in full. */
-const NAMING: ReadonlySet<Manner> = new Set([plain, scaling, matrix, swap]);
+const NAMING: ReadonlySet<Manner> = new Set([plain, byWords, scaling, matrix, swap]);
 
 export function lacksInstruction(isa: Isa, call: Node): boolean {
   const recipe = recipeOf(call.aux as Intrinsic);
