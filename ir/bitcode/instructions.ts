@@ -23,7 +23,7 @@ import type { Values } from "./values.js";
 import { ATOMIC_OPS, alignment, binary, cast, comparison, convention, flagged, ORDERINGS } from "./words.js";
 
 /** Assembly with a `*` among its constraints. */
-const HAS_MEMORY_OPERAND = /^asm.*\*[^"]*"$/;
+const hasMemoryOperand = ({ text }: Operand) => text.startsWith("asm") && text.split('"').at(-2)?.includes("*");
 
 enum Code {
   Binary = 2,
@@ -320,9 +320,9 @@ export class InstructionWriter {
       const id = this.relativeId();
       return { type, text: READ_REGISTER.test(callee.text.slice(1)) ? this.metadata.reference(id) : "!{}" };
     });
-    const held = (type: BitType) => (HAS_MEMORY_OPERAND.test(callee.text) ? elementTypeOf(type) : "");
+    const statesPointees = hasMemoryOperand(callee);
     const write = ({ type, text }: Operand, i: number) =>
-      `${type.text}${attributesAt(list, i + 1, type)}${held(type)} ${text}`;
+      `${type.text}${attributesAt(list, i + 1, type)}${statesPointees ? elementTypeOf(type) : ""} ${text}`;
     const all = writers.budget.join(args.concat(record.each(() => this.operand())), write);
     const bundles = writers.budget.join(this.bundles.splice(0), (tag) => `${quoted(tag)}()`);
     const head = `${convention(cc)}${attributesAt(list, 0, result)}${spaceText(callee.type.size)} ${(signature.size ? signature : result).text}`;

@@ -14,7 +14,7 @@ import { isTakenAsSigned, offsetType, type PointerRegisters, Widening, wideningO
 
 const MAX_DEPTH = 6;
 /** Larger constants stay where they are: no immediate field would hold them. */
-const MAX_DRAWN = 2 ** 23;
+export const MAX_DRAWN = 2 ** 23;
 
 interface Term {
   readonly value: Node;

@@ -11,6 +11,7 @@ import { i8, type Type } from "../core/types.js";
 import { Emitter, rewriteBlock } from "../edit/emitter.js";
 import { once } from "../support/memo.js";
 import { intTable } from "../support/tables.js";
+import { MAX_DRAWN } from "./addresses.js";
 import { baseOf, objectOf } from "./alias-analysis.js";
 import { isNonNegative } from "./known-bits.js";
 import { isTakenAsSigned, offsetType, type PointerRegisters, Widening, wideningOfOperands } from "./widening.js";
@@ -19,8 +20,6 @@ import { isTakenAsSigned, offsetType, type PointerRegisters, Widening, wideningO
 const MAX_STEPS = 32;
 /** Sums of so many scaled constants are exact. */
 const MAX_SCALE = 2 ** 40;
-/** No immediate field would hold more. */
-const MAX_DISTANCE = 2 ** 23;
 
 /** Says whether it moved any. */
 export function shareBases(fn: Func, layout: DataLayout, registers: PointerRegisters): boolean {
@@ -46,8 +45,7 @@ export function shareBases(fn: Func, layout: DataLayout, registers: PointerRegis
     }
     const shared = baseOf(addressOf(earlier));
     const distance = shared === base ? undefined : new Difference(type).of(address, shared);
-    if (distance !== undefined && Math.abs(distance) < MAX_DISTANCE)
-      moves.set(access, [shared, constant(type, distance)]);
+    if (distance !== undefined && Math.abs(distance) < MAX_DRAWN) moves.set(access, [shared, constant(type, distance)]);
   }
   if (moves.size === 0) return false;
   const emit = new Emitter(fn);

@@ -33,7 +33,7 @@ function sameOperand(a: Node, b: Node): boolean {
   return a.op === Op.Zero || a.op === Op.Undef || sameValue(a, b);
 }
 
-function sameOperands(a: readonly Node[], b: readonly Node[], first: number): boolean {
+export function sameOperands(a: readonly Node[], b: readonly Node[], first: number): boolean {
   for (let i = first; i < a.length; i++) if (!sameOperand(a[i], b[i])) return false;
   return true;
 }

@@ -50,8 +50,9 @@ export function inlineByCost(
       if (copied.some((callee) => marked.has(callee)) || holds(fn)) marked.add(fn);
     };
     mark(needKernels, asksAboutKernel);
+    const isa = isaOf(fn);
     mark(wantConstants, (own) =>
-      own.nodesWith(Trait.Call | Trait.Intrinsic).some((call) => mayNeedConstants(call, isaOf(own))),
+      own.nodesWith(Trait.Call | Trait.Intrinsic).some((call) => mayNeedConstants(call, isa)),
     );
     // Unless it is optimised, nothing promotes its variables, and each copy would keep a frame of its own.
     if (!optimizes) mark(haveFrames, (own) => own.nodesWith(Trait.Alloca).length > 0);

@@ -2,13 +2,14 @@
 // v3i32, whose parts are counted in words, whatever their own types.
 
 import { alignmentOf, Ordering, orderingOf, spaceOf } from "../../../ir/core/access.js";
-import { constant, sameValue } from "../../../ir/core/constants.js";
+import { constant } from "../../../ir/core/constants.js";
 import { ACCESS_TYPES, Flag } from "../../../ir/core/flags.js";
 import type { Node } from "../../../ir/core/module.js";
 import { Op } from "../../../ir/core/ops.js";
 import { i32, Space, type Type, vectorType } from "../../../ir/core/types.js";
 import type { Emitter } from "../../../ir/edit/emitter.js";
 import { type Access, AccessMerger, type Merged } from "../../../ir/passes/merge-accesses.js";
+import { sameOperands } from "../../../ir/passes/value-numbering.js";
 import { mapList } from "../../../ir/support/lists.js";
 import type { KernelAbi } from "../abi/kernel.js";
 import { takesAnyAlignment } from "../legality.js";
@@ -22,9 +23,6 @@ const BANK = Flag.Divergent | Mark.Scalar;
 
 const spaceAt = ({ node }: Access) => spaceOf(node.access);
 const isScalarLoad = ({ node, isStore }: Access) => !isStore && isScalar(node);
-
-const isSameList = (a: readonly Node[], b: readonly Node[]) =>
-  a.length === b.length && a.every((value, index) => sameValue(value, b[index]));
 
 export class WordMerger extends AccessMerger {
   /** By the lower of a pair in LDS, how many elements further on the other is. */
@@ -106,15 +104,8 @@ export class WordMerger extends AccessMerger {
     else if (base && offset !== 0) address = make(Op.Add, base.type, [base, displacement], flags);
     const type = vectorType(i32, bytes / 4);
     const values = isStore ? mapList(parts, ({ node }) => node.args[0]) : undefined;
-    const tupleOf = (words: Node[]) => {
-      const { tuple } = this;
-      if (tuple?.block !== emit.block || tuple.type !== type || !isSameList(tuple.args, words))
-        this.tuple = make(Op.Aggregate, type, words, Flag.Divergent);
-      else tuple.uses++;
-      return this.tuple as Node;
-    };
     const merged = values
-      ? make(Op.Store, lowest.type, [tupleOf(values), address], lowest.flags)
+      ? make(Op.Store, lowest.type, [this.tupleOf(emit, type, values), address], lowest.flags)
       : make(Op.Load, type, [address], lowest.flags);
     merged.access = lowest.access;
     merged.imm = this.distances.get(parts[0]) ?? 0;
@@ -125,5 +116,14 @@ export class WordMerger extends AccessMerger {
       part.node.args = [merged, constant(i32, (merged.imm > 0 ? index * part.bytes : part.offset - offset) / 4)];
     }
     merged.uses = parts.length;
+  }
+
+  private tupleOf(emit: Emitter, type: Type, words: Node[]): Node {
+    const last = this.tuple;
+    const isAlike = last?.block === emit.block && last.type === type && last.args.length === words.length;
+    this.tuple =
+      isAlike && sameOperands(last.args, words, 0) ? last : emit.make(Op.Aggregate, type, words, 0, Flag.Divergent);
+    this.tuple.uses++;
+    return this.tuple;
   }
 }
